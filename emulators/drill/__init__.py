@@ -1,0 +1,1 @@
+"""Runs a driver under each known fault and grades it."""

@@ -1,0 +1,1 @@
+"""What all the CLIs do alike. Nothing here knows which one it serves."""

@@ -1,0 +1,30 @@
+"""JSON as the CLIs write and read it: compact, in UTF-8, and without NaN."""
+
+from __future__ import annotations
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+
+def _refuse(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON")
+
+
+dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_decode = json.JSONDecoder(parse_constant=_refuse).decode
+
+
+def encode(text: str) -> bytes:
+    """UTF-8. A lone surrogate becomes `\\udXXX`, which inside a JSON string is its own escape."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def loads(text: str | bytes) -> Any:
+    """Raises ValueError, and nothing else, for what is not JSON."""
+    try:
+        return _decode(text if isinstance(text, str) else text.decode("utf-8", "replace"))
+    except RecursionError:
+        raise ValueError("nested too deeply") from None

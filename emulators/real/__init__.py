@@ -1,0 +1,1 @@
+"""The real CLIs: the model stub, `conform`, `record` and `import`."""

@@ -1,0 +1,1 @@
+"""What a journal says: transcripts, verdicts and snapshots."""

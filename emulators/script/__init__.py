@@ -1,0 +1,1 @@
+"""Scripts: the schema and compiler (cold), the compiled plan and its matching (hot)."""

@@ -1,0 +1,79 @@
+"""Explains a prompt that no entry answers."""
+
+from __future__ import annotations
+
+import re
+
+from emulators import jsontext
+from emulators.script.match import failing
+from emulators.script.plan import label
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.script.match import Request
+    from emulators.script.plan import Plan
+    from emulators.types import Entry, Json
+
+QUOTED = 60
+#: Clients sort a failure by such words, and retry or wait if it looks like the service's bad day.
+SERVICE_WORDS = (
+    r"\d|quota|billing|credit|balance|payment|subscri|\brate|limit|too many|throttl|overload|capacity|exhaust|"
+    r"usage|auth|api.?key|token|credential|permission|forbid|denied|\blog(ged)?.?(in|out)|sign(ed)?.?in|expired|"
+    r"model|not.?found|no such|time.?out|timed|deadline|connect|socket|network|fetch|stream|pipe|gateway|"
+    r"unavailable|server|service|internal|retry|try again|database|lock|busy|sandbox|context|too long|kill|"
+    r"terminat|error|\bE[A-Z]{4}"
+)
+
+
+def message(prompt: str) -> str:
+    """What the client is told: only so much of the prompt as is safe to quote."""
+    text = " ".join(prompt[: QUOTED * 8].split())
+    sign = re.search(SERVICE_WORDS, text, re.IGNORECASE)
+    start = text[: min(sign.start() if sign else QUOTED, QUOTED)].rstrip()
+    quoted = start if start == text else f"{start}..."
+    return f'agentemu: no script entry matches the prompt "{quoted}" (see `agentemu log`)'
+
+
+def nearest(plan: Plan, request: Request) -> Json | None:
+    """The entry that came closest and why it did not answer, as the journal keeps it."""
+    if not plan.turns:
+        return None
+    # Of several that are used up, the last is the one that the script's author ran out at.
+    tried = [(entry, failing(entry, request)) for entry in plan.turns]
+    entry, keys = min(
+        tried, key=lambda one: (_distance(*one, request), one[0]["index"] if one[1] else -one[0]["index"])
+    )
+    why = "; ".join(_explained(key, entry["when"][key], request) for key in keys) or "used up"
+    return {"entry": entry["index"], "label": label(entry), "line": entry["line"], "keys": keys, "why": why}
+
+
+def _distance(entry: Entry, keys: list[str], request: Request) -> float:
+    when = entry.get("when", {})
+    if not keys:  # used up: the more it said about this prompt, the more surely it was meant for it
+        return 0.0 if "prompt" in when or "regex" in when else 0.45
+    distance = 0.0
+    for key in keys:
+        if key in ("prompt", "regex"):
+            wanted = when["prompt"] if key == "prompt" else when["regex"]["pattern"]
+            distance += 1.05 - _likeness(wanted, request.prompt)
+        else:
+            distance += 0.4
+    return distance
+
+
+def _likeness(wanted: str, prompt: str) -> float:
+    """The share of the wanted text's letter triples that the prompt has."""
+    wanted, prompt = wanted[:200].lower(), prompt[:20_000].lower()
+    triples = [wanted[at : at + 3] for at in range(max(1, len(wanted) - 2))]
+    return sum(triple in prompt for triple in triples) / len(triples)
+
+
+def _explained(key: str, wanted: object, request: Request) -> str:
+    if key == "prompt":
+        return f"when.prompt: the prompt does not contain {jsontext.dumps(wanted)}"
+    if key == "system":
+        return f"when.system: the client's instructions do not contain {jsontext.dumps(wanted)}"
+    if isinstance(wanted, dict):
+        return f"when.regex: the prompt does not match /{wanted['pattern']}/"
+    found = request.schema is not None if key == "schema" else getattr(request, key)
+    return f"when.{key}: wants {jsontext.dumps(wanted)}, got {jsontext.dumps(found)}"

@@ -1,0 +1,172 @@
+"""Finds the plan for a script: in the user's cache, in the state folder, or by having it compiled."""
+
+from __future__ import annotations
+
+import os
+
+from emulators import __version__, files, jsontext
+from emulators.errors import ScriptError, cause
+from emulators.script.plan import FORMAT, Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json
+
+MAX_SCRIPT_BYTES = 32 << 20
+#: The state folder's copy of the plan. `verify` reads it, and so does an emulator that a sandbox
+#: keeps from reading the script.
+PINNED = "plan.json"
+
+
+def cache_folder() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(base, "agentemu", f"plans-{__version__}-{FORMAT}")
+
+
+def read_script(path: str) -> bytes:
+    """The script's bytes. A PermissionError is left to the caller, who may have a pinned plan."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            if not os.path.isfile(path):
+                raise ScriptError(f"{path}: a script must be a regular file, since every emulator reads it")
+            if os.fstat(file.fileno()).st_size > MAX_SCRIPT_BYTES:
+                raise ScriptError(f"{path}: the script is larger than the limit of {MAX_SCRIPT_BYTES >> 20} MiB")
+            return file.read()
+    except PermissionError:
+        raise
+    except OSError as error:
+        raise ScriptError(f"{path}: cannot read the script: {cause(error)}") from None
+
+
+def pinned(state: str) -> Plan | None:
+    data = _stored(os.path.join(state, PINNED))
+    return Plan(data, data["path"]) if data else None
+
+
+def pin(plan: Plan, state: str) -> None:
+    files.replace(os.path.join(state, PINNED), _serialised(plan.data | {"path": plan.path}))
+
+
+class PlanSource:
+    """The current plan of one script. Cheap to ask again, so an edit takes effect at the next prompt.
+
+    `python` is an interpreter that has this package's dependencies; with None, this one has them.
+    """
+
+    def __init__(self, path: str, state: str, python: str | None = None) -> None:
+        self.path = os.path.abspath(path)
+        self._state = state
+        self._python = python
+        self._plan: Plan | None = None
+        self._watched = [self.path]
+        self._stamps: list[object] = []
+
+    def current(self) -> Plan:
+        stamps = [_stamp(path) for path in self._watched]
+        if self._plan is None or stamps != self._stamps:
+            self._watched = [self.path]
+            self._plan = None
+            self._plan = self._load()
+            self._stamps = stamps[:1] + [_stamp(path) for path in self._watched[1:]]
+        return self._plan
+
+    def _load(self) -> Plan:
+        try:
+            content = read_script(self.path)
+        except PermissionError as error:
+            plan = pinned(self._state)
+            if plan is None or plan.path != self.path:
+                raise ScriptError(f"{self.path}: cannot read the script: {cause(error)}") from None
+            self._watched.append(os.path.join(self._state, PINNED))
+            return plan
+        digest = files.digest(content)
+        # The extension picks the parser, so the same bytes under another one are another script.
+        cached = os.path.join(cache_folder(), f"{digest}{os.path.splitext(self.path)[1].lower()}.json")
+        data = self._found(digest, cached) or self._compiled(digest, cached)
+        self._watched += [self._beside(name) for name in data["files"]]
+        return Plan(data, self.path)
+
+    def _beside(self, name: str) -> str:
+        return os.path.join(os.path.dirname(self.path), name)
+
+    def _found(self, digest: str, cached: str) -> Json | None:
+        for path in (cached, os.path.join(self._state, PINNED)):
+            data = _stored(path)
+            if data and data["digest"] == digest and all(self._intact(*file) for file in data["files"].items()):
+                return data
+        return None
+
+    def _intact(self, name: str, digest: str) -> bool:
+        try:
+            return files.digest(files.read(self._beside(name))) == digest
+        except OSError as error:
+            return isinstance(error, PermissionError)
+
+    def _compiled(self, digest: str, cached: str) -> Json:
+        """Compiles under a lock, so that a hundred emulators that start together compile once."""
+        import fcntl
+
+        for target in (cached, os.path.join(self._state, PINNED)):
+            try:
+                os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
+                lock = os.open(os.path.join(os.path.dirname(target), "plan.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+            except OSError:
+                continue
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                data = self._found(digest, cached)
+                if data is None:
+                    data = self._compile()
+                    if data["digest"] == digest:  # else the script was edited meanwhile
+                        _keep(target, data | {"path": self.path})
+                return data
+            finally:
+                os.close(lock)
+        return self._compile()
+
+    def _compile(self) -> Json:
+        if self._python is None:
+            from emulators.script.compiler import compile_script
+
+            return compile_script(self.path)
+        import subprocess
+
+        command = [self._python, "-P", "-m", "emulators.script.compiler", self.path]
+        try:
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        except OSError as error:
+            raise ScriptError(
+                f"{self.path}: cannot start {self._python} to compile the script: {cause(error)}. "
+                "Compile it first with `agentemu validate`, or use `agentemu run`"
+            ) from None
+        if done.returncode:
+            raise ScriptError(done.stderr.decode(errors="replace").strip() or f"{self.path}: the compiler died")
+        data: Json = jsontext.loads(done.stdout)
+        return data
+
+
+def _stamp(path: str) -> object:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
+
+
+def _stored(path: str) -> Json | None:
+    try:
+        data = jsontext.loads(files.read(path))
+    except (OSError, ValueError):
+        return None
+    return data if isinstance(data, dict) and data.get("format") == FORMAT else None
+
+
+def _serialised(data: Json) -> bytes:
+    return jsontext.encode(jsontext.dumps(data))
+
+
+def _keep(path: str, data: Json) -> None:
+    try:
+        files.replace(path, _serialised(data))
+    except OSError:
+        pass  # only a cache

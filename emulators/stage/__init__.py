@@ -1,0 +1,1 @@
+"""Launchers, environment and process clean-up: what `run`, `install` and the fixture share."""

@@ -1,0 +1,87 @@
+"""Where a state folder is, and whether this release can use it.
+
+format          the format's version
+journal.jsonl   what happened; the truth
+tally.json      the counts up to an offset in the journal; can be rebuilt
+plan.json       the compiled script
+calls.sock      where `run` or a test serves the script's functions
+homes/CLI/      a CLI's home, when its variable names none
+live            a link to the folder that stands in for this one while sandboxed agents use it
+"""
+
+from __future__ import annotations
+
+import os
+
+from emulators import files
+from emulators.errors import StateError, cause
+
+FORMAT = 1
+JOURNAL = "journal.jsonl"
+CALLS = "calls.sock"
+LIVE = "live"
+
+
+def user_root() -> str:
+    """This user's folder for live states, in one of the two places that hmz lets every role write to.
+
+    It never depends on TMPDIR or a CLI's home: hmz changes those for each agent.
+    """
+    shared = f"/dev/shm/agentemu-{os.getuid()}"
+    try:
+        try:
+            found = os.lstat(shared)
+        except FileNotFoundError:
+            if os.path.isdir("/dev/shm"):
+                os.makedirs(shared, 0o700, exist_ok=True)
+            found = os.lstat(shared)
+        if found.st_uid == os.getuid() and found.st_mode & 0o170077 == 0o040000:  # a real folder, ours alone
+            return shared
+    except OSError:
+        pass
+    return os.path.expanduser("~/.cache/humanize/agentemu")
+
+
+def default_state(script: str | None) -> str:
+    """The state of an emulator that was given none: private to the user and the script."""
+    name = files.digest(os.fsencode(os.path.realpath(script)))[:12] if script else "none"
+    return os.path.join(user_root(), f"script-{name}")
+
+
+def follow(state: str) -> str:
+    """The folder that holds this state's journal now."""
+    live = os.path.join(state, LIVE)
+    return os.path.realpath(live) if os.path.isdir(live) else os.path.abspath(state)
+
+
+def check_format(state: str) -> bool:
+    """Whether the folder is a state folder yet. Refuses one that a later release wrote."""
+    try:
+        found = files.read(os.path.join(state, "format")).strip()
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise unusable(state, error) from None
+    if not found.isdigit():
+        raise StateError(f"{state} is not a state folder: its file `format` does not hold a version")
+    if int(found) > FORMAT:
+        raise StateError(
+            f"the state folder {state} has format {int(found)}, newer than this release's {FORMAT}: "
+            "upgrade agent-emulators or use another folder"
+        )
+    return True
+
+
+def prepare(state: str) -> None:
+    """Makes the folder if it is missing."""
+    if not check_format(state):
+        try:
+            os.makedirs(state, 0o700, exist_ok=True)
+            files.replace(os.path.join(state, "format"), b"%d\n" % FORMAT)
+        except OSError as error:
+            raise unusable(state, error) from None
+
+
+def unusable(state: str, error: OSError) -> StateError:
+    hint = "; under a sandbox, use `agentemu run` or a folder in /dev/shm" if isinstance(error, PermissionError) else ""
+    return StateError(f"cannot use the state folder {state}: {cause(error)}{hint}")
