@@ -21,7 +21,8 @@ SERVICE_WORDS = (
     r"usage|auth|api.?key|token|credential|permission|forbid|denied|\blog(ged)?.?(in|out)|sign(ed)?.?in|expired|"
     r"model|not.?found|no such|time.?out|timed|deadline|connect|socket|network|fetch|stream|pipe|gateway|"
     r"unavailable|server|service|internal|retry|try again|database|lock|busy|sandbox|context|too long|kill|"
-    r"terminat|error|\bE[A-Z]{4}"
+    r"terminat|error|too quickly|namespace|bwrap|landlock|seccomp|seatbelt|not supported|not a host|not exist|"
+    r"local copy|memory|\boom|heap|segmentation|premature|refresh|sig(segv|abrt|bus)|eai_again"
 )
 
 
@@ -39,9 +40,9 @@ def nearest(plan: Plan, request: Request) -> Json | None:
     if not plan.turns:
         return None
     # Of several that are used up, the last is the one that the script's author ran out at.
-    tried = [(entry, failing(entry, request)) for entry in plan.turns]
+    tried: list[tuple[Entry, list[str]]] = [(entry, failing(entry, request)) for entry in plan.turns]
     entry, keys = min(
-        tried, key=lambda one: (_distance(*one, request), one[0]["index"] if one[1] else -one[0]["index"])
+        tried, key=lambda one: (_distance(one[0], one[1], request), one[0]["index"] if one[1] else -one[0]["index"])
     )
     why = "; ".join(_explained(key, entry["when"][key], request) for key in keys) or "used up"
     return {"entry": entry["index"], "label": label(entry), "line": entry["line"], "keys": keys, "why": why}
