@@ -1,1 +1,68 @@
-"""The `agentemu` command."""
+"""The `agentemu` command. Each subcommand is `command` in a module of its own, imported only when it is used."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import click
+
+from emulators import __version__
+from emulators.errors import EmulatorError
+
+#: In the order that the help lists them.
+COMMANDS = {
+    "run": "run",
+    "env": "env",
+    "install": "install",
+    "validate": "validate",
+    "log": "log",
+    "verify": "verify",
+    "record": "record",
+    "import": "import_",
+    "drill": "drill",
+    "conform": "conform",
+    "capabilities": "capabilities",
+    "schema": "schema",
+}
+#: For a command whose last arguments are another program's command line.
+WRAPPER = {"allow_interspersed_args": False}
+
+
+def say(message: object) -> None:
+    click.echo(f"agentemu: {message}", err=True)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"emulators.cli.{COMMANDS[cmd_name]}").command
+        command.name = cmd_name
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            import difflib
+
+            if nearest := difflib.get_close_matches(args[0], COMMANDS, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest[0]!r}?")
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except EmulatorError as error:
+            say(error)
+            ctx.exit(1)
+
+
+@click.group("agentemu", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="agentemu")
+def main() -> None:
+    """Scripted stand-ins for the coding-agent CLIs claude, codex, pi and opencode."""

@@ -1,0 +1,67 @@
+"""`agentemu env`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from emulators.cli import options
+from emulators.errors import EmulatorError
+from emulators.stage import launchers, states
+from emulators.stage.stage import SDK_VARIABLES, Stage, path_with
+
+
+def _export(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        click.echo(os.fsencode(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}"))
+    click.echo("hash -r 2>/dev/null || true")
+
+
+def _shadow() -> None:
+    """`eval` hides a failed command, so a script that goes on after an error must still miss the real CLIs."""
+    with suppress(EmulatorError):
+        folder = launchers.cached()
+        paths = {variable: os.path.join(folder, cli) for cli, variable in SDK_VARIABLES.items()}
+        _export({"PATH": path_with(folder, os.environ.get("PATH")), **paths})
+    click.echo("false")
+
+
+class _Shadowing(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError:
+            _shadow()
+            raise
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except EmulatorError:
+            _shadow()
+            raise
+
+
+@click.command(cls=_Shadowing)
+@options.script
+@options.state
+@options.keep_xdg
+def command(script: str | None, state: str | None, keep_xdg: bool) -> None:
+    """Print the set-up of `run` as shell exports.
+
+    \b
+        eval "$(agentemu env -s script.yaml)"
+    """
+    with Stage(None, state or states.inherited(), keep_xdg=keep_xdg) as stage:
+        stage.hand_over()
+        states.remember(stage.folder)
+        try:
+            if script:
+                stage.load(script)
+        finally:
+            _export(stage.changes)

@@ -1,0 +1,23 @@
+"""`agentemu install`."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from emulators.script.plan import CLIS
+from emulators.stage import launchers
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("-s", "--script", metavar="SCRIPT", help="The script to play when AGENTEMU_SCRIPT is not set.")
+@click.option("--state", metavar="DIR", help="The state folder to use when AGENTEMU_STATE is not set.")
+def command(folder: str, script: str | None, state: str | None) -> None:
+    """Write the four emulators into DIR.
+
+    Earlier ones are replaced; any other file or link of the same name is not.
+    """
+    launchers.install(folder, script, state)
+    click.echo(f"Installed {', '.join(CLIS)} in {click.format_filename(os.path.abspath(folder))}")

@@ -1,0 +1,108 @@
+"""`agentemu run`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import ExitStack
+
+import click
+
+from emulators.cli import WRAPPER, options, say
+from emulators.stage import states
+from emulators.stage.command import Command
+from emulators.stage.stage import Stage
+from emulators.state.journal import Reader
+
+#: As `timeout` exits.
+TIMED_OUT = 124
+
+
+class _Watch:
+    """What has been journalled since the stage was set."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._reader = Reader(stage.state)
+        self._reader.offset = stage.offset
+
+    def missed(self) -> bool:
+        return any(event.get("miss") for event in self._reader.events())
+
+    def started(self) -> bool:
+        return next(self._reader.events(), None) is not None
+
+
+@click.command(context_settings=WRAPPER, options_metavar="[OPTIONS] --")
+@options.script
+@options.state
+@click.option("--strict", is_flag=True, help="Also fail if `agentemu verify` would.")
+@click.option("--fail-fast", is_flag=True, help="Stop CMD at the first prompt that matches nothing.")
+@click.option(
+    "--timeout", metavar="S", type=click.FloatRange(0, min_open=True), help="Stop CMD after S seconds, and exit 124."
+)
+@click.option("--real", is_flag=True, help="Play the script on the installed real CLIs, through a model stub.")
+@options.keep_xdg
+@click.argument("cmd", nargs=-1, required=True, type=click.UNPROCESSED)
+def command(
+    script: str | None,
+    state: str | None,
+    strict: bool,
+    fail_fast: bool,
+    timeout: float | None,
+    real: bool,
+    keep_xdg: bool,
+    cmd: tuple[str, ...],
+) -> None:
+    """Run CMD with the emulators first on PATH.
+
+    The CLIs' and hmz's homes are kept apart from yours, and what CMD leaves running is ended. Exits with CMD's
+    status, or with 1 if that is 0 and a prompt matched nothing.
+    """
+    with ExitStack() as stack:
+        stage = stack.enter_context(Stage(script, state or states.inherited(), real=real, keep_xdg=keep_xdg))
+        states.remember(stage.folder)
+        calls = _serve(stack, stage)
+        with Command(cmd, stage.env, adopt=not calls) as child:
+            misses = _Watch(stage)
+            status = child.wait(timeout, misses.missed if fail_fast else None)
+            cut_short = status is None
+            if status is None:
+                status = 1 if fail_fast and _Watch(stage).missed() else TIMED_OUT
+                why = f"after {timeout:g} seconds" if status == TIMED_OUT else "at the first miss"
+                say(f"stopping {cmd[0]} {why}")
+                child.stop()
+            left = stage.stop(children=not calls)
+        if left and not cut_short:
+            say(f"ended what {cmd[0]} left running: {', '.join(left)}")
+        failed = child.started and _report(stage, cmd[0], strict)
+        states.remember(stage.folder)
+    sys.exit(status or int(failed))
+
+
+def _serve(stack: ExitStack, stage: Stage) -> bool:
+    """Starts what answers in this process. Returns whether that runs the user's code, or has children of its own."""
+    entries = [*stage.plan.turns, stage.plan.default or {}] if stage.plan else []
+    calls = any("call" in entry for entry in entries)
+    if calls:
+        from emulators.script.functions import FunctionServer
+
+        stack.enter_context(FunctionServer(stage.state))
+    if stage.real:
+        from emulators.real.serve import serve
+
+        stack.enter_context(serve(stage))
+    return calls or stage.real
+
+
+def _report(stage: Stage, name: str, strict: bool) -> bool:
+    """Says what went wrong in this run, and returns whether anything did."""
+    from emulators.report.verdict import problems
+
+    if not _Watch(stage).started():
+        say(
+            f"warning: no {'real CLI reached the model stub' if stage.real else 'emulator started'}. If {name} has its "
+            "own copy of a CLI, give it the one on PATH"
+        )
+    found = problems(stage.state, strict=strict, since=stage.offset)
+    for problem in found:
+        say(problem)
+    return bool(found)

@@ -1,0 +1,68 @@
+"""The user's own folders for what a stage leaves on disk."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from emulators.errors import StateError
+
+
+def cache_root() -> str:
+    """For launchers, which must be executable and should outlast a restart."""
+    return _first_usable(_cache(), *_temporary())
+
+
+def temp_root() -> str:
+    """For runs' folders. `/tmp` comes before TMPDIR since it is short, and clients put sockets below it."""
+    return _first_usable(*_temporary(), _cache())
+
+
+def modified(path: str) -> float:
+    """When a file or a link itself last changed; 0 if it is missing."""
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
+
+
+def newest_first(parent: str, prefix: str) -> list[str]:
+    try:
+        names = os.listdir(parent)
+    except OSError:
+        return []
+    return sorted((os.path.join(parent, name) for name in names if name.startswith(prefix)), key=modified, reverse=True)
+
+
+def fresh(parent: str, prefix: str) -> str:
+    path = os.path.join(parent, prefix + os.urandom(5).hex())
+    os.mkdir(path, 0o700)
+    return path
+
+
+def link(path: str, target: str) -> None:
+    """Makes or replaces a link in one step."""
+    draft = f"{path}.{os.urandom(5).hex()}.tmp"
+    os.symlink(target, draft)
+    os.replace(draft, path)
+
+
+def _cache() -> str:
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "agentemu")
+
+
+def _temporary() -> list[str]:
+    return [os.path.join(base, f"agentemu-{os.getuid()}") for base in ("/tmp", os.environ.get("TMPDIR")) if base]
+
+
+def _first_usable(*folders: str) -> str:
+    for folder in filter(os.path.isabs, folders):
+        try:
+            os.makedirs(folder, 0o700, exist_ok=True)
+            found = os.lstat(folder)
+        except OSError:
+            continue
+        shared = found.st_mode & stat.S_IWOTH and not stat.S_ISLNK(found.st_mode)
+        if found.st_uid == os.getuid() and not shared and os.access(folder, os.W_OK):
+            return os.path.realpath(folder)
+    raise StateError(f"none of these folders is this user's own and writable: {', '.join(folders)}")
