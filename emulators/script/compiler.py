@@ -1,0 +1,240 @@
+"""Compiles a script into the plan that `emulators.script.plan` describes.
+
+`python -m emulators.script.compiler PATH` prints the plan, or the error with status 1.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from emulators import files, jsontext
+from emulators.errors import ScriptError, cause
+from emulators.script import patterns, readers, schema, steps, templates
+from emulators.script.document import Budget, Mistake, from_python, shown
+from emulators.script.plan import FORMAT
+from emulators.script.source import read_script
+from emulators.script.values import Model
+from emulators.types import Entry, Json, Step
+
+MAX_REPEATED = 128 << 20
+#: In `call`, this stands in the place of the file for a function that a test holds.
+LIVE = "<live>"
+CALL = re.compile(rf"(?P<file>.+\.py|{LIVE}):(?P<function>[\w.]+)", re.IGNORECASE)
+#: The plan's name for the one value of a step. The other steps hold a mapping, whose keys are kept.
+ARGUMENTS = {
+    **dict.fromkeys(("say", "think"), "text"),
+    **dict.fromkeys(("sleep", "hang", "orphan"), "seconds"),
+    **dict.fromkeys(("fail", "retry", "withhold"), "kind"),
+    "answer": "value",
+    "shell": "command",
+    "read": "path",
+    "ignore": "signals",
+}
+#: Keys that the plan has even when the script leaves them out.
+ALWAYS = ("input", "options", "steps", "to", "newline")
+
+
+def compile_script(path: str) -> Json:
+    """The plan of the script at this path. Raises ScriptError."""
+    return load(path)[1]
+
+
+def load(path: str) -> tuple[schema.Script, Json]:
+    """The script as checked, which has every line, and its plan."""
+    try:
+        content = read_script(path)
+    except PermissionError as error:
+        raise ScriptError(f"{path}: cannot read the script: {cause(error)}") from None
+    with _blaming(path):
+        script = schema.check(schema.Script, readers.read(content, path))
+        return script, _Compiler(os.path.dirname(path)).plan(script, files.digest(content))
+
+
+def compile_value(value: object, *, folder: str, origin: str) -> Json:
+    """The plan of a script that is given as Python's own values. Errors start with `origin`."""
+    with _blaming(origin):
+        return _Compiler(folder).plan(schema.check(schema.Script, from_python(value, Budget())), "")
+
+
+def compile_steps(value: Sequence[object], *, folder: str, origin: str, regex: str | None = None) -> list[Step]:
+    """Steps that a function gave. `{file: ...}` is found in `folder`; templates may use the groups of `regex`."""
+    with _blaming(origin):
+        entry = {"steps": value, "when": {"regex": regex} if regex else {}}
+        compiled: list[Step] = _Compiler(folder).entry(schema.check(schema.Entry, from_python(entry, Budget())))[
+            "steps"
+        ]
+        return compiled
+
+
+@contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except Mistake as mistake:
+        raise ScriptError(f"{path}:{mistake.line}: {mistake}" if mistake.line else f"{path}: {mistake}") from None
+
+
+@contextmanager
+def _at(model: Model, key: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise Mistake(model.lines.get(key, model.line), f"{key}: {error}") from None
+
+
+def _given(model: Model, *also: str) -> Json:
+    """The keys that the script gave, by the script's names for them."""
+    return {
+        field.alias or name: getattr(model, name)
+        for name, field in type(model).model_fields.items()
+        if name not in Model.model_fields and (name in model.model_fields_set or name in also)
+    }
+
+
+class _Compiler:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._files: dict[str, str] = {}
+        self._budget = Budget()
+        self._ranks: Counter[str] = Counter()
+        #: The groups of the current entry's regex.
+        self._groups: list[str] = []
+
+    def plan(self, script: schema.Script, digest: str) -> Json:
+        given = _given(script)
+        default = script.default and self._placed(script.default, "default", "default") | {"times": None}
+        return {
+            "format": FORMAT,
+            "digest": digest,
+            "turns": [self._placed(entry, "turns", index) for index, entry in enumerate(script.turns)],
+            "default": default,
+            "start": [self._placed(entry, "start", index) for index, entry in enumerate(script.start)],
+            "clis": {name: _given(settings) for name, settings in script.clis.items()},
+            "seed": given.get("seed"),
+            "pace": given.get("pace"),
+            "files": self._files,
+        }
+
+    def _placed(self, entry: schema.Entry | schema.Start, section: str, index: int | str) -> Entry:
+        body = self.entry(entry)
+        content = files.digest(json.dumps([section, body], sort_keys=True).encode())[:16]
+        self._ranks[content] += 1
+        return {"id": f"{content}.{self._ranks[content]}", "index": index, "line": entry.line, **body}
+
+    def entry(self, entry: schema.Entry | schema.Start) -> Entry:
+        body, when, self._groups = _given(entry, "times"), _given(entry.when), []
+        body.pop("when", None)
+        if "regex" in when:  # last, since it is the dearest to test
+            with _at(entry.when, "regex"):
+                regex, self._groups = patterns.analyse(when.pop("regex"))
+            when["regex"] = regex
+        if when:
+            body["when"] = when
+        for key in ("steps", "after"):
+            if key in body:
+                body[key] = self._steps(body[key])
+        if "reply" in body:
+            reply = body.pop("reply")
+            body["steps"] = [
+                {"do": "say", "text": reply} if isinstance(reply, str) else {"do": "answer", "value": reply}
+            ]
+        if "usage" in body:
+            body["usage"] = _given(body["usage"], "input", "output", "cache_read", "cache_write")
+        if "call" in body:
+            with _at(entry, "call"):
+                self._check_call(body["call"])
+        return body
+
+    def _check_call(self, call: str) -> None:
+        found = CALL.fullmatch(call)
+        if not found:
+            raise ValueError(f"expected FILE.py:FUNCTION, got {shown(call)}")
+        if found["file"] != LIVE and not os.path.isfile(os.path.join(self._folder, found["file"])):
+            raise ValueError(f"there is no file {shown(found['file'])} beside the script")
+
+    def _steps(self, models: Sequence[Model]) -> list[Step]:
+        return [self._step(model) for model in models]
+
+    def _step(self, model: Model) -> Step:
+        kind, step = type(model).__name__.lower(), self._fields(model)
+        value = step.pop(kind)
+        if step.get("failed"):
+            step.setdefault("output", "")
+        if kind == "wait":
+            return {"do": "wait_steer"} if value == "steer" else {"do": "wait_file", "path": value["file"]}
+        if kind == "exit":
+            value = {"signal" if isinstance(value, str) else "status": value}
+        elif kind == "raw" and "json" in value:
+            value["text"] = jsontext.dumps(value.pop("json"))
+        return {"do": kind, **({ARGUMENTS[kind]: value} if kind in ARGUMENTS else value), **step}
+
+    def _fields(self, model: Model) -> Json:
+        fields = _given(model, *ALWAYS)
+        for key, value in fields.items():
+            with _at(model, key):
+                if isinstance(value, steps.MadeText):
+                    fields[key] = value = self._text(value)
+                elif isinstance(value, Model):
+                    fields[key] = self._fields(value)
+                elif key in ("steps", "if_refused", "if_failed"):
+                    fields[key] = self._steps(value)
+                elif key == "if_answer":
+                    fields[key] = {option: self._steps(branch) for option, branch in value.items()}
+                if key in ("shell", "read", "path", "file"):
+                    _check_system_text(value, command=key == "shell")
+        return fields
+
+    def _text(self, text: steps.MadeText) -> str | Json:
+        if text.chosen == ["file"]:
+            return self._inlined(text.file, text.line)
+        if text.chosen == ["repeat"]:
+            if len(jsontext.encode(text.repeat)) * text.times > MAX_REPEATED:
+                raise ValueError(f"the repeated text is longer than the limit of {MAX_REPEATED >> 20} MiB")
+            return {"repeat": text.repeat, "times": text.times}
+        parts = templates.split(text.template, self._groups)
+        return {"template": parts} if len(parts) > 1 else parts[0]
+
+    def _inlined(self, name: str, line: int) -> str:
+        path = os.path.join(self._folder, name)
+        try:
+            size = os.stat(path).st_size
+            if not os.path.isfile(path):
+                raise ValueError(f"{shown(name)} is not a regular file")
+            self._budget.spend(line, text=size)
+            content = files.read(path)
+        except OSError as error:
+            raise ValueError(f"cannot read {shown(name)} beside the script: {cause(error)}") from None
+        self._files[name] = files.digest(content)
+        try:
+            return readers.decode(content)
+        except Mistake as mistake:
+            raise ValueError(f"{shown(name)}, line {mistake.line}: {mistake}") from None
+
+
+def _check_system_text(text: Any, *, command: bool) -> None:
+    """Checks a path or a command, which the operating system has to take."""
+    parts = [text] if isinstance(text, str) else text.get("template") or [text["repeat"]]
+    if any("\0" in part for part in parts):
+        raise ValueError("must not hold a NUL character")
+    if command:
+        templates.check_command(parts)
+
+
+def main(path: str) -> int:
+    try:
+        files.write_all(1, jsontext.encode(jsontext.dumps(compile_script(path))))
+    except ScriptError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

@@ -1,0 +1,63 @@
+"""Turns a script's bytes into a document. Each format has a module with `read(text)`."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from importlib import import_module
+from typing import Any
+
+from emulators.script.document import Mistake
+
+#: Any other name is read as YAML.
+FORMATS = {".json": "json", ".toml": "toml"}
+#: UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read(content: bytes, name: str) -> Any:
+    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.rstrip("\x1a")  # the end-of-file mark that `copy` on Windows adds
+    if "\0" in text:
+        raise Mistake(line_at(text, text.index("\0")), "this is not a text file: it holds a NUL character")
+    if not text.strip():
+        raise Mistake(1, "the script is empty; the least it needs is `turns` or `default`")
+    reader = FORMATS.get(os.path.splitext(name)[1].lower(), "yaml")
+    return import_module(f"{__name__}.{reader}").read(text)
+
+
+def decode(content: bytes) -> str:
+    """Text in any Unicode encoding. An 8-bit code page cannot be told from another, so none is guessed."""
+    encoding = _encoding(content)
+    try:
+        return content.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        byte = content[error.start]
+        raise Mistake(line, f"byte 0x{byte:02x} is not valid {encoding.upper()}; save the file as UTF-8") from None
+
+
+def _encoding(content: bytes) -> str:
+    for mark, encoding in MARKS:
+        if content.startswith(mark):
+            return encoding
+    # Without a mark, the zero bytes around the first character tell, as in the YAML specification.
+    match [byte == 0 for byte in content[:4]]:
+        case [True, True, True, False]:
+            return "utf-32-be"
+        case [False, True, True, True]:
+            return "utf-32-le"
+        case [True, False, *_]:
+            return "utf-16-be"
+        case [False, True, *_]:
+            return "utf-16-le"
+    return "utf-8"
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1

@@ -1,0 +1,200 @@
+"""The schema of a script, and the check of a document against it."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+
+from emulators.script.document import Mistake, Scalar, locate, shown
+from emulators.script.steps import STEPS, OneOf, Step
+from emulators.script.values import (
+    Cli,
+    Clis,
+    Count,
+    Dollars,
+    Flag,
+    Model,
+    Name,
+    Names,
+    Pace,
+    Plain,
+    Positive,
+    Reply,
+    Times,
+    WrongKey,
+)
+
+#: Top-level keys that start so are the author's own: a place for YAML anchors, or an editor's `$schema`.
+OWN_KEYS = ("x-", "_", ".", "$")
+EXPECTED = {"list_type": "a list", "dict_type": "a mapping"}
+
+M = TypeVar("M", bound=Model)
+
+
+class When(Model):
+    """Every given key must hold."""
+
+    prompt: Plain = ""
+    """The prompt contains this text."""
+    regex: Plain = ""
+    """The prompt matches this Python pattern somewhere."""
+    cli: Clis = Field(default_factory=list)
+    """The CLI is this one, or one of these."""
+    model: Plain = "*"
+    """The model matches this glob."""
+    effort: Plain = "*"
+    """The effort matches this glob."""
+    cwd: Plain = "*"
+    """The working folder matches this glob."""
+    read_only: Flag = False
+    """Whether the client forbade the agent to write."""
+    system: Plain = ""
+    """The instructions that the client added contain this text."""
+    shaped: Flag = Field(False, alias="schema")
+    """Whether the client asked for an answer in a shape."""
+    turn: Positive = 1
+    """This is the conversation's Nth prompt, from 1."""
+
+
+class Usage(Model):
+    """The turn's totals."""
+
+    input: Count = 0
+    """Input tokens, without the cached ones."""
+    output: Count = 0
+    cache_read: Count = 0
+    cache_write: Count = 0
+    cost: Dollars = 0
+    """Dollars. Without it, the list price."""
+
+
+class Entry(OneOf):
+    """What the agent does for a prompt."""
+
+    choices = ("steps", "reply", "call")
+    blanks = ("when", "after", "usage", "steps")
+
+    when: When = Field(default_factory=When.model_construct)
+    steps: list[Step] = Field(default_factory=list)
+    reply: Reply = ""
+    """Short for one `say` (a scalar) or one `answer` (a mapping or a list)."""
+    call: Name = ""
+    """FILE.py:FUNCTION, beside the script. It gets the request and returns a reply or steps."""
+    after: list[Step] = Field(default_factory=list)
+    """Played after the turn's final event."""
+    usage: Usage = Field(default_factory=Usage.model_construct)
+    times: Times = 1
+    """How many prompts it answers."""
+    name: Plain = ""
+    """A label for messages."""
+    optional: Flag = False
+    """Lets `verify` pass though it was never used."""
+
+    @classmethod
+    def hint(cls, key: str) -> str:
+        if key in STEPS:
+            return "a step goes in the list `steps`"
+        return "a condition goes under `when`" if key in When.names() else super().hint(key)
+
+
+class StartWhen(Model):
+    cli: Clis = Field(default_factory=list)
+    """The CLI is this one, or one of these."""
+
+
+class Start(Model):
+    """What a process does as it starts, before it reads input."""
+
+    blanks = ("when",)
+
+    when: StartWhen = Field(default_factory=StartWhen.model_construct)
+    steps: list[Step]
+    times: Times = 1
+    name: Plain = ""
+    optional: Flag = False
+
+
+class Settings(Model):
+    """How one CLI presents itself."""
+
+    version: Name = ""
+    models: Names = Field(default_factory=list)
+    logged_in: Flag = True
+    installed: Flag = True
+
+
+def _version(value: object) -> int:
+    if value != "1" and not (isinstance(value, Scalar) and value.value == 1):
+        raise ValueError(f"this release reads scripts of version 1, not {shown(value)}")
+    return 1
+
+
+class Script(Model):
+    """What the emulated agents say and do."""
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {r"^(x-|[_.$])": {}}})
+    blanks = ("turns", "default", "start", "clis")
+
+    version: Annotated[Literal[1], BeforeValidator(_version)] = 1
+    turns: list[Entry] = Field(default_factory=list)
+    """A prompt takes the first entry whose `when` holds and that is not used up."""
+    default: Entry | None = None
+    """Answers what no entry does, and is never used up."""
+    start: list[Start] = Field(default_factory=list)
+    clis: dict[Cli, Settings] = Field(default_factory=dict)
+    seed: Plain = ""
+    """Makes ids and timestamps repeat from run to run."""
+    pace: Pace = 1
+    """Streams text at so many characters a second."""
+
+    @classmethod
+    def ignores(cls, key: str) -> bool:
+        return key.startswith(OWN_KEYS)
+
+    @classmethod
+    def hint(cls, key: str) -> str:
+        if key in Entry.names():
+            return "it goes in an entry of `turns`, or under `default`"
+        hint = super().hint(key)
+        return hint if hint.endswith("?") else f"{hint}; start a key of your own with `x-`"
+
+
+def check(model: type[M], document: Any) -> M:
+    """Raises a Mistake for the first thing wrong in the document, by line."""
+    try:
+        return model.model_validate(document)
+    except ValidationError as failure:
+        raise min((_mistake(document, error) for error in failure.errors()), key=lambda one: one.line) from None
+
+
+def _mistake(document: Any, error: Any) -> Mistake:
+    line, place = locate(document, error["loc"])
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, WrongKey):
+        line, _ = locate(document, (*error["loc"], cause.key))
+    if error["type"] == "missing":
+        cause = f"needs `{error['loc'][-1]}`"
+    elif error["type"] in EXPECTED:
+        cause = f"expected {EXPECTED[error['type']]}, got {shown(error['input'])}"
+    message = str(cause or error["msg"])
+    return Mistake(line or locate(document, ())[0], f"{place}: {message}" if place else message)
+
+
+def json_schema() -> dict[str, Any]:
+    """The script's JSON Schema, for editors."""
+    schema: dict[str, Any] = _tidied(Script.model_json_schema())
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "agentemu script"}
+
+
+def _tidied(schema: Any, names: bool = False) -> Any:
+    """Without titles, and without defaults: most stand for "not given", which no value expresses."""
+    if isinstance(schema, list):
+        return [_tidied(inner) for inner in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _tidied(inner, not names and key in ("properties", "$defs"))
+        for key, inner in schema.items()
+        if names or key not in ("title", "default")
+    }
