@@ -27,12 +27,16 @@ SERVICE_WORDS = (
 
 
 def message(prompt: str) -> str:
-    """What the client is told: only so much of the prompt as is safe to quote."""
-    text = " ".join(prompt[: QUOTED * 8].split())
+    """What the client is told."""
+    return f'agentemu: no script entry matches the prompt "{harmless_start(prompt)}" (see `agentemu log`)'
+
+
+def harmless_start(text: str) -> str:
+    """The start of the text, up to anything that a client would take for a passing service error."""
+    text = " ".join(text[: QUOTED * 8].split())
     sign = re.search(SERVICE_WORDS, text, re.IGNORECASE)
     start = text[: min(sign.start() if sign else QUOTED, QUOTED)].rstrip()
-    quoted = start if start == text else f"{start}..."
-    return f'agentemu: no script entry matches the prompt "{quoted}" (see `agentemu log`)'
+    return start if start == text else f"{start}..."
 
 
 def nearest(plan: Plan, request: Request) -> Json | None:

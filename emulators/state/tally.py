@@ -22,8 +22,8 @@ class Tally:
         self.uses: dict[str, int] = {}
         #: Processes started, by CLI.
         self.starts: dict[str, int] = {}
-        #: Process ids with a `start` and no `exit`.
-        self.running: list[int] = []
+        #: The CLI of each process id with a `start` and no `exit`.
+        self.running: dict[str, str] = {}
         #: What identifies the plan that is pinned.
         self.plan: str | None = None
 
@@ -33,9 +33,9 @@ class Tally:
             self.uses[use] = self.uses.get(use, 0) + 1
         elif kind == "start":
             self.starts[event["cli"]] = self.starts.get(event["cli"], 0) + 1
-            self.running.append(event["pid"])
-        elif kind == "exit" and event["pid"] in self.running:
-            self.running.remove(event["pid"])
+            self.running[str(event["pid"])] = event["cli"]
+        elif kind == "exit":
+            self.running.pop(str(event["pid"]), None)
         elif kind == "script":
             self.plan = event["plan"]
 

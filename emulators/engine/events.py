@@ -1,0 +1,152 @@
+"""What happens in a turn, in terms that belong to no CLI."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.types import Step
+
+
+class Prompt:
+    """Something said to the model.
+
+    Of the kinds, "prompt", "steer", "feedback" (from a Stop hook) and "goal" each take an entry.
+    A subagent's "task" and the CLI's own "nudge" take none.
+    """
+
+    def __init__(self, text: str, kind: str = "prompt", native: Any = None) -> None:
+        self.text = text
+        self.kind = kind
+        #: Whatever the dialect wants to keep with it, such as the client's frame.
+        self.native = native
+
+
+class Usage:
+    """Tokens, with `input` not counting the cached ones. `cost` is None unless the script names one."""
+
+    def __init__(
+        self, input: int = 0, output: int = 0, cache_read: int = 0, cache_write: int = 0, cost: float | None = None
+    ) -> None:
+        self.input = input
+        self.output = output
+        self.cache_read = cache_read
+        self.cache_write = cache_write
+        self.cost = cost
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            None if self.cost is None and other.cost is None else (self.cost or 0) + (other.cost or 0),
+        )
+
+
+class Block:
+    """A piece of a model message: its `kind` is "text" or "reasoning"."""
+
+    def __init__(self, kind: str, text: str, index: int, final: bool) -> None:
+        self.kind = kind
+        self.text = text
+        #: Its place in its message.
+        self.index = index
+        #: Whether this is the entry's closing text.
+        self.final = final
+
+
+class Call:
+    """A tool call, by the CLI's own name for the tool. Hooks may change `input` before it runs."""
+
+    def __init__(self, id: str, name: str, input: Any, step: Step) -> None:
+        self.id = id
+        self.name = name
+        self.input = input
+        self.step = step
+
+
+class Outcome:
+    """How a call went. `output` is the text that the model is given."""
+
+    def __init__(
+        self,
+        output: str = "",
+        *,
+        failed: bool = False,
+        allowed: bool = True,
+        answer: str | None = None,
+        steering: str | None = None,
+        final: bool = False,
+        native: Any = None,
+    ) -> None:
+        self.output = output
+        #: A tool error or a non-zero exit, however the CLI shows it.
+        self.failed = failed
+        self.allowed = allowed
+        #: The person's answer to an `ask`.
+        self.answer = answer
+        #: The message that ended a `wait: steer`.
+        self.steering = steering
+        #: Whether the model is done after this call, as after an accepted structured answer.
+        self.final = final
+        #: Whatever else the dialect shows of it.
+        self.native = native
+
+
+class Failure:
+    """The model's service refused.
+
+    `kind` is one of a `fail` step's, or "logged_out", or "rejected": a request that was refused for good
+    (a miss, a broken script), with `message` to show as the service's text.
+    """
+
+    def __init__(self, kind: str, message: str = "") -> None:
+        self.kind = kind
+        self.message = message
+
+
+class Message:
+    """One model message: blocks, and at most one call."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.call: Call | None = None
+        self.outcome: Outcome | None = None
+        #: Zero on all but an entry's last message. An estimate's `output` is known only at the close.
+        self.usage = Usage()
+        self.requested = False
+        self.opened = False
+        self.closed = False
+
+    @property
+    def text(self) -> str:
+        return "".join(block.text for block in self.blocks if block.kind == "text")
+
+
+class Turn:
+    """From a client's prompt to the CLI's final event, with any steering and feedback on the way."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        self.prompt = prompt
+        self.messages: list[Message] = []
+        self.usage = Usage()
+        #: "completed", "failed", "interrupted" or "stopped".
+        self.outcome = "completed"
+        self.failure: Failure | None = None
+        #: The argument of the `Stop` that ended it.
+        self.reason = ""
+
+    @property
+    def last_text(self) -> str:
+        """The text of the last message that had any."""
+        return next((text for message in reversed(self.messages) if (text := message.text)), "")
+
+
+class Stop(Exception):
+    """Raised by a dialect to end the turn here, for a reason of its own: a blocked prompt, a limit, a refusal."""

@@ -1,0 +1,106 @@
+"""What a real process does on a bad day, on order."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+
+from emulators.engine import waiting
+from emulators.engine.player import Player
+from emulators.script.match import Request
+from emulators.script.plan import FAULT_STEPS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from emulators.engine.process import Process
+    from emulators.types import Entry, Step
+
+
+def play(process: Process, step: Step) -> None:
+    if step["do"] != "orphan":  # which has a child to name
+        process.journal.record("fault", fault=step["do"], **{key: step[key] for key in step.keys() & {"seconds"}})
+    FAULTS[step["do"]](process, step)
+
+
+def play_opening(process: Process, entry: Entry) -> None:
+    """Plays a `start` entry. There is no turn yet, so only faults and waits mean anything."""
+    for step in Player(entry, Request("", process.cli)).message(lambda _: False):
+        if step["do"] in FAULT_STEPS:
+            play(process, step)
+        elif step["do"] == "sleep":
+            waiting.wait(waiting.never, step["seconds"])
+        elif step["do"] == "wait_file":
+            waiting.wait_for_file(step["path"])
+    process.wire.flush()
+
+
+def set_disposition(number: int, ignored: bool) -> None:
+    """Makes the kernel ignore a signal, or act on it by default. Python lets only its main thread do so."""
+    if number not in (signal.SIGKILL, signal.SIGSTOP):
+        import ctypes
+
+        ctypes.CDLL(None).signal(number, ctypes.c_void_p(int(ignored)))
+
+
+def _raw(process: Process, step: Step) -> None:
+    from binascii import a2b_base64
+
+    data = a2b_base64(step["base64"]) if "base64" in step else step["text"].encode("utf-8", "backslashreplace")
+    write = process.wire.error if step["to"] == "stderr" else process.wire.write
+    write(data + b"\n" if step["newline"] else data)
+
+
+def _wire(process: Process, step: Step) -> None:
+    wire = process.wire
+    with wire.lock:
+        wire.flush()
+        wire.chunk = step.get("chunk", wire.chunk)
+        wire.batch = step.get("batch", wire.batch)
+        wire.allowance = step.get("cut", wire.allowance)
+
+
+def _withhold(process: Process, step: Step) -> None:
+    process.wire.withheld.append(step["kind"])
+
+
+def _exit(process: Process, step: Step) -> None:
+    if "status" in step:
+        process.exit(step["status"])
+    process.wire.flush()
+    process.die(signal.Signals[step["signal"]].value)
+
+
+def _hang(process: Process, step: Step) -> None:
+    process.deaf.append(step)
+    with process.wire.lock:
+        process.wire.flush()
+        time.sleep(step["seconds"])
+    process.deaf.pop()
+    waiting.wake()
+
+
+def _ignore(process: Process, step: Step) -> None:
+    for name in step["signals"]:
+        set_disposition(signal.Signals[name].value, ignored=True)
+
+
+def _orphan(process: Process, step: Step) -> None:
+    argv = [sys.executable, "-IS", "-c", f"import time; time.sleep({float(step['seconds'])})"]
+    no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
+    child = os.posix_spawn(sys.executable, argv, os.environ, file_actions=[no_input])
+    process.journal.record("fault", fault="orphan", child=child, seconds=step["seconds"])
+
+
+FAULTS: dict[str, Callable[[Process, Step], None]] = {
+    "raw": _raw,
+    "wire": _wire,
+    "withhold": _withhold,
+    "exit": _exit,
+    "hang": _hang,
+    "ignore": _ignore,
+    "orphan": _orphan,
+}

@@ -1,0 +1,99 @@
+"""Reaches a script's `call` function: in `run` or the test if one serves it, or else in a full interpreter.
+
+One call is one connection, to STATE/calls.sock or to `python -P -m emulators.script.functions DESCRIPTOR`,
+with a JSON object on each line:
+
+    -> {call: "FILE.py:FUNCTION", script: PATH, request: {prompt, cli, model, schema, turn, session, cwd, ...}}
+    <- {steps: [compiled steps], more: BOOL}  or  {error: TEXT, traceback: TEXT}
+    -> {outcome: {allowed, failed, output, answer, steering}}        after each answer with `more`
+
+Closing the connection closes a generator that has not finished.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import sys
+
+from emulators.engine import waiting
+from emulators.engine.channel import Channel
+from emulators.engine.deck import rejection
+from emulators.errors import cause
+from emulators.script.miss import harmless_start
+from emulators.state import folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.events import Outcome
+    from emulators.engine.waiting import Wait
+    from emulators.script.match import Request
+    from emulators.state.journal import Journal
+    from emulators.types import Json, Step
+
+OUTCOME_KEYS = ("allowed", "failed", "output", "answer", "steering")
+
+
+class Function:
+    def __init__(
+        self, call: str, script: str, request: Request, journal: Journal, python: str | None, wait: Wait
+    ) -> None:
+        self._call = call
+        self._opening = {"call": call, "script": script, "request": vars(request)}
+        self._request = request
+        self._journal = journal
+        self._python = python or sys.executable
+        self._wait = wait
+        self._socket: socket.socket | None = None
+        self._channel: Channel | None = None
+
+    def next(self, outcome: Outcome) -> tuple[list[Step], bool]:
+        """The function's next steps, and whether it has more. If it raises, they fail the turn."""
+        try:
+            if self._channel is None:
+                self._socket = self._served() or self._started()
+                self._channel = Channel(os.dup(self._socket.fileno()), os.dup(self._socket.fileno()))
+                self._channel.send(self._opening)
+            else:
+                self._channel.send({"outcome": {key: getattr(outcome, key) for key in OUTCOME_KEYS}})
+            answer = self._channel.receive(self._wait) or {"error": "its process ended without an answer"}
+        except OSError as error:
+            answer = {"error": f"cannot start {self._python} to run it: {cause(error)}; use `agentemu run`"}
+        return (answer["steps"], answer["more"]) if "steps" in answer else ([self._failed(answer)], False)
+
+    def close(self) -> None:
+        if self._socket and self._channel:
+            try:
+                self._socket.shutdown(socket.SHUT_RDWR)
+            except OSError:
+                pass
+            self._socket.close()
+            self._channel.close()
+
+    def _served(self) -> socket.socket | None:
+        connection = socket.socket(socket.AF_UNIX)
+        try:
+            connection.connect(os.path.join(self._journal.state, folder.CALLS))
+        except OSError:
+            connection.close()
+            return None
+        return connection
+
+    def _started(self) -> socket.socket:
+        import subprocess
+
+        ours, theirs = socket.socketpair()
+        with theirs:
+            command = [self._python, "-P", "-m", "emulators.script.functions", str(theirs.fileno())]
+            # What the function prints must not reach the wire.
+            child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, pass_fds=[theirs.fileno()])
+        waiting.spawn(child.wait)
+        return ours
+
+    def _failed(self, answer: Json) -> Step:
+        where = {"cli": self._request.cli, "session": self._request.session}
+        details = {"traceback": answer["traceback"]} if answer.get("traceback") else {}
+        self._journal.record("error", **where, message=f"{self._call}: {answer['error']}", **details)
+        return rejection(
+            f"agentemu: the script's function failed: {harmless_start(answer['error'])} (see `agentemu log`)"
+        )

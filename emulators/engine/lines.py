@@ -1,0 +1,63 @@
+"""Reads input as lines, however it is split between reads."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.errors import EmulatorError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+MAX_LINE_BYTES = 256 << 20
+
+
+def chunks(descriptor: int) -> Iterator[bytes]:
+    """What can be read, as it arrives. A descriptor that is closed or broken has ended."""
+    while True:
+        try:
+            chunk = os.read(descriptor, 1 << 16)
+        except BlockingIOError:  # Node leaves descriptors that it shares non-blocking
+            import select
+
+            select.select([descriptor], [], [])
+            continue
+        except OSError:
+            return
+        if not chunk:
+            return
+        yield chunk
+
+
+def split(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> Iterator[str]:
+    """Lines without their `\\n` or `\\r\\n`. Nothing else ends one, and an unterminated last line counts."""
+    pending = bytearray()
+    for chunk in source:
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            pending += end
+            yield _text(pending, limit).removesuffix("\r")
+            pending.clear()
+        pending += rest
+        _check(pending, limit)
+    if pending:
+        yield _text(pending, limit).removesuffix("\r")
+
+
+def whole(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> str:
+    pending = bytearray()
+    for chunk in source:
+        pending += chunk
+        _check(pending, limit)
+    return _text(pending, limit)
+
+
+def _text(pending: bytearray, limit: int) -> str:
+    _check(pending, limit)
+    return pending.decode("utf-8", "replace")
+
+
+def _check(pending: bytearray, limit: int) -> None:
+    if len(pending) > limit:
+        raise EmulatorError(f"a line of input, or a prompt on stdin, is longer than the limit of {limit >> 20} MiB")

@@ -1,0 +1,177 @@
+"""Turns an entry into model messages, and follows the outcome of each call. It does no I/O."""
+
+from __future__ import annotations
+
+from emulators import jsontext
+from emulators.engine.events import Outcome, Usage
+from emulators.script import match
+from emulators.script.plan import TEXT_KEYS, TOOL_STEPS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from emulators.engine.functions import Function
+    from emulators.types import Entry, Json, Step
+
+    #: Whether this CLI takes a tool step, or an `answer`, as a tool call.
+    IsCall = Callable[[Step], bool]
+
+ENDS_MESSAGE = TOOL_STEPS | {"answer", "fail", "retry", "wait_steer"}
+UNKNOWN: Step = {"do": "unknown"}
+CHARACTERS_PER_TOKEN = 4
+
+
+class Player:
+    def __init__(self, entry: Entry, request: match.Request, function: Function | None = None) -> None:
+        self.entry = entry
+        self.request = request
+        self._function = function
+        self._left: list[Step] = entry.get("steps", [])[::-1]  # the next step is the last
+        self._newest = ""  # the kind of the function's latest step
+        self._outcome = Outcome()
+        self._output = ""
+        self._written = 0
+        self._usage_due = True
+        self._steerable = False
+
+    @property
+    def scripted(self) -> bool:
+        """Whether an entry of `turns` answers, and not `default` or the lack of a script."""
+        return isinstance(self.entry.get("index"), int)
+
+    @property
+    def pending(self) -> bool:
+        return bool(self._left or self._function)
+
+    @property
+    def listening(self) -> bool:
+        """Whether a function waits to be told the steering text."""
+        return self._steerable and self._function is not None
+
+    def message(self, is_call: IsCall) -> Iterator[Step]:
+        """The steps of the next model message, with their texts filled in.
+
+        It ends after a call (`report` its outcome), a `fail`, a `retry` or a `wait_steer`, or with the steps.
+        An `answer` that is no call comes as a `say` with a `value`, and a tool step that is none as `{do: skip, step}`.
+        """
+        while self._left or self._fetch():
+            step = self._filled(self._left.pop())
+            if step["do"] == "answer" and not is_call(step):
+                step = {"do": "say", "text": jsontext.dumps(step["value"]), "value": step["value"]}
+            elif step["do"] in TOOL_STEPS and not is_call(step):
+                yield {"do": "skip", "step": step}
+                self.report(step, Outcome(allowed=False))
+                continue
+            if step["do"] in ("say", "think"):
+                self._written += len(step["text"])
+            elif step["do"] == "answer":
+                self._written += len(jsontext.dumps(step["value"]))
+            self._steerable = step["do"] == "wait_steer"
+            yield step
+            if step["do"] in ENDS_MESSAGE:
+                return
+
+    def ahead(self, is_call: IsCall) -> Step | None:
+        """The step that will end this message: None if the steps run out first, UNKNOWN if it depends."""
+        seen = 0
+        # A function is run on only past steps that take no time and have no outcome.
+        while seen < len(self._left) or (self._newest in ("say", "think") and self._fetch()):
+            seen += 1
+            step = self._left[-seen]
+            if step["do"] == "answer" or step["do"] in TOOL_STEPS:
+                if is_call(step):
+                    return step
+                if "if_refused" in step:
+                    return UNKNOWN
+            elif step["do"] in ENDS_MESSAGE:
+                return UNKNOWN if step["do"] == "wait_steer" and self._function else step
+        return UNKNOWN if self._function else None
+
+    def says_more(self) -> bool:
+        return any(step["do"] in ("say", "answer") for step in self._left)
+
+    def report(self, step: Step, outcome: Outcome) -> None:
+        """Takes the branch, if any, that the step has for this outcome."""
+        self._outcome, self._output = outcome, outcome.output
+        branch: list[Step] | None
+        if outcome.final:
+            branch = []
+        elif not outcome.allowed:
+            branch = step.get("if_refused")
+        elif outcome.failed:
+            branch = step.get("if_failed")
+        else:
+            branch = step.get("if_answer", {}).get(outcome.answer)
+        if branch is not None:
+            self.close()
+            self._left = branch[::-1]
+
+    def insert(self, step: Step) -> None:
+        """Makes this the next step, for a CLI that takes one scripted step as two calls."""
+        self._left.append(step)
+
+    def answers_steering(self, text: str) -> bool:
+        """Sends the text to a function that waits for it. If that goes on, it answers in place of an entry."""
+        if not self.listening:
+            return False
+        self._outcome = Outcome(steering=text)
+        self._left = []
+        return self._fetch()
+
+    def usage(self) -> Usage:
+        """The entry's usage, or an estimate from the text so far. Zero once it is spent."""
+        if not self._usage_due:
+            return Usage()
+        if "usage" in self.entry:
+            return Usage(**self.entry["usage"])
+        return Usage(1 + len(self.request.prompt) // CHARACTERS_PER_TOKEN, 1 + self._written // CHARACTERS_PER_TOKEN)
+
+    def spend(self) -> Usage:
+        """The usage for the entry's last message: it is given once."""
+        usage, self._usage_due = self.usage(), False
+        return usage
+
+    def branch(self, steps: list[Step]) -> Player:
+        """A player for a subagent's steps, or those of `after`. An entry's own `usage` covers them."""
+        entry = {"steps": steps, "when": self.entry.get("when", {})}
+        return Player(entry | {"usage": {}} if "usage" in self.entry else entry, self.request)
+
+    def close(self) -> None:
+        """Drops what is left."""
+        self._left = []
+        if self._function:
+            self._function.close()
+            self._function = None
+
+    def _fetch(self) -> bool:
+        """Asks the entry's function for more steps."""
+        while self._function:
+            steps, more = self._function.next(self._outcome)
+            self._outcome = Outcome()
+            if not more:
+                self._function.close()
+                self._function = None
+            if steps:
+                self._left[:0] = steps[::-1]
+                self._newest = steps[-1]["do"]
+                return True
+        return False
+
+    def _filled(self, step: Step) -> Step:
+        texts = {key: self._text(step[key], key) for key in TEXT_KEYS if isinstance(step.get(key), dict)}
+        return step | texts if texts else step
+
+    def _text(self, text: Json, key: str) -> str:
+        if "repeat" in text:
+            return str(text["repeat"] * text["times"])
+        regex = self.entry.get("when", {}).get("regex")
+        values = (regex and match.groups(regex, self.request.prompt)) or {}
+        values = {"prompt": self.request.prompt, "output": self._output} | values
+        parts: list[str] = list(text["template"])
+        parts[1::2] = [values.get(field, "") for field in parts[1::2]]
+        if key == "command":
+            from shlex import quote
+
+            parts[1::2] = [quote(value) for value in parts[1::2]]
+        return "".join(parts)

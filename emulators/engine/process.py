@@ -1,0 +1,200 @@
+"""One emulator process: its input and output, its state, and how it ends."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]  # `signal` builds enums for a twentieth of a start
+import os
+from _thread import RLock
+
+from emulators.engine import lines, waiting
+from emulators.engine.deck import Deck
+from emulators.engine.ids import Ids
+from emulators.engine.wire import Wire
+from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
+from emulators.state.journal import Journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import NoReturn
+
+    from emulators.types import Json
+
+SIGHUP, SIGINT, SIGTERM = 1, 2, 15
+#: Called as the process ends, however it ends: each stops a child.
+cleanups: set[Callable[[], object]] = set()
+
+
+class Process:
+    def __init__(self, cli: str, state: str, script: str | None, python: str | None) -> None:
+        self.cli = cli
+        self.journal = Journal(state, cli)
+        self.deck = Deck(self.journal, script, python)
+        self.wire = Wire()
+        self.ids = Ids()
+        #: This CLI's part of the script's `clis`.
+        self.settings: Json = {}
+        #: Says a fatal error on the wire too, for clients that throw stderr away.
+        self.last_words: Callable[[str], object] | None = None
+        self.input_ended = False
+        #: One item for each fault that keeps the process from reading, and for each that keeps it from exiting.
+        self.deaf: list[object] = []
+        self.lingering: list[object] = []
+        self._unusable: StateError | None = None
+        self._reported: str | None = None
+        self._ending = RLock()
+
+    def open(self, argv: list[str]) -> None:
+        """Journals the start and reads the script. A state that is unusable is reported by `begin`."""
+        waiting.crash_handlers.append(self.crash)
+        for number in (SIGHUP, SIGINT, SIGTERM):
+            self.on_signal(number, self.die)
+        try:
+            with self.journal:
+                self._note_lost()
+                ordinal = self.journal.tally.starts.get(self.cli, 0)
+                self.journal.record("start", argv=argv, cwd=os.getcwd())
+            plan = self.deck.plan()
+        except StateError as error:
+            self._unusable = error
+            return
+        self.report_script()
+        if plan is not None:
+            self.settings = plan.clis.get(self.cli, {})
+            if plan.seed is not None:
+                self.ids.seed(plan.seed, self.cli, ordinal)
+
+    def begin(self) -> None:
+        """A dialect calls this once it knows that it will serve prompts, before it reads input."""
+        if self._unusable:
+            raise self._unusable
+        if entry := self.deck.opening(self.cli):
+            from emulators.engine import faults
+
+            faults.play_opening(self, entry)
+
+    def report_script(self) -> None:
+        """Says on stderr, once, that the script is wrong. Prompts then fail with the same words."""
+        if self.deck.error and self.deck.error != self._reported:
+            self.wire.error(f"agentemu: {self.deck.error}\n")
+        self._reported = self.deck.error
+
+    def home(self, variable: str, *inside: str) -> str:
+        """The folder that the variable names, or else one in the state: never the user's own."""
+        named = os.environ.get(variable)
+        return os.path.join(os.path.abspath(named), *inside) if named else self.own_home(*inside)
+
+    def own_home(self, *inside: str) -> str:
+        return os.path.join(self.journal.state, "homes", self.cli, *inside)
+
+    def violation(self, message: str) -> None:
+        """Notes that the client broke the protocol. `verify` fails on it."""
+        self.journal.record("violation", message=message)
+
+    # Input
+
+    def lines(self) -> Iterator[str]:
+        """The lines of stdin. It ends with the input, or later if a fault says so."""
+        for line in lines.split(lines.chunks(0)):
+            if self.deaf:
+                waiting.wait(lambda: not self.deaf)
+            yield line
+            self.wire.flush()
+        self._end_input()
+
+    def read_input(self, patience: float | None = None) -> str | None:
+        """All of stdin; None if it is a terminal, or stays silent for `patience` seconds."""
+        text = None
+        if not os.isatty(0) and (patience is None or _readable(patience)):
+            text = lines.whole(lines.chunks(0))
+        self._end_input()
+        return text
+
+    def _end_input(self) -> None:
+        self.input_ended = True
+        waiting.wake()
+        waiting.wait(lambda: not (self.deaf or self.lingering))
+
+    # Ending
+
+    def on_signal(self, number: int, handler: Callable[[int], object]) -> None:
+        """The handler gets a thread of its own, since the one that a signal stops may hold any lock."""
+        _signal.signal(number, lambda *_: waiting.spawn(handler, number))
+
+    def exit(self, status: int) -> NoReturn:
+        """Ends the process, with a status other than 0 if the script is wrong."""
+        if self.wire.lock.acquire(timeout=0 if self.deaf else 1):  # a turn may be stuck in a write
+            self.wire.flush()
+        self._leave(status or int(self.deck.error is not None))
+
+    def die(self, number: int) -> NoReturn:
+        """Ends the process by a signal."""
+        self._wind_up(-number)
+        from emulators.engine.faults import set_disposition
+
+        set_disposition(number, ignored=False)
+        os.kill(os.getpid(), number)
+        waiting.wait(waiting.never, 1)
+        os._exit(128 + number)
+
+    def crash(self, error: Exception) -> NoReturn:
+        """Ends the process with a message for an error that nothing else has handled."""
+        self._ending.acquire()
+        if isinstance(error, Refusal):
+            self._note("refusal", message=str(error))
+            self.wire.error(f"{error}\n")
+            self._leave(error.status)
+        details = {}
+        if isinstance(error, EmulatorError):
+            message = str(error)
+        elif isinstance(error, OSError):
+            message = f"cannot use {error.filename or 'a file'}: {cause(error)}"
+        else:
+            import traceback
+
+            message = f"a fault in the emulator itself ({error!r}); `agentemu log --json` has its traceback"
+            details = {"traceback": "".join(traceback.format_exception(error))}
+        self._note("error", message=message, **details)
+        self.wire.error(f"agentemu: {self.cli}: {message}\n")
+        if self.last_words and self.wire.lock.acquire(timeout=1):
+            try:
+                self.last_words(f"agentemu: {message}")
+            except EmulatorError:
+                pass
+        self._leave(2 if isinstance(error, NotEmulated) else 1)
+
+    def _leave(self, status: int) -> NoReturn:
+        self._wind_up(status)
+        os._exit(status)  # other threads may be blocked in a read, and finalising costs a tenth of a start
+
+    def _wind_up(self, status: int) -> None:
+        self._ending.acquire()  # never released: the first thread to get here decides the status
+        self.wire.mute()
+        for cleanup in tuple(cleanups):
+            cleanup()
+        self._note("exit", status=status)
+
+    def _note(self, event: str, **fields: object) -> None:
+        try:
+            self.journal.record(event, **fields)
+        except StateError:
+            pass
+
+    def _note_lost(self) -> None:
+        """Closes the record of processes that were killed, so that their sessions do not count as live."""
+        for pid, cli in list(self.journal.tally.running.items()):
+            try:
+                os.kill(int(pid), 0)
+            except ProcessLookupError:
+                self.journal.record("exit", cli=cli, pid=int(pid), status=None)
+            except OSError:
+                pass
+
+
+def _readable(seconds: float) -> bool:
+    import select
+
+    try:
+        return bool(select.select([0], [], [], seconds)[0])
+    except OSError:
+        return True

@@ -1,0 +1,32 @@
+"""How the Messages API refuses a request: what the CLIs that use it have to show for a `fail` step."""
+
+from __future__ import annotations
+
+from emulators import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.events import Failure
+
+#: Status, error type and message.
+REFUSALS = {
+    "auth": (401, "authentication_error", "invalid x-api-key"),
+    "logged_out": (401, "authentication_error", "x-api-key header is required"),
+    "rate_limit": (429, "rate_limit_error", "This request would exceed your rate limit."),
+    "overloaded": (529, "overloaded_error", "Overloaded"),
+    "server": (500, "api_error", "Internal server error"),
+    "context_length": (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
+    "model_not_found": (404, "not_found_error", "model: {model}"),
+    "rejected": (400, "invalid_request_error", ""),
+}
+
+
+class ServiceError:
+    def __init__(self, failure: Failure, model: str) -> None:
+        self.status, self.type, message = REFUSALS[failure.kind]
+        self.message = failure.message or message.replace("{model}", model)
+        self.retryable = self.status == 429 or self.status >= 500
+
+    @property
+    def body(self) -> str:
+        return jsontext.dumps({"type": "error", "error": {"type": self.type, "message": self.message}})

@@ -1,0 +1,236 @@
+"""One conversation: its turns, its steering queue and the Stop loop. A dialect subclasses `Session`."""
+
+from __future__ import annotations
+
+from _thread import RLock
+
+from emulators.engine import waiting
+from emulators.engine.events import Message, Prompt, Stop, Turn
+from emulators.engine.front import Front
+from emulators.engine.messages import play_message
+from emulators.engine.player import Player
+from emulators.script.match import Request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from emulators.engine.process import Process
+    from emulators.types import Json, Step
+
+
+class Session(Front):
+    def __init__(self, process: Process, id: str, cwd: str, parent: Session | None = None) -> None:
+        self.process = process
+        self.wire = process.wire
+        self.ids = process.ids
+        self.id = id
+        self.cwd = cwd
+        #: The session whose subagent this is.
+        self.parent = parent
+        #: What `when` is matched against. The dialect keeps these up to date.
+        self.model = ""
+        self.aliases: Sequence[str] = ()
+        self.effort: str | None = None
+        self.read_only = False
+        self.system = ""
+        self.schema: Json | None = None
+        #: Prompts so far. On a resume or fork the dialect counts them in the session's file.
+        self.prompts = 0
+        #: Held while a turn ends. Hold it to look at `active` and then `steer` or `start`.
+        self.lock = RLock()
+        #: From `start` until just before the turn's final event.
+        self.active = False
+        self.interrupted = False
+        self.steering: list[Prompt] = []
+        self.turn = Turn(Prompt(""))
+        self.player = Player({}, Request("", process.cli))
+        self._waiting: list[Prompt] = []
+        self._working = False
+
+    def record(self, event: str, /, **fields: object) -> None:
+        self.process.journal.record(event, session=self.id, **fields)
+
+    def announce(self, *, resumed: bool = False, forked_from: str | None = None) -> None:
+        """Journals that this process has opened the conversation."""
+        parent = self.parent and self.parent.id
+        self.record("session", cwd=self.cwd, resumed=resumed, forked_from=forked_from, parent=parent)
+        if forked_from:
+            self.record("fork", forked_from=forked_from)
+
+    def record_hook(self, hook: str, decision: str, reason: str = "") -> None:
+        """Journals what a hook, an extension or the client decided: "allow", "deny", "block", "ask" or "none"."""
+        self.record("hook", hook=hook, decision=decision, reason=reason)
+
+    # For the thread that reads input
+
+    def start(self, prompt: Prompt) -> None:
+        """Plays a turn on the session's own thread, once that is done with the last one."""
+        with self.lock:
+            self.active = True
+            self._waiting.append(prompt)
+            if not self._working:
+                self._working = True
+                waiting.spawn(self._work)
+
+    def steer(self, prompt: Prompt) -> None:
+        self.record("steer", text=prompt.text)
+        with self.lock:
+            self.steering.append(prompt)
+        waiting.wake()
+
+    def interrupt(self) -> bool:
+        """Ends the running turn at its next wait or step. False if there is none."""
+        with self.lock:
+            self.interrupted = self.active
+            waiting.wake()
+            return self.interrupted
+
+    def join(self, timeout: float | None = None) -> bool:
+        """Waits until every started turn has been played, `after` steps included."""
+        return waiting.wait(lambda: not self._working, timeout)
+
+    # For the turn's thread
+
+    def wait(self, until: Callable[[], object], timeout: float | None = None) -> bool:
+        """Waits as `waiting.wait` does, but raises `Interrupted` when the turn is."""
+        self.wire.flush()
+        held = waiting.wait(lambda: self._cancelled() or until(), timeout)
+        self.check()
+        return held
+
+    def check(self) -> None:
+        if self._cancelled():
+            raise waiting.Interrupted
+
+    def steerable(self) -> bool:
+        """Whether a steering message could still come. If not, `wait: steer` does not wait."""
+        return not self.process.input_ended
+
+    def take_steering(self, message: Message) -> list[Prompt]:
+        """The waiting messages that join the turn after this model message: by default, the oldest."""
+        return [self.steering.pop(0)] if self.steering else []
+
+    def delegate(self, child: Session, step: Step, task: str | None = None) -> Turn:
+        """Plays a `subagent` step's own steps in a session whose `parent` is this one."""
+        child.announce()
+        child.player = self.player.branch(step.get("steps", []))
+        try:
+            turn = child.play(Prompt(step.get("task", "") if task is None else task, "task"))
+        finally:
+            child.record("close")
+        self.check()
+        return turn
+
+    def play(self, prompt: Prompt) -> Turn:
+        """Plays one whole turn on this thread."""
+        turn = self.turn = Turn(prompt)
+        self.active = True
+        if prompt.kind != "task":
+            self.player = Player({}, self.player.request)
+        try:
+            self.on_turn_start(turn)
+            self._converse(turn)
+        except Stop as stop:
+            turn.outcome, turn.reason = "stopped", str(stop)
+        except waiting.Interrupted as interrupt:
+            turn.outcome = "interrupted"
+            self.on_interrupt(turn.messages[-1] if turn.messages else None, interrupt.output)
+        else:
+            return self._after(turn)
+        self._end(turn)
+        return self._after(turn)
+
+    def _work(self) -> None:
+        while True:
+            with self.lock:
+                if not self._waiting:
+                    self._working = False
+                    break
+                prompt = self._waiting.pop(0)
+            self.play(prompt)
+        waiting.wake()
+
+    def _cancelled(self) -> bool:
+        return self.interrupted or (self.parent is not None and self.parent._cancelled())
+
+    def _converse(self, turn: Turn) -> None:
+        """Plays model messages until the turn ends by itself, and then ends it."""
+        prompts = [turn.prompt]
+        while True:
+            for prompt in prompts:
+                self._hear(prompt)
+            message = Message()
+            turn.messages.append(message)
+            failure, retried = play_message(self, self.player, message)
+            turn.usage += message.usage
+            if failure and not retried:
+                turn.outcome, turn.failure = "failed", failure
+                self.on_failure(message, failure)
+                return self._end(turn)
+            self.check()
+            with self.lock:
+                prompts = [] if retried else self.take_steering(message)
+            if prompts or retried or (message.outcome and not message.outcome.final):
+                continue
+            if follow_up := self.on_stop(turn):
+                prompts = [follow_up]
+                continue
+            with self.lock:  # a message that came meanwhile is in this turn, or finds it over
+                prompts = self.take_steering(message)
+                if not prompts:
+                    return self._end(turn)
+
+    def _hear(self, prompt: Prompt) -> None:
+        self.on_prompt(prompt)
+        if prompt.kind in ("task", "nudge"):
+            return
+        self.prompts += 1
+        request = Request(
+            prompt.text,
+            self.process.cli,
+            session=self.id,
+            cwd=self.cwd,
+            model=self.model,
+            aliases=self.aliases,
+            effort=self.effort,
+            read_only=self.read_only,
+            system=self.system,
+            schema=self.schema,
+            turn=self.prompts,
+            kind=prompt.kind,
+        )
+        if self.process.settings.get("logged_in", True):
+            self.player = self.process.deck.deal(request, self.player, self.wait)
+            self.process.report_script()
+        else:
+            self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
+
+    def _end(self, turn: Turn) -> None:
+        self.player.close()
+        if self.player.entry.get("after"):
+            self.process.lingering.append(turn)  # before the client sees the end, and closes stdin
+        failure = {"failure": turn.failure.kind} if turn.failure else {}
+        self.record("end", outcome=turn.outcome, usage=vars(turn.usage), **failure)
+        with self.lock:
+            self.active, self.interrupted = bool(self._waiting), False
+            self.on_turn_end(turn)
+
+    def _after(self, turn: Turn) -> Turn:
+        """Plays the entry's `after` steps: stray output and faults that follow the final event."""
+        if steps := self.player.entry.get("after"):
+            player = self.player = self.player.branch(steps)
+            player.spend()
+            try:
+                while player.pending:
+                    message = Message()
+                    failure, retried = play_message(self, player, message, if_empty=False)
+                    if failure and not retried:
+                        self.on_failure(message, failure)
+                        break
+            except (Stop, waiting.Interrupted):
+                pass
+            self.process.lingering.remove(turn)
+            waiting.wake()
+        self.wire.flush()
+        return turn

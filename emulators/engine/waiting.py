@@ -1,0 +1,80 @@
+"""Threads, and the one wait that every sleep, command and pending request goes through.
+
+A thread waits for a condition, and whoever changes what a condition reads calls `wake`. A session
+wraps `wait` so that an interrupt ends it; code that can be interrupted takes that `Wait` as an argument.
+"""
+
+from __future__ import annotations
+
+import os
+from _thread import allocate_lock, start_new_thread  # `threading` costs a tenth of a start
+from time import monotonic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from _thread import LockType
+    from collections.abc import Callable
+    from typing import Protocol
+
+    class Wait(Protocol):
+        def __call__(self, until: Callable[[], object], timeout: float | None = None) -> bool: ...
+
+
+FILE_POLL_SECONDS = 0.01
+_sleepers: set[LockType] = set()
+#: Called with what a spawned thread raised. A process sets one that reports it and exits.
+crash_handlers: list[Callable[[Exception], object]] = []
+
+
+class Interrupted(Exception):
+    """The client interrupted the turn."""
+
+    #: What the running command had printed.
+    output = ""
+
+
+def wake() -> None:
+    for bell in tuple(_sleepers):
+        try:
+            bell.release()
+        except RuntimeError:  # rung already
+            pass
+
+
+def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
+    """Blocks until the condition holds (True) or the seconds have passed (False)."""
+    deadline = monotonic() + (float("inf") if timeout is None else timeout)
+    bell = allocate_lock()
+    _sleepers.add(bell)
+    try:
+        while not until():
+            left = deadline - monotonic()
+            if left <= 0:
+                return False
+            bell.acquire(timeout=min(left, 3600))
+        return True
+    finally:
+        _sleepers.discard(bell)
+
+
+def never() -> bool:
+    return False
+
+
+def wait_for_file(path: str, wait: Wait = wait, unless: Callable[[], object] = never) -> None:
+    while not (os.path.exists(path) or wait(unless, FILE_POLL_SECONDS)):
+        pass
+
+
+def spawn(function: Callable[..., object], *arguments: object) -> None:
+    """Runs the function in a thread that does not keep the process alive."""
+
+    def guarded() -> None:
+        try:
+            function(*arguments)
+        except Exception as error:
+            if not crash_handlers:
+                raise
+            crash_handlers[-1](error)
+
+    start_new_thread(guarded, ())
