@@ -57,6 +57,8 @@ def command(
     The CLIs' and hmz's homes are kept apart from yours, and what CMD leaves running is ended. Exits with CMD's
     status, or with 1 if that is 0 and a prompt matched nothing.
     """
+    if real and keep_xdg:
+        raise click.UsageError("--real needs throwaway settings for opencode, so it cannot be used with --keep-xdg.")
     with ExitStack() as stack:
         stage = stack.enter_context(Stage(script, state or states.inherited(), real=real, keep_xdg=keep_xdg))
         states.remember(stage.folder)

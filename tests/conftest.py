@@ -1,0 +1,19 @@
+"""Keeps the developer's own environment out of every test."""
+
+import os
+import sys
+
+import pytest
+
+#: A variable that starts with one of these would change what an emulator, a real CLI or hmz does.
+FOREIGN = ("AGENTEMU_", "ANTHROPIC_", "CLAUDE", "CODEX_", "HUMANIZE_", "IS_SANDBOX", "OPENAI_", "OPENCODE_", "PI_")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_environment():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+            patch.delenv(name)
+        # This interpreter's `agentemu`, `python` and `pytest` are the ones that commands and scripts find.
+        patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+        yield
