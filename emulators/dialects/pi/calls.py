@@ -1,0 +1,20 @@
+"""A script's tool steps as calls of pi's own tools. The model stub uses this too."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json, Step
+
+
+def native(step: Step, cwd: str) -> tuple[str, Json]:
+    match step["do"]:
+        case "shell":
+            return "bash", {"command": step["command"]}
+        case "read":
+            return "read", {"path": step["path"]}
+        case "write":
+            return "write", {"path": step["path"], "content": step["content"]}
+        case "edit":
+            return "edit", {"path": step["path"], "edits": [{"oldText": step["old"], "newText": step["new"]}]}
+    return (f"mcp__{step['server']}__{step['name']}" if "server" in step else step["name"]), step["input"]
