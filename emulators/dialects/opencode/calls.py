@@ -1,0 +1,40 @@
+"""A script's tool steps as calls of opencode's own tools. The model stub uses this too."""
+
+from __future__ import annotations
+
+import os
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json, Step
+
+STRUCTURED_OUTPUT = "StructuredOutput"
+
+
+def native(step: Step, cwd: str) -> tuple[str, Json]:
+    """An `answer` is a call only where the client gave a `format`."""
+    path = os.path.normpath(os.path.join(cwd, step.get("path", "")))
+    match step["do"]:
+        case "shell":
+            return "bash", {"command": step["command"]}
+        case "read":
+            return "read", {"filePath": path}
+        case "write":
+            return "write", {"filePath": path, "content": step["content"]}
+        case "edit":
+            return "edit", {"filePath": path, "oldString": step["old"], "newString": step["new"]}
+        case "ask":
+            options = [{"label": option, "description": option} for option in step.get("options", ())]
+            return "question", {"questions": [{"question": step["question"], "header": "Question", "options": options}]}
+        case "subagent":
+            task = step.get("task", "")
+            return "task", {"description": task, "prompt": task, "subagent_type": step.get("name") or "general"}
+        case "answer":
+            return STRUCTURED_OUTPUT, step["value"]
+    return (served_name(step["server"], step["name"]) if "server" in step else step["name"]), step["input"]
+
+
+def served_name(server: str, tool: str) -> str:
+    """The name under which an MCP server's tool is offered."""
+    return re.sub(r"[^a-zA-Z0-9_-]", "_", f"{server}_{tool}")
