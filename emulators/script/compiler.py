@@ -16,10 +16,11 @@ from typing import Any
 
 from emulators import files, jsontext
 from emulators.errors import ScriptError, cause
-from emulators.script import patterns, readers, schema, steps, templates
-from emulators.script.document import Budget, Mistake, from_python, shown
+from emulators.script import patterns, readers, schema, templates
+from emulators.script.document import Budget, Mistake, from_python, plain, shown
 from emulators.script.plan import FORMAT
 from emulators.script.source import read_script
+from emulators.script.steps import MadeText, kind_of
 from emulators.script.values import Model
 from emulators.types import Entry, Json, Step
 
@@ -57,20 +58,19 @@ def load(path: str) -> tuple[schema.Script, Json]:
         return script, _Compiler(os.path.dirname(path)).plan(script, files.digest(content))
 
 
-def compile_value(value: object, *, folder: str, origin: str) -> Json:
-    """The plan of a script that is given as Python's own values. Errors start with `origin`."""
+def compile_value(value: object, *, folder: str, origin: str) -> tuple[Json, Json]:
+    """A script that is given as Python's own values: as JSON data, and its plan. Errors start with `origin`."""
     with _blaming(origin):
-        return _Compiler(folder).plan(schema.check(schema.Script, from_python(value, Budget())), "")
+        document = from_python(value, Budget())
+        plan = _Compiler(folder).plan(schema.check(schema.Script, document), "")
+        return {key: plain(document[key]) for key in document if not schema.Script.ignores(key)}, plan
 
 
-def compile_steps(value: Sequence[object], *, folder: str, origin: str, regex: str | None = None) -> list[Step]:
-    """Steps that a function gave. `{file: ...}` is found in `folder`; templates may use the groups of `regex`."""
+def compile_steps(value: Sequence[object], *, folder: str, origin: str) -> list[Step]:
+    """Steps that a function gave. `{file: ...}` is found in `folder`."""
     with _blaming(origin):
-        entry = {"steps": value, "when": {"regex": regex} if regex else {}}
-        compiled: list[Step] = _Compiler(folder).entry(schema.check(schema.Entry, from_python(entry, Budget())))[
-            "steps"
-        ]
-        return compiled
+        entry = schema.check(schema.Entry, from_python({"steps": value}, Budget()))
+        return _Compiler(folder).steps(entry.steps)
 
 
 @contextmanager
@@ -89,15 +89,6 @@ def _at(model: Model, key: str) -> Iterator[None]:
         raise Mistake(model.lines.get(key, model.line), f"{key}: {error}") from None
 
 
-def _given(model: Model, *also: str) -> Json:
-    """The keys that the script gave, by the script's names for them."""
-    return {
-        field.alias or name: getattr(model, name)
-        for name, field in type(model).model_fields.items()
-        if name not in Model.model_fields and (name in model.model_fields_set or name in also)
-    }
-
-
 class _Compiler:
     def __init__(self, folder: str) -> None:
         self._folder = folder
@@ -108,7 +99,7 @@ class _Compiler:
         self._groups: list[str] = []
 
     def plan(self, script: schema.Script, digest: str) -> Json:
-        given = _given(script)
+        given = script.given()
         default = script.default and self._placed(script.default, "default", "default") | {"times": None}
         return {
             "format": FORMAT,
@@ -116,7 +107,7 @@ class _Compiler:
             "turns": [self._placed(entry, "turns", index) for index, entry in enumerate(script.turns)],
             "default": default,
             "start": [self._placed(entry, "start", index) for index, entry in enumerate(script.start)],
-            "clis": {name: _given(settings) for name, settings in script.clis.items()},
+            "clis": {name: settings.given() for name, settings in script.clis.items()},
             "seed": given.get("seed"),
             "pace": given.get("pace"),
             "files": self._files,
@@ -129,7 +120,7 @@ class _Compiler:
         return {"id": f"{content}.{self._ranks[content]}", "index": index, "line": entry.line, **body}
 
     def entry(self, entry: schema.Entry | schema.Start) -> Entry:
-        body, when, self._groups = _given(entry, "times"), _given(entry.when), []
+        body, when, self._groups = entry.given("times"), entry.when.given(), []
         body.pop("when", None)
         if "regex" in when:  # last, since it is the dearest to test
             with _at(entry.when, "regex"):
@@ -139,14 +130,14 @@ class _Compiler:
             body["when"] = when
         for key in ("steps", "after"):
             if key in body:
-                body[key] = self._steps(body[key])
+                body[key] = self.steps(body[key])
         if "reply" in body:
             reply = body.pop("reply")
             body["steps"] = [
                 {"do": "say", "text": reply} if isinstance(reply, str) else {"do": "answer", "value": reply}
             ]
         if "usage" in body:
-            body["usage"] = _given(body["usage"], "input", "output", "cache_read", "cache_write")
+            body["usage"] = body["usage"].given("input", "output", "cache_read", "cache_write")
         if "call" in body:
             with _at(entry, "call"):
                 self._check_call(body["call"])
@@ -159,11 +150,11 @@ class _Compiler:
         if found["file"] != LIVE and not os.path.isfile(os.path.join(self._folder, found["file"])):
             raise ValueError(f"there is no file {shown(found['file'])} beside the script")
 
-    def _steps(self, models: Sequence[Model]) -> list[Step]:
+    def steps(self, models: Sequence[Model]) -> list[Step]:
         return [self._step(model) for model in models]
 
     def _step(self, model: Model) -> Step:
-        kind, step = type(model).__name__.lower(), self._fields(model)
+        kind, step = kind_of(model), self._fields(model)
         value = step.pop(kind)
         if step.get("failed"):
             step.setdefault("output", "")
@@ -176,22 +167,22 @@ class _Compiler:
         return {"do": kind, **({ARGUMENTS[kind]: value} if kind in ARGUMENTS else value), **step}
 
     def _fields(self, model: Model) -> Json:
-        fields = _given(model, *ALWAYS)
+        fields = model.given(*ALWAYS)
         for key, value in fields.items():
             with _at(model, key):
-                if isinstance(value, steps.MadeText):
+                if isinstance(value, MadeText):
                     fields[key] = value = self._text(value)
                 elif isinstance(value, Model):
                     fields[key] = self._fields(value)
                 elif key in ("steps", "if_refused", "if_failed"):
-                    fields[key] = self._steps(value)
+                    fields[key] = self.steps(value)
                 elif key == "if_answer":
-                    fields[key] = {option: self._steps(branch) for option, branch in value.items()}
+                    fields[key] = {option: self.steps(branch) for option, branch in value.items()}
                 if key in ("shell", "read", "path", "file"):
                     _check_system_text(value, command=key == "shell")
         return fields
 
-    def _text(self, text: steps.MadeText) -> str | Json:
+    def _text(self, text: MadeText) -> str | Json:
         if text.chosen == ["file"]:
             return self._inlined(text.file, text.line)
         if text.chosen == ["repeat"]:

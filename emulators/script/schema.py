@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from emulators.script.document import Mistake, Scalar, locate, shown
-from emulators.script.steps import STEPS, OneOf, Step
+from emulators.script.steps import FAULTS, STEPS, OneOf, Sleep, Step, Wait, kind_of
 from emulators.script.values import (
     Cli,
     Clis,
@@ -114,6 +114,14 @@ class Start(Model):
     name: Plain = ""
     optional: Flag = False
 
+    @model_validator(mode="after")
+    def _needs_no_turn(self) -> Self:
+        for index, step in enumerate(self.steps):
+            if not isinstance(step, (*FAULTS, Sleep, Wait)) or (isinstance(step, Wait) and step.wait == "steer"):
+                why = "there is no turn yet, so only faults, `sleep` and `wait: {file: PATH}` can be played"
+                raise WrongKey(("steps", index), f"`{kind_of(step)}` cannot be in `start`: {why}")
+        return self
+
 
 class Settings(Model):
     """How one CLI presents itself."""
@@ -172,7 +180,7 @@ def _mistake(document: Any, error: Any) -> Mistake:
     line, place = locate(document, error["loc"])
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, WrongKey):
-        line, _ = locate(document, (*error["loc"], cause.key))
+        line, _ = locate(document, (*error["loc"], *cause.trail))
     if error["type"] == "missing":
         cause = f"needs `{error['loc'][-1]}`"
     elif error["type"] in EXPECTED:

@@ -35,7 +35,7 @@ class OneOf(Model):
 
     @property
     def chosen(self) -> list[str]:
-        given = {type(self).model_fields[name].alias or name for name in self.model_fields_set}
+        given = self.given()
         return [key for key in self.choices if key in given]
 
     @model_validator(mode="after")
@@ -287,6 +287,10 @@ BESIDE = [key for key in Ask.names() if key != "ask"]
 SYNONYMS = {"reply": "say", "text": "say", "run": "shell", "bash": "shell", "command": "shell", "error": "fail"}
 
 
+def kind_of(step: Model) -> str:
+    return type(step).__name__.lower()
+
+
 def _one_step(value: Any) -> Any:
     if not isinstance(value, dict):
         raise ValueError(f"a step is a mapping such as `say: TEXT`, got {shown(value)}")
@@ -305,7 +309,7 @@ def _one_step(value: Any) -> Any:
     return value
 
 
-def _kind(value: dict[str, object]) -> str:
+def _tag(value: dict[str, object]) -> str:
     return next(f"<{key}>" for key in value if key in STEPS)
 
 
@@ -314,6 +318,6 @@ if TYPE_CHECKING:
 else:
     Step = Annotated[
         reduce(or_, (Annotated[model, Tag(f"<{key}>")] for key, model in STEPS.items())),
-        Discriminator(_kind),
+        Discriminator(_tag),
         BeforeValidator(_one_step),
     ]

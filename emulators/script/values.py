@@ -29,9 +29,9 @@ SCALAR = {"type": ["string", "number", "boolean"]}
 class WrongKey(ValueError):
     """An error that belongs on the line of one key of the mapping being checked."""
 
-    def __init__(self, key: str, message: str) -> None:
+    def __init__(self, key: str | tuple[str, int], message: str) -> None:
         super().__init__(message)
-        self.key = key
+        self.trail = key if isinstance(key, tuple) else (key,)
 
 
 class Model(BaseModel):
@@ -47,6 +47,14 @@ class Model(BaseModel):
     @classmethod
     def names(cls) -> list[str]:
         return [field.alias or name for name, field in cls.model_fields.items() if name not in Model.model_fields]
+
+    def given(self, *also: str) -> dict[str, Any]:
+        """The keys that the script gave, by the script's names for them."""
+        return {
+            field.alias or name: getattr(self, name)
+            for name, field in type(self).model_fields.items()
+            if name not in Model.model_fields and (name in self.model_fields_set or name in also)
+        }
 
     @classmethod
     def ignores(cls, key: str) -> bool:

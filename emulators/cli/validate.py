@@ -1,0 +1,44 @@
+"""`agentemu validate`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+
+import click
+
+from emulators import dialects
+from emulators.errors import ScriptError
+from emulators.report.text import counted, escaped
+from emulators.script import source
+from emulators.script.plan import CLIS
+
+
+@click.command()
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option(
+    "--cli", "clis", type=click.Choice(CLIS), multiple=True, help="Also warn of steps that this CLI cannot take."
+)
+@click.argument("scripts", metavar="SCRIPT...", nargs=-1, required=True)
+def command(strict: bool, clis: tuple[str, ...], scripts: tuple[str, ...]) -> None:
+    """Check scripts, without running anything in them."""
+    from emulators.script import compiler, lint  # `agentemu --help` imports every command
+
+    skips = {cli: dialects.about(cli).skips for cli in clis}
+    failed = False
+    for path in scripts:
+        try:
+            script, _ = compiler.load(path)
+        except ScriptError as error:
+            click.echo(escaped(str(error)), err=True)
+            failed = True
+            continue
+        with suppress(ScriptError), TemporaryDirectory() as state:
+            source.PlanSource(path, state).current()
+        warnings = lint.warnings(script, path, skips)
+        for line, message in warnings:
+            click.echo(escaped(f"{path}:{line}: warning: {message}"), err=True)
+        click.echo(escaped(f"{path}: {counted(len(warnings), 'warning') if warnings else 'ok'}"))
+        failed |= strict and bool(warnings)
+    sys.exit(int(failed))

@@ -1,0 +1,57 @@
+"""`agentemu verify`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from emulators.errors import EmulatorError, cause
+from emulators.report import junit, snapshot, verdict
+from emulators.report.text import counted, escaped_json
+from emulators.stage import states
+from emulators.state.journal import Reader
+
+
+@click.command()
+@click.option("--state", metavar="DIR", help="The state folder to check. By default, that of the last run.")
+@click.option("--snapshot", "stored", metavar="FILE", help="Also fail if the transcript differs from this file.")
+@click.option("--update", is_flag=True, help="Write the snapshot instead of comparing with it.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.option("--junit", "junit_file", metavar="FILE", help="Also write the result to this file, as JUnit XML.")
+def command(state: str | None, stored: str | None, update: bool, as_json: bool, junit_file: str | None) -> None:
+    """Check that a run went as its script says.
+
+    Fails on a prompt that matched nothing, an entry never used, a client that broke the protocol, an error in the
+    script or one of its functions, or a transcript unlike its snapshot.
+    """
+    if update and not stored:
+        raise click.UsageError("--update needs --snapshot FILE.")
+    state = states.find(state)
+    problems, checks = verdict.problems(state, strict=True), dict(verdict.KINDS)
+    if stored:
+        problems += snapshot.check(state, stored, update=update, how="--update")
+        checks["snapshot"] = "the transcript is like its snapshot"
+    prompts = sum(event["event"] == "prompt" for event in Reader(state).events())
+    if as_json:
+        listed = [{"kind": problem.kind, "message": problem.message, **problem.details} for problem in problems]
+        result = {"ok": not problems, "prompts": prompts, "problems": listed}
+        click.echo(escaped_json(json.dumps(result, ensure_ascii=False)).encode())
+    else:
+        for problem in problems:
+            click.echo(f"{click.style(problem.kind, fg='red')}: {problem}")
+        outcome = f"failed: {counted(len(problems), 'problem')} in" if problems else "ok:"
+        click.echo(f"{outcome} {counted(prompts, 'prompt')}{f'; wrote {stored}' if update else ''}")
+    if junit_file:
+        _write(Path(junit_file), junit.render(checks, problems))
+    sys.exit(1 if problems else 0)
+
+
+def _write(file: Path, content: bytes) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    except OSError as error:
+        raise EmulatorError(f"cannot write {file}: {cause(error)}") from None

@@ -1,0 +1,280 @@
+"""The emulators as one test sees them."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from emulators.report import snapshot, verdict
+from emulators.report.history import History, Session, ToolCall
+from emulators.report.transcript import transcript
+from emulators.report.verdict import Problem
+from emulators.script.functions import FunctionServer
+from emulators.stage import states
+from emulators.stage.stage import Stage
+from emulators.state.journal import Reader
+from emulators.testing import inline
+from emulators.types import Json
+
+Script = Mapping[str, Any] | str | os.PathLike[str]
+Kind = Literal["miss", "error", "violation", "unused"]
+
+POLL_SECONDS = 0.01
+WAIT_SECONDS = 30.0
+
+
+class VerificationError(AssertionError):
+    """The run did not go as its script says."""
+
+    def __init__(self, problems: list[Problem], told: str = "") -> None:
+        listed = "\n".join(f"{problem.kind}: {problem}" for problem in problems)
+        super().__init__(f"{listed}\n\n{told}".rstrip())
+        self.problems = problems
+
+
+@contextmanager
+def emulate(
+    script: Script | None = None, *, state: str | os.PathLike[str] | None = None, real: bool = False
+) -> Iterator[Emulation]:
+    """Puts the emulators on this process's PATH for the block, and verifies the run on leaving it.
+
+    `script` is a mapping or a path. `state` names a folder to keep. With `real`, the installed CLIs play the script.
+    """
+    with Emulation(state=state, real=real) as emulation:
+        if script is not None:
+            emulation.script(script)
+        yield emulation
+        emulation.stop()
+        emulation.verify()
+
+
+class Emulation:
+    """What the `agentemu` fixture and `emulate` give. All that it tells is up to date, and can be read afterwards."""
+
+    def __init__(self, *, state: str | os.PathLike[str] | None = None, real: bool = False) -> None:
+        #: Whether the installed real CLIs stand in the emulators' place.
+        self.real = real
+        #: Where the files are found that a script given as a mapping names.
+        self.folder = Path.cwd()
+        #: The default file for `snapshot`, and whether that writes it.
+        self.snapshot_file: Path | None = None
+        self.update_snapshots = False
+        self._stage = Stage(state=state, real=real)
+        self._stack = ExitStack()
+        self._before: dict[str, str | None] = {}
+        self._history = History()
+        self._reading = threading.Lock()
+        self._allowed: set[str] = set()
+        self._expected: set[str] = set()
+
+    def __enter__(self) -> Emulation:
+        # tempfile keeps the first TMPDIR that it sees for good, and the stage's is about to be removed.
+        tempfile.gettempdir()
+        with ExitStack() as stack:
+            stage = stack.enter_context(self._stage)
+            states.remember(stage.folder)
+            self._reader = Reader(stage.folder)
+            self._reader.offset = stage.offset
+            self._functions = stack.enter_context(FunctionServer(stage.state))
+            if self.real:
+                from emulators.real.serve import serve
+
+                stack.enter_context(serve(stage))
+            stack.callback(self._restore)
+            stack.callback(self._refreshed)  # before the folder can be pruned
+            self._export()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    # Setting up
+
+    def script(self, script: Script) -> None:
+        """Plays this script from the next prompt on. Raises ScriptError if it is wrong."""
+        __tracebackhide__ = True
+        if isinstance(script, Mapping):
+            self._functions.folder = str(self.folder)
+            script = inline.write(script, self._stage.state, str(self.folder), self._functions.live)
+        elif not isinstance(script, str | os.PathLike):
+            raise TypeError(f'a script is a path or a mapping such as {{"turns": [...]}}, not {type(script).__name__}')
+        elif not os.path.exists(script) and (self.folder / script).exists():
+            script = self.folder / script
+        self._stage.load(script)
+        with suppress(RuntimeError):
+            self._functions.loop = asyncio.get_running_loop()
+        self._export("AGENTEMU_SCRIPT")
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The whole environment for a client. This process has it already."""
+        return self._stage.env
+
+    @property
+    def state(self) -> Path:
+        """The state folder, for `agentemu log --state`."""
+        return Path(self._stage.folder)
+
+    def path(self, cli: str, *, node: bool = False) -> str:
+        """A CLI's executable; with `node`, the file for a client that runs `node PATH`."""
+        return self._stage.path(cli, node=node)
+
+    # What happened
+
+    @property
+    def prompts(self) -> list[str]:
+        """Every prompt in order, with steering messages and hooks' feedback."""
+        return list(self._refreshed().prompts)
+
+    @property
+    def tools(self) -> list[ToolCall]:
+        return list(self._refreshed().tools)
+
+    @property
+    def sessions(self) -> list[Session]:
+        return list(self._refreshed().sessions)
+
+    @property
+    def live(self) -> int:
+        """How many sessions are open now."""
+        return self._refreshed().live
+
+    @property
+    def peak(self) -> int:
+        """How many sessions were open at once, at most."""
+        return self._refreshed().peak
+
+    @property
+    def events(self) -> list[Json]:
+        """The journal, as `agentemu log --json` prints it."""
+        return list(self._refreshed().events)
+
+    @property
+    def transcript(self) -> str:
+        """The run as `agentemu log` tells it."""
+        return transcript(self.events)
+
+    def wait_for(
+        self, what: str | Callable[[], object] = "prompt", /, timeout: float = WAIT_SECONDS, **fields: object
+    ) -> Any:
+        """Waits for an event of this name with these fields, or until a function's result is true, and returns it.
+
+        An earlier event counts too. Raises TimeoutError, with the transcript.
+        """
+        __tracebackhide__ = True
+        for found in self._looking(what, timeout, fields):
+            if found:
+                return found
+            time.sleep(POLL_SECONDS)
+        return None
+
+    async def await_for(
+        self, what: str | Callable[[], object] = "prompt", /, timeout: float = WAIT_SECONDS, **fields: object
+    ) -> Any:
+        """As `wait_for`, and lets the event loop run meanwhile."""
+        __tracebackhide__ = True
+        for found in self._looking(what, timeout, fields):
+            if found:
+                return found
+            await asyncio.sleep(POLL_SECONDS)
+        return None
+
+    # Verifying
+
+    def allow(self, *kinds: Kind) -> None:
+        """Lets problems of these kinds pass; with none named, of every kind."""
+        self._allowed.update(_known(kinds) or verdict.KINDS)
+
+    def expect(self, kind: Kind) -> None:
+        """Requires a problem of this kind: `expect("miss")` for a test of an unscripted prompt."""
+        self.allow(kind)
+        self._expected.add(kind)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """All that `agentemu verify` would report now, allowed or not."""
+        return verdict.problems(self._stage.folder, strict=True, since=self._stage.offset)
+
+    def verify(self) -> None:
+        """Raises VerificationError for a problem that is not allowed, or an expected one that did not happen."""
+        __tracebackhide__ = True
+        problems = self.problems
+        absent = sorted(self._expected - {problem.kind for problem in problems})
+        wrong = [problem for problem in problems if problem.kind not in self._allowed]
+        wrong += [Problem(kind, f"the test expects one, but {verdict.KINDS[kind]}") for kind in absent]
+        if wrong:
+            raise VerificationError(wrong, self.transcript)
+
+    def snapshot(self, file: str | os.PathLike[str] | None = None, *, update: bool = False) -> None:
+        """Raises VerificationError if the transcript so far differs from the file."""
+        __tracebackhide__ = True
+        path = self.folder / file if file else self.snapshot_file
+        if path is None:
+            raise TypeError("outside pytest, a snapshot needs a file's name")
+        how = "pytest --agentemu-update" if self.snapshot_file else "update=True"
+        if problems := snapshot.check(self._stage.state, path, update=update or self.update_snapshots, how=how):
+            raise VerificationError(problems)
+
+    def stop(self) -> list[str]:
+        """Ends every process that the test's clients left running, and returns a description of each."""
+        return self._stage.stop()
+
+    def _refreshed(self) -> History:
+        with self._reading:
+            for event in self._reader.events():
+                self._history.add(event)
+            self._history.notice_deaths()
+        return self._history
+
+    def _looking(self, what: str | Callable[[], object], timeout: float, fields: Json) -> Iterator[object]:
+        __tracebackhide__ = True
+        deadline = time.monotonic() + timeout
+        while True:
+            late = time.monotonic() > deadline
+            if callable(what):
+                yield what()
+            else:
+                yield next((event for event in self.events if event["event"] == what and _has(event, fields)), None)
+            if late:
+                wanted = "the condition" if callable(what) else f"a {what!r} event{f' with {fields}' if fields else ''}"
+                raise TimeoutError(f"waited {timeout:g} s for {wanted}\n\n{self.transcript}".rstrip())
+
+    def _export(self, *names: str) -> None:
+        """Gives this process these of the stage's variables; with none named, all that the stage has changed."""
+        for name in names or self._stage.changes:
+            self._before.setdefault(name, os.environ.get(name))
+            _set(name, self._stage.env.get(name))
+
+    def _restore(self) -> None:
+        for name, value in self._before.items():
+            _set(name, value)
+
+
+def _set(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value
+
+
+def _has(event: Json, fields: Json) -> bool:
+    """Free text holds if it contains what is wanted, as in `when`; all else if it is equal."""
+    return all(
+        wanted in event.get(key, "") if key in ("prompt", "text", "output", "message") else event.get(key) == wanted
+        for key, wanted in fields.items()
+    )
+
+
+def _known(kinds: tuple[str, ...]) -> tuple[str, ...]:
+    for kind in kinds:
+        if kind not in verdict.KINDS:
+            raise ValueError(f"{kind!r} is not a kind of problem; they are {', '.join(verdict.KINDS)}")
+    return kinds
