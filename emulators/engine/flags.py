@@ -72,7 +72,7 @@ def parse(
         flag, attached = word, None
         if equals and word.startswith("--") and "=" in word:
             flag, _, attached = word.partition("=")
-        elif clusters and word not in known and word[:2] in known:
+        elif clusters and word not in known and word[:2] in known and word[2:] != "-":
             flag = word[:2]
             if known[flag][1] == SWITCH:
                 left.append(f"-{word[2:]}")
