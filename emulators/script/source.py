@@ -47,6 +47,11 @@ def pin(plan: Plan, state: str) -> None:
     files.replace(os.path.join(state, PINNED), _serialised(plan.data | {"path": plan.path}))
 
 
+def cache(path: str, data: Json) -> None:
+    """Keeps a compiled script in the user's cache, if that can be written."""
+    _keep(_cached(path, data["digest"]), data)
+
+
 class PlanSource:
     """The current plan of one script. Cheap to ask again, so an edit takes effect at the next prompt.
 
@@ -80,8 +85,7 @@ class PlanSource:
             self._watched.append(os.path.join(self._state, PINNED))
             return plan
         digest = files.digest(content)
-        # The extension picks the parser, so the same bytes under another one are another script.
-        cached = os.path.join(cache_folder(), f"{digest}{os.path.splitext(self.path)[1].lower()}.json")
+        cached = _cached(self.path, digest)
         data = self._found(digest, cached) or self._compiled(digest, cached)
         self._watched += [self._beside(name) for name in data["files"]]
         return Plan(data, self.path)
@@ -145,6 +149,11 @@ class PlanSource:
         return data
 
 
+def _cached(path: str, digest: str) -> str:
+    # The extension picks the parser, so the same bytes under another one are another script.
+    return os.path.join(cache_folder(), f"{digest}{os.path.splitext(path)[1].lower()}.json")
+
+
 def _stamp(path: str) -> object:
     try:
         found = os.stat(path)
@@ -167,6 +176,7 @@ def _serialised(data: Json) -> bytes:
 
 def _keep(path: str, data: Json) -> None:
     try:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         files.replace(path, _serialised(data))
     except OSError:
         pass  # only a cache
