@@ -52,8 +52,12 @@ def with_node(env):
 
 
 def npm(command):
-    """An npm client's executable: pi-acp, ccusage, bats. Run it `with_node`."""
+    """An npm client's executable: pi-acp, ccusage. Run it `with_node`."""
     return _installed(f"clients/node_modules/.bin/{command}", "clients")
+
+
+def bats():
+    return _installed("clients/node_modules/bats/bin/bats", "clients")
 
 
 def node_program(source, folder):

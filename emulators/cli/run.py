@@ -28,7 +28,7 @@ class _Watch:
         return any(event.get("miss") for event in self._reader.events())
 
     def started(self) -> bool:
-        return next(self._reader.events(), None) is not None
+        return any(event["event"] != "script" for event in self._reader.events())
 
 
 @click.command(context_settings=WRAPPER, options_metavar="[OPTIONS] --")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
+from emulators.engine.prices import PRICES
 
 NAME = "agentemu-prices.json"
 CATEGORIES = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
-PRICES: dict[str, tuple[float, ...]] = {}
 
 
 def write(folder: str) -> str:

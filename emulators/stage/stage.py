@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import closing
 
+from emulators.engine import deck
 from emulators.errors import EmulatorError
 from emulators.script import source
 from emulators.script.plan import CLIS, Plan
 from emulators.stage import launchers, live, places, prices, states
 from emulators.state import folder
+from emulators.state.journal import Journal
 
 #: Each home's variable, and its folder under `homes/` in the state.
 HOMES = {"CLAUDE_CONFIG_DIR": "claude", "CODEX_HOME": "codex", "PI_CODING_AGENT_DIR": "pi", "HUMANIZE_HOME": "hmz"}
@@ -109,7 +112,8 @@ class Stage:
         """Compiles a script, pins its plan in the state and names it in `env`."""
         self.script = self.env["AGENTEMU_SCRIPT"] = os.path.abspath(script)
         self.plan = source.PlanSource(self.script, self.state).current()
-        source.pin(self.plan, self.state)
+        with closing(Journal(self.state, "agentemu")) as journal:
+            deck.pin(self.plan, journal)
         return self.plan
 
     def stop(self, *, children: bool = False) -> list[str]:

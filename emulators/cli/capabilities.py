@@ -1,0 +1,33 @@
+"""`agentemu capabilities`."""
+
+from __future__ import annotations
+
+import json
+
+import click
+
+from emulators.dialects import about
+from emulators.script.plan import CLIS
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, by CLI.")
+def command(as_json: bool) -> None:
+    """Show what each emulator can do."""
+    abouts = {cli: about(cli) for cli in CLIS}
+    if as_json:
+        click.echo(json.dumps({cli: vars(each) for cli, each in abouts.items()}, indent=2))
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table("", *CLIS, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table.add_row("version", *(each.version for each in abouts.values()))
+    for feature in dict.fromkeys(feature for each in abouts.values() for feature in each.features):
+        table.add_row(feature, *("yes" if feature in each.features else "no" for each in abouts.values()))
+    console = Console(markup=False, highlight=False)
+    console.print(table)
+    console.print("\nModes")
+    for cli, each in abouts.items():
+        console.print(f"  {cli:10}{', '.join(each.modes)}", soft_wrap=True)
