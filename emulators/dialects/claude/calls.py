@@ -1,0 +1,37 @@
+"""A script's tool steps as calls of claude's own tools. The model stub uses this too."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json, Step
+
+
+def native(step: Step, cwd: str) -> tuple[str, Json]:
+    """An `answer` is a call only where the client has given a schema."""
+    path = os.path.join(cwd, step.get("path", ""))
+    match step["do"]:
+        case "shell":
+            return "Bash", {"command": step["command"]}
+        case "read":
+            return "Read", {"file_path": path}
+        case "write":
+            return "Write", {"file_path": path, "content": step["content"]}
+        case "edit":
+            return "Edit", {"file_path": path, "old_string": step["old"], "new_string": step["new"]}
+        case "answer":
+            return "StructuredOutput", step["value"]
+        case "ask":
+            options = [{"label": option, "description": option} for option in step.get("options", ())]
+            question = {"question": step["question"], "header": "Question", "options": options, "multiSelect": False}
+            return "AskUserQuestion", {"questions": [question]}
+        case "subagent":
+            task = {"description": step["name"], "prompt": step["task"], "subagent_type": "general-purpose"}
+            return "Agent", task | {"run_in_background": False}
+    return (mcp_name(step["server"], step["name"]) if "server" in step else step["name"]), step.get("input", {})
+
+
+def mcp_name(server: str, tool: str) -> str:
+    return "".join(c if c.isascii() and (c.isalnum() or c == "-") else "_" for c in f"mcp__{server}__{tool}")
