@@ -12,6 +12,8 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
 TOOLS = ROOT / ".tools"
+#: git, able to commit whatever its user's settings are.
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
 
 
 def missing(why):
@@ -39,6 +41,10 @@ def pypi(command):
 
 def hmz():
     return pypi("hmz")
+
+
+def uv():
+    return _installed("uv/bin/uv", "clients")
 
 
 def node():
