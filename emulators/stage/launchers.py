@@ -95,7 +95,7 @@ def node_launcher(folder: str, name: str) -> str:
     return os.path.join(folder, SUPPORT, f"{name}.mjs")
 
 
-def _sources(folder: str = PACKAGE) -> Iterator[os.DirEntry[str]]:
+def _sources(folder: str) -> Iterator[os.DirEntry[str]]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.name.startswith(".") or entry.name == "__pycache__" or (folder == PACKAGE and entry.name in LEFT_OUT):
             continue
@@ -109,7 +109,7 @@ def _key() -> str:
     """Stands for all that goes into a folder of launchers."""
     parts = [os.fsencode(part) for part in (sys.executable, os.path.realpath(sys.executable), sys.version)]
     parts.append(files.read(__file__))
-    for source in _sources():
+    for source in _sources(PACKAGE):
         parts += [os.fsencode(source.path), files.read(source.path)]
     return files.digest(b"\0".join(parts))[:12]
 
@@ -135,7 +135,7 @@ def _copy_package(library: str) -> None:
 
     draft = os.path.join(os.path.dirname(library), f"draft-{os.urandom(5).hex()}")
     try:
-        for source in _sources():
+        for source in _sources(PACKAGE):
             name = os.path.join("emulators", os.path.relpath(source.path, PACKAGE))
             copy = os.path.join(draft, name)
             os.makedirs(os.path.dirname(copy), exist_ok=True)

@@ -18,6 +18,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from emulators.errors import StateError
 from emulators.script.source import PINNED
 from emulators.stage import places
 from emulators.state import folder
@@ -47,7 +48,11 @@ class Live:
     """One user's hold on a state's live folder. Make it under `locked`."""
 
     def __init__(self, state: str, root: str) -> None:
-        folder.prepare(state)
+        if not folder.check_format(state):
+            for name in (*CARRIED[1:], folder.LIVE):
+                if os.path.lexists(os.path.join(state, name)):
+                    raise StateError(f"{state} cannot be a state folder: it has a `{name}` of its own")
+            folder.prepare(state)
         path = folder.follow(state)
         if path == state or _origin(path) != state:  # the link of a state folder that was copied is not its own
             path = _unfold(state, root)

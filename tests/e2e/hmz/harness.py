@@ -43,7 +43,8 @@ class Run:
 class Hmz:
     """A working folder and a state folder, which all of a test's runs share."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, real):
+        self.real = real
         self.work, self.state, self.script = folder / "work", folder / "state", folder / "script.json"
         self.work.mkdir()
 
@@ -62,6 +63,7 @@ class Hmz:
         if isinstance(script, list):
             self.script.write_text(json.dumps({"turns": script}))
             script = self.script
+        options = (*options, "--real") if self.real else options
         return [*AGENTEMU, "run", *options, "--timeout", "160", "-s", str(script), "--state", str(self.state), "--"]
 
     def call(self, argv, status=0, env=None):
