@@ -1,0 +1,117 @@
+// Module hooks. They only ever return what `next` returns, so they serve both of Node's ways to register them.
+import fs from "node:fs";
+import module from "node:module";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+const ENDINGS = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
+const NAMED_IMPORT = /\bimport\s*\{([^}]*)\}\s*from\s*["']([^"']+)["'];?/g;
+const MODULE_SYNTAX = /^\s*(import\s*[\w{*"']|export\s*[{*]|export\s+\w)/m;
+/** What CommonJS has and an ES module lacks. The real loaders give both to every file. */
+const COMMONJS = {
+  require: "(await import('node:module')).createRequire(import.meta.url)",
+  __filename: "(await import('node:url')).fileURLToPath(import.meta.url)",
+  __dirname: "(await import('node:url')).fileURLToPath(new URL('.', import.meta.url)).slice(0, -1)",
+};
+
+let packages = {};
+
+export function initialize(standIns) {
+  packages = standIns;
+}
+
+export function resolve(specifier, context, next) {
+  const parent = context.parentURL?.startsWith("file:") ? fileURLToPath(context.parentURL) : undefined;
+  if (!parent) return next(specifier, context);
+  if (specifier.startsWith(".") && !inPackage(parent)) {
+    const given = path.resolve(path.dirname(parent), specifier);
+    const found = [...ENDINGS.map((ending) => given + ending), given.replace(/js$/, "ts")].find(isFile);
+    if (found) return { url: pathToFileURL(found).href, shortCircuit: true };
+  }
+  const name = specifier.match(/^(@[^/]+\/)?[^/]+/)?.[0];
+  if (!Object.hasOwn(packages, name) || isInstalled(name, path.dirname(parent))) return next(specifier, context);
+  const url = new URL(packages[name]);
+  url.search = new URLSearchParams({ package: specifier, names: importedNames(parent, specifier) });
+  return { url: url.href, shortCircuit: true };
+}
+
+export function load(url, context, next) {
+  if (!url.startsWith("file:")) return next(url, context);
+  const file = fileURLToPath(url);
+  const given = (format, source) => ({ format, source, shortCircuit: true });
+  if (new URL(url).searchParams.has("package")) return given("module", standIn(new URL(url)));
+  const typed = /\.[cm]?ts$/.test(file);
+  if (!typed && (inPackage(file) || !/\.(m?js|json)$/.test(file))) return next(url, context);
+  const text = fs.readFileSync(file, "utf8").replace(/^\uFEFF?(#!.*)?/, "");
+  if (file.endsWith(".json")) {
+    const plain = !context.importAttributes?.type && [...context.conditions].includes("import");
+    return plain ? given("module", `export default ${text}`) : next(url, context);
+  }
+  const source = typed ? withoutTypes(text, file) : text;
+  if (MODULE_SYNTAX.test(source) || /\.m.s$/.test(file)) return given("module", prelude(source) + source);
+  return given("commonjs", source);
+}
+
+const inPackage = (file) => file.includes("/node_modules/");
+
+function isFile(file) {
+  try {
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function isInstalled(name, folder) {
+  if (isFile(path.join(folder, "node_modules", name, "package.json"))) return true;
+  return folder !== path.dirname(folder) && isInstalled(name, path.dirname(folder));
+}
+
+const clauses = (list) => list.replace(/\/\/.*|\/\*[^]*?\*\//g, "").split(",").map((clause) => clause.trim().split(/\s+/));
+
+function importedNames(file, specifier) {
+  const text = isFile(file) ? fs.readFileSync(file, "utf8") : "";
+  const lists = [...text.matchAll(NAMED_IMPORT)].filter((found) => found[2] === specifier);
+  const names = lists.flatMap((found) => clauses(found[1]).map(([name]) => name));
+  return [...new Set(names)].filter((name) => name && name !== "type" && name !== "default");
+}
+
+/** A module with the stand-in's exports and every other name that the importer asks for. */
+function standIn(url) {
+  const [from, names] = [url.searchParams.get("package"), url.searchParams.get("names")];
+  const quote = JSON.stringify;
+  const own = quote(url.href.split("?")[0]);
+  const named = (name) => `export const ${name} = $own.${name} ?? $missing(${quote(name)}, ${quote(from)});`;
+  return [
+    `import * as $own from ${own}; export * from ${own}; export default $own.default ?? $own;`,
+    `import { missing as $missing } from ${quote(new URL("./modules.mjs", import.meta.url).href)};`,
+    ...names.split(",").filter(Boolean).map(named),
+  ].join("\n");
+}
+
+function withoutTypes(text, file) {
+  if (!module.stripTypeScriptTypes) {
+    throw new Error(`agentemu: TypeScript needs Node.js 22.13 or later, and this is ${process.version}: ${file}`);
+  }
+  let source;
+  try {
+    source = module.stripTypeScriptTypes(text);
+  } catch (error) {
+    if (error.code !== "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX") throw error;
+    source = module.stripTypeScriptTypes(text, { mode: "transform" }); // enums and parameter properties
+  }
+  // Node keeps an import that lacks the word `type`, where a compiler drops one that only types use.
+  const code = source.replace(NAMED_IMPORT, "").replace(/^\s*(\/\/|\/?\*).*/gm, "");
+  const words = new Set(code.match(/[\w$]+/g));
+  return source.replace(NAMED_IMPORT, (statement, list, from) => {
+    const used = clauses(list).filter((clause) => words.has(clause.at(-1)));
+    const kept = used.length ? `import {${used.map((clause) => clause.join(" "))}} from "${from}";` : "";
+    return kept + statement.replace(/[^\n]/g, "");
+  });
+}
+
+function prelude(source) {
+  const needed = (name) =>
+    new RegExp(`(?<![.\\w])${name}\\b`).test(source) && !new RegExp(`(const|let|var|function) ${name}\\b`).test(source);
+  return Object.keys(COMMONJS).filter(needed).map((name) => `const ${name} = ${COMMONJS[name]};`).join(" ");
+}
