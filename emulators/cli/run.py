@@ -72,7 +72,7 @@ def command(
                 why = f"after {timeout:g} seconds" if status == TIMED_OUT else "at the first miss"
                 say(f"stopping {cmd[0]} {why}")
                 child.stop()
-            left = stage.stop(children=not calls)
+            left = stage.stop(children=child.adopting)
         if left and not cut_short:
             say(f"ended what {cmd[0]} left running: {', '.join(left)}")
         failed = child.started and _report(stage, cmd[0], strict)

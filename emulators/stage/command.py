@@ -35,6 +35,8 @@ class Command:
         self._adopt = adopt
         self._process: subprocess.Popen[bytes] | None = None
         self._early: list[int] = []
+        #: Whether all that the command starts, and nothing else, descends from this process.
+        self.adopting = False
         #: Its exit status as a shell gives it, once it has ended.
         self.status: int | None = None
 
@@ -42,11 +44,12 @@ class Command:
         # A signal that the caller ignores, as nohup does, stays ignored for the command too.
         caught = [number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
         self._handlers = {number: signal.signal(number, self._on_signal) for number in caught}
-        if self._adopt and sys.platform == "linux":
+        # A shell may have left children here by `exec`, as for `> >(tee log)`. They are not the command's.
+        if self._adopt and sys.platform == "linux" and not has_children():
             with suppress(ImportError, OSError, AttributeError):
                 import ctypes
 
-                ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+                self.adopting = not ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
         try:
             self._process = subprocess.Popen(self._argv, env=self._env, close_fds=False)
         except OSError as error:
@@ -112,13 +115,22 @@ class Command:
 
     def _reap(self) -> int | None:
         while self._process is not None and self.status is None:
-            pid, status = os.waitpid(-1 if self._adopt else self._process.pid, os.WNOHANG)
+            pid, status = os.waitpid(-1 if self.adopting else self._process.pid, os.WNOHANG)
             if pid == 0:
                 break
             if pid == self._process.pid:
                 code = self._process.returncode = os.waitstatus_to_exitcode(status)
                 self.status = code if code >= 0 else 128 - code
         return self.status
+
+
+def has_children() -> bool:
+    """For Linux. Reaps none of them."""
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
 
 
 def _in_foreground() -> bool:

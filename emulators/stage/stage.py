@@ -10,7 +10,7 @@ from emulators.engine import deck
 from emulators.errors import EmulatorError
 from emulators.script import source
 from emulators.script.plan import CLIS, Plan
-from emulators.stage import launchers, live, places, prices, states
+from emulators.stage import command, launchers, live, places, prices, states
 from emulators.state import folder
 from emulators.state.journal import Journal
 
@@ -117,7 +117,10 @@ class Stage:
         return self.plan
 
     def stop(self, *, children: bool = False) -> list[str]:
-        """Ends what was started on this stage; with `children`, all that this process started. Returns `left`."""
+        """Ends what was started on this stage, and returns `left`. `children` is a `Command`'s `adopting`."""
+        self._stopped = True
+        if children and not command.has_children():  # psutil is a quarter of what `run` costs
+            return self.left
         from emulators.stage import processes
 
         alone = self._live.alone()
@@ -128,7 +131,6 @@ class Stage:
             return alone and environ.get("AGENTEMU_STATE") == self.state  # a client that passes on few variables
 
         self.left += processes.end(ours, children=children)
-        self._stopped = True
         return self.left
 
     def hand_over(self) -> None:

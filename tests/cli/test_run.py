@@ -132,6 +132,12 @@ def test_what_is_left_running_is_ended_and_named(start):
     assert gone(int(done.stdout))
 
 
+def test_what_the_shell_started_before_is_left_alone():
+    done = call("sh", "-c", "sleep 600 >&- 2>&- & echo $!; exec agentemu run -- true")
+    assert not gone(int(done.stdout))
+    os.kill(int(done.stdout), signal.SIGKILL)
+
+
 def test_orphans_and_hung_emulators_are_ended(tmp_path):
     steps = [{"orphan": 600}, {"ignore": ["SIGTERM"]}, {"shell": "touch hung"}, {"hang": 600}]
     (tmp_path / "s.json").write_text(json.dumps({"turns": [{"steps": steps}]}))
