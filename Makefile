@@ -1,7 +1,7 @@
 # Needs Python 3.11 or later and git. All else is installed into .venv/ and .tools/, at the versions in locks/.
 
 PYTHON ?= python3
-#: Extra arguments for pytest or `agentemu conform`: make test ARGS="-k hooks"
+#: Extra arguments for the target's command: make test ARGS="-k hooks"
 ARGS ?=
 
 TOOLS := $(CURDIR)/.tools
@@ -12,7 +12,7 @@ NPM := PATH="$(TOOLS)/node/bin:$$PATH" npm --no-audit --no-fund --no-update-noti
 WITH_HMZ := PATH="$(CURDIR)/.venv/bin:$(TOOLS)/python/bin:$$PATH"
 WITH_REAL := PATH="$(TOOLS)/real/node_modules/.bin:$(TOOLS)/node/bin:$$PATH"
 
-.PHONY: help demo test lint conform shapes clients real lock clean
+.PHONY: help demo test lint conform shapes bench docker-smoke clients real lock clean
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -35,6 +35,12 @@ conform: .venv/ready real ## Compare the emulators with the real CLIs
 
 shapes: .venv/ready real ## Capture fixtures/shapes again from the real CLIs
 	$(WITH_REAL) .venv/bin/agentemu conform --save fixtures/shapes $(ARGS)
+
+bench: .venv/ready real .tools/python/hmz-ready ## Measure speed and memory beside the real CLIs
+	$(WITH_REAL) .venv/bin/python -m benchmarks $(ARGS)
+
+docker-smoke: ## Build the image and run a flow in it with no network
+	docker/smoke
 
 clients: .tools/python/ready .tools/clients/ready ## Install the clients that the tests drive
 
