@@ -29,7 +29,12 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
 
     script = os.environ.get("AGENTEMU_SCRIPT") or script
     state = os.environ.get("AGENTEMU_STATE") or state or folder.default_state(script)
-    process = Process(cli, folder.follow(state), script, python)
+    state, kind = folder.follow(state), Process
+    if os.path.exists(os.path.join(state, folder.DRILL)):
+        from emulators.engine.overlay import DrilledProcess
+
+        kind = DrilledProcess
+    process = kind(cli, state, script, python)
     try:
         dialect = __import__(f"{__name__}.{cli}.main", fromlist=["main"])
         process.open(sys.argv[1:])
@@ -38,6 +43,6 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
         if not process.settings.get("installed", True):
             process.wire.error(f"{cli}: command not found\n")
             process.exit(127)
-        process.exit(dialect.main(process, sys.argv[1:]))
+        process.finish(dialect.main(process, sys.argv[1:]))
     except Exception as error:
         process.crash(error)

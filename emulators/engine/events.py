@@ -123,6 +123,8 @@ class Message:
         self.requested = False
         self.opened = False
         self.closed = False
+        #: Whether a steering message cut it short.
+        self.steered = False
 
     @property
     def text(self) -> str:

@@ -30,19 +30,27 @@ def chunks(descriptor: int) -> Iterator[bytes]:
         yield chunk
 
 
-def split(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> Iterator[str]:
-    """Lines without their `\\n` or `\\r\\n`. Nothing else ends one, and an unterminated last line counts."""
+def batches(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> Iterator[list[str]]:
+    """The lines that each read completes, without their `\\n` or `\\r\\n`.
+
+    Nothing else ends a line, and an unterminated last one counts.
+    """
     pending = bytearray()
     for chunk in source:
-        *ends, rest = chunk.split(b"\n")
-        for end in ends:
-            pending += end
-            yield _text(pending, limit).removesuffix("\r")
+        end = chunk.rfind(b"\n")
+        if end >= 0:
+            pending += chunk[:end]
+            yield [line.removesuffix("\r") for line in _text(pending, limit).split("\n")]
             pending.clear()
-        pending += rest
+        pending += chunk[end + 1 :]
         _check(pending, limit)
     if pending:
-        yield _text(pending, limit).removesuffix("\r")
+        yield [_text(pending, limit).removesuffix("\r")]
+
+
+def split(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> Iterator[str]:
+    for batch in batches(source, limit):
+        yield from batch
 
 
 def whole(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> str:

@@ -36,7 +36,6 @@ class _Playing:
 
     def play(self, if_empty: bool) -> tuple[Failure | None, bool]:
         session, message = self.session, self.message
-        steered = False
         for step in self._steps():
             kind = step["do"]
             session.check()
@@ -58,14 +57,15 @@ class _Playing:
             elif kind in ("sleep", "wait_file", "wait_steer"):
                 if if_empty:
                     self._request()
-                if steered := self._rest(step):
+                message.steered = self._rest(step)
+                if message.steered:
                     break
             else:
                 self._open(step)
                 message.call = session.call_for(step)
                 session.on_call(message, message.call)
         if message.opened or if_empty:
-            self._close(steered)
+            self._close()
         return None, False
 
     def _steps(self) -> Iterator[Step]:
@@ -97,10 +97,10 @@ class _Playing:
             self.message.opened = True
             self.session.on_open(self.message)
 
-    def _close(self, steered: bool) -> None:
+    def _close(self) -> None:
         session, message, call = self.session, self.message, self.message.call
         # A function may go on after steering, and its usage then belongs to a later message.
-        closing = self._closing(call.step) if call else not (steered and self.player.listening)
+        closing = self._closing(call.step) if call else not (message.steered and self.player.listening)
         self._open(closing=closing)
         message.usage = self.player.spend() if closing else Usage()
         message.closed = True

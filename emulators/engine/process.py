@@ -93,14 +93,18 @@ class Process:
 
     # Input
 
-    def lines(self) -> Iterator[str]:
-        """The lines of stdin. It ends with the input, or later if a fault says so."""
-        for line in lines.split(lines.chunks(0)):
+    def batches(self) -> Iterator[list[str]]:
+        """The lines of stdin, as many at a time as came together. It ends with the input, or when a fault lets it."""
+        for batch in lines.batches(lines.chunks(0)):
             if self.deaf:
                 waiting.wait(lambda: not self.deaf)
-            yield line
+            yield batch
             self.wire.flush()
         self._end_input()
+
+    def lines(self) -> Iterator[str]:
+        for batch in self.batches():
+            yield from batch
 
     def read_input(self, patience: float | None = None) -> str | None:
         """All of stdin; None if it is a terminal, or stays silent for `patience` seconds."""
@@ -120,6 +124,10 @@ class Process:
     def on_signal(self, number: int, handler: Callable[[int], object]) -> None:
         """The handler gets a thread of its own, since the one that a signal stops may hold any lock."""
         _signal.signal(number, lambda *_: waiting.spawn(handler, number))
+
+    def finish(self, status: int) -> NoReturn:
+        """Ends a process whose dialect has nothing left to do."""
+        self.exit(status)
 
     def exit(self, status: int) -> NoReturn:
         """Ends the process, with a status other than 0 if the script is wrong."""

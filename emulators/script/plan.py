@@ -18,12 +18,13 @@ A step is `{do: KIND, ...}`. T is a string, `{repeat, times}`, or `{template: [l
     answer      value                       wait_steer
     shell       command: T                  wait_file            path: T
     read        path: T                     fail, retry          kind
-    write       path: T, content: T         raw                  text: T | base64; to, newline
+    write       path: T, content: T         raw                  text: T | base64; to, newline, event?
     edit        path: T, old: T, new: T     wire                 chunk | batch | cut
     tool        name, input, server?        withhold             kind
     ask         question: T, options        exit                 status | signal
     subagent    name, task: T, steps        ignore               signals
 
+`event` marks a `raw` that was given as `json`.
 A tool step may add `output: T`, `failed`, `if_refused`, `if_failed` and `if_answer: {OPTION: steps}`.
 """
 

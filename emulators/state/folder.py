@@ -5,6 +5,7 @@ journal.jsonl   what happened; the truth
 tally.json      the counts up to an offset in the journal; can be rebuilt
 plan.json       the compiled script
 calls.sock      where `run` or a test serves the script's functions
+drill.json      the fault that `agentemu drill` lays over the script
 homes/CLI/      a CLI's home, when its variable names none
 live            a link to the folder that stands in for this one while sandboxed agents use it
 """
@@ -19,6 +20,7 @@ from emulators.errors import StateError, cause
 FORMAT = 1
 JOURNAL = "journal.jsonl"
 CALLS = "calls.sock"
+DRILL = "drill.json"
 LIVE = "live"
 
 
