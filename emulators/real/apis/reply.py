@@ -1,0 +1,90 @@
+"""One HTTP response to a CLI's request."""
+
+from __future__ import annotations
+
+import os
+from http.server import BaseHTTPRequestHandler
+
+from emulators import jsontext
+from emulators.engine import waiting
+from emulators.engine.events import Block, Call, Failure, Usage
+from emulators.types import Json
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{os.urandom(12).hex()}"
+
+
+class Reply:
+    """An API fills in the methods that raise. Writing to a CLI that has hung up does nothing."""
+
+    #: How the ids of this API's tool calls begin.
+    call_prefix = ""
+
+    def __init__(self, handler: BaseHTTPRequestHandler, body: Json) -> None:
+        self._handler = handler
+        self.body = body
+        self.model: str = body["model"]
+        self.opened = False
+        self.done = False
+        #: Whether the CLI hung up before the end.
+        self.gone = False
+
+    def open(self, usage: Usage) -> None:
+        raise NotImplementedError
+
+    def begin(self, block: Block) -> None:
+        raise NotImplementedError
+
+    def add(self, block: Block, piece: str) -> None:
+        raise NotImplementedError
+
+    def end(self, block: Block) -> None:
+        raise NotImplementedError
+
+    def call(self, call: Call) -> None:
+        raise NotImplementedError
+
+    def close(self, usage: Usage) -> None:
+        raise NotImplementedError
+
+    def refuse(self, failure: Failure, retry: bool) -> None:
+        """Ends the reply with the service's error: as an event, if it is open."""
+        raise NotImplementedError
+
+    def say(self, text: str) -> None:
+        """A whole message that costs nothing."""
+        block = Block("text", text, 0, True)
+        self.open(Usage())
+        self.begin(block)
+        self.add(block, text)
+        self.end(block)
+        self.close(Usage())
+
+    def finish(self) -> None:
+        self.done = True
+        waiting.wake()
+
+    def _head(self, status: int, kind: str, headers: dict[str, str]) -> None:
+        fields = {"content-type": kind, "request-id": new_id("req"), "connection": "close", **headers}
+        reason = self._handler.responses.get(status, ("Unknown",))[0]
+        lines = [f"HTTP/1.1 {status} {reason}", *(f"{name}: {value}" for name, value in fields.items())]
+        self._write("\r\n".join(lines) + "\r\n\r\n")
+
+    def _whole(self, status: int, body: str, headers: dict[str, str] | None = None) -> None:
+        self._head(status, "application/json", {"content-length": str(len(jsontext.encode(body))), **(headers or {})})
+        self._write(body)
+        self.finish()
+
+    def _event(self, kind: str, /, **fields: object) -> None:
+        if not self.opened:
+            self.opened = True
+            self._head(200, "text/event-stream", {})
+        self._write(f"event: {kind}\ndata: {jsontext.dumps({'type': kind, **fields})}\n\n")
+
+    def _write(self, text: str) -> None:
+        try:
+            if not self.done:
+                self._handler.wfile.write(jsontext.encode(text))
+        except (OSError, ValueError):
+            pass

@@ -1,0 +1,95 @@
+"""The Responses API, which codex speaks."""
+
+from __future__ import annotations
+
+from emulators import jsontext
+from emulators.engine.events import Block, Call, Failure, Usage
+from emulators.real.apis.reply import Reply, new_id
+from emulators.types import Json
+
+#: Status, code and message. Without a status it comes as an event.
+REFUSALS: dict[str, tuple[int | None, str, str]] = {
+    "auth": (401, "invalid_api_key", "Incorrect API key provided."),
+    "rate_limit": (429, "rate_limit_exceeded", "Rate limit reached."),
+    "overloaded": (503, "server_is_overloaded", "The server is overloaded."),
+    "server": (500, "server_error", "The server had an error."),
+    "context_length": (None, "context_length_exceeded", "Your input exceeds the context window of this model."),
+    "model_not_found": (404, "model_not_found", "The model `{model}` does not exist or you do not have access to it."),
+    "rejected": (400, "no_match", ""),
+}
+
+
+class ResponsesReply(Reply):
+    call_prefix = "call"
+
+    def open(self, usage: Usage) -> None:
+        self._response = {"id": new_id("resp"), "model": self.model}
+        self._items = 0
+        self._event("response.created", response=self._response)
+
+    def begin(self, block: Block) -> None:
+        self._item: Json
+        if block.kind == "reasoning":
+            self._item = {"type": "reasoning", "id": new_id("rs"), "summary": []}
+        else:
+            phase = "final_answer" if block.final else "commentary"
+            self._item = {"type": "message", "id": new_id("msg"), "role": "assistant", "content": [], "phase": phase}
+        self._event("response.output_item.added", output_index=self._items, item=self._item)
+        if block.kind == "reasoning":
+            self._of_item("reasoning_summary_part.added", summary_index=0, part={"type": "summary_text", "text": ""})
+
+    def add(self, block: Block, piece: str) -> None:
+        if block.kind == "reasoning":
+            self._of_item("reasoning_summary_text.delta", summary_index=0, delta=piece)
+        else:
+            self._of_item("output_text.delta", content_index=0, delta=piece)
+
+    def end(self, block: Block) -> None:
+        if block.kind == "reasoning":
+            self._of_item("reasoning_summary_text.done", summary_index=0, text=block.text)
+            summary = [{"type": "summary_text", "text": block.text}]
+            self._done(self._item | {"summary": summary, "encrypted_content": "opaque"})
+        else:
+            self._done(self._item | {"content": [{"type": "output_text", "text": block.text}]})
+
+    def call(self, call: Call) -> None:
+        """A name may be `NAMESPACE/NAME`. A tool whose input is text, and not a mapping, is a custom one."""
+        namespace, _, name = call.name.rpartition("/")
+        item: Json = {"id": new_id("fc"), "call_id": call.id, "name": name, "status": "completed"}
+        if namespace:
+            item["namespace"] = namespace
+        if isinstance(call.input, str):
+            self._done(item | {"type": "custom_tool_call", "input": call.input})
+        else:
+            self._done(item | {"type": "function_call", "arguments": jsontext.dumps(call.input)})
+
+    def close(self, usage: Usage) -> None:
+        tokens = {
+            "input_tokens": usage.total - usage.output,
+            "input_tokens_details": {"cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write},
+            "output_tokens": usage.output,
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": usage.total,
+        }
+        self._event("response.completed", response={**self._response, "status": "completed", "usage": tokens})
+        self.finish()
+
+    def refuse(self, failure: Failure, retry: bool) -> None:
+        status, code, message = REFUSALS[failure.kind]
+        message = failure.message or message.replace("{model}", self.model)
+        if status and not self.opened:
+            kind = "server_error" if status >= 500 else "invalid_request_error"
+            error = {"message": message, "type": kind, "param": None, "code": code}
+            return self._whole(status, jsontext.dumps({"error": error}))
+        if not self.opened:
+            self.open(Usage())
+        failed = {"status": "failed", "error": {"code": code, "message": message}}
+        self._event("response.failed", response=self._response | failed)
+        return self.finish()
+
+    def _of_item(self, kind: str, /, **fields: object) -> None:
+        self._event(f"response.{kind}", item_id=self._item["id"], output_index=self._items, **fields)
+
+    def _done(self, item: Json) -> None:
+        self._event("response.output_item.done", output_index=self._items, item=item)
+        self._items += 1

@@ -1,0 +1,54 @@
+"""One request to the model, in terms that belong to no API and no CLI."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from emulators.types import Json
+
+
+@dataclass(eq=False)
+class Said:
+    """A prompt in a request's history. Its `kind` is one of `Prompt`'s."""
+
+    text: str
+    kind: str = "prompt"
+
+    def __eq__(self, other: object) -> bool:
+        """A CLI may add a newline to an old prompt when it joins the next one to it."""
+        return isinstance(other, Said) and self.text.strip() == other.text.strip()
+
+
+@dataclass(frozen=True)
+class Result:
+    """A tool's result, as the model is given it."""
+
+    text: str
+    is_error: bool = False
+
+
+@dataclass
+class Asked:
+    session: str
+    model: str
+    #: Every prompt so far, and how many of them the model has answered.
+    prompts: list[Said] = field(default_factory=list)
+    answered: int = 0
+    #: By the id of their call.
+    results: dict[str, Result] = field(default_factory=dict)
+    #: The tools on offer, by name.
+    tools: dict[str, Json] = field(default_factory=dict)
+    parent: str | None = None
+    forked_from: str | None = None
+    #: The CLI's own name for the turn, if it gives one.
+    turn: str | None = None
+    aliases: tuple[str, ...] = ()
+    cwd: str = ""
+    effort: str | None = None
+    read_only: bool = False
+    system: str = ""
+    schema: Json | None = None
+    #: The answer to a request that is no turn: a title, a summary, a check.
+    errand: str | None = None
+    #: Whether that errand is to shorten the conversation.
+    compaction: bool = False

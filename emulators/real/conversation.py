@@ -1,0 +1,236 @@
+"""One conversation of a real CLI, played by the engine's own session.
+
+To the session, the CLI is a front that takes a model message as an HTTP response, and gives a call's outcome, with
+any steering, in its next request.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from emulators.engine import waiting
+from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Stop, Turn
+from emulators.engine.player import Player
+from emulators.engine.session import Session
+from emulators.real import playable
+from emulators.real.apis.reply import Reply, new_id
+from emulators.real.asked import Asked, Said
+from emulators.real.peers import Peer, PeerJournal
+from emulators.types import Step
+
+if TYPE_CHECKING:
+    from emulators.real.model import Model
+
+#: Stands for a steering message that the CLI holds and has not sent yet.
+HELD = Prompt("", "steer")
+
+
+@dataclass
+class Exchange:
+    asked: Asked
+    reply: Reply
+    peer: Peer
+
+
+class Conversation(Session):
+    def __init__(self, model: Model, first: Exchange, parent: Conversation | None) -> None:
+        super().__init__(model.process, first.asked.session, first.asked.cwd or first.peer.cwd, parent)
+        self._model = model
+        self._driver = model.driver
+        self.steering_cuts = model.driver.steering_cuts
+        self.exchange = first
+        #: The prompts of the last request's history.
+        self.known: list[Said] = []
+        #: What the last turn failed with. The CLI's own retries get it again.
+        self.failure: Failure | None = None
+        #: The subagents that were asked for and have not begun.
+        self.delegated: deque[Player] = deque()
+        self.running = False
+        self._listening: Reply | None = None
+        self.requests: deque[Exchange] = deque()
+        self._earlier: list[Prompt] = []
+        self._outcome = Outcome()
+
+    # For the server's threads
+
+    def receive(self, exchange: Exchange) -> None:
+        if self._steers(exchange):
+            self.steering.append(HELD)
+        self.requests.append(exchange)
+        waiting.wake()
+
+    def look_for_steering(self, reply: Reply) -> None:
+        """A CLI says nothing to its model of a steering message until the message under way has ended."""
+        listening = reply is self._listening and not self.steering
+        if listening and self._driver.steered(self._model.env, self.exchange.asked):
+            self.steering.append(HELD)
+            waiting.wake()
+
+    # The conversation's own thread
+
+    def play_next(self) -> None:
+        """Plays the turn that the oldest request opens."""
+        self.steering.clear()
+        fresh = self._take()
+        if self.failure and not fresh:
+            self.exchange.reply.refuse(self.failure, False)
+            return
+        self.failure = None
+        self._earlier = fresh[:-1]
+        self.play(fresh[-1] if fresh else Prompt("", "task"))
+        if self.parent:
+            self.record("close")
+
+    def _await(self) -> bool:
+        waiting.wait(lambda: self.requests or self.exchange.peer.ended)
+        return bool(self.requests)
+
+    def _fresh(self, asked: Asked) -> list[Said]:
+        """The request's new prompts."""
+        if self.parent:
+            return []
+        if asked.prompts[: len(self.known)] == self.known:
+            return asked.prompts[max(len(self.known), asked.answered) :]
+        # The history was cut or summarised, as it may be before the same prompt is tried again.
+        again = asked.prompts[-1:] == self.known[-1:] and (self.active or self.failure)
+        return [] if again else asked.prompts[asked.answered :]
+
+    def _take(self, kind: str = "prompt") -> list[Prompt]:
+        """Goes on to the next request, and returns its new prompts."""
+        before, self.exchange = self.exchange, self.requests.popleft()
+        asked = self.exchange.asked
+        PeerJournal.serving.pid = self.exchange.peer.pid
+        fresh = self._fresh(asked)
+        if before is not self.exchange:
+            before.reply.finish()
+            kind = "steer" if asked.turn and asked.turn == before.asked.turn else kind
+        self.prompts = max(self.prompts, len(asked.prompts) - len(fresh))
+        self.known = asked.prompts
+        self.cwd = asked.cwd = asked.cwd or self.cwd
+        self.model, self.aliases, self.effort = asked.model, asked.aliases, asked.effort
+        self.read_only, self.system, self.schema = asked.read_only, asked.system, asked.schema
+        prompts = [Prompt(said.text, kind if said.kind == "prompt" else said.kind) for said in fresh]
+        for prompt in prompts:
+            if prompt.kind == "steer":
+                self.record("steer", text=prompt.text)
+        return prompts
+
+    def _steers(self, exchange: Exchange) -> bool:
+        """Whether the CLI gave up the request under way for this one, to steer."""
+        under_way = self.active and exchange is not self.exchange and not self.exchange.reply.done
+        return under_way and self.steering_cuts and exchange.asked.turn == self.exchange.asked.turn
+
+    def _cancelled(self) -> bool:
+        reply = self.exchange.reply
+        if reply.done or HELD in self.steering:
+            return False
+        return bool(self.requests) or self.exchange.peer.ended or (reply.gone and not self.steering_cuts)
+
+    def _hear(self, prompt: Prompt) -> None:
+        super()._hear(prompt)
+        if prompt.kind == "goal" and self._driver.goal_met and not self.player.scripted:
+            ahead = self.player.ahead(self.is_call)
+            if ahead is None or ahead["do"] != "fail":
+                self.player.insert(self._driver.goal_met)
+
+    # How the CLI takes steps
+
+    def steerable(self) -> bool:
+        self._listening = self.exchange.reply
+        return True
+
+    def is_call(self, step: Step) -> bool:
+        return self._driver.is_call(step, self.exchange.asked)
+
+    def closes(self, step: Step) -> bool:
+        return step["do"] == "answer" and self._driver.accepts(step["value"], self.exchange.asked)
+
+    def call_for(self, step: Step) -> Call:
+        if reason := playable.obstacle(step):
+            self.reject(reason)
+        if step["do"] == "subagent":
+            self.delegated.append(self.player.branch(step.get("steps", [])))
+        return Call(new_id(self.exchange.reply.call_prefix), *self._driver.native(step, self.exchange.asked), step)
+
+    def reject(self, reason: str) -> None:
+        """Fails the turn for a step, made by a function, that could not be refused beforehand."""
+        message = f"the real CLIs cannot play this step: {reason}"
+        self.record("error", message=message)
+        self.failure = Failure("rejected", f"agentemu: {message}")
+        self.exchange.reply.refuse(self.failure, False)
+        raise Stop(message)
+
+    def permit(self, call: Call) -> Outcome | None:
+        self._outcome = Outcome(final=True) if self.closes(call.step) else self._hear_of(call)
+        return None if self._outcome.allowed else self._outcome
+
+    def execute(self, call: Call) -> Outcome:
+        return self._outcome
+
+    def _hear_of(self, call: Call) -> Outcome:
+        """Waits for the request that has the call's result. One that opens another turn is left for that."""
+        result = self.requests[0].asked.results.get(call.id) if self._await() else None
+        if result is None:
+            if call.step["do"] != "answer":
+                self.record("tool", name=call.name, input=call.input, allowed=None, step=call.step["do"])
+            raise waiting.Interrupted
+        outcome = self._driver.outcome(call, result)
+        coming = self.requests[0]
+        moved_on = coming.peer is not self.exchange.peer or coming.asked.turn != self.exchange.asked.turn
+        kinds = {said.kind for said in self._fresh(coming.asked)}
+        outcome.final |= moved_on or (self._driver.marks_steering and "prompt" in kinds)
+        if not outcome.final:
+            self.steering[:] = self._take("steer")
+        return outcome
+
+    def take_steering(self, message: Message) -> list[Prompt]:
+        if HELD in self.steering:
+            self.steering[:] = self._take("steer") if self._await() else []
+        taken, self.steering[:] = self.steering[:], []
+        return taken
+
+    # How it is told of events
+
+    def on_turn_start(self, turn: Turn) -> None:
+        for prompt in self._earlier:
+            self._hear(prompt)
+
+    def on_request(self, message: Message) -> None:
+        if self.exchange.reply.done:  # after a `retry`
+            if not self._await() or self._fresh(self.requests[0].asked):
+                raise waiting.Interrupted
+            self._take()
+
+    def on_open(self, message: Message) -> None:
+        self.exchange.reply.open(message.usage)
+
+    def on_block_start(self, message: Message, block: Block) -> None:
+        self.exchange.reply.begin(block)
+
+    def on_delta(self, message: Message, block: Block, piece: str) -> None:
+        self.exchange.reply.add(block, piece)
+
+    def on_block_end(self, message: Message, block: Block) -> None:
+        self.exchange.reply.end(block)
+
+    def on_call(self, message: Message, call: Call) -> None:
+        self.exchange.reply.call(self._driver.sent(call, self.exchange.asked))
+
+    def on_close(self, message: Message) -> None:
+        self.exchange.reply.close(message.usage)
+
+    def on_result(self, call: Call, outcome: Outcome) -> None:
+        if step := self._driver.sequel(call, outcome, self.exchange.asked):
+            self.player.insert(step)
+
+    def on_retry(self, message: Message, failure: Failure) -> None:
+        self.exchange.reply.refuse(failure, True)
+
+    def on_failure(self, message: Message, failure: Failure) -> None:
+        self.failure = failure
+        self.exchange.reply.refuse(failure, False)
+
+    def on_interrupt(self, message: Message | None, output: str) -> None:
+        self.exchange.reply.finish()

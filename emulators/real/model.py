@@ -1,0 +1,100 @@
+"""The model that one real CLI talks to: it sorts requests into conversations."""
+
+from __future__ import annotations
+
+import threading
+import traceback
+from collections.abc import Mapping
+
+from emulators.engine import waiting
+from emulators.engine.deck import Deck
+from emulators.engine.events import Failure
+from emulators.engine.process import Process
+from emulators.real.apis.reply import Reply
+from emulators.real.asked import Asked
+from emulators.real.clis.driver import Driver
+from emulators.real.conversation import Conversation, Exchange
+from emulators.real.peers import PeerJournal, Peers
+
+
+class Model:
+    def __init__(self, driver: Driver, state: str, env: Mapping[str, str]) -> None:
+        self.driver = driver
+        self.env = env
+        #: The engine's side of a process: its journal and its deck. Nothing reads or writes through it.
+        self.process = Process(driver.name, state, None, None)
+        self.process.journal = PeerJournal(state, driver.name)
+        self.peers = Peers(self.process.journal)
+        self._conversations: dict[str, Conversation] = {}
+        self._lock = threading.Lock()
+
+    def load(self, script: str | None) -> None:
+        self.process.deck = Deck(self.process.journal, script)
+
+    def close(self) -> None:
+        self.peers.sweep(everyone=True)
+        self.process.journal.close()
+
+    def answer(self, asked: Asked, reply: Reply, port: int) -> Conversation | None:
+        """Answers an errand, or else hands the request to its conversation."""
+        if asked.errand is not None:
+            known = self._conversations.get(asked.session)
+            if asked.compaction and known and known.failure and known.failure.kind == "context_length":
+                reply.refuse(known.failure, False)  # a summary must not rescue a scripted overflow
+            else:
+                reply.say(asked.errand)
+            return None
+        exchange = Exchange(asked, reply, self.peers.behind(port))
+        PeerJournal.serving.pid = exchange.peer.pid
+        with self._lock:
+            conversation = self._conversations.get(asked.session)
+            if conversation is None:
+                conversation = self._conversations[asked.session] = self._open(exchange)
+            elif conversation.exchange.peer is not exchange.peer:
+                conversation.announce(resumed=True)
+            conversation.receive(exchange)
+            if not conversation.running:
+                conversation.running = True
+                exchange.peer.busy.add(conversation)
+                waiting.spawn(self._play, conversation, exchange)
+        return conversation
+
+    def crashed(self, error: Exception, reply: Reply) -> None:
+        message = f"a fault in the model stub ({error!r}); `agentemu log --json` has its traceback"
+        self.process.journal.record("error", message=message, traceback="".join(traceback.format_exception(error)))
+        reply.refuse(Failure("rejected", f"agentemu: {message}"), False)
+
+    def _open(self, exchange: Exchange) -> Conversation:
+        asked = exchange.asked
+        parent = self._conversations.get(asked.parent or "")
+        conversation = Conversation(self, exchange, parent)
+        origin = None
+        if parent and parent.delegated:
+            conversation.player = parent.delegated.popleft()
+        elif not parent:
+            origin = self._conversations.get(asked.forked_from or "") or self._origin(asked)
+        if origin and asked.prompts[: len(origin.known)] == origin.known:
+            conversation.known = origin.known
+        forked_from = None if parent else asked.forked_from or (origin.id if origin else None)
+        conversation.announce(resumed=bool(asked.answered and not forked_from and not parent), forked_from=forked_from)
+        return conversation
+
+    def _origin(self, asked: Asked) -> Conversation | None:
+        """The conversation that a new one with a history was forked from: the newest with the same prompts."""
+        shared = asked.prompts[: asked.answered]
+        others = reversed(self._conversations.values())
+        return next((other for other in others if shared and other.known[: len(shared)] == shared), None)
+
+    def _play(self, conversation: Conversation, first: Exchange) -> None:
+        """Plays turns for as long as there are requests."""
+        while True:
+            try:
+                conversation.play_next()
+            except Exception as error:
+                self.crashed(error, conversation.exchange.reply)
+            with self._lock:
+                if not conversation.requests:
+                    conversation.running = False
+                    first.peer.busy.discard(conversation)
+                    break
+        waiting.wake()

@@ -1,0 +1,91 @@
+"""Which process is behind a request, so that the journal can say when a real CLI starts and ends."""
+
+from __future__ import annotations
+
+import os
+import threading
+from contextlib import suppress
+
+import psutil
+
+from emulators.engine import waiting
+from emulators.state.journal import Journal
+
+INTERPRETERS = ("node", "bun")
+#: How long, in seconds, the end of a process waits for its last turn to be journalled.
+PATIENCE = 10
+
+
+class PeerJournal(Journal):
+    """Gives an event the process id of the CLI that this thread is serving."""
+
+    serving = threading.local()
+
+    def record(self, event: str, /, **fields: object) -> None:
+        super().record(event, **{"pid": getattr(self.serving, "pid", os.getpid()), **fields})
+
+
+class Peer:
+    """A CLI's process; or this one, standing for all that cannot be found."""
+
+    def __init__(self, process: psutil.Process) -> None:
+        self.process = process
+        self.pid = process.pid
+        self.ended = False
+        #: The conversations that are playing a turn for it.
+        self.busy: set[object] = set()
+        self.argv: list[str] = []
+        self.cwd = os.getcwd()
+        if self.pid != os.getpid():
+            with suppress(psutil.Error):
+                program, *rest = process.cmdline() or [""]
+                self.argv = [word for word in rest[os.path.basename(program) in INTERPRETERS :] if word]
+                self.cwd = process.cwd()
+
+    def end(self) -> None:
+        self.ended = True
+        waiting.wake()
+        waiting.wait(lambda: not self.busy, PATIENCE)
+
+    def alive(self) -> bool:
+        try:
+            return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return False
+
+
+class Peers:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._known: dict[int, Peer] = {}
+        self._lock = threading.RLock()
+
+    def behind(self, port: int) -> Peer:
+        """The process that has connected from this port."""
+        with self._lock:
+            self.sweep()
+            found = next((peer for peer in self._known.values() if _holds(peer.process, port)), None)
+            if found is None:
+                this = psutil.Process()
+                newest_first = sorted(this.children(recursive=True), key=lambda child: -child.pid)
+                process = next((child for child in newest_first if _holds(child, port)), this)
+                if (found := self._known.get(process.pid)) is None:
+                    found = self._known[process.pid] = Peer(process)
+                    self._journal.record("start", pid=found.pid, argv=found.argv, cwd=found.cwd)
+            return found
+
+    def sweep(self, everyone: bool = False) -> None:
+        """Journals the end of the processes that are gone. Their status is for their parents to know."""
+        with self._lock:
+            for peer in [peer for peer in self._known.values() if everyone or not peer.alive()]:
+                peer.end()
+                del self._known[peer.pid]
+                self._journal.record("exit", pid=peer.pid, status=None)
+
+
+def _holds(process: psutil.Process, port: int) -> bool:
+    try:
+        listed = getattr(process, "net_connections", None) or process.connections  # renamed in psutil 6
+        return any(connection.laddr.port == port for connection in listed("tcp"))
+    except psutil.Error:
+        return False

@@ -1,0 +1,125 @@
+"""The model stub: one server on loopback that plays a stage's script to all four real CLIs."""
+
+from __future__ import annotations
+
+import random
+import select
+import socket
+import string
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+
+from emulators import jsontext
+from emulators.engine import waiting
+from emulators.real import playable, settings
+from emulators.real.apis.reply import Reply
+from emulators.real.clis import DRIVERS
+from emulators.real.conversation import Conversation
+from emulators.real.model import Model
+from emulators.stage.stage import Stage
+
+POLL_SECONDS = 0.05
+
+
+class Stub(ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self._stage = stage
+        #: Keeps the machine's other users out. It has no digits, which clients look for in a failure's text.
+        self.secret = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=20))
+        self.url = f"http://127.0.0.1:{self.server_address[1]}/{self.secret}"
+        self.models = {name: Model(driver, stage.state, stage.env) for name, driver in DRIVERS.items()}
+
+    def load(self) -> None:
+        """Takes up the stage's script, and points the CLIs here. Call it again after `stage.load`."""
+        if self._stage.plan:
+            playable.check(self._stage.plan)
+        settings.apply(self._stage.env, self.url, self._stage.plan)
+        for model in self.models.values():
+            model.load(self._stage.script)
+
+    def service_actions(self) -> None:
+        for model in self.models.values():
+            model.peers.sweep()
+
+
+@contextmanager
+def serve(stage: Stage) -> Iterator[Stub]:
+    """Changes `stage.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play."""
+    with Stub(stage) as stub:
+        stub.load()
+        threading.Thread(target=stub.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
+        try:
+            yield stub
+        finally:
+            stub.shutdown()
+            for model in stub.models.values():
+                model.close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Stub
+    disable_nagle_algorithm = True
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_HEAD(self) -> None:
+        self._plain(200, "")
+
+    def do_GET(self) -> None:
+        self._plain(404, '{"type":"error","error":{"type":"not_found_error","message":"Not found"}}')
+
+    def do_POST(self) -> None:
+        _, secret, cli, *_ = f"{self.path}//".split("/")
+        model = self.server.models.get(cli)
+        if secret != self.server.secret or model is None:
+            return self.do_GET()
+        try:
+            body = jsontext.loads(self.rfile.read(int(self.headers.get("content-length", ""))))
+            path = self.path.partition("?")[0]
+            reply = model.driver.reply(self, body) if path.endswith(model.driver.route) else None
+        except (ValueError, KeyError, TypeError):
+            return self._plain(400, '{"type":"error","error":{"type":"invalid_request_error","message":"Bad body"}}')
+        if reply is None:
+            return self._plain(200, '{"input_tokens":10}') if path.endswith("/count_tokens") else self.do_GET()
+        try:
+            conversation = model.answer(model.driver.read(self.headers, body), reply, self.client_address[1])
+            if conversation:
+                self._hold(reply, conversation)
+        except Exception as error:
+            model.crashed(error, reply)
+        return None
+
+    def _hold(self, reply: Reply, conversation: Conversation) -> None:
+        """Keeps the connection until the reply is written, and notes if the CLI hangs up."""
+        while not waiting.wait(lambda: reply.done, POLL_SECONDS):
+            if self._hung_up():
+                reply.gone = True
+                waiting.wake()
+                return
+            conversation.look_for_steering(reply)
+
+    def _hung_up(self) -> bool:
+        try:
+            readable = select.select([self.connection], [], [], 0)[0]
+            return bool(readable) and not self.connection.recv(1, socket.MSG_PEEK)
+        except OSError:
+            return True
+
+    def _plain(self, status: int, body: str) -> None:
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body.encode())
