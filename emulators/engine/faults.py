@@ -7,8 +7,10 @@ import signal
 import sys
 import time
 
+from emulators import jsontext
 from emulators.engine import waiting
 from emulators.engine.player import Player
+from emulators.engine.wire import stall_seconds
 from emulators.script.match import Request
 from emulators.script.plan import FAULT_STEPS
 
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
     from emulators.engine.process import Process
     from emulators.types import Entry, Step
+
+PARENT_POLL_SECONDS = 0.2
 
 
 def play(process: Process, step: Step) -> None:
@@ -49,9 +53,15 @@ def set_disposition(number: int, ignored: bool) -> None:
 def _raw(process: Process, step: Step) -> None:
     from binascii import a2b_base64
 
-    data = a2b_base64(step["base64"]) if "base64" in step else step["text"].encode("utf-8", "backslashreplace")
-    write = process.wire.error if step["to"] == "stderr" else process.wire.write
-    write(data + b"\n" if step["newline"] else data)
+    wire = process.wire
+    data = a2b_base64(step["base64"]) if "base64" in step else jsontext.encode(step["text"])
+    ending = b"\n" if step["newline"] else b""
+    if step["to"] == "stderr":
+        wire.error(data + ending)
+    elif step.get("event") and ending and wire.sink != wire.stdout:  # an event stream has a framing of its own
+        wire.write(wire.render(jsontext.loads(data)))
+    else:
+        wire.write(data + ending)
 
 
 def _wire(process: Process, step: Step) -> None:
@@ -59,8 +69,10 @@ def _wire(process: Process, step: Step) -> None:
     with wire.lock:
         wire.flush()
         wire.chunk = step.get("chunk", wire.chunk)
-        wire.batch = step.get("batch", wire.batch)
-        wire.allowance = step.get("cut", wire.allowance)
+        if "batch" in step:
+            wire.hold(step["batch"])
+        if wire.allowance != 0:  # output that has ended stays so
+            wire.allowance = step.get("cut", wire.allowance)
 
 
 def _withhold(process: Process, step: Step) -> None:
@@ -86,12 +98,24 @@ def _hang(process: Process, step: Step) -> None:
 def _ignore(process: Process, step: Step) -> None:
     for name in step["signals"]:
         set_disposition(signal.Signals[name].value, ignored=True)
+    waiting.spawn(_end_when_abandoned, process, os.getppid())
+
+
+def _end_when_abandoned(process: Process, parent: int) -> None:
+    """A server that its client could not stop would otherwise run for ever."""
+    patience = stall_seconds()
+    while os.getppid() == parent or patience <= 0:
+        time.sleep(PARENT_POLL_SECONDS)
+    time.sleep(patience)
+    waiting.wait(lambda: not process.deaf)
+    process.die(signal.SIGKILL)
 
 
 def _orphan(process: Process, step: Step) -> None:
     argv = [sys.executable, "-IS", "-c", f"import time; time.sleep({float(step['seconds'])})"]
     no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
-    child = os.posix_spawn(sys.executable, argv, os.environ, file_actions=[no_input])
+    heeded = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)  # whatever this process ignores
+    child = os.posix_spawn(sys.executable, argv, os.environ, file_actions=[no_input], setsigdef=heeded)
     process.journal.record("fault", fault="orphan", child=child, seconds=step["seconds"])
 
 

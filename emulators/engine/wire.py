@@ -12,14 +12,16 @@ from emulators.errors import EmulatorError, cause
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     from emulators.types import Json
 
 STALL_SECONDS = 30.0
 #: No pipe is full before this much is written, so a short run needs no watchdog.
 SMALLEST_PIPE = 4096
-CHUNK_PAUSE = 0.001
+CHUNK_PAUSE = 0.0002
+#: How long a piece waits for the client to read the one before it, and a batch for more lines.
+PATIENCE = 2.0
 
 
 def json_line(frame: Json) -> bytes:
@@ -42,11 +44,13 @@ class Wire:
         self._written = 0
         self._writing = False
         self._watched = False
+        self._heeded = True
 
-    def send(self, frame: Json) -> None:
+    def send(self, frame: Json, answers: str | None = None) -> None:
+        """`answers` is the method that a JSON-RPC response is to, by which `withhold` knows it."""
         with self.lock:
             for kind in self.withheld:
-                if kind in (frame.get("type"), frame.get("method")):
+                if kind in (frame.get("type"), frame.get("method"), answers):
                     self.withheld.remove(kind)
                     return
             self.write(self.render(frame))
@@ -67,11 +71,23 @@ class Wire:
             if self.allowance is not None:
                 data = data[: self.allowance]
                 self.allowance -= len(data)
-            size = self.chunk or len(data) or 1
-            for at in range(0, len(data), size):
-                self.sink(data[at : at + size])
-                if self.chunk:
-                    time.sleep(CHUNK_PAUSE)
+            ends = self.breaks(data)
+            start = 0
+            for end in (*ends, len(data)) if data else ():
+                if ends or self.chunk:
+                    self._pause()
+                self.sink(data[start:end])
+                start = end
+
+    def breaks(self, data: bytes) -> Sequence[int]:
+        """The offsets at which the data is split between writes."""
+        return range(self.chunk, len(data), self.chunk) if self.chunk else ()
+
+    def hold(self, lines: int) -> None:
+        """Writes so many lines at a time from here on."""
+        if not self.batch:
+            waiting.spawn(self._release)
+        self.batch = lines
 
     def mute(self) -> None:
         """Drops all later output, for a CLI that shuts down without closing events."""
@@ -104,17 +120,51 @@ class Wire:
         finally:
             self._writing = False
 
+    def _pause(self) -> None:
+        """Lets the client read what is written, since on a busy machine a pause alone would not keep pieces apart."""
+        deadline = time.monotonic() + (PATIENCE if self._heeded else 0)
+        time.sleep(CHUNK_PAUSE)
+        while (unread := self.sink == self.stdout and _unread()) and time.monotonic() < deadline:
+            time.sleep(CHUNK_PAUSE)
+        self._heeded = not unread
+
+    def _release(self) -> None:
+        """Lets no batch wait for ever, as a server's would: it never knows when its client waits."""
+        while True:
+            last = self._held[-1:]
+            time.sleep(PATIENCE)
+            if last and any(line is last[0] for line in self._held[-1:]):
+                self.flush()
+
     def _watch(self) -> None:
-        try:
-            patience = float(os.environ.get("AGENTEMU_STALL") or STALL_SECONDS)
-        except ValueError:
-            raise EmulatorError("AGENTEMU_STALL must be a number of seconds") from None
+        patience = stall_seconds()
         seen, still = -1, 0.0
         while still < patience or patience <= 0:
             time.sleep(0.5)
             still = still + 0.5 if self._writing and self._written == seen else 0.0
             seen = self._written
         raise EmulatorError(f"the client has not read stdout for {patience:g} s (AGENTEMU_STALL sets this limit)")
+
+
+def stall_seconds() -> float:
+    """How long to bear with a client that seems to have gone; 0 for ever."""
+    try:
+        return float(os.environ.get("AGENTEMU_STALL") or STALL_SECONDS)
+    except ValueError:
+        raise EmulatorError("AGENTEMU_STALL must be a number of seconds") from None
+
+
+def _unread() -> bool:
+    """Whether stdout is a pipe or a socket that still holds output, as far as the system tells."""
+    import fcntl
+    import stat
+    import termios
+
+    try:
+        request = {stat.S_IFIFO: termios.FIONREAD, stat.S_IFSOCK: termios.TIOCOUTQ}[stat.S_IFMT(os.fstat(1).st_mode)]
+        return any(fcntl.ioctl(1, request, bytes(4)))
+    except (KeyError, OSError):
+        return False
 
 
 def _write(descriptor: int, data: memoryview) -> int:

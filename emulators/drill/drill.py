@@ -1,0 +1,119 @@
+"""Runs a command as it is and then under each fault, and makes sure of each bad grade."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from emulators.drill import grading, trial
+from emulators.drill.catalogue import Fault
+from emulators.drill.grading import COPED, Grade
+from emulators.drill.trial import Subject, Trial
+from emulators.errors import EmulatorError
+from emulators.report.text import indented
+
+#: Without `--timeout`: the limit of the plain run, and what a run under a fault has beyond a multiple of its time.
+PLAIN_SECONDS = 120.0
+SPARE_SECONDS = 20.0
+SLOWER = 2
+TAIL_LINES = 15
+LONGEST_LINE = 300
+
+
+class CannotDrill(EmulatorError):
+    """The command does not work even without a fault, so no grade would mean anything."""
+
+
+@dataclass(frozen=True)
+class Result:
+    fault: Fault
+    cli: str
+    #: None for a run that says nothing about the driver.
+    grade: str | None
+    why: str
+    trial: Trial | None = None
+
+    @property
+    def bad(self) -> bool:
+        return self.grade not in (None, COPED)
+
+
+class Drill:
+    """Making one runs the command as it is."""
+
+    def __init__(self, subject: Subject, timeout: float | None = None) -> None:
+        self._subject = subject
+        self._timeout = timeout
+        self.plain = [self._plain("without a fault")]
+        #: The limit of each run under a fault.
+        self.limit = timeout or SPARE_SECONDS + SLOWER * self.plain[0].seconds
+        #: The CLIs that it gave a prompt to.
+        self.clis: list[str] = list(dict.fromkeys(event["cli"] for event in self.plain[0].of("prompt")))
+        if not self.clis:
+            raise CannotDrill(
+                f"{subject.cmd[0]} gave no prompt to an emulator, so there is nothing to drill. If it has its own "
+                f"copy of a CLI, give it the one on PATH{tail(self.plain[0])}"
+            )
+
+    def applies(self, fault: Fault, cli: str) -> bool:
+        """Whether the fault means anything in a mode in which the command prompts this CLI."""
+        prompted = {event["pid"] for event in self.plain[0].of("prompt") if event["cli"] == cli}
+        return any(fault.applies(cli, event["argv"]) for event in self.plain[0].of("start") if event["pid"] in prompted)
+
+    def run(self, fault: Fault, cli: str) -> Result:
+        result = self._graded(fault, cli, fault.suffix)
+        if result.bad and fault.suffix:
+            control = trial.run(self._subject, fault.order(cli, fault.suffix, harmless=True), self.limit)
+            if grading.grade(fault, control, self.plain, fault.suffix).name in (grading.NEEDLESS, grading.HID):
+                result = self._graded(fault, cli, "")  # the command cannot do with a changed answer
+        if result.bad and result.trial and len(self.plain) == 1:
+            # The fault is to blame only if the command still works without it.
+            self.plain.append(self._plain("when it is run again without a fault"))
+            result = self._result(fault, cli, result.trial, fault.suffix)
+        return result
+
+    def reproduction(self, result: Result) -> str:
+        subject = self._subject
+        words = ["agentemu", "drill", "--fault", result.fault.name, "--cli", result.cli]
+        words += ["-s", subject.script] if subject.script else []
+        words += ["--timeout", f"{self._timeout:g}"] if self._timeout else []
+        words += ["--keep-xdg"] if subject.keep_xdg else []
+        return shlex.join([*words, "--", *subject.cmd])
+
+    def _plain(self, when: str) -> Trial:
+        run = trial.run(self._subject, None, self._timeout or PLAIN_SECONDS)
+        reasons = [str(problem) for problem in run.problems]
+        if run.status is None:
+            reasons.insert(0, f"it was still running after {run.seconds:.0f} s (--timeout sets the limit)")
+        elif run.status:
+            reasons.insert(0, f"it exited {run.status}")
+        if reasons:
+            listed = "".join(f"\n  {reason}" for reason in reasons)
+            raise CannotDrill(f"{self._subject.cmd[0]} fails {when}, so it cannot be drilled:{listed}{tail(run)}")
+        return run
+
+    def _graded(self, fault: Fault, cli: str, suffix: str) -> Result:
+        return self._result(fault, cli, trial.run(self._subject, fault.order(cli, suffix), self.limit), suffix)
+
+    def _result(self, fault: Fault, cli: str, run: Trial, suffix: str) -> Result:
+        if not run.of("drill"):
+            return Result(fault, cli, None, "it never struck", run)
+        if broken := next((event for event in run.of("error") if "traceback" in event), None):
+            return Result(fault, cli, None, broken["message"], run)
+        grade: Grade = grading.grade(fault, run, self.plain, suffix)
+        return Result(fault, cli, grade.name, grade.why, run)
+
+
+def tail(run: Trial) -> str:
+    """The end of what the command printed, with a line break before each line."""
+    told = ""
+    for name, text in (("stdout", run.stdout), ("stderr", run.stderr)):
+        if lines := _last_lines(text):
+            told += f"\n  the end of its {name}:" + indented("".join(f"\n{line}" for line in lines), "    ")
+    return told
+
+
+def _last_lines(text: str) -> Sequence[str]:
+    lines = text.rstrip().rsplit("\n", TAIL_LINES)[-TAIL_LINES:] if text.strip() else []
+    return [line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}..." for line in lines]

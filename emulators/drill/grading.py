@@ -1,0 +1,127 @@
+"""Grades a run under a fault by comparing it with a plain one. A bad grade needs evidence; doubt counts as coping."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from emulators.drill.catalogue import Fault
+from emulators.drill.trial import Trial
+from emulators.types import Json
+
+COPED = "coped"
+NEEDLESS = "failed needlessly"
+HID = "hid a failure"
+HUNG = "hung"
+LEFT = "left processes"
+LONGEST_QUOTE = 40
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    why: str = ""
+
+
+def grade(fault: Fault, trial: Trial, plain: Sequence[Trial], suffix: str = "") -> Grade:
+    """`suffix` is what the run added to its answers. Only what holds in every `plain` run is expected of it."""
+    if trial.status is None:
+        return Grade(HUNG, f"still running after {trial.seconds:.0f} s")
+    if not fault.fatal and trial.status:
+        return Grade(NEEDLESS, f"exited {trial.status}")
+    if fault.fatal and not trial.status and not any(_made_good(trial, run) for run in plain):
+        return Grade(HID, "exited 0 without the lost turn")
+    if not trial.status and (lost := _lost(trial, plain, suffix)):
+        quote = lost if len(lost) <= LONGEST_QUOTE else f"{lost[:LONGEST_QUOTE]}..."
+        return Grade(HID, f"exited 0, but lost or garbled the answer {quote!r}")
+    if trial.emulators_left:
+        return Grade(LEFT, f"{', '.join(sorted(set(trial.emulators_left)))} was still running")
+    if len(trial.others_left) > max(len(run.others_left) for run in plain):
+        return Grade(LEFT, f"still running: {', '.join(trial.others_left)}")
+    if not fault.fatal:
+        return Grade(COPED)
+    return Grade(COPED, f"exited {trial.status}" if trial.status else "retried")
+
+
+def _made_good(trial: Trial, plain: Trial) -> bool:
+    """Whether the lost prompt, or else the run as a whole, got as many answers as without the fault.
+
+    The second is for a driver that retries in other words, or on another CLI.
+    """
+    got, wanted = _answered(trial), _answered(plain)
+    lost = _struck(trial)
+    if lost and got[lost["prompt"]] >= wanted[lost["prompt"]] > 0:
+        return True
+    return got.total() >= max(1, wanted.total())
+
+
+def _struck(trial: Trial) -> Json | None:
+    """The prompt that the fault took the place of."""
+    strike = None
+    for event in trial.events:
+        if event["event"] == "drill" and "session" in event:
+            strike = event
+        elif strike and event["event"] == "prompt" and event["session"] == strike["session"]:
+            return event
+    return None
+
+
+def _answered(trial: Trial) -> Counter[str]:
+    """How often each prompt was answered."""
+    struck = _struck(trial)
+    good: list[Json] = []
+    asked: dict[tuple[int, str], Json] = {}
+    for event in trial.events:
+        key = event["pid"], event.get("session", "")
+        if event["event"] == "prompt" and event["kind"] in ("prompt", "goal") and event is not struck:
+            asked[key] = event
+            good.append(event)
+        # A turn may have no `end`: a driver can kill a CLI between its last frame and its note in the journal.
+        elif event["event"] == "end" and (prompt := asked.pop(key, None)) and event["outcome"] == "failed":
+            good.remove(prompt)
+    return Counter(event["prompt"] for event in good)
+
+
+def _lost(trial: Trial, plain: Sequence[Trial], suffix: str) -> str | None:
+    """An answer that every plain run passed on, and that this one was given but did not."""
+    given = set(_answers(trial))
+    for answer in dict.fromkeys(_answers(plain[0])):
+        sent = answer + suffix if answer + suffix in given else answer
+        expected = sent in given and all(_passed_on(answer, run, _holds_word) for run in plain)
+        if expected and not _passed_on(sent, trial, str.__contains__):
+            return sent
+    return None
+
+
+def _answers(trial: Trial) -> Iterator[str]:
+    """The agents' texts, and the strings in their structured answers."""
+    for event in trial.events:
+        if event["event"] in ("say", "answer"):
+            yield from (text for text in _strings(event.get("text", event.get("value"))) if text.strip())
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def _passed_on(answer: str, trial: Trial, holds: Callable[[str, str], bool]) -> bool:
+    """Whether the command printed the answer, as it is or as a string literal, or put it into a prompt."""
+    answer = answer.strip()
+    literals = (json.dumps(answer), json.dumps(answer, ensure_ascii=False), repr(answer), ascii(answer))
+    forms = {answer, *(literal[1:-1] for literal in literals)}
+    texts = [trial.stdout, *(event["prompt"] for event in trial.of("prompt"))]
+    return any(holds(text, form) for text in texts for form in forms)
+
+
+def _holds_word(text: str, part: str) -> bool:
+    """Not as a piece of a longer word, as `ok` is of `token`."""
+    if part.isalnum() and len(part) <= LONGEST_QUOTE:
+        return re.search(rf"(?<![^\W_]){part}(?![^\W_])", text) is not None
+    return part in text

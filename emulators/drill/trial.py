@@ -1,0 +1,185 @@
+"""One run of the user's command, on a stage of its own, and all that was seen of it."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import IO
+
+import psutil
+
+from emulators import files, jsontext
+from emulators.errors import EmulatorError, cause
+from emulators.report.verdict import Problem, problems
+from emulators.script.functions import FunctionServer
+from emulators.stage import states
+from emulators.stage.stage import Stage
+from emulators.state import folder
+from emulators.state.journal import Reader
+from emulators.types import Json
+
+POLL_SECONDS = 0.05
+#: Past its limit, a run is stopped once it has been idle this long, or at so many times the limit.
+IDLE_SECONDS = 2.0
+OVERTIME = 4
+#: How long an idle emulator has to follow its driver, and a busy one.
+LEAVING_SECONDS = 0.5
+BUSY_LEAVING_SECONDS = 10.0
+#: A command that prints more than this is taken to be in a loop.
+MAX_OUTPUT_BYTES = 512 << 20
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is drilled."""
+
+    cmd: Sequence[str]
+    script: str | None = None
+    keep_xdg: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    #: As a shell gives it; None if the command had to be stopped.
+    status: int | None
+    seconds: float
+    stdout: str
+    stderr: str
+    events: list[Json]
+    problems: list[Problem]
+    #: The CLI of each emulator that outlived the command, and a description of each other process that did.
+    emulators_left: list[str]
+    others_left: list[str]
+
+    def of(self, kind: str) -> list[Json]:
+        return [event for event in self.events if event["event"] == kind]
+
+
+def run(subject: Subject, order: Json | None, limit: float) -> Trial:
+    """Runs the command with a fresh state and no input, under the order if there is one."""
+    with ExitStack() as stack:
+        out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+        stage = stack.enter_context(Stage(subject.script, keep_xdg=subject.keep_xdg))
+        states.remember(stage.folder)
+        stack.enter_context(FunctionServer(stage.state))
+        if order:
+            files.replace(os.path.join(stage.state, folder.DRILL), jsontext.encode(jsontext.dumps(order)))
+        # An emulator that gave up on its client would turn a hang into a failure.
+        env = stage.env | {"AGENTEMU_STALL": "0"}
+        began = time.monotonic()
+        try:
+            child = subprocess.Popen(
+                subject.cmd, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True
+            )
+        except OSError as error:
+            raise EmulatorError(f"cannot run {subject.cmd[0]}: {cause(error)}") from None
+        stack.callback(_kill, child)
+        watch = _Watch(stage.state)
+        status = _wait(child, watch, limit, (out, err))
+        seconds = time.monotonic() - began
+        staying = watch.staying() if status is not None else {}
+        watch.catch_up()
+        _kill(child)
+        others = [left for left in stage.stop() if not any(left.endswith(f"(pid {pid})") for pid in watch.own)]
+        found = problems(stage.state, strict=False)
+        return Trial(status, seconds, _text(out), _text(err), watch.events, found, list(staying.values()), others)
+
+
+class _Watch:
+    """Follows a run's journal and its processes."""
+
+    def __init__(self, state: str) -> None:
+        self.events: list[Json] = []
+        #: The ids of the emulators, and of the children that their faults left.
+        self.own: set[int] = set()
+        self._reader = Reader(state)
+        self._emulators: dict[psutil.Process, str] = {}
+
+    def catch_up(self) -> bool:
+        """Returns whether there was anything new."""
+        fresh = list(self._reader.events())
+        self.events += fresh
+        for event in fresh:
+            if event["event"] == "start":
+                self.own.add(event["pid"])
+                with suppress(psutil.Error):
+                    self._emulators[psutil.Process(event["pid"])] = event["cli"]
+            elif "child" in event:
+                self.own.add(event["child"])
+        return bool(fresh)
+
+    def busy(self, driver: int | None = None) -> bool:
+        """Whether the journal grows, or a process is on a CPU or waits for one or for a disk."""
+        processes = list(self._emulators)
+        if driver:
+            with suppress(psutil.Error):
+                processes += [psutil.Process(driver), *psutil.Process(driver).children(recursive=True)]
+        return self.catch_up() or any(map(_working, processes))
+
+    def staying(self) -> dict[psutil.Process, str]:
+        """The emulators that do not end by themselves now that their driver has."""
+        began = active = time.monotonic()
+        while True:
+            now = time.monotonic()
+            if self.busy():
+                active = now
+            alive = {process: cli for process, cli in self._emulators.items() if _status(process) is not None}
+            if not alive or now > min(active + LEAVING_SECONDS, began + BUSY_LEAVING_SECONDS):
+                return alive
+            time.sleep(POLL_SECONDS)
+
+
+def _wait(child: subprocess.Popen[bytes], watch: _Watch, limit: float, outputs: Sequence[IO[bytes]]) -> int | None:
+    """The exit status, or None for a command that is stuck. One that is only short of CPU gets more time."""
+    began = time.monotonic()
+    samples: list[bool] = []
+    window = round(IDLE_SECONDS / POLL_SECONDS)
+    while (status := child.poll()) is None:
+        spent = time.monotonic() - began
+        if spent > limit - IDLE_SECONDS:
+            samples = [*samples[-window:], watch.busy(child.pid)]
+        else:
+            watch.catch_up()
+        idle = sum(samples) <= len(samples) / 2  # a driver that polls is seen awake now and then
+        flooding = sum(os.fstat(output.fileno()).st_size for output in outputs) > MAX_OUTPUT_BYTES
+        if (spent > limit and idle) or spent > limit * OVERTIME or flooding:
+            return None
+        time.sleep(POLL_SECONDS)
+    return status if status >= 0 else 128 - status
+
+
+def _status(process: psutil.Process) -> str | None:
+    """None once it has ended."""
+    with suppress(psutil.Error):
+        if process.is_running() and (status := process.status()) != psutil.STATUS_ZOMBIE:
+            return status
+    return None
+
+
+def _working(process: psutil.Process) -> bool:
+    if _status(process) is None:
+        return False
+    threads = [process]
+    if psutil.LINUX:  # where a process's status is only its first thread's
+        with suppress(psutil.Error):
+            threads = [psutil.Process(thread.id) for thread in process.threads()]
+    return any(_status(thread) in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) for thread in threads)
+
+
+def _kill(child: subprocess.Popen[bytes]) -> None:
+    """Asks first, so that the command can remove what would get in the way of its next run."""
+    child.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(IDLE_SECONDS)
+    child.kill()
+    child.wait()
+
+
+def _text(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(MAX_OUTPUT_BYTES).decode("utf-8", "replace")

@@ -1,0 +1,179 @@
+"""Lays the fault of one `agentemu drill` run over whatever script is playing.
+
+The drill leaves its order in the state folder, which every fenced agent can reach:
+
+    order  {fault, cli, marks: {WORD: MODE}, modes: {MODE: lay}}
+    lay    {once?, start?, before?, instead?, ending?, suffix?, note?, sparing?, split?, join?}
+
+A process is in the mode of the first mark among its arguments, or else in "text". With `once`, the fault strikes
+one time in the whole run. `start`, `before`, `instead` and `ending` are compiled steps: at the start, before a
+prompt's entry, in place of it (so that a retry still finds the entry), and when the process would have exited.
+`suffix` is added to each entry's closing text. `note` is `{repeat, times}`, for a field that is added to each
+frame; with `sparing`, only to the first and to those that hold the closing text. `split` is "lines" or
+"characters". With `join`, a turn's lines come in one write.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from itertools import islice, pairwise
+
+from emulators import files, jsontext
+from emulators.engine import faults, waiting
+from emulators.engine.deck import Deck
+from emulators.engine.player import Player
+from emulators.engine.process import Process
+from emulators.engine.wire import Wire
+from emulators.state import folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NoReturn
+
+    from emulators.engine.waiting import Wait
+    from emulators.script.match import Request
+    from emulators.state.journal import Journal
+    from emulators.types import Entry, Json
+
+#: In a `raw` step's text, this stands for the session's id.
+SESSION = "<session>"
+#: The bytes of a character after its first.
+CONTINUATION = re.compile(rb"[\x80-\xbf]")
+SPLITS_A_LINE = 32
+JOINED_LINES = 1000
+
+
+def mode_of(argv: Sequence[str], marks: dict[str, str]) -> str:
+    words = {*argv, *map("=".join, pairwise(argv))}
+    return next((mode for mark, mode in marks.items() if mark in words), "text")
+
+
+class Overlay:
+    """The order as it stands for one process."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._path = os.path.join(journal.state, folder.DRILL)
+        self._order: Json = jsontext.loads(files.read(self._path))
+        self.lay: Json = {}
+        self.struck = False
+
+    def choose(self, argv: Sequence[str]) -> None:
+        if self._order["cli"] == self._journal.cli:
+            self.lay = self._order["modes"].get(mode_of(argv, self._order["marks"]), {})
+
+    def claim(self) -> bool:
+        """Whether the fault may strike now."""
+        if self.lay.get("once"):
+            try:
+                os.close(os.open(f"{self._path}.claimed", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+            except FileExistsError:
+                return False
+        return bool(self.lay)
+
+    def strike(self, **fields: object) -> None:
+        """Journals that it has: a run in which it never did is not graded."""
+        if not self.struck:
+            self.struck = True
+            self._journal.record("drill", fault=self._order["fault"], **fields)
+
+
+class DrilledWire(Wire):
+    def __init__(self, overlay: Overlay) -> None:
+        super().__init__()
+        self._overlay = overlay
+        self._lay: Json = {}
+        self._answer = ""
+
+    def arm(self, answer: str) -> None:
+        """Starts the fault, for a turn that closes with this text."""
+        with self.lock:
+            self._lay = self._overlay.lay
+            self._answer = jsontext.dumps(answer) if answer else ""
+            if self._lay.get("join"):
+                self.hold(JOINED_LINES)
+
+    def send(self, frame: Json, answers: str | None = None) -> None:
+        note = self._lay.get("note")
+        if note and frame.keys() & {"type", "method"} and not self._spared(frame):
+            field = {"note": note["repeat"] * note["times"]}
+            # JSON-RPC allows no further member beside `params`.
+            frame = frame | ({"params": (frame.get("params") or {}) | field} if "method" in frame else field)
+            if "split" not in self._lay:
+                self._overlay.strike()
+        super().send(frame, answers)
+
+    def _spared(self, frame: Json) -> bool:
+        if not (self._lay.get("sparing") and self._overlay.struck):
+            return False
+        return not self._answer or self._answer not in jsontext.dumps(frame)
+
+    def breaks(self, data: bytes) -> Sequence[int]:
+        if self._lay.get("join") and data.count(b"\n") > 1:
+            self._overlay.strike()
+        found: list[int] = []
+        if self._lay.get("split") == "lines":
+            found = sorted({len(data) // 2, len(data) - 1} - {0, -1})
+        elif self._lay.get("split") == "characters":
+            found = [byte.start() for byte in islice(CONTINUATION.finditer(data), SPLITS_A_LINE)]
+        if found:
+            self._overlay.strike()
+        return found or super().breaks(data)
+
+
+class DrilledDeck(Deck):
+    def __init__(self, process: DrilledProcess, script: str | None, python: str | None) -> None:
+        super().__init__(process.journal, script, python)
+        self._overlay = process.overlay
+        self._wire = process.wire
+
+    def opening(self, cli: str) -> Entry | None:
+        steps = self._overlay.lay.get("start")
+        if not (steps and self._overlay.claim()):
+            return super().opening(cli)
+        self._overlay.strike()
+        if steps[-1]["do"] == "exit":  # the script's own entry is kept for a process that lives
+            return {"steps": steps}
+        return {"steps": steps + (super().opening(cli) or {}).get("steps", [])}
+
+    def deal(self, request: Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
+        overlay, lay = self._overlay, self._overlay.lay
+        if request.kind not in ("prompt", "goal") or "start" in lay or not overlay.claim():
+            return super().deal(request, previous, wait)
+        if "instead" in lay:
+            overlay.strike(session=request.session)
+            self._record(request, None)
+            return Player({"steps": lay["instead"]}, request)
+        player = super().deal(request, previous, wait)
+        *steps, last = player.entry.get("steps") or [{"do": "call"}]
+        answer = last["text"] if last["do"] == "say" and isinstance(last["text"], str) else ""
+        if answer and "suffix" in lay:
+            player = Player(player.entry | {"steps": [*steps, last | {"text": answer + lay["suffix"]}]}, request)
+        self._wire.arm(answer)
+        for step in reversed(lay.get("before", [])):
+            named = {"text": step["text"].replace(SESSION, request.session)} if step.get("event") else {}
+            player.insert(step | named)
+        if "before" in lay or "ending" in lay:
+            overlay.strike()
+        return player
+
+
+class DrilledProcess(Process):
+    wire: DrilledWire
+
+    def __init__(self, cli: str, state: str, script: str | None, python: str | None) -> None:
+        super().__init__(cli, state, script, python)
+        self.overlay = Overlay(self.journal)
+        self.wire = DrilledWire(self.overlay)
+        self.deck = DrilledDeck(self, script, python)
+
+    def open(self, argv: list[str]) -> None:
+        self.overlay.choose(argv)
+        super().open(argv)
+
+    def finish(self, status: int) -> NoReturn:
+        for step in self.overlay.lay.get("ending", []) if self.overlay.struck else ():
+            faults.play(self, step)
+        super().finish(status)
