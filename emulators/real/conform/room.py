@@ -1,0 +1,183 @@
+"""The throwaway folders and environment in which one side of a scenario is played. Both sides get the same."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import re
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingTCPServer
+from typing import Any
+
+from emulators.dialects import about
+from emulators.real import settings
+from emulators.real.conform import patterns, props
+from emulators.real.conform.props import mcp
+from emulators.real.conform.scenario import Query, Scenario, Variables
+from emulators.real.conform.streams import Streams, frames_of
+from emulators.real.serve import serve
+from emulators.stage.stage import Stage, find_real
+from emulators.state.journal import Reader
+from emulators.types import Json
+
+#: What the emulators are told of the stub. They never call it.
+NO_STUB = "http://127.0.0.1:9/stub"
+FIXED = {"LANG": "C.UTF-8", "TZ": "UTC", "SHELL": "/bin/bash", "IS_SANDBOX": "1", "GIT_CONFIG_NOSYSTEM": "1"}
+AUTHOR = {"NAME": "Tester", "EMAIL": "tester@example.com", "DATE": "2026-01-01T00:00:00Z"}
+IDS = {f"uuid{n}": f"{str(n) * 8}-0000-4000-8000-{str(n) * 12}" for n in range(1, 10)}
+
+
+class Room:
+    def __init__(self, scenario: Scenario, real: bool, stack: ExitStack) -> None:
+        self._scenario = scenario
+        temporary = stack.enter_context(tempfile.TemporaryDirectory(prefix="conform", ignore_cleanup_errors=True))
+        self.root = Path(os.path.realpath(temporary))
+        self.work = self.root / "work"
+        for name in ("work", "home", "logs", "bin"):
+            (self.root / name).mkdir()
+        self._stage = stage = stack.enter_context(Stage(None, self.root / "state", real=real, environ=self._base(real)))
+        self.env = stage.env
+        self.variables: Json = IDS | {name: str(self.root / name) for name in ("work", "home", "logs")}
+        self.variables |= {"root": str(self.root), "tmp": stage.tmp} | self._homes() | self._props(stack)
+        self._lay()
+        url = stack.enter_context(serve(stage)).url if real else NO_STUB
+        if not real:
+            settings.apply(self.env, url, stage.plan)
+        stack.callback(stage.stop)  # before the stub goes
+        self.env["PATH"] = os.pathsep.join([stage.bin, str(self.root / "bin"), "/usr/bin", "/bin"])
+        self.env = self.environment(scenario.env)
+        #: The texts that differ from room to room, and what stands for each.
+        self.masks = {url: "<stub>", stage.tmp: "<tmp>", stage.state: "<state>", str(self.root): "<root>"}
+        self.masks[str(self.root)[1:]] = "<root from />"
+        for spelling in (re.sub(r"[^A-Za-z0-9]", "-", str(self.root)), str(self.root).replace("/", "-")):
+            self.masks[spelling[1:]] = "<root as a name>"
+
+    def environment(self, changes: Variables) -> dict[str, str]:
+        changed = self.env | patterns.filled(changes, self.variables)
+        return {name: patterns.as_text(value) for name, value in changed.items() if value is not None}
+
+    def path(self, given: str) -> Path:
+        return self.work / str(patterns.filled(given, self.variables))
+
+    def errors(self) -> list[str]:
+        """What the emulator, or the stub, has journalled as its own or the script's fault."""
+        events = Reader(self._stage.state).events()
+        return [event.get("traceback") or event["message"] for event in events if event["event"] == "error"]
+
+    def effects(self) -> Streams:
+        """The work folder, the logs of the hooks and MCP servers, and what the scenario names."""
+        self._stage.stop()
+        paths = [path for path in self.work.rglob("*") if ".git" not in path.relative_to(self.work).parts]
+        paths += (self.root / "logs").iterdir()
+        found: Streams = {}
+        for wanted in self._scenario.compare:
+            if isinstance(wanted, Query):
+                found[f"query {wanted.query}"] = _rows(self.path(wanted.sqlite), wanted.query)
+            else:
+                paths += map(Path, glob.glob(str(self.path(wanted)), recursive=True))
+        for path in sorted(paths):
+            if path.is_file() and self._laid.get(path) != path.read_bytes():
+                found[f"file {path}"] = frames_of(path.read_bytes())
+        return found | {f"file {path}": ["<removed>"] for path in self._laid if not path.exists()}
+
+    def _base(self, real: bool) -> dict[str, str]:
+        """Of this machine's programs, a scenario gets the system's, the CLI and Node."""
+        programs = {"node": shutil.which("node"), self._scenario.cli: find_real(self._scenario.cli) if real else None}
+        for name, program in programs.items():
+            if program:
+                (self.root / "bin" / name).symlink_to(program)
+        people = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in AUTHOR.items()}
+        return FIXED | people | {"HOME": str(self.root / "home"), "PATH": f"{self.root}/bin:/usr/bin:/bin"}
+
+    def _homes(self) -> Json:
+        homes = [self.env[variable] for variable in about(self._scenario.cli).homes]
+        inside = self._scenario.cli if len(homes) > 1 else ""  # XDG folders are shared
+        return {"data": str(Path(homes[0], inside)), "config": str(Path(homes[-1], inside))}
+
+    def _props(self, stack: ExitStack) -> Json:
+        found = {}
+        for name in ("hook", "mcp"):
+            source, log = Path(props.__file__).with_name(f"{name}.py"), self.root / "logs" / f"{name}.jsonl"
+            command = shlex.join([os.path.realpath(sys.executable), "-IS", str(source), str(log)])
+            found[name] = str(_put(self.root / "bin" / name, f'#!/bin/sh\nexec {command} "$@"\n'))
+        if "mcp_url" in self._scenario.model_dump_json():
+            found["mcp_url"] = stack.enter_context(_http_mcp(str(self.root / "logs" / "mcp.jsonl")))
+        return found
+
+    def _lay(self) -> None:
+        scenario = self._scenario
+        if scenario.git:
+            for words in (["init", "-b", "main", "--template="], ["commit", "--allow-empty", "-m", "Start"]):
+                subprocess.run(["git", *words], cwd=self.work, env=self.env, check=True, capture_output=True)
+        texts = {self.path(name): patterns.filled(content, self.variables) for name, content in scenario.files.items()}
+        self._laid = {path: _put(path, patterns.as_text(content)).read_bytes() for path, content in texts.items()}
+        script = scenario.script if scenario.steps is None else {"default": {"steps": scenario.steps}}
+        if script is not None:
+            self._stage.load(_put(self.root / "script.json", json.dumps(patterns.filled(script, self.variables))))
+
+
+def _put(path: Path, text: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+    if text.startswith("#!"):
+        path.chmod(0o755)
+    return path
+
+
+def _rows(path: Path, query: str) -> list[Any]:
+    """A column that holds JSON is compared as JSON."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as store:
+            store.row_factory = sqlite3.Row
+            rows = [dict(row) for row in store.execute(query)]
+    except sqlite3.Error as error:
+        return [f"<{error}>"]
+    return [
+        {
+            key: frames_of(f"{value}\n".encode())[0] if str(value)[:1] in ("{", "[") else value
+            for key, value in row.items()
+        }
+        for row in rows
+    ]
+
+
+@contextmanager
+def _http_mcp(log: str) -> Iterator[str]:
+    class Handler(BaseHTTPRequestHandler):
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+        def do_GET(self) -> None:
+            self._respond(405, b"")
+
+        do_DELETE = do_GET
+
+        def do_POST(self) -> None:
+            response = mcp.answer(self.rfile.read(int(self.headers["content-length"])), log)
+            self._respond(*((200, json.dumps(response).encode()) if response else (202, b"")))
+
+        def _respond(self, status: int, body: bytes) -> None:
+            self.send_response(status)
+            self.send_header("content-type", "application/json")
+            self.send_header("content-length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_address[1]}/mcp"
+        finally:
+            server.shutdown()

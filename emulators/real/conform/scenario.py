@@ -1,0 +1,175 @@
+"""The built-in scenarios and the list of what is not compared. `docs/real.md` describes their format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from emulators.errors import EmulatorError
+from emulators.types import Json
+
+FOLDER = Path(__file__).parent.parent / "scenarios"
+IGNORED = "_ignore.yaml"
+T = TypeVar("T")
+Several = Annotated[list[T], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+Pattern = Json | str
+Variables = dict[str, str | None]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class Http(_Strict):
+    """`to` is a method and a URL."""
+
+    to: str
+    body: Any = None
+    headers: dict[str, str] = {}
+    expect: Pattern | None = None
+    wait: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short(cls, given: Any) -> Any:
+        return {"to": given} if isinstance(given, str) else given
+
+
+class Action(_Strict):
+    """One move of the client's."""
+
+    send: Any = None
+    write: str | None = None
+    expect: Pattern | None = None
+    seen: Pattern | None = None
+    on: Literal["stdout", "stderr", "events"] | None = None
+    close: Literal["stdin"] | None = None
+    signal: str | None = None
+    touch: str | None = None
+    exists: str | None = None
+    http: Http | None = None
+    listen: Http | None = None
+    cut: Literal["stdout", "stderr"] | None = None
+    run: Command | None = None
+
+    @property
+    def kind(self) -> str:
+        return next(iter(self.model_fields_set - {"on"}))
+
+    @model_validator(mode="after")
+    def _one(self) -> Self:
+        if len(self.model_fields_set - {"on"}) != 1:
+            raise ValueError("an action has one key, and may add `on`")
+        return self
+
+
+class Answer(_Strict):
+    when: Pattern
+    do: Several[Action]
+    times: int | None = None
+
+
+class Command(_Strict):
+    cmd: str | list[Any]
+    stdin: str | None = None
+    env: Variables = {}
+    cwd: str = "."
+    talk: list[Action] = []
+    answer: list[Answer] = []
+    capture: Several[Pattern] = []
+    #: How many lines of each are compared, if not all.
+    stdout: int | None = None
+    stderr: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"cmd": given}
+
+
+class Query(_Strict):
+    sqlite: str
+    query: str
+
+
+class Scenario(_Strict):
+    script: Json | None = None
+    steps: list[Any] | None = None
+    files: dict[str, Any] = {}
+    env: Variables = {}
+    git: bool = True
+    run: Several[Command]
+    compare: Several[str | Query] = []
+    #: Set on loading. The name is `TOPIC/NAME`.
+    cli: str = ""
+    name: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.cli}/{self.name}"
+
+    def named(self, globs: Sequence[str]) -> bool:
+        names = (self.id, self.name, *self.name.split("/"))
+        return any(fnmatchcase(name, glob) for glob in globs for name in names)
+
+
+class Rule(_Strict):
+    why: str
+    only: Several[str] = ["*"]
+    stream: Several[str] = ["*"]
+    within: Several[Pattern] = Field([], alias="in")
+    frame: Several[Pattern] = []
+    field: Several[str] = []
+    value: Several[str] = []
+    number: Several[str] = []
+    text: Several[re.Pattern[str]] = []
+    replacement: str = Field("…", alias="with")
+    id: Several[re.Pattern[str]] = []
+    join: Several[str] = []
+    sorted: Several[str] = []
+    repeated: Several[Pattern] = []
+    unordered: Several[Pattern] = []
+    apart: str | None = None
+
+
+Action.model_rebuild()
+
+
+def scenarios(cli: str, only: Sequence[str] = (), folder: Path = FOLDER) -> list[Scenario]:
+    found = []
+    for path in sorted((folder / cli).glob("[!_]*.yaml")):
+        data = _read(path) or {}
+        if isinstance(data, dict):  # a name that starts with `_` only holds anchors
+            data = {name: given for name, given in data.items() if not str(name).startswith("_")}
+        for name, scenario in _checked(dict[str, Scenario], data, path).items():
+            scenario.cli, scenario.name = cli, f"{path.stem}/{name}"
+            found.append(scenario)
+    return [scenario for scenario in found if not only or scenario.named(only)]
+
+
+def rules(cli: str, folder: Path = FOLDER) -> list[Rule]:
+    """The CLI's own rules, and then the shared ones."""
+    paths = [path for path in (folder / cli / IGNORED, FOLDER / IGNORED) if path.exists()]
+    return [rule for path in paths for rule in _checked(list[Rule], _read(path) or [], path)]
+
+
+def _read(path: Path) -> Any:
+    try:
+        return YAML(typ="safe").load(path)
+    except YAMLError as error:
+        raise EmulatorError(f"{path}: {error}") from None
+
+
+def _checked(kind: type[T], data: Any, path: Path) -> T:
+    try:
+        return TypeAdapter(kind).validate_python(data)
+    except ValidationError as error:
+        lines = [f"{path}: {'.'.join(map(str, found['loc']))}: {found['msg']}" for found in error.errors()]
+        raise EmulatorError("\n".join(lines)) from None

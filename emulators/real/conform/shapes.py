@@ -1,0 +1,214 @@
+"""Takes out of a recording all that the rules say is not compared. What is left is its shape."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import Any
+
+from emulators import files, jsontext
+from emulators.real.conform import patterns
+from emulators.real.conform.client import Recording
+from emulators.real.conform.scenario import Pattern, Rule, Scenario
+from emulators.real.conform.streams import Streams
+
+Path = tuple[str, ...]
+TYPES = {dict: "object", list: "list", str: "string", bool: "boolean", int: "number", float: "number"}
+#: A time keeps its unit.
+MAGNITUDES = ((1e12, "<epoch ms>"), (1e9, "<epoch s>"), (float("-inf"), "<number>"))
+#: A longer text is kept as its start and a digest.
+LONGEST = 400
+#: An id that comes more than once has a number, so that what refers to what is compared.
+NUMBERED = re.compile(r"<(\w+)#(\d+)>")
+#: An id on its way to that form: its kind, and the id itself in hexadecimal.
+_MARKED = re.compile("\ue000(\\w+)\ue001(\\w*)\ue002")
+
+
+def type_of(value: Any) -> str:
+    return TYPES.get(type(value), "null")
+
+
+def shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> Streams:
+    rules = [rule for rule in rules if scenario.named(rule.only)]
+    found: list[tuple[str, list[Any]]] = []
+    for name, frames in recording.streams.items():
+        own = [rule for rule in rules if any(_is_named(name, glob) for glob in rule.stream)]
+        frames = [_pruned(frame, (), _for(frame, own)) for frame in frames if not _dropped(frame, own)]
+        frames = [_texts(frame, _masker(recording.masks, _for(frame, own))) for frame in _joined(frames, own)]
+        title = _masker(recording.masks, [rule for rule in own if not rule.within])(name)
+        if frames or (name.startswith("file ") and not recording.streams[name]):
+            found += [(title + part, _ordered(some, own)) for part, some in _parted(frames, own)]
+    return _numbered(found)
+
+
+def _is_named(stream: str, glob: str) -> bool:
+    return fnmatchcase(stream, glob) or stream.partition(" ")[0] == glob
+
+
+def _matches(wanted: Sequence[Pattern], frame: Any) -> bool:
+    return any(patterns.match(pattern, frame) is not None for pattern in wanted)
+
+
+def _for(frame: Any, rules: Sequence[Rule]) -> list[Rule]:
+    return [rule for rule in rules if not rule.within or _matches(rule.within, frame)]
+
+
+def _dropped(frame: Any, rules: Sequence[Rule]) -> bool:
+    return any(_matches(rule.frame, frame) for rule in rules)
+
+
+@cache
+def _names(glob: str, path: Path) -> bool:
+    """Whether a dotted glob names the end of a path of keys; with a leading dot, the whole of it."""
+    parts = glob.removeprefix(".").split(".")
+    long_enough = len(path) == len(parts) if glob.startswith(".") else len(path) >= len(parts)
+    return long_enough and all(map(fnmatchcase, path[-len(parts) :], parts))
+
+
+def _pruned(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
+    if isinstance(value, list):
+        return [_pruned(inner, path, rules) for inner in value]
+    if not isinstance(value, dict):
+        return value
+    kept: dict[str, Any] = {}
+    for key, inner in value.items():
+        here = (*path, key)
+        if any(_names(glob, here) for rule in rules for glob in rule.field):
+            continue
+        if inner is not None and any(_names(glob, here) for rule in rules for glob in rule.value):
+            kept[key] = f"<{type_of(inner)}>"
+            continue
+        if type_of(inner) == "number" and any(_names(glob, here) for rule in rules for glob in rule.number):
+            kept[key] = next(name for least, name in MAGNITUDES if inner >= least)
+            continue
+        kept[key] = _pruned(inner, here, rules)
+        if isinstance(inner, list) and any(_names(glob, here) for rule in rules for glob in rule.sorted):
+            kept[key].sort(key=jsontext.dumps)
+    return kept
+
+
+def _joined(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
+    """Makes one frame of neighbours that differ only in their piece of a text."""
+    joined: list[Any] = []
+    before = None
+    blind = _masker({}, rules)
+    for frame in frames:
+        places = (_place(frame, path) for rule in _for(frame, rules) for path in rule.join)
+        holder, key = next((place for place in places if place), ({"": ""}, ""))
+        piece, holder[key] = holder[key], ""
+        rest = _blind(_texts(frame, blind)) if key else None
+        if key and before and before[1:] == (key, rest):
+            before[0][key] += piece
+        else:
+            holder[key], before = piece, (holder, key, rest)
+            joined.append(frame)
+    return joined
+
+
+def _place(frame: Any, path: str) -> tuple[dict[str, Any], str] | None:
+    *outer, key = path.removeprefix(".").split(".")
+    for name in outer:
+        frame = frame.get(name) if isinstance(frame, dict) else None
+    return (frame, key) if isinstance(frame, dict) and isinstance(frame.get(key), str) else None
+
+
+def _texts(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {change(key): _texts(inner, change) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_texts(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _masker(masks: dict[str, str], rules: Sequence[Rule]) -> Callable[[str], str]:
+    def mark(found: re.Match[str]) -> str:
+        return f"\ue000{found.groupdict().get('kind') or found.lastgroup or 'id'}\ue001{found[0].encode().hex()}\ue002"
+
+    def mask(text: str) -> str:
+        for literal, name in masks.items():
+            text = text.replace(literal, name)
+        for rule in rules:
+            for pattern in rule.text:
+                text = pattern.sub(rule.replacement, text)
+        for rule in rules:
+            for pattern in rule.id:
+                parts = re.split("(\ue000.*?\ue002)", text)  # an id that is marked stays as it is
+                text = "".join(part if part.startswith("\ue000") else pattern.sub(mark, part) for part in parts)
+        return text
+
+    return mask
+
+
+def _blind(frame: Any) -> str:
+    return _MARKED.sub(r"<\1>", jsontext.dumps(frame))
+
+
+def _parted(frames: list[Any], rules: Sequence[Rule]) -> list[tuple[str, list[Any]]]:
+    """Makes a stream of each conversation that is interleaved with the first."""
+    parts: dict[str | None, list[Any]] = {}
+    path = next((rule.apart for rule in rules if rule.apart), None)
+    if path is None:
+        return [("", frames)]
+    owners = [place[0][place[1]] if (place := _place(frame, path)) else None for frame in frames]
+    first = next(filter(None, owners), None)
+    for owner, frame in zip(owners, frames, strict=True):
+        parts.setdefault(owner or first, []).append(frame)
+    return [(f" part {at}" if at > 1 else "", part) for at, part in enumerate(parts.values(), 1)] or [("", [])]
+
+
+def _ordered(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
+    """Drops the repeats, and moves the frames that have no fixed place to the end."""
+    placed: list[Any] = []
+    loose: list[Any] = []
+    for frame in frames:
+        (loose if any(_matches(rule.unordered, frame) for rule in rules) else placed).append(frame)
+    kept: list[Any] = []
+    for frame in placed + sorted(loose, key=lambda frame: _blind(_by_key(frame))):
+        repeatable = any(_matches(rule.repeated, frame) for rule in rules)
+        if not (repeatable and kept and _blind(kept[-1]) == _blind(frame)):
+            kept.append(frame)
+    return kept
+
+
+def _by_key(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _by_key(value[key]) for key in sorted(value)}
+    return [_by_key(inner) for inner in value] if isinstance(value, list) else value
+
+
+def _short(text: str) -> str:
+    plain = _MARKED.sub(r"<\1>", text)
+    if len(plain) <= LONGEST:
+        return text
+    return f"{plain[:60]}<{len(plain)} characters, {files.digest(jsontext.encode(plain))[:8]}>"
+
+
+def _numbered(found: list[tuple[str, list[Any]]]) -> Streams:
+    found = [(name, _texts(frames, _short)) for name, frames in found]
+    told = jsontext.dumps([frames for name, frames in found if not name.startswith("file ")])
+
+    def place(stream: tuple[str, list[Any]]) -> tuple[str, list[int], str]:
+        """Files whose names differ only in ids come in the order in which the CLI told of those."""
+        ids = [told.find(marked[0]) for marked in _MARKED.finditer(stream[0])]
+        return (_blind(stream[0]), ids, _blind(_by_key(stream[1]))) if stream[0].startswith("file ") else ("", [], "")
+
+    found.sort(key=place)
+    uses = Counter(marked[0] for marked in _MARKED.finditer(jsontext.dumps(found)))
+    numbers = {marked: at for at, marked in enumerate((marked for marked in uses if uses[marked] > 1), 1)}
+
+    def number(text: str) -> str:
+        return _MARKED.sub(lambda id: f"<{id[1]}#{numbers[id[0]]}>" if id[0] in numbers else f"<{id[1]}>", text)
+
+    streams: Streams = {}
+    seen: Counter[str] = Counter()
+    for name, frames in found:
+        title = " ".join(_MARKED.sub(r"<\1>", name).split())
+        seen[title] += 1
+        ids = [{"named by": number(" ".join(marked[0] for marked in _MARKED.finditer(name)))}] * bool(
+            _MARKED.search(name)
+        )
+        streams[title + f" ({seen[title]})" * (seen[title] > 1)] = ids + _texts(frames, number)
+    return streams

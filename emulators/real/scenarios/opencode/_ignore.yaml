@@ -1,0 +1,5 @@
+- why: A session's slug is random.
+  value: slug
+
+- why: Heartbeats come by the clock.
+  frame: {type: server.heartbeat}
