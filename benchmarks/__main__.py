@@ -1,0 +1,89 @@
+"""Prints the table of docs/performance.md, and exits 1 if a target is missed."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+
+import click
+
+from benchmarks import cases, measure
+from benchmarks.cases import Figures
+from tests.wire import CLIS
+
+#: What is measured, its figures, and the target as "at most" or "at least" a number.
+Row = tuple[str, Figures, tuple[str, float] | None]
+
+
+def _turn() -> Iterator[Row]:
+    ours, real = cases.one_shot(), cases.one_shot(real=True)
+    yield "a one-shot text turn, in floors", ours, ("at most", 2.0)
+    yield "the same on the real CLI", real, None
+    yield "real / emulated", {cli: real[cli] / ours[cli] for cli in CLIS}, ("at least", 4)
+
+
+def _memory() -> Iterator[Row]:
+    yield "peak memory of that turn, in MB", cases.memory(), ("at most", 20)
+    yield "the same on the real CLI", cases.memory(real=True), None
+
+
+def _long_lived() -> Iterator[Row]:
+    yield "turns in one floor, in one process", cases.turns_in_a_floor(), ("at least", 30)
+    yield "turn 10,000 / turn 1,000", cases.late_turns(), ("at most", 1.1)
+
+
+def _scale() -> Iterator[Row]:
+    yield "1,000 entries and 10,000 earlier turns / 10 and none", cases.big_script(), ("at most", 1.3)
+
+
+def _run() -> Iterator[Row]:
+    yield "what `agentemu run` adds, in floors", cases.run_overhead(), ("at most", 6)
+
+
+def _flow() -> Iterator[Row]:
+    found = cases.review_flow()
+    yield "the review flow under hmz / a flow with no turn", found["emulated"], None
+    yield "the same on the real CLI", found["real"], None
+
+
+GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
+    "turn": _turn,
+    "memory": _memory,
+    "long-lived": _long_lived,
+    "scale": _scale,
+    "run": _run,
+    "flow": _flow,
+}
+
+
+def _met(figures: Figures, way: str, bound: float) -> bool:
+    return max(figures.values()) <= bound if way == "at most" else min(figures.values()) >= bound
+
+
+def _shown(figure: float | None) -> str:
+    return "" if figure is None else f"{figure:.{2 if figure < 10 else 0}f}"
+
+
+@click.command()
+@click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
+def main(groups: tuple[str, ...]) -> None:
+    floor = measure.medians({"": measure.cpu(measure.FLOOR, os.environ)}, 30)[""]
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    print(f"{machine}; a floor is {floor * 1000:.1f} ms\n")
+    print(f"| measure | {' | '.join(CLIS)} | target |\n|---|{'--:|' * len(CLIS)}---|")
+    missed = False
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for group in groups or GROUPS:
+            for name, figures, target in GROUPS[group]():
+                bad = target is not None and not _met(figures, *target)
+                goal = f"{target[0]} {target[1]:g}{' (MISSED)' * bad}" if target else ""
+                print(f"| {name} | {' | '.join(_shown(figures.get(cli)) for cli in CLIS)} | {goal} |", flush=True)
+                missed |= bad
+    sys.exit(missed)
+
+
+main()

@@ -1,0 +1,159 @@
+"""What is measured. Each case returns its figures by CLI."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from benchmarks import measure
+from emulators.dialects import about
+from emulators.real.serve import serve
+from emulators.stage.stage import Stage
+from emulators.state.journal import Journal
+from tests.wire import CLIS, ONE_SHOT, Conversation, frames, said
+
+Figures = dict[str, float]
+ROUNDS = 60
+LONG_LIVED = ("claude", "codex", "pi")
+REPLY = {"turns": [{"reply": "done", "times": "always"}]}
+AGENTEMU = os.path.join(os.path.dirname(sys.executable), "agentemu")
+ROOT = Path(__file__).resolve().parent.parent
+REVIEW = ROOT / "fixtures/review"
+HMZ = str(ROOT / ".tools/python/bin/hmz")
+
+
+def _script(name: str, content: object) -> str:
+    Path(name).write_text(json.dumps(content))
+    return name
+
+
+@contextmanager
+def _stage(script: str, real: bool = False) -> Iterator[Stage]:
+    with Stage(script, real=real) as stage, ExitStack() as stack:
+        if real:
+            stack.enter_context(serve(stage))
+        yield stage
+
+
+def _turn(stage: Stage, cli: str, prompt: str = "hello") -> list[str]:
+    """A one-shot command line, checked to give the scripted reply."""
+    argv = [stage.path(cli), *ONE_SHOT[cli]]
+    if said(frames(measure.run(argv, stage.env, prompt))) != ["done"]:
+        sys.exit(f"{cli} did not give the scripted reply")
+    return argv
+
+
+def one_shot(real: bool = False) -> Figures:
+    with _stage(_script("reply.json", REPLY), real) as stage:
+        trials = {cli: measure.cpu(_turn(stage, cli), stage.env) for cli in CLIS}
+        return measure.floors(trials, 5 if real else ROUNDS)
+
+
+def memory(real: bool = False) -> Figures:
+    with _stage(_script("reply.json", REPLY), real) as stage:
+        return {cli: measure.peak_megabytes(_turn(stage, cli), stage.env) for cli in CLIS}
+
+
+def _talk(stage: Stage, cli: str, turns: int) -> None:
+    with Conversation(cli, stage.path(cli), env=stage.env) as talk:
+        talk.open()
+        for _ in range(turns):
+            talk.turn("hello")
+        talk.finish()
+
+
+def turns_in_a_floor(turns: int = 1000) -> Figures:
+    """The whole process is counted, its start too."""
+    with _stage(_script("reply.json", REPLY)) as stage:
+        trials = {cli: partial(measure.children_cpu, partial(_talk, stage, cli, turns)) for cli in LONG_LIVED}
+        return {cli: turns / cost for cli, cost in measure.floors(trials, 7).items()}
+
+
+def late_turns() -> Figures:
+    """An old process and a young one take 1,000 turns by turns; this is the ratio of the CPU that they use."""
+    found = {}
+    with _stage(_script("reply.json", REPLY)) as stage:
+        for cli in LONG_LIVED:
+            with ExitStack() as stack:
+                talks = [stack.enter_context(Conversation(cli, stage.path(cli), env=stage.env)).open() for _ in "ab"]
+                for talk, age in zip(talks, (10_000, 1000), strict=True):
+                    for _ in range(age):
+                        talk.turn("hello")
+                before = [_used(talk) for talk in talks]
+                for _ in range(2000):
+                    for talk in talks:
+                        talk.turn("hello")
+                old, young = (_used(talk) - start for talk, start in zip(talks, before, strict=True))
+                found[cli] = old / young
+    return found
+
+
+def _used(talk: Conversation) -> float:
+    times = psutil.Process(talk.process.pid).cpu_times()
+    return times.user + times.system
+
+
+def _entries(count: int) -> dict[str, object]:
+    """Every other entry is a regex, and only the last one fits."""
+    whens = [{"regex": rf"ticket {n}: (\w+)"} if n % 2 else {"prompt": f"task {n}."} for n in range(count)]
+    return {"turns": [{"when": when, "reply": "done", "times": "always"} for when in whens]}
+
+
+def big_script() -> Figures:
+    with _stage(_script("small.json", _entries(10))) as small, _stage(_script("big.json", _entries(1000))) as big:
+        assert big.plan is not None
+        with closing(Journal(big.state, "pi")) as journal:
+            for number in range(10_000):
+                entry = big.plan.turns[number % 1000]
+                journal.record("prompt", session="old", prompt="hello", entry=entry["index"], use=entry["id"])
+                journal.record("say", session="old", text="done")
+                journal.record("end", session="old", outcome="completed")
+        trials = {
+            (cli, stage): measure.cpu(_turn(stage, cli, prompt), stage.env, prompt)
+            for cli in CLIS
+            for stage, prompt in ((small, "ticket 9: fix"), (big, "ticket 999: fix"))
+        }
+        found = measure.medians(trials, ROUNDS)
+        return {cli: found[cli, big] / found[cli, small] for cli in CLIS}
+
+
+def run_overhead() -> Figures:
+    script = _script("reply.json", REPLY)
+    with _stage(script) as stage:
+        trials = {cli: measure.cpu(_turn(stage, cli), stage.env) for cli in CLIS}
+        for cli in CLIS:
+            trials[f"run {cli}"] = measure.cpu([AGENTEMU, "run", "-s", script, "--", cli, *ONE_SHOT[cli]], os.environ)
+        found = measure.floors(trials, ROUNDS // 3)
+    return {cli: found[f"run {cli}"] - found[cli] for cli in CLIS}
+
+
+def review_flow() -> dict[str, Figures]:
+    """CPU of hmz and all that it starts, as a multiple of that of a flow with no turn."""
+    budget = ["-p", "budget.duration=5m", "add from_roman to roman.py"]
+
+    def idle() -> float:
+        with Stage() as stage:
+            return measure.cpu([HMZ, "exec", "-f", str(ROOT / "benchmarks/idle_flow.py"), *budget], stage.env)()
+
+    def review(cli: str, real: bool) -> float:
+        agent = f"{cli}/{about(cli).model}:high"
+        flow = ["-f", str(REVIEW / "flow.py"), "-a", f"builder={agent},reviewer={agent}"]
+        project = shutil.copytree(REVIEW / "project", Path(tempfile.mkdtemp(dir=os.getcwd()), "project"))
+        with chdir(project), _stage(str(REVIEW / "script.yaml"), real) as stage:
+            return measure.cpu([HMZ, "exec", *flow, *budget], stage.env | {"IS_SANDBOX": "1"})()
+
+    trials = {(cli, real): partial(review, cli, real) for cli in CLIS for real in (False, True)}
+    found = measure.medians({("idle", False): idle, **trials}, 3)
+    return {
+        name: {cli: found[cli, real] / found["idle", False] for cli in CLIS}
+        for name, real in (("emulated", False), ("real", True))
+    }
