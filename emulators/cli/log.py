@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 
 import click
 
@@ -11,10 +10,10 @@ from emulators import jsontext
 from emulators.cli import say
 from emulators.report.text import escaped_json
 from emulators.report.transcript import Heading, Line, Narrator
+from emulators.report.watching import looks
 from emulators.stage import live, states
 from emulators.state.journal import Reader
 
-POLL_SECONDS = 0.1
 COLOURS = {
     **dict.fromkeys(("user", "steer", "feedback", "goal", "person"), "cyan"),
     **dict.fromkeys(("agent", "answer", "asks"), "green"),
@@ -34,7 +33,7 @@ def command(as_json: bool, follow: bool, state: str | None) -> None:
     reader = Reader(_lasting(state if state and follow else states.find(state)))
     narrator = Narrator()
     try:
-        while True:
+        for _ in looks(reader.state):
             for event in reader.events():
                 if as_json:
                     click.echo(escaped_json(jsontext.dumps(event)).encode())
@@ -43,7 +42,6 @@ def command(as_json: bool, follow: bool, state: str | None) -> None:
                         click.echo(_styled(line))
             if not follow:
                 break
-            time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
         raise SystemExit(130) from None
     if not reader.offset:

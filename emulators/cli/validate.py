@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import sys
-from contextlib import suppress
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -29,13 +27,12 @@ def command(strict: bool, clis: tuple[str, ...], scripts: tuple[str, ...]) -> No
     failed = False
     for path in scripts:
         try:
-            script, _ = compiler.load(path)
+            script, plan = compiler.load(path)
         except ScriptError as error:
             click.echo(escaped(str(error)), err=True)
             failed = True
             continue
-        with suppress(ScriptError), TemporaryDirectory() as state:
-            source.PlanSource(path, state).current()
+        source.cache(path, plan)
         warnings = lint.warnings(script, path, skips)
         for line, message in warnings:
             click.echo(escaped(f"{path}:{line}: warning: {message}"), err=True)

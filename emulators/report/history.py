@@ -17,7 +17,8 @@ class ToolCall:
     #: The CLI's own name for the tool, and its input as the CLI shapes it.
     name: str
     input: Any
-    allowed: bool
+    #: None if a real CLI ended its turn without telling its model.
+    allowed: bool | None
     #: The kind of step that made it, which is the same on every CLI: "shell", "write" and so on.
     step: str
     cli: str

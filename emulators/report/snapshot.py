@@ -107,7 +107,7 @@ def _told(event: Json) -> list[Line]:
     if kind == "prompt":
         return [transcript.asked(event), *([Line("MISS", "")] if event.get("miss") else [])]
     if kind == "tool":
-        return [Line("tool", transcript.called(event)), *([] if event["allowed"] else [Line("refused", "")])]
+        return [Line("tool", transcript.called(event)), *([Line("refused", "")] if event["allowed"] is False else [])]
     if kind == "result":
         return [Line("failed", "")] if event["failed"] else []
     if kind == "hook" and event["decision"] in ("deny", "block"):

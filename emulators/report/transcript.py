@@ -75,7 +75,7 @@ def _prompt(event: Json) -> Iterator[Line]:
 
 def _tool(event: Json) -> Iterator[Line]:
     yield Line("tool", brief(called(event)))
-    if not event["allowed"]:
+    if event["allowed"] is False:
         yield Line("refused", brief(event.get("reason", "")))
 
 
@@ -92,7 +92,7 @@ def _session(event: Json) -> list[Line]:
 
 def _exit(event: Json) -> list[Line]:
     status = event["status"]
-    return [Line("exit", "killed" if status is None else f"signal {-status}" if status < 0 else f"status {status}")]
+    return [Line("exit", "gone" if status is None else f"signal {-status}" if status < 0 else f"status {status}")]
 
 
 def _hook(event: Json) -> list[Line]:

@@ -163,7 +163,7 @@ class _Compiler:
         if kind == "exit":
             value = {"signal" if isinstance(value, str) else "status": value}
         elif kind == "raw" and "json" in value:
-            value["text"] = jsontext.dumps(value.pop("json"))
+            value |= {"text": jsontext.dumps(value.pop("json")), "event": True}
         return {"do": kind, **({ARGUMENTS[kind]: value} if kind in ARGUMENTS else value), **step}
 
     def _fields(self, model: Model) -> Json:

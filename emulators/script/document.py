@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 MAX_DEPTH = 64
 #: Both are counted with aliases expanded.
-MAX_VALUES = 500_000
+MAX_VALUES = 250_000
 MAX_TEXT = 64 << 20
 
 TOO_DEEP = f"nested more deeply than the limit of {MAX_DEPTH} levels"

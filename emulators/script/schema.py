@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -75,15 +76,15 @@ class Entry(OneOf):
     choices = ("steps", "reply", "call")
     blanks = ("when", "after", "usage", "steps")
 
-    when: When = Field(default_factory=When.model_construct)
-    steps: list[Step] = Field(default_factory=list)
+    when: When = Field(default_factory=cache(When.model_construct))
+    steps: list[Step] = Field(default_factory=list, fail_fast=True)
     reply: Reply = ""
     """Short for one `say` (a scalar) or one `answer` (a mapping or a list)."""
     call: Name = ""
     """FILE.py:FUNCTION, beside the script. It gets the request and returns a reply or steps."""
     after: list[Step] = Field(default_factory=list)
     """Played after the turn's final event."""
-    usage: Usage = Field(default_factory=Usage.model_construct)
+    usage: Usage = Field(default_factory=cache(Usage.model_construct))
     times: Times = 1
     """How many prompts it answers."""
     name: Plain = ""
@@ -145,7 +146,7 @@ class Script(Model):
     blanks = ("turns", "default", "start", "clis")
 
     version: Annotated[Literal[1], BeforeValidator(_version)] = 1
-    turns: list[Entry] = Field(default_factory=list)
+    turns: list[Entry] = Field(default_factory=list, fail_fast=True)
     """A prompt takes the first entry whose `when` holds and that is not used up."""
     default: Entry | None = None
     """Answers what no entry does, and is never used up."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
@@ -17,11 +17,12 @@ from emulators.script.plan import CLIS, FAILURES
 MAX_SECONDS = 365 * 24 * 3600
 MAX_COUNT = 2**53
 #: The signals that Linux and macOS share.
-SIGNALS = tuple(
-    f"SIG{name}"
-    for name in ("HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE")
-) + tuple(f"SIG{name}" for name in ("ALRM", "TERM", "XCPU", "XFSZ", "SYS", "STOP", "TSTP", "CONT", "CHLD", "WINCH"))
-UNSTOPPABLE = (signal.SIGKILL.name, signal.SIGSTOP.name)
+SIGNALS = (
+    *("SIGHUP", "SIGINT", "SIGQUIT", "SIGILL", "SIGTRAP", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGUSR1"),
+    *("SIGSEGV", "SIGUSR2", "SIGPIPE", "SIGALRM", "SIGTERM", "SIGXCPU", "SIGXFSZ", "SIGSYS", "SIGSTOP", "SIGTSTP"),
+    *("SIGCONT", "SIGCHLD", "SIGWINCH"),
+)
+UNSTOPPABLE = ("SIGKILL", "SIGSTOP")
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 SCALAR = {"type": ["string", "number", "boolean"]}
 
@@ -45,16 +46,13 @@ class Model(BaseModel):
     lines: SkipJsonSchema[Any] = Field(default_factory=dict)
 
     @classmethod
-    def names(cls) -> list[str]:
-        return [field.alias or name for name, field in cls.model_fields.items() if name not in Model.model_fields]
+    def names(cls) -> Collection[str]:
+        return _attributes(cls).keys()
 
     def given(self, *also: str) -> dict[str, Any]:
         """The keys that the script gave, by the script's names for them."""
-        return {
-            field.alias or name: getattr(self, name)
-            for name, field in type(self).model_fields.items()
-            if name not in Model.model_fields and (name in self.model_fields_set or name in also)
-        }
+        wanted = {*self.model_fields_set, *also}
+        return {key: getattr(self, name) for key, name in _attributes(type(self)).items() if name in wanted}
 
     @classmethod
     def ignores(cls, key: str) -> bool:
@@ -74,10 +72,17 @@ class Model(BaseModel):
         for key, inner in value.items():
             if key not in names:
                 if not cls.ignores(key):
-                    raise WrongKey(key, f"unknown key {shown(key)}; {cls.hint(key)}")
+                    comma = " (inside { }, put text that has a comma in quotes)" if inner is BLANK else ""
+                    raise WrongKey(key, f"unknown key {shown(key)}; {cls.hint(key)}{comma}")
             elif not (key in cls.blanks and isinstance(inner, Scalar) and inner.value is None):
                 kept[key] = inner
         return kept
+
+
+@cache
+def _attributes(model: type[Model]) -> dict[str, str]:
+    """The attribute for each of a model's keys."""
+    return {field.alias or name: name for name, field in model.model_fields.items() if name not in Model.model_fields}
 
 
 def as_text(value: object) -> str:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import os
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -14,8 +16,9 @@ from typing import Any, Literal
 
 from emulators.report import snapshot, verdict
 from emulators.report.history import History, Session, ToolCall
-from emulators.report.transcript import transcript
+from emulators.report.transcript import TOLD, transcript
 from emulators.report.verdict import Problem
+from emulators.report.watching import looks
 from emulators.script.functions import FunctionServer
 from emulators.stage import states
 from emulators.stage.stage import Stage
@@ -28,6 +31,7 @@ Kind = Literal["miss", "error", "violation", "unused"]
 
 POLL_SECONDS = 0.01
 WAIT_SECONDS = 30.0
+EVENTS = {*TOLD, "script"}
 
 
 class VerificationError(AssertionError):
@@ -51,24 +55,23 @@ def emulate(
         if script is not None:
             emulation.script(script)
         yield emulation
-        emulation.stop()
-        emulation.verify()
+        emulation._finish()
 
 
 class Emulation:
     """What the `agentemu` fixture and `emulate` give. All that it tells is up to date, and can be read afterwards."""
+
+    _HOW_TO_UPDATE = "update=True"
 
     def __init__(self, *, state: str | os.PathLike[str] | None = None, real: bool = False) -> None:
         #: Whether the installed real CLIs stand in the emulators' place.
         self.real = real
         #: Where the files are found that a script given as a mapping names.
         self.folder = Path.cwd()
-        #: The default file for `snapshot`, and whether that writes it.
-        self.snapshot_file: Path | None = None
-        self.update_snapshots = False
         self._stage = Stage(state=state, real=real)
         self._stack = ExitStack()
         self._before: dict[str, str | None] = {}
+        self._exported = dict(os.environ)
         self._history = History()
         self._reading = threading.Lock()
         self._allowed: set[str] = set()
@@ -86,7 +89,7 @@ class Emulation:
             if self.real:
                 from emulators.real.serve import serve
 
-                stack.enter_context(serve(stage))
+                self._stub = stack.enter_context(serve(stage))
             stack.callback(self._restore)
             stack.callback(self._refreshed)  # before the folder can be pruned
             self._export()
@@ -109,9 +112,11 @@ class Emulation:
         elif not os.path.exists(script) and (self.folder / script).exists():
             script = self.folder / script
         self._stage.load(script)
+        if self.real:
+            self._load_stub()
         with suppress(RuntimeError):
             self._functions.loop = asyncio.get_running_loop()
-        self._export("AGENTEMU_SCRIPT")
+        self._export()
 
     @property
     def env(self) -> dict[str, str]:
@@ -140,7 +145,8 @@ class Emulation:
 
     @property
     def sessions(self) -> list[Session]:
-        return list(self._refreshed().sessions)
+        """In the order of their first prompts, which a test controls. Any that never had one come last."""
+        return sorted(self._refreshed().sessions, key=_first_prompted)
 
     @property
     def live(self) -> int:
@@ -170,10 +176,10 @@ class Emulation:
         An earlier event counts too. Raises TimeoutError, with the transcript.
         """
         __tracebackhide__ = True
-        for found in self._looking(what, timeout, fields):
-            if found:
+        deadline = time.monotonic() + timeout
+        for _ in looks(self._stage.folder):
+            if found := self._look(what, fields, deadline):
                 return found
-            time.sleep(POLL_SECONDS)
         return None
 
     async def await_for(
@@ -181,11 +187,10 @@ class Emulation:
     ) -> Any:
         """As `wait_for`, and lets the event loop run meanwhile."""
         __tracebackhide__ = True
-        for found in self._looking(what, timeout, fields):
-            if found:
-                return found
+        deadline = time.monotonic() + timeout
+        while not (found := self._look(what, fields, deadline)):
             await asyncio.sleep(POLL_SECONDS)
-        return None
+        return found
 
     # Verifying
 
@@ -216,16 +221,23 @@ class Emulation:
     def snapshot(self, file: str | os.PathLike[str] | None = None, *, update: bool = False) -> None:
         """Raises VerificationError if the transcript so far differs from the file."""
         __tracebackhide__ = True
-        path = self.folder / file if file else self.snapshot_file
-        if path is None:
+        if file is None:
             raise TypeError("outside pytest, a snapshot needs a file's name")
-        how = "pytest --agentemu-update" if self.snapshot_file else "update=True"
-        if problems := snapshot.check(self._stage.state, path, update=update or self.update_snapshots, how=how):
+        if problems := snapshot.check(self._stage.state, self.folder / file, update=update, how=self._HOW_TO_UPDATE):
             raise VerificationError(problems)
 
     def stop(self) -> list[str]:
         """Ends every process that the test's clients left running, and returns a description of each."""
-        return self._stage.stop()
+        known = len(self._stage.left)
+        return self._stage.stop()[known:]
+
+    def _finish(self) -> None:
+        """Ends what is left running, with a warning, and verifies."""
+        __tracebackhide__ = True
+        left = self.stop()
+        self.verify()
+        if left:
+            warnings.warn(f"agentemu ended what the test left running: {', '.join(left)}", stacklevel=2)
 
     def _refreshed(self) -> History:
         with self._reading:
@@ -234,35 +246,43 @@ class Emulation:
             self._history.notice_deaths()
         return self._history
 
-    def _looking(self, what: str | Callable[[], object], timeout: float, fields: Json) -> Iterator[object]:
+    def _look(self, what: str | Callable[[], object], fields: Json, deadline: float) -> object:
         __tracebackhide__ = True
-        deadline = time.monotonic() + timeout
-        while True:
-            late = time.monotonic() > deadline
-            if callable(what):
-                yield what()
-            else:
-                yield next((event for event in self.events if event["event"] == what and _has(event, fields)), None)
-            if late:
-                wanted = "the condition" if callable(what) else f"a {what!r} event{f' with {fields}' if fields else ''}"
-                raise TimeoutError(f"waited {timeout:g} s for {wanted}\n\n{self.transcript}".rstrip())
+        late = time.monotonic() > deadline
+        if callable(what):
+            found, wanted = what(), "the condition"
+        elif what in EVENTS:
+            found = next((event for event in self.events if event["event"] == what and _has(event, fields)), None)
+            wanted = f"a {what!r} event{f' with {fields}' if fields else ''}"
+        else:
+            raise ValueError(f"{what!r} is not an event; to wait for a prompt with this text, use prompt={what!r}")
+        if late and not found:
+            raise TimeoutError(f"gave up waiting for {wanted}\n\n{self.transcript}".rstrip())
+        return found
 
-    def _export(self, *names: str) -> None:
-        """Gives this process these of the stage's variables; with none named, all that the stage has changed."""
-        for name in names or self._stage.changes:
+    def _load_stub(self) -> None:
+        self._stub.load()
+
+    def _export(self) -> None:
+        """Gives this process what has changed in the stage's environment since the last time."""
+        for name in {name for name, _ in self._exported.items() ^ self.env.items()}:
             self._before.setdefault(name, os.environ.get(name))
-            _set(name, self._stage.env.get(name))
+            self._set(name, self.env.get(name))
+        self._exported = dict(self.env)
 
     def _restore(self) -> None:
         for name, value in self._before.items():
-            _set(name, value)
+            self._set(name, value)
+
+    def _set(self, name: str, value: str | None) -> None:
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
-def _set(name: str, value: str | None) -> None:
-    if value is None:
-        os.environ.pop(name, None)
-    else:
-        os.environ[name] = value
+def _first_prompted(session: Session) -> float:
+    return next((float(event["time"]) for event in session.events if event["event"] == "prompt"), math.inf)
 
 
 def _has(event: Json, fields: Json) -> bool:

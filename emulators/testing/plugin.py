@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
@@ -12,10 +11,9 @@ from emulators.script.plan import CLIS
 
 if TYPE_CHECKING:
     from emulators.testing.emulation import Emulation
+    from emulators.testing.fixture import Fixture
 
-RUNNING: pytest.StashKey[Emulation] = pytest.StashKey()
-#: Set for a test that has failed or was skipped: that its script was not played out is no news.
-CUT_SHORT: pytest.StashKey[bool] = pytest.StashKey()
+RUNNING: pytest.StashKey[Fixture] = pytest.StashKey()
 REAL_HELP = "play the agentemu fixture's scripts on the installed real CLIs, through a model stub"
 
 
@@ -39,28 +37,21 @@ def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, obje
 
 
 @pytest.fixture
-def agentemu(request: pytest.FixtureRequest) -> Iterator[Emulation]:
+def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[Emulation]:
     """The four emulators on PATH, with a state and homes of this test's own. Verifies the run at teardown."""
-    from emulators.testing.emulation import Emulation, VerificationError
+    from emulators.testing.emulation import VerificationError
+    from emulators.testing.fixture import Fixture
 
-    emulation = Emulation(real=request.config.getoption("agentemu_real"))
-    emulation.folder = request.path.parent
-    emulation.snapshot_file = emulation.folder / "snapshots" / request.path.stem / f"{_file_name(request.node)}.txt"
-    emulation.update_snapshots = request.config.getoption("agentemu_update")
-    request.node.stash[CUT_SHORT] = False
-    failure = None
-    with emulation:
-        request.node.stash[RUNNING] = emulation
-        yield emulation
+    fixture = Fixture(request, monkeypatch)
+    with fixture:
+        request.node.stash[RUNNING] = fixture
+        yield fixture
         del request.node.stash[RUNNING]
-        emulation.stop()
         try:
-            if not request.node.stash[CUT_SHORT]:
-                emulation.verify()
+            if not fixture.cut_short:
+                fixture._finish()
         except VerificationError as error:
-            failure = str(error)
-    if failure:
-        pytest.fail(failure, pytrace=False)
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
 @pytest.fixture(params=CLIS)
@@ -72,28 +63,8 @@ def agentemu_cli(request: pytest.FixtureRequest) -> str:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    emulation = item.stash.get(RUNNING, None)
-    if emulation and not report.passed:
-        item.stash[CUT_SHORT] = True
+    if not report.passed and (fixture := item.stash.get(RUNNING, None)):
+        fixture.cut_short = True
         if report.failed:
-            report.sections.append(("agentemu", _account(emulation)))
+            report.sections.append(("agentemu", fixture.account()))
     return report
-
-
-def _account(emulation: Emulation) -> str:
-    from emulators.errors import EmulatorError
-
-    try:
-        problems = "".join(f"{problem.kind}: {problem}\n" for problem in emulation.problems)
-        return f"{emulation.transcript or 'no emulator started'}\n{problems}".rstrip()
-    except EmulatorError as error:
-        return str(error)
-
-
-def _file_name(test: pytest.Item) -> str:
-    """The test's class, name and parameters. A digest keeps apart two that differ only in what a name cannot hold."""
-    from emulators.files import digest
-
-    name = test.nodeid.partition("::")[2].replace("::", ".")
-    plain = re.sub(r"[^\w.\[\]-]", "_", name, flags=re.ASCII)[:150]
-    return name if plain == name else f"{plain}-{digest(name.encode())[:8]}"

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 from importlib import import_module
 from typing import Any
 
 from emulators.script.document import Mistake
 
+MAX_LINES = 250_000
+CONTENT = re.compile(r"^[ \t]*+[^#\s]", re.MULTILINE)
 #: Any other name is read as YAML.
 FORMATS = {".json": "json", ".toml": "toml"}
 #: UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
@@ -18,6 +21,12 @@ MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+PASTED = {
+    "\u00a0": "a no-break space",
+    "\u200b": "a zero-width space",
+    "\u201c": "curly quotes",
+    "```": "a Markdown code fence",
+}
 
 
 def read(content: bytes, name: str) -> Any:
@@ -25,10 +34,25 @@ def read(content: bytes, name: str) -> Any:
     text = text.rstrip("\x1a")  # the end-of-file mark that `copy` on Windows adds
     if "\0" in text:
         raise Mistake(line_at(text, text.index("\0")), "this is not a text file: it holds a NUL character")
-    if not text.strip():
+    if text.count("\n") > MAX_LINES:
+        raise Mistake(MAX_LINES + 1, f"the script has more than the limit of {MAX_LINES:,} lines")
+    if not CONTENT.search(text):
         raise Mistake(1, "the script is empty; the least it needs is `turns` or `default`")
     reader = FORMATS.get(os.path.splitext(name)[1].lower(), "yaml")
-    return import_module(f"{__name__}.{reader}").read(text)
+    try:
+        return import_module(f"{__name__}.{reader}").read(text)
+    except Mistake as mistake:
+        raise Mistake(mistake.line, f"{mistake}{_pasted(text, mistake.line)}") from None
+
+
+def _pasted(text: str, line: int) -> str:
+    """Names what a web page or a word processor left on this line or the one before, where errors often start."""
+    rows = text.split("\n", line)[:line]
+    for number in range(len(rows), max(len(rows) - 2, 0), -1):
+        for sign, what in PASTED.items():
+            if sign in rows[number - 1]:
+                return f" (line {number} has {what})"
+    return ""
 
 
 def decode(content: bytes) -> str:

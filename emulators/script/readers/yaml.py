@@ -10,6 +10,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 
 from emulators.script.document import BLANK, Budget, Items, Mistake, Scalar, Table, advice, number, shown
+from emulators.script.readers import tabs
 
 TAG = "tag:yaml.org,2002:"
 RESOLVED_TAGS = {f"{TAG}{name}" for name in ("int", "float", "bool", "null")}
@@ -45,12 +46,15 @@ class _Anchored(NamedTuple):
 
 def read(text: str) -> Any:
     disguised = text.translate(DISGUISE)
+    yaml = YAML(typ="safe", pure=True)
+    if "\t" in text:
+        tabs.allow(yaml, disguised)
     try:
-        return _Builder(YAML(typ="safe", pure=True).parse(disguised), disguised != text).document()
+        return _Builder(yaml.parse(disguised), disguised != text).document()
     except MarkedYAMLError as error:
         raise _explained(error, text) from None
     except (ValueError, OverflowError, AssertionError) as error:  # an escape past Unicode's end; `%YAML 1.3`
-        raise Mistake(1, f"not valid YAML: {error}") from None
+        raise Mistake(1, f"not valid YAML: an escape or a directive is out of range ({error})") from None
 
 
 def _explained(error: MarkedYAMLError, text: str) -> Mistake:
