@@ -59,8 +59,8 @@ def command(
     that it used. It should exit 0 when it got its answers, and only then. Exits 1 on any grade but `coped`, and 2 if
     CMD fails without a fault.
     """
-    from emulators.drill.drill import CannotDrill, Drill
-    from emulators.drill.trial import Subject
+    from emulators.drill.drill import Drill
+    from emulators.drill.trial import CannotDrill, Subject
 
     for number in (signal.SIGHUP, signal.SIGTERM):  # CMD is in a session of its own, and must not outlive the drill
         if signal.getsignal(number) != signal.SIG_IGN:

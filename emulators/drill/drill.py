@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 from emulators.drill import grading, trial
 from emulators.drill.catalogue import Fault
-from emulators.drill.grading import COPED, Grade
-from emulators.drill.trial import Subject, Trial
-from emulators.errors import EmulatorError
+from emulators.drill.grading import COPED
+from emulators.drill.trial import CannotDrill, Subject, Trial
 from emulators.report.text import indented
 
 #: Without `--timeout`: the limit of the plain run, and what a run under a fault has beyond a multiple of its time.
@@ -19,10 +18,6 @@ SPARE_SECONDS = 20.0
 SLOWER = 2
 TAIL_LINES = 15
 LONGEST_LINE = 300
-
-
-class CannotDrill(EmulatorError):
-    """The command does not work even without a fault, so no grade would mean anything."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +62,7 @@ class Drill:
             control = trial.run(self._subject, fault.order(cli, fault.suffix, harmless=True), self.limit)
             if grading.grade(fault, control, self.plain, fault.suffix).name in (grading.NEEDLESS, grading.HID):
                 result = self._graded(fault, cli, "")  # the command cannot do with a changed answer
-        if result.bad and result.trial and len(self.plain) == 1:
+        if result.trial and result.grade != COPED and len(self.plain) == 1:
             # The fault is to blame only if the command still works without it.
             self.plain.append(self._plain("when it is run again without a fault"))
             result = self._result(fault, cli, result.trial, fault.suffix)
@@ -101,7 +96,7 @@ class Drill:
             return Result(fault, cli, None, "it never struck", run)
         if broken := next((event for event in run.of("error") if "traceback" in event), None):
             return Result(fault, cli, None, broken["message"], run)
-        grade: Grade = grading.grade(fault, run, self.plain, suffix)
+        grade = grading.grade(fault, run, self.plain, suffix)
         return Result(fault, cli, grade.name, grade.why, run)
 
 

@@ -24,14 +24,19 @@ from emulators.state.journal import Reader
 from emulators.types import Json
 
 POLL_SECONDS = 0.05
-#: Past its limit, a run is stopped once it has been idle this long, or at so many times the limit.
+#: Past its limit, a run is stopped once it has been idle this long or has had that much CPU; at the latest,
+#: at so many times the limit.
 IDLE_SECONDS = 2.0
 OVERTIME = 4
 #: How long an idle emulator has to follow its driver, and a busy one.
 LEAVING_SECONDS = 0.5
 BUSY_LEAVING_SECONDS = 10.0
 #: A command that prints more than this is taken to be in a loop.
-MAX_OUTPUT_BYTES = 512 << 20
+MAX_OUTPUT_BYTES = 256 << 20
+
+
+class CannotDrill(EmulatorError):
+    """The command does not work even without a fault, so no grade would mean anything."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ def run(subject: Subject, order: Json | None, limit: float) -> Trial:
                 subject.cmd, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True
             )
         except OSError as error:
-            raise EmulatorError(f"cannot run {subject.cmd[0]}: {cause(error)}") from None
+            raise CannotDrill(f"cannot run {subject.cmd[0]}: {cause(error)}") from None
         stack.callback(_kill, child)
         watch = _Watch(stage.state)
         status = _wait(child, watch, limit, (out, err))
@@ -115,11 +120,7 @@ class _Watch:
 
     def busy(self, driver: int | None = None) -> bool:
         """Whether the journal grows, or a process is on a CPU or waits for one or for a disk."""
-        processes = list(self._emulators)
-        if driver:
-            with suppress(psutil.Error):
-                processes += [psutil.Process(driver), *psutil.Process(driver).children(recursive=True)]
-        return self.catch_up() or any(map(_working, processes))
+        return self.catch_up() or any(map(_working, [*self._emulators, *_family(driver)]))
 
     def staying(self) -> dict[psutil.Process, str]:
         """The emulators that do not end by themselves now that their driver has."""
@@ -147,10 +148,25 @@ def _wait(child: subprocess.Popen[bytes], watch: _Watch, limit: float, outputs: 
             watch.catch_up()
         idle = sum(samples) <= len(samples) / 2  # a driver that polls is seen awake now and then
         flooding = sum(os.fstat(output.fileno()).st_size for output in outputs) > MAX_OUTPUT_BYTES
-        if (spent > limit and idle) or spent > limit * OVERTIME or flooding:
+        if flooding or spent > limit * OVERTIME or (spent > limit and (idle or _cpu_seconds(child.pid) > limit)):
             return None
         time.sleep(POLL_SECONDS)
     return status if status >= 0 else 128 - status
+
+
+def _family(pid: int | None) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        if pid:
+            return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    return []
+
+
+def _cpu_seconds(pid: int) -> float:
+    total = 0.0
+    for process in _family(pid):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])  # its own, and that of the children it has waited for
+    return total
 
 
 def _status(process: psutil.Process) -> str | None:

@@ -22,11 +22,13 @@ if TYPE_CHECKING:
     from emulators.types import Entry, Step
 
 PARENT_POLL_SECONDS = 0.2
+#: These journal themselves once they are in force, so that a test may act as soon as it sees one.
+LASTING = ("hang", "ignore", "orphan")
 
 
 def play(process: Process, step: Step) -> None:
-    if step["do"] != "orphan":  # which has a child to name
-        process.journal.record("fault", fault=step["do"], **{key: step[key] for key in step.keys() & {"seconds"}})
+    if step["do"] not in LASTING:
+        process.journal.record("fault", fault=step["do"])
     FAULTS[step["do"]](process, step)
 
 
@@ -90,6 +92,7 @@ def _hang(process: Process, step: Step) -> None:
     process.deaf.append(step)
     with process.wire.lock:
         process.wire.flush()
+        process.journal.record("fault", fault="hang", seconds=step["seconds"])
         time.sleep(step["seconds"])
     process.deaf.pop()
     waiting.wake()
@@ -99,6 +102,7 @@ def _ignore(process: Process, step: Step) -> None:
     for name in step["signals"]:
         set_disposition(signal.Signals[name].value, ignored=True)
     waiting.spawn(_end_when_abandoned, process, os.getppid())
+    process.journal.record("fault", fault="ignore")
 
 
 def _end_when_abandoned(process: Process, parent: int) -> None:

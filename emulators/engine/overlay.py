@@ -85,13 +85,12 @@ class DrilledWire(Wire):
         super().__init__()
         self._overlay = overlay
         self._lay: Json = {}
-        self._answer = ""
+        #: The closing text of the turn that the fault strikes, where that is known.
+        self.answer = ""
 
-    def arm(self, answer: str) -> None:
-        """Starts the fault, for a turn that closes with this text."""
+    def arm(self) -> None:
         with self.lock:
             self._lay = self._overlay.lay
-            self._answer = jsontext.dumps(answer) if answer else ""
             if self._lay.get("join"):
                 self.hold(JOINED_LINES)
 
@@ -108,7 +107,7 @@ class DrilledWire(Wire):
     def _spared(self, frame: Json) -> bool:
         if not (self._lay.get("sparing") and self._overlay.struck):
             return False
-        return not self._answer or self._answer not in jsontext.dumps(frame)
+        return not self.answer or jsontext.dumps(self.answer) not in jsontext.dumps(frame)
 
     def breaks(self, data: bytes) -> Sequence[int]:
         if self._lay.get("join") and data.count(b"\n") > 1:
@@ -140,6 +139,7 @@ class DrilledDeck(Deck):
 
     def deal(self, request: Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
         overlay, lay = self._overlay, self._overlay.lay
+        self._wire.answer = ""
         if request.kind not in ("prompt", "goal") or "start" in lay or not overlay.claim():
             return super().deal(request, previous, wait)
         if "instead" in lay:
@@ -151,7 +151,8 @@ class DrilledDeck(Deck):
         answer = last["text"] if last["do"] == "say" and isinstance(last["text"], str) else ""
         if answer and "suffix" in lay:
             player = Player(player.entry | {"steps": [*steps, last | {"text": answer + lay["suffix"]}]}, request)
-        self._wire.arm(answer)
+        self._wire.answer = answer
+        self._wire.arm()
         for step in reversed(lay.get("before", [])):
             named = {"text": step["text"].replace(SESSION, request.session)} if step.get("event") else {}
             player.insert(step | named)
