@@ -1,0 +1,100 @@
+"""How opencode shows a refusal by the model's service, an abort and a model that it does not know."""
+
+from __future__ import annotations
+
+from emulators.dialects.opencode import frames, models, prompts
+from emulators.engine.service import ServiceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.opencode.session import OpencodeSession
+    from emulators.dialects.opencode.tools.use import Use
+    from emulators.engine.events import Failure, Turn
+    from emulators.types import Json
+
+RETRIES = 5
+BASE_URL = "https://api.anthropic.com/v1"
+TOO_LARGE = "Conversation history too large to compact - exceeds model context limit"
+
+
+def end(session: OpencodeSession, turn: Turn, use: Use | None) -> None:
+    """Shows why a turn did not complete."""
+    if turn.failure:
+        fail(session, turn.failure)
+    elif turn.outcome == "interrupted":
+        _halt(session, frames.error("MessageAbortedError", "Aborted"), use)
+    else:
+        session.set_status("busy")
+        prompts.refuse(session, f"Model not found: {models.name_of(session.user['model'])}.")
+
+
+def retry(session: OpencodeSession, failure: Failure) -> None:
+    session.attempts += 1
+    message = ServiceError(failure, session.model).message
+    session.set_status("retry", attempt=session.attempts, message=message, next=session.ids.now())
+
+
+def fail(session: OpencodeSession, failure: Failure) -> None:
+    error = _error(session, failure)
+    while error["data"].get("isRetryable") and session.attempts < RETRIES:
+        retry(session, failure)
+        session.set_status("busy")
+    session.attempts = 0
+    if failure.kind != "context_length":
+        _halt(session, error)
+    elif session.project.config.get("compaction", {}).get("auto") is False:
+        _halt(session, error, finish="error")
+    else:
+        _compact_in_vain(session, error)
+
+
+def _error(session: OpencodeSession, failure: Failure) -> Json:
+    refusal, provider = ServiceError(failure, session.model), session.user["model"]["providerID"]
+    if failure.kind == "logged_out":
+        return frames.error("ProviderAuthError", f"The API key for {provider} is missing.", providerID=provider)
+    if failure.kind == "context_length":
+        return frames.error("ContextOverflowError", refusal.message, responseBody=refusal.body)
+    options = session.project.config.get("provider", {}).get(provider, {}).get("options", {})
+    return frames.error(
+        "APIError",
+        refusal.message,
+        statusCode=refusal.status,
+        isRetryable=refusal.retryable,
+        responseHeaders={"content-type": "application/json"},
+        responseBody=refusal.body,
+        metadata={"url": f"{options.get('baseURL', BASE_URL)}/messages"},
+    )
+
+
+def _halt(session: OpencodeSession, error: Json, use: Use | None = None, **fields: object) -> None:
+    """opencode says "idle" here, then closes what was open, and says it again as the turn ends."""
+    session.publish("session.error", error=error)
+    session.set_status("idle")
+    for part in session.parts:
+        if "time" in part and "end" not in part["time"]:
+            part["time"]["end"] = session.ids.now()
+            session.save_part(part)
+    if use:
+        use.abort()
+    session.complete_message(error=error, **fields)
+
+
+def _compact_in_vain(session: OpencodeSession, error: Json) -> None:
+    """opencode answers an overflow by asking for a summary, which the service refuses too."""
+    session.publish("session.error", error=error)
+    session.complete_message()
+    begin_compaction(session, auto=True, overflow=True)
+    session.publish("session.error", error=error)
+    session.complete_message(error=frames.error("ContextOverflowError", TOO_LARGE), finish="error")
+
+
+def begin_compaction(session: OpencodeSession, **why: bool) -> None:
+    last, id = session.user, session.app.new_id("msg")
+    model = {key: last["model"][key] for key in ("providerID", "modelID")}
+    session.user = {"id": id, "role": "user", "sessionID": session.id, "agent": last["agent"], "model": model}
+    session.user["time"] = {"created": session.ids.now()}
+    session.save_message(session.user)
+    part = {"id": session.app.new_id("prt"), "messageID": id, "sessionID": session.id}
+    session.save_part({**part, "type": "compaction", **why})
+    session.begin_message(mode="compaction", agent="compaction", summary=True)
+    session.set_status("busy")

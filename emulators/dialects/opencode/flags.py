@@ -1,0 +1,150 @@
+"""opencode's command line, and what it refuses."""
+
+from __future__ import annotations
+
+from emulators.engine import flags
+from emulators.engine.flags import MANY, OPTIONAL, SWITCH
+from emulators.errors import NotEmulated, Refusal
+
+PLAIN, DIM, WARNING, DANGER = "\x1b[0m", "\x1b[90m", "\x1b[93m\x1b[1m", "\x1b[91m\x1b[1m"
+
+# A flag that takes a value may go without one, and then has "".
+COMMON = {
+    "--help -h": SWITCH,
+    "--version -v": SWITCH,
+    "--print-logs": SWITCH,
+    "--log-level": OPTIONAL,
+    "--pure": SWITCH,
+}
+NETWORK = {"--port": OPTIONAL, "--hostname": OPTIONAL, "--mdns": SWITCH, "--mdns-domain": OPTIONAL, "--cors": MANY}
+CONVERSATION = {
+    "--agent": OPTIONAL,
+    "--auto --yolo --dangerously-skip-permissions": SWITCH,
+    "--continue -c": SWITCH,
+    "--fork": SWITCH,
+    "--mini": SWITCH,
+    "--model -m": OPTIONAL,
+    "--replay": SWITCH,
+    "--replay-limit": OPTIONAL,
+    "--session -s": OPTIONAL,
+}
+RUN = CONVERSATION | {
+    "--attach": OPTIONAL,
+    "--command": OPTIONAL,
+    "--demo": SWITCH,
+    "--dir": OPTIONAL,
+    "--file -f": MANY,
+    "--format": OPTIONAL,
+    "--interactive -i": SWITCH,
+    "--password -p": OPTIONAL,
+    "--port": OPTIONAL,
+    "--share": SWITCH,
+    "--thinking": SWITCH,
+    "--title": OPTIONAL,
+    "--username -u": OPTIONAL,
+    "--variant": OPTIONAL,
+}
+#: Each command's own flags, and its words as the usage line gives them.
+COMMANDS = {
+    "": (NETWORK | CONVERSATION | {"--prompt": OPTIONAL}, "[project]"),
+    "run": (RUN, "[message..]"),
+    "serve": (NETWORK, ""),
+    "acp": (NETWORK | {"--cwd": OPTIONAL}, ""),
+    "models": ({"--verbose": SWITCH, "--refresh": SWITCH}, "[provider]"),
+    "export": ({"--sanitize": SWITCH}, "[sessionID]"),
+    "session": ({}, ""),
+    "session list": ({"--max-count -n": OPTIONAL, "--format": OPTIONAL}, ""),
+    "session delete": ({}, "<sessionID>"),
+    "providers": ({}, ""),
+    "providers list": ({}, ""),
+}
+ALIASES = {"auth": "providers", "providers ls": "providers list"}
+GROUPS = ("session", "providers")
+NOT_EMULATED = (
+    *("agent", "attach", "completion", "console", "db", "debug", "generate", "github", "import", "mcp", "plug"),
+    *("plugin", "pr", "providers login", "providers logout", "stats", "uninstall", "upgrade", "web"),
+)
+FORMATS = {"run": ("default", "json"), "session list": ("table", "json")}
+LOG_LEVELS = ("DEBUG", "INFO", "WARN", "ERROR")
+
+
+def error(message: str) -> str:
+    """opencode writes its colours even to a pipe."""
+    return f"{DANGER}Error: {PLAIN}{message}"
+
+
+def refusal(message: str) -> Refusal:
+    return Refusal(error(message))
+
+
+def parse(argv: list[str]) -> tuple[str, flags.Arguments]:
+    """The command, and what it was given. Any fault in the flags gets only the usage, as from the real CLI."""
+    command, rest = _command(argv)
+    own, words = COMMANDS[command]
+    table = COMMON | own
+    try:
+        arguments = flags.parse(_spelled_out(rest, table), table, dashed_values=False)
+    except flags.BadFlag:
+        raise Refusal(usage(command)) from None
+    if "--help" in arguments or "--version" in arguments:
+        return command, arguments
+    most = len(arguments.words) if ".." in words else int(bool(words))
+    if (
+        command in GROUPS
+        or not words.startswith("<") <= len(arguments.words) <= most
+        or arguments.get("--log-level") not in (None, *LOG_LEVELS)
+        or arguments.get("--format") not in (None, *FORMATS.get(command, ()))
+    ):
+        raise Refusal(usage(command))
+    return command, arguments
+
+
+def usage(command: str) -> str:
+    own, words = COMMANDS[command]
+    lines = [" ".join(filter(None, ("opencode", command, words))), "", "An emulator of opencode that plays a script."]
+    if inner := [name for name in COMMANDS if name.startswith(command) and name not in (command, *GROUPS)]:
+        lines += ["", "Commands:", *(f"  opencode {name} {COMMANDS[name][1]}".rstrip() for name in inner)]
+    return "\n".join([*lines, "", "Options:", *(f"  {', '.join(names.split())}" for names in COMMON | own)])
+
+
+def _command(argv: list[str]) -> tuple[str, list[str]]:
+    """Takes the command's words out of the line. Flags may stand before and between them."""
+    command, rest, takes_value = "", list(argv), False
+    valued = {name for names, takes in (COMMON | RUN | NETWORK).items() if takes != SWITCH for name in names.split()}
+    for at, word in enumerate(argv):
+        if word == "--" or (command and command not in GROUPS):
+            break
+        if not (word.startswith("-") or takes_value):
+            name = f"{command} {word}".lstrip()
+            name = ALIASES.get(name, name)
+            if name in NOT_EMULATED:
+                raise NotEmulated(f"`opencode {name}`")
+            if name not in COMMANDS:
+                break
+            del rest[at - len(command.split())]
+            command = name
+        takes_value = word in valued
+    return command, rest
+
+
+def _spelled_out(argv: list[str], table: dict[str, str]) -> list[str]:
+    """Rewrites the other spellings that yargs takes: `--no-X`, `--X=false`, `--X true` and `--camelCase`."""
+    takes = {name: kind for names, kind in table.items() for name in names.split()}
+    spelled: list[str] = []
+    left = argv[::-1]
+    while left:
+        word = left.pop()
+        if word == "--":
+            return [*spelled, word, *left[::-1]]
+        name, equals, value = word.partition("=")
+        if name.startswith("--") and name not in takes:
+            name = "".join(f"-{letter.lower()}" if letter.isupper() else letter for letter in name)
+        if name.startswith("--no-") and f"--{name[5:]}" in takes:
+            spelled = [earlier for earlier in spelled if earlier != f"--{name[5:]}"]
+        elif takes.get(name) == SWITCH:
+            if not equals:
+                value = left.pop() if left and left[-1] in ("true", "false") else "true"
+            spelled += [name] if value == "true" else []
+        else:
+            spelled.append(name + equals + value if name in takes else word)
+    return spelled

@@ -1,0 +1,67 @@
+"""The shapes of opencode's sessions, messages and parts."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.events import Usage
+    from emulators.types import Json
+
+UNTITLED = ("New session - ", "Child session - ")
+TITLE_LENGTH = 50
+
+
+def no_tokens() -> Json:
+    return {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}
+
+
+def tokens(usage: Usage) -> Json:
+    cache = {"write": usage.cache_write, "read": usage.cache_read}
+    return {"total": usage.total, "input": usage.input, "output": usage.output, "reasoning": 0, "cache": cache}
+
+
+def add_step(session: Json, step: Json) -> None:
+    """Adds a `step-finish` part to its session's sums."""
+    session["cost"] += step["cost"]
+    for name in ("input", "output"):
+        session["tokens"][name] += step["tokens"][name]
+    for name in ("read", "write"):
+        session["tokens"]["cache"][name] += step["tokens"]["cache"][name]
+
+
+def assistant(id: str, user: Json, cwd: str, root: str, now: int) -> Json:
+    model = user["model"]
+    return {
+        "id": id,
+        "parentID": user["id"],
+        "role": "assistant",
+        "mode": user["agent"],
+        "agent": user["agent"],
+        **({"variant": model["variant"]} if "variant" in model else {}),
+        "path": {"cwd": cwd, "root": root},
+        "cost": 0,
+        "tokens": no_tokens(),
+        "modelID": model["modelID"],
+        "providerID": model["providerID"],
+        "time": {"created": now},
+        "sessionID": user["sessionID"],
+    }
+
+
+def error(name: str, message: str, **data: object) -> Json:
+    return {"name": name, "data": {"message": message, **data}}
+
+
+def shortened(text: str) -> str:
+    return text[:TITLE_LENGTH] + ("..." if len(text) > TITLE_LENGTH else "")
+
+
+def said(parts: list[Json]) -> str:
+    """The prompt in a user message: its texts, without those that opencode added."""
+    return "\n".join(
+        part["text"] for part in parts if part["type"] == "text" and not (part.get("synthetic") or part.get("ignored"))
+    )
+
+
+def is_prompt(message: Json) -> bool:
+    return message["info"]["role"] == "user" and all(part["type"] != "compaction" for part in message["parts"])

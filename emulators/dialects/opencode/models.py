@@ -1,0 +1,119 @@
+"""The models that opencode knows: a built-in catalogue, or the script's, and those of the config."""
+
+from __future__ import annotations
+
+from emulators.dialects.opencode import ABOUT
+from emulators.engine.prices import FREE, PRICES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.prices import Rates
+    from emulators.types import Json
+
+BUDGETS = ("high", "max")
+THREE = ("low", "medium", "high")
+FOUR = (*THREE, "max")
+FIVE = (*THREE, "xhigh", "max")
+#: Each model's release date, context window and variants.
+CLAUDE = {
+    "claude-fable-5": ("2026-06-07", 1_000_000, FIVE),
+    "claude-fable-5-1": ("2026-09-01", 1_000_000, FIVE),
+    "claude-haiku-4-5": ("2025-10-15", 200_000, BUDGETS),
+    "claude-haiku-4-5-20251001": ("2025-10-15", 200_000, BUDGETS),
+    "claude-haiku-5-5": ("2026-10-07", 1_000_000, FIVE),
+    "claude-opus-4-5": ("2025-11-24", 200_000, THREE),
+    "claude-opus-4-5-20251101": ("2025-11-24", 200_000, THREE),
+    "claude-opus-4-6": ("2026-02-04", 1_000_000, FOUR),
+    "claude-opus-4-7": ("2026-04-14", 1_000_000, FIVE),
+    "claude-opus-4-8": ("2026-05-28", 1_000_000, FIVE),
+    "claude-opus-4-8-fast": ("2026-05-28", 1_000_000, FIVE),
+    "claude-opus-5": ("2026-07-24", 1_000_000, FIVE),
+    "claude-opus-5-5": ("2026-09-22", 1_000_000, FIVE),
+    "claude-opus-5-5-fast": ("2026-09-22", 1_000_000, FIVE),
+    "claude-opus-5-fast": ("2026-07-24", 1_000_000, FIVE),
+    "claude-sonnet-4-5": ("2025-09-29", 200_000, BUDGETS),
+    "claude-sonnet-4-5-20250929": ("2025-09-29", 200_000, BUDGETS),
+    "claude-sonnet-4-6": ("2026-02-17", 1_000_000, FOUR),
+    "claude-sonnet-5": ("2026-06-29", 1_000_000, FIVE),
+    "claude-sonnet-5-5": ("2026-09-28", 1_000_000, FIVE),
+}
+GPT = (
+    *("gpt-4.1", "gpt-4.1-mini", "gpt-4o", "gpt-4o-mini", "gpt-5", "gpt-5-mini", "gpt-5-nano", "gpt-5.1", "gpt-5.2"),
+    *("gpt-5.3-codex", "gpt-5.4", "gpt-5.4-mini", "gpt-5.5", "gpt-5.6-luna", "gpt-5.6-sol", "gpt-5.6-terra"),
+    *("gpt-6-astra", "gpt-6-luna", "gpt-6-sol", "gpt-6.1-sol", "gpt-6.1-terra"),
+)
+#: opencode's own models need no login.
+FREE_MODELS = ("big-pickle",)
+RATE_KEYS = ("input", "output", "cache_read", "cache_write")
+
+
+class Models:
+    def __init__(self, config: Json, settings: Json) -> None:
+        """`settings` is opencode's part of the script's `clis`."""
+        self._config = config
+        named: Json = config.get("provider", {})
+        known: dict[str, Json] = {}
+        for provider, ids in _catalogue(settings.get("models")).items():
+            if settings.get("logged_in", True) or provider in ("opencode", *named):
+                known[provider] = {id: {} for id in ids}
+        for provider, given in named.items():
+            known[provider] = known.get(provider, {}) | given.get("models", {})
+        enabled, disabled = config.get("enabled_providers", known), config.get("disabled_providers", ())
+        #: By provider and id: what the config says of each.
+        self.known = {name: ids for name, ids in known.items() if ids and name in enabled and name not in disabled}
+
+    def __contains__(self, model: Json) -> bool:
+        return model["modelID"] in self.known.get(model["providerID"], ())
+
+    def names(self) -> list[str]:
+        providers = sorted(self.known, key=lambda provider: (not provider.startswith("opencode"), provider))
+        return [f"{provider}/{id}" for provider in providers for id in sorted(self.known[provider])]
+
+    def default(self) -> Json:
+        if "model" in self._config:
+            return parse(self._config["model"])
+        first = (f"{provider}/{id}" for provider, ids in self.known.items() for id in ids)
+        return parse(ABOUT.model if parse(ABOUT.model) in self else next(first, ABOUT.model))
+
+    def rates(self, model: Json) -> Rates:
+        id = model["modelID"]
+        if cost := self._given(model).get("cost"):
+            first, second, third, fourth = (cost.get(key, 0) for key in RATE_KEYS)
+        else:
+            listed = PRICES.get(id.removesuffix("-fast").removesuffix("-20250929"), FREE)
+            first, second, third, fourth = (rate * (2 if id.endswith("-fast") else 1) for rate in listed)
+        return first, second, third, fourth
+
+    def facts(self, model: Json) -> tuple[str, int, tuple[str, ...]]:
+        """As in `CLAUDE`."""
+        given = self._given(model)
+        released, context, variants = CLAUDE.get(model["modelID"], ("", 200_000, () if given else THREE))
+        return released, given.get("limit", {}).get("context", context), (*variants, *given.get("variants", ()))
+
+    def _given(self, model: Json) -> Json:
+        given: Json = self.known.get(model["providerID"], {}).get(model["modelID"], {})
+        return given
+
+
+def parse(name: str) -> Json:
+    provider, _, id = name.partition("/")
+    return {"providerID": provider, "modelID": id}
+
+
+def name_of(model: Json) -> str:
+    return f"{model['providerID']}/{model['modelID']}"
+
+
+def patches(id: str) -> bool:
+    """Whether the model is given `apply_patch` in place of `edit` and `write`."""
+    return "gpt-" in id and "oss" not in id and "gpt-4" not in id
+
+
+def _catalogue(scripted: list[str] | None) -> dict[str, list[str]]:
+    if scripted is None:
+        return {"anthropic": list(CLAUDE), "openai": list(GPT), "opencode": list(FREE_MODELS)}
+    found: dict[str, list[str]] = {}
+    for name in scripted:
+        model = parse(name if "/" in name else f"anthropic/{name}")
+        found.setdefault(model["providerID"], []).append(model["modelID"])
+    return found

@@ -1,0 +1,177 @@
+"""`opencode run`: one prompt, and a view of its session's finished parts."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.dialects.opencode import frames, models, permissions, prompts
+from emulators.dialects.opencode.flags import DANGER, PLAIN, WARNING, refusal
+from emulators.errors import NotEmulated
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.opencode.app import App
+    from emulators.dialects.opencode.project import Project
+    from emulators.dialects.opencode.session import OpencodeSession
+    from emulators.engine.flags import Arguments
+    from emulators.types import Json
+
+#: Nobody is there to answer these.
+UNATTENDED = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
+REFUSED = {
+    "--mini": "--mini must be used without the run subcommand",
+    "--demo": "--demo requires --mini",
+    "--replay-limit": "--replay-limit requires --mini",
+}
+
+
+class View:
+    """Picks from the bus what `run` shows, and shows it as JSON lines."""
+
+    def __init__(self, session: OpencodeSession, arguments: Arguments) -> None:
+        self.session = session
+        self.wire = session.wire
+        self.failed = False
+        self._thinking = "--thinking" in arguments
+        self._auto = "--auto" in arguments
+
+    def hear(self, project: Project, kind: str, properties: Json) -> None:
+        if kind == "permission.asked":  # a subagent's too
+            if not self._auto:
+                asked = f"{properties['permission']} ({', '.join(properties['patterns'])})"
+                self.say(f"{WARNING}! {PLAIN}permission requested: {asked}; auto-rejecting")
+            project.reply(properties["id"], "once" if self._auto else "reject")
+        elif properties.get("sessionID") != self.session.id:
+            return
+        elif kind == "message.updated" and properties["info"]["role"] == "assistant":
+            self.show_start(properties["info"])
+        elif kind == "message.part.updated":
+            self._sort(properties["part"])
+        elif kind == "session.error" and properties["error"]["name"] != "UnknownError":
+            # For those the request itself fails, and `run` reports that first.
+            self.failed = True
+            self.show_error(properties["error"])
+
+    def say(self, line: str) -> None:
+        self.wire.error(f"{line}\n")
+
+    def show_start(self, assistant: Json) -> None: ...
+
+    def show_running(self, part: Json) -> None: ...
+
+    def show_part(self, kind: str, part: Json) -> None:
+        self._line(kind, part=part)
+
+    def show_error(self, error: Json) -> None:
+        self._line("error", error=error)
+
+    def _sort(self, part: Json) -> None:
+        kind = part["type"]
+        if kind == "tool":
+            if part["state"]["status"] == "running":
+                self.show_running(part)
+            elif part["state"]["status"] != "pending":
+                self.show_part("tool_use", part)
+        elif kind.startswith("step-"):
+            self.show_part(kind.replace("-", "_"), part)
+        elif "end" in part.get("time", ()) and (kind == "text" or self._thinking):
+            self.show_part(kind, part)
+
+    def _line(self, kind: str, **fields: object) -> None:
+        self.wire.send({"type": kind, "timestamp": self.session.ids.now(), "sessionID": self.session.id, **fields})
+
+
+def run(app: App, arguments: Arguments) -> int:
+    if arguments.get("--attach"):
+        raise NotEmulated("`opencode run --attach`")
+    project = app.project(_directory(arguments))
+    for flag, why in REFUSED.items():
+        if flag in arguments:
+            raise refusal(why)
+    attached = [_attachment(project, name) for name in arguments.all("--file")]
+    app.process.begin()
+    words = " ".join('"' + word.replace('"', '\\"') + '"' if " " in word else word for word in arguments.words)
+    text = "\n".join(filter(None, (words, app.process.read_input())))
+    if not (text.strip() or arguments.get("--command")):
+        raise refusal("You must provide a message or a command")
+    project.start()
+    session = _open(app, project, arguments, text)
+    view = _view(session, arguments)
+    app.listeners.append(view.hear)
+    body = _choices(view, arguments) | {"parts": [*attached, {"type": "text", "text": text}]}
+    try:
+        if name := arguments.get("--command"):
+            from emulators.dialects.opencode import commands
+
+            body = commands.expand(session, name, text, body | {"parts": []})
+        prompt = prompts.store(session, body)
+        session.play(prompt)
+        played = prompt.native.answer is not None
+    except prompts.Unplayable:
+        played = False
+    if not played:
+        view.show_error(app.server_error())
+    if project.plugins:
+        project.plugins.settle()
+    app.store.flush()
+    return int(view.failed or not played)
+
+
+def _directory(arguments: Arguments) -> str:
+    """`$PWD` wins over the real working directory, as it does in opencode."""
+    start = os.environ.get("PWD") or os.getcwd()
+    given = arguments.get("--dir")
+    if given and not os.path.isdir(os.path.join(start, given)):
+        raise refusal(f"Failed to change directory to {given}")
+    return os.path.join(start, given or "")
+
+
+def _attachment(project: Project, name: str) -> Json:
+    from urllib.parse import quote
+
+    path = os.path.normpath(os.path.join(project.directory, name))
+    if not os.path.exists(path):
+        raise refusal(f"File not found: {name}")
+    mime = "application/x-directory" if os.path.isdir(path) else "text/plain"
+    url = f"file://{quote(os.fsencode(path))}"
+    return {"type": "file", "url": url, "filename": os.path.basename(path), "mime": mime}
+
+
+def _open(app: App, project: Project, arguments: Arguments, text: str) -> OpencodeSession:
+    earlier = None
+    if id := arguments.get("--session"):
+        if not (earlier := app.store.session(id)):
+            raise refusal("Session not found")
+    elif "--continue" in arguments:
+        earlier = next((info for info in app.store.sessions(project_id=project.id) if "parentID" not in info), None)
+    elif "--fork" in arguments:
+        raise refusal("--fork requires --continue or --session")
+    if earlier and "--fork" in arguments:
+        return app.fork(project, earlier)
+    if earlier and (session := app.find(earlier["id"])):
+        return session
+    title = (arguments.get("--title") or frames.shortened(text)) if "--title" in arguments else None
+    session = app.create(project, title=title, permission=permissions.rules(UNATTENDED))
+    session.announce()
+    return session
+
+
+def _view(session: OpencodeSession, arguments: Arguments) -> View:
+    if arguments.get("--format") == "json":
+        return View(session, arguments)
+    from emulators.dialects.opencode.plain import PlainView
+
+    return PlainView(session, arguments)
+
+
+def _choices(view: View, arguments: Arguments) -> Json:
+    """The agent, model and variant of the request."""
+    name, model = arguments.get("--agent"), arguments.get("--model")
+    agent = view.session.project.agents.get(name or "")
+    if name and (not agent or agent["mode"] == "subagent"):
+        why = "is a subagent, not a primary agent" if agent else "not found"
+        view.say(f'{WARNING}! {PLAIN} agent "{name}" {why}. Falling back to default agent')
+        name = None
+    if "--share" in arguments:
+        view.say(f"{DANGER}!  Session sharing has been discontinued")
+    return {"agent": name, "model": model and models.parse(model), "variant": arguments.get("--variant")}

@@ -1,0 +1,114 @@
+"""Permission rules, and the agents that carry them."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json
+
+    #: Each is `{permission, pattern, action}`, and the last that matches wins.
+    Rules = list[Json]
+
+READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
+LOOKING = dict.fromkeys(("grep", "glob", "list", "bash", "webfetch", "websearch", "read"), "allow")
+PLANNING = {"task": {"general": "deny"}, "edit": {"*": "deny", ".opencode/plans/*.md": "allow"}}
+#: The mode and description of each built-in agent, and what it adds to the default rules.
+AGENTS: dict[str, tuple[str, str, Json]] = {
+    "build": ("primary", "Works with every tool that is permitted.", {"question": "allow", "plan_enter": "allow"}),
+    "explore": ("subagent", "Looks around and changes nothing.", {"*": "deny", **LOOKING}),
+    "general": ("subagent", "Takes on any task.", {"todowrite": "deny"}),
+    "plan": ("primary", "Plans and edits nothing.", {"question": "allow", "plan_exit": "allow", **PLANNING}),
+}
+#: The agents that opencode runs for itself.
+HIDDEN = ("compaction", "summary", "title")
+#: The tools that ask under another's name.
+ASKS_AS = {"write": "edit", "apply_patch": "edit", "patch": "edit"}
+
+
+def rules(table: Json) -> Rules:
+    """A `permission` setting as a list."""
+    return [
+        {"permission": name, "pattern": _expanded(pattern), "action": action}
+        for name, rule in table.items()
+        for pattern, action in (rule if isinstance(rule, dict) else {"*": rule}).items()
+    ]
+
+
+def switched(tools: Json) -> Json:
+    """The older `tools` setting as a `permission` one."""
+    return {ASKS_AS.get(name, name): "allow" if on else "deny" for name, on in tools.items()}
+
+
+def matches(text: str, pattern: str) -> bool:
+    """`*` is anything, `?` one character, and a closing ` *` is optional."""
+    if pattern in ("*", text):
+        return True
+    if "*" not in pattern and "?" not in pattern:
+        return False
+    from fnmatch import fnmatchcase
+
+    pattern = pattern.replace("[", "[[]")
+    return fnmatchcase(text, pattern) or (pattern.endswith(" *") and fnmatchcase(text, pattern[:-2]))
+
+
+def about(name: str, among: Rules) -> Rules:
+    return [rule for rule in among if matches(name, rule["permission"])]
+
+
+def action(name: str, subject: str, among: Rules) -> str:
+    return next((rule["action"] for rule in about(name, among)[::-1] if matches(subject, rule["pattern"])), "ask")
+
+
+def offered(tool: str, among: Rules) -> bool:
+    """A tool that is wholly denied is not even shown to the model."""
+    last = about(ASKS_AS.get(tool, tool), among)[-1:]
+    return not (last and last[0]["pattern"] == "*" and last[0]["action"] == "deny")
+
+
+def agents(config: Json, data: str) -> dict[str, Json]:
+    """The built-in agents and those of the config, by name. `data` is opencode's data folder."""
+    saved = {f"{data}/tool-output/*": "allow"}
+    scratch = os.path.join(os.environ.get("TMPDIR") or "/tmp", "opencode", "*")
+    outside = {"external_directory": {"*": "ask", **saved, scratch: "allow"}}
+    denied = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
+    defaults = rules({"*": "allow", "doom_loop": "ask", **outside, **denied, "read": READING})
+    own = _configured(config)
+    found: dict[str, Json] = {}
+    for name, (mode, description, table) in AGENTS.items():
+        table = table | outside if name == "explore" else table
+        found[name] = {"description": description, "mode": mode, "permission": defaults + rules(table) + own}
+    for name in HIDDEN:
+        found[name] = {"mode": "primary", "hidden": True, "permission": defaults + rules({"*": "deny"}) + own}
+    for name, given in config.get("agent", {}).items():
+        agent = found.setdefault(name, {"mode": "all", "native": False, "permission": defaults + own})
+        agent |= {key: given[key] for key in ("description", "mode", "hidden", "prompt", "variant") if key in given}
+        agent["permission"] += _configured(given)
+        if "model" in given:
+            provider, _, model = given["model"].partition("/")
+            agent["model"] = {"providerID": provider, "modelID": model}
+        if given.get("disable"):
+            del found[name]
+    last = rules({"external_directory": saved})
+    return {
+        name: {"name": name, "native": True, **agent, "permission": agent["permission"] + last, "options": {}}
+        for name, agent in found.items()
+    }
+
+
+def inherited(parent: Rules, agent: Json) -> Rules:
+    """The rules of a subagent's session, from those of its parent's."""
+    named = {rule["permission"] for rule in agent["permission"]}
+    kept = [rule for rule in parent if rule["permission"] == "external_directory" or rule["action"] == "deny"]
+    return kept + rules({name: "deny" for name in ("todowrite", "task") if name not in named})
+
+
+def _configured(owner: Json) -> Rules:
+    return rules(switched(owner.get("tools", {})) | owner.get("permission", {}))
+
+
+def _expanded(pattern: str) -> str:
+    if pattern == "~" or pattern.startswith(("~/", "$HOME")):
+        return os.path.expanduser("~") + pattern.removeprefix("~").removeprefix("$HOME")
+    return pattern

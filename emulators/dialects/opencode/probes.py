@@ -1,0 +1,103 @@
+"""The commands that only report: `models`, `auth list`, `session` and `export`."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from emulators.dialects.opencode import models
+from emulators.dialects.opencode.flags import DIM, PLAIN, refusal
+from emulators.errors import NotEmulated
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.opencode.app import App
+    from emulators.engine.flags import Arguments
+    from emulators.types import Json
+
+#: The providers that `auth list` names, and the variable that holds each one's key.
+LOGINS = {"anthropic": ("Anthropic", "ANTHROPIC_API_KEY"), "openai": ("OpenAI", "OPENAI_API_KEY")}
+LISTED_SESSIONS = 100
+
+
+def list_models(app: App, arguments: Arguments) -> int:
+    known = app.project(os.getcwd()).models
+    provider = next(iter(arguments.words), None)
+    if provider and provider not in known.known:
+        raise refusal(f"Provider not found: {provider}")
+    for name in known.names():
+        if provider in (None, models.parse(name)["providerID"]):
+            app.process.wire.write(f"{name}\n")
+            if "--verbose" in arguments:
+                from emulators.dialects.opencode import providers
+
+                _print(app, providers.model(known, models.parse(name)))
+    return 0
+
+
+def list_logins(app: App, arguments: Arguments) -> int:
+    known = app.project(os.getcwd()).models.known if app.process.settings.get("logged_in", True) else {}
+    names = [name for provider, (name, _) in LOGINS.items() if provider in known]
+    path, home = os.path.join(app.data, "auth.json"), os.path.join(os.path.expanduser("~"), "")
+    shown = f"~/{path[len(home) :]}" if path.startswith(home) else path
+    rows = "".join(f"●  {name} {DIM}api\n│\n" for name in names)
+    app.process.wire.error(f"{PLAIN}\n")
+    app.process.wire.write(f"┌  Credentials {DIM}{shown}\n│\n{rows}└  {len(names)} credentials\n\n")
+    return 0
+
+
+def list_sessions(app: App, arguments: Arguments) -> int:
+    most = arguments.get("--max-count") or ""
+    stored = app.store.sessions(project_id=app.project(os.getcwd()).id)
+    found = [info for info in stored if "parentID" not in info][: int(most) if most.isdecimal() else LISTED_SESSIONS]
+    if found and arguments.get("--format") == "json":
+        _print(app, [_listed(info) for info in found])
+    elif found:
+        width = max(25, *(len(info["title"]) for info in found))
+        rows = [("Session ID", "Title", "Updated")]
+        rows += [(info["id"], info["title"], _when(info["time"]["updated"] / 1000)) for info in found]
+        head, *lines = (f"{id:30}  {title:{width}}  {updated}" for id, title, updated in rows)
+        app.process.wire.write("\n".join([head, "─" * len(head), *lines, ""]))
+    return 0
+
+
+def delete_session(app: App, arguments: Arguments) -> int:
+    info = _stored(app, arguments.words[0])
+    app.delete(app.project(os.getcwd()), info)
+    app.process.wire.error(f"\x1b[92m\x1b[1mSession {info['id']} deleted{PLAIN}\n")
+    return 0
+
+
+def export(app: App, arguments: Arguments) -> int:
+    if not arguments.words or "--sanitize" in arguments:
+        raise NotEmulated("`opencode export` without a session id, or with --sanitize,")
+    app.process.wire.error(f"Exporting session: {arguments.words[0]}\n")
+    info = _stored(app, arguments.words[0])
+    _print(app, {"info": info, "messages": app.store.messages(info["id"])})
+    return 0
+
+
+def _stored(app: App, id: str) -> Json:
+    if info := app.store.session(id):
+        return info
+    raise refusal(f"Session not found: {id}")
+
+
+def _listed(info: Json) -> Json:
+    times = {key: info["time"][key] for key in ("updated", "created")}
+    return {"id": info["id"], "title": info["title"], **times, "projectId": info["projectID"]} | {
+        "directory": info["directory"]
+    }
+
+
+def _when(seconds: float) -> str:
+    moment = time.localtime(seconds)
+    clock = time.strftime("%I:%M %p", moment).lstrip("0")
+    return (
+        clock if moment[:3] == time.localtime()[:3] else f"{clock} · {moment.tm_mon}/{moment.tm_mday}/{moment.tm_year}"
+    )
+
+
+def _print(app: App, value: object) -> None:
+    app.process.wire.write(json.dumps(value, indent=2, ensure_ascii=False) + "\n")

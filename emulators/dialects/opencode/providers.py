@@ -1,0 +1,85 @@
+"""Providers and models in full, as the server and `models --verbose` describe them."""
+
+from __future__ import annotations
+
+from emulators.dialects.opencode.models import BUDGETS, CLAUDE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.opencode.models import Models
+    from emulators.dialects.opencode.project import Project
+    from emulators.types import Json
+
+NAMES = {"anthropic": "Anthropic", "openai": "OpenAI", "opencode": "OpenCode Zen"}
+PACKAGES = {"anthropic": "@ai-sdk/anthropic", "openai": "@ai-sdk/openai"}
+MEDIA = ("text", "audio", "image", "video", "pdf")
+THINKING_BUDGETS = {"high": 16000, "max": 31999}
+PREFERRED = {"anthropic": "claude-sonnet-4-6"}
+
+
+def providers(project: Project) -> list[Json]:
+    found = []
+    for id, ids in project.models.known.items():
+        given = project.config.get("provider", {}).get(id)
+        found.append(
+            {
+                "id": id,
+                "name": (given or {}).get("name") or NAMES.get(id, id),
+                "source": "api" if given is None else "config",
+                "env": [f"{id.upper()}_API_KEY"] if id in NAMES else [],
+                "options": (given or {}).get("options", {}),
+                "models": {name: model(project.models, {"providerID": id, "modelID": name}) for name in ids},
+            }
+        )
+    return found
+
+
+def defaults(known: Models) -> Json:
+    return {id: PREFERRED[id] if PREFERRED.get(id) in ids else max(ids) for id, ids in known.known.items()}
+
+
+def model(known: Models, which: Json) -> Json:
+    provider, id = which["providerID"], which["modelID"]
+    released, context, variants = known.facts(which)
+    input, output, cache_read, cache_write = known.rates(which)
+    return {
+        "id": id,
+        "providerID": provider,
+        "api": {"id": id, "url": "", "npm": PACKAGES.get(provider, "@ai-sdk/openai-compatible")},
+        "name": known.known[provider][id].get("name") or _name(id),
+        "family": "-".join(id.split("-")[:2]),
+        "capabilities": {
+            "temperature": "xhigh" not in variants,
+            "reasoning": bool(variants),
+            "attachment": True,
+            "toolcall": True,
+            "input": {kind: kind in ("text", "image", "pdf") for kind in MEDIA},
+            "output": {kind: kind == "text" for kind in MEDIA},
+            "interleaved": False,
+        },
+        "cost": {"input": input, "output": output, "cache": {"read": cache_read, "write": cache_write}},
+        "limit": {"context": context, "output": 128_000 if context == 1_000_000 else 64_000},
+        "status": "active",
+        "options": {},
+        "headers": {},
+        "release_date": released,
+        "variants": {name: _variant(id, name, variants) for name in variants},
+    }
+
+
+def _variant(id: str, name: str, among: tuple[str, ...]) -> Json:
+    if id not in CLAUDE:
+        return {"reasoningEffort": name}
+    if among == BUDGETS:
+        return {"thinking": {"type": "enabled", "budgetTokens": THINKING_BUDGETS[name]}}
+    return {"thinking": {"type": "adaptive", "display": "summarized"}, "effort": name}
+
+
+def _name(id: str) -> str:
+    """As in "Claude Opus 4.8 Fast". A model that has a dated twin is the "latest"."""
+    if id not in CLAUDE:
+        return id.replace("gpt-", "GPT-")
+    _, family, *rest = id.split("-")
+    version = ".".join(word for word in rest if len(word) == 1)
+    latest = any(other.startswith(f"{id}-20") for other in CLAUDE)
+    return f"Claude {family.title()} {version}" + " Fast" * ("fast" in rest) + " (latest)" * latest

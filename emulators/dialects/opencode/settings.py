@@ -1,0 +1,189 @@
+"""Config files and variables, merged in opencode's order."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from emulators import files, jsontext
+from emulators.dialects.opencode import shapes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.types import Json
+
+NAMES = ("opencode.json", "opencode.jsonc")
+ACTIONS = ("ask", "allow", "deny")
+SWITCHES = {"*": bool}
+AGENT = {
+    **dict.fromkeys(("model?", "variant?", "prompt?", "description?"), str),
+    "mode?": ("subagent", "primary", "all"),
+    "tools?": SWITCHES,
+}
+SERVER = {"type?": ("local", "remote"), "command?": [str], "environment?": {"*": str}, "headers?": {"*": str}}
+MODEL = {"name?": str, "cost?": dict.fromkeys(("input?", "output?", "cache_read?", "cache_write?"), float)}
+#: The settings that the emulator acts on. Any others are kept unchecked.
+SHAPE = {
+    "model?": str,
+    "default_agent?": str,
+    "snapshot?": bool,
+    "subagent_depth?": int,
+    "enabled_providers?": [str],
+    "disabled_providers?": [str],
+    "provider?": {"*": {"options?": dict, "models?": {"*": MODEL | {"limit?": dict, "variants?": dict}}}},
+    "agent?": {"*": AGENT},
+    "command?": {"*": {"template": str, "agent?": str, "model?": str, "description?": str}},
+    "mcp?": {"*": SERVER | {"url?": str, "cwd?": str, "enabled?": bool}},
+    "plugin?": list,
+    "skills?": {"paths?": [str]},
+    "tools?": SWITCHES,
+    "compaction?": dict,
+    "experimental?": dict,
+    "server?": {"port?": int, "hostname?": str, "cors?": [str]},
+}
+#: A string, a comment, or a comma that nothing but comments parts from a closing bracket.
+JSONC = r'(?s)("(?:[^"\\]|\\.)*+")|//[^\n]*+|/\*.*?\*/|,(?=(?:\s|//[^\n]*+|(?>/\*.*?\*/))*+[\]}])'
+
+
+class BadConfig(Exception):
+    def __init__(self, message: str, error: Json) -> None:
+        super().__init__(message)
+        #: As the server reports it.
+        self.error = error
+
+
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("1", "true")
+
+
+def folders(home: str, ancestors: list[str]) -> list[str]:
+    """The folders that may hold plugins, agents, commands and skills. `~/.opencode` is the user's own."""
+    own = os.path.expanduser("~")
+    local = [os.path.join(folder, ".opencode") for folder in _project(ancestors) if folder != own]
+    return [folder for folder in (home, *local, os.environ.get("OPENCODE_CONFIG_DIR", "")) if os.path.isdir(folder)]
+
+
+def load(home: str, ancestors: list[str], extras: list[str]) -> Json:
+    """`ancestors` runs from the directory up to the worktree, and `extras` are its `folders`."""
+    paths = [os.path.join(home, name) for name in ("config.json", *NAMES)]
+    paths.append(os.environ.get("OPENCODE_CONFIG", ""))
+    paths += [os.path.join(folder, name) for folder in _project(ancestors)[::-1] for name in NAMES]
+    config: Json = {}
+    for path in paths:
+        config = _laid_over(config, _read(path))
+    for folder in extras:
+        for name in NAMES if folder != home else ():
+            config = _laid_over(config, _read(os.path.join(folder, name)))
+        config = _laid_over(config, _defined_in(folder))
+    if text := os.environ.get("OPENCODE_CONFIG_CONTENT"):
+        config = _laid_over(config, _parse(text, "OPENCODE_CONFIG_CONTENT", ancestors[0]))
+    try:
+        given = jsontext.loads(os.environ.get("OPENCODE_PERMISSION") or "null")
+    except ValueError:  # opencode passes over it too
+        given = None
+    return merged(config, {"permission": given}) if isinstance(given, dict) else config
+
+
+def merged(under: Json, over: Json) -> Json:
+    both = under | over
+    for key, value in over.items():
+        if isinstance(value, dict) and isinstance(under.get(key), dict):
+            both[key] = merged(under[key], value)
+    return both
+
+
+def _laid_over(under: Json, over: Json) -> Json:
+    plugins = {"plugin": under.get("plugin", []) + over["plugin"]} if "plugin" in over else {}
+    return merged(under, over | plugins)
+
+
+def _project(ancestors: list[str]) -> list[str]:
+    return [] if is_set("OPENCODE_DISABLE_PROJECT_CONFIG") else ancestors
+
+
+def _defined_in(folder: str) -> Json:
+    """The agents and commands that stand in Markdown files."""
+    config: Json = {}
+    for key, body in (("agent", "prompt"), ("command", "template")):
+        for inner in filter(os.path.isdir, (os.path.join(folder, key), os.path.join(folder, f"{key}s"))):
+            from emulators.dialects.opencode.markdown import documents
+
+            for path, fields, text in documents(inner):
+                found = {key: {os.path.relpath(path, inner).removesuffix(".md"): fields | {body: text}}}
+                config = merged(config, _checked(found, path, inner))
+    return config
+
+
+def _read(path: str) -> Json:
+    try:
+        text = files.read(path).decode("utf-8-sig", "replace") if os.path.isfile(path) else ""
+    except OSError:
+        return {}
+    return _parse(text, path, os.path.dirname(path)) if text else {}
+
+
+def _parse(text: str, source: str, folder: str) -> Json:
+    if "{env:" in text:
+        text = re.sub(r"\{env:([^}]+)\}", lambda found: os.environ.get(found[1], ""), text)
+    if "{file:" in text:
+        text = re.sub(r"(?m)^\s*//.*|\{file:([^}]+)\}", lambda found: _included(found, source, folder), text)
+    try:
+        config = _jsonc(text)
+    except ValueError as error:
+        problem = f"\n--- JSONC Input ---\n{text}\n--- Errors ---\n{error}\n--- End ---"
+        shown = {"name": "ConfigJsonError", "data": {"path": source, "message": problem}}
+        raise BadConfig(f"Config file at {source} is not valid JSON(C): {problem}", shown) from None
+    return _checked(config, source, folder)
+
+
+def _jsonc(text: str) -> Any:
+    try:
+        return jsontext.loads(text)
+    except ValueError:
+        # Blanks keep the lines and columns of a later error right.
+        return jsontext.loads(re.sub(JSONC, lambda found: found[1] or re.sub(r".", " ", found[0]), text))
+
+
+def _included(found: re.Match[str], source: str, folder: str) -> str:
+    if not found[1]:
+        return found[0]
+    try:
+        content = files.read(os.path.join(folder, os.path.expanduser(found[1])))
+    except (OSError, ValueError):
+        raise _invalid(source, f'bad file reference: "{found[0]}"', ()) from None
+    return jsontext.dumps(content.decode("utf-8", "replace").strip())[1:-1]
+
+
+def _checked(config: Json, source: str, folder: str) -> Json:
+    try:
+        shapes.check(config, SHAPE)
+        _check_permission(config, ())
+        for name, agent in config.get("agent", {}).items():
+            _check_permission(agent, ("agent", name))
+    except shapes.Misfit as misfit:
+        raise _invalid(source, misfit.problem, misfit.path) from None
+    for at, plugin in enumerate(config.get("plugin", ())):
+        if isinstance(plugin, str) and plugin.startswith("."):
+            config["plugin"][at] = f"file://{os.path.normpath(os.path.join(folder, plugin))}"
+    return config
+
+
+def _check_permission(owner: Json, path: tuple[str, ...]) -> None:
+    """Also spells out the short form, in which one action stands for every tool."""
+    if "permission" not in owner:
+        return
+    if not isinstance(owner["permission"], dict):
+        owner["permission"] = {"*": owner["permission"]}
+    for name, rule in owner["permission"].items():
+        for action in rule.values() if isinstance(rule, dict) else [rule]:
+            if action not in ACTIONS:
+                problem = f"Expected PermissionActionConfig, got {jsontext.dumps(action)}"
+                raise shapes.Misfit(problem, (*path, "permission", name))
+
+
+def _invalid(source: str, problem: str, path: tuple[str | int, ...]) -> BadConfig:
+    steps = list(map(str, path))
+    shown = {"name": "ConfigInvalidError", "data": {"path": source, "issues": [{"message": problem, "path": steps}]}}
+    return BadConfig(f"Configuration is invalid at {source}\n↳ {problem} {'.'.join(steps)}", shown)

@@ -1,0 +1,158 @@
+"""The tools that look at files: `read`, `glob` and `grep`. The last two need no ripgrep here."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, Result, Tool, ToolError, fitting
+from emulators.engine import edits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from emulators.types import Json
+
+LINE_LENGTH = 2000
+PREVIEW_LINES = 20
+SAMPLE = 4096
+MAX_RESULTS = 100
+GLOB_PIECES = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": "|"}
+
+
+class Read(Tool):
+    shape: ClassVar[Json] = {"filePath": str, "offset?": int, "limit?": int}
+
+    def permit(self) -> None:
+        path = self.path(self.input["filePath"])
+        self.ask_if_outside(path, os.path.isdir(path))
+        self.ask("read", [self.project.relative(path)])
+
+    def run(self) -> Result:
+        path = self.path(self.input["filePath"])
+        if not os.path.exists(path):
+            raise ToolError(f"File not found: {path}{_suggestions(path)}")
+        if os.path.isdir(path):
+            return self._folder(path)
+        content = edits.read(path)
+        if "\0" in content[:SAMPLE]:
+            raise ToolError(f"Cannot read binary file: {path}")
+        return self._file(path, content)
+
+    def pretend(self, output: str, failed: bool) -> Result:
+        """The step's output is the file's content."""
+        if failed:
+            raise ToolError(output)
+        return self._file(self.path(self.input["filePath"]), output)
+
+    def _window(self, items: list[str]) -> tuple[int, list[str]]:
+        first = max(1, self.input.get("offset", 1))
+        return first, items[first - 1 :][: self.input.get("limit", MAX_LINES)]
+
+    def _file(self, path: str, content: str) -> Result:
+        lines = re.split(r"\r\n|\n|\r", content.removeprefix("\ufeff"))
+        lines = lines if lines[-1] else lines[:-1]
+        first, wanted = self._window(lines)
+        if first > max(1, len(lines)):
+            raise ToolError(f"Offset {first} is out of range for this file ({len(lines)} lines)")
+        cut = f"... (line truncated to {LINE_LENGTH} chars)"
+        shown = fitting([line if len(line) <= LINE_LENGTH else line[:LINE_LENGTH] + cut for line in wanted])
+        last = first + len(shown) - 1
+        span, onward = f"Showing lines {first}-{last}", f"Use offset={last + 1} to continue."
+        if len(shown) < len(wanted):
+            ending = f"Output capped at {MAX_BYTES >> 10} KB. {span}. {onward}"
+        else:
+            ending = f"{span} of {len(lines)}. {onward}" if last < len(lines) else f"End of file - total {last} lines"
+        numbered = "\n".join(f"{number}: {line}" for number, line in enumerate(shown, first))
+        display = {"text": "\n".join(shown), "lineStart": first, "lineEnd": last, "totalLines": len(lines)}
+        body = f"<content>\n{numbered}\n\n({ending})\n</content>"
+        return self._result(path, "file", body, shown, display | {"truncated": last < len(lines)})
+
+    def _folder(self, path: str) -> Result:
+        names = sorted((entry.name + "/" * entry.is_dir() for entry in os.scandir(path)), key=str.lower)
+        first, shown = self._window(names)
+        more = first - 1 + len(shown) < len(names)
+        count = f"Showing {len(shown)} of {len(names)} entries" if more else f"{len(names)} entries"
+        body = "\n".join(["<entries>", "\n".join(shown), f"\n({count})", "</entries>"])
+        display = {"entries": shown, "offset": first, "totalEntries": len(names), "truncated": more}
+        return self._result(path, "directory", body, shown, display)
+
+    def _result(self, path: str, kind: str, body: str, shown: list[str], display: Json) -> Result:
+        metadata = {"preview": "\n".join(shown[:PREVIEW_LINES]), "truncated": display["truncated"], "loaded": []}
+        metadata["display"] = {"type": kind, "path": path, **display}
+        return Result(self.project.relative(path), f"<path>{path}</path>\n<type>{kind}</type>\n{body}", metadata)
+
+
+class Glob(Tool):
+    shape: ClassVar[Json] = {"pattern": str, "path?": str}
+
+    @property
+    def root(self) -> str:
+        return self.path(self.input.get("path", ""))
+
+    def permit(self) -> None:
+        known = {key: value for key, value in self.input.items() if key in ("pattern", "path", "include")}
+        self.ask(self.part["tool"], [self.input["pattern"]], **known)
+        self.ask_if_outside(self.root, not os.path.isfile(self.root))
+
+    def run(self) -> Result:
+        if os.path.isfile(self.root):
+            raise ToolError(f"glob path must be a directory: {self.root}")
+        return self.imagine("\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS]))
+
+    def imagine(self, output: str) -> Result:
+        count = len(output.splitlines())
+        metadata = {"count": count, "truncated": count == MAX_RESULTS}
+        return Result(self.project.relative(self.root), output or "No files found", metadata)
+
+
+class Grep(Glob):
+    shape: ClassVar[Json] = {"pattern": str, "path?": str, "include?": str}
+
+    def run(self) -> Result:
+        pattern = _compiled(self.input["pattern"])
+        root = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
+        groups, count = [], 0
+        for path in _files(root, self.input.get("include", "*")):
+            self.session.check()
+            content = edits.existing(path) or ""
+            lines = () if "\0" in content else enumerate(content.splitlines(keepends=True), 1)
+            found = [f"  Line {number}: {line}" for number, line in lines if pattern.search(line)]
+            if found := found[: MAX_RESULTS - count]:
+                groups.append("\n".join([f"{path}:", *found]))
+                count += len(found)
+        return self.imagine(f"Found {count} matches\n" + "\n\n".join(groups) if count else "")
+
+    def imagine(self, output: str) -> Result:
+        count = output.count("\n  Line ")
+        metadata = {"matches": count, "truncated": count == MAX_RESULTS}
+        return Result(self.input["pattern"], output or "No files found", metadata)
+
+
+def _suggestions(path: str) -> str:
+    folder, name = os.path.split(path)
+    try:
+        near = [other for other in os.listdir(folder) if name.lower() in other.lower() or other.lower() in name.lower()]
+    except (OSError, ValueError):
+        return ""
+    return "\n".join(["\n\nDid you mean one of these?", *(os.path.join(folder, n) for n in near[:3])]) if near else ""
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ToolError(f"regex parse error: {error}") from None
+
+
+def _files(root: str, glob: str) -> list[str]:
+    """The files under the folder that git does not ignore. A glob with no slash matches a name at any depth."""
+    from emulators.dialects.opencode.worktree import git
+
+    pieces = re.findall(r"\*\*/|\*\*|\[[^\]]+\]|.", glob if "/" in glob else f"**/{glob}")
+    pattern = _compiled("".join(GLOB_PIECES.get(p) or (p if len(p) > 1 else re.escape(p)) for p in pieces))
+    names = os.fsdecode(git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")[:-1]
+    names = names or [os.path.relpath(f"{inner}/{name}", root) for inner, _, found in os.walk(root) for name in found]
+    paths = (os.path.join(root, name) for name in sorted(names) if pattern.fullmatch(name) and name[:5] != ".git/")
+    return [path for path in paths if os.path.isfile(path)]

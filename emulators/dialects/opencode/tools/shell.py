@@ -1,0 +1,113 @@
+"""The `bash` tool."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from emulators import jsontext
+from emulators.dialects.opencode.tools.base import MAX_BYTES, Result, Tool, ToolError, fitting
+from emulators.engine import shell
+from emulators.engine.commands import Command, bash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from emulators.types import Json
+
+TIMEOUT_MS = 120_000
+PREVIEW = 30_000
+MOVES = frozenset({"cd", "chdir", "pushd", "popd"})
+#: The commands whose arguments are taken for paths.
+TOUCHES = MOVES | {"rm", "cp", "mv", "mkdir", "touch", "chmod", "chown", "cat"}
+#: Builtins that opencode's parser does not take for commands.
+DECLARATIONS = frozenset({"export", "declare", "typeset", "readonly", "local", "unset", "[", "[["})
+#: How many words of a command an "always" answer covers, where that is more than one.
+WORDS_COVERED = {
+    2: "bazel,brew,bun,cargo,cmake,composer,deno,docker,git,go,gradle,helm,kubectl,make,mvn,npm,pip,pipenv,pnpm,"
+    "podman,poetry,psql,pyenv,python,rake,rustup,swift,systemctl,terraform,tmux,yarn",
+    3: "aws,az,gcloud,gh,bun run,bun x,cargo add,cargo run,deno task,docker compose,docker container,docker image,"
+    "git config,git remote,git stash,npm exec,npm init,npm run,npm view,pnpm dlx,pnpm exec,pnpm run,yarn dlx,yarn run",
+}
+
+
+class Bash(Tool):
+    shape: ClassVar[Json] = {"command": str, "timeout?": float, "workdir?": str}
+    _command: Command | None = None
+    _preview = ""
+
+    def permit(self) -> None:
+        line, cwd = self.input["command"], self.path(self.input.get("workdir", ""))
+        if self.input.get("timeout", 0) < 0:
+            raise ToolError(f"Invalid timeout value: {self.input['timeout']}. Timeout must be a positive number.")
+        simples = [
+            simple for simple in shell.parse(line).commands if simple.words and simple.words[0] not in DECLARATIONS
+        ]
+        paths = [*(path for simple in simples for path in _paths(simple.words, cwd)), cwd]
+        outside = (path for path in paths if not self.project.holds(path))
+        if folders := list(dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in outside)):
+            patterns = [os.path.join(folder, "*") for folder in folders]
+            self.ask("external_directory", patterns, patterns, command=line, directories=folders, patterns=patterns)
+        simples = [simple for simple in simples if simple.words[0] not in MOVES]
+        patterns = list(dict.fromkeys(simple.text for simple in simples))
+        self.ask("bash", patterns, list(dict.fromkeys(_covered(simple.words) for simple in simples)), command=line)
+
+    def run(self) -> Result:
+        session, cwd = self.session, self.path(self.input.get("workdir", ""))
+        if not os.path.isdir(cwd):
+            raise ToolError(f"NotFound: FileSystem.access ({cwd})")
+        env = self.project.plugins.shell_env(session, self.part, cwd) if self.project.plugins else {}
+        timeout = self.input.get("timeout", TIMEOUT_MS)
+        self._show("")
+        command = self._command = Command([bash(), "-c", self.input["command"]], cwd, env)
+        command.finish(session.wait, timeout / 1000, self._show)
+        if command.timed_out:
+            return self._result(
+                command.out.text, None, f"shell tool terminated command after exceeding timeout {timeout} ms."
+            )
+        return self._result(command.out.text, command.status if (command.status or 0) >= 0 else None)
+
+    def pretend(self, output: str, failed: bool) -> Result:
+        self._show("")
+        if output:
+            self._show(output)
+        return self._result(output, int(failed))
+
+    def aborted(self) -> Result | None:
+        return self._command and self._result(self._command.out.text, None, "User aborted the command")
+
+    def _show(self, piece: str) -> None:
+        text = self._preview + piece
+        self._preview = text if len(text) <= PREVIEW else f"...\n\n{text[-PREVIEW:]}"
+        self.show_progress(metadata={"output": self._preview})
+
+    def _result(self, printed: str, status: int | None, note: str = "") -> Result:
+        """Long output keeps its end."""
+        tail = "\n".join(fitting(printed.split("\n")[::-1])[::-1])
+        tail = tail or jsontext.encode(printed)[-MAX_BYTES:].decode("utf-8", "ignore")
+        output, saved = tail or "(no output)", {}
+        if tail != printed:
+            saved = {"outputPath": self.keep(printed)}
+            output = f"...output truncated...\n\nFull output saved to: {saved['outputPath']}\n\n{output}"
+        if note:
+            output += f"\n\n<shell_metadata>\n{note}\n</shell_metadata>"
+        metadata = {"output": self._preview or output, "exit": status, "truncated": bool(saved), **saved}
+        result = Result(self.input["command"], output, metadata, failed=status != 0)
+        result.plain = printed
+        return result
+
+
+def _paths(words: list[str], cwd: str) -> list[str]:
+    """The paths that a command names, as far as they can be told without running it."""
+    if words[0] not in TOUCHES:
+        return []
+    flags = ("-", "+") if words[0] == "chmod" else "-"
+    stems = (re.split(r"[?*\[]", word)[0] for word in words[1:] if not word.startswith(flags))
+    known = (stem for stem in stems if stem and "$" not in stem and "`" not in stem)
+    return [os.path.normpath(os.path.join(cwd, os.path.expanduser(stem))) for stem in known]
+
+
+def _covered(words: list[str]) -> str:
+    count = next((count for count in (3, 2) if {words[0], " ".join(words[:2])} & {*WORDS_COVERED[count].split(",")}), 1)
+    return " ".join([*words[:count], "*"])

@@ -1,0 +1,115 @@
+"""The working files of a repository at one moment. Unlike opencode's own snapshots, it writes nothing."""
+
+from __future__ import annotations
+
+import os
+import stat
+import subprocess
+from hashlib import sha1
+
+from emulators import files
+from emulators.dialects.opencode import diffs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.types import Json
+
+#: opencode leaves larger untracked files out too.
+MAX_FILE_BYTES = 2 << 20
+#: How much of the changed and untracked files is kept, to show later changes to them as diffs.
+MAX_KEPT_BYTES = 32 << 20
+GIT_SECONDS = 60
+FOLDER, FILE, PROGRAM, LINK = b"40000", b"100644", b"100755", b"120000"
+
+
+def git(folder: str, *arguments: str) -> bytes:
+    """What git prints; nothing if it is missing or fails."""
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return b""
+    return b"" if done.returncode else done.stdout
+
+
+class Tree:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        #: The mode and the blob id of each file.
+        self._entries: dict[str, tuple[bytes, str]] = {}
+        self._contents: dict[str, bytes] = {}
+        self._room = MAX_KEPT_BYTES
+        listed = git(root, "ls-files", "-z", "-t", "--stage", "--modified", "--others", "--exclude-standard")
+        for line in os.fsdecode(listed).split("\0")[:-1]:
+            if line.startswith("?"):
+                self._read(line[2:])
+                continue
+            facts, _, name = line.partition("\t")
+            tag, mode, blob, _ = facts.split()
+            self._entries[name] = mode.encode(), blob
+            if tag == "C":  # changed or deleted since it was staged
+                self._read(name)
+        self.hash = self._hash()
+
+    def changed(self, earlier: Tree) -> list[str]:
+        return sorted({name for name, _ in self._entries.items() ^ earlier._entries.items()})
+
+    def diffs(self, earlier: Tree) -> list[Json]:
+        found = []
+        for name in self.changed(earlier):
+            before, after = earlier._text(name), self._text(name)
+            status = "added" if name not in earlier._entries else "modified" if name in self._entries else "deleted"
+            patch = diffs.patch(name, before, after, whole=True)
+            found.append({"file": name, "patch": patch, **diffs.counts(patch), "status": status})
+        return found
+
+    def _read(self, name: str) -> None:
+        path = os.path.join(self.root, name)
+        try:
+            facts = os.lstat(path)
+            if stat.S_ISLNK(facts.st_mode):
+                mode, content = LINK, os.fsencode(os.readlink(path))
+            elif stat.S_ISREG(facts.st_mode) and facts.st_size <= MAX_FILE_BYTES:
+                mode, content = PROGRAM if facts.st_mode & stat.S_IXUSR else FILE, files.read(path)
+            else:
+                return
+        except OSError:
+            self._entries.pop(name, None)
+            return
+        blob = _object_id(b"blob", content)
+        self._entries[name] = mode, blob
+        self._room -= len(content)
+        self._contents[blob] = content if self._room > 0 else b""
+
+    def _text(self, name: str) -> str:
+        if name not in self._entries:
+            return ""
+        blob = self._entries[name][1]
+        if blob not in self._contents:
+            self._contents[blob] = git(self.root, "cat-file", "blob", blob)
+        return "" if b"\0" in self._contents[blob] else self._contents[blob].decode("utf-8", "replace")
+
+    def _hash(self) -> str:
+        top: dict[bytes, Any] = {}
+        for name, entry in self._entries.items():
+            *folders, last = os.fsencode(name).split(b"/")
+            holder = top
+            for folder in folders:
+                holder = holder.setdefault(folder + b"/", {})  # git sorts a folder as if its name ended so
+            holder[last] = entry
+        return _tree_id(top)
+
+
+def _tree_id(tree: dict[bytes, Any]) -> str:
+    rows = []
+    for name in sorted(tree):
+        mode, id = (FOLDER, _tree_id(tree[name])) if name.endswith(b"/") else tree[name]
+        rows.append(b"%s %s\0%s" % (mode, name.rstrip(b"/"), bytes.fromhex(id)))
+    return _object_id(b"tree", b"".join(rows))
+
+
+def _object_id(kind: bytes, content: bytes) -> str:
+    return sha1(b"%s %d\0%s" % (kind, len(content), content), usedforsecurity=False).hexdigest()
