@@ -1,0 +1,98 @@
+"""The slash commands that claude carries out itself. Any other prompt that starts with a slash goes to the model."""
+
+from __future__ import annotations
+
+from emulators.dialects.claude import opening
+from emulators.engine.events import Stop
+from emulators.errors import NotEmulated
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from emulators.dialects.claude.session import ClaudeSession
+    from emulators.engine.events import Prompt
+
+NOT_EMULATED = (
+    *("agents", "autocompact", "color", "config", "context", "cost", "effort", "fast", "mcp", "model"),
+    *("output-style", "recap", "reload-plugins", "reload-skills", "rename", "usage"),
+)
+SUMMARY = "This session is being continued from a previous conversation."
+
+
+def run(session: ClaudeSession, prompt: Prompt) -> str | None:
+    """Ends the turn, or returns the prompt as it is stored. None if it is no command of the CLI's."""
+    name, given = (*prompt.text[1:].split(maxsplit=1), "", "")[:2]
+    if "--disable-slash-commands" in session.launch.arguments:
+        return None
+    if name in NOT_EMULATED:
+        raise NotEmulated(f"/{name}")
+    if name in ("clear", "reset", "new"):
+        _clear(session)
+    if name == "compact":
+        _compact(session, given)
+    if name != "goal":
+        return None
+    session.show_init()
+    if given.strip() in ("", "clear"):
+        _end(session, name, _print(session, name, given, "No goal set" + ". Usage: `/goal <condition>`" * (not given)))
+    _print(session, name, given, f"Goal set: {given}")
+    prompt.kind = "goal"
+    tags = {"name": "/goal", "message": "goal", "args": given}
+    return f"\n{' ' * 12}".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items())
+
+
+def _clear(session: ClaudeSession) -> NoReturn:
+    round = session.ledger.round
+    session.emit(
+        {
+            "type": "conversation_reset",
+            "new_conversation_id": session.ids.uuid4(),
+            "trigger": "clear",
+            "user_message_uuid": round.lead or session.ids.uuid4(),
+        }
+    )
+    opening.start_over(session)
+    session.notify("background_tasks_changed", tasks=[])
+    session.show_init()
+    _end(session, "clear", "")
+
+
+def _compact(session: ClaudeSession, given: str) -> NoReturn:
+    session.hook("PreCompact", "manual", trigger="manual", custom_instructions=given or None)
+    session.notify("status", status="compacting")
+    if not session.prompts:
+        why = "Not enough messages to compact."
+        session.notify("status", status=None, compact_result="failed", compact_error=why)
+        session.show_init()
+        _end(session, "compact", _print(session, "compact", given, why))
+    session.hook("SessionStart", "compact", source="compact")
+    session.notify("status", status=None, compact_result="success")
+    session.show_init()
+    leaf, size = session.store.leaf, session.ledger.context
+    kept = {
+        "preserved_segment": {"head_uuid": leaf, "anchor_uuid": leaf, "tail_uuid": leaf},
+        "preserved_messages": {"anchor_uuid": leaf, "uuids": [leaf], "all_uuids": [leaf]},
+    }
+    counts = {"pre_tokens": size, "post_tokens": len(SUMMARY) // 4, "cumulative_dropped_tokens": 0, "duration_ms": 0}
+    session.notify(
+        "compact_boundary", compact_metadata={"trigger": "manual", **counts, **kept}, logical_parent_uuid=leaf
+    )
+    session.tell(SUMMARY, {"isReplay": False, "isSynthetic": True}, {"isCompactSummary": True})
+    ran = {"isReplay": True, "local_command_run": {"command": "compact", "args": given}}
+    session.tell("<local-command-stdout>Compacted </local-command-stdout>", ran, {})
+    _end(session, "compact", "")
+
+
+def _print(session: ClaudeSession, name: str, given: str, text: str) -> str:
+    source = f"<local-command-stdout>{text}</local-command-stdout>"
+    session.pronounce(
+        text, {"local_command_source": source, "local_command_run": {"command": name, "args": given}}, None
+    )
+    return text
+
+
+def _end(session: ClaudeSession, name: str, text: str) -> NoReturn:
+    round = session.ledger.round
+    round.steps, round.ending = 0, {"result": text, "local_command": name}
+    raise Stop(f"/{name}")

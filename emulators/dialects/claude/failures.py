@@ -1,0 +1,95 @@
+"""How claude shows that the model's service refused."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.dialects.claude import models
+from emulators.engine.service import ServiceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.claude.speaker import Speaker
+    from emulators.engine.events import Failure
+    from emulators.types import Json
+
+PASSING = "API Error: {status} {message}. This is a server-side issue, usually temporary."
+#: For each kind: claude's name for it, and its text.
+FAILURES = {
+    "auth": ("authentication_failed", "Invalid API key · Fix external API key"),
+    "logged_out": ("authentication_failed", "Not logged in · Please run /login"),
+    "rate_limit": ("rate_limit", "API Error: Request rejected (429) · {message}"),
+    "overloaded": ("server_error", PASSING),
+    "server": ("server_error", PASSING),
+    "context_length": ("invalid_request", "Prompt is too long"),
+    "model_not_found": (
+        "model_not_found",
+        "There's an issue with the selected model ({model}). It may not exist or you may not have access to it.",
+    ),
+    "rejected": ("unknown", "API Error: {status} {message}"),
+}
+FIRST_DELAY_MS = 500
+LONGEST_DELAY_MS = 32_000
+RETRIES = 10
+
+
+def retry_notice(failure: Failure, attempt: int) -> Json:
+    most = os.environ.get("CLAUDE_CODE_MAX_RETRIES", "")
+    return {
+        "attempt": attempt,
+        "max_retries": max(attempt, int(most) if most.isdecimal() else RETRIES),
+        "retry_delay_ms": min(FIRST_DELAY_MS * 2 ** (attempt - 1), LONGEST_DELAY_MS),
+        "error_status": ServiceError(failure, "").status,
+        "error": "overloaded" if failure.kind == "overloaded" else FAILURES[failure.kind][0],
+    }
+
+
+def wording(failure: Failure, model: str) -> str:
+    refusal = ServiceError(failure, model)
+    return FAILURES[failure.kind][1].format(status=refusal.status, message=refusal.message, model=model)
+
+
+def report(session: Speaker, failure: Failure) -> None:
+    """Says it in the model's name. For the conversation itself, that is also the turn's result."""
+    model = _fall_back(session) if failure.kind == "model_not_found" else session.model
+    refusal, name, text = ServiceError(failure, model), FAILURES[failure.kind][0], wording(failure, model)
+    facts: Json = {"api_error_status": refusal.status, "api_error_type": refusal.type}
+    line: Json = {"error": name, "is_api_error_message": True, "request_id": session.request_id}
+    if failure.kind == "logged_out":  # no request is made
+        facts = {"api_error": "no_credential"}
+        del line["request_id"]
+    elif failure.kind == "context_length" and session.prompts <= 1 and len(session.turn.messages) == 1:
+        line["api_error_params"] = {"context_full": "single_exchange"}
+    elif failure.kind == "context_length":
+        session.notify("status", status="compacting", compact_output_chars=0)
+        session.notify("status", status=None, compact_result="failed", compact_error="exhausted")
+        facts["api_error"] = "prompt_too_long"
+    elif refusal.retryable or failure.kind == "rejected":
+        line["api_error_params"] = {"server_message": refusal.message}
+    row = {"error": name, "isApiErrorMessage": True}
+    if session.parent:
+        session.pronounce(text, line | {"api_error_type": refusal.type}, row, failed=True)
+        return
+    session.pronounce(text, line | facts, row, failed=True)
+    reason = "prompt_too_long" if failure.kind == "context_length" else "api_error"
+    ending = {"is_error": True, "result": text, "stop_reason": "stop_sequence", "terminal_reason": reason}
+    session.ledger.round.ending = ending | facts
+    session.hook("StopFailure", name, error=name, last_assistant_message=text)
+
+
+def _fall_back(session: Speaker) -> str:
+    """Tries the models that stand in for this one, which are refused in turn. Returns the last."""
+    model = session.model
+    named = [
+        models.resolve(name) for name in (session.launch.arguments.get("--fallback-model") or "").split(",") if name
+    ]
+    for other in named or (models.OLDER.get(model, ()) if model not in session.aliases else ()):
+        session.notify(
+            "model_fallback",
+            trigger="model_not_found",
+            original_model=model,
+            fallback_model=other,
+            content=f"Switched to {models.title(other)} because {models.title(model)} is not available",
+        )
+        model = other
+    return model

@@ -1,0 +1,139 @@
+"""The Read, Write and Edit tools."""
+
+from __future__ import annotations
+
+import errno
+import os
+
+from emulators.dialects.claude import outcomes
+from emulators.dialects.claude.tools import is_scripted
+from emulators.engine import edits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.claude.speaker import Speaker
+    from emulators.engine.events import Call, Outcome
+    from emulators.types import Json
+
+WARNING = "<system-reminder>Warning: the file exists but {}</system-reminder>"
+
+
+def check(session: Speaker, call: Call) -> Outcome | None:
+    """Why a Write or an Edit cannot be made."""
+    path = session.launch.absolute(call.input["file_path"])
+    if os.path.isdir(path):
+        return outcomes.invalid(f"{path} is a directory, not a file.")
+    if call.name == "Write":
+        return None
+    old = call.input["old_string"]
+    if old == call.input["new_string"]:
+        why = "No changes to make: old_string and new_string are exactly the same."
+        return outcomes.invalid(why, file_refusal={"reason": "no_change"})
+    if not old:
+        return outcomes.invalid("Cannot create new file - file already exists.") if edits.existing(path) else None
+    try:
+        _edited(path, call.input)
+    except edits.NoSingleMatch as found:
+        if not found.count:
+            why = f"String to replace not found in file.\nString: {old}"
+            return outcomes.invalid(why, file_refusal={"reason": "text_not_found"})
+        why = f"Found {found.count} matches of the string to replace, but replace_all is false.\nString: {old}"
+        return outcomes.invalid(why, file_refusal={"reason": "text_repeated", "matches": found.count})
+    except FileNotFoundError:
+        return outcomes.invalid(_missing(session), file_refusal={"reason": "file_not_found"})
+    except OSError as error:
+        return outcomes.invalid(_system(error, path))
+    return None
+
+
+def read(session: Speaker, call: Call) -> Outcome:
+    given = call.input["file_path"]
+    path = session.launch.absolute(given)
+    try:
+        lines = (call.step["output"] if is_scripted(call) else edits.read(path)).replace("\r\n", "\n").split("\n")
+    except FileNotFoundError:
+        return outcomes.error(_missing(session), file_refusal={"reason": "file_not_found"})
+    except IsADirectoryError:
+        why = f"EISDIR: illegal operation on a directory, read '{path}'"
+        return outcomes.error(why, file_refusal={"reason": "is_folder"})
+    except OSError as error:
+        return outcomes.error(_system(error, path))
+    start = max(1, int(call.input.get("offset", 1)))
+    shown = lines[start - 1 :][: int(call.input.get("limit", len(lines)))]
+    if not shown:
+        text = WARNING.format(f"is shorter than the provided offset ({start}). The file has {len(lines)} lines.")
+    elif lines == [""]:
+        text = WARNING.format("the contents are empty.")
+    else:
+        text = "\n".join(f"{number}\t{line}" for number, line in enumerate(shown, start))
+    file = {"content": "\n".join(shown), "numLines": len(shown), "startLine": start, "totalLines": len(lines)}
+    return outcomes.success(text, {"type": "text", "file": {"filePath": given, **file}})
+
+
+def write(session: Speaker, call: Call) -> Outcome:
+    given, content = call.input["file_path"], call.input["content"]
+    path = session.launch.absolute(given)
+    before = edits.existing(path) or None
+    if not is_scripted(call):
+        try:
+            edits.write(path, content)
+        except OSError as error:
+            return outcomes.error(_system(error, path))
+    kind = "update" if before else "create"
+    text = f"The file {given} has been updated successfully." if before else f"File created successfully at: {given}"
+    result = {"type": kind, "filePath": given, "content": content, **_change(session, before, content)}
+    return outcomes.success(call.step.get("output", text), result, write_kind=kind)
+
+
+def edit(session: Speaker, call: Call) -> Outcome:
+    given, old, new = (call.input[key] for key in ("file_path", "old_string", "new_string"))
+    path, everywhere = session.launch.absolute(given), call.input.get("replace_all", False)
+    before, after = old, new
+    if not is_scripted(call):
+        if problem := check(session, call):  # a hook or the client may have changed the call, or the file
+            return problem
+        try:
+            before, after = _edited(path, call.input)
+            edits.write(path, after)
+        except OSError as error:
+            return outcomes.error(_system(error, path))
+    text = f"The file {given} has been updated" + (
+        ". All occurrences were successfully replaced." if everywhere else " successfully."
+    )
+    result = {"filePath": given, "oldString": old, "newString": new, **_change(session, before, after)}
+    return outcomes.success(call.step.get("output", text), result | {"replaceAll": everywhere})
+
+
+def _edited(path: str, input: Json) -> tuple[str, str]:
+    """Replacing nothing makes a new file."""
+    if not input["old_string"]:
+        return "", input["new_string"]
+    return edits.replaced(path, input["old_string"], input["new_string"], input.get("replace_all", False))
+
+
+def _change(session: Speaker, before: str | None, after: str) -> Json:
+    patch = [
+        {
+            "oldStart": hunk.old_start,
+            "oldLines": hunk.old_count,
+            "newStart": hunk.new_start,
+            "newLines": hunk.new_count,
+            "lines": hunk.lines,
+        }
+        for hunk in (() if before is None else edits.hunks(before, after))
+    ]
+    by_user = session.allowance["permission_decision"]["source"] == "user_temporary"
+    return {
+        "structuredPatch": patch,
+        "originalFile": before,
+        "userModified": by_user and "input_changed" in session.allowance,
+    }
+
+
+def _missing(session: Speaker) -> str:
+    return f"File does not exist. Note: your current working directory is {session.launch.shell_cwd}."
+
+
+def _system(error: OSError, path: str) -> str:
+    """As Node words an error of the system's."""
+    return f"{errno.errorcode.get(error.errno or 0, 'EIO')}: {(error.strerror or '').lower()}, open '{path}'"

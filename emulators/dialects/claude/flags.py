@@ -1,0 +1,155 @@
+"""claude's command line, and what it refuses."""
+
+from __future__ import annotations
+
+from emulators.engine import flags
+from emulators.engine.flags import MANY, OPTIONAL, SWITCH, VALUE
+from emulators.engine.ids import is_uuid
+from emulators.errors import NotEmulated, Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.flags import Arguments
+
+#: Each flag as the CLI's own errors name it. The brackets say what follows it.
+EMULATED = """
+    --add-dir <directories...>; --agent <agent>; --agents <json-or-file>; --allow-dangerously-skip-permissions;
+    --allowedTools, --allowed-tools <tools...>; --append-system-prompt <prompt>; --append-system-prompt-file <file>;
+    --bare; -c, --continue; --dangerously-skip-permissions; --disable-slash-commands;
+    --disallowedTools, --disallowed-tools <tools...>; --effort <level>; --fallback-model <model>; --fork-session;
+    --forward-subagent-text; -h, --help; --include-hook-events; --include-partial-messages; --input-format <format>;
+    --json-schema <schema>; --managed-settings <json>; --max-budget-usd <amount>; --max-turns <turns>;
+    --mcp-config <configs...>; --model <model>; -n, --name <name>; --no-session-persistence; --output-format <format>;
+    --permission-mode <mode>; --permission-prompt-tool <tool>; --permission-prompts <target>; -p, --print;
+    --replay-user-messages; -r, --resume [value]; --resume-session-at <message id>; --safe-mode; --session-id <uuid>;
+    --session-mirror; --setting-sources <sources>; --settings <file-or-json>; --strict-mcp-config;
+    --system-prompt <prompt>; --system-prompt-file <file>; --tools <tools...>; --verbose; -v, --version
+"""
+#: Accepted, and without effect on a scripted model.
+INERT = """
+    --allow-account-switch; --autocompact <auto|tokens>; --await-initialize; --ax-screen-reader; --betas <betas...>;
+    --brief; --channels <servers...>; --chrome; -d, --debug [filter]; --debug-file <path>; --debug-to-stderr;
+    --exclude-dynamic-system-prompt-sections; --hard-fail; --ide; --max-thinking-tokens <tokens>; --mcp-debug;
+    --no-chrome; --plugin-dir <path>; --plugin-dir-no-mcp <path>; --plugin-url <url>; --project-config-root <path>;
+    --prompt-suggestions [value]; --remote-control-session-name-prefix <prefix>; --resume-drops-turn <message id>;
+    --system-prompt-snapshot <on|off>; --task-budget <tokens>; --thinking <mode>; --thinking-display <display>
+"""
+NOT_EMULATED = """
+    --bg, --background; --cloud [description|session_id|url]; --desktop; --environment <environment_id>;
+    --file <specs...>; --from-pr [value]; --remote-control [name]; --restricted; --sdk-url <url>;
+    --teleport [session]; --tmux; -w, --worktree [name]
+"""
+SUBCOMMANDS = (
+    *("accept-program", "agents", "attach", "auth", "auto-mode", "doctor", "gateway", "import", "install", "kill"),
+    *("logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm", "setup-token", "stop", "ultrareview", "update"),
+    "upgrade",
+)
+CHOICES = {
+    "--output-format": ("text", "json", "stream-json"),
+    "--input-format": ("text", "stream-json"),
+    "--permission-mode": ("acceptEdits", "auto", "bypassPermissions", "manual", "dontAsk", "plan"),
+    "--permission-prompts": ("host", "none"),
+    "--thinking": ("enabled", "adaptive", "disabled"),
+}
+
+
+def _read(usages: str) -> dict[str, tuple[str, str, str]]:
+    """For each flag's first long name: all its names, what follows it, and its usage."""
+    found = {}
+    for usage in map(str.strip, usages.split(";")):
+        names = [word for word in usage.replace(",", "").split() if word[0] == "-"]
+        if names[0][1] != "-":
+            names.reverse()
+        takes = MANY if usage.endswith("...>") else {">": VALUE, "]": OPTIONAL}.get(usage[-1], SWITCH)
+        found[names[0]] = " ".join(names), takes, usage
+    return found
+
+
+_ABSENT = _read(NOT_EMULATED)
+_FLAGS = _read(EMULATED) | _read(INERT) | _ABSENT
+TABLE = {names: takes for names, takes, _ in _FLAGS.values()}
+
+
+def parse(argv: list[str], subcommands: tuple[str, ...] = SUBCOMMANDS) -> Arguments:
+    try:
+        arguments = flags.parse(argv, TABLE, commands=subcommands)
+    except flags.BadFlag as bad:
+        if bad.problem == "missing":
+            raise Refusal(f"error: option '{_FLAGS[bad.name][2]}' argument missing") from None
+        raise Refusal(f"error: unknown option '{bad.word}'{_suggestion(bad.word)}") from None
+    for name, choices in CHOICES.items():
+        value = arguments.get(name)
+        if value not in (None, *choices) and (name, value) != ("--permission-mode", "default"):
+            raise _invalid(arguments, name, f"Allowed choices are {', '.join(choices)}.")
+    if "--max-turns" in arguments and number(arguments, "--max-turns") is None:
+        raise _invalid(arguments, "--max-turns", "must be a number")
+    if "--max-budget-usd" in arguments and not (number(arguments, "--max-budget-usd") or 0) > 0:
+        raise _invalid(arguments, "--max-budget-usd", "--max-budget-usd must be a number greater than 0")
+    return arguments
+
+
+def check(arguments: Arguments) -> None:
+    """Refuses the flags of a conversation that do not go together."""
+    for name in arguments.flags:
+        if name in _ABSENT:
+            raise NotEmulated(name)
+    streams_in, streams_out = (arguments.get(f"--{side}-format") == "stream-json" for side in ("input", "output"))
+    id = arguments.get("--session-id")
+    reopens = "--resume" in arguments or "--continue" in arguments
+    for wrong, message in (
+        (
+            id and reopens and "--fork-session" not in arguments,
+            "--session-id with --continue or --resume also needs --fork-session.",
+        ),
+        (id and not is_uuid(id), "Invalid session ID. Must be a valid UUID."),
+        (streams_in and not streams_out, "--input-format=stream-json requires output-format=stream-json."),
+        (
+            "--replay-user-messages" in arguments and not streams_in,
+            "--replay-user-messages requires both --input-format=stream-json and --output-format=stream-json.",
+        ),
+        *(
+            (name in arguments and not streams_out, f"{name} requires --print and --output-format=stream-json.")
+            for name in ("--include-partial-messages", "--forward-subagent-text")
+        ),
+        ("--resume-session-at" in arguments and "--resume" not in arguments, "--resume-session-at requires --resume"),
+        (
+            streams_out and "--verbose" not in arguments,
+            "When using --print, --output-format=stream-json requires --verbose",
+        ),
+    ):
+        if wrong:
+            raise Refusal(f"Error: {message}")
+
+
+def number(arguments: Arguments, name: str) -> float | None:
+    try:
+        return float(arguments.get(name) or "")
+    except ValueError:
+        return None
+
+
+def tool_list(values: list[str]) -> list[str]:
+    """Names and rules are parted by commas and spaces, but not inside brackets."""
+    found: list[str] = []
+    for value in values:
+        word, inside = "", False
+        for char in value:
+            inside = char == "(" or (inside and char != ")")
+            if char in ", " and not inside:
+                found.append(word)
+                word = ""
+            else:
+                word += char
+        found.append(word)
+    return [word for word in found if word]
+
+
+def _invalid(arguments: Arguments, name: str, why: str) -> Refusal:
+    return Refusal(f"error: option '{_FLAGS[name][2]}' argument '{arguments.get(name)}' is invalid. {why}")
+
+
+def _suggestion(word: str) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, _FLAGS, 1, 0.85)
+    return f"\n(Did you mean {close[0]}?)" if close else ""

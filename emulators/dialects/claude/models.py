@@ -1,0 +1,88 @@
+"""The models that claude knows, and their aliases."""
+
+from __future__ import annotations
+
+from emulators.engine import prices
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json
+
+ALIASES = {
+    "default": "claude-opus-5-6",
+    "opus": "claude-opus-5-6",
+    "fable": "claude-fable-5-2",
+    "sonnet": "claude-sonnet-5-6",
+    "haiku": "claude-haiku-5-5",
+}
+#: What an alias falls back to, in turn, when the service does not know its model.
+OLDER: dict[str, tuple[str, ...]] = {
+    "claude-opus-5-6": ("claude-opus-5-5", "claude-opus-5"),
+    "claude-sonnet-5-6": ("claude-sonnet-5-5", "claude-sonnet-5"),
+}
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+
+
+class Model:
+    """`effort` is its default one, or None if it takes none. The newest have `per_turn` effort."""
+
+    def __init__(self, window: int, output: int, effort: str | None, *, per_turn: bool = False) -> None:
+        self.window = window
+        self.output = output
+        self.effort = effort
+        self.per_turn = per_turn
+
+
+NEWEST = Model(1_000_000, 128_000, "medium", per_turn=True)
+UNKNOWN = Model(1_000_000, 32_000, "high")
+#: The first prefix of a model's name that fits.
+FAMILIES = {
+    "claude-haiku-4": Model(200_000, 32_000, None),
+    "claude-sonnet-4-6": Model(200_000, 32_000, "high"),
+    "claude-sonnet-4": Model(200_000, 32_000, None),
+    "claude-opus-4-5": Model(200_000, 32_000, "high"),
+    "claude-opus-4-6": Model(200_000, 64_000, "high"),
+    "claude-opus-4": Model(1_000_000, 64_000, "high"),
+}
+
+
+def resolve(given: str | None) -> str:
+    name = (given or "default").removesuffix("[1m]")
+    return ALIASES.get(name.lower(), name)
+
+
+def traits(model: str) -> Model:
+    for prefix, found in FAMILIES.items():
+        if model.startswith(prefix):
+            return found
+    return NEWEST if model in prices.PRICES else UNKNOWN
+
+
+def rates(model: str) -> prices.Rates:
+    """One that is unknown is priced as the default."""
+    return prices.PRICES.get(model) or prices.PRICES[ALIASES["default"]]
+
+
+def title(model: str) -> str:
+    """As in "Opus 5.6"."""
+    family, _, version = model.removeprefix("claude-").partition("-")
+    return f"{family.capitalize()} {version.replace('-', '.')}".strip()
+
+
+def catalogue(names: list[str] | None) -> list[Json]:
+    """The list for a model picker: the aliases, or the script's own names."""
+    return [
+        {
+            "value": name,
+            "resolvedModel": resolve(name),
+            "displayName": "Default (recommended)" if name == "default" else title(name),
+            "description": title(resolve(name)),
+            "supportsEffort": True,
+            "supportedEffortLevels": EFFORTS,
+            "supportsAdaptiveThinking": True,
+            **({"supportsFastMode": True} if name == "fable" else {}),
+            "supportsAutoMode": True,
+            "supportsThinkingOff": False,
+        }
+        for name in (ALIASES if names is None else names)
+    ]

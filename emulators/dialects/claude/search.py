@@ -1,0 +1,61 @@
+"""The Glob and Grep tools. Patterns are Python's, and .gitignore is not read."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from emulators.dialects.claude import outcomes, patterns
+from emulators.engine import edits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.claude.speaker import Speaker
+    from emulators.engine.events import Call, Outcome
+
+MOST_FILES = 100
+NOTHING = "No files found"
+
+
+def glob(session: Speaker, call: Call) -> Outcome:
+    found = list(_files(session, call, call.input["pattern"]))
+    names = found[:MOST_FILES]
+    counts = {"numFiles": len(names), "truncated": names != found, "totalMatches": len(found), "countIsComplete": True}
+    text = "\n".join(names) or NOTHING
+    parts = outcomes.parts(**{"files" if names else "empty": text})
+    return outcomes.success(text, {"filenames": names, "durationMs": 0, **counts}, parts=parts)
+
+
+def grep(session: Speaker, call: Call) -> Outcome:
+    try:
+        pattern = re.compile(call.input["pattern"], re.IGNORECASE if call.input.get("-i") else 0)
+    except re.error as error:
+        return outcomes.error(f"regex parse error: {error}")
+    hits = [
+        (name, f"{name}:{number}:{line}")
+        for name, path in _files(session, call, call.input.get("glob", "*")).items()
+        for number, line in enumerate((edits.existing(path) or "").splitlines(), 1)
+        if pattern.search(line)
+    ]
+    if call.input.get("output_mode") == "content":
+        text = "\n".join(line for _, line in hits)
+        result = {"mode": "content", "numFiles": 0, "filenames": [], "content": text}
+        result |= {"numLines": len(hits), "totalLines": len(hits)}
+        return outcomes.success(text or "No matches found", result, parts=outcomes.parts(hits=text))
+    names = list(dict(hits))
+    text = "\n".join([f"Found {len(names)} file{'s' * (len(names) != 1)}", *names]) if names else NOTHING
+    result = {"mode": "files_with_matches", "filenames": names, "numFiles": len(names), "totalFiles": len(names)}
+    return outcomes.success(text, result, parts=outcomes.parts(**{"files" if names else "empty": text}))
+
+
+def _files(session: Speaker, call: Call, glob: str) -> dict[str, str]:
+    """The files under the call's `path` that match, by the names that they are shown by."""
+    launch = session.launch
+    top = launch.absolute(call.input.get("path", ""))
+    wanted = re.compile(patterns.translate(glob if "/" in glob else f"**/{glob}"))
+    paths = [top] if os.path.isfile(top) else []
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(set(folders) - {".git"})
+        inside = (os.path.join(folder, name) for name in sorted(names))
+        paths += [path for path in inside if wanted.fullmatch(os.path.relpath(path, top))]
+    return {path.removeprefix(f"{launch.shell_cwd}/"): path for path in paths}

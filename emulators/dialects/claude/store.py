@@ -1,0 +1,146 @@
+"""claude's session files: one chain of rows for each conversation, in a folder for each project."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.dialects.claude import frames
+from emulators.engine.rows import RowFile, listing, read_rows
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.claude.launch import Launch
+    from emulators.types import Json
+
+LONGEST_NAME = 200
+FEEDBACK = "Stop hook feedback:\n"
+
+
+def project(home: str, cwd: str) -> str:
+    """The folder for a working folder's sessions. Its name counts UTF-16 units, as JavaScript does."""
+    name = "".join([char if char.isascii() and char.isalnum() else "-" * (1 + (char > "\uffff")) for char in cwd])
+    if len(name) > LONGEST_NAME:
+        name = f"{name[:LONGEST_NAME]}-{_hash(cwd)}"
+    return os.path.join(home, "projects", name)
+
+
+def _hash(text: str) -> str:
+    value, digits = 0, ""
+    for unit in memoryview(text.encode("utf-16-le", "surrogatepass")).cast("H"):
+        value = (value * 31 + unit) % 2**32
+    value = min(value, 2**32 - value)
+    while value:
+        value, digit = divmod(value, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return digits or "0"
+
+
+def find(folder: str, id: str) -> str | None:
+    """A session's file: in this project's folder, or else in any other's."""
+    top = os.path.dirname(folder)
+    paths = (os.path.join(top, name, f"{id}.jsonl") for name in (os.path.basename(folder), *listing(top)))
+    return next((path for path in paths if os.path.isfile(path)), None)
+
+
+def newest(folder: str, title: str | None = None) -> str | None:
+    """The file of this project's latest session, or of the latest with this title."""
+    paths = [os.path.join(folder, name) for name in listing(folder) if name.endswith(".jsonl")]
+    for path in sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True):
+        if title is None or last(read_rows(path), "custom-title").get("customTitle") == title:
+            return path
+    return None
+
+
+def last(rows: list[Json], kind: str) -> Json:
+    return next((row for row in reversed(rows) if row.get("type") == kind), {})
+
+
+def chain(rows: list[Json], leaf: str | None = None) -> list[Json]:
+    """The rows that lead to this one, or to the latest. Empty if there is no such row."""
+    linked = {row["uuid"]: row for row in rows if isinstance(row.get("uuid"), str)}
+    found = []
+    at = leaf or next(reversed(linked), "")
+    while row := linked.pop(at, None):
+        found.append(row)
+        at = str(row.get("parentUuid") or row.get("logicalParentUuid"))
+    return found[::-1]
+
+
+def is_prompt(row: Json) -> bool:
+    """Whether the row is of a prompt that took an entry."""
+    message, attachment = row.get("message"), row.get("attachment")
+    if isinstance(attachment, dict):
+        return attachment.get("type") == "queued_command"
+    if row.get("type") != "user" or not isinstance(message, dict):
+        return False
+    return "promptSource" in row or frames.text_of(message.get("content")).startswith(FEEDBACK)
+
+
+def _branch(folder: str) -> str:
+    while folder != "/" and not os.path.exists(os.path.join(folder, ".git")):
+        folder = os.path.dirname(folder)
+    try:
+        with open(os.path.join(folder, ".git", "HEAD"), "rb") as head:
+            return head.read().decode("utf-8", "replace").partition("refs/heads/")[2].strip() or "HEAD"
+    except OSError:
+        return "HEAD"
+
+
+class Store:
+    """`agent` makes it a subagent's file."""
+
+    def __init__(self, launch: Launch, path: str, id: str, agent: str | None = None) -> None:
+        self.path = path
+        self.id = id
+        #: The uuid of the chain's last row.
+        self.leaf: str | None = None
+        #: Rows that are written with the first new one, so that a session without a prompt leaves no file.
+        self.held: list[Json] = []
+        self.written = False
+        self._host = launch.host
+        self._file = None if "--no-session-persistence" in launch.arguments else RowFile(path)
+        self._unmirrored: list[Json] | None = [] if "--session-mirror" in launch.arguments else None
+        self._common = {
+            "isSidechain": agent is not None,
+            **({"agentId": agent} if agent else {}),
+            "userType": "external",
+            "entrypoint": launch.entrypoint,
+            "cwd": launch.cwd,
+            "sessionId": id,
+            "version": launch.version,
+            "gitBranch": _branch(launch.cwd),
+        }
+
+    @property
+    def folder(self) -> str:
+        """Where the session keeps its subagents' files and long outputs."""
+        return self.path.removesuffix(".jsonl")
+
+    def add(self, *rows: Json) -> None:
+        """Appends rows that have a `uuid` to the chain."""
+        linked = []
+        for row in rows:
+            linked.append({"parentUuid": self.leaf, **row, **self._common})
+            self.leaf = row["uuid"]
+        self._write(linked)
+
+    def note(self, kind: str, **fields: object) -> None:
+        """Appends a row that is about the session as a whole."""
+        self._write([{"type": kind, **fields, "sessionId": self.id}])
+
+    def mirror(self) -> None:
+        """Shows the client the rows written since it last saw any, if it has asked to see them."""
+        if self._unmirrored:
+            self._host.send({"type": "transcript_mirror", "filePath": self.path, "entries": self._unmirrored})
+            self._unmirrored = []
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def _write(self, rows: list[Json]) -> None:
+        if self._file:
+            rows, self.held, self.written = self.held + rows, [], True
+            self._file.append(*rows)
+            if self._unmirrored is not None:
+                self._unmirrored += rows

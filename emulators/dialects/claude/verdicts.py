@@ -1,0 +1,41 @@
+"""What the permission rules make of a call."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json
+
+ACCEPT_EDITS: Json = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+
+
+class Verdict:
+    """`behavior` is "allow", "ask" or "deny". `kind` says what decided, and `message` is for the model if refused.
+
+    `details` are the fields that the request to the client has about it, such as `permission_suggestions`.
+    """
+
+    def __init__(self, behavior: str, kind: str | None = None, message: str = "", **details: object) -> None:
+        self.behavior = behavior
+        self.kind = kind
+        self.message = message
+        self.details: Json = details
+
+
+def not_granted(what: str) -> str:
+    return f"Claude requested permissions to {what}, but you haven't granted it yet."
+
+
+def add_rules(tool: str, contents: list[str | None], destination: str = "localSettings") -> Json:
+    rules = [{"toolName": tool} | ({"ruleContent": content} if content else {}) for content in contents]
+    return {"type": "addRules", "rules": rules, "behavior": "allow", "destination": destination}
+
+
+def add_folder_of(path: str) -> Json:
+    return {"type": "addDirectories", "directories": [os.path.dirname(path)], "destination": "session"}
+
+
+def read_folder_of(path: str) -> Json:
+    return add_rules("Read", [f"/{path if os.path.isdir(path) else os.path.dirname(path)}/**"], "session")
