@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from emulators.types import Json
@@ -48,6 +49,9 @@ class Asked:
     read_only: bool = False
     system: str = ""
     schema: Json | None = None
+    #: The CLI's environment, and its arguments where they can be seen.
+    env: Mapping[str, str] = field(default_factory=dict)
+    argv: list[str] = field(default_factory=list)
     #: The answer to a request that is no turn: a title, a summary, a check.
     errand: str | None = None
     #: Whether that errand is to shorten the conversation.

@@ -7,11 +7,12 @@ any steering, in its next request.
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from emulators.engine import waiting
-from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Stop, Turn
+from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Stop, Turn, Usage
 from emulators.engine.player import Player
 from emulators.engine.session import Session
 from emulators.real import playable
@@ -37,7 +38,6 @@ class Exchange:
 class Conversation(Session):
     def __init__(self, model: Model, first: Exchange, parent: Conversation | None) -> None:
         super().__init__(model.process, first.asked.session, first.asked.cwd or first.peer.cwd, parent)
-        self._model = model
         self._driver = model.driver
         self.steering_cuts = model.driver.steering_cuts
         self.exchange = first
@@ -64,7 +64,7 @@ class Conversation(Session):
     def look_for_steering(self, reply: Reply) -> None:
         """A CLI says nothing to its model of a steering message until the message under way has ended."""
         listening = reply is self._listening and not self.steering
-        if listening and self._driver.steered(self._model.env, self.exchange.asked):
+        if listening and self._driver.steered(self.exchange.asked):
             self.steering.append(HELD)
             waiting.wake()
 
@@ -128,6 +128,12 @@ class Conversation(Session):
             return False
         return bool(self.requests) or self.exchange.peer.ended or (reply.gone and not self.steering_cuts)
 
+    def wait(self, until: Callable[[], object], timeout: float | None = None) -> bool:
+        message = self.turn.messages[-1] if self.turn.messages else None
+        if message and message.requested and not message.closed:
+            self.exchange.reply.hold()
+        return super().wait(until, timeout)
+
     def _hear(self, prompt: Prompt) -> None:
         super()._hear(prompt)
         if prompt.kind == "goal" and self._driver.goal_met and not self.player.scripted:
@@ -139,7 +145,7 @@ class Conversation(Session):
 
     def steerable(self) -> bool:
         self._listening = self.exchange.reply
-        return True
+        return self._driver.steerable(self.exchange.asked)
 
     def is_call(self, step: Step) -> bool:
         return self._driver.is_call(step, self.exchange.asked)
@@ -176,7 +182,7 @@ class Conversation(Session):
             if call.step["do"] != "answer":
                 self.record("tool", name=call.name, input=call.input, allowed=None, step=call.step["do"])
             raise waiting.Interrupted
-        outcome = self._driver.outcome(call, result)
+        outcome = self._driver.outcome(call, result, self.exchange.asked)
         coming = self.requests[0]
         moved_on = coming.peer is not self.exchange.peer or coming.asked.turn != self.exchange.asked.turn
         kinds = {said.kind for said in self._fresh(coming.asked)}
@@ -186,9 +192,13 @@ class Conversation(Session):
         return outcome
 
     def take_steering(self, message: Message) -> list[Prompt]:
-        if HELD in self.steering:
-            self.steering[:] = self._take("steer") if self._await() else []
-        taken, self.steering[:] = self.steering[:], []
+        while HELD in self.steering and self._await():
+            if prompts := self._take("steer"):
+                self.steering[:] = prompts
+            else:  # claude first asks a silent model to speak
+                self.exchange.reply.open(Usage())
+                self.exchange.reply.close(Usage())
+        taken, self.steering[:] = [prompt for prompt in self.steering if prompt is not HELD], []
         return taken
 
     # How it is told of events

@@ -45,6 +45,7 @@ class Model:
                 reply.say(asked.errand)
             return None
         exchange = Exchange(asked, reply, self.peers.behind(port))
+        asked.env, asked.argv = self.env, exchange.peer.argv
         PeerJournal.serving.pid = exchange.peer.pid
         with self._lock:
             conversation = self._conversations.get(asked.session)

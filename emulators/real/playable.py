@@ -38,6 +38,7 @@ def kinds(plan: Plan | None) -> Counter[str]:
     most: Counter[str] = Counter()
     for entry in _entries(plan) if plan else ():
         most |= Counter(step["do"] for step in _walk(entry.get("steps", [])))
+        most |= Counter(["wait_steer"] if "call" in entry else [])  # a function may yield it
     return most
 
 

@@ -40,7 +40,7 @@ class Stub(ThreadingTCPServer):
         """Takes up the stage's script, and points the CLIs here. Call it again after `stage.load`."""
         if self._stage.plan:
             playable.check(self._stage.plan)
-        settings.apply(self._stage.env, self.url, self._stage.plan)
+        settings.apply(self._stage.env, self.url, playable.kinds(self._stage.plan))
         for model in self.models.values():
             model.load(self._stage.script)
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
-from emulators.real import playable
 from emulators.real.clis import DRIVERS
-from emulators.script.plan import Plan
 
 #: The variables through which a CLI could reach a model's provider.
 PROVIDER_VARIABLES = (
@@ -26,12 +25,12 @@ PROVIDER_VARIABLES = (
 )
 
 
-def apply(env: dict[str, str], url: str, plan: Plan | None) -> None:
-    """Changes the environment, and the settings in the homes that it names."""
+def apply(env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
+    """Changes the environment, and the settings in the homes that it names. `steps` counts the script's, by kind."""
     for name in [name for name in env if any(fnmatchcase(name, pattern) for pattern in PROVIDER_VARIABLES)]:
         del env[name]
     for name in ("NO_PROXY", "no_proxy"):
         hosts = [*filter(None, (env.get(name) or env.get(name.swapcase(), "")).split(",")), "127.0.0.1"]
         env[name] = ",".join(dict.fromkeys(hosts))
     for cli, driver in DRIVERS.items():
-        driver.configure(env, f"{url}/{cli}", playable.kinds(plan))
+        driver.configure(env, f"{url}/{cli}", steps)

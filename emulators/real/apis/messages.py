@@ -34,6 +34,7 @@ def read(body: Json, session: str, prompts_in: Callable[[Json], list[Said]]) -> 
         if message["role"] == "assistant":
             asked.answered = len(asked.prompts)
             continue
+        asked.effort = message.get("output_config", {}).get("effort", asked.effort)
         asked.prompts += prompts_in(message)
         for block in blocks(message["content"]):
             if block["type"] == "tool_result":

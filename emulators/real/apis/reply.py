@@ -33,6 +33,9 @@ class Reply:
     def open(self, usage: Usage) -> None:
         raise NotImplementedError
 
+    def hold(self) -> None:
+        """The model is about to be silent."""
+
     def begin(self, block: Block) -> None:
         raise NotImplementedError
 

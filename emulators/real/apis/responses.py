@@ -23,9 +23,13 @@ class ResponsesReply(Reply):
     call_prefix = "call"
 
     def open(self, usage: Usage) -> None:
-        self._response = {"id": new_id("resp"), "model": self.model}
-        self._items = 0
-        self._event("response.created", response=self._response)
+        if not self.opened:
+            self._response = {"id": new_id("resp"), "model": self.model}
+            self._items = 0
+            self._event("response.created", response=self._response)
+
+    def hold(self) -> None:
+        self.open(Usage())  # steering cuts only a response that has begun
 
     def begin(self, block: Block) -> None:
         self._item: Json
@@ -81,8 +85,7 @@ class ResponsesReply(Reply):
             kind = "server_error" if status >= 500 else "invalid_request_error"
             error = {"message": message, "type": kind, "param": None, "code": code}
             return self._whole(status, jsontext.dumps({"error": error}))
-        if not self.opened:
-            self.open(Usage())
+        self.open(Usage())
         failed = {"status": "failed", "error": {"code": code, "message": message}}
         self._event("response.failed", response=self._response | failed)
         return self.finish()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from email.message import Message as Headers
@@ -10,6 +11,7 @@ from email.message import Message as Headers
 from emulators.engine import validation
 from emulators.engine.events import Call, Outcome
 from emulators.engine.schemas import smallest
+from emulators.real import stores
 from emulators.real.apis import messages
 from emulators.real.asked import Asked, Result, Said
 from emulators.real.clis.driver import KEY, Driver, last
@@ -36,6 +38,7 @@ CHATTER = (
     "This session is being continued from",
     "Continue from where you left off",
 )
+QUEUED = r'(?m)^\{"type":"queue-operation","operation":"(\w+)"'
 REMINDERS = re.compile(r"\s*<system-reminder>.*?</system-reminder>\s*\Z", re.S)
 #: An error result is a failure if the tool ran. Any other is a refusal, in words that a hook or the client may choose.
 FAILED = re.compile(
@@ -78,7 +81,14 @@ class Claude(Driver):
     def accepts(self, value: object, asked: Asked) -> bool:
         return not validation.problems(value, asked.schema or {})
 
-    def outcome(self, call: Call, result: Result) -> Outcome:
+    def steerable(self, asked: Asked) -> bool:
+        return not asked.argv or any(word.startswith("--input-format") for word in asked.argv)
+
+    def steered(self, asked: Asked) -> bool:
+        files = stores.find(self.name, asked.env, asked.session)
+        return bool(files) and last(QUEUED, max(files, key=os.path.getmtime).read_text(errors="replace")) == "enqueue"
+
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
         text = REMINDERS.sub("", result.text)
         if not result.is_error:
             answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None

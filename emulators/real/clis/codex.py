@@ -104,7 +104,7 @@ class Codex(Driver):
             return Call(call.id, "exec", f'// @exec: {{"yield_time_ms": {PATIENCE_MS}}}\n{program}', step)
         return Call(call.id, f"{namespace}/{name}" if namespace else name, given, step)
 
-    def outcome(self, call: Call, result: Result) -> Outcome:
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
         head, found, output = result.text.partition("\nOutput:\n")
         value = _parsed(output if found else head)
         if status := re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)", head, re.M):
@@ -118,6 +118,9 @@ class Codex(Driver):
         if not value and REFUSED.search(text[:400]):
             return Outcome(text, allowed=False, final="aborted by user" in text)
         return Outcome(text, failed=bool(FAILED.match(head) or value.get("isError")))
+
+    def steerable(self, asked: Asked) -> bool:
+        return "exec" not in asked.argv
 
     def sequel(self, call: Call, outcome: Outcome, asked: Asked) -> Step | None:
         if call.step["do"] != "subagent" or outcome.failed or not outcome.allowed:

@@ -39,7 +39,7 @@ class Driver:
     def read(self, headers: Headers, body: Json) -> Asked:
         raise NotImplementedError
 
-    def outcome(self, call: Call, result: Result) -> Outcome:
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
         """How a call went. `final` says that the CLI ended its turn on it."""
         raise NotImplementedError
 
@@ -63,7 +63,11 @@ class Driver:
         """The step that must follow, where the CLI takes one scripted step as two calls."""
         return None
 
-    def steered(self, env: Mapping[str, str], asked: Asked) -> bool:
+    def steerable(self, asked: Asked) -> bool:
+        """Whether a steering message could come, and the stub would learn of it."""
+        raise NotImplementedError
+
+    def steered(self, asked: Asked) -> bool:
         """Whether the CLI holds a steering message that it has not sent yet."""
         return False
 

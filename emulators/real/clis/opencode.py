@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections.abc import Mapping
+from contextlib import suppress
 from email.message import Message as Headers
 from pathlib import Path
 
 from emulators.dialects import about
 from emulators.engine.events import Call, Outcome
+from emulators.real import stores
 from emulators.real.apis import messages
 from emulators.real.asked import Asked, Result, Said
 from emulators.real.clis.driver import KEY, Driver, last, merge_json
@@ -22,6 +25,11 @@ REJECTED = ("The user rejected permission", "The user dismissed this question")
 ABORTED = ("Tool execution aborted", "[Tool execution was interrupted]")
 #: How the errors of the built-in tools begin. Any other is a plugin's refusal.
 FAILED = ("File ", "Could not find", "Found multiple", "No changes", "Cannot read", "Path is", "E", "Unknown agent")
+NEWEST_ROLE = "select json_extract(data, '$.role') role from message where session_id = ? order by id desc limit 1"
+EXIT_STATUS = (
+    "select json_extract(data, '$.state.metadata.exit') exit from part "
+    "where session_id = ? and json_extract(data, '$.callID') = ?"
+)
 BUDGETS = {16000: "high", 31999: "max"}
 
 
@@ -62,7 +70,13 @@ class Opencode(Driver):
             asked.errand, asked.compaction = "A summary.", True
         return asked
 
-    def outcome(self, call: Call, result: Result) -> Outcome:
+    def steerable(self, asked: Asked) -> bool:
+        return asked.argv[:1] != ["run"]
+
+    def steered(self, asked: Asked) -> bool:
+        return any(row["role"] == "user" for row in _stored(asked, NEWEST_ROLE, asked.session))
+
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
         text = result.text
         if text.startswith((NOT_OFFERED, DENIED, *REJECTED)):
             return Outcome(text, allowed=False, final=text.startswith(REJECTED) and "feedback" not in text)
@@ -72,7 +86,17 @@ class Opencode(Driver):
             ran = call.step["do"] in ("tool", "answer") or text.startswith(FAILED)
             return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
         answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
-        return Outcome("" if text == "(no output)" else text, answer=answer)
+        # The model is not told a command's exit status.
+        exits = _stored(asked, EXIT_STATUS, asked.session, call.id) if call.name == "bash" else []
+        return Outcome("" if text == "(no output)" else text, failed=any(row["exit"] for row in exits), answer=answer)
+
+
+def _stored(asked: Asked, statement: str, *values: str) -> list[Json]:
+    rows = []
+    for path in stores.find("opencode", asked.env):
+        with suppress(sqlite3.Error):
+            rows += stores.query(path, statement, *values)
+    return rows
 
 
 def _prompts(message: Json) -> list[Said]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
@@ -32,6 +33,11 @@ class Pi(Driver):
         merge_json(home / "models.json", forced={"providers": {"anthropic": provider}})
         merge_json(home / "settings.json", defaults={"retry": {"baseDelayMs": 10}})
         env["PI_OFFLINE"] = "1"
+        extension = home / "extensions" / "agentemu-steering.js"
+        extension.unlink(missing_ok=True)
+        if steps.get("wait_steer"):
+            extension.parent.mkdir(exist_ok=True)
+            shutil.copy(Path(__file__).with_name("steering.js"), extension)
 
     def read(self, headers: Headers, body: Json) -> Asked:
         asked = messages.read(body, headers.get("x-session-affinity", ""), _prompts)
@@ -51,7 +57,13 @@ class Pi(Driver):
         registered = f"{step.get('server')}_{step.get('name')}"  # by an extension
         return (registered if registered in asked.tools else name), given
 
-    def outcome(self, call: Call, result: Result) -> Outcome:
+    def steerable(self, asked: Asked) -> bool:
+        return _notice(asked).exists()
+
+    def steered(self, asked: Asked) -> bool:
+        return self.steerable(asked) and bool(_notice(asked).read_bytes())
+
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
         text = result.text
         if not result.is_error:
             return Outcome("" if text == "(no output)" else text)
@@ -59,6 +71,11 @@ class Pi(Driver):
             return Outcome(text, failed=True, final=True)
         ran = text != f"Tool {call.name} not found" if call.step["do"] == "tool" else FAILED.search(text)
         return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
+
+
+def _notice(asked: Asked) -> Path:
+    """The file that `steering.js` writes."""
+    return Path(asked.env["AGENTEMU_STATE"], f"pi-{asked.session}.steered")
 
 
 def _prompts(message: Json) -> list[Said]:

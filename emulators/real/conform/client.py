@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import count
+from subprocess import PIPE
 from typing import IO, Any
 from urllib.parse import urlsplit
 
@@ -87,9 +88,10 @@ class _Run:
         cwd = os.path.normpath(room.path(command.cwd))
         os.makedirs(cwd, exist_ok=True)
         env = {"PWD": cwd} | room.environment(command.env)
-        pipes: Json = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
-            self._process = process = subprocess.Popen(argv, cwd=cwd, env=env, start_new_session=True, **pipes)
+            self._process = process = subprocess.Popen(
+                argv, cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+            )
         except OSError as error:
             raise EmulatorError(f"cannot run {argv[0]}: {error.strerror}") from None
         for name, stream in self._streams.items():

@@ -14,14 +14,14 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
 
 from emulators.dialects import about
-from emulators.real import settings
+from emulators.real import playable, settings, stores
 from emulators.real.conform import patterns, props
 from emulators.real.conform.props import mcp
 from emulators.real.conform.scenario import Query, Scenario, Variables
@@ -53,7 +53,7 @@ class Room:
         self._lay()
         url = stack.enter_context(serve(stage)).url if real else NO_STUB
         if not real:
-            settings.apply(self.env, url, stage.plan)
+            settings.apply(self.env, url, {"retry": playable.kinds(stage.plan)["retry"]})
         stack.callback(stage.stop)  # before the stub goes
         self.env["PATH"] = os.pathsep.join([stage.bin, str(self.root / "bin"), "/usr/bin", "/bin"])
         self.env = self.environment(scenario.env)
@@ -138,9 +138,7 @@ def _put(path: Path, text: str) -> Path:
 def _rows(path: Path, query: str) -> list[Any]:
     """A column that holds JSON is compared as JSON."""
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as store:
-            store.row_factory = sqlite3.Row
-            rows = [dict(row) for row in store.execute(query)]
+        rows = stores.query(path, query)
     except sqlite3.Error as error:
         return [f"<{error}>"]
     return [

@@ -1,0 +1,189 @@
+"""The real CLIs on the model stub."""
+
+import http.client
+import json
+import subprocess
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+
+from emulators.real.serve import serve
+from emulators.stage.stage import Stage
+from emulators.state.journal import Reader
+from tests import wire
+
+every_cli = pytest.mark.parametrize("cli", wire.CLIS)
+SCHEMA = {"type": "object", "properties": {"good": {"type": "boolean"}}, "required": ["good"]}
+
+
+@contextmanager
+def stubbed(path):
+    with Stage(path, real=True) as stage, serve(stage):
+        yield stage
+
+
+def journal(state, *kinds):
+    return [event for event in Reader(str(state)).events() if event["event"] in kinds]
+
+
+def run(*words, **options):
+    return subprocess.run(["agentemu", *map(str, words)], capture_output=True, text=True, timeout=170, **options)
+
+
+@every_cli
+def test_run_plays_tools_branches_templates_and_a_retry(cli, real_clis, work, script):
+    after_failure = [{"retry": "server"}, {"shell": "printf fine"}, {"say": {"template": "{1} is {output}"}}]
+    steps = [
+        {"think": "Hm."},
+        {"write": {"path": "a.txt", "content": "one\n"}},
+        {"edit": {"path": "a.txt", "old": "one", "new": "two"}},
+        {"shell": "exit 3", "if_failed": after_failure},
+        {"say": "unreached"},
+    ]
+    path = script({"turns": [{"when": {"regex": r"fix (\w+)"}, "steps": steps, "usage": {"input": 70, "output": 9}}]})
+    state = work.parent / "state"
+    done = run(
+        "run", "--real", "--strict", "-s", path, "--state", state, "--", cli, *wire.ONE_SHOT[cli], input="fix it"
+    )
+    assert done.returncode == 0, done.stderr
+    assert wire.said(wire.frames(done.stdout.encode())) == ["it is fine"]
+    assert (work / "a.txt").read_text() == "two\n"
+    assert [event["failed"] for event in journal(state, "result")] == [False, False, True, False]
+    start, session, end, _ = events = journal(state, "start", "session", "end", "exit")
+    assert [event["event"] for event in events] == ["start", "session", "end", "exit"]
+    assert (session["cwd"], session["pid"]) == (str(work), start["pid"])
+    assert (end["usage"]["input"], end["usage"]["output"]) == (70, 9)
+    assert "it is fine" in run("log", "--state", state).stdout
+
+
+@every_cli
+def test_a_miss_fails_the_run_and_the_cli_s_retries_take_no_entry(cli, real_clis, work, script):
+    path = script({"turns": [{"steps": [{"fail": "server"}]}]})
+    turn = " ".join([cli, *wire.ONE_SHOT[cli]])
+    state = work.parent / "state"
+    done = run(
+        "run", "--real", "-s", path, "--state", state, "--", "sh", "-c", f"echo one | {turn}; echo two | {turn}; :"
+    )
+    assert done.returncode == 1
+    assert "used up" in done.stderr
+    assert [(event["prompt"].strip(), event["entry"]) for event in journal(state, "prompt")] == [
+        ("one", 0),
+        ("two", None),
+    ]
+    assert [event["failure"] for event in journal(state, "end")] == ["server", "rejected"]
+
+
+@every_cli
+def test_a_function_gets_outcomes_and_steering(cli, real_clis, work, script):
+    (work.parent / "agent.py").write_text(
+        "def play(request):\n"
+        "    ran = yield {'shell': 'printf made'}\n"
+        "    yield {'say': f'{ran.output} on {request.cli}'}\n"
+        "    yield {'shell': 'true'}\n"
+        "    told = yield {'wait': 'steer'}\n"
+        "    yield {'say': f'heard {told.steering}'}\n"
+    )
+    path = script({"turns": [{"call": "agent.py:play"}, {"when": {"turn": 3}, "reply": "third"}]})
+    with stubbed(path) as stage, wire.Conversation(cli, stage.path(cli), env=stage.env) as talk:
+        talk.open().prompt("go")
+        seen = talk.until(lambda frame: wire.said([frame]))
+        assert wire.said(seen) == [f"made on {cli}"]
+        while len(journal(stage.state, "result")) < 2:
+            assert talk.process.poll() is None
+            time.sleep(0.05)
+        talk.send({"type": "steer", "message": "left"}) if cli == "pi" else talk.prompt("left")
+        assert wire.said(talk.until(lambda frame: wire.said([frame]))) == ["heard left"]
+        talk.until(talk.ends_turn)
+        assert wire.said(talk.turn("more")) == ["third"]
+    assert [event["kind"] for event in journal(stage.state, "prompt")] == ["prompt", "steer", "prompt"]
+
+
+@pytest.mark.parametrize(
+    ("cli", "words", "env"),
+    [
+        ("claude", ["-p", "--permission-mode", "plan", "--model", "sonnet", "--effort", "high"], {}),
+        ("codex", ["exec", "-s", "read-only", "-m", "gpt-5.5", "-c", "model_reasoning_effort=high"], {}),
+        ("pi", ["-p", "--exclude-tools", "bash,edit,write", "--thinking", "high"], {}),
+        ("opencode", ["run", "--variant", "high"], {"OPENCODE_PERMISSION": '{"edit": "deny", "bash": "deny"}'}),
+    ],
+)
+def test_when_sees_the_request_and_a_refusal_takes_its_branch(cli, words, env, real_clis, work, script):
+    when = {"cli": cli, "read_only": True, "effort": "high", "cwd": str(work), "schema": True, "turn": 1}
+    steps = [
+        {"wait": "steer"},  # nobody can steer a one-shot turn
+        {"write": {"path": "a.txt", "content": "x"}, "if_refused": [{"answer": {"good": False}}]},
+    ]
+    with stubbed(script({"turns": [{"when": when, "steps": steps}]})) as stage:
+        prompt = f"Review it. Answer in this shape:\n\n{json.dumps(SCHEMA)}"
+        done = subprocess.run([cli, *words], input=prompt, env=stage.env | env, capture_output=True, text=True)
+    assert json.loads(done.stdout) == {"good": False}
+    assert not (work / "a.txt").exists()
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex", "opencode"])
+def test_a_subagent_plays_its_own_steps(cli, real_clis, script):
+    child = {"name": "general", "task": "look", "steps": [{"shell": "printf inside"}, {"say": "found"}]}
+    with stubbed(script({"turns": [{"steps": [{"subagent": child}, {"say": "done"}]}]})) as stage:
+        assert wire.said(wire.frames(wire.one_shot(cli, env=stage.env).stdout)) == ["done"]
+    parent, child = journal(stage.state, "session")
+    assert child["parent"] == parent["session"]
+    assert [(event["session"], event["text"]) for event in journal(stage.state, "say")] == [
+        (child["session"], "found"),
+        (parent["session"], "done"),
+    ]
+    assert len(journal(stage.state, "prompt")) == 1
+
+
+def test_a_function_s_pretended_call_never_runs(real_clis, work, script):
+    (work.parent / "agent.py").write_text("def play(request):\n    yield {'shell': 'touch ran', 'output': ''}\n")
+    path = script({"default": {"call": "agent.py:play"}})
+    done = run("run", "--real", "-s", path, "--", "claude", *wire.ONE_SHOT["claude"], input="go")
+    assert done.returncode == 1
+    assert "`output` beside `shell`" in done.stderr
+    assert not (work / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        ({"turns": [{"steps": [{"exit": 3}]}]}, "turns[0]: `exit`"),
+        ({"turns": [{"steps": [{"shell": "x", "if_failed": [{"hang": 1}]}]}]}, "`hang`"),
+        ({"default": {"steps": [{"shell": "x", "output": "y"}]}}, "default: `output` beside `shell`"),
+        ({"default": {"reply": "x", "after": [{"say": "y"}]}}, "`after`"),
+        ({"default": {"reply": "x", "usage": {"cost": 1}}}, "`usage.cost`"),
+        ({"default": {"reply": "x"}, "start": [{"steps": [{"exit": 1}]}]}, "`start`"),
+        ({"default": {"reply": "x"}, "clis": {"pi": {"version": "1"}}}, "`clis`"),
+    ],
+)
+def test_what_cannot_be_played_is_refused_before_anything_starts(given, named, work, script):
+    done = run("run", "--real", "-s", script(given), "--", "touch", "started")
+    assert done.returncode == 1
+    assert named in done.stderr
+    assert not (work / "started").exists()
+
+
+def test_provider_keys_are_removed(work, monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "GROQ_API_KEY", "AWS_PROFILE"):
+        monkeypatch.setenv(name, "the-users-own")
+    done = run("run", "--real", "--", "env")
+    assert "ANTHROPIC_BASE_URL=http://127.0.0.1:" in done.stdout
+    assert "the-users-own" not in done.stdout
+
+
+def test_a_state_used_again_keeps_the_user_s_settings(work):
+    state = work.parent / "state"
+    run("run", "--real", "--state", state, "--", "sh", "-c", 'echo "[features]" >> "$CODEX_HOME/config.toml"')
+    config = run("run", "--real", "--state", state, "--", "sh", "-c", 'cat "$CODEX_HOME/config.toml"').stdout
+    assert (config.count("base_url"), config.splitlines()[-1]) == (1, "[features]")
+
+
+@pytest.mark.parametrize(("own", "body", "status"), [(False, "{}", 404), (True, "not json", 400), (True, "[]", 400)])
+def test_the_stub_answers_only_its_own_url_and_survives_bad_requests(own, body, status, work):
+    with stubbed(None) as stage:
+        url = urlsplit(stage.env["ANTHROPIC_BASE_URL"])
+        connection = http.client.HTTPConnection(url.netloc, timeout=60)
+        connection.request("POST", f"{url.path if own else '/other/claude'}/v1/messages", body)
+        assert connection.getresponse().status == status
+        connection.close()
