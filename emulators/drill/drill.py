@@ -11,6 +11,7 @@ from emulators.drill.catalogue import Fault
 from emulators.drill.grading import COPED
 from emulators.drill.trial import CannotDrill, Subject, Trial
 from emulators.report.text import indented
+from emulators.stage import states
 
 #: Without `--timeout`: the limit of the plain run, and what a run under a fault has beyond a multiple of its time.
 PLAIN_SECONDS = 120.0
@@ -66,6 +67,8 @@ class Drill:
             # The fault is to blame only if the command still works without it.
             self.plain.append(self._plain("when it is run again without a fault"))
             result = self._result(fault, cli, result.trial, fault.suffix)
+        if result.trial:
+            states.remember(result.trial.folder)  # for `agentemu log`
         return result
 
     def reproduction(self, result: Result) -> str:

@@ -86,12 +86,12 @@ def _answered(trial: Trial) -> Counter[str]:
 
 
 def _lost(trial: Trial, plain: Sequence[Trial], suffix: str) -> str | None:
-    """An answer that every plain run passed on, and that this one was given but did not."""
-    given = set(_answers(trial))
-    for answer in dict.fromkeys(_answers(plain[0])):
+    """An answer that this run was given, but passed on less often than every plain run did."""
+    given = Counter(_answers(trial))
+    for answer, times in Counter(_answers(plain[0])).items():
         sent = answer + suffix if answer + suffix in given else answer
-        expected = sent in given and all(_passed_on(answer, run, _holds_word) for run in plain)
-        if expected and not _passed_on(sent, trial, str.__contains__):
+        expected = min(times, given[sent], *(_passed_on(answer, run, _count_words) for run in plain))
+        if expected and _passed_on(sent, trial, str.count) < expected:
             return sent
     return None
 
@@ -111,17 +111,16 @@ def _strings(value: object) -> Iterator[str]:
             yield from _strings(item)
 
 
-def _passed_on(answer: str, trial: Trial, holds: Callable[[str, str], bool]) -> bool:
-    """Whether the command printed the answer, as it is or as a string literal, or put it into a prompt."""
+def _passed_on(answer: str, trial: Trial, count: Callable[[str, str], int]) -> int:
+    """How often the command printed the answer, as it is or as a string literal, or put it into a prompt."""
     answer = answer.strip()
     literals = (json.dumps(answer), json.dumps(answer, ensure_ascii=False), repr(answer), ascii(answer))
     forms = {answer, *(literal[1:-1] for literal in literals)}
-    texts = [trial.stdout, *(event["prompt"] for event in trial.of("prompt"))]
-    return any(holds(text, form) for text in texts for form in forms)
+    return sum(count(trial.passed_on, form) for form in forms)
 
 
-def _holds_word(text: str, part: str) -> bool:
+def _count_words(text: str, part: str) -> int:
     """Not as a piece of a longer word, as `ok` is of `token`."""
-    if part.isalnum() and len(part) <= LONGEST_QUOTE:
-        return re.search(rf"(?<![^\W_]){part}(?![^\W_])", text) is not None
-    return part in text
+    if part.isalnum() and len(part) <= LONGEST_QUOTE and part in text:
+        return len(re.findall(rf"(?<![^\W_]){part}(?![^\W_])", text))
+    return text.count(part)

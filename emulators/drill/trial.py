@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO
 
 import psutil
@@ -60,6 +61,13 @@ class Trial:
     #: The CLI of each emulator that outlived the command, and a description of each other process that did.
     emulators_left: list[str]
     others_left: list[str]
+    #: The state folder.
+    folder: str
+
+    @cached_property
+    def passed_on(self) -> str:
+        """Where the command's use of an answer would show: its stdout and its prompts."""
+        return "\n".join([self.stdout, *(event["prompt"] for event in self.of("prompt"))])
 
     def of(self, kind: str) -> list[Json]:
         return [event for event in self.events if event["event"] == kind]
@@ -91,8 +99,17 @@ def run(subject: Subject, order: Json | None, limit: float) -> Trial:
         watch.catch_up()
         _kill(child)
         others = [left for left in stage.stop() if not any(left.endswith(f"(pid {pid})") for pid in watch.own)]
-        found = problems(stage.state, strict=False)
-        return Trial(status, seconds, _text(out), _text(err), watch.events, found, list(staying.values()), others)
+        return Trial(
+            status=status,
+            seconds=seconds,
+            stdout=_text(out),
+            stderr=_text(err),
+            events=watch.events,
+            problems=problems(stage.state, strict=False),
+            emulators_left=list(staying.values()),
+            others_left=others,
+            folder=stage.folder,
+        )
 
 
 class _Watch:

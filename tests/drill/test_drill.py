@@ -119,6 +119,10 @@ def test_a_driver_that_needs_the_exact_answer_is_given_it():
     assert grades(*FLAWED, "pi", "hello", "exact", faults=["split-character"]) == {"split-character": "coped"}
 
 
+def test_one_lost_answer_among_equal_ones_is_caught():
+    assert grades(*FLAWED, "pi", "a,b", "drops-long-lines", faults=["long-line"]) == {"long-line": "hid a failure"}
+
+
 def test_an_answer_that_is_garbled_on_its_way_to_the_next_prompt_is_caught():
     line = f'pi -p "review $({shlex.join(NAIVE)} pi hello)" > /dev/null'
     assert grades(*sh(line), faults=["split-character"]) == {"split-character": "hid a failure"}
