@@ -16,7 +16,7 @@ from emulators.engine import waiting
 from emulators.engine.channel import Channel
 from emulators.engine.process import cleanups
 from emulators.engine.wire import json_line
-from emulators.errors import EmulatorError, cause
+from emulators.errors import EmulatorError, Refusal, cause
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,7 +110,13 @@ class Host:
             if name not in self._served:
                 raise Thrown(f"agentemu: {name} is not emulated")
             return {"result": self._served[name](**params)}
-        except (Thrown, TypeError, LookupError, AttributeError) as error:  # the arguments are the user's code's
+        except (
+            Thrown,
+            Refusal,
+            TypeError,
+            LookupError,
+            AttributeError,
+        ) as error:  # the arguments are the user's code's
             return {"error": str(error)}
 
     def _follow(self) -> NoReturn:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.types import Json, Step
@@ -17,4 +19,8 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
             return "write", {"path": step["path"], "content": step["content"]}
         case "edit":
             return "edit", {"path": step["path"], "edits": [{"oldText": step["old"], "newText": step["new"]}]}
-    return (f"mcp__{step['server']}__{step['name']}" if "server" in step else step["name"]), step["input"]
+    return (mcp_name(step["server"], step["name"]) if "server" in step else step["name"]), step["input"]
+
+
+def mcp_name(server: str, tool: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]", "_", f"mcp__{server}__{tool}")

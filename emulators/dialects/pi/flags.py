@@ -6,19 +6,24 @@ from emulators.engine import flags
 from emulators.engine.flags import OPTIONAL, SWITCH, VALUE
 from emulators.errors import Refusal
 
-MODES = ("text", "json", "rpc")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 TABLE = {
-    "--agent-dir": VALUE,
+    "--agent-dir": OPTIONAL,
     "--api-key": VALUE,
     "--append-system-prompt": VALUE,
     "--approve -a": SWITCH,
     "--continue -c": SWITCH,
     "--exclude-tools -xt": VALUE,
+    "--export": VALUE,
     "--extension -e": VALUE,
     "--fork": VALUE,
     "--help -h": SWITCH,
     "--list-models": OPTIONAL,
-    "--mode": VALUE,
+    "--mode": OPTIONAL,
     "--model": VALUE,
     "--models": VALUE,
     "--name -n": VALUE,
@@ -45,16 +50,102 @@ TABLE = {
     "--theme": VALUE,
     "--thinking": VALUE,
     "--tools -t": VALUE,
+    "--tui-mode": OPTIONAL,
+    "--use-theme": OPTIONAL,
     "--verbose": SWITCH,
     "--version -v": SWITCH,
 }
+#: What these flags are said to require, when another flag comes in place of their value.
+REQUIRES = {
+    "--agent-dir": "a value",
+    "--mode": "text, json, or rpc",
+    "--tui-mode": "regular or fullscreen",
+    "--use-theme": "a theme name",
+}
+CHOICES = {"--mode": ("mode", ("text", "json", "rpc")), "--tui-mode": ("TUI mode", ("regular", "fullscreen"))}
+CONFLICTS = {
+    "--fork": ("--session", "--continue", "--resume", "--no-session"),
+    "--session-id": ("--session", "--continue", "--resume"),
+}
+#: No argument can hold this, so it can mark one that only looks like a flag.
+MARK = "\0"
 
 
-def parse(argv: list[str]) -> flags.Arguments:
-    try:
-        arguments = flags.parse(argv, TABLE, equals=False, clusters=False)
-    except flags.BadFlag as bad:
-        raise Refusal(f"Error: Unknown option: {bad.word}") from None
-    if (mode := arguments.get("--mode")) not in (None, *MODES):
-        raise Refusal(f'Error: Invalid mode "{mode}". Valid values: {", ".join(MODES)}')
+class Arguments(flags.Arguments):
+    def __init__(self) -> None:
+        super().__init__()
+        #: The `@file` words, without their sign.
+        self.files: list[str] = []
+        #: Long flags that pi does not know, without their dashes. An extension may yet claim them.
+        self.foreign: dict[str, str | bool] = {}
+
+    def names(self, flag: str) -> list[str] | None:
+        """A value that is a list with commas."""
+        value = self.get(flag)
+        return None if value is None else [name.strip() for name in value.split(",") if name.strip()]
+
+
+def parse(argv: list[str]) -> Arguments:
+    # After -p, a word that starts with three dashes is a prompt with front matter.
+    argv = [
+        MARK + word if word.startswith("---") and argv[at - 1 : at] in (["-p"], ["--print"]) else word
+        for at, word in enumerate(argv)
+    ]
+    arguments, table = Arguments(), dict(TABLE)
+    while True:
+        try:
+            found = flags.parse(argv, table, equals=False, clusters=False)
+            break
+        except flags.BadFlag as bad:
+            if bad.name == "--name":
+                raise Refusal("Error: --name requires a value") from None
+            if not bad.word.startswith("--") or len(bad.word.split()) > 1 or bad.word != bad.word.strip():
+                raise Refusal(f"Error: Unknown option: {bad.word}") from None
+            name, equals, value = bad.word[2:].partition("=")
+            arguments.foreign[name] = value if equals else True
+            if bad.problem == "missing":
+                argv.pop()
+            else:
+                table[bad.word] = SWITCH if equals else OPTIONAL
+    arguments.flags = found.flags
+    arguments.foreign |= {name: value for name in arguments.foreign if (value := found.get(f"--{name}") or "")}
+    arguments.files = [word[1:] for word in found.words if word.startswith("@")]
+    arguments.words = [word.removeprefix(MARK) for word in found.words if not word.startswith("@")]
+    if errors := [f"Error: {error}" for error in _errors(arguments)]:
+        raise Refusal("\n".join(errors))
     return arguments
+
+
+def check(arguments: Arguments) -> None:
+    """The refusals that `--version` comes before."""
+    if arguments.get("--mode") == "rpc" and arguments.files:
+        raise Refusal("Error: @file arguments are not supported in RPC mode")
+    for flag, others in CONFLICTS.items():
+        if flag in arguments and (given := [other for other in others if other in arguments]):
+            raise Refusal(f"Error: {flag} cannot be combined with {', '.join(given)}")
+    id = arguments.get("--session-id")
+    if id is not None and not (id.isascii() and id == id.strip("._-") and _without(id, "._-").isalnum()):
+        raise Refusal(
+            "Error: Session id must be non-empty, contain only alphanumeric characters, '-', '_', and '.', "
+            "and start and end with an alphanumeric character"
+        )
+
+
+def _without(text: str, characters: str) -> str:
+    return text.translate(dict.fromkeys(map(ord, characters)))
+
+
+def _errors(arguments: Arguments) -> Iterator[str]:
+    for flag, what in REQUIRES.items():
+        if flag in arguments and not arguments.all(flag):
+            yield f"{flag} requires {what}"
+    for flag, (what, valid) in CHOICES.items():
+        for value in arguments.all(flag):
+            if value not in valid:
+                yield f'Invalid {what} "{value}". Valid values: {", ".join(valid)}'
+    tools = arguments.names("--tools") or []
+    changes = [tool for tool in tools if tool[0] in "+-"]
+    if changes and changes != tools:
+        yield "--tools: tool names cannot be mixed with +name or -name entries"
+    elif pattern := next((change for change in changes if "*" in change), None):
+        yield f"--tools: +name and -name entries take exact tool names, not patterns: {pattern}"

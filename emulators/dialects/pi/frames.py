@@ -2,24 +2,45 @@
 
 from __future__ import annotations
 
+from emulators.dialects.pi.models import COSTS
 from emulators.engine import prices
+from emulators.engine.events import Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.events import Block, Call, Message, Usage
+    from typing import Any
+
+    from emulators.engine.events import Call, Message, Usage
     from emulators.types import Json
 
 BLOCK_NAMES = {"text": "text", "reasoning": "thinking"}
+#: The usage of a request that was never answered. It lacks two of the keys.
+UNANSWERED: Json = {**dict.fromkeys(COSTS, 0), "totalTokens": 0, "cost": dict.fromkeys((*COSTS, "total"), 0)}
+
+
+def present(**fields: object) -> Json:
+    """The fields that are not None: JavaScript leaves out what is undefined."""
+    return {key: value for key, value in fields.items() if value is not None}
 
 
 def text(content: str) -> list[Json]:
     return [{"type": "text", "text": content}]
 
 
-def block(block: Block) -> Json:
-    if block.kind == "text":
-        return {"type": "text", "text": block.text}
-    return {"type": "thinking", "thinking": block.text, "thinkingSignature": "c2ln"}
+def blocks_of(content: Any, kind: str) -> list[Json]:
+    """The blocks of one type in a message's content, which may come from a file or an extension."""
+    blocks = text(content) if isinstance(content, str) else content if isinstance(content, list) else []
+    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
+
+
+def text_of(content: Any, separator: str = "") -> str:
+    return separator.join(str(block.get("text", "")) for block in blocks_of(content, "text"))
+
+
+def block(kind: str, content: str) -> Json:
+    if kind == "text":
+        return {"type": "text", "text": content}
+    return {"type": "thinking", "thinking": content, "thinkingSignature": "c2ln"}
 
 
 def tool_call(call: Call) -> Json:
@@ -27,15 +48,42 @@ def tool_call(call: Call) -> Json:
 
 
 def content(message: Message) -> list[Json]:
-    return [block(one) for one in message.blocks] + ([tool_call(message.call)] if message.call else [])
+    calls = [tool_call(message.call)] if message.call else []
+    return [block(one.kind, one.text) for one in message.blocks] + calls
 
 
-def usage(usage: Usage, model: str, answered: bool = True) -> Json:
-    """A request that was never answered lacks two of the keys."""
-    rates = prices.PRICES.get(model, prices.FREE)
-    names = ("input", "output", "cacheRead", "cacheWrite")
-    cost: Json = dict(zip(names, prices.itemised(usage, rates), strict=True)) | {"total": prices.cost(usage, rates)}
-    counts: Json = dict(zip(names, (usage.input, usage.output, usage.cache_read, usage.cache_write), strict=True))
-    if not answered:
-        return counts | {"totalTokens": 0, "cost": cost}
-    return counts | {"totalTokens": usage.total, "cost": cost | {"totalFromProvider": False}, "cacheWrite1h": 0}
+def request(model: Json, level: str | None, now: int) -> Json:
+    """An assistant message before the model has said anything."""
+    message = {"role": "assistant", "content": [], "api": model["api"], "provider": model["provider"]}
+    message |= {"model": model["id"], "usage": UNANSWERED, "stopReason": "pending", "timestamp": now}
+    if level != "off" and model.get("compat", {}).get("supportsMidConvoEffort"):
+        message["providerThinkingLevel"] = "low" if level == "minimal" else level
+    return message
+
+
+def usage(usage: Usage, model: Json) -> Json:
+    table = model["cost"]
+    for tier in table.get("tiers", ()):
+        if usage.total - usage.output > tier["inputTokensAbove"]:
+            table = tier
+    rates = table["input"], table["output"], table["cacheRead"], table["cacheWrite"]
+    cost: Json = dict(zip(COSTS, [dollars or 0 for dollars in prices.itemised(usage, rates)], strict=True))
+    cost |= {"total": sum(cost.values()) if usage.cost is None else usage.cost, "totalFromProvider": False}
+    counts = {"input": usage.input, "output": usage.output, "cacheRead": usage.cache_read}
+    return {**counts, "cacheWrite": usage.cache_write, "totalTokens": usage.total, "cost": cost, "cacheWrite1h": 0}
+
+
+def outcome(result: Json, failed: bool | None = None) -> Outcome:
+    """A tool's `result`, as the engine takes it."""
+    failed = result.get("isError") is True if failed is None else failed
+    final = result.get("terminate") is True
+    return Outcome(text_of(result.get("content"), "\n"), failed=failed, final=final, native=result)
+
+
+def success(output: str, **fields: object) -> Outcome:
+    return outcome({"content": text(output), **present(**fields)})
+
+
+def error(message: str, allowed: bool = True) -> Outcome:
+    """What a tool that throws gives, and a call that never ran."""
+    return Outcome(message, failed=True, allowed=allowed, native={"content": text(message), "details": {}})

@@ -4,67 +4,58 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.pi import ABOUT, flags, store
-from emulators.dialects.pi.session import PiSession
-from emulators.engine.events import Prompt
+from emulators.dialects.pi import ABOUT, flags
+from emulators.dialects.pi.agent import Agent
 from emulators.engine.process import SIGHUP, SIGTERM
+from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
 
-DEFAULT_TOOLS = "read,bash,edit,write"
+SUBCOMMANDS = ("auth", "config", "install", "list", "mcp", "remove", "uninstall", "update")
 
 
 def main(process: Process, argv: list[str]) -> int:
+    if argv and argv[0] in SUBCOMMANDS:
+        from emulators.dialects.pi import probes
+
+        return probes.subcommand(process, argv)
     arguments = flags.parse(argv)
+    for level in arguments.all("--thinking"):
+        if level not in flags.LEVELS:
+            process.wire.error(f'Warning: Invalid thinking level "{level}". Valid values: {", ".join(flags.LEVELS)}\n')
     if "--version" in arguments:
         process.wire.write(f"{process.settings.get('version', ABOUT.version)}\n")
         return 0
+    flags.check(arguments)
+    agent = Agent(process, arguments)
+    if any(flag in arguments for flag in ("--help", "--list-models", "--export")):
+        from emulators.dialects.pi import probes
+
+        return probes.answer(agent)
+    if agent.mode == "text" and "--print" not in arguments and os.isatty(0) and os.isatty(1):
+        raise NotEmulated("the terminal interface (use --print, --mode json or --mode rpc)")
+    return _serve(agent)
+
+
+def _serve(agent: Agent) -> int:
+    process = agent.process
+
+    def end(number: int) -> None:
+        if hasattr(agent, "session"):
+            agent.shut_down()
+        process.exit(128 + number)
+
     for number in (SIGTERM, SIGHUP):
-        process.on_signal(number, lambda number: process.exit(128 + number))
+        process.on_signal(number, end)
     process.begin()
-    mode = arguments.get("--mode") or "text"
-    session = _open(process, arguments, quiet=mode == "text")
-    if mode == "rpc":
+    os.environ.update(AI_AGENT="pi", PI_CODING_AGENT="true")
+    agent.start()
+    if agent.mode == "rpc":
         from emulators.dialects.pi.rpc import Server
 
-        return Server(session).serve()
-    return _one_shot(session, arguments.words, mode)
+        return Server(agent).serve()
+    from emulators.dialects.pi import oneshot
 
-
-def _open(process: Process, arguments: Arguments, quiet: bool) -> PiSession:
-    cwd = os.getcwd()
-    folder = store.folder_for(process.home("PI_CODING_AGENT_DIR"), cwd)
-    id, fork = arguments.get("--session-id") or process.ids.uuid7(), arguments.get("--fork")
-    if existing := store.find(folder, id):
-        kept = store.Store.load(process.ids, existing)
-    else:
-        kept = store.Store.create(process.ids, folder, id, cwd, fork and store.find(folder, fork))
-    excluded = (arguments.get("--exclude-tools") or "").split(",")
-    tools = [tool for tool in (arguments.get("--tools") or DEFAULT_TOOLS).split(",") if tool not in excluded]
-    session = PiSession(process, kept, cwd, tools, quiet)
-    given = arguments.get("--model") or "anthropic/claude-opus-5-5"
-    session.provider, _, session.model = given.rpartition("/")
-    session.aliases, session.effort = [given], arguments.get("--thinking") or "medium"
-    session.system = "\n".join(arguments.all("--system-prompt") + arguments.all("--append-system-prompt"))
-    session.announce(resumed=bool(existing), forked_from=fork)
-    return session
-
-
-def _one_shot(session: PiSession, words: list[str], mode: str) -> int:
-    first = (session.process.read_input() or "").strip() + "".join(words[:1])
-    if mode == "json":
-        session.wire.send(session.store.header)
-    for prompt in filter(None, [first, *words[1:]]):
-        session.play(Prompt(prompt))
-    if mode == "json":
-        return 0
-    if "errorMessage" in session.assistant:
-        session.wire.error(f"{session.assistant['errorMessage']}\n")
-        return 1
-    for block in session.assistant.get("content", ()):
-        if block["type"] == "text":
-            session.wire.write(f"{block['text']}\n")
-    return 0
+    return oneshot.run(agent)

@@ -3,71 +3,133 @@
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.engine.events import Prompt
+from emulators.dialects.pi import commands, frames
+from emulators.dialects.pi.commands import NULL, Malformed, text_in
+from emulators.engine import waiting
+from emulators.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.pi.session import PiSession
+    from emulators.dialects.pi.agent import Agent
+    from emulators.dialects.pi.hooks import Extensions
     from emulators.types import Json
+
+#: How long the next command waits for one that an extension is still working on.
+ORDER_SECONDS = 2
 
 
 class Server:
-    def __init__(self, session: PiSession) -> None:
-        self.session = session
-        self.process = session.process
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        self.process = agent.process
+        #: The commands that are being served on threads of their own, and of those the shell commands.
+        self._busy: list[Json] = []
+        self._shells: list[object] = []
 
     def serve(self) -> int:
+        if self.agent.extensions:
+            self.agent.extensions.on_shutdown = self._leave_when_idle
+        self.agent.greet()
         for line in self.process.lines():
             try:
                 command = jsontext.loads(line)
             except ValueError as error:
-                self._refuse({"type": "parse"}, f"Failed to parse command: {error}")
+                why = error if line.strip() else "Unexpected end of JSON input"
+                self._refuse({"type": "parse"}, Malformed(f"Failed to parse command: {why}"))
                 continue
-            if handler := COMMANDS.get(command.get("type")):
-                handler(self, command)
+            if command is None:  # pi 1.10.0 crashes on this one value
+                self.process.violation("a command is null")
+                self.process.wire.error("TypeError: Cannot read properties of null (reading 'id')\n")
+                return 1
+            command = command if isinstance(command, dict) else {}
+            if command.get("type") == "extension_ui_response":
+                if self.agent.extensions:
+                    self.agent.extensions.dialogs.answer(command.get("id"), command)
+            elif self.agent.extensions:
+                self._serve_aside(command, self.agent.extensions)
             else:
-                self._refuse(command, f"Unknown command: {command.get('type', 'undefined')}")
-        self.process.wire.mute()  # pi shuts down at once, and only the session file hears of it
-        self.session.interrupt()
-        self.session.join(1)
+                self._serve(command)
+        self.agent.shut_down()
         return 0
 
-    def reply(self, command: Json, success: bool = True, **fields: object) -> None:
-        id = {"id": command["id"]} if "id" in command else {}
-        self.process.wire.send({**id, "type": "response", "command": command.get("type"), "success": success, **fields})
+    def _serve_aside(self, command: Json, extensions: Extensions) -> None:
+        """An extension may put a question to the client in any command, and the answer has to be read meanwhile."""
 
-    def _refuse(self, command: Json, error: str) -> None:
-        self.process.violation(error)
-        self.reply(command, False, error=error)
+        def serve() -> None:
+            self._serve(command)
+            self._busy[:] = [other for other in self._busy if other is not command]
+            waiting.wake()
 
-    def prompt(self, command: Json) -> None:
-        with self.session.lock:
-            if self.session.active:
-                return self._refuse(command, "Agent is already processing.")
-            self.reply(command, data={"disposition": "started"})
-            return self.session.start(Prompt(command["message"]))
+        self._busy.append(command)
+        waiting.spawn(serve)
+        waiting.wait(
+            lambda: all(other is not command for other in self._busy) or extensions.dialogs.open, ORDER_SECONDS
+        )
 
-    def steer(self, command: Json) -> None:
-        with self.session.lock:
-            self.session.steer(Prompt(command["message"], "steer"))
-            self.session.show_queues()
-            self.reply(command, data={"disposition": "queued"})
+    def _serve(self, command: Json) -> None:
+        kind = command.get("type", "undefined")
+        try:
+            if kind == "prompt":
+                self._prompt(command)
+            elif kind == "bash":
+                self._bash(command)
+            elif kind == "abort_bash":
+                self._reply(command)
+                self._shells.clear()
+                waiting.wake()
+            elif handler := commands.COMMANDS.get(str(kind)):
+                data = handler(self.agent, command)
+                self._reply(command, True, **({} if data is None else {"data": None if data is NULL else data}))
+            else:
+                raise Malformed(f"Unknown command: {kind if isinstance(kind, str) else jsontext.dumps(kind)}")
+        except Refusal as refusal:
+            self._refuse(command, refusal)
 
-    def abort(self, command: Json) -> None:
-        self.session.interrupt()
-        self.session.join()
-        self.reply(command)
+    def _prompt(self, command: Json) -> None:
+        self.agent.session.inbox.prompt(
+            text_in(command, "message"),
+            frames.blocks_of(command.get("images"), "image"),
+            command.get("streamingBehavior"),
+            lambda disposition: self._reply(command, data={"disposition": disposition}),
+        )
 
-    def set_thinking_level(self, command: Json) -> None:
-        self.session.effort = command["level"]
-        self.reply(command)
+    def _bash(self, command: Json) -> None:
+        from emulators.dialects.pi import shell
 
+        session, extensions, token = self.agent.session, self.agent.extensions, object()
+        if not isinstance(command.get("command"), str):
+            self.process.violation("bash: `command` must be a string")
+        line, hidden = str(command.get("command", "undefined")), command.get("excludeFromContext")
 
-COMMANDS: dict[str, Callable[[Server, Json], None]] = {
-    "prompt": Server.prompt,
-    "steer": Server.steer,
-    "abort": Server.abort,
-    "set_thinking_level": Server.set_thinking_level,
-}
+        def show(delta: str) -> None:
+            session.show("bash_execution_update", **frames.present(id=command.get("id"), delta=delta))
+
+        def run(result: Json | None) -> None:
+            result = result or shell.run_for_client(session, line, show, lambda: token not in self._shells)
+            rest = frames.present(timestamp=session.ids.now(), excludeFromContext=hidden)
+            session.add_aside({"role": "bashExecution", "command": line, **result, **rest})
+            self._reply(command, data=result)
+
+        given = extensions.user_bash(line, bool(hidden)) if extensions else None
+        self._shells.append(token)
+        waiting.spawn(run, given)
+
+    def _reply(self, command: Json, success: bool = True, **fields: object) -> None:
+        head: Json = {"id": command["id"], "type": "response"} if "id" in command else {"type": "response"}
+        if "type" in command:
+            head["command"] = command["type"]
+        self.process.wire.send({**head, "success": success, **fields})
+
+    def _refuse(self, command: Json, refusal: Refusal) -> None:
+        if isinstance(refusal, Malformed):
+            self.process.violation(refusal.explanation)
+        self._reply(command, False, error=str(refusal).removeprefix("Error: "))
+
+    def _leave_when_idle(self) -> None:
+        def leave() -> None:
+            waiting.wait(lambda: not self._busy)
+            self.agent.session.join()
+            self.agent.shut_down()
+            self.process.exit(0)
+
+        waiting.spawn(leave)

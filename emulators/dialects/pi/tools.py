@@ -2,63 +2,120 @@
 
 from __future__ import annotations
 
+import errno
 import os
 
-from emulators.dialects.pi import frames
+from emulators.dialects.pi import frames, truncation, validation
 from emulators.engine import edits
-from emulators.engine.commands import Command, bash
-from emulators.engine.events import Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from emulators.dialects.pi.session import PiSession
-    from emulators.engine.events import Call
+    from emulators.engine.events import Call, Outcome
+    from emulators.types import Json
+
+#: Where Node's words for an error are not the C library's.
+WORDS = {errno.EISDIR: "illegal operation on a directory", errno.EEXIST: "file already exists"}
+IMAGES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
 
 
 def execute(session: PiSession, call: Call) -> Outcome:
     try:
-        return TOOLS[call.name](session, call)
-    except OSError as error:
-        return Outcome(f"{error.strerror}, access '{error.filename}'", failed=True, native={"details": {}})
+        if session.agent.extensions:  # one of them may have changed the arguments since they were checked
+            call.input = validation.checked(call, session.toolbox.declaration(call.name)["parameters"])
+        return _execute(session, call)
+    except (validation.Invalid, ValueError, OverflowError) as error:
+        return frames.error(str(error))
 
 
-def _bash(session: PiSession, call: Call) -> Outcome:
-    session.show_progress(call, {"content": []})
-    command = Command([bash(), "-c", call.input["command"]], session.cwd, {"AI_AGENT": "pi"})
-    command.finish(
-        session.wait,
-        on_output=lambda _: session.show_progress(call, {"content": frames.text(command.out.text), "details": {}}),
+def pretend(session: PiSession, call: Call, output: str, failed: bool) -> Outcome:
+    """A scripted `output`, in the shape of the tool's own result."""
+    if call.name == "bash":
+        from emulators.dialects.pi import shell
+
+        return shell.pretend(session, output, failed)
+    if failed:
+        return frames.error(output)
+    details = {"diff": "", "patch": ""} if call.name == "edit" else None
+    return frames.success(output, details=details, structuredContent=output if call.name == "read" else None)
+
+
+def resolved(path: str, cwd: str) -> str:
+    path = path.removeprefix("@")
+    return os.path.normpath(os.path.join(cwd, os.path.expanduser(path) if path[:2] in ("~", "~/") else path))
+
+
+def image_at(path: str) -> Json | None:
+    """The file as an image block, if it is an image."""
+    import base64
+
+    data = edits.read(path, "surrogateescape").encode("utf-8", "surrogateescape")
+    kind = next((kind for start, kind in IMAGES.items() if data.startswith(start)), None)
+    kind = "webp" if data[:4] == b"RIFF" and data[8:12] == b"WEBP" else kind
+    return {"type": "image", "data": base64.b64encode(data).decode(), "mimeType": f"image/{kind}"} if kind else None
+
+
+def _execute(session: PiSession, call: Call) -> Outcome:
+    if call.name == "bash":
+        from emulators.dialects.pi import shell
+
+        return shell.run(session, call)
+    if call.name == "powershell":
+        return frames.error("The powershell tool is only available on Windows.")
+    path = resolved(call.input.get("path") or ".", session.cwd)
+    if call.name == "read":
+        return _read(path, call.input)
+    if call.name == "write":
+        return _write(path, call.input)
+    if call.name == "edit":
+        from emulators.dialects.pi import editing
+
+        return editing.edit(path, call.input)
+    from emulators.dialects.pi import search
+
+    return (
+        search.TOOLS[call.name](path, call.input) if os.path.exists(path) else frames.error(f"Path not found: {path}")
     )
-    output, status = command.out.text, command.status
-    native = {"structuredContent": {"output": output, "truncated": False, "exit_code": status, "wall_time_seconds": 0}}
-    if status:
-        return Outcome(f"{output}\n\nCommand exited with code {status}", failed=True, native=native | {"isError": True})
-    return Outcome(output or "(no output)", native=native)
 
 
-def _read(session: PiSession, call: Call) -> Outcome:
-    content = edits.read(os.path.join(session.cwd, call.input["path"]))
-    return Outcome(content, native={"structuredContent": content})
+def failure(error: OSError, doing: str) -> Outcome:
+    """As Node words it."""
+    number = error.errno or errno.EIO
+    return frames.error(f"{errno.errorcode[number]}: {WORDS.get(number) or str(error.strerror).lower()}, {doing}")
 
 
-def _write(session: PiSession, call: Call) -> Outcome:
-    edits.write(os.path.join(session.cwd, call.input["path"]), call.input["content"])
-    return Outcome(f"Successfully wrote to {call.input['path']}")
-
-
-def _edit(session: PiSession, call: Call) -> Outcome:
-    given, change = call.input["path"], call.input["edits"][0]
-    path = os.path.join(session.cwd, given)
+def _read(path: str, given: Json) -> Outcome:
     try:
-        before, after = edits.replaced(path, change["oldText"], change["newText"])
-    except edits.NoSingleMatch as found:
-        what = f"Found {found.count} occurrences of the" if found.count else "Could not find the exact"
-        return Outcome(f"{what} text in {given}.", failed=True, native={"details": {}})
-    edits.write(path, after)
-    details = {"patch": f"--- {given}\n+++ {given}\n{edits.unified(before, after)}"}
-    return Outcome(f"Successfully replaced 1 block(s) in {given}.", native={"details": details})
+        text = edits.read(path)
+        image = image_at(path) if "\ufffd" in text or "\0" in text else None
+    except OSError as error:
+        return failure(error, "read" if error.errno == errno.EISDIR else f"access '{path}'")
+    if image:
+        note = f"Read image file [{image['mimeType']}]"
+        return frames.outcome({"content": [*frames.text(note), image], "structuredContent": image | {"note": note}})
+    lines = text.split("\n")
+    start = max(int(given.get("offset", 0)) - 1, 0)
+    if start >= len(lines):
+        return frames.error(f"Offset {given['offset']} is beyond end of file ({len(lines)} lines total)")
+    end = start + int(given.get("limit", len(lines)))
+    text = "\n".join(lines[start:end])
+    cut = truncation.cut(text)
+    if cut and cut["firstLineExceedsLimit"]:
+        size, most = truncation.size(len(truncation.encoded(lines[start]))), truncation.MAX_BYTES
+        advice = f"Use bash: sed -n '{start + 1}p' {given['path']} | head -c {most}"
+        text = f"[Line {start + 1} is {size}, exceeds {truncation.size(most)} limit. {advice}]"
+    elif cut:
+        end = start + cut["outputLines"]
+        shown = f"Showing lines {start + 1}-{end} of {len(lines)}{truncation.limit_note(cut)}"
+        text = f"{cut['content']}\n\n[{shown}. Use offset={end + 1} to continue.]"
+    elif end < len(lines):
+        text += f"\n\n[{len(lines) - end} more lines in file. Use offset={end + 1} to continue.]"
+    return frames.success(text, details=cut and {"truncation": cut}, structuredContent=text)
 
 
-TOOLS: dict[str, Callable[[PiSession, Call], Outcome]] = {"bash": _bash, "read": _read, "write": _write, "edit": _edit}
+def _write(path: str, given: Json) -> Outcome:
+    try:
+        edits.write(path, given["content"])
+    except OSError as error:
+        return failure(error, f"open '{path}'" if error.filename == path else f"mkdir '{os.path.dirname(path)}'")
+    return frames.success(f"Successfully wrote to {given['path']}")

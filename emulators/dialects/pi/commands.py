@@ -1,0 +1,243 @@
+"""The RPC commands that are answered at once. Each returns its response's `data`, or None if there is none."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.dialects.pi import frames, models
+from emulators.dialects.pi.agent import absolute
+from emulators.dialects.pi.store import role_of
+from emulators.errors import Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from emulators.dialects.pi.agent import Agent
+    from emulators.types import Json
+
+    Handler = Callable[[Agent, Json], Json | None]
+
+#: Stands for `data: null`.
+NULL: Json = {}
+#: JSON is written by recursion, and a session's tree is as deep as the session is long.
+MAX_TREE_DEPTH = 400
+
+
+class Malformed(Refusal):
+    """The client broke the protocol. pi's own words seldom say how, so the journal gets an explanation."""
+
+    def __init__(self, message: str, explanation: str = "") -> None:
+        super().__init__(message)
+        self.explanation = explanation or message
+
+
+def text_in(command: Json, key: str, method: str = "startsWith", variable: str = "text") -> str:
+    """pi checks no field, so a wrong one shows as the JavaScript error of the first method called on it."""
+    value = command.get(key)
+    if isinstance(value, str):
+        return value
+    words = f"Cannot read properties of {'null' if key in command else 'undefined'} (reading '{method}')"
+    words = words if value is None else f"{variable}.{method} is not a function"
+    raise Malformed(words, f"{command['type']}: `{key}` must be a string")
+
+
+def _queue(behavior: str) -> Handler:
+    def handler(agent: Agent, command: Json) -> Json:
+        images = frames.blocks_of(command.get("images"), "image")
+        return {"disposition": agent.session.inbox.queue(text_in(command, "message"), images, behavior)}
+
+    return handler
+
+
+def _get_state(agent: Agent, command: Json) -> Json:
+    session, settings = agent.session, agent.settings
+    with session.lock:
+        return frames.present(
+            model=session.selected,
+            thinkingLevel=session.effort,
+            isStreaming=session.streaming,
+            isCompacting=False,
+            steeringMode=settings.get("steeringMode", "one-at-a-time"),
+            followUpMode=settings.get("followUpMode", "one-at-a-time"),
+            sessionFile=session.store.path,
+            sessionId=session.id,
+            sessionName=session.store.name,
+            autoCompactionEnabled=settings.get("compaction.enabled", True),
+            messageCount=len(session.store.context()),
+            pendingMessageCount=session.inbox.count,
+        )
+
+
+def _get_last_assistant_text(agent: Agent, command: Json) -> Json:
+    for message in reversed(agent.session.store.messages()):
+        text = frames.text_of(message.get("content")).strip()
+        if message.get("role") == "assistant" and (text or message.get("stopReason") == "stop"):
+            return frames.present(text=text or None)
+    return {}
+
+
+def _get_entries(agent: Agent, command: Json) -> Json:
+    store = agent.session.store
+    ids = [entry["id"] for entry in store.entries]
+    if "since" in command and command["since"] not in ids:
+        raise Refusal(f"Entry not found: {command['since']}")
+    return {
+        "entries": store.entries[ids.index(command["since"]) + 1 if "since" in command else 0 :],
+        "leafId": store.leaf,
+    }
+
+
+def _get_tree(agent: Agent, command: Json) -> Json:
+    store = agent.session.store
+    if len(store.branch()) > MAX_TREE_DEPTH:
+        raise Refusal(f"agentemu: get_tree is limited to {MAX_TREE_DEPTH} entries in a branch; use get_entries")
+    return {"tree": store.tree(), "leafId": store.leaf}
+
+
+def _get_fork_messages(agent: Agent, command: Json) -> Json:
+    users = (entry for entry in agent.session.store.entries if role_of(entry) == "user")
+    texts = ((entry["id"], frames.text_of(entry["message"].get("content"))) for entry in users)
+    return {"messages": [{"entryId": id, "text": text} for id, text in texts if text]}
+
+
+def _get_commands(agent: Agent, command: Json) -> Json:
+    from emulators.dialects.pi.slash import commands
+
+    return {"commands": commands(agent)}
+
+
+def _get_session_stats(agent: Agent, command: Json) -> Json:
+    from emulators.dialects.pi.compaction import statistics
+
+    return statistics(agent.session)
+
+
+def _compact(agent: Agent, command: Json) -> Json:
+    from emulators.dialects.pi.compaction import compact_on_request
+
+    return compact_on_request(agent.session)
+
+
+def _export_html(agent: Agent, command: Json) -> Json:
+    from emulators.dialects.pi.export import export
+
+    return {"path": export(agent.session.store, text_in(command, "outputPath") if command.get("outputPath") else "")}
+
+
+def _set_session_name(agent: Agent, command: Json) -> None:
+    name = text_in(command, "name", "trim", "command.name").strip()
+    if not name:
+        raise Refusal("Session name cannot be empty")
+    agent.session.set_name(name)
+
+
+def _set_model(agent: Agent, command: Json) -> Json:
+    provider, id = command.get("provider", "undefined"), command.get("modelId", "undefined")
+    model = agent.catalogue.exact(provider, id)
+    if model is None:
+        raise Refusal(f"Model not found: {provider}/{id}")
+    _select(agent, model, None, "set")
+    return model
+
+
+def _cycle_model(agent: Agent, command: Json) -> Json:
+    choices = agent.scope or [(model, None) for model in agent.catalogue.available]
+    at = next((at for at, (model, _) in enumerate(choices) if model == agent.session.selected), -1)
+    if len(choices) <= (at >= 0):
+        return NULL
+    model, level = choices[(at + 1) % len(choices)]
+    _select(agent, model, level, "cycle")
+    return {"model": model, "thinkingLevel": agent.session.effort, "isScoped": bool(agent.scope)}
+
+
+def _select(agent: Agent, model: Json, level: str | None, source: str) -> None:
+    previous = agent.session.selected
+    agent.session.set_model(model, level)
+    if agent.extensions and model != previous:
+        agent.extensions.tell("model_select", model=model, previousModel=previous, source=source)
+
+
+def _cycle_thinking_level(agent: Agent, command: Json) -> Json:
+    session = agent.session
+    if not session.selected["reasoning"]:
+        return NULL
+    levels = models.levels(session.selected)
+    session.set_level(levels[(levels.index(str(session.effort)) + 1) % len(levels)])
+    return {"level": session.effort}
+
+
+def _new_session(agent: Agent, command: Json) -> Json:
+    if _cancelled(agent, "session_before_switch", reason="new"):
+        return {"cancelled": True}
+    agent.replace(agent.shelf(agent.session.cwd).create(parent=command.get("parentSession") or None), "new")
+    return {"cancelled": False}
+
+
+def _switch_session(agent: Agent, command: Json) -> Json:
+    path = text_in(command, "sessionPath", variable="normalized")
+    if _cancelled(agent, "session_before_switch", reason="resume", targetSessionFile=path):
+        return {"cancelled": True}
+    if "\0" in path:
+        raise Malformed("A path cannot hold a null byte")
+    agent.session.abort()  # it may be the same file, and the turn's last entries belong in it
+    agent.replace(agent.shelf(agent.cwd).open(absolute(path)), "resume")
+    return {"cancelled": False}
+
+
+def _fork(agent: Agent, command: Json, position: str = "before") -> Json:
+    store, id = agent.session.store, command.get("entryId")
+    if _cancelled(agent, "session_before_fork", entryId=id, position=position):
+        return {"cancelled": True}
+    entry = next((entry for entry in store.entries if entry["id"] == id), None)
+    if entry is None or (position == "before" and role_of(entry) != "user"):
+        raise Refusal("Invalid entry ID for forking")
+    if store.path and not (store.written and os.path.exists(store.path)):
+        raise Refusal("This session has not been saved yet. Send a message before cloning or forking it.")
+    kept = store.branch(entry["id"])[: -1 if position == "before" else None]
+    copy = agent.shelf(agent.session.cwd).create(parent=store.path, entries=kept)
+    if any(role_of(one) in ("user", "assistant") for one in kept):
+        copy.write()
+    agent.replace(copy, "fork")
+    text = frames.text_of(entry["message"].get("content")) if position == "before" else None
+    return frames.present(text=text, cancelled=False)
+
+
+def _cancelled(agent: Agent, event: str, **fields: object) -> bool:
+    return bool(agent.extensions and agent.extensions.cancels(event, **fields))
+
+
+COMMANDS: dict[str, Handler] = {
+    "steer": _queue("steer"),
+    "follow_up": _queue("followUp"),
+    "clear_queue": lambda agent, _: agent.session.inbox.clear(),
+    "abort": lambda agent, _: agent.session.abort(),
+    "abort_retry": lambda agent, _: agent.session.cancel_retry(),
+    "get_state": _get_state,
+    "get_messages": lambda agent, _: {"messages": agent.session.store.messages()},
+    "get_last_assistant_text": _get_last_assistant_text,
+    "get_entries": _get_entries,
+    "get_tree": _get_tree,
+    "get_fork_messages": _get_fork_messages,
+    "get_commands": _get_commands,
+    "get_session_stats": _get_session_stats,
+    "get_available_models": lambda agent, _: {"models": agent.catalogue.available},
+    "get_available_thinking_levels": lambda agent, _: {"levels": models.levels(agent.session.selected)},
+    "set_model": _set_model,
+    "cycle_model": _cycle_model,
+    "set_thinking_level": lambda agent, command: agent.session.set_level(command.get("level")),
+    "cycle_thinking_level": _cycle_thinking_level,
+    "set_session_name": _set_session_name,
+    "set_steering_mode": lambda agent, command: agent.settings.save({"steeringMode": command.get("mode")}),
+    "set_follow_up_mode": lambda agent, command: agent.settings.save({"followUpMode": command.get("mode")}),
+    "set_auto_retry": lambda agent, command: agent.settings.save({"retry": {"enabled": command.get("enabled")}}),
+    "set_auto_compaction": lambda agent, command: agent.settings.save(
+        {"compaction": {"enabled": command.get("enabled")}}
+    ),
+    "compact": _compact,
+    "export_html": _export_html,
+    "new_session": _new_session,
+    "switch_session": _switch_session,
+    "fork": _fork,
+    "clone": lambda agent, _: _fork(agent, {"entryId": agent.session.store.leaf}, "at"),
+}

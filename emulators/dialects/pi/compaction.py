@@ -1,0 +1,148 @@
+"""The size of a conversation, and its compaction. A summary takes no entry of the script."""
+
+from __future__ import annotations
+
+from emulators import jsontext
+from emulators.dialects.pi import frames
+from emulators.dialects.pi.models import COSTS
+from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.store import role_of
+from emulators.engine.events import Usage
+from emulators.errors import Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.pi.session import PiSession
+    from emulators.types import Json
+
+SUMMARY = "A summary."
+KEEP_RECENT_TOKENS = 20_000
+IMAGE_TOKENS = 1200
+
+
+def estimate(message: Json) -> int:
+    """pi counts four characters as a token."""
+    content = message.get("content")
+    texts = [frames.text_of(content), *(str(message.get(key, "")) for key in ("summary", "command", "output"))]
+    texts += [str(block.get("thinking")) for block in frames.blocks_of(content, "thinking")]
+    texts += [
+        f"{call.get('name')}{jsontext.dumps(call.get('arguments'))}" for call in frames.blocks_of(content, "toolCall")
+    ]
+    texts += [str(section) for section in lookup(message, "sections", {}).values() if section]
+    texts += [jsontext.dumps(message["toolsAdded"])] if "toolsAdded" in message else []
+    return -(-sum(map(len, texts)) // 4) + IMAGE_TOKENS * len(frames.blocks_of(content, "image"))
+
+
+def context_usage(session: PiSession) -> Json | None:
+    """The last usage that the model reported, and an estimate of what came after it."""
+    window = session.selected["contextWindow"]
+    if window <= 0:
+        return None
+    since = (entry for entry in reversed(session.store.branch()) if entry["type"] == "compaction" or _reported(entry))
+    tokens = None if next(since, {}).get("type") == "compaction" else _tokens(session)
+    return {"tokens": tokens, "contextWindow": window, "percent": tokens and tokens / window * 100}
+
+
+def statistics(session: PiSession) -> Json:
+    entries = session.store.entries
+    messages = [entry["message"] for entry in entries if entry["type"] == "message"]
+    roles = [message["role"] for message in messages]
+    tokens = {key: sum(lookup(one, f"usage.{key}", 0) for one in (*entries, *messages)) for key in COSTS}
+    return frames.present(
+        sessionFile=session.store.path,
+        sessionId=session.id,
+        userMessages=roles.count("user"),
+        assistantMessages=roles.count("assistant"),
+        toolCalls=sum(len(frames.blocks_of(message.get("content"), "toolCall")) for message in messages),
+        toolResults=roles.count("toolResult"),
+        totalMessages=len(messages),
+        tokens=tokens | {"total": sum(tokens.values())},
+        cost=sum(lookup(one, "usage.cost.total", 0) for one in (*entries, *messages)),
+        contextUsage=context_usage(session),
+    )
+
+
+def compact_on_request(session: PiSession) -> Json:
+    session.abort()
+    session.show("compaction_start", reason="manual")
+    if cut := _cut(session):
+        return _compact(session, "manual", *cut)
+    done = session.store.entries[-1]["type"] == "compaction"
+    why = "Already compacted" if done else "Nothing to compact (session too small)"
+    _end(session, "manual", errorMessage=f"Compaction failed: {why}")
+    raise Refusal(why)
+
+
+def compact_by_itself(session: PiSession, reason: str) -> bool:
+    """`reason` is "threshold" or "overflow". False if there is nothing to compact."""
+    cut = session.agent.settings.get("compaction.enabled", True) and _cut(session)
+    if cut:
+        session.show("compaction_start", reason=reason)
+        _compact(session, reason, *cut)
+    return bool(cut)
+
+
+def report_futile(session: PiSession) -> None:
+    _end(
+        session,
+        "overflow",
+        errorMessage="Context overflow recovery failed after one compact-and-retry attempt. "
+        "Try reducing context or switching to a larger-context model.",
+    )
+
+
+def _reported(entry: Json) -> int:
+    good = role_of(entry) == "assistant" and entry["message"].get("stopReason") not in ("error", "aborted")
+    return int(lookup(entry, "message.usage.totalTokens", 0)) if good else 0
+
+
+def _tokens(session: PiSession) -> int:
+    after = 0
+    for entry, message in reversed(session.store.context()):
+        if reported := _reported(entry):
+            return reported + after
+        after += estimate(message)
+    return after
+
+
+def _cut(session: PiSession) -> tuple[list[Json], str] | None:
+    """The messages to summarise, and the id of the first entry to keep."""
+    if session.store.entries[-1]["type"] == "compaction":
+        return None
+    context = [pair for pair in session.store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
+    room, at = session.agent.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
+    while at and (room > 0 or at == len(context)):
+        at -= 1
+        room -= estimate(context[at][1])
+    starts = [index for index, (_, message) in enumerate(context) if message["role"] != "toolResult"] or [0]
+    at = next((index for index in starts if index >= at), starts[-1])
+    return ([message for _, message in context[:at]], context[at][0]["id"]) if at else None
+
+
+def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: str) -> Json:
+    calls = [call for message in messages for call in frames.blocks_of(message.get("content"), "toolCall")]
+
+    def paths(*tools: str) -> set[str]:
+        return {lookup(call, "arguments.path", "") for call in calls if call.get("name") in tools} - {""}
+
+    modified = paths("write", "edit")
+    fields = {
+        "summary": SUMMARY,
+        "firstKeptEntryId": first_kept,
+        "tokensBefore": _tokens(session),
+        "details": {"readFiles": sorted(paths("read") - modified), "modifiedFiles": sorted(modified)},
+        "usage": frames.usage(Usage(), session.selected),
+    }
+    entry = session.store.add(
+        "compaction", **fields, fromHook=False, systemMessage=session.told.whole(session.ids.now())
+    )
+    result = fields | {"estimatedTokensAfter": sum(map(estimate, session.store.messages()))}
+    again = reason == "overflow"
+    if extensions := session.agent.extensions:
+        extensions.tell("session_compact", compactionEntry=entry, fromExtension=False, reason=reason, willRetry=again)
+    _end(session, reason, result=result, willRetry=again)
+    return result
+
+
+def _end(session: PiSession, reason: str, **fields: object) -> None:
+    session.show("compaction_end", **{"reason": reason, "aborted": False, "willRetry": False, **fields})

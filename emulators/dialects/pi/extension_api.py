@@ -1,0 +1,160 @@
+"""What an extension may ask of pi: the Python end of `pi` and `ctx` in js/extensions.mjs."""
+
+from __future__ import annotations
+
+from emulators.dialects.pi import commands, compaction, frames, slash, system, toolbox
+from emulators.dialects.pi.inbox import Said
+from emulators.engine import waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from emulators.dialects.pi.hooks import Extensions
+    from emulators.dialects.pi.session import PiSession
+    from emulators.types import Json
+
+#: The values that `pi` and `ctx` give, by the names that JavaScript asks for.
+VALUES: dict[str, Callable[[PiSession], object]] = {
+    "activeTools": lambda session: session.toolbox.active,
+    "allTools": lambda session: [
+        session.toolbox.declaration(name)
+        for name in {**toolbox.BUILT_IN, **session.toolbox.added}
+        if session.toolbox.allows(name)
+    ],
+    "commands": lambda session: slash.commands(session.agent),
+    "contextUsage": compaction.context_usage,
+    "cwd": lambda session: session.cwd,
+    "entries": lambda session: session.store.entries,
+    "branch": lambda session: session.store.branch(),
+    "messages": lambda session: session.store.messages(),
+    "header": lambda session: session.store.header,
+    "idle": lambda session: not session.streaming,
+    "leaf": lambda session: session.store.leaf,
+    "level": lambda session: session.effort,
+    "model": lambda session: session.selected,
+    "models": lambda session: session.agent.catalogue.available,
+    "name": lambda session: session.store.name,
+    "path": lambda session: session.store.path,
+    "pending": lambda session: session.inbox.count > 0,
+    "settings": lambda session: session.agent.settings.values,
+    "systemPrompt": lambda session: "\n\n".join(system.sections_of(session).values()),
+    "trusted": lambda session: len(session.agent.settings.folders) > 1 or "--no-approve" not in session.agent.arguments,
+}
+
+
+def custom_message(session: PiSession, given: Json) -> Json:
+    fields: Json = {key: given[key] for key in ("customType", "content", "display", "details") if key in given}
+    return {"role": "custom", "content": [], **fields, "timestamp": session.ids.now()}
+
+
+class Api:
+    """Each public method is served by its name."""
+
+    def __init__(self, extensions: Extensions) -> None:
+        self._extensions = extensions
+        self._agent = extensions.agent
+
+    def served(self) -> dict[str, Callable[..., Any]]:
+        return {name: getattr(self, name) for name in vars(Api) if name[0] != "_" and name != "served"}
+
+    # Node is blocked during these, so none may wait for an extension.
+
+    def get(self, name: str) -> object:
+        return VALUES[name](self._agent.session)
+
+    def listen(self, event: str) -> None:
+        self._extensions.wanted.add(event)
+
+    def add_flag(self, name: str) -> None:
+        self._extensions.flags.add(name)
+
+    def add_command(self, name: str, path: str, description: str | None = None) -> None:
+        source = self._extensions.sources[path]
+        self._extensions.commands[name] = frames.present(
+            name=name, description=description, source="extension", sourceInfo=source
+        )
+
+    def add_tool(self, declaration: Json, active: bool) -> None:
+        self._agent.session.toolbox.add(declaration, self._extensions.run_tool, active)
+
+    def set_tools(self, names: list[str]) -> None:
+        self._agent.session.toolbox.activate(names)
+
+    def set_level(self, level: str) -> None:
+        self._agent.session.set_level(level)
+
+    def set_name(self, name: str) -> None:
+        self._agent.session.set_name(name)
+
+    def add_entry(self, kind: str, fields: Json) -> None:
+        entry = self._agent.session.store.add(kind, **fields)
+        if kind == "custom":
+            self._agent.session.show("entry_appended", entry=entry)
+
+    def send_user(self, text: str, images: list[Json], behavior: str | None = None) -> None:
+        inbox = self._agent.session.inbox
+        inbox.deliver(inbox.user(text, images), behavior)
+
+    def send_custom(self, message: Json, behavior: str | None = None, trigger: bool | None = None) -> None:
+        session = self._agent.session
+        message = custom_message(session, message)
+        if behavior == "nextTurn":
+            session.inbox.for_next_prompt.append(message)
+        elif trigger or (session.streaming and trigger is None):
+            session.inbox.deliver(Said(frames.text_of(message["content"]), "prompt", message), behavior or "steer")
+        else:
+            session.add_aside(message)
+
+    def progress(self, partial: Json) -> None:
+        session = self._agent.session
+        session.show("tool_execution_update", **session.execution.update(partial))
+
+    def show(self, request: Json) -> None:
+        self._request(self._agent.process.ids.uuid4(), request)
+
+    def report(self, path: str, event: str, error: str) -> None:
+        if self._agent.mode == "rpc":
+            self._agent.process.wire.send(
+                {"type": "extension_error", "extensionPath": path, "event": event, "error": error}
+            )
+        else:
+            self._agent.process.wire.error(f"Extension error ({path}): {error}\n")
+
+    def new_id(self) -> str:
+        return self._agent.process.ids.uuid4()
+
+    def dismiss(self, id: str) -> None:
+        self._extensions.dialogs.answer(id, {"cancelled": True})
+
+    def abort(self) -> None:
+        self._agent.session.interrupt()
+
+    def shut_down(self) -> None:
+        self._extensions.on_shutdown()
+
+    # These have threads of their own.
+
+    def dialog(self, id: str, request: Json) -> Json | None:
+        session, timeout = self._agent.session, request.get("timeout")
+
+        def send() -> None:
+            self._request(id, request)
+            session.wire.flush()
+            waiting.wake()
+
+        answer = self._extensions.dialogs.ask(id, send, waiting.wait, timeout / 1000 if timeout else None)
+        if answer and not answer.get("cancelled"):
+            session.record("ask", question=request.get("title"), answer=answer.get("value", answer.get("confirmed")))
+        return answer
+
+    def wait_for_idle(self) -> None:
+        self._agent.session.join()
+
+    def command(self, **command: Any) -> Json | None:
+        """Whatever a client's command of this type does."""
+        return commands.COMMANDS[command["type"]](self._agent, command)
+
+    def _request(self, id: str, request: Json) -> None:
+        self._agent.process.wire.send({"type": "extension_ui_request", "id": id, **request})

@@ -1,0 +1,118 @@
+// The `ctx` that handlers, tools and commands are given. Only in RPC mode does its `ui` reach the client.
+import path from "node:path";
+
+/** What only a terminal would show. */
+const UNSEEN = [
+  "setWorkingMessage", "setWorkingVisible", "setWorkingIndicator", "setHiddenThinkingLabel", "setFooter", "setHeader",
+  "setEditorComponent", "getEditorComponent", "addAutocompleteProvider", "setToolsExpanded", "getTheme",
+];
+/** Every style of this theme gives its text back unchanged. */
+const theme = new Proxy({}, { get: (_, key) => (key === "then" ? undefined : (...given) => given.at(-1)) });
+
+/** Methods that say, when they are called, that they are not emulated. */
+export function notEmulated(owner, names) {
+  const refuse = (name) => () => {
+    throw new Error(`agentemu: ${owner}.${name} is not emulated`);
+  };
+  return Object.fromEntries(names.map((name) => [name, refuse(name)]));
+}
+
+function userInterface({ query, ask, mode }) {
+  const show = (method, fields) => void (mode === "rpc" && query("show", { request: { method, ...fields } }));
+
+  async function dialog(method, fields, { signal, timeout } = {}) {
+    if (mode !== "rpc" || signal?.aborted) return {};
+    const id = query("new_id");
+    const dismiss = () => query("dismiss", { id });
+    signal?.addEventListener("abort", dismiss);
+    const answer = await ask("dialog", { id, request: { method, ...fields, timeout } });
+    signal?.removeEventListener("abort", dismiss);
+    return !answer || answer.cancelled ? {} : answer;
+  }
+
+  return {
+    ...Object.fromEntries(UNSEEN.map((name) => [name, () => {}])),
+    confirm: async (title, message, options) => (await dialog("confirm", { title, message }, options)).confirmed ?? false,
+    select: async (title, choices, options) => (await dialog("select", { title, options: choices }, options)).value,
+    input: async (title, placeholder, options) => (await dialog("input", { title, placeholder }, options)).value,
+    editor: async (title, prefill) => (await dialog("editor", { title, prefill })).value,
+    notify: (message, notifyType) => show("notify", { message, notifyType }),
+    setStatus: (statusKey, statusText) => show("setStatus", { statusKey, statusText }),
+    setTitle: (title) => show("setTitle", { title }),
+    setEditorText: (text) => show("set_editor_text", { text }),
+    pasteToEditor: (text) => show("set_editor_text", { text }),
+    setWidget(widgetKey, widgetLines, options) {
+      if (typeof widgetLines !== "function") show("setWidget", { widgetKey, widgetLines, widgetPlacement: options?.placement });
+    },
+    custom: async () => undefined,
+    onTerminalInput: () => () => {},
+    getEditorText: () => "",
+    getToolsExpanded: () => false,
+    getAllThemes: () => [],
+    setTheme: () => ({ success: false, error: "UI not available" }),
+    theme,
+  };
+}
+
+export function contexts({ query, ask, get, run, mode }) {
+  const ui = userInterface({ query, ask, mode });
+  const entry = (id) => get("entries").find((one) => one.id === id);
+  const sessionManager = {
+    getCwd: () => get("cwd"),
+    getHeader: () => get("header"),
+    getSessionId: () => get("header").id,
+    getSessionFile: () => get("path"),
+    getSessionDir: () => path.dirname(get("path") ?? ""),
+    getSessionName: () => get("name"),
+    getEntries: () => get("entries"),
+    getBranch: () => get("branch"),
+    getEntry: entry,
+    getLeafId: () => get("leaf"),
+    getLeafEntry: () => entry(get("leaf")),
+    getLabel: (id) => get("entries").findLast((one) => one.type === "label" && one.targetId === id)?.label,
+    buildSessionContext: () => ({ messages: get("messages"), thinkingLevel: get("level") }),
+  };
+  const modelRegistry = {
+    ...notEmulated("ctx.modelRegistry", ["complete", "stream", "streamSimple", "getApiKeyAndHeaders"]),
+    getAll: () => get("models"),
+    getAvailable: () => get("models"),
+    find: (provider, id) => get("models").find((model) => model.provider === provider && model.id === id),
+  };
+
+  const event = () => ({
+    ...notEmulated("ctx", ["executeTool"]),
+    ui,
+    mode,
+    hasUI: mode === "rpc",
+    sessionManager,
+    modelRegistry,
+    get cwd() { return get("cwd"); },
+    get model() { return get("model"); },
+    get thinkingLevel() { return get("level"); },
+    get signal() { return get("idle") ? undefined : run.controller.signal; },
+    isIdle: () => get("idle"),
+    isProjectTrusted: () => get("trusted"),
+    hasPendingMessages: () => get("pending"),
+    getContextUsage: () => get("contextUsage"),
+    getSystemPrompt: () => get("systemPrompt"),
+    abort: () => query("abort"),
+    shutdown: () => query("shut_down"),
+    compact: ({ onComplete, onError = () => {} } = {}) => void ask("command", { type: "compact" }).then(onComplete, onError),
+  });
+
+  async function replace(request, { withSession } = {}) {
+    const { cancelled } = await ask("command", request);
+    if (!cancelled) await withSession?.(command());
+    return { cancelled };
+  }
+
+  const command = () =>
+    Object.assign(event(), notEmulated("ctx", ["navigateTree", "reload"]), {
+      waitForIdle: () => ask("wait_for_idle"),
+      newSession: (options) => replace({ type: "new_session", parentSession: options?.parentSession }, options),
+      switchSession: (sessionPath, options) => replace({ type: "switch_session", sessionPath }, options),
+      fork: (entryId, options) => replace({ type: "fork", entryId }, options),
+    });
+
+  return { event, command };
+}

@@ -1,0 +1,169 @@
+// pi's side of the Node host: the `pi` that an extension is given, and the calling of its handlers.
+import { execFile } from "node:child_process";
+
+import { contexts, notEmulated } from "./context.mjs";
+import { home } from "./package.mjs";
+import { RESULTS } from "./results.mjs";
+
+const standIn = (file) => new URL(file, import.meta.url).href;
+const own = (scope) => [
+  ...["pi-coding-agent", "pi-ai", "pi-agent-core"].map((name) => [`${scope}/${name}`, standIn("./package.mjs")]),
+  [`${scope}/pi-tui`, standIn("./terminal.mjs")],
+];
+export const packages = {
+  typebox: standIn("./typebox.mjs"),
+  "@sinclair/typebox": standIn("./typebox.mjs"),
+  ...Object.fromEntries([...own("@earendil-works"), ...own("@mariozechner")]),
+};
+
+/** What only a terminal would show. */
+const UNSEEN = ["Shortcut", "MessageRenderer", "EntryRenderer", "ToolRenderer", "MarkdownTransformer"];
+const UNSUPPORTED = ["registerProvider", "unregisterProvider", "registerVirtualModel", "registerMcpServer", "appendUsage"];
+
+export default function start({ query, ask, load, describe }) {
+  const get = (name) => query("get", { name });
+  const run = { controller: new AbortController() };
+  let context, handlers, tools, commands, channels, flags;
+  // Messages that are still with the `input` handlers. They go in before the handler that sent them is done.
+  let sending = Promise.resolve();
+
+  const report = (path, event, error) => query("report", { path, event, error: describe(error) });
+
+  async function emit(event) {
+    const { fold, result, throws } = RESULTS[event.type] ?? {};
+    const state = {};
+    if (event.type === "before_agent_start") Object.assign(event, { systemPrompt: get("systemPrompt"), systemPromptOptions: { cwd: get("cwd") } });
+    for (const { path, handler } of handlers.filter(({ type }) => type === event.type)) {
+      try {
+        const returned = await handler(event, context.event());
+        if (returned && fold?.(returned, event, state)) break;
+      } catch (error) {
+        if (event.type !== "tool_call") report(path, event.type, error);
+        if (throws) throw error;
+      }
+    }
+    return result ? result(event, state) : state;
+  }
+
+  async function sendUser(content, { deliverAs } = {}) {
+    const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
+    const text = blocks.filter((block) => block.type === "text").map((block) => block.text).join("\n");
+    const images = blocks.filter((block) => block.type !== "text");
+    const streamingBehavior = get("idle") ? undefined : deliverAs;
+    const given = await emit({ type: "input", text, images, source: "extension", streamingBehavior });
+    if (given.action !== "handled") query("send_user", { text: given.text, images: given.images, behavior: deliverAs });
+  }
+
+  function exec(command, args = [], { cwd = get("cwd"), timeout, signal } = {}) {
+    return new Promise((resolve) => {
+      const child = execFile(command, args, { cwd, timeout, signal, maxBuffer: 1 << 28 }, (error, stdout, stderr) =>
+        resolve({ stdout, stderr, code: error ? (child.exitCode > 0 ? child.exitCode : 1) : 0, killed: child.killed }),
+      );
+      child.stdin.end();
+    });
+  }
+
+  function subscribe(list, item) {
+    list.push(item);
+    return () => void (list.includes(item) && list.splice(list.indexOf(item), 1));
+  }
+
+  const api = (path) => ({
+    ...Object.fromEntries(UNSEEN.map((what) => [`register${what}`, () => {}])),
+    ...notEmulated("pi", UNSUPPORTED),
+    on(type, handler) {
+      query("listen", { event: type });
+      return subscribe(handlers, { type, path, handler });
+    },
+    registerTool(tool) {
+      const { name, description, parameters, constrainedSampling, exposure = "direct" } = tool;
+      if (typeof parameters !== "object" || !parameters || Array.isArray(parameters)) {
+        throw new Error(`Tool "${name}" registered by extension "${path}" must define an object parameter schema.`);
+      }
+      tools.set(name, tool);
+      const active = tool.defaultActive !== false && ["direct", "model-only"].includes(exposure);
+      query("add_tool", { declaration: { name: String(name), description, parameters, constrainedSampling }, active });
+    },
+    registerCommand(name, { description, handler }) {
+      commands.set(name, handler);
+      query("add_command", { name, path, description });
+    },
+    registerFlag(name, options) {
+      query("add_flag", { name });
+      flags[name] = name in flags ? options.type === "boolean" || flags[name] : options.default;
+    },
+    getFlag: (name) => flags[name],
+    sendUserMessage(content, options) {
+      sending = sending.then(() => sendUser(content, options)).catch((error) => report("<runtime>", "send_user_message", error));
+    },
+    sendMessage: (message, { deliverAs, triggerTurn } = {}) => query("send_custom", { message, behavior: deliverAs, trigger: triggerTurn }),
+    appendEntry: (customType, data) => query("add_entry", { kind: "custom", fields: { customType, data } }),
+    setLabel: (targetId, label) => query("add_entry", { kind: "label", fields: { targetId, label } }),
+    setSessionName: (name) => query("set_name", { name }),
+    getSessionName: () => get("name"),
+    getActiveTools: () => get("activeTools"),
+    getAllTools: () => get("allTools"),
+    setActiveTools: (names) => query("set_tools", { names }),
+    getCommands: () => get("commands"),
+    getSettings: () => get("settings"),
+    getThinkingLevel: () => get("level"),
+    setThinkingLevel: (level) => query("set_level", { level }),
+    setModel: ({ provider, id }) => ask("command", { type: "set_model", provider, modelId: id }).then(() => true, () => false),
+    exec,
+    events: {
+      on: (channel, handler) => subscribe(channels, { channel, path, handler }),
+      emit(channel, data) {
+        for (const one of channels.filter((one) => one.channel === channel)) {
+          (async () => one.handler(data))().catch((error) => report(one.path, `events:${channel}`, error));
+        }
+      },
+    },
+  });
+
+  const thenSent = (method) => async (params) => {
+    const result = await method(params);
+    await sending;
+    return result;
+  };
+
+  return {
+    /** Returns why each extension that could not be loaded could not. */
+    async load(given) {
+      context = contexts({ query, ask, get, run, mode: given.mode });
+      [handlers, tools, commands, channels, flags] = [[], new Map(), new Map(), [], given.flags];
+      home.path = given.home;
+      const errors = {};
+      for (const path of given.paths) {
+        try {
+          const exported = (await load(path)).default;
+          const factory = exported?.default ?? exported;
+          if (typeof factory === "function") await factory(api(path));
+          else errors[path] = `Extension does not export a valid factory function: ${path}`;
+        } catch (error) {
+          errors[path] = `Failed to load extension: ${describe(error)}`;
+        }
+      }
+      return errors;
+    },
+    begin: () => void (run.controller = new AbortController()),
+    abort: () => run.controller.abort(),
+    emit: thenSent(emit),
+    command: thenSent(async ({ name, args }) => {
+      try {
+        await commands.get(name)(args, context.command());
+      } catch (error) {
+        report(`command:${name}`, "command", error);
+      }
+    }),
+    execute: thenSent(async ({ name, id, input }) => {
+      let running = true;
+      const update = (partial) => running && query("progress", { partial });
+      try {
+        const result = await tools.get(name).execute(id, input, run.controller.signal, update, context.event());
+        return { ...result, isError: result.isError };
+      } finally {
+        running = false;
+      }
+    }),
+  };
+}

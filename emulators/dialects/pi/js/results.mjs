@@ -1,0 +1,50 @@
+// What the results of an event's handlers add up to. The results of an event that is not here are dropped.
+//
+// `fold` takes one result into the event, which later handlers see, or into `state`; it returns true to call no more
+// handlers. `result` is what Python gets, or else `state`. With `throws`, a handler's exception ends the event.
+
+const defined = (object, keys) => Object.fromEntries(keys.filter((key) => object[key] !== undefined).map((key) => [key, object[key]]));
+const cancellable = { fold: ({ cancel }, event, state) => (state.cancel = Boolean(cancel)) };
+
+export const RESULTS = {
+  session_before_switch: cancellable,
+  session_before_fork: cancellable,
+  input: {
+    fold(returned, event, state) {
+      if (returned.action === "transform") Object.assign(event, defined(returned, ["text", "images"]));
+      return (state.action = returned.action) === "handled";
+    },
+    result: ({ text, images }, { action }) => ({ action, text, images }),
+  },
+  before_agent_start: {
+    fold({ message, systemPrompt }, event, state) {
+      if (message) (state.messages ??= []).push({ ...message });
+      if (systemPrompt !== undefined) state.systemPrompt = event.systemPrompt = systemPrompt;
+    },
+  },
+  agent_before_settle: {
+    fold: (returned, event) => void Object.assign(event, defined(returned, ["entries", "continue"])),
+    result: (event) => event,
+  },
+  message_end: {
+    fold: ({ message }, event, state) => void (message && (state.message = event.message = message)),
+  },
+  tool_call: {
+    throws: true,
+    fold: (returned, event, state) => (state.verdict = returned).block,
+    result: ({ input }, { verdict }) => ({ ...verdict, input }),
+  },
+  tool_result: {
+    fold(returned, event, state) {
+      const changes = defined(returned, ["content", "details", "structuredContent", "isError"]);
+      if (changes.content) delete event.structuredContent;
+      Object.assign(event, changes);
+      state.changed ||= Object.keys(changes).length > 0;
+    },
+    result: (event, { changed }) => changed && event,
+  },
+  user_bash: {
+    throws: true,
+    fold: (returned, event, state) => Object.assign(state, returned),
+  },
+};

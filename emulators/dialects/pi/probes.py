@@ -1,0 +1,101 @@
+"""What pi answers without a session: its help, its models, its logins."""
+
+from __future__ import annotations
+
+import re
+
+from emulators.dialects.pi import flags, frames
+from emulators.dialects.pi.agent import Agent, absolute
+from emulators.dialects.pi.models import ELSEWHERE
+from emulators.engine.flags import SWITCH
+from emulators.engine.wire import json_line
+from emulators.errors import NotEmulated, Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.process import Process
+    from emulators.types import Json
+
+LOGIN = "Use /login to log into a provider via OAuth or API key. See:\n  docs/providers.md\n  docs/models.md"
+COLUMNS = ("provider", "model", "context", "max-out", "thinking", "images")
+
+
+def no_key(provider: str) -> str:
+    return f"No API key found for {'the selected model' if provider == 'unknown' else provider}.\n\n{LOGIN}"
+
+
+def answer(agent: Agent) -> int:
+    arguments, wire = agent.arguments, agent.process.wire
+    if source := arguments.get("--export"):
+        from emulators.dialects.pi.export import export
+
+        store = agent.shelf(agent.cwd).open(absolute(source))
+        if not store.written:
+            raise Refusal(f"Error: File not found: {store.path}")
+        wire.write(f"Exported to: {export(store, ''.join(arguments.words[:1]))}\n")
+        return 0
+    text = (
+        _help() if "--help" in arguments else _models(agent.catalogue.available, arguments.get("--list-models") or "")
+    )
+    # With a mode, pi keeps stdout for that mode's output.
+    (wire.error if "--print" in arguments or "--mode" in arguments else wire.write)(f"{text}\n")
+    return 0
+
+
+def subcommand(process: Process, argv: list[str]) -> int:
+    if argv == ["list"]:
+        process.wire.write("No packages installed.\n")
+        return 0
+    if argv[:2] != ["auth", "check"]:
+        raise NotEmulated(f"`pi {' '.join(argv[: 2 if argv[0] in ('auth', 'mcp') else 1])}`")
+    arguments = flags.parse([word for word in argv[2:] if word not in ("--json", "--no-refresh")])
+    if arguments.foreign:
+        raise Refusal(f'Unknown option --{next(iter(arguments.foreign))} for "auth check".')
+    catalogue = Agent(process, arguments).catalogue
+    provider, model = arguments.get("--provider"), arguments.get("--model")
+    if not (provider or model):
+        raise Refusal("Error: Auth checks require --provider <provider> or --model <model>", 2)
+    provider = catalogue.resolve(model, provider)[0]["provider"] if model else provider
+    ready = any(one["provider"] == provider for one in catalogue.available)
+    known = provider in ELSEWHERE or any(one["provider"] == provider for one in catalogue.models)
+    result = frames.present(
+        status="ready" if ready else "not_ready",
+        provider=provider,
+        authType="api_key" if ready else None,
+        reason=None if ready else "credentials_not_configured" if known else "provider_not_found",
+    )
+    process.wire.write(json_line(result) if "--json" in argv else f"{result['status']}\n")
+    return int(not ready)
+
+
+def _help() -> str:
+    options = (f"  {', '.join(names.split())}{' VALUE' * (takes != SWITCH)}" for names, takes in flags.TABLE.items())
+    head = (
+        "pi, as agent-emulators plays it from a script\n\nUsage:\n  pi [options] [@files...] [messages...]\n\nOptions:"
+    )
+    return "\n".join([head, *options])
+
+
+def _models(models: list[Json], search: str) -> str:
+    if not models:
+        return f"No models available. {LOGIN}"
+    patterns = [".*?".join(map(re.escape, word)) for word in search.lower().replace("/", " ").split()]
+    rows = sorted(
+        (
+            *(model["provider"], model["id"], _count(model["contextWindow"]), _count(model["maxTokens"])),
+            *("yes" if can else "no" for can in (model["reasoning"], "image" in model["input"])),
+        )
+        for model in models
+        if all(re.search(pattern, f"{model['provider']} {model['id']}".lower()) for pattern in patterns)
+    )
+    if not rows:
+        return f'No models matching "{search}"'
+    widths = [max(map(len, column)) for column in zip(COLUMNS, *rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)) for row in (COLUMNS, *rows))
+
+
+def _count(tokens: int) -> str:
+    for unit, letter in ((1_000_000, "M"), (1000, "K")):
+        if tokens >= unit:
+            return f"{tokens / unit:.{int(tokens % unit != 0)}f}{letter}"
+    return str(tokens)

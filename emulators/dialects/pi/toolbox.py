@@ -1,0 +1,118 @@
+"""Which tools a session has, and which of them are switched on."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from emulators.dialects.pi.flags import Arguments
+    from emulators.dialects.pi.session import PiSession
+    from emulators.dialects.pi.system import System
+    from emulators.engine.events import Call, Outcome
+    from emulators.types import Json
+
+    Run = Callable[[PiSession, Call], Outcome]
+
+DEFAULT = ["read", "bash", "edit", "write"]
+_REPLACEMENT = {
+    "type": "object",
+    "required": ["oldText", "newText"],
+    "properties": {name: {"type": "string", "description": name} for name in ("oldText", "newText")},
+}
+_SHELL = {"command": "string", "timeout?": "number"}
+#: Each built-in tool's description and parameters. One with a `?` is optional.
+BUILT_IN = {
+    "read": ("Reads a file.", {"path": "string", "offset?": "number", "limit?": "number"}),
+    "bash": ("Runs a command.", _SHELL),
+    "powershell": ("Runs a command on Windows.", _SHELL),
+    "edit": ("Replaces text in a file.", {"path": "string", "edits": "array"}),
+    "write": ("Writes a file.", {"path": "string", "content": "string"}),
+    "grep": (
+        "Searches in files.",
+        {"pattern": "string", "path?": "string", "glob?": "string", "ignoreCase?": "boolean", "literal?": "boolean"}
+        | {"context?": "number", "limit?": "number"},
+    ),
+    "find": ("Searches for files.", {"pattern": "string", "path?": "string", "limit?": "number"}),
+    "ls": ("Lists a folder.", {"path?": "string", "limit?": "number"}),
+}
+
+
+def _declaration(name: str) -> Json:
+    description, parameters = BUILT_IN[name]
+    required = [key for key in parameters if not key.endswith("?")]
+    properties = {
+        key.rstrip("?"): {"type": kind, **({"items": _REPLACEMENT} if kind == "array" else {}), "description": key}
+        for key, kind in parameters.items()
+    }
+    schema = {"type": "object", **({"required": required} if required else {}), "properties": properties}
+    strict = {"constrainedSampling": {"type": "json_schema", "strict": "prefer"}}
+    return {
+        "name": name,
+        "description": description,
+        "parameters": schema,
+        **({} if name in ("grep", "find", "ls") else strict),
+    }
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    for pattern in patterns:
+        if "*" in pattern:
+            from fnmatch import fnmatchcase
+
+            if fnmatchcase(name, pattern):
+                return True
+    return name in patterns
+
+
+def _changed(names: list[str], changes: list[str]) -> list[str]:
+    """Applies `+name` and `-name`."""
+    for change in changes:
+        names = [name for name in names if name != change[1:]] if change[0] == "-" else [*names, change[1:]]
+    return names
+
+
+class Toolbox:
+    def __init__(self, arguments: Arguments, configured: list[str], system: System) -> None:
+        #: The tools of extensions and MCP servers: each one's declaration, and what runs it.
+        self.added: dict[str, tuple[Json, Run]] = {}
+        self.active: list[str] = []
+        #: Counts the changes of either.
+        self.revision = 0
+        self._excluded = arguments.names("--exclude-tools") or []
+        given = arguments.names("--tools")
+        changes = given if given and given[0][0] in "+-" else []
+        plain = [name for name in configured if name[:1] not in "+-"]
+        names = _changed(plain or DEFAULT, [name for name in configured if name and name not in plain])
+        none = "--no-tools" in arguments or "--no-builtin-tools" in arguments
+        self._left_off: set[str] = set()
+        if system.sections and not none and (given is None or changes):  # a resumed session keeps its tools
+            names, self._left_off = list(system.tools), system.mentioned - system.tools.keys()
+        names = given if given is not None and not changes else _changed([] if none else names, changes)
+        self._left_off |= {change[1:] for change in changes if change[0] == "-"}
+        #: The only names that may be on, or None.
+        self._allowed = names if "--no-tools" in arguments or (given is not None and not changes) else None
+        self.activate([*names, *(name for name in BUILT_IN if matches(name, self._allowed or ()))])
+
+    def allows(self, name: str) -> bool:
+        return not matches(name, self._excluded) and (self._allowed is None or matches(name, self._allowed))
+
+    def activate(self, names: Iterable[str]) -> None:
+        known = (name for name in names if (name in BUILT_IN or name in self.added) and self.allows(name))
+        self.active = list(dict.fromkeys(known))
+        self.revision += 1
+
+    def add(self, declaration: Json, run: Run, active: bool = True) -> None:
+        name = declaration["name"]
+        self.added[name] = declaration, run
+        wanted = self._allowed is not None or (active and name not in self._left_off)
+        self.activate([*self.active, name] if wanted else self.active)
+
+    def built_in(self) -> list[str]:
+        return [name for name in self.active if name not in self.added]
+
+    def declaration(self, name: str) -> Json:
+        return self.added[name][0] if name in self.added else _declaration(name)
+
+    def declarations(self) -> list[Json]:
+        return [self.declaration(name) for name in self.active]

@@ -1,0 +1,70 @@
+"""Checks a tool's arguments as pi does: it first converts what it can to the types that the schema asks for."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from emulators import jsontext
+from emulators.dialects.pi.settings import lookup
+from emulators.engine.validation import BOUNDS, kind_of, problems
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.engine.events import Call
+    from emulators.engine.validation import Problem
+    from emulators.types import Json
+
+BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+
+
+class Invalid(Exception):
+    pass
+
+
+def checked(call: Call, schema: Json) -> Any:
+    given = call.input
+    if call.name == "edit" and isinstance(given, dict) and {"oldText", "newText"} <= given.keys():  # its older form
+        rest = {key: value for key, value in given.items() if key not in ("oldText", "newText")}
+        given = rest | {"edits": [*lookup(given, "edits", []), {key: given[key] for key in ("oldText", "newText")}]}
+    value = _converted(given, schema)
+    if found := problems(value, schema):
+        lines = "\n".join(f"  - {_described(problem)}" for problem in found)
+        received = json.dumps(given, indent=2, ensure_ascii=False)
+        raise Invalid(f'Validation failed for tool "{call.name}":\n{lines}\n\nReceived arguments:\n{received}')
+    return value
+
+
+def _converted(value: Any, schema: Any) -> Any:
+    wanted = lookup(schema, "type", "")
+    if isinstance(value, dict) and wanted != "array":
+        known, required = lookup(schema, "properties", {}), lookup(schema, "required", [])
+        return {
+            key: _converted(inner, known.get(key))
+            for key, inner in value.items()
+            if inner is not None or key in required or not problems(None, known.get(key, {}))
+        }
+    if wanted == "array":
+        return [_converted(item, schema.get("items")) for item in (value if isinstance(value, list) else [value])]
+    if isinstance(value, list):
+        return value
+    text = value if isinstance(value, str) else jsontext.dumps(value)
+    if wanted in ("number", "integer") and re.fullmatch(r"-?\d{1,18}(\.\d+)?", text):
+        return float(text) if "." in text and wanted == "number" else int(text.partition(".")[0])
+    return text if wanted == "string" else BOOLEANS.get(text, value) if wanted == "boolean" else value
+
+
+def _described(problem: Problem) -> str:
+    path, words = list(problem.path), problem.message
+    if problem.keyword in ("required", "additionalProperties"):
+        path.append(problem.detail)
+        words = "missing" if problem.keyword == "required" else "unknown field"
+    elif problem.keyword == "type":
+        words = f"expected {problem.detail}, got {'integer' if type(problem.value) is int else kind_of(problem.value)}"
+    elif problem.keyword == "enum":
+        words = f"expected one of {jsontext.dumps(problem.detail)}"
+    elif problem.keyword in BOUNDS:
+        words = f"expected {BOUNDS[problem.keyword][0]} {problem.detail}"
+    return f"{'.'.join(map(str, path)) or 'root'}: {words}"
