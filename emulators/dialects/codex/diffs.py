@@ -1,0 +1,62 @@
+"""How codex shows changes to files."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.engine import edits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.patches import Change
+    from emulators.types import Json
+
+
+def stored(changes: list[Change]) -> Json:
+    """As a rollout has them, by their paths."""
+    result: Json = {}
+    for change in changes:
+        if change.kind == "update":
+            diff = edits.unified(change.before or "", change.after or "", 1, bare_ones=True)
+            result[change.path] = {"type": "update", "unified_diff": diff, "move_path": change.moved_to}
+        else:
+            result[change.path] = {
+                "type": change.kind,
+                "content": change.before if change.after is None else change.after,
+            }
+    return result
+
+
+def shown(changes: Json) -> list[Json]:
+    """As the app server has them."""
+    result = []
+    for path, change in sorted(changes.items()):
+        kind = {key: change[key] for key in ("type", "move_path") if key in change}
+        moved = f"\n\nMoved to: {kind['move_path']}" if kind.get("move_path") else ""
+        result.append({"path": path, "kind": kind, "diff": change.get("content", change.get("unified_diff")) + moved})
+    return result
+
+
+def git_diff(files: dict[str, tuple[str | None, str | None]], root: str) -> str:
+    """`files` has each one's content before and after."""
+    parts = []
+    for path, (before, after) in sorted(files.items()):
+        if before == after:
+            continue
+        name = os.path.relpath(path, root) if path.startswith(os.path.join(root, "")) else path
+        mode = "new file mode 100644\n" if before is None else "deleted file mode 100644\n" if after is None else ""
+        old, new = ("/dev/null" if text is None else f"{side}/{name}" for side, text in (("a", before), ("b", after)))
+        parts.append(
+            f"diff --git a/{name} b/{name}\n{mode}index {_blob(before)}..{_blob(after)}\n--- {old}\n+++ {new}\n"
+        )
+        parts.append(edits.unified(before or "", after or "", bare_ones=True))
+    return "".join(parts)
+
+
+def _blob(content: str | None) -> str:
+    from hashlib import sha1
+
+    if content is None:
+        return "0" * 40
+    data = content.encode("utf-8", "replace")
+    return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()

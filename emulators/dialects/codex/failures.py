@@ -1,0 +1,53 @@
+"""How codex tells of its service's refusals."""
+
+from __future__ import annotations
+
+from emulators import jsontext
+from emulators.dialects.codex import frames, settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.session import CodexSession
+    from emulators.engine.events import Failure
+    from emulators.types import Json
+
+DEFAULT_URL = "https://api.openai.com/v1"
+DEFAULT_RETRIES = 5
+UNAUTHORIZED = {"httpConnectionFailed": {"httpStatusCode": 401}}
+#: The message, and its `codexErrorInfo`.
+FAILURES: dict[str, tuple[str, object]] = {
+    "auth": ("unexpected status 401 Unauthorized: Incorrect API key provided., url: {url}", UNAUTHORIZED),
+    "logged_out": (
+        "unexpected status 401 Unauthorized: Missing bearer or basic authentication in header, url: {url}",
+        UNAUTHORIZED,
+    ),
+    "rate_limit": (
+        "exceeded retry limit, last status: 429 Too Many Requests",
+        {"responseTooManyFailedAttempts": {"httpStatusCode": 429}},
+    ),
+    "overloaded": ("Selected model is at capacity. Please try a different model.", "serverOverloaded"),
+    "server": ("We’re currently experiencing high demand, which may cause temporary errors.", "internalServerError"),
+    "context_length": (
+        "Codex ran out of room in the model's context window. "
+        "Start a new thread or clear earlier history before retrying.",
+        "contextWindowExceeded",
+    ),
+    "model_not_found": ("The model `{model}` does not exist or you do not have access to it.", "modelNotFound"),
+}
+
+
+def error(session: CodexSession, failure: Failure) -> Json:
+    if failure.kind == "rejected":  # codex shows the body of a 400 as it is
+        body = {"error": {"message": failure.message, "type": "invalid_request_error", "param": None, "code": None}}
+        return frames.error(jsontext.dumps(body), "other")
+    message, info = FAILURES[failure.kind]
+    url = settings.provider(session.config).get("base_url", DEFAULT_URL)
+    return frames.error(message.format(url=f"{url}/responses", model=session.model), info)
+
+
+def notice(session: CodexSession, failure: Failure, attempt: int) -> Json:
+    """The error that says that a request will be made again."""
+    most = max(attempt, settings.provider(session.config).get("stream_max_retries", DEFAULT_RETRIES))
+    status = 401 if FAILURES[failure.kind][1] is UNAUTHORIZED else None
+    info = {"responseStreamDisconnected": {"httpStatusCode": status}}
+    return frames.error(f"Reconnecting... {attempt}/{most}", info, error(session, failure)["message"])

@@ -1,0 +1,207 @@
+"""codex's command line: its commands, their flags, and its words for a wrong one."""
+
+from __future__ import annotations
+
+from emulators.engine import flags
+from emulators.engine.flags import MANY, SWITCH, VALUE
+from emulators.errors import NotEmulated, Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.flags import Arguments
+
+SANDBOXES = ("read-only", "workspace-write", "danger-full-access")
+BYPASS = "--dangerously-bypass-approvals-and-sandbox"
+
+# Each flag's names, and the name of its value; a value that ends in dots may be many words.
+_COMMON = {"--config -c": "<key=value>", "--enable": "<FEATURE>", "--disable": "<FEATURE>", "--help -h": ""}
+_AGENT = {
+    **_COMMON,
+    "--remote": "<ADDR>",
+    "--remote-auth-token-env": "<ENV_VAR>",
+    "--strict-config": "",
+    "--cloud": "",
+    "--env": "<ENV_ID>",
+    "--image -i": "<FILE>",
+    "--model -m": "<MODEL>",
+    f"{BYPASS} --yolo": "",
+    "--dangerously-bypass-hook-trust": "",
+    "--worktree": "",
+}
+_NEW_THREAD = {
+    "--image -i": "<FILE>...",
+    "--oss": "",
+    "--local-provider": "<OSS_PROVIDER>",
+    "--profile -p": "<CONFIG_PROFILE_V2>",
+    "--sandbox -s": "<SANDBOX_MODE>",
+    "--approve-for-me": "",
+    "--cd -C": "<DIR>",
+    "--add-dir": "<DIR>",
+    "--version -V": "",
+}
+_EXEC = {
+    **_AGENT,
+    "--thread-source": "<SOURCE>",
+    "--cyber-access-program": "<PROGRAM>",
+    "--skip-git-repo-check": "",
+    "--trust": "",
+    "--ephemeral": "",
+    "--ignore-user-config": "",
+    "--ignore-rules": "",
+    "--output-schema": "<FILE>",
+    "--json --experimental-json": "",
+    "--output-last-message -o": "<FILE>",
+}
+_INTERACTIVE = {"--ask-for-approval -a": "<APPROVAL_POLICY>", "--search": "", "--no-alt-screen": "", "--no-daemon": ""}
+_SERVER = {
+    **_COMMON,
+    "--startup-sign-out": "",
+    "--startup-oauth": "",
+    "--print-startup-config": "",
+    "--startup-client-info": "<STARTUP_CLIENT_INFO>",
+    "--cloud-skills-snapshot": "<PATH>",
+    "--code-mode-host": "<URL>",
+    "--strict-config": "",
+    "--listen": "<URL>",
+    "--stdio": "",
+    "--analytics-default-enabled": "",
+    "--ws-auth": "<MODE>",
+    "--ws-token-file": "<PATH>",
+    "--ws-token-sha256": "<HEX>",
+    "--ws-shared-secret-file": "<PATH>",
+    "--ws-issuer": "<ISSUER>",
+    "--ws-audience": "<AUDIENCE>",
+    "--ws-max-clock-skew-seconds": "<SECONDS>",
+}
+_SANDBOX = {
+    **_COMMON,
+    "--transparent-tcp": "",
+    "--sandbox-state-json": "<JSON>",
+    "--sandbox-state-readable-root": "<SANDBOX_STATE_READABLE_ROOT>",
+    "--sandbox-state-disable-network": "",
+    "--permission-profile -P": "<NAME>",
+    "--profile -p": "<CONFIG_PROFILE>",
+    "--cd -C": "<DIR>",
+    "--include-managed-config": "",
+}
+CHOICES = {
+    "--sandbox": SANDBOXES,
+    "--color": ("always", "never", "auto"),
+    "--ask-for-approval": ("on-request", "never"),
+    "--cyber-access-program": ("standard", "daybreak_blue", "daybreak_red"),
+}
+REPEATABLE = ("--config", "--enable", "--disable", "--image", "--add-dir", "--sandbox-state-readable-root")
+#: Flags that would change what codex does, in a way that is not emulated.
+UNEMULATED = (
+    *("--remote", "--cloud", "--env", "--worktree", "--approve-for-me", "--print-startup-config"),
+    *("--sandbox-state-json", "--with-access-token", "--device-auth"),
+)
+
+
+class Command:
+    """`words` is how many it takes besides flags, and `commands` are its subcommands, joined by spaces."""
+
+    def __init__(self, usage: str, table: dict[str, str], words: int = 0, commands: str = "") -> None:
+        self.usage = usage
+        self.table = table
+        self.words = words
+        self.commands = [*commands.split(), "help"] if commands else []
+
+
+#: A subcommand that has no row of its own is not emulated.
+COMMANDS = {
+    "codex": Command(
+        "[PROMPT]",
+        _AGENT | _NEW_THREAD | _INTERACTIVE,
+        1,
+        "agents exec e review login logout mcp plugin app-server remote-control completion update doctor sandbox debug "
+        "resume queue archive delete migrate-rollouts migrate-nfs-db unarchive fork exec-server features",
+    ),
+    "codex exec": Command("[PROMPT]", _EXEC | _NEW_THREAD | {"--color": "<COLOR>"}, 1, "resume fork review"),
+    "codex exec resume": Command("[SESSION_ID] [PROMPT]", _EXEC | {"--last": "", "--all": ""}, 2),
+    "codex exec fork": Command("<SESSION_ID> [PROMPT]", _EXEC, 2),
+    "codex app-server": Command("[COMMAND]", _SERVER, 0, "daemon proxy generate-ts generate-json-schema"),
+    "codex sandbox": Command("[COMMAND]...", _SANDBOX, 1 << 20),
+    "codex login": Command(
+        "[COMMAND]", _COMMON | {"--with-api-key": "", "--with-access-token": "", "--device-auth": ""}, 0, "status"
+    ),
+    "codex login status": Command("", _COMMON),
+    "codex logout": Command("", _COMMON),
+    "codex debug": Command("<COMMAND>", _COMMON, 0, "models app-server prompt-input"),
+    "codex debug models": Command("", _COMMON | {"--bundled": ""}),
+    "codex features": Command("<COMMAND>", _COMMON, 0, "list enable disable"),
+    "codex features list": Command("", _COMMON),
+}
+
+
+def parse(argv: list[str]) -> tuple[str, Arguments]:
+    """The command's whole name, and its words with the flags of every level."""
+    name, found = "codex", flags.Arguments()
+    while True:
+        own = _parse_level(name, argv)
+        for flag, values in own.flags.items():
+            found.flags[flag] = found.all(flag) + values
+        found.words = own.words
+        if not own.rest or "--help" in own or "--version" in own:
+            break
+        word, *argv = own.rest
+        if word == "help":
+            argv = [*argv, "--help"]
+        elif (name := f"{name} {'exec' if word == 'e' else word}") not in COMMANDS:
+            raise NotEmulated(f"`{name}`")
+    for flag in UNEMULATED:
+        if flag in found and "--help" not in found:
+            raise NotEmulated(f"`{name} {flag}`")
+    return name, found
+
+
+def usage(name: str) -> str:
+    command = COMMANDS[name]
+    second = f"\n       {name} [OPTIONS] <COMMAND> [ARGS]" if command.commands and command.words else ""
+    return f"Usage: {name} [OPTIONS] {command.usage}".rstrip() + second
+
+
+def help_text(name: str) -> str:
+    emulated = [word for word in COMMANDS[name].commands if f"{name} {word}" in COMMANDS]
+    parts = ["A scripted stand-in for codex, from agent-emulators.", usage(name)]
+    parts += ["Commands:\n" + "\n".join(f"  {word}" for word in emulated)] if emulated else []
+    options = (f"  {', '.join(names.split()[::-1])} {value}".rstrip() for names, value in COMMANDS[name].table.items())
+    return "\n\n".join([*parts, "Options:\n" + "\n".join(options)]) + "\n"
+
+
+def refusal(*paragraphs: str) -> Refusal:
+    return Refusal("error: " + "\n\n".join([*paragraphs, "For more information, try '--help'."]), 2)
+
+
+def _parse_level(name: str, argv: list[str]) -> Arguments:
+    command = COMMANDS[name]
+    table = {names: MANY if value[-1:] == "." else VALUE if value else SWITCH for names, value in command.table.items()}
+    try:
+        own = flags.parse(argv, table, commands=command.commands, dashed_values=False)
+    except flags.BadFlag as bad:
+        raise _worded(name, bad) from None
+    for flag, values in own.flags.items():
+        if flag in CHOICES and values[-1] not in CHOICES[flag]:
+            choices = f"  [possible values: {', '.join(CHOICES[flag])}]"
+            raise refusal(f"invalid value '{values[-1]}' for '{_shown(name, flag)}'\n{choices}")
+        if flag not in REPEATABLE and (len(values) > 1 or (not values and argv.count(flag) > 1 and not own.rest)):
+            raise refusal(f"the argument '{_shown(name, flag)}' cannot be used multiple times", usage(name))
+    if extra := own.words[command.words :]:
+        if command.commands and not command.words:
+            raise refusal(f"unrecognized subcommand '{extra[0]}'", usage(name))
+        raise refusal(f"unexpected argument '{extra[0]}' found", usage(name))
+    return own
+
+
+def _worded(name: str, bad: flags.BadFlag) -> Refusal:
+    flag, _, value = bad.word.partition("=")
+    if bad.problem == "missing":
+        return refusal(f"a value is required for '{_shown(name, bad.name)}' but none was supplied")
+    if bad.problem == "unwanted":
+        return refusal(f"unexpected value '{value}' for '{bad.name}' found; no more were expected", usage(name))
+    tips = [f"  tip: to pass '{flag}' as a value, use '-- {flag}'"] if COMMANDS[name].words else []
+    return refusal(f"unexpected argument '{flag}' found", *tips, usage(name))
+
+
+def _shown(name: str, flag: str) -> str:
+    return next(f"{flag} {value}".strip() for names, value in COMMANDS[name].table.items() if flag in names.split())

@@ -1,0 +1,89 @@
+"""A thread's goal: while it is active, an idle thread starts turn after turn by itself."""
+
+from __future__ import annotations
+
+from emulators.dialects.codex import store
+from emulators.engine import waiting
+from emulators.engine.events import Prompt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.session import CodexSession
+    from emulators.engine.events import Turn, Usage
+    from emulators.types import Json
+
+#: How long a goal's first turn waits for a prompt to share it. The real one takes in whatever comes before its
+#: first request; ours would be over by then.
+SHARING_SECONDS = 1.0
+
+
+class Goal:
+    def __init__(self, session: CodexSession, shown: Json) -> None:
+        self.session = session
+        self.shown = shown
+        self._counted = session.ids.now()
+        #: The prompt of a first turn that has not begun.
+        self._open: Prompt | None = None
+
+    @classmethod
+    def create(cls, session: CodexSession, objective: str) -> Goal:
+        now = session.ids.now() // 1000
+        counts = {"tokenBudget": None, "tokensUsed": 0, "timeUsedSeconds": 0, "createdAt": now, "updatedAt": now}
+        return cls(session, {"threadId": session.id, "objective": objective, "status": "active", **counts})
+
+    @property
+    def active(self) -> bool:
+        return bool(self.shown["status"] == "active")
+
+    def update(self, **changes: object) -> None:
+        session, shown = self.session, self.shown
+        shown |= changes | {"updatedAt": session.ids.now() // 1000}
+        if self.active and shown["tokenBudget"] is not None and shown["tokensUsed"] >= shown["tokenBudget"]:
+            shown["status"] = "budgetLimited"
+        store.write_notes(session.client.home, session.id, goal=shown)
+
+    def announce(self, in_turn: bool = True) -> None:
+        session = self.session
+        session.notify("thread/goal/updated", turnId=session.shown_turn["id"] if in_turn else None, goal=self.shown)
+
+    def pursue(self, expects_prompt: bool = False) -> None:
+        session = self.session
+        with session.lock:
+            if self.active and not session.active:
+                prompt = Prompt(self.shown["objective"], "goal")
+                self._open, session.schema = prompt if expects_prompt else None, None
+                session.new_turn()
+                session.start(prompt)
+
+    def spend(self, usage: Usage) -> None:
+        if self.active:
+            self.shown["tokensUsed"] += usage.total - usage.cache_read
+
+    def share(self, prompt: Prompt) -> bool:
+        """Makes a client's prompt that of the goal's first turn, if that still waits for one."""
+        if not self._open or prompt.kind == "nudge":
+            return False
+        self._open.text, self._open.native, self._open = prompt.text, prompt.native, None
+        waiting.wake()
+        return True
+
+    def on_turn_start(self, turn: Turn) -> None:
+        session = self.session
+        self._counted = session.ids.now()
+        try:
+            session.wait(lambda: not (self._open and session.steerable()), SHARING_SECONDS)
+        finally:
+            with session.lock:
+                self._open = None
+
+    def on_turn_end(self, turn: Turn) -> None:
+        if not self.active:
+            return
+        status = "active"
+        if turn.outcome == "failed":
+            status = "blocked"
+        elif turn.outcome != "interrupted" and turn.prompt.kind == "goal" and not self.session.player.scripted:
+            status = "complete"  # or the goal would never end
+        seconds = self.shown["timeUsedSeconds"] + (self.session.ids.now() - self._counted) // 1000
+        self.update(status=status, timeUsedSeconds=seconds)
+        self.announce()

@@ -1,0 +1,31 @@
+"""From codex's command line to one of its modes."""
+
+from __future__ import annotations
+
+from emulators.dialects.codex import ABOUT, flags
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.process import Process
+
+
+def main(process: Process, argv: list[str]) -> int:
+    command, arguments = flags.parse(argv)
+    if "--help" in arguments:
+        process.wire.write(flags.help_text(command))
+        return 0
+    if "--version" in arguments:
+        name = command.replace("codex", "codex-cli").replace(" ", "-")
+        process.wire.write(f"{name} {process.settings.get('version', ABOUT.version)}\n")
+        return 0
+    if command.startswith("codex exec"):
+        from emulators.dialects.codex.oneshot import run
+
+        return run(process, command, arguments)
+    if command == "codex app-server":
+        from emulators.dialects.codex.rpc.server import Server
+
+        return Server(process, arguments).serve()
+    from emulators.dialects.codex.probes import PROBES
+
+    return PROBES[command](process, arguments)

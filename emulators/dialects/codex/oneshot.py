@@ -1,0 +1,153 @@
+"""`codex exec`: one turn, on a new, resumed or forked thread."""
+
+from __future__ import annotations
+
+import os
+
+from emulators import files, jsontext
+from emulators.dialects.codex import flags, project, store, threads
+from emulators.dialects.codex.client import Rejected
+from emulators.dialects.codex.printers import JsonPrinter, PlainPrinter
+from emulators.dialects.codex.session import prompt_of
+from emulators.dialects.codex.settings import BadSettings
+from emulators.engine.ids import is_uuid
+from emulators.engine.process import SIGINT, SIGTERM
+from emulators.errors import Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.client import Client
+    from emulators.dialects.codex.history import History
+    from emulators.dialects.codex.session import CodexSession
+    from emulators.engine.flags import Arguments
+    from emulators.engine.process import Process
+    from emulators.types import Json
+
+UNTRUSTED = "Not inside a trusted directory and --skip-git-repo-check was not specified."
+
+
+def run(process: Process, command: str, arguments: Arguments) -> int:
+    action, words = command.removeprefix("codex exec").strip(), list(arguments.words)
+    if action == "fork" and not words:
+        missing = "the following required arguments were not provided:\n  <SESSION_ID>"
+        raise flags.refusal(missing, "Usage: codex exec fork <SESSION_ID> [PROMPT]")
+    target = words.pop(0) if action and len(words) > ("--last" in arguments) else None
+    client = (JsonPrinter if "--json" in arguments else PlainPrinter)(process, arguments)
+    cwd = os.path.realpath(arguments.get("--cd") or ".")
+    if not os.path.isdir(cwd):
+        raise Refusal("Error: No such file or directory (os error 2)")
+    params = _parameters(client, arguments, cwd)
+    for number in (SIGINT, SIGTERM):
+        process.on_signal(number, lambda _: process.exit(1))
+    process.begin()
+    text = _prompt(process, words[0] if words else None, appends=not action)
+    schema = _schema(arguments.get("--output-schema"))
+    if not ("--skip-git-repo-check" in arguments or flags.BYPASS in arguments or project.root(cwd)):
+        raise Refusal(UNTRUSTED)
+    past = _past(client, action, target, arguments, cwd) if action else None
+    session = _open(client, action, past, params)
+    client.introduce(session, text)
+    if session.config.get("bypass_hook_trust"):
+        session.warn(threads.HOOK_TRUST)  # once for the command line, and again for the thread
+    if past and (earlier := past.settings.get("model", session.model)) != session.model:
+        session.warn(f"This session was recorded with model `{earlier}` but is resuming with `{session.model}`.")
+    threads.greet(session)
+    images = [{"type": "localImage", "path": path} for given in arguments.all("--image") for path in given.split(",")]
+    session.schema, turn = schema, session.new_turn()
+    session.play(prompt_of([*images, {"type": "text", "text": text}]))
+    if session.hooks:
+        session.hooks.on_close(session)
+    return int(turn["status"] != "completed")
+
+
+def _parameters(client: Client, arguments: Arguments, cwd: str) -> Json:
+    """The command line as a request to open a thread."""
+    try:
+        config = client.settings.load(cwd)
+    except BadSettings as error:
+        raise Refusal(f"Error loading config.toml: {error}") from None
+    if config.get("approval_policy") == "untrusted":
+        raise Refusal('Error: approval_policy = "untrusted" is no longer supported; remove this setting')
+    if "--strict-config" in arguments:
+        from emulators.dialects.codex.keys import unknown
+
+        if key := unknown(config):
+            raise Refusal(f"Error: unknown configuration field `{key}` for -c/--config.")
+    if "--trust" in arguments:
+        client.settings.trust(config, cwd)
+    more: Json = {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {}
+    if folders := arguments.all("--add-dir"):
+        roots = config.get("sandbox_workspace_write", {}).get("writable_roots", [])
+        more["sandbox_workspace_write.writable_roots"] = roots + folders
+    bypass = flags.BYPASS in arguments
+    return {
+        "cwd": cwd,
+        "model": arguments.get("--model") or config.get("model") or next(iter(client.models)),
+        "sandbox": "danger-full-access" if bypass else arguments.get("--sandbox"),
+        "approvalPolicy": "never" if bypass else None,
+        "ephemeral": "--ephemeral" in arguments,
+        "threadSource": arguments.get("--thread-source") or "user",
+        "config": more,
+    }
+
+
+def _prompt(process: Process, given: str | None, appends: bool) -> str:
+    if given is None or given == "-":
+        if given is None:
+            process.wire.error("Reading prompt from stdin...\n")
+        text = (process.read_input() or "").removeprefix("\ufeff")
+        if not text.strip():
+            raise Refusal("No prompt provided via stdin.")
+        return text
+    if not appends or os.isatty(0):
+        return given
+    process.wire.error("Reading additional input from stdin...\n")
+    more = (process.read_input() or "").removesuffix("\n")
+    return f"{given}\n\n<stdin>\n{more}\n</stdin>" if more.strip() else given
+
+
+def _schema(path: str | None) -> Json | None:
+    if path is None:
+        return None
+    try:
+        schema = jsontext.loads(files.read(path))
+    except OSError as error:
+        raise Refusal(f"Failed to read output schema file {path}: {error.strerror} (os error {error.errno})") from None
+    except ValueError as error:
+        raise Refusal(f"Output schema file {path} is not valid JSON: {error}") from None
+    return schema if isinstance(schema, dict) else {}
+
+
+def _past(client: Client, action: str, target: str | None, arguments: Arguments, cwd: str) -> History | None:
+    """The thread to go on from. A name or `--last` that finds none makes `resume` start a new one."""
+    from emulators.dialects.codex.history import History
+
+    if target and is_uuid(target):
+        try:
+            return threads.stored(client, target.lower())
+        except Rejected as error:
+            raise _failed(action, error) from None
+    if target or "--last" in arguments:
+        for path in sorted(store.rollouts(os.path.join(client.home, store.SESSIONS)), key=os.path.getmtime)[::-1]:
+            past = History.load(client.home, path)
+            if not past or "parent_thread_id" in past.meta:
+                continue
+            here = "--all" in arguments or past.settings.get("cwd", past.meta["cwd"]) == cwd
+            if here and target in (None, past.thread()["name"]):
+                return past
+    if action == "fork":
+        raise Refusal(f"Error: Session not found: {target}")
+    return None
+
+
+def _open(client: Client, action: str, past: History | None, params: Json) -> CodexSession:
+    try:
+        if past is None:
+            return threads.start(client, params)
+        return (threads.fork if action == "fork" else threads.resume)(client, past, params)
+    except Rejected as error:
+        raise _failed(action if past else "start", error) from None
+
+
+def _failed(action: str, error: Rejected) -> Refusal:
+    return Refusal(f"Error: thread/{action}: thread/{action} failed: {error} (code -32600)")

@@ -1,0 +1,1 @@
+"""`codex app-server`: JSON-RPC on stdin and stdout."""

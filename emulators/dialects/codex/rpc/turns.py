@@ -1,0 +1,114 @@
+"""The requests that start, steer and end turns, and those about goals."""
+
+from __future__ import annotations
+
+from emulators.dialects.codex import settings, store
+from emulators.dialects.codex.client import Rejected
+from emulators.dialects.codex.goals import Goal
+from emulators.dialects.codex.session import prompt_of
+from emulators.engine.events import Prompt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.rpc.request import Request
+    from emulators.dialects.codex.session import CodexSession
+
+
+def start(request: Request) -> None:
+    """During a turn it steers that turn."""
+    session, params = request.session(), request.params
+    with session.lock:
+        session.configure(params)
+        if session.active:
+            request.reply({"turn": session.shown_turn | {"startedAt": None}})
+            return _join_turn(session, request)
+        schema = params.get("outputSchema")
+        session.schema = schema if schema is None or isinstance(schema, dict) else {}
+        request.reply({"turn": session.new_turn()})
+        return session.start(prompt_of(params["input"], params.get("clientUserMessageId")))
+
+
+def steer(request: Request) -> None:
+    session, expected = request.session(), request.params["expectedTurnId"]
+    with session.lock:
+        if not session.active:
+            raise Rejected("no active turn to steer")
+        if expected != (id := session.shown_turn["id"]):
+            raise Rejected(f"expected active turn id `{expected}` but found `{id}`")
+        if not request.params["input"]:
+            raise Rejected("input must not be empty", breach=True)
+        request.reply({"turnId": id})
+        _join_turn(session, request)
+
+
+def _join_turn(session: CodexSession, request: Request) -> None:
+    prompt = prompt_of(request.params["input"], request.params.get("clientUserMessageId"), "steer")
+    if not (session.goal and session.goal.share(prompt)):
+        session.steer(prompt)
+
+
+def interrupt(request: Request) -> None:
+    """It is answered as the turn ends."""
+    session, expected = request.session(), request.params["turnId"]
+    with session.lock:
+        if not session.active:
+            raise Rejected("no active turn to interrupt")
+        if expected not in ("", id := session.shown_turn["id"]):
+            raise Rejected(f"expected active turn id {expected} but found {id}")
+        session.interrupters.append(request.reply)
+        session.interrupt()
+
+
+def compact(request: Request) -> None:
+    """It takes the place of a running turn."""
+    session = request.session()
+    request.reply()
+    session.interrupt()
+    session.join()
+    with session.lock:
+        if not session.active:
+            session.new_turn()
+            session.start(Prompt("", "compact"))
+
+
+def set_goal(request: Request) -> None:
+    session, params = _goal_holder(request), request.params
+    objective, budget = params.get("objective"), params.get("tokenBudget")
+    if objective is not None and not objective.strip():
+        raise Rejected("goal objective must not be empty")
+    if budget is not None and budget <= 0:
+        raise Rejected("goal budgets must be positive when provided")
+    with session.lock:
+        if not (goal := session.goal):
+            if objective is None:
+                raise Rejected(f"cannot update goal for thread {session.id}: no goal exists")
+            goal = session.goal = Goal.create(session, objective)
+        changes = {key: params[key] for key in ("objective", "status") if params.get(key)}
+        goal.update(**changes, **({"tokenBudget": budget} if "tokenBudget" in params else {}))
+        request.reply({"goal": goal.shown})
+        goal.announce(in_turn=False)
+        goal.pursue(expects_prompt=True)
+
+
+def get_goal(request: Request) -> None:
+    goal = _goal_holder(request).goal
+    request.reply({"goal": goal and goal.shown})
+
+
+def clear_goal(request: Request) -> None:
+    session = _goal_holder(request)
+    with session.lock:
+        goal, session.goal = session.goal, None
+    request.reply({"cleared": goal is not None})
+    if goal:
+        store.write_notes(request.server.home, session.id, goal=None)
+        session.notify("thread/goal/cleared")
+
+
+def _goal_holder(request: Request) -> CodexSession:
+    session = request.session()
+    if not settings.feature(session.config, "goals"):
+        raise Rejected("goals feature is disabled")
+    if session.store.path is None:
+        raise Rejected(f"ephemeral thread does not support goals: {session.id}")
+    return session

@@ -1,0 +1,104 @@
+"""Rollouts: the files in which codex keeps its threads."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+
+from emulators import files, jsontext
+from emulators.engine.rows import RowFile, listing
+from emulators.errors import StateError, cause
+from emulators.state import secrets
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from emulators.engine.ids import Ids
+    from emulators.types import Json
+
+SESSIONS, ARCHIVE = "sessions", "archived_sessions"
+_lock_files: dict[str, int] = {}
+
+
+def path_for(home: str, id: str, timestamp: str) -> str:
+    name = f"rollout-{timestamp[:19].replace(':', '-')}-{id}.jsonl"
+    return os.path.join(home, SESSIONS, *timestamp[:10].split("-"), name)
+
+
+def rollouts(folder: str) -> Iterator[str]:
+    """The rollouts under a folder, newest first."""
+    for name in listing(folder)[::-1]:
+        if name.isdigit():
+            yield from rollouts(os.path.join(folder, name))
+        elif name.startswith("rollout-") and name.endswith(".jsonl"):
+            yield os.path.join(folder, name)
+
+
+def find(home: str, id: str, folder: str = SESSIONS) -> str | None:
+    return next((path for path in rollouts(os.path.join(home, folder)) if path.endswith(f"-{id}.jsonl")), None)
+
+
+def claim(home: str, id: str, release: bool = False) -> bool:
+    """Takes the thread's byte in a shared file, which is held until this process ends. False if another has it."""
+    try:
+        if home not in _lock_files:
+            os.makedirs(home, exist_ok=True)
+            _lock_files[home] = os.open(os.path.join(home, "thread-writers.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise StateError(f"cannot use codex's home {home}: {cause(error)}") from None
+    try:
+        fcntl.lockf(
+            _lock_files[home], fcntl.LOCK_UN if release else fcntl.LOCK_EX | fcntl.LOCK_NB, 1, int(id[-12:], 16)
+        )
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def read_notes(home: str, id: str) -> Json:
+    """A thread's name and goal, which the real codex keeps in a database beside its rollouts."""
+    try:
+        notes = jsontext.loads(files.read(os.path.join(home, "thread-notes", id)))
+    except (OSError, ValueError):
+        return {}
+    return notes if isinstance(notes, dict) else {}
+
+
+def write_notes(home: str, id: str, **changes: object) -> None:
+    folder = os.path.join(home, "thread-notes")
+    os.makedirs(folder, exist_ok=True)
+    files.replace(os.path.join(folder, id), jsontext.encode(secrets.dumps(read_notes(home, id) | changes)))
+
+
+class Store:
+    """One loaded thread's rollout. The file appears at the first `flush`; an ephemeral thread has no `path`."""
+
+    def __init__(self, ids: Ids, home: str, meta: Json, path: str | None, ordinal: int = 0) -> None:
+        self.meta = meta
+        self.path = path
+        self.preview = ""
+        self.created = self.updated = ids.now() // 1000
+        #: That of the next row. A fork counts on from its parent.
+        self.ordinal = ordinal
+        self._ids = ids
+        self._home = home
+        self._file = RowFile(path) if path else None
+        self._held: list[Json] = []
+
+    def add(self, kind: str, payload: Json) -> None:
+        self._held.append({"timestamp": self._ids.iso(), "ordinal": self.ordinal, "type": kind, "payload": payload})
+        self.ordinal += 1
+
+    def flush(self) -> None:
+        held, self._held = self._held, []
+        if held and self._file:
+            self._file.append(*held)
+
+    def notes(self) -> Json:
+        return read_notes(self._home, self.meta["id"])
+
+    def close(self) -> None:
+        """Gives up the file's descriptor. A later `flush` opens it again."""
+        if self._file:
+            self._file.close()
