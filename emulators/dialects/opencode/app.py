@@ -36,6 +36,8 @@ class App:
         self.store = Store(self.data, process.ids)
         #: `run`, `serve` and `acp` are each a view of the events.
         self.listeners: list[Listener] = []
+        #: Where `serve` listens.
+        self.url = "http://localhost:4096"
         #: Whether the model is offered the `question` tool.
         self.takes_questions = True
         #: A file's content before and after, by the id of the call that asks to change it.
@@ -129,6 +131,14 @@ class App:
             session.abort()
             if self.sessions.pop(id, None) and not session.parent:
                 session.record("close")
+
+    def dispose(self, project: Project) -> None:
+        """Forgets a directory, so that its config is read anew at its next use."""
+        for session in [session for session in list(self.sessions.values()) if session.project is project]:
+            self.close(session.id)
+        project.publish("server.instance.disposed", {"directory": project.directory})
+        project.stop()
+        self.projects.pop(project.directory, None)
 
     def delete(self, project: Project, info: Json) -> None:
         self.close(info["id"])

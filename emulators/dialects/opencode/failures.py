@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from emulators.dialects.opencode import frames, models, prompts
+from emulators.dialects.opencode import compaction, frames, models, prompts
+from emulators.dialects.opencode.session import UNPLAYABLE
 from emulators.engine.service import ServiceError
 
 TYPE_CHECKING = False
@@ -21,11 +22,15 @@ def end(session: OpencodeSession, turn: Turn, use: Use | None) -> None:
     """Shows why a turn did not complete."""
     if turn.failure:
         fail(session, turn.failure)
-    elif turn.outcome == "interrupted":
-        _halt(session, frames.error("MessageAbortedError", "Aborted"), use)
-    else:
+    elif turn.reason == UNPLAYABLE:
         session.set_status("busy")
         prompts.refuse(session, f"Model not found: {models.name_of(session.user['model'])}.")
+    else:
+        if not session.assistant or "completed" in session.assistant["time"]:
+            session.begin_message()
+        aborted = turn.outcome == "interrupted"
+        error = frames.error("MessageAbortedError", "Aborted") if aborted else frames.error("UnknownError", turn.reason)
+        _halt(session, error, use)
 
 
 def retry(session: OpencodeSession, failure: Failure) -> None:
@@ -83,18 +88,6 @@ def _compact_in_vain(session: OpencodeSession, error: Json) -> None:
     """opencode answers an overflow by asking for a summary, which the service refuses too."""
     session.publish("session.error", error=error)
     session.complete_message()
-    begin_compaction(session, auto=True, overflow=True)
+    compaction.begin(session, session.user["model"], auto=True, overflow=True)
     session.publish("session.error", error=error)
     session.complete_message(error=frames.error("ContextOverflowError", TOO_LARGE), finish="error")
-
-
-def begin_compaction(session: OpencodeSession, **why: bool) -> None:
-    last, id = session.user, session.app.new_id("msg")
-    model = {key: last["model"][key] for key in ("providerID", "modelID")}
-    session.user = {"id": id, "role": "user", "sessionID": session.id, "agent": last["agent"], "model": model}
-    session.user["time"] = {"created": session.ids.now()}
-    session.save_message(session.user)
-    part = {"id": session.app.new_id("prt"), "messageID": id, "sessionID": session.id}
-    session.save_part({**part, "type": "compaction", **why})
-    session.begin_message(mode="compaction", agent="compaction", summary=True)
-    session.set_status("busy")

@@ -47,8 +47,7 @@ class View:
             self.show_start(properties["info"])
         elif kind == "message.part.updated":
             self._sort(properties["part"])
-        elif kind == "session.error" and properties["error"]["name"] != "UnknownError":
-            # For those the request itself fails, and `run` reports that first.
+        elif kind == "session.error" and self.session.assistant:  # before that, it is the request that fails
             self.failed = True
             self.show_error(properties["error"])
 
@@ -111,9 +110,8 @@ def run(app: App, arguments: Arguments) -> int:
         played = False
     if not played:
         view.show_error(app.server_error())
-    if project.plugins:
-        project.plugins.settle()
     app.store.flush()
+    session.project.stop()
     return int(view.failed or not played)
 
 

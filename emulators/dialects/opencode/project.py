@@ -35,9 +35,9 @@ class Project:
         # The real id is the root commit's, and asking git for that would cost as much as the whole turn.
         self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if found else "global"
         self.folders = settings.folders(app.config_home, ancestors)
-        self.config = settings.load(app.config_home, ancestors, self.folders)
-        self.agents = permissions.agents(self.config, app.data)
-        self.models = Models(self.config, app.process.settings)
+        self.config: Json = {}
+        self.agents: dict[str, Json] = {}
+        self.configure(settings.load(app.config_home, ancestors, self.folders))
         #: What the client has allowed "always".
         self.approved: Rules = []
         #: Permission requests and questions by id. As in opencode, those of an aborted turn stay.
@@ -45,18 +45,29 @@ class Project:
         self.plugins: Plugins | None = None
         self._answers = Pending()
         self._servers: Servers | None = None
-        self._lock = RLock()
+        self._connecting, self._starting = RLock(), RLock()
         self._started = False
+
+    def configure(self, config: Json) -> None:
+        self.config = config
+        self.agents = permissions.agents(config, self.app.data)
+        self.models = Models(config, self.app.process.settings)
 
     def start(self) -> None:
         """Loads the plugins, if there are any. Probes never get here."""
-        with self._lock:
+        with self._starting:
             started, self._started = self._started, True
             folders = (os.path.join(folder, name) for folder in self.folders for name in PLUGIN_FOLDERS)
             if not started and (self.config.get("plugin") or any(map(os.path.isdir, folders))):
                 from emulators.dialects.opencode import hooks
 
                 self.plugins = hooks.load(self)
+
+    def stop(self) -> None:
+        if self.plugins:
+            self.plugins.settle()
+        for name in list(self._servers.status) if self._servers else ():
+            self.servers().remove(name)
 
     def save(self) -> None:
         self.app.store.save_project(self.id, self.worktree, "git" if self.in_git else None)
@@ -69,7 +80,7 @@ class Project:
 
     def servers(self) -> Servers:
         """The MCP servers, which are started at their first use."""
-        with self._lock:
+        with self._connecting:
             if self._servers is None:
                 from emulators.dialects.opencode.servers import Servers
 

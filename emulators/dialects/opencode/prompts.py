@@ -7,6 +7,8 @@ from emulators.engine.events import Prompt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from emulators.dialects.opencode.session import OpencodeSession
     from emulators.types import Json
 
@@ -23,17 +25,24 @@ class Ticket:
         self.done = False
         #: The turn's last message; None if the turn could not be played.
         self.answer: Json | None = None
+        self.on_done: Callable[[Json | None], object] | None = None
+
+    def settle(self, answer: Json | None) -> None:
+        self.answer, self.done = answer, True
+        if self.on_done:
+            self.on_done(answer)
 
 
-def submit(session: OpencodeSession, body: Json) -> Ticket:
+def submit(session: OpencodeSession, body: Json, on_done: Callable[[Json | None], object] | None = None) -> Ticket:
     """`body` is that of `POST /session/ID/message`. Raises `Unplayable`."""
     with session.submitting:
         prompt = store(session, body)
         ticket: Ticket = prompt.native
+        ticket.on_done = on_done
         with session.lock:
             if body.get("noReply"):
                 session.prompts += 1
-                ticket.answer, ticket.done = ticket.message, True
+                ticket.settle(ticket.message)
             elif session.active:
                 prompt.kind = "steer"
                 session.steer(prompt)
@@ -50,7 +59,7 @@ def store(session: OpencodeSession, body: Json) -> Prompt:
         known = ", ".join(sorted(name for name, agent in project.agents.items() if not agent.get("hidden")))
         raise refuse(session, f'Agent not found: "{name}". Available agents: {known}')
     now = app.ids.now()
-    user = {"id": body.get("messageID") or app.new_id("msg"), "role": "user", "sessionID": session.id}
+    user: Json = {"id": body.get("messageID") or app.new_id("msg"), "role": "user", "sessionID": session.id}
     user |= {"time": {"created": now}, "agent": name, "model": _model(session, project.agents[name], body)}
     user |= {key: body[key] for key in ("tools", "system", "format") if key in body}
     if user.get("format", {}).get("type") == "json_schema":
@@ -65,7 +74,7 @@ def store(session: OpencodeSession, body: Json) -> Prompt:
 
         parts = [inner for part in parts for inner in expanded(session, part)]
     parts = [{"id": app.new_id("prt"), **part, "messageID": user["id"], "sessionID": session.id} for part in parts]
-    message = {"info": user, "parts": parts}
+    message: Json = {"info": user, "parts": parts}
     if project.plugins:
         project.plugins.hear(session, body, message)
     session.save_message(user)

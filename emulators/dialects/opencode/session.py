@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Turn
     from emulators.types import Json, Step
 
-#: The reasons of a `Stop`.
+#: The reasons of a `Stop`. Any other is the message of a plugin's exception.
 DECLINED, UNPLAYABLE = "declined", "unplayable"
 
 
@@ -46,6 +46,7 @@ class OpencodeSession(Session):
         self._snapshots = Snapshots(project)
         self._tickets: list[prompts.Ticket] = []
         self._use: Use | None = None
+        self._ended = 0
 
     # Storing and publishing
 
@@ -93,12 +94,11 @@ class OpencodeSession(Session):
 
     # What the client does
 
-    def abort(self) -> None:
+    def abort(self) -> bool:
+        """Interrupts the running turn and waits for its end. False if there is none."""
         with self.lock:
-            turn_ended = self._tickets
-            if not self.interrupt():
-                return self.set_status("idle") if self.status["type"] != "idle" else None
-        waiting.wait(lambda: self._tickets is not turn_ended)
+            ended, running = self._ended, self.interrupt()
+        return running and waiting.wait(lambda: self._ended > ended)
 
     # How opencode takes steps
 
@@ -156,6 +156,7 @@ class OpencodeSession(Session):
 
     def on_prompt(self, prompt: Prompt) -> None:
         project, ticket = self.project, prompt.native or self.task
+        assert ticket is not None
         self._tickets.append(ticket)
         user = self.user = ticket.message["info"]
         self.model, self.aliases = user["model"]["modelID"], [models.name_of(user["model"])]
@@ -166,6 +167,8 @@ class OpencodeSession(Session):
         self.schema = user.get("format", {}).get("schema") if user.get("format", {}).get("type") != "text" else None
         self.read_only = permissions.action("edit", project.relative(os.path.join(self.cwd, "_")), self.rules) == "deny"
         self._snapshots.begin()
+        if project.plugins:
+            self.system = project.plugins.system(self)
         if project.config.get("mcp"):
             project.servers()
 
@@ -234,10 +237,6 @@ class OpencodeSession(Session):
 
             failures.fail(self, failure)
 
-    def on_interrupt(self, message: Message | None, output: str) -> None:
-        if not self.assistant or "completed" in self.assistant["time"]:
-            self.begin_message()
-
     def on_turn_end(self, turn: Turn) -> None:
         if turn.outcome == "completed":
             self._conclude(turn)
@@ -251,15 +250,15 @@ class OpencodeSession(Session):
         self.prompts += len(late)
         tickets, self._tickets = self._tickets + [prompt.native for prompt in late], []
         for ticket in tickets:
-            ticket.answer = None if turn.reason == UNPLAYABLE else {"info": self.assistant, "parts": self.parts}
-            ticket.done = True
+            ticket.settle(None if turn.reason == UNPLAYABLE else {"info": self.assistant, "parts": self.parts})
+        self._ended += 1
         waiting.wake()
 
     def _conclude(self, turn: Turn) -> None:
-        call = turn.messages[-1].call
         if self.schema is None:
-            return self.set_status("busy")  # opencode goes round its loop once more to see that it is done
-        if call:
+            self.set_status("busy")  # opencode goes round its loop once more to see that it is done
+            return
+        if call := turn.messages[-1].call:
             self.assistant["structured"] = call.input
         else:
             problem = "Model did not produce structured output"

@@ -22,7 +22,7 @@ AGENT = {
     "mode?": ("subagent", "primary", "all"),
     "tools?": SWITCHES,
 }
-SERVER = {"type?": ("local", "remote"), "command?": [str], "environment?": {"*": str}, "headers?": {"*": str}}
+SERVER = {"command?": [str], "cwd?": str, "environment?": {"*": str}, "url?": str, "headers?": {"*": str}}
 MODEL = {"name?": str, "cost?": dict.fromkeys(("input?", "output?", "cache_read?", "cache_write?"), float)}
 #: The settings that the emulator acts on. Any others are kept unchecked.
 SHAPE = {
@@ -35,7 +35,7 @@ SHAPE = {
     "provider?": {"*": {"options?": dict, "models?": {"*": MODEL | {"limit?": dict, "variants?": dict}}}},
     "agent?": {"*": AGENT},
     "command?": {"*": {"template": str, "agent?": str, "model?": str, "description?": str}},
-    "mcp?": {"*": SERVER | {"url?": str, "cwd?": str, "enabled?": bool}},
+    "mcp?": {"*": SERVER | {"type?": ("local", "remote"), "enabled?": bool}},
     "plugin?": list,
     "skills?": {"paths?": [str]},
     "tools?": SWITCHES,
@@ -65,12 +65,18 @@ def folders(home: str, ancestors: list[str]) -> list[str]:
     return [folder for folder in (home, *local, os.environ.get("OPENCODE_CONFIG_DIR", "")) if os.path.isdir(folder)]
 
 
+def global_only(home: str) -> Json:
+    config: Json = {}
+    for name in ("config.json", *NAMES):
+        config = _laid_over(config, _read(os.path.join(home, name)))
+    return config
+
+
 def load(home: str, ancestors: list[str], extras: list[str]) -> Json:
     """`ancestors` runs from the directory up to the worktree, and `extras` are its `folders`."""
-    paths = [os.path.join(home, name) for name in ("config.json", *NAMES)]
-    paths.append(os.environ.get("OPENCODE_CONFIG", ""))
+    paths = [os.environ.get("OPENCODE_CONFIG", "")]
     paths += [os.path.join(folder, name) for folder in _project(ancestors)[::-1] for name in NAMES]
-    config: Json = {}
+    config = global_only(home)
     for path in paths:
         config = _laid_over(config, _read(path))
     for folder in extras:
@@ -112,7 +118,7 @@ def _defined_in(folder: str) -> Json:
 
             for path, fields, text in documents(inner):
                 found = {key: {os.path.relpath(path, inner).removesuffix(".md"): fields | {body: text}}}
-                config = merged(config, _checked(found, path, inner))
+                config = merged(config, checked(found, path, inner))
     return config
 
 
@@ -135,7 +141,7 @@ def _parse(text: str, source: str, folder: str) -> Json:
         problem = f"\n--- JSONC Input ---\n{text}\n--- Errors ---\n{error}\n--- End ---"
         shown = {"name": "ConfigJsonError", "data": {"path": source, "message": problem}}
         raise BadConfig(f"Config file at {source} is not valid JSON(C): {problem}", shown) from None
-    return _checked(config, source, folder)
+    return checked(config, source, folder)
 
 
 def _jsonc(text: str) -> Any:
@@ -156,7 +162,7 @@ def _included(found: re.Match[str], source: str, folder: str) -> str:
     return jsontext.dumps(content.decode("utf-8", "replace").strip())[1:-1]
 
 
-def _checked(config: Json, source: str, folder: str) -> Json:
+def checked(config: Json, source: str, folder: str) -> Json:
     try:
         shapes.check(config, SHAPE)
         _check_permission(config, ())

@@ -1,7 +1,7 @@
 """Checks a value against a shape, and says what is wrong as opencode does for settings, tool input and requests.
 
 A shape is a type (`float` is any number, `object` anything), a tuple of the strings allowed, `[item]`,
-`{key: shape}` where a key that ends in "?" is optional and "*" stands for every key, or a `Tagged`.
+`{key: shape}` where a key that ends in "?" is optional and "*" stands for every key, a `Tagged` or a `Prefixed`.
 """
 
 from __future__ import annotations
@@ -22,6 +22,13 @@ class Tagged:
         self.shapes = shapes
 
 
+class Prefixed:
+    """An id of one kind."""
+
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+
+
 class Misfit(Exception):
     def __init__(self, problem: str, path: tuple[str | int, ...]) -> None:
         place = "".join(f"[{jsontext.dumps(step)}]" for step in path)
@@ -33,7 +40,9 @@ class Misfit(Exception):
 def check(value: Any, shape: Any, path: tuple[str | int, ...] = (), absent: str = "undefined", also: str = "") -> None:
     """Raises `Misfit`. With `absent="null"`, as in a request's body, an optional key may be null."""
     if not _is_kind(value, shape):
-        raise Misfit(f"Expected {_name(shape)}{also}, got {jsontext.dumps(value)}", path)
+        raise Misfit(f"Expected {name_of(shape)}{also}, got {jsontext.dumps(value)}", path)
+    if isinstance(shape, Prefixed) and not value.startswith(shape.prefix):
+        raise Misfit(f'Expected a string starting with "{shape.prefix}", got {jsontext.dumps(value)}', path)
     if isinstance(shape, Tagged):
         check(value, shape.shapes[value["type"]], path, absent)
     elif isinstance(shape, list):
@@ -61,12 +70,16 @@ def _is_kind(value: Any, shape: Any) -> bool:
         return value in shape
     if shape is float:
         return type(value) in (int, float)
-    return shape is object or type(value) is (shape if isinstance(shape, type) else type(shape))
+    return shape is object or type(value) is _type(shape)
 
 
-def _name(shape: Any) -> str:
+def _type(shape: Any) -> type:
+    return str if isinstance(shape, Prefixed) else shape if isinstance(shape, type) else type(shape)
+
+
+def name_of(shape: Any) -> str:
     if isinstance(shape, Tagged):
         return " | ".join(f'{{ readonly "type": "{tag}", ... }}' for tag in shape.shapes)
     if isinstance(shape, tuple):
         return " | ".join(map(jsontext.dumps, shape))
-    return NAMES[shape if isinstance(shape, type) else type(shape)]
+    return NAMES.get(_type(shape), "a value")

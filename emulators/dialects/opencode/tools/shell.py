@@ -75,7 +75,7 @@ class Bash(Tool):
         return self._result(output, int(failed))
 
     def aborted(self) -> Result | None:
-        return self._command and self._result(self._command.out.text, None, "User aborted the command")
+        return self._result(self._command.out.text, None, "User aborted the command") if self._command else None
 
     def _show(self, piece: str) -> None:
         text = self._preview + piece

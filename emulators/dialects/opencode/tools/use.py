@@ -119,7 +119,7 @@ class Use:
 
     def _offered(self) -> list[str]:
         session, project, rules = self.session, self.session.project, self.session.rules
-        absent = ("edit", "write") if models.patches(session.model) else ("apply_patch",)
+        absent: tuple[str, ...] = ("edit", "write") if models.patches(session.model) else ("apply_patch",)
         absent += (calls.STRUCTURED_OUTPUT,) * (session.schema is None)
         absent += ("question",) * (not session.app.takes_questions)
         names = [name for name in BUILT_IN if name not in absent]

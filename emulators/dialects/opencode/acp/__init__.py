@@ -1,0 +1,1 @@
+"""`opencode acp`: the Agent Client Protocol, as a view of the bus."""
