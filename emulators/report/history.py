@@ -7,6 +7,7 @@ from typing import Any
 
 import psutil
 
+from emulators.state.journal import Reader
 from emulators.types import Json
 
 
@@ -86,10 +87,14 @@ class History:
         else:
             self._note(session, kind, event)
 
-    def notice_deaths(self) -> None:
-        """Closes the sessions of processes that were killed, and so could not say that they ended."""
-        for pid in {pid for holders in self._holders.values() for pid in holders}:
-            if not _running(pid):
+    def catch_up(self, reader: Reader) -> None:
+        """Adds what is new, and closes the sessions of processes that were killed and so could not say it."""
+        for event in reader.events():
+            self.add(event)
+        if dead := {pid for holders in self._holders.values() for pid in holders if not _running(pid)}:
+            for event in reader.events():  # what happened while they were still alive
+                self.add(event)
+            for pid in dead:
                 self._release(pid, list(self._holders))
 
     def _new(self, key: tuple[str, str], event: Json) -> Session:

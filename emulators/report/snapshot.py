@@ -38,8 +38,7 @@ NAME = r"[\w.-]"
 
 def render(state: str) -> str:
     history = History()
-    for event in Reader(state).events():
-        history.add(event)
+    history.catch_up(Reader(state))
     masks = _Masks(state, history)
     sessions = [session for session in history.sessions if session.prompts]
     bodies = {one.id: "".join(f"{line}\n" for line in _body(one, masks)) for one in sessions}

@@ -241,9 +241,7 @@ class Emulation:
 
     def _refreshed(self) -> History:
         with self._reading:
-            for event in self._reader.events():
-                self._history.add(event)
-            self._history.notice_deaths()
+            self._history.catch_up(self._reader)
         return self._history
 
     def _look(self, what: str | Callable[[], object], fields: Json, deadline: float) -> object:

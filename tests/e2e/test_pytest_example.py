@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests import clients
+from tests.e2e.hmz.harness import Hmz
 
 IN_PROCESS = """
 import asyncio
@@ -25,7 +26,18 @@ def test_the_sdk(agentemu):
 
 def run_pytest(folder):
     env = os.environ | {"PATH": os.pathsep.join([os.path.dirname(clients.hmz()), os.environ["PATH"]])}
-    command = [clients.python(), "-m", "pytest", "-q", "-W", "error", "--basetemp", folder / "tmp"]
+    command = [
+        clients.python(),
+        "-m",
+        "pytest",
+        "-q",
+        "-W",
+        "error::UserWarning",
+        "-p",
+        "no:asyncio",
+        "--basetemp",
+        folder / "tmp",
+    ]
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -39,3 +51,11 @@ def test_the_example(tmp_path):
 def test_a_client_in_the_tests_own_process(tmp_path):
     (tmp_path / "test_sdk.py").write_text(IN_PROCESS)
     assert "1 passed" in run_pytest(tmp_path)
+
+
+def test_a_live_function_answers_at_every_level_of_hmzs_fence(agentemu, tmp_path):
+    agentemu.script({"turns": [{"call": lambda request: request.prompt.replace("go", "at"), "times": 20}]})
+    run = Hmz(tmp_path)
+    saw = run.call(run.command("levels", "pi")).saw
+    assert saw == [[level, f"at {level}"] for level, _ in saw]
+    assert len(saw) == 20

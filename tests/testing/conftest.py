@@ -20,7 +20,18 @@ def suite(tmp_path):
 
     def suite(source, *options, status=0, env=None):
         (tmp_path / "test_theirs.py").write_text(PRELUDE + dedent(source))
-        command = [sys.executable, "-B", "-m", "pytest", "-q", "--basetemp", tmp_path / "tmp", *options]
+        command = [
+            sys.executable,
+            "-B",
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:asyncio",
+            "--basetemp",
+            tmp_path / "tmp",
+            *options,
+        ]
         done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
