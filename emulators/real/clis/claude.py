@@ -61,7 +61,7 @@ class Claude(Driver):
         env["CLAUDE_CODE_MAX_RETRIES"] = str(steps.get("retry", 0))
 
     def read(self, headers: Headers, body: Json) -> Asked:
-        asked = messages.read(body, headers.get("x-claude-code-session-id", ""), _prompts)
+        asked = messages.read(body, headers.get("x-claude-code-session-id", ""), prompts_in)
         if agent := headers.get("x-claude-code-agent-id"):
             asked.session, asked.parent = agent, asked.session
         told = "\n".join(messages.text_of(message["content"]) for message in body["messages"])
@@ -97,7 +97,7 @@ class Claude(Driver):
         return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
 
 
-def _prompts(message: Json) -> list[Said]:
+def prompts_in(message: Json) -> list[Said]:
     found = []
     for block in messages.blocks(message["content"]):
         inside = block["type"] == "tool_result"

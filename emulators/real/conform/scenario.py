@@ -81,8 +81,8 @@ class Command(_Strict):
     stdin: str | None = None
     env: Variables = {}
     cwd: str = "."
-    talk: list[Action] = []
-    answer: list[Answer] = []
+    talk: Several[Action] = []
+    answer: Several[Answer] = []
     capture: Several[Pattern] = []
     #: How many lines of each are compared, if not all.
     stdout: int | None = None

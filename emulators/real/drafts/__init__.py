@@ -1,0 +1,1 @@
+"""Drafts a script from what the real CLIs stored or printed."""

@@ -1,0 +1,61 @@
+"""Finds the sessions that a command has with the real CLIs, in their own homes."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from emulators.real import stores
+from emulators.real.drafts import sources
+from emulators.real.drafts.take import Take
+
+LOOK_SECONDS = 0.25
+#: A file's time may lag the clock.
+SLACK_SECONDS = 2
+
+
+class Watch:
+    """Make it just before the command starts, and call `look` while that runs."""
+
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
+        self._start = time.time()
+        self._folders = {os.getcwd()}
+        self._looked = 0.0
+
+    def look(self) -> bool:
+        """Notes the folders in which the command's processes work."""
+        if time.monotonic() - self._looked > LOOK_SECONDS:
+            self._looked = time.monotonic()
+            for child in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    self._folders.add(child.cwd())
+        return False
+
+    def take(self) -> Take:
+        """The turns that began since the start, in those folders. Other sessions may be the user's own."""
+        found = [path for cli in stores.STORES for path in stores.find(cli, self._env) if self._changed(path)]
+        take = sources.read(found, since=self._start)
+        for thread in take.threads:
+            if not thread.child:
+                old = [at for at, turn in enumerate(thread.turns, 1) if turn.time and turn.time < self._start]
+                del thread.turns[: max(old, default=0)]
+                if thread.turns and not self._worked_in(thread.cwd):
+                    take.notes[f"turns in another folder, which `agentemu import {thread.path}` takes"] += len(
+                        thread.turns
+                    )
+                    thread.turns.clear()
+        return take
+
+    def _changed(self, path: Path) -> bool:
+        log = path.with_name(f"{path.name}-wal")  # SQLite writes there first
+        return any(file.exists() and file.stat().st_mtime >= self._start - SLACK_SECONDS for file in (path, log))
+
+    def _worked_in(self, cwd: str) -> bool:
+        place = Path(os.path.realpath(cwd))
+        return str(place) in self._folders or place.is_relative_to(os.getcwd())
