@@ -1,0 +1,63 @@
+"""Plugins, in what the conform scenarios cannot show."""
+
+import os
+
+import pytest
+
+from tests import clients
+from tests.dialects.opencode.driving import opencode, run, states, texts
+
+
+@pytest.fixture
+def plugin(agentemu, work, monkeypatch):
+    """Writes a plugin with these hooks."""
+    monkeypatch.setenv("PATH", clients.with_node(os.environ)["PATH"])
+
+    def write(hooks):
+        (work / ".opencode/plugins").mkdir(parents=True)
+        (work / ".opencode/plugins/one.js").write_text(f"export default async ({{ client }}) => ({{ {hooks} }});")
+
+    return write
+
+
+def test_a_call_that_a_plugin_blocks_is_refused(agentemu, plugin, work):
+    plugin('"tool.execute.before": () => { throw new Error("No."); }')
+    agentemu.script({"turns": [{"steps": [{"shell": "touch made", "if_refused": [{"say": "Blocked."}]}]}]})
+    assert texts(run()) == ["Blocked."]
+    assert not (work / "made").exists()
+    assert [(event["decision"], event["reason"]) for event in agentemu.events if event["event"] == "hook"] == [
+        ("deny", "No.")
+    ]
+
+
+@pytest.mark.parametrize(("flags", "status"), [([], "error"), (["--auto"], "completed")])
+def test_a_plugins_tool_asks_through_the_client(agentemu, plugin, flags, status):
+    asking = 'await context.ask({ permission: "deploy", patterns: ["prod"], always: [], metadata: {} })'
+    plugin(f'tool: {{ deploy: {{ args: {{}}, async execute(_, context) {{ {asking}; return "done"; }} }} }}')
+    agentemu.script({"turns": [{"steps": [{"tool": {"name": "deploy", "input": {}}}]}]})
+    assert states(run(*flags, OPENCODE_PERMISSION={"deploy": "ask"}))[0]["status"] == status
+
+
+def test_a_plugin_changes_the_config_and_the_system_prompt(agentemu, plugin):
+    plugin("""config: (config) => { config.model = "anthropic/claude-haiku-4-5"; },
+        "experimental.chat.system.transform": (_, output) => { output.system.push("Be terse."); }""")
+    agentemu.script({"turns": [{"when": {"model": "*haiku*", "system": "Be terse."}, "reply": "Yes."}]})
+    assert texts(run()) == ["Yes."]
+
+
+@pytest.mark.parametrize(
+    "hook", ["chat.message", "chat.params", "experimental.chat.system.transform", "experimental.text.complete"]
+)
+def test_a_hook_that_throws_fails_the_turn(agentemu, plugin, hook):
+    plugin(f'"{hook}": () => {{ throw new Error("No."); }}')
+    done = opencode("run", "hello")
+    assert (done.returncode, "Error: " in done.stderr, "agentemu" in done.stderr) == (1, True, False)
+
+
+def test_without_node_it_says_so_unless_pure(agentemu, plugin, work):
+    agentemu.expect("error")
+    plugin("")
+    path = os.path.dirname(agentemu.path("opencode"))
+    done = opencode("run", "hello", PATH=path)
+    assert (done.returncode, "one.js: the emulator needs Node.js" in done.stderr) == (1, True)
+    assert texts(run("--pure", PATH=path)) == ["ok"]
