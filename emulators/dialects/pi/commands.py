@@ -212,7 +212,6 @@ COMMANDS: dict[str, Handler] = {
     "follow_up": _queue("followUp"),
     "clear_queue": lambda agent, _: agent.session.inbox.clear(),
     "abort": lambda agent, _: agent.session.abort(),
-    "abort_retry": lambda agent, _: agent.session.cancel_retry(),
     "get_state": _get_state,
     "get_messages": lambda agent, _: {"messages": agent.session.store.messages()},
     "get_last_assistant_text": _get_last_assistant_text,

@@ -126,11 +126,13 @@ def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: 
         return {lookup(call, "arguments.path", "") for call in calls if call.get("name") in tools} - {""}
 
     modified = paths("write", "edit")
+    files = {"read": sorted(paths("read") - modified), "modified": sorted(modified)}
+    lists = ["\n".join([f"<{how}-files>", *names, f"</{how}-files>"]) for how, names in files.items() if names]
     fields = {
-        "summary": SUMMARY,
+        "summary": "\n\n".join([SUMMARY, *lists]),
         "firstKeptEntryId": first_kept,
         "tokensBefore": _tokens(session),
-        "details": {"readFiles": sorted(paths("read") - modified), "modifiedFiles": sorted(modified)},
+        "details": {f"{how}Files": names for how, names in files.items()},
         "usage": frames.usage(Usage(), session.selected),
     }
     entry = session.store.add(

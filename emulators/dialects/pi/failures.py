@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from emulators.dialects.pi.session import PiSession
     from emulators.engine.events import Failure, Message
 
+ABORTED = "This operation was aborted"
 MAX_RETRIES = 3
 BASE_DELAY_MS = 2000
 MAX_DELAY_MS = 60_000
@@ -46,12 +47,14 @@ def retry(session: PiSession, message: Message, failure: Failure) -> None:
 def abort(session: PiSession, message: Message | None, output: str) -> None:
     """Ends the open run after an interrupt."""
     if message is None or not message.closed:
-        session.give_up(message, "aborted", "Request aborted")
+        session.give_up(message, "aborted", ABORTED if message and message.opened else "Request aborted")
     elif message.call:
         if message.outcome is None:
             session.on_result(message.call, session.execution.aborted(output))
             session.on_message_end(message)
-        session.give_up(None, "aborted", "This operation was aborted")  # pi still makes the next request
+        for prompt in session.inbox.take_steering():  # pi still makes the next request, which nobody answers
+            session.on_prompt(prompt)
+        session.give_up(None, "aborted", ABORTED)
     session.end_run()
 
 
@@ -70,13 +73,16 @@ def _pause(session: PiSession, text: str) -> bool:
     delay = settings.get("retry.baseDelayMs", BASE_DELAY_MS) * 2 ** min(session.attempt - 1, 60)
     delay = min(delay, settings.get("retry.maxAgentDelayMs", MAX_DELAY_MS))
     most = max(settings.get("retry.maxRetries", MAX_RETRIES), session.attempt)
-    session.retrying = True
-    session.show("auto_retry_start", attempt=session.attempt, maxAttempts=most, delayMs=delay, errorMessage=text)
-    _forget(session)
-    if session.wait(lambda: not session.retrying, delay / 1000 if settings.get("retry.baseDelayMs", 0) else 0):
-        session.end_retries("Retry cancelled")
-        return False
-    return True
+    with session.lock:
+        session.retrying = True
+        session.show("auto_retry_start", attempt=session.attempt, maxAttempts=most, delayMs=delay, errorMessage=text)
+        _forget(session)
+    try:
+        session.wait(lambda: not session.retrying, delay / 1000 if settings.get("retry.baseDelayMs", 0) else 0)
+    finally:
+        with session.lock:
+            goes_on, session.retrying = session.retrying, False
+    return goes_on
 
 
 def _forget(session: PiSession) -> None:

@@ -127,7 +127,7 @@ def _declared(name: str, provider: Json) -> Iterator[Json]:
             model = {key: lookup(given, key, default) for key, default in defaults.items()}
             model |= {"provider": name, "cost": {key: lookup(given, f"cost.{key}", 0) for key in COSTS}}
             model |= {key: given[key] for key in ("thinkingLevelMap", "compat") if lookup(given, key, {})}
-            yield model | {"type": "chat"}
+            yield model
 
 
 class Catalogue:

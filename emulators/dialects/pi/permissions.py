@@ -45,9 +45,9 @@ class Execution:
     def aborted(self, output: str) -> Outcome:
         if self._started is None or self.call.name != "bash":
             return frames.error("Operation aborted")
-        from emulators.dialects.pi.shell import stopped
+        from emulators.dialects.pi.shell import Output
 
-        return self._reviewed(stopped(output, "Command aborted"))
+        return self._reviewed(Output().stopped(output, "Command aborted"))
 
     def update(self, partial: Json) -> Json:
         """The fields of a `tool_execution_update`."""

@@ -73,6 +73,10 @@ class Server:
                 self._prompt(command)
             elif kind == "bash":
                 self._bash(command)
+            elif kind == "abort_retry":
+                with self.agent.session.lock:
+                    self.agent.session.cancel_retry()
+                    self._reply(command)
             elif kind == "abort_bash":
                 self._reply(command)
                 self._shells.clear()

@@ -19,11 +19,27 @@ if TYPE_CHECKING:
     from emulators.dialects.pi.agent import Agent
     from emulators.dialects.pi.session import PiSession
     from emulators.engine.events import Call, Outcome
+    from emulators.engine.waiting import Wait
     from emulators.types import Json
 
+CLIENT = {"name": "pi", "version": ABOUT.version}
 PROTOCOL = "2025-11-25"
 #: How long the first prompt waits for the servers.
 PATIENCE_SECONDS = 10
+
+
+class Server(mcp.Server):
+    """pi numbers its requests from 1, and asks for a call's progress under that number."""
+
+    def __init__(self, name: str, transport: mcp.Transport) -> None:
+        super().__init__(name, transport)
+        self._last = next(self._ids)
+
+    def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
+        self._last += 1
+        if params and method == "tools/call":
+            params = params | {"_meta": {"progressToken": self._last}}
+        return super().request(method, params, wait, timeout)
 
 
 class Servers:
@@ -38,8 +54,8 @@ class Servers:
                 if isinstance(config, dict):
                     whole = "command" in config or "url" in config  # or else it adjusts the user's own
                     self._configured[name] = config if whole else self._configured.get(name, {}) | config
-        #: Each server that has been tried, or the reason that it failed.
-        self._tried: dict[str, mcp.Server | str] = {}
+        #: Each server that has been tried, or None for one that failed.
+        self._tried: dict[str, mcp.Server | None] = {}
         self._wanted: list[str] | None = None
         self._humanize: mcp.Server | None = None
         self._offered: PiSession | None = None
@@ -50,7 +66,8 @@ class Servers:
         if not (argv and os.path.basename(extension) == "pi_tools.cjs"):
             return False
         try:
-            self._humanize = self._connect("humanize", mcp.Stdio(jsontext.loads(argv), self._agent.cwd), "2025-06-18")
+            server = mcp.Server("humanize", mcp.Stdio(jsontext.loads(argv), self._agent.cwd))
+            self._humanize = server.connect(CLIENT, PROTOCOL, waiting.wait)
         except (mcp.McpError, ValueError) as error:
             raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
         return True
@@ -70,24 +87,23 @@ class Servers:
         if server := self._humanize:
             for name, tool in server.tools.items():
                 session.toolbox.add(_declared(f"humanize_{name}", tool), partial(_relay, server, name))
-        for found in map(self._tried.get, wanted):
-            for name, tool in found.tools.items() if isinstance(found, mcp.Server) else ():
-                assert isinstance(found, mcp.Server)
+        for found in filter(None, map(self._tried.get, wanted)):
+            for name, tool in found.tools.items():
                 if _exposure(self._configured[found.name], name) == "direct":
                     session.toolbox.add(_declared(mcp_name(found.name, name), tool), partial(_call, found, name))
 
     def _start(self, name: str) -> None:
         try:
-            found: mcp.Server | str = self._connect(name, self._transport(self._configured[name]), PROTOCOL)
+            server = Server(name, self._transport(self._configured[name]))
+            self._tried[name] = server.connect(CLIENT, PROTOCOL, waiting.wait, {"roots": {}})
         except mcp.McpError as error:
-            found = str(error)
             if self._agent.mode == "rpc":
                 message = f"MCP servers need attention:\n  {name}: failed: {error}\nRun /mcp to fix."
                 id = self._agent.process.ids.uuid4()
                 self._agent.session.show(
                     "extension_ui_request", id=id, method="notify", message=message, notifyType="warning"
                 )
-        self._tried[name] = found
+            self._tried[name] = None
         waiting.wake()
 
     def _transport(self, config: Json) -> mcp.Transport:
@@ -101,9 +117,6 @@ class Servers:
             return Http(url, expanded("headers"))
         argv = [os.path.expanduser(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
         return mcp.Stdio(argv, os.path.join(self._agent.cwd, lookup(config, "cwd", "")), expanded("env"))
-
-    def _connect(self, name: str, transport: mcp.Transport, protocol: str) -> mcp.Server:
-        return mcp.Server(name, transport).connect({"name": "pi", "version": ABOUT.version}, protocol, waiting.wait)
 
 
 def _exposure(config: Json, tool: str) -> object:

@@ -13,7 +13,7 @@ from emulators.dialects.pi.store import role_of
 from emulators.dialects.pi.system import System
 from emulators.dialects.pi.toolbox import Toolbox
 from emulators.engine import waiting
-from emulators.engine.events import Call
+from emulators.engine.events import Call, Usage
 from emulators.engine.session import Session
 
 TYPE_CHECKING = False
@@ -145,7 +145,9 @@ class PiSession(Session):
             from emulators.dialects.pi.compaction import compact_by_itself
 
             compact_by_itself(self, "threshold")
-        following = self.inbox.take_any() or (self.agent.extensions and self.agent.extensions.before_settling())
+        following = self.inbox.take_any()
+        if self.agent.extensions and not following:
+            following = self.agent.extensions.before_settling()
         if not following:
             self._settle(aborted=False)
         return following
@@ -274,8 +276,11 @@ class PiSession(Session):
             self.show("auto_retry_end", **frames.present(success=error is None, attempt=attempt, finalError=error))
 
     def cancel_retry(self) -> None:
-        self.retrying = False
-        waiting.wake()
+        """Hold the lock to answer the client before `agent_settled`."""
+        if self.retrying:
+            self.retrying = False
+            self.end_retries("Retry cancelled")
+            waiting.wake()
 
     def add(self, message: Json, started: bool = False) -> None:
         if not started:
@@ -291,6 +296,9 @@ class PiSession(Session):
         """Ends the round with an assistant message that failed. With no `message`, it is a new, empty one."""
         if message is None or not message.requested:
             self.on_request(None)
+        elif message.usage.output:  # the count of output comes at a message's end
+            opening = Usage(**vars(message.usage) | {"output": 1})
+            self.assistant["usage"] = frames.usage(opening, self.selected)
         self._finish(message, stopReason=reason, errorMessage=text)
         self.on_message_end(message)
 

@@ -23,9 +23,80 @@ STRUCTURED_CHARACTERS = 1 << 20
 TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f]")
 
 
+class Output:
+    """A command's output as pi shows it: its end, with the whole in a file once it is too long."""
+
+    def __init__(self) -> None:
+        self._path: str | None = None
+
+    def fitted(self, output: str) -> tuple[str, Json]:
+        """The part that is shown, and its `details`."""
+        cut = truncation.cut(output, from_end=True)
+        return (cut["content"], {"truncation": cut, **self._saved(output)}) if cut else (output, {})
+
+    def noted(self, output: str) -> tuple[str, Json]:
+        """The same, with a note of what is left out."""
+        text, details = self.fitted(output)
+        if not details:
+            return text, details
+        cut, last = details["truncation"], details["truncation"]["totalLines"]
+        if cut["lastLinePartial"]:
+            whole = truncation.size(len(truncation.encoded(output.removesuffix("\n").rpartition("\n")[2])))
+            shown = f"last {truncation.size(cut['outputBytes'])} of line {last} (line is {whole})"
+        else:
+            shown = f"lines {last - cut['outputLines'] + 1}-{last} of {last}{truncation.limit_note(cut)}"
+        error = details.get("fullOutputError")
+        where = f"Could not save the full output: {error}" if error else f"Full output: {self._path}"
+        return f"{text}\n\n[Showing {shown}. {where}]", details
+
+    def show(self, session: PiSession, output: str | None) -> None:
+        partial: Json = {"content": []}
+        if output is not None:
+            text, details = self.fitted(output)
+            partial = {"content": frames.text(text), "details": details}
+        session.emit("tool_execution_update", **session.execution.update(partial))
+
+    def stopped(self, output: str, why: str) -> Outcome:
+        text = self.noted(output)[0]
+        return frames.error(f"{text}\n\n{why}" if text else why)
+
+    def ended(self, output: str, status: int, seconds: float) -> Outcome:
+        text, details = self.noted(output)
+        text = (text or "(no output)") + (f"\n\nCommand exited with code {status}" if status else "")
+        long = len(output) > STRUCTURED_CHARACTERS
+        structured = frames.present(
+            output=output[-STRUCTURED_CHARACTERS:],
+            truncated=long,
+            full_output_path=self._path if long else None,
+            exit_code=status,
+            wall_time_seconds=seconds or 0,
+        )
+        outcome = frames.success(
+            text, details=details or None, structuredContent=structured, isError=bool(status) or None
+        )
+        if not output and not status:
+            outcome.output = ""  # a script's `{output}` is the command's
+        return outcome
+
+    def _saved(self, output: str) -> Json:
+        import tempfile
+
+        try:
+            if self._path is None:
+                descriptor, self._path = tempfile.mkstemp(prefix="pi-bash-", suffix=".log")
+                os.close(descriptor)
+            with open(self._path, "wb") as file:
+                file.write(truncation.encoded(output))
+        except OSError as error:
+            return {"fullOutputError": str(error)}
+        return {"fullOutputPath": self._path}
+
+
 def run(session: PiSession, call: Call) -> Outcome:
-    timeout, started = call.input.get("timeout"), time.monotonic()
-    _show(session, None)
+    timeout, started, output = call.input.get("timeout"), time.monotonic(), Output()
+    output.show(session, None)
+    if call.name == "powershell":
+        return frames.error("The powershell tool is only available on Windows.")
     if timeout is not None and timeout <= 0:
         return frames.error("Invalid timeout: must be a finite number of seconds")
     if not os.path.isdir(session.cwd):
@@ -40,29 +111,25 @@ def run(session: PiSession, call: Call) -> Outcome:
     command = _start(session, call.input["command"], about)
     shown, due = 0, 0.0
 
-    def progress(_: str = "") -> None:
+    def progress(_: str) -> None:
         nonlocal shown, due
         session.wait(lambda: command.status is not None, due - time.monotonic())
         if len(command.out.pieces) > shown:
             shown, due = len(command.out.pieces), time.monotonic() + UPDATE_SECONDS
-            _show(session, command.out.text)
+            output.show(session, command.out.text)
 
     command.finish(session.wait, timeout, progress)
     if command.timed_out:
-        return stopped(command.out.text, f"Command timed out after {timeout} seconds")
-    return _ended(command.out.text, _status(command), round(time.monotonic() - started, 1))
+        return output.stopped(command.out.text, f"Command timed out after {timeout} seconds")
+    return output.ended(command.out.text, _status(command), round(time.monotonic() - started, 1))
 
 
-def pretend(session: PiSession, output: str, failed: bool) -> Outcome:
-    _show(session, None)
-    if output:
-        _show(session, output)
-    return _ended(output, int(failed), 0)
-
-
-def stopped(output: str, why: str) -> Outcome:
-    text = _fitted(output)[0]
-    return frames.error(f"{text}\n\n{why}" if text else why)
+def pretend(session: PiSession, text: str, failed: bool) -> Outcome:
+    output = Output()
+    output.show(session, None)
+    if text:
+        output.show(session, text)
+    return output.ended(text, int(failed), 0)
 
 
 def run_for_client(
@@ -79,14 +146,10 @@ def run_for_client(
         status = _status(command.finish(wait, None, lambda piece: on_output(TERMINAL_CODES.sub("", piece))))
     except waiting.Interrupted:
         pass
-    output = TERMINAL_CODES.sub("", command.out.text)
-    cut = truncation.cut(output, from_end=True)
+    output, details = Output().fitted(TERMINAL_CODES.sub("", command.out.text))
+    path = details.get("fullOutputPath")
     return frames.present(
-        output=cut["content"] if cut else output,
-        exitCode=status,
-        cancelled=status is None,
-        truncated=bool(cut),
-        fullOutputPath=cut and _saved(output).get("fullOutputPath"),
+        output=output, exitCode=status, cancelled=status is None, truncated=bool(details), fullOutputPath=path
     )
 
 
@@ -101,58 +164,3 @@ def _start(session: PiSession, line: str, env: Json) -> Command:
 def _status(command: Command) -> int:
     status = command.status or 0
     return status if status >= 0 else 128 - status
-
-
-def _show(session: PiSession, output: str | None) -> None:
-    partial: Json = {"content": []}
-    if output is not None:
-        cut = truncation.cut(output, from_end=True)
-        partial = {"content": frames.text(cut["content"] if cut else output), "details": frames.present(truncation=cut)}
-    session.emit("tool_execution_update", **session.execution.update(partial))
-
-
-def _ended(output: str, status: int, seconds: float) -> Outcome:
-    text, details = _fitted(output)
-    text = (text or "(no output)") + (f"\n\nCommand exited with code {status}" if status else "")
-    long = len(output) > STRUCTURED_CHARACTERS
-    structured = frames.present(
-        output=output[-STRUCTURED_CHARACTERS:],
-        truncated=long,
-        full_output_path=details.get("fullOutputPath") if long else None,
-        exit_code=status,
-        wall_time_seconds=seconds or 0,
-    )
-    outcome = frames.success(text, details=details or None, structuredContent=structured, isError=bool(status) or None)
-    if not output and not status:
-        outcome.output = ""  # a script's `{output}` is the command's
-    return outcome
-
-
-def _fitted(output: str) -> tuple[str, Json]:
-    """The end of the output, with a note and `details` if that is not all of it."""
-    cut = truncation.cut(output, from_end=True)
-    if not cut:
-        return output, {}
-    details, last = {"truncation": cut, **_saved(output)}, cut["totalLines"]
-    if cut["lastLinePartial"]:
-        whole = truncation.size(len(truncation.encoded(output.removesuffix("\n").rpartition("\n")[2])))
-        note = f"last {truncation.size(cut['outputBytes'])} of line {last} (line is {whole})"
-    else:
-        note = f"lines {last - cut['outputLines'] + 1}-{last} of {last}{truncation.limit_note(cut)}"
-    if "fullOutputPath" in details:
-        return f"{cut['content']}\n\n[Showing {note}. Full output: {details['fullOutputPath']}]", details
-    return (
-        f"{cut['content']}\n\n[Showing {note}. Could not save the full output: {details['fullOutputError']}]",
-        details,
-    )
-
-
-def _saved(output: str) -> Json:
-    import tempfile
-
-    try:
-        with tempfile.NamedTemporaryFile(prefix="pi-bash-", suffix=".log", delete=False) as file:
-            file.write(truncation.encoded(output))
-    except OSError as error:
-        return {"fullOutputError": str(error)}
-    return {"fullOutputPath": file.name}

@@ -56,12 +56,10 @@ def image_at(path: str) -> Json | None:
 
 
 def _execute(session: PiSession, call: Call) -> Outcome:
-    if call.name == "bash":
+    if call.name in ("bash", "powershell"):
         from emulators.dialects.pi import shell
 
         return shell.run(session, call)
-    if call.name == "powershell":
-        return frames.error("The powershell tool is only available on Windows.")
     path = resolved(call.input.get("path") or ".", session.cwd)
     if call.name == "read":
         return _read(path, call.input)
