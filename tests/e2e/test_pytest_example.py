@@ -55,7 +55,7 @@ def test_a_client_in_the_tests_own_process(tmp_path):
 
 def test_a_live_function_answers_at_every_level_of_hmzs_fence(agentemu, tmp_path):
     agentemu.script({"turns": [{"call": lambda request: request.prompt.replace("go", "at"), "times": 20}]})
-    run = Hmz(tmp_path)
+    run = Hmz(tmp_path, real=False)
     saw = run.call(run.command("levels", "pi")).saw
     assert saw == [[level, f"at {level}"] for level, _ in saw]
     assert len(saw) == 20

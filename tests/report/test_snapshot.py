@@ -24,7 +24,7 @@ def rendered(cli, folder, names):
     with emulate({"turns": [{"steps": STEPS}] * 2}) as agentemu:
         for name in names:
             volatile = f"{folder}/a.py {agentemu.env['TMPDIR']}/b {uuid.uuid4()} {datetime.now().isoformat()}"
-            wire.one_shot(cli, f"{name}: {volatile}", cwd=folder)
+            wire.one_shot(cli, f"{name}: {volatile}", cwd=folder, env=agentemu.env | {"PWD": str(folder)})
         return snapshot.render(str(agentemu.state))
 
 

@@ -58,7 +58,7 @@ def test_the_request_and_an_outcome_on_each_cli(agentemu, agentemu_cli, tmp_path
         yield "right" if "42" in ran.output else ran.output
 
     agentemu.script({"turns": [{"call": reply}]})
-    assert said(agentemu_cli, cwd=tmp_path) == ["right"]
+    assert said(agentemu_cli, cwd=tmp_path, env=agentemu.env | {"PWD": str(tmp_path)}) == ["right"]
     [request], [session] = seen, agentemu.sessions
     assert (request.cli, request.turn, request.schema, request.session) == (agentemu_cli, 1, None, session.id)
     assert tmp_path.samefile(request.cwd)
