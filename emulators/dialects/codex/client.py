@@ -27,6 +27,8 @@ class Client:
     source = ""
     #: Whether it can steer, and answer requests.
     interactive = False
+    #: Whether it has asked for the experimental part of the protocol.
+    experimental = False
 
     def __init__(self, process: Process, arguments: Arguments) -> None:
         self.process = process

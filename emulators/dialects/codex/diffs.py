@@ -8,7 +8,7 @@ from emulators.engine import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.patches import Change
+    from emulators.engine.patches import Change
     from emulators.types import Json
 
 
@@ -46,10 +46,9 @@ def git_diff(files: dict[str, tuple[str | None, str | None]], root: str) -> str:
         name = os.path.relpath(path, root) if path.startswith(os.path.join(root, "")) else path
         mode = "new file mode 100644\n" if before is None else "deleted file mode 100644\n" if after is None else ""
         old, new = ("/dev/null" if text is None else f"{side}/{name}" for side, text in (("a", before), ("b", after)))
-        parts.append(
-            f"diff --git a/{name} b/{name}\n{mode}index {_blob(before)}..{_blob(after)}\n--- {old}\n+++ {new}\n"
-        )
-        parts.append(edits.unified(before or "", after or "", bare_ones=True))
+        parts.append(f"diff --git a/{name} b/{name}\n{mode}index {_blob(before)}..{_blob(after)}\n")
+        if hunks := edits.unified(before or "", after or "", bare_ones=True):
+            parts.append(f"--- {old}\n+++ {new}\n{hunks}")
     return "".join(parts)
 
 

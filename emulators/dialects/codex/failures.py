@@ -34,20 +34,27 @@ FAILURES: dict[str, tuple[str, object]] = {
     ),
     "model_not_found": ("The model `{model}` does not exist or you do not have access to it.", "modelNotFound"),
 }
+#: Those that read otherwise once the response has begun, and so has no status to go by.
+MIDWAY: dict[str, tuple[str, object]] = {
+    "auth": ("stream disconnected before completion: Incorrect API key provided.", "other"),
+    "server": ("stream disconnected before completion: The server had an error.", "other"),
+}
 
 
-def error(session: CodexSession, failure: Failure) -> Json:
+def error(session: CodexSession, failure: Failure, midway: bool) -> Json:
     if failure.kind == "rejected":  # codex shows the body of a 400 as it is
-        body = {"error": {"message": failure.message, "type": "invalid_request_error", "param": None, "code": None}}
+        body = {
+            "error": {"message": failure.message, "type": "invalid_request_error", "param": None, "code": "no_match"}
+        }
         return frames.error(jsontext.dumps(body), "other")
-    message, info = FAILURES[failure.kind]
+    message, info = (FAILURES | MIDWAY if midway else FAILURES)[failure.kind]
     url = settings.provider(session.config).get("base_url", DEFAULT_URL)
     return frames.error(message.format(url=f"{url}/responses", model=session.model), info)
 
 
-def notice(session: CodexSession, failure: Failure, attempt: int) -> Json:
+def notice(session: CodexSession, failure: Failure, midway: bool, attempt: int) -> Json:
     """The error that says that a request will be made again."""
     most = max(attempt, settings.provider(session.config).get("stream_max_retries", DEFAULT_RETRIES))
-    status = 401 if FAILURES[failure.kind][1] is UNAUTHORIZED else None
-    info = {"responseStreamDisconnected": {"httpStatusCode": status}}
-    return frames.error(f"Reconnecting... {attempt}/{most}", info, error(session, failure)["message"])
+    cause = error(session, failure, midway)
+    info = {"responseStreamDisconnected": {"httpStatusCode": 401 if cause["codexErrorInfo"] is UNAUTHORIZED else None}}
+    return frames.error(f"Reconnecting... {attempt}/{most}", info, cause["message"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from emulators import files, jsontext
 from emulators.dialects.codex import project
 
 TYPE_CHECKING = False
@@ -217,6 +218,31 @@ def opened(session: CodexSession, turns: list[Json] | None = None) -> Json:
     }
 
 
+def read_state(first_turn: str | None, last_turn: str) -> Json:
+    """Nothing marks a thread as read here, and each turn makes a new revision."""
+    return {"firstUnread": first_turn and {"type": "turn", "turnId": first_turn}, "revision": derived_id(last_turn)}
+
+
+def derived_id(text: str) -> str:
+    """A UUID that is always the same for this text."""
+    digits = files.digest(jsontext.encode(text))
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"
+
+
+def thread_settings(session: CodexSession) -> Json:
+    whole = opened(session)
+    same = ("disabledPluginIds", "cwd", "approvalPolicy", "approvalsReviewer", "activePermissionProfile", "model")
+    return {key: whole[key] for key in (*same, "modelProvider", "serviceTier", "multiAgentMode")} | {
+        "environments": whole["thread"]["environments"],
+        "sandboxPolicy": whole["sandbox"],
+        "effort": session.chosen_effort,
+        "summary": None,
+        "collaborationMode": collaboration_mode(session),
+        "personality": None,
+    }
+
+
 def collaboration_mode(session: CodexSession) -> Json:
-    chosen = {"model": session.model, "reasoning_effort": session.chosen_effort, "developer_instructions": None}
+    told = "Plan, and change nothing." if session.mode == "plan" else None
+    chosen = {"model": session.model, "reasoning_effort": session.chosen_effort, "developer_instructions": told}
     return {"mode": session.mode, "settings": chosen}

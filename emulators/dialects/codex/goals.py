@@ -9,12 +9,13 @@ from emulators.engine.events import Prompt
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.events import Turn, Usage
+    from emulators.engine.events import Usage
     from emulators.types import Json
 
 #: How long a goal's first turn waits for a prompt to share it. The real one takes in whatever comes before its
 #: first request; ours would be over by then.
 SHARING_SECONDS = 1.0
+MET = {"do": "tool", "name": "update_goal", "input": {"status": "complete"}}
 
 
 class Goal:
@@ -67,7 +68,7 @@ class Goal:
         waiting.wake()
         return True
 
-    def on_turn_start(self, turn: Turn) -> None:
+    def on_turn_start(self) -> None:
         session = self.session
         self._counted = session.ids.now()
         try:
@@ -76,14 +77,15 @@ class Goal:
             with session.lock:
                 self._open = None
 
-    def on_turn_end(self, turn: Turn) -> None:
-        if not self.active:
-            return
-        status = "active"
-        if turn.outcome == "failed":
-            status = "blocked"
-        elif turn.outcome != "interrupted" and turn.prompt.kind == "goal" and not self.session.player.scripted:
-            status = "complete"  # or the goal would never end
-        seconds = self.shown["timeUsedSeconds"] + (self.session.ids.now() - self._counted) // 1000
-        self.update(status=status, timeUsedSeconds=seconds)
-        self.announce()
+    def on_heard(self) -> None:
+        """A goal's turn that no entry of its own answers meets the goal, which else would never end."""
+        player = self.session.player
+        if not player.scripted and (player.ahead(self.session.is_call) or MET)["do"] != "fail":
+            player.insert(MET)
+
+    def settle(self, status: str) -> None:
+        """Accounts for the turn that is ending."""
+        if self.active:
+            seconds = self.shown["timeUsedSeconds"] + (self.session.ids.now() - self._counted) // 1000
+            self.update(status=status, timeUsedSeconds=seconds)
+            self.announce()

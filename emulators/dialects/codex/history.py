@@ -31,6 +31,7 @@ class History:
         self.usage: Json | None = None
         #: The turn that the usage was last reported in.
         self.usage_turn = ""
+        self.family: str | None = None
         self.prompts = 0
         self.ordinal = 0
         self.last_item = 0
@@ -77,6 +78,8 @@ class History:
         match kind, payload.get("type"):
             case "response_item", "message":
                 self.prompts += payload["role"] == "user"
+            case "turn_context", _:
+                self.family = payload.get("comp_hash")
             case "event_msg", "thread_settings_applied":
                 self.settings = payload["thread_settings"] | {}
             case "event_msg", "task_started":

@@ -180,7 +180,7 @@ class Hooks:
         return [one for one in self._hooks if one.event == event and any(hooks.matches(one.matcher, n) for n in names)]
 
     def _about_tool(self, session: CodexSession, event: str, tool: Tool, **more: object) -> list[Verdict]:
-        fields = {"tool_name": tool.hook_names[0], "tool_input": tool.hook_input, **more}
+        fields = {"tool_name": tool.hook_names[0], **tool.hook_fields(event), **more}
         return self._fire(session, event, fields, tool.hook_names, f":{tool.call.id}")
 
     def _fire(
@@ -217,7 +217,7 @@ def _decision(event: str, verdict: Verdict) -> str:
 
 def _payload(session: CodexSession, event: str) -> Json:
     return {
-        "session_id": session.store.meta.get("session_id", session.id),
+        "session_id": session.root_id,
         **({} if event == "SessionStart" else {"turn_id": session.shown_turn["id"]}),
         **({"agent_id": session.id, "agent_type": "default"} if session.parent else {}),
         "transcript_path": session.store.path,

@@ -22,41 +22,56 @@ class Model:
         *,
         window: int = 272_000,
         agents: str | None = "v2",
+        family: str | None = "3000",
+        widest: int = 872_000,
         hidden: bool = False,
+        **listing: object,
     ) -> None:
         self.name = name
         self.effort = effort
         self.efforts = EFFORTS[: EFFORTS.index(most) + 1]
         self.window = window
         self.agents = agents
+        #: A thread that changes to a model of another family is compacted.
+        self.family = family
+        self.widest = widest
         self.hidden = hidden
+        #: Where its entry in `model/list` is unlike the others.
+        self.listing = listing
 
 
+_CYBER: Json = {"modelSpecialty": "cyber", "additionalSpeedTiers": [], "serviceTiers": []}
 #: In order of preference: the first is the default.
 MODELS = {
-    "gpt-6.3-astra": Model("GPT-6.3-Astra", "low", "persistent"),
+    "gpt-6.3-astra": Model("GPT-6.3-Astra", "low", "persistent", inputModalities=["text", "image", "audio"]),
     "gpt-6.2-sol": Model("GPT-6.2-Sol", "low", window=500_000),
     "gpt-6.2-astra": Model("GPT-6.2-Astra", "low"),
     "gpt-6.1-terra": Model("GPT-6.1 Terra", "low", window=500_000),
     "gpt-6.1-sol": Model("GPT-6.1-Sol", "low", window=500_000),
     "gpt-6-astra": Model("GPT-6-Astra", "low"),
-    "gpt-6-sol": Model("GPT-6-Sol"),
-    "gpt-6-luna": Model("GPT-6-Luna", most="max"),
+    "gpt-6-sol": Model("GPT-6-Sol", defaultServiceTier="priority"),
+    "gpt-6-luna": Model("GPT-6-Luna", most="max", defaultServiceTier="priority"),
     "gpt-5.6-sol": Model("GPT-5.6-Sol", "low"),
     "gpt-5.6-terra": Model("GPT-5.6-Terra"),
     "gpt-5.6-luna": Model("GPT-5.6-Luna", most="max", agents="v1"),
-    "gpt-daybreak-blue-latest": Model("Daybreak Blue", "low", hidden=True),
-    "gpt-daybreak-red-latest": Model("Daybreak Red", window=372_000, hidden=True),
-    "gpt-5.5": Model("GPT-5.5", most="xhigh", agents=None),
+    "gpt-daybreak-blue-latest": Model("Daybreak Blue", "low", hidden=True, **_CYBER),
+    "gpt-daybreak-red-latest": Model("Daybreak Red", window=372_000, widest=372_000, hidden=True, **_CYBER),
+    "gpt-5.5": Model("GPT-5.5", most="xhigh", agents=None, family="2911", widest=272_000),
     "codex-auto-review": Model("Codex Auto Review", most="max", agents="v1", hidden=True),
 }
-FALLBACK = Model("", most="xhigh", agents=None)
+
+
+def _unknown(name: str) -> Model:
+    return Model(name, most="xhigh", agents=None, family=None, widest=272_000)
+
+
+FALLBACK = _unknown("")
 
 
 def catalogue(settings: Json) -> dict[str, Model]:
     """The models on offer: those of the script's `clis`, if it names any."""
     named = settings.get("models")
-    return MODELS if not named else {slug: MODELS.get(slug) or Model(slug, most="xhigh", agents=None) for slug in named}
+    return MODELS if not named else {slug: MODELS.get(slug) or _unknown(slug) for slug in named}
 
 
 def raw(slug: str, model: Model, rank: int) -> Json:
@@ -74,6 +89,7 @@ def raw(slug: str, model: Model, rank: int) -> Json:
         "additional_speed_tiers": ["fast"],
         "service_tiers": [{"id": "priority", "name": "Fast", "description": "The faster tier"}],
         "context_window": model.window,
+        "max_context_window": model.widest,
         "effective_context_window_percent": USABLE,
         "input_modalities": ["text", "image"],
         **({"multi_agent_version": model.agents} if model.agents else {}),
@@ -106,4 +122,5 @@ def listed(slug: str, model: Model, rank: int) -> Json:
         "defaultServiceTier": None,
         "availableAccessPrograms": None,
         "isDefault": rank == 0,
+        **model.listing,
     }

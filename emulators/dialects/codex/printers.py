@@ -43,7 +43,7 @@ class Printer(Client):
             self.on_item(params["item"])
         elif method == "turn/completed":
             self._save(params["turn"])
-            self.on_end(params["turn"], self.session.usage["total"] if self.session.usage else None)
+            self.on_end(params["turn"], self.session.meter.total if self.session.meter.shown else None)
         elif method == "error":
             message, details = params["error"]["message"], params["error"]["additionalDetails"]
             self.on_error(f"{message} ({details})" if details else message)
@@ -51,7 +51,7 @@ class Printer(Client):
             self.on_other(method, params)
 
     def _save(self, turn: Json) -> None:
-        if self._last_message_file and turn["status"] == "completed":
+        if self._last_message_file:
             try:
                 with open(self._last_message_file, "wb") as file:
                     file.write(jsontext.encode(turn["items"][0]["text"] if turn["items"] else ""))

@@ -54,6 +54,8 @@ def thread_settings(session: CodexSession) -> Json:
         **({"service_tier": session.tier} if session.tier else {}),
         "approval_policy": policy.approval,
         "approvals_reviewer": policy.reviewer,
+        "requested_approvals_reviewer": policy.reviewer,
+        "guardian_retention": {"assistant_record_bytes": 3600, "user_record_bytes": 3600},
         "permission_profile": _profile(policy, session.cwd),
         **({"active_permission_profile": {"id": policy.profile}} if policy.profile else {}),
         "cwd": session.cwd,
@@ -74,6 +76,7 @@ def turn_context(session: CodexSession) -> Json:
         "approvals_reviewer": policy.reviewer,
         "permission_profile": _profile(policy, session.cwd),
         "model": session.model,
+        **({"comp_hash": session.known_model.family} if session.known_model.family else {}),
         "multi_agent_version": session.known_model.agents or "v1",
         "realtime_active": False,
         **({"effort": session.chosen_effort} if session.chosen_effort else {}),
@@ -98,10 +101,17 @@ def task_started(session: CodexSession) -> Json:
     turn = session.shown_turn
     return {
         "type": "task_started",
+        "turn_attribution": {
+            "turn_id": turn["id"],
+            "turn_trigger": session.trigger,
+            "parent_turn_id": session.parent and session.parent.shown_turn["id"],
+            "initiating_agent_path": None,
+            "root_turn_id": turn["rootTurnId"],
+        },
         "turn_id": turn["id"],
         "root_turn_id": turn["rootTurnId"],
         "started_at": turn["startedAt"],
-        "model_context_window": session.window,
+        "model_context_window": session.meter.window,
         "collaboration_mode_kind": session.mode,
     }
 
@@ -133,7 +143,7 @@ def spoken(item: Json) -> tuple[Json, Json]:
         summary = [{"type": "summary_text", "text": text} for text in item["summary"]]
         return (
             {"type": "Reasoning", "id": id, "summary_text": item["summary"], "raw_content": []},
-            {"type": "reasoning", "id": id, "summary": summary, "content": None, "encrypted_content": None},
+            {"type": "reasoning", "id": id, "summary": summary, "content": None, "encrypted_content": "opaque"},
         )
     text, phase = item["text"], item["phase"]
     content = [{"type": "output_text", "text": text}]

@@ -9,13 +9,28 @@ from emulators.engine import mcp, waiting
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
+    from emulators.engine.waiting import Wait
     from emulators.types import Json
 
 PROTOCOL = "2025-06-18"
 CAPABILITIES: Json = {"elicitation": {"form": {}, "url": {}}}
+#: Those that it tells a child process of, too.
+OWN_CAPABILITIES: Json = {"experimental": {"codex/auth-change": {}}, "extensions": {"codex/connection-lease": {}}}
 DISCOVERY_SECONDS = 2
 #: All that a server gets of codex's environment, unless its `env_vars` name more.
 INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
+
+
+class Connection(mcp.Server):
+    _tokens = 0
+
+    def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
+        """Each request about tools offers to hear of progress."""
+        if method.startswith("tools/"):
+            params = params or {}
+            params = params | {"_meta": params.get("_meta", {}) | {"progressToken": self._tokens}}
+            self._tokens += 1
+        return super().request(method, params, wait, timeout)
 
 
 class Servers:
@@ -45,9 +60,11 @@ class Servers:
         session, began = self._session, self._session.ids.now()
         client = {"name": "codex-mcp-client", "title": "Codex", "version": session.client.version}
         try:
-            server = mcp.Server(name, self._transport(settings))
-            _discover(server, client)
-            self._ready[name] = server.connect(client, PROTOCOL, waiting.wait, CAPABILITIES)
+            server, local = Connection(name, self._transport(settings)), "command" in settings
+            capabilities = CAPABILITIES | OWN_CAPABILITIES if local else CAPABILITIES
+            if local:
+                _discover(server, client, capabilities)
+            self._ready[name] = server.connect(client, PROTOCOL, waiting.wait, capabilities)
         except mcp.McpError as error:
             why = f"MCP client for `{name}` failed to start: MCP startup failed: {error}"
             self._report(name, "failed", session.ids.now() - began, why)
@@ -78,9 +95,9 @@ class Servers:
         )
 
 
-def _discover(server: mcp.Server, client: Json) -> None:
+def _discover(server: mcp.Server, client: Json, capabilities: Json) -> None:
     """codex first tries the newer handshake. Whatever the answer, the older one follows here."""
-    meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": CAPABILITIES}
+    meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": capabilities}
     params = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}
     try:
         server.request("server/discover", params, waiting.wait, DISCOVERY_SECONDS)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import frames, models, records
+from emulators.dialects.codex.meter import Meter
 from emulators.dialects.codex.permissions import Policy
 from emulators.engine.events import Call, Prompt, Stop
 from emulators.engine.session import Session
@@ -51,10 +52,12 @@ class CodexSession(Session):
         self.origin = "startup"
         self.status = frames.IDLE
         self.shown_turn = frames.turn("")
-        #: The latest `tokenUsage`.
-        self.usage: Json | None = None
+        self.meter = Meter(self)
+        self.first_turn: str | None = None
         #: Called as the turn ends: each answers a request to interrupt it.
         self.interrupters: list[Callable[[], object]] = []
+        #: The ids of the requests to the client that an interrupt has overtaken.
+        self.withdrawn: list[int] = []
         self.client_tools: list[Json] = []
         # Each of these is loaded only for a thread that uses it.
         self.goal: Goal | None = None
@@ -76,12 +79,17 @@ class CodexSession(Session):
         return self.client.models.get(self.model, models.FALLBACK)
 
     @property
-    def window(self) -> int:
-        whole = self.known_model.window
-        return int(min(self.config.get("model_context_window", whole), whole)) * models.USABLE // 100
+    def root_id(self) -> str:
+        """That of the thread at the top of its family."""
+        return self.parent.root_id if self.parent else self.id
 
-    def configure(self, params: Json) -> None:
-        """Takes the settings that a request names. They stay for later turns."""
+    @property
+    def trigger(self) -> str | None:
+        """What started the turn, if not the app server's client."""
+        return "goal" if self.turn.prompt.kind == "goal" else None if self.client.interactive else "exec"
+
+    def configure(self, params: Json) -> bool:
+        """Takes the settings that a request names, which stay for later turns. Returns whether any has changed."""
         policy, before = self.policy, self._chosen()
         if mode := params.get("collaborationMode"):
             self.mode = mode["mode"]
@@ -96,19 +104,16 @@ class CodexSession(Session):
             policy.set_sandbox(params["sandboxPolicy"])
         self.effort = self.chosen_effort or self.known_model.effort
         self.read_only = policy.mode == "read-only"
-        if self._chosen() != before:
+        if changed := self._chosen() != before:
             self._context = None
+        return changed
 
     def _chosen(self) -> tuple[object, ...]:
         return self.model, self.chosen_effort, self.tier, self.cwd, self.mode, *vars(self.policy).values()
 
-    def store_settings(self) -> Json:
-        """Writes the settings if they have changed. Returns them as a turn's context."""
-        if (context := self._context) is None:
-            context = self._context = records.turn_context(self)
-            applied = {"thread_id": self.id, "thread_settings": records.thread_settings(self)}
-            self.store.add("event_msg", {"type": "thread_settings_applied", **applied})
-        return context
+    def store_settings(self) -> None:
+        applied = {"thread_id": self.id, "thread_settings": records.thread_settings(self)}
+        self.store.add("event_msg", {"type": "thread_settings_applied", **applied})
 
     # Telling the client
 
@@ -149,17 +154,6 @@ class CodexSession(Session):
         self.store.add("event_msg", {"type": "item_completed", **where, "item": stored, **times})
         self.tell("item/completed", item=item, contentTokenCount=None, completedAtMs=now)
 
-    def report_usage(self, last: Json | None = None, total: Json | None = None) -> None:
-        """With no `last` it repeats the latest report, as codex does for a response that it gives up."""
-        if last is not None:
-            before = self.usage["total"] if self.usage else frames.NO_TOKENS
-            total = total or {name: before[name] + count for name, count in last.items()}
-            self.usage = {"total": total, "last": last, "modelContextWindow": self.window}
-        if self.usage:
-            self.store.add("event_msg", records.token_count(self.usage))
-            self.tell("thread/tokenUsage/updated", tokenUsage=self.usage)
-        self.client.notify("account/rateLimits/updated", frames.RATE_LIMITS)
-
     # Turns
 
     def new_turn(self) -> Json:
@@ -183,36 +177,24 @@ class CodexSession(Session):
         shown, self._began = self.shown_turn, self.ids.now()
         self._answer = self._error = None
         shown["startedAt"] = self.store.updated = self._began // 1000
-        context = self.store_settings()
+        self.first_turn = self.first_turn or shown["id"]
+        stored, context = self._context, self._context or records.turn_context(self)
         self.store.add("event_msg", records.task_started(self))
         self.store.add("turn_context", {"turn_id": shown["id"], "root_turn_id": shown["rootTurnId"], **context})
+        if not stored:
+            self._context = context
+            self.store_settings()
         self.set_status(frames.active())
         self.notify("turn/started", turn=shown)
         if self.goal:
-            self.goal.on_turn_start(turn)
+            self.goal.on_turn_start()
         if self.servers:
             self.servers.await_start(self)
-        asked = turn.prompt.kind == "compact"
-        if asked or self._overflowed:
-            self._compact()
-        if asked:
+        self.meter.begin_turn(compact=turn.prompt.kind == "compact")
+        if turn.prompt.kind == "compact":
             raise Stop("compacted")
         if self.hooks:
             self.hooks.on_turn_start(self)
-
-    @property
-    def _overflowed(self) -> bool:
-        """Whether the last request did not fit: no other report counts tokens that are neither input nor output."""
-        last = self.usage["last"] if self.usage else frames.NO_TOKENS
-        return bool(last["totalTokens"] > last["inputTokens"] + last["outputTokens"])
-
-    def _compact(self) -> None:
-        item = self.open_item({"type": "contextCompaction", "id": self.ids.uuid7()})
-        self.report_usage()
-        for _ in ("the summary", "the history that it replaces"):
-            self.report_usage(frames.NO_TOKENS)
-        self.store.add("compacted", {"message": "", "replacement_history": []})
-        self.close_item(item, {"type": "ContextCompaction", "id": item["id"]})
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind == "nudge":
@@ -231,6 +213,11 @@ class CodexSession(Session):
             fed = {"id": f"msg_{id}", "fragments": given["fragments"]}
             self.close_item(self.open_item({"type": "hookPrompt", **fed}), {"type": "HookPrompt", **fed})
         self.store.flush()
+
+    def _hear(self, prompt: Prompt) -> None:
+        super()._hear(prompt)
+        if self.goal and prompt.kind == "goal":
+            self.goal.on_heard()
 
     def on_block_start(self, message: Message, block: Block) -> None:
         if block.kind == "text":
@@ -257,10 +244,15 @@ class CodexSession(Session):
         self.close_item(item, stored)
         self.store.add("response_item", response)
 
+    def on_close(self, message: Message) -> None:
+        if not message.steered:
+            self.meter.record(frames.tokens(message.usage))
+
     def on_message_end(self, message: Message) -> None:
         self._retries = 0
-        self.report_usage(frames.tokens(message.usage))
-        if self.goal:
+        # Steering cuts the response off before the service has told its usage.
+        self.meter.report(None if message.steered else frames.tokens(message.usage))
+        if self.goal and not message.steered:
             self.goal.spend(message.usage)
         if message.call or not self.active:
             self.store.flush()
@@ -272,19 +264,19 @@ class CodexSession(Session):
         from emulators.dialects.codex import failures
 
         self._retries += 1
-        self.tell("error", error=failures.notice(self, failure, self._retries), willRetry=True)
+        self.tell("error", error=failures.notice(self, failure, message.opened, self._retries), willRetry=True)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.codex import failures
 
         self._retries = 0
         if message.opened or failure.kind == "context_length":
-            self.report_usage()
+            self.meter.report()
         if failure.kind == "context_length":
-            used = self.usage["total"]["totalTokens"] if self.usage else 0
-            last, total = (frames.NO_TOKENS | {"totalTokens": n} for n in (max(self.window - used, 1), self.window))
-            self.report_usage(last, total)
-        self.fail(failures.error(self, failure))
+            self.meter.overflow()
+        if self.goal:
+            self.goal.settle("blocked")
+        self.fail(failures.error(self, failure, message.opened))
 
     def fail(self, error: Json) -> None:
         self._error = error
@@ -295,7 +287,7 @@ class CodexSession(Session):
         if message and message.requested and not message.outcome and (message.call or not message.closed):
             if message.call:
                 self.store.add("response_item", records.returned(self.ids.uuid7(), message.call, "aborted by user"))
-            self.report_usage(frames.tokens(message.usage) if message.call else None)
+            self.meter.report(frames.tokens(message.usage) if message.call else None)
 
     def on_turn_end(self, turn: Turn) -> None:
         shown, now = self.shown_turn, self.ids.now()
@@ -306,17 +298,21 @@ class CodexSession(Session):
         self.steering.clear()
         if self.memory:
             self.memory.on_turn_end(self)
-        if self.goal:
-            self.goal.on_turn_end(turn)
+        if self.goal and status == "completed":
+            self.goal.settle("active")
         self.store.add("event_msg", records.task_ended(shown))
         self.store.flush()
         if len(self.client.threads) > MANY_THREADS or self.parent:
             self.store.close()
         while self.interrupters:
             self.interrupters.pop(0)()
+        if self.client.experimental and shown["items"] and not self.parent:
+            self.notify("thread/readState/changed", readState=frames.read_state(self.first_turn, shown["id"]))
         if not self._error:
             self.set_status(frames.IDLE)
         self.notify("turn/completed", turn=shown)
+        while self.withdrawn:
+            self.notify("serverRequest/resolved", requestId=self.withdrawn.pop())
         if self.goal and status == "completed":
             self.goal.pursue()
 
@@ -327,10 +323,12 @@ class CodexSession(Session):
 
         call = Call(f"call_{self.ids.hex(24)}", *calls.native(step, self.cwd), step)
         self._tool = tools.for_call(self, call)
+        if self.known_model.agents and not self._tool.direct:
+            call.id = f"exec-{self.ids.uuid4()}"
         return call
 
     def on_call(self, message: Message, call: Call) -> None:
-        self.store.add("response_item", records.called(f"fc_{self.ids.hex(24)}", call, self._tool.namespace))
+        self.store.add("response_item", records.called(self._tool.item_id, call, self._tool.namespace))
         self.store.flush()
 
     def permit(self, call: Call) -> Outcome | None:

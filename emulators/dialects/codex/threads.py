@@ -23,7 +23,7 @@ def start(client: Client, params: Json) -> CodexSession:
     config = _configuration(client, cwd, params)
     session = CodexSession(client, new_store(client, config, cwd, params), config, cwd)
     _apply(session, params)
-    if params.get("cwd") and session.policy.mode != "read-only":
+    if client.interactive and params.get("cwd") and session.policy.mode != "read-only":
         client.settings.trust(config, cwd)
     return _register(session)
 
@@ -73,6 +73,7 @@ def new_store(
     ids = client.process.ids
     id, timestamp, git = ids.uuid7(), ids.iso(), project.git(cwd)
     meta = {
+        "account_scoped": True,
         "session_id": id,
         "id": id,
         "timestamp": timestamp,
@@ -85,6 +86,7 @@ def new_store(
         "model_provider": config.get("model_provider", "openai"),
         "base_instructions": {"text": params.get("baseInstructions") or ""},
         "history_mode": "paginated",
+        "context_window": {"window_id": ids.uuid7()},
         **({} if git is None else {"git": git}),
         **(lineage or {}),
     }
@@ -130,7 +132,11 @@ def _configuration(client: Client, cwd: str, params: Json) -> Json:
 
 def _inherit(session: CodexSession, past: History, params: Json) -> None:
     """Of the stored sandboxes only full access and read-only come back; the others give way to the default."""
-    session.prompts, session.usage, session.store.preview = past.prompts, past.usage, past.preview
+    session.prompts, session.store.preview = past.prompts, past.preview
+    session.meter.shown, session.meter.family = past.usage, past.family
+    if past.turns:
+        session.first_turn = past.turns[0]["id"]
+        session.meter.overflowed = (past.turns[-1]["error"] or {}).get("codexErrorInfo") == "contextWindowExceeded"
     policy, profile = session.policy, past.settings.get("permission_profile", {})
     if "approval_policy" not in session.config:
         policy.approval = past.settings.get("approval_policy", policy.approval)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
     from emulators.types import Json
 
-HYDRATION = "Full-history hydration is deprecated for paginated threads; use `excludeTurns: true`."
+HYDRATION = "Full-history hydration is deprecated for paginated threads"
 PAGE = 25
 
 
@@ -86,9 +86,9 @@ def read(request: Request) -> None:
         raise Rejected(f"thread not loaded: {id}")
     thread = frames.thread(session) if session else past.thread() if past else {}
     if request.params.get("includeTurns"):
-        server.notify("deprecationNotice", {"summary": HYDRATION, "details": None})
+        server.notify("deprecationNotice", {"summary": f"{HYDRATION}; omit `includeTurns`.", "details": None})
         thread["turns"] = past.turns if past else []
-    request.reply({"thread": thread, "readState": _read_state(request)})
+    request.reply({"thread": thread, "readState": _read_state(past)})
 
 
 def list_threads(request: Request) -> None:
@@ -96,6 +96,7 @@ def list_threads(request: Request) -> None:
     folders = params["cwd"] if isinstance(params.get("cwd"), list) else [params.get("cwd")]
     kinds = params.get("sourceKinds") or ["cli", "vscode"]
     found: list[Json] = []
+    states = {}
     for path in store.rollouts(os.path.join(server.home, store.ARCHIVE if params.get("archived") else store.SESSIONS)):
         if not (past := History.load(server.home, path)) or not past.preview:
             continue
@@ -108,11 +109,13 @@ def list_threads(request: Request) -> None:
             and (params.get("searchTerm") or "") in told
         ):
             session = server.threads.get(thread["id"])
-            found.append(thread | ({"status": session.status} if session else {}))
+            found.append(frames.thread(session) | {"canAcceptDirectInput": None} if session else thread)
+            states[thread["id"]] = _read_state(past)
     found.sort(key=lambda thread: thread["id"], reverse=params.get("sortDirection") != "asc")
     page = request.page(found, PAGE)
-    states = {thread["id"]: _read_state(request) for thread in page["data"]}
-    request.reply(page | {"readStates": states, "backwardsCursor": "0" if page["data"] else None})
+    start = server.process.ids.iso(page["data"][0]["createdAt"] * 1000) if page["data"] else None
+    listed = {thread["id"]: states[thread["id"]] for thread in page["data"]}
+    request.reply(page | {"readStates": listed, "backwardsCursor": start})
 
 
 def list_loaded(request: Request) -> None:
@@ -124,9 +127,11 @@ def list_turns(request: Request) -> None:
     if past is None:
         raise Rejected(f"thread not loaded: {request.thread_id()}")
     view = params.get("itemsView") or "summary"
-    turns = [turn | {"items": _viewed(turn["items"], view), "itemsView": view} for turn in past.turns]
+    turns = [turn | {"items": _viewed(turn["items"], view), "itemsView": view, "metadata": None} for turn in past.turns]
     page = request.page(turns if params.get("sortDirection") == "asc" else turns[::-1], PAGE)
-    request.reply(page | {"backwardsCursor": "0" if page["data"] else None})
+    request.reply(
+        page | {"backwardsCursor": _cursor(past.meta["id"], "turns", past.starts[-1]) if past.starts else None}
+    )
 
 
 def set_name(request: Request) -> None:
@@ -176,7 +181,7 @@ def _history(request: Request) -> History | None:
 def _hydrated(request: Request, past: History) -> list[Json]:
     if request.params.get("excludeTurns"):
         return []
-    request.server.notify("deprecationNotice", {"summary": HYDRATION, "details": None})
+    request.server.notify("deprecationNotice", {"summary": f"{HYDRATION}; use `excludeTurns: true`.", "details": None})
     return past.turns
 
 
@@ -191,8 +196,8 @@ def _cursor(id: str, kind: str, ordinal: int) -> str:
     )
 
 
-def _read_state(request: Request) -> Json:
-    return {"firstUnread": None, "revision": request.server.process.ids.uuid7()}
+def _read_state(past: History | None) -> Json | None:
+    return frames.read_state(past.turns[0]["id"], past.turns[-1]["id"]) if past and past.turns else None
 
 
 def _viewed(items: list[Json], view: str) -> list[Json]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from emulators.dialects.codex import models, settings
+from emulators.dialects.codex import frames, models, settings
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.rpc import library, params, turns
 
@@ -34,7 +34,7 @@ def initialize(request: Request) -> None:
             "platformOs": "macos" if sys.platform == "darwin" else "linux",
         }
     )
-    remote = {"serverName": machine.nodename, "installationId": server.process.ids.uuid4(), "environmentId": None}
+    remote = {"serverName": machine.nodename, "installationId": frames.derived_id(server.home), "environmentId": None}
     server.notify("remoteControl/status/changed", {"status": "disabled", **remote})
 
 

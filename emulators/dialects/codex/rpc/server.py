@@ -42,7 +42,6 @@ class Server(Client):
             self._check_strictly()
         self.wire = process.wire
         self.initialized = False
-        self.experimental = False
         #: The notifications that the client has opted out of.
         self.unwanted: set[str] = set()
         self._pending = Pending()
@@ -84,9 +83,12 @@ class Server(Client):
             answer = self._pending.ask(
                 id, lambda: self.wire.send({"method": method, "id": id, "params": params}), session.wait
             )
-        finally:
+        except waiting.Interrupted:
             if method not in UNRESOLVED:
-                session.notify("serverRequest/resolved", requestId=id)
+                session.withdrawn.append(id)
+            raise
+        if method not in UNRESOLVED:
+            session.notify("serverRequest/resolved", requestId=id)
         if answer is None or "result" not in answer:
             return None
         return answer["result"] if isinstance(answer["result"], dict) else {}

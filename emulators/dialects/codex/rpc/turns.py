@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import settings, store
+from emulators.dialects.codex import frames, settings, store
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.goals import Goal
 from emulators.dialects.codex.session import prompt_of
@@ -18,7 +18,8 @@ def start(request: Request) -> None:
     """During a turn it steers that turn."""
     session, params = request.session(), request.params
     with session.lock:
-        session.configure(params)
+        if session.configure(params) and request.server.experimental:
+            session.notify("thread/settings/updated", threadSettings=frames.thread_settings(session))
         if session.active:
             request.reply({"turn": session.shown_turn | {"startedAt": None}})
             return _join_turn(session, request)

@@ -29,6 +29,8 @@ class Child(CodexSession):
 
 
 class _AgentTool(Tool):
+    direct = True
+
     def __init__(self, session: CodexSession, call: Call) -> None:
         super().__init__(session, call)
         self.newer = session.known_model.agents == "v2"
@@ -100,7 +102,7 @@ class SpawnAgent(_AgentTool):
         depth = above["source"]["subagent"]["thread_spawn"]["depth"] + 1 if parent.parent else 1
         named = {"parent_thread_id": parent.id, "agent_nickname": name}
         lineage = {
-            "session_id": above.get("session_id", parent.id),
+            "session_id": parent.root_id,
             "source": {"subagent": {"thread_spawn": {**named, "depth": depth, "agent_path": path, "agent_role": None}}},
             "thread_source": "subagent",
             "multi_agent_version": "v2" if self.newer else "v1",

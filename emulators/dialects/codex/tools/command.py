@@ -62,8 +62,7 @@ class ExecCommand(Tool):
         if not line.plain or any(simple.redirects or simple.assignments for simple in line.commands) or not plain:
             plain = [self._argv]
         refusal = self._ask(plain, given.get("prefix_rule") or (forced if forced in plain else None) or plain[0])
-        # With leave, codex runs again outside the sandbox whatever the sandbox stops, but for a forced removal.
-        self._confined = policy.confined and not escalated and policy.approval != "untrusted"
+        self._confined = policy.confined and not escalated
         return refusal or self._sandbox_refusal()
 
     def _ask(self, commands: list[list[str]], prefix: list[str]) -> Outcome | None:
@@ -142,7 +141,7 @@ class ExecCommand(Tool):
         session, argv = self.session, [bash(), "-c", self.call.input["cmd"]]
         env = ENVIRONMENT | {
             "CODEX_VERSION": session.client.version,
-            "CODEX_SESSION_ID": session.store.meta.get("session_id", session.id),
+            "CODEX_SESSION_ID": session.root_id,
             "CODEX_THREAD_ID": session.id,
             "CODEX_TOOL_CALL_ID": self.call.id,
             **session.config.get("shell_environment_policy", {}).get("set", {}),

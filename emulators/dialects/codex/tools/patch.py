@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import diffs, patches
+from emulators.dialects.codex import diffs
 from emulators.dialects.codex.shapes import Struct
 from emulators.dialects.codex.tools.tool import Tool, refused
+from emulators.engine import patches
 from emulators.engine.events import Outcome
 
 TYPE_CHECKING = False
@@ -22,6 +23,11 @@ class ApplyPatch(Tool):
     @property
     def hook_input(self) -> Json:
         return {"command": self.call.input["input"]}
+
+    def hook_fields(self, event: str) -> Json:
+        if event == "PermissionRequest":
+            return {"tool_input": {"command": self.call.input["input"].strip()}}
+        return super().hook_fields(event) | ({"tool_target_is_remote": False} if event == "PreToolUse" else {})
 
     def rewrite(self, given: Json) -> Outcome | None:
         return super().rewrite({"input": given.get("command")})

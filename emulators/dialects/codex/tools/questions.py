@@ -15,6 +15,7 @@ ANSWERS = Struct("Response", "answers", answers=Table(Struct("Answer", "answers"
 
 
 class RequestUserInput(Tool):
+    direct = True
     arguments = Struct("RequestUserInputArgs", "questions", questions=[QUESTION])
 
     def permit(self) -> Outcome | None:

@@ -28,6 +28,7 @@ class McpTool(Tool):
         self._name = call.name.removeprefix(f"{self.namespace}__")
         self._connection: mcp.Server | None = None
         self._described: Json = {}
+        self._asked = False
 
     def hook_response(self, outcome: Outcome) -> object:
         return {key: value for key, value in self._item["result"].items() if value is not None}
@@ -69,6 +70,9 @@ class McpTool(Tool):
         """Why the call may not be made; None if it may."""
         if decided := self.hook_decision():
             return None if decided is True else decided.output
+        if not self.session.client.interactive:
+            return "MCP tool call cancelled: interactive approval is unavailable in exec mode"
+        self._asked = True
         session, given, described = self.session, self.call.input, self._described.get("description")
         meta = {
             "codex_approval_kind": "mcp_tool_call",
@@ -87,7 +91,7 @@ class McpTool(Tool):
             message=f'Allow the {self._server} MCP server to run tool "{self._name}"?',
             requestedSchema={"type": "object", "properties": {}},
         )
-        action = answer.get("action") if answer else "decline" if session.client.interactive else "cancel"
+        action = answer.get("action") if answer else "decline"
         if answer is not None and answer.get("action") not in ("accept", "decline", "cancel"):
             session.process.violation(f"the answer to {ELICITATION} has no valid action")
         session.record_hook(ELICITATION, "allow" if action == "accept" else "deny")
@@ -100,19 +104,39 @@ class McpTool(Tool):
     def run(self) -> Outcome:
         session, began = self.session, self.session.ids.now()
         assert self._connection is not None
-        about = {"session_id": session.id, "thread_id": session.id, "turn_id": session.shown_turn["id"]}
-        meta = {
-            "callId": self.call.id,
-            "threadId": session.id,
-            "x-codex-turn-metadata": about | {"model": session.model},
-        }
         try:
-            result = self._connection.call(self._name, self.call.input, session.wait, meta)
+            result = self._connection.call(self._name, self.call.input, session.wait, self._meta())
         except mcp.McpError as error:
             cause = error if error.code is None else f"Mcp error: {error.code}: {error}"
             why = f"tool call error: tool call failed for `{self._server}/{self._name}`\n\nCaused by:\n    {cause}"
             return self._close(None, why, session.ids.now() - began)
         return self._close(result, None, session.ids.now() - began)
+
+    def _meta(self) -> Json:
+        session, turn = self.session, self.session.shown_turn
+        about = {
+            "session_id": session.root_id,
+            "thread_id": session.id,
+            "turn_id": turn["id"],
+            "turn_started_at_unix_ms": turn["startedAt"] * 1000,
+            "turn_trigger": session.trigger,
+            "thread_source": session.store.meta.get("thread_source"),
+            "model": session.model,
+            "reasoning_effort": session.effort,
+            "sandbox": "seccomp" if self.policy.confined else "none",
+            "sandbox_mode": self.policy.mode,
+            "codex_version": session.client.version,
+            "user_input_requested_during_turn": self._asked or None,
+            **dict.fromkeys(("auto_review_enabled", "node_repl_auto_review_required", "node_repl_disabled"), False),
+        }
+        return {
+            "callId": self.call.id,
+            "itemId": self.item_id,
+            "threadId": session.id,
+            "sessionId": session.root_id,
+            "windowId": f"{session.id}:0",
+            "x-codex-turn-metadata": {key: value for key, value in about.items() if value is not None},
+        }
 
     def pretend(self, output: str, failed: bool) -> Outcome:
         return self._close({"content": [{"type": "text", "text": output}], "isError": failed}, None, 0)
@@ -143,7 +167,7 @@ class ClientTool(Tool):
         session = self.session
         self._open()
         named = {"callId": self.call.id, "namespace": None, "tool": self.call.name, "arguments": self.call.input}
-        answer = session.ask("item/tool/call", None, **named)
+        answer = session.ask("item/tool/call", None, **named, supportedResultFormat="structuredContent")
         if answer is None:
             return self._close(_text("dynamic tool request failed"), False)
         content, success = answer.get("contentItems"), answer.get("success")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from emulators.dialects.codex import project
 from emulators.dialects.codex.shapes import Misfit, Struct, check
 from emulators.engine.events import Outcome
+from emulators.engine.waiting import Interrupted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,11 +48,15 @@ class Tool:
     """One call. `check`, the PreToolUse hooks and `permit` may each end it, with an outcome, before it runs."""
 
     namespace: str | None = None
+    #: Whether the newer models call it themselves, and not from a program.
+    direct = False
     arguments = Struct("Arguments")
 
     def __init__(self, session: CodexSession, call: Call) -> None:
         self.session = session
         self.call = call
+        #: The id of the model's item that holds the call.
+        self.item_id = f"fc_{session.ids.hex(24)}"
         self.policy = session.policy
         self.memory = session.memory = session.memory or Memory()
         #: Whether it has run in a way that the PostToolUse hooks hear of.
@@ -66,6 +71,9 @@ class Tool:
     def hook_input(self) -> Json:
         given: Json = self.call.input
         return given
+
+    def hook_fields(self, event: str) -> Json:
+        return {"tool_input": self.hook_input}
 
     def hook_response(self, outcome: Outcome) -> object:
         """As the model is given it."""
@@ -100,7 +108,10 @@ class Tool:
     def approval(self, method: str, key: object, **params: object) -> str:
         """Asks the client. Returns "accept", "decline", "cancel", or "error" for an answer that is none of them."""
         session = self.session
-        answer = session.ask(method, itemId=self.call.id, startedAtMs=session.ids.now(), **params)
+        try:
+            answer = session.ask(method, itemId=self.call.id, startedAtMs=session.ids.now(), **params)
+        except Interrupted:
+            return "cancel"
         decision = "error" if answer is None else answer.get("decision")
         if isinstance(decision, dict) and isinstance(decision.get(AMENDMENT), dict):
             if isinstance(prefix := decision[AMENDMENT].get("execpolicy_amendment"), list) and prefix:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.codex import patches
+from emulators.engine import patches
 from emulators.dialects.opencode import diffs
 from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
 from emulators.dialects.opencode.tools.writing import write
