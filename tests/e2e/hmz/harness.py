@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from emulators.dialects import about
 from emulators.script.plan import CLIS
 from emulators.state.journal import Reader
@@ -13,6 +15,7 @@ from tests import clients
 
 AGENTS = {cli: f"{cli}/{about(cli).model}:high" for cli in CLIS}
 AGENTEMU = [sys.executable, "-m", "emulators"]
+LOST_THREAD = "under hmz, the real codex cannot find a thread from a new process"
 REVIEW = clients.FIXTURES / "review"
 
 
@@ -47,6 +50,10 @@ class Hmz:
         self.real = real
         self.work, self.state, self.script = folder / "work", folder / "state", folder / "script.json"
         self.work.mkdir()
+
+    def emulators_only(self, why):
+        if self.real:
+            pytest.skip(why)
 
     def command(self, flow, agents, task="go", *, flags=(), params=""):
         """`flow` is a path, or FILE:NAME in fixtures/flows. `agents` is a CLI for the one role, or one for each."""

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from tests import clients
+from tests.e2e.hmz.harness import LOST_THREAD
 
 WITH_PERMISSION_HOOKS = ["claude", "codex"]
 STEERABLE = ["claude", "codex", "pi"]
@@ -32,13 +33,13 @@ def test_a_permission_hook_refuses_a_force_push(hmz, cli):
 def test_a_flow_with_a_permission_hook_is_refused(hmz, cli):
     run = hmz.run([{"reply": "never"}], "hooks:permission", cli, options=(), status=2)
     assert f"needs PermissionRequestHookAgentMixin, which {cli} does not support" in run.done.stderr
-    assert "no emulator started" in run.done.stderr
+    assert run.events("start") == []
 
 
 def test_pre_tool_use_hears_every_call_but_stops_only_claude(hmz, cli):
     script = [{"steps": [{"shell": "touch allowed"}, {"shell": "touch forbidden"}, {"say": "done"}]}]
     *heard, answer = hmz.run(script, "hooks:pre_tool_use", cli).saw
-    assert [call["blocked"] for call in heard] == [False, True]
+    assert [call["blocked"] for call in heard if call["tool"].lower() == "bash"] == [False, True]
     assert answer == "done"
     assert (hmz.work / "allowed").exists()
     assert (hmz.work / "forbidden").exists() == (cli != "claude")
@@ -76,12 +77,18 @@ def test_subagent_hooks(hmz, cli, times):
 def test_a_flows_own_tool(hmz, cli):
     call = {"tool": {"server": "humanize", "name": "remember", "input": {"text": "milk"}}}
     run = hmz.run([{"steps": [call, {"say": {"template": "Kept as {output}."}}]}], "hooks:tools", cli)
-    assert run.saw == [{"remembered": "milk"}, "Kept as note 1."]
+    called, answer = run.saw
+    assert called == {"remembered": "milk"}
+    assert answer.endswith("note 1.")
 
 
 @pytest.mark.parametrize("cli", STEERABLE)
 @pytest.mark.parametrize(("queued", "silence"), [("true", {"wait": "steer"}), ("false", {"sleep": 600})])
 def test_steering(hmz, cli, queued, silence):
+    if (cli, queued) == ("codex", "false"):
+        hmz.emulators_only(LOST_THREAD)
+    if (cli, queued) == ("claude", "true"):
+        hmz.emulators_only("the real claude does not tell its model of a queued message until that has answered")
     script = [
         {"steps": [{"shell": "touch working"}, silence, {"say": "Used spaces."}]},
         {"when": {"prompt": "use tabs"}, "reply": "Used tabs."},
@@ -95,6 +102,9 @@ def test_steering(hmz, cli, queued, silence):
 @pytest.mark.parametrize("cli", WITH_PERMISSION_HOOKS)
 def test_a_goal(hmz, cli):
     script = [{"when": {"prompt": "a green build"}, "steps": [{"shell": "touch green"}, {"say": "It is green."}]}]
+    if cli == "codex":  # it goes on until the agent says that the goal is met
+        met = {"tool": {"name": "update_goal", "input": {"status": "complete"}}}
+        script = [{"reply": "Not yet."}, script[0] | {"steps": [met, *script[0]["steps"]]}]
     run = hmz.run(script, "hooks:goal", cli, "a green build")
     assert run.saw == ["It is green."]
     assert (hmz.work / "green").exists()

@@ -38,6 +38,7 @@ def test_the_reviewer_objects_and_then_approves(hmz, builder, reviewer):
 
 
 def test_installed_launchers_need_only_the_two_variables(hmz, cli, tmp_path):
+    hmz.emulators_only("this installs the emulators")
     script = tmp_path / "never compiled.yaml"
     script.write_text(f"# {os.urandom(8).hex()}\n{(REVIEW / 'script.yaml').read_text()}")
     subprocess.run([*AGENTEMU, "install", tmp_path / "my bin"], check=True)

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 from tests import clients
-from tests.e2e.hmz.harness import AGENTS
+from tests.e2e.hmz.harness import AGENTS, LOST_THREAD
 
 TRACE = """
 import json
@@ -28,6 +28,8 @@ def test_two_turns_share_a_session(hmz, cli):
 
 
 def test_a_fork_carries_on_apart_from_its_trunk(hmz, cli):
+    if cli == "codex":
+        hmz.emulators_only(LOST_THREAD)
     script = [
         {"when": {"turn": 1}, "reply": "root"},
         {"when": {"turn": 2, "prompt": "branch"}, "reply": "branch"},
