@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator
+import threading
+from collections.abc import Generator
 from contextlib import suppress
 
 from emulators.state import folder
@@ -12,19 +12,26 @@ from emulators.state import folder
 PATIENCE_MS = 50
 
 
-def looks(state: str) -> Iterator[None]:
-    """Yields at once, and then whenever it is worth looking again, without end."""
+def looks(state: str) -> Generator[None, None, None]:
+    """Yields at once, and then whenever it is worth looking again, until it is closed."""
     yield
+    changed, done = threading.Event(), threading.Event()
+    # Not on this thread: watchfiles turns whatever a signal handler raises, such as a test's timeout, into Ctrl-C.
+    watcher = threading.Thread(target=_watch, args=(state, changed, done), daemon=True)
+    watcher.start()
+    try:
+        while True:
+            changed.wait(PATIENCE_MS / 1000)
+            changed.clear()
+            yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+def _watch(state: str, changed: threading.Event, done: threading.Event) -> None:
     import watchfiles
 
-    while True:
-        watched = folder.follow(state)
-        with suppress(OSError, RuntimeError):  # the folder is not there yet, or the system has no watches left
-            for _ in watchfiles.watch(
-                watched, debounce=PATIENCE_MS, step=5, rust_timeout=PATIENCE_MS, yield_on_timeout=True, recursive=False
-            ):
-                yield
-                if folder.follow(state) != watched:
-                    break
-        time.sleep(PATIENCE_MS / 1000)
-        yield
+    with suppress(OSError, RuntimeError):  # the folder is not there yet, or the system has no watches left
+        for _ in watchfiles.watch(folder.follow(state), debounce=PATIENCE_MS, step=5, stop_event=done, recursive=False):
+            changed.set()

@@ -10,7 +10,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -177,10 +177,8 @@ class Emulation:
         """
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout
-        for _ in looks(self._stage.folder):
-            if found := self._look(what, fields, deadline):
-                return found
-        return None
+        with closing(looks(self._stage.folder)) as chances:
+            return next(found for _ in chances if (found := self._look(what, fields, deadline)))
 
     async def await_for(
         self, what: str | Callable[[], object] = "prompt", /, timeout: float = WAIT_SECONDS, **fields: object

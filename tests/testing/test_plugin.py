@@ -86,6 +86,18 @@ def test_a_tests_own_changes_to_the_environment_leave_nothing_of_the_stage(suite
     """)
 
 
+def test_a_timeout_during_a_wait_fails_only_that_test(suite):
+    source = """
+        @pytest.mark.timeout(1, func_only=True)
+        def test_waits(agentemu):
+            agentemu.wait_for("prompt")
+
+        def test_next():
+            pass
+    """
+    assert "1 failed, 1 passed" in suite(source, status=1)
+
+
 def test_a_snapshot_is_kept_beside_its_test(suite, tmp_path):
     source = """
         @pytest.mark.parametrize("prompt", ["a/b", "a b"])
