@@ -83,13 +83,13 @@ class Stdio(Transport):
 
 
 class Server:
-    def __init__(self, name: str, transport: Transport) -> None:
+    def __init__(self, name: str, transport: Transport, first_id: int = 0) -> None:
         self.name = name
         self.transport = transport
         #: The server's `serverInfo`, and its tools by their names.
         self.info: Json = {}
         self.tools: dict[str, Json] = {}
-        self._ids = count()
+        self._ids = count(first_id)
 
     def connect(self, client: Json, version: str, wait: Wait, capabilities: Json | None = None) -> Server:
         """The handshake, as the client with this `clientInfo` that asks for this protocol version."""

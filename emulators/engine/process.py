@@ -42,13 +42,14 @@ class Process:
         self.lingering: list[object] = []
         self._unusable: StateError | None = None
         self._reported: str | None = None
+        self._handlers: dict[int, Callable[[int], object]] = {}
         self._ending = RLock()
 
     def open(self, argv: list[str]) -> None:
         """Journals the start and reads the script. A state that is unusable is reported by `begin`."""
         waiting.crash_handlers.append(self.crash)
-        for number in (SIGHUP, SIGINT, SIGTERM):
-            self.on_signal(number, self.die)
+        _fill_standard_descriptors()
+        self._listen_for_signals()
         try:
             with self.journal:
                 self._note_lost()
@@ -123,7 +124,22 @@ class Process:
 
     def on_signal(self, number: int, handler: Callable[[int], object]) -> None:
         """The handler gets a thread of its own, since the one that a signal stops may hold any lock."""
-        _signal.signal(number, lambda *_: waiting.spawn(handler, number))
+        self._handlers[number] = handler
+        _signal.signal(number, lambda *_: None)
+
+    def _listen_for_signals(self) -> None:
+        """Hears of signals through a pipe: Python's own handlers wait for a main thread that may be about to block."""
+        numbers, wakeup = os.pipe()
+        os.set_blocking(wakeup, False)
+        _signal.set_wakeup_fd(wakeup)
+        for number in (SIGHUP, SIGINT, SIGTERM):
+            self.on_signal(number, self.die)
+
+        def listen() -> None:
+            for (number,) in iter(lambda: os.read(numbers, 1), b""):
+                waiting.spawn(self._handlers[number], number)
+
+        waiting.spawn(listen)
 
     def finish(self, status: int) -> NoReturn:
         """Ends a process whose dialect has nothing left to do."""
@@ -197,6 +213,13 @@ class Process:
                 self.journal.record("exit", cli=cli, pid=int(pid), status=None)
             except OSError:
                 pass
+
+
+def _fill_standard_descriptors() -> None:
+    """Else the journal would be opened in place of one that the client closed, and frames would go into it."""
+    while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
 
 
 def _readable(seconds: float) -> bool:

@@ -159,7 +159,7 @@ class Session(Front):
         prompts = [turn.prompt]
         while True:
             for prompt in prompts:
-                self._hear(prompt)
+                self.hear(prompt)
             message = Message()
             turn.messages.append(message)
             failure, retried = play_message(self, self.player, message)
@@ -180,6 +180,10 @@ class Session(Front):
                 prompts = self.take_steering(message)
                 if not prompts:
                     return self._end(turn)
+
+    def hear(self, prompt: Prompt) -> None:
+        """Shows the prompt and has it take its entry."""
+        self._hear(prompt)
 
     def _hear(self, prompt: Prompt) -> None:
         self.on_prompt(prompt)
