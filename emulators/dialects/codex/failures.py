@@ -37,6 +37,7 @@ FAILURES: dict[str, tuple[str, object]] = {
 #: Those that read otherwise once the response has begun, and so has no status to go by.
 MIDWAY: dict[str, tuple[str, object]] = {
     "auth": ("stream disconnected before completion: Incorrect API key provided.", "other"),
+    "rate_limit": ("rate limit exceeded: Rate limit reached.", "rateLimitExceeded"),
     "server": ("stream disconnected before completion: The server had an error.", "other"),
 }
 

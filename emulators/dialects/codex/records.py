@@ -121,6 +121,7 @@ def task_ended(turn: Json) -> Json:
         ending: Json = {"type": "turn_aborted", "reason": "interrupted"}
     else:
         ending = {"type": "task_complete", "last_agent_message": turn["items"][0]["text"] if turn["items"] else None}
+        ending |= {"time_to_first_token_ms": 0} if turn["items"] else {}
     if error := turn["error"]:
         ending["error"] = {"message": error["message"], "codex_error_info": snaked(error["codexErrorInfo"])}
     return ending | {

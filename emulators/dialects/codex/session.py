@@ -264,6 +264,8 @@ class CodexSession(Session):
         from emulators.dialects.codex import failures
 
         self._retries += 1
+        if message.opened:
+            self.meter.report()
         self.tell("error", error=failures.notice(self, failure, message.opened, self._retries), willRetry=True)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
