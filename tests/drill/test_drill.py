@@ -17,7 +17,7 @@ from tests.wire import CLIS
 
 DRILL = [sys.executable, "-m", "emulators", "drill"]
 NAIVE, CAREFUL = ([sys.executable, "-IS", f"{clients.FIXTURES}/drill/{name}.py"] for name in ("naive", "careful"))
-FLAWED = [sys.executable, "-S", os.path.join(os.path.dirname(__file__), "flawed.py")]
+FLAWED, SERVED = ([sys.executable, "-S", f"{os.path.dirname(__file__)}/{name}.py"] for name in ("flawed", "served"))
 HANGING = ["stderr-flood", "linger"]
 FATAL = [name for name, fault in FAULTS.items() if fault.fatal]
 #: What the real CLI could never show in its one-shot JSON mode.
@@ -27,6 +27,7 @@ NEVER = {"claude": "line-separator", "opencode": "retry-notice"}
 @pytest.fixture(autouse=True)
 def _in_a_fresh_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PWD", str(tmp_path))  # which opencode believes
     monkeypatch.setenv("PYTHONPATH", str(clients.ROOT))
 
 
@@ -84,6 +85,12 @@ def test_a_two_way_driver_is_caught_by_what_it_does_not_expect(cli):
     }
     found = grades(*FLAWED, cli, "hello", "strict", "drops-long-lines", "never-kills", faults=deserved)
     assert found == {name: grade for name, grade in deserved.items() if name != NEVER.get(cli)}
+
+
+def test_a_driver_of_opencodes_server_is_drilled_on_the_event_stream():
+    assert grades(*SERVED) == {name: "coped" for name in FAULTS if name != "linger"}
+    deserved = {"line-separator": "failed needlessly", "crash": "hid a failure", "refusal-status-0": "hid a failure"}
+    assert grades(*SERVED, "naive", faults=deserved) == deserved
 
 
 def test_split_and_joined_lines_really_come_so(tmp_path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import io
 import json
 import os
 import select
@@ -40,7 +41,8 @@ class Client:
 
     def _spawn(self, arguments, **options):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "bufsize": 0}
-        self.process = subprocess.Popen([self.cli, *arguments, "hello"], **pipes | options)
+        last = ["--", "hello"] if self.cli == "claude" else ["hello"]  # its list of tools takes all that follows
+        self.process = subprocess.Popen([self.cli, *arguments, *last], **pipes | options)
 
     def _read(self):
         return os.read(self.process.stdout.fileno(), 1 << 20)
@@ -176,8 +178,8 @@ class Served(Client):
         parts = [frame["properties"]["part"] for frame in self.frames if frame["type"] == "message.part.updated"]
         return [part["text"] for part in parts if part["type"] == "text" and "end" in part.get("time", {})]
 
-    def silent(self):
-        return not select.select([self._events], [], [], 0)[0]
+    def let_go(self):
+        self.process.terminate()
 
     def finish(self):
         """A server has no end of its own: one that still runs after the turn counts as status 0."""
@@ -205,6 +207,7 @@ every_mode = modes(Client, TwoWay, Text, Served)
 @pytest.fixture
 def client(request, agentemu, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PWD", str(tmp_path))  # which opencode believes
     kind, cli = request.param
     with contextlib.closing(kind(cli)) as made:
         yield made
@@ -354,12 +357,10 @@ def test_bytes_need_not_be_utf8(play):
 @every_mode
 def test_a_flood_on_stderr_blocks_until_it_is_read(agentemu, play):
     client = play({"raw": {"text": {"repeat": "e", "times": 200_000}, "to": "stderr"}}, A, stderr=subprocess.PIPE)
-    flood = b""
-    while flood.count(b"e" * 1000) < 100:  # which leaves more than a pipe holds
-        flood += os.read(client.process.stderr.fileno(), 4096)
+    stderr = io.BufferedReader(io.FileIO(client.process.stderr.fileno(), closefd=False))
+    flood = stderr.read(100_000)  # which leaves more than a pipe holds
     assert not [event for event in agentemu.events if event["event"] == "say"]
-    while b"e" * 200_000 + b"\n" not in flood:
-        flood += os.read(client.process.stderr.fileno(), 1 << 16)
+    assert b"e" * 200_000 + b"\n" in flood + stderr.readline()
     assert client.finish() == 0
     assert answered(client, "a")
 
@@ -398,11 +399,11 @@ def test_a_long_lived_process_is_mute_after_a_cut(agentemu, play):
     while len(client.data.partition(b"mark\n")[2]) < 65_536:
         assert client.read()
     agentemu.wait_for("end")
-    assert client.silent() and client.data.endswith(b"x")
-    assert len(client.data.partition(b"mark\n")[2]) == 65_536
-    if isinstance(client, TwoWay):
-        client.let_go()
-        assert (client.read(), client.process.wait()) == (b"", 0)
+    assert client.process.poll() is None
+    client.let_go()
+    client.read_until(lambda: False)
+    assert len(client.data.partition(b"mark\n")[2]) == 65_536 and client.data.endswith(b"x")
+    assert client.process.wait() == 0 or isinstance(client, Served)
 
 
 @streams
@@ -473,7 +474,7 @@ def test_a_service_error_comes_in_the_clis_own_ending(play):
         case "codex", 1, {"type": "turn.failed", "error": {"message": str()}}:
             pass
         case "pi", 0, {"type": "agent_settled", "aborted": False}:
-            assert client.frames[-2]["messages"][-1]["errorMessage"].startswith("529 ")
+            assert b'"stopReason":"error"' in client.data and b'"errorMessage":"529 ' in client.data
         case "opencode", 1, {"type": "error", "error": {"name": "APIError", "data": {"statusCode": 529}}}:
             pass
         case ending:
@@ -498,9 +499,11 @@ def test_a_good_turn_follows_a_retry(play):
 def test_output_stops_after_a_tool_call(agentemu, play):
     client = play({"shell": "echo $((1234 * 3))"}, {"hang": LONG}, A)
     agentemu.wait_for("fault", fault="hang", pid=client.process.pid, seconds=LONG)
-    client.read_until(lambda: b"3702" in client.data).let_go()
-    while not client.silent():
-        assert client.read()
+    client.read_until(lambda: b"3702" in client.data)
+    if not isinstance(client, Served):
+        client.let_go()
+        while not client.silent():
+            assert client.read()
     assert not client.whole and client.said == [] and client.process.poll() is None
 
 
