@@ -97,7 +97,8 @@ class App:
         with self.lock:
             if id not in self.sessions and (info := self.store.session(id)):
                 session = OpencodeSession(self.project(info["directory"]), info)
-                session.prompts = sum(map(frames.is_prompt, self.store.messages(id)))
+                for message in self.store.messages(id):
+                    session.recall(message)
                 session.announce(resumed=True)
                 self.sessions[id] = session
             return self.sessions.get(id)
@@ -116,7 +117,7 @@ class App:
             id = renamed[info["id"]] = self.new_id("msg")
             parent = {"parentID": renamed[info["parentID"]]} if info.get("parentID") in renamed else {}
             session.save_message(info | parent | {"id": id, "sessionID": session.id})
-            session.prompts += frames.is_prompt(message)
+            session.recall(message)
             for part in message["parts"]:
                 session.save_part(part | {"id": self.new_id("prt"), "messageID": id, "sessionID": session.id})
                 if part["type"] == "step-finish":

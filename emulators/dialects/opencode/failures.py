@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from emulators import jsontext
 from emulators.dialects.opencode import compaction, frames, models, prompts
 from emulators.dialects.opencode.session import UNPLAYABLE
 from emulators.engine.service import ServiceError
@@ -34,18 +35,21 @@ def end(session: OpencodeSession, turn: Turn, use: Use | None) -> None:
 
 
 def retry(session: OpencodeSession, failure: Failure) -> None:
+    error = _error(session, failure)
+    message = error["data"]["message"]
+    if error["name"] == "APIError" and "Overloaded" in message:
+        message = "Provider is overloaded"
     session.attempts += 1
-    message = ServiceError(failure, session.model).message
     session.set_status("retry", attempt=session.attempts, message=message, next=session.ids.now())
 
 
 def fail(session: OpencodeSession, failure: Failure) -> None:
     error = _error(session, failure)
-    while error["data"].get("isRetryable") and session.attempts < RETRIES:
+    while ServiceError(failure, session.model).retryable and session.attempts < RETRIES:
         retry(session, failure)
         session.set_status("busy")
     session.attempts = 0
-    if failure.kind != "context_length":
+    if error["name"] != "ContextOverflowError":
         _halt(session, error)
     elif session.project.config.get("compaction", {}).get("auto") is False:
         _halt(session, error, finish="error")
@@ -57,6 +61,8 @@ def _error(session: OpencodeSession, failure: Failure) -> Json:
     refusal, provider = ServiceError(failure, session.model), session.user["model"]["providerID"]
     if failure.kind == "logged_out":
         return frames.error("ProviderAuthError", f"The API key for {provider} is missing.", providerID=provider)
+    if session.parts and failure.kind != "rejected":  # it came inside the open stream
+        return frames.error("UnknownError", jsontext.dumps({"type": refusal.type, "message": refusal.message}))
     if failure.kind == "context_length":
         return frames.error("ContextOverflowError", refusal.message, responseBody=refusal.body)
     options = session.project.config.get("provider", {}).get(provider, {}).get("options", {})
@@ -91,3 +97,4 @@ def _compact_in_vain(session: OpencodeSession, error: Json) -> None:
     compaction.begin(session, session.user["model"], auto=True, overflow=True)
     session.publish("session.error", error=error)
     session.complete_message(error=frames.error("ContextOverflowError", TOO_LARGE), finish="error")
+    session.save_message(session.assistant)

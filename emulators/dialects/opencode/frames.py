@@ -61,7 +61,3 @@ def said(parts: list[Json]) -> str:
     return "\n".join(
         part["text"] for part in parts if part["type"] == "text" and not (part.get("synthetic") or part.get("ignored"))
     )
-
-
-def is_prompt(message: Json) -> bool:
-    return message["info"]["role"] == "user" and all(part["type"] != "compaction" for part in message["parts"])

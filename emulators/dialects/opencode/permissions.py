@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 LOOKING = dict.fromkeys(("grep", "glob", "list", "bash", "webfetch", "websearch", "read"), "allow")
-PLANNING = {"task": {"general": "deny"}, "edit": {"*": "deny", ".opencode/plans/*.md": "allow"}}
 #: The mode and description of each built-in agent, and what it adds to the default rules.
 AGENTS: dict[str, tuple[str, str, Json]] = {
     "build": ("primary", "Works with every tool that is permitted.", {"question": "allow", "plan_enter": "allow"}),
     "explore": ("subagent", "Looks around and changes nothing.", {"*": "deny", **LOOKING}),
     "general": ("subagent", "Takes on any task.", {"todowrite": "deny"}),
-    "plan": ("primary", "Plans and edits nothing.", {"question": "allow", "plan_exit": "allow", **PLANNING}),
+    "plan": (
+        "primary",
+        "Plans and edits nothing.",
+        {"question": "allow", "plan_exit": "allow", "task": {"general": "deny"}},
+    ),
 }
 #: The agents that opencode runs for itself.
 HIDDEN = ("compaction", "summary", "title")
@@ -29,11 +32,14 @@ ASKS_AS = {"write": "edit", "apply_patch": "edit", "patch": "edit"}
 
 def rules(table: Json) -> Rules:
     """A `permission` setting as a list."""
-    return [
-        {"permission": name, "pattern": _expanded(pattern), "action": action}
-        for name, rule in table.items()
-        for pattern, action in (rule if isinstance(rule, dict) else {"*": rule}).items()
-    ]
+    found: Rules = []
+    for name, rule in table.items():
+        # The order of the keys shows in the text of a refusal.
+        if isinstance(rule, dict):
+            found += [{"permission": name, "pattern": _expanded(key), "action": action} for key, action in rule.items()]
+        else:
+            found.append({"permission": name, "action": rule, "pattern": "*"})
+    return found
 
 
 def switched(tools: Json) -> Json:
@@ -67,17 +73,19 @@ def offered(tool: str, among: Rules) -> bool:
     return not (last and last[0]["pattern"] == "*" and last[0]["action"] == "deny")
 
 
-def agents(config: Json, data: str) -> dict[str, Json]:
+def agents(config: Json, data: str, worktree: str) -> dict[str, Json]:
     """The built-in agents and those of the config, by name. `data` is opencode's data folder."""
     saved = {f"{data}/tool-output/*": "allow"}
     scratch = os.path.join(os.environ.get("TMPDIR") or "/tmp", "opencode", "*")
     outside = {"external_directory": {"*": "ask", **saved, scratch: "allow"}}
     denied = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
     defaults = rules({"*": "allow", "doom_loop": "ask", **outside, **denied, "read": READING})
+    plans = dict.fromkeys((".opencode/plans/*.md", os.path.relpath(f"{data}/plans/*.md", worktree)), "allow")
+    planning = {"external_directory": {f"{data}/plans/*": "allow"}, "edit": {"*": "deny", **plans}}
     own = _configured(config)
     found: dict[str, Json] = {}
     for name, (mode, description, table) in AGENTS.items():
-        table = table | outside if name == "explore" else table
+        table = table | {"explore": outside, "plan": planning}.get(name, {})
         found[name] = {"description": description, "mode": mode, "permission": defaults + rules(table) + own}
     for name in HIDDEN:
         found[name] = {"mode": "primary", "hidden": True, "permission": defaults + rules({"*": "deny"}) + own}

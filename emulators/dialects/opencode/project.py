@@ -50,7 +50,7 @@ class Project:
 
     def configure(self, config: Json) -> None:
         self.config = config
-        self.agents = permissions.agents(config, self.app.data)
+        self.agents = permissions.agents(config, self.app.data, self.worktree)
         self.models = Models(config, self.app.process.settings)
 
     def start(self) -> None:
@@ -86,6 +86,10 @@ class Project:
 
                 self._servers = Servers(self)
             return self._servers
+
+    @property
+    def has_servers(self) -> bool:
+        return bool(self._servers or self.config.get("mcp"))
 
     def relative(self, path: str) -> str:
         return "" if path == self.worktree else os.path.relpath(path, self.worktree)

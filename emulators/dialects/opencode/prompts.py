@@ -95,10 +95,10 @@ def refuse(session: OpencodeSession, message: str) -> Unplayable:
 
 
 def _model(session: OpencodeSession, agent: Json, body: Json) -> Json:
-    """The request's, or else the agent's, the session's or the default."""
+    """The request's, or else the agent's, the session's, its last prompt's or the default."""
     last = session.info.get("model")
     model = body.get("model") or agent.get("model") or (last and models.parse(f"{last['providerID']}/{last['id']}"))
-    model = model or session.project.models.default()
+    model = model or session.user.get("model") or session.project.models.default()
     model = {"providerID": model["providerID"], "modelID": model["modelID"]}
     variant = body.get("variant") or (agent.get("variant") if agent.get("model") == model else None)
     return model | ({"variant": variant} if variant else {})

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+from itertools import count
 
 from emulators.dialects.opencode.calls import served_name
 from emulators.engine import mcp, waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from emulators.dialects.opencode.project import Project
     from emulators.types import Json
 
@@ -19,9 +22,11 @@ class Servers:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._connected: dict[str, mcp.Server] = {}
+        #: For each server, the progress tokens of calls: their request ids, which go on from the handshake's.
+        self.tokens: dict[str, Iterator[int]] = {}
         #: As `GET /mcp` gives it.
         self.status: Json = {}
-        for name, given in project.config.setdefault("mcp", {}).items():
+        for name, given in project.config.get("mcp", {}).items():
             if "type" in given:
                 self.add(name, given)
 
@@ -33,7 +38,6 @@ class Servers:
     def add(self, name: str, given: Json) -> None:
         """A server that cannot be reached only has no tools."""
         self.remove(name)
-        self._project.config["mcp"][name] = given
         if given.get("enabled") is False:
             return
         client = {"name": "opencode", "version": self._project.app.version}
@@ -41,7 +45,7 @@ class Servers:
         try:
             transport = self._transport(given)
             self._connected[name] = mcp.Server(name, transport).connect(client, PROTOCOL, waiting.wait, {"roots": {}})
-            self.status[name] = {"status": "connected"}
+            self.status[name], self.tokens[name] = {"status": "connected"}, count(2)
         except mcp.McpError as error:
             transport.close()
             self.status[name] = {"status": "failed", "error": str(error)}

@@ -10,6 +10,7 @@ from emulators.dialects.opencode.snapshots import Snapshots
 from emulators.engine import prices, waiting
 from emulators.engine.events import Stop
 from emulators.engine.session import Session
+from emulators.script.plan import TOOL_STEPS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,6 +93,12 @@ class OpencodeSession(Session):
         self.assistant["time"]["completed"] = self.ids.now()
         self.save_message(self.assistant)
 
+    def recall(self, message: Json) -> None:
+        """Takes note of a stored message, on a resume or a fork."""
+        if message["info"]["role"] == "user" and all(part["type"] != "compaction" for part in message["parts"]):
+            self.prompts += 1
+            self.user = message["info"]
+
     # What the client does
 
     def abort(self) -> bool:
@@ -130,7 +137,6 @@ class OpencodeSession(Session):
         return self._use.call
 
     def on_call(self, message: Message, call: Call) -> None:
-        self._snapshots.look()
         self._tool().announce()
 
     def permit(self, call: Call) -> Outcome | None:
@@ -169,7 +175,7 @@ class OpencodeSession(Session):
         self._snapshots.begin()
         if project.plugins:
             self.system = project.plugins.system(self)
-        if project.config.get("mcp"):
+        if project.has_servers:
             project.servers()
 
     def on_request(self, message: Message) -> None:
@@ -186,7 +192,8 @@ class OpencodeSession(Session):
             self.project.plugins.before_request(self)
 
     def on_open(self, message: Message) -> None:
-        if self.player.pending and self.player.ahead(self.is_call):
+        entry = self.player.entry
+        if self.parent or "call" in entry or any(step["do"] in TOOL_STEPS for step in entry.get("steps", ())):
             self._snapshots.look()
         self.add_part("step-start", **self._snapshots.field())
 

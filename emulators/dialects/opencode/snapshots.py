@@ -51,6 +51,6 @@ class Snapshots:
     def _scan(self) -> Tree:
         from emulators.dialects.opencode.worktree import Tree
 
-        self._last = Tree(self._project.worktree)
+        self._last = Tree(self._project.worktree, self._project.directory)
         self._hash = self._last.hash
         return self._last

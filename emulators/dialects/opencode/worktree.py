@@ -36,8 +36,10 @@ def git(folder: str, *arguments: str) -> bytes:
 
 
 class Tree:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, inside: str) -> None:
+        """Files that are not under the folder `inside` count as they were staged."""
         self.root = root
+        self._inside = os.path.join(inside, "")
         #: The mode and the blob id of each file.
         self._entries: dict[str, tuple[bytes, str]] = {}
         self._contents: dict[str, bytes] = {}
@@ -68,6 +70,8 @@ class Tree:
 
     def _read(self, name: str) -> None:
         path = os.path.join(self.root, name)
+        if not path.startswith(self._inside):
+            return
         try:
             facts = os.lstat(path)
             if stat.S_ISLNK(facts.st_mode):

@@ -20,7 +20,6 @@ from emulators.types import Json
 CHATTER = ("<system-reminder>", "Called the Read tool", "<path>", "What did we do so far?", "Continue if you have next")
 NOT_OFFERED = "The arguments provided to the tool are invalid: Model tried to call unavailable tool"
 DENIED = "The user has specified a rule"
-#: After these the CLI ends its turn.
 REJECTED = ("The user rejected permission", "The user dismissed this question")
 ABORTED = ("Tool execution aborted", "[Tool execution was interrupted]")
 #: How the errors of the built-in tools begin. Any other is a plugin's refusal.
@@ -79,7 +78,7 @@ class Opencode(Driver):
     def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
         text = result.text
         if text.startswith((NOT_OFFERED, DENIED, *REJECTED)):
-            return Outcome(text, allowed=False, final=text.startswith(REJECTED) and "feedback" not in text)
+            return Outcome(text, allowed=False)
         if text.startswith(ABORTED) or "User aborted the command" in text:
             return Outcome(text, failed=True, final=True)
         if result.is_error:

@@ -183,9 +183,12 @@ class Served(Tool):
     def run(self) -> Result:
         from emulators.engine.mcp import McpError
 
+        servers = self.project.servers()
         try:
-            server, name = self.project.servers().tools()[self.part["tool"]]
-            answer = server.call(name, self.input, self.session.wait)
+            server, name = servers.tools()[self.part["tool"]]
+            answer = server.call(
+                name, self.input, self.session.wait, {"progressToken": next(servers.tokens[server.name])}
+            )
         except KeyError:
             raise ToolError("Not connected") from None
         except McpError as error:

@@ -50,7 +50,7 @@ class Bash(Tool):
             patterns = [os.path.join(folder, "*") for folder in folders]
             self.ask("external_directory", patterns, patterns, command=line, directories=folders, patterns=patterns)
         simples = [simple for simple in simples if simple.words[0] not in MOVES]
-        patterns = list(dict.fromkeys(simple.text for simple in simples))
+        patterns = list(dict.fromkeys(_pattern(simple, line) for simple in simples))
         self.ask("bash", patterns, list(dict.fromkeys(_covered(simple.words) for simple in simples)), command=line)
 
     def run(self) -> Result:
@@ -106,6 +106,14 @@ def _paths(words: list[str], cwd: str) -> list[str]:
     stems = (re.split(r"[?*\[]", word)[0] for word in words[1:] if not word.startswith(flags))
     known = (stem for stem in stems if stem and "$" not in stem and "`" not in stem)
     return [os.path.normpath(os.path.join(cwd, os.path.expanduser(stem))) for stem in known]
+
+
+def _pattern(simple: shell.Simple, line: str) -> str:
+    """opencode's parser gives the redirects after a pipe, `&&` or `||` to the whole chain, and not to its command."""
+    if simple.redirects and line.partition(simple.text)[0].rstrip().endswith(("|", "&&")):
+        bare = re.match(r"""(?s)(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|(?!\s\d*&?[<>])[^<>])*+""", simple.text)
+        return (bare and bare[0].strip()) or simple.text
+    return simple.text
 
 
 def _covered(words: list[str]) -> str:

@@ -123,7 +123,7 @@ class Use:
         absent += (calls.STRUCTURED_OUTPUT,) * (session.schema is None)
         absent += ("question",) * (not session.app.takes_questions)
         names = [name for name in BUILT_IN if name not in absent]
-        names += project.servers().tools() if project.config.get("mcp") else ()
+        names += project.servers().tools() if project.has_servers else ()
         names += project.plugins.tools if project.plugins else ()
         return [name for name in dict.fromkeys(names) if name == "invalid" or permissions.offered(name, rules)]
 
