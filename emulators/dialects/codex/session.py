@@ -214,8 +214,8 @@ class CodexSession(Session):
             self.close_item(self.open_item({"type": "hookPrompt", **fed}), {"type": "HookPrompt", **fed})
         self.store.flush()
 
-    def _hear(self, prompt: Prompt) -> None:
-        super()._hear(prompt)
+    def hear(self, prompt: Prompt) -> None:
+        super().hear(prompt)
         if self.goal and prompt.kind == "goal":
             self.goal.on_heard()
 

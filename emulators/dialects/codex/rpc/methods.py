@@ -8,6 +8,7 @@ import sys
 from emulators.dialects.codex import frames, models, settings
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.rpc import library, params, turns
+from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,6 +71,30 @@ def auth_status(request: Request) -> None:
     request.reply({"authMethod": "apikey" if present else None, "authToken": None, "requiresOpenaiAuth": needed})
 
 
+def log_in(request: Request) -> None:
+    """The key is not kept, and the login lasts as long as the process."""
+    if request.params["type"] != "apiKey":
+        raise NotEmulated(f"a login of the type `{request.params['type']}`")
+    request.reply({"type": "apiKey"})
+    request.server.notify(
+        "account/login/completed", {"loginId": None, "success": True, "error": None, "onboardingEntrypoint": None}
+    )
+    _set_login(request, True)
+
+
+def log_out(request: Request) -> None:
+    request.reply()
+    _set_login(request, False)
+
+
+def _set_login(request: Request, present: bool) -> None:
+    process = request.server.process
+    process.settings = process.settings | {"logged_in": present}
+    request.server.notify(
+        "account/updated", {"authMode": "apikey" if present else None, "planType": None, "reason": None}
+    )
+
+
 def read_rate_limits(request: Request) -> None:
     whose = "chatgpt" if _login(request)[1] else "codex account"
     raise Rejected(f"{whose} authentication required to read rate limits")
@@ -108,6 +133,8 @@ METHODS: dict[str, tuple[Handler, object]] = {
     "turn/interrupt": (turns.interrupt, params.TURN_INTERRUPT),
     "model/list": (list_models, params.MODEL_LIST),
     "account/read": (read_account, params.ANYTHING),
+    "account/login/start": (log_in, params.LOGIN),
+    "account/logout": (log_out, None),
     "account/rateLimits/read": (read_rate_limits, None),
     "getAuthStatus": (auth_status, params.ANYTHING),
     "config/read": (read_config, params.ANYTHING),

@@ -93,4 +93,5 @@ TURN_STEER = about_thread(
 )
 TURN_INTERRUPT = about_thread("TurnInterruptParams", "turnId", turnId=str)
 MODEL_LIST = Struct("ModelListParams", includeHidden=bool, **_PAGE)
+LOGIN = Struct("LoginAccountParams", "type", type=str)
 ANYTHING = Struct("Params")

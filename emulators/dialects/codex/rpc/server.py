@@ -117,11 +117,13 @@ class Server(Client):
         request = self._serving = Request(self, message["id"], message.get("params"))
         try:
             if method not in METHODS:
-                self._refuse_method(method, request)
-            else:
-                handler, shape = METHODS[method]
-                self._admit(method, request, shape)
-                handler(request)
+                raise _unknown(method)
+            handler, shape = METHODS[method]
+            self._admit(method, request, shape)
+            handler(request)
+        except NotEmulated as error:
+            self.process.journal.record("error", message=str(error))
+            request.refuse(NO_SUCH_METHOD, f"agentemu: {error}")
         except Rejected as error:
             if error.breach:
                 self.process.violation(f"{method}: {str(error)[:200]}")
@@ -145,16 +147,6 @@ class Server(Client):
                     raise Rejected(f"{method}.{field} requires experimentalApi capability", breach=True)
         if shape is not None and "\0" in str(params.get("cwd")):
             raise Rejected("Invalid request: a path cannot hold a null byte", breach=True)
-
-    def _refuse_method(self, method: str, request: Request) -> None:
-        from emulators.dialects.codex.rpc.known import KNOWN
-
-        if method not in KNOWN:
-            expected = ", ".join(f"`{name}`" for name in KNOWN)
-            raise Rejected(f"Invalid request: unknown variant `{method}`, expected one of {expected}", breach=True)
-        error = NotEmulated(f"the request `{method}`")
-        self.process.journal.record("error", message=str(error))
-        request.refuse(NO_SUCH_METHOD, f"agentemu: {error}")
 
     def _check_strictly(self) -> None:
         from emulators.dialects.codex.keys import unknown
@@ -188,3 +180,12 @@ class Server(Client):
                 session.fail(error)
                 session.notify("turn/completed", turn=session.shown_turn | {"status": "failed", "error": error})
         self.wire.flush()
+
+
+def _unknown(method: str) -> Exception:
+    from emulators.dialects.codex.rpc.known import KNOWN
+
+    if method in KNOWN:
+        return NotEmulated(f"the request `{method}`")
+    expected = ", ".join(f"`{name}`" for name in KNOWN)
+    return Rejected(f"Invalid request: unknown variant `{method}`, expected one of {expected}", breach=True)

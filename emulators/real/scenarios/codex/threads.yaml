@@ -101,6 +101,10 @@ account:
       - expect: {id: 4}
       - send: {id: 5, method: configRequirements/read}
       - expect: {id: 5}
+      - send: {id: 6, method: account/login/start, params: {type: apiKey, apiKey: made-up}}
+      - expect: {method: account/updated}
+      - send: {id: 7, method: account/logout}
+      - expect: {method: account/updated}
 
 trust:
   run:
