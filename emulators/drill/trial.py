@@ -17,7 +17,6 @@ import psutil
 from emulators import files, jsontext
 from emulators.errors import EmulatorError, cause
 from emulators.report.verdict import Problem, problems
-from emulators.script.functions import FunctionServer
 from emulators.stage import states
 from emulators.stage.stage import Stage
 from emulators.state import folder
@@ -79,7 +78,10 @@ def run(subject: Subject, order: Json | None, limit: float) -> Trial:
         out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
         stage = stack.enter_context(Stage(subject.script, keep_xdg=subject.keep_xdg))
         states.remember(stage.folder)
-        stack.enter_context(FunctionServer(stage.state))
+        if stage.plan and any("call" in entry for entry in [*stage.plan.turns, stage.plan.default or {}]):
+            from emulators.script.functions import FunctionServer
+
+            stack.enter_context(FunctionServer(stage.state))
         if order:
             files.replace(os.path.join(stage.state, folder.DRILL), jsontext.encode(jsontext.dumps(order)))
         # An emulator that gave up on its client would turn a hang into a failure.

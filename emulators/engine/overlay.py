@@ -94,6 +94,10 @@ class DrilledWire(Wire):
             if self._lay.get("join"):
                 self.hold(JOINED_LINES)
 
+    def strike(self) -> None:
+        if self.heard():
+            self._overlay.strike()
+
     def send(self, frame: Json, answers: str | None = None) -> None:
         note = self._lay.get("note")
         if note and frame.keys() & {"type", "method"} and not self._spared(frame):
@@ -101,24 +105,24 @@ class DrilledWire(Wire):
             # JSON-RPC allows no further member beside `params`.
             frame = frame | ({"params": (frame.get("params") or {}) | field} if "method" in frame else field)
             if "split" not in self._lay:
-                self._overlay.strike()
+                self.strike()
         super().send(frame, answers)
 
     def _spared(self, frame: Json) -> bool:
-        if not (self._lay.get("sparing") and self._overlay.struck):
+        if not (self._lay.get("sparing") and (self._overlay.struck or not self.heard())):
             return False
         return not self.answer or jsontext.dumps(self.answer) not in jsontext.dumps(frame)
 
     def breaks(self, data: bytes) -> Sequence[int]:
         if self._lay.get("join") and data.count(b"\n") > 1:
-            self._overlay.strike()
+            self.strike()
         found: list[int] = []
         if self._lay.get("split") == "lines":
             found = sorted({len(data) // 2, len(data) - 1} - {0, -1})
         elif self._lay.get("split") == "characters":
             found = [byte.start() for byte in islice(CONTINUATION.finditer(data), SPLITS_A_LINE)]
         if found:
-            self._overlay.strike()
+            self.strike()
         return found or super().breaks(data)
 
 
@@ -156,7 +160,9 @@ class DrilledDeck(Deck):
         for step in reversed(lay.get("before", [])):
             named = {"text": step["text"].replace(SESSION, request.session)} if step.get("event") else {}
             player.insert(step | named)
-        if "before" in lay or "ending" in lay:
+            if step.get("to") == "stderr" or self._wire.heard():
+                overlay.strike()
+        if "ending" in lay:  # a driver that ends the process before it can linger has coped with that
             overlay.strike()
         return player
 

@@ -35,6 +35,8 @@ class Wire:
         #: How a frame becomes bytes, and where bytes go. A server points them at its event stream.
         self.render: Callable[[Json], bytes] = json_line
         self.sink: Callable[[bytes], None] = self.stdout
+        #: Whether the sink reaches a client now: an event stream may have no subscriber.
+        self.heard: Callable[[], bool] = lambda: True
         #: The faults in force.
         self.chunk = 0
         self.batch = 0
