@@ -28,7 +28,8 @@ def check(plan: Plan) -> None:
             reasons.append("`after` comes when the CLI no longer listens to its model")
         if entry.get("usage", {}).get("cost") is not None:
             reasons.append("`usage.cost` is for the CLI to work out")
-        found += [f"{plan.path}:{entry['line']}: {label(entry)}: {reason}" for reason in dict.fromkeys(reasons)]
+        place = f"{plan.path}:{entry['line']}" if entry["line"] else plan.path
+        found += [f"{place}: {label(entry)}: {reason}" for reason in dict.fromkeys(reasons)]
     if found:
         raise ScriptError("the real CLIs cannot play this script:\n  " + "\n  ".join(found))
 

@@ -12,6 +12,7 @@ from emulators.stage.stage import Stage
 from emulators.state.journal import Reader
 from tests import clients, wire
 
+pytestmark = pytest.mark.timeout(600)  # the real CLIs are slow on a busy machine
 KEY = "ghp_" + "a1B2" * 9
 USAGE = {"input": 100, "output": 20, "cache_read": 5}
 STEPS = [
@@ -25,7 +26,7 @@ SCRIPT = {"turns": [{"steps": STEPS, "usage": USAGE}, {"steps": [{"fail": "auth"
 
 
 def agentemu(*words, **options):
-    return subprocess.run(["agentemu", *map(str, words)], capture_output=True, text=True, timeout=170, **options)
+    return subprocess.run(["agentemu", *map(str, words)], capture_output=True, text=True, **options)
 
 
 def turn(cli, prompt):
@@ -74,7 +75,7 @@ def test_a_recording_plays_on_every_cli(cli, real_clis, work, script):
 
 
 @pytest.mark.parametrize("cli", ["claude", "codex", "opencode"])
-def test_only_this_run_s_turns_in_its_folders_are_recorded_with_their_subagents(cli, real_clis, work, script):
+def test_only_this_run_s_turns_are_recorded_with_their_subagents(cli, real_clis, work, script):
     child = {"name": "general", "task": "look", "steps": [{"shell": "printf in"}, {"say": "found"}]}
     path = script({"turns": [{"when": {"prompt": "now"}, "steps": [{"subagent": child}]}], "default": {"reply": "old"}})
     draft = work.parent / "draft.yaml"

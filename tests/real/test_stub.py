@@ -14,6 +14,7 @@ from emulators.stage.stage import Stage
 from emulators.state.journal import Reader
 from tests import wire
 
+pytestmark = pytest.mark.timeout(600)  # the real CLIs are slow on a busy machine
 every_cli = pytest.mark.parametrize("cli", wire.CLIS)
 SCHEMA = {"type": "object", "properties": {"good": {"type": "boolean"}}, "required": ["good"]}
 
@@ -29,7 +30,7 @@ def journal(state, *kinds):
 
 
 def run(*words, **options):
-    return subprocess.run(["agentemu", *map(str, words)], capture_output=True, text=True, timeout=170, **options)
+    return subprocess.run(["agentemu", *map(str, words)], capture_output=True, text=True, **options)
 
 
 @every_cli

@@ -54,16 +54,22 @@ def save(script: Json, path: Path) -> None:
 def _styled(value: Any, may_flow: bool) -> Any:
     """Entries and steps are always blocks, so that each starts a line."""
     if isinstance(value, str):
-        if UNSAFE.search(value):
+        if UNSAFE.search(value) or value.startswith((":", "?")):  # the library would leave these two bare
             return DoubleQuotedScalarString(value)
         return LiteralScalarString(value) if "\n" in value else value
     if isinstance(value, list):
         styled: Any = CommentedSeq(_styled(inner, may_flow) for inner in value)
     elif isinstance(value, dict):
-        styled = CommentedMap({key: _styled(inner, key not in ("turns", "steps")) for key, inner in value.items()})
+        styled = CommentedMap(
+            {_key(key): _styled(inner, key not in ("turns", "steps")) for key, inner in value.items()}
+        )
     else:
         return value
     text = jsontext.dumps(value)
     if may_flow and len(text) <= ONE_LINE and "\\n" not in text and '"steps"' not in text:
         styled.fa.set_flow_style()
     return styled
+
+
+def _key(key: str) -> str:
+    return key if re.fullmatch(r"\w[\w -]*", key) else DoubleQuotedScalarString(key)

@@ -36,6 +36,7 @@ class CodexReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._current = ""
+        self._task: str | None = None
         self._totals: dict[str, list[int]] = {}
 
     def read(self, record: Json) -> bool:
@@ -48,6 +49,8 @@ class CodexReader(Reader):
                 self.thread(self._current).cwd = take.text(about.get("cwd", ""))
             case {"type": "turn_context", "payload": {"cwd": str(cwd)}}:
                 self.thread(self._current).cwd = cwd
+            case {"type": "response_item", "payload": {"name": "spawn_agent", "arguments": str(given)}}:
+                self._task = jsontext.loads(given).get("message")  # the newer models' item lacks it
             case {"type": "thread.started", "thread_id": str(id)}:
                 self._current = id
             case {"type": "turn.started"} | {"type": "event_msg", "payload": {"type": "task_started"}}:
@@ -131,7 +134,7 @@ class CodexReader(Reader):
                 self._collaboration(thread, item)
             case "subagentactivity":
                 if item["kind"] == "started":
-                    self._delegate(thread, item["agentthreadid"], item["agentpath"].rpartition("/")[2], None)
+                    self._delegate(thread, item["agentthreadid"], item["agentpath"].rpartition("/")[2], self._task)
             case kind:
                 return kind in ITEMS_ASIDE
         return True
