@@ -111,8 +111,12 @@ def _ask_tool(session: Speaker, call: Call, name: str) -> Outcome | None:
         why = f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools:"
         raise Refusal(f"{why} {known or 'none'}")
     question = {"tool_name": call.name, "input": call.input, "tool_use_id": call.id}
+    outcome = servers.call(name, question, call.id, session.wait)
+    if outcome.failed:
+        why = f"Error calling tool ({call.name}): {outcome.output}"
+        return outcomes.refused(outcomes.invalid(why, why))
     try:
-        answer = jsontext.loads(servers.call(name, question, call.id, session.wait).output)
+        answer = jsontext.loads(outcome.output)
     except ValueError:
         answer = {}
     return _obey(session, call, answer if isinstance(answer, dict) else {}, "The permission prompt tool")
@@ -178,9 +182,10 @@ def _update(session: Speaker, update: Json) -> None:
                 for rule in listed
                 if isinstance(rule, dict)
             ]
-            launch.rules[behavior] += added
-            if source := FILES.get(str(update.get("destination"))):
-                _save(settings.path_of(source, launch.home, launch.cwd), {"permissions": {behavior: added}})
+            more, source = {"permissions": {behavior: added}}, FILES.get(str(update.get("destination")))
+            launch.adopt(more, source or "session")
+            if source:
+                _save(settings.path_of(source, launch.home, launch.cwd), more)
 
 
 def _save(path: str, more: Json) -> None:

@@ -75,7 +75,10 @@ def _failure(status: int, output: str) -> Outcome:
 
 
 def _success(session: Speaker, call: Call, output: str, more: Json | None = None) -> Outcome:
-    names = [simple.words[0] for simple in shell.parse(call.input["command"]).commands if simple.words]
+    commands = [simple.words for simple in shell.parse(call.input["command"]).commands if simple.words]
+    names = [words[0] for words in commands]
+    if names == ["cat"]:
+        session.launch.seen.update(map(session.launch.absolute, commands[0][1:]))
     text = re.sub(r"\A\s*\n", "", output).rstrip()
     result = {
         "stdout": text[:LONGEST_OUTPUT],
@@ -93,6 +96,7 @@ def _success(session: Speaker, call: Call, output: str, more: Json | None = None
             pass  # the preview is all that there is, then
         result |= {"persistedOutputPath": path, "persistedOutputSize": size}
         saved = f"Output too large ({size / 1024:.1f}KB). Full output saved to: {path}"
-        text = f"<persisted-output>\n{saved}\n\nPreview (first 2KB):\n{text[:PREVIEW]}\n...\n</persisted-output>"
+        preview = text[: end if (end := text.rfind("\n", 0, PREVIEW)) > PREVIEW // 2 else PREVIEW]
+        text = f"<persisted-output>\n{saved}\n\nPreview (first 2KB):\n{preview}\n...\n</persisted-output>"
     text = f"{text}{result['stderr']}".removeprefix("\n")
     return outcomes.success(text or "(Bash completed with no output)", result)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def native(step: Step, cwd: str) -> tuple[str, Json]:
     """An `answer` is a call only where the client has given a schema."""
-    path = os.path.join(cwd, step.get("path", ""))
+    path = os.path.normpath(os.path.join(cwd, step.get("path", "")))
     match step["do"]:
         case "shell":
             return "Bash", {"command": step["command"]}

@@ -43,17 +43,19 @@ def run(session: ClaudeSession, prompt: Prompt) -> str | None:
 
 
 def _clear(session: ClaudeSession) -> NoReturn:
-    round = session.ledger.round
+    round, id = session.ledger.round, session.ids.uuid4()
     session.emit(
         {
             "type": "conversation_reset",
-            "new_conversation_id": session.ids.uuid4(),
+            "new_conversation_id": id,
+            "uuid": id,
             "trigger": "clear",
+            "timestamp": session.ids.iso(),
             "user_message_uuid": round.lead or session.ids.uuid4(),
         }
     )
-    opening.start_over(session)
     session.notify("background_tasks_changed", tasks=[])
+    opening.start_over(session)
     session.show_init()
     _end(session, "clear", "")
 

@@ -98,7 +98,7 @@ def _initialize(exchange: Exchange) -> None:
         "agents": [
             {"name": name, "description": agent.get("description", name)}
             | ({"model": agent["model"]} if "model" in agent else {})
-            for name, agent in launch.agents.items()
+            for name, agent in sorted(launch.agents.items(), key=lambda item: item[0].lower())
         ],
         "output_style": "default",
         "available_output_styles": ["default"],
@@ -109,6 +109,7 @@ def _initialize(exchange: Exchange) -> None:
         "claude_code_version": launch.version,
         "current_permission_mode": launch.mode,
         **({"hooks_applied": True} if isinstance(request.get("hooks"), dict) else {}),
+        **({"host_worded_asks": True, "host_worded_ask_rules": True} if launch.asker == "stdio" else {}),
         "hook_on_failure_supported": True,
         "hooks_when_unanswered_kept": 0,
         "other_hook_ask_outranks_host": True,
@@ -117,7 +118,7 @@ def _initialize(exchange: Exchange) -> None:
         "sandbox_enabled": False,
         **{f"remote_control_{name}": False for name in REMOTE_CONTROL},
         "ide_rc_auto_enable_gate": False,
-        **frames.fast_mode(launch),
+        **frames.fast_mode(launch, session.model),
         "session_state": "running" if session.active else "idle",
         "capabilities": [],
         "work_in_flight": {"background_tasks": 0, "session_crons": 0, "session_cron_list": [], "busy": session.active},
@@ -148,7 +149,7 @@ def _cancel_message(exchange: Exchange) -> None:
     for prompt in found:
         session.steering.remove(prompt)
         session.track(uuid, "cancelled")
-    exchange.succeed({"cancelled": bool(found)})
+    exchange.succeed({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
 
 
 def _end_session(exchange: Exchange) -> None:
@@ -182,7 +183,7 @@ def _set_permission_mode(exchange: Exchange) -> None:
 
 def _apply_settings(exchange: Exchange) -> None:
     given = settings.table(exchange.request, "settings")
-    exchange.launch.adopt(given)
+    exchange.launch.adopt(given, "--settings")
     if given.get("effortLevel") in models.EFFORTS:
         exchange.session.effort = given["effortLevel"]
     if isinstance(given.get("model"), str):

@@ -60,6 +60,10 @@ def read(session: Speaker, call: Call) -> Outcome:
         return outcomes.error(_system(error, path))
     start = max(1, int(call.input.get("offset", 1)))
     shown = lines[start - 1 :][: int(call.input.get("limit", len(lines)))]
+    if len(shown) == len(lines):
+        session.launch.seen.add(path)
+    else:
+        session.launch.seen.discard(path)
     if not shown:
         text = WARNING.format(f"is shorter than the provided offset ({start}). The file has {len(lines)} lines.")
     elif lines == [""]:
@@ -79,6 +83,7 @@ def write(session: Speaker, call: Call) -> Outcome:
             edits.write(path, content)
         except OSError as error:
             return outcomes.error(_system(error, path))
+    session.launch.seen.add(path)
     kind = "update" if before else "create"
     text = f"The file {given} has been updated successfully." if before else f"File created successfully at: {given}"
     result = {"type": kind, "filePath": given, "content": content, **_change(session, before, content)}
@@ -101,7 +106,21 @@ def edit(session: Speaker, call: Call) -> Outcome:
         ". All occurrences were successfully replaced." if everywhere else " successfully."
     )
     result = {"filePath": given, "oldString": old, "newString": new, **_change(session, before, after)}
+    if not old:
+        session.launch.seen.add(path)
+    elif path not in session.launch.seen:
+        result |= {"contentNotInModelContext": True, "nearbyLines": _nearby(before, old)}
+        text += result["nearbyLines"]
     return outcomes.success(call.step.get("output", text), result | {"replaceAll": everywhere})
+
+
+def _nearby(before: str, old: str) -> str:
+    """The lines around an edit, for a model that has not read the file."""
+    lines, first = before.splitlines(), before.count("\n", 0, max(0, before.find(old)))
+    last = first + old.removesuffix("\n").count("\n")
+    numbered = [f"{number}\t{line}" for number, line in enumerate(lines, 1)]
+    around = [*numbered[max(0, first - 3) : first], "[your edit]", *numbered[last + 1 : last + 4]]
+    return "\n\nYou may not have seen this part of the file.\n" + "\n".join(around)
 
 
 def _edited(path: str, input: Json) -> tuple[str, str]:

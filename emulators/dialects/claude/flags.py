@@ -149,7 +149,18 @@ def _invalid(arguments: Arguments, name: str, why: str) -> Refusal:
 
 
 def _suggestion(word: str) -> str:
-    from difflib import get_close_matches
+    """The long flags that are fewest edits away, if they are near enough."""
+    typed = word[2:] if word.startswith("--") and len(word) < 100 else ""
+    near = {name: _distance(typed, name[2:]) for names in TABLE for name in names.split() if name[1] == "-"}
+    near = {name: edits for name, edits in near.items() if edits <= 3 and edits < 0.6 * max(len(typed), len(name) - 2)}
+    best = sorted(name for name in near if near[name] == min(near.values()))
+    return f"\n(Did you mean {'one of ' * (len(best) > 1)}{', '.join(best)}?)" if best else ""
 
-    close = get_close_matches(word, _FLAGS, 1, 0.85)
-    return f"\n(Did you mean {close[0]}?)" if close else ""
+
+def _distance(one: str, other: str) -> int:
+    row = list(range(len(other) + 1))
+    for at, char in enumerate(one, 1):
+        above, row = row, [at]
+        for column, against in enumerate(other):
+            row.append(min(above[column + 1] + 1, row[-1] + 1, above[column] + (char != against)))
+    return row[-1]

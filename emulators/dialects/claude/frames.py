@@ -80,17 +80,14 @@ def model_counts(counted: Usage) -> Json:
     }
 
 
-def model_usage(by_model: dict[str, Usage]) -> Json:
+def model_usage(by_model: dict[str, Usage], used: set[str]) -> Json:
+    """A model that only earlier processes have `used` is told of more briefly."""
     found = {}
     for model, counted in by_model.items():
-        traits = models.traits(model)
-        found[model] = model_counts(counted) | {
-            "contextWindow": traits.window,
-            "maxOutputTokens": traits.output,
-            "canonicalModel": model,
-            "provider": "firstParty",
-            "costBasis": "list" if model in prices.PRICES else "unknown",
-        }
+        traits, basis = models.traits(model), "list" if model in prices.PRICES else "unknown"
+        found[model] = model_counts(counted) | {"contextWindow": traits.window, "maxOutputTokens": traits.output}
+        if model in used:
+            found[model] |= {"canonicalModel": model, "provider": "firstParty", "costBasis": basis}
     return found
 
 
@@ -121,9 +118,9 @@ def synthetic(id: str, words: str, failed: bool) -> Json:
     }
 
 
-def fast_mode(launch: Launch) -> Json:
+def fast_mode(launch: Launch, model: str) -> Json:
     if launch.settings.get("fastMode"):
-        return {"fast_mode_state": "off"}
+        return {"fast_mode_state": "on" if model in models.FAST else "off"}
     return {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
 
 
@@ -140,7 +137,7 @@ def init(launch: Launch, model: str, tools: list[str], project: str) -> Json:
         "apiKeySource": "ANTHROPIC_API_KEY" if launch.logged_in else "none",
         "claude_code_version": launch.version,
         "output_style": "default",
-        "agents": list(launch.agents),
+        "agents": sorted(launch.agents, key=str.lower),
         "skills": (),
         "plugins": PLUGINS,
         "capabilities": CAPABILITIES,
@@ -152,7 +149,7 @@ def init(launch: Launch, model: str, tools: list[str], project: str) -> Json:
         "original_cwd": launch.cwd,
         "additional_directories": launch.directories,
         "messaging_socket_path": "",
-        **fast_mode(launch),
+        **fast_mode(launch, model),
         "per_turn_effort_active": models.traits(model).per_turn,
         "ultrathink_available": False,
         "ultrathink_typed_raises": False,

@@ -19,6 +19,7 @@ WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "Stop", "SubagentStop")
 WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure")
 #: What several PreToolUse hooks say comes to the last of these that any of them says.
 DECISIONS = (None, "allow", "ask", "deny")
+UNEXPLAINED = "No stderr output"
 
 
 class Said:
@@ -78,7 +79,7 @@ def fire(session: Speaker, event: str, subject: str | None, fields: Json, wait: 
             status = 1 if ran.status is None else ran.status
             session.notify("hook_response", **notice, **streams, exit_code=status, outcome=outcome)
         if ran.status == hooks.BLOCKING_STATUS:
-            said.block(ran.stderr.strip(), f"[{command}]: {ran.stderr or 'No stderr output'}")
+            said.block(ran.stderr.strip(), f"[{command}]: {ran.stderr or UNEXPLAINED}")
         outputs.append(ran.said)
     outputs += [_call_back(session, id, seconds, payload, wait) for id, seconds in callbacks]
     for output in outputs:

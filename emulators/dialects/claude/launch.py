@@ -16,7 +16,13 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
-AGENTS = ("claude", "Explore", "general-purpose", "Plan", "statusline-setup")
+AGENTS: Json = {
+    "claude": {},
+    "Explore": {"model": "inherit"},
+    "general-purpose": {},
+    "Plan": {"model": "inherit"},
+    "statusline-setup": {"model": "sonnet"},
+}
 TOOLS = (
     *("Agent", "Bash", "CronCreate", "CronDelete", "CronList", "Edit", "EnterWorktree", "ExitWorktree", "ListAgents"),
     *("Monitor", "NotebookEdit", "Read", "ReportFindings", "ScheduleWakeup", "SendMessage", "Skill", "TaskStop"),
@@ -47,6 +53,7 @@ class Launch:
         self.logged_in: bool = process.settings.get("logged_in", True)
         self.entrypoint = os.environ.setdefault("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
         self.tells_state = switched_on("CLAUDE_CODE_SDK_READS_SESSION_STATE")
+        self.state = "idle"
         self.home = process.home("CLAUDE_CONFIG_DIR")
         self.cwd = os.getcwd()
         #: Where the last shell command left off.
@@ -57,13 +64,18 @@ class Launch:
             "deny": flags.tool_list(arguments.all("--disallowedTools")),
             "ask": [],
         }
+        #: Where each rule that is no flag's comes from.
+        self.rule_sources: dict[str, str] = {}
+        #: The files that the model has been shown whole, or has written.
+        self.seen: set[str] = set()
         self.directories: list[str] = []
         self.add_directories(arguments.all("--add-dir"))
         #: For each event, the command hooks of the settings; and the client's own callbacks.
         self.hooks: Json = {}
         self.callbacks: Json = {}
-        self.adopt(settings.load(arguments, self.home, self.cwd, process.wire.error))
-        self.agents: Json = {name: {} for name in AGENTS} | settings.agents(arguments)
+        for source, more in settings.load(arguments, self.home, self.cwd, process.wire.error):
+            self.adopt(more, source)
+        self.agents: Json = AGENTS | settings.agents(arguments)
         #: "stdio" for the client itself, or the name of an MCP tool.
         self.asker = (
             None if arguments.get("--permission-prompts") == "none" else arguments.get("--permission-prompt-tool")
@@ -73,12 +85,14 @@ class Launch:
         self.servers: Servers | None = None
         self._built_in: tuple[object, list[str]] = None, []
 
-    def adopt(self, more: Json) -> None:
+    def adopt(self, more: Json, source: str) -> None:
         """Lays more settings over those in force."""
         self.settings = settings.merged(self.settings, more)
         permissions = settings.table(more, "permissions")
         for behavior, rules in self.rules.items():
-            rules += settings.texts(permissions.get(behavior))
+            added = settings.texts(permissions.get(behavior))
+            rules += added
+            self.rule_sources |= dict.fromkeys(added, source)
         self.add_directories(settings.texts(permissions.get("additionalDirectories")))
         for name, value in settings.table(more, "env").items():
             if name and "=" not in name and "\0" not in f"{name}{value}":
@@ -110,7 +124,7 @@ class Launch:
     def _offered(self, model: str, shaped: bool) -> list[str]:
         chosen = flags.tool_list(self.arguments.all("--tools"))
         names = [*TOOLS, *(ASKING_TOOLS if self.asker else ())]
-        if model.startswith(tuple(models.FAMILIES)):
+        if models.traits(model).window < models.NEWEST.window:
             names += TASK_TOOLS
         if "--tools" in self.arguments and "default" not in chosen:
             names = [name for name in (*names, *SEARCH_TOOLS) if any(covers(rule, name) for rule in chosen)]

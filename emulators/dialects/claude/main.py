@@ -48,6 +48,8 @@ def main(process: Process, argv: list[str]) -> int:
     process.begin()
     prompt = None if launch.host.listens else _only_prompt(process, arguments)
     session = open_session(process, launch)
+    if prompt is not None and not prompt.strip():
+        raise Refusal("Error: Input must be provided either through stdin or as a prompt argument when using --print")
     if launch.servers:
         launch.servers.connect()
     if prompt is None:
@@ -66,10 +68,7 @@ def _only_prompt(process: Process, arguments: Arguments) -> str:
     piped = process.read_input(STDIN_SECONDS)
     if piped is None and not os.isatty(0):
         process.wire.error(f"Warning: no stdin data received in {STDIN_SECONDS}s, proceeding without it.\n")
-    prompt = "\n".join(filter(None, [*arguments.words[:1], piped]))
-    if not prompt.strip():
-        raise Refusal("Error: Input must be provided either through stdin or as a prompt argument when using --print")
-    return prompt
+    return "\n".join(filter(None, [*arguments.words[:1], piped]))
 
 
 def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> None:

@@ -20,6 +20,7 @@ OLDER: dict[str, tuple[str, ...]] = {
     "claude-opus-5-6": ("claude-opus-5-5", "claude-opus-5"),
     "claude-sonnet-5-6": ("claude-sonnet-5-5", "claude-sonnet-5"),
 }
+FAST = ("claude-fable-5-2", "claude-opus-5-5")
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 
@@ -80,7 +81,7 @@ def catalogue(names: list[str] | None) -> list[Json]:
             "supportsEffort": True,
             "supportedEffortLevels": EFFORTS,
             "supportsAdaptiveThinking": True,
-            **({"supportsFastMode": True} if name == "fable" else {}),
+            **({"supportsFastMode": True} if resolve(name) in FAST else {}),
             "supportsAutoMode": True,
             "supportsThinkingOff": False,
         }

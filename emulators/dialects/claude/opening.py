@@ -11,6 +11,7 @@ from emulators.engine.ids import is_uuid
 from emulators.engine.process import cleanups
 from emulators.engine.rows import read_rows
 from emulators.errors import Refusal, StateError
+from emulators.jsontext import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +88,8 @@ def _earlier(process: Process, launch: Launch, folder: str) -> str | None:
 def _cannot_start(process: Process, launch: Launch, why: str) -> Refusal:
     if launch.host.streams:
         failure = {"errors": [why], "startup_failure_reason": "resume_target_not_found"}
-        result = results.bare(process.ids.uuid4(), process.ids.uuid4())
+        given = launch.arguments.get("--resume") or ""
+        result = results.bare(given if is_uuid(given) else process.ids.uuid4(), process.ids.uuid4())
         launch.host.send(result | {"subtype": "error_during_execution", "is_error": True} | failure)
         process.wire.flush()
     return Refusal(why)
@@ -101,6 +103,10 @@ def _configure(session: ClaudeSession) -> None:
     agent = launch.agents[name] if name else {}
     named = [arguments.get("--model"), agent.get("model"), os.environ.get("ANTHROPIC_MODEL")]
     session.choose_model(next(filter(None, settings.texts([*named, launch.settings.get("model")])), None))
+    if not session.model.startswith("claude-"):
+        session.wire.error(
+            f"[claude-code:unrecognized_model] {dumps({'model': session.model, 'query_source': 'sdk'})}\n"
+        )
     effort = arguments.get("--effort")
     if effort and effort.lower() not in models.EFFORTS:
         session.wire.error(

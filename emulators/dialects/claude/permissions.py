@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 BY_RULE: Json = {"refused_by": "rule", "denial_words": {"only_names_call": True}}
+PERSONAL = {"user": "user_permanent", "local": "user_permanent", "session": "user_temporary"}
 DONT_ASK: Json = {"refused_by": "dont_ask", "denial_words": {"advice": ""}}
 
 
@@ -21,7 +22,7 @@ def permit(session: Speaker, call: Call) -> Outcome | None:
         return problem
     if call.name in rules.ON_PATHS and rules.matches(launch, launch.rules["deny"], call.name, call.input):
         denied = outcomes.invalid("File is in a directory that is denied by your permission settings.", **BY_RULE)
-        return refuse(session, call, denied, "config", "rule")
+        return refuse(session, call, denied, _owner(session, call, "deny"), "rule")
     if problem := tools.impossible(session, call):
         return problem
     said = session.hook("PreToolUse", call.name, tool_name=call.name, tool_input=call.input, tool_use_id=call.id)
@@ -29,7 +30,8 @@ def permit(session: Speaker, call: Call) -> Outcome | None:
         lead = f"PreToolUse:{call.name} hook error: "
         outcome = outcomes.error(lead + said.blocks[0], non_execution_kind="permission-rule", refused_by="hook")
         refuse(session, call, outcome, "hook", "hook")
-        session.allowance["permission_decision"]["hook_framing"] = {"lead": lead}
+        stand_in = {} if said.reason else {"stand_in": said.blocks[0].rpartition("]: ")[2]}
+        session.allowance["permission_decision"]["hook_framing"] = {"lead": lead, **stand_in}
         return outcome
     if said and said.updated_input is not None:
         call.input = said.updated_input
@@ -72,7 +74,8 @@ def deny(session: Speaker, call: Call, verdict: Verdict, meta: Json, source: str
 
 def _settle(session: Speaker, call: Call, verdict: Verdict) -> Outcome | None:
     if verdict.behavior == "allow":
-        accept(session, "hook" if verdict.kind == "hook" else "config", verdict.kind)
+        source = _owner(session, call, "allow") if verdict.kind == "rule" else "config"
+        accept(session, "hook" if verdict.kind == "hook" else source, verdict.kind)
         return None
     if verdict.behavior == "deny":
         return deny(session, call, verdict, BY_RULE)
@@ -82,6 +85,14 @@ def _settle(session: Speaker, call: Call, verdict: Verdict) -> Outcome | None:
     from emulators.dialects.claude import asking
 
     return asking.ask(session, call, verdict)
+
+
+def _owner(session: Speaker, call: Call, behavior: str) -> str:
+    """A rule of the person's own counts as their decision."""
+    launch = session.launch
+    found = (rule for rule in launch.rules[behavior] if rules.matches(launch, [rule], call.name, call.input))
+    source = launch.rule_sources.get(next(found, ""), "")
+    return "config" if source not in PERSONAL else PERSONAL[source] if behavior == "allow" else "user_reject"
 
 
 def _decision(decision: str, source: str, kind: str | None) -> Json:

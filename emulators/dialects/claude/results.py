@@ -60,6 +60,7 @@ class Ledger:
         self.began = began
         self.totals: dict[str, Usage] = {}
         self.unreported: dict[str, Usage] = {}
+        self.used: set[str] = set()
         #: Dollars spent by this process, which is what a budget limits.
         self.spent = 0.0
         #: The size of the latest request and its answer.
@@ -87,6 +88,7 @@ class Ledger:
         cost = prices.cost(usage, models.rates(model))
         priced = Usage(usage.input, usage.output, usage.cache_read, usage.cache_write, cost)
         self.spent += cost
+        self.used.add(model)
         self.context = usage.total or self.context
         for book in (self.totals, self.unreported):
             book[model] = book[model] + priced if model in book else priced
@@ -153,8 +155,7 @@ def result(session: ClaudeSession, turn: Turn) -> Json:
         "stop_reason": round.stop_reason,
         "total_cost_usd": ledger.cost,
         "usage": frames.usage(round.usage),
-        "modelUsage": frames.model_usage(ledger.totals),
-        "model_usage_since_last_result": frames.model_usage(ledger.unreported),
+        "modelUsage": frames.model_usage(ledger.totals, ledger.used),
         "permission_denials": [
             {
                 "tool_name": "Task" if call.name == "Agent" else call.name,
@@ -163,13 +164,15 @@ def result(session: ClaudeSession, turn: Turn) -> Json:
             }
             for call in round.denied
         ],
-        **frames.fast_mode(session.launch),
+        **frames.fast_mode(session.launch, session.model),
         "subagent_stats": ledger.subagents,
         "safety_stops": 0,
-        "queued_turn_count": len(session.steering),
+        "queued_turn_count": 0,
         "result_index": ledger.results,
         **round.tracking,
     }
+    if session.host.streams:
+        frame["model_usage_since_last_result"] = frames.model_usage(ledger.unreported, ledger.used)
     ledger.results, ledger.unreported = ledger.results + 1, {}
     if round.steps and "errors" not in round.ending:
         frame |= _success(session, turn)
@@ -188,6 +191,7 @@ def _success(session: ClaudeSession, turn: Turn) -> Json:
         fields |= dict.fromkeys(TIMINGS, moment - round.began)
         if round.uuids:
             fields["request_sent_wall_ms"] = moment
+        if round.uuids and usage.total > usage.output:
             fields["first_request_input_tokens"] = usage.input
             fields["first_request_cache_read_input_tokens"] = usage.cache_read
     if round.denied:

@@ -46,6 +46,8 @@ def _take(session: ClaudeSession, line: str) -> None:
         case {"type": "control_request"}:
             _give_up(session, "Error: Missing request on control_request")
         case {"type": "control_response", "response": {"request_id": _} as response}:
+            if session.replays:
+                session.host.send(frame)
             session.host.answer(response)
         case {"type": "control_response"}:
             session.process.violation("a control_response has no response.request_id")
@@ -62,6 +64,8 @@ def _prompt(session: ClaudeSession, frame: Json) -> None:
     if not isinstance(message.get("content"), str | list):
         session.process.violation("a user message's content is neither a string nor a list")
         return
+    if not session.active:
+        session.show_state("running")
     session.track(frame.get("uuid"), "queued")
     if session.active:
         session.steer(prompt_of([frame], "steer"))

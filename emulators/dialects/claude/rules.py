@@ -142,6 +142,7 @@ def description(launch: Launch, call: Call) -> str | None:
     """The few words that the client is given about a call."""
     if call.name in ON_PATHS:
         path = path_of(launch, call.name, call.input)
-        return os.path.relpath(path, launch.cwd) if path.startswith(f"{launch.cwd}/") else path
+        path, home = path.removeprefix(f"{launch.cwd}/"), os.path.expanduser("~/")
+        return f"~/{path.removeprefix(home)}" if path.startswith(home) else path
     keys = () if call.name.startswith("mcp__") else ("description", "command", "url", "query")
     return next((call.input[key] for key in keys if isinstance(call.input.get(key), str)), None)

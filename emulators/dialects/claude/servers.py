@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 
 from emulators import files, jsontext
 from emulators.dialects.claude import outcomes, settings
@@ -64,6 +65,7 @@ class Link:
         self.source = "sdk" if self.kind == "sdk" else scope
         self.status = "pending"
         self.error = ""
+        self.calls = 0
         self.server: mcp.Server | None = None
 
     def drop(self, status: str, error: str = "") -> None:
@@ -76,7 +78,6 @@ class Servers:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.links: dict[str, Link] = {}
-        self._calls = 1
 
     def configure(self) -> Servers:
         launch = self.launch
@@ -139,11 +140,12 @@ class Servers:
     def call(self, name: str, arguments: Json, id: str, wait: Wait) -> Outcome:
         if name not in (tools := self.tools()):
             return outcomes.error("Not connected")
-        self._calls += 1
         server, tool = tools[name]
+        link = self.links[server.name]
+        link.calls += 1
         try:
             result = server.call(
-                tool["name"], arguments, wait, {"claudecode/toolUseId": id, "progressToken": self._calls}
+                tool["name"], arguments, wait, {"claudecode/toolUseId": id, "progressToken": link.calls + 1}
             )
         except mcp.McpError as error:
             return outcomes.error(str(error), mcp_error_source="downstream_error")
@@ -169,8 +171,10 @@ class Servers:
 
     def describe(self, call: Call) -> Json:
         """The fields that a call's line has about an MCP tool."""
-        if not (found := self.tools().get(call.name)):
+        if not call.name.startswith("mcp__"):
             return {}
+        if not (found := self.tools().get(call.name)):
+            return {"tool_use_meta": [{"id": call.id, "display_name": _title({"name": call.name.split("__")[-1]})}]}
         server, tool = found
         names = {"display_name": _title(tool), "tool_name": tool["name"]}
         info = server.info if isinstance(server.info, dict) else {}
@@ -190,7 +194,10 @@ class Servers:
         if link.kind == "stdio":
             argv = [_expanded(word) for key in ("command", "args") for word in settings.texts(config.get(key))]
             own = {"CLAUDECODE": "1", "CLAUDE_PROJECT_DIR": launch.cwd}
-            return mcp.Stdio(argv, launch.cwd, own | _variables(config, "env"))
+            env = own | _variables(config, "env")
+            if not (argv and shutil.which(argv[0].replace("\0", ""), path=env.get("PATH"))):
+                raise mcp.McpError("ENOENT: no such file or directory, posix_spawn 'stdio'")
+            return mcp.Stdio(argv, launch.cwd, env)
         if link.kind != "http":
             raise mcp.McpError(f"agentemu: the MCP transport {link.kind} is not emulated")
         from emulators.engine.mcp_http import Http

@@ -39,7 +39,7 @@ class ClaudeSession(Speaker):
         self.reminded = False
         self.most_turns = flags.number(launch.arguments, "--max-turns")
         self.budget = flags.number(launch.arguments, "--max-budget-usd")
-        self._replays = "--replay-user-messages" in launch.arguments
+        self.replays = "--replay-user-messages" in launch.arguments
         self._echo: Json | None = None
         self._unclaimed = False
         self._joined: list[str] = []
@@ -75,7 +75,7 @@ class ClaudeSession(Speaker):
         round.lead = self._opening[-1] if self._opening else None
         self._unclaimed = bool(self._opening)
         self.show_state("running")
-        for frame in sent[:-1] if self._replays else ():
+        for frame in sent[:-1] if self.replays else ():
             self.show(self._replay(frame, frame["message"]["content"]))
         for uuid in self._opening:
             self.track(uuid, "started")
@@ -95,7 +95,7 @@ class ClaudeSession(Speaker):
         line: Json = {"isSynthetic": True}
         if prompt.kind == "feedback":
             line["hook_feedback"] = {"event": "Stop", "text_at": len(FEEDBACK)}
-        self.tell(frames.text(prompt.text), line, {"isMeta": True})
+        self.tell(frames.text(prompt.native or prompt.text), line, {"isMeta": True})
         self.ledger.round.steps += 1
         if prompt.kind == "feedback" and self.blocks == 1:
             self.notify("notification", key="stop-hook-error", text="stop hook problem", priority="immediate")
@@ -113,13 +113,18 @@ class ClaudeSession(Speaker):
 
                 stops.refuse_prompt(self, prompt, said)
         echo = self._replay(last, content) | {"timestamp": self.ids.iso()}
-        self._echo = echo if self._replays else None
+        self._echo = echo if self.replays else None
         self.store.add(
             {
                 "promptId": self.ledger.round.prompt_id,
                 **{key: echo[key] for key in ("type", "message", "uuid", "timestamp")},
                 "permissionMode": self.launch.mode,
                 "promptSource": "sdk",
+                "sentAtMs": self.ledger.round.began,
+                "rowSource": "local",
+                "turnOrigin": "sdk",
+                "turnPromptId": self.ledger.round.prompt_id,
+                "turnPosition": {"promptIndex": 0, "turnIndex": self.prompts + 1},
             }
         )
         self._check_budget()
@@ -134,7 +139,7 @@ class ClaudeSession(Speaker):
             content, now = frame["message"]["content"], self.ids.iso()
             attachment = {"type": "queued_command", "prompt": content, "commandMode": "prompt"}
             self.store.add({"type": "attachment", "attachment": attachment, "uuid": self.ids.uuid4(), "timestamp": now})
-            if self._replays:
+            if self.replays:
                 self.show(self._replay(frame, content) | {"timestamp": now})
             if isinstance(uuid := frame.get("uuid"), str):
                 self.track(uuid, "started")
@@ -194,9 +199,9 @@ class ClaudeSession(Speaker):
     def on_close(self, message: Message) -> None:
         super().on_close(message)
         round = self.ledger.round
-        round.usage += message.usage
         round.stop_reason = "tool_use" if message.call else "end_turn"
         self._check_budget()
+        round.usage += message.usage
 
     def on_result(self, call: Call, outcome: Outcome) -> None:
         super().on_result(call, outcome)

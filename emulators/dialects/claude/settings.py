@@ -36,26 +36,27 @@ def path_of(source: str, home: str, cwd: str) -> str:
     return os.path.join(cwd, ".claude", "settings.json" if source == "project" else "settings.local.json")
 
 
-def load(arguments: Arguments, home: str, cwd: str, warn: Callable[[str], object]) -> Json:
-    """All the settings in force, merged. A broken file counts for nothing, and `warn` is told."""
+def load(arguments: Arguments, home: str, cwd: str, warn: Callable[[str], object]) -> list[tuple[str, Json]]:
+    """Each source with its settings, weakest first. A broken file counts for nothing, and `warn` is told."""
     chosen = sources(arguments)
-    layers: list[str | Json] = [path_of(source, home, cwd) for source in SOURCES if source in chosen]
+    layers: dict[str, str | Json] = {source: path_of(source, home, cwd) for source in SOURCES if source in chosen}
     for name in ("--settings", "--managed-settings"):
         given = (arguments.get(name) or "").strip()
         if given.startswith("{") and given.endswith("}"):
             try:
-                layers.append(jsontext.loads(given))
+                layers[name] = jsontext.loads(given)
             except ValueError:
                 raise Refusal(f"Error: Invalid JSON provided to {name}") from None
         elif given:
-            layers.append(_existing(given, "Settings"))
-    settings: Json = {}
-    for layer in layers:
+            layers[name] = _existing(given, "Settings")
+    loaded = []
+    for source, layer in layers.items():
         found = read(layer) if isinstance(layer, str) else layer
         if found is None:
             warn(f"These settings did not load:\n  {layer}: Invalid or malformed JSON\n")
-        settings = merged(settings, found or {})
-    return settings
+        elif found:
+            loaded.append((source, found))
+    return loaded
 
 
 def read(path: str) -> Json | None:

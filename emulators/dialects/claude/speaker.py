@@ -45,6 +45,7 @@ class Speaker(Session):
         self.halted = False
         self.retries = 0
         self.request_id = ""
+        self._request: Json = {}
         self._message: Json = {}
         self._rows: list[Json] = []
         self._block_began = 0
@@ -83,7 +84,8 @@ class Speaker(Session):
         self.emit({"type": "system", "subtype": subtype, **fields}, dated=True)
 
     def show_state(self, state: str) -> None:
-        if self.launch.tells_state:
+        if self.launch.tells_state and state != self.launch.state:
+            self.launch.state = state
             self.notify("session_state_changed", state=state, sdk_host_only=True)
 
     def show(self, frame: Json) -> None:
@@ -149,6 +151,15 @@ class Speaker(Session):
 
     def on_request(self, message: Message) -> None:
         self.request_id = f"req_{self.ids.hex(24)}"
+        self._request = {
+            "requestId": self.request_id,
+            "requestRef": self.ids.uuid4(),
+            "requestedModel": self.model,
+            "promptCacheRequested": "5m",
+            "madeBy": "model",
+        }
+        if level := self.level():
+            self._request |= {"effort": level, "perTurnEffort": level if models.traits(self.model).per_turn else None}
 
     def on_open(self, message: Message) -> None:
         self._message = frames.message(f"msg_{self.ids.hex(24)}", self.model, message.usage)
@@ -174,7 +185,7 @@ class Speaker(Session):
             return
         self._delta(block.index, "signature_delta", signature=frames.SIGNATURE)
         took = self.ids.now() - self._block_began
-        row = {"thinkingDurationMs": took, "thinkingDisplay": "updates"}
+        row = {"thinkingDurationMs": took, "thinkingDisplay": "updates" if self.host.streams else "omitted"}
         self._say(block.index, frames.block(block), {"thinking_duration_ms": took} | SHOWN, row)
 
     def on_call(self, message: Message, call: Call) -> None:
@@ -203,6 +214,10 @@ class Speaker(Session):
         meta = native["meta"] | self.allowance
         line: Json = {"tool_result_meta": [{"id": call.id, **meta}]} if meta else {}
         row: Json = {"sourceToolAssistantUUID": self.store.leaf}
+        if decision := meta.get("permission_decision"):
+            row["permissionDecision"] = {key.replace("_type", "Type"): value for key, value in decision.items()}
+        if call.name == "Bash" and outcome.allowed:
+            row |= {"sandboxed": False, "toolResultScreened": False}
         if self.parent is None or native["error"]:
             line["tool_use_result"] = row["toolUseResult"] = native["result"]
         self.tell([block], line, row)
@@ -212,13 +227,13 @@ class Speaker(Session):
 
         self.keep()
         self.retries += 1
-        self.notify("api_retry", **failures.retry_notice(failure, self.retries))
+        failures.announce_retry(self, failure, message)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.claude import failures
 
         self.keep()
-        failures.report(self, failure)
+        failures.report(self, failure, message)
 
     def stream(self, kind: str, beside: Json | None = None, **fields: object) -> None:
         """Shows one event of the Messages API, if the client has asked for those."""
@@ -240,9 +255,6 @@ class Speaker(Session):
         """Each block is a line of its own, which comes before the event that ends the block."""
         message = self._message | {"content": [block]}
         common = {"type": "assistant", "uuid": self.ids.uuid4(), "timestamp": self.ids.iso()}
-        about = {"apiBlockIndex": index, "requestId": self.request_id, "requestedModel": self.model, "madeBy": "model"}
-        if level := self.level():
-            about["effort"] = level
-        self._rows.append({"message": message, **common, **row, **about})
+        self._rows.append({"message": message, **common, **row, "apiBlockIndex": index, **self._request})
         self.show({**common, "message": message | {"context_management": None}, "request_id": self.request_id, **line})
         self.stream("content_block_stop", index=index)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from emulators.dialects.claude import frames, outcomes
 from emulators.dialects.claude.store import FEEDBACK
-from emulators.engine.events import Prompt, Stop
+from emulators.engine.events import Prompt, Stop, Usage
 from emulators.engine.process import SIGINT
 
 TYPE_CHECKING = False
@@ -35,7 +35,8 @@ def attempt(session: ClaudeSession, turn: Turn) -> Prompt | None:
         round.ending = {"terminal_reason": "stop_hook_prevented"}
     elif said and said.blocks:
         session.blocks += 1
-        feedback = Prompt(FEEDBACK + "\n".join(said.blocks), "feedback")
+        text = FEEDBACK + "\n".join(said.blocks)
+        feedback = Prompt(text.rstrip(), "feedback", text)
         if session.blocks < MOST_BLOCKS:
             return feedback
         session.feed_back(feedback)
@@ -80,6 +81,10 @@ def interrupted(session: ClaudeSession, message: Message | None) -> None:
             cut = "\n\n\nThis command was cut off: it was killed while Claude Code was shutting down."
             session.on_result(call, outcomes.error(f"Exit code 137{cut}", for_claude=[cut]))
         return
+    if message and message.opened and not message.closed:
+        counted, written = message.usage, sum(len(block.text) for block in message.blocks)
+        guessed = Usage(counted.input, (written + 2) // 3, counted.cache_read, counted.cache_write)
+        session.ledger.add(session.model, guessed)  # the service never said how much it wrote
     if call:
         session.allowance = {}
         session.on_result(

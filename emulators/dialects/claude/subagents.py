@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import failures, frames, models, outcomes, results, rules, stops
-from emulators.dialects.claude.launch import ASKING_TOOLS
+from emulators.dialects.claude.launch import ASKING_TOOLS, switched_on
 from emulators.dialects.claude.speaker import Speaker
 from emulators.dialects.claude.store import Store
 from emulators.dialects.claude.tools import is_scripted
@@ -108,7 +108,7 @@ def run(session: Speaker, call: Call) -> Outcome:
         round.farewells += _farewell(child, {"status": "killed"}, status="stopped", summary=call.input["description"])
         raise
     if turn.failure:
-        text, name = failures.wording(turn.failure, child.model), failures.FAILURES[turn.failure.kind][0]
+        name, text = failures.wording(turn.failure, child.model)
         failure = {"message": text, "details": f"error type {name}"}
         why = f"Agent terminated early due to an API error: {text} ({failure['details']})"
         notices = _farewell(child, {"status": "failed", "error": why}, status="failed", summary=why, failure=failure)
@@ -126,7 +126,7 @@ def run(session: Speaker, call: Call) -> Outcome:
 
 def _begin(child: Subagent, call: Call) -> None:
     stats, description = child.ledger.subagents, call.input["description"]
-    background = call.input.get("run_in_background")
+    background = None if switched_on("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS") else call.input.get("run_in_background")
     stats["spawned"] += 1
     stats["requested"]["unset" if background is None else "background" if background else "foreground"] += 1
     stats["max_depth"] = max(stats["max_depth"], child.depth)
@@ -167,7 +167,6 @@ def _hand_back(child: Subagent, call: Call, report: str) -> Outcome:
         "prompt": call.input["prompt"],
         "agentId": child.id,
         "agentType": child.kind,
-        "toolsUsed": used,
         "harnessNoteCount": 0,
         "harnessTailCount": 0,
         "adviceNotes": [],
@@ -178,11 +177,11 @@ def _hand_back(child: Subagent, call: Call, report: str) -> Outcome:
         "totalTokens": progress["total_tokens"],
         "totalToolUseCount": progress["tool_uses"],
         "usage": frames.usage(child.turn.usage),
-        "toolsUsedLine": f"<tools-used-before-summary>{', '.join(used)}</tools-used-before-summary>",
         "canContinueAgent": True,
     }
     if used:
-        result["toolStats"] = _statistics(child.calls)
+        line = f"<tools-used-before-summary>{', '.join(used)}</tools-used-before-summary>"
+        result |= {"toolsUsed": used, "toolsUsedLine": line, "toolStats": _statistics(child.calls)}
     opening = "[Subagent hand-back]\n"
     parts = outcomes.parts(wording=opening, report=report)
     return outcomes.success(report, result, frames.text(opening + report), parts=parts)

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from emulators import jsontext
 from emulators.dialects.claude import calls, outcomes
-from emulators.dialects.claude.launch import TOOLS, switched_on
+from emulators.dialects.claude.launch import TOOLS
 from emulators.engine import validation
 
 TYPE_CHECKING = False
@@ -61,8 +61,6 @@ def requested(step: Step, cwd: str) -> tuple[str, Json]:
     name, input = calls.native(step, cwd)
     if name == "Edit":
         input = {"replace_all": False} | input
-    elif step["do"] == "subagent" and switched_on("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"):
-        del input["run_in_background"]
     return "Agent" if name == "Task" else name, input
 
 
