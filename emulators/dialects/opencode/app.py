@@ -93,15 +93,20 @@ class App:
         return session
 
     def find(self, id: str) -> OpencodeSession | None:
-        """The session, opened in its own directory if this process has not yet done so."""
+        """The session, opened in its own directory. It is read anew if another process has changed it."""
         with self.lock:
-            if id not in self.sessions and (info := self.store.session(id)):
-                session = OpencodeSession(self.project(info["directory"]), info)
-                for message in self.store.messages(id):
-                    session.recall(message)
+            session = self.sessions.get(id)
+            if (session and session.active) or not (info := self.store.session(id)):
+                return session
+            if session is None:
+                session = self.sessions[id] = OpencodeSession(self.project(info["directory"]), info)
                 session.announce(resumed=True)
-                self.sessions[id] = session
-            return self.sessions.get(id)
+            elif session.info["time"]["updated"] >= info["time"]["updated"]:
+                return session
+            session.info, session.prompts = info, 0
+            for message in self.store.messages(id):
+                session.recall(message)
+            return session
 
     def fork(self, project: Project, source: Json, before: str | None = None) -> OpencodeSession:
         """Copies a stored session's messages, up to the one with that id, into a new session."""

@@ -110,6 +110,7 @@ def run(app: App, arguments: Arguments) -> int:
         played = False
     if not played:
         view.show_error(app.server_error())
+    app.listeners.remove(view.hear)
     app.store.flush()
     session.project.stop()
     return int(view.failed or not played)

@@ -66,6 +66,8 @@ class OpencodeSession(Session):
 
     def save_part(self, part: Json) -> None:
         self.app.store.save_part(part)
+        if part["type"] == "step-finish":  # the last line of `run`, on which a client may read the store
+            self.app.store.flush()
         self.publish("message.part.updated", part=part, time=self.ids.now())
 
     def add_part(self, kind: str, **fields: object) -> Json:

@@ -123,6 +123,15 @@ def test_aborting_a_turn_ends_its_subagent(serve, agentemu):
     assert server.call(f"GET {session}/message")[-1]["parts"][-1]["state"]["error"] == "Tool execution aborted"
 
 
+def test_it_sees_the_turns_that_another_process_added(serve):
+    server = serve(*({"when": {"turn": turn}, "reply": "a", "usage": {"input": 10}} for turn in (1, 2, 3)))
+    session = server.session()
+    server.call(f"POST {session}/message", saying("one"))
+    assert opencode("run", "--continue", "two").returncode == 0
+    server.call(f"POST {session}/message", saying("three"))
+    assert server.call(f"GET {session}")["tokens"]["input"] == 30
+
+
 def test_a_stream_has_only_its_own_directorys_events(serve, tmp_path):
     server = serve()
     here, everywhere = server.listen(), server.listen("/global/event")

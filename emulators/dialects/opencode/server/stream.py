@@ -57,6 +57,7 @@ class Streams:
     def take_over(self) -> None:
         self._wire.flush()
         self._wire.render, self._wire.sink = self._render, self._sink
+        self._wire.heard = lambda: bool(self._subscribers)
         self._app.listeners.append(self._hear)
         waiting.spawn(self._beat)
 
