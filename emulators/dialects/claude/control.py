@@ -63,7 +63,10 @@ class Exchange:
             self.servers().settle(waiting.wait)
             self.succeed(response())
             self.session.wire.flush()
+            self.launch.host.owed.remove(self)
+            waiting.wake()
 
+        self.launch.host.owed.append(self)
         waiting.spawn(answer)
 
     def _respond(self, subtype: str, fields: Json) -> None:

@@ -33,6 +33,8 @@ class Host:
         self.pending = Pending()
         if not self.listens:
             self.pending.close()
+        #: The requests of the client's whose answers are still being worked out.
+        self.owed: list[object] = []
         self._revocable: set[str] = set()
         self._kept: list[Json] | None = [] if self.format == "json" and "--verbose" in arguments else None
 

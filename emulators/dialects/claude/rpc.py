@@ -24,7 +24,7 @@ def serve(session: ClaudeSession) -> None:
         if not session.host.listens:
             break
     session.host.close()
-    waiting.wake()
+    waiting.wait(lambda: not session.host.owed)
     session.join()
 
 

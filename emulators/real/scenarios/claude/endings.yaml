@@ -1,0 +1,79 @@
+_schema: &schema
+  type: object
+  properties: {good: {type: boolean}, grade: {enum: [a, b]}}
+  required: [good]
+  additionalProperties: false
+_shaped: &shaped {cmd: [claude, -p, go, --output-format, stream-json, --verbose, --json-schema, *schema]}
+_stream: &stream claude -p go --output-format stream-json --verbose --model claude-sonnet-4-6
+
+structured:
+  script:
+    turns:
+      - steps: [{answer: {grade: c, extra: 1}}, {say: Again.}, {answer: {good: true}}]
+      - reply: {good: false}
+  run: [*shaped, {cmd: [claude, -p, go, --json-schema, *schema]}]
+
+structured-misses:
+  script:
+    turns:
+      - reply: Only prose.
+      - reply: {good: maybe}
+      - steps: [&misfit {answer: {good: 1}}, *misfit, *misfit, *misfit, *misfit, {answer: {good: true}}]
+  run: [*shaped, *shaped, *shaped]
+
+turn-limit:
+  steps: [{shell: echo 1}, {shell: echo 2}, {shell: echo 3}, {say: Done.}]
+  run: [claude -p go --output-format stream-json --verbose --max-turns 2, claude -p go --max-turns 1]
+
+budget:
+  script: {default: {reply: Dear., usage: {input: 200000, output: 50000}}}
+  run:
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose --max-budget-usd 2.5
+      talk:
+        - &go {send: {type: user, message: {role: user, content: go}}}
+        - &result {expect: {type: result}}
+        - *go
+        - *result
+        - *go
+        - *result
+    - claude -p go --max-budget-usd 1
+
+failures:
+  script:
+    turns:
+      - steps: [{fail: auth}]
+      - steps: [{fail: rate_limit}]
+      - steps: [{fail: overloaded}]
+      - steps: [{shell: echo stands}, {fail: server}]
+      - steps: [{fail: context_length}]
+      - steps: [{fail: model_not_found}]
+      - steps: [{fail: model_not_found}]
+      - steps: [{fail: auth}]
+  run: [*stream, *stream, *stream, *stream, *stream, *stream, claude -p go --output-format stream-json --verbose, claude -p go]
+
+failure-after-text:
+  script:
+    turns:
+      - steps: [{say: Begun.}, {fail: server}]
+      - steps: [{say: Begun.}, {fail: overloaded}]
+      - steps: [{say: Begun.}, {fail: rate_limit}]
+      - steps: [{say: Begun.}, {fail: auth}]
+      - steps: [{say: Begun.}, {fail: context_length}]
+      - steps: [{say: Begun.}, {fail: model_not_found}]
+  run: [*stream, *stream, *stream, *stream, *stream, *stream]
+
+retry-after-text:
+  steps: [{say: Begun.}, {retry: overloaded}, {say: Through.}]
+  run: *stream
+
+late-overflow:
+  script: {turns: [{reply: First.}, {steps: [{fail: context_length}]}, {steps: [{shell: echo hi}, {fail: context_length}]}]}
+  run: [claude -p one, claude -p two --continue --output-format stream-json --verbose, *stream]
+
+retries:
+  steps: [{retry: overloaded}, {retry: rate_limit}, {say: Through.}]
+  run: claude -p go --output-format stream-json --verbose --include-partial-messages
+
+miss:
+  script: {turns: [{when: {prompt: something else}, reply: Never.}]}
+  run: *stream
