@@ -116,7 +116,7 @@ class Agent:
         """The client sees no more events, but the session file is told how a running turn ended."""
         self.quiet = self.closing = True
         if self.extensions:
-            self.extensions.dialogs.close()
+            self.extensions.dismiss_dialogs()
         if self.session.interrupt() and not self.process.deaf:
             self.session.join(WIND_DOWN_SECONDS)
         if self.extensions:
@@ -213,6 +213,11 @@ class Agent:
         if self.scope and branch is None:
             return next((scoped for scoped in self.scope if scoped[0] == saved), self.scope[0])
         model = saved or catalogue.default()
+        if model is models.UNKNOWN:
+            from emulators.dialects.pi.probes import NO_MODELS
+
+            self.warn(NO_MODELS)
+            return model, None
         if last := next(filter(None, map(_model_named, reversed(branch or []))), None):
             if restored := catalogue.exact(*last):
                 return restored, None

@@ -181,7 +181,7 @@ def _switch_session(agent: Agent, command: Json) -> Json:
     if "\0" in path:
         raise Malformed("A path cannot hold a null byte")
     agent.session.abort()  # it may be the same file, and the turn's last entries belong in it
-    agent.replace(agent.shelf(agent.cwd).open(absolute(path)), "resume")
+    agent.replace(agent.shelf(agent.cwd).open(absolute(path.encode(errors="replace").decode())), "resume")
     return {"cancelled": False}
 
 

@@ -111,10 +111,19 @@ class Api:
         session = self._agent.session
         session.show("tool_execution_update", **session.execution.update(partial))
 
-    def show(self, request: Json) -> None:
-        self._request(self._agent.process.ids.uuid4(), request)
+    def show(self, request: Json, waits: bool = False) -> str:
+        """Puts a notice or a dialog to the client, and returns its id."""
+        process = self._agent.process
+        id = process.ids.uuid4()
+        if waits:
+            self._extensions.dialogs[id] = request.get("title")
+        process.wire.send({"type": "extension_ui_request", "id": id, **request})
+        process.wire.flush()
+        waiting.wake()
+        return id
 
     def report(self, path: str, event: str, error: str) -> None:
+        self._extensions.noted(error)
         if self._agent.mode == "rpc":
             self._agent.process.wire.send(
                 {"type": "extension_error", "extensionPath": path, "event": event, "error": error}
@@ -122,11 +131,8 @@ class Api:
         else:
             self._agent.process.wire.error(f"Extension error ({path}): {error}\n")
 
-    def new_id(self) -> str:
-        return self._agent.process.ids.uuid4()
-
     def dismiss(self, id: str) -> None:
-        self._extensions.dialogs.answer(id, {"cancelled": True})
+        self._extensions.answer({"id": id, "cancelled": True})
 
     def abort(self) -> None:
         self._agent.session.interrupt()
@@ -136,25 +142,9 @@ class Api:
 
     # These have threads of their own.
 
-    def dialog(self, id: str, request: Json) -> Json | None:
-        session, timeout = self._agent.session, request.get("timeout")
-
-        def send() -> None:
-            self._request(id, request)
-            session.wire.flush()
-            waiting.wake()
-
-        answer = self._extensions.dialogs.ask(id, send, waiting.wait, timeout / 1000 if timeout else None)
-        if answer and not answer.get("cancelled"):
-            session.record("ask", question=request.get("title"), answer=answer.get("value", answer.get("confirmed")))
-        return answer
-
     def wait_for_idle(self) -> None:
         self._agent.session.join()
 
     def command(self, **command: Any) -> Json | None:
         """Whatever a client's command of this type does."""
         return commands.COMMANDS[command["type"]](self._agent, command)
-
-    def _request(self, id: str, request: Json) -> None:
-        self._agent.process.wire.send({"type": "extension_ui_request", "id": id, **request})

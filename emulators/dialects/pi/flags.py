@@ -57,7 +57,7 @@ TABLE = {
 }
 #: What these flags are said to require, when another flag comes in place of their value.
 REQUIRES = {
-    "--agent-dir": "a value",
+    "--agent-dir": "a directory",
     "--mode": "text, json, or rpc",
     "--tui-mode": "regular or fullscreen",
     "--use-theme": "a theme name",

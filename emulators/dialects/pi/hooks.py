@@ -9,7 +9,6 @@ from emulators.dialects.pi.extension_api import Api, custom_message
 from emulators.dialects.pi.inbox import Said
 from emulators.dialects.pi.settings import lookup
 from emulators.engine.node import Host, NoNode, Thrown
-from emulators.engine.pending import Pending
 from emulators.errors import Refusal
 
 TYPE_CHECKING = False
@@ -34,7 +33,8 @@ class Extensions:
         self.wanted: set[str] = set()
         self.flags: set[str] = set()
         self.commands: dict[str, Json] = {}
-        self.dialogs = Pending()
+        #: The title of each dialog that waits for the client, by its id.
+        self.dialogs: dict[str, object] = {}
         self.on_shutdown: Callable[[], object] = lambda: None
         self._round = 0
         missing = [path for path in self.sources if not os.path.exists(path)]
@@ -74,6 +74,25 @@ class Extensions:
     def abort(self) -> None:
         """Aborts `ctx.signal`. pi waits for a handler or a tool that pays it no heed, and so does this."""
         self._host.post("abort", {})
+
+    def answer(self, response: Json) -> None:
+        """Hands over the client's answer. One that no dialog waits for is dropped."""
+        id = str(response.get("id"))
+        if id in self.dialogs:
+            title, answer = self.dialogs.pop(id, None), response.get("value", response.get("confirmed"))
+            if not response.get("cancelled"):
+                self.agent.session.record("ask", question=title, answer=answer)
+            self._host.post("answer", response)
+
+    def dismiss_dialogs(self) -> None:
+        for id in list(self.dialogs):
+            self.answer({"id": id, "cancelled": True})
+
+    def noted(self, error: object) -> str:
+        """An extension's error, as text. One that the emulator's limits caused is journalled, so that a run fails."""
+        if "agentemu: " in (text := str(error)):
+            self.agent.process.journal.record("error", message=text.replace("agentemu: ", ""))
+        return text
 
     def observe(self, event: Json) -> None:
         """Shows them an event before the client sees it."""
@@ -154,7 +173,7 @@ class Extensions:
         try:
             result = self.tell("tool_call", toolName=call.name, toolCallId=call.id, input=call.input)
         except Thrown as error:
-            result = {"block": True, "reason": str(error)}
+            result = {"block": True, "reason": self.noted(error)}
         reason = str(result.get("reason") or "Tool execution was blocked") if result.get("block") else ""
         self.agent.session.record_hook("tool_call", "block" if reason else "none", reason)
         if not reason:
@@ -169,7 +188,7 @@ class Extensions:
         try:
             result: Any = self._host.call("execute", {"name": call.name, "id": call.id, "input": call.input})
         except Thrown as error:
-            return frames.error(str(error))
+            return frames.error(self.noted(error))
         return frames.outcome(result)
 
     def after_call(self, call: Call, outcome: Outcome) -> Outcome:
@@ -189,10 +208,10 @@ class Extensions:
         except Thrown as error:
             raise Refusal(str(error)) from None
         if "operations" in result:
-            raise Refusal("agentemu: `operations` from a user_bash handler is not emulated")
+            raise Refusal(self.noted("agentemu: `operations` from a user_bash handler is not emulated"))
         return lookup(result, "result", {}) or None
 
     def _refuse(self, errors: dict[str, str]) -> None:
         if errors:
             lines = [f'Error: Failed to load extension "{path}": {error}' for path, error in errors.items()]
-            raise Refusal("\n".join([*lines, 'Hint: Start without extensions using "pi -ne".']))
+            raise Refusal("\n".join([*map(self.noted, lines), 'Hint: Start without extensions using "pi -ne".']))

@@ -17,10 +17,11 @@ SUBCOMMANDS = ("auth", "config", "install", "list", "mcp", "remove", "uninstall"
 
 
 def main(process: Process, argv: list[str]) -> int:
-    if argv and argv[0] in SUBCOMMANDS:
+    at = 2 if argv[:1] == ["--agent-dir"] else 0
+    if argv[at:] and argv[at] in SUBCOMMANDS:
         from emulators.dialects.pi import probes
 
-        return probes.subcommand(process, argv)
+        return probes.subcommand(process, argv[at:], argv[:at])
     arguments = flags.parse(argv)
     for level in arguments.all("--thinking"):
         if level not in flags.LEVELS:

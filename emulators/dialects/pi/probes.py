@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 LOGIN = "Use /login to log into a provider via OAuth or API key. See:\n  docs/providers.md\n  docs/models.md"
+NO_MODELS = f"No models available. {LOGIN}"
 COLUMNS = ("provider", "model", "context", "max-out", "thinking", "images")
 
 
@@ -34,6 +35,8 @@ def answer(agent: Agent) -> int:
             raise Refusal(f"Error: File not found: {store.path}")
         wire.write(f"Exported to: {export(store, ''.join(arguments.words[:1]))}\n")
         return 0
+    if not agent.catalogue.available:
+        agent.warn(NO_MODELS)
     text = (
         _help() if "--help" in arguments else _models(agent.catalogue.available, arguments.get("--list-models") or "")
     )
@@ -42,13 +45,14 @@ def answer(agent: Agent) -> int:
     return 0
 
 
-def subcommand(process: Process, argv: list[str]) -> int:
+def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
+    """`home` is any `--agent-dir` that came before it."""
     if argv == ["list"]:
         process.wire.write("No packages installed.\n")
         return 0
     if argv[:2] != ["auth", "check"]:
         raise NotEmulated(f"`pi {' '.join(argv[: 2 if argv[0] in ('auth', 'mcp') else 1])}`")
-    arguments = flags.parse([word for word in argv[2:] if word not in ("--json", "--no-refresh")])
+    arguments = flags.parse(home + [word for word in argv[2:] if word not in ("--json", "--no-refresh")])
     if arguments.foreign:
         raise Refusal(f'Unknown option --{next(iter(arguments.foreign))} for "auth check".')
     catalogue = Agent(process, arguments).catalogue
@@ -78,7 +82,7 @@ def _help() -> str:
 
 def _models(models: list[Json], search: str) -> str:
     if not models:
-        return f"No models available. {LOGIN}"
+        return NO_MODELS
     patterns = [".*?".join(map(re.escape, word)) for word in search.lower().replace("/", " ").split()]
     rows = sorted(
         (

@@ -44,7 +44,7 @@ class Server:
             command = command if isinstance(command, dict) else {}
             if command.get("type") == "extension_ui_response":
                 if self.agent.extensions:
-                    self.agent.extensions.dialogs.answer(command.get("id"), command)
+                    self.agent.extensions.answer(command)
             elif self.agent.extensions:
                 self._serve_aside(command, self.agent.extensions)
             else:
@@ -62,9 +62,7 @@ class Server:
 
         self._busy.append(command)
         waiting.spawn(serve)
-        waiting.wait(
-            lambda: all(other is not command for other in self._busy) or extensions.dialogs.open, ORDER_SECONDS
-        )
+        waiting.wait(lambda: all(other is not command for other in self._busy) or extensions.dialogs, ORDER_SECONDS)
 
     def _serve(self, command: Json) -> None:
         kind = command.get("type", "undefined")

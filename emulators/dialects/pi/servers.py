@@ -32,8 +32,8 @@ class Server(mcp.Server):
     """pi numbers its requests from 1, and asks for a call's progress under that number."""
 
     def __init__(self, name: str, transport: mcp.Transport) -> None:
-        super().__init__(name, transport)
-        self._last = next(self._ids)
+        super().__init__(name, transport, first_id=1)
+        self._last = 0
 
     def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
         self._last += 1

@@ -176,10 +176,10 @@ class PiSession(Session):
         while prompt is self.turn.prompt and self.inbox.for_next_prompt:
             self.add(self.inbox.for_next_prompt.pop(0))
 
-    def _hear(self, prompt: Prompt) -> None:
-        super()._hear(prompt)
+    def hear(self, prompt: Prompt) -> None:
+        super().hear(prompt)
         for other in prompt.along if isinstance(prompt, Said) else ():
-            super()._hear(other)
+            super().hear(other)
 
     def on_request(self, message: Message | None) -> None:
         self.start_round()

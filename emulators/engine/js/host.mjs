@@ -1,6 +1,6 @@
 // The Node end of engine/node.py: node host.mjs SIDE INPUT OUTPUT REPLIES, the last three being descriptors.
 //
-// SIDE's default export is given {query, ask, load, describe} and returns the functions that Python may call.
+// SIDE's default export is given {query, ask, unattended, load, describe}, and returns what Python may call.
 // It also exports `packages`: for each package that the real CLI supplies, the URL of a stand-in.
 import fs from "node:fs";
 import net from "node:net";
@@ -17,7 +17,7 @@ const describe = (error) => (error instanceof Error ? error.message : String(err
 
 function send(message) {
   const bytes = Buffer.from(`${JSON.stringify(message)}\n`);
-  for (let at = 0; at < bytes.length; ) at += fs.writeSync(Number(output), bytes, at);
+  for (let at = 0; at < bytes.length;) at += fs.writeSync(Number(output), bytes, at);
 }
 
 /** Calls Python and blocks for the result, since much of a CLI's own API is synchronous. */
@@ -37,7 +37,14 @@ function query(name, params = {}) {
 function ask(name, params = {}) {
   const id = asks++;
   send({ ask: name, id, params });
-  return new Promise((resolve) => asked.set(id, resolve)).then(settled);
+  const awake = setInterval(() => {}, 1 << 30);
+  return new Promise((resolve) => asked.set(id, resolve)).finally(() => clearInterval(awake)).then(settled);
+}
+
+/** Awaits a promise as a CLI that does not listen to its client yet: if nothing else could settle it, Node ends. */
+function unattended(promise) {
+  python.unref();
+  return promise.finally(() => python.ref());
 }
 
 function settled(answer) {
@@ -70,11 +77,11 @@ function receive(message) {
 
 const { default: start, packages } = await import(pathToFileURL(side));
 install(packages);
-const methods = start({ query, ask, load, describe });
+const methods = start({ query, ask, unattended, load, describe });
 
 // Not readline: it would also end a line at U+2028.
 let pending = "";
-new net.Socket({ fd: Number(input), writable: false })
+const python = new net.Socket({ fd: Number(input), writable: false })
   .setEncoding("utf8")
   .on("data", (chunk) => {
     const lines = chunk.split("\n");

@@ -9,10 +9,12 @@ const NAMED_IMPORT = /\bimport\s*\{([^}]*)\}\s*from\s*["']([^"']+)["'];?/g;
 const MODULE_SYNTAX = /^\s*(import\s*[\w{*"']|export\s*[{*]|export\s+\w)/m;
 /** What CommonJS has and an ES module lacks. The real loaders give both to every file. */
 const COMMONJS = {
-  require: "(await import('node:module')).createRequire(import.meta.url)",
-  __filename: "(await import('node:url')).fileURLToPath(import.meta.url)",
-  __dirname: "(await import('node:url')).fileURLToPath(new URL('.', import.meta.url)).slice(0, -1)",
+  require: "$module.createRequire(import.meta.url)",
+  __filename: "$url.fileURLToPath(import.meta.url)",
+  __dirname: "$url.fileURLToPath(new URL('.', import.meta.url)).slice(0, -1)",
 };
+/** The `require` that Node gives to a source from a hook does not go through the hooks itself. */
+const OWN_REQUIRE = 'require = require("node:module").createRequire(__filename); ';
 
 let packages = {};
 
@@ -49,7 +51,10 @@ export function load(url, context, next) {
   }
   const source = typed ? withoutTypes(text, file) : text;
   if (MODULE_SYNTAX.test(source) || /\.m.s$/.test(file)) return given("module", prelude(source) + source);
-  return given("commonjs", source);
+  return given(
+    "commonjs",
+    source.replace(/^(\s*["']use strict["'];)?/, (strict) => strict + OWN_REQUIRE),
+  );
 }
 
 const inPackage = (file) => file.includes("/node_modules/");
@@ -67,7 +72,11 @@ function isInstalled(name, folder) {
   return folder !== path.dirname(folder) && isInstalled(name, path.dirname(folder));
 }
 
-const clauses = (list) => list.replace(/\/\/.*|\/\*[^]*?\*\//g, "").split(",").map((clause) => clause.trim().split(/\s+/));
+const clauses = (list) =>
+  list
+    .replace(/\/\/.*|\/\*[^]*?\*\//g, "")
+    .split(",")
+    .map((clause) => clause.trim().split(/\s+/));
 
 function importedNames(file, specifier) {
   const text = isFile(file) ? fs.readFileSync(file, "utf8") : "";
@@ -113,5 +122,9 @@ function withoutTypes(text, file) {
 function prelude(source) {
   const needed = (name) =>
     new RegExp(`(?<![.\\w])${name}\\b`).test(source) && !new RegExp(`(const|let|var|function) ${name}\\b`).test(source);
-  return Object.keys(COMMONJS).filter(needed).map((name) => `const ${name} = ${COMMONJS[name]};`).join(" ");
+  const definitions = Object.keys(COMMONJS)
+    .filter(needed)
+    .map((name) => `const ${name} = ${COMMONJS[name]}; `)
+    .join("");
+  return definitions && `import $module from "node:module"; import $url from "node:url"; ${definitions}`;
 }

@@ -17,7 +17,13 @@ function run(command, { cwd, env, quiet, throws }) {
     child.on("error", reject).on("close", (status) => {
       const stdout = Buffer.concat(out);
       const text = () => stdout.toString();
-      const result = { exitCode: status ?? 1, stdout, stderr: Buffer.concat(err), text, json: () => JSON.parse(text()) };
+      const result = {
+        exitCode: status ?? 1,
+        stdout,
+        stderr: Buffer.concat(err),
+        text,
+        json: () => JSON.parse(text()),
+      };
       if (status === 0 || !throws) resolve(result);
       else reject(Object.assign(new Error(`Failed with exit code ${result.exitCode}`), result));
     });

@@ -3,11 +3,23 @@ import path from "node:path";
 
 /** What only a terminal would show. */
 const UNSEEN = [
-  "setWorkingMessage", "setWorkingVisible", "setWorkingIndicator", "setHiddenThinkingLabel", "setFooter", "setHeader",
-  "setEditorComponent", "getEditorComponent", "addAutocompleteProvider", "setToolsExpanded", "getTheme",
+  "setWorkingMessage",
+  "setWorkingVisible",
+  "setWorkingIndicator",
+  "setHiddenThinkingLabel",
+  "setFooter",
+  "setHeader",
+  "setEditorComponent",
+  "getEditorComponent",
+  "addAutocompleteProvider",
+  "setToolsExpanded",
+  "getTheme",
 ];
 /** Every style of this theme gives its text back unchanged. */
 const theme = new Proxy({}, { get: (_, key) => (key === "then" ? undefined : (...given) => given.at(-1)) });
+
+/** What resolves each dialog that waits for the client, by its id. */
+export const dialogs = new Map();
 
 /** Methods that say, when they are called, that they are not emulated. */
 export function notEmulated(owner, names) {
@@ -17,22 +29,28 @@ export function notEmulated(owner, names) {
   return Object.fromEntries(names.map((name) => [name, refuse(name)]));
 }
 
-function userInterface({ query, ask, mode }) {
+function userInterface({ query, mode }) {
   const show = (method, fields) => void (mode === "rpc" && query("show", { request: { method, ...fields } }));
 
   async function dialog(method, fields, { signal, timeout } = {}) {
     if (mode !== "rpc" || signal?.aborted) return {};
-    const id = query("new_id");
-    const dismiss = () => query("dismiss", { id });
-    signal?.addEventListener("abort", dismiss);
-    const answer = await ask("dialog", { id, request: { method, ...fields, timeout } });
+    const id = query("show", { request: { method, ...fields, timeout }, waits: true });
+    let dismiss;
+    const answer = await new Promise((resolve) => {
+      dialogs.set(id, resolve);
+      dismiss = () => resolve(query("dismiss", { id }));
+      signal?.addEventListener("abort", dismiss);
+      if (timeout) setTimeout(dismiss, timeout);
+    });
+    dialogs.delete(id);
     signal?.removeEventListener("abort", dismiss);
     return !answer || answer.cancelled ? {} : answer;
   }
 
   return {
     ...Object.fromEntries(UNSEEN.map((name) => [name, () => {}])),
-    confirm: async (title, message, options) => (await dialog("confirm", { title, message }, options)).confirmed ?? false,
+    confirm: async (title, message, options) =>
+      (await dialog("confirm", { title, message }, options)).confirmed ?? false,
     select: async (title, choices, options) => (await dialog("select", { title, options: choices }, options)).value,
     input: async (title, placeholder, options) => (await dialog("input", { title, placeholder }, options)).value,
     editor: async (title, prefill) => (await dialog("editor", { title, prefill })).value,
@@ -42,7 +60,8 @@ function userInterface({ query, ask, mode }) {
     setEditorText: (text) => show("set_editor_text", { text }),
     pasteToEditor: (text) => show("set_editor_text", { text }),
     setWidget(widgetKey, widgetLines, options) {
-      if (typeof widgetLines !== "function") show("setWidget", { widgetKey, widgetLines, widgetPlacement: options?.placement });
+      if (typeof widgetLines !== "function")
+        show("setWidget", { widgetKey, widgetLines, widgetPlacement: options?.placement });
     },
     custom: async () => undefined,
     onTerminalInput: () => () => {},
@@ -55,7 +74,7 @@ function userInterface({ query, ask, mode }) {
 }
 
 export function contexts({ query, ask, get, run, mode }) {
-  const ui = userInterface({ query, ask, mode });
+  const ui = userInterface({ query, mode });
   const entry = (id) => get("entries").find((one) => one.id === id);
   const sessionManager = {
     getCwd: () => get("cwd"),
@@ -86,10 +105,18 @@ export function contexts({ query, ask, get, run, mode }) {
     hasUI: mode === "rpc",
     sessionManager,
     modelRegistry,
-    get cwd() { return get("cwd"); },
-    get model() { return get("model"); },
-    get thinkingLevel() { return get("level"); },
-    get signal() { return get("idle") ? undefined : run.controller.signal; },
+    get cwd() {
+      return get("cwd");
+    },
+    get model() {
+      return get("model");
+    },
+    get thinkingLevel() {
+      return get("level");
+    },
+    get signal() {
+      return get("idle") ? undefined : run.controller.signal;
+    },
     isIdle: () => get("idle"),
     isProjectTrusted: () => get("trusted"),
     hasPendingMessages: () => get("pending"),
@@ -97,7 +124,8 @@ export function contexts({ query, ask, get, run, mode }) {
     getSystemPrompt: () => get("systemPrompt"),
     abort: () => query("abort"),
     shutdown: () => query("shut_down"),
-    compact: ({ onComplete, onError = () => {} } = {}) => void ask("command", { type: "compact" }).then(onComplete, onError),
+    compact: ({ onComplete, onError = () => {} } = {}) =>
+      void ask("command", { type: "compact" }).then(onComplete, onError),
   });
 
   async function replace(request, { withSession } = {}) {

@@ -1,7 +1,7 @@
 // pi's side of the Node host: the `pi` that an extension is given, and the calling of its handlers.
 import { execFile } from "node:child_process";
 
-import { contexts, notEmulated } from "./context.mjs";
+import { contexts, dialogs, notEmulated } from "./context.mjs";
 import { home } from "./package.mjs";
 import { RESULTS } from "./results.mjs";
 
@@ -18,21 +18,34 @@ export const packages = {
 
 /** What only a terminal would show. */
 const UNSEEN = ["Shortcut", "MessageRenderer", "EntryRenderer", "ToolRenderer", "MarkdownTransformer"];
-const UNSUPPORTED = ["registerProvider", "unregisterProvider", "registerVirtualModel", "registerMcpServer", "appendUsage"];
+const UNSUPPORTED = [
+  "registerProvider",
+  "unregisterProvider",
+  "registerVirtualModel",
+  "registerMcpServer",
+  "appendUsage",
+];
 
-export default function start({ query, ask, load, describe }) {
+export default function start({ query, ask, load, describe, unattended }) {
   const get = (name) => query("get", { name });
   const run = { controller: new AbortController() };
-  let context, handlers, tools, commands, channels, flags;
+  let context, handlers, tools, commands, channels, flags, commandLine;
   // Messages that are still with the `input` handlers. They go in before the handler that sent them is done.
   let sending = Promise.resolve();
 
   const report = (path, event, error) => query("report", { path, event, error: describe(error) });
 
+  const promptOptions = () => ({
+    ...{ cwd: get("cwd"), selectedTools: get("activeTools"), appendSystemPrompt: "", sections: {} },
+    ...{ toolSnippets: {}, toolGuidelines: {}, promptGuidelines: [], hiddenTools: [], contextFiles: [], skills: [] },
+  });
+
   async function emit(event) {
     const { fold, result, throws } = RESULTS[event.type] ?? {};
     const state = {};
-    if (event.type === "before_agent_start") Object.assign(event, { systemPrompt: get("systemPrompt"), systemPromptOptions: { cwd: get("cwd") } });
+    if (event.type === "before_agent_start") {
+      Object.assign(event, { systemPrompt: get("systemPrompt"), systemPromptOptions: promptOptions() });
+    }
     for (const { path, handler } of handlers.filter(({ type }) => type === event.type)) {
       try {
         const returned = await handler(event, context.event());
@@ -47,7 +60,10 @@ export default function start({ query, ask, load, describe }) {
 
   async function sendUser(content, { deliverAs } = {}) {
     const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    const text = blocks.filter((block) => block.type === "text").map((block) => block.text).join("\n");
+    const text = blocks
+      .filter((block) => block.type === "text")
+      .map((block) => block.text)
+      .join("\n");
     const images = blocks.filter((block) => block.type !== "text");
     const streamingBehavior = get("idle") ? undefined : deliverAs;
     const given = await emit({ type: "input", text, images, source: "extension", streamingBehavior });
@@ -90,13 +106,19 @@ export default function start({ query, ask, load, describe }) {
     },
     registerFlag(name, options) {
       query("add_flag", { name });
-      flags[name] = name in flags ? options.type === "boolean" || flags[name] : options.default;
+      flags.set(name, options);
     },
-    getFlag: (name) => flags[name],
+    getFlag(name) {
+      const [flag, value] = [flags.get(name), commandLine[name]];
+      return flag && (value === undefined ? flag.default : flag.type === "boolean" || value);
+    },
     sendUserMessage(content, options) {
-      sending = sending.then(() => sendUser(content, options)).catch((error) => report("<runtime>", "send_user_message", error));
+      sending = sending
+        .then(() => sendUser(content, options))
+        .catch((error) => report("<runtime>", "send_user_message", error));
     },
-    sendMessage: (message, { deliverAs, triggerTurn } = {}) => query("send_custom", { message, behavior: deliverAs, trigger: triggerTurn }),
+    sendMessage: (message, { deliverAs, triggerTurn } = {}) =>
+      query("send_custom", { message, behavior: deliverAs, trigger: triggerTurn }),
     appendEntry: (customType, data) => query("add_entry", { kind: "custom", fields: { customType, data } }),
     setLabel: (targetId, label) => query("add_entry", { kind: "label", fields: { targetId, label } }),
     setSessionName: (name) => query("set_name", { name }),
@@ -108,7 +130,11 @@ export default function start({ query, ask, load, describe }) {
     getSettings: () => get("settings"),
     getThinkingLevel: () => get("level"),
     setThinkingLevel: (level) => query("set_level", { level }),
-    setModel: ({ provider, id }) => ask("command", { type: "set_model", provider, modelId: id }).then(() => true, () => false),
+    setModel: ({ provider, id }) =>
+      ask("command", { type: "set_model", provider, modelId: id }).then(
+        () => true,
+        () => false,
+      ),
     exec,
     events: {
       on: (channel, handler) => subscribe(channels, { channel, path, handler }),
@@ -130,7 +156,8 @@ export default function start({ query, ask, load, describe }) {
     /** Returns why each extension that could not be loaded could not. */
     async load(given) {
       context = contexts({ query, ask, get, run, mode: given.mode });
-      [handlers, tools, commands, channels, flags] = [[], new Map(), new Map(), [], given.flags];
+      [handlers, channels, tools, commands, flags] = [[], [], new Map(), new Map(), new Map()];
+      commandLine = given.flags;
       home.path = given.home;
       const errors = {};
       for (const path of given.paths) {
@@ -147,7 +174,9 @@ export default function start({ query, ask, load, describe }) {
     },
     begin: () => void (run.controller = new AbortController()),
     abort: () => run.controller.abort(),
-    emit: thenSent(emit),
+    answer: (response) => dialogs.get(response.id)?.(response),
+    // pi 1.10.0 reads no input until the first session has started, so it just ends if a handler awaits a dialog.
+    emit: thenSent((event) => (event.reason === "startup" ? unattended(emit(event)) : emit(event))),
     command: thenSent(async ({ name, args }) => {
       try {
         await commands.get(name)(args, context.command());

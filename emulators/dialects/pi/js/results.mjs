@@ -3,7 +3,8 @@
 // `fold` takes one result into the event, which later handlers see, or into `state`; it returns true to call no more
 // handlers. `result` is what Python gets, or else `state`. With `throws`, a handler's exception ends the event.
 
-const defined = (object, keys) => Object.fromEntries(keys.filter((key) => object[key] !== undefined).map((key) => [key, object[key]]));
+const defined = (object, keys) =>
+  Object.fromEntries(keys.filter((key) => object[key] !== undefined).map((key) => [key, object[key]]));
 const cancellable = { fold: ({ cancel }, event, state) => (state.cancel = Boolean(cancel)) };
 
 export const RESULTS = {

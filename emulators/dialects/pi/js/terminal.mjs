@@ -9,6 +9,7 @@ export const inert = new Proxy(function () {}, {
   },
 });
 
-export const [Box, Container, Editor, Input, Key, Markdown, SelectList, SettingsList, Spacer, Text] = Array(10).fill(inert);
+export const [Box, Container, Editor, Input, Key, Markdown, SelectList, SettingsList, Spacer, Text] =
+  Array(10).fill(inert);
 export const visibleWidth = (text) => text.replace(/\x1b\[[0-9;]*m/g, "").length;
 export const truncateToWidth = (text, width) => text.slice(0, width);

@@ -2,7 +2,8 @@
 
 const OPTIONAL = Symbol("optional");
 const simple = (type) => (options) => ({ type, ...options });
-const mapped = (properties, change) => Object.fromEntries(Object.entries(properties).map(([key, schema]) => [key, change(schema)]));
+const mapped = (properties, change) =>
+  Object.fromEntries(Object.entries(properties).map(([key, schema]) => [key, change(schema)]));
 
 export const Type = {
   String: simple("string"),
@@ -21,7 +22,11 @@ export const Type = {
   Tuple: (items, options) => ({ type: "array", additionalItems: false, items, minItems: items.length, ...options }),
   Union: (anyOf, options) => ({ anyOf, ...options }),
   Intersect: (allOf, options) => ({ allOf, ...options }),
-  Record: (key, value, options) => ({ type: "object", patternProperties: { [key.pattern ?? "^.*$"]: value }, ...options }),
+  Record: (key, value, options) => ({
+    type: "object",
+    patternProperties: { [key.pattern ?? "^.*$"]: value },
+    ...options,
+  }),
   Partial: (schema, options) => Type.Object(mapped(schema.properties, Type.Optional), options),
   Object(properties, options) {
     const required = Object.keys(properties).filter((key) => !properties[key][OPTIONAL]);

@@ -164,3 +164,11 @@ broken:
   run:
     - pi -p -e throws.js -e empty.js hello
     - pi -p -e leaves.js hello
+
+dialog-at-start:
+  files:
+    own.ts: |
+      export default (pi) => pi.on("session_start", (_, ctx) => ctx.ui.confirm("Go?", "Nobody can answer this"));
+  run:
+    cmd: *rpc
+    talk: [{expect: {method: confirm}}]
