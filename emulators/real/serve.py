@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-import select
 import socket
 import string
 import threading
@@ -112,10 +111,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _hung_up(self) -> bool:
         try:
-            readable = select.select([self.connection], [], [], 0)[0]
-            return bool(readable) and not self.connection.recv(1, socket.MSG_PEEK)
-        except OSError:
-            return True
+            return not self.connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
 
     def _plain(self, status: int, body: str) -> None:
         self.send_response(status)

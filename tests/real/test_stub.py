@@ -2,8 +2,11 @@
 
 import http.client
 import json
+import select
+import socket
 import subprocess
 import time
+import tomllib
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -165,6 +168,19 @@ def test_what_cannot_be_played_is_refused_before_anything_starts(given, named, w
     assert not (work / "started").exists()
 
 
+@every_cli
+def test_no_cli_tries_the_network(cli, real_clis, script):
+    """Each of them honours a proxy, so this one hears of any attempt."""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as proxy,
+        stubbed(script({"default": {"steps": [{"sleep": 2}]}})) as stage,
+    ):
+        names = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+        env = stage.env | dict.fromkeys(names, f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        assert subprocess.run([cli, *wire.ONE_SHOT[cli]], input=b"hi", env=env, capture_output=True).returncode == 0
+        assert not select.select([proxy], [], [], 0)[0], proxy.accept()[0].recv(200)
+
+
 def test_provider_keys_are_removed(work, monkeypatch):
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "GROQ_API_KEY", "AWS_PROFILE"):
         monkeypatch.setenv(name, "the-users-own")
@@ -175,9 +191,19 @@ def test_provider_keys_are_removed(work, monkeypatch):
 
 def test_a_state_used_again_keeps_the_user_s_settings(work):
     state = work.parent / "state"
-    run("run", "--real", "--state", state, "--", "sh", "-c", 'echo "[features]" >> "$CODEX_HOME/config.toml"')
+    run(
+        "run",
+        "--real",
+        "--state",
+        state,
+        "--",
+        "sh",
+        "-c",
+        'printf "[features]\\ngoals = false\\n" >> "$CODEX_HOME/config.toml"',
+    )
     config = run("run", "--real", "--state", state, "--", "sh", "-c", 'cat "$CODEX_HOME/config.toml"').stdout
-    assert (config.count("base_url"), config.splitlines()[-1]) == (1, "[features]")
+    assert config.count("base_url") == 1
+    assert tomllib.loads(config)["features"] == {"goals": False, "plugins": False}
 
 
 @pytest.mark.parametrize(("own", "body", "status"), [(False, "{}", 404), (True, "not json", 400), (True, "[]", 400)])

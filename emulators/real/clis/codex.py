@@ -59,6 +59,13 @@ class Codex(Driver):
             "check_for_update_on_startup = false",
             "analytics = { enabled = false }",
         ]
+        # With plugins on, codex fetches their catalogue as it starts.
+        table = next((at for at, line in enumerate(kept) if re.match(r"\s*\[features\]", line)), None)
+        if not any(re.match(r"\s*(features\s*=|(features\.)?plugins\s*=)", line) for line in kept):
+            if table is None:
+                ours.append("features.plugins = false")
+            else:
+                kept.insert(table + 1, f"plugins = false{MARK}")
         path.write_text("\n".join([*(line + MARK for line in ours), *kept, ""]))
 
     def read(self, headers: Headers, body: Json) -> Asked:
