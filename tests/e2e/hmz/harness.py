@@ -29,7 +29,7 @@ class Run:
         return self.done.stdout + self.done.stderr
 
     def lines(self, prefix):
-        return [line.removeprefix(prefix) for line in self.output.splitlines() if line.startswith(prefix)]
+        return [line.partition(prefix)[2] for line in self.output.splitlines() if prefix in line]
 
     @property
     def saw(self):
