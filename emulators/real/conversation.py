@@ -160,6 +160,9 @@ class Conversation(Session):
             self.delegated.append(self.player.branch(step.get("steps", [])))
         return Call(new_id(self.exchange.reply.call_prefix), *self._driver.native(step, self.exchange.asked), step)
 
+    def play_fault(self, step: Step) -> None:
+        self.reject(playable.obstacle(step) or "")
+
     def reject(self, reason: str) -> None:
         """Fails the turn for a step, made by a function, that could not be refused beforehand."""
         message = f"the real CLIs cannot play this step: {reason}"
@@ -185,8 +188,7 @@ class Conversation(Session):
         outcome = self._driver.outcome(call, result, self.exchange.asked)
         coming = self.requests[0]
         moved_on = coming.peer is not self.exchange.peer or coming.asked.turn != self.exchange.asked.turn
-        kinds = {said.kind for said in self._fresh(coming.asked)}
-        outcome.final |= moved_on or (self._driver.marks_steering and "prompt" in kinds)
+        outcome.final |= moved_on or self._driver.opens_turn(outcome, self._fresh(coming.asked))
         if not outcome.final:
             self.steering[:] = self._take("steer")
         return outcome

@@ -146,3 +146,16 @@ def test_record_checks_its_file_first_and_writes_nothing_without_a_turn(work, mo
     done = agentemu("record", "-o", "kept.yaml", "--force", "--", "true")
     assert (done.returncode, "no CLI stored a turn" in done.stderr) == (1, True)
     assert (work / "kept.yaml").read_text() == "mine"
+
+
+def test_another_folder_s_session_is_named_and_left_out(work, monkeypatch):
+    monkeypatch.setenv("PI_CODING_AGENT_DIR", str(work.parent / "pi"))
+    monkeypatch.setenv("HOME", str(work.parent / "home"))
+    (sessions := work.parent / "pi/sessions/any").mkdir(parents=True)
+    for name, cwd in (("ours", work / "sub"), ("theirs", work.parent / "other")):
+        prompt = {"role": "user", "content": name, "timestamp": 2**42}
+        rows = [{"type": "session", "id": name, "cwd": str(cwd)}, {"type": "message", "message": prompt}]
+        (work / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    done = agentemu("record", "-o", "draft.yaml", "--", "cp", "ours.jsonl", "theirs.jsonl", sessions)
+    assert [entry["when"] for entry in entries(work / "draft.yaml")] == [{"prompt": "ours"}]
+    assert f"`agentemu import {sessions}/theirs.jsonl`" in done.stderr

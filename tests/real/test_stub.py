@@ -140,13 +140,29 @@ def test_a_subagent_plays_its_own_steps(cli, real_clis, script):
     assert len(journal(stage.state, "prompt")) == 1
 
 
-def test_a_function_s_pretended_call_never_runs(real_clis, work, script):
-    (work.parent / "agent.py").write_text("def play(request):\n    yield {'shell': 'touch ran', 'output': ''}\n")
+@pytest.mark.parametrize(
+    ("step", "named"),
+    [({"shell": "touch ran", "output": ""}, "`output` beside `shell`"), ({"exit": 9}, "`exit` is a fault")],
+    ids=["output", "exit"],
+)
+def test_what_a_function_may_not_do_is_refused_as_it_comes(step, named, real_clis, work, script):
+    (work.parent / "agent.py").write_text(f"def play(request):\n    yield {step}\n")
     path = script({"default": {"call": "agent.py:play"}})
     done = run("run", "--real", "-s", path, "--", "claude", *wire.ONE_SHOT["claude"], input="go")
     assert done.returncode == 1
-    assert "`output` beside `shell`" in done.stderr
+    assert named in done.stderr
     assert not (work / "ran").exists()
+
+
+@pytest.mark.parametrize(("cli", "fork"), [("claude", ["-c", "--fork-session"]), ("pi", ["--fork", "trunk"])])
+def test_a_fork_counts_on_from_its_origin(cli, fork, real_clis, script):
+    path = script({"turns": [{"when": {"turn": 2}, "reply": "second"}, {"reply": "first"}]})
+    with stubbed(path) as stage:
+        for words, reply in ((["--session-id", "trunk"] * (cli == "pi"), "first"), (fork, "second")):
+            done = subprocess.run([cli, "-p", *words], input="same", env=stage.env, capture_output=True, text=True)
+            assert done.stdout == f"{reply}\n"
+    trunk, branch = journal(stage.state, "session")
+    assert branch["forked_from"] == trunk["session"] != branch["session"]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,6 @@ REFUSED = re.compile(
 
 class Claude(Driver):
     name = "claude"
-    marks_steering = True
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         env["ANTHROPIC_BASE_URL"] = url
@@ -80,6 +79,9 @@ class Claude(Driver):
 
     def accepts(self, value: object, asked: Asked) -> bool:
         return not validation.problems(value, asked.schema or {})
+
+    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
+        return any(said.kind == "prompt" for said in fresh)
 
     def steerable(self, asked: Asked) -> bool:
         return not asked.argv or any(word.startswith("--input-format") for word in asked.argv)

@@ -14,7 +14,7 @@ from emulators.engine.events import Call, Outcome
 from emulators.errors import EmulatorError
 from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
-from emulators.real.asked import Asked, Result
+from emulators.real.asked import Asked, Result, Said
 from emulators.types import Json, Step
 
 KEY = "sk-ant-made-up"
@@ -27,8 +27,6 @@ class Driver:
     route = "/v1/messages"
     #: Whether a steering message makes the CLI give up the request under way.
     steering_cuts = False
-    #: Whether the model can tell its steering messages from its prompts.
-    marks_steering = False
     #: The step by which the model says that a goal is met, where that is for the model to say.
     goal_met: Step | None = None
 
@@ -42,6 +40,10 @@ class Driver:
     def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
         """How a call went. `final` says that the CLI ended its turn on it."""
         raise NotImplementedError
+
+    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
+        """Whether the prompts that come with this outcome begin another turn, and do not steer this one."""
+        return False
 
     def is_call(self, step: Step, asked: Asked) -> bool:
         return step["do"] != "answer" or "StructuredOutput" in asked.tools

@@ -69,6 +69,9 @@ class Opencode(Driver):
             asked.errand, asked.compaction = "A summary.", True
         return asked
 
+    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
+        return bool(fresh) and outcome.output.startswith(REJECTED)
+
     def steerable(self, asked: Asked) -> bool:
         return asked.argv[:1] != ["run"]
 
