@@ -28,6 +28,8 @@ HOMES = "homes"
 CARRIED = ("format", PINNED, folder.JOURNAL, "tally.json")
 #: How long a held folder may be idle: a shell that was left open over a weekend still works.
 HELD_SECONDS = 4 * 24 * 3600
+#: Behind this many newer ones, as a shell test suite makes them, it may be idle for only an hour.
+CROWD, CROWDED_SECONDS = 50, 3600
 
 
 @contextmanager
@@ -95,9 +97,11 @@ def settle(state: str) -> None:
 
 def sweep(root: str) -> None:
     """Folds back what killed runs and old shells left. Call it under `locked`."""
-    for path in places.newest_first(root, PREFIX):
-        if not (_held(path) and _origin(path)):
-            with suppress(OSError):
+    for rank, path in enumerate(places.newest_first(root, PREFIX)):
+        with suppress(OSError):
+            if rank >= CROWD and _held(path) and not _held(path, CROWDED_SECONDS):
+                os.unlink(os.path.join(path, "held"))
+            if not (_held(path) and _origin(path)):
                 _settle(path)
 
 
@@ -148,9 +152,9 @@ def _used(path: str) -> bool:
     return False
 
 
-def _held(path: str) -> bool:
+def _held(path: str, seconds: float = HELD_SECONDS) -> bool:
     since = places.modified(os.path.join(path, "held"))
-    return bool(since) and max(since, places.modified(os.path.join(path, folder.JOURNAL))) > time.time() - HELD_SECONDS
+    return bool(since) and max(since, places.modified(os.path.join(path, folder.JOURNAL))) > time.time() - seconds
 
 
 def _carry(source: str, target: str) -> None:

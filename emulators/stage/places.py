@@ -9,8 +9,8 @@ from emulators.errors import StateError
 
 
 def cache_root() -> str:
-    """For launchers, which must be executable and should outlast a restart."""
-    return _first_usable(_cache(), *_temporary())
+    """For launchers. A shell passes over one that it cannot execute, and would find the real CLI."""
+    return _first_usable(_cache(), *_temporary(), refused=getattr(os, "ST_NOEXEC", 0))
 
 
 def temp_root() -> str:
@@ -55,14 +55,16 @@ def _temporary() -> list[str]:
     return [os.path.join(base, f"agentemu-{os.getuid()}") for base in ("/tmp", os.environ.get("TMPDIR")) if base]
 
 
-def _first_usable(*folders: str) -> str:
+def _first_usable(*folders: str, refused: int = 0) -> str:
+    """`refused` has the mount flags that rule a folder out."""
     for folder in filter(os.path.isabs, folders):
         try:
             os.makedirs(folder, 0o700, exist_ok=True)
-            found = os.lstat(folder)
+            found, flags = os.lstat(folder), os.statvfs(folder).f_flag
         except OSError:
             continue
         shared = found.st_mode & stat.S_IWOTH and not stat.S_ISLNK(found.st_mode)
-        if found.st_uid == os.getuid() and not shared and os.access(folder, os.W_OK):
+        if found.st_uid == os.getuid() and not shared and not flags & refused and os.access(folder, os.W_OK):
             return os.path.realpath(folder)
-    raise StateError(f"none of these folders is this user's own and writable: {', '.join(folders)}")
+    needs = "writable and executable" if refused else "writable"
+    raise StateError(f"none of these folders is this user's own and {needs}: {', '.join(folders)}")

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -48,6 +49,15 @@ def test_the_cache_is_reused_until_a_file_changes(package):
     (package / "dialects.py").write_text("def main(name, **_):\n    print('other', name)\n")
     assert output(f"{launchers.cached()}/pi") == "other pi\n"
     assert output(f"{first}/pi") == "first pi\n"  # a run that is still going keeps its own
+
+
+@pytest.mark.skipif(not hasattr(os, "ST_NOEXEC"), reason="only Linux tells of such a mount")
+@pytest.mark.usefixtures("package")
+def test_a_cache_that_cannot_execute_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "statvfs", lambda path: SimpleNamespace(f_flag=os.ST_NOEXEC * ("my cache" in path)))
+    folder = launchers.cached()
+    shutil.rmtree(folder)
+    assert not folder.startswith(str(tmp_path))
 
 
 def test_data_and_bytecode_are_copied(package):

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,20 @@ def test_a_shells_state_stays_live_until_it_is_old_or_gone(script, tmp_path):
     with Stage():
         assert [name for name, path in shells.items() if os.path.exists(path)] == ["fresh"]
     assert prompts(tmp_path / "old") == 1
+
+
+def test_a_crowd_of_shells_states_is_thinned_after_an_hour(monkeypatch):
+    monkeypatch.setattr(live, "CROWD", 1)
+    shells = []
+    for _ in range(3):
+        with Stage() as stage:
+            stage.hand_over()
+            shells.append(stage.state)
+    for path, minutes in zip(shells, (90, 30, 0), strict=True):
+        for name in ("held", "."):
+            os.utime(f"{path}/{name}", (0, time.time() - 60 * minutes))
+    with Stage():
+        assert [os.path.exists(path) for path in shells] == [False, True, True]
 
 
 def test_old_runs_do_not_pile_up(tmp_path):
