@@ -40,9 +40,7 @@ class _Playing:
             kind = step["do"]
             session.check()
             if kind in FAULT_STEPS:
-                from emulators.engine import faults
-
-                faults.play(session.process, step)
+                session.play_fault(step)
             elif kind == "skip":
                 self._note_skipped(step["step"])
             elif kind in ("say", "think"):

@@ -111,6 +111,11 @@ class Session(Front):
         """The waiting messages that join the turn after this model message: by default, the oldest."""
         return [self.steering.pop(0)] if self.steering else []
 
+    def play_fault(self, step: Step) -> None:
+        from emulators.engine import faults
+
+        faults.play(self.process, step)
+
     def delegate(self, child: Session, step: Step, task: str | None = None) -> Turn:
         """Plays a `subagent` step's own steps in a session whose `parent` is this one."""
         child.announce()
