@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from emulators import jsontext
@@ -11,23 +11,25 @@ from emulators.types import Json, Step
 
 #: The arguments that put each CLI in a mode. Without any of them it prints plain "text".
 MARKS = {
-    "claude": {"--output-format=stream-json": "lines", "--output-format=json": "document"},
-    "codex": {"--json": "lines", "--experimental-json": "lines", "app-server": "app-server"},
-    "pi": {"--mode=json": "lines", "--mode=rpc": "lines"},
-    "opencode": {"--format=json": "lines", "acp": "acp", "serve": "server"},
+    "claude": {"--output-format=stream-json": "stream-json", "--output-format=json": "document"},
+    "codex": {"--json": "exec", "--experimental-json": "exec", "app-server": "app-server"},
+    "pi": {"--mode=json": "pi", "--mode=rpc": "pi"},
+    "opencode": {"--format=json": "run", "acp": "acp", "serve": "serve"},
 }
-STDIO_STREAMS = ("lines", "app-server", "acp")
-STREAMS = (*STDIO_STREAMS, "server")
-STRUCTURED = ("document", *STREAMS)
-EVERY = ("text", *STRUCTURED)
-
-#: An event of a later release, in each stream's own envelope.
+#: For each mode that is a stream, an event of a later release in that stream's own envelope.
 NOVELTIES: dict[str, Json] = {
-    "lines": {"type": "novelty"},
-    "app-server": {"method": "thread/novelty", "params": {"threadId": SESSION}},
+    "stream-json": {"type": "novelty", "session_id": SESSION, "uuid": "00000000-0000-4000-8000-000000000000"},
+    "exec": {"type": "novelty"},
+    "app-server": {"method": "thread/novelty", "params": {"threadId": SESSION}, "emittedAtMs": 0},
+    "pi": {"type": "novelty"},
+    "run": {"type": "novelty", "timestamp": 0, "sessionID": SESSION, "part": {"id": "prt_0", "type": "novelty"}},
     "acp": {"jsonrpc": "2.0", "method": "_novelty", "params": {"sessionId": SESSION}},
-    "server": {"id": "evt_novelty", "type": "novelty", "properties": {"sessionID": SESSION}},
+    "serve": {"id": "evt_0", "type": "novelty", "properties": {"sessionID": SESSION}},
 }
+STREAMS = frozenset(NOVELTIES)
+STRUCTURED = STREAMS | {"document"}
+EVERY = STRUCTURED | {"text"}
+
 #: Characters of two, three and four bytes.
 WIDE = " né ✓ 🎉"
 UNFINISHED: Step = {"do": "say", "text": "First I will..."}
@@ -43,23 +45,20 @@ class Fault:
     modes: Mapping[str, Json]
     #: Whether the turn is lost, so that a driver must retry or fail. If not, it should ride the fault out.
     fatal: bool = False
-    #: The CLIs and modes in which the real CLI could never show it.
-    never: Sequence[tuple[str, str]] = ()
     #: What it adds to each answer, so that garbling shows.
     suffix: str = ""
 
-    def order(self, cli: str, suffix: str = "", *, harmless: bool = False) -> Json:
+    def order(self, cli: str, suffix: str, *, harmless: bool = False) -> Json:
         """The order for one run. A `harmless` one adds the suffix and does nothing else."""
         added = {"suffix": suffix} if suffix else {}
         modes = {mode: added if harmless else lay | added for mode, lay in self.modes.items()}
-        modes = {mode: lay for mode, lay in modes.items() if (cli, mode) not in self.never}
         return {"fault": self.name, "cli": cli, "marks": MARKS[cli], "modes": modes}
 
     def applies(self, cli: str, argv: Sequence[str]) -> bool:
-        return mode_of(argv, MARKS[cli]) in self.order(cli)["modes"]
+        return mode_of(argv, MARKS[cli]) in self.modes
 
 
-def _in(modes: Sequence[str], **lay: object) -> dict[str, Json]:
+def _in(modes: Iterable[str], **lay: object) -> dict[str, Json]:
     return dict.fromkeys(modes, lay)
 
 
@@ -71,7 +70,7 @@ def _exit(status: int) -> Step:
     return {"do": "exit", "status": status}
 
 
-def _note(text: str, times: int = 1) -> Json:
+def _text(text: str, times: int = 1) -> Json:
     return {"repeat": text, "times": times}
 
 
@@ -83,16 +82,12 @@ _FAULTS = [
     Fault(
         "split-character",
         "characters are split between reads",
-        _in(EVERY, split="characters", note=_note(WIDE)),
+        _in(EVERY, split="characters", note=_text(WIDE)),
         suffix=WIDE,
     ),
-    Fault(
-        "line-separator",
-        "lines hold an unescaped U+2028",
-        _in(STREAMS, note=_note("a\u2028b")),
-        never=[("claude", "lines")],
-    ),
-    Fault("long-line", "lines are over 2 MB", _in(STRUCTURED, once=True, note=_note("x", 2_100_000), sparing=True)),
+    # claude escapes it.
+    Fault("line-separator", "lines hold an unescaped U+2028", _in(STREAMS - {"stream-json"}, note=_text("a\u2028b"))),
+    Fault("long-line", "lines are over 2 MB", _in(STRUCTURED, once=True, note=_text("x", 2_100_000) | {"most": 6})),
     Fault(
         "unknown-event",
         "an event of an unknown type comes",
@@ -102,18 +97,17 @@ _FAULTS = [
     Fault(
         "stderr-flood",
         "1 MB goes to stderr before the answer",
-        _in(EVERY, once=True, before=[_raw(_note(f"debug: {'.' * 92}\n", 10_000), "stderr")]),
+        _in(EVERY, once=True, before=[_raw(_text(f"debug: {'.' * 92}\n", 10_000), "stderr")]),
     ),
     Fault(
         "retry-notice",
         "the CLI says that it retries, and then answers",
-        _in(STREAMS, once=True, before=[{"do": "retry", "kind": "server"}]),
-        never=[("opencode", "lines"), ("opencode", "acp")],
+        _in(STREAMS - {"run", "acp"}, once=True, before=[{"do": "retry", "kind": "server"}]),  # those two say nothing
     ),
     Fault(
         "linger",
         "the process stays after its last event",
-        _in(STDIO_STREAMS, once=True, ending=[{"do": "hang", "seconds": LINGER_SECONDS}]),
+        _in(STREAMS - {"serve"}, once=True, ending=[{"do": "hang", "seconds": LINGER_SECONDS}]),
     ),
     Fault(
         "crash",

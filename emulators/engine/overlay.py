@@ -3,14 +3,14 @@
 The drill leaves its order in the state folder, which every fenced agent can reach:
 
     order  {fault, cli, marks: {WORD: MODE}, modes: {MODE: lay}}
-    lay    {once?, start?, before?, instead?, ending?, suffix?, note?, sparing?, split?, join?}
+    lay    {once?, start?, before?, instead?, ending?, suffix?, note?, split?, join?}
 
 A process is in the mode of the first mark among its arguments, or else in "text". With `once`, the fault strikes
 one time in the whole run. `start`, `before`, `instead` and `ending` are compiled steps: at the start, before a
 prompt's entry, in place of it (so that a retry still finds the entry), and when the process would have exited.
-`suffix` is added to each entry's closing text. `note` is `{repeat, times}`, for a field that is added to each
-frame; with `sparing`, only to the first and to those that hold the closing text. `split` is "lines" or
-"characters". With `join`, a turn's lines come in one write.
+`suffix` is added to each entry's closing text. `note` is `{repeat, times, most?}`, for a field that is added to
+the frames that hold the agent's words, or to so many at most. `split` is "lines" or "characters". With `join`, a
+turn's lines come in one write.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from emulators.engine.player import Player
 from emulators.engine.process import Process
 from emulators.engine.wire import Wire
 from emulators.state import folder
+from emulators.state.journal import Journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
 
     from emulators.engine.waiting import Wait
     from emulators.script.match import Request
-    from emulators.state.journal import Journal
     from emulators.types import Entry, Json
 
 #: In a `raw` step's text, this stands for the session's id.
@@ -80,13 +80,28 @@ class Overlay:
             self._journal.record("drill", fault=self._order["fault"], **fields)
 
 
+class DrilledJournal(Journal):
+    """Keeps the agent's latest words, which are journalled before they are printed."""
+
+    #: The ways in which they stand in a frame's JSON.
+    words: Sequence[str] = ()
+
+    def record(self, event: str, /, **fields: object) -> None:
+        if event == "say":
+            self.words = [jsontext.dumps(fields["text"])]
+        elif event == "answer":
+            value = jsontext.dumps(fields["value"])
+            self.words = [value, jsontext.dumps(value)]
+        super().record(event, **fields)
+
+
 class DrilledWire(Wire):
-    def __init__(self, overlay: Overlay) -> None:
+    def __init__(self, overlay: Overlay, journal: DrilledJournal) -> None:
         super().__init__()
         self._overlay = overlay
+        self._journal = journal
         self._lay: Json = {}
-        #: The closing text of the turn that the fault strikes, where that is known.
-        self.answer = ""
+        self._noted = 0
 
     def arm(self) -> None:
         with self.lock:
@@ -100,18 +115,19 @@ class DrilledWire(Wire):
 
     def send(self, frame: Json, answers: str | None = None) -> None:
         note = self._lay.get("note")
-        if note and frame.keys() & {"type", "method"} and not self._spared(frame):
+        if note and self._noted != note.get("most") and self._holds_words(frame):
+            self._noted += 1
             field = {"note": note["repeat"] * note["times"]}
             # JSON-RPC allows no further member beside `params`.
-            frame = frame | ({"params": (frame.get("params") or {}) | field} if "method" in frame else field)
+            frame = frame | ({"params": frame["params"] | field} if "params" in frame else field)
             if "split" not in self._lay:
                 self.strike()
         super().send(frame, answers)
 
-    def _spared(self, frame: Json) -> bool:
-        if not (self._lay.get("sparing") and (self._overlay.struck or not self.heard())):
-            return False
-        return not self.answer or jsontext.dumps(self.answer) not in jsontext.dumps(frame)
+    def _holds_words(self, frame: Json) -> bool:
+        """Only such an event could really be long or odd, so a driver is not blamed for trusting the others."""
+        text = jsontext.dumps(frame)
+        return bool(frame.keys() & {"type", "params"}) and any(words in text for words in self._journal.words)
 
     def breaks(self, data: bytes) -> Sequence[int]:
         if self._lay.get("join") and data.count(b"\n") > 1:
@@ -143,7 +159,6 @@ class DrilledDeck(Deck):
 
     def deal(self, request: Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
         overlay, lay = self._overlay, self._overlay.lay
-        self._wire.answer = ""
         if request.kind not in ("prompt", "goal") or "start" in lay or not overlay.claim():
             return super().deal(request, previous, wait)
         if "instead" in lay:
@@ -152,10 +167,8 @@ class DrilledDeck(Deck):
             return Player({"steps": lay["instead"]}, request)
         player = super().deal(request, previous, wait)
         *steps, last = player.entry.get("steps") or [{"do": "call"}]
-        answer = last["text"] if last["do"] == "say" and isinstance(last["text"], str) else ""
-        if answer and "suffix" in lay:
-            player = Player(player.entry | {"steps": [*steps, last | {"text": answer + lay["suffix"]}]}, request)
-        self._wire.answer = answer
+        if "suffix" in lay and last["do"] == "say" and isinstance(last["text"], str):
+            player = Player(player.entry | {"steps": [*steps, last | {"text": last["text"] + lay["suffix"]}]}, request)
         self._wire.arm()
         for step in reversed(lay.get("before", [])):
             named = {"text": step["text"].replace(SESSION, request.session)} if step.get("event") else {}
@@ -172,8 +185,9 @@ class DrilledProcess(Process):
 
     def __init__(self, cli: str, state: str, script: str | None, python: str | None) -> None:
         super().__init__(cli, state, script, python)
-        self.overlay = Overlay(self.journal)
-        self.wire = DrilledWire(self.overlay)
+        self.journal = journal = DrilledJournal(state, cli)
+        self.overlay = Overlay(journal)
+        self.wire = DrilledWire(self.overlay, journal)
         self.deck = DrilledDeck(self, script, python)
 
     def open(self, argv: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""A driver that takes its answer from `opencode serve`'s event stream: `served.py [naive]`."""
+"""A driver that takes its answer from `opencode serve`'s event stream: `served.py [naive | deaf]`."""
 
 import http.client
 import json
@@ -23,10 +23,14 @@ def events(stream):
 
 def answer_from(server):
     port = next(int(line.rpartition(b":")[2]) for line in server.stdout if b"listening on" in line)
+    prompt = {"parts": [{"type": "text", "text": "hello"}]}
+    if "deaf" in sys.argv:  # to the stream
+        session = json.load(request(port, "POST", "/session", {}))["id"]
+        return json.load(request(port, "POST", f"/session/{session}/message", prompt))["parts"]
     stream = events(request(port, "GET", "/event"))
     next(stream)
     session = json.load(request(port, "POST", "/session", {}))["id"]
-    request(port, "POST", f"/session/{session}/prompt_async", {"parts": [{"type": "text", "text": "hello"}]})
+    request(port, "POST", f"/session/{session}/prompt_async", prompt)
     answer = None
     for event in stream:
         match event:

@@ -93,6 +93,10 @@ def test_a_driver_of_opencodes_server_is_drilled_on_the_event_stream():
     assert grades(*SERVED, "naive", faults=deserved) == deserved
 
 
+def test_faults_on_a_stream_that_nobody_follows_are_not_graded():
+    assert grades(*SERVED, "deaf", faults=["split-lines", "unknown-event", "crash"]) == {"crash": "coped"}
+
+
 def test_split_and_joined_lines_really_come_so(tmp_path):
     (tmp_path / "reads.py").write_text(
         "import json, os\nfor read in iter(lambda: os.read(0, 1 << 16), b''): print(json.dumps(read.decode()))"
