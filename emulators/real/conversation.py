@@ -134,8 +134,8 @@ class Conversation(Session):
             self.exchange.reply.hold()
         return super().wait(until, timeout)
 
-    def _hear(self, prompt: Prompt) -> None:
-        super()._hear(prompt)
+    def hear(self, prompt: Prompt) -> None:
+        super().hear(prompt)
         if prompt.kind == "goal" and self._driver.goal_met and not self.player.scripted:
             ahead = self.player.ahead(self.is_call)
             if ahead is None or ahead["do"] != "fail":
@@ -207,7 +207,7 @@ class Conversation(Session):
 
     def on_turn_start(self, turn: Turn) -> None:
         for prompt in self._earlier:
-            self._hear(prompt)
+            self.hear(prompt)
 
     def on_request(self, message: Message) -> None:
         if self.exchange.reply.done:  # after a `retry`
