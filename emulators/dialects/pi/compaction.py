@@ -105,9 +105,10 @@ def _tokens(session: PiSession) -> int:
     return after
 
 
-def _cut(session: PiSession) -> tuple[list[Json], str] | None:
-    """The messages to summarise, and the id of the first entry to keep."""
-    if session.store.entries[-1]["type"] == "compaction":
+def _cut(session: PiSession) -> tuple[list[Json], str, bool] | None:
+    """The messages to summarise, the id of the first entry to keep, and whether that is in the midst of a turn."""
+    last = session.store.entries[-1]
+    if last["type"] == "compaction":
         return None
     context = [pair for pair in session.store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
     room, at = session.agent.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
@@ -116,10 +117,13 @@ def _cut(session: PiSession) -> tuple[list[Json], str] | None:
         room -= estimate(context[at][1])
     starts = [index for index, (_, message) in enumerate(context) if message["role"] != "toolResult"] or [0]
     at = next((index for index in starts if index >= at), starts[-1])
-    return ([message for _, message in context[:at]], context[at][0]["id"]) if at else None
+    messages = [message for _, message in context]
+    if last["type"] == "context_edit" and room <= 0 and at == len(context) - 1:  # the message that overflowed goes too
+        return messages, last["parentId"], True
+    return (messages[:at], context[at][0]["id"], messages[at]["role"] == "assistant") if at else None
 
 
-def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: str) -> Json:
+def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: str, split: bool) -> Json:
     calls = [call for message in messages for call in frames.blocks_of(message.get("content"), "toolCall")]
 
     def paths(*tools: str) -> set[str]:
@@ -128,8 +132,10 @@ def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: 
     modified = paths("write", "edit")
     files = {"read": sorted(paths("read") - modified), "modified": sorted(modified)}
     lists = ["\n".join([f"<{how}-files>", *names, f"</{how}-files>"]) for how, names in files.items() if names]
+    earlier = not split or sum(message["role"] == "user" for message in messages) > 1
+    parts = [SUMMARY if earlier else "No prior history.", *["---", "**Turn Context (split turn):**", SUMMARY] * split]
     fields = {
-        "summary": "\n\n".join([SUMMARY, *lists]),
+        "summary": "\n\n".join([*parts, *lists]),
         "firstKeptEntryId": first_kept,
         "tokensBefore": _tokens(session),
         "details": {f"{how}Files": names for how, names in files.items()},

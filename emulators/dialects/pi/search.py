@@ -47,6 +47,9 @@ def _ls(path: str, given: Json) -> Outcome:
 
 
 def _find(path: str, given: Json) -> Outcome:
+    if not os.path.isdir(path):
+        why = f"[fd error]: Search path '{path}' is not a directory."
+        return frames.error(f"{why}\n[fd error]: No valid search paths given.")
     names = [name for name in _walk(path) if _fits(name, given["pattern"])]
     limit = _limit(given, "results")
     return _listed(names[:limit], "results", limit * (len(names) > limit), "No files found matching pattern")
@@ -128,7 +131,7 @@ def _walk(root: str, folder: str = "", rules: tuple[tuple[str, str], ...] = ()) 
             for base, rule in rules
             if _fits(path[len(base) :], rule.removeprefix("!")) and (path[-1] == "/" or rule[-1] != "/")
         ]
-        if name != ".git" and (not fitting or fitting[-1][0] == "!"):
+        if not fitting or fitting[-1][0] == "!":
             yield path
             yield from _walk(root, path, rules) if path[-1] == "/" else ()
 

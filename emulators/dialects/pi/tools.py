@@ -71,9 +71,9 @@ def _execute(session: PiSession, call: Call) -> Outcome:
         return editing.edit(path, call.input)
     from emulators.dialects.pi import search
 
-    return (
-        search.TOOLS[call.name](path, call.input) if os.path.exists(path) else frames.error(f"Path not found: {path}")
-    )
+    if call.name != "find" and not os.path.exists(path):
+        return frames.error(f"Path not found: {path}")
+    return search.TOOLS[call.name](path, call.input)
 
 
 def failure(error: OSError, doing: str) -> Outcome:

@@ -74,6 +74,7 @@ def test_searches(agentemu, name, given, text):
         ("bash", {"command": "echo \0"}),
         ("bash", {"command": "true", "timeout": -1}),
         ("grep", {"pattern": "("}),
+        ("find", {"pattern": "*", "path": "a.txt"}),
         ("ls", {"path": "a\0b"}),
     ],
 )

@@ -172,3 +172,28 @@ dialog-at-start:
   run:
     cmd: *rpc
     talk: [{expect: {method: confirm}}]
+
+messages:
+  files:
+    own.ts: |
+      export default (pi) => {
+        const note = (content) => ({ customType: "note", content, display: false });
+        pi.on("before_agent_start", (_, ctx) => ctx.ui.notify("Starting") ?? { message: note("With the prompt") });
+        pi.on("tool_call", () => {
+          pi.sendMessage(note("After the tool"), { triggerTurn: false });
+          pi.registerTool({ name: "late", description: "Late", parameters: { type: "object" }, execute: () => ({ content: [] }) });
+        });
+        pi.on("message_end", ({ message }) => (message.role === "toolResult" ? { message: { ...message, details: { seen: true } } } : undefined));
+        pi.on("agent_settled", (_, ctx) => ctx.ui.notify(`Idle: ${ctx.isIdle()}, ${ctx.sessionManager.getEntries().length} entries`));
+      };
+  script: # the model stub cannot tell an extension's message from a prompt
+    turns:
+      - {when: {regex: hello|With the}, steps: [{write: {path: a.txt, content: one}}], usage: {input: 9}, times: always}
+    default: {steps: [], usage: {input: 9}}
+  run:
+    cmd: *rpc
+    talk:
+      - send: {type: prompt, message: hello}
+      - *settled
+      - send: {type: get_messages}
+      - *reply

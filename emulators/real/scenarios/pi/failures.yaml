@@ -59,3 +59,10 @@ queue-outlives-failure:
 broken-settings:
   files: {.pi/settings.json: "{x"}
   run: pi -p --approve hello
+
+overflow-compacted:
+  files:
+    $config/settings.json: {compaction: {keepRecentTokens: 8}}
+  script:
+    turns: [{reply: ok}, {steps: [{fail: context_length}]}]
+  run: pi --mode json --model anthropic/claude-sonnet-4-6 one "a second prompt that is long enough to be all that is kept"

@@ -164,6 +164,20 @@ abort:
       - *settled
   compare: *sessions
 
+abort-in-silence:
+  script: {turns: [{steps: [{shell: "true"}, {sleep: 60}]}]}
+  run:
+    cmd: *rpc
+    talk:
+      - send: {type: prompt, message: one}
+      - expect: {type: turn_end}
+      - expect: {type: turn_start}
+      - send: {type: bash, command: sleep 1}
+      - *reply
+      - send: {type: abort}
+      - expect: {command: abort}
+  compare: *sessions
+
 abort-while-steered:
   script:
     turns: [{steps: [{shell: echo begun; sleep 60}]}]
