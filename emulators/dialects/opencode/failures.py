@@ -60,7 +60,7 @@ def fail(session: OpencodeSession, failure: Failure) -> None:
 def _error(session: OpencodeSession, failure: Failure) -> Json:
     refusal, provider = ServiceError(failure, session.model), session.user["model"]["providerID"]
     if failure.kind == "logged_out":
-        return frames.error("ProviderAuthError", f"The API key for {provider} is missing.", providerID=provider)
+        return frames.error("ProviderAuthError", f"{provider.title()} API key is missing.", providerID=provider)
     if session.parts and failure.kind != "rejected":  # it came inside the open stream
         return frames.error("UnknownError", jsontext.dumps({"type": refusal.type, "message": refusal.message}))
     if failure.kind == "context_length":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.dialects.opencode.models import BUDGETS, CLAUDE
+from emulators.dialects.opencode.models import BUDGETS, CLAUDE, FOUR, THREE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,12 +40,17 @@ def defaults(known: Models) -> Json:
 
 def model(known: Models, which: Json) -> Json:
     provider, id = which["providerID"], which["modelID"]
+    fast = id in CLAUDE and id.endswith("-fast")
     released, context, variants = known.facts(which)
     input, output, cache_read, cache_write = known.rates(which)
     return {
         "id": id,
         "providerID": provider,
-        "api": {"id": id, "url": "", "npm": PACKAGES.get(provider, "@ai-sdk/openai-compatible")},
+        "api": {
+            "id": id.removesuffix("-fast") if fast else id,
+            "url": "",
+            "npm": PACKAGES.get(provider, "@ai-sdk/openai-compatible"),
+        },
         "name": known.known[provider][id].get("name") or _name(id),
         "family": "-".join(id.split("-")[:2]),
         "capabilities": {
@@ -60,8 +65,8 @@ def model(known: Models, which: Json) -> Json:
         "cost": {"input": input, "output": output, "cache": {"read": cache_read, "write": cache_write}},
         "limit": {"context": context, "output": 128_000 if context == 1_000_000 else 64_000},
         "status": "active",
-        "options": {},
-        "headers": {},
+        "options": {"speed": "fast"} if fast else {},
+        "headers": {"anthropic-beta": "fast-mode-2026-02-01"} if fast else {},
         "release_date": released,
         "variants": {name: _variant(id, name, variants) for name in variants},
     }
@@ -72,7 +77,9 @@ def _variant(id: str, name: str, among: tuple[str, ...]) -> Json:
         return {"reasoningEffort": name}
     if among == BUDGETS:
         return {"thinking": {"type": "enabled", "budgetTokens": THINKING_BUDGETS[name]}}
-    return {"thinking": {"type": "adaptive", "display": "summarized"}, "effort": name}
+    if among == THREE:
+        return {"thinking": {"type": "enabled", "budgetTokens": THINKING_BUDGETS["high"]}, "effort": name}
+    return {"thinking": {"type": "adaptive"} | ({} if among == FOUR else {"display": "summarized"}), "effort": name}
 
 
 def _name(id: str) -> str:
