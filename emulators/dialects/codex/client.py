@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import ABOUT, models
-from emulators.dialects.codex.settings import Settings
+from emulators.dialects.codex.settings import BadSettings, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +38,14 @@ class Client:
         self.models = models.catalogue(process.settings)
         #: The loaded threads, by their ids.
         self.threads: dict[str, CodexSession] = {}
+        #: Those that it has unsubscribed from.
+        self.unheard: set[str] = set()
+
+    def configuration(self, cwd: str, more: Json | None = None) -> Json:
+        try:
+            return self.settings.load(cwd, more)
+        except BadSettings as error:
+            raise Rejected(f"failed to load configuration: {error}") from None
 
     def notify(self, method: str, params: Json) -> None:
         raise NotImplementedError

@@ -67,6 +67,13 @@ def error(message: str, info: object, details: str | None = None) -> Json:
     return {"message": message, "codexErrorInfo": info, "additionalDetails": details, "misalignment": None}
 
 
+def user_input(part: Json) -> Json:
+    """A part of a prompt as codex repeats it."""
+    if part["type"] == "text":
+        return {"type": "text", "text": part["text"], "text_elements": part.get("text_elements") or []}
+    return {"detail": None} | part if part["type"] in ("image", "localImage") else part
+
+
 def user_message(id: str, content: list[Json], client_id: str | None) -> Json:
     return {"type": "userMessage", "id": id, "clientId": client_id, "content": content}
 

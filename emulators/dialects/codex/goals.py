@@ -18,6 +18,18 @@ SHARING_SECONDS = 1.0
 MET = {"do": "tool", "name": "update_goal", "input": {"status": "complete"}}
 
 
+def new(thread: str, objective: str, now: int) -> Json:
+    counts = {"tokenBudget": None, "tokensUsed": 0, "timeUsedSeconds": 0, "createdAt": now // 1000}
+    return {"threadId": thread, "objective": objective, "status": "active", **counts}
+
+
+def save(home: str, shown: Json, now: int) -> None:
+    shown["updatedAt"] = now // 1000
+    if shown["status"] == "active" and shown["tokensUsed"] >= (shown["tokenBudget"] or float("inf")):
+        shown["status"] = "budgetLimited"
+    store.write_notes(home, shown["threadId"], goal=shown)
+
+
 class Goal:
     def __init__(self, session: CodexSession, shown: Json) -> None:
         self.session = session
@@ -26,22 +38,13 @@ class Goal:
         #: The prompt of a first turn that has not begun.
         self._open: Prompt | None = None
 
-    @classmethod
-    def create(cls, session: CodexSession, objective: str) -> Goal:
-        now = session.ids.now() // 1000
-        counts = {"tokenBudget": None, "tokensUsed": 0, "timeUsedSeconds": 0, "createdAt": now, "updatedAt": now}
-        return cls(session, {"threadId": session.id, "objective": objective, "status": "active", **counts})
-
     @property
     def active(self) -> bool:
         return bool(self.shown["status"] == "active")
 
     def update(self, **changes: object) -> None:
-        session, shown = self.session, self.shown
-        shown |= changes | {"updatedAt": session.ids.now() // 1000}
-        if self.active and shown["tokenBudget"] is not None and shown["tokensUsed"] >= shown["tokenBudget"]:
-            shown["status"] = "budgetLimited"
-        store.write_notes(session.client.home, session.id, goal=shown)
+        self.shown |= changes
+        save(self.session.client.home, self.shown, self.session.ids.now())
 
     def announce(self, in_turn: bool = True) -> None:
         session = self.session
@@ -50,7 +53,7 @@ class Goal:
     def pursue(self, expects_prompt: bool = False) -> None:
         session = self.session
         with session.lock:
-            if self.active and not session.active:
+            if self.active and session.client.interactive and not session.active:
                 prompt = Prompt(self.shown["objective"], "goal")
                 self._open, session.schema = prompt if expects_prompt else None, None
                 session.new_turn()

@@ -61,7 +61,8 @@ class Meter:
         if self.shown:
             session.store.add("event_msg", records.token_count(self.shown))
             session.tell("thread/tokenUsage/updated", tokenUsage=self.shown)
-        session.client.notify("account/rateLimits/updated", frames.RATE_LIMITS)
+        if session.id not in session.client.unheard:
+            session.client.notify("account/rateLimits/updated", frames.RATE_LIMITS)
 
     def overflow(self) -> None:
         """codex then counts the whole window as used."""

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex import flags, project, store, threads
+from emulators.dialects.codex import flags, project, settings, store, threads
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.printers import JsonPrinter, PlainPrinter
 from emulators.dialects.codex.session import prompt_of
-from emulators.dialects.codex.settings import BadSettings
 from emulators.engine.ids import is_uuid
 from emulators.engine.process import SIGINT, SIGTERM
 from emulators.errors import Refusal
@@ -64,10 +63,12 @@ def _parameters(client: Client, arguments: Arguments, cwd: str) -> Json:
     """The command line as a request to open a thread."""
     try:
         config = client.settings.load(cwd)
-    except BadSettings as error:
+    except settings.BadSettings as error:
         raise Refusal(f"Error loading config.toml: {error}") from None
     if config.get("approval_policy") == "untrusted":
         raise Refusal('Error: approval_policy = "untrusted" is no longer supported; remove this setting')
+    if missing := settings.missing_provider(config):
+        raise Refusal(f"Error: {missing}")
     if "--strict-config" in arguments:
         from emulators.dialects.codex.keys import unknown
 

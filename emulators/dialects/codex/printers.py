@@ -34,9 +34,11 @@ class Printer(Client):
         self.session = session
 
     def notify(self, method: str, params: Json) -> None:
-        if not self.session or params.get("threadId") != self.session.id:  # a subagent's own turn is not shown
+        if not self.session or params.get("threadId", self.session.id) != self.session.id:  # a subagent's own
             return
-        if method == "item/started":
+        if method == "deprecationNotice":
+            self.on_other("warning", {"message": f"{params['summary']} ({params['details']})"})
+        elif method == "item/started":
             if params["item"]["type"] in CALLS:
                 self.on_start(params["item"])
         elif method == "item/completed":
@@ -148,6 +150,14 @@ def _event_item(item: Json) -> Json | None:
     }
 
 
+def _summary(mode: str, sandbox: Json) -> str:
+    if mode == "workspace-write":
+        shared = (("/tmp", "excludeSlashTmp"), ("$TMPDIR", "excludeTmpdirEnvVar"))
+        folders = ["workdir", *(name for name, key in shared if not sandbox[key]), *sandbox["writableRoots"]]
+        mode += f" [{', '.join(folders)}]"
+    return mode + " (network access enabled)" * bool(sandbox.get("networkAccess"))
+
+
 class PlainPrinter(Printer):
     _diff = ""
 
@@ -158,7 +168,7 @@ class PlainPrinter(Printer):
             "model": session.model,
             "provider": session.config.get("model_provider", "openai"),
             "approval": session.policy.approval,
-            "sandbox": session.policy.mode,
+            "sandbox": _summary(session.policy.mode, session.policy.sandbox),
             "reasoning effort": session.chosen_effort or "none",
             "reasoning summaries": "none",
             "session id": session.id,

@@ -29,7 +29,7 @@ MANY_THREADS = 64
 
 def prompt_of(content: list[Json], client_id: str | None = None, kind: str = "prompt") -> Prompt:
     """A client's input. One with nothing in it makes the model go on, and takes no entry."""
-    content = [{"text_elements": []} | part if part["type"] == "text" else part for part in content]
+    content = [frames.user_input(part) for part in content]
     text = "\n".join([part["text"] for part in content if part["type"] == "text"])
     return Prompt(text, kind if content else "nudge", {"content": content, "client_id": client_id})
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Override = tuple[str, Any]
 
 APPROVALS = ("untrusted", "on-request", "granular", "never")
+BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
 #: The keys that the emulator acts on.
 SHAPE = Struct(
     "ConfigToml",
@@ -117,6 +118,13 @@ def provider(config: Json) -> Json:
     """The settings of the model's service; empty for a built-in one."""
     found: Json = config.get("model_providers", {}).get(config.get("model_provider"), {})
     return found
+
+
+def missing_provider(config: Json) -> str | None:
+    """codex's complaint, if the settings name a service that they do not describe."""
+    name = config.get("model_provider", "openai")
+    known = name in BUILT_IN_PROVIDERS or name in config.get("model_providers", {})
+    return None if known else f"Model provider `{name}` not found"
 
 
 def _append_trust(path: str, root: str) -> None:

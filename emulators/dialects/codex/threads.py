@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.codex import project, store
+from emulators.dialects.codex import project, settings, store
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.session import CodexSession
-from emulators.dialects.codex.settings import BadSettings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +15,10 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 HOOK_TRUST = "`--dangerously-bypass-hook-trust` is enabled. Enabled hooks may run without review for this invocation."
+LEGACY_LANDLOCK = {
+    "summary": "`[features].use_legacy_landlock` is deprecated and will be removed soon.",
+    "details": "Remove this setting to stop opting into the legacy Linux sandbox behavior.",
+}
 
 
 def start(client: Client, params: Json) -> CodexSession:
@@ -101,6 +104,8 @@ def new_store(
 def greet(session: CodexSession) -> None:
     """What follows the news of a thread: warnings about its settings, and the start of its MCP servers."""
     config = session.config
+    if settings.feature(config, "use_legacy_landlock", False):
+        session.client.notify("deprecationNotice", LEGACY_LANDLOCK)
     if config.get("bypass_hook_trust"):
         session.warn(HOOK_TRUST)
     if config.get("features") and not config.get("suppress_unstable_features_warning"):
@@ -124,10 +129,10 @@ def _configuration(client: Client, cwd: str, params: Json) -> Json:
         "model_provider": params.get("modelProvider"),
         "developer_instructions": params.get("developerInstructions"),
     }
-    try:
-        return client.settings.load(cwd, (params.get("config") or {}) | {key: one for key, one in named.items() if one})
-    except BadSettings as error:
-        raise Rejected(f"failed to load configuration: {error}") from None
+    config = client.configuration(cwd, (params.get("config") or {}) | {key: one for key, one in named.items() if one})
+    if missing := settings.missing_provider(config):
+        raise Rejected(f"failed to load configuration: {missing}")
+    return config
 
 
 def _inherit(session: CodexSession, past: History, params: Json) -> None:

@@ -15,7 +15,7 @@ from tests import clients
 from tests.dialects.codex.driving import Server
 from tests.dialects.codex.test_script import PRETENDED
 
-SCENARIOS = [one for one in scenario.scenarios("codex") if not one.name.startswith(("exec/", "probes/"))]
+SCENARIOS = [one for one in scenario.scenarios("codex") if all(run.talk and "app-server" in run.cmd for run in one.run)]
 #: The responses that are not named after their requests' parameters.
 RESPONSES = {"account/logout": "LogoutAccountResponse", "configRequirements/read": "ConfigRequirementsReadResponse"}
 

@@ -33,6 +33,7 @@ def resume(request: Request) -> None:
     server, id = request.server, request.thread_id("session")
     past = threads.stored(server, id)
     turns = _hydrated(request, past)
+    server.unheard.discard(id)
     session = loaded = server.threads.get(id)
     if session is None:
         session = threads.resume(server, past, request.params)
@@ -50,7 +51,8 @@ def resume(request: Request) -> None:
             "itemsBackwardsCursor": _cursor(id, "itemsByCreatedAtOrdinal", past.last_item) if past.last_item else None,
         }
     )
-    _replay_usage(request, session, past)
+    if turns or not loaded:
+        _replay_usage(session, past)
     if session.goal:
         session.goal.announce(in_turn=False)
     elif settings.feature(session.config, "goals"):
@@ -74,7 +76,8 @@ def fork(request: Request) -> None:
     turns = _hydrated(request, past)
     session = threads.fork(server, past, params)
     request.reply(frames.opened(session, turns))
-    _replay_usage(request, session, past)
+    if turns:
+        _replay_usage(session, past)
     server.notify("thread/started", {"thread": frames.thread(session)})
     threads.greet(session)
 
@@ -146,10 +149,12 @@ def set_name(request: Request) -> None:
 
 
 def unsubscribe(request: Request) -> None:
-    session = request.server.threads.get(request.thread_id())
-    request.reply({"status": "unsubscribed" if session else "notLoaded"})
-    if session and not session.active:
-        _unload(session)
+    """The thread stays loaded, and only its status is told of until it is resumed."""
+    server, id = request.server, request.thread_id()
+    status = "notLoaded" if id not in server.threads else "notSubscribed" if id in server.unheard else "unsubscribed"
+    request.reply({"status": status})
+    if id in server.threads:
+        server.unheard.add(id)
 
 
 def archive(request: Request) -> None:
@@ -157,6 +162,7 @@ def archive(request: Request) -> None:
     past = threads.stored(server, id)
     if session := server.threads.get(id):
         _unload(session)
+        server.unheard.discard(id)
         session.set_status({"type": "notLoaded"})
     _move(past.path, os.path.join(server.home, store.ARCHIVE, os.path.basename(past.path)))
     request.reply()
@@ -185,8 +191,8 @@ def _hydrated(request: Request, past: History) -> list[Json]:
     return past.turns
 
 
-def _replay_usage(request: Request, session: CodexSession, past: History) -> None:
-    if past.usage and not request.params.get("excludeTurns"):
+def _replay_usage(session: CodexSession, past: History) -> None:
+    if past.usage:
         session.notify("thread/tokenUsage/updated", turnId=past.usage_turn, tokenUsage=past.usage)
 
 

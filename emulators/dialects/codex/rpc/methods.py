@@ -7,7 +7,7 @@ import sys
 
 from emulators.dialects.codex import frames, models, settings
 from emulators.dialects.codex.client import Rejected
-from emulators.dialects.codex.rpc import library, params, turns
+from emulators.dialects.codex.rpc import goals, library, params, turns
 from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
@@ -46,16 +46,9 @@ def list_models(request: Request) -> None:
     )
 
 
-def _configuration(request: Request) -> Json:
-    try:
-        return request.server.settings.load(os.getcwd())
-    except settings.BadSettings as error:
-        raise Rejected(f"failed to load configuration: {error}") from None
-
-
 def _login(request: Request) -> tuple[bool, bool]:
     """Whether the model's service needs a login, and whether there is one."""
-    provider = settings.provider(_configuration(request))
+    provider = settings.provider(request.configuration())
     needed = not provider or bool(provider.get("requires_openai_auth"))
     return needed, needed and request.server.process.settings.get("logged_in", True)
 
@@ -103,7 +96,7 @@ def read_rate_limits(request: Request) -> None:
 def read_config(request: Request) -> None:
     from emulators.dialects.codex.keys import KEYS
 
-    request.reply({"config": dict.fromkeys(KEYS) | _configuration(request), "origins": {}})
+    request.reply({"config": dict.fromkeys(KEYS) | request.configuration(), "origins": {}})
 
 
 def _always(result: Json) -> Handler:
@@ -125,9 +118,9 @@ METHODS: dict[str, tuple[Handler, object]] = {
     "thread/archive": (library.archive, params.THREAD),
     "thread/unarchive": (library.unarchive, params.THREAD),
     "thread/compact/start": (turns.compact, params.THREAD),
-    "thread/goal/set": (turns.set_goal, params.GOAL_SET),
-    "thread/goal/get": (turns.get_goal, params.THREAD),
-    "thread/goal/clear": (turns.clear_goal, params.THREAD),
+    "thread/goal/set": (goals.set_goal, params.GOAL_SET),
+    "thread/goal/get": (goals.get_goal, params.THREAD),
+    "thread/goal/clear": (goals.clear_goal, params.THREAD),
     "turn/start": (turns.start, params.TURN_START),
     "turn/steer": (turns.steer, params.TURN_STEER),
     "turn/interrupt": (turns.interrupt, params.TURN_INTERRUPT),

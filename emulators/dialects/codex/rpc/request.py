@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from emulators.dialects.codex.client import Rejected
 from emulators.engine.ids import is_uuid
 
@@ -40,6 +42,10 @@ class Request:
         if session := self.server.threads.get(id := self.thread_id()):
             return session
         raise Rejected(f"thread not found: {id}", breach=True)
+
+    def configuration(self) -> Json:
+        """The server's own, for a request that concerns no loaded thread."""
+        return self.server.configuration(os.getcwd())
 
     def page(self, entries: list[Any], size: int = 1 << 30) -> Json:
         """The part of a list that its `cursor` and `limit` ask for."""

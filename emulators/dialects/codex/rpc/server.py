@@ -14,6 +14,7 @@ from emulators.dialects.codex.rpc.request import Request
 from emulators.dialects.codex.shapes import Misfit, check
 from emulators.engine import waiting
 from emulators.engine.pending import Pending
+from emulators.engine.process import SIGTERM
 from emulators.errors import NotEmulated, Refusal, StateError
 
 TYPE_CHECKING = False
@@ -28,6 +29,8 @@ INVALID_REQUEST, NO_SUCH_METHOD, INTERNAL_ERROR = -32600, -32601, -32603
 FIRST_REQUEST_SECONDS = 5
 #: The server's requests that it says nothing more of once they are answered.
 UNRESOLVED = ("item/tool/call",)
+#: What a client hears of a thread even once it has unsubscribed.
+BROADCAST = ("thread/status/changed", "thread/name/updated", "thread/archived", "thread/unarchived")
 
 
 class Server(Client):
@@ -52,6 +55,7 @@ class Server(Client):
     def serve(self) -> int:
         process = self.process
         process.last_words = self._last_words
+        process.on_signal(SIGTERM, lambda _: process.exit(0))
         try:
             process.begin()
         except StateError:
@@ -73,6 +77,8 @@ class Server(Client):
         return 0
 
     def notify(self, method: str, params: Json) -> None:
+        if self.unheard and params.get("threadId") in self.unheard and method not in BROADCAST:
+            return
         if method not in self.unwanted:
             self.wire.send({"method": method, "params": params, "emittedAtMs": self.process.ids.now()})
 

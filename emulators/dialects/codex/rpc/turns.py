@@ -1,10 +1,9 @@
-"""The requests that start, steer and end turns, and those about goals."""
+"""The requests that start, steer and end turns."""
 
 from __future__ import annotations
 
-from emulators.dialects.codex import frames, settings, store
+from emulators.dialects.codex import frames
 from emulators.dialects.codex.client import Rejected
-from emulators.dialects.codex.goals import Goal
 from emulators.dialects.codex.session import prompt_of
 from emulators.engine.events import Prompt
 
@@ -70,46 +69,3 @@ def compact(request: Request) -> None:
         if not session.active:
             session.new_turn()
             session.start(Prompt("", "compact"))
-
-
-def set_goal(request: Request) -> None:
-    session, params = _goal_holder(request), request.params
-    objective, budget = params.get("objective"), params.get("tokenBudget")
-    if objective is not None and not objective.strip():
-        raise Rejected("goal objective must not be empty")
-    if budget is not None and budget <= 0:
-        raise Rejected("goal budgets must be positive when provided")
-    with session.lock:
-        if not (goal := session.goal):
-            if objective is None:
-                raise Rejected(f"cannot update goal for thread {session.id}: no goal exists")
-            goal = session.goal = Goal.create(session, objective)
-        changes = {key: params[key] for key in ("objective", "status") if params.get(key)}
-        goal.update(**changes, **({"tokenBudget": budget} if "tokenBudget" in params else {}))
-        request.reply({"goal": goal.shown})
-        goal.announce(in_turn=False)
-        goal.pursue(expects_prompt=True)
-
-
-def get_goal(request: Request) -> None:
-    goal = _goal_holder(request).goal
-    request.reply({"goal": goal and goal.shown})
-
-
-def clear_goal(request: Request) -> None:
-    session = _goal_holder(request)
-    with session.lock:
-        goal, session.goal = session.goal, None
-    request.reply({"cleared": goal is not None})
-    if goal:
-        store.write_notes(request.server.home, session.id, goal=None)
-        session.notify("thread/goal/cleared")
-
-
-def _goal_holder(request: Request) -> CodexSession:
-    session = request.session()
-    if not settings.feature(session.config, "goals"):
-        raise Rejected("goals feature is disabled")
-    if session.store.path is None:
-        raise Rejected(f"ephemeral thread does not support goals: {session.id}")
-    return session

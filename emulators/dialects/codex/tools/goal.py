@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.dialects.codex import settings
-from emulators.dialects.codex.goals import Goal
+from emulators.dialects.codex import goals, settings
 from emulators.dialects.codex.shapes import Struct
 from emulators.dialects.codex.tools.tool import Tool, refused
 from emulators.engine.events import Outcome
@@ -32,7 +31,7 @@ class CreateGoal(GetGoal):
         session, given = self.session, self.call.input
         if session.goal and session.goal.shown["status"] != "complete":
             return Outcome("cannot create a new goal because this thread has an unfinished goal", failed=True)
-        session.goal = Goal.create(session, given["objective"])
+        session.goal = goals.Goal(session, goals.new(session.id, given["objective"], session.ids.now()))
         session.goal.update(tokenBudget=given.get("token_budget"))
         session.goal.announce()
         return super().run()

@@ -27,7 +27,7 @@ class ApplyPatch(Tool):
     def hook_fields(self, event: str) -> Json:
         if event == "PermissionRequest":
             return {"tool_input": {"command": self.call.input["input"].strip()}}
-        return super().hook_fields(event) | ({"tool_target_is_remote": False} if event == "PreToolUse" else {})
+        return super().hook_fields(event) | {"tool_target_is_remote": False}
 
     def rewrite(self, given: Json) -> Outcome | None:
         return super().rewrite({"input": given.get("command")})

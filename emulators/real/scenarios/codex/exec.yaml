@@ -20,6 +20,13 @@ plain:
   steps: [{think: Hm.}, {say: Looking.}, {shell: echo hi}, {shell: exit 3}, {write: {path: a.txt, content: one}}, {say: Done.}]
   run: codex exec -m gpt-5.5 -c model_reasoning_effort=high --dangerously-bypass-approvals-and-sandbox hello
 
+settings:
+  files: {$config/mine.config.toml: 'model = "gpt-5.5"', more/a.txt: one}
+  run:
+    - codex exec -p mine -s workspace-write --add-dir more -c sandbox_workspace_write.network_access=true hello
+    - codex -m gpt-5.5 exec --json --enable use_legacy_landlock hello
+    - codex exec --json -c model_provider=absent hello
+
 stdin:
   script: {default: {steps: [{say: {template: "[{prompt}]"}}]}}
   run:

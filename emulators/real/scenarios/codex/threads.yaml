@@ -33,6 +33,31 @@ resume:
         - send: {id: 5, method: thread/resume, params: {threadId: $thread, excludeTurns: true, model: gpt-6-sol}}
         - *resumed
 
+unloaded:
+  run:
+    - cmd: codex app-server
+      talk:
+        - *hello
+        - *greeted
+        - *open
+        - *opened
+        - *go
+        - *done
+        - &leave {send: {id: 5, method: thread/unsubscribe, params: {threadId: $thread}}}
+        - expect: {id: 5}
+        - *leave
+        - expect: {id: 5}
+        - *again
+        - expect: {method: thread/status/changed, params: {status: {type: idle}}}
+    - cmd: codex app-server
+      talk:
+        - *hello
+        - *greeted
+        - send: {id: 2, method: thread/goal/set, params: {threadId: $thread, objective: ship}}
+        - expect: {method: thread/goal/updated}
+        - send: {id: 3, method: thread/resume, params: {threadId: $thread, excludeTurns: true}}
+        - *done
+
 fork:
   script: {turns: [{when: {turn: 1}, reply: First.}, {when: {turn: 2}, reply: Second., times: 2}]}
   run:

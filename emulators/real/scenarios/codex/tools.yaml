@@ -154,6 +154,7 @@ interrupted-approval:
 
 questions:
   steps:
+    - ask: {question: Anything?}
     - ask: {question: Which?, options: [left, right]}
       if_answer: {right: [{say: Right.}]}
     - say: Unanswered.
@@ -269,6 +270,19 @@ subagents:
         - *opened
         - *go
         - *done
+
+subagent-hooks:
+  files:
+    $config/hooks.json:
+      hooks:
+        SubagentStart: [{hooks: [{type: command, command: $hook}]}]
+        SubagentStop: [{hooks: [{type: command, command: $hook}]}]
+        PostToolUse: [{matcher: mcp__.*|apply_patch, hooks: [{type: command, command: $hook}]}]
+  steps:
+    - tool: {server: calc, name: add, input: {a: 1, b: 2}}
+    - write: {path: a.txt, content: one}
+    - subagent: {name: worker, task: Count., steps: [{sleep: 1}, {say: Three.}]}
+  run: codex exec --json -m gpt-5.5 --yolo --dangerously-bypass-hook-trust -c mcp_servers.calc.command="$mcp" hello
 
 newer-model:
   steps: [{shell: echo hi}, {write: {path: a.txt, content: one}}, {say: Done.}]

@@ -142,6 +142,13 @@ interrupts:
       - send: {id: 11, method: turn/interrupt, params: {threadId: $thread, turnId: $uuid1}}
       - expect: {id: 11}
 
+endings:
+  steps: [{say: Waiting.}, {sleep: 60}]
+  run:
+    - {cmd: codex app-server, talk: [*hello, *greeted, *open, *opened, *go, *running, {cut: stdout}]}
+    - {cmd: codex app-server, talk: [*hello, *greeted, *open, *opened, *go, *running, {cut: stdout}, {signal: SIGTERM}]}
+    - {cmd: codex app-server, talk: [*hello, *greeted, *open, *opened, *go, *running, {cut: stdout}, {signal: SIGINT}]}
+
 goal:
   script:
     turns:
