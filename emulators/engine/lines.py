@@ -53,12 +53,12 @@ def split(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> Iterator[str]
         yield from batch
 
 
-def whole(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> str:
+def whole(source: Iterable[bytes], limit: int = MAX_LINE_BYTES, errors: str = "replace") -> str:
     pending = bytearray()
     for chunk in source:
         pending += chunk
         _check(pending, limit)
-    return _text(pending, limit)
+    return pending.decode("utf-8", errors)
 
 
 def _text(pending: bytearray, limit: int) -> str:

@@ -107,11 +107,11 @@ class Process:
         for batch in self.batches():
             yield from batch
 
-    def read_input(self, patience: float | None = None) -> str | None:
+    def read_input(self, patience: float | None = None, errors: str = "replace") -> str | None:
         """All of stdin; None if it is a terminal, or stays silent for `patience` seconds."""
         text = None
         if not os.isatty(0) and (patience is None or _readable(patience)):
-            text = lines.whole(lines.chunks(0))
+            text = lines.whole(lines.chunks(0), errors=errors)
         self._end_input()
         return text
 
