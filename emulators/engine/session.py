@@ -188,9 +188,6 @@ class Session(Front):
 
     def hear(self, prompt: Prompt) -> None:
         """Shows the prompt and has it take its entry."""
-        self._hear(prompt)
-
-    def _hear(self, prompt: Prompt) -> None:
         self.on_prompt(prompt)
         if prompt.kind in ("task", "nudge"):
             return
