@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from emulators.dialects.claude import opening
-from emulators.engine.events import Stop
+from emulators.engine.events import Stop, Usage
 from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
@@ -20,26 +20,35 @@ NOT_EMULATED = (
 SUMMARY = "This session is being continued from a previous conversation."
 
 
-def run(session: ClaudeSession, prompt: Prompt) -> str | None:
-    """Ends the turn, or returns the prompt as it is stored. None if it is no command of the CLI's."""
-    name, given = (*prompt.text[1:].split(maxsplit=1), "", "")[:2]
+def run(session: ClaudeSession, prompt: Prompt) -> None:
+    """Ends the turn if the command needs no model, or marks the prompt as a goal."""
+    name, given = _parts(prompt)
     if "--disable-slash-commands" in session.launch.arguments:
-        return None
+        return
     if name in NOT_EMULATED:
         raise NotEmulated(f"/{name}")
     if name in ("clear", "reset", "new"):
         _clear(session)
     if name == "compact":
         _compact(session, given)
-    if name != "goal":
-        return None
-    session.show_init()
-    if given.strip() in ("", "clear"):
+    if name == "goal" and given in ("", "clear"):
+        session.show_init()
         _end(session, name, _print(session, name, given, "No goal set" + ". Usage: `/goal <condition>`" * (not given)))
+    if name == "goal":
+        prompt.kind = "goal"
+
+
+def set_goal(session: ClaudeSession, prompt: Prompt) -> str:
+    """Returns the prompt as it is stored. The goal counts as met by the turn that follows."""
+    name, given = _parts(prompt)
     _print(session, name, given, f"Goal set: {given}")
-    prompt.kind = "goal"
     tags = {"name": "/goal", "message": "goal", "args": given}
     return f"\n{' ' * 12}".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items())
+
+
+def _parts(prompt: Prompt) -> tuple[str, str]:
+    name, given = (*prompt.text[1:].split(maxsplit=1), "", "")[:2]
+    return name, given.strip()
 
 
 def _clear(session: ClaudeSession) -> NoReturn:
@@ -71,16 +80,19 @@ def _compact(session: ClaudeSession, given: str) -> NoReturn:
     session.hook("SessionStart", "compact", source="compact")
     session.notify("status", status=None, compact_result="success")
     session.show_init()
-    leaf, size = session.store.leaf, session.ledger.context
+    leaf, size, summary = session.store.leaf, session.ledger.context, session.ids.uuid4()
+    session.ledger.add(session.model, Usage())
     kept = {
-        "preserved_segment": {"head_uuid": leaf, "anchor_uuid": leaf, "tail_uuid": leaf},
-        "preserved_messages": {"anchor_uuid": leaf, "uuids": [leaf], "all_uuids": [leaf]},
+        "preserved_segment": {"head_uuid": leaf, "anchor_uuid": summary, "tail_uuid": leaf},
+        "preserved_messages": {"anchor_uuid": summary, "uuids": [leaf], "all_uuids": [leaf]},
     }
     counts = {"pre_tokens": size, "post_tokens": len(SUMMARY) // 4, "cumulative_dropped_tokens": 0, "duration_ms": 0}
     session.notify(
         "compact_boundary", compact_metadata={"trigger": "manual", **counts, **kept}, logical_parent_uuid=leaf
     )
-    session.tell(SUMMARY, {"isReplay": False, "isSynthetic": True}, {"isCompactSummary": True})
+    session.tell(
+        SUMMARY, {"uuid": summary, "isReplay": False, "isSynthetic": True}, {"uuid": summary, "isCompactSummary": True}
+    )
     ran = {"isReplay": True, "local_command_run": {"command": "compact", "args": given}}
     session.tell("<local-command-stdout>Compacted </local-command-stdout>", ran, {})
     _end(session, "compact", "")

@@ -87,8 +87,7 @@ def serve(session: ClaudeSession, frame: Json) -> None:
 def _initialize(exchange: Exchange) -> None:
     session, launch, request = exchange.session, exchange.launch, exchange.request
     launch.callbacks |= settings.table(request, "hooks")
-    agents = settings.table(request, "agents")
-    launch.agents |= {name: settings.table(agents, name) for name in agents}
+    launch.define_agents(settings.table(request, "agents"))
     added = settings.texts(request.get("systemPrompt")) + settings.texts(request.get("appendSystemPrompt"))
     session.system = "\n".join(filter(None, [session.system, *added]))
     if isinstance(request.get("jsonSchema"), dict):
@@ -101,7 +100,7 @@ def _initialize(exchange: Exchange) -> None:
         "agents": [
             {"name": name, "description": agent.get("description", name)}
             | ({"model": agent["model"]} if "model" in agent else {})
-            for name, agent in sorted(launch.agents.items(), key=lambda item: item[0].lower())
+            for name, agent in launch.agents.items()
         ],
         "output_style": "default",
         "available_output_styles": ["default"],
@@ -188,7 +187,7 @@ def _apply_settings(exchange: Exchange) -> None:
     given = settings.table(exchange.request, "settings")
     exchange.launch.adopt(given, "--settings")
     if given.get("effortLevel") in models.EFFORTS:
-        exchange.session.effort = given["effortLevel"]
+        exchange.launch.effort = given["effortLevel"]
     if isinstance(given.get("model"), str):
         exchange.session.choose_model(given["model"])
     exchange.succeed()
@@ -197,7 +196,7 @@ def _apply_settings(exchange: Exchange) -> None:
 def _rename(exchange: Exchange) -> None:
     title = str(exchange.request.get("title", ""))
     exchange.session.store.note("custom-title", customTitle=title)
-    exchange.session.notify("session_title_changed", title=title)
+    exchange.session.notify("session_title_changed", title=title, renamed_remotely=True)
     exchange.succeed()
 
 

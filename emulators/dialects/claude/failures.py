@@ -36,6 +36,14 @@ MIDWAY = {
         ("server_error", "API Error: Server error mid-response. The response above may be incomplete."),
     ),
 }
+#: The fields of a failure's line that its row has too, by their names there.
+STORED = {
+    "error": "error",
+    "is_api_error_message": "isApiErrorMessage",
+    "request_id": "requestId",
+    "api_error_status": "apiErrorStatus",
+    "api_error_type": "apiErrorType",
+}
 CUT_OFF = "Your response above was cut off mid-stream."
 FIRST_DELAY_MS = 500
 LONGEST_DELAY_MS = 32_000
@@ -71,7 +79,8 @@ def report(session: Speaker, failure: Failure, message: Message) -> None:
     name, text = wording(failure, _fall_back(session) if falls_back else session.model, message.opened)
     facts, line = _details(session, failure, message, name)
     line |= {"error": name, "is_api_error_message": True}
-    row = {"error": name, "isApiErrorMessage": True}
+    row: Json = {STORED[key]: value for key, value in (line | facts).items() if key in STORED}
+    row |= {"madeBy": "model", "perTurnEffort": None, "failedResponseHadNoToolCall": True}
     if session.parent:
         facts.pop("api_error_status", None)
     session.pronounce(text, line | facts, row, failed=True)

@@ -131,6 +131,9 @@ def _edited(path: str, input: Json) -> tuple[str, str]:
 
 
 def _change(session: Speaker, before: str | None, after: str) -> Json:
+    hunks = edits.hunks(before or "", after)
+    for sign in session.ledger.lines:
+        session.ledger.lines[sign] += sum(line[0] == sign for hunk in hunks for line in hunk.lines)
     patch = [
         {
             "oldStart": hunk.old_start,
@@ -139,7 +142,7 @@ def _change(session: Speaker, before: str | None, after: str) -> Json:
             "newLines": hunk.new_count,
             "lines": hunk.lines,
         }
-        for hunk in (() if before is None else edits.hunks(before, after))
+        for hunk in (() if before is None else hunks)
     ]
     by_user = session.allowance["permission_decision"]["source"] == "user_temporary"
     return {

@@ -137,7 +137,7 @@ def init(launch: Launch, model: str, tools: list[str], project: str) -> Json:
         "apiKeySource": "ANTHROPIC_API_KEY" if launch.logged_in else "none",
         "claude_code_version": launch.version,
         "output_style": "default",
-        "agents": sorted(launch.agents, key=str.lower),
+        "agents": list(launch.agents),
         "skills": (),
         "plugins": PLUGINS,
         "capabilities": CAPABILITIES,

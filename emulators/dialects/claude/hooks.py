@@ -19,6 +19,7 @@ WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "Stop", "SubagentStop")
 WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure")
 #: What several PreToolUse hooks say comes to the last of these that any of them says.
 DECISIONS = (None, "allow", "ask", "deny")
+TOO_SLOW = "A hook didn't answer in time, so it didn't check this action."
 UNEXPLAINED = "No stderr output"
 
 
@@ -36,6 +37,12 @@ class Said:
         self.permission: Json = {}
         #: The `stopReason` of one that said not to continue.
         self.halt: str | None = None
+        #: Whether one ended with an error that blocks nothing.
+        self.troubled = False
+
+    @property
+    def objects(self) -> bool:
+        return bool(self.blocks) or self.halt is not None
 
     def block(self, reason: str, shown: str | None = None) -> None:
         self.blocks.append(reason if shown is None else shown)
@@ -80,6 +87,12 @@ def fire(session: Speaker, event: str, subject: str | None, fields: Json, wait: 
             session.notify("hook_response", **notice, **streams, exit_code=status, outcome=outcome)
         if ran.status == hooks.BLOCKING_STATUS:
             said.block(ran.stderr.strip(), f"[{command}]: {ran.stderr or UNEXPLAINED}")
+        said.troubled |= ran.status not in (0, hooks.BLOCKING_STATUS)
+        if ran.status is None and event == "PreToolUse":
+            about = {"hook_event": event, "tool_use_id": fields["tool_use_id"], "timed_out": True}
+            session.notify(
+                "informational", content=TOO_SLOW, level="warning", tag="hook_no_verdict", hook_no_verdict=about
+            )
         outputs.append(ran.said)
     outputs += [_call_back(session, id, seconds, payload, wait) for id, seconds in callbacks]
     for output in outputs:

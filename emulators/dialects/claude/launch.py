@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
 AGENTS: Json = {
     "claude": {},
-    "Explore": {"model": "inherit"},
+    "Explore": {"model": "inherit", "disallowedTools": ["Agent", "Edit", "NotebookEdit", "Write"]},
     "general-purpose": {},
-    "Plan": {"model": "inherit"},
+    "Plan": {"model": "inherit", "disallowedTools": ["Agent", "Edit", "NotebookEdit", "Write"]},
     "statusline-setup": {"model": "sonnet"},
 }
 TOOLS = (
@@ -54,6 +54,8 @@ class Launch:
         self.entrypoint = os.environ.setdefault("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
         self.tells_state = switched_on("CLAUDE_CODE_SDK_READS_SESSION_STATE")
         self.state = "idle"
+        #: The effort that the client has asked for, if any.
+        self.effort: str | None = None
         self.home = process.home("CLAUDE_CONFIG_DIR")
         self.cwd = os.getcwd()
         #: Where the last shell command left off.
@@ -75,7 +77,8 @@ class Launch:
         self.callbacks: Json = {}
         for source, more in settings.load(arguments, self.home, self.cwd, process.wire.error):
             self.adopt(more, source)
-        self.agents: Json = AGENTS | settings.agents(arguments)
+        self.agents = AGENTS
+        self.define_agents(settings.agent_files(arguments, self.home, self.cwd) | settings.agents(arguments))
         #: "stdio" for the client itself, or the name of an MCP tool.
         self.asker = (
             None if arguments.get("--permission-prompts") == "none" else arguments.get("--permission-prompt-tool")
@@ -99,6 +102,10 @@ class Launch:
                 os.environ[name] = str(value)
         off = self.settings.get("disableAllHooks") or "--bare" in self.arguments or "--safe-mode" in self.arguments
         self.hooks = {} if off else settings.table(self.settings, "hooks")
+
+    def define_agents(self, more: Json) -> None:
+        agents = self.agents | {name: settings.table(more, name) for name in more}
+        self.agents = {name: agents[name] for name in sorted(agents, key=str.lower)}
 
     def add_directories(self, given: list[str]) -> None:
         paths = (os.path.abspath(os.path.expanduser(path)) for path in given)
@@ -126,7 +133,9 @@ class Launch:
         names = [*TOOLS, *(ASKING_TOOLS if self.asker else ())]
         if models.traits(model).window < models.NEWEST.window:
             names += TASK_TOOLS
-        if "--tools" in self.arguments and "default" not in chosen:
+        if "--bare" in self.arguments:
+            names = ["Bash", "Edit", "Read"]
+        elif "--tools" in self.arguments and "default" not in chosen:
             names = [name for name in (*names, *SEARCH_TOOLS) if any(covers(rule, name) for rule in chosen)]
         elif not self._allowed(["Bash"]) or set(SEARCH_TOOLS) & set(self.rules["allow"]):
             names = [name for name in (*names, *SEARCH_TOOLS) if name != "Monitor" or self._allowed(["Bash"])]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from emulators.engine import prices
 
 TYPE_CHECKING = False
@@ -52,6 +54,7 @@ def resolve(given: str | None) -> str:
     return ALIASES.get(name.lower(), name)
 
 
+@cache
 def traits(model: str) -> Model:
     for prefix, found in FAMILIES.items():
         if model.startswith(prefix):

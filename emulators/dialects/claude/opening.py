@@ -37,9 +37,7 @@ def open_session(process: Process, launch: Launch) -> ClaudeSession:
     forks = "--fork-session" in arguments
     kept = Store(launch, earlier, origin) if earlier and origin and not forks else Store(launch, path, id)
     session = ClaudeSession(process, launch, kept)
-    _configure(session)
-    if earlier:
-        _restore(session, read_rows(earlier), forks)
+    _configure(session, _restore(session, read_rows(earlier), forks) if earlier else None)
     session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
     cleanups.add(lambda: _store_totals(session))
     if title := arguments.get("--name"):
@@ -95,13 +93,13 @@ def _cannot_start(process: Process, launch: Launch, why: str) -> Refusal:
     return Refusal(why)
 
 
-def _configure(session: ClaudeSession) -> None:
+def _configure(session: ClaudeSession, earlier_model: object) -> None:
     launch, arguments = session.launch, session.launch.arguments
     name = arguments.get("--agent")
     if name and name not in launch.agents:
         raise Refusal(f"--agent '{name}' not found. Available agents: {', '.join(launch.agents)}")
     agent = launch.agents[name] if name else {}
-    named = [arguments.get("--model"), agent.get("model"), os.environ.get("ANTHROPIC_MODEL")]
+    named = [arguments.get("--model"), agent.get("model"), os.environ.get("ANTHROPIC_MODEL"), earlier_model]
     session.choose_model(next(filter(None, settings.texts([*named, launch.settings.get("model")])), None))
     if not session.model.startswith("claude-"):
         session.wire.error(
@@ -114,12 +112,13 @@ def _configure(session: ClaudeSession) -> None:
             f"Valid values: {', '.join(models.EFFORTS)}.\n"
         )
     efforts = (effort and effort.lower(), launch.settings.get("effortLevel"))
-    session.effort = next((level for level in efforts if level in models.EFFORTS), None)
+    launch.effort = next((level for level in efforts if level in models.EFFORTS), None)
     session.system = "\n".join(filter(None, settings.texts(agent.get("prompt")) + settings.instructions(arguments)))
     session.schema = settings.schema(arguments)
 
 
-def _restore(session: ClaudeSession, rows: list[Json], forks: bool) -> None:
+def _restore(session: ClaudeSession, rows: list[Json], forks: bool) -> object:
+    """Returns the model that answered last."""
     leaf = session.launch.arguments.get("--resume-session-at")
     chain = store.chain(rows, leaf)
     if leaf and not chain:
@@ -127,10 +126,12 @@ def _restore(session: ClaudeSession, rows: list[Json], forks: bool) -> None:
     session.prompts = sum(map(store.is_prompt, chain))
     session.store.leaf = chain[-1]["uuid"] if chain else None
     session.ledger.restore(store.last(rows, "cost-state"))
-    counts = settings.table(settings.table(store.last(chain, "assistant"), "message"), "usage").values()
+    answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
+    counts = settings.table(answer, "usage").values()
     session.ledger.context = sum(count for count in counts if isinstance(count, int))
     if forks:
         session.store.held = [row | {"sessionId": session.id} for row in chain]
+    return answer.get("model")
 
 
 def _cache_estimates(session: ClaudeSession, path: str) -> Json:

@@ -82,6 +82,10 @@ def _settle(session: Speaker, call: Call, verdict: Verdict) -> Outcome | None:
     if session.launch.mode == "dontAsk":
         why = f"Permission to use {call.name} has been denied because Claude Code is running in don't ask mode."
         return deny(session, call, Verdict("deny", "mode", why), DONT_ASK)
+    if session.launch.arguments.get("--permission-prompts") == "none":
+        why = "no approval surface in this session; permission request denied automatically"
+        verdict = Verdict("deny", "asyncAgent", "Permission for this tool use was denied.", decision_reason=why)
+        return deny(session, call, verdict, {"denial_words": DONT_ASK["denial_words"]})
     from emulators.dialects.claude import asking
 
     return asking.ask(session, call, verdict)

@@ -65,6 +65,7 @@ class Ledger:
         self.spent = 0.0
         #: The size of the latest request and its answer.
         self.context = 0
+        self.lines = {"+": 0, "-": 0}
         self.results = 0
         self.round = Round(began, "")
         self.subagents: Json = {
@@ -105,8 +106,8 @@ class Ledger:
         return {
             "totalCostUSD": self.cost,
             **dict.fromkeys(("totalAPIDuration", "totalAPIDurationWithoutRetries", "totalToolDuration"), 0),
-            "totalLinesAdded": 0,
-            "totalLinesRemoved": 0,
+            "totalLinesAdded": self.lines["+"],
+            "totalLinesRemoved": self.lines["-"],
             "totalDuration": now - self.began,
             "startTime": self.began,
             "modelUsage": {model: frames.model_counts(counted) for model, counted in self.totals.items()},
@@ -189,9 +190,9 @@ def _success(session: ClaudeSession, turn: Turn) -> Json:
     if round.first and not turn.failure:
         moment, usage = round.first
         fields |= dict.fromkeys(TIMINGS, moment - round.began)
-        if round.uuids:
+        if round.lead:
             fields["request_sent_wall_ms"] = moment
-        if round.uuids and usage.total > usage.output:
+        if round.lead and usage.total > usage.output:
             fields["first_request_input_tokens"] = usage.input
             fields["first_request_cache_read_input_tokens"] = usage.cache_read
     if round.denied:

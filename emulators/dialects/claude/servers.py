@@ -78,6 +78,7 @@ class Servers:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.links: dict[str, Link] = {}
+        self._replaceable: set[str] = set()
 
     def configure(self) -> Servers:
         launch = self.launch
@@ -98,14 +99,15 @@ class Servers:
         self.links = self.links | {name: Link(name, settings.table(configs, name), scope) for name in configs}
 
     def replace(self, configs: Json) -> tuple[list[str], list[str]]:
-        """Makes these the client's servers. Returns the names that are new, and those that are gone."""
-        own = {name: link for name, link in self.links.items() if link.scope == "dynamic"}
+        """Replaces those that the client has set since the start. Returns the new names, and the gone."""
+        own = {name: link for name, link in self.links.items() if name in self._replaceable or link.kind == "sdk"}
         stale = [name for name, link in own.items() if configs.get(name) != link.config]
         for name in stale:
             own[name].drop("disabled")
         self.links = {name: link for name, link in self.links.items() if name not in stale}
         added = [name for name in configs if name not in self.links]
         self.add({name: configs[name] for name in added})
+        self._replaceable = set(added) | (set(own) - set(stale))
         return added, [name for name in stale if name not in configs]
 
     def connect(self) -> None:

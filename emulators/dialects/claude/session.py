@@ -41,6 +41,7 @@ class ClaudeSession(Speaker):
         self.budget = flags.number(launch.arguments, "--max-budget-usd")
         self.replays = "--replay-user-messages" in launch.arguments
         self._echo: Json | None = None
+        self._troubled = False
         self._unclaimed = False
         self._joined: list[str] = []
         self._opening: list[str] = []
@@ -67,7 +68,7 @@ class ClaudeSession(Speaker):
 
     def on_turn_start(self, turn: Turn) -> None:
         self.begin_turn()
-        self.blocks, self.reminded, self._joined = 0, False, []
+        self.blocks, self.reminded, self._troubled, self._joined = 0, False, False, []
         round = self.ledger.round = results.Round(self.ids.now(), self.ids.uuid4())
         sent = turn.prompt.native
         self._opening = [frame["uuid"] for frame in sent if isinstance(frame.get("uuid"), str)]
@@ -89,6 +90,7 @@ class ClaudeSession(Speaker):
             self._join(prompt)
         else:
             self._open(prompt)
+        self.effort = self.launch.effort or self.level()
         self.read_only = self.launch.mode == "plan" or not ("Write" in self.tools() or "Edit" in self.tools())
 
     def feed_back(self, prompt: Prompt) -> None:
@@ -97,21 +99,31 @@ class ClaudeSession(Speaker):
             line["hook_feedback"] = {"event": "Stop", "text_at": len(FEEDBACK)}
         self.tell(frames.text(prompt.native or prompt.text), line, {"isMeta": True})
         self.ledger.round.steps += 1
-        if prompt.kind == "feedback" and self.blocks == 1:
+        if prompt.kind == "feedback":
+            self.note_trouble()
+            self._check_turns()
+
+    def note_trouble(self) -> None:
+        """Says, once in a turn, that a Stop hook has blocked or failed."""
+        if not self._troubled:
+            self._troubled = True
             self.notify("notification", key="stop-hook-error", text="stop hook problem", priority="immediate")
 
     def _open(self, prompt: Prompt) -> None:
         last = prompt.native[-1]
         content = last["message"]["content"] if len(prompt.native) == 1 else prompt.text
-        if prompt.text.startswith("/") and (rewritten := self._command(prompt)):
-            content = rewritten
-        else:
-            said = self.hook("UserPromptSubmit", prompt=prompt.text)
-            self.show_init()
-            if said and (said.blocks or said.halt is not None):
-                from emulators.dialects.claude import stops
+        if prompt.text.startswith("/"):
+            from emulators.dialects.claude import commands
 
-                stops.refuse_prompt(self, prompt, said)
+            commands.run(self, prompt)
+        said = self.hook("UserPromptSubmit", prompt=prompt.text)
+        self.show_init()
+        if said and said.objects:
+            from emulators.dialects.claude import stops
+
+            stops.refuse_prompt(self, prompt, said)
+        if prompt.kind == "goal":
+            content = commands.set_goal(self, prompt)
         echo = self._replay(last, content) | {"timestamp": self.ids.iso()}
         self._echo = echo if self.replays else None
         self.store.add(
@@ -129,12 +141,13 @@ class ClaudeSession(Speaker):
         )
         self._check_budget()
 
-    def _command(self, prompt: Prompt) -> str | None:
-        from emulators.dialects.claude import commands
-
-        return commands.run(self, prompt)
-
     def _join(self, prompt: Prompt) -> None:
+        said = self.hook("UserPromptSubmit", prompt=prompt.text)
+        if said and said.objects:
+            from emulators.dialects.claude import stops
+
+            stops.drop_steering(self, prompt, said)
+            return
         for frame in prompt.native:
             content, now = frame["message"]["content"], self.ids.iso()
             attachment = {"type": "queued_command", "prompt": content, "commandMode": "prompt"}
@@ -143,6 +156,7 @@ class ClaudeSession(Speaker):
                 self.show(self._replay(frame, content) | {"timestamp": now})
             if isinstance(uuid := frame.get("uuid"), str):
                 self.track(uuid, "started")
+                self._unclaimed |= not self.ledger.round.uuids
                 self._joined.append(uuid)
                 self.ledger.round.uuids.append(uuid)
 
@@ -219,13 +233,16 @@ class ClaudeSession(Speaker):
             why = f"{gave_up} {MOST_MISFITS} attempts — last StructuredOutput error: {outcome.output}"
             kind = "error_max_structured_output_retries"
             round.fail(kind, "structured_output_retry_exhausted", why, f"Error: {gave_up} maximum retries")
-        elif self.most_turns and len(round.message_ids) >= self.most_turns:
+        if round.ending:
+            raise Stop(round.ending["terminal_reason"])
+        self._check_turns()
+
+    def _check_turns(self) -> None:
+        if self.most_turns and len(self.ledger.round.message_ids) >= self.most_turns:
             most = f"({self.most_turns:g})"
-            why = f"Reached maximum number of turns {most}"
-            round.fail("error_max_turns", "max_turns", why, f"Error: Reached max turns {most}")
-        else:
-            return
-        raise Stop(round.ending["terminal_reason"])
+            why, plain = f"Reached maximum number of turns {most}", f"Error: Reached max turns {most}"
+            self.ledger.round.fail("error_max_turns", "max_turns", why, plain)
+            raise Stop("max_turns")
 
     def _check_budget(self) -> None:
         if self.budget and self.ledger.spent >= self.budget:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
+from emulators.engine.rows import listing
 from emulators.errors import Refusal
 
 TYPE_CHECKING = False
@@ -127,7 +128,21 @@ def agents(arguments: Arguments) -> Json:
         raise Refusal(f"Error: Invalid --agents configuration:\ninvalid JSON: JSON Parse error: {error}") from None
     if not isinstance(found, dict):
         raise Refusal("Error: Invalid --agents configuration:\nexpected an object")
-    return {name: table(found, name) for name in found}
+    return found
+
+
+def agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
+    """The agents that Markdown files define. Only the one-line fields of their front matter are read."""
+    found = {}
+    for source, folder in (("user", f"{home}/agents"), ("project", f"{cwd}/.claude/agents")):
+        for name in listing(folder) if source in sources(arguments) else ():
+            if name.endswith(".md") and os.path.isfile(path := os.path.join(folder, name)):
+                head, _, body = files.read(path).decode("utf-8-sig", "replace").partition("\n---")
+                pairs = (line.partition(":") for line in head.splitlines())
+                fields = {key: value.strip().strip("\"'[]") for key, _, value in pairs}
+                if fields.get("name") and "description" in fields:
+                    found[fields["name"]] = fields | {"prompt": body.strip()}
+    return found
 
 
 def _existing(given: str, what: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude import frames, models
+from emulators.dialects.claude.store import result_fields
 from emulators.engine.events import Call, Prompt
 from emulators.engine.session import Session
 
@@ -57,7 +58,7 @@ class Speaker(Session):
     def level(self) -> str | None:
         """The effort in force: none for a model that takes none."""
         usual = models.traits(self.model).effort
-        return usual and (self.effort or usual)
+        return usual and (self.launch.effort or usual)
 
     def set_mode(self, mode: str) -> None:
         if mode != self.launch.mode:
@@ -158,6 +159,8 @@ class Speaker(Session):
             "promptCacheRequested": "5m",
             "madeBy": "model",
         }
+        if self.agent:
+            self._request["attributionAgent"] = self.agent["agent_type"]
         if level := self.level():
             self._request |= {"effort": level, "perTurnEffort": level if models.traits(self.model).per_turn else None}
 
@@ -213,11 +216,11 @@ class Speaker(Session):
             block["is_error"] = native["error"]
         meta = native["meta"] | self.allowance
         line: Json = {"tool_result_meta": [{"id": call.id, **meta}]} if meta else {}
-        row: Json = {"sourceToolAssistantUUID": self.store.leaf}
-        if decision := meta.get("permission_decision"):
-            row["permissionDecision"] = {key.replace("_type", "Type"): value for key, value in decision.items()}
+        row = {"sourceToolAssistantUUID": self.store.leaf} | result_fields(meta)
         if call.name == "Bash" and outcome.allowed:
-            row |= {"sandboxed": False, "toolResultScreened": False}
+            row["sandboxed"] = False
+        if self.parent is None and outcome.allowed:
+            row["toolResultScreened"] = False
         if self.parent is None or native["error"]:
             line["tool_use_result"] = row["toolUseResult"] = native["result"]
         self.tell([block], line, row)

@@ -31,6 +31,10 @@ def attempt(session: ClaudeSession, turn: Turn) -> Prompt | None:
     """The model is done. Returns what the CLI answers it with, if the turn is to go on."""
     round = session.ledger.round
     said = session.hook("Stop", **stop_fields(turn, bool(session.blocks or session.reminded)))
+    if round.answer:  # the hooks hear of an accepted answer, but cannot undo it
+        return None
+    if said and said.troubled:
+        session.note_trouble()
     if said and said.halt is not None:
         round.ending = {"terminal_reason": "stop_hook_prevented"}
     elif said and said.blocks:
@@ -44,7 +48,7 @@ def attempt(session: ClaudeSession, turn: Turn) -> Prompt | None:
         session.notify("informational", content=notice, level="warning")
         session.notify("notification", key="stop-hook-block-cap", text=notice, priority="high", color="warning")
         round.ending = {"result": ""}
-    elif session.schema is not None and not (round.answer or session.reminded):
+    elif session.schema is not None and not session.reminded:
         session.reminded = True
         return Prompt(REMINDER, "nudge")
     return None
@@ -52,6 +56,22 @@ def attempt(session: ClaudeSession, turn: Turn) -> Prompt | None:
 
 def refuse_prompt(session: ClaudeSession, prompt: Prompt, said: Said) -> NoReturn:
     """Ends the turn, as a success, before the model hears of it."""
+    round, (kind, text) = session.ledger.round, _announce(session, prompt, said)
+    round.steps, round.ending = 0, {"result": text, "prompt_ending": {"kind": kind}}
+    raise Stop(kind)
+
+
+def drop_steering(session: ClaudeSession, prompt: Prompt, said: Said) -> None:
+    """The turn goes on as if the message had never come."""
+    prompt.kind = "nudge"  # so it takes no entry
+    for frame in prompt.native:
+        session.track(frame.get("uuid"), "started")
+        session.track(frame.get("uuid"), "completed")
+    _announce(session, prompt, said)
+
+
+def _announce(session: ClaudeSession, prompt: Prompt, said: Said) -> tuple[str, str]:
+    """Says that a hook has kept a prompt from the model. Returns how, and the words."""
     if said.blocks:
         opening, reason = "UserPromptSubmit operation blocked by hook:\n", "\n".join(said.blocks)
         kind, text = "blocked", f"{opening}{reason}\n\nOriginal prompt: {prompt.text}"
@@ -68,9 +88,7 @@ def refuse_prompt(session: ClaudeSession, prompt: Prompt, said: Said) -> NoRetur
         prompt_submit_outcome={"kind": f"{kind}_by_hook", "prompt_kept": not said.blocks, "reason": said.reason},
         prompt_hook_notice={"kind": kind, "reason_at": len(opening), "content_length": len(text), **notice},
     )
-    round = session.ledger.round
-    round.steps, round.ending = 0, {"result": text, "prompt_ending": {"kind": f"{kind}_by_hook"}}
-    raise Stop(f"{kind}_by_hook")
+    return f"{kind}_by_hook", text
 
 
 def interrupted(session: ClaudeSession, message: Message | None) -> None:

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 LONGEST_NAME = 200
+RESULT_FIELDS = {
+    "write_kind": "toolResultWriteKind",
+    "non_execution_kind": "toolDenialKind",
+    "parts": "toolResultParts",
+}
 FEEDBACK = "Stop hook feedback:\n"
 
 
@@ -76,6 +81,14 @@ def is_prompt(row: Json) -> bool:
     return "promptSource" in row or frames.text_of(message.get("content")).startswith(FEEDBACK)
 
 
+def result_fields(meta: Json) -> Json:
+    """What a tool result's row keeps of the notes on its line."""
+    fields = {name: meta[key] for key, name in RESULT_FIELDS.items() if key in meta}
+    if decision := meta.get("permission_decision"):
+        fields["permissionDecision"] = {key.replace("_type", "Type"): value for key, value in decision.items()}
+    return fields
+
+
 def _branch(folder: str) -> str:
     while folder != "/" and not os.path.exists(os.path.join(folder, ".git")):
         folder = os.path.dirname(folder)
@@ -102,7 +115,7 @@ class Store:
         self._unmirrored: list[Json] | None = [] if "--session-mirror" in launch.arguments else None
         self._common = {
             "isSidechain": agent is not None,
-            **({"agentId": agent} if agent else {}),
+            **({"agentId": agent, "toolLimits": {"tools": ["*"]}} if agent else {}),
             "userType": "external",
             "entrypoint": launch.entrypoint,
             "cwd": launch.cwd,

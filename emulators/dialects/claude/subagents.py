@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.claude import failures, frames, models, outcomes, results, rules, stops
-from emulators.dialects.claude.launch import ASKING_TOOLS, switched_on
+from emulators.dialects.claude import failures, flags, frames, models, outcomes, results, rules, settings, stops
+from emulators.dialects.claude.launch import ASKING_TOOLS, covers, switched_on
 from emulators.dialects.claude.speaker import Speaker
 from emulators.dialects.claude.store import Store
 from emulators.dialects.claude.tools import is_scripted
@@ -27,7 +27,6 @@ WORK = {
     "Write": ("editFileCount", "Writing"),
     "Edit": ("editFileCount", "Editing"),
 }
-OTHER_WORK = ("otherToolCount", "Using")
 
 
 class Subagent(Speaker):
@@ -37,7 +36,7 @@ class Subagent(Speaker):
         super().__init__(parent.process, launch, Store(launch, path, parent.root.id, id), parent.ledger, id, parent)
         named = call.input.get("model") or launch.agents[kind].get("model", "inherit")
         self.model = parent.model if named == "inherit" else models.resolve(str(named))
-        self.effort, self.kind, self.began = parent.effort, kind, parent.ids.now()
+        self.kind, self.began = kind, parent.ids.now()
         self.depth: int = parent.depth + 1 if isinstance(parent, Subagent) else 1
         self.agent = {"agent_id": id, "agent_type": kind}
         self.tags = {"parent_tool_use_id": call.id, "agent_id": id, "subagent_type": kind}
@@ -51,18 +50,29 @@ class Subagent(Speaker):
         return {"total_tokens": self.turn.usage.total, "tool_uses": len(self.calls), "duration_ms": took}
 
     def tools(self) -> list[str]:
-        return [name for name in super().tools() if name not in ASKING_TOOLS]
+        """Those of the conversation, as far as the agent's definition allows, but none that asks the person."""
+        definition = self.launch.agents[self.kind]
+        own, barred = (flags.tool_list(settings.texts(definition.get(key))) for key in ("tools", "disallowedTools"))
+        offered = (name for name in super().tools() if not any(covers(rule, name) for rule in (*barred, *ASKING_TOOLS)))
+        return [name for name in offered if not own or any(covers(rule.partition("(")[0], name) for rule in own)]
 
     def steerable(self) -> bool:
         return False
 
     def show(self, frame: Json) -> None:
         words = frame["type"] == "assistant" and frame["message"]["content"][0]["type"] != "tool_use"
-        if not words or "error" in frame or "--forward-subagent-text" in self.launch.arguments:
+        shown = self.depth == 1 and (not words or "error" in frame)
+        if shown or "--forward-subagent-text" in self.launch.arguments:
             super().show({key: value for key, value in frame.items() if not key.startswith("thinking_")})
 
     def on_prompt(self, prompt: Prompt) -> None:
-        self.tell(frames.text(prompt.text), {} if prompt.kind == "task" else {"isSynthetic": True}, {})
+        """The task is shown, and a hook's feedback is only stored."""
+        line = {"type": "user", "uuid": self.ids.uuid4(), "timestamp": self.ids.iso()}
+        row = {"rowSource": "recorded", "brief": "asked"} if prompt.kind == "task" else {"isMeta": True}
+        said = {"message": {"role": "user", "content": prompt.text}, "promptId": self.ledger.round.prompt_id}
+        self.store.add(line | row | said)
+        if prompt.kind == "task":
+            self.show(line | {"message": {"role": "user", "content": frames.text(prompt.text)}})
 
     def on_call(self, message: Message, call: Call) -> None:
         self.calls.append(call)
@@ -71,7 +81,7 @@ class Subagent(Speaker):
             "task_progress",
             **self.task,
             tool_use_id=self.tags["parent_tool_use_id"],
-            description=f"{WORK.get(call.name, OTHER_WORK)[1]} {subject or call.name}",
+            description=f"{WORK[call.name][1]} {subject}" if call.name in WORK else subject or call.name,
             subagent_type=self.kind,
             usage=self.progress(),
             last_tool_name=call.name,
@@ -113,12 +123,16 @@ def run(session: Speaker, call: Call) -> Outcome:
         why = f"Agent terminated early due to an API error: {text} ({failure['details']})"
         notices = _farewell(child, {"status": "failed", "error": why}, status="failed", summary=why, failure=failure)
         outcome = outcomes.error(why, remedy={"kind": "api_error", **failure})
+    elif not any(message.blocks or message.call for message in turn.messages):
+        why = "No assistant messages found"
+        notices = _farewell(child, {"status": "failed", "error": why}, status="failed", summary=why)
+        outcome = outcomes.error(why)
     else:
         report = next(filter(None, map(results.spoken, reversed(turn.messages))), "")
         told = {"summary": report, "report_message_uuids": [child.store.leaf], "usage": child.progress()}
         notices = _farewell(child, {"status": "completed"}, status="completed", **told)
         outcome = _hand_back(child, call, report)
-    stats["failed" if turn.failure else "completed"] += 1
+    stats["failed" if outcome.failed else "completed"] += 1
     for subtype, fields in notices:
         session.notify(subtype, **fields)
     return outcome
@@ -140,6 +154,7 @@ def _begin(child: Subagent, call: Call) -> None:
         subagent_type=child.kind,
         is_backgrounded=False,
         spawn_depth=child.depth,
+        **({"parent_task_id": child.parent.id} if isinstance(child.parent, Subagent) else {}),
         task_type="local_agent",
         prompt=call.input["prompt"],
     )
@@ -181,16 +196,18 @@ def _hand_back(child: Subagent, call: Call, report: str) -> Outcome:
     }
     if used:
         line = f"<tools-used-before-summary>{', '.join(used)}</tools-used-before-summary>"
-        result |= {"toolsUsed": used, "toolsUsedLine": line, "toolStats": _statistics(child.calls)}
+        result |= {"toolsUsed": used, "toolsUsedLine": line}
+    if own := [made for made in child.calls if made.name != "Agent"]:
+        result["toolStats"] = _statistics(own)
     opening = "[Subagent hand-back]\n"
     parts = outcomes.parts(wording=opening, report=report)
     return outcomes.success(report, result, frames.text(opening + report), parts=parts)
 
 
 def _statistics(calls: list[Call]) -> Json:
-    counts = dict.fromkeys((*(name for name, _ in WORK.values()), "linesAdded", "linesRemoved", OTHER_WORK[0]), 0)
+    counts = dict.fromkeys((*(name for name, _ in WORK.values()), "linesAdded", "linesRemoved", "otherToolCount"), 0)
     for call in calls:
-        counts[WORK.get(call.name, OTHER_WORK)[0]] += 1
+        counts[WORK[call.name][0] if call.name in WORK else "otherToolCount"] += 1
         if call.name in ("Write", "Edit"):
             counts["linesAdded"] += len(str(call.input.get("content") or call.input.get("new_string", "")).splitlines())
             counts["linesRemoved"] += len(str(call.input.get("old_string", "")).splitlines())

@@ -172,7 +172,7 @@ def _misfit(problem: validation.Problem) -> str:
 
 def enter_plan(session: Speaker, call: Call) -> Outcome:
     session.set_mode("plan")
-    return outcomes.success("Entered plan mode.", {"message": "Entered plan mode."})
+    return outcomes.success("Entered plan mode.", {"message": "Entered plan mode."}, for_claude=[])
 
 
 def exit_plan(session: Speaker, call: Call) -> Outcome:

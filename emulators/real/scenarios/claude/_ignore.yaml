@@ -11,7 +11,7 @@
   value: [slash_commands, terminal_slash_commands, skills, plugins, capabilities, commands, available_output_styles]
 
 - why: Vendor prose, what is measured or hashed of it, and the service's signature.
-  value: [agents.description, models.description, clientInfo.description, advice, for_claude, parts, harnessSectionHash, signature]
+  value: [agents.description, models.description, clientInfo.description, advice, for_claude, parts, toolResultParts, harnessSectionHash, signature]
 
 - why: Paths of the real CLI's own temporary files.
   value: [messaging_socket_path, output_file]
@@ -33,6 +33,9 @@
     - '(?s)(?<=overriding and ending turn\.).*'
     - '(?s)(?<=You may not have seen this part of the file\.).*'
     - '(?s)(?<=was cut off mid-stream\.).*'
+    - '(?s)(?<=Entered plan mode\.).*'
+    - '(?s)(?<=for this tool use was denied\.).*'
+    - '(?s)(?<=InputValidationError: )(This call|AskUserQuestion).*'
     - '(?s)(?<=stop hook problem).*'
     - '(?s)(?<=Claude Code was shutting down).*'
     - '(?s)(?<=Hook callback ).*'
@@ -58,15 +61,18 @@
   stream: 'file */projects/*'
   frame: {type: '$~^(?!user$|assistant$|cost-state$)'}
 
-- why: Those rows are links of the chain too.
+- why: Those rows are links of the chain too. The rest is the real CLI's own bookkeeping.
   stream: 'file */projects/*'
-  field: parentUuid
+  field: [parentUuid, ruleSource, reasonCode, toolsUsedLine]
+
+- why: A plan's file has a random name.
+  text: '(?<=/plans/)[\w-]+'
 
 - why: Durations and clock times, under other names.
   number: ['total*Duration*', startTime, seconds_since_last_response]
 
-- why: The real CLI's running estimate of a subagent's tokens.
-  number: usage.total_tokens
+- why: The real CLI's own estimates of tokens, which count its prompts.
+  number: [usage.total_tokens, post_tokens]
 
 - why: Not emulated. With permissions bypassed, the real CLI adds a diff of what a command changed in a git work tree.
   field: bashEditDiff

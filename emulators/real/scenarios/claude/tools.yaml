@@ -10,7 +10,7 @@ shell:
     - shell: grep absent /dev/null
     - shell: printf '\n\n padded \n\n'
     - shell: seq 20000
-    - tool: {name: Bash, input: {command: echo begun; sleep 60, timeout: 900}}
+    - tool: {name: Bash, input: {command: sleep 60, timeout: 900}}
     - say: Done.
   run: *run
 
