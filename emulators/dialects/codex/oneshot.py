@@ -96,15 +96,23 @@ def _prompt(process: Process, given: str | None, appends: bool) -> str:
     if given is None or given == "-":
         if given is None:
             process.wire.error("Reading prompt from stdin...\n")
-        text = (process.read_input() or "").removeprefix("\ufeff")
+        text = _stdin(process)
         if not text.strip():
             raise Refusal("No prompt provided via stdin.")
         return text
     if not appends or os.isatty(0):
         return given
     process.wire.error("Reading additional input from stdin...\n")
-    more = (process.read_input() or "").removesuffix("\n")
+    more = _stdin(process).removesuffix("\n")
     return f"{given}\n\n<stdin>\n{more}\n</stdin>" if more.strip() else given
+
+
+def _stdin(process: Process) -> str:
+    try:
+        return (process.read_input(errors="strict") or "").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        why = f"input is not valid UTF-8 (invalid byte at offset {error.start})."
+        raise Refusal(f"Failed to read prompt from stdin: {why}") from None
 
 
 def _schema(path: str | None) -> Json | None:

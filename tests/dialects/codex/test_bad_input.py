@@ -42,6 +42,12 @@ def test_a_line_that_is_no_request_is_a_violation_with_no_answer(agentemu, line)
     assert not [frame for frame in turn if "error" in frame]
 
 
+def test_exec_refuses_a_prompt_that_is_not_utf_8(agentemu):
+    done = codex("exec", stdin="caf\xe9 noir", encoding="latin-1")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "input is not valid UTF-8 (invalid byte at offset 3)" in done.stderr
+
+
 def test_losing_a_race_is_no_violation(agentemu):
     agentemu.script({"turns": [{"steps": [{"shell": "true"}]}]})
     with Server().start(approvalPolicy="untrusted") as server:
