@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from contextlib import ExitStack
 
@@ -59,6 +60,7 @@ def command(
     """
     if real and keep_xdg:
         raise click.UsageError("--real needs throwaway settings for opencode, so it cannot be used with --keep-xdg.")
+    name = os.path.basename(cmd[0])
     with ExitStack() as stack:
         stage = stack.enter_context(Stage(script, state or states.inherited(), real=real, keep_xdg=keep_xdg))
         states.remember(stage.folder)
@@ -70,12 +72,12 @@ def command(
             if status is None:
                 status = 1 if fail_fast and _Watch(stage).missed() else TIMED_OUT
                 why = f"after {timeout:g} seconds" if status == TIMED_OUT else "at the first miss"
-                say(f"stopping {cmd[0]} {why}")
+                say(f"stopping {name} {why}")
                 child.stop()
             left = stage.stop(children=child.adopting)
         if left and not cut_short:
-            say(f"ended what {cmd[0]} left running: {', '.join(left)}")
-        failed = child.started and _report(stage, cmd[0], strict)
+            say(f"ended what {name} left running: {', '.join(left)}")
+        failed = child.started and _report(stage, name, strict)
         states.remember(stage.folder)
     sys.exit(status or int(failed))
 

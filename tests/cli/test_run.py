@@ -16,10 +16,12 @@ from emulators.script.plan import CLIS
 
 AGENTEMU = [sys.executable, "-m", "emulators"]
 COUNT_SIGNALS = """
-import signal, sys
+import os, select, signal, sys
 got = []
-signal.signal(int(sys.argv[1]), lambda *_: (got.append(1), print("got", flush=True)))
-print("ready", flush=True)
+signal.signal(int(sys.argv[1]), lambda *_: got.append(os.write(1, b"got\\n")))
+os.write(1, b"ready\\n")
+while not select.select([0], [], [], 0.05)[0]:
+    pass
 input()
 sys.exit(40 + len(got))
 """
@@ -112,13 +114,13 @@ def test_on_a_terminal_the_command_reads_it_and_gets_ctrl_c_once():
     ours, theirs = pty.openpty()
     argv = [*AGENTEMU, "run", "--", sys.executable, "-c", COUNT_SIGNALS, str(int(signal.SIGINT))]
     with subprocess.Popen(argv, preexec_fn=lambda: os.login_tty(theirs)) as run:
+        os.close(theirs)
         screen = b""
         for awaited, typed in ((b"ready", b"\x03"), (b"got", b"\n")):
             while awaited not in screen:
                 screen += os.read(ours, 1024)
             os.write(ours, typed)
     os.close(ours)
-    os.close(theirs)
     assert run.returncode == 41
 
 

@@ -87,8 +87,6 @@ def test_a_flows_own_tool(hmz, cli):
 def test_steering(hmz, cli, queued, silence):
     if (cli, queued) == ("codex", "false"):
         hmz.emulators_only(LOST_THREAD)
-    if (cli, queued) == ("claude", "true"):
-        hmz.emulators_only("the real claude does not tell its model of a queued message until that has answered")
     script = [
         {"steps": [{"shell": "touch working"}, silence, {"say": "Used spaces."}]},
         {"when": {"prompt": "use tabs"}, "reply": "Used tabs."},
