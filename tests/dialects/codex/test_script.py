@@ -187,6 +187,15 @@ def test_one_server_carries_many_threads_at_once(agentemu):
     assert {end["threadId"]: end["turn"]["items"][0]["text"] for end in ends} == {id: id for id in threads}
 
 
+def test_a_response_is_withheld_by_its_method(agentemu):
+    agentemu.script({"turns": [{"steps": [{"withhold": "turn/interrupt"}, {"say": "a"}, {"sleep": 100}]}]})
+    with Server().start() as server:
+        server.prompt("go")
+        turn = server.until(lambda frame: said([frame]))[-1]["params"]["turnId"]
+        server.call("turn/interrupt", {"threadId": server.session, "turnId": turn})
+        assert [frame for frame in server.rest() if "id" in frame] == []
+
+
 def test_a_client_may_opt_out_of_notifications(agentemu):
     with Server({"optOutNotificationMethods": ["item/agentMessage/delta"]}).start() as server:
         frames = server.turn("go")

@@ -17,19 +17,20 @@ if TYPE_CHECKING:
 
 
 class Request:
-    def __init__(self, server: Server, id: int | str, params: Any) -> None:
+    def __init__(self, server: Server, id: int | str, method: str, params: Any) -> None:
         self.server = server
         self.id = id
+        self.method = method
         self.params: Json = params
         self.answered = False
 
     def reply(self, result: Json | None = None) -> None:
         self.answered = True
-        self.server.wire.send({"id": self.id, "result": result or {}})
+        self.server.wire.send({"id": self.id, "result": result or {}}, self.method)
 
     def refuse(self, code: int, message: str) -> None:
         self.answered = True
-        self.server.wire.send({"error": {"code": code, "message": message}, "id": self.id})
+        self.server.wire.send({"error": {"code": code, "message": message}, "id": self.id}, self.method)
 
     def thread_id(self, called: str = "thread") -> str:
         id: str = self.params["threadId"]

@@ -120,12 +120,12 @@ class Server(Client):
         return None
 
     def _dispatch(self, method: str, message: Json) -> None:
-        request = self._serving = Request(self, message["id"], message.get("params"))
+        request = self._serving = Request(self, message["id"], method, message.get("params"))
         try:
             if method not in METHODS:
                 raise _unknown(method)
             handler, shape = METHODS[method]
-            self._admit(method, request, shape)
+            self._admit(request, shape)
             handler(request)
         except NotEmulated as error:
             self.process.journal.record("error", message=str(error))
@@ -136,8 +136,8 @@ class Server(Client):
             request.refuse(INVALID_REQUEST, str(error))
         self._serving = None
 
-    def _admit(self, method: str, request: Request, shape: object) -> None:
-        params = request.params
+    def _admit(self, request: Request, shape: object) -> None:
+        method, params = request.method, request.params
         if shape is not None:
             if params is None:
                 raise Rejected("Invalid request: missing field `params`", breach=True)
@@ -168,7 +168,7 @@ class Server(Client):
     def _await_request(self) -> None:
         def listen() -> None:
             try:
-                self._serving = Request(self, jsontext.loads(next(self.process.lines()))["id"], None)
+                self._serving = Request(self, jsontext.loads(next(self.process.lines()))["id"], "initialize", None)
             except (StopIteration, ValueError, KeyError, TypeError):
                 self.process.input_ended = True
             waiting.wake()
