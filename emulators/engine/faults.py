@@ -59,6 +59,7 @@ def _raw(process: Process, step: Step) -> None:
     data = a2b_base64(step["base64"]) if "base64" in step else jsontext.encode(step["text"])
     ending = b"\n" if step["newline"] else b""
     if step["to"] == "stderr":
+        wire.flush()  # the write may wait for the client
         wire.error(data + ending)
     elif step.get("event") and ending and wire.sink != wire.stdout:  # an event stream has a framing of its own
         wire.write(wire.render(jsontext.loads(data)))

@@ -113,7 +113,7 @@ class DrilledWire(Wire):
         if self.heard():
             self._overlay.strike()
 
-    def send(self, frame: Json, answers: str | None = None) -> None:
+    def send(self, frame: Json, answers: str | None = None, *, more: bool = False) -> None:
         note = self._lay.get("note")
         if note and self._noted != note.get("most") and self._holds_words(frame):
             self._noted += 1
@@ -122,7 +122,7 @@ class DrilledWire(Wire):
             frame = frame | ({"params": frame["params"] | field} if "params" in frame else field)
             if "split" not in self._lay:
                 self.strike()
-        super().send(frame, answers)
+        super().send(frame, answers)  # a line a write, unless the fault says otherwise
 
     def _holds_words(self, frame: Json) -> bool:
         """Only such an event could really be long or odd, so a driver is not blamed for trusting the others."""

@@ -48,19 +48,22 @@ class Wire:
         self._watched = False
         self._heeded = True
 
-    def send(self, frame: Json, answers: str | None = None) -> None:
-        """`answers` is the method that a JSON-RPC response is to, by which `withhold` knows it."""
+    def send(self, frame: Json, answers: str | None = None, *, more: bool = False) -> None:
+        """`answers` is the method that a JSON-RPC response is to, by which `withhold` knows it.
+
+        With `more`, the frame goes out with the next one, or before the next wait.
+        """
         with self.lock:
             for kind in self.withheld:
                 if kind in (frame.get("type"), frame.get("method"), answers):
                     self.withheld.remove(kind)
                     return
-            self.write(self.render(frame))
+            self.write(self.render(frame), more)
 
-    def write(self, data: bytes | str) -> None:
+    def write(self, data: bytes | str, more: bool = False) -> None:
         with self.lock:
             self._held.append(jsontext.encode(data) if isinstance(data, str) else data)
-            if len(self._held) >= self.batch:
+            if len(self._held) >= self.batch and (self.batch or not more):
                 self.flush()
 
     def flush(self) -> None:
