@@ -88,7 +88,7 @@ def test_with_no_sandbox_a_command_is_refused_and_the_client_is_told(agentemu, m
     agentemu.script({"turns": [{"steps": [{"shell": "touch made", "if_refused": [{"say": "refused"}]}]}]})
     monkeypatch.setattr(sandbox, "missing", lambda: "there is none")
     monkeypatch.setattr(Process, "on_signal", lambda *_: None)
-    monkeypatch.setattr(Process, "read_input", lambda _: None)
+    monkeypatch.setattr(Process, "read_input", lambda *_, **__: None)
     process = Process("codex", os.environ["AGENTEMU_STATE"], os.environ["AGENTEMU_SCRIPT"], None)
     assert oneshot.run(process, *flags.parse(["exec", "--json", "-s", "workspace-write", "go"])) == 0
     printed = frames(capfd.readouterr().out.encode())

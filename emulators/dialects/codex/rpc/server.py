@@ -29,6 +29,11 @@ INVALID_REQUEST, NO_SUCH_METHOD, INTERNAL_ERROR = -32600, -32601, -32603
 FIRST_REQUEST_SECONDS = 5
 #: The server's requests that it says nothing more of once they are answered.
 UNRESOLVED = ("item/tool/call",)
+#: What every turn sends. These share a write with whatever follows them before the next wait.
+GATHERED = frozenset(
+    {"thread/status/changed", "turn/started", "item/started", "item/agentMessage/delta", "item/completed"}
+    | {"thread/tokenUsage/updated", "account/rateLimits/updated"}
+)
 #: What a client hears of a thread even once it has unsubscribed.
 BROADCAST = ("thread/status/changed", "thread/name/updated", "thread/archived", "thread/unarchived")
 
@@ -80,7 +85,8 @@ class Server(Client):
         if self.unheard and params.get("threadId") in self.unheard and method not in BROADCAST:
             return
         if method not in self.unwanted:
-            self.wire.send({"method": method, "params": params, "emittedAtMs": self.process.ids.now()})
+            frame = {"method": method, "params": params, "emittedAtMs": self.process.ids.now()}
+            self.wire.send(frame, more=method in GATHERED)
 
     def ask(self, session: CodexSession, method: str, params: Json) -> Json | None:
         id = next(self._ids)
