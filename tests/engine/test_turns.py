@@ -15,7 +15,6 @@ from tests.wire import ONE_SHOT, Conversation, frames, one_shot, said
 def _in_a_fresh_folder(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-    monkeypatch.delenv("PWD", raising=False)  # opencode trusts it over the real folder
 
 
 def reply(cli, prompt="hello"):

@@ -21,7 +21,6 @@ from tests.wire import CLIS, ONE_SHOT, Conversation, frames, one_shot, said
 @pytest.fixture(autouse=True)
 def _in_a_fresh_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("PWD", raising=False)  # opencode trusts it over the real folder
 
 
 def numbered(count):
