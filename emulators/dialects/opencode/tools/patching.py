@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from emulators.engine import patches
 from emulators.dialects.opencode import diffs
 from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
 from emulators.dialects.opencode.tools.writing import write
-from emulators.engine import edits
+from emulators.engine import edits, patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
