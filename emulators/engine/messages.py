@@ -57,6 +57,7 @@ class _Playing:
                     self._request()
                 message.steered = self._rest(step)
                 if message.steered:
+                    self.player.cut()
                     break
             else:
                 self._open(step)
@@ -98,7 +99,7 @@ class _Playing:
     def _close(self) -> None:
         session, message, call = self.session, self.message, self.message.call
         # A function may go on after steering, and its usage then belongs to a later message.
-        closing = self._closing(call.step) if call else not (message.steered and self.player.listening)
+        closing = self._closing(call.step) if call else not self.player.listening
         self._open(closing=closing)
         message.usage = self.player.spend() if closing else Usage()
         message.closed = True

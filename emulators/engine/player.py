@@ -34,6 +34,7 @@ class Player:
         self._written = 0
         self._usage_due = True
         self._steerable = False
+        self._cut = False
 
     @property
     def scripted(self) -> bool:
@@ -42,7 +43,7 @@ class Player:
 
     @property
     def pending(self) -> bool:
-        return bool(self._left or self._function)
+        return bool(self._left or (self._function and not self._cut))
 
     @property
     def listening(self) -> bool:
@@ -111,12 +112,16 @@ class Player:
         """Makes this the next step, for a CLI that takes one scripted step as two calls."""
         self._left.append(step)
 
+    def cut(self) -> None:
+        """Steering has ended a wait: nothing more is played, unless a function answers it."""
+        self._left, self._cut = [], True
+
     def answers_steering(self, text: str) -> bool:
         """Sends the text to a function that waits for it. If that goes on, it answers in place of an entry."""
         if not self.listening:
             return False
         self._outcome = Outcome(steering=text)
-        self._left = []
+        self._left, self._cut = [], False
         return self._fetch()
 
     def usage(self) -> Usage:
@@ -146,7 +151,7 @@ class Player:
 
     def _fetch(self) -> bool:
         """Asks the entry's function for more steps."""
-        while self._function:
+        while self._function and not self._cut:
             steps, more = self._function.next(self._outcome)
             self._outcome = Outcome()
             if not more:

@@ -131,7 +131,8 @@ class Session(Front):
         """Plays one whole turn on this thread."""
         turn = self.turn = Turn(prompt)
         self.active = True
-        if prompt.kind != "task":
+        if prompt.kind != "task" and not (prompt.kind == "steer" and self.player.listening):
+            self.player.close()
             self.player = Player({}, self.player.request)
         try:
             self.on_turn_start(turn)
@@ -213,8 +214,9 @@ class Session(Front):
             self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
 
     def _end(self, turn: Turn) -> None:
-        self.player.close()
-        if self.player.entry.get("after"):
+        if not (self.player.listening and self.steering):  # else the message opens the next turn, and it may answer
+            self.player.close()
+        if self.player.entry.get("after") and not self.player.listening:
             self.process.lingering.append(turn)  # before the client sees the end, and closes stdin
         failure = {"failure": turn.failure.kind} if turn.failure else {}
         self.record("end", outcome=turn.outcome, usage=vars(turn.usage), **failure)
@@ -224,8 +226,8 @@ class Session(Front):
 
     def _after(self, turn: Turn) -> Turn:
         """Plays the entry's `after` steps: stray output and faults that follow the final event."""
-        if steps := self.player.entry.get("after"):
-            player = self.player = self.player.branch(steps)
+        if turn in self.process.lingering:
+            player = self.player = self.player.branch(self.player.entry["after"])
             player.spend()
             try:
                 while player.pending:

@@ -94,6 +94,33 @@ def test_wait_steer_is_passed_over_where_nobody_can_steer(agentemu, agentemu_cli
     assert [event["step"] for event in agentemu.events if event.get("unsupported")] == ["wait"]
 
 
+def steer(talk, text):
+    if talk.cli == "pi":
+        talk.send({"type": "steer", "message": text})
+    else:
+        talk.prompt(text)
+
+
+def listens(request):
+    told = yield {"wait": "steer"}
+    yield {"say": f"did {told.steering}"}
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [[{"steps": [{"wait": "steer"}, {"say": "dropped"}]}, {"reply": "did tabs"}], [{"call": listens}]],
+    ids=["steps", "function"],
+)
+def test_steering_ends_a_wait_and_drops_the_rest(agentemu, agentemu_cli, turns):
+    agentemu.script({"turns": turns})
+    with Conversation(agentemu_cli) as talk:
+        talk.open().prompt("go")
+        agentemu.wait_for("prompt")
+        steer(talk, "tabs")
+        assert said(talk.until(lambda frame: said([frame]))) == ["did tabs"]
+    assert agentemu.sessions[0].steered == ["tabs"]
+
+
 def test_pace_streams_the_text_in_pieces(agentemu):
     agentemu.script({"pace": 200, "turns": [{"reply": "0123456789" * 3}]})
     events = [frame.get("assistantMessageEvent", {}) for frame in frames(one_shot("pi").stdout)]

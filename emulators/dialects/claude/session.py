@@ -86,7 +86,7 @@ class ClaudeSession(Speaker):
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind in ("nudge", "feedback"):
             self.feed_back(prompt)
-        elif prompt.kind == "steer":
+        elif prompt is not self.turn.prompt:
             self._join(prompt)
         else:
             self._open(prompt)
@@ -173,7 +173,7 @@ class ClaudeSession(Speaker):
 
     def take_steering(self, message: Message) -> list[Prompt]:
         """Waiting prompts join the turn only where the model is to be asked again."""
-        goes_on = (message.outcome and not message.outcome.final) or message.steered
+        goes_on = message.outcome and not message.outcome.final
         sent = self._take_waiting() if goes_on else []
         return [prompt_of(sent, "steer")] if sent else []
 
@@ -281,6 +281,7 @@ class ClaudeSession(Speaker):
         for uuid in self._opening:
             self.track(uuid, state, **({"idle": True} if state == "cancelled" and not self.steering else {}))
         if self.steering and not self.signal:
-            self.start(prompt_of(self._take_waiting() or self.steering.pop(0).native))
+            kind = "steer" if any(message.steered for message in turn.messages) else "prompt"
+            self.start(prompt_of(self._take_waiting() or self.steering.pop(0).native, kind))
         elif not self.active:
             self.show_state("idle")

@@ -102,14 +102,15 @@ def test_a_scripted_cost_counts_against_the_budget_and_is_kept_through_a_resume(
     assert (result["subtype"], result["total_cost_usd"]) == ("error_max_budget_usd", 1.5)
 
 
-def test_waiting_to_be_steered_lets_the_message_join_the_turn(agentemu, claude):
+def test_a_message_that_ends_a_wait_has_a_turn_of_its_own(agentemu, claude):
     waits = [{"say": "working"}, {"wait": "steer"}, {"say": "unsteered"}]
     agentemu.script({"turns": [{"steps": waits, "times": 2}, {"reply": "steered"}]})
     assert claude.frames()[-1]["result"] == "workingunsteered"
     with claude.talk() as talk:
         talk.prompt("go")
         talk.until(lambda frame: frame["type"] == "assistant")
-        assert talk.turn("instead")[-1]["result"] == "steered"
+        assert talk.turn("instead")[-1]["result"] == "working"
+        assert talk.until(lambda frame: frame["type"] == "result")[-1]["result"] == "steered"
         assert talk.finish() == 0
     assert events(agentemu, "steer", "text") == [("instead",)]
 
