@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from _blake2 import blake2b  # hashlib would load OpenSSL: a tenth of a start, and 3 MB
 from _thread import get_ident
 
@@ -34,3 +35,26 @@ def replace(path: str, data: bytes) -> None:
         raise
     finally:
         os.close(descriptor)
+
+
+def surplus(folder: str, prefix: str, kept: int, idle: float, inside: str = "") -> list[str]:
+    """The entries with this prefix that are behind the `kept` newest and unchanged for `idle` seconds.
+
+    With `inside`, an entry is as old as its file of that name.
+    """
+    try:
+        paths = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(prefix)]
+    except OSError:
+        return []
+    if len(paths) <= kept:
+        return []
+    ages = sorted((time.time() - max(modified(path), modified(os.path.join(path, inside))), path) for path in paths)
+    return [path for age, path in ages[kept:] if age > idle]
+
+
+def modified(path: str) -> float:
+    """When a file or a link itself last changed; 0 if it is missing."""
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0

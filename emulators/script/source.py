@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 MAX_SCRIPT_BYTES = 32 << 20
+PLANS_KEPT = 1000
 #: The state folder's copy of the plan. `verify` reads it, and so does an emulator that a sandbox
 #: keeps from reading the script.
 PINNED = "plan.json"
@@ -151,7 +152,7 @@ class PlanSource:
 
 def _cached(path: str, digest: str) -> str:
     # The extension picks the parser, so the same bytes under another one are another script.
-    return os.path.join(cache_folder(), f"{digest}{os.path.splitext(path)[1].lower()}.json")
+    return os.path.join(cache_folder(), f"of-{digest}{os.path.splitext(path)[1].lower()}.json")
 
 
 def _stamp(path: str) -> object:
@@ -178,5 +179,8 @@ def _keep(path: str, data: Json) -> None:
     try:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         files.replace(path, _serialised(data))
+        if os.path.dirname(path) == cache_folder():
+            for old in files.surplus(cache_folder(), "of-", PLANS_KEPT, 0):
+                os.unlink(old)
     except OSError:
         pass  # only a cache

@@ -22,6 +22,8 @@ JOURNAL = "journal.jsonl"
 CALLS = "calls.sock"
 DRILL = "drill.json"
 LIVE = "live"
+DEFAULTS_KEPT = 50
+DEFAULTS_IDLE_SECONDS = 3600
 
 
 def user_root() -> str:
@@ -45,9 +47,16 @@ def user_root() -> str:
 
 
 def default_state(script: str | None) -> str:
-    """The state of an emulator that was given none: private to the user and the script."""
+    """The state of an emulator that was given none: private to the user and the script. A new one ousts old ones."""
     name = files.digest(os.fsencode(os.path.realpath(script)))[:12] if script else "none"
-    return os.path.join(user_root(), f"script-{name}")
+    root = user_root()
+    state = os.path.join(root, f"script-{name}")
+    if not os.path.isdir(state):
+        for old in files.surplus(root, "script-", DEFAULTS_KEPT, DEFAULTS_IDLE_SECONDS, JOURNAL):
+            import shutil
+
+            shutil.rmtree(old, ignore_errors=True)
+    return state
 
 
 def follow(state: str) -> str:
