@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from emulators.engine.about import About
+    from emulators.engine.front import About
 
 
 def about(cli: str) -> About:

@@ -30,12 +30,24 @@ def bash() -> str:
     return "/bin/bash" if os.path.exists("/bin/bash") else shutil.which("bash") or "/bin/sh"
 
 
+def exit_code(status: int) -> int:
+    """A status as a shell reports it, where a signal is 128 plus its number."""
+    return status if status >= 0 else 128 - status
+
+
+def kill_group(leader: int) -> None:
+    """Only for a leader that has not been reaped: after that, its id may be another's."""
+    try:
+        os.killpg(leader, signal.SIGKILL)
+    except OSError:
+        pass
+
+
 class Stream:
     """One pipe of a command, read to its end by a thread."""
 
     def __init__(self, pipe: IO[bytes] | None) -> None:
         self.pieces: list[str] = []
-        self.truncated = False
         self.ended = pipe is None
         if pipe is not None:
             waiting.spawn(self._read, pipe)
@@ -51,7 +63,6 @@ class Stream:
                 if room and (piece := decoder.decode(chunk[:room])):
                     self.pieces.append(piece)
                     waiting.wake()
-                self.truncated |= len(chunk) > room
                 room = max(0, room - len(chunk))
         if rest := decoder.decode(b"", final=True):
             self.pieces.append(rest)
@@ -136,12 +147,13 @@ class Command:
             interrupt.output = self.out.text
             raise
 
+    @property
+    def exit_code(self) -> int:
+        return exit_code(self.status or 0)
+
     def kill(self) -> None:
-        if self.status is None:  # once it is reaped, its id may be another's
-            try:
-                os.killpg(self.pid, signal.SIGKILL)
-            except OSError:
-                pass
+        if self.status is None:
+            kill_group(self.pid)
 
     def _attend(self, child: subprocess.Popen[bytes], stdin: bytes | None) -> None:
         if child.stdin is not None:

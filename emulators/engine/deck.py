@@ -70,7 +70,7 @@ class Deck:
             request.schema = trailing(request.prompt)
         if previous is not None:
             if request.kind == "steer" and previous.answers_steering(request.prompt):
-                self._record(request, previous.entry, used=False)
+                self.record(request, previous.entry, used=False)
                 return previous
             previous.close()
         plan = self.plan()
@@ -86,7 +86,7 @@ class Deck:
             )
             entry = None
         if entry is None:
-            self._record(request, None)
+            self.record(request, None)
             return Player({"steps": [self._unscripted(request)]}, request)
         if "call" not in entry:
             return Player(entry, request)
@@ -101,14 +101,14 @@ class Deck:
             if not self._spent(entry) and match.holds(entry, request):
                 with self.journal:
                     if not self._spent(entry):
-                        self._record(request, entry)
+                        self.record(request, entry)
                         return entry
         if plan.default is not None:
-            self._record(request, plan.default, used=False)
+            self.record(request, plan.default, used=False)
             return plan.default
         from emulators.script import miss
 
-        self._record(request, None, miss=True, nearest=miss.nearest(plan, request))
+        self.record(request, None, miss=True, nearest=miss.nearest(plan, request))
         return {"steps": [rejection(miss.message(request.prompt))]}
 
     def _spent(self, entry: Entry, prefix: str = "") -> bool:
@@ -123,7 +123,7 @@ class Deck:
 
         return {"do": "answer", "value": smallest(request.schema)}
 
-    def _record(self, request: match.Request, entry: Entry | None, used: bool = True, **more: object) -> None:
+    def record(self, request: match.Request, entry: Entry | None, used: bool = True, **more: object) -> None:
         fields: Json = vars(request) | {"schema": request.schema is not None, "entry": entry and entry["index"]}
         del fields["aliases"], fields["cwd"]
         if entry and "name" in entry:

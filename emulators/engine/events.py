@@ -71,6 +71,11 @@ class Call:
         self.step = step
 
 
+def is_pretended(step: Step) -> bool:
+    """Whether a tool step gives its own result, so that nothing may run."""
+    return "output" in step or bool(step.get("failed"))
+
+
 class Outcome:
     """How a call went. `output` is the text that the model is given."""
 

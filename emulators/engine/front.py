@@ -1,4 +1,4 @@
-"""What a dialect fills in: how its CLI takes each step, and how it shows each event of a turn.
+"""What a dialect fills in: what its CLI is, how it takes each step, and how it shows each event of a turn.
 
 A turn's events come in this order, on the turn's own thread:
 
@@ -25,6 +25,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.engine.events import Block, Call, Failure, Message, Prompt, Turn
     from emulators.types import Step
+
+
+class About:
+    """What a dialect says of itself, for `capabilities`, `validate --cli` and the set-up of a run."""
+
+    def __init__(
+        self,
+        version: str,
+        *,
+        homes: tuple[str, ...],
+        model: str,
+        modes: tuple[str, ...],
+        features: tuple[str, ...],
+        skips: tuple[str, ...] = (),
+    ) -> None:
+        #: The release of the real CLI that is emulated.
+        self.version = version
+        #: The variables that name the folders where it keeps logins, settings and sessions.
+        self.homes = homes
+        #: A model that it knows, as a client would name it.
+        self.model = model
+        self.modes = modes
+        self.features = features
+        #: The kinds of step that it has no way to take in any mode.
+        self.skips = skips
 
 
 class Front:

@@ -83,28 +83,25 @@ class Stdio(Transport):
 
 
 class Server:
-    def __init__(self, name: str, transport: Transport, first_id: int = 0) -> None:
+    """With `progress`, a call offers to hear of progress under its request's id, as the JavaScript SDK's do."""
+
+    def __init__(self, name: str, transport: Transport, first_id: int = 0, *, progress: bool = False) -> None:
         self.name = name
         self.transport = transport
         #: The server's `serverInfo`, and its tools by their names.
         self.info: Json = {}
         self.tools: dict[str, Json] = {}
         self._ids = count(first_id)
+        self._progress = progress
 
     def connect(self, client: Json, version: str, wait: Wait, capabilities: Json | None = None) -> Server:
-        """The handshake, as the client with this `clientInfo` that asks for this protocol version."""
+        """The handshake, with this `clientInfo` and protocol version. If it fails, the server is closed."""
         hello = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
-        self.info = self.request("initialize", hello, wait, CONNECT_SECONDS).get("serverInfo", {})
-        self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, CONNECT_SECONDS)
-        cursor = None
-        for _ in range(MAX_PAGES):
-            page = self.request("tools/list", {"cursor": cursor} if cursor else None, wait, CONNECT_SECONDS)
-            listed = page.get("tools")
-            for tool in listed if isinstance(listed, list) else ():
-                if isinstance(tool, dict) and isinstance(tool.get("name"), str):
-                    self.tools[tool["name"]] = tool
-            if not (cursor := page.get("nextCursor")):
-                break
+        try:
+            self._greet(hello, wait)
+        except McpError:
+            self.transport.close()
+            raise
         return self
 
     def call(self, tool: str, arguments: Json, wait: Wait, meta: Json | None = None) -> Json:
@@ -116,6 +113,8 @@ class Server:
 
     def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
         message = {"jsonrpc": "2.0", "id": next(self._ids), "method": method}
+        if params and self._progress and method == "tools/call":
+            params = params | {"_meta": params.get("_meta", {}) | {"progressToken": message["id"]}}
         answer = self.transport.exchange(message if params is None else message | {"params": params}, wait, timeout)
         if answer is None:
             raise McpError("Connection closed")
@@ -124,6 +123,19 @@ class Server:
         result = answer.get("result")
         return result if isinstance(result, dict) else {}
 
+    def _greet(self, hello: Json, wait: Wait) -> None:
+        self.info = self.request("initialize", hello, wait, CONNECT_SECONDS).get("serverInfo", {})
+        self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, CONNECT_SECONDS)
+        cursor = None
+        for _ in range(MAX_PAGES):
+            page = self.request("tools/list", {"cursor": cursor} if cursor else None, wait, CONNECT_SECONDS)
+            listed = page.get("tools")
+            for tool in listed if isinstance(listed, list) else ():
+                if isinstance(tool, dict) and isinstance(tool.get("name"), str):
+                    self.tools[tool["name"]] = tool
+            if not (cursor := page.get("nextCursor")):
+                break
 
-def text_of(result: Json) -> str:
-    return "\n".join(str(block.get("text", "")) for block in result["content"] if block.get("type") == "text")
+
+def text_of(result: Json, separator: str = "\n") -> str:
+    return separator.join(str(block.get("text", "")) for block in result["content"] if block.get("type") == "text")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.engine import waiting
-from emulators.engine.events import Block, Failure, Outcome, Usage
+from emulators.engine.events import Block, Failure, Outcome, Usage, is_pretended
 from emulators.script.plan import FAULT_STEPS
 
 TYPE_CHECKING = False
@@ -159,7 +159,7 @@ class _Playing:
             session.record("tool", name=call.name, input=call.input, allowed=allowed, step=step["do"], **reason)
         if refusal:
             outcome = refusal
-        elif "output" in step or step.get("failed"):
+        elif is_pretended(step):
             outcome = session.pretend(call, step.get("output", ""), step.get("failed", False))
         else:
             outcome = session.execute(call)

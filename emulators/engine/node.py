@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import os
 import shutil
-import signal
 import subprocess
 from itertools import count
 
 from emulators import files
 from emulators.engine import waiting
 from emulators.engine.channel import Channel
+from emulators.engine.commands import exit_code, kill_group
 from emulators.engine.process import cleanups
 from emulators.engine.wire import json_line
 from emulators.errors import EmulatorError, Refusal, cause
@@ -120,12 +120,8 @@ class Host:
             return {"error": str(error)}
 
     def _follow(self) -> NoReturn:
-        status = self._child.wait()
-        self._process.exit(status if status >= 0 else 128 - status)
+        self._process.exit(exit_code(self._child.wait()))
 
     def _kill(self) -> None:
-        if self._child.returncode is None:  # once it is reaped, its id may be another's
-            try:
-                os.killpg(self._child.pid, signal.SIGKILL)
-            except OSError:
-                pass
+        if self._child.returncode is None:
+            kill_group(self._child.pid)

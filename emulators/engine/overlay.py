@@ -163,7 +163,7 @@ class DrilledDeck(Deck):
             return super().deal(request, previous, wait)
         if "instead" in lay:
             overlay.strike(session=request.session)
-            self._record(request, None)
+            self.record(request, None)
             return Player({"steps": lay["instead"]}, request)
         player = super().deal(request, previous, wait)
         *steps, last = player.entry.get("steps") or [{"do": "call"}]

@@ -116,6 +116,11 @@ class Player:
         """Steering has ended a wait: nothing more is played, unless a function answers it."""
         self._left, self._cut = [], True
 
+    def meet_goal(self, step: Step, is_call: IsCall) -> None:
+        """A goal's turn that no entry of its own answers starts with this step, or else the goal would never end."""
+        if not self.scripted and (self.ahead(is_call) or step)["do"] != "fail":
+            self.insert(step)
+
     def answers_steering(self, text: str) -> bool:
         """Sends the text to a function that waits for it. If that goes on, it answers in place of an entry."""
         if not self.listening:

@@ -80,6 +80,10 @@ class Process:
             self.wire.error(f"agentemu: {self.deck.error}\n")
         self._reported = self.deck.error
 
+    @property
+    def logged_in(self) -> bool:
+        return bool(self.settings.get("logged_in", True))
+
     def home(self, variable: str, *inside: str) -> str:
         """The folder that the variable names, or else one in the state: never the user's own."""
         named = os.environ.get(variable)

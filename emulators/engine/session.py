@@ -95,21 +95,24 @@ class Session(Front):
     def wait(self, until: Callable[[], object], timeout: float | None = None) -> bool:
         """Waits as `waiting.wait` does, but raises `Interrupted` when the turn is."""
         self.wire.flush()
-        held = waiting.wait(lambda: self._cancelled() or until(), timeout)
-        self.check()
-        return held
+        return waiting.interruptible(self.cancelled)(until, timeout)
 
     def check(self) -> None:
-        if self._cancelled():
+        if self.cancelled():
             raise waiting.Interrupted
+
+    def cancelled(self) -> bool:
+        """Whether the turn is to end at its next wait or step."""
+        return self.interrupted or (self.parent is not None and self.parent.cancelled())
 
     def steerable(self) -> bool:
         """Whether a steering message could still come. If not, `wait: steer` does not wait."""
-        return not self.process.input_ended
+        return self.parent is None and not self.process.input_ended
 
     def take_steering(self, message: Message) -> list[Prompt]:
-        """The waiting messages that join the turn after this model message: by default, the oldest."""
-        return [self.steering.pop(0)] if self.steering else []
+        """The waiting messages that join the turn after this model message: by default, all."""
+        taken, self.steering = self.steering, []
+        return taken
 
     def play_fault(self, step: Step) -> None:
         from emulators.engine import faults
@@ -156,9 +159,6 @@ class Session(Front):
                 prompt = self._waiting.pop(0)
             self.play(prompt)
         waiting.wake()
-
-    def _cancelled(self) -> bool:
-        return self.interrupted or (self.parent is not None and self.parent._cancelled())
 
     def _converse(self, turn: Turn) -> None:
         """Plays model messages until the turn ends by itself, and then ends it."""
@@ -207,7 +207,7 @@ class Session(Front):
             turn=self.prompts,
             kind=prompt.kind,
         )
-        if self.process.settings.get("logged_in", True):
+        if self.process.logged_in:
             self.player = self.process.deck.deal(request, self.player, self.wait)
             self.process.report_script()
         else:

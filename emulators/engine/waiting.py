@@ -57,6 +57,18 @@ def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
         _sleepers.discard(bell)
 
 
+def interruptible(cancelled: Callable[[], object], wait: Wait = wait) -> Wait:
+    """A wait that raises `Interrupted` once `cancelled` holds."""
+
+    def watchful(until: Callable[[], object], timeout: float | None = None) -> bool:
+        held = wait(lambda: cancelled() or until(), timeout)
+        if cancelled():
+            raise Interrupted
+        return held
+
+    return watchful
+
+
 def never() -> bool:
     return False
 

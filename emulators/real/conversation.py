@@ -122,7 +122,7 @@ class Conversation(Session):
         under_way = self.active and exchange is not self.exchange and not self.exchange.reply.done
         return under_way and self.steering_cuts and exchange.asked.turn == self.exchange.asked.turn
 
-    def _cancelled(self) -> bool:
+    def cancelled(self) -> bool:
         reply = self.exchange.reply
         if reply.done or HELD in self.steering:
             return False
@@ -136,10 +136,8 @@ class Conversation(Session):
 
     def hear(self, prompt: Prompt) -> None:
         super().hear(prompt)
-        if prompt.kind == "goal" and self._driver.goal_met and not self.player.scripted:
-            ahead = self.player.ahead(self.is_call)
-            if ahead is None or ahead["do"] != "fail":
-                self.player.insert(self._driver.goal_met)
+        if prompt.kind == "goal" and self._driver.goal_met:
+            self.player.meet_goal(self._driver.goal_met, self.is_call)
 
     # How the CLI takes steps
 

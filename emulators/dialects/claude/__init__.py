@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from emulators.engine.about import About
+from emulators.engine.front import About
 
 ABOUT = About(
     "2.1.358",

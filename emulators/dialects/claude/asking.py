@@ -51,15 +51,9 @@ def _ask_client(session: Speaker, call: Call, verdict: Verdict) -> Outcome | Non
     from_hook: Json = {}
     over = False
 
-    def until_over(until: Callable[[], object], timeout: float | None = None) -> bool:
-        held = session.wait(lambda: over or until(), timeout)
-        if over:
-            raise waiting.Interrupted
-        return held
-
     def run_hooks() -> None:
         try:
-            from_hook.update(_ask_hooks(session, call, verdict, until_over))
+            from_hook.update(_ask_hooks(session, call, verdict, waiting.interruptible(lambda: over, session.wait)))
         except waiting.Interrupted:
             return
         waiting.wake()

@@ -7,9 +7,9 @@ import re
 import shlex
 
 from emulators.dialects.claude import outcomes
-from emulators.dialects.claude.tools import is_scripted
 from emulators.engine import edits, shell
 from emulators.engine.commands import Command, bash
+from emulators.engine.events import is_pretended
 from emulators.state import secrets
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ SILENT = ("cd", "chgrp", "chmod", "chown", "cp", "export", "ln", "mkdir", "mv", 
 
 
 def run(session: Speaker, call: Call) -> Outcome:
-    if is_scripted(call):
+    if is_pretended(call.step):
         output = call.step.get("output", "")
         return _failure(1, output) if call.step.get("failed") else _success(session, call, output)
     launch, limit = session.launch, call.input.get("timeout") or USUAL_TIMEOUT_MS

@@ -6,8 +6,8 @@ import errno
 import os
 
 from emulators.dialects.claude import outcomes
-from emulators.dialects.claude.tools import is_scripted
 from emulators.engine import edits
+from emulators.engine.events import is_pretended
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def read(session: Speaker, call: Call) -> Outcome:
     given = call.input["file_path"]
     path = session.launch.absolute(given)
     try:
-        lines = (call.step["output"] if is_scripted(call) else edits.read(path)).replace("\r\n", "\n").split("\n")
+        lines = (call.step["output"] if is_pretended(call.step) else edits.read(path)).replace("\r\n", "\n").split("\n")
     except FileNotFoundError:
         return outcomes.error(_missing(session), file_refusal={"reason": "file_not_found"})
     except IsADirectoryError:
@@ -78,7 +78,7 @@ def write(session: Speaker, call: Call) -> Outcome:
     given, content = call.input["file_path"], call.input["content"]
     path = session.launch.absolute(given)
     before = edits.existing(path) or None
-    if not is_scripted(call):
+    if not is_pretended(call.step):
         try:
             edits.write(path, content)
         except OSError as error:
@@ -94,7 +94,7 @@ def edit(session: Speaker, call: Call) -> Outcome:
     given, old, new = (call.input[key] for key in ("file_path", "old_string", "new_string"))
     path, everywhere = session.launch.absolute(given), call.input.get("replace_all", False)
     before, after = old, new
-    if not is_scripted(call):
+    if not is_pretended(call.step):
         if problem := check(session, call):  # a hook or the client may have changed the call, or the file
             return problem
         try:

@@ -50,7 +50,7 @@ class Launch:
         self.arguments = arguments
         self.host = Host(process, arguments)
         self.version: str = process.settings.get("version", ABOUT.version)
-        self.logged_in: bool = process.settings.get("logged_in", True)
+        self.logged_in = process.logged_in
         self.entrypoint = os.environ.setdefault("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
         self.tells_state = switched_on("CLAUDE_CODE_SDK_READS_SESSION_STATE")
         self.state = "idle"

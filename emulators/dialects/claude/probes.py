@@ -40,7 +40,7 @@ def _auth_status(process: Process, words: list[str]) -> int:
     for word in words:
         if word not in ("--json", "--text"):
             raise Refusal(f"error: unknown option '{word}'")
-    logged_in, home = process.settings.get("logged_in", True), process.home("CLAUDE_CONFIG_DIR")
+    logged_in, home = process.logged_in, process.home("CLAUDE_CONFIG_DIR")
     status: Json = {
         "loggedIn": logged_in,
         "authMethod": "api_key" if logged_in else "none",

@@ -65,7 +65,6 @@ class Link:
         self.source = "sdk" if self.kind == "sdk" else scope
         self.status = "pending"
         self.error = ""
-        self.calls = 0
         self.server: mcp.Server | None = None
 
     def drop(self, status: str, error: str = "") -> None:
@@ -115,7 +114,7 @@ class Servers:
         for link in self.links.values():
             if link.status == "pending" and link.server is None:
                 try:
-                    link.server = mcp.Server(link.name, self._transport(link))
+                    link.server = mcp.Server(link.name, self._transport(link), progress=True)
                 except mcp.McpError as error:
                     link.drop("failed", str(error))
                     continue
@@ -143,12 +142,8 @@ class Servers:
         if name not in (tools := self.tools()):
             return outcomes.error("Not connected")
         server, tool = tools[name]
-        link = self.links[server.name]
-        link.calls += 1
         try:
-            result = server.call(
-                tool["name"], arguments, wait, {"claudecode/toolUseId": id, "progressToken": link.calls + 1}
-            )
+            result = server.call(tool["name"], arguments, wait, {"claudecode/toolUseId": id})
         except mcp.McpError as error:
             return outcomes.error(str(error), mcp_error_source="downstream_error")
         return self.outcome(name, result)

@@ -8,9 +8,8 @@ from emulators.dialects.claude import failures, flags, frames, models, outcomes,
 from emulators.dialects.claude.launch import ASKING_TOOLS, covers, switched_on
 from emulators.dialects.claude.speaker import Speaker
 from emulators.dialects.claude.store import Store
-from emulators.dialects.claude.tools import is_scripted
 from emulators.engine import waiting
-from emulators.engine.events import Prompt
+from emulators.engine.events import Prompt, is_pretended
 from emulators.engine.rows import RowFile
 
 TYPE_CHECKING = False
@@ -55,9 +54,6 @@ class Subagent(Speaker):
         own, barred = (flags.tool_list(settings.texts(definition.get(key))) for key in ("tools", "disallowedTools"))
         offered = (name for name in super().tools() if not any(covers(rule, name) for rule in (*barred, *ASKING_TOOLS)))
         return [name for name in offered if not own or any(covers(rule.partition("(")[0], name) for rule in own)]
-
-    def steerable(self) -> bool:
-        return False
 
     def show(self, frame: Json) -> None:
         words = frame["type"] == "assistant" and frame["message"]["content"][0]["type"] != "tool_use"
@@ -110,7 +106,7 @@ def run(session: Speaker, call: Call) -> Outcome:
     child = Subagent(session, call, kind)
     _begin(child, call)
     stats, round = session.ledger.subagents, session.ledger.round
-    steps = {"steps": [{"do": "say", "text": call.step["output"]}]} if is_scripted(call) else call.step
+    steps = {"steps": [{"do": "say", "text": call.step["output"]}]} if is_pretended(call.step) else call.step
     try:
         turn = session.delegate(child, steps, call.input["prompt"])
     except waiting.Interrupted:

@@ -9,6 +9,7 @@ from emulators import jsontext
 from emulators.dialects.claude import calls, outcomes
 from emulators.dialects.claude.launch import TOOLS
 from emulators.engine import validation
+from emulators.engine.events import is_pretended
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,11 +65,6 @@ def requested(step: Step, cwd: str) -> tuple[str, Json]:
     return "Agent" if name == "Task" else name, input
 
 
-def is_scripted(call: Call) -> bool:
-    """Whether the step gives the call's result, so that nothing may run."""
-    return "output" in call.step or bool(call.step.get("failed"))
-
-
 def malformed(session: Speaker, call: Call) -> Outcome | None:
     """The error for a tool that is not on offer, or for input that does not fit it."""
     name = call.name
@@ -99,7 +95,7 @@ def _issue(problem: validation.Problem) -> str:
 
 def impossible(session: Speaker, call: Call) -> Outcome | None:
     """The error for a change that the files do not allow. It is found before any hook hears of the call."""
-    if call.name not in ("Write", "Edit") or is_scripted(call):
+    if call.name not in ("Write", "Edit") or is_pretended(call.step):
         return None
     from emulators.dialects.claude import filing
 
@@ -122,14 +118,14 @@ def run(session: Speaker, call: Call) -> Outcome:
 def _outcome(session: Speaker, call: Call) -> Outcome:
     name, servers, output = call.name, session.launch.servers, call.step.get("output", "")
     if name.startswith("mcp__") and servers:
-        if is_scripted(call):
+        if is_pretended(call.step):
             return servers.outcome(
                 name, {"content": [{"type": "text", "text": output}], "isError": call.step.get("failed")}
             )
         return servers.call(name, call.input, call.id, session.wait)
     if call.step.get("failed") and name != "Bash":
         return outcomes.error(output)
-    if is_scripted(call) and name not in SHAPED:
+    if is_pretended(call.step) and name not in SHAPED:
         return outcomes.success(output, output)
     if name not in RUNNERS:
         return outcomes.error(f"agentemu: {name} is not emulated; give its step an `output`")

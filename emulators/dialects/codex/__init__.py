@@ -1,6 +1,6 @@
 """The Codex CLI."""
 
-from emulators.engine.about import About
+from emulators.engine.front import About
 
 ABOUT = About(
     "0.177.3",

@@ -81,10 +81,7 @@ class Goal:
                 self._open = None
 
     def on_heard(self) -> None:
-        """A goal's turn that no entry of its own answers meets the goal, which else would never end."""
-        player = self.session.player
-        if not player.scripted and (player.ahead(self.session.is_call) or MET)["do"] != "fail":
-            player.insert(MET)
+        self.session.player.meet_goal(MET, self.session.is_call)
 
     def settle(self, status: str) -> None:
         """Accounts for the turn that is ending."""

@@ -52,13 +52,13 @@ def _login(process: Process, arguments: Arguments) -> int:
 
 
 def _login_status(process: Process, arguments: Arguments) -> int:
-    logged_in = process.settings.get("logged_in", True)
+    logged_in = process.logged_in
     process.wire.error("API key configured - sk-emula***lated\n" if logged_in else "Not logged in\n")
     return int(not logged_in)
 
 
 def _logout(process: Process, arguments: Arguments) -> int:
-    process.wire.error("Successfully logged out\n" if process.settings.get("logged_in", True) else "Not logged in\n")
+    process.wire.error("Successfully logged out\n" if process.logged_in else "Not logged in\n")
     return 0
 
 
@@ -95,9 +95,9 @@ def _sandbox(process: Process, arguments: Arguments) -> int:
         command = start(arguments.words, cwd, merge=False)
     except sandbox.Unavailable as reason:
         raise Refusal(f"agentemu: the {policy.mode} sandbox cannot be set up, since {reason}") from None
-    status = command.finish(waiting.wait, on_output=process.wire.write).status or 0
+    command.finish(waiting.wait, on_output=process.wire.write)
     process.wire.error(command.err.text)
-    return 128 - status if status < 0 else status
+    return command.exit_code
 
 
 PROBES: dict[str, Callable[[Process, Arguments], int]] = {

@@ -167,11 +167,7 @@ class CodexSession(Session):
         return self.shown_turn
 
     def steerable(self) -> bool:
-        return self.client.interactive and self.parent is None and super().steerable()
-
-    def take_steering(self, message: Message) -> list[Prompt]:
-        taken, self.steering = self.steering, []
-        return taken
+        return self.client.interactive and super().steerable()
 
     def on_turn_start(self, turn: Turn) -> None:
         shown, self._began = self.shown_turn, self.ids.now()

@@ -1,6 +1,6 @@
 """opencode."""
 
-from emulators.engine.about import About
+from emulators.engine.front import About
 
 ABOUT = About(
     "1.19.5",

@@ -1,6 +1,6 @@
 """The pi coding agent."""
 
-from emulators.engine.about import About
+from emulators.engine.front import About
 
 ABOUT = About(
     "1.10.0",

@@ -19,27 +19,12 @@ if TYPE_CHECKING:
     from emulators.dialects.pi.agent import Agent
     from emulators.dialects.pi.session import PiSession
     from emulators.engine.events import Call, Outcome
-    from emulators.engine.waiting import Wait
     from emulators.types import Json
 
 CLIENT = {"name": "pi", "version": ABOUT.version}
 PROTOCOL = "2025-11-25"
 #: How long the first prompt waits for the servers.
 PATIENCE_SECONDS = 10
-
-
-class Server(mcp.Server):
-    """pi numbers its requests from 1, and asks for a call's progress under that number."""
-
-    def __init__(self, name: str, transport: mcp.Transport) -> None:
-        super().__init__(name, transport, first_id=1)
-        self._last = 0
-
-    def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
-        self._last += 1
-        if params and method == "tools/call":
-            params = params | {"_meta": {"progressToken": self._last}}
-        return super().request(method, params, wait, timeout)
 
 
 class Servers:
@@ -94,7 +79,7 @@ class Servers:
 
     def _start(self, name: str) -> None:
         try:
-            server = Server(name, self._transport(self._configured[name]))
+            server = mcp.Server(name, self._transport(self._configured[name]), first_id=1, progress=True)
             self._tried[name] = server.connect(CLIENT, PROTOCOL, waiting.wait, {"roots": {}})
         except mcp.McpError as error:
             if self._agent.mode == "rpc":

@@ -121,7 +121,7 @@ def run(session: PiSession, call: Call) -> Outcome:
     command.finish(session.wait, timeout, progress)
     if command.timed_out:
         return output.stopped(command.out.text, f"Command timed out after {timeout} seconds")
-    return output.ended(command.out.text, _status(command), round(time.monotonic() - started, 1))
+    return output.ended(command.out.text, command.exit_code, round(time.monotonic() - started, 1))
 
 
 def pretend(session: PiSession, text: str, failed: bool) -> Outcome:
@@ -135,15 +135,10 @@ def pretend(session: PiSession, text: str, failed: bool) -> Outcome:
 def run_for_client(
     session: PiSession, line: str, on_output: Callable[[str], object], cancelled: Callable[[], bool]
 ) -> Json:
-    def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
-        held = waiting.wait(lambda: cancelled() or until(), timeout)
-        if cancelled():
-            raise waiting.Interrupted
-        return held
 
-    command, status = _start(session, line, {}), None
+    command, status, wait = _start(session, line, {}), None, waiting.interruptible(cancelled)
     try:
-        status = _status(command.finish(wait, None, lambda piece: on_output(TERMINAL_CODES.sub("", piece))))
+        status = command.finish(wait, None, lambda piece: on_output(TERMINAL_CODES.sub("", piece))).exit_code
     except waiting.Interrupted:
         pass
     output, details = Output().fitted(TERMINAL_CODES.sub("", command.out.text))
@@ -159,8 +154,3 @@ def _start(session: PiSession, line: str, env: Json) -> Command:
     return Command(
         [settings.get("shellPath", "") or bash(), "-c", f"{prefix}\n{line}" if prefix else line], session.cwd, env
     )
-
-
-def _status(command: Command) -> int:
-    status = command.status or 0
-    return status if status >= 0 else 128 - status

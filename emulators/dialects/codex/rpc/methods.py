@@ -50,7 +50,7 @@ def _login(request: Request) -> tuple[bool, bool]:
     """Whether the model's service needs a login, and whether there is one."""
     provider = settings.provider(request.configuration())
     needed = not provider or bool(provider.get("requires_openai_auth"))
-    return needed, needed and request.server.process.settings.get("logged_in", True)
+    return needed, needed and request.server.process.logged_in
 
 
 def read_account(request: Request) -> None:

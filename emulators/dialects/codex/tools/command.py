@@ -10,7 +10,7 @@ from emulators.dialects.codex.shapes import Struct
 from emulators.dialects.codex.tools.tool import AMENDMENT, Tool, refused
 from emulators.engine import shell
 from emulators.engine.commands import Command, bash
-from emulators.engine.events import Outcome
+from emulators.engine.events import Outcome, is_pretended
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,8 +90,7 @@ class ExecCommand(Tool):
         return _rejected(REASONS[decision])
 
     def _sandbox_refusal(self) -> Outcome | None:
-        step = self.call.step
-        if not self._confined or "output" in step or step.get("failed"):
+        if not self._confined or is_pretended(self.call.step):
             return None
         from emulators.engine import sandbox
 
@@ -129,8 +128,7 @@ class ExecCommand(Tool):
                     session.tell("item/commandExecution/outputDelta", itemId=self.call.id, delta=delta)
 
             command.finish(session.wait, on_output=stream, survives_interrupt=True)
-        status = command.status or 0
-        return self._finish(command.out.text, 128 - status if status < 0 else status, session.ids.now() - began)
+        return self._finish(command.out.text, command.exit_code, session.ids.now() - began)
 
     def pretend(self, output: str, failed: bool) -> Outcome:
         self._open()
