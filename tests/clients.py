@@ -3,8 +3,10 @@
 Asking for one that is missing skips the test, or fails it when CI is `true`.
 """
 
+import functools
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -40,7 +42,15 @@ def pypi(command):
 
 
 def hmz():
+    if not hmz_can_fence(offline=False):
+        missing("hmz cannot confine an agent here: on Linux it needs Landlock")
     return pypi("hmz")
+
+
+@functools.cache
+def hmz_can_fence(*, offline):
+    ask = f"from hmz.coganchor.fence import enforceable; print(enforceable(net={offline}))"
+    return subprocess.check_output([python(), "-c", ask], text=True) == "True\n"
 
 
 def uv():

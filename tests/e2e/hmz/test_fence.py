@@ -14,8 +14,11 @@ OTHER = 54321 if os.getuid() == 0 else 0
 AS_OTHER = ["unshare", "--user", f"--map-user={OTHER}", f"--map-group={OTHER}"]
 
 
+@pytest.mark.parametrize("online", ["all", "none"])
 @pytest.mark.parametrize("user", ["root", "ordinary"])
-def test_every_level_gets_its_script_and_only_writers_write(hmz, cli, user):
+def test_every_level_gets_its_script_and_only_writers_write(hmz, cli, user, online):
+    if online == "none" and not clients.hmz_can_fence(offline=True):
+        clients.missing("hmz cannot cut the network here: it needs Linux 6.7 and a Python with os.pidfd_open")
     become = [] if (user == "root") == (os.getuid() == 0) else AS_OTHER
     if become and not (shutil.which("unshare") and subprocess.run([*become, "true"]).returncode == 0):
         clients.missing("this system gives no user namespaces")
@@ -24,11 +27,11 @@ def test_every_level_gets_its_script_and_only_writers_write(hmz, cli, user):
         {"shell": {"template": "touch touched-{1}"}},
         {"say": {"template": "at {1}"}},
     ]
-    script = [{"when": {"regex": r"go (\S+)"}, "steps": steps, "times": 20}]
-    run = hmz.call([*become, *hmz.wrapper(script), *hmz.command("levels", cli)])
+    script = [{"when": {"regex": r"go (\S+)"}, "steps": steps, "times": 10}]
+    run = hmz.call([*become, *hmz.wrapper(script), *hmz.command("levels", cli, params=f"online={online}")])
     levels = [level for level, _ in run.saw]
     assert run.saw == [[level, f"at {level}"] for level in levels]
-    assert len(set(levels)) == len(run.events("prompt")) == 20
+    assert len(set(levels)) == len(run.events("prompt")) == 10
     writers = [level for level in levels if level.startswith("all-")]
     assert run.field("prompt", "read_only") == [level not in writers for level in levels]
     made = {f"{how}-{level}" for how in ("written", "touched") for level in writers}
