@@ -5,7 +5,13 @@ from __future__ import annotations
 import errno
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 MAX_FILE_BYTES = 64 << 20
+#: Where Node's words for an error are not the C library's.
+NODE_WORDS = {errno.EISDIR: "illegal operation on a directory", errno.EEXIST: "file already exists"}
 
 
 class NoSingleMatch(Exception):
@@ -68,6 +74,29 @@ def replaced(path: str, old: str, new: str, everywhere: bool = False) -> tuple[s
     if count == 0 or (count > 1 and not everywhere):
         raise NoSingleMatch(count)
     return before, before.replace(old, new)
+
+
+def node_error(error: OSError, doing: str) -> str:
+    """As Node words it. `doing` is the system call, with any path."""
+    number = error.errno or errno.EIO
+    return f"{errno.errorcode.get(number, 'EIO')}: {NODE_WORDS.get(number) or str(error.strerror).lower()}, {doing}"
+
+
+def fitting(lines: Iterable[bytes], most: int, room: int) -> int:
+    """How many of the first lines fit, when `most` lines and `room` bytes may be shown."""
+    count = 0
+    for line in lines:
+        if count == most or len(line) > room:
+            break
+        count, room = count + 1, room - len(line) - 1
+    return count
+
+
+def git_id(kind: bytes, content: bytes) -> str:
+    """The id that git gives a "blob" or a "tree"."""
+    from hashlib import sha1
+
+    return sha1(b"%s %d\0%s" % (kind, len(content), content), usedforsecurity=False).hexdigest()
 
 
 def hunks(before: str, after: str, context: int = 3) -> list[Hunk]:

@@ -1,4 +1,4 @@
-"""The language of `apply_patch`: reads a patch, and works out what it would make of each file."""
+"""The language of `apply_patch`: writes and reads a patch, and works out what it would make of each file."""
 
 from __future__ import annotations
 
@@ -39,6 +39,14 @@ class Change:
             os.unlink(self.path)
 
 
+def adding(path: str, content: str) -> str:
+    return f"*** Begin Patch\n*** Add File: {path}\n{_signed('+', content)}*** End Patch"
+
+
+def updating(path: str, old: str, new: str) -> str:
+    return f"*** Begin Patch\n*** Update File: {path}\n@@\n{_signed('-', old)}{_signed('+', new)}*** End Patch"
+
+
 def read(patch: str, cwd: str) -> list[Change]:
     lines = patch.strip().split("\n")
     for which, line, marker in (("first", lines[0], "*** Begin Patch"), ("last", lines[-1], "*** End Patch")):
@@ -55,6 +63,10 @@ def read(patch: str, cwd: str) -> list[Change]:
     if not sections:
         raise BadPatch("No files were modified.")
     return [_worked_out(change, body, cwd) for change, body in sections]
+
+
+def _signed(sign: str, text: str) -> str:
+    return "".join(f"{sign}{line}\n" for line in text.removesuffix("\n").split("\n")) if text else ""
 
 
 def _worked_out(change: Change, body: list[str], cwd: str) -> Change:

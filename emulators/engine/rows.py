@@ -53,11 +53,3 @@ def read_rows(path: str) -> list[Json]:
         if isinstance(row, dict):
             rows.append(row)
     return rows
-
-
-def listing(folder: str) -> list[str]:
-    """The names in a folder, sorted; none if it is missing."""
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []

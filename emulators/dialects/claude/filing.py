@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 
 from emulators.dialects.claude import outcomes
@@ -42,7 +41,7 @@ def check(session: Speaker, call: Call) -> Outcome | None:
     except FileNotFoundError:
         return outcomes.invalid(_missing(session), file_refusal={"reason": "file_not_found"})
     except OSError as error:
-        return outcomes.invalid(_system(error, path))
+        return outcomes.invalid(edits.node_error(error, f"open '{path}'"))
     return None
 
 
@@ -53,11 +52,11 @@ def read(session: Speaker, call: Call) -> Outcome:
         lines = (call.step["output"] if is_pretended(call.step) else edits.read(path)).replace("\r\n", "\n").split("\n")
     except FileNotFoundError:
         return outcomes.error(_missing(session), file_refusal={"reason": "file_not_found"})
-    except IsADirectoryError:
-        why = f"EISDIR: illegal operation on a directory, read '{path}'"
+    except IsADirectoryError as error:
+        why = edits.node_error(error, f"read '{path}'")
         return outcomes.error(why, file_refusal={"reason": "is_folder"})
     except OSError as error:
-        return outcomes.error(_system(error, path))
+        return outcomes.error(edits.node_error(error, f"open '{path}'"))
     start = max(1, int(call.input.get("offset", 1)))
     shown = lines[start - 1 :][: int(call.input.get("limit", len(lines)))]
     if len(shown) == len(lines):
@@ -82,7 +81,7 @@ def write(session: Speaker, call: Call) -> Outcome:
         try:
             edits.write(path, content)
         except OSError as error:
-            return outcomes.error(_system(error, path))
+            return outcomes.error(edits.node_error(error, f"open '{path}'"))
     session.launch.seen.add(path)
     kind = "update" if before else "create"
     text = f"The file {given} has been updated successfully." if before else f"File created successfully at: {given}"
@@ -101,7 +100,7 @@ def edit(session: Speaker, call: Call) -> Outcome:
             before, after = _edited(path, call.input)
             edits.write(path, after)
         except OSError as error:
-            return outcomes.error(_system(error, path))
+            return outcomes.error(edits.node_error(error, f"open '{path}'"))
     text = f"The file {given} has been updated" + (
         ". All occurrences were successfully replaced." if everywhere else " successfully."
     )
@@ -154,8 +153,3 @@ def _change(session: Speaker, before: str | None, after: str) -> Json:
 
 def _missing(session: Speaker) -> str:
     return f"File does not exist. Note: your current working directory is {session.launch.shell_cwd}."
-
-
-def _system(error: OSError, path: str) -> str:
-    """As Node words an error of the system's."""
-    return f"{errno.errorcode.get(error.errno or 0, 'EIO')}: {(error.strerror or '').lower()}, open '{path}'"

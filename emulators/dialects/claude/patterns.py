@@ -6,10 +6,10 @@ import os
 import re
 
 from emulators.dialects.claude.launch import covers
+from emulators.engine.search import WILDCARDS
 
 #: Folders and files that an edit needs leave for, whatever the rules allow.
 SENSITIVE = {".claude", ".git", ".vscode", ".idea", ".bashrc", ".zshrc", ".profile", ".gitconfig", ".mcp.json"}
-_GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def names(rules: list[str], tool: str) -> bool:
@@ -40,13 +40,13 @@ def has_path(rules: list[str], tool: str, path: str, cwd: str) -> bool:
             top, glob = "" if content[0] == "/" else os.path.expanduser("~"), content[2:]
         else:
             top, glob = cwd, content.removeprefix("./").lstrip("/") if "/" in content[:-1] else f"**/{content}"
-        if re.fullmatch(f"{re.escape(top.rstrip('/'))}/{translate(glob.rstrip('/'))}(?:/.*)?", path, re.DOTALL):
+        if re.fullmatch(f"{re.escape(top.rstrip('/'))}/{_translated(glob.rstrip('/'))}(?:/.*)?", path, re.DOTALL):
             return True
     return False
 
 
-def translate(glob: str) -> str:
-    return "".join(_GLOB.get(piece) or re.escape(piece) for piece in re.split(r"(\*\*/|\*\*|\*|\?)", glob))
+def _translated(glob: str) -> str:
+    return "".join(WILDCARDS.get(piece) or re.escape(piece) for piece in re.split(r"(\*\*/|\*\*|\*|\?)", glob))
 
 
 def is_sensitive(path: str, cwd: str) -> bool:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 
-from emulators.dialects.claude import outcomes, patterns
-from emulators.engine import edits
+from emulators.dialects.claude import outcomes
+from emulators.engine import search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +27,13 @@ def glob(session: Speaker, call: Call) -> Outcome:
 
 def grep(session: Speaker, call: Call) -> Outcome:
     try:
-        pattern = re.compile(call.input["pattern"], re.IGNORECASE if call.input.get("-i") else 0)
-    except re.error as error:
-        return outcomes.error(f"regex parse error: {error}")
+        pattern = search.compiled(call.input["pattern"], bool(call.input.get("-i")))
+    except search.BadPattern as bad:
+        return outcomes.error(str(bad))
     hits = [
         (name, f"{name}:{number}:{line}")
         for name, path in _files(session, call, call.input.get("glob", "*")).items()
-        for number, line in enumerate((edits.existing(path) or "").splitlines(), 1)
+        for number, line in enumerate(search.searchable(path).splitlines(), 1)
         if pattern.search(line)
     ]
     if call.input.get("output_mode") == "content":
@@ -52,10 +51,9 @@ def _files(session: Speaker, call: Call, glob: str) -> dict[str, str]:
     """The files under the call's `path` that match, by the names that they are shown by."""
     launch = session.launch
     top = launch.absolute(call.input.get("path", ""))
-    wanted = re.compile(patterns.translate(glob if "/" in glob else f"**/{glob}"))
     paths = [top] if os.path.isfile(top) else []
     for folder, folders, names in os.walk(top):
         folders[:] = sorted(set(folders) - {".git"})
         inside = (os.path.join(folder, name) for name in sorted(names))
-        paths += [path for path in inside if wanted.fullmatch(os.path.relpath(path, top))]
+        paths += [path for path in inside if search.fits(os.path.relpath(path, top), glob)]
     return {path.removeprefix(f"{launch.shell_cwd}/"): path for path in paths}

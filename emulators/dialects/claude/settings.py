@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.engine.rows import listing
+from emulators.engine.config import listing
 from emulators.errors import Refusal
 
 TYPE_CHECKING = False
@@ -132,16 +132,17 @@ def agents(arguments: Arguments) -> Json:
 
 
 def agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
-    """The agents that Markdown files define. Only the one-line fields of their front matter are read."""
+    """The agents that Markdown files define. A list in brackets is left as names with commas."""
     found = {}
     for source, folder in (("user", f"{home}/agents"), ("project", f"{cwd}/.claude/agents")):
         for name in listing(folder) if source in sources(arguments) else ():
             if name.endswith(".md") and os.path.isfile(path := os.path.join(folder, name)):
-                head, _, body = files.read(path).decode("utf-8-sig", "replace").partition("\n---")
-                pairs = (line.partition(":") for line in head.splitlines())
-                fields = {key: value.strip().strip("\"'[]") for key, _, value in pairs}
-                if fields.get("name") and "description" in fields:
-                    found[fields["name"]] = fields | {"prompt": body.strip()}
+                from emulators.engine import markdown
+
+                fields, body = markdown.read(path)
+                if isinstance(fields.get("name"), str) and "description" in fields:
+                    lists = {key: value.strip("[]") for key, value in fields.items() if isinstance(value, str)}
+                    found[fields["name"]] = fields | lists | {"prompt": body}
     return found
 
 

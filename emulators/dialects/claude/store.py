@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import frames
-from emulators.engine.rows import RowFile, listing, read_rows
+from emulators.engine.config import git_head, git_root, listing
+from emulators.engine.rows import RowFile, read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,16 +90,6 @@ def result_fields(meta: Json) -> Json:
     return fields
 
 
-def _branch(folder: str) -> str:
-    while folder != "/" and not os.path.exists(os.path.join(folder, ".git")):
-        folder = os.path.dirname(folder)
-    try:
-        with open(os.path.join(folder, ".git", "HEAD"), "rb") as head:
-            return head.read().decode("utf-8", "replace").partition("refs/heads/")[2].strip() or "HEAD"
-    except OSError:
-        return "HEAD"
-
-
 class Store:
     """`agent` makes it a subagent's file."""
 
@@ -121,7 +112,7 @@ class Store:
             "cwd": launch.cwd,
             "sessionId": id,
             "version": launch.version,
-            "gitBranch": _branch(launch.cwd),
+            "gitBranch": git_head(git_root(launch.cwd) or launch.cwd)[0] or "HEAD",
         }
 
     @property

@@ -9,7 +9,7 @@ import os
 import re
 from shlex import quote
 
-from emulators.engine import edits
+from emulators.engine import edits, patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
         case "read":
             return "exec_command", {"cmd": f"cat {quote(step['path'])}", "yield_time_ms": YIELD_MS}
         case "write":
-            return _patch(f"*** Add File: {step['path']}\n{_signed('+', step['content'])}")
+            return "apply_patch", {"input": patches.adding(step["path"], step["content"]) + "\n"}
         case "edit":
             old, new = _whole_lines(os.path.join(cwd, step["path"]), step["old"], step["new"])
-            return _patch(f"*** Update File: {step['path']}\n@@\n{_signed('-', old)}{_signed('+', new)}")
+            return "apply_patch", {"input": patches.updating(step["path"], old, new) + "\n"}
         case "ask":
             options = [{"label": label, "description": label} for label in step.get("options", [])]
             question = {"id": "q1", "header": "Question", "question": step["question"], "options": options}
@@ -41,14 +41,6 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
 
 def namespace(server: str) -> str:
     return "mcp__" + re.sub(r"\W", "_", server)
-
-
-def _patch(body: str) -> tuple[str, Json]:
-    return "apply_patch", {"input": f"*** Begin Patch\n{body}*** End Patch\n"}
-
-
-def _signed(sign: str, text: str) -> str:
-    return "".join(f"{sign}{line}\n" for line in text.removesuffix("\n").split("\n")) if text else ""
 
 
 def _whole_lines(path: str, old: str, new: str) -> tuple[str, str]:

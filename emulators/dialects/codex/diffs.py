@@ -53,9 +53,4 @@ def git_diff(files: dict[str, tuple[str | None, str | None]], root: str) -> str:
 
 
 def _blob(content: str | None) -> str:
-    from hashlib import sha1
-
-    if content is None:
-        return "0" * 40
-    data = content.encode("utf-8", "replace")
-    return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+    return "0" * 40 if content is None else edits.git_id(b"blob", content.encode("utf-8", "replace"))

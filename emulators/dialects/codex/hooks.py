@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex import project, records, settings
+from emulators.dialects.codex import records, settings
 from emulators.dialects.codex.tools.tool import refused
 from emulators.engine import hooks, waiting
+from emulators.engine.config import git_root
 from emulators.engine.events import Prompt, Stop
 
 TYPE_CHECKING = False
@@ -91,7 +92,7 @@ def load(session: CodexSession) -> Hooks | None:
     if not settings.feature(config, "hooks"):
         return None
     tables = [(*_read(session, home), "user"), (os.path.join(home, "config.toml"), config.get("hooks", {}), "user")]
-    local = os.path.join(project.root(session.cwd) or session.cwd, ".codex")
+    local = os.path.join(git_root(session.cwd) or session.cwd, ".codex")
     if settings.trusted(config, session.cwd) and local != home:
         tables.append((*_read(session, local), "project"))
     for path, table, source in tables:

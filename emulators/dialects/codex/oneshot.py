@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex import flags, project, settings, store, threads
+from emulators.dialects.codex import flags, settings, store, threads
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.printers import JsonPrinter, PlainPrinter
 from emulators.dialects.codex.session import prompt_of
+from emulators.engine.config import git_root
 from emulators.engine.ids import is_uuid
 from emulators.engine.process import SIGINT, SIGTERM
 from emulators.errors import Refusal
@@ -41,7 +42,7 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     process.begin()
     text = _prompt(process, words[0] if words else None, appends=not action)
     schema = _schema(arguments.get("--output-schema"))
-    if not ("--skip-git-repo-check" in arguments or flags.BYPASS in arguments or project.root(cwd)):
+    if not ("--skip-git-repo-check" in arguments or flags.BYPASS in arguments or git_root(cwd)):
         raise Refusal(UNTRUSTED)
     past = _past(client, action, target, arguments, cwd) if action else None
     session = _open(client, action, past, params)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex import project
 from emulators.dialects.codex.flags import SANDBOXES
 from emulators.dialects.codex.shapes import Misfit, Struct, Table, check
+from emulators.engine.config import git_root
 from emulators.errors import Refusal
 
 TYPE_CHECKING = False
@@ -86,14 +86,14 @@ class Settings:
         overrides = [*self.overrides, *(more or {}).items()]
         config = _resolved(stored, overrides)
         if trusted(config, cwd):
-            local = os.path.join(project.root(cwd) or cwd, ".codex", "config.toml")
+            local = os.path.join(git_root(cwd) or cwd, ".codex", "config.toml")
             _merge(stored, {} if local in self._paths else _read(local))
             config = _resolved(stored, overrides)
         return config
 
     def trust(self, config: Json, cwd: str) -> None:
         """Marks the project as trusted, unless it has a mark already."""
-        root = project.root(cwd) or cwd
+        root = git_root(cwd) or cwd
         if root in config.get("projects", {}):
             return
         config.setdefault("projects", {})[root] = {"trust_level": "trusted"}
@@ -106,7 +106,7 @@ class Settings:
 
 def trusted(config: Json, cwd: str) -> bool:
     projects = config.get("projects")
-    return bool(projects and projects.get(cwd, projects.get(project.root(cwd), {})).get("trust_level") == "trusted")
+    return bool(projects and projects.get(cwd, projects.get(git_root(cwd), {})).get("trust_level") == "trusted")
 
 
 def feature(config: Json, name: str, default: bool = True) -> bool:

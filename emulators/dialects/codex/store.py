@@ -6,7 +6,8 @@ import fcntl
 import os
 
 from emulators import files, jsontext
-from emulators.engine.rows import RowFile, listing
+from emulators.engine.config import listing
+from emulators.engine.rows import RowFile
 from emulators.errors import StateError, cause
 from emulators.state import secrets
 

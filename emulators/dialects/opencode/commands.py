@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from emulators.dialects.opencode import markdown, models, prompts
+from emulators.dialects.opencode import models, prompts, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def skills(project: Project) -> dict[str, Json]:
     folders += [os.path.join(project.directory, path) for path in project.config.get("skills", {}).get("paths", ())]
     found = {BUILT_IN_SKILL["name"]: BUILT_IN_SKILL}
     for folder in filter(os.path.isdir, folders):
-        for path, fields, text in markdown.documents(folder, "SKILL.md"):
+        for path, fields, text in settings.documents(folder, "SKILL.md"):
             if isinstance(name := fields.get("name"), str):
                 description = str(fields.get("description", ""))
                 found[name] = {"name": name, "description": description, "location": path, "content": text}

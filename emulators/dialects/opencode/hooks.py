@@ -11,6 +11,7 @@ from emulators.dialects.opencode import prompts, providers, settings, shapes
 from emulators.dialects.opencode.server.request import Rejected, Request
 from emulators.dialects.opencode.tools.base import Refused, Result, ToolError
 from emulators.engine import waiting
+from emulators.engine.config import listing
 from emulators.engine.events import Stop
 from emulators.engine.node import Host, NoNode, Thrown
 from emulators.errors import EmulatorError
@@ -51,7 +52,7 @@ def load(project: Project) -> Plugins | None:
 
 def _files(project: Project, kind: str) -> list[str]:
     folders = (os.path.join(folder, name) for folder in project.folders for name in (kind, f"{kind}s"))
-    paths = (os.path.join(folder, name) for folder in filter(os.path.isdir, folders) for name in os.listdir(folder))
+    paths = (os.path.join(folder, name) for folder in folders for name in listing(folder))
     return sorted(path for path in paths if path.endswith((".js", ".ts")))
 
 

@@ -37,7 +37,7 @@ def list_models(app: App, arguments: Arguments) -> int:
 
 
 def list_logins(app: App, arguments: Arguments) -> int:
-    known = app.project(os.getcwd()).models.known if app.process.settings.get("logged_in", True) else {}
+    known = app.project(os.getcwd()).models.known if app.process.logged_in else {}
     names = [name for provider, (name, _) in LOGINS.items() if provider in known]
     path, home = os.path.join(app.data, "auth.json"), os.path.join(os.path.expanduser("~"), "")
     shown = f"~/{path[len(home) :]}" if path.startswith(home) else path

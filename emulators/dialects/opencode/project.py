@@ -8,6 +8,7 @@ from _thread import RLock
 from emulators import files
 from emulators.dialects.opencode import permissions, settings
 from emulators.dialects.opencode.models import Models
+from emulators.engine.config import ancestors, git_root
 from emulators.engine.pending import Pending
 
 TYPE_CHECKING = False
@@ -26,18 +27,16 @@ class Project:
     def __init__(self, app: App, directory: str) -> None:
         self.app = app
         self.directory = directory
-        ancestors = [directory]
-        while not (found := os.path.exists(os.path.join(ancestors[-1], ".git"))) and ancestors[-1] != "/":
-            ancestors.append(os.path.dirname(ancestors[-1]))
-        self.in_git = found
-        self.worktree = ancestors[-1]
-        self.ancestors = ancestors
+        top = git_root(directory)
+        self.in_git = top is not None
+        self.worktree = top or "/"
+        self.ancestors = ancestors(directory, top)
         # The real id is the root commit's, and asking git for that would cost as much as the whole turn.
-        self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if found else "global"
-        self.folders = settings.folders(app.config_home, ancestors)
+        self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if top else "global"
+        self.folders = settings.folders(app.config_home, self.ancestors)
         self.config: Json = {}
         self.agents: dict[str, Json] = {}
-        self.configure(settings.load(app.config_home, ancestors, self.folders))
+        self.configure(settings.load(app.config_home, self.ancestors, self.folders))
         #: What the client has allowed "always".
         self.approved: Rules = []
         #: Permission requests and questions by id. As in opencode, those of an aborted turn stay.

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
-from itertools import count
 
 from emulators.dialects.opencode.calls import served_name
 from emulators.engine import mcp, waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from emulators.dialects.opencode.project import Project
     from emulators.types import Json
 
@@ -22,8 +19,6 @@ class Servers:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._connected: dict[str, mcp.Server] = {}
-        #: For each server, the progress tokens of calls: their request ids, which go on from the handshake's.
-        self.tokens: dict[str, Iterator[int]] = {}
         #: As `GET /mcp` gives it.
         self.status: Json = {}
         for name, given in project.config.get("mcp", {}).items():
@@ -41,13 +36,11 @@ class Servers:
         if given.get("enabled") is False:
             return
         client = {"name": "opencode", "version": self._project.app.version}
-        transport = mcp.Transport()
         try:
-            transport = self._transport(given)
-            self._connected[name] = mcp.Server(name, transport).connect(client, PROTOCOL, waiting.wait, {"roots": {}})
-            self.status[name], self.tokens[name] = {"status": "connected"}, count(2)
+            server = mcp.Server(name, self._transport(given), progress=True)
+            self._connected[name] = server.connect(client, PROTOCOL, waiting.wait, {"roots": {}})
+            self.status[name] = {"status": "connected"}
         except mcp.McpError as error:
-            transport.close()
             self.status[name] = {"status": "failed", "error": str(error)}
 
     def remove(self, name: str) -> None:

@@ -119,13 +119,6 @@ class OpencodeSession(Session):
         self.app.store.flush()
         return super().wait(until, timeout)
 
-    def steerable(self) -> bool:
-        return self.parent is None and super().steerable()
-
-    def take_steering(self, message: Message) -> list[Prompt]:
-        taken, self.steering = self.steering, []
-        return taken
-
     def is_call(self, step: Step) -> bool:
         return step["do"] != "answer" or self.schema is not None
 

@@ -7,9 +7,11 @@ import re
 
 from emulators import files, jsontext
 from emulators.dialects.opencode import shapes
+from emulators.engine.config import merged, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from emulators.types import Json
@@ -92,14 +94,6 @@ def load(home: str, ancestors: list[str], extras: list[str]) -> Json:
     return merged(config, {"permission": given}) if isinstance(given, dict) else config
 
 
-def merged(under: Json, over: Json) -> Json:
-    both = under | over
-    for key, value in over.items():
-        if isinstance(value, dict) and isinstance(under.get(key), dict):
-            both[key] = merged(under[key], value)
-    return both
-
-
 def _laid_over(under: Json, over: Json) -> Json:
     plugins = {"plugin": under.get("plugin", []) + over["plugin"]} if "plugin" in over else {}
     return merged(under, over | plugins)
@@ -109,13 +103,21 @@ def _project(ancestors: list[str]) -> list[str]:
     return [] if is_set("OPENCODE_DISABLE_PROJECT_CONFIG") else ancestors
 
 
+def documents(folder: str, ending: str = ".md") -> Iterator[tuple[str, Json, str]]:
+    """The path, the front matter and the body of each such file under the folder."""
+    from emulators.engine import markdown
+
+    for inner, _, names in sorted(os.walk(folder)):
+        for path in sorted(os.path.join(inner, name) for name in names if name.endswith(ending)):
+            fields, body = markdown.read(path)
+            yield path, fields, body.strip()
+
+
 def _defined_in(folder: str) -> Json:
     """The agents and commands that stand in Markdown files."""
     config: Json = {}
     for key, body in (("agent", "prompt"), ("command", "template")):
         for inner in filter(os.path.isdir, (os.path.join(folder, key), os.path.join(folder, f"{key}s"))):
-            from emulators.dialects.opencode.markdown import documents
-
             for path, fields, text in documents(inner):
                 found = {key: {os.path.relpath(path, inner).removesuffix(".md"): fields | {body: text}}}
                 config = merged(config, checked(found, path, inner))
@@ -123,10 +125,7 @@ def _defined_in(folder: str) -> Json:
 
 
 def _read(path: str) -> Json:
-    try:
-        text = files.read(path).decode("utf-8-sig", "replace") if os.path.isfile(path) else ""
-    except OSError:
-        return {}
+    text = read_text(path)
     return _parse(text, path, os.path.dirname(path)) if text else {}
 
 

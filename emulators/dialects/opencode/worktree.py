@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import stat
 import subprocess
-from hashlib import sha1
 
 from emulators import files
 from emulators.dialects.opencode import diffs
+from emulators.engine.edits import git_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Tree:
         except OSError:
             self._entries.pop(name, None)
             return
-        blob = _object_id(b"blob", content)
+        blob = git_id(b"blob", content)
         self._entries[name] = mode, blob
         self._room -= len(content)
         self._contents[blob] = content if self._room > 0 else b""
@@ -112,8 +112,4 @@ def _tree_id(tree: dict[bytes, Any]) -> str:
     for name in sorted(tree):
         mode, id = (FOLDER, _tree_id(tree[name])) if name.endswith(b"/") else tree[name]
         rows.append(b"%s %s\0%s" % (mode, name.rstrip(b"/"), bytes.fromhex(id)))
-    return _object_id(b"tree", b"".join(rows))
-
-
-def _object_id(kind: bytes, content: bytes) -> str:
-    return sha1(b"%s %d\0%s" % (kind, len(content), content), usedforsecurity=False).hexdigest()
+    return git_id(b"tree", b"".join(rows))

@@ -7,7 +7,6 @@ import unicodedata
 from itertools import pairwise
 
 from emulators.dialects.pi import frames
-from emulators.dialects.pi.tools import failure
 from emulators.engine import edits
 
 TYPE_CHECKING = False
@@ -59,7 +58,7 @@ def edit(path: str, given: Json) -> Outcome:
         mark = "\ufeff" * content.startswith("\ufeff")
         edits.write(path, mark + (after.replace("\n", "\r\n") if "\r\n" in content else after))
     except IsADirectoryError as error:
-        return failure(error, "read")
+        return frames.error(edits.node_error(error, "read"))
     except OSError as error:
         return frames.error(f"Could not edit file: {name}. Error code: {errno.errorcode[error.errno or errno.EIO]}.")
     except Complaint as complaint:

@@ -7,7 +7,7 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.pi import frames
-from emulators.dialects.pi.tools import failure
+from emulators.engine.edits import node_error
 from emulators.errors import Refusal
 from emulators.state import secrets
 
@@ -36,7 +36,7 @@ def export(store: Store, path: str) -> str:
         with open(path, "wb") as file:
             file.write(jsontext.encode("\n".join(page) + "\n"))
     except OSError as error:
-        raise Refusal(failure(error, f"open '{path}'").output) from None
+        raise Refusal(node_error(error, f"open '{path}'")) from None
     except ValueError as error:
         raise Refusal(str(error)) from None
     return path

@@ -64,7 +64,7 @@ def _attachments(agent: Agent) -> tuple[str, list[Json]]:
         try:
             image, content = tools.image_at(path), edits.read(path).removeprefix("\ufeff")
         except OSError as error:
-            raise Refusal(f"Error: Could not read file {path}: {tools.failure(error, 'read').output}") from None
+            raise Refusal(f"Error: Could not read file {path}: {edits.node_error(error, 'read')}") from None
         if image:
             images.append(image)
             text += f'<file name="{path}"></file>\n'

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 
-from emulators.dialects.pi.settings import lookup, read_json, read_text
-from emulators.engine.rows import listing
+from emulators.dialects.pi.settings import lookup, read_json
+from emulators.engine.config import ancestors, listing, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,12 +23,11 @@ class Document:
     """A skill or a prompt template. `source` is its `sourceInfo`."""
 
     def __init__(self, source: Json) -> None:
+        from emulators.engine import markdown
+
         self.source = source
-        text = (read_text(source["path"]) or "").replace("\r\n", "\n")
-        front = re.match(r"---\n(.*?)\n---[^\n]*\n?", text, re.DOTALL)
-        self.body = text[front.end() :].strip() if front else text
-        pairs = re.findall(r"^([\w-]+):(?: *[>|]-?)?(.*(?:\n +.*)*)", front[1] if front else "", re.MULTILINE)
-        self.fields: dict[str, str] = {key: " ".join(value.split()).strip("'\"") for key, value in pairs}
+        fields, self.body = markdown.read(source["path"])
+        self.fields = {key: value for key, value in fields.items() if isinstance(value, str)}
 
 
 class Resources:
@@ -60,12 +58,11 @@ class Resources:
         """Each one's path and text: the home's, then those from the root down to the working folder."""
         if "--no-context-files" in self._arguments:
             return []
-        parts = self._cwd.rstrip("/").split("/")
         found = []
-        for folder in (self._settings.home, *("/".join(parts[: end + 1]) for end in range(len(parts)))):
+        for folder in (self._settings.home, *ancestors(self._cwd)[::-1]):
             for name in CONTEXT_FILES:
-                if (text := read_text(f"{folder}/{name}")) is not None:
-                    found.append((f"{folder}/{name}", text))
+                if (text := read_text(path := os.path.join(folder, name))) is not None:
+                    found.append((path, text))
                     break
         return found
 

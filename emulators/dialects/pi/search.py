@@ -6,9 +6,8 @@ import os
 import re
 
 from emulators.dialects.pi import frames, truncation
-from emulators.dialects.pi.settings import read_text
-from emulators.engine import edits
-from emulators.engine.rows import listing
+from emulators.engine import search
+from emulators.engine.config import listing, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,17 +17,6 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 LINE_LENGTH = 500
-GLOB_PARTS = {
-    "**/": "(?:.*/)?",
-    "**": ".*",
-    "*": "[^/]*",
-    "?": "[^/]",
-    "{": "(?:",
-    "}": ")",
-    "[!": "[^",
-    "[": "[",
-    "]": "]",
-}
 #: For what each tool counts: its usual limit, the key in `details` that says it was reached, and what else to try.
 LIMITS = {
     "entries": (500, "entryLimitReached", ""),
@@ -58,9 +46,9 @@ def _find(path: str, given: Json) -> Outcome:
 def _grep(path: str, given: Json) -> Outcome:
     text = re.escape(given["pattern"]) if given.get("literal") else given["pattern"]
     try:
-        pattern = re.compile(text, re.IGNORECASE if given.get("ignoreCase") else 0)
-    except re.error as error:
-        return frames.error(f"rg: regex parse error: {error}")
+        pattern = search.compiled(text, bool(given.get("ignoreCase")))
+    except search.BadPattern as bad:
+        return frames.error(f"rg: {bad}")
     folder, names = (
         (path, _walk(path)) if os.path.isdir(path) else (os.path.dirname(path), iter([os.path.basename(path)]))
     )
@@ -82,11 +70,8 @@ def _grep(path: str, given: Json) -> Outcome:
 
 
 def _lines(path: str) -> list[str]:
-    try:
-        text = edits.read(path)
-    except OSError:
-        return []
-    return [] if "\0" in text or not text else text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    text = search.searchable(path)
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
 def _limit(given: Json, what: str) -> int:
@@ -108,15 +93,8 @@ def _listed(rows: list[str], what: str, reached: int, nothing: str, shortened: b
 
 
 def _fits(name: str, glob: str) -> bool:
-    """A glob without a slash is matched against the last part of the path."""
-    parts = GLOB_PARTS | ({",": "|"} if "{" in glob else {})
-    pieces = re.findall(r"\*\*/?|\[!|.", glob.removeprefix("./").strip("/"), re.DOTALL)
-    pattern = "".join(parts.get(piece) or ("-" if piece == "-" else re.escape(piece)) for piece in pieces)
-    name = name.removesuffix("/")
-    try:
-        return bool(re.fullmatch(pattern, name if "/" in glob.rstrip("/") else os.path.basename(name)))
-    except re.error:
-        return False
+    """As in .gitignore, a slash at the start ties the glob to the top, and one at the end says nothing of where."""
+    return search.fits(name.removesuffix("/"), "." * glob.startswith("/") + glob.rstrip("/"))
 
 
 def _walk(root: str, folder: str = "", rules: tuple[tuple[str, str], ...] = ()) -> Iterator[str]:

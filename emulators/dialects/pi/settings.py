@@ -7,6 +7,7 @@ import os
 import re
 
 from emulators import files, jsontext
+from emulators.engine.config import ancestors, merged, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,13 +16,6 @@ if TYPE_CHECKING:
 
     from emulators.dialects.pi.flags import Arguments
     from emulators.types import Json
-
-
-def read_text(path: str) -> str | None:
-    try:
-        return files.read(path).decode("utf-8", "replace").removeprefix("\ufeff") if os.path.isfile(path) else None
-    except OSError:
-        return None
 
 
 def read_json(path: str, complain: Callable[[ValueError], object] = str) -> Json:
@@ -43,13 +37,6 @@ def lookup(values: Any, path: str, default: Any) -> Any:
     for key in path.split("."):
         values = values.get(key) if isinstance(values, dict) else None
     return values if type(values) is type(default) or (type(values), type(default)) == (float, int) else default
-
-
-def merged(base: Json, over: Json) -> Json:
-    def one(key: str, value: Any) -> Any:
-        return merged(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
-
-    return base | {key: one(key, value) for key, value in over.items()}
 
 
 class Settings:
@@ -92,7 +79,5 @@ class Settings:
         if "--approve" in arguments or "--no-approve" in arguments:
             return "--no-approve" not in arguments
         decisions = read_json(os.path.join(self.home, "trust.json"))
-        while not isinstance(decisions.get(folder), bool) and folder != "/":
-            folder = os.path.dirname(folder)
-        decision = decisions.get(folder)
-        return decision if isinstance(decision, bool) else self.get("defaultProjectTrust", "") == "always"
+        made = (decisions[at] for at in ancestors(folder) if isinstance(decisions.get(at), bool))
+        return bool(next(made, self.get("defaultProjectTrust", "") == "always"))

@@ -7,7 +7,8 @@ from _thread import RLock
 
 from emulators import jsontext
 from emulators.dialects.pi.frames import present
-from emulators.engine.rows import RowFile, listing, read_rows
+from emulators.engine.config import listing
+from emulators.engine.rows import RowFile, read_rows
 from emulators.errors import Refusal, cause
 
 TYPE_CHECKING = False

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from emulators.engine.events import Call, Outcome
     from emulators.types import Json
 
-#: Where Node's words for an error are not the C library's.
-WORDS = {errno.EISDIR: "illegal operation on a directory", errno.EEXIST: "file already exists"}
 IMAGES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
 
 
@@ -76,18 +74,12 @@ def _execute(session: PiSession, call: Call) -> Outcome:
     return search.TOOLS[call.name](path, call.input)
 
 
-def failure(error: OSError, doing: str) -> Outcome:
-    """As Node words it."""
-    number = error.errno or errno.EIO
-    return frames.error(f"{errno.errorcode[number]}: {WORDS.get(number) or str(error.strerror).lower()}, {doing}")
-
-
 def _read(path: str, given: Json) -> Outcome:
     try:
         text = edits.read(path)
         image = image_at(path) if "\ufffd" in text or "\0" in text else None
     except OSError as error:
-        return failure(error, "read" if error.errno == errno.EISDIR else f"access '{path}'")
+        return frames.error(edits.node_error(error, "read" if error.errno == errno.EISDIR else f"access '{path}'"))
     if image:
         note = f"Read image file [{image['mimeType']}]"
         return frames.outcome({"content": [*frames.text(note), image], "structuredContent": image | {"note": note}})
@@ -115,5 +107,7 @@ def _write(path: str, given: Json) -> Outcome:
     try:
         edits.write(path, given["content"])
     except OSError as error:
-        return failure(error, f"open '{path}'" if error.filename == path else f"mkdir '{os.path.dirname(path)}'")
+        return frames.error(
+            edits.node_error(error, f"open '{path}'" if error.filename == path else f"mkdir '{os.path.dirname(path)}'")
+        )
     return frames.success(f"Successfully wrote to {given['path']}")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from emulators.engine import edits
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.types import Json
@@ -28,12 +30,8 @@ def cut(text: str, *, from_end: bool = False, max_lines: int = MAX_LINES) -> Jso
     lines = data.removesuffix(b"\n").split(b"\n")
     if len(lines) <= max_lines and len(data) <= MAX_BYTES:
         return None
-    kept, room = [], MAX_BYTES + 1
-    for line in (lines[::-1] if from_end else lines)[:max_lines]:
-        room -= len(line) + 1
-        if room < 0:
-            break
-        kept.append(line)
+    ordered = lines[::-1] if from_end else lines
+    kept = ordered[: edits.fitting(ordered, max_lines, MAX_BYTES)]
     partial = from_end and not kept
     content = (lines[-1][-MAX_BYTES:] if partial else b"\n".join(kept[::-1] if from_end else kept)).decode(
         "utf-8", "ignore"
@@ -41,7 +39,7 @@ def cut(text: str, *, from_end: bool = False, max_lines: int = MAX_LINES) -> Jso
     return {
         "content": content,
         "truncated": True,
-        "truncatedBy": "bytes" if room < 0 else "lines",
+        "truncatedBy": "bytes" if len(kept) < min(len(lines), max_lines) else "lines",
         "totalLines": len(lines),
         "totalBytes": len(data),
         "outputLines": len(kept) + partial,

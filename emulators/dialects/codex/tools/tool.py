@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import project
 from emulators.dialects.codex.shapes import Misfit, Struct, check
+from emulators.engine.config import git_root
 from emulators.engine.events import Outcome
 from emulators.engine.waiting import Interrupted
 
@@ -36,7 +36,7 @@ class Memory:
     def show_diff(self, session: CodexSession) -> None:
         from emulators.dialects.codex import diffs
 
-        session.tell("turn/diff/updated", diff=diffs.git_diff(self.changed, project.root(session.cwd) or session.cwd))
+        session.tell("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(session.cwd) or session.cwd))
 
     def on_turn_end(self, session: CodexSession) -> None:
         if self.changed and session.turn.outcome == "completed":

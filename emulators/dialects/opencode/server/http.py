@@ -57,9 +57,8 @@ def serve(app: App, arguments: Arguments) -> int:
     server.streams.take_over()
     process.cleanups.add(server.drain)
     waiting.spawn(server.serve_forever, None)
-    # Signals are handled on this thread, and one that lands on another is noticed only when this one wakes.
     while True:
-        waiting.wait(waiting.never, 0.2)
+        waiting.wait(waiting.never)
 
 
 def _listen(app: App, host: str, port: int) -> Server:

@@ -7,6 +7,7 @@ import os
 from emulators import jsontext
 from emulators.dialects.opencode import permissions
 from emulators.engine import edits
+from emulators.engine.events import is_pretended
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class Tool:
 
     @property
     def pretended(self) -> bool:
-        return "output" in self.step or bool(self.step.get("failed"))
+        return is_pretended(self.step)
 
     def path(self, given: str) -> str:
         return os.path.normpath(os.path.join(self.session.cwd, given))
@@ -134,9 +135,4 @@ class Tool:
 
 def fitting(lines: list[str]) -> list[str]:
     """The first lines, as many as fit opencode's limits."""
-    room = MAX_BYTES + 1
-    for at, line in enumerate(lines):
-        room -= len(jsontext.encode(line)) + 1
-        if room < 0 or at == MAX_LINES:
-            return lines[:at]
-    return lines
+    return lines[: edits.fitting(map(jsontext.encode, lines), MAX_LINES, MAX_BYTES)]

@@ -181,19 +181,17 @@ class Served(Tool):
         self.ask(self.part["tool"], ["*"])
 
     def run(self) -> Result:
-        from emulators.engine.mcp import McpError
+        from emulators.engine.mcp import McpError, text_of
 
         servers = self.project.servers()
         try:
             server, name = servers.tools()[self.part["tool"]]
-            answer = server.call(
-                name, self.input, self.session.wait, {"progressToken": next(servers.tokens[server.name])}
-            )
+            answer = server.call(name, self.input, self.session.wait)
         except KeyError:
             raise ToolError("Not connected") from None
         except McpError as error:
             raise ToolError(f"MCP error {error.code or -32000}: {error}") from None
-        text = "\n\n".join(str(block.get("text", "")) for block in answer["content"] if block.get("type") == "text")
+        text = text_of(answer, "\n\n")
         if answer.get("isError"):
             raise ToolError(text or "MCP tool returned an error")
         return Result("", text, {})

@@ -21,14 +21,8 @@ LETTERS = {"add": "A", "delete": "D", "update": "M", "move": "M"}
 def patch_for(step: Step, path: str) -> str:
     """A `write` or `edit` step as a patch."""
     if step["do"] == "write":
-        lines = [f"*** Add File: {path}", *_signed("+", step["content"])]
-    else:
-        lines = [f"*** Update File: {path}", "@@", *_signed("-", step["old"]), *_signed("+", step["new"])]
-    return "\n".join(["*** Begin Patch", *lines, "*** End Patch"])
-
-
-def _signed(sign: str, text: str) -> list[str]:
-    return [sign + line for line in text.removesuffix("\n").split("\n")] if text else []
+        return patches.adding(path, step["content"])
+    return patches.updating(path, step["old"], step["new"])
 
 
 class ApplyPatch(Tool):

@@ -6,7 +6,7 @@ import os
 import re
 
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, Result, Tool, ToolError, fitting
-from emulators.engine import edits
+from emulators.engine import edits, search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ LINE_LENGTH = 2000
 PREVIEW_LINES = 20
 SAMPLE = 4096
 MAX_RESULTS = 100
-GLOB_PIECES = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": "|"}
 
 
 class Read(Tool):
@@ -111,13 +110,15 @@ class Grep(Glob):
     shape: ClassVar[Json] = {"pattern": str, "path?": str, "include?": str}
 
     def run(self) -> Result:
-        pattern = _compiled(self.input["pattern"])
+        try:
+            pattern = search.compiled(self.input["pattern"])
+        except search.BadPattern as bad:
+            raise ToolError(str(bad)) from None
         root = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
         groups, count = [], 0
         for path in _files(root, self.input.get("include", "*")):
             self.session.check()
-            content = edits.existing(path) or ""
-            lines = () if "\0" in content else enumerate(content.splitlines(keepends=True), 1)
+            lines = enumerate(search.searchable(path).splitlines(keepends=True), 1)
             found = [f"  Line {number}: {line}" for number, line in lines if pattern.search(line)]
             if found := found[: MAX_RESULTS - count]:
                 groups.append("\n".join([f"{path}:", *found]))
@@ -139,20 +140,11 @@ def _suggestions(path: str) -> str:
     return "\n".join(["\n\nDid you mean one of these?", *(os.path.join(folder, n) for n in near[:3])]) if near else ""
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ToolError(f"regex parse error: {error}") from None
-
-
 def _files(root: str, glob: str) -> list[str]:
-    """The files under the folder that git does not ignore. A glob with no slash matches a name at any depth."""
+    """The files under the folder that git does not ignore."""
     from emulators.dialects.opencode.worktree import git
 
-    pieces = re.findall(r"\*\*/|\*\*|\[[^\]]+\]|.", glob if "/" in glob else f"**/{glob}")
-    pattern = _compiled("".join(GLOB_PIECES.get(p) or (p if len(p) > 1 else re.escape(p)) for p in pieces))
     names = os.fsdecode(git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")[:-1]
     names = names or [os.path.relpath(f"{inner}/{name}", root) for inner, _, found in os.walk(root) for name in found]
-    paths = (os.path.join(root, name) for name in sorted(names) if pattern.fullmatch(name) and name[:5] != ".git/")
+    paths = (os.path.join(root, name) for name in sorted(names) if search.fits(name, glob) and name[:5] != ".git/")
     return [path for path in paths if os.path.isfile(path)]

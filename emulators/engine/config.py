@@ -1,0 +1,68 @@
+"""Finds and reads the files that set a CLI up. It is on the start-up path, so it runs no `git`."""
+
+from __future__ import annotations
+
+import os
+
+from emulators import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json
+
+
+def read_text(path: str) -> str | None:
+    """Without a byte order mark. None for what is unreadable or no plain file: a pipe would be waited on for ever."""
+    try:
+        return files.read(path).decode("utf-8", "replace").removeprefix("\ufeff") if os.path.isfile(path) else None
+    except OSError:
+        return None
+
+
+def listing(folder: str) -> list[str]:
+    """The names in a folder, sorted; none if it is missing."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def merged(under: Json, over: Json) -> Json:
+    """Objects are merged at every depth, and any other value replaces what is under it."""
+    both = under | over
+    for key, value in over.items():
+        if isinstance(value, dict) and isinstance(under.get(key), dict):
+            both[key] = merged(under[key], value)
+    return both
+
+
+def ancestors(folder: str, top: str | None = None) -> list[str]:
+    """The folder and those above it, up to `top` or else the root."""
+    found = [folder]
+    while found[-1] != top and (above := os.path.dirname(found[-1])) != found[-1]:
+        found.append(above)
+    return found
+
+
+def git_root(folder: str) -> str | None:
+    """The top of the work tree that holds the folder."""
+    return next((top for top in ancestors(folder) if os.path.exists(os.path.join(top, ".git"))), None)
+
+
+def git_head(top: str) -> tuple[str, str]:
+    """A work tree's branch and commit. The one is empty if it is detached, and the other before the first commit."""
+    folder = os.path.join(top, ".git")
+    if link := _stripped(folder):  # a linked work tree, or a submodule
+        folder = os.path.join(top, link.removeprefix("gitdir: "))
+    head = _stripped(folder, "HEAD")
+    if not head.startswith("ref: "):
+        return "", head
+    folder, name = os.path.join(folder, _stripped(folder, "commondir")), head.removeprefix("ref: ")
+    commit = _stripped(folder, name)
+    if not commit:
+        commit = f"{_stripped(folder, 'packed-refs')}\n".rpartition(f" {name}\n")[0].rpartition("\n")[2]
+    return name.removeprefix("refs/heads/"), commit
+
+
+def _stripped(*parts: str) -> str:
+    return (read_text(os.path.join(*parts)) or "").strip()
