@@ -117,9 +117,7 @@ def _details(session: Speaker, failure: Failure, message: Message, name: str) ->
 def _fall_back(session: Speaker) -> str:
     """Tries the models that stand in for this one, which are refused in turn. Returns the last."""
     model = session.model
-    named = [
-        models.resolve(name) for name in (session.launch.arguments.get("--fallback-model") or "").split(",") if name
-    ]
+    named = [models.resolve(name) for name in (session.app.arguments.get("--fallback-model") or "").split(",") if name]
     for other in named or (models.OLDER.get(model, ()) if model not in session.aliases else ()):
         session.notify(
             "model_fallback",

@@ -8,7 +8,7 @@ from emulators.engine.events import Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.launch import Launch
+    from emulators.dialects.claude.app import App
     from emulators.engine.events import Block, Call
     from emulators.types import Json
 
@@ -118,26 +118,26 @@ def synthetic(id: str, words: str, failed: bool) -> Json:
     }
 
 
-def fast_mode(launch: Launch, model: str) -> Json:
-    if launch.settings.get("fastMode"):
+def fast_mode(app: App, model: str) -> Json:
+    if app.settings.get("fastMode"):
         return {"fast_mode_state": "on" if model in models.FAST else "off"}
     return {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
 
 
-def init(launch: Launch, model: str, tools: list[str], project: str) -> Json:
+def init(app: App, model: str, tools: list[str], project: str) -> Json:
     return {
-        "cwd": launch.shell_cwd,
+        "cwd": app.shell_cwd,
         # The subagent tool is listed by its old name.
         "tools": ["Task", *tools[1:]] if tools[:1] == ["Agent"] else tools,
-        "mcp_servers": launch.servers.summary() if launch.servers else (),
+        "mcp_servers": app.servers.summary() if app.servers else (),
         "model": model,
-        "permissionMode": launch.mode,
-        "slash_commands": () if "--disable-slash-commands" in launch.arguments else COMMANDS,
+        "permissionMode": app.mode,
+        "slash_commands": () if "--disable-slash-commands" in app.arguments else COMMANDS,
         "terminal_slash_commands": (),
-        "apiKeySource": "ANTHROPIC_API_KEY" if launch.logged_in else "none",
-        "claude_code_version": launch.version,
+        "apiKeySource": "ANTHROPIC_API_KEY" if app.logged_in else "none",
+        "claude_code_version": app.version,
         "output_style": "default",
-        "agents": list(launch.agents),
+        "agents": list(app.agents),
         "skills": (),
         "plugins": PLUGINS,
         "capabilities": CAPABILITIES,
@@ -146,10 +146,10 @@ def init(launch: Launch, model: str, tools: list[str], project: str) -> Json:
         "served_by_anthropic": False,
         "sandbox_enabled": False,
         "memory_paths": {"auto": f"{project}/memory/"},
-        "original_cwd": launch.cwd,
-        "additional_directories": launch.directories,
+        "original_cwd": app.cwd,
+        "additional_directories": app.directories,
         "messaging_socket_path": "",
-        **fast_mode(launch, model),
+        **fast_mode(app, model),
         "per_turn_effort_active": models.traits(model).per_turn,
         "ultrathink_available": False,
         "ultrathink_typed_raises": False,

@@ -67,19 +67,19 @@ class Said:
 
 
 def fire(session: Speaker, event: str, subject: str | None, fields: Json, wait: Wait) -> Said:
-    launch, said = session.launch, Said()
+    app, said = session.app, Said()
     payload = _payload(session, event) | fields
     name = f"{event}:{subject}" if subject else event
-    commands = {hook["command"]: hook for hook in hooks.configured(launch.hooks.get(event), subject)}
+    commands = {hook["command"]: hook for hook in hooks.configured(app.hooks.get(event), subject)}
     commands = {command: hook for command, hook in commands.items() if _applies(session, hook, fields)}
-    callbacks = list(_callbacks(launch.callbacks.get(event), subject)) if event != "SessionEnd" else []
-    shown = event == "SessionStart" or ("--include-hook-events" in launch.arguments and event != "SessionEnd")
+    callbacks = list(_callbacks(app.callbacks.get(event), subject)) if event != "SessionEnd" else []
+    shown = event == "SessionStart" or ("--include-hook-events" in app.arguments and event != "SessionEnd")
     notices = [{"hook_id": session.ids.uuid4(), "hook_name": name, "hook_event": event} for _ in commands]
     for notice in notices if shown else ():
         session.notify("hook_started", **notice)
     outputs = []
     for (command, hook), notice in zip(commands.items(), notices, strict=True):
-        ran = hooks.run(hook, payload, launch.shell_cwd, wait, {"CLAUDE_PROJECT_DIR": launch.cwd})
+        ran = hooks.run(hook, payload, app.shell_cwd, wait, {"CLAUDE_PROJECT_DIR": app.cwd})
         if shown:
             outcome = "cancelled" if ran.status is None else "error" if ran.status else "success"
             streams = {"output": ran.stdout + ran.stderr, "stdout": ran.stdout, "stderr": ran.stderr}
@@ -106,12 +106,12 @@ def fire(session: Speaker, event: str, subject: str | None, fields: Json, wait: 
 
 
 def _payload(session: Speaker, event: str) -> Json:
-    launch, root = session.launch, session.root
-    payload: Json = {"session_id": root.id, "transcript_path": root.store.path, "cwd": launch.shell_cwd}
+    app, root = session.app, session.root
+    payload: Json = {"session_id": root.id, "transcript_path": root.store.path, "cwd": app.shell_cwd}
     if (prompt_id := session.ledger.round.prompt_id) and event != "SessionStart":
         payload["prompt_id"] = prompt_id
     if event in WITH_MODE:
-        payload["permission_mode"] = launch.mode
+        payload["permission_mode"] = app.mode
     if event in WITH_MODEL:
         if level := session.level():
             payload["effort"] = {"level": level}
@@ -124,9 +124,9 @@ def _applies(session: Speaker, hook: Json, fields: Json) -> bool:
     """A hook's `if` is a permission rule that the call must match."""
     if not isinstance(hook.get("if"), str):
         return True
-    from emulators.dialects.claude.rules import matches
+    from emulators.dialects.claude.permissions.rules import matches
 
-    return "tool_name" in fields and matches(session.launch, [hook["if"]], fields["tool_name"], fields["tool_input"])
+    return "tool_name" in fields and matches(session.app, [hook["if"]], fields["tool_name"], fields["tool_input"])
 
 
 def _callbacks(groups: object, subject: str | None) -> Iterator[tuple[str, float]]:
@@ -140,7 +140,7 @@ def _call_back(session: Speaker, id: str, seconds: float, payload: Json, wait: W
     event, subject = payload["hook_event_name"], payload.get("tool_use_id") or session.ids.uuid4()
     request = {"subtype": "hook_callback", "callback_id": id, "input": payload, "tool_use_id": subject}
     envelope = {"flush": True} if event == "PreToolUse" else {}
-    response = session.host.ask(request, wait, seconds, envelope) or {}
+    response = session.client.ask(request, wait, seconds, envelope) or {}
     if response.get("subtype") == "error":
         session.wire.error(f"Error in hook callback {id}: {response.get('error')}\n")
         notice = f"{event}: Hook callback {id} failed. Its answer was treated as empty."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import ABOUT, flags
-from emulators.dialects.claude.launch import Launch
+from emulators.dialects.claude.app import App
 from emulators.dialects.claude.opening import close_session, open_session
 from emulators.dialects.claude.session import prompt_of
 from emulators.engine import waiting
@@ -37,25 +37,25 @@ def main(process: Process, argv: list[str]) -> int:
     if "--print" not in arguments and os.isatty(1):
         raise NotEmulated("the interactive session (pass --print)")
     flags.check(arguments)
-    launch = Launch(process, arguments)
-    if "--mcp-config" in arguments or os.path.exists(".mcp.json") or os.path.exists(f"{launch.home}/.claude.json"):
+    app = App(process, arguments)
+    if "--mcp-config" in arguments or os.path.exists(".mcp.json") or os.path.exists(f"{app.home}/.claude.json"):
         from emulators.dialects.claude.servers import Servers
 
-        launch.servers = Servers(launch).configure()
+        app.servers = Servers(app).configure()
     session: ClaudeSession | None = None
     for number in (SIGHUP, SIGINT, SIGTERM):
         process.on_signal(number, lambda number: _shut_down(process, session, number))
     process.begin()
-    prompt = None if launch.host.listens else _only_prompt(process, arguments)
-    session = open_session(process, launch)
+    prompt = None if app.client.listens else _only_prompt(process, arguments)
+    session = open_session(process, app)
     if prompt is not None and not prompt.strip():
         raise Refusal("Error: Input must be provided either through stdin or as a prompt argument when using --print")
-    if launch.servers:
-        launch.servers.connect()
+    if app.servers:
+        app.servers.connect()
     if prompt is None:
-        from emulators.dialects.claude import rpc
+        from emulators.dialects.claude.rpc.server import serve
 
-        rpc.serve(session)
+        serve(session)
     else:
         session.play(prompt_of([{"message": {"content": prompt}}]))
     if session.signal:

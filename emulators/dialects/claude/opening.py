@@ -15,7 +15,7 @@ from emulators.jsontext import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.launch import Launch
+    from emulators.dialects.claude.app import App
     from emulators.engine.process import Process
     from emulators.types import Json
 
@@ -26,17 +26,17 @@ NEEDS_SESSION = (
 CACHE_SECONDS = 300
 
 
-def open_session(process: Process, launch: Launch) -> ClaudeSession:
-    arguments, folder = launch.arguments, store.project(launch.home, launch.cwd)
+def open_session(process: Process, app: App) -> ClaudeSession:
+    arguments, folder = app.arguments, store.project(app.home, app.cwd)
     id = arguments.get("--session-id") or process.ids.uuid4()
     path = os.path.join(folder, f"{id}.jsonl")
     if os.path.exists(path):
         raise Refusal(f"Error: Session ID {id} is already in use.")
-    earlier = _earlier(process, launch, folder)
+    earlier = _earlier(process, app, folder)
     origin = earlier and os.path.basename(earlier).removesuffix(".jsonl")
     forks = "--fork-session" in arguments
-    kept = Store(launch, earlier, origin) if earlier and origin and not forks else Store(launch, path, id)
-    session = ClaudeSession(process, launch, kept)
+    kept = Store(app, earlier, origin) if earlier and origin and not forks else Store(app, path, id)
+    session = ClaudeSession(process, app, kept)
     _configure(session, _restore(session, read_rows(earlier), forks) if earlier else None)
     session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
     cleanups.add(lambda: _store_totals(session))
@@ -61,46 +61,46 @@ def start_over(session: ClaudeSession) -> None:
     session.store.close()
     session.id, session.prompts, session.ledger.totals = session.ids.uuid4(), 0, {}
     path = os.path.join(os.path.dirname(session.store.path), f"{session.id}.jsonl")
-    session.store = Store(session.launch, path, session.id)
+    session.store = Store(session.app, path, session.id)
     session.announce()
     session.hook("SessionStart", "clear", source="clear")
 
 
-def _earlier(process: Process, launch: Launch, folder: str) -> str | None:
+def _earlier(process: Process, app: App, folder: str) -> str | None:
     """The file of the session to resume or fork."""
-    if "--resume" not in launch.arguments:
-        return store.newest(folder) if "--continue" in launch.arguments else None
-    given = launch.arguments.get("--resume")
+    if "--resume" not in app.arguments:
+        return store.newest(folder) if "--continue" in app.arguments else None
+    given = app.arguments.get("--resume")
     if not given:
-        raise _cannot_start(process, launch, NEEDS_SESSION)
+        raise _cannot_start(process, app, NEEDS_SESSION)
     if is_uuid(given):
         found, why = store.find(folder, given), f"No conversation found with session ID: {given}"
     else:
         found = given if given.endswith(".jsonl") and os.path.isfile(given) else store.newest(folder, given)
         why = f'{NEEDS_SESSION}. Provided value "{given}" is not a UUID and does not match any session title.'
     if found is None:
-        raise _cannot_start(process, launch, why)
+        raise _cannot_start(process, app, why)
     return os.path.abspath(found)
 
 
-def _cannot_start(process: Process, launch: Launch, why: str) -> Refusal:
-    if launch.host.streams:
+def _cannot_start(process: Process, app: App, why: str) -> Refusal:
+    if app.client.streams:
         failure = {"errors": [why], "startup_failure_reason": "resume_target_not_found"}
-        given = launch.arguments.get("--resume") or ""
+        given = app.arguments.get("--resume") or ""
         result = results.bare(given if is_uuid(given) else process.ids.uuid4(), process.ids.uuid4())
-        launch.host.send(result | {"subtype": "error_during_execution", "is_error": True} | failure)
+        app.client.send(result | {"subtype": "error_during_execution", "is_error": True} | failure)
         process.wire.flush()
     return Refusal(why)
 
 
 def _configure(session: ClaudeSession, earlier_model: object) -> None:
-    launch, arguments = session.launch, session.launch.arguments
+    app, arguments = session.app, session.app.arguments
     name = arguments.get("--agent")
-    if name and name not in launch.agents:
-        raise Refusal(f"--agent '{name}' not found. Available agents: {', '.join(launch.agents)}")
-    agent = launch.agents[name] if name else {}
+    if name and name not in app.agents:
+        raise Refusal(f"--agent '{name}' not found. Available agents: {', '.join(app.agents)}")
+    agent = app.agents[name] if name else {}
     named = [arguments.get("--model"), agent.get("model"), os.environ.get("ANTHROPIC_MODEL"), earlier_model]
-    session.choose_model(next(filter(None, settings.texts([*named, launch.settings.get("model")])), None))
+    session.choose_model(next(filter(None, settings.texts([*named, app.settings.get("model")])), None))
     if not session.model.startswith("claude-"):
         session.wire.error(
             f"[claude-code:unrecognized_model] {dumps({'model': session.model, 'query_source': 'sdk'})}\n"
@@ -111,18 +111,18 @@ def _configure(session: ClaudeSession, earlier_model: object) -> None:
             f"Warning: Unknown --effort value '{effort}' — ignoring it and using the default effort. "
             f"Valid values: {', '.join(models.EFFORTS)}.\n"
         )
-    efforts = (effort and effort.lower(), launch.settings.get("effortLevel"))
-    launch.effort = next((level for level in efforts if level in models.EFFORTS), None)
+    efforts = (effort and effort.lower(), app.settings.get("effortLevel"))
+    app.effort = next((level for level in efforts if level in models.EFFORTS), None)
     session.system = "\n".join(filter(None, settings.texts(agent.get("prompt")) + settings.instructions(arguments)))
     session.schema = settings.schema(arguments)
 
 
 def _restore(session: ClaudeSession, rows: list[Json], forks: bool) -> object:
     """Returns the model that answered last."""
-    leaf = session.launch.arguments.get("--resume-session-at")
+    leaf = session.app.arguments.get("--resume-session-at")
     chain = store.chain(rows, leaf)
     if leaf and not chain:
-        raise _cannot_start(session.process, session.launch, f"No message found with message.uuid of: {leaf}")
+        raise _cannot_start(session.process, session.app, f"No message found with message.uuid of: {leaf}")
     session.prompts = sum(map(store.is_prompt, chain))
     session.store.leaf = chain[-1]["uuid"] if chain else None
     session.ledger.restore(store.last(rows, "cost-state"))

@@ -165,14 +165,14 @@ def result(session: ClaudeSession, turn: Turn) -> Json:
             }
             for call in round.denied
         ],
-        **frames.fast_mode(session.launch, session.model),
+        **frames.fast_mode(session.app, session.model),
         "subagent_stats": ledger.subagents,
         "safety_stops": 0,
         "queued_turn_count": 0,
         "result_index": ledger.results,
         **round.tracking,
     }
-    if session.host.streams:
+    if session.client.streams:
         frame["model_usage_since_last_result"] = frames.model_usage(ledger.unreported, ledger.used)
     ledger.results, ledger.unreported = ledger.results + 1, {}
     if round.steps and "errors" not in round.ending:
@@ -196,11 +196,11 @@ def _success(session: ClaudeSession, turn: Turn) -> Json:
             fields["first_request_input_tokens"] = usage.input
             fields["first_request_cache_read_input_tokens"] = usage.cache_read
     if round.denied:
-        from emulators.dialects.claude.rules import only_reads
+        from emulators.dialects.claude.permissions.rules import only_reads
 
         counts = {side: {"read_only": 0, "sent": 0, "may_change": 0} for side in ("refused", "not_refused")}
         for call in round.calls:
             side = counts["refused" if call in round.denied else "not_refused"]
-            side["read_only" if only_reads(session.launch, call) else "may_change"] += 1
+            side["read_only" if only_reads(session.app, call) else "may_change"] += 1
         fields["tool_calls"] = counts
     return fields

@@ -16,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from emulators.dialects.claude.host import Host
-    from emulators.dialects.claude.launch import Launch
+    from emulators.dialects.claude.app import App
+    from emulators.dialects.claude.client import Client
     from emulators.engine.events import Call, Outcome
     from emulators.engine.waiting import Wait
     from emulators.types import Json
@@ -36,8 +36,8 @@ CLIENT = {
 class InClient(mcp.Transport):
     """Each message travels in a control request, and even a notification is answered."""
 
-    def __init__(self, host: Host, name: str) -> None:
-        self._host = host
+    def __init__(self, client: Client, name: str) -> None:
+        self._client = client
         self._name = name
         self.used = False
 
@@ -48,7 +48,7 @@ class InClient(mcp.Transport):
             return wait(until, timeout)
 
         request = {"subtype": "mcp_message", "server_name": self._name, "message": message}
-        response = self._host.ask(request, sent, timeout, {"flush": True})
+        response = self._client.ask(request, sent, timeout, {"flush": True})
         if response and response.get("subtype") == "error":
             raise mcp.McpError(str(response.get("error")))
         return response and settings.table(settings.table(response, "response"), "mcp_response")
@@ -74,23 +74,23 @@ class Link:
 
 
 class Servers:
-    def __init__(self, launch: Launch) -> None:
-        self.launch = launch
+    def __init__(self, app: App) -> None:
+        self.app = app
         self.links: dict[str, Link] = {}
         self._replaceable: set[str] = set()
 
     def configure(self) -> Servers:
-        launch = self.launch
-        if not {"--strict-mcp-config", "--bare", "--safe-mode"} & set(launch.arguments.flags):
-            chosen, own = settings.sources(launch.arguments), settings.read(f"{launch.home}/.claude.json") or {}
+        app = self.app
+        if not {"--strict-mcp-config", "--bare", "--safe-mode"} & set(app.arguments.flags):
+            chosen, own = settings.sources(app.arguments), settings.read(f"{app.home}/.claude.json") or {}
             for scope, holder in (
                 ("user", own),
-                ("project", settings.read(os.path.join(launch.cwd, ".mcp.json")) or {}),
-                ("local", settings.table(settings.table(own, "projects"), launch.cwd)),
+                ("project", settings.read(os.path.join(app.cwd, ".mcp.json")) or {}),
+                ("local", settings.table(settings.table(own, "projects"), app.cwd)),
             ):
                 if scope in chosen:
                     self.add(settings.table(holder, "mcpServers"), scope)
-        for given in launch.arguments.all("--mcp-config"):
+        for given in app.arguments.all("--mcp-config"):
             self.add(_configuration(given))
         return self
 
@@ -185,16 +185,16 @@ class Servers:
         return {"mcp_server": {"name": link.name, "source": link.source}, "display_name": _title(found[1])}
 
     def _transport(self, link: Link) -> mcp.Transport:
-        launch, config = self.launch, link.config
+        app, config = self.app, link.config
         if link.kind == "sdk":
-            return InClient(launch.host, link.name)
+            return InClient(app.client, link.name)
         if link.kind == "stdio":
             argv = [_expanded(word) for key in ("command", "args") for word in settings.texts(config.get(key))]
-            own = {"CLAUDECODE": "1", "CLAUDE_PROJECT_DIR": launch.cwd}
+            own = {"CLAUDECODE": "1", "CLAUDE_PROJECT_DIR": app.cwd}
             env = own | _variables(config, "env")
             if not (argv and shutil.which(argv[0].replace("\0", ""), path=env.get("PATH"))):
                 raise mcp.McpError("ENOENT: no such file or directory, posix_spawn 'stdio'")
-            return mcp.Stdio(argv, launch.cwd, env)
+            return mcp.Stdio(argv, app.cwd, env)
         if link.kind != "http":
             raise mcp.McpError(f"agentemu: the MCP transport {link.kind} is not emulated")
         from emulators.engine.mcp_http import Http
@@ -203,12 +203,12 @@ class Servers:
 
     def _greet(self, link: Link, server: mcp.Server) -> None:
         def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
-            self.launch.host.wire.flush()
+            self.app.client.wire.flush()
             return waiting.wait(until, timeout)
 
         try:
             server.connect(
-                CLIENT | {"version": self.launch.version}, PROTOCOL, wait, {} if link.kind == "sdk" else CAPABILITIES
+                CLIENT | {"version": self.app.version}, PROTOCOL, wait, {} if link.kind == "sdk" else CAPABILITIES
             )
         except mcp.McpError as error:
             if link.server is server:

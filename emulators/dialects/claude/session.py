@@ -12,7 +12,7 @@ from emulators.engine.process import SIGINT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.launch import Launch
+    from emulators.dialects.claude.app import App
     from emulators.dialects.claude.store import Store
     from emulators.engine.events import Block, Call, Message, Outcome, Turn
     from emulators.engine.process import Process
@@ -28,8 +28,8 @@ def prompt_of(sent: list[Json], kind: str = "prompt") -> Prompt:
 
 
 class ClaudeSession(Speaker):
-    def __init__(self, process: Process, launch: Launch, store: Store) -> None:
-        super().__init__(process, launch, store, results.Ledger(process.ids.now()), store.id)
+    def __init__(self, process: Process, app: App, store: Store) -> None:
+        super().__init__(process, app, store, results.Ledger(process.ids.now()), store.id)
         #: The signal that is ending the process.
         self.signal = 0
         #: Whether the last result was an error, which decides the exit status.
@@ -37,9 +37,9 @@ class ClaudeSession(Speaker):
         #: The Stop hooks that have blocked in this turn, and whether the CLI has asked for the structured answer.
         self.blocks = 0
         self.reminded = False
-        self.most_turns = flags.number(launch.arguments, "--max-turns")
-        self.budget = flags.number(launch.arguments, "--max-budget-usd")
-        self.replays = "--replay-user-messages" in launch.arguments
+        self.most_turns = flags.number(app.arguments, "--max-turns")
+        self.budget = flags.number(app.arguments, "--max-budget-usd")
+        self.replays = "--replay-user-messages" in app.arguments
         self._echo: Json | None = None
         self._troubled = False
         self._unclaimed = False
@@ -55,7 +55,7 @@ class ClaudeSession(Speaker):
             self.emit({"type": "command_lifecycle", "command_uuid": uuid, "state": state, **fields}, dated=True)
 
     def show_init(self) -> None:
-        init = frames.init(self.launch, self.model, self.tools(), os.path.dirname(self.store.path))
+        init = frames.init(self.app, self.model, self.tools(), os.path.dirname(self.store.path))
         self.notify("init", **init, **self._awaited())
 
     def show(self, frame: Json) -> None:
@@ -80,8 +80,8 @@ class ClaudeSession(Speaker):
             self.show(self._replay(frame, frame["message"]["content"]))
         for uuid in self._opening:
             self.track(uuid, "started")
-        if self.launch.servers:
-            self.launch.servers.settle(self.wait)
+        if self.app.servers:
+            self.app.servers.settle(self.wait)
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind in ("nudge", "feedback"):
@@ -90,8 +90,8 @@ class ClaudeSession(Speaker):
             self._join(prompt)
         else:
             self._open(prompt)
-        self.effort = self.launch.effort or self.level()
-        self.read_only = self.launch.mode == "plan" or not ("Write" in self.tools() or "Edit" in self.tools())
+        self.effort = self.app.effort or self.level()
+        self.read_only = self.app.mode == "plan" or not ("Write" in self.tools() or "Edit" in self.tools())
 
     def feed_back(self, prompt: Prompt) -> None:
         line: Json = {"isSynthetic": True}
@@ -113,9 +113,9 @@ class ClaudeSession(Speaker):
         last = prompt.native[-1]
         content = last["message"]["content"] if len(prompt.native) == 1 else prompt.text
         if prompt.text.startswith("/"):
-            from emulators.dialects.claude import commands
+            from emulators.dialects.claude import slash
 
-            commands.run(self, prompt)
+            slash.run(self, prompt)
         said = self.hook("UserPromptSubmit", prompt=prompt.text)
         self.show_init()
         if said and said.objects:
@@ -123,14 +123,14 @@ class ClaudeSession(Speaker):
 
             stops.refuse_prompt(self, prompt, said)
         if prompt.kind == "goal":
-            content = commands.set_goal(self, prompt)
+            content = slash.set_goal(self, prompt)
         echo = self._replay(last, content) | {"timestamp": self.ids.iso()}
         self._echo = echo if self.replays else None
         self.store.add(
             {
                 "promptId": self.ledger.round.prompt_id,
                 **{key: echo[key] for key in ("type", "message", "uuid", "timestamp")},
-                "permissionMode": self.launch.mode,
+                "permissionMode": self.app.mode,
                 "promptSource": "sdk",
                 "sentAtMs": self.ledger.round.began,
                 "rowSource": "local",
@@ -169,7 +169,7 @@ class ClaudeSession(Speaker):
         return {"user_message_uuids": uuids} if uuids else {}
 
     def steerable(self) -> bool:
-        return self.host.listens
+        return self.client.listens
 
     def take_steering(self, message: Message) -> list[Prompt]:
         """Waiting prompts join the turn only where the model is to be asked again."""
@@ -256,7 +256,7 @@ class ClaudeSession(Speaker):
         calls = self.ledger.round.calls
         if not (calls and calls[-1].name == "StructuredOutput") and (nudge := self.nudge(turn.messages[-1])):
             return nudge
-        if self.schema is None and "Stop" not in self.launch.hooks and "Stop" not in self.launch.callbacks:
+        if self.schema is None and "Stop" not in self.app.hooks and "Stop" not in self.app.callbacks:
             return None
         from emulators.dialects.claude import stops
 
@@ -277,7 +277,7 @@ class ClaudeSession(Speaker):
         result, plain = results.result(self, turn), self.ledger.round.plain
         self.failed = result["is_error"]
         self.store.mirror()
-        self.host.finish(result, result["result"].removesuffix("\n") + "\n" if plain is None else plain)
+        self.client.finish(result, result["result"].removesuffix("\n") + "\n" if plain is None else plain)
         for uuid in self._opening:
             self.track(uuid, state, **({"idle": True} if state == "cancelled" and not self.steering else {}))
         if self.steering and not self.signal:

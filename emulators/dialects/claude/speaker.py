@@ -10,8 +10,8 @@ from emulators.engine.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from emulators.dialects.claude.app import App
     from emulators.dialects.claude.hooks import Said
-    from emulators.dialects.claude.launch import Launch
     from emulators.dialects.claude.results import Ledger
     from emulators.dialects.claude.store import Store
     from emulators.engine.events import Block, Failure, Message, Outcome
@@ -27,15 +27,15 @@ class Speaker(Session):
     root: Speaker
 
     def __init__(
-        self, process: Process, launch: Launch, store: Store, ledger: Ledger, id: str, parent: Speaker | None = None
+        self, process: Process, app: App, store: Store, ledger: Ledger, id: str, parent: Speaker | None = None
     ) -> None:
-        super().__init__(process, id, launch.cwd, parent)
+        super().__init__(process, id, app.cwd, parent)
         self.root = parent.root if parent else self
-        self.launch = launch
-        self.host = launch.host
+        self.app = app
+        self.client = app.client
         self.store = store
         self.ledger = ledger
-        self.partial = parent is None and "--include-partial-messages" in launch.arguments
+        self.partial = parent is None and "--include-partial-messages" in app.arguments
         #: What marks the frames, and the hook inputs, of a subagent.
         self.tags: Json = {"parent_tool_use_id": None}
         self.agent: Json = {}
@@ -53,21 +53,21 @@ class Speaker(Session):
         self._nudged = False
 
     def tools(self) -> list[str]:
-        return self.launch.tools(self.model, self.schema is not None)
+        return self.app.tools(self.model, self.schema is not None)
 
     def level(self) -> str | None:
         """The effort in force: none for a model that takes none."""
         usual = models.traits(self.model).effort
-        return usual and (self.launch.effort or usual)
+        return usual and (self.app.effort or usual)
 
     def set_mode(self, mode: str) -> None:
-        if mode != self.launch.mode:
-            self.launch.mode = mode
+        if mode != self.app.mode:
+            self.app.mode = mode
             self.notify("status", status=None, permissionMode=mode)
 
     def hook(self, event: str, subject: str | None = None, **fields: object) -> Said | None:
         """Runs an event's hooks, if it has any. `subject` is what their matchers look at."""
-        if event not in self.launch.hooks and event not in self.launch.callbacks:
+        if event not in self.app.hooks and event not in self.app.callbacks:
             return None
         from emulators.dialects.claude import hooks
 
@@ -79,14 +79,14 @@ class Speaker(Session):
         frame["session_id"] = self.root.id
         if "uuid" not in frame:
             frame["uuid"] = self.ids.uuid4()
-        self.host.send(frame, dated)
+        self.client.send(frame, dated)
 
     def notify(self, subtype: str, **fields: object) -> None:
         self.emit({"type": "system", "subtype": subtype, **fields}, dated=True)
 
     def show_state(self, state: str) -> None:
-        if self.launch.tells_state and state != self.launch.state:
-            self.launch.state = state
+        if self.app.tells_state and state != self.app.state:
+            self.app.state = state
             self.notify("session_state_changed", state=state, sdk_host_only=True)
 
     def show(self, frame: Json) -> None:
@@ -188,11 +188,11 @@ class Speaker(Session):
             return
         self._delta(block.index, "signature_delta", signature=frames.SIGNATURE)
         took = self.ids.now() - self._block_began
-        row = {"thinkingDurationMs": took, "thinkingDisplay": "updates" if self.host.streams else "omitted"}
+        row = {"thinkingDurationMs": took, "thinkingDisplay": "updates" if self.client.streams else "omitted"}
         self._say(block.index, frames.block(block), {"thinking_duration_ms": took} | SHOWN, row)
 
     def on_call(self, message: Message, call: Call) -> None:
-        index, servers = len(message.blocks), self.launch.servers
+        index, servers = len(message.blocks), self.app.servers
         self.allowance, self.running = {}, False
         if self.partial:
             self.stream("content_block_start", index=index, content_block=frames.tool_use(call, {}))

@@ -10,7 +10,7 @@ from emulators.engine.rows import RowFile, read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.launch import Launch
+    from emulators.dialects.claude.app import App
     from emulators.types import Json
 
 LONGEST_NAME = 200
@@ -93,7 +93,7 @@ def result_fields(meta: Json) -> Json:
 class Store:
     """`agent` makes it a subagent's file."""
 
-    def __init__(self, launch: Launch, path: str, id: str, agent: str | None = None) -> None:
+    def __init__(self, app: App, path: str, id: str, agent: str | None = None) -> None:
         self.path = path
         self.id = id
         #: The uuid of the chain's last row.
@@ -101,18 +101,18 @@ class Store:
         #: Rows that are written with the first new one, so that a session without a prompt leaves no file.
         self.held: list[Json] = []
         self.written = False
-        self._host = launch.host
-        self._file = None if "--no-session-persistence" in launch.arguments else RowFile(path)
-        self._unmirrored: list[Json] | None = [] if "--session-mirror" in launch.arguments else None
+        self._client = app.client
+        self._file = None if "--no-session-persistence" in app.arguments else RowFile(path)
+        self._unmirrored: list[Json] | None = [] if "--session-mirror" in app.arguments else None
         self._common = {
             "isSidechain": agent is not None,
             **({"agentId": agent, "toolLimits": {"tools": ["*"]}} if agent else {}),
             "userType": "external",
-            "entrypoint": launch.entrypoint,
-            "cwd": launch.cwd,
+            "entrypoint": app.entrypoint,
+            "cwd": app.cwd,
             "sessionId": id,
-            "version": launch.version,
-            "gitBranch": git_head(git_root(launch.cwd) or launch.cwd)[0] or "HEAD",
+            "version": app.version,
+            "gitBranch": git_head(git_root(app.cwd) or app.cwd)[0] or "HEAD",
         }
 
     @property
@@ -135,7 +135,7 @@ class Store:
     def mirror(self) -> None:
         """Shows the client the rows written since it last saw any, if it has asked to see them."""
         if self._unmirrored:
-            self._host.send({"type": "transcript_mirror", "filePath": self.path, "entries": self._unmirrored})
+            self._client.send({"type": "transcript_mirror", "filePath": self.path, "entries": self._unmirrored})
             self._unmirrored = []
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ import os
 
 from emulators import files, jsontext
 from emulators.dialects.codex import records, settings
-from emulators.dialects.codex.tools.tool import refused
+from emulators.dialects.codex.tools.base import refused
 from emulators.engine import hooks, waiting
 from emulators.engine.config import git_root
 from emulators.engine.events import Prompt, Stop
@@ -14,7 +14,7 @@ from emulators.engine.events import Prompt, Stop
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
-    from emulators.dialects.codex.tools.tool import Tool
+    from emulators.dialects.codex.tools.base import Tool
     from emulators.engine.events import Outcome, Turn
     from emulators.types import Json
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex import flags, settings, store, threads
+from emulators.dialects.codex import flags, opening, settings, store
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.printers import JsonPrinter, PlainPrinter
 from emulators.dialects.codex.session import prompt_of
@@ -48,10 +48,10 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     session = _open(client, action, past, params)
     client.introduce(session, text)
     if session.config.get("bypass_hook_trust"):
-        session.warn(threads.HOOK_TRUST)  # once for the command line, and again for the thread
+        session.warn(opening.HOOK_TRUST)  # once for the command line, and again for the thread
     if past and (earlier := past.settings.get("model", session.model)) != session.model:
         session.warn(f"This session was recorded with model `{earlier}` but is resuming with `{session.model}`.")
-    threads.greet(session)
+    opening.greet(session)
     images = [{"type": "localImage", "path": path} for given in arguments.all("--image") for path in given.split(",")]
     session.schema, turn = schema, session.new_turn()
     session.play(prompt_of([*images, {"type": "text", "text": text}]))
@@ -134,7 +134,7 @@ def _past(client: Client, action: str, target: str | None, arguments: Arguments,
 
     if target and is_uuid(target):
         try:
-            return threads.stored(client, target.lower())
+            return opening.stored(client, target.lower())
         except Rejected as error:
             raise _failed(action, error) from None
     if target or "--last" in arguments:
@@ -153,8 +153,8 @@ def _past(client: Client, action: str, target: str | None, arguments: Arguments,
 def _open(client: Client, action: str, past: History | None, params: Json) -> CodexSession:
     try:
         if past is None:
-            return threads.start(client, params)
-        return (threads.fork if action == "fork" else threads.resume)(client, past, params)
+            return opening.start(client, params)
+        return (opening.fork if action == "fork" else opening.resume)(client, past, params)
     except Rejected as error:
         raise _failed(action if past else "start", error) from None
 

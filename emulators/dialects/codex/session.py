@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from emulators.dialects.codex.hooks import Hooks
     from emulators.dialects.codex.servers import Servers
     from emulators.dialects.codex.store import Store
-    from emulators.dialects.codex.tools.tool import Memory, Tool
+    from emulators.dialects.codex.tools.base import Memory, Tool
     from emulators.engine.events import Block, Failure, Message, Outcome, Turn
     from emulators.types import Json, Step
 

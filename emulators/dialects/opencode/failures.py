@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.dialects.opencode import compaction, frames, models, prompts
+from emulators.dialects.opencode import compaction, frames, inbox, models
 from emulators.dialects.opencode.session import UNPLAYABLE
 from emulators.engine.service import ServiceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.opencode.session import OpencodeSession
-    from emulators.dialects.opencode.tools.use import Use
+    from emulators.dialects.opencode.tools import Use
     from emulators.engine.events import Failure, Turn
     from emulators.types import Json
 
@@ -25,7 +25,7 @@ def end(session: OpencodeSession, turn: Turn, use: Use | None) -> None:
         fail(session, turn.failure)
     elif turn.reason == UNPLAYABLE:
         session.set_status("busy")
-        prompts.refuse(session, f"Model not found: {models.name_of(session.user['model'])}.")
+        inbox.refuse(session, f"Model not found: {models.name_of(session.user['model'])}.")
     else:
         if not session.assistant or "completed" in session.assistant["time"]:
             session.begin_message()

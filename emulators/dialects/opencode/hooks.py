@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
 from emulators import jsontext
-from emulators.dialects.opencode import prompts, providers, settings, shapes
-from emulators.dialects.opencode.server.request import Rejected, Request
+from emulators.dialects.opencode import inbox, providers, settings, shapes
+from emulators.dialects.opencode.serve.request import Rejected, Request
 from emulators.dialects.opencode.tools.base import Refused, Result, ToolError
 from emulators.engine import waiting
 from emulators.engine.config import listing
@@ -118,7 +118,7 @@ class Plugins:
                 session, "chat.message", given, {"message": user, "parts": message["parts"]}, waiting.wait
             )
         except Thrown as thrown:
-            raise prompts.Unplayable(str(thrown)) from None
+            raise inbox.Unplayable(str(thrown)) from None
         named = {"messageID": user["id"], "sessionID": session.id}
         message["parts"] = [
             part | named | {"id": str(part.get("id") or self._app.new_id("prt"))} for part in left["parts"]
@@ -224,7 +224,7 @@ class Plugins:
 
     def _client(self, name: str, options: Json) -> Any:
         """A call of the SDK's client, answered by the server's own routes."""
-        from emulators.dialects.opencode.server import routes
+        from emulators.dialects.opencode.serve import routes
 
         line = next((line for line, (known, _) in routes.ROUTES.items() if known == name), None)
         if line is None:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 #: The module and the function for each command.
 MODES = {
     "run": ("oneshot", "run"),
-    "serve": ("server.http", "serve"),
-    "acp": ("acp.rpc", "serve"),
+    "serve": ("serve.http", "serve"),
+    "acp": ("rpc.server", "serve"),
     "models": ("probes", "list_models"),
     "providers list": ("probes", "list_logins"),
     "session list": ("probes", "list_sessions"),

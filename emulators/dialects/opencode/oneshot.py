@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.opencode import frames, models, permissions, prompts
+from emulators.dialects.opencode import frames, inbox, models, permissions
 from emulators.dialects.opencode.flags import DANGER, PLAIN, WARNING, refusal
 from emulators.errors import NotEmulated
 
@@ -100,13 +100,13 @@ def run(app: App, arguments: Arguments) -> int:
     body = _choices(view, arguments) | {"parts": [*attached, {"type": "text", "text": text}]}
     try:
         if name := arguments.get("--command"):
-            from emulators.dialects.opencode import commands
+            from emulators.dialects.opencode import slash
 
-            body = commands.expand(session, name, text, body | {"parts": []})
-        prompt = prompts.store(session, body)
+            body = slash.expand(session, name, text, body | {"parts": []})
+        prompt = inbox.store(session, body)
         session.play(prompt)
         played = prompt.native.answer is not None
-    except prompts.Unplayable:
+    except inbox.Unplayable:
         played = False
     if not played:
         view.show_error(app.server_error())

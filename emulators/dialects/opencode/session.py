@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
-from emulators.dialects.opencode import frames, models, permissions, prompts
+from emulators.dialects.opencode import frames, inbox, models, permissions
 from emulators.dialects.opencode.snapshots import Snapshots
 from emulators.engine import prices, waiting
 from emulators.engine.events import Stop
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from emulators.dialects.opencode.permissions import Rules
     from emulators.dialects.opencode.project import Project
-    from emulators.dialects.opencode.tools.use import Use
+    from emulators.dialects.opencode.tools import Use
     from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Turn
     from emulators.types import Json, Step
 
@@ -43,9 +43,9 @@ class OpencodeSession(Session):
         #: The retries of the current request so far.
         self.attempts = 0
         #: For a subagent, its stored task.
-        self.task: prompts.Ticket | None = None
+        self.task: inbox.Ticket | None = None
         self._snapshots = Snapshots(project)
-        self._tickets: list[prompts.Ticket] = []
+        self._tickets: list[inbox.Ticket] = []
         self._use: Use | None = None
         self._ended = 0
 
@@ -126,7 +126,7 @@ class OpencodeSession(Session):
         return bool(step["do"] == "answer")
 
     def call_for(self, step: Step) -> Call:
-        from emulators.dialects.opencode.tools.use import Use
+        from emulators.dialects.opencode.tools import Use
 
         self._use = Use(self, step)
         return self._use.call

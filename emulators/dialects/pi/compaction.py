@@ -75,7 +75,7 @@ def compact_on_request(session: PiSession) -> Json:
 
 def compact_by_itself(session: PiSession, reason: str) -> bool:
     """`reason` is "threshold" or "overflow". False if there is nothing to compact."""
-    cut = session.agent.settings.get("compaction.enabled", True) and _cut(session)
+    cut = session.app.settings.get("compaction.enabled", True) and _cut(session)
     if cut:
         session.show("compaction_start", reason=reason)
         _compact(session, reason, *cut)
@@ -111,7 +111,7 @@ def _cut(session: PiSession) -> tuple[list[Json], str, bool] | None:
     if last["type"] == "compaction":
         return None
     context = [pair for pair in session.store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
-    room, at = session.agent.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
+    room, at = session.app.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
     while at and (room > 0 or at == len(context)):
         at -= 1
         room -= estimate(context[at][1])
@@ -146,7 +146,7 @@ def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: 
     )
     result = fields | {"estimatedTokensAfter": sum(map(estimate, session.store.messages()))}
     again = reason == "overflow"
-    if extensions := session.agent.extensions:
+    if extensions := session.app.extensions:
         extensions.tell("session_compact", compactionEntry=entry, fromExtension=False, reason=reason, willRetry=again)
     _end(session, reason, result=result, willRetry=again)
     return result

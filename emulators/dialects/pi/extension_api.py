@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from emulators.dialects.pi import commands, compaction, frames, slash, system, toolbox
+from emulators.dialects.pi import compaction, frames, slash, system, toolbox
 from emulators.dialects.pi.inbox import Said
+from emulators.dialects.pi.rpc import methods
 from emulators.engine import waiting
 
 TYPE_CHECKING = False
@@ -23,7 +24,7 @@ VALUES: dict[str, Callable[[PiSession], object]] = {
         for name in {**toolbox.BUILT_IN, **session.toolbox.added}
         if session.toolbox.allows(name)
     ],
-    "commands": lambda session: slash.commands(session.agent),
+    "commands": lambda session: slash.commands(session.app),
     "contextUsage": compaction.context_usage,
     "cwd": lambda session: session.cwd,
     "entries": lambda session: session.store.entries,
@@ -34,13 +35,13 @@ VALUES: dict[str, Callable[[PiSession], object]] = {
     "leaf": lambda session: session.store.leaf,
     "level": lambda session: session.effort,
     "model": lambda session: session.selected,
-    "models": lambda session: session.agent.catalogue.available,
+    "models": lambda session: session.app.catalogue.available,
     "name": lambda session: session.store.name,
     "path": lambda session: session.store.path,
     "pending": lambda session: session.inbox.count > 0,
-    "settings": lambda session: session.agent.settings.values,
+    "settings": lambda session: session.app.settings.values,
     "systemPrompt": lambda session: "\n\n".join(system.sections_of(session).values()),
-    "trusted": lambda session: len(session.agent.settings.folders) > 1 or "--no-approve" not in session.agent.arguments,
+    "trusted": lambda session: len(session.app.settings.folders) > 1 or "--no-approve" not in session.app.arguments,
 }
 
 
@@ -54,7 +55,7 @@ class Api:
 
     def __init__(self, extensions: Extensions) -> None:
         self._extensions = extensions
-        self._agent = extensions.agent
+        self._app = extensions.app
 
     def served(self) -> dict[str, Callable[..., Any]]:
         return {name: getattr(self, name) for name in vars(Api) if name[0] != "_" and name != "served"}
@@ -62,7 +63,7 @@ class Api:
     # Node is blocked during these, so none may wait for an extension.
 
     def get(self, name: str) -> object:
-        return VALUES[name](self._agent.session)
+        return VALUES[name](self._app.session)
 
     def listen(self, event: str) -> None:
         self._extensions.wanted.add(event)
@@ -77,28 +78,28 @@ class Api:
         )
 
     def add_tool(self, declaration: Json, active: bool) -> None:
-        self._agent.session.toolbox.add(declaration, self._extensions.run_tool, active)
+        self._app.session.toolbox.add(declaration, self._extensions.run_tool, active)
 
     def set_tools(self, names: list[str]) -> None:
-        self._agent.session.toolbox.activate(names)
+        self._app.session.toolbox.activate(names)
 
     def set_level(self, level: str) -> None:
-        self._agent.session.set_level(level)
+        self._app.session.set_level(level)
 
     def set_name(self, name: str) -> None:
-        self._agent.session.set_name(name)
+        self._app.session.set_name(name)
 
     def add_entry(self, kind: str, fields: Json) -> None:
-        entry = self._agent.session.store.add(kind, **fields)
+        entry = self._app.session.store.add(kind, **fields)
         if kind == "custom":
-            self._agent.session.show("entry_appended", entry=entry)
+            self._app.session.show("entry_appended", entry=entry)
 
     def send_user(self, text: str, images: list[Json], behavior: str | None = None) -> None:
-        inbox = self._agent.session.inbox
+        inbox = self._app.session.inbox
         inbox.deliver(inbox.user(text, images), behavior)
 
     def send_custom(self, message: Json, behavior: str | None = None, trigger: bool | None = None) -> None:
-        session = self._agent.session
+        session = self._app.session
         message = custom_message(session, message)
         if behavior == "nextTurn":
             session.inbox.for_next_prompt.append(message)
@@ -108,12 +109,12 @@ class Api:
             session.add_aside(message)
 
     def progress(self, partial: Json) -> None:
-        session = self._agent.session
+        session = self._app.session
         session.show("tool_execution_update", **session.execution.update(partial))
 
     def show(self, request: Json, waits: bool = False) -> str:
         """Puts a notice or a dialog to the client, and returns its id."""
-        process = self._agent.process
+        process = self._app.process
         id = process.ids.uuid4()
         if waits:
             self._extensions.dialogs[id] = request.get("title")
@@ -124,18 +125,18 @@ class Api:
 
     def report(self, path: str, event: str, error: str) -> None:
         self._extensions.noted(error)
-        if self._agent.mode == "rpc":
-            self._agent.process.wire.send(
+        if self._app.mode == "rpc":
+            self._app.process.wire.send(
                 {"type": "extension_error", "extensionPath": path, "event": event, "error": error}
             )
         else:
-            self._agent.process.wire.error(f"Extension error ({path}): {error}\n")
+            self._app.process.wire.error(f"Extension error ({path}): {error}\n")
 
     def dismiss(self, id: str) -> None:
         self._extensions.answer({"id": id, "cancelled": True})
 
     def abort(self) -> None:
-        self._agent.session.interrupt()
+        self._app.session.interrupt()
 
     def shut_down(self) -> None:
         self._extensions.on_shutdown()
@@ -143,8 +144,8 @@ class Api:
     # These have threads of their own.
 
     def wait_for_idle(self) -> None:
-        self._agent.session.join()
+        self._app.session.join()
 
     def command(self, **command: Any) -> Json | None:
         """Whatever a client's command of this type does."""
-        return commands.COMMANDS[command["type"]](self._agent, command)
+        return methods.METHODS[command["type"]](self._app, command)

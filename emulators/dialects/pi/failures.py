@@ -18,7 +18,7 @@ MAX_DELAY_MS = 60_000
 
 def fail(session: PiSession, message: Message, failure: Failure) -> None:
     """A `fail` step: every retry is refused alike."""
-    settings, error = session.agent.settings, ServiceError(failure, session.model)
+    settings, error = session.app.settings, ServiceError(failure, session.model)
     again = f"{error.status} {error.body}"
     text = _refuse(session, message, error)
     retries = error.retryable and settings.get("retry.enabled", True)
@@ -67,7 +67,7 @@ def _refuse(session: PiSession, message: Message, error: ServiceError) -> str:
 
 def _pause(session: PiSession, text: str) -> bool:
     """Announces a retry, and waits for it if the settings name a delay. False if the client cancels it."""
-    settings = session.agent.settings
+    settings = session.app.settings
     session.end_run(will_retry=True)
     session.attempt += 1
     delay = settings.get("retry.baseDelayMs", BASE_DELAY_MS) * 2 ** min(session.attempt - 1, 60)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from emulators.dialects.pi.agent import Agent
+    from emulators.dialects.pi.app import App
     from emulators.dialects.pi.session import PiSession
     from emulators.engine.events import Call, Outcome
     from emulators.types import Json
@@ -25,8 +25,8 @@ SIDE = os.path.join(os.path.dirname(__file__), "js", "extensions.mjs")
 
 
 class Extensions:
-    def __init__(self, agent: Agent, sources: list[Json]) -> None:
-        self.agent = agent
+    def __init__(self, app: App, sources: list[Json]) -> None:
+        self.app = app
         #: The `sourceInfo` of each extension, by its path.
         self.sources = {source["path"]: source for source in sources}
         #: What they have registered: the events that have a handler, flags and commands.
@@ -40,7 +40,7 @@ class Extensions:
         missing = [path for path in self.sources if not os.path.exists(path)]
         self._refuse({path: f"Extension path does not exist: {path}" for path in missing})
         try:
-            self._host = Host(agent.process, SIDE, agent.session.cwd, Api(self).served())
+            self._host = Host(app.process, SIDE, app.session.cwd, Api(self).served())
         except NoNode as error:
             self._refuse(dict.fromkeys(self.sources, f"agentemu: {error}"))
         self.load()
@@ -48,12 +48,12 @@ class Extensions:
     def load(self) -> None:
         """Runs each extension's factory, as pi does for every session that it opens."""
         self.wanted, self.commands = set(), {}
-        mode = "print" if self.agent.mode == "text" else self.agent.mode
+        mode = "print" if self.app.mode == "text" else self.app.mode
         given = {
             "paths": list(self.sources),
             "mode": mode,
-            "flags": self.agent.arguments.foreign,
-            "home": self.agent.home,
+            "flags": self.app.arguments.foreign,
+            "home": self.app.home,
         }
         self._refuse(self._host.call("load", given))
 
@@ -81,7 +81,7 @@ class Extensions:
         if id in self.dialogs:
             title, answer = self.dialogs.pop(id, None), response.get("value", response.get("confirmed"))
             if not response.get("cancelled"):
-                self.agent.session.record("ask", question=title, answer=answer)
+                self.app.session.record("ask", question=title, answer=answer)
             self._host.post("answer", response)
 
     def dismiss_dialogs(self) -> None:
@@ -91,12 +91,12 @@ class Extensions:
     def noted(self, error: object) -> str:
         """An extension's error, as text. One that the emulator's limits caused is journalled, so that a run fails."""
         if "agentemu: " in (text := str(error)):
-            self.agent.process.journal.record("error", message=text.replace("agentemu: ", ""))
+            self.app.process.journal.record("error", message=text.replace("agentemu: ", ""))
         return text
 
     def observe(self, event: Json) -> None:
         """Shows them an event before the client sees it."""
-        kind, session = event["type"], self.agent.session
+        kind, session = event["type"], self.app.session
         fields = {key: value for key, value in event.items() if key not in ("type", "willRetry", "usage")}
         if kind == "agent_start":
             self._round = 0
@@ -114,7 +114,7 @@ class Extensions:
     def cancels(self, kind: str, /, **fields: object) -> bool:
         cancelled = bool(self.tell(kind, **fields).get("cancel"))
         if kind in self.wanted:
-            self.agent.session.record_hook(kind, "block" if cancelled else "none")
+            self.app.session.record_hook(kind, "block" if cancelled else "none")
         return cancelled
 
     # Prompts
@@ -129,10 +129,10 @@ class Extensions:
         return bool(name)
 
     def filter_input(self, text: str, images: list[Json], behavior: object) -> tuple[str, list[Json]] | None:
-        source = "rpc" if self.agent.mode == "rpc" else "interactive"
+        source = "rpc" if self.app.mode == "rpc" else "interactive"
         result = self.tell("input", text=text, images=images or None, source=source, streamingBehavior=behavior)
         if result.get("action") == "handled":
-            self.agent.session.record_hook("input", "block")
+            self.app.session.record_hook("input", "block")
             return None
         return (
             (lookup(result, "text", text), frames.blocks_of(result.get("images"), "image"))
@@ -141,7 +141,7 @@ class Extensions:
         )
 
     def before_start(self, said: Said) -> None:
-        session = self.agent.session
+        session = self.app.session
         self._host.post("begin", {})
         images = frames.blocks_of((said.message or {}).get("content"), "image") or None
         result = self.tell("before_agent_start", messageType="user", prompt=said.text, images=images)
@@ -152,7 +152,7 @@ class Extensions:
 
     def before_settling(self) -> Said | None:
         """What a Stop hook is to other CLIs: a handler adds a message, and asks to go on."""
-        session = self.agent.session
+        session = self.app.session
         result = self.tell("agent_before_settle", outcome="completed", entries=[], **{"continue": False})
         texts = []
         for draft in lookup(result, "entries", []):
@@ -175,7 +175,7 @@ class Extensions:
         except Thrown as error:
             result = {"block": True, "reason": self.noted(error)}
         reason = str(result.get("reason") or "Tool execution was blocked") if result.get("block") else ""
-        self.agent.session.record_hook("tool_call", "block" if reason else "none", reason)
+        self.app.session.record_hook("tool_call", "block" if reason else "none", reason)
         if not reason:
             call.input = result.get("input", call.input)
             return None
@@ -204,7 +204,7 @@ class Extensions:
 
     def user_bash(self, command: str, hidden: bool) -> Json | None:
         try:
-            result = self.tell("user_bash", command=command, excludeFromContext=hidden, cwd=self.agent.session.cwd)
+            result = self.tell("user_bash", command=command, excludeFromContext=hidden, cwd=self.app.session.cwd)
         except Thrown as error:
             raise Refusal(str(error)) from None
         if "operations" in result:

@@ -45,7 +45,7 @@ class Inbox:
         self, text: str, images: list[Json], behavior: object = None, accepted: Callable[[str], object] = str
     ) -> None:
         """A client's prompt. `accepted` is told its disposition before any event of a run that it starts."""
-        extensions = self._session.agent.extensions
+        extensions = self._session.app.extensions
         if extensions and extensions.run_command(text):
             accepted("handled")
         elif given := self._prepared(text, images, behavior):
@@ -55,7 +55,7 @@ class Inbox:
 
     def queue(self, text: str, images: list[Json], behavior: str) -> str:
         """A client's `steer` or `follow_up`, which starts nothing. Returns its disposition."""
-        extensions = self._session.agent.extensions
+        extensions = self._session.app.extensions
         if extensions and (name := extensions.command_in(text)):
             raise Refusal(
                 f'Extension command "/{name}" cannot be queued. Use prompt() or execute the command when not streaming.'
@@ -71,7 +71,7 @@ class Inbox:
 
     def deliver(self, said: Said, behavior: object, accepted: Callable[[str], object] = str) -> None:
         """Starts a run, or joins the one that is under way."""
-        session, agent = self._session, self._session.agent
+        session, app = self._session, self._session.app
         with session.lock:
             if session.streaming:
                 if not behavior:
@@ -79,12 +79,12 @@ class Inbox:
                 self._queue(said, behavior)
                 accepted("queued")
                 return
-            if not agent.catalogue.logged_in:
+            if not app.catalogue.logged_in:
                 from emulators.dialects.pi.probes import no_key
 
                 raise Refusal(no_key(session.selected["provider"]))
             said.along = self.take_steering()
-            if agent.extensions and "before_agent_start" in agent.extensions.wanted:
+            if app.extensions and "before_agent_start" in app.extensions.wanted:
                 said.accepted = lambda: accepted("started")
             else:
                 accepted("started")
@@ -116,16 +116,16 @@ class Inbox:
 
     def _prepared(self, text: str, images: list[Json], behavior: object) -> tuple[str, list[Json]] | None:
         """After the extensions' `input` handlers and any expansion; None if one of those has dealt with it."""
-        agent = self._session.agent
-        if agent.extensions:
-            given = agent.extensions.filter_input(text, images, behavior if self._session.streaming else None)
+        app = self._session.app
+        if app.extensions:
+            given = app.extensions.filter_input(text, images, behavior if self._session.streaming else None)
             if given is None:
                 return None
             text, images = given
         if text.startswith("/"):
             from emulators.dialects.pi.slash import expand
 
-            text = expand(agent.resources, text)
+            text = expand(app.resources, text)
         return text, images
 
     def _queue(self, said: Said, behavior: object) -> None:
@@ -144,7 +144,7 @@ class Inbox:
         if not queue:
             return []
         with self._session.lock:
-            taken = queue[: None if self._session.agent.settings.get(mode, "") == "all" else 1]
+            taken = queue[: None if self._session.app.settings.get(mode, "") == "all" else 1]
             del queue[: len(taken)]
         return taken
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi import ABOUT, flags
-from emulators.dialects.pi.agent import Agent
+from emulators.dialects.pi.app import App
 from emulators.engine.process import SIGHUP, SIGTERM
 from emulators.errors import NotEmulated
 
@@ -30,33 +30,33 @@ def main(process: Process, argv: list[str]) -> int:
         process.wire.write(f"{process.settings.get('version', ABOUT.version)}\n")
         return 0
     flags.check(arguments)
-    agent = Agent(process, arguments)
+    app = App(process, arguments)
     if any(flag in arguments for flag in ("--help", "--list-models", "--export")):
         from emulators.dialects.pi import probes
 
-        return probes.answer(agent)
-    if agent.mode == "text" and "--print" not in arguments and os.isatty(0) and os.isatty(1):
+        return probes.answer(app)
+    if app.mode == "text" and "--print" not in arguments and os.isatty(0) and os.isatty(1):
         raise NotEmulated("the terminal interface (use --print, --mode json or --mode rpc)")
-    return _serve(agent)
+    return _serve(app)
 
 
-def _serve(agent: Agent) -> int:
-    process = agent.process
+def _serve(app: App) -> int:
+    process = app.process
 
     def end(number: int) -> None:
-        if hasattr(agent, "session"):
-            agent.shut_down()
+        if hasattr(app, "session"):
+            app.shut_down()
         process.exit(128 + number)
 
     for number in (SIGTERM, SIGHUP):
         process.on_signal(number, end)
     process.begin()
     os.environ.update(AI_AGENT="pi", PI_CODING_AGENT="true")
-    agent.start()
-    if agent.mode == "rpc":
-        from emulators.dialects.pi.rpc import Server
+    app.start()
+    if app.mode == "rpc":
+        from emulators.dialects.pi.rpc.server import Server
 
-        return Server(agent).serve()
+        return Server(app).serve()
     from emulators.dialects.pi import oneshot
 
-    return oneshot.run(agent)
+    return oneshot.run(app)

@@ -10,39 +10,39 @@ from emulators.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.agent import Agent
+    from emulators.dialects.pi.app import App
     from emulators.types import Json
 
 
-def run(agent: Agent) -> int:
-    wire, words = agent.process.wire, agent.arguments.words
-    piped = (agent.process.read_input() or "").strip()
-    attached, images = _attachments(agent) if agent.arguments.files else ("", [])
-    if agent.mode == "json":
-        wire.send(agent.session.store.header)
-    agent.greet()
+def run(app: App) -> int:
+    wire, words = app.process.wire, app.arguments.words
+    piped = (app.process.read_input() or "").strip()
+    attached, images = _attachments(app) if app.arguments.files else ("", [])
+    if app.mode == "json":
+        wire.send(app.session.store.header)
+    app.greet()
     prompts, statuses = [piped + attached + "".join(words[:1]), *words[1:]], list[int]()
 
     def conclude() -> None:
-        if not (statuses or agent.closing or agent.session.active):
-            statuses.append(_print_answer(agent) if agent.mode == "text" else 0)
+        if not (statuses or app.closing or app.session.active):
+            statuses.append(_print_answer(app) if app.mode == "text" else 0)
 
     for at, prompt in enumerate(prompts):
         if at == len(prompts) - 1:
-            agent.on_settled = conclude
+            app.on_settled = conclude
         if prompt or at:
-            agent.session.inbox.prompt(prompt, [] if at else images)
-            agent.session.join()
-        if agent.closing:  # by a signal, whose handler gives the status
+            app.session.inbox.prompt(prompt, [] if at else images)
+            app.session.join()
+        if app.closing:  # by a signal, whose handler gives the status
             waiting.wait(waiting.never)
     conclude()
-    agent.shut_down()
+    app.shut_down()
     return statuses[0] if statuses else 0
 
 
-def _print_answer(agent: Agent) -> int:
+def _print_answer(app: App) -> int:
     """Only the last message is printed, even if it is an earlier process's."""
-    wire, (*_, last) = agent.process.wire, [{}, *agent.session.store.messages()]
+    wire, (*_, last) = app.process.wire, [{}, *app.session.store.messages()]
     if last.get("role") != "assistant":
         return 0
     if last.get("stopReason") in ("error", "aborted"):
@@ -53,16 +53,17 @@ def _print_answer(agent: Agent) -> int:
     return 0
 
 
-def _attachments(agent: Agent) -> tuple[str, list[Json]]:
+def _attachments(app: App) -> tuple[str, list[Json]]:
     from emulators.dialects.pi import tools
+    from emulators.dialects.pi.tools.reading import image_at
     from emulators.engine import edits
 
     text, images = "", []
-    for path in (tools.resolved(name, agent.cwd) for name in agent.arguments.files):
+    for path in (tools.resolved(name, app.cwd) for name in app.arguments.files):
         if not os.path.exists(path):
             raise Refusal(f"Error: File not found: {path}")
         try:
-            image, content = tools.image_at(path), edits.read(path).removeprefix("\ufeff")
+            image, content = image_at(path), edits.read(path).removeprefix("\ufeff")
         except OSError as error:
             raise Refusal(f"Error: Could not read file {path}: {edits.node_error(error, 'read')}") from None
         if image:

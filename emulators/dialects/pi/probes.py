@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from emulators.dialects.pi import flags, frames
-from emulators.dialects.pi.agent import Agent, absolute
+from emulators.dialects.pi.app import App, absolute
 from emulators.dialects.pi.models import ELSEWHERE
 from emulators.engine.flags import SWITCH
 from emulators.engine.wire import json_line
@@ -25,21 +25,19 @@ def no_key(provider: str) -> str:
     return f"No API key found for {'the selected model' if provider == 'unknown' else provider}.\n\n{LOGIN}"
 
 
-def answer(agent: Agent) -> int:
-    arguments, wire = agent.arguments, agent.process.wire
+def answer(app: App) -> int:
+    arguments, wire = app.arguments, app.process.wire
     if source := arguments.get("--export"):
         from emulators.dialects.pi.export import export
 
-        store = agent.shelf(agent.cwd).open(absolute(source))
+        store = app.shelf(app.cwd).open(absolute(source))
         if not store.written:
             raise Refusal(f"Error: File not found: {store.path}")
         wire.write(f"Exported to: {export(store, ''.join(arguments.words[:1]))}\n")
         return 0
-    if not agent.catalogue.available:
-        agent.warn(NO_MODELS)
-    text = (
-        _help() if "--help" in arguments else _models(agent.catalogue.available, arguments.get("--list-models") or "")
-    )
+    if not app.catalogue.available:
+        app.warn(NO_MODELS)
+    text = _help() if "--help" in arguments else _models(app.catalogue.available, arguments.get("--list-models") or "")
     # With a mode, pi keeps stdout for that mode's output.
     (wire.error if "--print" in arguments or "--mode" in arguments else wire.write)(f"{text}\n")
     return 0
@@ -55,7 +53,7 @@ def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
     arguments = flags.parse(home + [word for word in argv[2:] if word not in ("--json", "--no-refresh")])
     if arguments.foreign:
         raise Refusal(f'Unknown option --{next(iter(arguments.foreign))} for "auth check".')
-    catalogue = Agent(process, arguments).catalogue
+    catalogue = App(process, arguments).catalogue
     provider, model = arguments.get("--provider"), arguments.get("--model")
     if not (provider or model):
         raise Refusal("Error: Auth checks require --provider <provider> or --model <model>", 2)

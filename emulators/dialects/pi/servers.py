@@ -16,7 +16,7 @@ from emulators.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.agent import Agent
+    from emulators.dialects.pi.app import App
     from emulators.dialects.pi.session import PiSession
     from emulators.engine.events import Call, Outcome
     from emulators.types import Json
@@ -30,11 +30,11 @@ PATIENCE_SECONDS = 10
 class Servers:
     """Only tools with the exposure `direct` are offered. pi reaches the others through scripts that a model writes."""
 
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+    def __init__(self, app: App) -> None:
+        self._app = app
         self._configured: dict[str, Json] = {}
-        off = "--no-mcp" in agent.arguments or "--no-extensions" in agent.arguments
-        for folder in () if off else reversed(agent.settings.folders):
+        off = "--no-mcp" in app.arguments or "--no-extensions" in app.arguments
+        for folder in () if off else reversed(app.settings.folders):
             for name, config in lookup(read_json(os.path.join(folder, "mcp.json")), "mcpServers", {}).items():
                 if isinstance(config, dict):
                     whole = "command" in config or "url" in config  # or else it adjusts the user's own
@@ -51,7 +51,7 @@ class Servers:
         if not (argv and os.path.basename(extension) == "pi_tools.cjs"):
             return False
         try:
-            server = mcp.Server("humanize", mcp.Stdio(jsontext.loads(argv), self._agent.cwd))
+            server = mcp.Server("humanize", mcp.Stdio(jsontext.loads(argv), self._app.cwd))
             self._humanize = server.connect(CLIENT, PROTOCOL, waiting.wait)
         except (mcp.McpError, ValueError) as error:
             raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
@@ -82,10 +82,10 @@ class Servers:
             server = mcp.Server(name, self._transport(self._configured[name]), first_id=1, progress=True)
             self._tried[name] = server.connect(CLIENT, PROTOCOL, waiting.wait, {"roots": {}})
         except mcp.McpError as error:
-            if self._agent.mode == "rpc":
+            if self._app.mode == "rpc":
                 message = f"MCP servers need attention:\n  {name}: failed: {error}\nRun /mcp to fix."
-                id = self._agent.process.ids.uuid4()
-                self._agent.session.show(
+                id = self._app.process.ids.uuid4()
+                self._app.session.show(
                     "extension_ui_request", id=id, method="notify", message=message, notifyType="warning"
                 )
             self._tried[name] = None
@@ -101,7 +101,7 @@ class Servers:
 
             return Http(url, expanded("headers"))
         argv = [os.path.expanduser(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
-        return mcp.Stdio(argv, os.path.join(self._agent.cwd, lookup(config, "cwd", "")), expanded("env"))
+        return mcp.Stdio(argv, os.path.join(self._app.cwd, lookup(config, "cwd", "")), expanded("env"))
 
 
 def _exposure(config: Json, tool: str) -> object:

@@ -18,9 +18,9 @@ from emulators.engine.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.agent import Agent
-    from emulators.dialects.pi.permissions import Execution
+    from emulators.dialects.pi.app import App
     from emulators.dialects.pi.store import Store
+    from emulators.dialects.pi.tools import Execution
     from emulators.engine.events import Block, Failure, Message, Outcome, Prompt, Turn
     from emulators.types import Json, Step
 
@@ -31,13 +31,13 @@ class PiSession(Session):
     #: The tool call that is under way, or was last.
     execution: Execution
 
-    def __init__(self, agent: Agent, store: Store, cwd: str, model: Json, level: str) -> None:
-        super().__init__(agent.process, store.header["id"], cwd)
-        self.agent: Agent = agent
+    def __init__(self, app: App, store: Store, cwd: str, model: Json, level: str) -> None:
+        super().__init__(app.process, store.header["id"], cwd)
+        self.app: App = app
         self.store: Store = store
         self.inbox: Inbox = Inbox(self)
         self.told = System(store.messages())
-        self.toolbox: Toolbox = Toolbox(agent.arguments, agent.settings.texts("defaultTools"), self.told)
+        self.toolbox: Toolbox = Toolbox(app.arguments, app.settings.texts("defaultTools"), self.told)
         self._select(model)
         self.effort = level
         self.prompts = sum(role_of(entry) == "user" for entry in store.branch())
@@ -61,22 +61,22 @@ class PiSession(Session):
 
     def emit(self, kind: str, /, **fields: object) -> None:
         event = {"type": kind, **fields}
-        if self.agent.extensions:
-            self.agent.extensions.observe(event)
-        if not self.agent.quiet:
+        if self.app.extensions:
+            self.app.extensions.observe(event)
+        if not self.app.quiet:
             self.wire.send(event)
 
     def show(self, kind: str, /, **fields: object) -> None:
         """An event that no extension is waited for."""
-        if not self.agent.quiet:
+        if not self.app.quiet:
             self.wire.send({"type": kind, **fields})
 
     # For the client
 
     def interrupt(self) -> bool:
         running = super().interrupt()
-        if running and self.agent.extensions:
-            self.agent.extensions.abort()
+        if running and self.app.extensions:
+            self.app.extensions.abort()
         return running
 
     def abort(self) -> None:
@@ -86,21 +86,21 @@ class PiSession(Session):
     def set_model(self, model: Json, level: str | None = None) -> None:
         self._select(model)
         self.store.add("model_change", provider=model["provider"], modelId=model["id"])
-        self.set_level(level or self.agent.level_for(model) or self.effort)
+        self.set_level(level or self.app.level_for(model) or self.effort)
 
     def set_level(self, wanted: object) -> None:
         previous, self.effort = self.effort, models.clamp(self.selected, wanted)
         if self.effort != previous:
             self.store.add("thinking_level_change", thinkingLevel=self.effort)
             self.show("thinking_level_changed", level=self.effort)
-            if self.agent.extensions:
-                self.agent.extensions.notify("thinking_level_select", level=self.effort, previousLevel=previous)
+            if self.app.extensions:
+                self.app.extensions.notify("thinking_level_select", level=self.effort, previousLevel=previous)
 
     def set_name(self, name: str) -> None:
         self.store.add("session_info", name=" ".join(name.strip().splitlines()))
         self.show("session_info_changed", **frames.present(name=self.store.name))
-        if self.agent.extensions:
-            self.agent.extensions.notify("session_info_changed", name=self.store.name)
+        if self.app.extensions:
+            self.app.extensions.notify("session_info_changed", name=self.store.name)
 
     def add_aside(self, message: Json) -> None:
         """Adds a message that the model does not answer: a client's own command, or an extension's note."""
@@ -122,7 +122,7 @@ class PiSession(Session):
         return Call(f"toolu_{self.ids.hex(24)}", registered if registered in self.toolbox.active else name, given, step)
 
     def permit(self, call: Call) -> Outcome | None:
-        from emulators.dialects.pi.permissions import Execution
+        from emulators.dialects.pi.tools import Execution
 
         self.execution = Execution(self, call)
         return self.execution.permit()
@@ -140,14 +140,14 @@ class PiSession(Session):
         if follow_up := self.inbox.take_follow_up():
             return follow_up
         self.end_run()
-        limit = self.selected["contextWindow"] - self.agent.settings.get("compaction.reserveTokens", RESERVE_TOKENS)
+        limit = self.selected["contextWindow"] - self.app.settings.get("compaction.reserveTokens", RESERVE_TOKENS)
         if self.assistant["usage"]["totalTokens"] > limit:
             from emulators.dialects.pi.compaction import compact_by_itself
 
             compact_by_itself(self, "threshold")
         following = self.inbox.take_any()
-        if self.agent.extensions and not following:
-            following = self.agent.extensions.before_settling()
+        if self.app.extensions and not following:
+            following = self.app.extensions.before_settling()
         if not following:
             self._settle(aborted=False)
         return following
@@ -155,13 +155,13 @@ class PiSession(Session):
     # How it shows events
 
     def on_turn_start(self, turn: Turn) -> None:
-        agent, said = self.agent, turn.prompt
+        app, said = self.app, turn.prompt
         self._run = self._results = None
-        self.system = "\n\n".join(filter(None, (agent.resources.preamble, agent.resources.addendum)))
-        if agent.servers:
-            agent.servers.offer(self)
-        if agent.extensions and isinstance(said, Said):
-            agent.extensions.before_start(said)
+        self.system = "\n\n".join(filter(None, (app.resources.preamble, app.resources.addendum)))
+        if app.servers:
+            app.servers.offer(self)
+        if app.extensions and isinstance(said, Said):
+            app.extensions.before_start(said)
         if not self._level_recorded:  # a flag may have overridden the level of a resumed session
             self._level_recorded = True
             levels = [e.get("thinkingLevel") for e in self.store.branch() if e["type"] == "thinking_level_change"]
@@ -250,7 +250,7 @@ class PiSession(Session):
             return
         self._add_asides()
         self.show("agent_settled", aborted=aborted)
-        self.agent.on_settled()
+        self.app.on_settled()
 
     # Runs, rounds and messages
 
@@ -285,8 +285,8 @@ class PiSession(Session):
     def add(self, message: Json, started: bool = False) -> None:
         if not started:
             self.emit("message_start", message=message)
-        if self.agent.extensions:  # a handler may replace the message
-            self.agent.extensions.observe({"type": "message_end", "message": message})
+        if self.app.extensions:  # a handler may replace the message
+            self.app.extensions.observe({"type": "message_end", "message": message})
         self._keep(message)  # before the client sees it, and perhaps kills the process
         if self._run is not None:
             self._run.append(message)
@@ -336,11 +336,11 @@ class PiSession(Session):
 
     def _settle(self, aborted: bool) -> None:
         """Tells the extensions ahead of the client, since the final event is written under the lock."""
-        if self.agent.extensions and self.active:
+        if self.app.extensions and self.active:
             self._settling = True
-            self.agent.extensions.tell("agent_settled", aborted=aborted)
+            self.app.extensions.tell("agent_settled", aborted=aborted)
 
     def _select(self, model: Json) -> None:
         self.selected, self.model = model, model["id"]
-        given = self.agent.arguments.get("--model") if not self.aliases else None
+        given = self.app.arguments.get("--model") if not self.aliases else None
         self.aliases = [f"{model['provider']}/{model['id']}", *([given] if given else [])]

@@ -7,7 +7,7 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.agent import Agent
+    from emulators.dialects.pi.app import App
     from emulators.dialects.pi.resources import Resources
     from emulators.types import Json
 
@@ -17,20 +17,20 @@ PLACEHOLDER = re.compile(r"\$\{(\d+|ARGUMENTS|@):-([^}]*)\}|\$\{@:(\d+)(?::(\d+)
 DESCRIPTION_LENGTH = 60
 
 
-def commands(agent: Agent) -> list[Json]:
+def commands(app: App) -> list[Json]:
     def command(name: str, description: str, kind: str, source: Json) -> Json:
         return {"name": name, "description": description, "source": kind, "sourceInfo": source}
 
-    found = list(agent.extensions.commands.values()) if agent.extensions else []
+    found = list(app.extensions.commands.values()) if app.extensions else []
     for name, (description, extension) in BUILT_IN.items():
-        if "--no-extensions" not in agent.arguments and f"--no-{name}" not in agent.arguments:
+        if "--no-extensions" not in app.arguments and f"--no-{name}" not in app.arguments:
             source = {"path": f"builtin:{extension}", "source": "builtin", "scope": "temporary", "origin": "top-level"}
             found.append(command(name, description, "extension", source))
-    for name, template in agent.resources.templates.items():
+    for name, template in app.resources.templates.items():
         first = next((line for line in template.body.split("\n") if line.strip()), "")
         first = first[:DESCRIPTION_LENGTH] + "..." * (len(first) > DESCRIPTION_LENGTH)
         found.append(command(name, template.fields.get("description") or first, "prompt", template.source))
-    for name, skill in agent.resources.skills.items():
+    for name, skill in app.resources.skills.items():
         found.append(command(f"skill:{name}", skill.fields["description"], "skill", skill.source))
     return found
 

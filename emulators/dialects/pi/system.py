@@ -61,7 +61,7 @@ class System:
 
 
 def sections_of(session: PiSession) -> Json:
-    resources, tools = session.agent.resources, session.toolbox.built_in()
+    resources, tools = session.app.resources, session.toolbox.built_in()
     sections = {}
     if not resources.preamble:
         guided = [tool for tool in tools if tool in ("read", "bash", "edit", "write")]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from emulators.dialects.claude import control, tools
+from emulators.dialects.claude import tools
+from emulators.dialects.claude.rpc import methods
 from tests import wire
 
 GO = {"type": "user", "message": {"role": "user", "content": "go"}}
@@ -69,7 +70,7 @@ def test_every_control_request_is_answered(agentemu, claude, odd):
     )
     lines = [
         {"type": "control_request", "request_id": subtype, "request": {"subtype": subtype, **dict.fromkeys(keys, odd)}}
-        for subtype in control.HANDLERS
+        for subtype in methods.METHODS
         if subtype != "end_session"
     ]
     frames = wire.frames(claude.feed([*lines, GO | {"uuid": odd}]).stdout)

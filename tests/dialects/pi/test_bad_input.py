@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from emulators.dialects.pi.commands import COMMANDS
+from emulators.dialects.pi.rpc.methods import METHODS
 from tests.dialects.pi.driving import Rpc, lay, pi
 from tests.wire import said
 
@@ -21,7 +21,7 @@ def test_every_command_is_answered_whatever_its_fields_hold(agentemu, value):
     agentemu.allow("violation")
     with Rpc() as client:
         client.turn("first")
-        for kind in ("prompt", "bash", "abort_bash", "abort_retry", *COMMANDS):
+        for kind in ("prompt", "bash", "abort_bash", "abort_retry", *METHODS):
             client.process.stdin.write(
                 json.dumps({"type": kind, **dict.fromkeys(FIELDS.split(), value)}).encode() + b"\n"
             )
@@ -85,5 +85,5 @@ def test_a_damaged_session_file_is_resumed(agentemu):
         file.write("".join(f"{json.dumps(row)}\n" for row in rows) + '{"type": "mess')
     with Rpc() as client:
         assert client.command("switch_session", sessionPath="talk.jsonl")["success"]
-        assert all(client.command(kind)["success"] for kind in COMMANDS if kind.startswith("get_"))
+        assert all(client.command(kind)["success"] for kind in METHODS if kind.startswith("get_"))
         assert said(client.turn("two")) == ["ok"]

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from emulators.dialects.claude import control
+from emulators.dialects.claude.rpc import methods
 from tests import clients
 
 PAGE = (clients.ROOT / "docs/claude.md").read_text()
@@ -32,4 +32,4 @@ def test_an_example(agentemu, tmp_path, language):
 
 def test_the_control_requests_listed_are_those_served():
     listed = re.search(r"^\| from the client \|(.*)", PAGE, re.MULTILINE)[1]
-    assert set(re.findall(r"`(\w+)`", listed)) == set(control.HANDLERS)
+    assert set(re.findall(r"`(\w+)`", listed)) == set(methods.METHODS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import jsontext
-from emulators.dialects.codex import frames, settings, store, threads
+from emulators.dialects.codex import frames, opening, settings, store
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.goals import Goal
 from emulators.dialects.codex.history import History
@@ -21,22 +21,22 @@ PAGE = 25
 
 
 def start(request: Request) -> None:
-    session = threads.start(request.server, request.params)
+    session = opening.start(request.server, request.params)
     opened = frames.opened(session)
     request.reply(opened)
     request.server.notify("thread/started", {"thread": opened["thread"]})
-    threads.greet(session)
+    opening.greet(session)
 
 
 def resume(request: Request) -> None:
     """A thread that is loaded already keeps its settings."""
     server, id = request.server, request.thread_id("session")
-    past = threads.stored(server, id)
+    past = opening.stored(server, id)
     turns = _hydrated(request, past)
     server.unheard.discard(id)
     session = loaded = server.threads.get(id)
     if session is None:
-        session = threads.resume(server, past, request.params)
+        session = opening.resume(server, past, request.params)
         session.set_status(frames.IDLE)
         if goal := session.store.notes().get("goal"):
             session.goal = Goal(session, goal)
@@ -58,28 +58,28 @@ def resume(request: Request) -> None:
     elif settings.feature(session.config, "goals"):
         session.notify("thread/goal/cleared")
     if not loaded:
-        threads.greet(session)
+        opening.greet(session)
         if session.goal:
             session.goal.pursue(expects_prompt=True)
 
 
 def fork(request: Request) -> None:
     server, params, id = request.server, request.params, request.thread_id("session")
-    past = threads.stored(server, id)
+    past = opening.stored(server, id)
     if named := params.get("lastTurnId") or params.get("beforeTurnId"):
         ids = [turn["id"] for turn in past.turns]
         if named not in ids:
             raise Rejected(f"turn not found: {named}")
-        past = threads.stored(
+        past = opening.stored(
             server, id, [*past.starts, past.ordinal][ids.index(named) + bool(params.get("lastTurnId"))]
         )
     turns = _hydrated(request, past)
-    session = threads.fork(server, past, params)
+    session = opening.fork(server, past, params)
     request.reply(frames.opened(session, turns))
     if turns:
         _replay_usage(session, past)
     server.notify("thread/started", {"thread": frames.thread(session)})
-    threads.greet(session)
+    opening.greet(session)
 
 
 def read(request: Request) -> None:
@@ -142,7 +142,7 @@ def set_name(request: Request) -> None:
     if not name:
         raise Rejected("thread name must not be empty")
     if id not in server.threads:
-        threads.stored(server, id)
+        opening.stored(server, id)
     store.write_notes(server.home, id, name=name)
     request.reply()
     server.notify("thread/name/updated", {"threadId": id, "threadName": name})
@@ -159,7 +159,7 @@ def unsubscribe(request: Request) -> None:
 
 def archive(request: Request) -> None:
     server, id = request.server, request.thread_id("session")
-    past = threads.stored(server, id)
+    past = opening.stored(server, id)
     if session := server.threads.get(id):
         _unload(session)
         server.unheard.discard(id)

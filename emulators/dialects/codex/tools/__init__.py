@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from emulators.dialects.codex.tools.tool import Tool, Unknown
+from emulators.dialects.codex.tools.base import Tool, Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 #: The module and the class of each built-in tool. A module is loaded when its tool is first called.
 TOOLS = {
-    "exec_command": ("command", "ExecCommand"),
-    "apply_patch": ("patch", "ApplyPatch"),
+    "exec_command": ("shell", "ExecCommand"),
+    "apply_patch": ("patching", "ApplyPatch"),
     "request_user_input": ("questions", "RequestUserInput"),
-    "spawn_agent": ("agents", "SpawnAgent"),
-    "wait_agent": ("agents", "WaitAgent"),
-    "create_goal": ("goal", "CreateGoal"),
-    "get_goal": ("goal", "GetGoal"),
-    "update_goal": ("goal", "UpdateGoal"),
+    "spawn_agent": ("subagents", "SpawnAgent"),
+    "wait_agent": ("subagents", "WaitAgent"),
+    "create_goal": ("goals", "CreateGoal"),
+    "get_goal": ("goals", "GetGoal"),
+    "update_goal": ("goals", "UpdateGoal"),
 }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators import jsontext
 from emulators.dialects.codex import settings
 from emulators.dialects.codex.shapes import Misfit, Struct, Table, check
-from emulators.dialects.codex.tools.tool import Tool, refused
+from emulators.dialects.codex.tools.base import Tool, refused
 from emulators.engine.events import Outcome
 
 METHOD = "item/tool/requestUserInput"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import calls, frames, records
-from emulators.dialects.codex.tools.tool import Tool, refused
+from emulators.dialects.codex.tools.base import Tool, refused
 from emulators.engine import mcp
 from emulators.engine.events import Outcome
 

@@ -1,4 +1,4 @@
-"""The tools that look at files: `read`, `glob` and `grep`. The last two need no ripgrep here."""
+"""The `read` tool."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import re
 
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, Result, Tool, ToolError, fitting
-from emulators.engine import edits, search
+from emulators.engine import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 LINE_LENGTH = 2000
 PREVIEW_LINES = 20
 SAMPLE = 4096
-MAX_RESULTS = 100
 
 
 class Read(Tool):
@@ -83,54 +82,6 @@ class Read(Tool):
         return Result(self.project.relative(path), f"<path>{path}</path>\n<type>{kind}</type>\n{body}", metadata)
 
 
-class Glob(Tool):
-    shape: ClassVar[Json] = {"pattern": str, "path?": str}
-
-    @property
-    def root(self) -> str:
-        return self.path(self.input.get("path", ""))
-
-    def permit(self) -> None:
-        known = {key: value for key, value in self.input.items() if key in ("pattern", "path", "include")}
-        self.ask(self.part["tool"], [self.input["pattern"]], **known)
-        self.ask_if_outside(self.root, not os.path.isfile(self.root))
-
-    def run(self) -> Result:
-        if os.path.isfile(self.root):
-            raise ToolError(f"glob path must be a directory: {self.root}")
-        return self.imagine("\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS]))
-
-    def imagine(self, output: str) -> Result:
-        count = len(output.splitlines())
-        metadata = {"count": count, "truncated": count == MAX_RESULTS}
-        return Result(self.project.relative(self.root), output or "No files found", metadata)
-
-
-class Grep(Glob):
-    shape: ClassVar[Json] = {"pattern": str, "path?": str, "include?": str}
-
-    def run(self) -> Result:
-        try:
-            pattern = search.compiled(self.input["pattern"])
-        except search.BadPattern as bad:
-            raise ToolError(str(bad)) from None
-        root = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
-        groups, count = [], 0
-        for path in _files(root, self.input.get("include", "*")):
-            self.session.check()
-            lines = enumerate(search.searchable(path).splitlines(keepends=True), 1)
-            found = [f"  Line {number}: {line}" for number, line in lines if pattern.search(line)]
-            if found := found[: MAX_RESULTS - count]:
-                groups.append("\n".join([f"{path}:", *found]))
-                count += len(found)
-        return self.imagine(f"Found {count} matches\n" + "\n\n".join(groups) if count else "")
-
-    def imagine(self, output: str) -> Result:
-        count = output.count("\n  Line ")
-        metadata = {"matches": count, "truncated": count == MAX_RESULTS}
-        return Result(self.input["pattern"], output or "No files found", metadata)
-
-
 def _suggestions(path: str) -> str:
     folder, name = os.path.split(path)
     try:
@@ -138,13 +89,3 @@ def _suggestions(path: str) -> str:
     except (OSError, ValueError):
         return ""
     return "\n".join(["\n\nDid you mean one of these?", *(os.path.join(folder, n) for n in near[:3])]) if near else ""
-
-
-def _files(root: str, glob: str) -> list[str]:
-    """The files under the folder that git does not ignore."""
-    from emulators.dialects.opencode.worktree import git
-
-    names = os.fsdecode(git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")[:-1]
-    names = names or [os.path.relpath(f"{inner}/{name}", root) for inner, _, found in os.walk(root) for name in found]
-    paths = (os.path.join(root, name) for name in sorted(names) if search.fits(name, glob) and name[:5] != ".git/")
-    return [path for path in paths if os.path.isfile(path)]

@@ -1,0 +1,1 @@
+"""`--input-format stream-json`: prompts and control requests on stdin."""

@@ -1,0 +1,80 @@
+"""Slash commands and skills: named prompts from the config and from Markdown files."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from emulators.dialects.opencode import inbox, models, settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.opencode.project import Project
+    from emulators.dialects.opencode.session import OpencodeSession
+    from emulators.types import Json
+
+#: opencode's own commands, with templates that are ours.
+BUILT_IN = {
+    "init": {"description": "write AGENTS.md", "template": "Create or update AGENTS.md. $ARGUMENTS"},
+    "review": {"description": "review changes", "template": "Review the changes. $ARGUMENTS"},
+}
+BUILT_IN_SKILL = {
+    "name": "customize-opencode",
+    "description": "configure opencode",
+    "location": "<built-in>",
+    "content": "Change opencode's configuration.",
+}
+PLACEHOLDER = re.compile(r"\$(\d{1,6}|ARGUMENTS)")
+WORD = re.compile(r""""[^"]*"|'[^']*'|[^\s"']+""")
+
+
+def skills(project: Project) -> dict[str, Json]:
+    home = os.path.expanduser("~")
+    folders = [f"{up}/{name}/skills" for up in project.ancestors if up != home for name in (".claude", ".agents")]
+    folders += [os.path.join(folder, name) for folder in project.folders for name in ("skill", "skills")]
+    folders += [os.path.join(project.directory, path) for path in project.config.get("skills", {}).get("paths", ())]
+    found = {BUILT_IN_SKILL["name"]: BUILT_IN_SKILL}
+    for folder in filter(os.path.isdir, folders):
+        for path, fields, text in settings.documents(folder, "SKILL.md"):
+            if isinstance(name := fields.get("name"), str):
+                description = str(fields.get("description", ""))
+                found[name] = {"name": name, "description": description, "location": path, "content": text}
+    return found
+
+
+def commands(project: Project) -> dict[str, Json]:
+    found = {
+        name: given | {"source": "command"} for name, given in (BUILT_IN | project.config.get("command", {})).items()
+    }
+    for name, skill in skills(project).items():
+        found.setdefault(name, {"description": skill["description"], "source": "skill", "template": skill["content"]})
+    return {
+        name: {"name": name, **given, "hints": sorted({f"${hint}" for hint in PLACEHOLDER.findall(given["template"])})}
+        for name, given in found.items()
+    }
+
+
+def expand(session: OpencodeSession, name: str, arguments: str, body: Json) -> Json:
+    """The request that a command stands for. Raises `Unplayable`."""
+    known = commands(session.project)
+    if name not in known:
+        raise inbox.refuse(session, f'Command not found: "{name}". Available commands: {", ".join(known)}')
+    command = known[name]
+    chosen = {"agent": command.get("agent"), "model": "model" in command and models.parse(command["model"])}
+    parts = [{"type": "text", "text": _filled(command["template"], arguments).strip()}, *body.get("parts", ())]
+    return body | {key: value for key, value in chosen.items() if value} | {"parts": parts}
+
+
+def _filled(template: str, arguments: str) -> str:
+    """The highest `$N` takes all the words from there on. With no placeholder, the arguments follow the template."""
+    places = PLACEHOLDER.findall(template)
+    words = [word.strip("\"'") for word in WORD.findall(arguments)]
+    last = max((int(place) for place in places if place.isdecimal()), default=0)
+
+    def value(found: re.Match[str]) -> str:
+        if not found[1].isdecimal():
+            return arguments
+        number = int(found[1])
+        return " ".join(words[number - 1 : None if number == last else number])
+
+    return PLACEHOLDER.sub(value, template) if places else f"{template}\n\n{arguments}"

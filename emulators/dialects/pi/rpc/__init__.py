@@ -1,0 +1,1 @@
+"""`pi --mode rpc`: commands on stdin, responses and events on stdout."""

@@ -1,0 +1,55 @@
+"""pi's `read` tool."""
+
+from __future__ import annotations
+
+import errno
+
+from emulators.dialects.pi import frames
+from emulators.dialects.pi.tools import truncation
+from emulators.engine import edits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.events import Outcome
+    from emulators.types import Json
+
+IMAGES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
+
+
+def read(path: str, given: Json) -> Outcome:
+    try:
+        text = edits.read(path)
+        image = image_at(path) if "\ufffd" in text or "\0" in text else None
+    except OSError as error:
+        return frames.error(edits.node_error(error, "read" if error.errno == errno.EISDIR else f"access '{path}'"))
+    if image:
+        note = f"Read image file [{image['mimeType']}]"
+        return frames.outcome({"content": [*frames.text(note), image], "structuredContent": image | {"note": note}})
+    lines = text.split("\n")
+    start = max(int(given.get("offset", 0)) - 1, 0)
+    if start >= len(lines):
+        return frames.error(f"Offset {given['offset']} is beyond end of file ({len(lines)} lines total)")
+    end = start + int(given.get("limit", len(lines)))
+    text = "\n".join(lines[start:end])
+    cut = truncation.cut(text)
+    if cut and cut["firstLineExceedsLimit"]:
+        size, most = truncation.size(len(truncation.encoded(lines[start]))), truncation.MAX_BYTES
+        advice = f"Use bash: sed -n '{start + 1}p' {given['path']} | head -c {most}"
+        text = f"[Line {start + 1} is {size}, exceeds {truncation.size(most)} limit. {advice}]"
+    elif cut:
+        end = start + cut["outputLines"]
+        shown = f"Showing lines {start + 1}-{end} of {len(lines)}{truncation.limit_note(cut)}"
+        text = f"{cut['content']}\n\n[{shown}. Use offset={end + 1} to continue.]"
+    elif end < len(lines):
+        text += f"\n\n[{len(lines) - end} more lines in file. Use offset={end + 1} to continue.]"
+    return frames.success(text, details=cut and {"truncation": cut}, structuredContent=text)
+
+
+def image_at(path: str) -> Json | None:
+    """The file as an image block, if it is an image."""
+    import base64
+
+    data = edits.read(path, "surrogateescape").encode("utf-8", "surrogateescape")
+    kind = next((kind for start, kind in IMAGES.items() if data.startswith(start)), None)
+    kind = "webp" if data[:4] == b"RIFF" and data[8:12] == b"WEBP" else kind
+    return {"type": "image", "data": base64.b64encode(data).decode(), "mimeType": f"image/{kind}"} if kind else None

@@ -1,0 +1,143 @@
+"""pi's `write` and `edit` tools. An edit is several replacements in one file, and reports two diffs."""
+
+from __future__ import annotations
+
+import errno
+import os
+import unicodedata
+from itertools import pairwise
+
+from emulators.dialects.pi import frames
+from emulators.engine import edits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.engine.events import Outcome
+    from emulators.types import Json
+
+CONTEXT = 4
+PLAIN = str.maketrans("‘’‚‛“”„‟‐‑‒–—―−", "''''\"\"\"\"-------")
+#: What went wrong, for a call with one replacement and for one with several.
+COMPLAINTS = {
+    "empty": ("oldText must not be empty in {path}.", "edits[{at}].oldText must not be empty in {path}."),
+    "absent": (
+        "Could not find the exact text in {path}. "
+        "The old text must match exactly including all whitespace and newlines.",
+        "Could not find edits[{at}] in {path}. The oldText must match exactly including all whitespace and newlines.",
+    ),
+    "repeated": (
+        "Found {count} occurrences of the text in {path}. The text must be unique. "
+        "Please provide more context to make it unique.",
+        "Found {count} occurrences of edits[{at}] in {path}. Each oldText must be unique. "
+        "Please provide more context to make it unique.",
+    ),
+    "overlap": (
+        "",
+        "edits[{at}] and edits[{count}] overlap in {path}. Merge them into one edit or target disjoint regions.",
+    ),
+    "same": (
+        "No changes made to {path}. The replacement produced identical content. "
+        "This might indicate an issue with special characters or the text not existing as expected.",
+        "No changes made to {path}. The replacements produced identical content.",
+    ),
+}
+
+
+class Complaint(Exception):
+    """Its arguments are a key of `COMPLAINTS`, `at` and `count`."""
+
+
+def write(path: str, given: Json) -> Outcome:
+    try:
+        edits.write(path, given["content"])
+    except OSError as error:
+        return frames.error(
+            edits.node_error(error, f"open '{path}'" if error.filename == path else f"mkdir '{os.path.dirname(path)}'")
+        )
+    return frames.success(f"Successfully wrote to {given['path']}")
+
+
+def edit(path: str, given: Json) -> Outcome:
+    name = given["path"]
+    changes = [(_unix(change["oldText"]), _unix(change["newText"])) for change in given["edits"]]
+    if not changes:
+        return frames.error("Edit tool input is invalid. edits must contain at least one replacement.")
+    try:
+        content = edits.read(path, "surrogateescape")
+        before = _unix(content.removeprefix("\ufeff"))
+        after = _replaced(before, changes)
+        mark = "\ufeff" * content.startswith("\ufeff")
+        edits.write(path, mark + (after.replace("\n", "\r\n") if "\r\n" in content else after))
+    except IsADirectoryError as error:
+        return frames.error(edits.node_error(error, "read"))
+    except OSError as error:
+        return frames.error(f"Could not edit file: {name}. Error code: {errno.errorcode[error.errno or errno.EIO]}.")
+    except Complaint as complaint:
+        kind, at, count = complaint.args
+        return frames.error(COMPLAINTS[kind][len(changes) > 1].format(path=name, at=at, count=count))
+    diff, first = _numbered(before, after)
+    patch = f"--- {name}\n+++ {name}\n{edits.unified(before, after, CONTEXT)}"
+    details = {"diff": diff, "patch": patch, "firstChangedLine": first}
+    return frames.success(f"Successfully replaced {len(changes)} block(s) in {name}.", details=details)
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def _loose(text: str) -> str:
+    """What pi compares when there is no exact match: no trailing blanks, and plain quotes and dashes."""
+    return "\n".join(line.rstrip() for line in unicodedata.normalize("NFKC", text).split("\n")).translate(PLAIN)
+
+
+def _replaced(before: str, changes: list[tuple[str, str]]) -> str:
+    loose = _loose(before)
+    base = before if all(old in before for old, _ in changes) else loose
+    spans = []
+    for at, (old, new) in enumerate(changes):
+        if not old:
+            raise Complaint("empty", at, 0)
+        old = old if old in base else _loose(old)
+        count = loose.count(_loose(old)) if _loose(old) else base.count(old)
+        if count > 1 or not old or old not in base:
+            raise Complaint("repeated" if count > 1 else "absent", at, count)
+        spans.append((base.index(old), base.index(old) + len(old), at, new))
+    spans.sort()
+    for one, other in pairwise(spans):
+        if one[1] > other[0]:
+            raise Complaint("overlap", one[2], other[2])
+    after = base
+    for start, end, _, new in reversed(spans):
+        after = after[:start] + new + after[end:]
+    if base != before:
+        after = _restored(after, base, before)
+    if after == before:
+        raise Complaint("same", 0, 0)
+    return after
+
+
+def _restored(after: str, loose: str, before: str) -> str:
+    """Gives the lines that a loose match did not touch their own spelling back."""
+    from difflib import SequenceMatcher
+
+    lines, original = after.split("\n"), before.split("\n")
+    for old, new, size in SequenceMatcher(None, loose.split("\n"), list(lines), autojunk=False).get_matching_blocks():
+        lines[new : new + size] = original[old : old + size]
+    return "\n".join(lines)
+
+
+def _numbered(before: str, after: str) -> tuple[str, int]:
+    """The diff with line numbers that pi shows, and the number of the first changed line."""
+    width = len(str(max(before.count("\n"), after.count("\n")) + 1))
+    gap, rows, changed, old = f" {'':{width}} ...", [], [], 1
+    for hunk in edits.hunks(before, after, CONTEXT):
+        rows += [gap] * (hunk.old_start > old)
+        old, new = hunk.old_start, hunk.new_start
+        for line in hunk.lines:
+            sign = line[0]
+            if sign != "\\":
+                rows.append(f"{sign}{new if sign == '+' else old:{width}} {line[1:]}")
+                changed += [new] * (sign != " ")
+                old, new = old + (sign != "+"), new + (sign != "-")
+    rows += [gap] * (old <= len(before.removesuffix("\n").split("\n")) and bool(before))
+    return "\n".join(rows), changed[0]
