@@ -120,3 +120,13 @@ def test_a_session_file_with_torn_and_odd_rows_is_resumed(agentemu, claude):
     path.write_text(path.read_text() + "\n".join(map(json.dumps, rows)) + '\n{"type": "us')
     assert claude.frames("--resume", ID)[-1]["result"] == "ok"
     assert [event["turn"] for event in agentemu.events if event["event"] == "prompt"] == [1, 2]
+
+
+def test_a_search_takes_braces_passes_over_binaries_and_refuses_a_huge_pattern(agentemu, claude):
+    for name, text in {"a.ts": "hit", "b.tsx": "hit\0", "c.js": "hit"}.items():
+        (claude.folder / name).write_text(text)
+    inputs = [{"pattern": "hit", "glob": "*.{ts,tsx}"}, {"pattern": "a{99999999999999999999}"}]
+    agentemu.script({"turns": [{"steps": [{"tool": {"name": "Grep", "input": given}} for given in inputs]}]})
+    found, refused = (block["content"] for block in claude.results("--tools", "Grep"))
+    assert found == "Found 1 file\na.ts"
+    assert refused.startswith("regex parse error")
