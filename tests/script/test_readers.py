@@ -124,6 +124,7 @@ TOO_MUCH = {
     "nesting.toml": lambda: "a = " + "{a = " * 1_000_000,
     "dots.toml": lambda: "a." * 1_000_000 + "a = 1",
     "values.json": lambda: "[" + "[]," * 10_000_000 + "[]]",
+    "values.yaml": lambda: "[" + "a," * 15_000_000 + "]",
     "aliases.yaml": lambda: doubling("a", "[@, @]"),
     "aliased nesting.yaml": lambda: doubling("a", "[@]"),
     "aliased text.yaml": lambda: doubling("a" * 100_000, "[@, @]"),
@@ -141,6 +142,20 @@ def test_past_a_limit_a_script_is_refused_within_2_gb(tmp_path, name):
     assert done.returncode == 1
     assert done.stderr.startswith(f"{name}:")
     assert "than the limit of" in done.stderr
+
+
+def test_a_long_yaml_list_is_refused_before_it_is_parsed():
+    with pytest.raises(Mistake, match="limit of 250,000 values") as raised:
+        readers.read(b"# a list\nturns: [*unknown, it's, " + b"{a: b}," * 250_000 + b"]", "s.yaml")
+    assert raised.value.line == 2
+
+
+@pytest.mark.parametrize(
+    "form", ['["\\"@"]', "[it's, 'a''@']", '{"a":"@"}', '[&a !!str "@"]', "[a # @\n]", "- [a]\n- b@", "- |\n  [@]"]
+)
+def test_commas_in_text_are_not_values(monkeypatch, form):
+    monkeypatch.setattr("emulators.script.readers.yaml.MAX_VALUES", 10)
+    assert len(readers.read(form.replace("@", "x," * 20).encode(), "s.yaml")) <= 2
 
 
 def test_the_deepest_script_allowed_compiles(compiled):

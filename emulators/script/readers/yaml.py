@@ -9,8 +9,20 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 
-from emulators.script.document import BLANK, Budget, Items, Mistake, Scalar, Table, advice, number, shown
-from emulators.script.readers import tabs
+from emulators.script.document import (
+    BLANK,
+    MAX_VALUES,
+    TOO_MANY,
+    Budget,
+    Items,
+    Mistake,
+    Scalar,
+    Table,
+    advice,
+    number,
+    shown,
+)
+from emulators.script.readers import line_at, tabs
 
 TAG = "tag:yaml.org,2002:"
 RESOLVED_TAGS = {f"{TAG}{name}" for name in ("int", "float", "bool", "null")}
@@ -28,6 +40,13 @@ NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 AWKWARD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]
 DISGUISE = {code: 0x10FF00 + at for at, code in enumerate(AWKWARD)}
 REVEAL = {disguise: code for code, disguise in DISGUISE.items()}
+#: What may stand between brackets: quoted text, a comment, a tag or an anchor, a mark, or plain text.
+FLOW_TOKEN = re.compile(
+    r""""(?:[^"\\]++|\\.)*+"|'[^']*+'|#[^\n]*+|!<[^>]*+>|[&!][^\s,\[\]{}]*+|(?P<mark>[,:?\[\]{}])"""
+    r"|\S(?:[^,:#\[\]{}]++|:(?!\s)|(?<!\s)#)*+",
+    re.DOTALL,
+)
+NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 HINTS = {
     "mapping values are not allowed": "check the indentation, and put text that contains `: ` in quotes",
     "'\\t'": "indent with spaces, not tabs",
@@ -50,11 +69,31 @@ def read(text: str) -> Any:
     if "\t" in text:
         tabs.allow(yaml, disguised)
     try:
-        return _Builder(yaml.parse(disguised), disguised != text).document()
+        stream = yaml.parse(disguised)
+        if text.count(",") > MAX_VALUES:
+            stream = _looking_ahead(stream, disguised)
+        return _Builder(stream, disguised != text).document()
     except MarkedYAMLError as error:
         raise _explained(error, text) from None
     except (ValueError, OverflowError, AssertionError) as error:  # an escape past Unicode's end; `%YAML 1.3`
         raise Mistake(1, f"not valid YAML: an escape or a directive is out of range ({error})") from None
+
+
+def _looking_ahead(stream: Iterator[Any], text: str) -> Iterator[Any]:
+    """Refuses too many values between brackets by their commas: the parser is slow to reach the limit."""
+    commas = counted = 0
+    for event in stream:
+        if getattr(event, "flow_style", False) and event.start_mark.index >= counted:
+            depth = 0
+            for token in FLOW_TOKEN.finditer(text, event.start_mark.index):
+                mark, counted = token["mark"], token.end()
+                commas += mark == ","
+                if commas > MAX_VALUES:
+                    raise Mistake(line_at(text, counted), TOO_MANY)
+                depth += NESTING.get(mark, 0)
+                if mark in NESTING and not depth:
+                    break
+        yield event
 
 
 def _explained(error: MarkedYAMLError, text: str) -> Mistake:
