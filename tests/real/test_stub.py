@@ -140,6 +140,16 @@ def test_a_subagent_plays_its_own_steps(cli, real_clis, script):
     assert len(journal(stage.state, "prompt")) == 1
 
 
+def test_a_subagent_within_a_subagent_plays_its_own_steps(real_clis, script):
+    inner = {"name": "general", "task": "dig", "steps": [{"say": "deep"}]}
+    outer = {"name": "general", "task": "look", "steps": [{"subagent": inner}, {"say": "found"}]}
+    with stubbed(script({"turns": [{"steps": [{"subagent": outer}, {"say": "done"}]}]})) as stage:
+        assert wire.said(wire.frames(wire.one_shot("claude", env=stage.env).stdout)) == ["done"]
+    root, outer, inner = journal(stage.state, "session")
+    assert (outer["parent"], inner["parent"]) == (root["session"], outer["session"])
+    assert [event["text"] for event in journal(stage.state, "say")] == ["deep", "found", "done"]
+
+
 @pytest.mark.parametrize(
     ("step", "named"),
     [({"shell": "touch ran", "output": ""}, "`output` beside `shell`"), ({"exit": 9}, "`exit` is a fault")],

@@ -62,7 +62,7 @@ class Claude(Driver):
     def read(self, headers: Headers, body: Json) -> Asked:
         asked = messages.read(body, headers.get("x-claude-code-session-id", ""), prompts_in)
         if agent := headers.get("x-claude-code-agent-id"):
-            asked.session, asked.parent = agent, asked.session
+            asked.session, asked.parent = agent, headers.get("x-claude-code-parent-agent-id") or asked.session
         told = "\n".join(messages.text_of(message["content"]) for message in body["messages"])
         asked.cwd = last(r"Primary working directory: (.*)", f"{asked.system}\n{told}")
         planning = last(r"(Plan mode is active|Plan mode still active|exited plan mode)", told).startswith("Plan")
