@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import importlib
+import os
+import sys
 from typing import Any
 
 import click
 
 from emulators import __version__
-from emulators.errors import EmulatorError
+from emulators.errors import EmulatorError, cause
 
 #: In the order that the help lists them.
 COMMANDS = {
@@ -60,6 +62,26 @@ class _Commands(click.Group):
         except EmulatorError as error:
             say(error)
             ctx.exit(1)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except OSError as error:
+            say(_explained(error))
+            try:
+                sys.stdout.flush()
+            except OSError:  # or Python would try again as it exits, and complain
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+
+
+def _explained(error: OSError) -> str:
+    """For what can befall any command, such as a full disk under its output."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return "the working folder no longer exists"
+    return f"{error.filename}: {cause(error)}" if error.filename else cause(error)
 
 
 @click.group("agentemu", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

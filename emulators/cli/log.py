@@ -7,7 +7,7 @@ import os
 import click
 
 from emulators import jsontext
-from emulators.cli import say
+from emulators.cli import options, say
 from emulators.report.text import escaped_json
 from emulators.report.transcript import Heading, Line, Narrator
 from emulators.report.watching import looks
@@ -26,7 +26,9 @@ ASIDES = ("start", "exit", "session", "entry", "result", "thinks", "queued")
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print the journal's events, one object a line.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing events as they happen, until interrupted.")
-@click.option("--state", metavar="DIR", help="The state folder to read. By default, that of the last run.")
+@click.option(
+    "--state", metavar="DIR", type=options.path, help="The state folder to read. By default, that of the last run."
+)
 def command(as_json: bool, follow: bool, state: str | None) -> None:
     """Show what the emulators were asked and did."""
     # A folder that is named may be followed before its run has made it.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from emulators.cli import options
 from emulators.errors import EmulatorError, cause
 from emulators.report import junit, snapshot, verdict
 from emulators.report.text import counted, escaped_json
@@ -16,11 +17,21 @@ from emulators.state.journal import Reader
 
 
 @click.command()
-@click.option("--state", metavar="DIR", help="The state folder to check. By default, that of the last run.")
-@click.option("--snapshot", "stored", metavar="FILE", help="Also fail if the transcript differs from this file.")
+@click.option(
+    "--state", metavar="DIR", type=options.path, help="The state folder to check. By default, that of the last run."
+)
+@click.option(
+    "--snapshot",
+    "stored",
+    metavar="FILE",
+    type=options.path,
+    help="Also fail if the transcript differs from this file.",
+)
 @click.option("--update", is_flag=True, help="Write the snapshot instead of comparing with it.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-@click.option("--junit", "junit_file", metavar="FILE", help="Also write the result to this file, as JUnit XML.")
+@click.option(
+    "--junit", "junit_file", metavar="FILE", type=options.path, help="Also write the result to this file, as JUnit XML."
+)
 def command(state: str | None, stored: str | None, update: bool, as_json: bool, junit_file: str | None) -> None:
     """Check that a run went as its script says.
 

@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from emulators import emulate
+from emulators.errors import ScriptError
 from emulators.real.serve import serve
 from emulators.stage.stage import Stage
 from emulators.state.journal import Reader
@@ -192,6 +194,14 @@ def test_what_cannot_be_played_is_refused_before_anything_starts(given, named, w
     assert done.returncode == 1
     assert named in done.stderr
     assert not (work / "started").exists()
+
+
+def test_a_refused_mapping_is_given_no_line(work):
+    with (
+        pytest.raises(ScriptError, match=r"script\.json: turns\[0\]: `exit`"),
+        emulate({"turns": [{"steps": [{"exit": 3}]}]}, real=True),
+    ):
+        pass
 
 
 @every_cli
