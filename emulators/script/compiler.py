@@ -63,7 +63,10 @@ def compile_value(value: object, *, folder: str, origin: str) -> tuple[Json, Jso
     with _blaming(origin):
         document = from_python(value, Budget())
         plan = _Compiler(folder).plan(schema.check(schema.Script, document), "")
-        return {key: plain(document[key]) for key in document if not schema.Script.ignores(key)}, plan
+        try:
+            return {key: plain(document[key]) for key in document if not schema.Script.ignores(key)}, plan
+        except ValueError as error:  # `inf` passes as text, but a mapping is stored as JSON
+            raise Mistake(0, str(error)) from None
 
 
 def compile_steps(value: Sequence[object], *, folder: str, origin: str) -> list[Step]:
@@ -114,7 +117,13 @@ class _Compiler:
         }
 
     def _placed(self, entry: schema.Entry | schema.Start, section: str, index: int | str) -> Entry:
-        body = self.entry(entry)
+        try:
+            body = self.entry(entry)
+        except Mistake as mistake:
+            if mistake.line:
+                raise
+            place = section if index == "default" else f"{section}[{index}]"
+            raise Mistake(0, f"{place}: {mistake}") from None
         content = files.digest(json.dumps([section, body], sort_keys=True).encode())[:16]
         self._ranks[content] += 1
         return {"id": f"{content}.{self._ranks[content]}", "index": index, "line": entry.line, **body}

@@ -85,8 +85,8 @@ def number(text: str, base: int = 10) -> Scalar | str:
     return Scalar(text, int(text, base)) if len(text) < 2000 else text
 
 
-def from_python(value: object, budget: Budget, depth: int = 0) -> Any:
-    """A document made of Python's own values."""
+def from_python(value: object, budget: Budget, depth: int = 0, place: str = "") -> Any:
+    """A document made of Python's own values. `place` names the value in an error, since it has no line."""
     if isinstance(value, BaseModel):
         value = value.model_dump(mode="json", by_alias=True)
     if isinstance(value, PathLike):
@@ -101,14 +101,15 @@ def from_python(value: object, budget: Budget, depth: int = 0) -> Any:
     if isinstance(value, Mapping):
         table = Table(0)
         for key, inner in value.items():
-            table.put(str(key), from_python(inner, budget, depth + 1), 0)
+            table.put(str(key), from_python(inner, budget, depth + 1, f"{place}.{key}"), 0)
         return table
     if isinstance(value, list | tuple):
         items = Items(0)
-        for inner in value:
-            items.put(from_python(inner, budget, depth + 1), 0)
+        for index, inner in enumerate(value):
+            items.put(from_python(inner, budget, depth + 1, f"{place}[{index}]"), 0)
         return items
-    raise Mistake(0, f"a value of type {type(value).__name__} cannot be part of a script")
+    where = f"{place.removeprefix('.')}: " if place else ""
+    raise Mistake(0, f"{where}a value of type {type(value).__name__} cannot be part of a script")
 
 
 def plain(value: object) -> Any:

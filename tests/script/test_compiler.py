@@ -216,3 +216,22 @@ def test_any_value_compiles_to_json_or_is_refused(key, value):
         assert str(error).startswith("here: ")
     else:
         assert json.loads(json.dumps(plan, allow_nan=False)) == plan
+
+
+@pytest.mark.parametrize(
+    ("script", "start"),
+    [
+        ({"turns": [{"reply": "a"}, {"reply": {1}}]}, "turns[1].reply: a value of type set"),
+        ({"turns": [{"reply": "a"}, {"when": {"regex": "("}, "reply": "b"}]}, "turns[1]: regex: not a valid pattern"),
+        ({"default": {"call": "missing.py:f"}}, "default: call: there is no file"),
+    ],
+)
+def test_an_error_in_a_mapping_names_its_entry(script, start):
+    with pytest.raises(ScriptError) as raised:
+        compile_value(script, folder=".", origin="given")
+    assert str(raised.value).startswith(f"given: {start}")
+
+
+def test_a_mapping_that_json_cannot_hold_is_refused():
+    with pytest.raises(ScriptError, match="JSON has no number inf"):
+        compile_value({"default": {"reply": float("inf")}}, folder=".", origin="given")
