@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 WIND_DOWN_SECONDS = 1
 
 
-def absolute(path: str, cwd: str = "") -> str:
-    return os.path.abspath(os.path.join(cwd, os.path.expanduser(path) if "\0" not in path else path))
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path) if "\0" not in path else path)
 
 
 class App:

@@ -23,10 +23,6 @@ class System:
             if message.get("role") == "system":
                 self._apply(message)
 
-    @property
-    def text(self) -> str:
-        return "\n\n".join(map(str, self.sections.values()))
-
     def whole(self, now: int) -> Json:
         tools = {"toolsAdded": list(self.tools.values())} if self.tools else {}
         return {"role": "system", "content": "", "sections": self.sections, **tools, "timestamp": now}
