@@ -53,11 +53,11 @@ def split(source: Iterable[bytes], limit: int = MAX_LINE_BYTES) -> Iterator[str]
         yield from batch
 
 
-def whole(source: Iterable[bytes], errors: str = "replace") -> str:
+def whole(source: Iterable[bytes], limit: int = MAX_LINE_BYTES, errors: str = "replace") -> str:
     pending = bytearray()
     for chunk in source:
         pending += chunk
-        _check(pending, MAX_LINE_BYTES)
+        _check(pending, limit)
     return pending.decode("utf-8", errors)
 
 
