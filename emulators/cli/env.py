@@ -42,7 +42,7 @@ class _Shadowing(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except EmulatorError:
+        except (EmulatorError, OSError):
             _shadow()
             raise
 

@@ -6,14 +6,19 @@ import os
 
 import click
 
+from emulators.cli import options
 from emulators.script.plan import CLIS
 from emulators.stage import launchers
 
 
 @click.command()
-@click.argument("folder", metavar="DIR")
-@click.option("-s", "--script", metavar="SCRIPT", help="The script to play when AGENTEMU_SCRIPT is not set.")
-@click.option("--state", metavar="DIR", help="The state folder to use when AGENTEMU_STATE is not set.")
+@click.argument("folder", metavar="DIR", type=options.path)
+@click.option(
+    "-s", "--script", metavar="SCRIPT", type=options.path, help="The script to play when AGENTEMU_SCRIPT is not set."
+)
+@click.option(
+    "--state", metavar="DIR", type=options.path, help="The state folder to use when AGENTEMU_STATE is not set."
+)
 def command(folder: str, script: str | None, state: str | None) -> None:
     """Write the four emulators into DIR.
 

@@ -63,7 +63,7 @@ def cached() -> str:
         return folder
     _write(folder, key, None, None)
     for old in places.newest_first(root, "bin-")[COPIES_KEPT:]:
-        if places.modified(old) < time.time() - DAY:
+        if files.modified(old) < time.time() - DAY:
             shutil.rmtree(old, ignore_errors=True)
     return folder
 

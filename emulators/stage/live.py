@@ -18,6 +18,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from emulators import files
 from emulators.errors import StateError
 from emulators.script.source import PINNED
 from emulators.stage import places
@@ -153,8 +154,8 @@ def _used(path: str) -> bool:
 
 
 def _held(path: str, seconds: float = HELD_SECONDS) -> bool:
-    since = places.modified(os.path.join(path, "held"))
-    return bool(since) and max(since, places.modified(os.path.join(path, folder.JOURNAL))) > time.time() - seconds
+    since = files.modified(os.path.join(path, "held"))
+    return bool(since) and max(since, files.modified(os.path.join(path, folder.JOURNAL))) > time.time() - seconds
 
 
 def _carry(source: str, target: str) -> None:

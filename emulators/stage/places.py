@@ -6,24 +6,19 @@ import os
 import stat
 
 from emulators.errors import StateError
+from emulators.files import modified
 
 
 def cache_root() -> str:
-    """For launchers. A shell passes over one that it cannot execute, and would find the real CLI."""
-    return _first_usable(_cache(), *_temporary(), refused=getattr(os, "ST_NOEXEC", 0))
+    """For launchers. A shell would find the real CLI if it could not execute one, or PATH could not name it."""
+    absolute = filter(os.path.isabs, (_cache(), *_temporary()))
+    folders = [folder for folder in absolute if os.pathsep not in os.path.realpath(folder)]
+    return _first_usable(*folders, refused=getattr(os, "ST_NOEXEC", 0))
 
 
 def temp_root() -> str:
     """For runs' folders. `/tmp` comes before TMPDIR since it is short, and clients put sockets below it."""
     return _first_usable(*_temporary(), _cache())
-
-
-def modified(path: str) -> float:
-    """When a file or a link itself last changed; 0 if it is missing."""
-    try:
-        return os.lstat(path).st_mtime
-    except OSError:
-        return 0
 
 
 def newest_first(parent: str, prefix: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 
+from emulators import files
 from emulators.errors import StateError
 from emulators.script import source
 from emulators.stage import live, places
@@ -47,10 +48,10 @@ def find(state: str | None) -> str:
 def _last(script: str | None) -> str:
     root = folder.user_root()
     defaults = [folder.default_state(script)] if script else places.newest_first(root, "script-")
-    used = {state: places.modified(os.path.join(state, folder.JOURNAL)) for state in defaults}
+    used = {state: files.modified(os.path.join(state, folder.JOURNAL)) for state in defaults}
     link = os.path.join(root, LAST)
     if os.path.isdir(link) and (not script or _plays(link, script)):
-        used[os.path.realpath(link)] = places.modified(link)
+        used[os.path.realpath(link)] = files.modified(link)
     if not any(used.values()):
         raise StateError(f"nothing has run {f'with {script} ' if script else ''}yet; name a state folder with --state")
     return max(used, key=used.__getitem__)

@@ -33,6 +33,8 @@ def test_a_vanished_working_folder_is_one_line(words, tmp_path):
         "run --state '' -- true",
         "env -s ''",
         "drill -s '' -- true",
+        "install ''",
+        "install here -s ''",
         "log --state ''",
         "verify --state ''",
         "verify --snapshot ''",
@@ -43,3 +45,15 @@ def test_an_empty_path_does_not_pass_for_none(words, tmp_path):
     done = shell(f"agentemu {words}", tmp_path)
     assert done.returncode == 2
     assert "the path is empty" in done.stderr
+
+
+def test_env_fails_its_eval_in_a_vanished_working_folder(tmp_path):
+    done = shell("mkdir gone; cd gone; rmdir ../gone; agentemu env -s s.yaml", tmp_path)
+    assert "export PATH=" in done.stdout
+    assert done.stdout.endswith("false\n")
+
+
+def test_a_cache_that_path_cannot_name_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a:b"))
+    done = shell("""agentemu run -- sh -c 'test "$(command -v codex)" = "$CODEX_PATH"'""", tmp_path)
+    assert done.returncode == 0
