@@ -1,6 +1,7 @@
 """Keeps the developer's own environment out of every test."""
 
 import os
+import signal
 import sys
 
 import pytest
@@ -18,3 +19,11 @@ def _own_environment():
         # This interpreter's `agentemu`, `python` and `pytest` are the ones that commands and scripts find.
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_signals():
+    """`&` and `nohup` leave these ignored in every descendant, and tests stop their clients with them."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)  # unlike an ignored signal, a handler is not inherited

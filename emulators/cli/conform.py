@@ -87,6 +87,8 @@ def _available(named: tuple[str, ...], against: Path | None) -> list[str]:
 
 def _print(verdict: check.Verdict, progress: str, show: bool) -> None:
     word = click.style("differs", fg="red") if verdict.lines else click.style("ok", fg="green")
+    if verdict.plays > 1 and not verdict.lines:
+        word += f" (the real CLI varies: it agreed on play {verdict.plays})"
     click.echo(f"{progress} {verdict.scenario.id} {word}")
     for side, raw in verdict.raw.items() if show else ():
         click.secho(f"==== {side}", bold=True)

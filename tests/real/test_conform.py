@@ -145,3 +145,11 @@ def test_a_scenario_talks_answers_and_carries_values(written):
 def test_a_wrong_scenario_is_named(written):
     with pytest.raises(EmulatorError, match=r"own\.yaml: bad\.run\.0\.talk\.0\.sleep: Extra inputs"):
         written("bad: {run: {cmd: pi, talk: [{sleep: 1}]}}")
+
+
+@pytest.mark.parametrize(("period", "plays", "differs"), [(2, 2, False), (9, 4, True)])
+def test_a_real_cli_that_differs_is_played_again(period, plays, differs, real_clis, written, tmp_path):
+    """What the command writes counts the plays, so it comes round to the emulator's after `period` more."""
+    command = f"echo >> {tmp_path}/plays; echo $(($(wc -l < {tmp_path}/plays) % {period})) > count"
+    verdict = check.check(written(f"turn: {{steps: [{{shell: '{command}'}}], run: pi -p hello}}"), scenario.rules("pi"))
+    assert (verdict.plays, bool(verdict.lines)) == (plays, differs)

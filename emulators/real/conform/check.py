@@ -15,6 +15,7 @@ from emulators.real.conform.shapes import shape
 from emulators.real.conform.streams import Streams
 
 SUFFIX = ".shape"
+REAL_PLAYS = 4
 
 
 @dataclass
@@ -26,6 +27,8 @@ class Verdict:
     emulated: Streams = field(default_factory=dict)
     #: What each side gave, as it gave it.
     raw: dict[str, Streams] = field(default_factory=dict)
+    #: How often the real CLI was played.
+    plays: int = 0
 
 
 def shape_path(folder: Path, scenario: Scenario) -> Path:
@@ -33,26 +36,37 @@ def shape_path(folder: Path, scenario: Scenario) -> Path:
 
 
 def check(scenario: Scenario, rules: Sequence[Rule], against: Path | None = None, save: Path | None = None) -> Verdict:
+    """The emulator is played once. A real CLI has races of its own, so it is played again if it differs."""
     verdict = Verdict(scenario)
     try:
-        if against:
-            verdict.real = verdict.raw["saved shape"] = _saved(shape_path(against, scenario))
-        else:
-            recording = play(scenario, real=True)
-            verdict.real, verdict.raw["real CLI"] = shape(recording, scenario, rules), recording.streams
-            if recording.stuck or recording.errors:
-                verdict.lines = _troubles("real CLI", recording)
-                return verdict
-            if save:
-                shape_path(save, scenario).parent.mkdir(parents=True, exist_ok=True)
-                shape_path(save, scenario).write_bytes(jsontext.encode(streams.dumps(verdict.real)))
         recording = play(scenario, real=False)
+        verdict.emulated, troubles = shape(recording, scenario, rules), _troubles("emulator", recording)
+        while verdict.plays < (1 if against or troubles else REAL_PLAYS):
+            verdict.plays += 1
+            if against:
+                verdict.real = verdict.raw["saved shape"] = _saved(shape_path(against, scenario))
+                stuck = []
+            else:
+                stuck = _play_real(verdict, rules, save)
+            verdict.lines = stuck or troubles + diff.differences(verdict.real, verdict.emulated)
+            if not verdict.lines:
+                break
+        verdict.raw["emulator"] = recording.streams
     except EmulatorError as error:
         verdict.lines = str(error).splitlines()
-        return verdict
-    verdict.emulated, verdict.raw["emulator"] = shape(recording, scenario, rules), recording.streams
-    verdict.lines = _troubles("emulator", recording) + diff.differences(verdict.real, verdict.emulated)
     return verdict
+
+
+def _play_real(verdict: Verdict, rules: Sequence[Rule], save: Path | None) -> list[str]:
+    """Returns what kept the real CLI from playing the scenario to its end."""
+    recording = play(verdict.scenario, real=True)
+    verdict.real, verdict.raw["real CLI"] = shape(recording, verdict.scenario, rules), recording.streams
+    troubles = _troubles("real CLI", recording)
+    if save and not troubles:
+        path = shape_path(save, verdict.scenario)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(jsontext.encode(streams.dumps(verdict.real)))
+    return troubles
 
 
 def prune(folder: Path, cli: str, scenarios: Sequence[Scenario]) -> None:
