@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from _json import encode_basestring, make_encoder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +14,13 @@ def _refuse(name: str) -> NoReturn:
     raise ValueError(f"{name} is not JSON")
 
 
-dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+# `json.dumps` builds this encoder anew at each call, which costs as much as encoding a small frame.
+_pieces = make_encoder(None, json.JSONEncoder().default, encode_basestring, None, ":", ",", False, False, True)
 _decode = json.JSONDecoder(parse_constant=_refuse).decode
+
+
+def dumps(value: object) -> str:
+    return "".join(_pieces(value, 0))
 
 
 def encode(text: str) -> bytes:

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from emulators.engine.process import Process
     from emulators.types import Json, Step
 
+#: How long a session keeps its thread for the next turn: a new one costs a tenth of a turn.
+THREAD_IDLE_SECONDS = 1
+
 
 class Session(Front):
     def __init__(self, process: Process, id: str, cwd: str, parent: Session | None = None) -> None:
@@ -47,6 +50,7 @@ class Session(Front):
         self.player = Player({}, Request("", process.cli))
         self._waiting: list[Prompt] = []
         self._working = False
+        self._has_thread = False
 
     def record(self, event: str, /, **fields: object) -> None:
         self.process.journal.record(event, session=self.id, **fields)
@@ -69,9 +73,11 @@ class Session(Front):
         with self.lock:
             self.active = True
             self._waiting.append(prompt)
-            if not self._working:
-                self._working = True
+            self._working = True
+            if not self._has_thread:
+                self._has_thread = True
                 waiting.spawn(self._work)
+        waiting.wake()
 
     def steer(self, prompt: Prompt) -> None:
         self.record("steer", text=prompt.text)
@@ -152,13 +158,16 @@ class Session(Front):
 
     def _work(self) -> None:
         while True:
+            waiting.wait(lambda: self._waiting, THREAD_IDLE_SECONDS)
             with self.lock:
                 if not self._waiting:
-                    self._working = False
-                    break
+                    self._has_thread = False
+                    return
                 prompt = self._waiting.pop(0)
             self.play(prompt)
-        waiting.wake()
+            with self.lock:
+                self._working = bool(self._waiting)
+            waiting.wake()
 
     def _converse(self, turn: Turn) -> None:
         """Plays model messages until the turn ends by itself, and then ends it."""
