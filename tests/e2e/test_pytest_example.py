@@ -53,9 +53,12 @@ def test_a_client_in_the_tests_own_process(tmp_path):
     assert "1 passed" in run_pytest(tmp_path)
 
 
-def test_a_live_function_answers_at_every_level_of_hmzs_fence(agentemu, tmp_path):
-    agentemu.script({"turns": [{"call": lambda request: request.prompt.replace("go", "at"), "times": 20}]})
+@pytest.mark.parametrize("online", ["all", "none"])
+def test_a_live_function_answers_at_every_level_of_hmzs_fence(agentemu, tmp_path, online):
+    if online == "none" and not clients.hmz_can_fence(offline=True):
+        clients.missing("hmz cannot cut the network here")
+    agentemu.script({"turns": [{"call": lambda request: request.prompt.replace("go", "at"), "times": 10}]})
     run = Hmz(tmp_path, real=False)
-    saw = run.call(run.command("levels", "pi")).saw
+    saw = run.call(run.command("levels", "pi", params=f"online={online}")).saw
     assert saw == [[level, f"at {level}"] for level, _ in saw]
-    assert len(saw) == 20
+    assert len(saw) == 10

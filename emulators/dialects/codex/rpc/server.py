@@ -69,11 +69,13 @@ class Server(Client):
         for line in process.lines():
             if line.strip():
                 self._receive(line)
-        self.wire.flush()
-        self.wire.mute()  # it shuts down at once, and only the rollouts hear of it
         sessions = list(self.threads.values())
         for session in sessions:
-            session.goal = None
+            with session.lock:  # so a turn that is ending still says what follows `turn/completed`
+                session.goal = None
+        self.wire.flush()
+        self.wire.mute()  # it shuts down at once, and only the rollouts hear of it
+        for session in sessions:
             session.interrupt()
         for session in sessions:
             session.join(1)
