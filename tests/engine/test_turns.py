@@ -193,3 +193,11 @@ def test_with_no_home_named_the_users_own_is_left_alone(agentemu, agentemu_cli, 
     subprocess.run([agentemu_cli, *ONE_SHOT[agentemu_cli]], input=b"hi", env=env, capture_output=True, check=True)
     assert list((tmp_path / "home").iterdir()) == []
     assert any(path.is_file() for path in (tmp_path / "state/homes" / agentemu_cli).rglob("*"))
+
+
+@pytest.mark.parametrize("words", [[""], ["", ""], ["", "run"]])
+def test_empty_words_do_not_crash_a_command_line(agentemu, agentemu_cli, words):
+    agentemu.allow("error")  # some of these ask for a terminal interface, which is not emulated
+    done = subprocess.run([agentemu_cli, *words], stdin=subprocess.DEVNULL, capture_output=True)
+    assert done.returncode in (0, 1, 2)
+    assert not any("traceback" in event for event in agentemu.events)
