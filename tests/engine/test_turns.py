@@ -195,7 +195,7 @@ def test_with_no_home_named_the_users_own_is_left_alone(agentemu, agentemu_cli, 
     assert any(path.is_file() for path in (tmp_path / "state/homes" / agentemu_cli).rglob("*"))
 
 
-@pytest.mark.parametrize("words", [[""], ["", ""], ["", "run"]])
+@pytest.mark.parametrize("words", [[""], ["", ""], [" ", " "], ["", "run"]])
 def test_empty_words_do_not_crash_a_command_line(agentemu, agentemu_cli, words):
     agentemu.allow("error")  # some of these ask for a terminal interface, which is not emulated
     done = subprocess.run([agentemu_cli, *words], stdin=subprocess.DEVNULL, capture_output=True)

@@ -119,7 +119,7 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
             name = ALIASES.get(name, name)
             if name in NOT_EMULATED:
                 raise NotEmulated(f"`opencode {name}`")
-            if not word or name not in COMMANDS:
+            if word.split() != [word] or name not in COMMANDS:
                 break
             del rest[at - len(command.split())]
             command = name
