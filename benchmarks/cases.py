@@ -15,9 +15,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks import measure
-from emulators.dialects import about
+from emulators.dialects import spec
+from emulators.harness.harness import Harness
 from emulators.real.serve import serve
-from emulators.stage.stage import Stage
 from emulators.state.journal import Journal
 from tests.wire import CLIS, ONE_SHOT, Conversation, frames, said
 
@@ -37,34 +37,34 @@ def _script(name: str, content: object) -> str:
 
 
 @contextmanager
-def _stage(script: str, real: bool = False) -> Iterator[Stage]:
-    with Stage(script, real=real) as stage, ExitStack() as stack:
+def _harness(script: str, real: bool = False) -> Iterator[Harness]:
+    with Harness(script, real=real) as harness, ExitStack() as stack:
         if real:
-            stack.enter_context(serve(stage))
-        yield stage
+            stack.enter_context(serve(harness))
+        yield harness
 
 
-def _turn(stage: Stage, cli: str, prompt: str = "hello") -> list[str]:
+def _turn(harness: Harness, cli: str, prompt: str = "hello") -> list[str]:
     """A one-shot command line, checked to give the scripted reply."""
-    argv = [stage.path(cli), *ONE_SHOT[cli]]
-    if said(frames(measure.run(argv, stage.env, prompt))) != ["done"]:
+    argv = [harness.path(cli), *ONE_SHOT[cli]]
+    if said(frames(measure.run(argv, harness.env, prompt))) != ["done"]:
         sys.exit(f"{cli} did not give the scripted reply")
     return argv
 
 
 def one_shot(real: bool = False) -> Figures:
-    with _stage(_script("reply.json", REPLY), real) as stage:
-        trials = {cli: measure.cpu(_turn(stage, cli), stage.env) for cli in CLIS}
+    with _harness(_script("reply.json", REPLY), real) as harness:
+        trials = {cli: measure.cpu(_turn(harness, cli), harness.env) for cli in CLIS}
         return measure.floors(trials, 5 if real else ROUNDS)
 
 
 def memory(real: bool = False) -> Figures:
-    with _stage(_script("reply.json", REPLY), real) as stage:
-        return {cli: measure.peak_megabytes(_turn(stage, cli), stage.env) for cli in CLIS}
+    with _harness(_script("reply.json", REPLY), real) as harness:
+        return {cli: measure.peak_megabytes(_turn(harness, cli), harness.env) for cli in CLIS}
 
 
-def _talk(stage: Stage, cli: str, turns: int) -> None:
-    with Conversation(cli, stage.path(cli), env=stage.env) as talk:
+def _talk(harness: Harness, cli: str, turns: int) -> None:
+    with Conversation(cli, harness.path(cli), env=harness.env) as talk:
         talk.open()
         for _ in range(turns):
             talk.turn("hello")
@@ -73,18 +73,20 @@ def _talk(stage: Stage, cli: str, turns: int) -> None:
 
 def turns_in_a_floor(turns: int = 1000) -> Figures:
     """The whole process is counted, its start too."""
-    with _stage(_script("reply.json", REPLY)) as stage:
-        trials = {cli: partial(measure.children_cpu, partial(_talk, stage, cli, turns)) for cli in LONG_LIVED}
+    with _harness(_script("reply.json", REPLY)) as harness:
+        trials = {cli: partial(measure.children_cpu, partial(_talk, harness, cli, turns)) for cli in LONG_LIVED}
         return {cli: turns / cost for cli, cost in measure.floors(trials, 7).items()}
 
 
 def late_turns() -> Figures:
     """An old process and a young one take 1,000 turns by turns; this is the ratio of the CPU that they use."""
     found = {}
-    with _stage(_script("reply.json", REPLY)) as stage:
+    with _harness(_script("reply.json", REPLY)) as harness:
         for cli in LONG_LIVED:
             with ExitStack() as stack:
-                talks = [stack.enter_context(Conversation(cli, stage.path(cli), env=stage.env)).open() for _ in "ab"]
+                talks = [
+                    stack.enter_context(Conversation(cli, harness.path(cli), env=harness.env)).open() for _ in "ab"
+                ]
                 for talk, age in zip(talks, (10_000, 1000), strict=True):
                     for _ in range(age):
                         talk.turn("hello")
@@ -109,18 +111,26 @@ def _entries(count: int) -> dict[str, object]:
 
 
 def big_script() -> Figures:
-    with _stage(_script("small.json", _entries(10))) as small, _stage(_script("big.json", _entries(1000))) as big:
+    with _harness(_script("small.json", _entries(10))) as small, _harness(_script("big.json", _entries(1000))) as big:
         assert big.plan is not None
         with closing(Journal(big.state, "pi")) as journal:
             for number in range(10_000):
                 entry = big.plan.turns[number % 1000]
-                journal.record("prompt", session="old", prompt="hello", entry=entry["index"], use=entry["id"])
-                journal.record("say", session="old", text="done")
-                journal.record("end", session="old", outcome="completed")
+                journal.record(
+                    {
+                        "event": "prompt",
+                        "session": "old",
+                        "prompt": "hello",
+                        "entry": entry["index"],
+                        "use": entry["id"],
+                    }
+                )
+                journal.record({"event": "say", "session": "old", "text": "done"})
+                journal.record({"event": "end", "session": "old", "outcome": "completed"})
         trials = {
-            (cli, stage): measure.cpu(_turn(stage, cli, prompt), stage.env, prompt)
+            (cli, harness): measure.cpu(_turn(harness, cli, prompt), harness.env, prompt)
             for cli in CLIS
-            for stage, prompt in ((small, "ticket 9: fix"), (big, "ticket 999: fix"))
+            for harness, prompt in ((small, "ticket 9: fix"), (big, "ticket 999: fix"))
         }
         found = measure.medians(trials, ROUNDS)
         return {cli: found[cli, big] / found[cli, small] for cli in CLIS}
@@ -128,8 +138,8 @@ def big_script() -> Figures:
 
 def run_overhead() -> Figures:
     script = _script("reply.json", REPLY)
-    with _stage(script) as stage:
-        trials = {cli: measure.cpu(_turn(stage, cli), stage.env) for cli in CLIS}
+    with _harness(script) as harness:
+        trials = {cli: measure.cpu(_turn(harness, cli), harness.env) for cli in CLIS}
         for cli in CLIS:
             trials[f"run {cli}"] = measure.cpu([AGENTEMU, "run", "-s", script, "--", cli, *ONE_SHOT[cli]], os.environ)
         found = measure.floors(trials, ROUNDS // 3)
@@ -141,15 +151,15 @@ def review_flow() -> dict[str, Figures]:
     budget = ["-p", "budget.duration=5m", "add from_roman to roman.py"]
 
     def idle() -> float:
-        with Stage() as stage:
-            return measure.cpu([HMZ, "exec", "-f", str(ROOT / "benchmarks/idle_flow.py"), *budget], stage.env)()
+        with Harness() as harness:
+            return measure.cpu([HMZ, "exec", "-f", str(ROOT / "benchmarks/idle_flow.py"), *budget], harness.env)()
 
     def review(cli: str, real: bool) -> float:
-        agent = f"{cli}/{about(cli).model}:high"
+        agent = f"{cli}/{spec(cli).model}:high"
         flow = ["-f", str(REVIEW / "flow.py"), "-a", f"builder={agent},reviewer={agent}"]
         project = shutil.copytree(REVIEW / "project", Path(tempfile.mkdtemp(dir=os.getcwd()), "project"))
-        with chdir(project), _stage(str(REVIEW / "script.yaml"), real) as stage:
-            return measure.cpu([HMZ, "exec", *flow, *budget], stage.env | {"IS_SANDBOX": "1"})()
+        with chdir(project), _harness(str(REVIEW / "script.yaml"), real) as harness:
+            return measure.cpu([HMZ, "exec", *flow, *budget], harness.env | {"IS_SANDBOX": "1"})()
 
     trials = {(cli, real): partial(review, cli, real) for cli in CLIS for real in (False, True)}
     found = measure.medians({("idle", False): idle, **trials}, 3)

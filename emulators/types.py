@@ -1,12 +1,107 @@
-"""Names for annotations.
+"""Names for annotations: the kinds of things, and the compiled script.
 
 `typing` costs a third of an interpreter's start, so modules on the start-up path import this one
 only under `if TYPE_CHECKING:`, with `TYPE_CHECKING = False` set by hand.
 """
 
-from typing import Any
+from typing import Any, Literal, Required, TypedDict
 
 Json = dict[str, Any]
-#: A compiled step and a compiled entry; `emulators.script.plan` gives their keys.
-Step = dict[str, Any]
-Entry = dict[str, Any]
+
+ToolKind = Literal["shell", "read", "write", "edit", "tool", "ask", "subagent"]
+FaultKind = Literal["raw", "wire", "withhold", "exit", "hang", "ignore", "orphan"]
+#: "skip" and "unknown" are the player's own, and "wait" is how the journal names a `wait_steer`.
+StepKind = Literal[
+    "say", "think", "answer", ToolKind, "sleep", "wait_steer", "wait_file", "fail", "retry", FaultKind,
+    "skip", "unknown", "wait",
+]  # fmt: skip
+#: Besides a script's kinds: no login, and a request that was refused for good, such as a miss.
+FailureKind = Literal[
+    "auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found", "logged_out", "rejected"
+]
+#: "feedback" comes from a Stop hook. A subagent's "task" and the CLI's own "nudge" and "compact" take no entry.
+PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact"]
+TurnOutcome = Literal["completed", "failed", "interrupted", "stopped"]
+HookDecision = Literal["allow", "deny", "block", "ask", "none"]
+
+
+class Step(TypedDict, total=False):
+    """A compiled step. The comments name the kinds that have each key.
+
+    In a stored plan a text may still be `{repeat, times}` or `{template: [literal, field, literal, ...]}`.
+    The player makes it a string before any dialect sees the step.
+    """
+
+    do: Required[StepKind]
+    text: str  # say, think, raw
+    value: Any  # answer, and a say that stands for one
+    command: str  # shell
+    path: str  # read, write, edit, wait_file
+    content: str  # write
+    old: str  # edit
+    new: str
+    name: str  # tool, subagent
+    input: Json  # tool
+    server: str
+    question: str  # ask
+    options: list[str]
+    task: str  # subagent
+    steps: "list[Step]"
+    output: str  # any tool step
+    failed: bool
+    if_refused: "list[Step]"
+    if_failed: "list[Step]"
+    if_answer: "dict[str, list[Step]]"
+    seconds: float  # sleep, hang, orphan
+    kind: Any  # a FailureKind for fail and retry; a frame's type for withhold
+    message: str  # fail
+    base64: str  # raw
+    to: Literal["stdout", "stderr"]
+    newline: bool
+    event: bool  # a raw that was given as `json`
+    chunk: int  # wire
+    batch: int
+    cut: int
+    status: int  # exit
+    signal: str
+    signals: list[str]  # ignore
+    step: "Step"  # skip
+
+
+class Regex(TypedDict):
+    pattern: str
+    #: Text that every match contains. It may be empty.
+    literal: str
+    risky: bool
+
+
+class When(TypedDict, total=False):
+    prompt: str
+    regex: Regex
+    cli: list[str]
+    model: str
+    effort: str
+    cwd: str
+    read_only: bool
+    system: str
+    schema: bool
+    turn: int
+
+
+class Entry(TypedDict, total=False):
+    """A compiled entry. One that the engine makes up may have only `steps`."""
+
+    #: Stands for its content and its rank among equal entries.
+    id: str
+    index: int | Literal["default"]
+    line: int
+    #: None for always.
+    times: int | None
+    when: When
+    name: str
+    optional: bool
+    steps: list[Step]
+    call: str
+    after: list[Step]
+    #: The arguments of `Usage`.
+    usage: Json

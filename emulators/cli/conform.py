@@ -11,9 +11,9 @@ import click
 
 from emulators.cli import say
 from emulators.errors import EmulatorError
+from emulators.harness.harness import find_real
+from emulators.real.clis import REAL_CLIS
 from emulators.real.conform import check, diff, scenario, streams
-from emulators.script.plan import CLIS
-from emulators.stage.stage import find_real
 
 COLOURS = {"-": "red", "+": "green", "~": "yellow", "!": "magenta"}
 LINES_SHOWN = 60
@@ -21,7 +21,7 @@ MOST_JOBS = 8
 
 
 @click.command()
-@click.argument("clis", metavar="[CLI]...", nargs=-1, type=click.Choice(CLIS))
+@click.argument("clis", metavar="[CLI]...", nargs=-1, type=click.Choice(REAL_CLIS))
 @click.option("--only", metavar="GLOB", multiple=True, help="Play the scenarios with this topic, name or TOPIC/NAME.")
 @click.option(
     "--save", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), help="Store the real CLI's shapes here."
@@ -72,11 +72,13 @@ def command(
                 f"{int(found.share * 1000) / 10}% of {len(found.real)} real fields present with the right type; "
                 f"{len(found.invented)} invented"
             )
+            for why in sorted(found.gaps):
+                click.echo(f"  not emulated: {why}")
     sys.exit(bool(differing))
 
 
 def _available(named: tuple[str, ...], against: Path | None) -> list[str]:
-    wanted = list(dict.fromkeys(named or CLIS))
+    wanted = list(dict.fromkeys(named or REAL_CLIS))
     missing = [] if against else [cli for cli in wanted if not find_real(cli)]
     if missing and (named or missing == wanted):
         raise EmulatorError(f"there is no real {' or '.join(missing)} on PATH; install it, or use --against")

@@ -14,8 +14,8 @@ import click
 
 from emulators.cli import WRAPPER, options, say
 from emulators.drill.catalogue import FAULTS
+from emulators.registry import CLIS
 from emulators.report.text import counted, escaped
-from emulators.script.plan import CLIS
 
 if TYPE_CHECKING:
     from emulators.drill.drill import Drill, Result

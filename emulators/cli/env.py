@@ -12,8 +12,8 @@ import click
 
 from emulators.cli import options
 from emulators.errors import EmulatorError
-from emulators.stage import launchers, states
-from emulators.stage.stage import SDK_VARIABLES, Stage, path_with
+from emulators.harness import launchers, states
+from emulators.harness.harness import SDK_VARIABLES, Harness, path_with
 
 
 def _export(variables: Mapping[str, str | None]) -> None:
@@ -57,11 +57,11 @@ def command(script: str | None, state: str | None, keep_xdg: bool) -> None:
     \b
         eval "$(agentemu env -s script.yaml)"
     """
-    with Stage(None, state or states.inherited(), keep_xdg=keep_xdg) as stage:
-        stage.hand_over()
-        states.remember(stage.folder)
+    with Harness(None, state or states.inherited(), keep_xdg=keep_xdg) as harness:
+        harness.hand_over()
+        states.remember(harness.folder)
         try:
             if script:
-                stage.load(script)
+                harness.load(script)
         finally:
-            _export(stage.changes)
+            _export(harness.changes)

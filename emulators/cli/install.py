@@ -7,8 +7,8 @@ import os
 import click
 
 from emulators.cli import options
-from emulators.script.plan import CLIS
-from emulators.stage import launchers
+from emulators.harness import launchers
+from emulators.registry import CLIS
 
 
 @click.command()

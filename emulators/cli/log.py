@@ -8,10 +8,10 @@ import click
 
 from emulators import jsontext
 from emulators.cli import options, say
+from emulators.harness import live, states
 from emulators.report.text import escaped_json
 from emulators.report.transcript import Heading, Line, Narrator
 from emulators.report.watching import looks
-from emulators.stage import live, states
 from emulators.state.journal import Reader
 
 COLOURS = {

@@ -10,9 +10,9 @@ import click
 
 from emulators.cli import WRAPPER, drafting, say
 from emulators.errors import EmulatorError
+from emulators.harness.command import Command
 from emulators.real.drafts import output
 from emulators.real.drafts.watch import Watch
-from emulators.stage.command import Command
 
 
 @click.command(context_settings=WRAPPER, options_metavar="[OPTIONS] --")

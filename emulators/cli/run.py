@@ -9,9 +9,9 @@ from contextlib import ExitStack
 import click
 
 from emulators.cli import WRAPPER, options, say
-from emulators.stage import states
-from emulators.stage.command import Command
-from emulators.stage.stage import Stage
+from emulators.harness import states
+from emulators.harness.command import Command
+from emulators.harness.harness import Harness
 from emulators.state.journal import Reader
 
 #: As `timeout` exits.
@@ -19,11 +19,11 @@ TIMED_OUT = 124
 
 
 class _Watch:
-    """What has been journalled since the stage was set."""
+    """What has been journalled since the harness was set."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._reader = Reader(stage.state)
-        self._reader.offset = stage.offset
+    def __init__(self, harness: Harness) -> None:
+        self._reader = Reader(harness.state)
+        self._reader.offset = harness.offset
 
     def missed(self) -> bool:
         return any(event.get("miss") for event in self._reader.events())
@@ -59,54 +59,54 @@ def command(
     status, or with 1 if that is 0 and a prompt matched nothing.
     """
     if real and keep_xdg:
-        raise click.UsageError("--real needs throwaway settings for opencode, so it cannot be used with --keep-xdg.")
+        raise click.UsageError("--real needs throwaway settings for every CLI, so it cannot be used with --keep-xdg.")
     name = os.path.basename(cmd[0])
     with ExitStack() as stack:
-        stage = stack.enter_context(Stage(script, state or states.inherited(), real=real, keep_xdg=keep_xdg))
-        states.remember(stage.folder)
-        calls = _serve(stack, stage)
-        with Command(cmd, stage.env, adopt=not calls) as child:
-            misses = _Watch(stage)
+        harness = stack.enter_context(Harness(script, state or states.inherited(), real=real, keep_xdg=keep_xdg))
+        states.remember(harness.folder)
+        calls = _serve(stack, harness)
+        with Command(cmd, harness.env, adopt=not calls) as child:
+            misses = _Watch(harness)
             status = child.wait(timeout, misses.missed if fail_fast else None)
             cut_short = status is None
             if status is None:
-                status = 1 if fail_fast and _Watch(stage).missed() else TIMED_OUT
+                status = 1 if fail_fast and _Watch(harness).missed() else TIMED_OUT
                 why = f"after {timeout:g} seconds" if status == TIMED_OUT else "at the first miss"
                 say(f"stopping {name} {why}")
                 child.stop()
-            left = stage.stop(children=child.adopting)
+            left = harness.stop(children=child.adopting)
         if left and not cut_short:
             say(f"ended what {name} left running: {', '.join(left)}")
-        failed = child.started and _report(stage, name, strict)
-        states.remember(stage.folder)
+        failed = child.started and _report(harness, name, strict)
+        states.remember(harness.folder)
     sys.exit(status or int(failed))
 
 
-def _serve(stack: ExitStack, stage: Stage) -> bool:
+def _serve(stack: ExitStack, harness: Harness) -> bool:
     """Starts what answers in this process. Returns whether that runs the user's code, or has children of its own."""
-    entries = [*stage.plan.turns, stage.plan.default or {}] if stage.plan else []
+    entries = [*harness.plan.turns, harness.plan.default or {}] if harness.plan else []
     calls = any("call" in entry for entry in entries)
     if calls:
         from emulators.script.functions import FunctionServer
 
-        stack.enter_context(FunctionServer(stage.state))
-    if stage.real:
+        stack.enter_context(FunctionServer(harness.state))
+    if harness.real:
         from emulators.real.serve import serve
 
-        stack.enter_context(serve(stage))
-    return calls or stage.real
+        stack.enter_context(serve(harness))
+    return calls or harness.real
 
 
-def _report(stage: Stage, name: str, strict: bool) -> bool:
+def _report(harness: Harness, name: str, strict: bool) -> bool:
     """Says what went wrong in this run, and returns whether anything did."""
     from emulators.report.verdict import problems
 
-    if not _Watch(stage).started():
+    if not _Watch(harness).started():
         say(
-            f"warning: no {'real CLI reached the model stub' if stage.real else 'emulator started'}. If {name} has its "
-            "own copy of a CLI, give it the one on PATH"
+            f"warning: no {'real CLI reached the model stub' if harness.real else 'emulator started'}. "
+            f"If {name} has its own copy of a CLI, give it the one on PATH"
         )
-    found = problems(stage.state, strict=strict, since=stage.offset)
+    found = problems(harness.state, strict=strict, since=harness.offset)
     for problem in found:
         say(problem)
     return bool(found)

@@ -8,9 +8,9 @@ import click
 
 from emulators import dialects
 from emulators.errors import ScriptError
+from emulators.registry import CLIS
 from emulators.report.text import counted, escaped
 from emulators.script import source
-from emulators.script.plan import CLIS
 
 
 @click.command()
@@ -23,7 +23,7 @@ def command(strict: bool, clis: tuple[str, ...], scripts: tuple[str, ...]) -> No
     """Check scripts, without running anything in them."""
     from emulators.script import compiler, lint  # `agentemu --help` imports every command
 
-    skips = {cli: dialects.about(cli).skips for cli in clis}
+    skips = {cli: dialects.spec(cli).skips for cli in clis}
     failed = False
     for path in scripts:
         try:

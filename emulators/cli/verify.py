@@ -10,9 +10,9 @@ import click
 
 from emulators.cli import options
 from emulators.errors import EmulatorError, cause
+from emulators.harness import states
 from emulators.report import junit, snapshot, verdict
 from emulators.report.text import counted, escaped_json
-from emulators.stage import states
 from emulators.state.journal import Reader
 
 

@@ -1,6 +1,6 @@
-"""One folder for each CLI that `emulators.script.plan.CLIS` names.
+"""One folder for each CLI of `emulators.registry`.
 
-Each has `ABOUT` in its `__init__`, and a `main.main(process, argv)` that returns the exit status.
+Each has `SPEC` in `spec.py`, and in `main.py` a `main(process, argv)` that returns the exit status.
 """
 
 from __future__ import annotations
@@ -13,11 +13,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from emulators.engine.front import About
+    from emulators.engine.spec import CliSpec
 
 
-def about(cli: str) -> About:
-    found: About = __import__(f"{__name__}.{cli}", fromlist=["ABOUT"]).ABOUT
+def package(cli: str) -> str:
+    return f"{__name__}.{cli.replace('-', '_')}"
+
+
+def spec(cli: str) -> CliSpec:
+    found: CliSpec = __import__(f"{package(cli)}.spec", fromlist=["SPEC"]).SPEC
     return found
 
 
@@ -36,7 +40,7 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
         kind = DrilledProcess
     process = kind(cli, state, script, python)
     try:
-        dialect = __import__(f"{__name__}.{cli}.main", fromlist=["main"])
+        dialect = __import__(f"{package(cli)}.main", fromlist=["main"])
         process.open(sys.argv[1:])
         gc.freeze()
         gc.enable()

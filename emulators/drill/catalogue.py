@@ -4,31 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from emulators import jsontext
-from emulators.engine.overlay import SESSION, mode_of
+from emulators.dialects import spec
+from emulators.engine.overlay import mode_of
 from emulators.types import Json, Step
 
-#: The arguments that put each CLI in a mode. Without any of them it prints plain "text".
-MARKS = {
-    "claude": {"--output-format=stream-json": "stream-json", "--output-format=json": "document"},
-    "codex": {"--json": "exec", "--experimental-json": "exec", "app-server": "app-server"},
-    "pi": {"--mode=json": "pi", "--mode=rpc": "pi"},
-    "opencode": {"--format=json": "run", "acp": "acp", "serve": "serve"},
-}
-#: For each mode that is a stream, an event of a later release in that stream's own envelope.
-NOVELTIES: dict[str, Json] = {
-    "stream-json": {"type": "novelty", "session_id": SESSION, "uuid": "00000000-0000-4000-8000-000000000000"},
-    "exec": {"type": "novelty"},
-    "app-server": {"method": "thread/novelty", "params": {"threadId": SESSION}, "emittedAtMs": 0},
-    "pi": {"type": "novelty"},
-    "run": {"type": "novelty", "timestamp": 0, "sessionID": SESSION, "part": {"id": "prt_0", "type": "novelty"}},
-    "acp": {"jsonrpc": "2.0", "method": "_novelty", "params": {"sessionId": SESSION}},
-    "serve": {"id": "evt_0", "type": "novelty", "properties": {"sessionID": SESSION}},
-}
-STREAMS = frozenset(NOVELTIES)
-STRUCTURED = STREAMS | {"document"}
-EVERY = STRUCTURED | {"text"}
+#: Kinds of output, as `OutputMode` names them.
+STREAMS = ("stream",)
+STRUCTURED = (*STREAMS, "document")
+EVERY = (*STRUCTURED, "text")
 
 #: Characters of two, three and four bytes.
 WIDE = " né ✓ 🎉"
@@ -41,8 +27,8 @@ LINGER_SECONDS = 3600
 class Fault:
     name: str
     summary: str
-    #: What is laid over the script in each mode, as `emulators.engine.overlay` describes it.
-    modes: Mapping[str, Json]
+    #: What is laid over the script for each kind of output, as `emulators.engine.overlay` describes it.
+    effects: Mapping[str, Json]
     #: Whether the turn is lost, so that a driver must retry or fail. If not, it should ride the fault out.
     fatal: bool = False
     #: What it adds to each answer, so that garbling shows.
@@ -51,18 +37,32 @@ class Fault:
     def order(self, cli: str, suffix: str, *, harmless: bool = False) -> Json:
         """The order for one run. A `harmless` one adds the suffix and does nothing else."""
         added = {"suffix": suffix} if suffix else {}
-        modes = {mode: added if harmless else lay | added for mode, lay in self.modes.items()}
-        return {"fault": self.name, "cli": cli, "marks": MARKS[cli], "modes": modes}
+        modes = {mode: added if harmless else effect | added for mode, effect in self._modes(cli).items()}
+        return {"fault": self.name, "cli": cli, "marks": _marks(cli), "modes": modes}
 
     def applies(self, cli: str, argv: Sequence[str]) -> bool:
-        return mode_of(argv, MARKS[cli]) in self.modes
+        return mode_of(argv, _marks(cli)) in self._modes(cli)
+
+    def _modes(self, cli: str) -> dict[str, Json]:
+        """Its effect in each of the CLI's modes in which it means something."""
+        found = {}
+        for name, mode in spec(cli).outputs.items():
+            if mode.output in self.effects and self.name not in mode.exempt:
+                found[name] = self.effects[mode.output]
+                if self.name == "unknown-event":
+                    found[name] = {"before": [_raw(jsontext.dumps(mode.unknown_event)) | {"event": True}]}
+        return found
+
+
+def _marks(cli: str) -> dict[str, str]:
+    return {argument: name for name, mode in spec(cli).outputs.items() for argument in mode.arguments or [""]}
 
 
 def _in(modes: Iterable[str], **lay: object) -> dict[str, Json]:
     return dict.fromkeys(modes, lay)
 
 
-def _raw(text: str | Json, to: str = "stdout") -> Step:
+def _raw(text: Any, to: Literal["stdout", "stderr"] = "stdout") -> Step:
     return {"do": "raw", "text": text, "to": to, "newline": True}
 
 
@@ -85,14 +85,9 @@ _FAULTS = [
         _in(EVERY, split="characters", note=_text(WIDE)),
         suffix=WIDE,
     ),
-    # claude escapes it.
-    Fault("line-separator", "lines hold an unescaped U+2028", _in(STREAMS - {"stream-json"}, note=_text("a\u2028b"))),
+    Fault("line-separator", "lines hold an unescaped U+2028", _in(STREAMS, note=_text("a\u2028b"))),
     Fault("long-line", "lines are over 2 MB", _in(STRUCTURED, once=True, note=_text("x", 2_100_000) | {"most": 6})),
-    Fault(
-        "unknown-event",
-        "an event of an unknown type comes",
-        {mode: {"before": [_raw(jsontext.dumps(event)) | {"event": True}]} for mode, event in NOVELTIES.items()},
-    ),
+    Fault("unknown-event", "an event of an unknown type comes", _in(STREAMS)),
     Fault("banner", "a line of text comes before the JSON", _in(STRUCTURED, start=[_raw("Update available")])),
     Fault(
         "stderr-flood",
@@ -102,12 +97,12 @@ _FAULTS = [
     Fault(
         "retry-notice",
         "the CLI says that it retries, and then answers",
-        _in(STREAMS - {"run", "acp"}, once=True, before=[{"do": "retry", "kind": "server"}]),  # those two say nothing
+        _in(STREAMS, once=True, before=[{"do": "retry", "kind": "server"}]),
     ),
     Fault(
         "linger",
         "the process stays after its last event",
-        _in(STREAMS - {"serve"}, once=True, ending=[{"do": "hang", "seconds": LINGER_SECONDS}]),
+        _in(STREAMS, once=True, ending=[{"do": "hang", "seconds": LINGER_SECONDS}]),
     ),
     Fault(
         "crash",

@@ -10,8 +10,8 @@ from emulators.drill import grading, trial
 from emulators.drill.catalogue import Fault
 from emulators.drill.grading import COPED
 from emulators.drill.trial import CannotDrill, Subject, Trial
+from emulators.harness import states
 from emulators.report.text import indented
-from emulators.stage import states
 
 #: Without `--timeout`: the limit of the plain run, and what a run under a fault has beyond a multiple of its time.
 PLAIN_SECONDS = 120.0

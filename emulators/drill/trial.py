@@ -1,4 +1,4 @@
-"""One run of the user's command, on a stage of its own, and all that was seen of it."""
+"""One run of the user's command, on a harness of its own, and all that was seen of it."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ import psutil
 
 from emulators import files, jsontext
 from emulators.errors import EmulatorError, cause
+from emulators.harness import states
+from emulators.harness.harness import Harness
 from emulators.report.verdict import Problem, problems
-from emulators.stage import states
-from emulators.stage.stage import Stage
 from emulators.state import folder
 from emulators.state.journal import Reader
 from emulators.types import Json
@@ -76,16 +76,16 @@ def run(subject: Subject, order: Json | None, limit: float) -> Trial:
     """Runs the command with a fresh state and no input, under the order if there is one."""
     with ExitStack() as stack:
         out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
-        stage = stack.enter_context(Stage(subject.script, keep_xdg=subject.keep_xdg))
-        states.remember(stage.folder)
-        if stage.plan and any("call" in entry for entry in [*stage.plan.turns, stage.plan.default or {}]):
+        harness = stack.enter_context(Harness(subject.script, keep_xdg=subject.keep_xdg))
+        states.remember(harness.folder)
+        if harness.plan and any("call" in entry for entry in [*harness.plan.turns, harness.plan.default or {}]):
             from emulators.script.functions import FunctionServer
 
-            stack.enter_context(FunctionServer(stage.state))
+            stack.enter_context(FunctionServer(harness.state))
         if order:
-            files.replace(os.path.join(stage.state, folder.DRILL), jsontext.encode(jsontext.dumps(order)))
+            files.replace(os.path.join(harness.state, folder.DRILL), jsontext.encode(jsontext.dumps(order)))
         # An emulator that gave up on its client would turn a hang into a failure.
-        env = stage.env | {"AGENTEMU_STALL": "0"}
+        env = harness.env | {"AGENTEMU_STALL": "0"}
         began = time.monotonic()
         try:
             child = subprocess.Popen(
@@ -94,23 +94,23 @@ def run(subject: Subject, order: Json | None, limit: float) -> Trial:
         except OSError as error:
             raise CannotDrill(f"cannot run {subject.cmd[0]}: {cause(error)}") from None
         stack.callback(_kill, child)
-        watch = _Watch(stage.state)
+        watch = _Watch(harness.state)
         status = _wait(child, watch, limit, (out, err))
         seconds = time.monotonic() - began
         staying = watch.staying() if status is not None else {}
         watch.catch_up()
         _kill(child)
-        others = [left for left in stage.stop() if not any(left.endswith(f"(pid {pid})") for pid in watch.own)]
+        others = [left for left in harness.stop() if not any(left.endswith(f"(pid {pid})") for pid in watch.own)]
         return Trial(
             status=status,
             seconds=seconds,
             stdout=_text(out),
             stderr=_text(err),
             events=watch.events,
-            problems=problems(stage.state, strict=False),
+            problems=problems(harness.state, strict=False),
             emulators_left=list(staying.values()),
             others_left=others,
-            folder=stage.folder,
+            folder=harness.folder,
         )
 
 

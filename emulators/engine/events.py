@@ -4,21 +4,18 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Literal
 
-    from emulators.types import Step
+    from emulators.engine.tools import ToolRun
+    from emulators.types import FailureKind, PromptKind, Step, TurnOutcome
 
 
 class Prompt:
-    """Something said to the model.
+    """A message to the model."""
 
-    Of the kinds, "prompt", "steer", "feedback" (from a Stop hook) and "goal" each take an entry.
-    A subagent's "task" and the CLI's own "nudge" take none.
-    """
-
-    def __init__(self, text: str, kind: str = "prompt", native: Any = None) -> None:
+    def __init__(self, text: str, kind: PromptKind = "prompt", native: Any = None) -> None:
         self.text = text
-        self.kind = kind
+        self.kind: PromptKind = kind
         #: Whatever the dialect wants to keep with it, such as the client's frame.
         self.native = native
 
@@ -50,9 +47,9 @@ class Usage:
 
 
 class Block:
-    """A piece of a model message: its `kind` is "text" or "reasoning"."""
+    """A piece of a model message."""
 
-    def __init__(self, kind: str, text: str, index: int, final: bool) -> None:
+    def __init__(self, kind: Literal["text", "reasoning"], text: str, index: int, final: bool) -> None:
         self.kind = kind
         self.text = text
         #: Its place in its message.
@@ -105,13 +102,9 @@ class Outcome:
 
 
 class Failure:
-    """The model's service refused.
+    """The model's service refused. A "rejected" request has a `message` to show as the service's text."""
 
-    `kind` is one of a `fail` step's, or "logged_out", or "rejected": a request that was refused for good
-    (a miss, a broken script), with `message` to show as the service's text.
-    """
-
-    def __init__(self, kind: str, message: str = "") -> None:
+    def __init__(self, kind: FailureKind, message: str = "") -> None:
         self.kind = kind
         self.message = message
 
@@ -121,7 +114,7 @@ class Message:
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self.call: Call | None = None
+        self.tool: ToolRun | None = None
         self.outcome: Outcome | None = None
         #: Zero on all but an entry's last message. An estimate's `output` is known only at the close.
         self.usage = Usage()
@@ -130,6 +123,10 @@ class Message:
         self.closed = False
         #: Whether a steering message cut it short.
         self.steered = False
+
+    @property
+    def call(self) -> Call | None:
+        return self.tool.call if self.tool else None
 
     @property
     def text(self) -> str:
@@ -143,8 +140,7 @@ class Turn:
         self.prompt = prompt
         self.messages: list[Message] = []
         self.usage = Usage()
-        #: "completed", "failed", "interrupted" or "stopped".
-        self.outcome = "completed"
+        self.outcome: TurnOutcome = "completed"
         self.failure: Failure | None = None
         #: The argument of the `Stop` that ended it.
         self.reason = ""

@@ -8,9 +8,9 @@ import sys
 import time
 
 from emulators import jsontext
-from emulators.engine import waiting
 from emulators.engine.player import Player
 from emulators.engine.wire import stall_seconds
+from emulators.runtime import waiting
 from emulators.script.match import Request
 from emulators.script.plan import FAULT_STEPS
 
@@ -28,7 +28,7 @@ LASTING = ("hang", "ignore", "orphan")
 
 def play(process: Process, step: Step) -> None:
     if step["do"] not in LASTING:
-        process.journal.record("fault", fault=step["do"])
+        process.journal.record({"event": "fault", "fault": step["do"]})
     FAULTS[step["do"]](process, step)
 
 
@@ -93,7 +93,7 @@ def _hang(process: Process, step: Step) -> None:
     process.deaf.append(step)
     with process.wire.lock:
         process.wire.flush()
-        process.journal.record("fault", fault="hang", seconds=step["seconds"])
+        process.journal.record({"event": "fault", "fault": "hang", "seconds": step["seconds"]})
         time.sleep(step["seconds"])
     process.deaf.pop()
     waiting.wake()
@@ -103,7 +103,7 @@ def _ignore(process: Process, step: Step) -> None:
     for name in step["signals"]:
         set_disposition(signal.Signals[name].value, ignored=True)
     waiting.spawn(_end_when_abandoned, process, os.getppid())
-    process.journal.record("fault", fault="ignore")
+    process.journal.record({"event": "fault", "fault": "ignore"})
 
 
 def _end_when_abandoned(process: Process, parent: int) -> None:
@@ -121,7 +121,7 @@ def _orphan(process: Process, step: Step) -> None:
     no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
     heeded = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)  # whatever this process ignores
     child = os.posix_spawn(sys.executable, argv, os.environ, file_actions=[no_input], setsigdef=heeded)
-    process.journal.record("fault", fault="orphan", child=child, seconds=step["seconds"])
+    process.journal.record({"event": "fault", "fault": "orphan", "child": child, "seconds": step["seconds"]})
 
 
 FAULTS: dict[str, Callable[[Process, Step], None]] = {

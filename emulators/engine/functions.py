@@ -16,18 +16,19 @@ import os
 import socket
 import sys
 
-from emulators.engine import waiting
-from emulators.engine.channel import Channel
-from emulators.engine.deck import rejection
+from emulators.engine.matcher import rejection
 from emulators.errors import cause
+from emulators.runtime import waiting
+from emulators.runtime.channel import Channel
 from emulators.script.miss import harmless_start
 from emulators.state import folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.engine.events import Outcome
-    from emulators.engine.waiting import Wait
+    from emulators.runtime.waiting import Wait
     from emulators.script.match import Request
+    from emulators.state.events import ProblemEvent
     from emulators.state.journal import Journal
     from emulators.types import Json, Step
 
@@ -91,9 +92,15 @@ class Function:
         return ours
 
     def _failed(self, answer: Json) -> Step:
-        where = {"cli": self._request.cli, "session": self._request.session}
-        details = {"traceback": answer["traceback"]} if answer.get("traceback") else {}
-        self._journal.record("error", **where, message=f"{self._call}: {answer['error']}", **details)
+        event: ProblemEvent = {
+            "event": "error",
+            "cli": self._request.cli,
+            "session": self._request.session,
+            "message": f"{self._call}: {answer['error']}",
+        }
+        if answer.get("traceback"):
+            event["traceback"] = answer["traceback"]
+        self._journal.record(event)
         return rejection(
             f"agentemu: the script's function failed: {harmless_start(answer['error'])} (see `agentemu log`)"
         )

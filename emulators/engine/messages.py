@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 
-from emulators.engine import waiting
 from emulators.engine.events import Block, Failure, Outcome, Usage, is_pretended
+from emulators.runtime import waiting
 from emulators.script.plan import FAULT_STEPS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping
 
-    from emulators.engine.events import Call, Message
+    from emulators.engine.events import Message
     from emulators.engine.player import Player
     from emulators.engine.session import Session
-    from emulators.types import Step
+    from emulators.engine.tools import ToolRun
+    from emulators.state.events import ToolEvent
+    from emulators.types import Step, StepKind
 
 JOURNALLED_OUTPUT = 16_384
 PIECES_PER_SECOND = 20
@@ -25,10 +27,10 @@ def play_message(
     session: Session, player: Player, message: Message, if_empty: bool = True
 ) -> tuple[Failure | None, bool]:
     """Returns the service's refusal, if there was one, and whether the CLI retries after it."""
-    return _Playing(session, player, message).play(if_empty)
+    return _MessagePlayer(session, player, message).play(if_empty)
 
 
-class _Playing:
+class _MessagePlayer:
     def __init__(self, session: Session, player: Player, message: Message) -> None:
         self.session = session
         self.player = player
@@ -42,27 +44,28 @@ class _Playing:
             if kind in FAULT_STEPS:
                 session.play_fault(step)
             elif kind == "skip":
-                self._note_skipped(step["step"])
+                self._record_skipped(step["step"]["do"], step["step"])
             elif kind in ("say", "think"):
-                self._speak(step)
+                self._play_text(step)
             elif kind in ("fail", "retry"):
                 self._request()
                 failure = Failure(step["kind"], step.get("message", ""))
                 if kind == "retry":
-                    session.record("retry", kind=failure.kind)
+                    session.record({"event": "retry", "kind": failure.kind})
                     session.on_retry(message, failure)
                 return failure, kind == "retry"
             elif kind in ("sleep", "wait_file", "wait_steer"):
                 if if_empty:
                     self._request()
-                message.steered = self._rest(step)
+                message.steered = self._play_wait(step)
                 if message.steered:
                     self.player.cut()
                     break
             else:
                 self._open(step)
-                message.call = session.call_for(step)
-                session.on_call(message, message.call)
+                session.legacy_message = message
+                message.tool = session.start_tool(step)
+                message.tool.announce()
         if message.opened or if_empty:
             self._close()
         return None, False
@@ -97,30 +100,30 @@ class _Playing:
             self.session.on_open(self.message)
 
     def _close(self) -> None:
-        session, message, call = self.session, self.message, self.message.call
+        session, message, tool = self.session, self.message, self.message.tool
         # A function may go on after steering, and its usage then belongs to a later message.
-        closing = self._closing(call.step) if call else not self.player.listening
+        closing = self._closing(tool.call.step) if tool else not self.player.listening
         self._open(closing=closing)
         message.usage = self.player.spend() if closing else Usage()
         message.closed = True
         session.on_close(message)
-        if call:
-            message.outcome = self._run(call)
-            self.player.report(call.step, message.outcome)
-            session.on_result(call, message.outcome)
+        if tool:
+            message.outcome = self._run(tool)
+            self.player.report(tool.call.step, message.outcome)
+            tool.finish(message.outcome)
         session.on_message_end(message)
 
-    def _speak(self, step: Step) -> None:
+    def _play_text(self, step: Step) -> None:
         session, message, text = self.session, self.message, step["text"]
         if "value" in step:
-            session.record("answer", value=step["value"])
+            session.record({"event": "answer", "value": step["value"]})
         else:
-            session.record(step["do"], text=text)
+            session.record({"event": "say" if step["do"] == "say" else "think", "text": text})
         self._open()
         final = step["do"] == "say" and self.player.ahead(session.is_call) is None and not self.player.says_more()
         block = Block("text" if step["do"] == "say" else "reasoning", text, len(message.blocks), final)
         session.on_block_start(message, block)
-        pace = session.process.deck.pace
+        pace = session.process.matcher.pace
         size = max(1, round(pace / PIECES_PER_SECOND) if pace else len(text))
         for at in range(0, len(text), size):
             piece = text[at : at + size]
@@ -130,8 +133,8 @@ class _Playing:
         message.blocks.append(block)
         session.on_block_end(message, block)
 
-    def _rest(self, step: Step) -> bool:
-        """Is silent. Returns whether steering has cut the message short."""
+    def _play_wait(self, step: Step) -> bool:
+        """Sleeps, or waits for a file or a steering message. Returns whether steering has cut the message short."""
         session = self.session
 
         def cut() -> bool:
@@ -144,34 +147,51 @@ class _Playing:
         else:
             session.wait(lambda: cut() or not session.steerable())
             if not cut():
-                self._note_skipped({"do": "wait", "until": "steer"})
+                self._record_skipped("wait", {"until": "steer"})
         return cut()
 
-    def _run(self, call: Call) -> Outcome:
-        session, step = self.session, call.step
-        refusal = session.permit(call)
-        reason = {"reason": refusal.output} if refusal else {}
+    def _run(self, tool: ToolRun) -> Outcome:
+        session, call, step = self.session, tool.call, tool.call.step
+        refusal = tool.permit()
         # A call that cannot be made at all, as of an unknown tool, may come back as failed and not refused.
         allowed = refusal is None or refusal.allowed
         if step["do"] == "answer":
-            session.record("answer", value=step["value"])
+            session.record({"event": "answer", "value": step["value"]})
         else:
-            session.record("tool", name=call.name, input=call.input, allowed=allowed, step=step["do"], **reason)
+            event: ToolEvent = {
+                "event": "tool",
+                "name": call.name,
+                "input": call.input,
+                "allowed": allowed,
+                "step": step["do"],
+            }
+            if refusal:
+                event["reason"] = refusal.output
+            session.record(event)
         if refusal:
             outcome = refusal
         elif is_pretended(step):
-            outcome = session.pretend(call, step.get("output", ""), step.get("failed", False))
+            outcome = tool.pretend(step.get("output", ""), step.get("failed", False))
         else:
-            outcome = session.execute(call)
+            outcome = tool.run()
         if allowed and step["do"] != "answer":
-            session.record("result", name=call.name, failed=outcome.failed, output=outcome.output[:JOURNALLED_OUTPUT])
+            output = outcome.output[:JOURNALLED_OUTPUT]
+            session.record({"event": "result", "name": call.name, "failed": outcome.failed, "output": output})
         if step["do"] == "ask" and outcome.answer is not None:
-            session.record("ask", question=step["question"], answer=outcome.answer)
+            session.record({"event": "ask", "question": step["question"], "answer": outcome.answer})
         return outcome
 
-    def _note_skipped(self, step: Step) -> None:
-        given = {key: value for key, value in step.items() if key not in ("do", "steps") and key[:3] != "if_"}
+    def _record_skipped(self, kind: StepKind, keys: Mapping[str, object]) -> None:
+        given = {key: value for key, value in keys.items() if key not in ("do", "steps") and key[:3] != "if_"}
         reason = f"{self.session.process.cli} has no way to take this step here"
         self.session.record(
-            "tool", name=step["do"], input=given, allowed=False, step=step["do"], reason=reason, unsupported=True
+            {
+                "event": "tool",
+                "name": kind,
+                "input": given,
+                "allowed": False,
+                "step": kind,
+                "reason": reason,
+                "unsupported": True,
+            }
         )

@@ -5,8 +5,9 @@ The drill leaves its order in the state folder, which every fenced agent can rea
     order  {fault, cli, marks: {WORD: MODE}, modes: {MODE: lay}}
     lay    {once?, start?, before?, instead?, ending?, suffix?, note?, split?, join?}
 
-A process is in the mode of the first mark among its arguments, or else in "text". With `once`, the fault strikes
-one time in the whole run. `start`, `before`, `instead` and `ending` are compiled steps: at the start, before a
+A process is in the mode of the first mark among its arguments, or else in that of the mark "".
+With `once`, the fault strikes one time in the whole run.
+`start`, `before`, `instead` and `ending` are compiled steps: at the start, before a
 prompt's entry, in place of it (so that a retry still finds the entry), and when the process would have exited.
 `suffix` is added to each entry's closing text. `note` is `{repeat, times, most?}`, for a field that is added to
 the frames that hold the agent's words, or to so many at most. `split` is "lines" or "characters". With `join`, a
@@ -20,11 +21,13 @@ import re
 from itertools import islice, pairwise
 
 from emulators import files, jsontext
-from emulators.engine import faults, waiting
-from emulators.engine.deck import Deck
-from emulators.engine.player import Player
+from emulators.engine import faults
+from emulators.engine.matcher import ScriptMatcher
+from emulators.engine.player import UNKNOWN, Player
 from emulators.engine.process import Process
+from emulators.engine.spec import SESSION
 from emulators.engine.wire import Wire
+from emulators.runtime import waiting
 from emulators.state import folder
 from emulators.state.journal import Journal
 
@@ -33,12 +36,11 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import NoReturn
 
-    from emulators.engine.waiting import Wait
+    from emulators.runtime.waiting import Wait
     from emulators.script.match import Request
+    from emulators.state.events import Event
     from emulators.types import Entry, Json
 
-#: In a `raw` step's text, this stands for the session's id.
-SESSION = "<session>"
 #: The bytes of a character after its first.
 CONTINUATION = re.compile(rb"[\x80-\xbf]")
 SPLITS_A_LINE = 32
@@ -46,8 +48,8 @@ JOINED_LINES = 1000
 
 
 def mode_of(argv: Sequence[str], marks: dict[str, str]) -> str:
-    words = {*argv, *map("=".join, pairwise(argv))}
-    return next((mode for mark, mode in marks.items() if mark in words), "text")
+    words = {*argv, *map("=".join, pairwise(argv))} - {""}
+    return next((mode for mark, mode in marks.items() if mark in words), marks[""])
 
 
 class Overlay:
@@ -73,11 +75,14 @@ class Overlay:
                 return False
         return bool(self.lay)
 
-    def strike(self, **fields: object) -> None:
+    def strike(self, session: str = "") -> None:
         """Journals that it has: a run in which it never did is not graded."""
         if not self.struck:
             self.struck = True
-            self._journal.record("drill", fault=self._order["fault"], **fields)
+            event: Event = {"event": "drill", "fault": self._order["fault"]}
+            if session:
+                event["session"] = session
+            self._journal.record(event)
 
 
 class DrilledJournal(Journal):
@@ -86,13 +91,13 @@ class DrilledJournal(Journal):
     #: The ways in which they stand in a frame's JSON.
     words: Sequence[str] = ()
 
-    def record(self, event: str, /, **fields: object) -> None:
-        if event == "say":
-            self.words = [jsontext.dumps(fields["text"])]
-        elif event == "answer":
-            value = jsontext.dumps(fields["value"])
+    def record(self, event: Event) -> None:
+        if event["event"] == "say":
+            self.words = [jsontext.dumps(event["text"])]
+        elif event["event"] == "answer":
+            value = jsontext.dumps(event["value"])
             self.words = [value, jsontext.dumps(value)]
-        super().record(event, **fields)
+        super().record(event)
 
 
 class DrilledWire(Wire):
@@ -142,7 +147,7 @@ class DrilledWire(Wire):
         return found or super().breaks(data)
 
 
-class DrilledDeck(Deck):
+class DrilledMatcher(ScriptMatcher):
     def __init__(self, process: DrilledProcess, script: str | None, python: str | None) -> None:
         super().__init__(process.journal, script, python)
         self._overlay = process.overlay
@@ -157,16 +162,16 @@ class DrilledDeck(Deck):
             return {"steps": steps}
         return {"steps": steps + (super().opening(cli) or {}).get("steps", [])}
 
-    def deal(self, request: Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
+    def claim(self, request: Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
         overlay, lay = self._overlay, self._overlay.lay
         if request.kind not in ("prompt", "goal") or "start" in lay or not overlay.claim():
-            return super().deal(request, previous, wait)
+            return super().claim(request, previous, wait)
         if "instead" in lay:
             overlay.strike(session=request.session)
-            self.record(request, None)
+            self.record_prompt(request, None)
             return Player({"steps": lay["instead"]}, request)
-        player = super().deal(request, previous, wait)
-        *steps, last = player.entry.get("steps") or [{"do": "call"}]
+        player = super().claim(request, previous, wait)
+        *steps, last = player.entry.get("steps") or [UNKNOWN]
         if "suffix" in lay and last["do"] == "say" and isinstance(last["text"], str):
             player = Player(player.entry | {"steps": [*steps, last | {"text": last["text"] + lay["suffix"]}]}, request)
         self._wire.arm()
@@ -188,7 +193,7 @@ class DrilledProcess(Process):
         self.journal = journal = DrilledJournal(state, cli)
         self.overlay = Overlay(journal)
         self.wire = DrilledWire(self.overlay, journal)
-        self.deck = DrilledDeck(self, script, python)
+        self.matcher = DrilledMatcher(self, script, python)
 
     def open(self, argv: list[str]) -> None:
         self.overlay.choose(argv)

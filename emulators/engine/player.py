@@ -10,6 +10,7 @@ from emulators.script.plan import TEXT_KEYS, TOOL_STEPS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from typing import Any
 
     from emulators.engine.functions import Function
     from emulators.types import Entry, Json, Step
@@ -103,7 +104,7 @@ class Player:
         elif outcome.failed:
             branch = step.get("if_failed")
         else:
-            branch = step.get("if_answer", {}).get(outcome.answer)
+            branch = None if outcome.answer is None else step.get("if_answer", {}).get(outcome.answer)
         if branch is not None:
             self.close()
             self._left = branch[::-1]
@@ -144,8 +145,10 @@ class Player:
 
     def branch(self, steps: list[Step]) -> Player:
         """A player for a subagent's steps, or those of `after`. An entry's own `usage` covers them."""
-        entry = {"steps": steps, "when": self.entry.get("when", {})}
-        return Player(entry | {"usage": {}} if "usage" in self.entry else entry, self.request)
+        entry: Entry = {"steps": steps, "when": self.entry.get("when", {})}
+        if "usage" in self.entry:
+            entry["usage"] = {}
+        return Player(entry, self.request)
 
     def close(self) -> None:
         """Drops what is left."""
@@ -169,7 +172,7 @@ class Player:
         return False
 
     def _filled(self, step: Step) -> Step:
-        texts = {key: self._text(step[key], key) for key in TEXT_KEYS if isinstance(step.get(key), dict)}
+        texts: Any = {key: self._text(text, key) for key in TEXT_KEYS if isinstance(text := step.get(key), dict)}
         return step | texts if texts else step
 
     def _text(self, text: Json, key: str) -> str:

@@ -6,11 +6,11 @@ import _signal  # type: ignore[import-not-found]  # `signal` builds enums for a 
 import os
 from _thread import RLock
 
-from emulators.engine import lines, waiting
-from emulators.engine.deck import Deck
-from emulators.engine.ids import Ids
+from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.wire import Wire
 from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
+from emulators.runtime import lines, waiting
+from emulators.runtime.ids import Ids
 from emulators.state.journal import Journal
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import NoReturn
 
+    from emulators.state.events import Event, ProblemEvent
     from emulators.types import Json
 
 SIGHUP, SIGINT, SIGTERM = 1, 2, 15
@@ -29,13 +30,13 @@ class Process:
     def __init__(self, cli: str, state: str, script: str | None, python: str | None) -> None:
         self.cli = cli
         self.journal = Journal(state, cli)
-        self.deck = Deck(self.journal, script, python)
+        self.matcher = ScriptMatcher(self.journal, script, python)
         self.wire = Wire()
         self.ids = Ids()
         #: This CLI's part of the script's `clis`.
         self.settings: Json = {}
-        #: Says a fatal error on the wire too, for clients that throw stderr away.
-        self.last_words: Callable[[str], object] | None = None
+        #: Reports a fatal error on the wire too, for clients that throw stderr away.
+        self.on_fatal_error: Callable[[str], object] | None = None
         self.input_ended = False
         #: One item for each fault that keeps the process from reading, and for each that keeps it from exiting.
         self.deaf: list[object] = []
@@ -52,10 +53,10 @@ class Process:
         self._listen_for_signals()
         try:
             with self.journal:
-                self._note_lost()
+                self._record_killed()
                 ordinal = self.journal.tally.starts.get(self.cli, 0)
-                self.journal.record("start", argv=argv, cwd=os.getcwd())
-            plan = self.deck.plan()
+                self.journal.record({"event": "start", "argv": argv, "cwd": os.getcwd()})
+            plan = self.matcher.plan()
         except StateError as error:
             self._unusable = error
             return
@@ -69,16 +70,16 @@ class Process:
         """A dialect calls this once it knows that it will serve prompts, before it reads input."""
         if self._unusable:
             raise self._unusable
-        if entry := self.deck.opening(self.cli):
+        if entry := self.matcher.opening(self.cli):
             from emulators.engine import faults
 
             faults.play_opening(self, entry)
 
     def report_script(self) -> None:
-        """Says on stderr, once, that the script is wrong. Prompts then fail with the same words."""
-        if self.deck.error and self.deck.error != self._reported:
-            self.wire.error(f"agentemu: {self.deck.error}\n")
-        self._reported = self.deck.error
+        """Reports on stderr, once, that the script is wrong. Prompts then fail with the same words."""
+        if self.matcher.error and self.matcher.error != self._reported:
+            self.wire.error(f"agentemu: {self.matcher.error}\n")
+        self._reported = self.matcher.error
 
     @property
     def logged_in(self) -> bool:
@@ -93,8 +94,8 @@ class Process:
         return os.path.join(self.journal.state, "homes", self.cli, *inside)
 
     def violation(self, message: str) -> None:
-        """Notes that the client broke the protocol. `verify` fails on it."""
-        self.journal.record("violation", message=message)
+        """Journals that the client broke the protocol. `verify` fails on it."""
+        self.journal.record({"event": "violation", "message": message})
 
     # Input
 
@@ -111,10 +112,10 @@ class Process:
         for batch in self.batches():
             yield from batch
 
-    def read_input(self, patience: float | None = None, errors: str = "replace") -> str | None:
-        """All of stdin; None if it is a terminal, or stays silent for `patience` seconds."""
+    def read_input(self, timeout: float | None = None, errors: str = "replace") -> str | None:
+        """All of stdin; None if it is a terminal, or stays silent for `timeout` seconds."""
         text = None
-        if not os.isatty(0) and (patience is None or _readable(patience)):
+        if not os.isatty(0) and (timeout is None or _readable(timeout)):
             text = lines.whole(lines.chunks(0), errors=errors)
         self._end_input()
         return text
@@ -132,7 +133,7 @@ class Process:
         _signal.signal(number, lambda *_: None)
 
     def _listen_for_signals(self) -> None:
-        """Hears of signals through a pipe: Python's own handlers wait for a main thread that may be about to block."""
+        """Receives signals through a pipe: Python's own handlers wait for a main thread that may be about to block."""
         numbers, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         _signal.set_wakeup_fd(wakeup)
@@ -153,11 +154,11 @@ class Process:
         """Ends the process, with a status other than 0 if the script is wrong."""
         if self.wire.lock.acquire(timeout=0 if self.deaf else 1):  # a turn may be stuck in a write
             self.wire.flush()
-        self._leave(status or int(self.deck.error is not None))
+        self._exit_now(status or int(self.matcher.error is not None))
 
     def die(self, number: int) -> NoReturn:
         """Ends the process by a signal."""
-        self._wind_up(-number)
+        self._clean_up(-number)
         from emulators.engine.faults import set_disposition
 
         set_disposition(number, ignored=False)
@@ -169,52 +170,51 @@ class Process:
         """Ends the process with a message for an error that nothing else has handled."""
         self._ending.acquire()
         if isinstance(error, Refusal):
-            self._note("refusal", message=str(error))
+            self._try_record({"event": "refusal", "message": str(error)})
             self.wire.error(f"{error}\n")
-            self._leave(error.status)
-        details = {}
-        if isinstance(error, EmulatorError):
-            message = str(error)
-        elif isinstance(error, OSError):
-            message = f"cannot use {error.filename or 'a file'}: {cause(error)}"
-        else:
+            self._exit_now(error.status)
+        event: ProblemEvent = {"event": "error", "message": str(error)}
+        if isinstance(error, OSError):
+            event["message"] = f"cannot use {error.filename or 'a file'}: {cause(error)}"
+        elif not isinstance(error, EmulatorError):
             import traceback
 
-            message = f"a fault in the emulator itself ({error!r}); `agentemu log --json` has its traceback"
-            details = {"traceback": "".join(traceback.format_exception(error))}
-        self._note("error", message=message, **details)
+            event["message"] = f"a fault in the emulator itself ({error!r}); `agentemu log --json` has its traceback"
+            event["traceback"] = "".join(traceback.format_exception(error))
+        self._try_record(event)
+        message = event["message"]
         self.wire.error(f"agentemu: {self.cli}: {message}\n")
-        if self.last_words and self.wire.lock.acquire(timeout=1):
+        if self.on_fatal_error and self.wire.lock.acquire(timeout=1):
             try:
-                self.last_words(f"agentemu: {message}")
+                self.on_fatal_error(f"agentemu: {message}")
             except EmulatorError:
                 pass
-        self._leave(2 if isinstance(error, NotEmulated) else 1)
+        self._exit_now(2 if isinstance(error, NotEmulated) else 1)
 
-    def _leave(self, status: int) -> NoReturn:
-        self._wind_up(status)
+    def _exit_now(self, status: int) -> NoReturn:
+        self._clean_up(status)
         os._exit(status)  # other threads may be blocked in a read, and finalising costs a tenth of a start
 
-    def _wind_up(self, status: int) -> None:
+    def _clean_up(self, status: int) -> None:
         self._ending.acquire()  # never released: the first thread to get here decides the status
         self.wire.mute()
         for cleanup in tuple(cleanups):
             cleanup()
-        self._note("exit", status=status)
+        self._try_record({"event": "exit", "status": status})
 
-    def _note(self, event: str, **fields: object) -> None:
+    def _try_record(self, event: Event) -> None:
         try:
-            self.journal.record(event, **fields)
+            self.journal.record(event)
         except StateError:
             pass
 
-    def _note_lost(self) -> None:
+    def _record_killed(self) -> None:
         """Closes the record of processes that were killed, so that their sessions do not count as live."""
         for pid, cli in list(self.journal.tally.running.items()):
             try:
                 os.kill(int(pid), 0)
             except ProcessLookupError:
-                self.journal.record("exit", cli=cli, pid=int(pid), status=None)
+                self.journal.record({"event": "exit", "cli": cli, "pid": int(pid), "status": None})
             except OSError:
                 pass
 

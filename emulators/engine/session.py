@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from _thread import RLock
 
-from emulators.engine import waiting
+from emulators.engine.dialect import Dialect
 from emulators.engine.events import Message, Prompt, Stop, Turn
-from emulators.engine.front import Front
 from emulators.engine.messages import play_message
 from emulators.engine.player import Player
+from emulators.runtime import waiting
 from emulators.script.match import Request
 
 TYPE_CHECKING = False
@@ -16,13 +16,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from emulators.engine.process import Process
-    from emulators.types import Json, Step
+    from emulators.state.events import EndEvent, Event
+    from emulators.types import HookDecision, Json, Step
 
 #: How long a session keeps its thread for the next turn: a new one costs a tenth of a turn.
 THREAD_IDLE_SECONDS = 1
 
 
-class Session(Front):
+class Session(Dialect):
     def __init__(self, process: Process, id: str, cwd: str, parent: Session | None = None) -> None:
         self.process = process
         self.wire = process.wire
@@ -52,19 +53,22 @@ class Session(Front):
         self._working = False
         self._has_thread = False
 
-    def record(self, event: str, /, **fields: object) -> None:
-        self.process.journal.record(event, session=self.id, **fields)
+    def record(self, event: Event) -> None:
+        event["session"] = self.id
+        self.process.journal.record(event)
 
     def announce(self, *, resumed: bool = False, forked_from: str | None = None) -> None:
         """Journals that this process has opened the conversation."""
-        parent = self.parent and self.parent.id
-        self.record("session", cwd=self.cwd, resumed=resumed, forked_from=forked_from, parent=parent)
+        parent = self.parent.id if self.parent else None
+        self.record(
+            {"event": "session", "cwd": self.cwd, "resumed": resumed, "forked_from": forked_from, "parent": parent}
+        )
         if forked_from:
-            self.record("fork", forked_from=forked_from)
+            self.record({"event": "fork", "forked_from": forked_from})
 
-    def record_hook(self, hook: str, decision: str, reason: str = "") -> None:
-        """Journals what a hook, an extension or the client decided: "allow", "deny", "block", "ask" or "none"."""
-        self.record("hook", hook=hook, decision=decision, reason=reason)
+    def record_hook(self, hook: str, decision: HookDecision, reason: str = "") -> None:
+        """Journals what a hook, an extension or the client decided."""
+        self.record({"event": "hook", "hook": hook, "decision": decision, "reason": reason})
 
     # For the thread that reads input
 
@@ -80,7 +84,7 @@ class Session(Front):
         waiting.wake()
 
     def steer(self, prompt: Prompt) -> None:
-        self.record("steer", text=prompt.text)
+        self.record({"event": "steer", "text": prompt.text})
         with self.lock:
             self.steering.append(prompt)
         waiting.wake()
@@ -125,14 +129,14 @@ class Session(Front):
 
         faults.play(self.process, step)
 
-    def delegate(self, child: Session, step: Step, task: str | None = None) -> Turn:
+    def delegate(self, child: Session, steps: list[Step], task: str) -> Turn:
         """Plays a `subagent` step's own steps in a session whose `parent` is this one."""
         child.announce()
-        child.player = self.player.branch(step.get("steps", []))
+        child.player = self.player.branch(steps)
         try:
-            turn = child.play(Prompt(step.get("task", "") if task is None else task, "task"))
+            turn = child.play(Prompt(task, "task"))
         finally:
-            child.record("close")
+            child.record({"event": "close"})
         self.check()
         return turn
 
@@ -145,7 +149,7 @@ class Session(Front):
             self.player = Player({}, self.player.request)
         try:
             self.on_turn_start(turn)
-            self._converse(turn)
+            self._play_messages(turn)
         except Stop as stop:
             turn.outcome, turn.reason = "stopped", str(stop)
         except waiting.Interrupted as interrupt:
@@ -169,12 +173,12 @@ class Session(Front):
                 self._working = bool(self._waiting)
             waiting.wake()
 
-    def _converse(self, turn: Turn) -> None:
+    def _play_messages(self, turn: Turn) -> None:
         """Plays model messages until the turn ends by itself, and then ends it."""
         prompts = [turn.prompt]
         while True:
             for prompt in prompts:
-                self.hear(prompt)
+                self.accept_prompt(prompt)
             message = Message()
             turn.messages.append(message)
             failure, retried = play_message(self, self.player, message)
@@ -196,8 +200,8 @@ class Session(Front):
                 if not prompts:
                     return self._end(turn)
 
-    def hear(self, prompt: Prompt) -> None:
-        """Shows the prompt and has it take its entry."""
+    def accept_prompt(self, prompt: Prompt) -> None:
+        """Shows the prompt and claims the entry that answers it."""
         self.on_prompt(prompt)
         if prompt.kind in ("task", "nudge"):
             return
@@ -217,7 +221,7 @@ class Session(Front):
             kind=prompt.kind,
         )
         if self.process.logged_in:
-            self.player = self.process.deck.deal(request, self.player, self.wait)
+            self.player = self.process.matcher.claim(request, self.player, self.wait)
             self.process.report_script()
         else:
             self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
@@ -227,8 +231,10 @@ class Session(Front):
             self.player.close()
         if self.player.entry.get("after") and not self.player.listening:
             self.process.lingering.append(turn)  # before the client sees the end, and closes stdin
-        failure = {"failure": turn.failure.kind} if turn.failure else {}
-        self.record("end", outcome=turn.outcome, usage=vars(turn.usage), **failure)
+        end: EndEvent = {"event": "end", "outcome": turn.outcome, "usage": vars(turn.usage)}
+        if turn.failure:
+            end["failure"] = turn.failure.kind
+        self.record(end)
         with self.lock:
             self.active, self.interrupted = bool(self._waiting), False
             self.on_turn_end(turn)

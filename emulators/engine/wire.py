@@ -7,8 +7,8 @@ import time
 from _thread import RLock
 
 from emulators import jsontext
-from emulators.engine import waiting
 from emulators.errors import EmulatorError, cause
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,16 +24,12 @@ CHUNK_PAUSE = 0.0002
 PATIENCE = 2.0
 
 
-def json_line(frame: Json) -> bytes:
-    return jsontext.encode(jsontext.dumps(frame) + "\n")
-
-
 class Wire:
     def __init__(self) -> None:
         #: Held across several `send`s, it keeps them together.
         self.lock = RLock()
         #: How a frame becomes bytes, and where bytes go. A server points them at its event stream.
-        self.render: Callable[[Json], bytes] = json_line
+        self.render: Callable[[Json], bytes] = jsontext.line
         self.sink: Callable[[bytes], None] = self.stdout
         #: Whether the sink reaches a client now: an event stream may have no subscriber.
         self.heard: Callable[[], bool] = lambda: True

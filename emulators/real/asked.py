@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from emulators.types import Json
+from emulators.types import Json, PromptKind
 
 
 @dataclass(eq=False)
 class Said:
-    """A prompt in a request's history. Its `kind` is one of `Prompt`'s."""
+    """A prompt in a request's history."""
 
     text: str
-    kind: str = "prompt"
+    kind: PromptKind = "prompt"
 
     def __eq__(self, other: object) -> bool:
         """A CLI may add a newline to an old prompt when it joins the next one to it."""

@@ -1,6 +1,6 @@
 """One conversation of a real CLI, played by the engine's own session.
 
-To the session, the CLI is a front that takes a model message as an HTTP response, and gives a call's outcome, with
+To the session, the CLI is a dialect that takes a model message as an HTTP response, and gives a call's outcome, with
 any steering, in its next request.
 """
 
@@ -11,15 +11,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from emulators.engine import waiting
 from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Stop, Turn, Usage
 from emulators.engine.player import Player
 from emulators.engine.session import Session
+from emulators.engine.tools import ToolRun
 from emulators.real import playable
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.asked import Asked, Said
 from emulators.real.peers import Peer, PeerJournal
-from emulators.types import Step
+from emulators.runtime import waiting
+from emulators.types import PromptKind, Step
 
 if TYPE_CHECKING:
     from emulators.real.model import Model
@@ -38,7 +39,7 @@ class Exchange:
 class Conversation(Session):
     def __init__(self, model: Model, first: Exchange, parent: Conversation | None) -> None:
         super().__init__(model.process, first.asked.session, first.asked.cwd or first.peer.cwd, parent)
-        self._driver = model.driver
+        self.driver = model.driver
         self.steering_cuts = model.driver.steering_cuts
         self.exchange = first
         #: The prompts of the last request's history.
@@ -51,7 +52,6 @@ class Conversation(Session):
         self._listening: Reply | None = None
         self.requests: deque[Exchange] = deque()
         self._earlier: list[Prompt] = []
-        self._outcome = Outcome()
 
     # For the server's threads
 
@@ -64,7 +64,7 @@ class Conversation(Session):
     def look_for_steering(self, reply: Reply) -> None:
         """A CLI says nothing to its model of a steering message until the message under way has ended."""
         listening = reply is self._listening and not self.steering
-        if listening and self._driver.steered(self.exchange.asked):
+        if listening and self.driver.steered(self.exchange.asked):
             self.steering.append(HELD)
             waiting.wake()
 
@@ -81,7 +81,7 @@ class Conversation(Session):
         self._earlier = fresh[:-1]
         self.play(fresh[-1] if fresh else Prompt("", "task"))
         if self.parent:
-            self.record("close")
+            self.record({"event": "close"})
 
     def _await(self) -> bool:
         waiting.wait(lambda: self.requests or self.exchange.peer.ended)
@@ -97,7 +97,7 @@ class Conversation(Session):
         again = asked.prompts[-1:] == self.known[-1:] and (self.active or self.failure)
         return [] if again else asked.prompts[asked.answered :]
 
-    def _take(self, kind: str = "prompt") -> list[Prompt]:
+    def _take(self, kind: PromptKind = "prompt") -> list[Prompt]:
         """Goes on to the next request, and returns its new prompts."""
         before, self.exchange = self.exchange, self.requests.popleft()
         asked = self.exchange.asked
@@ -114,7 +114,7 @@ class Conversation(Session):
         prompts = [Prompt(said.text, kind if said.kind == "prompt" else said.kind) for said in fresh]
         for prompt in prompts:
             if prompt.kind == "steer":
-                self.record("steer", text=prompt.text)
+                self.record({"event": "steer", "text": prompt.text})
         return prompts
 
     def _steers(self, exchange: Exchange) -> bool:
@@ -134,29 +134,31 @@ class Conversation(Session):
             self.exchange.reply.hold()
         return super().wait(until, timeout)
 
-    def hear(self, prompt: Prompt) -> None:
-        super().hear(prompt)
-        if prompt.kind == "goal" and self._driver.goal_met:
-            self.player.meet_goal(self._driver.goal_met, self.is_call)
+    def accept_prompt(self, prompt: Prompt) -> None:
+        super().accept_prompt(prompt)
+        if prompt.kind == "goal" and self.driver.goal_met:
+            self.player.meet_goal(self.driver.goal_met, self.is_call)
 
     # How the CLI takes steps
 
     def steerable(self) -> bool:
         self._listening = self.exchange.reply
-        return self._driver.steerable(self.exchange.asked)
+        return self.driver.steerable(self.exchange.asked)
 
     def is_call(self, step: Step) -> bool:
-        return self._driver.is_call(step, self.exchange.asked)
+        return self.driver.is_call(step, self.exchange.asked)
 
     def closes(self, step: Step) -> bool:
-        return step["do"] == "answer" and self._driver.accepts(step["value"], self.exchange.asked)
+        return step["do"] == "answer" and self.driver.accepts(step["value"], self.exchange.asked)
 
-    def call_for(self, step: Step) -> Call:
+    def start_tool(self, step: Step) -> ToolRun:
         if reason := playable.obstacle(step):
             self.reject(reason)
         if step["do"] == "subagent":
             self.delegated.append(self.player.branch(step.get("steps", [])))
-        return Call(new_id(self.exchange.reply.call_prefix), *self._driver.native(step, self.exchange.asked), step)
+        return _RealToolRun(
+            self, Call(new_id(self.exchange.reply.call_prefix), *self.driver.native(step, self.exchange.asked), step)
+        )
 
     def play_fault(self, step: Step) -> None:
         self.reject(playable.obstacle(step) or "")
@@ -164,29 +166,24 @@ class Conversation(Session):
     def reject(self, reason: str) -> None:
         """Fails the turn for a step, made by a function, that could not be refused beforehand."""
         message = f"the real CLIs cannot play this step: {reason}"
-        self.record("error", message=message)
+        self.record({"event": "error", "message": message})
         self.failure = Failure("rejected", f"agentemu: {message}")
         self.exchange.reply.refuse(self.failure, False)
         raise Stop(message)
 
-    def permit(self, call: Call) -> Outcome | None:
-        self._outcome = Outcome(final=True) if self.closes(call.step) else self._hear_of(call)
-        return None if self._outcome.allowed else self._outcome
-
-    def execute(self, call: Call) -> Outcome:
-        return self._outcome
-
-    def _hear_of(self, call: Call) -> Outcome:
+    def await_result(self, call: Call) -> Outcome:
         """Waits for the request that has the call's result. One that opens another turn is left for that."""
         result = self.requests[0].asked.results.get(call.id) if self._await() else None
         if result is None:
             if call.step["do"] != "answer":
-                self.record("tool", name=call.name, input=call.input, allowed=None, step=call.step["do"])
+                self.record(
+                    {"event": "tool", "name": call.name, "input": call.input, "allowed": None, "step": call.step["do"]}
+                )
             raise waiting.Interrupted
-        outcome = self._driver.outcome(call, result, self.exchange.asked)
+        outcome = self.driver.outcome(call, result, self.exchange.asked)
         coming = self.requests[0]
         moved_on = coming.peer is not self.exchange.peer or coming.asked.turn != self.exchange.asked.turn
-        outcome.final |= moved_on or self._driver.opens_turn(outcome, self._fresh(coming.asked))
+        outcome.final |= moved_on or self.driver.opens_turn(outcome, self._fresh(coming.asked))
         if not outcome.final:
             self.steering[:] = self._take("steer")
         return outcome
@@ -195,7 +192,7 @@ class Conversation(Session):
         while HELD in self.steering and self._await():
             if prompts := self._take("steer"):
                 self.steering[:] = prompts
-            else:  # claude first asks a silent model to speak
+            else:  # a CLI may first ask a silent model to speak
                 self.exchange.reply.open(Usage())
                 self.exchange.reply.close(Usage())
         taken, self.steering[:] = [prompt for prompt in self.steering if prompt is not HELD], []
@@ -205,7 +202,7 @@ class Conversation(Session):
 
     def on_turn_start(self, turn: Turn) -> None:
         for prompt in self._earlier:
-            self.hear(prompt)
+            self.accept_prompt(prompt)
 
     def on_request(self, message: Message) -> None:
         if self.exchange.reply.done:  # after a `retry`
@@ -225,15 +222,8 @@ class Conversation(Session):
     def on_block_end(self, message: Message, block: Block) -> None:
         self.exchange.reply.end(block)
 
-    def on_call(self, message: Message, call: Call) -> None:
-        self.exchange.reply.call(self._driver.sent(call, self.exchange.asked))
-
     def on_close(self, message: Message) -> None:
         self.exchange.reply.close(message.usage)
-
-    def on_result(self, call: Call, outcome: Outcome) -> None:
-        if step := self._driver.sequel(call, outcome, self.exchange.asked):
-            self.player.insert(step)
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         self.exchange.reply.refuse(failure, True)
@@ -244,3 +234,29 @@ class Conversation(Session):
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
         self.exchange.reply.finish()
+
+
+class _RealToolRun(ToolRun):
+    """The real CLI permits and runs the call. Its next request says how both went."""
+
+    def __init__(self, conversation: Conversation, call: Call) -> None:
+        super().__init__(call)
+        self._conversation = conversation
+        self._outcome = Outcome(final=True)
+
+    def announce(self) -> None:
+        exchange = self._conversation.exchange
+        exchange.reply.call(self._conversation.driver.sent(self.call, exchange.asked))
+
+    def permit(self) -> Outcome | None:
+        if not self._conversation.closes(self.call.step):
+            self._outcome = self._conversation.await_result(self.call)
+        return None if self._outcome.allowed else self._outcome
+
+    def run(self) -> Outcome:
+        return self._outcome
+
+    def finish(self, outcome: Outcome) -> None:
+        conversation = self._conversation
+        if step := conversation.driver.sequel(self.call, outcome, conversation.exchange.asked):
+            conversation.player.insert(step)

@@ -6,22 +6,22 @@ import threading
 import traceback
 from collections.abc import Mapping
 
-from emulators.engine import waiting
-from emulators.engine.deck import Deck
 from emulators.engine.events import Failure
+from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.process import Process
 from emulators.real.apis.reply import Reply
 from emulators.real.asked import Asked
-from emulators.real.clis.driver import Driver
 from emulators.real.conversation import Conversation, Exchange
+from emulators.real.driver import Driver
 from emulators.real.peers import PeerJournal, Peers
+from emulators.runtime import waiting
 
 
 class Model:
     def __init__(self, driver: Driver, state: str, env: Mapping[str, str]) -> None:
         self.driver = driver
         self.env = env
-        #: The engine's side of a process: its journal and its deck. Nothing reads or writes through it.
+        #: The engine's side of a process: its journal and its matcher. Nothing reads or writes through it.
         self.process = Process(driver.name, state, None, None)
         self.process.journal = PeerJournal(state, driver.name)
         self.peers = Peers(self.process.journal)
@@ -29,7 +29,7 @@ class Model:
         self._lock = threading.Lock()
 
     def load(self, script: str | None) -> None:
-        self.process.deck = Deck(self.process.journal, script)
+        self.process.matcher = ScriptMatcher(self.process.journal, script)
 
     def close(self) -> None:
         self.peers.sweep(everyone=True)
@@ -62,7 +62,9 @@ class Model:
 
     def crashed(self, error: Exception, reply: Reply) -> None:
         message = f"a fault in the model stub ({error!r}); `agentemu log --json` has its traceback"
-        self.process.journal.record("error", message=message, traceback="".join(traceback.format_exception(error)))
+        self.process.journal.record(
+            {"event": "error", "message": message, "traceback": "".join(traceback.format_exception(error))}
+        )
         reply.refuse(Failure("rejected", f"agentemu: {message}"), False)
 
     def _open(self, exchange: Exchange) -> Conversation:

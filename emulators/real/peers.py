@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import psutil
 
-from emulators.engine import waiting
+from emulators.runtime import waiting
+from emulators.state.events import Event
 from emulators.state.journal import Journal
 
 INTERPRETERS = ("node", "bun")
@@ -21,8 +22,9 @@ class PeerJournal(Journal):
 
     serving = threading.local()
 
-    def record(self, event: str, /, **fields: object) -> None:
-        super().record(event, **{"pid": getattr(self.serving, "pid", os.getpid()), **fields})
+    def record(self, event: Event) -> None:
+        event.setdefault("pid", getattr(self.serving, "pid", os.getpid()))
+        super().record(event)
 
 
 class Peer:
@@ -71,7 +73,7 @@ class Peers:
                 process = next((child for child in newest_first if _holds(child, port)), this)
                 if (found := self._known.get(process.pid)) is None:
                     found = self._known[process.pid] = Peer(process)
-                    self._journal.record("start", pid=found.pid, argv=found.argv, cwd=found.cwd)
+                    self._journal.record({"event": "start", "pid": found.pid, "argv": found.argv, "cwd": found.cwd})
             return found
 
     def sweep(self, everyone: bool = False) -> None:
@@ -80,7 +82,7 @@ class Peers:
             for peer in [peer for peer in self._known.values() if everyone or not peer.alive()]:
                 peer.end()
                 del self._known[peer.pid]
-                self._journal.record("exit", pid=peer.pid, status=None)
+                self._journal.record({"event": "exit", "pid": peer.pid, "status": None})
 
 
 def _holds(process: psutil.Process, port: int) -> bool:

@@ -59,7 +59,7 @@ def _entries(plan: Plan) -> list[Entry]:
 def _walk(steps: list[Step]) -> Iterator[Step]:
     for step in steps:
         yield step
-        for inner in (step.get(key, []) for key in ("steps", "if_refused", "if_failed")):
+        for inner in (step.get("steps", []), step.get("if_refused", []), step.get("if_failed", [])):
             yield from _walk(inner)
         for inner in step.get("if_answer", {}).values():
             yield from _walk(inner)

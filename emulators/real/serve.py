@@ -1,4 +1,4 @@
-"""The model stub: one server on loopback that plays a stage's script to all four real CLIs."""
+"""The model stub: one server on loopback that plays a harness's script to all four real CLIs."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
 from emulators import jsontext
-from emulators.engine import waiting
+from emulators.harness.harness import Harness
 from emulators.real import playable, settings
 from emulators.real.apis.reply import Reply
-from emulators.real.clis import DRIVERS
+from emulators.real.clis import drivers
 from emulators.real.conversation import Conversation
 from emulators.real.model import Model
-from emulators.stage.stage import Stage
+from emulators.runtime import waiting
 
 POLL_SECONDS = 0.05
 
@@ -27,21 +27,21 @@ class Stub(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, harness: Harness) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self._stage = stage
+        self._harness = harness
         #: Keeps the machine's other users out. It has no digits, which clients look for in a failure's text.
         self.secret = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=20))
         self.url = f"http://127.0.0.1:{self.server_address[1]}/{self.secret}"
-        self.models = {name: Model(driver, stage.state, stage.env) for name, driver in DRIVERS.items()}
+        self.models = {name: Model(driver, harness.state, harness.env) for name, driver in drivers().items()}
 
     def load(self) -> None:
-        """Takes up the stage's script, and points the CLIs here. Call it again after `stage.load`."""
-        if self._stage.plan:
-            playable.check(self._stage.plan)
-        settings.apply(self._stage.env, self.url, playable.kinds(self._stage.plan))
+        """Takes up the harness's script, and points the CLIs here. Call it again after `harness.load`."""
+        if self._harness.plan:
+            playable.check(self._harness.plan)
+        settings.apply(self._harness.env, self.url, playable.kinds(self._harness.plan))
         for model in self.models.values():
-            model.load(self._stage.script)
+            model.load(self._harness.script)
 
     def service_actions(self) -> None:
         for model in self.models.values():
@@ -49,9 +49,9 @@ class Stub(ThreadingTCPServer):
 
 
 @contextmanager
-def serve(stage: Stage) -> Iterator[Stub]:
-    """Changes `stage.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play."""
-    with Stub(stage) as stub:
+def serve(harness: Harness) -> Iterator[Stub]:
+    """Changes `harness.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play."""
+    with Stub(harness) as stub:
         stub.load()
         threading.Thread(target=stub.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
         try:

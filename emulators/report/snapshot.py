@@ -14,12 +14,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from emulators.errors import EmulatorError, cause
+from emulators.harness import places
 from emulators.report import transcript
 from emulators.report.history import History, Session
 from emulators.report.text import indented
 from emulators.report.transcript import Line
 from emulators.report.verdict import Problem
-from emulators.stage import places
 from emulators.state import folder
 from emulators.state.journal import Reader
 from emulators.types import Json

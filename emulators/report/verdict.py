@@ -108,5 +108,5 @@ def _unused(plan: Plan, used: set[str]) -> Iterator[Problem]:
 
 def _wanting(entry: Entry) -> str:
     when = entry.get("when", {})
-    wants = [f"{key}: {wanted['pattern'] if key == 'regex' else wanted!r}" for key, wanted in when.items()]
+    wants = [f"{key}: {wanted['pattern'] if isinstance(wanted, dict) else wanted!r}" for key, wanted in when.items()]
     return f"; it waits for {', '.join(wants)}" if wants else ""

@@ -22,7 +22,7 @@ from emulators.script.plan import FORMAT
 from emulators.script.source import read_script
 from emulators.script.steps import MadeText, kind_of
 from emulators.script.values import Model
-from emulators.types import Entry, Json, Step
+from emulators.types import Json, Step
 
 MAX_REPEATED = 128 << 20
 #: In `call`, this stands in the place of the file for a function that a test holds.
@@ -116,7 +116,7 @@ class _Compiler:
             "files": self._files,
         }
 
-    def _placed(self, entry: schema.Entry | schema.Start, section: str, index: int | str) -> Entry:
+    def _placed(self, entry: schema.Entry | schema.Start, section: str, index: int | str) -> Json:
         try:
             body = self.entry(entry)
         except Mistake as mistake:
@@ -128,7 +128,7 @@ class _Compiler:
         self._ranks[content] += 1
         return {"id": f"{content}.{self._ranks[content]}", "index": index, "line": entry.line, **body}
 
-    def entry(self, entry: schema.Entry | schema.Start) -> Entry:
+    def entry(self, entry: schema.Entry | schema.Start) -> Json:
         body, when, self._groups = entry.given("times"), entry.when.given(), []
         body.pop("when", None)
         if "regex" in when:  # last, since it is the dearest to test
@@ -162,7 +162,7 @@ class _Compiler:
     def steps(self, models: Sequence[Model]) -> list[Step]:
         return [self._step(model) for model in models]
 
-    def _step(self, model: Model) -> Step:
+    def _step(self, model: Model) -> Any:
         kind, step = kind_of(model), self._fields(model)
         value = step.pop(kind)
         if step.get("failed"):

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from emulators import files
+from emulators.registry import CLIS
 from emulators.script import schema, steps
 from emulators.script.document import advice, shown
-from emulators.script.plan import CLIS
 from emulators.script.values import Model
 
 #: A line and what is odd about it.

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 
 from emulators import files, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from emulators.types import Entry, Json
+    from emulators.types import Entry, Json, PromptKind, Regex
 
 REGEX_SECONDS = 5
 
@@ -34,7 +34,7 @@ class Request:
         system: str = "",
         schema: Json | None = None,
         turn: int = 1,
-        kind: str = "prompt",
+        kind: PromptKind = "prompt",
     ) -> None:
         self.prompt = prompt
         self.cli = cli
@@ -56,10 +56,12 @@ class RunawayPattern(Exception):
     """A pattern was given up on. Its argument is the pattern."""
 
 
-def groups(regex: Json, text: str) -> dict[str, str] | None:
+def groups(regex: Regex, text: str) -> dict[str, str] | None:
     """What a compiled `regex` captures in the text, by number and by name; None if it does not match."""
     if regex["literal"] not in text:
         return None
+    import re
+
     pattern = re.compile(regex["pattern"])
     return _search_apart(pattern, text) if regex["risky"] else _search(pattern, text)
 

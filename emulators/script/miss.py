@@ -46,9 +46,9 @@ def nearest(plan: Plan, request: Request) -> Json | None:
     # Of several that are used up, the last is the one that the script's author ran out at.
     tried: list[tuple[Entry, list[str]]] = [(entry, failing(entry, request)) for entry in plan.turns]
     entry, keys = min(
-        tried, key=lambda one: (_distance(one[0], one[1], request), one[0]["index"] if one[1] else -one[0]["index"])
+        tried, key=lambda one: (_distance(one[0], one[1], request), int(one[0]["index"]) * (1 if one[1] else -1))
     )
-    why = "; ".join(_explained(key, entry["when"][key], request) for key in keys) or "used up"
+    why = "; ".join(_explained(key, entry["when"].get(key), request) for key in keys) or "used up"
     return {"entry": entry["index"], "label": label(entry), "line": entry["line"], "keys": keys, "why": why}
 
 

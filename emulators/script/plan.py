@@ -2,30 +2,9 @@
 
     plan   {format, digest, files: {PATH: DIGEST}, turns: [entry], default: entry | null, start: [entry],
             clis: {NAME: {version?, models?, logged_in?, installed?}}, seed: text | null, pace: number | null}
-    entry  {id, index, line, times, when?, name?, optional?, steps?, call?, after?, usage?}
-    when   {prompt?, regex?, cli?: [NAME], model?, effort?, cwd?, read_only?, system?, schema?, turn?}
-    regex  {pattern, literal, risky}
-    usage  {input, output, cache_read, cache_write, cost?}
 
 `digest` is that of the script's bytes; `files` has the files that were inlined, by their paths as written.
-An entry's `id` stands for its content and its rank among equals, `index` is its place or "default", and
-`times` is null for always. `literal` is text that every match contains (it may be empty), and `risky` marks
-a pattern that might backtrack without end.
-
-A step is `{do: KIND, ...}`. T is a string, `{repeat, times}`, or `{template: [literal, field, literal, ...]}`.
-
-    say, think  text: T                     sleep, hang, orphan  seconds
-    answer      value                       wait_steer
-    shell       command: T                  wait_file            path: T
-    read        path: T                     fail, retry          kind
-    write       path: T, content: T         raw                  text: T | base64; to, newline, event?
-    edit        path: T, old: T, new: T     wire                 chunk | batch | cut
-    tool        name, input, server?        withhold             kind
-    ask         question: T, options        exit                 status | signal
-    subagent    name, task: T, steps        ignore               signals
-
-`event` marks a `raw` that was given as `json`.
-A tool step may add `output: T`, `failed`, `if_refused`, `if_failed` and `if_answer: {OPTION: steps}`.
+`emulators.types` has the entry and the step.
 """
 
 from __future__ import annotations
@@ -35,7 +14,6 @@ if TYPE_CHECKING:
     from emulators.types import Entry, Json
 
 FORMAT = 1
-CLIS = ("claude", "codex", "pi", "opencode")
 FAILURES = ("auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found")
 TOOL_STEPS = frozenset({"shell", "read", "write", "edit", "tool", "ask", "subagent"})
 FAULT_STEPS = frozenset({"raw", "wire", "withhold", "exit", "hang", "ignore", "orphan"})

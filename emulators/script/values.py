@@ -10,8 +10,9 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from emulators.registry import CLIS
 from emulators.script.document import BLANK, Scalar, Table, advice, plain, shown
-from emulators.script.plan import CLIS, FAILURES
+from emulators.script.plan import FAILURES
 
 #: A year. Longer waits overflow the system's timers.
 MAX_SECONDS = 365 * 24 * 3600

@@ -20,6 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from emulators.state.events import Event
     from emulators.types import Json
 
 #: The most that a new process has to replay.
@@ -63,9 +64,9 @@ class Journal:
                 os.close(self._file)
                 self._file = -1
 
-    def record(self, event: str, /, **fields: object) -> None:
+    def record(self, event: Event) -> None:
         """Appends an event. `cli` and `pid` are this journal's unless given."""
-        whole = {"event": event, "cli": self.cli, "pid": os.getpid(), "time": round(time.time(), 6), **fields}
+        whole = {"event": "", "cli": self.cli, "pid": os.getpid(), "time": round(time.time(), 6), **event}
         line = jsontext.encode(secrets.dumps(whole) + "\n")
         with self:
             try:

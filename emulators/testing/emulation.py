@@ -14,14 +14,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from emulators.harness import states
+from emulators.harness.harness import Harness
 from emulators.report import snapshot, verdict
 from emulators.report.history import History, Session, ToolCall
 from emulators.report.transcript import TOLD, transcript
 from emulators.report.verdict import Problem
 from emulators.report.watching import looks
 from emulators.script.functions import FunctionServer
-from emulators.stage import states
-from emulators.stage.stage import Stage
 from emulators.state.journal import Reader
 from emulators.testing import inline
 from emulators.types import Json
@@ -68,7 +68,7 @@ class Emulation:
         self.real = real
         #: Where the files are found that a script given as a mapping names.
         self.folder = Path.cwd()
-        self._stage = Stage(state=state, real=real)
+        self._harness = Harness(state=state, real=real)
         self._stack = ExitStack()
         self._before: dict[str, str | None] = {}
         self._exported = dict(os.environ)
@@ -78,18 +78,18 @@ class Emulation:
         self._expected: set[str] = set()
 
     def __enter__(self) -> Emulation:
-        # tempfile keeps the first TMPDIR that it sees for good, and the stage's is about to be removed.
+        # tempfile keeps the first TMPDIR that it sees for good, and the harness's is about to be removed.
         tempfile.gettempdir()
         with ExitStack() as stack:
-            stage = stack.enter_context(self._stage)
-            states.remember(stage.folder)
-            self._reader = Reader(stage.folder)
-            self._reader.offset = stage.offset
-            self._functions = stack.enter_context(FunctionServer(stage.state))
+            harness = stack.enter_context(self._harness)
+            states.remember(harness.folder)
+            self._reader = Reader(harness.folder)
+            self._reader.offset = harness.offset
+            self._functions = stack.enter_context(FunctionServer(harness.state))
             if self.real:
                 from emulators.real.serve import serve
 
-                self._stub = stack.enter_context(serve(stage))
+                self._stub = stack.enter_context(serve(harness))
             stack.callback(self._restore)
             stack.callback(self._refreshed)  # before the folder can be pruned
             self._export()
@@ -106,12 +106,12 @@ class Emulation:
         __tracebackhide__ = True
         if isinstance(script, Mapping):
             self._functions.folder = str(self.folder)
-            script = inline.write(script, self._stage.state, str(self.folder), self._functions.live)
+            script = inline.write(script, self._harness.state, str(self.folder), self._functions.live)
         elif not isinstance(script, str | os.PathLike):
             raise TypeError(f'a script is a path or a mapping such as {{"turns": [...]}}, not {type(script).__name__}')
         elif not os.path.exists(script) and (self.folder / script).exists():
             script = self.folder / script
-        self._stage.load(script)
+        self._harness.load(script)
         if self.real:
             self._load_stub()
         with suppress(RuntimeError):
@@ -121,16 +121,16 @@ class Emulation:
     @property
     def env(self) -> dict[str, str]:
         """The whole environment for a client. This process has it already."""
-        return self._stage.env
+        return self._harness.env
 
     @property
     def state(self) -> Path:
         """The state folder, for `agentemu log --state`."""
-        return Path(self._stage.folder)
+        return Path(self._harness.folder)
 
     def path(self, cli: str, *, node: bool = False) -> str:
         """A CLI's executable; with `node`, the file for a client that runs `node PATH`."""
-        return self._stage.path(cli, node=node)
+        return self._harness.path(cli, node=node)
 
     # What happened
 
@@ -177,7 +177,7 @@ class Emulation:
         """
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout
-        with closing(looks(self._stage.folder)) as chances:
+        with closing(looks(self._harness.folder)) as chances:
             return next(found for _ in chances if (found := self._look(what, fields, deadline)))
 
     async def await_for(
@@ -204,7 +204,7 @@ class Emulation:
     @property
     def problems(self) -> list[Problem]:
         """All that `agentemu verify` would report now, allowed or not."""
-        return verdict.problems(self._stage.folder, strict=True, since=self._stage.offset)
+        return verdict.problems(self._harness.folder, strict=True, since=self._harness.offset)
 
     def verify(self) -> None:
         """Raises VerificationError for a problem that is not allowed, or an expected one that did not happen."""
@@ -221,13 +221,13 @@ class Emulation:
         __tracebackhide__ = True
         if file is None:
             raise TypeError("outside pytest, a snapshot needs a file's name")
-        if problems := snapshot.check(self._stage.state, self.folder / file, update=update, how=self._HOW_TO_UPDATE):
+        if problems := snapshot.check(self._harness.state, self.folder / file, update=update, how=self._HOW_TO_UPDATE):
             raise VerificationError(problems)
 
     def stop(self) -> list[str]:
         """Ends every process that the test's clients left running, and returns a description of each."""
-        known = len(self._stage.left)
-        return self._stage.stop()[known:]
+        known = len(self._harness.left)
+        return self._harness.stop()[known:]
 
     def _finish(self) -> None:
         """Ends what is left running, with a warning, and verifies."""
@@ -260,7 +260,7 @@ class Emulation:
         self._stub.load()
 
     def _export(self) -> None:
-        """Gives this process what has changed in the stage's environment since the last time."""
+        """Gives this process what has changed in the harness's environment since the last time."""
         for name in {name for name, _ in self._exported.items() ^ self.env.items()}:
             self._before.setdefault(name, os.environ.get(name))
             self._set(name, self.env.get(name))

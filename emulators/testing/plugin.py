@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from emulators.script.plan import CLIS
+from emulators.registry import CLIS
 
 if TYPE_CHECKING:
     from emulators.testing.emulation import Emulation

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from emulators.cli import COMMANDS
-from emulators.script.plan import CLIS
+from emulators.registry import CLIS
 
 AGENTEMU = [sys.executable, "-m", "emulators"]
 COUNT_SIGNALS = """

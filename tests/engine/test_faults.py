@@ -623,9 +623,9 @@ def test_a_stranger_with_a_journalled_process_id_is_left_alone(tmp_path):
             import os
             from emulators.state.journal import Journal
             journal = Journal(os.environ["AGENTEMU_STATE"], "pi")
-            journal.record("start", pid={stranger.pid}, argv=[], cwd="/")
-            journal.record("fault", pid={stranger.pid}, fault="hang", seconds=60)
-            journal.record("fault", fault="orphan", child={stranger.pid}, seconds=60)
+            journal.record(dict(event="start", pid={stranger.pid}, argv=[], cwd="/"))
+            journal.record(dict(event="fault", pid={stranger.pid}, fault="hang", seconds=60))
+            journal.record(dict(event="fault", fault="orphan", child={stranger.pid}, seconds=60))
         """
         command = [sys.executable, "-m", "emulators", "run", "--", sys.executable, "-c", textwrap.dedent(forge)]
         done = subprocess.run(command, capture_output=True, text=True)

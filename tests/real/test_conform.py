@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from emulators.errors import EmulatorError
+from emulators.harness.harness import Harness
 from emulators.real.conform import check, diff, scenario, shapes
 from emulators.real.conform.client import Recording, play
-from emulators.stage.stage import Stage
 
 A, B, C = (f"{digit * 8}-0000-4000-8000-000000000000" for digit in "abc")
 TURN = "turn: {steps: [{write: {path: a.txt, content: one}}, {say: Done.}], run: pi --mode json hello}"
@@ -66,9 +66,9 @@ def test_the_command_saves_shapes_and_catches_an_altered_frame(real_clis, tmp_pa
 
 
 def test_an_emulator_is_never_taken_for_the_real_cli():
-    with Stage() as stage:
+    with Harness() as harness:
         agentemu = subprocess.check_output(["which", "agentemu"], text=True).strip()
-        done = subprocess.run([agentemu, "conform", "pi"], env=stage.env | {"PATH": stage.bin}, capture_output=True)
+        done = subprocess.run([agentemu, "conform", "pi"], env=harness.env | {"PATH": harness.bin}, capture_output=True)
     assert (done.returncode, b"there is no real pi on PATH" in done.stderr) == (1, True)
 
 
@@ -94,8 +94,8 @@ def test_what_differs(real, emulated, line):
     ("real", "emulated", "rule"),
     [
         ([{"id": A, "n": 0.1 + 0.2}, {"of": A}], [{"n": 0.3, "id": B}, {"of": B}], {}),
-        ([{"a": 1}, {"type": "tick"}], [{"a": 1}], {"frame": {"type": "tick"}}),
-        ([{"a": {"b": 1}}], [{"a": {}}], {"field": "a.b"}),
+        ([{"a": 1}, {"type": "tick"}], [{"a": 1}], {"frame": {"type": "tick"}, "compared_in": "a/c"}),
+        ([{"a": {"b": 1}}], [{"a": {}}], {"field": "a.b", "compared_in": "a/c"}),
         ([{"a": [{"b": "prose"}]}], [{"a": [{"b": "ours"}]}], {"value": "a.b"}),
         (["Error: long advice"], ["Error: other"], {"text": "(?<=Error: ).*"}),
         ([{"d": {"t": "ab"}, "id": A}, {"d": {"t": "c"}, "id": B}], [{"d": {"t": "abc"}, "id": C}], {"join": "d.t"}),
@@ -153,3 +153,40 @@ def test_a_real_cli_that_differs_is_played_again(period, plays, differs, real_cl
     command = f"echo >> {tmp_path}/plays; echo $(($(wc -l < {tmp_path}/plays) % {period})) > count"
     verdict = check.check(written(f"turn: {{steps: [{{shell: '{command}'}}], run: pi -p hello}}"), scenario.rules("pi"))
     assert (verdict.plays, bool(verdict.lines)) == (plays, differs)
+
+
+def test_a_rule_cannot_drop_a_frame_without_accounting_for_it():
+    with pytest.raises(ValueError, match="needs `missing` or `compared_in`"):
+        scenario.Rule(why="A test.", frame={"type": "tick"})
+
+
+@pytest.mark.parametrize("rule", [{"value": "text"}, {"text": "(?<=Report: ).*"}])
+def test_no_rule_hides_the_scripts_own_text(rule):
+    one = scenario.Scenario(run="true", steps=[{"say": "all found"}])
+    rules = [scenario.Rule(why="A test.", **rule)]
+    right, reworded, wrong = (
+        shapes.shape(Recording({"stdout 1": [{"text": f"Report: {text}"}]}), one, rules)
+        for text in ("all found, it says", "it says all found", "WRONG")
+    )
+    assert right == reworded != wrong
+
+
+def test_a_masked_value_keeps_its_structure():
+    assert shape([{"names": ["a"]}], {"value": "names"}) != shape([{"names": []}], {"value": "names"})
+
+
+@pytest.mark.parametrize("key", ["some", "last"])
+def test_a_frame_at_no_fixed_place_must_still_come(key):
+    rule, tick, other = {key: {"type": "tick"}}, {"type": "tick"}, {"a": 1}
+    assert shape([tick, other, tick], rule) == shape([other, tick], rule) != shape([other], rule)
+
+
+def test_what_is_not_emulated_counts_as_missing():
+    one = scenario.Scenario(run="true")
+    rules = [scenario.Rule(why="No extras.", field="extra", missing=True)]
+    real = check.real_shape(Recording({"stdout 1": [{"a": 1, "extra": "prose"}]}), one, rules)
+    emulated, fields = {"stdout 1": [{"a": 1}]}, diff.Fields()
+    fields.add(real, emulated)
+    assert diff.differences(real, emulated) == []
+    assert (fields.share, fields.gaps) == (0.5, {"No extras."})
+    assert "prose" not in str(real)

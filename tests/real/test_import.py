@@ -96,7 +96,7 @@ def test_what_is_not_understood_is_counted(cut, imported):
         ('{"name": "package"}', "no record is known"),
         ("[" * 100_000, "no JSON records"),
         (SESSION.replace("\u2028", "").encode("latin-1"), "0.jsonl:2: byte 0xe9"),
-        (b"SQLite format 3\0 and no more", "not a store of opencode's"),
+        (b"SQLite format 3\0 and no more", "not a CLI's session store"),
         (lines(HEADER), "no turn"),
     ],
     ids=range(7),

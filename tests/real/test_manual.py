@@ -4,10 +4,10 @@ import re
 
 from ruamel.yaml import YAML
 
+from emulators.harness.harness import Harness
 from emulators.real.conform.client import play
 from emulators.real.conform.scenario import Scenario
 from emulators.real.drafts import output
-from emulators.stage.stage import Stage
 from tests import clients, wire
 
 
@@ -29,7 +29,7 @@ def test_the_draft_is_as_drafts_are_written_and_plays(work):
     assert output.dumps(YAML(typ="safe").load(text)) == output.HEADER + text
     (work / "draft.yaml").write_text(text)
     (work / "roman.py").write_text("pass\n")
-    with Stage("draft.yaml") as stage:
-        done = wire.one_shot("pi", "Please add from_roman.", env=stage.env)
+    with Harness("draft.yaml") as harness:
+        done = wire.one_shot("pi", "Please add from_roman.", env=harness.env)
     assert wire.said(wire.frames(done.stdout)) == ["Added from_roman."]
     assert (work / "roman.py").read_text() == "return total\n"

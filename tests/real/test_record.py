@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from ruamel.yaml import YAML
 
+from emulators.harness.harness import Harness
 from emulators.real.serve import serve
-from emulators.stage.stage import Stage
 from emulators.state.journal import Reader
 from tests import clients, wire
 
@@ -67,8 +67,8 @@ def test_a_recording_plays_on_every_cli(cli, real_clis, work, script):
 
     for other in wire.CLIS:
         (folder := work.parent / other).mkdir()
-        with Stage(draft) as stage:
-            done = wire.one_shot(other, "build it", cwd=folder, env=stage.env | {"PWD": str(folder)})
+        with Harness(draft) as harness:
+            done = wire.one_shot(other, "build it", cwd=folder, env=harness.env | {"PWD": str(folder)})
         assert wire.said(wire.frames(done.stdout)) == ["Looking.", "Done."], other
         assert (folder / "src/a.txt").read_text() == "one\nthree\n"
         assert not (folder / "ran").exists()
@@ -79,9 +79,9 @@ def test_only_this_run_s_turns_are_recorded_with_their_subagents(cli, real_clis,
     child = {"name": "general", "task": "look", "steps": [{"shell": "printf in"}, {"say": "found"}]}
     path = script({"turns": [{"when": {"prompt": "now"}, "steps": [{"subagent": child}]}], "default": {"reply": "old"}})
     draft = work.parent / "draft.yaml"
-    with Stage(path, real=True) as stage, serve(stage):
-        subprocess.run(turn(cli, "before"), shell=True, env=stage.env, capture_output=True, check=True)
-        agentemu("record", "-o", draft, "--", "sh", "-c", turn(cli, "now"), env=stage.env)
+    with Harness(path, real=True) as harness, serve(harness):
+        subprocess.run(turn(cli, "before"), shell=True, env=harness.env, capture_output=True, check=True)
+        agentemu("record", "-o", draft, "--", "sh", "-c", turn(cli, "now"), env=harness.env)
     (entry,) = entries(draft)
     assert entry["steps"] == [
         {"subagent": child | {"steps": [{"shell": "printf in", "output": "in"}, {"say": "found"}]}}
@@ -91,9 +91,9 @@ def test_only_this_run_s_turns_are_recorded_with_their_subagents(cli, real_clis,
 @pytest.mark.parametrize("cli", ["claude", "codex", "pi"])
 def test_a_two_way_stream_is_imported(cli, real_clis, work, script):
     with (
-        Stage(script(SCRIPT), real=True) as stage,
-        serve(stage),
-        wire.Conversation(cli, stage.path(cli), env=stage.env) as talk,
+        Harness(script(SCRIPT), real=True) as harness,
+        serve(harness),
+        wire.Conversation(cli, harness.path(cli), env=harness.env) as talk,
     ):
         frames = talk.open().turn("build it")
     (work / "saved").write_text("".join(json.dumps(frame) + "\n" for frame in frames))
@@ -104,10 +104,10 @@ def test_a_two_way_stream_is_imported(cli, real_clis, work, script):
 
 
 def test_an_export_of_opencode_s_is_imported(real_clis, work, script):
-    with Stage(script(SCRIPT), real=True) as stage, serve(stage):
-        session = wire.frames(wire.one_shot("opencode", "build it", env=stage.env).stdout)[0]["sessionID"]
+    with Harness(script(SCRIPT), real=True) as harness, serve(harness):
+        session = wire.frames(wire.one_shot("opencode", "build it", env=harness.env).stdout)[0]["sessionID"]
         with open("export.json", "wb") as export:
-            subprocess.run(["opencode", "export", session], stdout=export, env=stage.env, check=True)
+            subprocess.run(["opencode", "export", session], stdout=export, env=harness.env, check=True)
     assert "unknown" not in agentemu("import", "export.json", "-o", "draft.yaml").stderr
     (entry,) = entries(work / "draft.yaml")
     check_the_command(entry)

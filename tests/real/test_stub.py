@@ -14,8 +14,8 @@ import pytest
 
 from emulators import emulate
 from emulators.errors import ScriptError
+from emulators.harness.harness import Harness
 from emulators.real.serve import serve
-from emulators.stage.stage import Stage
 from emulators.state.journal import Reader
 from tests import wire
 
@@ -26,8 +26,8 @@ SCHEMA = {"type": "object", "properties": {"good": {"type": "boolean"}}, "requir
 
 @contextmanager
 def stubbed(path):
-    with Stage(path, real=True) as stage, serve(stage):
-        yield stage
+    with Harness(path, real=True) as harness, serve(harness):
+        yield harness
 
 
 def journal(state, *kinds):
@@ -92,18 +92,18 @@ def test_a_function_gets_outcomes_and_steering(cli, real_clis, work, script):
         "    yield {'say': f'heard {told.steering}'}\n"
     )
     path = script({"turns": [{"call": "agent.py:play"}, {"when": {"turn": 3}, "reply": "third"}]})
-    with stubbed(path) as stage, wire.Conversation(cli, stage.path(cli), env=stage.env) as talk:
+    with stubbed(path) as harness, wire.Conversation(cli, harness.path(cli), env=harness.env) as talk:
         talk.open().prompt("go")
         seen = talk.until(lambda frame: wire.said([frame]))
         assert wire.said(seen) == [f"made on {cli}"]
-        while len(journal(stage.state, "result")) < 2:
+        while len(journal(harness.state, "result")) < 2:
             assert talk.process.poll() is None
             time.sleep(0.05)
         talk.send({"type": "steer", "message": "left"}) if cli == "pi" else talk.prompt("left")
         assert wire.said(talk.until(lambda frame: wire.said([frame]))) == ["heard left"]
         talk.until(talk.ends_turn)
         assert wire.said(talk.turn("more")) == ["third"]
-    assert [event["kind"] for event in journal(stage.state, "prompt")] == ["prompt", "steer", "prompt"]
+    assert [event["kind"] for event in journal(harness.state, "prompt")] == ["prompt", "steer", "prompt"]
 
 
 @pytest.mark.parametrize(
@@ -121,9 +121,9 @@ def test_when_sees_the_request_and_a_refusal_takes_its_branch(cli, words, env, r
         {"wait": "steer"},  # nobody can steer a one-shot turn
         {"write": {"path": "a.txt", "content": "x"}, "if_refused": [{"answer": {"good": False}}]},
     ]
-    with stubbed(script({"turns": [{"when": when, "steps": steps}]})) as stage:
+    with stubbed(script({"turns": [{"when": when, "steps": steps}]})) as harness:
         prompt = f"Review it. Answer in this shape:\n\n{json.dumps(SCHEMA)}"
-        done = subprocess.run([cli, *words], input=prompt, env=stage.env | env, capture_output=True, text=True)
+        done = subprocess.run([cli, *words], input=prompt, env=harness.env | env, capture_output=True, text=True)
     assert json.loads(done.stdout) == {"good": False}
     assert not (work / "a.txt").exists()
 
@@ -131,25 +131,25 @@ def test_when_sees_the_request_and_a_refusal_takes_its_branch(cli, words, env, r
 @pytest.mark.parametrize("cli", ["claude", "codex", "opencode"])
 def test_a_subagent_plays_its_own_steps(cli, real_clis, script):
     child = {"name": "general", "task": "look", "steps": [{"shell": "printf inside"}, {"say": "found"}]}
-    with stubbed(script({"turns": [{"steps": [{"subagent": child}, {"say": "done"}]}]})) as stage:
-        assert wire.said(wire.frames(wire.one_shot(cli, env=stage.env).stdout)) == ["done"]
-    parent, child = journal(stage.state, "session")
+    with stubbed(script({"turns": [{"steps": [{"subagent": child}, {"say": "done"}]}]})) as harness:
+        assert wire.said(wire.frames(wire.one_shot(cli, env=harness.env).stdout)) == ["done"]
+    parent, child = journal(harness.state, "session")
     assert child["parent"] == parent["session"]
-    assert [(event["session"], event["text"]) for event in journal(stage.state, "say")] == [
+    assert [(event["session"], event["text"]) for event in journal(harness.state, "say")] == [
         (child["session"], "found"),
         (parent["session"], "done"),
     ]
-    assert len(journal(stage.state, "prompt")) == 1
+    assert len(journal(harness.state, "prompt")) == 1
 
 
 def test_a_subagent_within_a_subagent_plays_its_own_steps(real_clis, script):
     inner = {"name": "general", "task": "dig", "steps": [{"say": "deep"}]}
     outer = {"name": "general", "task": "look", "steps": [{"subagent": inner}, {"say": "found"}]}
-    with stubbed(script({"turns": [{"steps": [{"subagent": outer}, {"say": "done"}]}]})) as stage:
-        assert wire.said(wire.frames(wire.one_shot("claude", env=stage.env).stdout)) == ["done"]
-    root, outer, inner = journal(stage.state, "session")
+    with stubbed(script({"turns": [{"steps": [{"subagent": outer}, {"say": "done"}]}]})) as harness:
+        assert wire.said(wire.frames(wire.one_shot("claude", env=harness.env).stdout)) == ["done"]
+    root, outer, inner = journal(harness.state, "session")
     assert (outer["parent"], inner["parent"]) == (root["session"], outer["session"])
-    assert [event["text"] for event in journal(stage.state, "say")] == ["deep", "found", "done"]
+    assert [event["text"] for event in journal(harness.state, "say")] == ["deep", "found", "done"]
 
 
 @pytest.mark.parametrize(
@@ -169,11 +169,11 @@ def test_what_a_function_may_not_do_is_refused_as_it_comes(step, named, real_cli
 @pytest.mark.parametrize(("cli", "fork"), [("claude", ["-c", "--fork-session"]), ("pi", ["--fork", "trunk"])])
 def test_a_fork_counts_on_from_its_origin(cli, fork, real_clis, script):
     path = script({"turns": [{"when": {"turn": 2}, "reply": "second"}, {"reply": "first"}]})
-    with stubbed(path) as stage:
+    with stubbed(path) as harness:
         for words, reply in ((["--session-id", "trunk"] * (cli == "pi"), "first"), (fork, "second")):
-            done = subprocess.run([cli, "-p", *words], input="same", env=stage.env, capture_output=True, text=True)
+            done = subprocess.run([cli, "-p", *words], input="same", env=harness.env, capture_output=True, text=True)
             assert done.stdout == f"{reply}\n"
-    trunk, branch = journal(stage.state, "session")
+    trunk, branch = journal(harness.state, "session")
     assert branch["forked_from"] == trunk["session"] != branch["session"]
 
 
@@ -209,10 +209,10 @@ def test_no_cli_tries_the_network(cli, real_clis, script):
     """Each of them honours a proxy, so this one hears of any attempt."""
     with (
         socket.create_server(("127.0.0.1", 0)) as proxy,
-        stubbed(script({"default": {"steps": [{"sleep": 2}]}})) as stage,
+        stubbed(script({"default": {"steps": [{"sleep": 2}]}})) as harness,
     ):
         names = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
-        env = stage.env | dict.fromkeys(names, f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        env = harness.env | dict.fromkeys(names, f"http://127.0.0.1:{proxy.getsockname()[1]}")
         assert subprocess.run([cli, *wire.ONE_SHOT[cli]], input=b"hi", env=env, capture_output=True).returncode == 0
         assert not select.select([proxy], [], [], 0)[0], proxy.accept()[0].recv(200)
 
@@ -244,8 +244,8 @@ def test_a_state_used_again_keeps_the_user_s_settings(work):
 
 @pytest.mark.parametrize(("own", "body", "status"), [(False, "{}", 404), (True, "not json", 400), (True, "[]", 400)])
 def test_the_stub_answers_only_its_own_url_and_survives_bad_requests(own, body, status, work):
-    with stubbed(None) as stage:
-        url = urlsplit(stage.env["ANTHROPIC_BASE_URL"])
+    with stubbed(None) as harness:
+        url = urlsplit(harness.env["ANTHROPIC_BASE_URL"])
         connection = http.client.HTTPConnection(url.netloc, timeout=60)
         connection.request("POST", f"{url.path if own else '/other/claude'}/v1/messages", body)
         assert connection.getresponse().status == status

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from emulators.harness.harness import Harness
 from emulators.report.verdict import problems
-from emulators.stage.stage import Stage
 from emulators.state.journal import Journal
 from tests import wire
 
@@ -34,10 +34,10 @@ class Folder:
         self.script.write_text(SCRIPT)
 
     def play(self, *prompts):
-        with Stage(self.script, self.state) as stage:
+        with Harness(self.script, self.state) as harness:
             for prompt in prompts:
-                wire.one_shot("pi", prompt, env=stage.env, cwd=self.path)
-        return stage
+                wire.one_shot("pi", prompt, env=harness.env, cwd=self.path)
+        return harness
 
     def ask(self, command, *arguments, status=0):
         argv = [*AGENTEMU, command, "--state", self.state, *arguments]
@@ -120,10 +120,10 @@ def test_a_miss_has_the_whole_prompt_and_the_nearest_entry(folder):
 
 
 def test_a_broken_script_is_reported_once(folder):
-    with Stage(folder.script, folder.state) as stage:
+    with Harness(folder.script, folder.state) as harness:
         folder.script.write_text("turn: []")
         for _ in range(2):
-            wire.one_shot("pi", env=stage.env)
+            wire.one_shot("pi", env=harness.env)
     assert folder.ask("verify", status=1).count("s.yaml:1: unknown key `turn`") == 1
 
 
@@ -132,7 +132,7 @@ def test_only_a_strict_verdict_minds_violations_and_unused_entries(folder):
     folder.play("build", "a miss of an earlier run")
     since = folder.play("deploy").offset
     journal = Journal(str(folder.state), "pi")
-    journal.record("violation", message="spoke out of turn")
+    journal.record({"event": "violation", "message": "spoke out of turn"})
     journal.close()
     assert problems(str(folder.state), strict=False, since=since) == []
     violation, unused = problems(str(folder.state), strict=True, since=since)

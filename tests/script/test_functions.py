@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic import BaseModel
 
+from emulators.harness.harness import Harness
 from emulators.script import replies
-from emulators.stage.stage import Stage
 from tests import wire
 
 
@@ -207,5 +207,5 @@ def test_under_run(beside):
 
 
 def test_with_nobody_serving_each_call_has_an_interpreter_of_its_own(beside):
-    with Stage(beside) as stage:
-        assert said(env=stage.env) + said(env=stage.env) == ["call 1", "call 1"]
+    with Harness(beside) as harness:
+        assert said(env=harness.env) + said(env=harness.env) == ["call 1", "call 1"]

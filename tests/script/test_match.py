@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from emulators.registry import CLIS
 from emulators.script import match, miss
 from emulators.script.compiler import compile_value
 from emulators.script.patterns import analyse
-from emulators.script.plan import CLIS, Plan
+from emulators.script.plan import Plan
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=400)
 TEXTS = st.text("abAB \n", max_size=6)

@@ -19,7 +19,7 @@ def state(tmp_path):
     """A state with 500 uses, far enough on to have a checkpoint and a tail."""
     journal = Journal(str(tmp_path / "state"), "pi")
     for _ in range(500):
-        journal.record("prompt", use="a")
+        journal.record({"event": "prompt", "use": "a"})
     journal.close()
     assert (tmp_path / "state/tally.json").exists()
     return tmp_path / "state"
@@ -47,7 +47,7 @@ def test_a_torn_line_is_not_counted_and_is_cut(state):
     with (state / "journal.jsonl").open("ab") as file:
         file.write(b'{"event":"prompt","cli":"pi","pid":1,"time":1,"use":"a"')
     assert len(list(Reader(str(state)).events())) == 500
-    Journal(str(state), "pi").record("prompt", use="b")
+    Journal(str(state), "pi").record({"event": "prompt", "use": "b"})
     assert uses(state) == {"a": 500, "b": 1}
     assert len([json.loads(line) for line in (state / "journal.jsonl").read_text().splitlines()]) == 501
 

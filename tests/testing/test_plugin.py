@@ -9,7 +9,7 @@ from tests import clients
 def test_a_suite_that_does_not_use_it_pays_nothing(suite):
     suite("""
         def test_other():
-            assert not {"pydantic", "psutil", "emulators.stage", "emulators.testing.emulation"} & set(sys.modules)
+            assert not {"pydantic", "psutil", "emulators.harness", "emulators.testing.emulation"} & set(sys.modules)
             assert "AGENTEMU_STATE" not in os.environ
     """)
 
@@ -74,7 +74,7 @@ def test_each_test_has_its_own_state_and_homes_under_xdist(suite):
     assert "6 passed" in suite(source, "-n", "2")
 
 
-def test_a_tests_own_changes_to_the_environment_leave_nothing_of_the_stage(suite):
+def test_a_tests_own_changes_to_the_environment_leave_nothing_of_the_harness(suite):
     suite("""
         PATH = os.environ["PATH"]
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.claude import ABOUT, flags, models, settings
+from emulators.dialects.claude import flags, models, settings
 from emulators.dialects.claude.client import Client
+from emulators.dialects.claude.spec import SPEC
 from emulators.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.claude.servers import Servers
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
@@ -49,7 +50,7 @@ class App:
     def __init__(self, process: Process, arguments: Arguments) -> None:
         self.arguments = arguments
         self.client = Client(process, arguments)
-        self.version: str = process.settings.get("version", ABOUT.version)
+        self.version: str = process.settings.get("version", SPEC.version)
         self.logged_in = process.logged_in
         self.entrypoint = os.environ.setdefault("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
         self.tells_state = switched_on("CLAUDE_CODE_SDK_READS_SESSION_STATE")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.engine.pending import Pending
+from emulators.runtime.pending import Pending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
-    from emulators.engine.waiting import Wait
+    from emulators.runtime.waiting import Wait
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import frames, models
-from emulators.engine.service import ServiceError
+from emulators.toolkit.service import ServiceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from emulators.engine import flags
-from emulators.engine.flags import MANY, OPTIONAL, SWITCH, VALUE
-from emulators.engine.ids import is_uuid
 from emulators.errors import NotEmulated, Refusal
+from emulators.runtime.ids import is_uuid
+from emulators.toolkit import flags
+from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH, VALUE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
 
 #: Each flag as the CLI's own errors name it. The brackets say what follows it.
 EMULATED = """

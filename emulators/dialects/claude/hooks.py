@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from emulators.dialects.claude import models, settings
-from emulators.engine import hooks
+from emulators.toolkit import hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
     from emulators.dialects.claude.speaker import Speaker
-    from emulators.engine.waiting import Wait
-    from emulators.types import Json
+    from emulators.runtime.waiting import Wait
+    from emulators.types import HookDecision, Json
 
 TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure")
 #: The events that are told the permission mode, and those that are told about the model.
@@ -31,7 +32,7 @@ class Said:
         self.blocks: list[str] = []
         #: The reason for the decision, in the hook's own words.
         self.reason = ""
-        self.decision: str | None = None
+        self.decision: HookDecision | None = None
         self.updated_input: Json | None = None
         #: A PermissionRequest hook's answer, which has the form of the client's.
         self.permission: Json = {}
@@ -50,7 +51,7 @@ class Said:
 
     def hear(self, output: Json) -> None:
         specific = settings.table(output, "hookSpecificOutput")
-        decision = specific.get("permissionDecision") or output.get("decision")
+        decision: Any = specific.get("permissionDecision") or output.get("decision")
         decision = "allow" if decision == "approve" else decision
         reason = str(specific.get("permissionDecisionReason") or output.get("reason") or "")
         if output.get("continue") is False:

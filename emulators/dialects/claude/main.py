@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.claude import ABOUT, flags
+from emulators.dialects.claude import flags
 from emulators.dialects.claude.app import App
 from emulators.dialects.claude.opening import close_session, open_session
 from emulators.dialects.claude.session import prompt_of
-from emulators.engine import waiting
+from emulators.dialects.claude.spec import SPEC
 from emulators.engine.process import SIGHUP, SIGINT, SIGTERM
 from emulators.errors import NotEmulated, Refusal
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.claude.session import ClaudeSession
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
 
 #: How long a silent stdin is given, and how long a turn is given to wind up after a signal.
 STDIN_SECONDS = 3
@@ -26,7 +27,7 @@ WIND_UP_SECONDS = 1
 def main(process: Process, argv: list[str]) -> int:
     arguments = flags.parse(argv)
     if "--version" in arguments:
-        process.wire.write(f"{process.settings.get('version', ABOUT.version)} (Claude Code)\n")
+        process.wire.write(f"{process.settings.get('version', SPEC.version)} (Claude Code)\n")
         return 0
     if "--help" in arguments or (arguments.rest and "--print" not in arguments):
         from emulators.dialects.claude import probes

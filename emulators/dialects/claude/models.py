@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from emulators.engine import prices
+from emulators.toolkit import prices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

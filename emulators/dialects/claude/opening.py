@@ -7,11 +7,11 @@ import os
 from emulators.dialects.claude import models, results, settings, store
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.store import Store
-from emulators.engine.ids import is_uuid
 from emulators.engine.process import cleanups
-from emulators.engine.rows import read_rows
 from emulators.errors import Refusal, StateError
 from emulators.jsontext import dumps
+from emulators.runtime.ids import is_uuid
+from emulators.toolkit.rows import read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def close_session(session: ClaudeSession, reason: str = "other") -> None:
     session.hook("SessionEnd", reason, reason=reason)
     _store_totals(session)
     session.store.mirror()
-    session.record("close")
+    session.record({"event": "close"})
 
 
 def start_over(session: ClaudeSession) -> None:

@@ -10,8 +10,8 @@ from emulators.errors import NotEmulated, Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 HELP = """Usage: claude [options] [command] [prompt]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude import frames, models, settings
-from emulators.engine import prices
 from emulators.engine.events import Usage
+from emulators.toolkit import prices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ import shutil
 from emulators import files, jsontext
 from emulators.dialects.claude import outcomes, settings
 from emulators.dialects.claude.calls import mcp_name
-from emulators.engine import mcp, waiting
 from emulators.errors import Refusal
+from emulators.protocols import mcp
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from emulators.dialects.claude.app import App
     from emulators.dialects.claude.client import Client
     from emulators.engine.events import Call, Outcome
-    from emulators.engine.waiting import Wait
+    from emulators.runtime.waiting import Wait
     from emulators.types import Json
 
 PROTOCOL = "2025-11-25"
@@ -65,7 +66,7 @@ class Link:
         self.source = "sdk" if self.kind == "sdk" else scope
         self.status = "pending"
         self.error = ""
-        self.server: mcp.Server | None = None
+        self.server: mcp.McpClient | None = None
 
     def drop(self, status: str, error: str = "") -> None:
         if self.server:
@@ -114,7 +115,7 @@ class Servers:
         for link in self.links.values():
             if link.status == "pending" and link.server is None:
                 try:
-                    link.server = mcp.Server(link.name, self._transport(link), progress=True)
+                    link.server = mcp.McpClient(link.name, self._transport(link), progress=True)
                 except mcp.McpError as error:
                     link.drop("failed", str(error))
                     continue
@@ -125,7 +126,7 @@ class Servers:
     def settle(self, wait: Wait) -> None:
         wait(lambda: all(link.status != "pending" for link in self.links.values()))
 
-    def tools(self) -> dict[str, tuple[mcp.Server, Json]]:
+    def tools(self) -> dict[str, tuple[mcp.McpClient, Json]]:
         """Each tool with its server, by the name that the model calls it by."""
         return {
             mcp_name(link.name, name): (link.server, tool)
@@ -197,11 +198,11 @@ class Servers:
             return mcp.Stdio(argv, app.cwd, env)
         if link.kind != "http":
             raise mcp.McpError(f"agentemu: the MCP transport {link.kind} is not emulated")
-        from emulators.engine.mcp_http import Http
+        from emulators.protocols.mcp_http import Http
 
         return Http(_expanded(str(config.get("url"))), _variables(config, "headers"))
 
-    def _greet(self, link: Link, server: mcp.Server) -> None:
+    def _greet(self, link: Link, server: mcp.McpClient) -> None:
         def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
             self.app.client.wire.flush()
             return waiting.wait(until, timeout)

@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from emulators.dialects.claude.store import Store
     from emulators.engine.events import Block, Call, Message, Outcome, Turn
     from emulators.engine.process import Process
-    from emulators.types import Json
+    from emulators.types import Json, PromptKind
 
 MOST_MISFITS = 5
 
 
-def prompt_of(sent: list[Json], kind: str = "prompt") -> Prompt:
+def prompt_of(sent: list[Json], kind: PromptKind = "prompt") -> Prompt:
     """One prompt for the client's `user` frames, which it keeps as `native`."""
     text = "\n".join([frames.text_of(frame["message"]["content"]) for frame in sent])
     return Prompt(text, kind, sent)
@@ -281,7 +281,7 @@ class ClaudeSession(Speaker):
         for uuid in self._opening:
             self.track(uuid, state, **({"idle": True} if state == "cancelled" and not self.steering else {}))
         if self.steering and not self.signal:
-            kind = "steer" if any(message.steered for message in turn.messages) else "prompt"
+            kind: PromptKind = "steer" if any(message.steered for message in turn.messages) else "prompt"
             self.start(prompt_of(self._take_waiting() or self.steering.pop(0).native, kind))
         elif not self.active:
             self.show_state("idle")

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.engine.config import listing
 from emulators.errors import Refusal
+from emulators.toolkit.config import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 SOURCES = ("user", "project", "local")
@@ -110,7 +110,7 @@ def schema(arguments: Arguments) -> Json | None:
         raise Refusal(f"Error: --json-schema is not valid JSON: JSON Parse error: {error}") from None
     if not isinstance(found, dict):
         raise Refusal("Error: --json-schema must be a JSON object")
-    from emulators.engine.schemas import TYPES
+    from emulators.engine.answers import TYPES
 
     if not all(kind in TYPES for kind in texts(found.get("type"))):
         raise Refusal(
@@ -137,7 +137,7 @@ def agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
     for source, folder in (("user", f"{home}/agents"), ("project", f"{cwd}/.claude/agents")):
         for name in listing(folder) if source in sources(arguments) else ():
             if name.endswith(".md") and os.path.isfile(path := os.path.join(folder, name)):
-                from emulators.engine import markdown
+                from emulators.toolkit import markdown
 
                 fields, body = markdown.read(path)
                 if isinstance(fields.get("name"), str) and "description" in fields:

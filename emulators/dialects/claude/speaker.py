@@ -126,9 +126,9 @@ class Speaker(Session):
     def closes(self, step: Step) -> bool:
         if step["do"] != "answer" or self.schema is None:
             return False
-        from emulators.engine.validation import problems
+        from emulators.protocols.validation import mismatches
 
-        return not problems(step["value"], self.schema)
+        return not mismatches(step["value"], self.schema)
 
     def call_for(self, step: Step) -> Call:
         from emulators.dialects.claude import tools

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import frames
-from emulators.engine.config import git_head, git_root, listing
-from emulators.engine.rows import RowFile, read_rows
+from emulators.toolkit.config import git_head, git_root, listing
+from emulators.toolkit.rows import RowFile, read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from emulators.engine import shell
+from emulators.toolkit import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

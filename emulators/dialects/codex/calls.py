@@ -9,7 +9,7 @@ import os
 import re
 from shlex import quote
 
-from emulators.engine import edits, patches
+from emulators.toolkit import edits, patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import ABOUT, models
+from emulators.dialects.codex import models
 from emulators.dialects.codex.settings import BadSettings, Settings
+from emulators.dialects.codex.spec import SPEC
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 
@@ -34,7 +35,7 @@ class Client:
         self.process = process
         self.home = process.home("CODEX_HOME")
         self.settings = Settings(self.home, arguments)
-        self.version: str = process.settings.get("version", ABOUT.version)
+        self.version: str = process.settings.get("version", SPEC.version)
         self.models = models.catalogue(process.settings)
         #: The loaded threads, by their ids.
         self.threads: dict[str, CodexSession] = {}

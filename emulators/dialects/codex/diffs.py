@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from emulators.engine import edits
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.patches import Change
+    from emulators.toolkit.patches import Change
     from emulators.types import Json
 
 

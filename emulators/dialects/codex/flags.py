@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from emulators.engine import flags
-from emulators.engine.flags import MANY, SWITCH, VALUE
 from emulators.errors import NotEmulated, Refusal
+from emulators.toolkit import flags
+from emulators.toolkit.flags import MANY, SWITCH, VALUE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
 
 SANDBOXES = ("read-only", "workspace-write", "danger-full-access")
 BYPASS = "--dangerously-bypass-approvals-and-sandbox"

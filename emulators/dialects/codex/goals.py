@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import store
-from emulators.engine import waiting
 from emulators.engine.events import Prompt
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
     from emulators.engine.events import Usage
-    from emulators.types import Json
+    from emulators.types import Json, Step
 
 #: How long a goal's first turn waits for a prompt to share it. The real one takes in whatever comes before its
 #: first request; ours would be over by then.
 SHARING_SECONDS = 1.0
-MET = {"do": "tool", "name": "update_goal", "input": {"status": "complete"}}
+MET: Step = {"do": "tool", "name": "update_goal", "input": {"status": "complete"}}
 
 
 def new(thread: str, objective: str, now: int) -> Json:

@@ -6,7 +6,7 @@ import os
 import re
 
 from emulators.dialects.codex import frames, store
-from emulators.engine.rows import read_rows
+from emulators.toolkit.rows import read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

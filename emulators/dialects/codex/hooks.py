@@ -7,16 +7,17 @@ import os
 from emulators import files, jsontext
 from emulators.dialects.codex import records, settings
 from emulators.dialects.codex.tools.base import refused
-from emulators.engine import hooks, waiting
-from emulators.engine.config import git_root
 from emulators.engine.events import Prompt, Stop
+from emulators.runtime import waiting
+from emulators.toolkit import hooks
+from emulators.toolkit.config import git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
     from emulators.dialects.codex.tools.base import Tool
     from emulators.engine.events import Outcome, Turn
-    from emulators.types import Json
+    from emulators.types import HookDecision, Json
 
 #: In the order that codex numbers their hooks.
 EVENTS = (
@@ -209,7 +210,7 @@ def _first(verdicts: list[Verdict], *statuses: str) -> Verdict | None:
     return next((verdict for verdict in verdicts if verdict.status in statuses), None)
 
 
-def _decision(event: str, verdict: Verdict) -> str:
+def _decision(event: str, verdict: Verdict) -> HookDecision:
     """In the journal's words."""
     if verdict.status in ("blocked", "stopped"):
         return "deny" if event in ("PreToolUse", "PermissionRequest") else "block"

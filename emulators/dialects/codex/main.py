@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import ABOUT, flags
+from emulators.dialects.codex import flags
+from emulators.dialects.codex.spec import SPEC
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ def main(process: Process, argv: list[str]) -> int:
         return 0
     if "--version" in arguments:
         name = command.replace("codex", "codex-cli").replace(" ", "-")
-        process.wire.write(f"{name} {process.settings.get('version', ABOUT.version)}\n")
+        process.wire.write(f"{name} {process.settings.get('version', SPEC.version)}\n")
         return 0
     if command.startswith("codex exec"):
         from emulators.dialects.codex.oneshot import run

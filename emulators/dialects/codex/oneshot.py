@@ -9,18 +9,18 @@ from emulators.dialects.codex import flags, opening, settings, store
 from emulators.dialects.codex.client import Rejected
 from emulators.dialects.codex.printers import JsonPrinter, PlainPrinter
 from emulators.dialects.codex.session import prompt_of
-from emulators.engine.config import git_root
-from emulators.engine.ids import is_uuid
 from emulators.engine.process import SIGINT, SIGTERM
 from emulators.errors import Refusal
+from emulators.runtime.ids import is_uuid
+from emulators.toolkit.config import git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.client import Client
     from emulators.dialects.codex.history import History
     from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 UNTRUSTED = "Not inside a trusted directory and --skip-git-repo-check was not specified."

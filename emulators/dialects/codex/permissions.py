@@ -8,7 +8,7 @@ from emulators.dialects.codex import settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.sandbox import Sandbox
+    from emulators.toolkit.sandbox import Sandbox
     from emulators.types import Json
 
 #: Each kind of sandbox: its name in settings, and its fields with their defaults.
@@ -89,6 +89,6 @@ class Policy:
         return not self.confined or (within(self.writable(cwd)) and not within(self.protected(cwd)))
 
     def confinement(self, cwd: str) -> Sandbox:
-        from emulators.engine.sandbox import Sandbox
+        from emulators.toolkit.sandbox import Sandbox
 
         return Sandbox(self.writable(cwd), self.protected(cwd), self.sandbox["networkAccess"])

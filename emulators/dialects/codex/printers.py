@@ -12,8 +12,8 @@ from emulators.dialects.codex.client import Client
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 #: The items that have an event for their start as well.
@@ -74,7 +74,7 @@ class Printer(Client):
 class JsonPrinter(Printer):
     def __init__(self, process: Process, arguments: Arguments) -> None:
         super().__init__(process, arguments)
-        process.last_words = self.on_error
+        process.on_fatal_error = self.on_error
         self._numbers = count()
         self._open: dict[str, str] = {}
 

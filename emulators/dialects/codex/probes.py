@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 PROFILES = {":read-only": "read-only", ":workspace": "workspace-write", ":danger-full-access": "danger-full-access"}
@@ -79,7 +79,8 @@ def _models(process: Process, arguments: Arguments) -> int:
 
 def _sandbox(process: Process, arguments: Arguments) -> int:
     from emulators.dialects.codex.permissions import Policy
-    from emulators.engine import commands, sandbox, waiting
+    from emulators.runtime import waiting
+    from emulators.toolkit import commands, sandbox
 
     if not arguments.words:
         raise Refusal("Error: sandbox command must not be empty")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from emulators.engine.config import ancestors, git_head, git_root
+from emulators.toolkit.config import ancestors, git_head, git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

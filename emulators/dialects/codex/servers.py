@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from emulators.engine import mcp, waiting
+from emulators.protocols import mcp
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.waiting import Wait
+    from emulators.runtime.waiting import Wait
     from emulators.types import Json
 
 PROTOCOL = "2025-06-18"
@@ -21,7 +22,7 @@ DISCOVERY_SECONDS = 2
 INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
 
 
-class Connection(mcp.Server):
+class Connection(mcp.McpClient):
     _tokens = 0
 
     def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
@@ -38,7 +39,7 @@ class Servers:
 
     def __init__(self, session: CodexSession) -> None:
         self._session = session
-        self._ready: dict[str, mcp.Server] = {}
+        self._ready: dict[str, mcp.McpClient] = {}
         enabled = {name: one for name, one in session.config["mcp_servers"].items() if one.get("enabled", True)}
         self._starting = set(enabled)
         for name in sorted(enabled):
@@ -49,7 +50,7 @@ class Servers:
     def await_start(self, session: CodexSession) -> None:
         session.wait(lambda: not self._starting)
 
-    def get(self, name: str) -> mcp.Server | None:
+    def get(self, name: str) -> mcp.McpClient | None:
         return self._ready.get(name)
 
     def close(self) -> None:
@@ -75,7 +76,7 @@ class Servers:
 
     def _transport(self, settings: Json) -> mcp.Transport:
         if "command" not in settings:
-            from emulators.engine.mcp_http import Http
+            from emulators.protocols.mcp_http import Http
 
             return Http(settings["url"], settings.get("http_headers", {}))
         names = [*INHERITED, *(name for name in settings.get("env_vars", ()) if isinstance(name, str))]
@@ -95,7 +96,7 @@ class Servers:
         )
 
 
-def _discover(server: mcp.Server, client: Json, capabilities: Json) -> None:
+def _discover(server: mcp.McpClient, client: Json, capabilities: Json) -> None:
     """codex first tries the newer handshake. Whatever the answer, the older one follows here."""
     meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": capabilities}
     params = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}

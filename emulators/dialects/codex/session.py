@@ -21,13 +21,13 @@ if TYPE_CHECKING:
     from emulators.dialects.codex.store import Store
     from emulators.dialects.codex.tools.base import Memory, Tool
     from emulators.engine.events import Block, Failure, Message, Outcome, Turn
-    from emulators.types import Json, Step
+    from emulators.types import Json, PromptKind, Step
 
 #: With more threads loaded than this, an idle one keeps no file open.
 MANY_THREADS = 64
 
 
-def prompt_of(content: list[Json], client_id: str | None = None, kind: str = "prompt") -> Prompt:
+def prompt_of(content: list[Json], client_id: str | None = None, kind: PromptKind = "prompt") -> Prompt:
     """A client's input. One with nothing in it makes the model go on, and takes no entry."""
     content = [frames.user_input(part) for part in content]
     text = "\n".join([part["text"] for part in content if part["type"] == "text"])
@@ -210,8 +210,8 @@ class CodexSession(Session):
             self.close_item(self.open_item({"type": "hookPrompt", **fed}), {"type": "HookPrompt", **fed})
         self.store.flush()
 
-    def hear(self, prompt: Prompt) -> None:
-        super().hear(prompt)
+    def accept_prompt(self, prompt: Prompt) -> None:
+        super().accept_prompt(prompt)
         if self.goal and prompt.kind == "goal":
             self.goal.on_heard()
 

@@ -7,14 +7,14 @@ import os
 from emulators import files, jsontext
 from emulators.dialects.codex.flags import SANDBOXES
 from emulators.dialects.codex.shapes import Misfit, Struct, Table, check
-from emulators.engine.config import git_root
 from emulators.errors import Refusal
+from emulators.toolkit.config import git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
     #: A dotted key and its value.

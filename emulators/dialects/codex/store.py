@@ -6,16 +6,16 @@ import fcntl
 import os
 
 from emulators import files, jsontext
-from emulators.engine.config import listing
-from emulators.engine.rows import RowFile
 from emulators.errors import StateError, cause
 from emulators.state import secrets
+from emulators.toolkit.config import listing
+from emulators.toolkit.rows import RowFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from emulators.engine.ids import Ids
+    from emulators.runtime.ids import Ids
     from emulators.types import Json
 
 SESSIONS, ARCHIVE = "sessions", "archived_sessions"

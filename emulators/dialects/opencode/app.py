@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
-from emulators.dialects.opencode import ABOUT, frames
+from emulators.dialects.opencode import frames
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.session import OpencodeSession
+from emulators.dialects.opencode.spec import SPEC
 from emulators.dialects.opencode.store import Store
 
 TYPE_CHECKING = False
@@ -28,7 +29,7 @@ class App:
     def __init__(self, process: Process, pure: bool) -> None:
         self.process = process
         self.ids = process.ids
-        self.version: str = process.settings.get("version", ABOUT.version)
+        self.version: str = process.settings.get("version", SPEC.version)
         #: Whether plugins are left out.
         self.pure = pure
         self.data = process.home("XDG_DATA_HOME", "opencode")
@@ -136,7 +137,7 @@ class App:
         if session := self.sessions.get(id):
             session.abort()
             if self.sessions.pop(id, None) and not session.parent:
-                session.record("close")
+                session.record({"event": "close"})
 
     def dispose(self, project: Project) -> None:
         """Forgets a directory, so that its config is read anew at its next use."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.engine import edits
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

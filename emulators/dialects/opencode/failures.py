@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators import jsontext
 from emulators.dialects.opencode import compaction, frames, inbox, models
 from emulators.dialects.opencode.session import UNPLAYABLE
-from emulators.engine.service import ServiceError
+from emulators.toolkit.service import ServiceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from emulators.engine import flags
-from emulators.engine.flags import MANY, OPTIONAL, SWITCH
 from emulators.errors import NotEmulated, Refusal
+from emulators.toolkit import flags
+from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH
 
 PLAIN, DIM, WARNING, DANGER = "\x1b[0m", "\x1b[90m", "\x1b[93m\x1b[1m", "\x1b[91m\x1b[1m"
 

@@ -10,11 +10,11 @@ from emulators import jsontext
 from emulators.dialects.opencode import inbox, providers, settings, shapes
 from emulators.dialects.opencode.serve.request import Rejected, Request
 from emulators.dialects.opencode.tools.base import Refused, Result, ToolError
-from emulators.engine import waiting
-from emulators.engine.config import listing
 from emulators.engine.events import Stop
-from emulators.engine.node import Host, NoNode, Thrown
 from emulators.errors import EmulatorError
+from emulators.runtime import waiting
+from emulators.toolkit.config import listing
+from emulators.toolkit.node import Host, NoNode, Thrown
 
 if TYPE_CHECKING:
     from emulators.dialects.opencode.project import Project
@@ -82,7 +82,13 @@ class Plugins:
                 raise EmulatorError(f"{failure['path']}: {failure['error'].removeprefix('agentemu: ')}")
             # opencode goes on without the plugin, and only its log says so.
             app.process.journal.record(
-                "hook", session=None, hook=failure["path"], decision="none", reason=failure["error"]
+                {
+                    "event": "hook",
+                    "session": None,
+                    "hook": failure["path"],
+                    "decision": "none",
+                    "reason": failure["error"],
+                }
             )
         self._hooks: list[str] = loaded["hooks"]
         self.tools: list[str] = [tool["name"] for tool in loaded["tools"]]

@@ -89,7 +89,7 @@ def store(session: OpencodeSession, body: Json) -> Prompt:
 
 def refuse(session: OpencodeSession, message: str) -> Unplayable:
     """The client hears no more than "unexpected error" from its request, so the journal has the reason."""
-    session.process.journal.record("refusal", message=message)
+    session.process.journal.record({"event": "refusal", "message": message})
     session.publish("session.error", error=frames.error("UnknownError", message))
     return Unplayable(message)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.opencode import ABOUT, flags
+from emulators.dialects.opencode import flags
+from emulators.dialects.opencode.spec import SPEC
 from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ def main(process: Process, argv: list[str]) -> int:
         process.wire.error(f"{flags.usage(command)}\n")
         return 0
     if "--version" in arguments:
-        process.wire.write(f"{process.settings.get('version', ABOUT.version)}\n")
+        process.wire.write(f"{process.settings.get('version', SPEC.version)}\n")
         return 0
     if command not in MODES:
         raise NotEmulated("the terminal interface")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from emulators.dialects.opencode import ABOUT
-from emulators.engine.prices import FREE, PRICES
+from emulators.dialects.opencode.spec import SPEC
+from emulators.toolkit.prices import FREE, PRICES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.prices import Rates
+    from emulators.toolkit.prices import Rates
     from emulators.types import Json
 
 BUDGETS = ("high", "max")
@@ -73,7 +73,7 @@ class Models:
         if "model" in self._config:
             return parse(self._config["model"])
         first = (f"{provider}/{id}" for provider, ids in self.known.items() for id in ids)
-        return parse(ABOUT.model if parse(ABOUT.model) in self else next(first, ABOUT.model))
+        return parse(SPEC.model if parse(SPEC.model) in self else next(first, SPEC.model))
 
     def rates(self, model: Json) -> Rates:
         id = model["modelID"]

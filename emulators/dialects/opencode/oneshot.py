@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from emulators.dialects.opencode.app import App
     from emulators.dialects.opencode.project import Project
     from emulators.dialects.opencode.session import OpencodeSession
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 #: Nobody is there to answer these.

@@ -13,7 +13,7 @@ from emulators.errors import NotEmulated
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.opencode.app import App
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 #: The providers that `auth list` names, and the variable that holds each one's key.

@@ -8,8 +8,8 @@ from _thread import RLock
 from emulators import files
 from emulators.dialects.opencode import permissions, settings
 from emulators.dialects.opencode.models import Models
-from emulators.engine.config import ancestors, git_root
-from emulators.engine.pending import Pending
+from emulators.runtime.pending import Pending
+from emulators.toolkit.config import ancestors, git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from emulators.dialects.opencode.hooks import Plugins
     from emulators.dialects.opencode.permissions import Rules
     from emulators.dialects.opencode.servers import Servers
-    from emulators.engine.waiting import Wait
+    from emulators.runtime.waiting import Wait
     from emulators.types import Json
 
 PLUGIN_FOLDERS = ("plugin", "plugins", "tool", "tools")

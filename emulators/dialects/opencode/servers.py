@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.opencode.calls import served_name
-from emulators.engine import mcp, waiting
+from emulators.protocols import mcp
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,14 +19,14 @@ PROTOCOL = "2025-11-25"
 class Servers:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._connected: dict[str, mcp.Server] = {}
+        self._connected: dict[str, mcp.McpClient] = {}
         #: As `GET /mcp` gives it.
         self.status: Json = {}
         for name, given in project.config.get("mcp", {}).items():
             if "type" in given:
                 self.add(name, given)
 
-    def tools(self) -> dict[str, tuple[mcp.Server, str]]:
+    def tools(self) -> dict[str, tuple[mcp.McpClient, str]]:
         """Each tool's server and own name, by the name that the model is given."""
         servers = list(self._connected.values())
         return {served_name(server.name, tool): (server, tool) for server in servers for tool in server.tools}
@@ -37,7 +38,7 @@ class Servers:
             return
         client = {"name": "opencode", "version": self._project.app.version}
         try:
-            server = mcp.Server(name, self._transport(given), progress=True)
+            server = mcp.McpClient(name, self._transport(given), progress=True)
             self._connected[name] = server.connect(client, PROTOCOL, waiting.wait, {"roots": {}})
             self.status[name] = {"status": "connected"}
         except mcp.McpError as error:
@@ -50,7 +51,7 @@ class Servers:
 
     def _transport(self, given: Json) -> mcp.Transport:
         if given["type"] == "remote":
-            from emulators.engine.mcp_http import Http
+            from emulators.protocols.mcp_http import Http
 
             return Http(given.get("url", ""), given.get("headers", {}))
         cwd = os.path.join(self._project.directory, given.get("cwd", ""))

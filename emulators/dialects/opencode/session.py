@@ -7,10 +7,11 @@ from _thread import RLock
 
 from emulators.dialects.opencode import frames, inbox, models, permissions
 from emulators.dialects.opencode.snapshots import Snapshots
-from emulators.engine import prices, waiting
 from emulators.engine.events import Stop
 from emulators.engine.session import Session
+from emulators.runtime import waiting
 from emulators.script.plan import TOOL_STEPS
+from emulators.toolkit import prices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import re
 
 from emulators import files, jsontext
 from emulators.dialects.opencode import shapes
-from emulators.engine.config import merged, read_text
+from emulators.toolkit.config import merged, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def _project(ancestors: list[str]) -> list[str]:
 
 def documents(folder: str, ending: str = ".md") -> Iterator[tuple[str, Json, str]]:
     """The path, the front matter and the body of each such file under the folder."""
-    from emulators.engine import markdown
+    from emulators.toolkit import markdown
 
     for inner, _, names in sorted(os.walk(folder)):
         for path in sorted(os.path.join(inner, name) for name in names if name.endswith(ending)):

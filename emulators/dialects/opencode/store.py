@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
-    from emulators.engine.ids import Ids
+    from emulators.runtime.ids import Ids
     from emulators.types import Json
 
 BUSY_SECONDS = 60

@@ -8,7 +8,7 @@ import subprocess
 
 from emulators import files
 from emulators.dialects.opencode import diffs
-from emulators.engine.edits import git_id
+from emulators.toolkit.edits import git_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -104,7 +104,7 @@ class App:
         old.abort()
         if self.extensions:
             self.extensions.tell("session_shutdown", reason=reason, targetSessionFile=store.path)
-        old.record("close")
+        old.record({"event": "close"})
         old.store.close()
         self._open(store)
         if self.extensions:

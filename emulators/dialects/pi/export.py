@@ -7,9 +7,9 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.pi import frames
-from emulators.engine.edits import node_error
 from emulators.errors import Refusal
 from emulators.state import secrets
+from emulators.toolkit.edits import node_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.dialects.pi import compaction, frames, slash, system, toolbox
 from emulators.dialects.pi.inbox import Said
 from emulators.dialects.pi.rpc import methods
-from emulators.engine import waiting
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from emulators.engine.events import Stop
-from emulators.engine.service import ServiceError
+from emulators.toolkit.service import ServiceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from emulators.engine import flags
-from emulators.engine.flags import OPTIONAL, SWITCH, VALUE
 from emulators.errors import Refusal
+from emulators.toolkit import flags
+from emulators.toolkit.flags import OPTIONAL, SWITCH, VALUE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from emulators.dialects.pi.models import COSTS
-from emulators.engine import prices
 from emulators.engine.events import Outcome
+from emulators.toolkit import prices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from emulators.dialects.pi import frames
 from emulators.dialects.pi.extension_api import Api, custom_message
 from emulators.dialects.pi.inbox import Said
 from emulators.dialects.pi.settings import lookup
-from emulators.engine.node import Host, NoNode, Thrown
 from emulators.errors import Refusal
+from emulators.toolkit.node import Host, NoNode, Thrown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Extensions:
         if id in self.dialogs:
             title, answer = self.dialogs.pop(id, None), response.get("value", response.get("confirmed"))
             if not response.get("cancelled"):
-                self.app.session.record("ask", question=title, answer=answer)
+                self.app.session.record({"event": "ask", "question": str(title), "answer": answer})
             self._host.post("answer", response)
 
     def dismiss_dialogs(self) -> None:
@@ -91,7 +91,7 @@ class Extensions:
     def noted(self, error: object) -> str:
         """An extension's error, as text. One that the emulator's limits caused is journalled, so that a run fails."""
         if "agentemu: " in (text := str(error)):
-            self.app.process.journal.record("error", message=text.replace("agentemu: ", ""))
+            self.app.process.journal.record({"event": "error", "message": text.replace("agentemu: ", "")})
         return text
 
     def observe(self, event: Json) -> None:

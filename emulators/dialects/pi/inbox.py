@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from emulators.dialects.pi.session import PiSession
-    from emulators.types import Json
+    from emulators.types import Json, PromptKind
 
 BUSY = "Agent is already processing. Specify streamingBehavior ('steer' or 'followUp') to queue the message."
 
@@ -19,7 +19,7 @@ BUSY = "Agent is already processing. Specify streamingBehavior ('steer' or 'foll
 class Said(Prompt):
     """A prompt with the message that shows it. One that has none is already in the session."""
 
-    def __init__(self, text: str, kind: str, message: Json | None) -> None:
+    def __init__(self, text: str, kind: PromptKind, message: Json | None) -> None:
         super().__init__(text, kind)
         self.message = message
         #: The waiting messages that enter the same model request.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.pi import ABOUT, flags
+from emulators.dialects.pi import flags
 from emulators.dialects.pi.app import App
+from emulators.dialects.pi.spec import SPEC
 from emulators.engine.process import SIGHUP, SIGTERM
 from emulators.errors import NotEmulated
 
@@ -27,7 +28,7 @@ def main(process: Process, argv: list[str]) -> int:
         if level not in flags.LEVELS:
             process.wire.error(f'Warning: Invalid thinking level "{level}". Valid values: {", ".join(flags.LEVELS)}\n')
     if "--version" in arguments:
-        process.wire.write(f"{process.settings.get('version', ABOUT.version)}\n")
+        process.wire.write(f"{process.settings.get('version', SPEC.version)}\n")
         return 0
     flags.check(arguments)
     app = App(process, arguments)

@@ -6,8 +6,8 @@ import os
 
 from emulators.dialects.pi.flags import LEVELS
 from emulators.dialects.pi.settings import lookup, read_json
-from emulators.engine import prices
 from emulators.errors import Refusal
+from emulators.toolkit import prices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi import frames
-from emulators.engine import waiting
 from emulators.errors import Refusal
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _print_answer(app: App) -> int:
 def _attachments(app: App) -> tuple[str, list[Json]]:
     from emulators.dialects.pi import tools
     from emulators.dialects.pi.tools.reading import image_at
-    from emulators.engine import edits
+    from emulators.toolkit import edits
 
     text, images = "", []
     for path in (tools.resolved(name, app.cwd) for name in app.arguments.files):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from emulators import jsontext
 from emulators.dialects.pi import flags, frames
 from emulators.dialects.pi.app import App, absolute
 from emulators.dialects.pi.models import ELSEWHERE
-from emulators.engine.flags import SWITCH
-from emulators.engine.wire import json_line
 from emulators.errors import NotEmulated, Refusal
+from emulators.toolkit.flags import SWITCH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
         authType="api_key" if ready else None,
         reason=None if ready else "credentials_not_configured" if known else "provider_not_found",
     )
-    process.wire.write(json_line(result) if "--json" in argv else f"{result['status']}\n")
+    process.wire.write(jsontext.line(result) if "--json" in argv else f"{result['status']}\n")
     return int(not ready)
 
 

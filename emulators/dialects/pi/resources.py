@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi.settings import lookup, read_json
-from emulators.engine.config import ancestors, listing, read_text
+from emulators.toolkit.config import ancestors, listing, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Document:
     """A skill or a prompt template. `source` is its `sourceInfo`."""
 
     def __init__(self, source: Json) -> None:
-        from emulators.engine import markdown
+        from emulators.toolkit import markdown
 
         self.source = source
         fields, self.body = markdown.read(source["path"])

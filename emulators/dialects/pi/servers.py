@@ -7,12 +7,14 @@ import re
 from functools import partial
 
 from emulators import jsontext
-from emulators.dialects.pi import ABOUT, frames
+from emulators.dialects.pi import frames
 from emulators.dialects.pi.calls import mcp_name
 from emulators.dialects.pi.settings import lookup, read_json
+from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.toolbox import matches
-from emulators.engine import mcp, waiting
 from emulators.errors import Refusal
+from emulators.protocols import mcp
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from emulators.engine.events import Call, Outcome
     from emulators.types import Json
 
-CLIENT = {"name": "pi", "version": ABOUT.version}
+CLIENT = {"name": "pi", "version": SPEC.version}
 PROTOCOL = "2025-11-25"
 #: How long the first prompt waits for the servers.
 PATIENCE_SECONDS = 10
@@ -40,9 +42,9 @@ class Servers:
                     whole = "command" in config or "url" in config  # or else it adjusts the user's own
                     self._configured[name] = config if whole else self._configured.get(name, {}) | config
         #: Each server that has been tried, or None for one that failed.
-        self._tried: dict[str, mcp.Server | None] = {}
+        self._tried: dict[str, mcp.McpClient | None] = {}
         self._wanted: list[str] | None = None
-        self._humanize: mcp.Server | None = None
+        self._humanize: mcp.McpClient | None = None
         self._offered: PiSession | None = None
 
     def stands_in_for(self, extension: str) -> bool:
@@ -51,7 +53,7 @@ class Servers:
         if not (argv and os.path.basename(extension) == "pi_tools.cjs"):
             return False
         try:
-            server = mcp.Server("humanize", mcp.Stdio(jsontext.loads(argv), self._app.cwd))
+            server = mcp.McpClient("humanize", mcp.Stdio(jsontext.loads(argv), self._app.cwd))
             self._humanize = server.connect(CLIENT, PROTOCOL, waiting.wait)
         except (mcp.McpError, ValueError) as error:
             raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
@@ -79,7 +81,7 @@ class Servers:
 
     def _start(self, name: str) -> None:
         try:
-            server = mcp.Server(name, self._transport(self._configured[name]), first_id=1, progress=True)
+            server = mcp.McpClient(name, self._transport(self._configured[name]), first_id=1, progress=True)
             self._tried[name] = server.connect(CLIENT, PROTOCOL, waiting.wait, {"roots": {}})
         except mcp.McpError as error:
             if self._app.mode == "rpc":
@@ -97,7 +99,7 @@ class Servers:
             return {name: fill(str(value)) for name, value in lookup(config, key, {}).items()}
 
         if url := lookup(config, "url", ""):
-            from emulators.engine.mcp_http import Http
+            from emulators.protocols.mcp_http import Http
 
             return Http(url, expanded("headers"))
         argv = [os.path.expanduser(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
@@ -116,7 +118,7 @@ def _declared(name: str, tool: Json) -> Json:
     return {"name": name, "description": lookup(tool, "description", "").strip() or name, "parameters": schema}
 
 
-def _call(server: mcp.Server, tool: str, session: PiSession, call: Call) -> Outcome:
+def _call(server: mcp.McpClient, tool: str, session: PiSession, call: Call) -> Outcome:
     try:
         result = server.call(tool, call.input, session.wait)
     except mcp.McpError as error:
@@ -129,7 +131,7 @@ def _call(server: mcp.Server, tool: str, session: PiSession, call: Call) -> Outc
     return frames.outcome(shown | ({"isError": True} if failed else {}))
 
 
-def _relay(server: mcp.Server, tool: str, session: PiSession, call: Call) -> Outcome:
+def _relay(server: mcp.McpClient, tool: str, session: PiSession, call: Call) -> Outcome:
     try:
         result = server.call(tool, call.input, session.wait)
     except mcp.McpError as error:

@@ -7,14 +7,15 @@ What pi calls a turn, one model request and its tool call, is a *round* here.
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.dialects.pi import ABOUT, frames, models
+from emulators.dialects.pi import frames, models
 from emulators.dialects.pi.inbox import Inbox, Said
+from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.store import role_of
 from emulators.dialects.pi.system import System
 from emulators.dialects.pi.toolbox import Toolbox
-from emulators.engine import waiting
 from emulators.engine.events import Call, Usage
 from emulators.engine.session import Session
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class PiSession(Session):
     # How pi takes steps
 
     def is_call(self, step: Step) -> bool:
-        return step["do"] not in ("answer", *ABOUT.skips)
+        return step["do"] not in ("answer", *SPEC.skips)
 
     def call_for(self, step: Step) -> Call:
         from emulators.dialects.pi.calls import native
@@ -176,10 +177,10 @@ class PiSession(Session):
         while prompt is self.turn.prompt and self.inbox.for_next_prompt:
             self.add(self.inbox.for_next_prompt.pop(0))
 
-    def hear(self, prompt: Prompt) -> None:
-        super().hear(prompt)
+    def accept_prompt(self, prompt: Prompt) -> None:
+        super().accept_prompt(prompt)
         for other in prompt.along if isinstance(prompt, Said) else ():
-            super().hear(other)
+            super().accept_prompt(other)
 
     def on_request(self, message: Message | None) -> None:
         self.start_round()

@@ -7,7 +7,7 @@ import os
 import re
 
 from emulators import files, jsontext
-from emulators.engine.config import ancestors, merged, read_text
+from emulators.toolkit.config import ancestors, merged, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

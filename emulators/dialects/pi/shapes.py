@@ -7,14 +7,14 @@ import re
 
 from emulators import jsontext
 from emulators.dialects.pi.settings import lookup
-from emulators.engine.validation import BOUNDS, kind_of, problems
+from emulators.protocols.validation import BOUNDS, kind_of, mismatches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from emulators.engine.events import Call
-    from emulators.engine.validation import Problem
+    from emulators.protocols.validation import Mismatch
     from emulators.types import Json
 
 BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
@@ -30,7 +30,7 @@ def checked(call: Call, schema: Json) -> Any:
         rest = {key: value for key, value in given.items() if key not in ("oldText", "newText")}
         given = rest | {"edits": [*lookup(given, "edits", []), {key: given[key] for key in ("oldText", "newText")}]}
     value = _converted(given, schema)
-    if found := problems(value, schema):
+    if found := mismatches(value, schema):
         lines = "\n".join(f"  - {_described(problem)}" for problem in found)
         received = json.dumps(given, indent=2, ensure_ascii=False)
         raise Invalid(f'Validation failed for tool "{call.name}":\n{lines}\n\nReceived arguments:\n{received}')
@@ -44,7 +44,7 @@ def _converted(value: Any, schema: Any) -> Any:
         return {
             key: _converted(inner, known.get(key))
             for key, inner in value.items()
-            if inner is not None or key in required or not problems(None, known.get(key, {}))
+            if inner is not None or key in required or not mismatches(None, known.get(key, {}))
         }
     if wanted == "array":
         return [_converted(item, schema.get("items")) for item in (value if isinstance(value, list) else [value])]
@@ -56,7 +56,7 @@ def _converted(value: Any, schema: Any) -> Any:
     return text if wanted == "string" else BOOLEANS.get(text, value) if wanted == "boolean" else value
 
 
-def _described(problem: Problem) -> str:
+def _described(problem: Mismatch) -> str:
     path, words = list(problem.path), problem.message
     if problem.keyword in ("required", "additionalProperties"):
         path.append(problem.detail)

@@ -7,13 +7,13 @@ from _thread import RLock
 
 from emulators import jsontext
 from emulators.dialects.pi.frames import present
-from emulators.engine.config import listing
-from emulators.engine.rows import RowFile, read_rows
 from emulators.errors import Refusal, cause
+from emulators.toolkit.config import listing
+from emulators.toolkit.rows import RowFile, read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.ids import Ids
+    from emulators.runtime.ids import Ids
     from emulators.types import Json
 
 #: The length of the timestamp and the `_` that a file's name starts with.

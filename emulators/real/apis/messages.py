@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from emulators import jsontext
 from emulators.engine.events import Block, Call, Failure, Usage
-from emulators.engine.service import ServiceError
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.asked import Asked, Result, Said
+from emulators.toolkit.service import ServiceError
 from emulators.types import Json
 
 #: For each kind of block: its type, which is also the key of its text.

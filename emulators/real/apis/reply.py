@@ -6,8 +6,8 @@ import os
 from http.server import BaseHTTPRequestHandler
 
 from emulators import jsontext
-from emulators.engine import waiting
 from emulators.engine.events import Block, Call, Failure, Usage
+from emulators.runtime import waiting
 from emulators.types import Json
 
 

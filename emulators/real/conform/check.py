@@ -40,7 +40,9 @@ def check(scenario: Scenario, rules: Sequence[Rule], against: Path | None = None
     verdict = Verdict(scenario)
     try:
         recording = play(scenario, real=False)
-        verdict.emulated, troubles = shape(recording, scenario, rules), _troubles("emulator", recording)
+        # A rule for what is missing does not apply here, so it shows as a difference once it is no longer true.
+        verdict.emulated = shape(recording, scenario, [rule for rule in rules if not rule.missing])
+        troubles = _troubles("emulator", recording)
         while verdict.plays < (1 if against or troubles else REAL_PLAYS):
             verdict.plays += 1
             if against:
@@ -57,10 +59,23 @@ def check(scenario: Scenario, rules: Sequence[Rule], against: Path | None = None
     return verdict
 
 
+def real_shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> Streams:
+    """The shape, and the names of the fields that the emulator is known to lack. Their values are not kept."""
+    reduced = shape(recording, scenario, rules)
+    gaps = []
+    for rule in rules:
+        if (
+            rule.missing
+            and (fuller := shape(recording, scenario, [one for one in rules if one is not rule])) != reduced
+        ):
+            gaps.append({"why": rule.why, "fields": sorted(diff.fields_of(fuller) - diff.fields_of(reduced))})
+    return reduced | {diff.NOT_EMULATED: gaps} if gaps else reduced
+
+
 def _play_real(verdict: Verdict, rules: Sequence[Rule], save: Path | None) -> list[str]:
     """Returns what kept the real CLI from playing the scenario to its end."""
     recording = play(verdict.scenario, real=True)
-    verdict.real, verdict.raw["real CLI"] = shape(recording, verdict.scenario, rules), recording.streams
+    verdict.real, verdict.raw["real CLI"] = real_shape(recording, verdict.scenario, rules), recording.streams
     troubles = _troubles("real CLI", recording)
     if save and not troubles:
         path = shape_path(save, verdict.scenario)

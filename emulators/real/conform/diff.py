@@ -18,6 +18,8 @@ NAMING = ("type", "subtype", "method", "command", "request", "hook_event_name", 
 NESTED = ("event", "params", "item", "request", "payload", "properties", "part", "update", "assistantMessageEvent")
 ID = re.compile(r"<(\w+)(?:#(\d+))?>")
 SHOWN = 300
+#: The stream of a real shape that has, for each `missing` rule, the fields that it took out.
+NOT_EMULATED = "not emulated"
 Field = tuple[str, str, str]
 
 
@@ -29,8 +31,14 @@ class Fields:
     missing: set[Field] = field(default_factory=set)
     invented: set[tuple[str, str]] = field(default_factory=set)
 
+    #: Why each part is missing that a rule says is not emulated.
+    gaps: set[str] = field(default_factory=set)
+
     def add(self, real: Streams, emulated: Streams) -> None:
-        theirs, ours = _fields(real), _fields(emulated)
+        theirs, ours = fields_of(real), fields_of(emulated)
+        for gap in real.get(NOT_EMULATED, ()):
+            self.gaps.add(gap["why"])
+            theirs |= {(kind, path, type) for kind, path, type in gap["fields"]} or {(NOT_EMULATED, gap["why"], "")}
         self.real |= theirs
         self.missing |= theirs - ours
         self.invented |= {found[:2] for found in ours} - {found[:2] for found in theirs}
@@ -45,6 +53,8 @@ def differences(real: Streams, emulated: Streams) -> list[str]:
     lines = []
     ids = _Ids()
     for name in dict.fromkeys([*real, *emulated]):
+        if name == NOT_EMULATED:
+            continue
         found = list(_of_stream(real.get(name, []), emulated.get(name, []), ids))
         if (name in real) != (name in emulated):
             lines.append(f"{name}: only from the {'real CLI' if name in real else 'emulator'}")
@@ -172,11 +182,12 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
             yield from _leaves(inner, f"{path}[]")
 
 
-def _fields(streams: Streams) -> set[Field]:
+def fields_of(streams: Streams) -> set[Field]:
     masked = {f"<{name}>": name for name in ("object", "list", "boolean")} | {name: "number" for _, name in MAGNITUDES}
     return {
         (f"{name.partition(' ')[0]} {kind(frame)}", path, masked.get(value) or type_of(value))
         for name, frames in streams.items()
+        if name != NOT_EMULATED
         for frame in frames
         for path, value in _leaves(frame, "")
         if path

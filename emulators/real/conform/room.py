@@ -20,14 +20,14 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-from emulators.dialects import about
+from emulators.dialects import spec
+from emulators.harness.harness import Harness, find_real
 from emulators.real import playable, settings, stores
 from emulators.real.conform import patterns, props
 from emulators.real.conform.props import mcp
 from emulators.real.conform.scenario import Query, Scenario, Variables
 from emulators.real.conform.streams import Streams, frames_of
 from emulators.real.serve import serve
-from emulators.stage.stage import Stage, find_real
 from emulators.state.journal import Reader
 from emulators.types import Json
 
@@ -46,19 +46,21 @@ class Room:
         self.work = self.root / "work"
         for name in ("work", "home", "logs", "bin"):
             (self.root / name).mkdir()
-        self._stage = stage = stack.enter_context(Stage(None, self.root / "state", real=real, environ=self._base(real)))
-        self.env = stage.env
+        self._harness = harness = stack.enter_context(
+            Harness(None, self.root / "state", real=real, environ=self._base(real))
+        )
+        self.env = harness.env
         self.variables: Json = IDS | {name: str(self.root / name) for name in ("work", "home", "logs")}
-        self.variables |= {"root": str(self.root), "tmp": stage.tmp} | self._homes() | self._props(stack)
+        self.variables |= {"root": str(self.root), "tmp": harness.tmp} | self._homes() | self._props(stack)
         self._lay()
-        url = stack.enter_context(serve(stage)).url if real else NO_STUB
+        url = stack.enter_context(serve(harness)).url if real else NO_STUB
         if not real:
-            settings.apply(self.env, url, {"retry": playable.kinds(stage.plan)["retry"]})
-        stack.callback(stage.stop)  # before the stub goes
-        self.env["PATH"] = os.pathsep.join([stage.bin, str(self.root / "bin"), "/usr/bin", "/bin"])
+            settings.apply(self.env, url, {"retry": playable.kinds(harness.plan)["retry"]})
+        stack.callback(harness.stop)  # before the stub goes
+        self.env["PATH"] = os.pathsep.join([harness.bin, str(self.root / "bin"), "/usr/bin", "/bin"])
         self.env = self.environment(scenario.env)
         #: The texts that differ from room to room, and what stands for each.
-        self.masks = {url: "<stub>", stage.tmp: "<tmp>", stage.state: "<state>", str(self.root): "<root>"}
+        self.masks = {url: "<stub>", harness.tmp: "<tmp>", harness.state: "<state>", str(self.root): "<root>"}
         self.masks[str(self.root)[1:]] = "<root from />"
         for spelling in (re.sub(r"[^A-Za-z0-9]", "-", str(self.root)), str(self.root).replace("/", "-")):
             self.masks[spelling[1:]] = "<root as a name>"
@@ -72,12 +74,12 @@ class Room:
 
     def errors(self) -> list[str]:
         """What the emulator, or the stub, has journalled as its own or the script's fault."""
-        events = Reader(self._stage.state).events()
+        events = Reader(self._harness.state).events()
         return [event.get("traceback") or event["message"] for event in events if event["event"] == "error"]
 
     def effects(self) -> Streams:
         """The work folder, the logs of the hooks and MCP servers, and what the scenario names."""
-        self._stage.stop()
+        self._harness.stop()
         paths = [path for path in self.work.rglob("*") if ".git" not in path.relative_to(self.work).parts]
         paths += (self.root / "logs").iterdir()
         found: Streams = {}
@@ -101,7 +103,7 @@ class Room:
         return FIXED | people | {"HOME": str(self.root / "home"), "PATH": f"{self.root}/bin:/usr/bin:/bin"}
 
     def _homes(self) -> Json:
-        homes = [self.env[variable] for variable in about(self._scenario.cli).homes]
+        homes = [self.env[variable] for variable in spec(self._scenario.cli).homes]
         inside = self._scenario.cli if len(homes) > 1 else ""  # XDG folders are shared
         return {"data": str(Path(homes[0], inside)), "config": str(Path(homes[-1], inside))}
 
@@ -124,7 +126,7 @@ class Room:
         self._laid = {path: _put(path, patterns.as_text(content)).read_bytes() for path, content in texts.items()}
         script = scenario.script if scenario.steps is None else {"default": {"steps": scenario.steps}}
         if script is not None:
-            self._stage.load(_put(self.root / "script.json", json.dumps(patterns.filled(script, self.variables))))
+            self._harness.load(_put(self.root / "script.json", json.dumps(patterns.filled(script, self.variables))))
 
 
 def _put(path: Path, text: str) -> Path:

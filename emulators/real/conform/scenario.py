@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -13,10 +13,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from emulators.errors import EmulatorError
+from emulators.real import clis
 from emulators.types import Json
 
-FOLDER = Path(__file__).parent.parent / "scenarios"
 IGNORED = "_ignore.yaml"
+TEXT_KEYS = ("say", "think", "reply", "answer", "shell", "output", "content", "new", "task", "question")
+#: A shorter text would turn up in ids and in the vendor's prose by chance.
+SHORTEST_TEXT = 4
 T = TypeVar("T")
 Several = Annotated[list[T], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 Pattern = Json | str
@@ -115,6 +118,11 @@ class Scenario(_Strict):
     def id(self) -> str:
         return f"{self.cli}/{self.name}"
 
+    @property
+    def texts(self) -> set[str]:
+        """What the script has the agent say, think, run or write. No rule may hide these."""
+        return {text for text in _strings([self.script, self.steps], False) if len(text) >= SHORTEST_TEXT}
+
     def named(self, globs: Sequence[str]) -> bool:
         names = (self.id, self.name, *self.name.split("/"))
         return any(fnmatchcase(name, glob) for glob in globs for name in names)
@@ -127,6 +135,9 @@ class Rule(_Strict):
     within: Several[Pattern] = Field([], alias="in")
     frame: Several[Pattern] = []
     field: Several[str] = []
+    item: Several[Pattern] = []
+    missing: bool = False
+    compared_in: str | None = None
     value: Several[str] = []
     number: Several[str] = []
     text: Several[re.Pattern[str]] = []
@@ -136,15 +147,24 @@ class Rule(_Strict):
     sorted: Several[str] = []
     repeated: Several[Pattern] = []
     unordered: Several[Pattern] = []
+    last: Several[Pattern] = []
+    some: Several[Pattern] = []
     apart: str | None = None
+    legacy: bool = False
+
+    @model_validator(mode="after")
+    def _accounts_for_what_it_drops(self) -> Self:
+        if not self.legacy and bool(self.frame or self.field) != (self.missing or bool(self.compared_in)):
+            raise ValueError("a rule with `frame` or `field`, and no other, needs `missing` or `compared_in`")
+        return self
 
 
 Action.model_rebuild()
 
 
-def scenarios(cli: str, only: Sequence[str] = (), folder: Path = FOLDER) -> list[Scenario]:
+def scenarios(cli: str, only: Sequence[str] = (), folder: Path | None = None) -> list[Scenario]:
     found = []
-    for path in sorted((folder / cli).glob("[!_]*.yaml")):
+    for path in sorted(_folder(cli, folder).glob("[!_]*.yaml")):
         data = _read(path) or {}
         if isinstance(data, dict):  # a name that starts with `_` only holds anchors
             data = {name: given for name, given in data.items() if not str(name).startswith("_")}
@@ -154,10 +174,25 @@ def scenarios(cli: str, only: Sequence[str] = (), folder: Path = FOLDER) -> list
     return [scenario for scenario in found if not only or scenario.named(only)]
 
 
-def rules(cli: str, folder: Path = FOLDER) -> list[Rule]:
+def rules(cli: str, folder: Path | None = None) -> list[Rule]:
     """The CLI's own rules, and then the shared ones."""
-    paths = [path for path in (folder / cli / IGNORED, FOLDER / IGNORED) if path.exists()]
+    paths = [path for path in (_folder(cli, folder) / IGNORED, Path(__file__).with_name(IGNORED)) if path.exists()]
     return [rule for path in paths for rule in _checked(list[Rule], _read(path) or [], path)]
+
+
+def _strings(value: Any, wanted: bool) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _strings(inner, wanted or key in TEXT_KEYS)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _strings(inner, wanted)
+    elif wanted and isinstance(value, str):
+        yield value.strip()
+
+
+def _folder(cli: str, other: Path | None) -> Path:
+    return other / cli if other else clis.folder(cli) / "scenarios"
 
 
 def _read(path: Path) -> Any:

@@ -32,12 +32,17 @@ def type_of(value: Any) -> str:
 
 
 def shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> Streams:
-    rules = [rule for rule in rules if scenario.named(rule.only)]
+    rules = [rule for rule in rules if scenario.named(rule.only) and rule.compared_in != scenario.name]
+    texts = set() if any(rule.legacy for rule in rules) else scenario.texts
     found: list[tuple[str, list[Any]]] = []
     for name, frames in recording.streams.items():
         own = [rule for rule in rules if any(_is_named(name, glob) for glob in rule.stream)]
         frames = [_pruned(frame, (), _for(frame, own)) for frame in frames if not _dropped(frame, own)]
-        frames = [_texts(frame, _masker(recording.masks, _for(frame, own))) for frame in _joined(frames, own)]
+        frames = [_keeping(texts, frame, _masked(frame, (), _for(frame, own))) for frame in frames]
+        frames = [
+            _keeping(texts, frame, _texts(frame, _masker(recording.masks, _for(frame, own))))
+            for frame in _joined(frames, own)
+        ]
         title = _masker(recording.masks, [rule for rule in own if not rule.within])(name)
         if frames or (name.startswith("file ") and not recording.streams[name]):
             found += [(title + part, _ordered(some, own)) for part, some in _parted(frames, own)]
@@ -69,6 +74,7 @@ def _names(glob: str, path: Path) -> bool:
 
 
 def _pruned(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
+    """Without the fields, and the items of lists, that the rules drop, and with unordered lists sorted."""
     if isinstance(value, list):
         return [_pruned(inner, path, rules) for inner in value]
     if not isinstance(value, dict):
@@ -76,18 +82,41 @@ def _pruned(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
     kept: dict[str, Any] = {}
     for key, inner in value.items():
         here = (*path, key)
-        if any(_names(glob, here) for rule in rules for glob in rule.field):
-            continue
-        if inner is not None and any(_names(glob, here) for rule in rules for glob in rule.value):
-            kept[key] = f"<{type_of(inner)}>"
-            continue
-        if type_of(inner) == "number" and any(_names(glob, here) for rule in rules for glob in rule.number):
-            kept[key] = next(name for least, name in MAGNITUDES if inner >= least)
-            continue
-        kept[key] = _pruned(inner, here, rules)
-        if isinstance(inner, list) and any(_names(glob, here) for rule in rules for glob in rule.sorted):
-            kept[key].sort(key=jsontext.dumps)
+        dropping = [rule for rule in rules if any(_names(glob, here) for glob in rule.field)]
+        if all(rule.item for rule in dropping):
+            if isinstance(inner, list):
+                inner = [item for item in inner if not any(_matches(rule.item, item) for rule in dropping)]
+            kept[key] = _pruned(inner, here, rules)
+            if isinstance(inner, list) and any(_names(glob, here) for rule in rules for glob in rule.sorted):
+                kept[key].sort(key=lambda item: jsontext.dumps(_masked(item, here, rules)))
     return kept
+
+
+def _masked(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
+    """With a type in place of each text or number whose value is not compared."""
+    if value is not None and any(_names(glob, path) for rule in rules if rule.legacy for glob in rule.value):
+        return f"<{type_of(value)}>"
+    if isinstance(value, dict):
+        return {key: _masked(inner, (*path, key), rules) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_masked(inner, path, rules) for inner in value]
+    if type_of(value) in ("string", "number") and any(_names(glob, path) for rule in rules for glob in rule.value):
+        return f"<{type_of(value)}>"
+    if type_of(value) == "number" and any(_names(glob, path) for rule in rules for glob in rule.number):
+        return next(name for least, name in MAGNITUDES if value >= least)
+    return value
+
+
+def _keeping(texts: set[str], before: Any, after: Any) -> Any:
+    """Puts back each of the script's own texts that masking has taken out of a string."""
+    if isinstance(before, str):
+        lost = [text for text in sorted(texts) if text in before and text not in after] if after != before else []
+        return " ".join([after, *(f"<script: {text}>" for text in lost)])
+    if isinstance(before, dict) and isinstance(after, dict) and len(before) == len(after):
+        return {key: _keeping(texts, old, after[key]) for old, key in zip(before.values(), after, strict=True)}
+    if isinstance(before, list) and isinstance(after, list):
+        return [_keeping(texts, old, new) for old, new in zip(before, after, strict=True)]
+    return after
 
 
 def _joined(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
@@ -163,7 +192,14 @@ def _ordered(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
     """Drops the repeats, and moves the frames that have no fixed place to the end."""
     placed: list[Any] = []
     loose: list[Any] = []
+    presence = [(pattern, False) for rule in rules for pattern in rule.some]
+    varying = [*presence, *((pattern, True) for rule in rules for pattern in rule.last)]
+    for pattern, whole in varying:
+        if matching := [frame for frame in frames if _matches([pattern], frame)]:
+            loose.append(matching[-1] if whole else {"some frame like": pattern})
     for frame in frames:
+        if _matches([pattern for pattern, _ in varying], frame):
+            continue
         (loose if any(_matches(rule.unordered, frame) for rule in rules) else placed).append(frame)
     kept: list[Any] = []
     for frame in placed + sorted(loose, key=lambda frame: _blind(_by_key(frame))):

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from emulators.errors import EmulatorError, cause
-from emulators.real.drafts.readers import READERS, opencode
-from emulators.real.drafts.readers.reader import MALFORMED, Reader
+from emulators.real.clis import REAL_CLIS, readers
+from emulators.real.drafts.reader import MALFORMED, Reader
 from emulators.real.drafts.take import Take
 from emulators.script.document import Mistake
 from emulators.script.readers import decode
@@ -58,20 +58,21 @@ def _read_file(path: Path, since: float) -> Reader:
         if len(content) > MAX_BYTES:
             raise EmulatorError(f"{path}: the file is larger than the limit of {MAX_BYTES >> 30} GiB")
         if content == SQLITE:
-            return _tried(opencode.OpencodeReader(), list(enumerate(opencode.stored(path, since), 1)))[1]
-        records = list(_records(_text(content)))
+            rows = [row for kind in readers() for row in kind.stored(path, since)]
+            records = list(enumerate(rows, 1))
+        else:
+            records = list(_records(_text(content)))
     except OSError as error:
         raise EmulatorError(f"{path}: cannot read it: {cause(error)}") from None
     except (sqlite3.Error, ValueError, TypeError) as error:
-        raise EmulatorError(f"{path}: this is not a store of opencode's: {error}") from None
+        raise EmulatorError(f"{path}: this is not a CLI's session store: {error}") from None
     except Mistake as mistake:
         raise EmulatorError(f"{path}:{mistake.line}: {mistake}") from None
-    known, reader = max((_tried(kind(), records) for kind in READERS), key=lambda tried: tried[0])
-    if not known:
+    known, reader = max((_tried(kind(), records) for kind in readers()), key=lambda tried: tried[0])
+    if not known and content != SQLITE:
+        names = f"{', '.join(REAL_CLIS[:-1])} or {REAL_CLIS[-1]}"
         what = "it holds no JSON records" if all(isinstance(one, str) for _, one in records) else "no record is known"
-        raise EmulatorError(
-            f"{path}: this is not a session file or JSON stream of claude, codex, pi or opencode: {what}"
-        )
+        raise EmulatorError(f"{path}: this is not a session file or JSON stream of {names}: {what}")
     return reader
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from emulators.real import stores
+from emulators.real.clis import drivers
 from emulators.real.drafts import sources
 from emulators.real.drafts.take import Take
 
@@ -39,7 +39,12 @@ class Watch:
 
     def take(self) -> Take:
         """The turns that began since the start, in those folders. Other sessions may be the user's own."""
-        found = [path for cli in stores.STORES for path in stores.find(cli, self._env) if self._changed(path)]
+        found = [
+            path
+            for cli, driver in drivers().items()
+            for path in driver.session_files.find(cli, self._env)
+            if self._changed(path)
+        ]
         take = sources.read(found, since=self._start)
         for thread in take.threads:
             if not thread.child:

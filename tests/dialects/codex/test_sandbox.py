@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from emulators.dialects.codex import flags, oneshot
-from emulators.engine import sandbox, waiting
 from emulators.engine.process import Process
+from emulators.runtime import waiting
+from emulators.toolkit import sandbox
 from tests.dialects.codex.driving import codex, events
 from tests.wire import frames, said
 

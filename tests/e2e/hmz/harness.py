@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from emulators.dialects import about
-from emulators.script.plan import CLIS
+from emulators.dialects import spec
+from emulators.registry import CLIS
 from emulators.state.journal import Reader
 from tests import clients
 
-AGENTS = {cli: f"{cli}/{about(cli).model}:high" for cli in CLIS}
+AGENTS = {cli: f"{cli}/{spec(cli).model}:high" for cli in CLIS}
 AGENTEMU = [sys.executable, "-m", "emulators"]
 LOST_THREAD = "under hmz, the real codex cannot find a thread from a new process"
 REVIEW = clients.FIXTURES / "review"

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from emulators.dialects import about
-from emulators.engine.prices import PRICES
+from emulators.dialects import spec
+from emulators.toolkit.prices import PRICES
 from tests.e2e.hmz.harness import AGENTS
 
 GOOD = {"good": True, "notes": "fine"}
@@ -58,7 +58,7 @@ def test_a_token_budget(hmz, cli):
 
 def test_a_cost_budget_at_list_prices(hmz, cli):
     usage = {"input": 20_000, "output": 3_000, "cache_read": 10_000}
-    rates = PRICES[about(cli).model.removeprefix("anthropic/")]
+    rates = PRICES[spec(cli).model.removeprefix("anthropic/")]
     cost = sum(tokens * rate for tokens, rate in zip(usage.values(), rates, strict=False)) / 1e6
     script = [{"reply": "ok", "usage": usage, "times": "always"}]
     run = hmz.run(script, "turns:spend", cli, params=f"budget.cost={cost * 1.5}")

@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections import Counter
 
-from emulators.dialects import about
+from emulators.dialects import spec
 from tests import clients
 from tests.e2e.hmz.harness import AGENTS, LOST_THREAD
 
@@ -28,7 +28,7 @@ print(json.dumps({cli: [model.name for model in Hmz().accounts.ask(cli)] for cli
 def test_hmz_lists_each_clis_models(hmz):
     listed = json.loads(hmz.call([*hmz.wrapper([]), clients.python(), "-c", MODELS, *AGENTS]).done.stdout)
     assert any("sonnet" in name for name in listed.pop("claude"))  # it lists aliases
-    assert [cli for cli, names in listed.items() if about(cli).model not in names] == []
+    assert [cli for cli, names in listed.items() if spec(cli).model not in names] == []
 
 
 def test_two_turns_share_a_session(hmz, cli):

@@ -9,8 +9,9 @@ from emulators.dialects.claude import hooks, outcomes, settings
 from emulators.dialects.claude.app import MODES
 from emulators.dialects.claude.permissions import accept, deny, refuse, rules
 from emulators.dialects.claude.permissions.verdicts import Verdict
-from emulators.engine import edits, waiting
 from emulators.errors import Refusal
+from emulators.runtime import waiting
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
     from emulators.dialects.claude.speaker import Speaker
     from emulators.engine.events import Call, Outcome
-    from emulators.engine.waiting import Wait
+    from emulators.runtime.waiting import Wait
     from emulators.types import Json
 
 FAILED = "Tool permission request failed"

@@ -6,7 +6,7 @@ import os
 import re
 
 from emulators.dialects.claude.app import covers
-from emulators.engine.search import WILDCARDS
+from emulators.toolkit.search import WILDCARDS
 
 #: Folders and files that an edit needs leave for, whatever the rules allow.
 SENSITIVE = {".claude", ".git", ".vscode", ".idea", ".bashrc", ".zshrc", ".profile", ".gitconfig", ".mcp.json"}

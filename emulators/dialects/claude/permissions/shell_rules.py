@@ -7,12 +7,12 @@ import re
 
 from emulators.dialects.claude.permissions import patterns, verdicts
 from emulators.dialects.claude.permissions.verdicts import ACCEPT_EDITS, Verdict
-from emulators.engine import shell
+from emulators.toolkit import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.claude.app import App
-    from emulators.engine.shell import Line, Simple
+    from emulators.toolkit.shell import Line, Simple
 
 #: Commands that read the paths that they are given, and how many of their first words are no paths.
 READERS = {

@@ -6,7 +6,7 @@ import os
 
 from emulators.dialects.claude import frames, models, settings
 from emulators.dialects.claude.app import MODES
-from emulators.engine import waiting
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude.session import prompt_of
-from emulators.engine import waiting
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from importlib import import_module
 
 from emulators.dialects.claude import calls, outcomes
 from emulators.dialects.claude.app import TOOLS
-from emulators.engine import validation
 from emulators.engine.events import is_pretended
+from emulators.protocols import validation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def malformed(session: Speaker, call: Call) -> Outcome | None:
     if name not in session.tools():
         why = f"No such tool available: {name}" + f". {name} is disabled for this session." * (name in TOOLS)
         return outcomes.refused(outcomes.invalid(f"Error: {why}", f"Error: {why}", call_ended="target_unavailable"))
-    if not (problems := validation.problems(call.input, INPUTS.get(name, {"type": "object"}))):
+    if not (problems := validation.mismatches(call.input, INPUTS.get(name, {"type": "object"}))):
         return None
     issues = [{"path": problem.path, "message": problem.message} for problem in problems]
     result = f"InputValidationError: {json.dumps(issues, indent=2)}"
@@ -81,7 +81,7 @@ def malformed(session: Speaker, call: Call) -> Outcome | None:
     return outcomes.invalid(text, result, remedy={"kind": "advice_to_claude"}, input_invalid=True)
 
 
-def _issue(problem: validation.Problem) -> str:
+def _issue(problem: validation.Mismatch) -> str:
     if problem.keyword == "required":
         return f"The required parameter `{problem.detail}` is missing"
     if problem.keyword == "additionalProperties":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude import outcomes
-from emulators.engine import validation
+from emulators.protocols import validation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def structured(session: Speaker, call: Call) -> Outcome:
     round = session.ledger.round
-    if problems := validation.problems(call.input, session.schema or {}):
+    if problems := validation.mismatches(call.input, session.schema or {}):
         round.misfits += 1
         return outcomes.error(f"Output does not match required schema: {', '.join(map(_misfit, problems))}")
     round.answer, text = call, "Structured output provided successfully"
@@ -23,7 +23,7 @@ def structured(session: Speaker, call: Call) -> Outcome:
     return outcome
 
 
-def _misfit(problem: validation.Problem) -> str:
+def _misfit(problem: validation.Mismatch) -> str:
     more = {
         "additionalProperties": f" ('{problem.detail}' is not allowed)",
         "enum": f": {jsontext.dumps(problem.detail)}",

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from emulators.dialects.claude import outcomes
-from emulators.engine import edits
 from emulators.engine.events import is_pretended
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

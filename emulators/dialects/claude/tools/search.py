@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import outcomes
-from emulators.engine import search
+from emulators.toolkit import search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

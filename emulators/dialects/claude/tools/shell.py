@@ -7,10 +7,10 @@ import re
 import shlex
 
 from emulators.dialects.claude import outcomes
-from emulators.engine import edits, shell
-from emulators.engine.commands import Command, bash
 from emulators.engine.events import is_pretended
 from emulators.state import secrets
+from emulators.toolkit import edits, shell
+from emulators.toolkit.commands import Command, bash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

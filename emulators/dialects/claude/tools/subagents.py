@@ -9,14 +9,14 @@ from emulators.dialects.claude.app import ASKING_TOOLS, covers, switched_on
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.speaker import Speaker
 from emulators.dialects.claude.store import Store
-from emulators.engine import waiting
 from emulators.engine.events import Prompt, is_pretended
-from emulators.engine.rows import RowFile
+from emulators.runtime import waiting
+from emulators.toolkit.rows import RowFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.engine.events import Call, Message, Outcome, Turn
-    from emulators.types import Json
+    from emulators.types import Json, Step
 
 #: For the tools that are counted apart: the count's name, and what a progress notice calls the work.
 WORK = {
@@ -107,7 +107,9 @@ def run(session: Speaker, call: Call) -> Outcome:
     child = Subagent(session, call, kind)
     _begin(child, call)
     stats, round = session.ledger.subagents, session.ledger.round
-    steps = {"steps": [{"do": "say", "text": call.step["output"]}]} if is_pretended(call.step) else call.step
+    steps: list[Step] = (
+        [{"do": "say", "text": call.step["output"]}] if is_pretended(call.step) else call.step.get("steps", [])
+    )
     try:
         turn = session.delegate(child, steps, call.input["prompt"])
     except waiting.Interrupted:

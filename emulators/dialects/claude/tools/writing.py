@@ -6,8 +6,8 @@ import os
 
 from emulators.dialects.claude import outcomes
 from emulators.dialects.claude.tools.reading import missing
-from emulators.engine import edits
 from emulators.engine.events import is_pretended
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -225,7 +225,7 @@ def _unload(session: CodexSession) -> None:
     session.store.close()
     store.claim(session.client.home, session.id, release=True)
     del session.client.threads[session.id]
-    session.record("close")
+    session.record({"event": "close"})
 
 
 def _move(source: str, target: str) -> str:

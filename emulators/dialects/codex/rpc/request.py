@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex.client import Rejected
-from emulators.engine.ids import is_uuid
+from emulators.runtime.ids import is_uuid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,16 +12,16 @@ from emulators.dialects.codex.rpc import params as shapes
 from emulators.dialects.codex.rpc.methods import METHODS
 from emulators.dialects.codex.rpc.request import Request
 from emulators.dialects.codex.shapes import Misfit, check
-from emulators.engine import waiting
-from emulators.engine.pending import Pending
 from emulators.engine.process import SIGTERM
 from emulators.errors import NotEmulated, Refusal, StateError
+from emulators.runtime import waiting
+from emulators.runtime.pending import Pending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.flags import Arguments
     from emulators.engine.process import Process
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 INVALID_REQUEST, NO_SUCH_METHOD, INTERNAL_ERROR = -32600, -32601, -32603
@@ -59,7 +59,7 @@ class Server(Client):
 
     def serve(self) -> int:
         process = self.process
-        process.last_words = self._last_words
+        process.on_fatal_error = self._last_words
         process.on_signal(SIGTERM, lambda _: process.exit(0))
         try:
             process.begin()
@@ -136,7 +136,7 @@ class Server(Client):
             self._admit(request, shape)
             handler(request)
         except NotEmulated as error:
-            self.process.journal.record("error", message=str(error))
+            self.process.journal.record({"event": "error", "message": str(error)})
             request.refuse(NO_SUCH_METHOD, f"agentemu: {error}")
         except Rejected as error:
             if error.breach:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from emulators.dialects.codex.shapes import Misfit, Struct, check
-from emulators.engine.config import git_root
 from emulators.engine.events import Outcome
-from emulators.engine.waiting import Interrupted
+from emulators.runtime.waiting import Interrupted
+from emulators.toolkit.config import git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

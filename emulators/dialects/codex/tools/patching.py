@@ -5,8 +5,8 @@ from __future__ import annotations
 from emulators.dialects.codex import diffs
 from emulators.dialects.codex.shapes import Struct
 from emulators.dialects.codex.tools.base import Tool, refused
-from emulators.engine import patches
 from emulators.engine.events import Outcome
+from emulators.toolkit import patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from emulators.dialects.codex import calls, frames, records
 from emulators.dialects.codex.tools.base import Tool, refused
-from emulators.engine import mcp
 from emulators.engine.events import Outcome
+from emulators.protocols import mcp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class McpTool(Tool):
         self._settings: Json = configured.get(self._server, {})
         self.namespace = calls.namespace(self._server)
         self._name = call.name.removeprefix(f"{self.namespace}__")
-        self._connection: mcp.Server | None = None
+        self._connection: mcp.McpClient | None = None
         self._described: Json = {}
         self._asked = False
 

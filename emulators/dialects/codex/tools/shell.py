@@ -8,9 +8,9 @@ import re
 from emulators.dialects.codex import actions, frames, records
 from emulators.dialects.codex.shapes import Struct
 from emulators.dialects.codex.tools.base import AMENDMENT, Tool, refused
-from emulators.engine import shell
-from emulators.engine.commands import Command, bash
 from emulators.engine.events import Outcome, is_pretended
+from emulators.toolkit import shell
+from emulators.toolkit.commands import Command, bash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ class ExecCommand(Tool):
     def _sandbox_refusal(self) -> Outcome | None:
         if not self._confined or is_pretended(self.call.step):
             return None
-        from emulators.engine import sandbox
+        from emulators.toolkit import sandbox
 
         if not (reason := sandbox.missing()):
             return None

@@ -86,14 +86,18 @@ class SpawnAgent(_AgentTool):
 
     def pretend(self, output: str, failed: bool) -> Outcome:
         """The child is spawned as ever, and its whole turn is to say the output, or to fail with it."""
-        played = {"do": "fail", "kind": "rejected", "message": output} if failed else {"do": "say", "text": output}
+        played: Step = (
+            {"do": "fail", "kind": "rejected", "message": output} if failed else {"do": "say", "text": output}
+        )
         self.call.step = self.call.step | {"steps": [played]}
         return self.run()
 
     def _waiting(self, step: Step, child: CodexSession) -> Step:
         given = {"timeout_ms": WAIT_MS} | ({} if self.newer else {"targets": [child.id]})
-        branch = {"if_failed": step["if_failed"]} if "if_failed" in step else {}
-        return {"do": "tool", "name": "wait_agent", "input": given, **branch}
+        waiting: Step = {"do": "tool", "name": "wait_agent", "input": given}
+        if "if_failed" in step:
+            waiting["if_failed"] = step["if_failed"]
+        return waiting
 
     def _child(self, name: str) -> Child:
         parent, above = self.session, self.session.store.meta
@@ -130,7 +134,7 @@ class WaitAgent(_AgentTool):
         failed = False
         for child, step in waiting:
             turn = child.new_turn()
-            session.delegate(child, step)
+            session.delegate(child, step.get("steps", []), step.get("task", ""))
             failed |= turn["status"] == "failed"
             if self.newer:
                 self.close(session.open_item(self.activity(f"subagent-completed-{turn['id']}", "completed", child)), [])

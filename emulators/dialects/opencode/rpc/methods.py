@@ -8,7 +8,7 @@ from emulators.dialects.opencode import compaction, inbox, models, slash
 from emulators.dialects.opencode import frames as native
 from emulators.dialects.opencode.rpc import frames
 from emulators.dialects.opencode.rpc.view import View
-from emulators.engine import waiting
+from emulators.runtime import waiting
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from emulators.dialects.opencode.app import App
     from emulators.dialects.opencode.rpc.methods import Respond
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 PAIRS = [{"name": str, "value": str}]

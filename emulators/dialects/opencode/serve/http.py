@@ -16,12 +16,13 @@ from emulators.dialects.opencode import flags, settings
 from emulators.dialects.opencode.serve import routes
 from emulators.dialects.opencode.serve.request import Rejected, Request
 from emulators.dialects.opencode.serve.stream import Streams
-from emulators.engine import lines, process, waiting
+from emulators.engine import process
 from emulators.errors import NotEmulated, cause
+from emulators.runtime import lines, waiting
 
 if TYPE_CHECKING:
     from emulators.dialects.opencode.app import App
-    from emulators.engine.flags import Arguments
+    from emulators.toolkit.flags import Arguments
 
 USUAL_PORT = 4096
 DRAIN_SECONDS = 1

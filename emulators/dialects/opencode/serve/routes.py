@@ -82,7 +82,7 @@ def dispatch(request: Request) -> tuple[int, Any]:
             return 204 if answer is None else 200, answer
     if steps[1:2] and steps[1] in NOT_EMULATED:
         problem = f"`{request.line}` is not emulated"
-        request.app.process.journal.record("error", message=problem)
+        request.app.process.journal.record({"event": "error", "message": problem})
         raise Rejected(501, frames.error("UnknownError", f"agentemu: {problem}"))
     if steps[1:] not in ([], ["favicon.ico"]):
         request.app.process.violation(f"{request.line}: there is no such route")

@@ -9,7 +9,7 @@ from emulators.dialects.opencode import compaction, inbox, models, slash
 from emulators.dialects.opencode.serve.request import Rejected, not_found
 from emulators.dialects.opencode.settings import ACTIONS
 from emulators.dialects.opencode.shapes import Prefixed, Tagged
-from emulators.engine import waiting
+from emulators.runtime import waiting
 
 if TYPE_CHECKING:
     from emulators.dialects.opencode.serve.request import Request

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from emulators import jsontext
-from emulators.engine import waiting
+from emulators.runtime import waiting
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -6,8 +6,8 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.opencode import permissions
-from emulators.engine import edits
 from emulators.engine.events import is_pretended
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Tool:
         self.session = session
         self.project = session.project
         self.input = input
-        self.step = step or {}
+        self.step: Step = step or {"do": "tool"}
         self.part = part or {}
 
     def permit(self) -> None:

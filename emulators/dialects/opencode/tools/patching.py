@@ -7,7 +7,7 @@ import os
 from emulators.dialects.opencode import diffs
 from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
 from emulators.dialects.opencode.tools.writing import write
-from emulators.engine import edits, patches
+from emulators.toolkit import edits, patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

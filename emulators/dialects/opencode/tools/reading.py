@@ -6,7 +6,7 @@ import os
 import re
 
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, Result, Tool, ToolError, fitting
-from emulators.engine import edits
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

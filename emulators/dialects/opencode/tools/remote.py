@@ -12,7 +12,7 @@ class Served(Tool):
         self.ask(self.part["tool"], ["*"])
 
     def run(self) -> Result:
-        from emulators.engine.mcp import McpError, text_of
+        from emulators.protocols.mcp import McpError, text_of
 
         servers = self.project.servers()
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
-from emulators.engine import search
+from emulators.toolkit import search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import re
 
 from emulators import jsontext
 from emulators.dialects.opencode.tools.base import MAX_BYTES, Result, Tool, ToolError, fitting
-from emulators.engine import shell
-from emulators.engine.commands import Command, bash
+from emulators.toolkit import shell
+from emulators.toolkit.commands import Command, bash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

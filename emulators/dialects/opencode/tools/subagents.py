@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import ClassVar
 
     from emulators.engine.session import Session
-    from emulators.types import Json
+    from emulators.types import Json, Step
 
 
 class Task(Tool):
@@ -33,7 +33,7 @@ class Task(Tool):
             raise ToolError(output)
         return self._delegate([{"do": "say", "text": output}])
 
-    def _delegate(self, steps: list[Json]) -> Result:
+    def _delegate(self, steps: list[Step]) -> Result:
         session, title = self.session, self.input["description"]
         agent = self.project.agents[self.input["subagent_type"]]
         child = session.app.create(
@@ -50,7 +50,7 @@ class Task(Tool):
         body = {"agent": agent["name"], "model": model, "parts": [{"type": "text", "text": self.input["prompt"]}]}
         child.task = inbox.store(child, body | {"variant": None if "model" in agent else session.effort}).native
         try:
-            session.delegate(child, {"steps": steps}, self.input["prompt"])
+            session.delegate(child, steps, self.input["prompt"])
         finally:
             session.app.sessions.pop(child.id, None)
         answer = child.task.answer or {"info": {"error": {"data": {"message": "Model not found"}}}, "parts": []}

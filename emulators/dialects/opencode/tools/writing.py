@@ -6,7 +6,7 @@ import os
 
 from emulators.dialects.opencode import diffs
 from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
-from emulators.engine import edits
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from emulators import jsontext
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.rpc import methods
 from emulators.dialects.pi.rpc.methods import NULL, Malformed, text_in
-from emulators.engine import waiting
 from emulators.errors import Refusal
+from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

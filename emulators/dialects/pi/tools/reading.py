@@ -6,7 +6,7 @@ import errno
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
-from emulators.engine import edits
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import re
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
-from emulators.engine import search
-from emulators.engine.config import listing, read_text
+from emulators.toolkit import search
+from emulators.toolkit.config import listing, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import time
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
-from emulators.engine import waiting
-from emulators.engine.commands import Command, bash
+from emulators.runtime import waiting
+from emulators.toolkit.commands import Command, bash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

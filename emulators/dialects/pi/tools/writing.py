@@ -8,7 +8,7 @@ import unicodedata
 from itertools import pairwise
 
 from emulators.dialects.pi import frames
-from emulators.engine import edits
+from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

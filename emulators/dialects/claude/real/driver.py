@@ -1,0 +1,122 @@
+"""The real claude on the model stub."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from email.message import Message as Headers
+
+from emulators.engine.answers import smallest
+from emulators.engine.events import Call, Outcome
+from emulators.protocols import validation
+from emulators.real.apis import messages
+from emulators.real.asked import Asked, Result, Said
+from emulators.real.driver import KEY, Driver, last
+from emulators.real.stores import SessionFiles
+from emulators.types import Json, PromptKind
+
+REMINDER_END = r"\s*</system-reminder>|\Z"
+#: Prompts that reach the model in the CLI's own wrapping, by kind.
+WRAPPED: dict[PromptKind, re.Pattern[str]] = {
+    "steer": re.compile(
+        rf"new message while you were working:\n(.*?)(?:\n\n(?:This is how|IMPORTANT)|{REMINDER_END})", re.S
+    ),
+    "feedback": re.compile(rf"^(Stop hook feedback:\n.*?)(?:{REMINDER_END})", re.S | re.M),
+    "goal": re.compile(r'\AA session-scoped Stop hook is now active with condition: "(.*?)"\. Briefly', re.S),
+}
+CHATTER = (
+    "<system-reminder>",
+    "<local-command-",
+    "<command-",
+    "[Request interrupted",
+    "[structured-output-enforce]",
+    "[Your previous response had no visible",
+    "SubagentStop hook feedback:",
+    "Tool loaded.",
+    "This session is being continued from",
+    "Continue from where you left off",
+)
+QUEUED = r'(?m)^\{"type":"queue-operation","operation":"(\w+)"'
+REMINDERS = re.compile(r"\s*<system-reminder>.*?</system-reminder>\s*\Z", re.S)
+#: An error result is a failure if the tool ran. Any other is a refusal, in words that a hook or the client may choose.
+FAILED = re.compile(
+    r"Exit code \d|<tool_use_error>(?!Error: No such tool available)|File does not exist|File content|"
+    r"Output does not match|Command timed out|E[A-Z]{4,}:"
+)
+REFUSED = re.compile(
+    r"PreToolUse:|Claude requested permissions|Permission|<tool_use_error>Error: No such tool|The user "
+)
+
+
+class Claude(Driver):
+    name = "claude"
+    session_files = SessionFiles("CLAUDE_CONFIG_DIR", ".claude", "projects/*/*{id}.jsonl")
+    credentials = ("CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_USE_*")
+
+    def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
+        env["ANTHROPIC_BASE_URL"] = url
+        env["ANTHROPIC_API_KEY"] = KEY
+        env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+        env["CLAUDE_CODE_MAX_RETRIES"] = str(steps.get("retry", 0))
+
+    def read(self, headers: Headers, body: Json) -> Asked:
+        asked = messages.read(body, headers.get("x-claude-code-session-id", ""), prompts_in)
+        if agent := headers.get("x-claude-code-agent-id"):
+            asked.session, asked.parent = agent, headers.get("x-claude-code-parent-agent-id") or asked.session
+        told = "\n".join(messages.text_of(message["content"]) for message in body["messages"])
+        asked.cwd = last(r"Primary working directory: (.*)", f"{asked.system}\n{told}")
+        planning = last(r"(Plan mode is active|Plan mode still active|exited plan mode)", told).startswith("Plan")
+        asked.read_only = planning or not asked.tools.keys() & {"Write", "Edit"}
+        asked.aliases = tuple(re.findall(r"^claude-([a-z]+)-", asked.model))
+        shape = body.get("output_config", {}).get("format", {}).get("schema")
+        thinks = body.get("thinking", {}).get("type", "disabled") != "disabled"
+        if asked.prompts and "CRITICAL: Respond with TEXT ONLY" in asked.prompts[-1].text:
+            asked.errand, asked.compaction = "<summary>A summary.</summary>", True
+        elif not asked.prompts or (not asked.tools and (shape or not thinks or not body.get("stream"))):
+            answer = smallest(shape) if shape else {"title": "A title"}
+            asked.errand = json.dumps(answer | {"ok": True} if "ok" in answer else answer)  # a goal is always met
+        return asked
+
+    def accepts(self, value: object, asked: Asked) -> bool:
+        return not validation.mismatches(value, asked.schema or {})
+
+    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
+        return any(said.kind == "prompt" for said in fresh)
+
+    def steerable(self, asked: Asked) -> bool:
+        return not asked.argv or any(word.startswith("--input-format") for word in asked.argv)
+
+    def steered(self, asked: Asked) -> bool:
+        files = self.session_files.find(self.name, asked.env, asked.session)
+        return bool(files) and last(QUEUED, max(files, key=os.path.getmtime).read_text(errors="replace")) == "enqueue"
+
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+        text = REMINDERS.sub("", result.text)
+        if not result.is_error:
+            answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
+            return Outcome("" if text == "(Bash completed with no output)" else text, answer=answer)
+        ran = not REFUSED.match(text) if call.name.startswith("mcp__") else FAILED.match(text)
+        return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
+
+
+def prompts_in(message: Json) -> list[Said]:
+    found = []
+    for block in messages.blocks(message["content"]):
+        inside = block["type"] == "tool_result"
+        text = messages.text_of(block.get("content")) if inside else block.get("text", "")
+        wrapped = [
+            Said(f"/goal {words}" if kind == "goal" else words, kind)
+            for kind, pattern in WRAPPED.items()
+            if kind == "steer" or not inside
+            for words in pattern.findall(text)
+        ]
+        typed = text and not inside and message["role"] == "user" and not text.lstrip().startswith(CHATTER)
+        found += wrapped or ([Said(text)] if typed else [])
+    if len(found) > 1 and all(said.kind == "steer" for said in found):
+        return [Said("\n".join(said.text for said in found), "steer")]
+    return found
+
+
+DRIVER = Claude()

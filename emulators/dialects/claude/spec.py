@@ -1,0 +1,33 @@
+"""What is known of claude without running it."""
+
+from emulators.engine.spec import SESSION, CliSpec, OutputMode
+
+SPEC = CliSpec(
+    "2.1.358",
+    model="claude-sonnet-4-6",
+    modes=("--print", "--output-format json", "--output-format stream-json", "--input-format stream-json"),
+    features=(
+        "resume",
+        "fork",
+        "steering",
+        "interrupt",
+        "schema",
+        "permissions",
+        "hooks",
+        "ask",
+        "subagents",
+        "mcp",
+        "goals",
+    ),
+    homes={"CLAUDE_CONFIG_DIR": "claude"},
+    executable_variable="CLAUDE_CODE_EXECUTABLE",
+    outputs={
+        "stream-json": OutputMode(
+            "--output-format=stream-json",
+            unknown_event={"type": "novelty", "session_id": SESSION, "uuid": "00000000-0000-4000-8000-000000000000"},
+            exempt=("line-separator",),  # it escapes U+2028
+        ),
+        "document": OutputMode("--output-format=json", output="document"),
+        "text": OutputMode(output="text"),
+    },
+)

@@ -1,0 +1,177 @@
+"""The real codex on the model stub."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+from collections.abc import Mapping
+from email.message import Message as Headers
+from pathlib import Path
+from typing import Any
+
+from emulators.dialects.codex import calls
+from emulators.engine.events import Call, Outcome
+from emulators.real.apis.responses import ResponsesReply
+from emulators.real.asked import Asked, Result, Said
+from emulators.real.driver import KEY, Driver, last
+from emulators.real.stores import SessionFiles
+from emulators.types import Json, Step
+
+MARK = "  # for the model stub"
+CHATTER = re.compile(
+    r"\s*(# AGENTS\.md|Another language model|<(environment_context|turn_aborted|skill|subagent_notification|"
+    r"user_instructions|user_shell_command|recommended_plugins|codex_internal_context)\b)"
+)
+FEEDBACK = re.compile(r"<hook_prompt[^>]*>(.*?)</hook_prompt>", re.S)
+GOAL = '<codex_internal_context source="goal"'
+#: The namespaces of the tools that a request does not list.
+UNLISTED = {
+    **dict.fromkeys(("create_goal", "get_goal", "update_goal"), "goals"),
+    **dict.fromkeys(("spawn_agent", "wait_agent", "send_input", "close_agent"), "multi_agent_v1"),
+}
+REFUSED = re.compile(
+    r"rejected|approval request failed|requires approval|blocked by PreToolUse|is unavailable in|not supported in|"
+    r"unsupported call|user cancelled|approval policy is|aborted by user",
+    re.I,
+)
+FAILED = re.compile(r"Script failed|apply_patch verification failed|\w+ failed|failed to")
+GOAL_MET: Step = {"do": "tool", "name": "update_goal", "input": {"status": "complete"}}
+PATIENCE_MS = 3_600_000
+
+
+class Codex(Driver):
+    name = "codex"
+    session_files = SessionFiles("CODEX_HOME", ".codex", "sessions/*/*/*/rollout-*{id}.jsonl")
+    credentials = ("CODEX_ACCESS_TOKEN",)
+    reply = ResponsesReply
+    route = "/responses"
+    steering_cuts = True
+    goal_met = GOAL_MET
+
+    def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
+        path = Path(env["CODEX_HOME"], "config.toml")
+        kept = [line for line in path.read_text().splitlines() if not line.endswith(MARK)] if path.exists() else []
+        provider = (
+            f'name = "stub", base_url = "{url}/v1", wire_api = "responses", experimental_bearer_token = "{KEY}", '
+            f"request_max_retries = 0, stream_max_retries = {steps.get('retry', 0)}"
+        )
+        ours = [
+            'model_provider = "stub"',
+            f"model_providers.stub = {{ {provider} }}",
+            "check_for_update_on_startup = false",
+            "analytics = { enabled = false }",
+        ]
+        # With plugins on, codex fetches their catalogue as it starts.
+        table = next((at for at, line in enumerate(kept) if re.match(r"\s*\[features\]", line)), None)
+        if not any(re.match(r"\s*(features\s*=|(features\.)?plugins\s*=)", line) for line in kept):
+            if table is None:
+                ours.append("features.plugins = false")
+            else:
+                kept.insert(table + 1, f"plugins = false{MARK}")
+        path.write_text("\n".join([*(line + MARK for line in ours), *kept, ""]))
+
+    def read(self, headers: Headers, body: Json) -> Asked:
+        about = json.loads(body.get("client_metadata", {}).get("x-codex-turn-metadata", "{}"))
+        asked = Asked(about.get("thread_id") or body.get("prompt_cache_key", ""), body["model"])
+        asked.parent = about.get("parent_thread_id")
+        asked.forked_from = about.get("forked_from_thread_id")
+        asked.turn = about.get("turn_id")
+        asked.effort = (body.get("reasoning") or {}).get("effort")
+        asked.read_only = about.get("sandbox_mode") == "read-only"
+        asked.schema = (body.get("text") or {}).get("format", {}).get("schema")
+        told = "\n".join(_text(item.get("content")) for item in body["input"] if item.get("role") != "assistant")
+        asked.cwd = html.unescape(last(r"<cwd>(.*?)</cwd>", told))
+        asked.system = "\n".join(
+            _text(item.get("content")) for item in body["input"] if item.get("role") == "developer"
+        )
+        for tool in [*(body.get("tools") or []), *(tool for item in body["input"] for tool in item.get("tools", []))]:
+            namespace = tool["name"] if "tools" in tool and tool["name"] != "functions" else None
+            asked.tools |= {one.get("name"): {"namespace": namespace} for one in tool.get("tools", [tool])}
+        _read_history(body["input"], asked)
+        if about.get("request_kind", "turn") != "turn" or asked.model == "codex-auto-review":
+            asked.errand = "ok"
+        return asked
+
+    def is_call(self, step: Step, asked: Asked) -> bool:
+        return bool(step["do"] != "answer")
+
+    def sent(self, call: Call, asked: Asked) -> Call:
+        step, name, given = call.step, call.name, call.input
+        namespace = asked.tools.get(name, {}).get("namespace") or (None if name in asked.tools else UNLISTED.get(name))
+        if name == "apply_patch":
+            given = given.get("input", "")
+        if "server" in step:
+            namespace, name = calls.namespace(step["server"]), step["name"]
+        elif step["do"] == "subagent" and namespace == "collaboration":
+            given = given | {"task_name": re.sub(r"[^a-z0-9_]", "_", step["name"].lower()), "fork_turns": "none"}
+        elif name == "apply_patch" and not asked.tools.keys() & {"exec", name}:  # a model that codex does not know
+            name, given = "exec_command", {"cmd": f"apply_patch <<'END_OF_PATCH'\n{given.rstrip()}\nEND_OF_PATCH\n"}
+        if "exec" in asked.tools and name not in asked.tools and name != "request_user_input":
+            # The newer models have their tools only as functions of JavaScript.
+            function = json.dumps(f"{namespace}__{name}" if namespace else name)
+            program = f"text(await tools[{function}]({json.dumps(given)}));"
+            return Call(call.id, "exec", f'// @exec: {{"yield_time_ms": {PATIENCE_MS}}}\n{program}', step)
+        return Call(call.id, f"{namespace}/{name}" if namespace else name, given, step)
+
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+        head, found, output = result.text.partition("\nOutput:\n")
+        value = _parsed(output if found else head)
+        if status := re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)", head, re.M):
+            return Outcome(output, failed=status[1] != "0")
+        if "exit_code" in value:
+            return Outcome(value.get("output", ""), failed=value["exit_code"] != 0)
+        text = output.strip().removeprefix("Script error:\n") if found else head
+        if "answers" in value:
+            answers = [answer for one in value["answers"].values() for answer in one["answers"]]
+            return Outcome(text, answer=answers[0] if answers else None)
+        if not value and REFUSED.search(text[:400]):
+            return Outcome(text, allowed=False, final="aborted by user" in text)
+        return Outcome(text, failed=bool(FAILED.match(head) or value.get("isError")))
+
+    def steerable(self, asked: Asked) -> bool:
+        return "exec" not in asked.argv
+
+    def sequel(self, call: Call, outcome: Outcome, asked: Asked) -> Step | None:
+        if call.step["do"] != "subagent" or outcome.failed or not outcome.allowed:
+            return None
+        given: Json = {"timeout_ms": PATIENCE_MS}
+        if asked.tools.get("wait_agent", {}).get("namespace") != "collaboration":
+            given["targets"] = re.findall(r"agent_id\W+([0-9a-f-]{36})", outcome.output)
+        return {"do": "tool", "name": "wait_agent", "input": given}
+
+
+def _text(content: str | list[Json] | None, glue: str = "\n") -> str:
+    return content if isinstance(content, str) else glue.join(part["text"] for part in content or [] if "text" in part)
+
+
+def _parsed(text: str) -> Json:
+    try:
+        value: Any = json.loads(text)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _read_history(items: list[Json], asked: Asked) -> None:
+    objective = ""
+    for item in items:
+        if item.get("name") == "goal_objective":
+            objective = _text(item.get("output"))
+        elif "call_id" in item and "output" in item:
+            asked.results[item["call_id"]] = Result(_text(item["output"], ""))
+        elif item.get("role") == "assistant" or "call_id" in item:
+            asked.answered = len(asked.prompts)
+        elif item.get("role") == "user":
+            text = _text(item.get("content"))
+            if text.startswith(GOAL):
+                asked.prompts.append(Said(objective, "goal"))
+            elif text.lstrip().startswith("<hook_prompt"):
+                asked.prompts.append(Said(html.unescape("\n".join(FEEDBACK.findall(text))), "feedback"))
+            elif not CHATTER.match(text):
+                # A prompt that comes straight after a goal shares its first turn.
+                shared = len(asked.prompts) > asked.answered and asked.prompts[-1].kind == "goal"
+                asked.prompts[len(asked.prompts) - shared :] = [Said(text, "goal" if shared else "prompt")]
+
+
+DRIVER = Codex()

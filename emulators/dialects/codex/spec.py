@@ -1,0 +1,33 @@
+"""What is known of codex without running it."""
+
+from emulators.engine.spec import SESSION, CliSpec, OutputMode
+
+SPEC = CliSpec(
+    "0.177.3",
+    model="gpt-5.5",
+    modes=("exec", "exec --json", "app-server"),
+    features=(
+        "resume",
+        "fork",
+        "steering",
+        "interrupt",
+        "schema",
+        "permissions",
+        "sandbox",
+        "hooks",
+        "ask",
+        "subagents",
+        "mcp",
+        "goals",
+    ),
+    homes={"CODEX_HOME": "codex"},
+    home_overrides=("CODEX_SQLITE_HOME",),
+    executable_variable="CODEX_PATH",
+    outputs={
+        "exec": OutputMode("--json", "--experimental-json", unknown_event={"type": "novelty"}),
+        "app-server": OutputMode(
+            "app-server", unknown_event={"method": "thread/novelty", "params": {"threadId": SESSION}, "emittedAtMs": 0}
+        ),
+        "text": OutputMode(output="text"),
+    },
+)

@@ -1,0 +1,88 @@
+"""The real pi on the model stub."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Mapping
+from email.message import Message as Headers
+from pathlib import Path
+from typing import Any
+
+from emulators.engine.events import Call, Outcome
+from emulators.real.apis import messages
+from emulators.real.asked import Asked, Result, Said
+from emulators.real.driver import KEY, Driver, last, merge_json
+from emulators.real.stores import SessionFiles
+from emulators.types import Json, Step
+
+#: The output of a client's own `bash` command, and the summaries of a compaction and of a branch.
+CHATTER = ("Ran `", "The conversation history before this point", "The following is a summary of a branch")
+#: An error result of a built-in tool that ran. Any other is a refusal, in words that an extension may choose.
+FAILED = re.compile(
+    r"Command (exited with code|timed out|terminated)|^(E[A-Z]{4,}:|Could not |Found \d+ occ|No changes|Validation)"
+)
+BUDGETS = {1024: "minimal", 2048: "low", 8192: "medium", 16384: "high"}
+
+
+class Pi(Driver):
+    name = "pi"
+    session_files = SessionFiles("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/*/*{id}.jsonl")
+
+    def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
+        home = Path(env["PI_CODING_AGENT_DIR"])
+        provider = {"baseUrl": url, "apiKey": KEY, "compat": {"sendSessionAffinityHeaders": True}}
+        merge_json(home / "models.json", forced={"providers": {"anthropic": provider}})
+        merge_json(home / "settings.json", defaults={"retry": {"baseDelayMs": 10}})
+        env["PI_OFFLINE"] = "1"
+        extension = home / "extensions" / "agentemu-steering.js"
+        extension.unlink(missing_ok=True)
+        if steps.get("wait_steer"):
+            extension.parent.mkdir(exist_ok=True)
+            shutil.copy(Path(__file__).with_name("steering.js"), extension)
+
+    def read(self, headers: Headers, body: Json) -> Asked:
+        asked = messages.read(body, headers.get("x-session-affinity", ""), _prompts)
+        asked.aliases = (f"anthropic/{asked.model}",)
+        asked.cwd = last(r"<cwd>\s*(.*?)\s*</cwd>", asked.system)
+        asked.effort = asked.effort or BUDGETS.get(body.get("thinking", {}).get("budget_tokens"), "off")
+        asked.read_only = not asked.tools.keys() & {"write", "edit"}
+        if "summarization assistant" in asked.system[:200] or body.get("max_tokens", 2) <= 1:
+            asked.errand, asked.compaction = "A summary.", True
+        return asked
+
+    def is_call(self, step: Step, asked: Asked) -> bool:
+        return step["do"] not in ("answer", "ask", "subagent")
+
+    def native(self, step: Step, asked: Asked) -> tuple[str, Any]:
+        name, given = super().native(step, asked)
+        registered = f"{step.get('server')}_{step.get('name')}"  # by an extension
+        return (registered if registered in asked.tools else name), given
+
+    def steerable(self, asked: Asked) -> bool:
+        return _notice(asked).exists()
+
+    def steered(self, asked: Asked) -> bool:
+        return self.steerable(asked) and bool(_notice(asked).read_bytes())
+
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+        text = result.text
+        if not result.is_error:
+            return Outcome("" if text == "(no output)" else text)
+        if text.endswith(("Command aborted", "Operation aborted", "No result provided")):
+            return Outcome(text, failed=True, final=True)
+        ran = text != f"Tool {call.name} not found" if call.step["do"] == "tool" else FAILED.search(text)
+        return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
+
+
+def _notice(asked: Asked) -> Path:
+    """The file that `steering.js` writes."""
+    return Path(asked.env["AGENTEMU_STATE"], f"pi-{asked.session}.steered")
+
+
+def _prompts(message: Json) -> list[Said]:
+    text = messages.text_of(message["content"])
+    return [Said(text)] if message["role"] == "user" and text and not text.startswith(CHATTER) else []
+
+
+DRIVER = Pi()

@@ -1,0 +1,18 @@
+"""What is known of pi without running it."""
+
+from emulators.engine.spec import CliSpec, OutputMode
+
+SPEC = CliSpec(
+    "1.10.0",
+    model="anthropic/claude-sonnet-4-6",
+    modes=("--print", "--mode json", "--mode rpc"),
+    features=("resume", "fork", "steering", "interrupt", "hooks", "mcp"),
+    skips=("ask", "subagent"),
+    homes={"PI_CODING_AGENT_DIR": "pi"},
+    home_overrides=("PI_CODING_AGENT_SESSION_DIR",),
+    executable_variable="PI_ACP_PI_COMMAND",
+    outputs={
+        "json": OutputMode("--mode=json", "--mode=rpc", unknown_event={"type": "novelty"}),
+        "text": OutputMode(output="text"),
+    },
+)

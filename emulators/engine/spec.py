@@ -1,0 +1,67 @@
+"""What a dialect declares about its CLI, as `SPEC` in its `spec.py`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Literal
+
+    from emulators.types import Json
+
+#: In an `unknown_event`, this stands for the session's id.
+SESSION = "<session>"
+
+
+class OutputMode:
+    """One way in which a CLI prints a turn, as `agentemu drill` has to know it."""
+
+    def __init__(
+        self,
+        *arguments: str,
+        output: Literal["text", "document", "stream"] = "stream",
+        unknown_event: Json | None = None,
+        exempt: tuple[str, ...] = (),
+    ) -> None:
+        #: Any one of these selects the mode; `--flag=value` stands for `--flag value` too. The default has none.
+        self.arguments = arguments
+        #: Plain text, one JSON document, or a stream of JSON events.
+        self.output = output
+        #: For a stream: an event that a later release might send, in this stream's envelope.
+        self.unknown_event = unknown_event
+        #: The drill's faults that the real CLI cannot have in this mode.
+        self.exempt = exempt
+
+
+class CliSpec:
+    def __init__(
+        self,
+        version: str,
+        *,
+        model: str,
+        modes: tuple[str, ...],
+        features: tuple[str, ...],
+        skips: tuple[str, ...] = (),
+        homes: Mapping[str, str],
+        home_overrides: tuple[str, ...] = (),
+        executable_variable: str | None = None,
+        outputs: Mapping[str, OutputMode],
+    ) -> None:
+        #: The release of the real CLI that is emulated.
+        self.version = version
+        #: A model that it knows, as a client would name it.
+        self.model = model
+        #: For `agentemu capabilities`.
+        self.modes = modes
+        self.features = features
+        #: The kinds of step that it has no way to take in any mode.
+        self.skips = skips
+        #: Each variable that names a folder of its logins, settings or sessions, and that folder's name in a run's
+        #: `homes/`. In an XDG folder the CLI uses a subfolder of its own name.
+        self.homes = homes
+        #: Variables that would lead it out of those folders. A run unsets them.
+        self.home_overrides = home_overrides
+        #: Tells a client that prefers its own copy of the CLI to use another executable.
+        self.executable_variable = executable_variable
+        #: By a name for each. The first whose arguments are given is the process's mode.
+        self.outputs = outputs

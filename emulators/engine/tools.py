@@ -1,0 +1,49 @@
+"""The life cycle of a tool call, which is the same on every CLI."""
+
+from __future__ import annotations
+
+from emulators.engine.events import Outcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.engine.events import Call
+
+
+class ToolRun:
+    """One tool call. A dialect returns one from `start_tool`, and the engine calls, in this order:
+
+        announce        while the model's message is still open
+        permit          once the message is complete
+        run | pretend   unless `permit` returned an outcome; `pretend` if the step gives its own result
+        finish
+
+    An interrupt may end it anywhere. `Dialect.on_interrupt` then finds it in `message.tool`.
+    """
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+
+    def announce(self) -> None:
+        """Shows that the model has made the call."""
+
+    def permit(self) -> Outcome | None:
+        """Checks the input and asks the hooks, the rules and the client. Returns the outcome if it must not run."""
+        return None
+
+    def run(self) -> Outcome:
+        raise NotImplementedError
+
+    def pretend(self, output: str, failed: bool) -> Outcome:
+        """Returns the step's own result in this tool's shape. Nothing may run."""
+        return Outcome(output, failed=failed)
+
+    def finish(self, outcome: Outcome) -> None:
+        """Shows and stores the result."""
+
+
+def load(package: str, name: str) -> Any:
+    """Imports `MODULE.ATTRIBUTE` from a package, so that a tool's code is loaded only when it is called."""
+    module, _, attribute = name.rpartition(".")
+    return getattr(__import__(f"{package}.{module}", fromlist=[attribute]), attribute)

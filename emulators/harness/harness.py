@@ -1,0 +1,202 @@
+"""All that a client needs around it to meet the emulators, and nothing of the user's own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from contextlib import closing
+
+from emulators.dialects import spec
+from emulators.engine import matcher
+from emulators.errors import EmulatorError
+from emulators.harness import command, launchers, live, places, prices, states
+from emulators.registry import CLIS
+from emulators.script import source
+from emulators.script.plan import Plan
+from emulators.state import folder
+from emulators.state.journal import Journal
+
+SPECS = {cli: spec(cli) for cli in CLIS}
+#: The variables that name each CLI's executable, for SDKs that prefer their bundled one to PATH.
+SDK_VARIABLES = {cli: one.executable_variable for cli, one in SPECS.items() if one.executable_variable}
+#: Names the harnesses that a process was started in, outermost first.
+MARKER = "AGENTEMU_STAGE"
+
+
+class Harness:
+    """A context manager. Start clients with `env`; on leaving, what they left running is ended.
+
+    With `real`, the installed CLIs stand where the launchers would. With `keep_xdg`, the XDG folders stay the
+    user's. `environ` is the environment to start from, by default this process's.
+    """
+
+    #: The state folder. It is the live one inside the block, and `folder` after it.
+    state: str
+    #: The state folder that was named or made, which outlasts the block.
+    folder: str
+    #: The run's TMPDIR, which is removed on leaving.
+    tmp: str
+    #: The folder that is first on PATH.
+    bin: str
+    #: The whole environment for a client. It may be added to.
+    env: dict[str, str]
+    #: The journal's length in bytes on entering: what is beyond it happened in this harness.
+    offset: int
+
+    def __init__(
+        self,
+        script: str | os.PathLike[str] | None = None,
+        state: str | os.PathLike[str] | None = None,
+        *,
+        real: bool = False,
+        keep_xdg: bool = False,
+        environ: Mapping[str, str] | None = None,
+    ) -> None:
+        self.script = os.path.abspath(script) if script else None
+        self.plan: Plan | None = None
+        self.real = real
+        #: The processes that had to be ended, each as a short command line and its id.
+        self.left: list[str] = []
+        self._named = state
+        self._keep_xdg = keep_xdg
+        self._base = dict(os.environ if environ is None else environ)
+        self._token = os.urandom(6).hex()
+        self._stopped = False
+
+    def __enter__(self) -> Harness:
+        try:
+            with live.locked() as root:
+                live.sweep(root)
+                self.folder = os.path.realpath(self._named or states.fresh())
+                self._live = live.Live(self.folder, root)
+            try:
+                self._prepare()
+            except BaseException:
+                self._live.leave()
+                raise
+        except OSError as error:
+            raise folder.unusable(os.fspath(self._named or error.filename or "of this run"), error) from None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            if not self._stopped:
+                self.stop()
+        finally:
+            self.state = self.folder
+            try:
+                self._live.leave()
+            except OSError as error:
+                raise folder.unusable(self.folder, error) from None
+
+    @property
+    def changes(self) -> dict[str, str | None]:
+        """How `env` differs from the environment that it started from. None is for a variable to unset."""
+        changed = {name: value for name, value in self.env.items() if self._base.get(name) != value}
+        return {**changed, **dict.fromkeys(sorted(self._base.keys() - self.env.keys()))}
+
+    def path(self, cli: str, *, node: bool = False) -> str:
+        """A CLI's executable; with `node`, the file for a client that runs `node PATH`."""
+        if cli not in CLIS:
+            raise EmulatorError(f"there is no CLI named {cli!r}; the names are {', '.join(CLIS)}")
+        path = os.path.join(self.bin, cli)
+        if not self.real:
+            return launchers.node_launcher(self.bin, cli) if node else path
+        if not os.path.islink(path):
+            raise EmulatorError(f"the real {cli} is not on PATH")
+        return os.path.realpath(path) if node else os.readlink(path)
+
+    def load(self, script: str | os.PathLike[str]) -> Plan:
+        """Compiles a script, pins its plan in the state and names it in `env`."""
+        self.script = self.env["AGENTEMU_SCRIPT"] = os.path.abspath(script)
+        self.plan = source.PlanSource(self.script, self.state).current()
+        with closing(Journal(self.state, "agentemu")) as journal:
+            matcher.pin(self.plan, journal)
+        return self.plan
+
+    def stop(self, *, children: bool = False) -> list[str]:
+        """Ends what was started in this harness, and returns `left`. `children` is a `Command`'s `adopting`."""
+        self._stopped = True
+        if children and not command.has_children():  # psutil is a quarter of what `run` costs
+            return self.left
+        from emulators.harness import processes
+
+        alone = self._live.alone()
+
+        def ours(environ: dict[str, str]) -> bool:
+            if MARKER in environ:
+                return self._token in environ[MARKER]
+            return alone and environ.get("AGENTEMU_STATE") == self.state  # a client that passes on few variables
+
+        self.left += processes.end(ours, children=children)
+        return self.left
+
+    def hand_over(self) -> None:
+        """Leaves the harness standing after the block, for a shell."""
+        self._live.hold()
+        self._stopped = True
+
+    def _prepare(self) -> None:
+        self.state, self.tmp = self._live.path, self._live.tmp
+        journal = os.path.join(self.state, folder.JOURNAL)
+        self.offset = _whole_lines(journal) if os.path.exists(journal) else 0
+        self.bin = self._link_real() if self.real else launchers.cached()
+        self.env = self._environment()
+        if self.script:
+            self.load(self.script)
+
+    def _environment(self) -> dict[str, str]:
+        unset = {"AGENTEMU_SCRIPT", *(name for one in SPECS.values() for name in one.home_overrides)}
+        env = {name: value for name, value in self._base.items() if name not in unset}
+        homes = {cli: one.homes for cli, one in SPECS.items()} | {"hmz": {"HUMANIZE_HOME": "hmz"}}
+        for program, variables in homes.items():
+            for variable, name in variables.items():
+                shared = variable.startswith("XDG_")
+                if not (shared and self._keep_xdg):
+                    env[variable] = os.path.join(self.folder, live.HOMES, name)
+                    # A fenced CLI may write its own folder, but not the one above.
+                    os.makedirs(os.path.join(env[variable], program if shared else ""), 0o700, exist_ok=True)
+        for cli, variable in SDK_VARIABLES.items():
+            if os.path.exists(os.path.join(self.bin, cli)):
+                env[variable] = self.path(cli)
+        env["PATH"] = path_with(self.bin, env.get("PATH"))
+        env["TMPDIR"] = self.tmp
+        env["AGENTEMU_STATE"] = self.state
+        env[MARKER] = f"{env.get(MARKER, '')} {self._token}".strip()
+        env.setdefault("HUMANIZE_SENTRY", "off")
+        if os.path.basename(env.get("HUMANIZE_PRICES") or prices.NAME) == prices.NAME:  # not the user's own
+            env["HUMANIZE_PRICES"] = prices.write(self.state)
+        return env
+
+    def _link_real(self) -> str:
+        """A folder of links to the real CLIs, which passes over any launchers on PATH."""
+        links = places.fresh(self.tmp, "bin-")
+        for cli in CLIS:
+            if path := find_real(cli, self._base):
+                os.symlink(path, os.path.join(links, cli))
+        return links
+
+
+def find_real(cli: str, environ: Mapping[str, str] | None = None) -> str | None:
+    """The first executable of this name on PATH that is not an emulator."""
+    for place in os.get_exec_path(environ):
+        path = os.path.abspath(os.path.join(place, cli))
+        if os.path.isfile(path) and os.access(path, os.X_OK) and not launchers.is_launcher(path):
+            return path
+    return None
+
+
+def path_with(first: str, path: str | None) -> str:
+    return os.pathsep.join([first, *(place for place in (path or os.defpath).split(os.pathsep) if place != first)])
+
+
+def _whole_lines(path: str) -> int:
+    """A file's length without a torn last line, which the next writer will cut."""
+    with open(path, "rb") as file:
+        end = file.seek(0, os.SEEK_END)
+        while end:
+            start = file.seek(max(0, end - 4096))
+            if (newline := file.read(end - start).rfind(b"\n")) >= 0:
+                return start + newline + 1
+            end = start
+    return 0

@@ -1,0 +1,27 @@
+"""The built-in models' prices as hmz takes them. Without a list, hmz fetches one, or counts every turn as free."""
+
+from __future__ import annotations
+
+import os
+
+from emulators import files, jsontext
+from emulators.toolkit.prices import PRICES
+
+NAME = "agentemu-prices.json"
+CATEGORIES = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+
+
+def write(folder: str) -> str:
+    models = [
+        {
+            "id": model,
+            "pricingItems": [
+                {"category": name, "price": price} for name, price in zip(CATEGORIES, prices, strict=True)
+            ],
+        }
+        for model, prices in PRICES.items()
+    ]
+    listing = {"currency": "USD", "unit": "per 1M tokens", "versions": [{"date": "2026-01-01", "models": models}]}
+    path = os.path.join(folder, NAME)
+    files.replace(path, jsontext.dumps(listing).encode())
+    return path

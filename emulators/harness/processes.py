@@ -1,0 +1,79 @@
+"""Finds and ends the processes that a harness's clients left running.
+
+They are known by what they inherited, never by a remembered id, and psutil checks a process's identity
+before each signal. So no stranger is ever signalled.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+#: How long a process has to end by itself, as most do when their client has gone; then after each signal.
+PATIENCE = 0.3
+SIGNALS = ((signal.SIGTERM, 1.0), (signal.SIGKILL, 5.0))
+ROUNDS = 5
+LONGEST_DESCRIPTION = 100
+
+
+def end(ours: Callable[[dict[str, str]], bool], *, children: bool = False) -> list[str]:
+    """Ends each process whose environment is `ours`, and its descendants; with `children`, this one's too.
+
+    Returns a description of each that had to be signalled.
+    """
+    ended: dict[int, str] = {}
+    for _ in range(ROUNDS):  # one that is ending may start another
+        found = _find(ours, children)
+        if not found:
+            break
+        found = _survivors(found, PATIENCE)
+        for process in found:
+            ended.setdefault(process.pid, _described(process))
+        for number, seconds in SIGNALS:
+            for process in found:
+                with suppress(psutil.Error):
+                    process.send_signal(number)
+            found = _survivors(found, seconds)
+    return list(ended.values())
+
+
+def _find(ours: Callable[[dict[str, str]], bool], children: bool) -> list[psutil.Process]:
+    found = set(psutil.Process().children(recursive=True)) if children else set()
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if pid != os.getpid() and process not in found and ours(process.environ()):
+                found |= {process, *process.children(recursive=True)}
+    return sorted((process for process in found if _running(process)), key=lambda process: process.pid)
+
+
+def _running(process: psutil.Process) -> bool:
+    try:
+        return process.pid != os.getpid() and process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _survivors(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
+    """Not `psutil.wait_procs`, which would take the exit status of a test's own child from it."""
+    deadline = time.monotonic() + seconds
+    while (processes := [process for process in processes if _running(process)]) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return processes
+
+
+def _described(process: psutil.Process) -> str:
+    try:
+        words = process.cmdline() or [process.name()]
+    except psutil.Error:
+        words = ["?"]
+    if words[1:2] == ["-IS"]:  # an emulator goes by its launcher's name
+        words = words[2:] or words
+    text = " ".join([os.path.basename(words[0]), *words[1:]])
+    text = "".join(letter if letter.isprintable() else " " for letter in text[:LONGEST_DESCRIPTION])
+    return f"{text} (pid {process.pid})"

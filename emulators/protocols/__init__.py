@@ -1,0 +1,1 @@
+"""JSON-RPC, ACP, MCP and JSON Schema. Nothing here knows a CLI."""

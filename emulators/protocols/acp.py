@@ -1,0 +1,125 @@
+"""The agent's end of the Agent Client Protocol: its requests, their parameters, and the shapes of its updates."""
+
+from __future__ import annotations
+
+from emulators.protocols import validation
+from emulators.protocols.jsonrpc import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcPeer
+from emulators.protocols.notation import schema, tagged
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.protocols.jsonrpc import RpcRequest
+    from emulators.protocols.validation import Mismatch
+    from emulators.types import Json
+
+VERSION = 1
+AUTH_REQUIRED, NOT_FOUND = -32000, -32002
+#: Notifications that a client may send unasked.
+OPTIONAL_NOTIFICATIONS = ("_", "$/", "document/", "nes/")
+
+_PAIRS = [{"name": str, "value": str}]
+_SERVERS = [{"name": str, "command?": str, "args?": [str], "env?": _PAIRS, "url?": str, "headers?": _PAIRS}]
+_BLOCK = tagged(
+    null_optionals=True,
+    text={"text": str},
+    image={"data": str, "mimeType": str},
+    audio={"data": str, "mimeType": str},
+    resource_link={"name": str, "uri": str, "mimeType?": str},
+    resource={"resource": {"uri": str, "text?": str}},
+)
+_SESSION = {"sessionId": str}
+#: For each request: the name of the method that answers it, and its parameters.
+REQUESTS: dict[str, tuple[str, Json]] = {
+    "initialize": ("initialize", {"protocolVersion": int, "clientCapabilities?": {"_meta?": dict}}),
+    "authenticate": ("authenticate", {"methodId": str}),
+    "session/new": ("new_session", {"cwd": str, "mcpServers": _SERVERS}),
+    "session/load": ("load_session", _SESSION | {"cwd": str, "mcpServers": _SERVERS}),
+    "session/resume": ("resume_session", _SESSION | {"cwd": str, "mcpServers?": _SERVERS}),
+    "session/fork": ("fork_session", _SESSION | {"cwd": str, "mcpServers?": _SERVERS}),
+    "session/list": ("list_sessions", {"cwd?": str}),
+    "session/close": ("close_session", _SESSION),
+    "session/prompt": ("prompt", _SESSION | {"prompt": [_BLOCK], "messageId?": str}),
+    "session/set_mode": ("set_mode", _SESSION | {"modeId": str}),
+    "session/set_model": ("set_model", _SESSION | {"modelId": str}),
+    "session/set_config_option": ("set_config_option", _SESSION | {"configId": str, "value": object}),
+}
+
+
+class AcpAgent(RpcPeer):
+    """A subclass has a method for each of `REQUESTS` that it supports, which takes the `RpcRequest`, and `cancel`.
+
+    Parameters are checked first, and optional ones that are null are left out.
+    """
+
+    def cancel(self, session: str) -> None:
+        raise NotImplementedError
+
+    def unknown_method(self, method: str) -> RpcError:
+        return RpcError(METHOD_NOT_FOUND, "Method not found", {"method": method})
+
+    def invalid_params(self, mismatches: list[Mismatch]) -> RpcError:
+        errors = [f"params{mismatch.pointer} {mismatch.message}" for mismatch in mismatches]
+        return RpcError(INVALID_PARAMS, "Invalid params", {"errors": errors})
+
+    def on_failed_notification(self, error: RpcError) -> None: ...
+
+    def on_request(self, request: RpcRequest) -> None:
+        name, notation = REQUESTS.get(request.method, ("", {}))
+        if not hasattr(self, name):
+            error = self.unknown_method(request.method)
+            if not request.method.startswith("_"):  # a client may try its own methods
+                error.violation = f"unknown method {request.method}"
+            raise error
+        request.params = self._checked(request.method, request.params, notation)
+        getattr(self, name)(request)
+
+    def on_notification(self, method: str, params: Any) -> None:
+        try:
+            if method == "session/cancel":
+                self.cancel(self._checked(method, params, _SESSION)["sessionId"])
+            elif not method.startswith(OPTIONAL_NOTIFICATIONS):
+                raise RpcError(METHOD_NOT_FOUND, "Method not found", violation=f"unknown notification {method}")
+        except RpcError as error:
+            if error.violation:
+                self.violation(error.violation)
+            self.on_failed_notification(error)
+
+    def update(self, session: str, name: str, /, **fields: object) -> None:
+        params = {"sessionId": session, "update": {"sessionUpdate": name, **fields}}
+        self.send({"method": "session/update", "params": params})
+
+    def _checked(self, method: str, params: Any, notation: Json) -> Json:
+        if mismatches := validation.mismatches(params, schema(notation, null_optionals=True)):
+            error = self.invalid_params(mismatches)
+            error.violation = f"{method}: params{mismatches[0].pointer} {mismatches[0].message}"
+            raise error
+        checked: Json = validation.without_nulls(params)
+        return checked
+
+
+def text_block(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def tool_text(text: str) -> Json:
+    """An item of a tool call's `content`."""
+    return {"type": "content", "content": text_block(text)}
+
+
+def tool_diff(path: str, before: str | None, after: str) -> Json:
+    return {"type": "diff", "path": path, "oldText": before, "newText": after}
+
+
+def selected_option(response: Json) -> str | None:
+    """The option that the response to `session/request_permission` picks; None if it picks none."""
+    match response:
+        case {"result": {"outcome": {"outcome": "selected", "optionId": str(option)}}}:
+            return option
+    return None
+
+
+def pairs(items: list[Json]) -> dict[str, str]:
+    """An MCP server's `env` or `headers` as a mapping."""
+    return {item["name"]: item["value"] for item in items}

@@ -1,0 +1,141 @@
+"""One end of a JSON-RPC connection: it sorts incoming lines, answers requests, and makes requests of its own."""
+
+from __future__ import annotations
+
+from itertools import count
+
+from emulators import jsontext
+from emulators.runtime import waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Literal
+
+    from emulators.engine.wire import Wire
+    from emulators.runtime.waiting import Wait
+    from emulators.types import Json
+
+    BadLine = Literal["not JSON", "not a message", "unknown response"]
+
+PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
+
+
+class RpcError(Exception):
+    """Raised by a handler to answer with an error. `violation` is set if no correct client could have caused it."""
+
+    def __init__(self, code: int, message: str, data: Json | None = None, *, violation: str = "") -> None:
+        super().__init__(message)
+        self.error: Json = {"code": code, "message": message} | ({} if data is None else {"data": data})
+        self.violation = violation
+
+
+class RpcRequest:
+    """A request of the client's. It may be answered later, and from any thread."""
+
+    def __init__(self, peer: RpcPeer, id: object, method: str, params: Any) -> None:
+        self.id = id
+        self.method = method
+        self.params = params
+        self.answered = False
+        self._peer = peer
+
+    def reply(self, result: object = None) -> None:
+        self.answered = True
+        self._peer.send({"id": self.id, "result": {} if result is None else result}, self.method)
+
+    def fail(self, error: RpcError) -> None:
+        self.answered = True
+        self._peer.on_error(self, error)
+        self._peer.send({"id": self.id, "error": error.error}, self.method)
+
+
+class RpcPeer:
+    """A server overrides the `on_` methods. `violation` is told of each mistake of the client's."""
+
+    #: Whether its messages carry `"jsonrpc": "2.0"`.
+    versioned = True
+    #: The types that it takes for an id.
+    id_types: tuple[type, ...] = (int, float, str, type(None))
+
+    def __init__(self, wire: Wire, violation: Callable[[str], object]) -> None:
+        self.wire = wire
+        self.violation = violation
+        #: The request that a handler is working on, so that a fatal error can still answer it.
+        self.current: RpcRequest | None = None
+        self._ids = count()
+        self._sent = 0
+        self._open: dict[object, Callable[[Json], object]] = {}
+        self._closed = False
+
+    def on_request(self, request: RpcRequest) -> None:
+        """Answers the request now or later, or raises RpcError."""
+        raise RpcError(METHOD_NOT_FOUND, "Method not found", violation=f"unknown method {request.method}")
+
+    def on_notification(self, method: str, params: Any) -> None: ...
+
+    def on_error(self, request: RpcRequest, error: RpcError) -> None:
+        if error.violation:
+            self.violation(error.violation)
+
+    def on_bad_line(self, problem: BadLine, line: str) -> None:
+        self.violation(f"{problem}: {line[:200]}")
+
+    def receive(self, line: str) -> None:
+        if not line.strip():
+            return
+        try:
+            message = jsontext.loads(line)
+        except ValueError:
+            self.on_bad_line("not JSON", line)
+            return
+        if not isinstance(message, dict) or type(message.get("id", 0)) not in self.id_types:
+            self.on_bad_line("not a message", line)
+        elif isinstance(method := message.get("method"), str):
+            if "id" in message:
+                self._dispatch(RpcRequest(self, message["id"], method, message.get("params")))
+            else:
+                self.on_notification(method, message.get("params"))
+        elif "id" not in message or not ("result" in message or "error" in message):
+            self.on_bad_line("not a message", line)
+        elif on_response := self._open.pop(message["id"], None):
+            on_response(message)
+            waiting.wake()
+        elif message["id"] not in range(self._sent):  # else an interrupt may have withdrawn the request
+            self.on_bad_line("unknown response", line)
+
+    def close(self) -> None:
+        """No more responses will come."""
+        self._closed = True
+        waiting.wake()
+
+    def send(self, message: Json, answers: str | None = None, *, more: bool = False) -> None:
+        self.wire.send({"jsonrpc": "2.0", **message} if self.versioned else message, answers, more=more)
+
+    def post(self, method: str, params: Json, on_response: Callable[[Json], object] = lambda _: None) -> int:
+        """Makes a request without waiting, and returns its id. The reading thread calls `on_response`."""
+        with self.wire.lock:
+            id = next(self._ids)
+            self._sent, self._open[id] = id + 1, on_response
+            self.send({"id": id, "method": method, "params": params})
+        return id
+
+    def call(self, method: str, params: Json, wait: Wait, on_sent: Callable[[int], object] | None = None) -> Json:
+        """Makes a request and returns the whole response. That is empty if the connection closes first."""
+        responses: list[Json] = []
+        id = self.post(method, params, responses.append)
+        try:
+            if on_sent:
+                on_sent(id)
+            wait(lambda: responses or self._closed)
+        finally:
+            self._open.pop(id, None)
+        return responses[0] if responses else {}
+
+    def _dispatch(self, request: RpcRequest) -> None:
+        self.current = request
+        try:
+            self.on_request(request)
+        except RpcError as error:
+            request.fail(error)
+        self.current = None

@@ -1,0 +1,100 @@
+"""What each CLI's part of the model stub fills in."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import re
+from collections.abc import Mapping
+from email.message import Message as Headers
+from pathlib import Path
+from typing import Any
+
+from emulators.engine.events import Call, Outcome
+from emulators.errors import EmulatorError
+from emulators.real.apis.messages import MessagesReply
+from emulators.real.apis.reply import Reply
+from emulators.real.asked import Asked, Result, Said
+from emulators.real.stores import SessionFiles
+from emulators.types import Json, Step
+
+KEY = "sk-ant-made-up"
+
+
+class Driver:
+    name = ""
+    session_files: SessionFiles
+    #: Globs for the variables, besides the providers' own, through which it could reach an account.
+    credentials: tuple[str, ...] = ()
+    reply: type[Reply] = MessagesReply
+    #: How the path of a request for a model message ends.
+    route = "/v1/messages"
+    #: Whether a steering message makes the CLI give up the request under way.
+    steering_cuts = False
+    #: The step by which the model says that a goal is met, where that is for the model to say.
+    goal_met: Step | None = None
+
+    def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
+        """Points the CLI at the stub, keeping the other settings in its home. `steps` counts the script's, by kind."""
+        raise NotImplementedError
+
+    def read(self, headers: Headers, body: Json) -> Asked:
+        raise NotImplementedError
+
+    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+        """How a call went. `final` says that the CLI ended its turn on it."""
+        raise NotImplementedError
+
+    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
+        """Whether the prompts that come with this outcome begin another turn, and do not steer this one."""
+        return False
+
+    def is_call(self, step: Step, asked: Asked) -> bool:
+        return step["do"] != "answer" or "StructuredOutput" in asked.tools
+
+    def accepts(self, value: object, asked: Asked) -> bool:
+        """Whether the CLI ends its turn on this structured answer."""
+        return True
+
+    def native(self, step: Step, asked: Asked) -> tuple[str, Any]:
+        """The step as the emulator calls it, and as the journal names it."""
+        call: tuple[str, Any] = importlib.import_module(f"emulators.dialects.{self.name}.calls").native(step, asked.cwd)
+        return call
+
+    def sent(self, call: Call, asked: Asked) -> Call:
+        """The call as the model has to make it."""
+        return call
+
+    def sequel(self, call: Call, outcome: Outcome, asked: Asked) -> Step | None:
+        """The step that must follow, where the CLI takes one scripted step as two calls."""
+        return None
+
+    def steerable(self, asked: Asked) -> bool:
+        """Whether a steering message could come, and the stub would learn of it."""
+        raise NotImplementedError
+
+    def steered(self, asked: Asked) -> bool:
+        """Whether the CLI holds a steering message that it has not sent yet."""
+        return False
+
+
+def merge_json(path: Path, *, defaults: Json | None = None, forced: Json | None = None) -> None:
+    """Writes a settings file: `defaults`, under what it has, under `forced`."""
+    try:
+        found = json.loads(path.read_bytes()) if path.exists() else {}
+    except ValueError as error:
+        raise EmulatorError(f"{path}: cannot add the model stub to these settings: {error}") from None
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(_merged(_merged(defaults or {}, found), forced or {}), indent=2))
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+
+
+def last(pattern: str, text: str) -> str:
+    """What the pattern's group holds at its last match."""
+    found: list[str] = re.findall(pattern, text)
+    return found[-1] if found else ""

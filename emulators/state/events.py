@@ -1,0 +1,161 @@
+"""The journal's events, as types. `docs/journal.md` says when each is written.
+
+Only for annotations: the start-up path imports this under `TYPE_CHECKING`.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from emulators.types import FailureKind, HookDecision, Json, PromptKind, StepKind, TurnOutcome
+
+
+class _Event(TypedDict, total=False):
+    """The journal fills in the first three, and `Session.record` the last."""
+
+    cli: str
+    pid: int
+    time: float
+    session: str | None
+
+
+class StartEvent(_Event):
+    event: Literal["start"]
+    argv: list[str]
+    cwd: str
+
+
+class ScriptEvent(_Event):
+    event: Literal["script"]
+    path: str
+    plan: str
+
+
+class OpeningEvent(_Event):
+    event: Literal["opening"]
+    entry: int | str
+    use: str
+
+
+class SessionEvent(_Event):
+    event: Literal["session"]
+    cwd: str
+    resumed: bool
+    forked_from: str | None
+    parent: str | None
+
+
+class ForkEvent(_Event):
+    event: Literal["fork"]
+    forked_from: str
+
+
+class PromptEvent(_Event):
+    event: Literal["prompt"]
+    prompt: str
+    model: str
+    effort: str | None
+    read_only: bool
+    system: str
+    schema: bool
+    turn: int
+    kind: PromptKind
+    entry: int | str | None
+    name: NotRequired[str]
+    use: NotRequired[str]
+    miss: NotRequired[bool]
+    nearest: NotRequired[Json | None]
+
+
+class TextEvent(_Event):
+    event: Literal["steer", "say", "think"]
+    text: str
+
+
+class AnswerEvent(_Event):
+    event: Literal["answer"]
+    value: Any
+
+
+class ToolEvent(_Event):
+    event: Literal["tool"]
+    name: str
+    input: Any
+    allowed: bool | None
+    step: StepKind
+    reason: NotRequired[str]
+    unsupported: NotRequired[bool]
+
+
+class ResultEvent(_Event):
+    event: Literal["result"]
+    name: str
+    failed: bool
+    output: str
+
+
+class AskEvent(_Event):
+    event: Literal["ask"]
+    question: str
+    answer: Any
+
+
+class HookEvent(_Event):
+    event: Literal["hook"]
+    hook: str
+    decision: HookDecision
+    reason: str
+
+
+class RetryEvent(_Event):
+    event: Literal["retry"]
+    kind: FailureKind
+
+
+class EndEvent(_Event):
+    event: Literal["end"]
+    outcome: TurnOutcome
+    usage: Json
+    failure: NotRequired[FailureKind]
+
+
+class CloseEvent(_Event):
+    event: Literal["close"]
+
+
+class FaultEvent(_Event):
+    event: Literal["fault", "drill"]
+    fault: str
+    child: NotRequired[int]
+    seconds: NotRequired[float]
+
+
+class ProblemEvent(_Event):
+    event: Literal["refusal", "violation", "error"]
+    message: str
+    traceback: NotRequired[str]
+
+
+class ExitEvent(_Event):
+    event: Literal["exit"]
+    status: int | None
+
+
+Event = (
+    StartEvent
+    | ScriptEvent
+    | OpeningEvent
+    | SessionEvent
+    | ForkEvent
+    | PromptEvent
+    | TextEvent
+    | AnswerEvent
+    | ToolEvent
+    | ResultEvent
+    | AskEvent
+    | HookEvent
+    | RetryEvent
+    | EndEvent
+    | CloseEvent
+    | FaultEvent
+    | ProblemEvent
+    | ExitEvent
+)

@@ -1,0 +1,168 @@
+"""Really runs commands, for shell tools and for hooks."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+from emulators import files
+from emulators.engine import process
+from emulators.errors import cause
+from emulators.runtime import lines, waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import IO
+
+    from emulators.runtime.waiting import Wait
+
+#: What is kept of each of a command's streams. The rest is read and dropped.
+MAX_OUTPUT_BYTES = 16 << 20
+#: How long output is awaited after a command's exit, since a background child may hold its pipe open.
+DRAIN_SECONDS = 0.2
+
+
+def bash() -> str:
+    return "/bin/bash" if os.path.exists("/bin/bash") else shutil.which("bash") or "/bin/sh"
+
+
+def exit_code(status: int) -> int:
+    """A status as a shell reports it, where a signal is 128 plus its number."""
+    return status if status >= 0 else 128 - status
+
+
+def kill_group(leader: int) -> None:
+    """Only for a leader that has not been reaped: after that, its id may be another's."""
+    try:
+        os.killpg(leader, signal.SIGKILL)
+    except OSError:
+        pass
+
+
+class Stream:
+    """One pipe of a command, read to its end by a thread."""
+
+    def __init__(self, pipe: IO[bytes] | None) -> None:
+        self.pieces: list[str] = []
+        self.ended = pipe is None
+        if pipe is not None:
+            waiting.spawn(self._read, pipe)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        decoder, room = codecs.getincrementaldecoder("utf-8")("replace"), MAX_OUTPUT_BYTES
+        with pipe:
+            for chunk in lines.chunks(pipe.fileno()):
+                if room and (piece := decoder.decode(chunk[:room])):
+                    self.pieces.append(piece)
+                    waiting.wake()
+                room = max(0, room - len(chunk))
+        if rest := decoder.decode(b"", final=True):
+            self.pieces.append(rest)
+        self.ended = True
+        waiting.wake()
+
+
+class Command:
+    """A command in a process group of its own, which ends with this process at the latest.
+
+    `env` is laid over this process's. stderr joins `out` unless `merge` is false. One that cannot be
+    started has status 127 and the reason as its output.
+    """
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        cwd: str,
+        env: Mapping[str, str] | None = None,
+        *,
+        stdin: bytes | None = None,
+        merge: bool = True,
+        before_exec: Callable[[], object] | None = None,
+    ) -> None:
+        self.pid = 0
+        #: As `subprocess` gives it: negative for a signal, None while it runs.
+        self.status: int | None = None
+        self.timed_out = False
+        try:
+            child = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env={**os.environ, **(env or {})},
+                stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if merge else subprocess.PIPE,
+                start_new_session=True,
+                preexec_fn=before_exec,
+            )
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            self.status, self.out, self.err = 127, Stream(None), Stream(None)
+            why = cause(error) if isinstance(error, OSError) else error
+            (self.out if merge else self.err).pieces.append(f"cannot start {argv[0]}: {why}\n")
+            return
+        self.pid = child.pid
+        process.cleanups.add(self.kill)
+        self.out, self.err = Stream(child.stdout), Stream(child.stderr)
+        waiting.spawn(self._attend, child, stdin)
+
+    def finish(
+        self,
+        wait: Wait,
+        timeout: float | None = None,
+        on_output: Callable[[str], object] | None = None,
+        *,
+        survives_interrupt: bool = False,
+    ) -> Command:
+        """Waits for the end, or kills it after `timeout` seconds. `on_output` gets each new piece of `out`."""
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        shown = 0
+        try:
+            while True:
+                wait(
+                    lambda shown=shown: self.status is not None or (on_output and len(self.out.pieces) > shown),  # type: ignore[misc]
+                    deadline - time.monotonic(),
+                )
+                if self.status is None and time.monotonic() >= deadline:
+                    self.timed_out, deadline = True, float("inf")
+                    self.kill()
+                over = self.status is not None
+                if over:
+                    wait(lambda: self.out.ended and self.err.ended, DRAIN_SECONDS)
+                fresh = self.out.pieces[shown:]
+                if on_output and fresh:
+                    shown += len(fresh)
+                    on_output("".join(fresh))
+                if over:
+                    return self
+        except waiting.Interrupted as interrupt:
+            if not survives_interrupt:
+                self.kill()
+            interrupt.output = self.out.text
+            raise
+
+    @property
+    def exit_code(self) -> int:
+        return exit_code(self.status or 0)
+
+    def kill(self) -> None:
+        if self.status is None:
+            kill_group(self.pid)
+
+    def _attend(self, child: subprocess.Popen[bytes], stdin: bytes | None) -> None:
+        if child.stdin is not None:
+            with child.stdin:
+                try:
+                    files.write_all(child.stdin.fileno(), stdin or b"")
+                except OSError:
+                    pass  # it need not read its input
+        self.status = child.wait()
+        process.cleanups.discard(self.kill)
+        waiting.wake()

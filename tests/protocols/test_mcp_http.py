@@ -1,0 +1,59 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from emulators.protocols.mcp import McpClient, McpError
+from emulators.protocols.mcp_http import Http
+from emulators.runtime import waiting
+
+RESULTS = {"initialize": {"protocolVersion": "2025-06-18"}, "tools/list": {"tools": [{"name": "add"}]}}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.seen.append([self.headers[name] for name in ("X-Own", "Mcp-Session-Id", "MCP-Protocol-Version")])
+        body = json.dumps({"id": message.get("id"), "result": RESULTS.get(message["method"])})
+        self.send_response(307 if self.path == "/moved" else 200)
+        self.send_header("Mcp-Session-Id", "one")
+        if self.path == "/events":
+            self.send_header("Content-Type", "text/event-stream")
+            body = f'id: 1\ndata:\n\ndata: {{"method": "notifications/message"}}\n\ndata: {body}\r\n\r\n'
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen = []
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+def connect(server, path):
+    transport = Http(f"http://127.0.0.1:{server.server_port}{path}", {"X-Own": "1"})
+    return McpClient("calc", transport).connect({}, "2025-11-25", waiting.wait)
+
+
+@pytest.mark.parametrize("path", ["/json", "/events"])
+def test_the_handshake_carries_the_session_and_version_on(server, path):
+    assert list(connect(server, path).tools) == ["add"]
+    assert server.seen == [["1", None, None], *[["1", "one", "2025-06-18"]] * 2]
+
+
+def test_a_redirect_is_not_followed(server):
+    with pytest.raises(McpError, match="307"):
+        connect(server, "/moved")
+
+
+@pytest.mark.parametrize("url", ["http://mcp.invalid/", "http://localhost@mcp.invalid/", "http://[", "file:///mcp"])
+def test_no_transport_is_made_for_anything_but_loopback(url):
+    with pytest.raises(McpError):
+        Http(url)

@@ -1,0 +1,48 @@
+import jsonschema
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from emulators.protocols.validation import mismatches
+
+REVIEW = {
+    "type": "object",
+    "properties": {"good": {"type": "boolean"}, "notes": {"type": "array", "items": {"$ref": "#/$defs/note"}}},
+    "required": ["good"],
+    "additionalProperties": False,
+    "$defs": {"note": {"type": "string", "minLength": 2}},
+}
+SCHEMAS = [
+    REVIEW,
+    {"anyOf": [{"type": "integer", "minimum": 1}, {"type": "null"}]},
+    {"oneOf": [{"type": "number"}, {"multipleOf": 2}]},
+    {"enum": [1, "a", None], "not": {"const": "a"}},
+    {"prefixItems": [{"type": "string"}], "items": False, "maxProperties": 1, "pattern": "^a"},
+    {"if": {"type": "string"}, "then": {"maxLength": 1}, "else": {"additionalProperties": {"type": "boolean"}}},
+]
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-2, 4) | st.text("ab", max_size=2),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["good", "notes", "x"]), inner),
+    max_leaves=4,
+)
+
+
+def test_each_problem_has_its_place():
+    assert [(found.pointer, found.message) for found in mismatches({"notes": ["ok", "x", 3], "y": 1}, REVIEW)] == [
+        ("", "must have required property 'good'"),
+        ("", "must NOT have additional properties"),
+        ("/notes/1", "must NOT have fewer than 2 characters"),
+        ("/notes/2", "must be string"),
+    ]
+
+
+@settings(derandomize=True, deadline=None)
+@given(VALUES)
+def test_it_agrees_with_a_full_validator(value):
+    for schema in SCHEMAS:
+        assert (not mismatches(value, schema)) == jsonschema.Draft202012Validator(schema).is_valid(value)
+
+
+@pytest.mark.parametrize("schema", [{"required": 3}, {"properties": [1]}, {"allOf": [{"$ref": "#"}]}])
+def test_a_broken_schema_allows_anything(schema):
+    assert mismatches({"a": 1}, schema) == []

@@ -1,0 +1,46 @@
+import pytest
+
+from emulators.toolkit import search
+
+
+@pytest.mark.parametrize(
+    ("glob", "fitting", "other"),
+    [
+        ("*.py", "src/a.py", "src/a.pyc"),
+        ("src/*.py", "src/a.py", "src/deep/a.py"),
+        ("./*.py", "a.py", "src/a.py"),
+        ("src/**/a.py", "src/a.py", "lib/src/a.py"),
+        ("*.{ts,tsx}", "a.tsx", "a.js"),
+        ("{src/**,docs}/?.md", "src/x/a.md", "lib/a.md"),
+        ("a,b", "a,b", "a"),
+        ("[!a-c].py", "d.py", "b.py"),
+        ("a[!x]b", "a.b", "a/b"),
+        (r"\[id\].ts", "[id].ts", "i.ts"),
+        ("a[", "a[", "a"),
+        ("{a", "{a", "a"),
+    ],
+)
+def test_globs(glob, fitting, other):
+    assert search.fits(fitting, glob)
+    assert not search.fits(other, glob)
+
+
+def test_a_broken_glob_fits_nothing():
+    assert not search.fits("a", "[z-a]")
+
+
+@pytest.mark.parametrize("pattern", ["(", "a{99999999999999999999}", "(" * 5000], ids=["open", "huge", "deep"])
+def test_a_broken_pattern_is_one_error(pattern):
+    with pytest.raises(search.BadPattern, match="regex parse error"):
+        search.compiled(pattern)
+
+
+def test_only_text_is_searched(tmp_path):
+    (tmp_path / "text").write_text("a\n")
+    (tmp_path / "binary").write_text("a\0")
+    assert [search.searchable(str(tmp_path / name)) for name in ("text", "binary", "missing", "")] == [
+        "a\n",
+        "",
+        "",
+        "",
+    ]
