@@ -9,10 +9,13 @@ UV := .tools/uv/bin/uv
 UV_VERSION := 0.13.15
 NODE_VERSION := 24.16.0
 NPM := PATH="$(TOOLS)/node/bin:$$PATH" npm --no-audit --no-fund --no-update-notifier --loglevel=error
+PYTEST := .venv/bin/pytest -n logical --dist worksteal
+QUICK_TESTS := tests/test_architecture.py tests/runtime tests/toolkit tests/protocols tests/engine/test_imports.py \
+	tests/real/test_shapes.py
 WITH_HMZ := PATH="$(CURDIR)/.venv/bin:$(TOOLS)/python/bin:$$PATH"
 WITH_REAL := PATH="$(TOOLS)/real/node_modules/.bin:$(TOOLS)/node/bin:$$PATH"
 
-.PHONY: help demo test lint conform shapes bench docker-smoke clients real lock clean
+.PHONY: help demo test check lint conform shapes bench docker-smoke clients real lock clean
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -22,7 +25,10 @@ demo: .venv/ready .tools/python/hmz-ready ## Run a build, test, review flow unde
 	@$(WITH_HMZ) fixtures/review/demo
 
 test: .venv/ready clients ## Run the tests; those that need the real CLIs are skipped until `make real`
-	.venv/bin/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+check: lint ## Run lint and the quick tests, which need no client
+	$(PYTEST) $(QUICK_TESTS) $(ARGS)
 
 lint: .venv/ready ## Check style, types and the direction of imports
 	.venv/bin/ruff check

@@ -1,4 +1,4 @@
-"""Scripted stand-ins for the coding-agent CLIs claude, codex, pi and opencode."""
+"""Scripted stand-ins for coding-agent CLIs."""
 
 __version__ = "0.1.0"
 

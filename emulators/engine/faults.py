@@ -1,4 +1,4 @@
-"""What a real process does on a bad day, on order."""
+"""Fault injection: the steps that make a process misbehave."""
 
 from __future__ import annotations
 
@@ -108,10 +108,10 @@ def _ignore(process: Process, step: Step) -> None:
 
 def _end_when_abandoned(process: Process, parent: int) -> None:
     """A server that its client could not stop would otherwise run for ever."""
-    patience = stall_seconds()
-    while os.getppid() == parent or patience <= 0:
+    grace = stall_seconds()
+    while os.getppid() == parent or grace <= 0:
         time.sleep(PARENT_POLL_SECONDS)
-    time.sleep(patience)
+    time.sleep(grace)
     waiting.wait(lambda: not process.deaf)
     process.die(signal.SIGKILL)
 
@@ -119,8 +119,8 @@ def _end_when_abandoned(process: Process, parent: int) -> None:
 def _orphan(process: Process, step: Step) -> None:
     argv = [sys.executable, "-IS", "-c", f"import time; time.sleep({float(step['seconds'])})"]
     no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
-    heeded = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)  # whatever this process ignores
-    child = os.posix_spawn(sys.executable, argv, os.environ, file_actions=[no_input], setsigdef=heeded)
+    default_signals = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)  # whatever this process ignores
+    child = os.posix_spawn(sys.executable, argv, os.environ, file_actions=[no_input], setsigdef=default_signals)
     process.journal.record({"event": "fault", "fault": "orphan", "child": child, "seconds": step["seconds"]})
 
 

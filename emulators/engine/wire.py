@@ -21,7 +21,7 @@ STALL_SECONDS = 30.0
 SMALLEST_PIPE = 4096
 CHUNK_PAUSE = 0.0002
 #: How long a piece waits for the client to read the one before it, and a batch for more lines.
-PATIENCE = 2.0
+MAX_DELAY_SECONDS = 2.0
 
 
 class Wire:
@@ -41,8 +41,8 @@ class Wire:
         self._held: list[bytes] = []
         self._written = 0
         self._writing = False
-        self._watched = False
-        self._heeded = True
+        self._has_watchdog = False
+        self._client_reads = True
 
     def send(self, frame: Json, answers: str | None = None, *, more: bool = False) -> None:
         """`answers` is the method that a JSON-RPC response is to, by which `withhold` knows it.
@@ -87,7 +87,7 @@ class Wire:
     def hold(self, lines: int) -> None:
         """Writes so many lines at a time from here on."""
         if not self.batch:
-            waiting.spawn(self._release)
+            waiting.spawn(self._flush_stale_batches)
         self.batch = lines
 
     def mute(self) -> None:
@@ -104,9 +104,9 @@ class Wire:
             pass
 
     def stdout(self, data: bytes) -> None:
-        if not self._watched and self._written + len(data) > SMALLEST_PIPE:
-            self._watched = True
-            waiting.spawn(self._watch)
+        if not self._has_watchdog and self._written + len(data) > SMALLEST_PIPE:
+            self._has_watchdog = True
+            waiting.spawn(self._watchdog)
         view = memoryview(data)
         self._writing = True
         try:
@@ -123,39 +123,39 @@ class Wire:
 
     def _pause(self) -> None:
         """Lets the client read what is written, since on a busy machine a pause alone would not keep pieces apart."""
-        deadline = time.monotonic() + (PATIENCE if self._heeded else 0)
+        deadline = time.monotonic() + (MAX_DELAY_SECONDS if self._client_reads else 0)
         time.sleep(CHUNK_PAUSE)
-        while (unread := self.sink == self.stdout and _unread()) and time.monotonic() < deadline:
+        while (unread := self.sink == self.stdout and _has_unread_output()) and time.monotonic() < deadline:
             time.sleep(CHUNK_PAUSE)
-        self._heeded = not unread
+        self._client_reads = not unread
 
-    def _release(self) -> None:
-        """Lets no batch wait for ever, as a server's would: it never knows when its client waits."""
+    def _flush_stale_batches(self) -> None:
+        """Flushes a batch that has stopped growing. A server never knows when its client is waiting for it."""
         while True:
             last = self._held[-1:]
-            time.sleep(PATIENCE)
+            time.sleep(MAX_DELAY_SECONDS)
             if last and any(line is last[0] for line in self._held[-1:]):
                 self.flush()
 
-    def _watch(self) -> None:
-        patience = stall_seconds()
+    def _watchdog(self) -> None:
+        limit = stall_seconds()
         seen, still = -1, 0.0
-        while still < patience or patience <= 0:
+        while still < limit or limit <= 0:
             time.sleep(0.5)
             still = still + 0.5 if self._writing and self._written == seen else 0.0
             seen = self._written
-        raise EmulatorError(f"the client has not read stdout for {patience:g} s (AGENTEMU_STALL sets this limit)")
+        raise EmulatorError(f"the client has not read stdout for {limit:g} s (AGENTEMU_STALL sets this limit)")
 
 
 def stall_seconds() -> float:
-    """How long to bear with a client that seems to have gone; 0 for ever."""
+    """How long to wait for a client that seems to have gone; 0 for ever."""
     try:
         return float(os.environ.get("AGENTEMU_STALL") or STALL_SECONDS)
     except ValueError:
         raise EmulatorError("AGENTEMU_STALL must be a number of seconds") from None
 
 
-def _unread() -> bool:
+def _has_unread_output() -> bool:
     """Whether stdout is a pipe or a socket that still holds output, as far as the system tells."""
     import fcntl
     import stat

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 FILE_POLL_SECONDS = 0.01
-_sleepers: set[LockType] = set()
+_waiters: set[LockType] = set()
 #: Called with what a spawned thread raised. A process sets one that reports it and exits.
 crash_handlers: list[Callable[[Exception], object]] = []
 
@@ -34,39 +34,39 @@ class Interrupted(Exception):
 
 
 def wake() -> None:
-    for bell in tuple(_sleepers):
+    for signal in tuple(_waiters):
         try:
-            bell.release()
-        except RuntimeError:  # rung already
+            signal.release()
+        except RuntimeError:  # released already
             pass
 
 
 def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
     """Blocks until the condition holds (True) or the seconds have passed (False)."""
     deadline = monotonic() + (float("inf") if timeout is None else timeout)
-    bell = allocate_lock()
-    _sleepers.add(bell)
+    signal = allocate_lock()
+    _waiters.add(signal)
     try:
         while not until():
             left = deadline - monotonic()
             if left <= 0:
                 return False
-            bell.acquire(timeout=min(left, 3600))
+            signal.acquire(timeout=min(left, 3600))
         return True
     finally:
-        _sleepers.discard(bell)
+        _waiters.discard(signal)
 
 
 def interruptible(cancelled: Callable[[], object], wait: Wait = wait) -> Wait:
     """A wait that raises `Interrupted` once `cancelled` holds."""
 
-    def watchful(until: Callable[[], object], timeout: float | None = None) -> bool:
+    def wait_or_raise(until: Callable[[], object], timeout: float | None = None) -> bool:
         held = wait(lambda: cancelled() or until(), timeout)
         if cancelled():
             raise Interrupted
         return held
 
-    return watchful
+    return wait_or_raise
 
 
 def never() -> bool:

@@ -31,7 +31,6 @@ def test_failures_that_hmz_does_not_retry(hmz, cli):
 
 
 def test_throttling_is_retried_once(hmz):
-    """hmz waits 30 seconds before that retry, so all eight wait together."""
     kinds = ("rate_limit", "overloaded")
     script = [{"when": {"prompt": kind}, "steps": [{"fail": kind}], "times": 8} for kind in kinds]
     run = hmz.run(script, "turns:together", {cli: cli for cli in AGENTS}, "\n".join(kinds))
