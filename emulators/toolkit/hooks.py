@@ -11,7 +11,7 @@ from emulators import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator, Mapping, Sequence
 
     from emulators.runtime.waiting import Wait
     from emulators.types import Json
@@ -21,18 +21,20 @@ BLOCKING_STATUS = 2
 
 
 class HookRun:
-    """What a hook did. `said` is the JSON object that it printed, or else empty."""
+    """The result of running a hook's command."""
 
     def __init__(self, status: int | None, stdout: str, stderr: str) -> None:
-        #: None if it ran out of time.
+        #: None if it timed out.
         self.status = status
         self.stdout = stdout
         self.stderr = stderr
         try:
-            said = jsontext.loads(stdout) if status == 0 else {}
+            printed = jsontext.loads(stdout) if status == 0 else {}
         except ValueError:
-            said = {}
-        self.said: Json = said if isinstance(said, dict) else {}
+            printed = {}
+        #: The JSON object that it printed, or else an empty one.
+        self.output: Json = printed if isinstance(printed, dict) else {}
+        self.said = self.output
 
 
 def matches(matcher: object, name: str | None) -> bool:
@@ -48,7 +50,7 @@ def matches(matcher: object, name: str | None) -> bool:
 
 
 def configured(groups: object, name: str | None = None) -> Iterator[Json]:
-    """The command hooks in one event's list that apply to this tool. What is misshapen is passed over."""
+    """The command hooks in one event's list that apply to this tool. Invalid entries are skipped."""
     for group in groups if isinstance(groups, list) else ():
         if isinstance(group, dict) and isinstance(group.get("hooks"), list) and matches(group.get("matcher"), name):
             for hook in group["hooks"]:
@@ -56,11 +58,14 @@ def configured(groups: object, name: str | None = None) -> Iterator[Json]:
                     yield hook
 
 
-def run(hook: Json, payload: Json, cwd: str, wait: Wait, env: Mapping[str, str] | None = None) -> HookRun:
+def run(
+    hook: Json, payload: Json, cwd: str, wait: Wait, env: Mapping[str, str] | None = None, argv: Sequence[str] = ()
+) -> HookRun:
+    """Runs `argv`, or else the hook's command in /bin/sh, with the payload on stdin."""
     from emulators.toolkit.commands import Command
 
     seconds = hook.get("timeout")
     stdin = jsontext.encode(jsontext.dumps(payload) + "\n")
-    command = Command(["/bin/sh", "-c", hook["command"]], cwd, env, stdin=stdin, merge=False)
+    command = Command(argv or ["/bin/sh", "-c", hook["command"]], cwd, env, stdin=stdin, merge=False)
     command.finish(wait, seconds if isinstance(seconds, int | float) else DEFAULT_SECONDS)
     return HookRun(None if command.timed_out else command.status, command.out.text, command.err.text)
