@@ -187,7 +187,8 @@ class PiSession(Session):
         self.assistant = frames.request(self.selected, self.effort, self.ids.now())
 
     def on_open(self, message: Message) -> None:
-        self.assistant |= {"usage": frames.usage(message.usage, self.selected), "responseId": f"msg_{self.ids.hex(24)}"}
+        opening = Usage(**vars(message.usage) | {"output": min(message.usage.output, 1)})  # the full count comes last
+        self.assistant |= {"usage": frames.usage(opening, self.selected), "responseId": f"msg_{self.ids.hex(24)}"}
         self.emit("message_start", message=self.assistant)
 
     def on_block_start(self, message: Message, block: Block) -> None:
@@ -297,9 +298,6 @@ class PiSession(Session):
         """Ends the round with an assistant message that failed. With no `message`, it is a new, empty one."""
         if message is None or not message.requested:
             self.on_request(None)
-        elif message.usage.output:  # the count of output comes at a message's end
-            opening = Usage(**vars(message.usage) | {"output": 1})
-            self.assistant["usage"] = frames.usage(opening, self.selected)
         self._finish(message, stopReason=reason, errorMessage=text)
         self.on_message_end(message)
 

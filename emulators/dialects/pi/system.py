@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from emulators.dialects.pi.session import PiSession
     from emulators.types import Json
 
+SKILL = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
+
 
 class System:
     """What the conversation's system messages add up to."""
@@ -68,7 +70,11 @@ def sections_of(session: PiSession) -> Json:
         tagged = (f'<project_instructions path="{path}">\n{text}\n</project_instructions>' for path, text in files)
         sections["project_context"] = "\n\n".join(tagged)
     if resources.skills and {"read", "bash"} & set(tools):
-        sections["skills"] = ", ".join(resources.skills)
+        listed = "".join(
+            SKILL.format(name, skill.fields["description"], skill.source["path"])
+            for name, skill in resources.skills.items()
+        )
+        sections["skills"] = f"<available_skills>\n{listed}</available_skills>"
     sections |= {"model": session.aliases[0], "cwd": session.cwd}
     tagged_sections = {name: f"<{name}>\n{text}\n</{name}>" for name, text in sections.items()}
     return {"preamble": resources.preamble or "A scripted stand-in for pi.", **tagged_sections}

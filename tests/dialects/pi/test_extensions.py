@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests import clients
-from tests.dialects.pi.driving import Rpc, events, lay, pi, results
+from tests.dialects.pi.driving import Rpc, events, lay, of_type, pi, results
 from tests.wire import said
 
 GATE = """
@@ -161,3 +161,11 @@ def test_no_node_starts_without_an_extension(agentemu):
     with Rpc(stderr=subprocess.PIPE) as client:
         client.turn("go")
         assert psutil.Process(client.process.pid).children() == []
+
+
+def test_a_tools_own_description_is_in_the_system_message(extension):
+    extension(
+        'export default (pi) => pi.registerTool({ name: "own", description: "Mine", parameters: { title: "T" } });'
+    )
+    tools = of_type(events("go"), "message_end")[0]["message"]["toolsAdded"]
+    assert tools[-1] == {"name": "own", "description": "Mine", "parameters": {"title": "T"}}

@@ -72,9 +72,10 @@ export default function start({ query, ask, load, describe, unattended }) {
 
   function exec(command, args = [], { cwd = get("cwd"), timeout, signal } = {}) {
     return new Promise((resolve) => {
-      const child = execFile(command, args, { cwd, timeout, signal, maxBuffer: 1 << 28 }, (error, stdout, stderr) =>
-        resolve({ stdout, stderr, code: error ? (child.exitCode > 0 ? child.exitCode : 1) : 0, killed: child.killed }),
-      );
+      const child = execFile(command, args, { cwd, timeout, signal, maxBuffer: 1 << 28 }, (error, stdout, stderr) => {
+        const code = error ? Math.max(child.exitCode, 1) : 0;
+        resolve({ stdout, stderr, code, killed: child.killed, truncated: false });
+      });
       child.stdin.end();
     });
   }

@@ -1,29 +1,43 @@
-- why: The system prompt and the descriptions of tools and built-in commands are the vendor's prose.
-  legacy: true
-  value: [sections.preamble, sections.tools, sections.rules, sections.docs, sections.model, sections.skills,
-          sections.project_context, toolsAdded.description, properties.*.description, commands.description]
+- why: The system prompt and the descriptions of built-in tools are the vendor's prose.
+  value: [sections.preamble, sections.tools, sections.rules, sections.docs, sections.model,
+          toolsAdded.description, properties.*.description]
+
+- why: So are the openings of the sections that list the user's files, and the descriptions of built-in commands.
+  text: ['(?<=<project_context>\n)[^<]*', '(?<=<skills>\n)[^<]*', '^Manages? (llama\.cpp|MCP) .*']
 
 - why: Estimates of tokens count the length of that prose.
-  legacy: true
   number: [estimatedTokensAfter, tokensBefore, contextUsage.tokens, contextUsage.percent]
 
 - why: The entries of a session file have short random ids.
-  legacy: true
   id: '^[0-9a-f]{8}$'
 
-- why: While a message streams, pi reports whatever of its usage and content has arrived by then.
-  legacy: true
-  field: [.usage, .message.usage, .message.content, .message.stopReason, .message.rawStopReason, .message.errorMessage, .message.responseId]
-  in: [{type: message_update}, {type: message_start, message: {role: assistant}}]
+- why: pi may report the start of a message before or after it has read the model's first event.
+  in: {type: message_start, message: {stopReason: pending}}
+  field: [.message.usage, .message.responseId]
+  compared_in: basics/streaming
+
+- why: pi may have read the final count of output tokens while it still reports the message's text.
+  in: {type: message_update}
+  field: [.usage.output, .usage.totalTokens, .usage.cost.output, .usage.cost.total]
+  compared_in: basics/streaming
+
+- why: An extension's `turn_end` handler cannot add entries or continue the run, and is not told the outcome or the ids of results.
+  stream: file
+  in: {type: turn_end}
+  field: [.toolResultEntryIds, .outcome, .entries, .continue]
+  missing: true
+
+- why: An extension's `turn_end` and `agent_before_settle` handlers are not given the model's `context`.
+  stream: file
+  in: [{type: turn_end}, {type: agent_before_settle}]
+  field: .context
+  missing: true
 
 - why: A long output is saved under a random name.
-  legacy: true
   text: '(?<=pi-bash-)\w+'
 
 - why: The path of pi's own manual.
-  legacy: true
   text: '\S*docs/(?=providers\.md|models\.md)'
 
 - why: Why a text is not JSON, in the words of JavaScript's parser.
-  legacy: true
   text: '(?<=Failed to parse command: ).*|(?<=settings\.json: ).*'

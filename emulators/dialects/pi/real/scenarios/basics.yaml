@@ -41,3 +41,16 @@ skills-and-templates:
         - send: {type: prompt, message: /skill:tidy now}
         - expect: {type: agent_settled}
     - pi --mode json --model anthropic/claude-sonnet-4-6 "/skill:tidy untrusted"
+
+streaming: # the model goes on only once the client has seen the message so far
+  script:
+    turns:
+      - steps: [{wait: {file: $root/first}}, {think: Hm.}, {say: Half.}, {wait: {file: $root/second}}]
+        usage: {input: 1200, output: 300, cache_read: 4000, cache_write: 500}
+  run:
+    cmd: pi --mode json --no-session --model anthropic/claude-sonnet-4-6 hello
+    talk:
+      - close: stdin
+      - touch: $root/first
+      - expect: {assistantMessageEvent: {type: text_end}}
+      - touch: $root/second

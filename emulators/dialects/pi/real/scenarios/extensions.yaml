@@ -143,7 +143,7 @@ steering-the-run:
           if (!settles++) return { entries: [{ type: "custom_message", customType: "check", content: "Go on", display: true }], continue: true };
         });
       };
-  script: {default: {reply: {template: "heard {prompt}"}}}
+  script: {default: {steps: [{say: {template: "heard {prompt}"}}]}}
   run:
     cmd: *rpc
     talk:
@@ -196,4 +196,63 @@ messages:
       - send: {type: prompt, message: hello}
       - *settled
       - send: {type: get_messages}
+      - *reply
+
+payloads:
+  files:
+    own.ts: |
+      import fs from "node:fs";
+      const EVENTS = `session_start session_shutdown session_before_switch session_before_fork session_info_changed input
+        before_agent_start agent_start agent_end agent_before_settle agent_settled turn_start turn_end message_end user_bash
+        tool_execution_start tool_call tool_result tool_execution_end model_select thinking_level_select`;
+      const brief = (key, value) => (/^(messages?|model|previousModel|context|systemPrompt\w*)$/.test(key) ? typeof value : value);
+      export default (pi) => {
+        for (const name of EVENTS.split(/\s+/)) pi.on(name, (event) => fs.appendFileSync("events.jsonl", `${JSON.stringify(event, brief)}\n`));
+      };
+  steps: [{write: {path: a.txt, content: one}}]
+  run:
+    cmd: *rpc
+    talk:
+      - send: {type: prompt, message: hello}
+      - *settled
+      - send: {type: bash, command: "true"}
+      - *reply
+      - send: {type: set_session_name, name: Named}
+      - *reply
+      - send: {type: set_thinking_level, level: low}
+      - *reply
+      - send: {type: set_model, provider: anthropic, modelId: claude-haiku-4-5}
+      - *reply
+      - send: {type: clone}
+      - *reply
+      - send: {type: new_session}
+      - *reply
+
+context:
+  files:
+    own.ts: |
+      export default (pi) => {
+        pi.registerCommand("look", {
+          description: "Looks",
+          async handler(_, ctx) {
+            const { sessionManager: sessions, ui } = ctx;
+            const show = (...values) => ui.notify(JSON.stringify(values));
+            pi.setLabel(sessions.getLeafId(), "here");
+            pi.setThinkingLevel("high");
+            show(await pi.setModel(ctx.modelRegistry.find("anthropic", "claude-haiku-4-5")), ctx.model.id, pi.getThinkingLevel());
+            show(ctx.cwd === sessions.getCwd(), ctx.isIdle(), ctx.hasPendingMessages(), ctx.isProjectTrusted(), ctx.getContextUsage().contextWindow);
+            show(sessions.getBranch().map(({ id, type }) => [type, sessions.getLabel(id)]), sessions.getLeafEntry().type);
+            show(sessions.getSessionFile().includes(sessions.getSessionId()), sessions.buildSessionContext().messages.length);
+            show(pi.getActiveTools(), pi.getAllTools().some(({ name }) => name === "grep"), pi.getCommands()[0].name, await pi.exec("echo", ["hi"]));
+            await ctx.waitForIdle();
+            await ctx.newSession({ withSession: (next) => next.ui.notify(`${next.sessionManager.getEntries().length} entries`) });
+          },
+        });
+      };
+  run:
+    cmd: *rpc
+    talk:
+      - send: {type: prompt, message: hello}
+      - *settled
+      - send: {type: prompt, message: /look}
       - *reply

@@ -100,7 +100,7 @@ queues:
   script:
     turns:
       - steps: [{say: Working.}, {wait: {file: $root/go}}, {shell: "true"}, {say: Dropped.}]
-    default: {reply: {template: "heard {prompt}"}}
+    default: {steps: [{say: {template: "heard {prompt}"}}]}
   run:
     cmd: *rpc
     talk:
@@ -124,7 +124,7 @@ queues:
       - *settled
 
 queued-while-idle:
-  script: {default: {reply: {template: "heard {prompt}"}}}
+  script: {default: {steps: [{say: {template: "heard {prompt}"}}]}}
   run:
     cmd: *rpc
     talk:

@@ -1,8 +1,8 @@
 _reply: &reply {expect: {type: response}}
 _settled: &settled {expect: {type: agent_settled}}
 _turns: &turns
-  turns: [{when: {turn: 2}, reply: second, times: always}, {when: {turn: 3}, reply: third, times: always}]
-  default: {reply: first}
+  turns: [{when: {turn: 2}, reply: Reply 2., times: always}, {when: {turn: 3}, reply: Reply 3., times: always}]
+  default: {reply: Reply 1.}
 
 resume:
   script: *turns
