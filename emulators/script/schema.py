@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from emulators.registry import NEUTRAL_CLIS
 from emulators.script.document import Mistake, Scalar, locate, shown
 from emulators.script.steps import FAULTS, STEPS, OneOf, Sleep, Step, Wait, kind_of
 from emulators.script.values import (
@@ -21,6 +22,7 @@ from emulators.script.values import (
     Pace,
     Plain,
     Positive,
+    Programs,
     Reply,
     Times,
     WrongKey,
@@ -131,6 +133,8 @@ class Settings(Model):
     models: Names = Field(default_factory=list)
     logged_in: Flag = True
     installed: Flag = True
+    programs: Programs = Field(default_factory=list, alias="names")
+    """Further executables that play as this CLI. Only for a CLI of no vendor."""
 
 
 def _version(value: object) -> int:
@@ -156,6 +160,13 @@ class Script(Model):
     """Makes ids and timestamps repeat from run to run."""
     pace: Pace = 1
     """Streams text at so many characters a second."""
+
+    @model_validator(mode="after")
+    def _names_allowed(self) -> Self:
+        for cli, settings in self.clis.items():
+            if settings.programs and cli not in NEUTRAL_CLIS:
+                raise WrongKey(("clis", cli, "names"), f"clis.{cli}: only {', '.join(NEUTRAL_CLIS)} takes `names`")
+        return self
 
     @classmethod
     def ignores(cls, key: str) -> bool:

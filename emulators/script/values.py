@@ -31,7 +31,7 @@ SCALAR = {"type": ["string", "number", "boolean"]}
 class WrongKey(ValueError):
     """An error that belongs on the line of one key of the mapping being checked."""
 
-    def __init__(self, key: str | tuple[str, int], message: str) -> None:
+    def __init__(self, key: str | tuple[str | int, ...], message: str) -> None:
         super().__init__(message)
         self.trail = key if isinstance(key, tuple) else (key,)
 
@@ -174,6 +174,15 @@ def _ignorable(value: object) -> str:
     return one_of("a signal", SIGNALS)(value)
 
 
+def _program(value: object) -> str:
+    name = _name(value)
+    if "/" in name or name.startswith(".") or not name.isprintable() or len(name.encode()) > 255:
+        raise ValueError(f"{shown(name)} is not a plain file name: no `/`, no leading `.`, and at most 255 bytes")
+    if name.lower() in (*CLIS, "agentemu"):
+        raise ValueError(f"{shown(name)} is already the name of a program of this package")
+    return name
+
+
 def _object(value: object) -> Any:
     if not isinstance(value, dict):
         raise ValueError(f"expected a mapping, got {shown(value)}")
@@ -230,4 +239,5 @@ Signals = Annotated[
 ]
 Cli = Annotated[str, PlainValidator(one_of("a CLI", CLIS)), _schema("string", enum=list(CLIS))]
 Clis = Annotated[list[Cli], BeforeValidator(_listed), _one_or_more({"enum": list(CLIS)})]
+Programs = Annotated[list[Annotated[str, PlainValidator(_program)]], BeforeValidator(_listed), _one_or_more(SCALAR)]
 Names = Annotated[list[Name], BeforeValidator(_listed), _one_or_more(SCALAR)]

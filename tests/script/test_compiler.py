@@ -128,6 +128,13 @@ def test_a_wrong_step(refusal, step):
         ("turns:\n- name: a\n  call: replies.py:f", 3, "there is no file `replies.py`"),
         ("start:\n- steps:\n  - sleep: 1\n  - say: a", 4, "`say` cannot be in `start`"),
         ("clis:\n  pi: {}\n  codx: {}", 3, "did you mean `codex`?"),
+        ("clis:\n  pi:\n    version: 1\n    names: [a]", 4, "only acp-agent takes `names`"),
+        *(
+            (f"clis:\n  pi:\n    names:\n    - fine\n    - {name}", 5, "is not a plain file name")
+            for name in ("bin/a", "..", ".agentemu", '"a\\nb"', "é" * 128)
+        ),
+        ("clis:\n  pi:\n    names: Codex", 3, "already the name"),
+        ("clis:\n  pi:\n    names: [agentemu]", 3, "already the name"),
         ("pace: 0", 1, "characters a second"),
     ],
 )
