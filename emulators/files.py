@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 from _blake2 import blake2b  # hashlib would load OpenSSL: a tenth of a start, and 3 MB
 from _thread import get_ident
+
+#: Paths that name an open descriptor, which may be a regular file that others are writing to.
+STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
 def digest(data: bytes) -> str:
@@ -23,18 +27,65 @@ def write_all(descriptor: int, data: bytes) -> None:
         view = view[os.write(descriptor, view) :]
 
 
-def replace(path: str, data: bytes) -> None:
-    """Writes a private file so that a reader sees all of the old content or all of the new."""
-    draft = f"{path}.{os.getpid()}.{get_ident()}.tmp"
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+def replace(path: str | os.PathLike[str], data: bytes, mode: int = 0o600) -> None:
+    """Replaces a file whole or not at all, keeping its mode and any link to it. `mode` is for a new file."""
+    path = os.fspath(path)
     try:
-        write_all(descriptor, data)
-        os.replace(draft, path)
-    except OSError:
-        os.unlink(draft)
-        raise
+        old = os.stat(path)
+    except FileNotFoundError:
+        old = None
+    while os.path.islink(path) and not path.startswith(STREAMS):
+        path = os.path.join(os.path.dirname(path), os.readlink(path))
+    if old and not _is_replaceable(path, old):
+        overwrite(path, data)
+        return
+    temporary = os.path.join(os.path.dirname(path), f".agentemu-{os.getpid()}-{get_ident()}.tmp")
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+            if old:
+                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
+            file.write(data)
+        os.replace(temporary, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
     finally:
-        os.close(descriptor)
+        if os.path.exists(temporary):
+            os.unlink(temporary)
+
+
+def _is_replaceable(path: str, found: os.stat_result) -> bool:
+    """Whether renaming a new file over this one is allowed, and would change nothing but its content."""
+    folder = os.path.dirname(path) or "."
+    plain = stat.S_ISREG(found.st_mode) and found.st_nlink == 1 and not path.startswith(STREAMS)
+    writable = found.st_uid == os.geteuid() and os.access(path, os.W_OK) and os.access(folder, os.W_OK)
+    return plain and writable and found.st_dev == os.stat(folder).st_dev
+
+
+def overwrite(path: str, data: bytes, flags: int = 0) -> None:
+    """Writes a file in place, and undoes a write that fails. A stream or a device is appended to."""
+    existed = os.path.exists(path)
+    if path.startswith(STREAMS) or (existed and not os.path.isfile(path)):
+        with open(os.open(path, os.O_WRONLY | os.O_APPEND | flags), "wb") as stream:
+            stream.write(data)
+        return
+    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0) as file:
+        size, start = os.fstat(file.fileno()).st_size, os.pread(file.fileno(), len(data), 0)
+        try:
+            write_all(file.fileno(), data)
+            file.truncate()
+        except OSError:
+            if not existed:
+                os.unlink(os.path.realpath(path))
+            file.truncate(size)
+            os.pwrite(file.fileno(), start, 0)
+            raise
+
+
+def expand_home(path: str) -> str:
+    """As `os.path.expanduser`. For a user with no home, `~` becomes a path below which nothing can be read or made."""
+    if path.partition("/")[0] == "~" and not os.path.isabs(os.path.expanduser("~")):
+        return os.devnull + path[1:]
+    return os.path.expanduser(path)
 
 
 def surplus(folder: str, prefix: str, kept: int, idle: float, inside: str = "") -> list[str]:

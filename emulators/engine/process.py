@@ -43,6 +43,7 @@ class Process:
         self.lingering: list[object] = []
         self._unusable: StateError | None = None
         self._reported: str | None = None
+        self._protected: set[str] = set()
         self._handlers: dict[int, Callable[[int], object]] = {}
         self._ending = RLock()
 
@@ -85,10 +86,41 @@ class Process:
     def logged_in(self) -> bool:
         return bool(self.settings.get("logged_in", True))
 
-    def home(self, variable: str, *inside: str) -> str:
-        """The folder that the variable names, or else one in the state: never the user's own."""
+    def named_home(self, variable: str, subfolder: str = "") -> str:
+        """The folder to read settings and logins from: the one that the variable names, or else one in the state."""
         named = os.environ.get(variable)
-        return os.path.join(os.path.abspath(named), *inside) if named else self.own_home(*inside)
+        return os.path.abspath(os.path.join(named or self.own_home(), subfolder))
+
+    def home(self, variable: str, subfolder: str = "", *, stores: tuple[str, ...] = ()) -> str:
+        """The folder to write to: `named_home`, unless that is the user's own. See `may_write` for `stores`."""
+        named = os.environ.get(variable)
+        allowed = named and self.may_write(named, subfolder, stores=stores)
+        return os.path.abspath(os.path.join(named if named and allowed else self.own_home(), subfolder))
+
+    def may_write(self, folder: str, subfolder: str = "", *, stores: tuple[str, ...] = ()) -> bool:
+        """Returns False, with a note on stderr, for a folder that belongs to the user's real CLI.
+
+        `stores` names what that CLI leaves in a folder that it has used, starting with the place of its sessions.
+        """
+        in_state = os.path.realpath(os.path.dirname(self.own_home())) + "/"
+        sessions = os.path.realpath(os.path.join(folder, subfolder, *stores[:1]))
+        if sessions.startswith(in_state):
+            return True
+        from emulators.state import homes
+
+        path = os.path.abspath(os.path.join(folder, subfolder))
+        if homes.claim(folder, stores, subfolder):
+            # A client may give its CLI a folder of links to the user's files.
+            linked = stores and os.path.islink(os.path.join(path, stores[0]))
+            if not linked or homes.claim(path := os.path.dirname(sessions), stores):
+                return True
+        if path not in self._protected:
+            self._protected.add(path)
+            self.wire.error(
+                f"agentemu: {self.cli}: {path} is your own, so the emulator writes to {self.own_home()} instead; "
+                f"to let it write there, create {path}/{homes.MARK}\n"
+            )
+        return False
 
     def own_home(self, *inside: str) -> str:
         return os.path.join(self.journal.state, "homes", self.cli, *inside)

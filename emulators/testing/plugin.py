@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from emulators.registry import CLIS
+from emulators.registry import CLIS, FIRST_CLIS
 
 if TYPE_CHECKING:
     from emulators.testing.emulation import Emulation
@@ -38,7 +38,7 @@ def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, obje
 
 @pytest.fixture
 def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[Emulation]:
-    """The four emulators on PATH, with a state and homes of this test's own. Verifies the run at teardown."""
+    """The emulators on PATH, with a state and homes of this test's own. Verifies the run at teardown."""
     from emulators.testing.emulation import VerificationError
     from emulators.testing.fixture import Fixture
 
@@ -54,9 +54,15 @@ def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) ->
             raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
-@pytest.fixture(params=CLIS)
+@pytest.fixture(params=FIRST_CLIS)
 def agentemu_cli(request: pytest.FixtureRequest) -> str:
-    """Runs a test once for each CLI, and gives that CLI's name."""
+    """Runs a test once for each of the first four CLIs, and gives that CLI's name."""
+    return str(request.param)
+
+
+@pytest.fixture(params=CLIS)
+def agentemu_every_cli(request: pytest.FixtureRequest) -> str:
+    """Runs a test once for each emulator, including those that later releases add."""
     return str(request.param)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from emulators.dialects import spec
-from emulators.registry import CLIS
+from emulators.registry import FIRST_CLIS as CLIS
 from emulators.state.journal import Reader
 from tests import clients
 
