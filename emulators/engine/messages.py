@@ -7,6 +7,7 @@ import os
 from emulators.engine.events import Block, Failure, Outcome, Usage, is_pretended
 from emulators.runtime import waiting
 from emulators.script.plan import FAULT_STEPS
+from emulators.state import secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -176,6 +177,8 @@ class _MessagePlayer:
             outcome = tool.run()
         if allowed and step["do"] != "answer":
             output = outcome.output[:JOURNALLED_OUTPUT]
+            if len(output) < len(outcome.output):
+                secrets.notice(outcome.output)
             session.record({"event": "result", "name": call.name, "failed": outcome.failed, "output": output})
         if step["do"] == "ask" and outcome.answer is not None:
             session.record({"event": "ask", "question": step["question"], "answer": outcome.answer})

@@ -1,52 +1,412 @@
-"""Keeps the values of the environment's secrets out of the state folder."""
+"""Masks the environment's secrets in what we store or print, and puts them back for a reader that has them too.
+
+    dumps, loads   a JSON object that is stored and read again
+    pack, unpack   the same for a text in a database column
+    hidden         a value that is printed, or stored and never read again
+
+A secret is replaced by its variable's name in brackets. A stored object lists under `MASKS` where that was done,
+with a short checksum of the secret, so that a reader restores neither a look-alike text nor another value.
+
+Secrets are compared without quotes and backslashes, so one is found however JSON or a shell has quoted it.
+"""
 
 from __future__ import annotations
 
 import os
+from _json import encode_basestring_ascii
+from _thread import allocate_lock
 
-from emulators import jsontext
+from emulators import files, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
-SIGNS = (b"KEY", b"TOKEN", b"SECRET", b"PASSWORD", b"PASSWD", b"CREDENTIAL")
+    from emulators.types import Json
+
+    #: Where a secret starts in a text, the secret, and the start and end of the part of it that stands there.
+    Found = tuple[int, str, int, int]
+
+MASKS = "agentemu_masks"
+#: In a live state folder: how to recognise each secret of the driver, as `fingerprint` gives it.
+FINGERPRINTS = "fingerprints.jsonl"
+
+SIGNS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL")
+MORE_SIGNS = ("PASSPHRASE", "_PASS_", "_PWD_", "_PAT_")
+#: Parts of a name that hold a sign by chance.
+FALSE_SIGNS = (
+    *("KEYBOARD", "KEYMAP", "KEYRING", "KEYCHAIN", "KEYCLOAK", "KEYWORD", "KEYSPACE", "HOTKEY", "MONKEY", "TOKENIZER"),
+    *("PROJECT_KEY", "PUBLIC_KEY", "CACHE_KEY", "CONFIG_KEY", "ISSUE_KEY", "SORT_KEY", "PARTITION_KEY"),
+)
+#: A name that ends so says something about a secret, and does not hold it.
+ABOUT = ("_PATH", "_FILE", "_DIR", "_NAME", "_TYPE", "_HEADER", "_PREFIX", "_BACKEND", "_ENDPOINT", "TOKEN_URL")
 SHORTEST = 8
+LONGEST_WORD = 11
+LONGEST_NUMBER = 15
+#: The shortest piece of a secret that is masked beside an ellipsis, and at the end of a line.
+SHORTEST_PIECE, SHORTEST_UNMARKED_PIECE = 4, 6
+#: No text that is shorter is cut without an ellipsis.
+SHORTEST_CUT_TEXT = 400
+ELLIPSES = ("...", "…")
+QUOTING = "\\\"'"
+
+#: The keys whose texts identify something, and are never masked. So are those that end as `STRUCTURAL_ENDINGS`.
+STRUCTURAL = frozenset(
+    {"event", "cli", "session", "parent", "forked_from", "kind", "step", "outcome", "failure", "decision", "hook"}
+    | {"entry", "use", "plan", "digest", "do", "fault", "id", "uuid", "type", "subtype", "role", "status", "timestamp"}
+    | {"model", "provider", "effort", "agent", "mode", "version", "tool", "toolName", "gitBranch", "parentSession"}
+)
+STRUCTURAL_ENDINGS = ("Id", "ID", "_id", "Uuid", "UUID")
+PATHS = frozenset({"cwd", "path", "file_path", "filePath", "directory", "root", "worktree", "workdir"})
+#: Below these keys, a tool or a script chooses the keys, so that they say nothing about the texts.
+FREE_FORM = frozenset({"input", "arguments", "value", "answer", "result", "structuredContent", "structured_output"})
+
+#: What replaces each secret. They are kept without `QUOTING`.
+_labels: dict[str, str] = {}
+#: The secrets, by `checksum`.
+_checksums: dict[str, str] = {}
+#: Of the driver's secrets that this process has not met: label, first two characters, length, salt and digest.
+_fingerprints: list[tuple[str, str, int, str, str]] = []
+_fingerprint_file = -1
+_reading = allocate_lock()
+#: The variables that the first release masked wherever they stood, and whose masks stored snapshots have.
+formerly_masked: dict[str, str] = {}
 
 
-def _find() -> list[tuple[str, str, str]]:
-    """Each secret's value, that value as it stands in JSON, and what replaces it; longest first."""
-    found = []
-    for name, raw in os.environb.items():
-        if len(raw) >= SHORTEST and not raw.isdigit() and not raw.startswith(b"/"):
-            upper = name.upper()
-            for sign in SIGNS:
-                if sign in upper:
-                    value = os.fsdecode(raw)
-                    found.append((value, jsontext.dumps(value)[1:-1], f"[{os.fsdecode(name)}]"))
+# Which values are secrets
+
+
+def add_variables(variables: Iterable[tuple[str, str]]) -> None:
+    """Masks the secrets of these variables from now on."""
+    for name, value in variables:
+        if len(value) < SHORTEST:
+            continue
+        padded = f"{name.upper()}_"
+        if any(map(padded.__contains__, SIGNS + MORE_SIGNS)):
+            if any(sign in padded for sign in SIGNS) and not value.isdigit() and not value.startswith("/"):
+                formerly_masked[name] = value
+            if _names_a_secret(name.upper()) and not _is_path(value):
+                _add_value(name, value.strip(), f"{name}=", "")
+        if "@" in value or "=" in value:
+            for before, password, after in _passwords_in(value):
+                _add_value(name, password, before, after)
+
+
+def reset() -> None:
+    """Forgets all secrets but those that the environment has now."""
+    for known in (_labels, _checksums, formerly_masked):
+        known.clear()
+    add_variables(os.environ.items())
+
+
+def unmasked() -> dict[str, int]:
+    """The length of each variable that was formerly masked and is no secret."""
+    return {name: len(value) for name, value in formerly_masked.items() if unquoted(value) not in _labels}
+
+
+def _names_a_secret(name: str) -> bool:
+    rest = f"{name}_"
+    for part in FALSE_SIGNS:
+        rest = rest.replace(part, "")
+    return any(sign in rest for sign in SIGNS + MORE_SIGNS) and not name.endswith(ABOUT)
+
+
+def _is_path(value: str) -> bool:
+    """A key in base64 may start with a slash too, but not with a folder that exists."""
+    top = value.split("/")[1] if value.startswith("/") else ""
+    return value.startswith(("~/", "./", "../")) or (bool(top) and os.path.isdir(f"/{top}"))
+
+
+def _is_ordinary(value: str) -> bool:
+    """Whether it is a word or a number that any text might have."""
+    if value.isdigit():
+        return len(value) <= LONGEST_NUMBER
+    return value.isalpha() and len(value) <= LONGEST_WORD and (value[1:].islower() or value.isupper())
+
+
+def _passwords_in(value: str) -> Iterator[tuple[str, str, str]]:
+    """The passwords in URLs and connection strings, each between the texts that stand beside it."""
+    for rest in value.split("://")[1:]:
+        # A password should have its slashes escaped, but often does not.
+        authority = rest.partition("/")[0]
+        login = (authority if "@" in authority else rest.partition("?")[0]).rpartition("@")[0]
+        user, _, password = login.partition(":")
+        if password and "/" not in user and not ("/" in password and password.partition("/")[0].isdigit()):
+            yield ":", password, "@"
+            yield ":", _percent_decoded(password), "@"
+        elif len(login) > 2 * SHORTEST and "/" not in login:  # a token in the user's place
+            yield "/", login, "@"
+    if "password=" in value.lower():
+        for setting in value.replace("&", " ").replace(";", " ").replace("?", " ").split():
+            key, _, password = setting.partition("=")
+            if password and key.lower().endswith("password"):
+                yield f"{key}=", password, ""
+
+
+def _percent_decoded(text: str) -> str:
+    first, *rest = os.fsencode(text).split(b"%")
+    try:
+        return os.fsdecode(first + b"".join(bytes.fromhex(part[:2].decode()) + part[2:] for part in rest))
+    except ValueError:
+        return text
+
+
+def _add_value(name: str, value: str, before: str, after: str) -> None:
+    """A value that any text might have is a secret only between `before` and `after`."""
+    if len(value) < SHORTEST or _is_ordinary(value):
+        _add(f"{before}{value}{after}", f"{before}[{name}]{after}")
+        return
+    # A tool may number the lines of a private key, or show only some.
+    lines = [line.strip() for line in value.splitlines() if len(line) > 2 * SHORTEST and "-----" not in line]
+    escaped = jsontext.dumps(value), encode_basestring_ascii(value)
+    for spelling in dict.fromkeys((value, *escaped, " ".join(value.split()), *lines)):
+        _add(spelling, f"[{name}]")
+
+
+def _add(spelling: str, label: str) -> None:
+    secret = unquoted(spelling)
+    if len(secret) >= SHORTEST_PIECE and secret not in _labels:
+        _checksums[checksum(secret)] = secret
+        _labels[secret] = label
+
+
+def unquoted(text: str) -> str:
+    return text.replace("\\", "").replace('"', "").replace("'", "")
+
+
+def checksum(secret: str) -> str:
+    """Tells two secrets apart. It is too short to confirm a guess with."""
+    return f"{len(secret)}:{_digest('', secret)[:4]}"
+
+
+def _digest(salt: str, secret: str) -> str:
+    return files.digest(jsontext.encode(salt + secret))[:8]
+
+
+# The secrets that only the driver has
+
+
+def known() -> list[str]:
+    return list(_labels)
+
+
+def fingerprint(secret: str) -> bytes:
+    """A line for `FINGERPRINTS`, by which an emulator recognises the secret when it meets it."""
+    salt = os.urandom(8).hex()
+    return jsontext.line([_labels[secret], secret[:2], len(secret), salt, _digest(salt, secret)])
+
+
+def follow_driver(state: str) -> None:
+    """Also masks the secrets whose fingerprints a driver has put in this state folder, or will put there."""
+    global _fingerprint_file
+    try:
+        _fingerprint_file = os.open(os.path.join(state, FINGERPRINTS), os.O_RDONLY)
+    except OSError:
+        pass  # there is no driver
+
+
+def notice(text: str) -> None:
+    """Looks for the driver's secrets in a text. Call it before cutting one, since only a whole secret is recognised."""
+    if _fingerprint_file >= 0:
+        _read_fingerprints()
+    if _fingerprints:
+        text = unquoted(text)
+        for label, start, length, salt, digest in _fingerprints:
+            for at in _occurrences(text, start):
+                if _digest(salt, text[at : at + length]) == digest:
+                    _add(text[at : at + length], label)
                     break
-    return sorted(found, key=lambda secret: -len(secret[0]))
 
 
-_SECRETS = _find()
+def _read_fingerprints() -> None:
+    with _reading:
+        data = b""
+        while more := os.read(_fingerprint_file, 1 << 16):
+            data += more
+        for line in data.splitlines():
+            try:
+                label, start, length, salt, digest = jsontext.loads(line)
+            except (ValueError, TypeError):
+                continue  # cut by a full disk
+            if all(_digest(salt, secret) != digest for secret in known() if len(secret) == length):
+                _fingerprints.append((label, start, length, salt, digest))
+
+
+# Finding secrets in a text
+
+
+def _occurrences(text: str, part: str) -> Iterator[int]:
+    at = text.find(part)
+    while at >= 0:
+        yield at
+        at = text.find(part, at + 1)
+
+
+def common_length(one: str, other: str) -> int:
+    """How many characters two texts share at their start."""
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071
+
+
+def _may_hold_secret(text: str) -> bool:
+    notice(text)
+    if _labels:
+        text = unquoted(text)
+        for secret in known():
+            if secret[:SHORTEST_PIECE] in text or secret[-SHORTEST_PIECE:] in text:
+                return True
+    return False
+
+
+def _find(text: str, secret: str) -> Iterator[Found]:
+    """Where the secret stands whole, and where a cut has left its start or its end."""
+    size = len(secret)
+    for at in _occurrences(text, secret):
+        yield at, secret, 0, size
+    if not _labels.get(secret, "").startswith("["):
+        return
+    for at in _occurrences(text, secret[:SHORTEST_PIECE]):
+        length = common_length(secret, text[at : at + size])
+        if _is_cut(text, secret[:length], text[at + length : at + length + 3]):
+            yield at, secret, 0, length
+    for at in _occurrences(text, secret[-SHORTEST_PIECE:]):
+        end = at + SHORTEST_PIECE
+        length = common_length(secret[::-1], text[max(0, end - size) : end][::-1])
+        if _is_cut(text, secret[-length:], text[max(0, end - length - 3) : end - length][::-1]):
+            yield end - length, secret, size - length, size
+
+
+def _is_cut(text: str, piece: str, beside: str) -> bool:
+    """`beside` is what stands where the rest of the secret would, the nearest character first."""
+    if beside.startswith(ELLIPSES):
+        return True
+    if beside[:1] not in ("", "\n") or len(piece) < SHORTEST_UNMARKED_PIECE:
+        return False
+    return len(text) >= SHORTEST_CUT_TEXT or not _is_ordinary(piece)
+
+
+def _masked(text: str) -> tuple[str, list[list[Any]]]:
+    """The masked text, and its masks: offset, label, checksum, the piece's start and end, and the quoting in it."""
+    bare = unquoted(text)
+    found = sorted((one for secret in known() for one in _find(bare, secret)), key=lambda one: (one[0], -one[3]))
+    if not found:
+        return text, []
+    places = [at for at, character in enumerate(text) if character not in QUOTING]
+    pieces, masks = [], []
+    done = copied = length = 0
+    for at, secret, start, end in found:
+        overlap = max(0, done - at)
+        if start + overlap >= end:
+            continue
+        done = at + end - start
+        first, last = places[at + overlap], places[done - 1] + 1
+        quoting = [[offset, character] for offset, character in enumerate(text[first:last]) if character in QUOTING]
+        label = _labels.get(secret, "")
+        pieces += [text[copied:first], label]
+        masks.append([length + first - copied, label, checksum(secret), start + overlap, end, quoting])
+        length += first - copied + len(label)
+        copied = last
+    return "".join(pieces) + text[copied:], masks
+
+
+def _restored(text: str, masks: list[list[Any]]) -> str:
+    pieces, copied = [], 0
+    for at, label, check, start, end, quoting in masks:
+        if check in _checksums:
+            characters = list(_checksums[check][start:end])
+            for offset, character in quoting:
+                characters.insert(offset, character)
+            pieces += [text[copied:at], *characters]
+            copied = at + len(label)
+    return "".join(pieces) + text[copied:]
+
+
+def _map_texts(value: Any, change: Callable[[str, list[Any]], str], place: list[Any], free: bool = False) -> Any:
+    """The value with each text changed that is not structural. `change` also gets the keys that lead to the text."""
+    if isinstance(value, str):
+        return change(value, place)
+    if isinstance(value, list | tuple):
+        return [_map_texts(inner, change, [*place, at], free) for at, inner in enumerate(value)]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: inner
+        if isinstance(inner, str) and _is_structural(str(key), value, inner, free)
+        else _map_texts(inner, change, [*place, key], free or key in FREE_FORM)
+        for key, inner in value.items()
+    }
+
+
+def _is_structural(key: str, holder: Json, text: str, free: bool) -> bool:
+    if free:
+        return key in PATHS and _is_path(text)
+    if key == "name":  # a tool's is, and a session's is not
+        return not holder.keys().isdisjoint(("event", "input", "arguments"))
+    return key in STRUCTURAL or key in PATHS or key.endswith(STRUCTURAL_ENDINGS)
+
+
+# Storing and printing
 
 
 def hidden(value: Any) -> Any:
-    """The value with each secret in its strings replaced by the variable's name in brackets."""
-    if isinstance(value, str):
-        for secret, _, name in _SECRETS:
-            value = value.replace(secret, name)
-    elif isinstance(value, dict):
-        return {key: hidden(inner) for key, inner in value.items()}
-    elif isinstance(value, list | tuple):
-        return [hidden(inner) for inner in value]
+    """A text or a JSON value with its secrets masked for good."""
+    if not _may_hold_secret(value if isinstance(value, str) else jsontext.dumps(value)):
+        return value
+    return _map_texts(value, lambda text, _: _masked(text)[0], [])
+
+
+def dumps(row: Json) -> str:
+    """The object as JSON that is safe to store. Read it with `loads`."""
+    text = jsontext.dumps(row)
+    if not _may_hold_secret(text):
+        return text
+    listed = []
+
+    def mask(text: str, place: list[Any]) -> str:
+        text, masks = _masked(text)
+        if masks:
+            listed.append([place, masks])
+        return text
+
+    masked = _map_texts(row, mask, [])
+    return jsontext.dumps(masked | {MASKS: listed}) if listed else text
+
+
+def loads(text: str | bytes) -> Any:
+    """As `jsontext.loads`, with the secrets put back that this process has."""
+    value = jsontext.loads(text)
+    if isinstance(value, dict):
+        reveal(value)
     return value
 
 
-def dumps(value: object) -> str:
-    """JSON that is safe to store."""
-    text = jsontext.dumps(value)
-    for _, quoted, _ in _SECRETS:
-        if quoted in text:
-            return jsontext.dumps(hidden(value))
-    return text
+def reveal(row: Json) -> list[list[Any]]:
+    """Puts the secrets back into an object that `dumps` wrote. Returns the masks of those that this process lacks."""
+    left = []
+    try:
+        for (*outer, key), masks in row.pop(MASKS, ()):
+            holder: Any = row
+            for step in outer:
+                holder = holder[step]
+            holder[key] = _restored(holder[key], masks)
+            left += [mask for mask in masks if mask[2] not in _checksums]
+    except (LookupError, TypeError, ValueError):
+        pass  # another program has edited the row, so it stays masked
+    return left
+
+
+def pack(text: str) -> str:
+    """The text, safe to store. If it has masks, their list follows it after a NUL."""
+    masked, masks = _masked(text) if _may_hold_secret(text) else (text, [])
+    return f"{masked}\0{MASKS}{jsontext.dumps(masks)}" if masks else text
+
+
+def unpack(stored: str) -> str:
+    text, _, masks = stored.partition(f"\0{MASKS}")
+    try:
+        return _restored(text, jsontext.loads(masks)) if masks else stored
+    except (TypeError, ValueError):
+        return stored
+
+
+reset()

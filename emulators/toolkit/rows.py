@@ -43,11 +43,11 @@ class RowFile:
 
 
 def read_rows(path: str) -> list[Json]:
-    """The file's objects. Like the CLIs, it passes over lines that are torn."""
+    """The file's objects, with their secrets put back. Like the CLIs, it skips lines that are cut."""
     rows = []
     for line in files.read(path).split(b"\n"):
         try:
-            row = jsontext.loads(line)
+            row = secrets.loads(line)
         except ValueError:
             continue
         if isinstance(row, dict):
