@@ -1,4 +1,4 @@
-# The four emulators on PATH, for a user who is not root. BASE needs python3 (3.11 or later) with its venv module.
+# The emulators on PATH, for a user who is not root. BASE needs python3 (3.11 or later) with its venv module.
 ARG BASE=python:3.13-slim
 
 FROM ${BASE} AS build

@@ -37,4 +37,4 @@ def command(as_json: bool) -> None:
     console.print(table)
     console.print("\nModes")
     for cli, each in specs.items():
-        console.print(f"  {cli:10}{', '.join(each.modes)}", soft_wrap=True)
+        console.print(f"  {cli:{max(map(len, CLIS))}}  {', '.join(each.modes)}", soft_wrap=True)

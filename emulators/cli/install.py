@@ -6,9 +6,10 @@ import os
 
 import click
 
-from emulators.cli import options
+from emulators.cli import options, say
+from emulators.errors import ScriptError
 from emulators.harness import launchers
-from emulators.registry import CLIS
+from emulators.script.plan import Plan
 
 
 @click.command()
@@ -20,9 +21,23 @@ from emulators.registry import CLIS
     "--state", metavar="DIR", type=options.path, help="The state folder to use when AGENTEMU_STATE is not set."
 )
 def command(folder: str, script: str | None, state: str | None) -> None:
-    """Write the four emulators into DIR.
+    """Write the emulators into DIR.
 
     Earlier ones are replaced; any other file or link of the same name is not.
     """
-    launchers.install(folder, script, state)
-    click.echo(f"Installed {', '.join(CLIS)} in {click.format_filename(os.path.abspath(folder))}")
+    written, skipped = launchers.install(folder, script, state, _plan(script) if script else None)
+    shown = click.format_filename(os.path.abspath(folder))
+    click.echo(f"Installed {', '.join(written)} in {shown}")
+    for name in skipped:
+        say(f"skipped {name}: {shown} already has another program of that name")
+
+
+def _plan(script: str) -> Plan | None:
+    """The script may be written or corrected after the install, so an error in it is only a note."""
+    from emulators.script.compiler import compile_script
+
+    try:
+        return Plan(compile_script(script), script) if os.path.exists(script) else None
+    except ScriptError as error:
+        say(f"note: the script's `names` are not installed, since it cannot be read: {error}")
+        return None

@@ -1,23 +1,26 @@
-"""Writes the executables, in a layout that hmz's fence lets run at every permission level.
+"""Writes the launchers, which are the emulators' executables, so that they also run inside a client's sandbox.
 
-DIR/claude ...            real files, whose `#!` names the base interpreter
-DIR/.agentemu/KEY/        a copy of the package with its bytecode: the fence follows no link out of DIR
-DIR/.agentemu/claude.mjs  for clients that run `node PATH`
+DIR/NAME                a regular file, whose `#!` line names the base interpreter
+DIR/.agentemu/lib-KEY/  a compiled copy of the package and of PyYAML, since a sandbox may allow reading only DIR
+DIR/.agentemu/NAME.mjs  for clients that run `node PATH`
 """
 
 from __future__ import annotations
 
+import glob
+import importlib.util
 import json
 import os
 import shutil
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 
 from emulators import files
 from emulators.errors import EmulatorError, cause
 from emulators.harness import places
-from emulators.registry import CLIS
+from emulators.registry import CLIS, FIRST_CLIS
+from emulators.script.plan import Plan
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 #: The packages that no emulator imports, each dialect's `real` among them.
@@ -54,31 +57,61 @@ child.on("exit", (status, signal) => {{
 """
 
 
-def cached() -> str:
-    """A folder of launchers for the package as it is now. It is written once for each edit or upgrade."""
-    root, key = places.cache_root(), _key()
+def cached(without: Collection[str] = ()) -> str:
+    """Returns a folder of launchers for the package as it is now. It is written once for each edit or upgrade."""
+    root, sources = places.cache_root(), _sources()
+    names = {cli: cli for cli in CLIS if cli not in without}
+    key = _key(sources, names)
     folder = os.path.join(root, f"bin-{key}")
-    if all(os.path.exists(os.path.join(folder, name)) for name in CLIS):
+    if all(os.path.exists(os.path.join(folder, name)) for name in names):
         os.utime(folder)
         return folder
-    _write(folder, key, None, None)
-    for old in places.newest_first(root, "bin-")[COPIES_KEPT:]:
-        if files.modified(old) < time.time() - DAY:
-            shutil.rmtree(old, ignore_errors=True)
+    earlier = glob.glob(os.path.join(glob.escape(root), "bin-*", SUPPORT, "lib-*"))
+    _write(folder, names, key, sources, max(earlier, key=files.modified, default=None))
+    for old in files.surplus(root, "bin-", COPIES_KEPT, DAY):
+        shutil.rmtree(old, ignore_errors=True)
     return folder
 
 
-def install(folder: str, script: str | None = None, state: str | None = None) -> None:
-    """Writes the launchers into a folder of the user's, or nothing if one of their names is taken."""
-    folder = os.path.abspath(folder)
-    paths = [os.path.join(folder, name) for name in CLIS]
-    if taken := [path for path in paths if os.path.lexists(path) and (os.path.islink(path) or not is_launcher(path))]:
-        raise EmulatorError(f"nothing was installed, so as not to replace {', '.join(taken)}: choose another folder")
-    key = _key()
-    _write(folder, key, script and os.path.abspath(script), state and os.path.abspath(state))
-    for old in places.newest_first(os.path.join(folder, SUPPORT), "lib-"):
+def install(
+    folder: str, script: str | None = None, state: str | None = None, plan: Plan | None = None
+) -> tuple[list[str], list[str]]:
+    """Writes launchers into a folder of the user's. Returns the names written, and those left to other programs.
+
+    Nothing is written if another program has the name of one of `FIRST_CLIS`.
+    """
+    folder, sources = os.path.abspath(folder), _sources()
+    wanted = {cli: cli for cli in CLIS} | (_script_names(plan) if plan else {})
+    taken = [name for name in wanted if _is_foreign(os.path.join(folder, name))]
+    if paths := [os.path.join(folder, name) for name in taken if name in FIRST_CLIS]:
+        raise EmulatorError(f"nothing was installed, so as not to replace {', '.join(paths)}: choose another folder")
+    names = {name: cli for name, cli in wanted.items() if name not in taken}
+    key, support = _key(sources), os.path.join(folder, SUPPORT)
+    _write(folder, names, key, sources, None, script and os.path.abspath(script), state and os.path.abspath(state))
+    for name in {name.removesuffix(".mjs") for name in os.listdir(support) if name.endswith(".mjs")} - names.keys():
+        os.unlink(node_launcher(folder, name))  # an earlier install's script had this name
+        if not os.path.islink(path := os.path.join(folder, name)) and is_launcher(path):
+            os.unlink(path)
+    for old in files.surplus(support, "lib-", 0, float("-inf")):
         if not old.endswith(key):
             shutil.rmtree(old, ignore_errors=True)
+    return list(names), taken
+
+
+def link_names(folder: str, plan: Plan) -> None:
+    """Makes one run's own folder hold the executables that the script names, and no others."""
+    names = _script_names(plan)
+    for name in set(os.listdir(folder)) - names.keys():
+        os.unlink(os.path.join(folder, name))
+    link(folder, names)
+
+
+def link(folder: str, names: Mapping[str, str]) -> None:
+    """Links each name to the cached launcher of its CLI."""
+    if names:
+        launchers = cached()
+        for name, target in {SUPPORT: SUPPORT, **names}.items():  # a launcher may look for its interpreter in SUPPORT
+            places.link(os.path.join(folder, name), os.path.join(launchers, target))
 
 
 def is_launcher(path: str) -> bool:
@@ -95,61 +128,76 @@ def node_launcher(folder: str, name: str) -> str:
     return os.path.join(folder, SUPPORT, f"{name}.mjs")
 
 
-def _sources(folder: str) -> Iterator[os.DirEntry[str]]:
+def _is_foreign(path: str) -> bool:
+    return os.path.islink(path) or (os.path.exists(path) and not is_launcher(path))
+
+
+def _script_names(plan: Plan) -> dict[str, str]:
+    """The CLI for each executable that a script asks for: its `names`, and any later CLI that it mentions."""
+    entries = [*plan.turns, *plan.start]
+    mentioned = [*plan.clis, *(cli for entry in entries for cli in entry.get("when", {}).get("cli", ()))]
+    further = {name: cli for cli, settings in plan.clis.items() for name in settings.get("names", ())}
+    return {cli: cli for cli in mentioned if cli not in FIRST_CLIS} | further
+
+
+def _sources() -> dict[str, bytes]:
+    """The content of each file of a library, by its path there."""
+    yaml = importlib.util.find_spec("yaml")
+    assert yaml and yaml.origin
+    found = dict(_walk(os.path.dirname(yaml.origin), "yaml"))
+    found = {name: path for name, path in found.items() if name.endswith(".py")} | dict(_walk(PACKAGE, "emulators"))
+    return {name: files.read(path) for name, path in found.items()}
+
+
+def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.name.startswith(".") or entry.name == "__pycache__" or (entry.name in LEFT_OUT and entry.is_dir()):
             continue
         if entry.is_dir():
-            yield from _sources(entry.path)
+            yield from _walk(entry.path, f"{name}/{entry.name}")
         else:
-            yield entry
+            yield f"{name}/{entry.name}", entry.path
 
 
-def _key() -> str:
-    """Stands for all that goes into a folder of launchers."""
-    parts = [os.fsencode(part) for part in (sys.executable, os.path.realpath(sys.executable), sys.version)]
-    parts.append(files.read(__file__))
-    for source in _sources(PACKAGE):
-        parts += [os.fsencode(source.path), files.read(source.path)]
-    return files.digest(b"\0".join(parts))[:12]
+def _key(sources: Mapping[str, bytes], names: Collection[str] = ()) -> str:
+    """A digest of all that goes into a folder of launchers."""
+    texts = (sys.executable, os.path.realpath(sys.executable), sys.version, *names, *sources)
+    return files.digest(b"\0".join([*map(os.fsencode, texts), files.read(__file__), *sources.values()]))[:12]
 
 
-def _write(folder: str, key: str, script: str | None, state: str | None) -> None:
-    """Each file appears whole and the launchers last, so any number of processes may do this at once."""
+def _write(
+    folder: str,
+    names: Mapping[str, str],
+    key: str,
+    sources: Mapping[str, bytes],
+    earlier: str | None,
+    script: str | None = None,
+    state: str | None = None,
+) -> None:
+    """Each file appears whole, and the launchers last, so any number of processes may do this at once."""
     library = os.path.join(folder, SUPPORT, f"lib-{key}")
     fields = {"mark": MARK, "library": library, "python": sys.executable, "script": script, "state": state}
     try:
         if not os.path.isdir(library):
-            _copy_package(library)
+            _write_library(library, sources, earlier)
         shebang = _shebang(folder)
-        for name in CLIS:
+        for name, cli in names.items():
             path = os.path.join(folder, name)
-            _put(node_launcher(folder, name), NODE_LAUNCHER.format(mark=MARK, path=json.dumps(path)))
-            _put(path, LAUNCHER.format(shebang=shebang, name=name, **fields))
+            for_node = NODE_LAUNCHER.format(mark=MARK, path=json.dumps(path))
+            files.replace(node_launcher(folder, name), os.fsencode(for_node), 0o755)
+            files.replace(path, os.fsencode(LAUNCHER.format(shebang=shebang, name=cli, **fields)), 0o755)
     except OSError as error:
         raise EmulatorError(f"cannot write the launchers into {folder}: {cause(error)}") from None
 
 
-def _copy_package(library: str) -> None:
-    import py_compile
-
+def _write_library(library: str, sources: Mapping[str, bytes], earlier: str | None) -> None:
     draft = os.path.join(os.path.dirname(library), f"draft-{os.urandom(5).hex()}")
     try:
-        for source in _sources(PACKAGE):
-            name = os.path.join("emulators", os.path.relpath(source.path, PACKAGE))
-            copy = os.path.join(draft, name)
-            os.makedirs(os.path.dirname(copy), exist_ok=True)
-            shutil.copyfile(source.path, copy)
+        for name, content in sources.items():
+            os.makedirs(os.path.join(draft, os.path.dirname(name), "__pycache__"), exist_ok=True)
+            files.overwrite(os.path.join(draft, name), content)
             if name.endswith(".py"):
-                bytecode = f"{source.name.removesuffix('.py')}.{sys.implementation.cache_tag}.pyc"
-                py_compile.compile(
-                    copy,
-                    os.path.join(os.path.dirname(copy), "__pycache__", bytecode),
-                    os.path.join(library, name),
-                    optimize=0,
-                    invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH,  # image layers lose mtimes
-                    quiet=2,
-                )
+                _compile(draft, name, earlier)
         os.rename(draft, library)
     except OSError:
         if not os.path.isdir(library):  # else another process was quicker
@@ -158,8 +206,23 @@ def _copy_package(library: str) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def _compile(library: str, name: str, earlier: str | None) -> None:
+    """Writes a module's bytecode, or copies it from an earlier library if the module has not changed since."""
+    import py_compile
+
+    package, module = os.path.split(name.removesuffix(".py"))
+    bytecode = os.path.join(package, "__pycache__", f"{module}.{sys.implementation.cache_tag}.pyc")
+    source, target = os.path.join(library, name), os.path.join(library, bytecode)
+    with suppress(OSError):
+        if earlier and files.read(os.path.join(earlier, name)) == files.read(source):
+            shutil.copyfile(os.path.join(earlier, bytecode), target)
+            return
+    mode = py_compile.PycInvalidationMode.UNCHECKED_HASH  # an image's layers lose modification times
+    py_compile.compile(source, target, optimize=0, invalidation_mode=mode, quiet=2)
+
+
 def _shebang(folder: str) -> str:
-    """The base interpreter by its own name or by a link, whichever fits a `#!` line; else through the shell."""
+    """Names the base interpreter, or a link to it if that path cannot stand in a `#!` line, or else the shell."""
     python = os.path.realpath(sys.executable)
     link = os.path.join(folder, SUPPORT, "python")
     if _fits(python):
@@ -172,10 +235,3 @@ def _shebang(folder: str) -> str:
 
 def _fits(interpreter: str) -> bool:
     return interpreter.split() == [interpreter] and len(os.fsencode(f"#!{interpreter} -IS")) <= LONGEST_SHEBANG
-
-
-def _put(path: str, text: str) -> None:
-    draft = f"{path}.{os.urandom(5).hex()}.tmp"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755), "wb") as file:
-        file.write(os.fsencode(text))
-    os.replace(draft, path)

@@ -38,7 +38,7 @@ REQUESTS: dict[str, tuple[str, Json]] = {
     "session/load": ("load_session", _SESSION | {"cwd": str, "mcpServers": _SERVERS}),
     "session/resume": ("resume_session", _SESSION | {"cwd": str, "mcpServers?": _SERVERS}),
     "session/fork": ("fork_session", _SESSION | {"cwd": str, "mcpServers?": _SERVERS}),
-    "session/list": ("list_sessions", {"cwd?": str}),
+    "session/list": ("list_sessions", {"cwd?": str, "cursor?": str}),
     "session/close": ("close_session", _SESSION),
     "session/prompt": ("prompt", _SESSION | {"prompt": [_BLOCK], "messageId?": str}),
     "session/set_mode": ("set_mode", _SESSION | {"modeId": str}),
@@ -72,13 +72,13 @@ class AcpAgent(RpcPeer):
             if not request.method.startswith("_"):  # a client may try its own methods
                 error.violation = f"unknown method {request.method}"
             raise error
-        request.params = self._checked(request.method, request.params, notation)
+        request.params = self.checked(request.method, request.params, notation)
         getattr(self, name)(request)
 
     def on_notification(self, method: str, params: Any) -> None:
         try:
             if method == "session/cancel":
-                self.cancel(self._checked(method, params, _SESSION)["sessionId"])
+                self.cancel(self.checked(method, params, _SESSION)["sessionId"])
             elif not method.startswith(OPTIONAL_NOTIFICATIONS):
                 raise RpcError(METHOD_NOT_FOUND, "Method not found", violation=f"unknown notification {method}")
         except RpcError as error:
@@ -90,7 +90,8 @@ class AcpAgent(RpcPeer):
         params = {"sessionId": session, "update": {"sessionUpdate": name, **fields}}
         self.send({"method": "session/update", "params": params})
 
-    def _checked(self, method: str, params: Any, notation: Json) -> Json:
+    def checked(self, method: str, params: Any, notation: Json) -> Json:
+        """The parameters without their nulls. Raises RpcError if they do not fit the notation."""
         if mismatches := validation.mismatches(params, schema(notation, null_optionals=True)):
             error = self.invalid_params(mismatches)
             error.violation = f"{method}: params{mismatches[0].pointer} {mismatches[0].message}"
@@ -101,6 +102,15 @@ class AcpAgent(RpcPeer):
 
 def text_block(text: str) -> Json:
     return {"type": "text", "text": text}
+
+
+def block_text(block: Json) -> str:
+    """A content block of a prompt as plain text."""
+    if block["type"] == "resource":
+        return f"{block['resource']['uri']}\n{block['resource'].get('text', '')}".rstrip("\n")
+    if block["type"] in ("image", "audio"):
+        return f"[{block['mimeType']}]"
+    return str(block["text" if block["type"] == "text" else "uri"])
 
 
 def tool_text(text: str) -> Json:

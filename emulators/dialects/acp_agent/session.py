@@ -1,0 +1,79 @@
+"""A session's turns, as ACP updates and as the response to `session/prompt`."""
+
+from __future__ import annotations
+
+from emulators.dialects.acp_agent.state import AcpState
+from emulators.engine.events import Block, Message, Outcome, Prompt, Turn
+from emulators.engine.process import Process
+from emulators.engine.session import Session
+from emulators.engine.tools import ToolRun
+from emulators.protocols.acp import AUTH_REQUIRED
+from emulators.protocols.acp_view import chunk, prompt_result
+from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Step
+
+FAILURES = {
+    "auth": "Authentication required: 401 invalid API key",
+    "rate_limit": "429 Rate limit exceeded",
+    "overloaded": "529 The model is overloaded",
+    "server": "500 Internal server error",
+    "context_length": "400 The prompt is too long for the context window",
+    "model_not_found": "404 Model not found",
+}
+
+
+class AcpSession(Session):
+    """Of a subagent, the client sees only the tool calls."""
+
+    def __init__(self, process: Process, id: str, cwd: str, state: AcpState, parent: Session | None = None) -> None:
+        super().__init__(process, id, cwd, parent)
+        self.state = state
+        self._message_id = ""
+
+    def steerable(self) -> bool:
+        return False
+
+    def start_tool(self, step: Step) -> ToolRun:
+        from emulators.dialects.acp_agent.tools import AcpToolRun
+
+        return AcpToolRun(self, self.state, step, lambda id: AcpSession(self.process, id, self.cwd, self.state, self))
+
+    def on_prompt(self, prompt: Prompt) -> None:
+        choices = self.state.choices
+        self.model, self.effort, self.read_only = choices["model"], choices["effort"], choices["mode"] == "read-only"
+        if not self.parent:
+            shown = {"sessionUpdate": "user_message_chunk", "messageId": self.ids.uuid4()}
+            updates = [{"update": shown | {"content": block}} for block in prompt.native.params["prompt"]]
+            self.state.keep({"prompt": prompt.text[:80], "time": self.ids.iso()}, *updates)
+
+    def on_block_start(self, message: Message, block: Block) -> None:
+        self._message_id = self.ids.uuid4()
+
+    def on_delta(self, message: Message, block: Block, piece: str) -> None:
+        if not self.parent:
+            self.state.view.show(chunk(block, piece, self._message_id))
+
+    def on_block_end(self, message: Message, block: Block) -> None:
+        if not self.parent:
+            self.state.keep({"update": chunk(block, block.text, self._message_id)})
+
+    def on_interrupt(self, message: Message | None, output: str) -> None:
+        if message and message.tool and not message.outcome:
+            message.tool.finish(Outcome(output or "Cancelled.", failed=True))
+
+    def on_turn_end(self, turn: Turn) -> None:
+        if self.parent:
+            return
+        if turn.usage.cost is not None:
+            self.state.cost += turn.usage.cost
+            used = {"used": turn.usage.total, "size": 200_000, "cost": {"amount": self.state.cost, "currency": "USD"}}
+            self.state.view.show({"sessionUpdate": "usage_update", **used})
+        if failure := turn.failure:
+            code = AUTH_REQUIRED if failure.kind == "auth" else INTERNAL_ERROR
+            text = failure.message or FAILURES.get(failure.kind, failure.kind)
+            turn.prompt.native.fail(RpcError(code, text, {"kind": failure.kind}))
+        else:
+            turn.prompt.native.reply(prompt_result(turn))
