@@ -1,8 +1,10 @@
-"""The least that a client must know to take a turn on each CLI, for tests and benchmarks that span all four."""
+"""The least that a client must know to take a turn on each CLI, for tests and benchmarks that span them all."""
 
+import contextlib
 import json
 import os
 import subprocess
+import tempfile
 
 #: One turn, with the prompt on stdin, JSON lines on stdout, and every tool allowed.
 ONE_SHOT = {
@@ -19,13 +21,28 @@ TWO_WAY = {
     "codex": ["app-server"],
     "pi": ["--mode", "rpc"],
     "opencode": ["acp"],
+    "acp-agent": [],
 }
+ACP = ("opencode", "acp-agent")
+#: Those that have a one-shot mode. `TWO_WAY` has them all.
 CLIS = list(ONE_SHOT)
 
 
 def one_shot(cli, prompt="hello", executable=None, **options):
+    """Takes one turn in a process of its own, also on a CLI that has no one-shot mode."""
+    if cli not in ONE_SHOT:
+        return _one_conversation(cli, prompt, executable, **options)
     command = [executable or cli, *ONE_SHOT[cli]]
     return subprocess.run(command, input=prompt.encode(), capture_output=True, timeout=120, **options)
+
+
+def _one_conversation(cli, prompt, executable, **options):
+    with tempfile.TemporaryFile() as stderr, Conversation(cli, executable, stderr=stderr, **options) as talk:
+        with contextlib.suppress(BrokenPipeError, EOFError, KeyError):  # it has ended, or answered with an error
+            talk.open().turn(prompt)
+        status = talk.finish()
+        stderr.seek(0)
+        return subprocess.CompletedProcess(talk.process.args, status, b"".join(talk.received), stderr.read())
 
 
 def frames(output):
@@ -59,6 +76,7 @@ class Conversation:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self.process = subprocess.Popen([executable or cli, *TWO_WAY[cli]], cwd=cwd, **pipes, **options)
         self.session = None
+        self.received = []
         self._id = 0
 
     def __enter__(self):
@@ -76,9 +94,11 @@ class Conversation:
             self.request("initialize", {"clientInfo": {"name": "wire", "version": "1"}})
             settings = {"model": "gpt-5.5", "approvalPolicy": "never", "sandbox": "danger-full-access"}
             self.session = self.request("thread/start", settings)["thread"]["id"]
-        elif self.cli == "opencode":
+        elif self.cli in ACP:
             self.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
             self.session = self.request("session/new", {"cwd": self.cwd, "mcpServers": []})["sessionId"]
+        if self.cli == "acp-agent":
+            self.request("session/set_mode", {"sessionId": self.session, "modeId": "bypass"})
         return self
 
     def send(self, frame):
@@ -107,7 +127,7 @@ class Conversation:
             self.call("session/prompt", {"sessionId": self.session, "prompt": blocks})
 
     def ends_turn(self, frame):
-        if self.cli == "opencode":
+        if self.cli in ACP:
             return self._answers(frame)
         return frame.get("method") == "turn/completed" or frame.get("type") in ("result", "agent_settled")
 
@@ -115,6 +135,7 @@ class Conversation:
         """The frames up to the first that is wanted. EOFError, with those so far, if the output ends first."""
         seen = []
         for line in self.process.stdout:
+            self.received.append(line)
             if line.endswith(b"\n"):
                 seen.append(json.loads(line))
                 if wanted(seen[-1]):
@@ -127,8 +148,9 @@ class Conversation:
 
     def finish(self):
         """Ends the input, and returns the exit status."""
-        self.process.stdin.close()
-        self.process.stdout.read()
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.close()
+        self.received.append(self.process.stdout.read())
         return self.process.wait()
 
     def _answers(self, frame):

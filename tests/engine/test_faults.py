@@ -14,12 +14,14 @@ import textwrap
 import psutil
 import pytest
 
-from tests.wire import CLIS, FINAL, ONE_SHOT, Conversation, said
+from tests.wire import ACP, CLIS, FINAL, ONE_SHOT, TWO_WAY, Conversation, said
 
 TEXT = {"claude": ["-p"], "codex": ["exec", "--skip-git-repo-check"], "pi": ["-p"], "opencode": ["run"]}
-TWO_WAY_FINAL = {"claude": "result", "codex": "turn/completed", "pi": "agent_settled", "opencode": "session/prompt"}
+TWO_WAY_FINAL = {"claude": "result", "codex": "turn/completed", "pi": "agent_settled"}
+TWO_WAY_FINAL |= dict.fromkeys(ACP, "session/prompt")
 #: A piece of each CLI's frames for a refused login, and of its notice of a retry.
 REFUSED = {"claude": b"authentication_failed", "codex": b"401", "pi": b"401", "opencode": b"APIError"}
+REFUSED["acp-agent"] = b"-32000"
 RETRYING = {"claude": b"api_retry", "codex": b"Reconnecting", "pi": b"auto_retry_start"}
 A = {"say": "a"}
 LONG = 600
@@ -31,7 +33,7 @@ class Client:
     def __init__(self, cli):
         self.cli = cli
         self.reads = []
-        self.final = FINAL[cli]
+        self.final = FINAL.get(cli)
         self.ended = False
         self.process = None
 
@@ -193,7 +195,7 @@ class Served(Client):
 
 
 def modes(*kinds):
-    found = [(kind, cli) for kind in kinds for cli in CLIS if kind is not Served or cli == "opencode"]
+    found = [(kind, cli) for kind in kinds for cli in {TwoWay: TWO_WAY, Served: ["opencode"]}.get(kind, CLIS)]
     return pytest.mark.parametrize(
         "client", found, ids=[f"{cli}-{kind.__name__}" for kind, cli in found], indirect=True
     )
@@ -331,9 +333,9 @@ def test_a_servers_banner_comes_before_its_address(play):
     assert answered(client, "a") and all_json(client)
 
 
-def test_start_is_not_played_for_the_version(agentemu, agentemu_cli):
+def test_start_is_not_played_for_the_version(agentemu, agentemu_every_cli):
     agentemu.script({"start": [{"steps": [{"exit": 7}], "optional": True}], "turns": []})
-    assert subprocess.run([agentemu_cli, "--version"], capture_output=True).returncode == 0
+    assert subprocess.run([agentemu_every_cli, "--version"], capture_output=True).returncode == 0
 
 
 @streams

@@ -1,4 +1,4 @@
-"""The script language, as it plays on each of the four CLIs."""
+"""The script language, as it plays on each CLI."""
 
 import json
 import os
@@ -15,6 +15,11 @@ from tests.wire import ONE_SHOT, Conversation, frames, one_shot, said
 def _in_a_fresh_folder(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
+
+
+@pytest.fixture
+def agentemu_cli(agentemu_every_cli):
+    return agentemu_every_cli
 
 
 def reply(cli, prompt="hello"):
@@ -111,6 +116,7 @@ def listens(request):
     [[{"steps": [{"wait": "steer"}, {"say": "dropped"}]}, {"reply": "did tabs"}], [{"call": listens}]],
     ids=["steps", "function"],
 )
+@pytest.mark.parametrize("agentemu_cli", ONE_SHOT)
 def test_steering_ends_a_wait_and_drops_the_rest(agentemu, agentemu_cli, turns):
     agentemu.script({"turns": turns})
     with Conversation(agentemu_cli) as talk:
@@ -169,6 +175,7 @@ def test_the_version_is_the_scripts(agentemu, agentemu_cli):
     assert b"9.8.7" in subprocess.check_output([agentemu_cli, "--version"])
 
 
+@pytest.mark.parametrize("agentemu_cli", ONE_SHOT)
 def test_a_logged_out_cli_takes_no_entry(agentemu, agentemu_cli):
     agentemu.script({"clis": {agentemu_cli: {"logged_in": False}}, "turns": [{"reply": "no", "optional": True}]})
     assert one_shot(agentemu_cli).returncode == 1
@@ -190,7 +197,7 @@ def test_no_secret_of_the_environment_is_stored(agentemu, agentemu_cli):
 def test_with_no_home_named_the_users_own_is_left_alone(agentemu, agentemu_cli, tmp_path):
     (tmp_path / "home").mkdir()
     env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "home"), "AGENTEMU_STATE": str(tmp_path / "state")}
-    subprocess.run([agentemu_cli, *ONE_SHOT[agentemu_cli]], input=b"hi", env=env, capture_output=True, check=True)
+    one_shot(agentemu_cli, env=env).check_returncode()
     assert list((tmp_path / "home").iterdir()) == []
     assert any(path.is_file() for path in (tmp_path / "state/homes" / agentemu_cli).rglob("*"))
 

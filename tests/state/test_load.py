@@ -15,12 +15,17 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from tests.wire import CLIS, ONE_SHOT, Conversation, frames, one_shot, said
+from tests.wire import ONE_SHOT, TWO_WAY, Conversation, frames, one_shot, said
 
 
 @pytest.fixture(autouse=True)
 def _in_a_fresh_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def agentemu_cli(agentemu_every_cli):
+    return agentemu_every_cli
 
 
 def numbered(count):
@@ -40,7 +45,7 @@ def ends_clearly(status, stderr, words):
 def test_300_processes_take_300_entries_once_each(agentemu):
     agentemu.script(numbered(300))
     with ThreadPoolExecutor(100) as pool:
-        runs = list(pool.map(one_shot, CLIS * 75))
+        runs = list(pool.map(one_shot, [*TWO_WAY] * 60))
     assert [run.stderr for run in runs if run.returncode] == []
     replies = Counter(text for run in runs for text in said(frames(run.stdout)))
     assert replies == {f"reply {number}": 1 for number in range(300)}
@@ -68,7 +73,7 @@ def test_200_kills_lose_nothing(agentemu):
         return [(talk.process.pid, text) for text in printed]
 
     with ThreadPoolExecutor(4) as pool:
-        runs = pool.map(talk_until_killed, CLIS * 50, [chance.uniform(0, 0.03) for _ in range(200)])
+        runs = pool.map(talk_until_killed, [*TWO_WAY] * 40, [chance.uniform(0, 0.03) for _ in range(200)])
         printed = Counter(reply for run in runs for reply in run)
     assert said(frames(one_shot("pi").stdout))[0].startswith("reply ")
     taken = [event["entry"] for event in events(agentemu, "prompt")]
@@ -125,6 +130,7 @@ def test_a_newer_state_format_is_left_as_it_is(agentemu, agentemu_cli, tmp_path)
 
 
 @pytest.mark.parametrize(("closed", "words"), [(True, "the client closed it"), (False, "has not read stdout")])
+@pytest.mark.parametrize("agentemu_cli", ONE_SHOT)
 def test_a_client_that_does_not_read(agentemu, agentemu_cli, closed, words):
     agentemu.script({"default": {"steps": [{"say": {"repeat": "x", "times": 2_000_000}}]}})
     agentemu.expect("error")
