@@ -25,11 +25,21 @@ TurnOutcome = Literal["completed", "failed", "interrupted", "stopped"]
 HookDecision = Literal["allow", "deny", "block", "ask", "none"]
 
 
+class TextForm(TypedDict, total=False):
+    """Text that is made as its step is played: either repeated, or filled in."""
+
+    repeat: str
+    times: int
+    #: Literal, field, literal and so on.
+    template: list[str]
+    #: Where a command's or a path's template stands. Plans of the first release, and functions' steps, have none.
+    line: int
+
+
 class Step(TypedDict, total=False):
     """A compiled step. The comments name the kinds that have each key.
 
-    In a stored plan a text may still be `{repeat, times}` or `{template: [literal, field, literal, ...]}`.
-    The player makes it a string before any dialect sees the step.
+    In a stored plan a text may still be a `TextForm`. The player makes it a string before any dialect sees the step.
     """
 
     do: Required[StepKind]
@@ -72,6 +82,7 @@ class Regex(TypedDict):
     pattern: str
     #: Text that every match contains. It may be empty.
     literal: str
+    #: Always false, and unused. Launchers that the first release installed fail without it.
     risky: bool
 
 

@@ -1,6 +1,6 @@
 """Reaches a script's `call` function: in `run` or the test if one serves it, or else in a full interpreter.
 
-One call is one connection, to STATE/calls.sock or to `python -P -m emulators.script.functions DESCRIPTOR`,
+One call is one connection, to STATE/calls.TOKEN or to `python -P -m emulators.script.functions DESCRIPTOR`,
 with a JSON object on each line:
 
     -> {call: "FILE.py:FUNCTION", script: PATH, request: {prompt, cli, model, schema, turn, session, cwd, ...}}
@@ -16,18 +16,21 @@ import os
 import socket
 import sys
 
-from emulators.engine.matcher import rejection
+from emulators import files
+from emulators.engine.player import rejection
 from emulators.errors import cause
 from emulators.runtime import waiting
 from emulators.runtime.channel import Channel
 from emulators.script.miss import harmless_start
-from emulators.state import folder
+from emulators.script.plan import SOCKET_PREFIX, socket_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from emulators.engine.events import Outcome
     from emulators.runtime.waiting import Wait
-    from emulators.script.match import Request
+    from emulators.script.match import PromptRequest
     from emulators.state.events import ProblemEvent
     from emulators.state.journal import Journal
     from emulators.types import Json, Step
@@ -35,15 +38,25 @@ if TYPE_CHECKING:
 OUTCOME_KEYS = ("allowed", "failed", "output", "answer", "steering")
 
 
-class Function:
+class FunctionCall:
+    """One call of a function, which connects when its first steps are asked for."""
+
     def __init__(
-        self, call: str, script: str, request: Request, journal: Journal, python: str | None, wait: Wait
+        self,
+        call: str,
+        script: str,
+        request: PromptRequest,
+        journal: Journal,
+        python: str | None,
+        env: Mapping[str, str],
+        wait: Wait,
     ) -> None:
         self._call = call
         self._opening = {"call": call, "script": script, "request": vars(request)}
         self._request = request
         self._journal = journal
         self._python = python or sys.executable
+        self._env = env
         self._wait = wait
         self._socket: socket.socket | None = None
         self._channel: Channel | None = None
@@ -72,13 +85,18 @@ class Function:
             self._channel.close()
 
     def _served(self) -> socket.socket | None:
-        connection = socket.socket(socket.AF_UNIX)
-        try:
-            connection.connect(os.path.join(self._journal.state, folder.CALLS))
-        except OSError:
-            connection.close()
-            return None
-        return connection
+        """Connects to the server of the run that started this CLI, or else to the newest one on this state."""
+        state = self._journal.state
+        paths = [os.path.join(state, name) for name in os.listdir(state) if name.startswith(SOCKET_PREFIX)]
+        own = [os.path.join(state, name) for name in socket_names(self._env)]
+        for path in [*own, *sorted(paths, key=files.modified, reverse=True)]:
+            connection = socket.socket(socket.AF_UNIX)
+            try:
+                connection.connect(path)
+                return connection
+            except OSError:
+                connection.close()
+        return None
 
     def _started(self) -> socket.socket:
         import subprocess

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import os
+
 from emulators import files, jsontext
-from emulators.engine.player import Player
+from emulators.engine.player import Player, rejection
 from emulators.errors import ScriptError
 from emulators.runtime import waiting
 from emulators.script import match, source
+from emulators.script.plan import label
 from emulators.state import folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from emulators.runtime.waiting import Wait
     from emulators.script.plan import Plan
     from emulators.state.events import PromptEvent
@@ -18,15 +23,17 @@ if TYPE_CHECKING:
     from emulators.types import Entry, Step
 
 
-def rejection(message: str) -> Step:
-    """The step that fails a turn as a request that was rejected for good."""
-    return {"do": "fail", "kind": "rejected", "message": message}
-
-
 class ScriptMatcher:
-    """`python` is the interpreter that has the package's dependencies; None if this one has them."""
+    """Finds the entry that answers each prompt.
 
-    def __init__(self, journal: Journal, script: str | None, python: str | None = None) -> None:
+    `python` is the interpreter that has the package's dependencies; None if this one has them.
+    `env` is the CLI's environment, which tells whose function server to call.
+    """
+
+    def __init__(
+        self, journal: Journal, script: str | None, python: str | None = None, env: Mapping[str, str] = os.environ
+    ) -> None:
+        self._env = env
         self.journal = journal
         self._python = python
         self._source = source.PlanSource(script, journal.state, python) if script else None
@@ -65,7 +72,7 @@ class ScriptMatcher:
                         return entry
         return None
 
-    def claim(self, request: match.Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
+    def claim(self, request: match.PromptRequest, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
         """Journals the prompt and returns what answers it. What was left of `previous` is dropped."""
         if request.schema is None and request.prompt.rstrip().endswith(("}", "```")):
             from emulators.engine.answers import trailing
@@ -76,48 +83,55 @@ class ScriptMatcher:
                 self.record_prompt(request, previous.entry, used=False)
                 return previous
             previous.close()
-        plan = self.plan()
-        try:
-            entry = self._take(plan, request) if plan else None
-        except match.RunawayPattern as runaway:
-            assert plan is not None
-            line = next(
-                e["line"] for e in plan.turns if e.get("when", {}).get("regex", {}).get("pattern") == str(runaway)
-            )
-            self._broken(
-                f"{plan.path}:{line}: when.regex ran for {match.REGEX_SECONDS} s without an answer; simplify it"
-            )
-            entry = None
-        if entry is None:
-            self.record_prompt(request, None)
-            return Player({"steps": [self._unscripted(request)]}, request)
-        if "call" not in entry:
-            return Player(entry, request)
-        from emulators.engine.functions import Function
+        if plan := self.plan():
+            try:
+                return self._player(plan, request, *self._take(plan, request), wait)
+            except match.PatternTimeout as timeout:
+                self._broken(f"{plan.path}:{timeout.entry['line']}: {timeout}")
+        self.record_prompt(request, None)
+        return Player({"steps": [self._unscripted(request)]}, request)
 
-        assert plan is not None
-        return Player(entry, request, Function(entry["call"], plan.path, request, self.journal, self._python, wait))
-
-    def _take(self, plan: Plan, request: match.Request) -> Entry:
-        for entry in plan.turns:
+    def _take(self, plan: Plan, request: match.PromptRequest) -> tuple[Entry, dict[str, str]]:
+        """Journals the use of the entry that answers, and returns it with the groups of its `regex`."""
+        while True:
             # Counts only grow, so one that is used up by an old tally stays so. Matching needs no lock.
-            if not self._used_up(entry) and match.holds(entry, request):
-                with self.journal:
-                    if not self._used_up(entry):
-                        self.record_prompt(request, entry)
-                        return entry
+            entry, groups = match.first((entry for entry in plan.turns if not self._used_up(entry)), request)
+            if entry is None:
+                break
+            with self.journal:
+                if not self._used_up(entry):
+                    self.record_prompt(request, entry)
+                    return entry, groups
         if plan.default is not None:
+            # Its `when` is ignored, but its templates may name the groups.
+            regex = plan.default.get("when", {}).get("regex")
+            groups = (regex and next(match.search([plan.default], request.prompt))) or {}
             self.record_prompt(request, plan.default, used=False)
-            return plan.default
+            return plan.default, groups
         from emulators.script import miss
 
         self.record_prompt(request, None, missed=plan)
-        return {"steps": [rejection(miss.message(request.prompt))]}
+        return {"steps": [rejection(miss.message(request.prompt))]}, {}
+
+    def _player(
+        self, plan: Plan, request: match.PromptRequest, entry: Entry, groups: dict[str, str], wait: Wait
+    ) -> Player:
+        def on_error(line: int, cause: str) -> str:
+            message = f"{plan.path}:{line}: {cause}" if line else f"{plan.path}: {label(entry)}: {cause}"
+            self.journal.record({"event": "error", "cli": request.cli, "session": request.session, "message": message})
+            return f"agentemu: {message}"
+
+        function = None
+        if "call" in entry:
+            from emulators.engine.functions import FunctionCall
+
+            function = FunctionCall(entry["call"], plan.path, request, self.journal, self._python, self._env, wait)
+        return Player(entry, request, function, groups, on_error)
 
     def _used_up(self, entry: Entry, prefix: str = "") -> bool:
         return entry["times"] is not None and self.journal.tally.uses.get(prefix + entry["id"], 0) >= entry["times"]
 
-    def _unscripted(self, request: match.Request) -> Step:
+    def _unscripted(self, request: match.PromptRequest) -> Step:
         if self.error:
             return rejection(f"agentemu: {self.error}")
         if request.schema is None:
@@ -127,7 +141,7 @@ class ScriptMatcher:
         return {"do": "answer", "value": smallest(request.schema)}
 
     def record_prompt(
-        self, request: match.Request, entry: Entry | None, used: bool = True, missed: Plan | None = None
+        self, request: match.PromptRequest, entry: Entry | None, used: bool = True, missed: Plan | None = None
     ) -> None:
         """`missed` is the plan in which no entry matched."""
         event: PromptEvent = {
@@ -162,7 +176,9 @@ class ScriptMatcher:
 
 def pin(plan: Plan, journal: Journal) -> None:
     """Keeps the plan in the state folder, unless it is there already."""
-    identity = files.digest(jsontext.encode(jsontext.dumps([plan.path, plan.data["digest"], plan.data["files"]])))
+    identity = files.digest(
+        jsontext.encode(jsontext.dumps([plan.path, *map(plan.data.get, ("digest", "files", "compiler"))]))
+    )
     with journal:
         if journal.tally.plan != identity:
             try:

@@ -1,35 +1,55 @@
-"""Turns an entry into model messages, and follows the outcome of each call. It does no I/O."""
+"""Turns an entry into model messages, and follows the outcome of each call."""
 
 from __future__ import annotations
 
 from emulators import jsontext
 from emulators.engine.events import Outcome, Usage
-from emulators.script import match
-from emulators.script.plan import TEXT_KEYS, TOOL_STEPS
+from emulators.errors import ScriptError
+from emulators.script.plan import TEXT_KEYS, TOOL_STEPS, filled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from emulators.engine.functions import Function
-    from emulators.types import Entry, Json, Step
+    from emulators.engine.functions import FunctionCall
+    from emulators.script.match import PromptRequest
+    from emulators.types import Entry, Step, StepKind, TextForm
 
     #: Whether this CLI takes a tool step, or an `answer`, as a tool call.
     IsCall = Callable[[Step], bool]
 
-ENDS_MESSAGE = TOOL_STEPS | {"answer", "fail", "retry", "wait_steer"}
+ENDS_MESSAGE: frozenset[StepKind] = frozenset({*TOOL_STEPS, "answer", "fail", "retry", "wait_steer"})
 UNKNOWN: Step = {"do": "unknown"}
 CHARACTERS_PER_TOKEN = 4
 
 
+def rejection(message: str) -> Step:
+    """The step that fails a turn as a request that was rejected for good."""
+    return {"do": "fail", "kind": "rejected", "message": message}
+
+
 class Player:
-    def __init__(self, entry: Entry, request: match.Request, function: Function | None = None) -> None:
+    """Plays one entry. `groups` are those of its `regex`.
+
+    `on_error` is given the line and the cause of an error in a step, and returns the message that fails the turn.
+    """
+
+    def __init__(
+        self,
+        entry: Entry,
+        request: PromptRequest,
+        function: FunctionCall | None = None,
+        groups: dict[str, str] | None = None,
+        on_error: Callable[[int, str], str] = "agentemu: line {} of the script: {}".format,
+    ) -> None:
         self.entry = entry
         self.request = request
         self._function = function
+        self._groups = groups or {}
+        self._on_error = on_error
         self._left: list[Step] = entry.get("steps", [])[::-1]  # the next step is the last
-        self._newest = ""  # the kind of the function's latest step
+        self._newest: StepKind = "unknown"  # the kind of the function's latest step
         self._outcome = Outcome()
         self._output = ""
         self._written = 0
@@ -145,10 +165,14 @@ class Player:
 
     def branch(self, steps: list[Step]) -> Player:
         """A player for a subagent's steps, or those of `after`. An entry's own `usage` covers them."""
-        entry: Entry = {"steps": steps, "when": self.entry.get("when", {})}
+        entry: Entry = {"steps": steps, "line": self.entry.get("line", 0)}
         if "usage" in self.entry:
             entry["usage"] = {}
-        return Player(entry, self.request)
+        return Player(entry, self.request, None, self._groups, self._on_error)
+
+    def with_steps(self, steps: list[Step]) -> Player:
+        """A player for the same entry, with these steps in place of its own."""
+        return Player(self.entry | {"steps": steps}, self.request, None, self._groups, self._on_error)
 
     def close(self) -> None:
         """Drops what is left."""
@@ -172,19 +196,27 @@ class Player:
         return False
 
     def _filled(self, step: Step) -> Step:
-        texts: Any = {key: self._text(text, key) for key in TEXT_KEYS if isinstance(text := step.get(key), dict)}
+        """The step with its texts made, or a step that fails the turn if a value is not safe in it."""
+        texts: Any = {key: form for key in TEXT_KEYS if isinstance(form := step.get(key), dict)}
+        for key, form in texts.items():
+            try:
+                texts[key] = self._text(form, key, runs="output" not in step)
+            except ScriptError as error:
+                return rejection(self._on_error(form.get("line") or self.entry.get("line", 0), str(error)))
         return step | texts if texts else step
 
-    def _text(self, text: Json, key: str) -> str:
-        if "repeat" in text:
-            return str(text["repeat"] * text["times"])
-        regex = self.entry.get("when", {}).get("regex")
-        values = (regex and match.groups(regex, self.request.prompt)) or {}
-        values = {"prompt": self.request.prompt, "output": self._output} | values
-        parts: list[str] = list(text["template"])
-        parts[1::2] = [values.get(field, "") for field in parts[1::2]]
+    def _text(self, form: TextForm, key: str, runs: bool) -> str:
+        if "repeat" in form:
+            return form["repeat"] * form["times"]
+        known = {"prompt": self.request.prompt, "output": self._output} | self._groups
+        parts = form["template"]
+        values = {field: known.get(field, "") for field in parts[1::2]}
         if key == "command":
-            from shlex import quote
+            from emulators.engine import shell_values
 
-            parts[1::2] = [quote(value) for value in parts[1::2]]
-        return "".join(parts)
+            values = shell_values.quoted(parts, values, runs)
+        elif key == "path" and runs:
+            from emulators.engine import path_values
+
+            path_values.check(parts, values, self.request.cwd)
+        return filled(parts, values)

@@ -19,7 +19,7 @@ from emulators.errors import ScriptError, cause
 from emulators.script import patterns, readers, schema, templates
 from emulators.script.document import Budget, Mistake, from_python, plain, shown
 from emulators.script.plan import FORMAT
-from emulators.script.source import read_script
+from emulators.script.source import compiler_id, read_script
 from emulators.script.steps import MadeText, kind_of
 from emulators.script.values import Model
 from emulators.types import Json, Step
@@ -100,12 +100,15 @@ class _Compiler:
         self._ranks: Counter[str] = Counter()
         #: The groups of the current entry's regex.
         self._groups: list[str] = []
+        #: The current entry's templates for commands and paths, and their lines.
+        self._templates: list[tuple[Json, int]] = []
 
     def plan(self, script: schema.Script, digest: str) -> Json:
         given = script.given()
         default = script.default and self._placed(script.default, "default", "default") | {"times": None}
         return {
             "format": FORMAT,
+            "compiler": compiler_id(),
             "digest": digest,
             "turns": [self._placed(entry, "turns", index) for index, entry in enumerate(script.turns)],
             "default": default,
@@ -126,6 +129,9 @@ class _Compiler:
             raise Mistake(0, f"{place}: {mistake}") from None
         content = files.digest(json.dumps([section, body], sort_keys=True).encode())[:16]
         self._ranks[content] += 1
+        while self._templates:  # only now, since an entry that is moved must keep its id
+            template, line = self._templates.pop()
+            template["line"] = line
         return {"id": f"{content}.{self._ranks[content]}", "index": index, "line": entry.line, **body}
 
     def entry(self, entry: schema.Entry | schema.Start) -> Json:
@@ -189,6 +195,8 @@ class _Compiler:
                     fields[key] = {option: self.steps(branch) for option, branch in value.items()}
                 if key in ("shell", "read", "path", "file"):
                     _check_system_text(value, command=key == "shell")
+                    if isinstance(value, dict) and "template" in value:
+                        self._templates.append((value, model.lines[key]))
         return fields
 
     def _text(self, text: MadeText) -> str | Json:

@@ -23,6 +23,7 @@ from emulators.errors import ScriptError
 from emulators.script import replies
 from emulators.script.compiler import LIVE, compile_steps
 from emulators.script.document import advice
+from emulators.script.plan import SOCKET_PREFIX, socket_names
 from emulators.script.replies import Outcome, Request
 from emulators.state import folder
 from emulators.types import Json
@@ -40,9 +41,9 @@ Play = Generator[tuple[list[object], bool], Outcome, None]
 class Functions:
     """Finds and calls functions. A file is loaded once, so its globals last from call to call until it is edited."""
 
-    def __init__(self, live: Mapping[str, Function] | None = None) -> None:
+    def __init__(self) -> None:
         #: The functions that `call: <live>:NAME` reaches.
-        self.live = dict(live or {})
+        self.live: dict[str, Function] = {}
         #: Where `{file: ...}` is found in the steps of a live function.
         self.folder = os.getcwd()
         #: The loop that async functions should run on, if their owner has one.
@@ -157,25 +158,19 @@ class Functions:
 
 
 class FunctionServer(Functions):
-    """A context manager that serves a state folder's calls, each on a thread of its own."""
+    """A context manager that serves the calls of the emulators started with `env`, each on a thread of its own."""
 
-    def __init__(self, state: str, live: Mapping[str, Function] | None = None) -> None:
-        super().__init__(live)
-        self._path = os.path.join(state, folder.CALLS)
+    def __init__(self, state: str, env: Mapping[str, str] | None = None) -> None:
+        super().__init__()
+        self._path = os.path.join(state, [*socket_names(env or {}), SOCKET_PREFIX + os.urandom(3).hex()][0])
         self._calls: dict[socket.socket, threading.Thread] = {}
         self._closing = False
 
     def __enter__(self) -> FunctionServer:
-        # Two runs may share a state. Each listens under a name of its own, and the newest takes the calls.
-        self._own_path = os.path.join(os.path.dirname(self._path), f"calls.{os.urandom(3).hex()}")
         self._listener = socket.socket(socket.AF_UNIX)
         try:
-            self._listener.bind(self._own_path)
+            self._listener.bind(self._path)
             self._listener.listen(socket.SOMAXCONN)
-            with suppress(FileNotFoundError):
-                os.unlink(self._path)
-            with suppress(FileExistsError):
-                os.link(self._own_path, self._path)
         except OSError as error:
             self._listener.close()
             raise folder.unusable(os.path.dirname(self._path), error) from None
@@ -186,14 +181,11 @@ class FunctionServer(Functions):
     def __exit__(self, *_: object) -> None:
         self._closing = True
         with suppress(OSError), socket.socket(socket.AF_UNIX) as waker:  # closing does not wake `accept`
-            waker.connect(self._own_path)
+            waker.connect(self._path)
             self._accepting.join()
         self._listener.close()
         with suppress(OSError):
-            if os.path.samefile(self._path, self._own_path):
-                os.unlink(self._path)
-        with suppress(OSError):
-            os.unlink(self._own_path)
+            os.unlink(self._path)
         for connection, thread in list(self._calls.items()):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import os
 
-from emulators import files, jsontext
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import re
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Generator, Iterable, Sequence
     from typing import Any
 
-    from emulators.types import Entry, Json, PromptKind, Regex
-
-REGEX_SECONDS = 5
+    from emulators.types import Entry, Json, PromptKind
 
 
-class Request:
+class PromptRequest:
     """A prompt, and what the client asked for along with it."""
 
     def __init__(
@@ -52,49 +47,37 @@ class Request:
         self.kind = kind
 
 
-class RunawayPattern(Exception):
-    """A pattern was given up on. Its argument is the pattern."""
+Request = PromptRequest  # until its importers have the new name
 
 
-def groups(regex: Regex, text: str) -> dict[str, str] | None:
-    """What a compiled `regex` captures in the text, by number and by name; None if it does not match."""
-    if regex["literal"] not in text:
-        return None
+class PatternTimeout(Exception):
+    """The search for this entry's `regex` took too long."""
+
+    def __init__(self, entry: Entry, cause: Exception) -> None:
+        super().__init__(f"when.regex {cause}; simplify it")
+        self.entry = entry
+
+
+def search(entries: Sequence[Entry], prompt: str) -> Generator[dict[str, str] | None, None, None]:
+    """Yields what each entry's `regex` captures, by number and by name, or None. Raises PatternTimeout."""
     import re
 
-    pattern = re.compile(regex["pattern"])
-    return _search_apart(pattern, text) if regex["risky"] else _search(pattern, text)
+    from emulators.runtime import timelimit
 
+    def groups(entry: Entry) -> dict[str, str] | None:
+        found = re.search(entry["when"]["regex"]["pattern"], prompt)
+        if found is None:
+            return None
+        return {str(at): value for at, value in enumerate((found[0], *found.groups("")))} | found.groupdict("")
 
-def _search(pattern: re.Pattern[str], text: str) -> dict[str, str] | None:
-    found = pattern.search(text)
-    if found is None:
-        return None
-    return {str(at): value for at, value in enumerate((found[0], *found.groups("")))} | found.groupdict("")
-
-
-def _search_apart(pattern: re.Pattern[str], text: str) -> dict[str, str] | None:
-    """Searches in a child that an alarm ends: `re` holds the interpreter, so no thread could stop it."""
-    import signal
-
-    ours, theirs = os.pipe()
-    child = os.fork()
-    if child == 0:
-        try:
-            os.dup2(theirs, 1)
-            os.closerange(2, 1024)  # an inherited lock or pipe must not outlive the parent
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(REGEX_SECONDS)
-            files.write_all(1, jsontext.encode(jsontext.dumps(_search(pattern, text))))
-        finally:
-            os._exit(0)
-    os.close(theirs)
-    with open(ours, "rb") as pipe:
-        answer = pipe.read()
-    if os.waitpid(child, 0)[1] or not answer:
-        raise RunawayPattern(pattern.pattern)
-    found: dict[str, str] | None = jsontext.loads(answer)
-    return found
+    results = timelimit.each(groups, entries)
+    try:
+        for entry in entries:  # noqa: B007  (named in the error)
+            yield next(results)
+    except timelimit.SearchTimeout as timeout:
+        raise PatternTimeout(entry, timeout) from None
+    finally:
+        results.close()
 
 
 def _globs(pattern: str, *values: str) -> bool:
@@ -107,12 +90,12 @@ def _globs(pattern: str, *values: str) -> bool:
     return any(fnmatchcase(value, pattern) for value in values)
 
 
-def _models(request: Request) -> list[str]:
+def _models(request: PromptRequest) -> list[str]:
     names = [request.model, *request.aliases]
     return names + [name.partition("/")[2] for name in names if "/" in name]
 
 
-TESTS: dict[str, Callable[[Any, Request], bool]] = {
+TESTS: dict[str, Callable[[Any, PromptRequest], bool]] = {
     "cli": lambda wanted, request: request.cli in wanted,
     "turn": lambda wanted, request: wanted == request.turn,
     "schema": lambda wanted, request: wanted == (request.schema is not None),
@@ -122,17 +105,41 @@ TESTS: dict[str, Callable[[Any, Request], bool]] = {
     "model": lambda wanted, request: _globs(wanted, *_models(request)),
     "effort": lambda wanted, request: _globs(wanted, request.effort or ""),
     "cwd": lambda wanted, request: _globs(wanted, request.cwd, os.path.realpath(request.cwd)),
-    "regex": lambda wanted, request: groups(wanted, request.prompt) is not None,
+    # Only the cheap half of the test. `search` is the other.
+    "regex": lambda wanted, request: wanted["literal"] in request.prompt,
 }
 
 
-def failing(entry: Entry, request: Request) -> list[str]:
-    """The keys of the entry's `when` that do not hold."""
-    return [key for key, wanted in entry.get("when", {}).items() if not TESTS[key](wanted, request)]
+def first(entries: Iterable[Entry], request: PromptRequest) -> tuple[Entry | None, dict[str, str]]:
+    """The first entry whose `when` holds, and the groups of its `regex`. Raises PatternTimeout."""
+    to_search, certain = [], None
+    for entry in entries:
+        when = entry.get("when", {})
+        for key, wanted in when.items():
+            if not TESTS[key](wanted, request):
+                break
+        else:
+            if "regex" not in when:
+                certain = entry
+                break
+            to_search.append(entry)
+    if to_search:
+        for entry, groups in zip(to_search, search(to_search, request.prompt), strict=True):
+            if groups is not None:
+                return entry, groups
+    return certain, {}
 
 
-def holds(entry: Entry, request: Request) -> bool:
-    for key, wanted in entry.get("when", {}).items():  # noqa: SIM110  (a generator costs twice as much)
-        if not TESTS[key](wanted, request):
-            return False
-    return True
+def failing(entries: Sequence[Entry], request: PromptRequest) -> list[list[str]]:
+    """For each entry, the keys of its `when` that do not hold. From a timeout on, no `regex` holds."""
+    keys = [[key for key, want in entry.get("when", {}).items() if not TESTS[key](want, request)] for entry in entries]
+    to_search = [at for at, entry in enumerate(entries) if "regex" in entry.get("when", {}) and "regex" not in keys[at]]
+    results = search([entries[at] for at in to_search], request.prompt)
+    for at in to_search:
+        try:
+            groups = next(results, None)
+        except PatternTimeout:
+            groups = None
+        if groups is None:
+            keys[at].append("regex")
+    return keys

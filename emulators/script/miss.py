@@ -10,12 +10,12 @@ from emulators.script.plan import label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.script.match import Request
+    from emulators.script.match import PromptRequest
     from emulators.script.plan import Plan
     from emulators.types import Entry, Json
 
 QUOTED = 60
-#: Clients sort a failure by such words, and retry or wait if it looks like the service's bad day.
+#: Clients classify a failure by such words, and retry or wait if it looks like an outage of the service.
 SERVICE_WORDS = (
     r"\d|quota|billing|credit|balance|payment|subscri|\brate|limit|too many|throttl|overload|capacity|exhaust|"
     r"usage|auth|api.?key|token|credential|permission|forbid|denied|\blog(ged)?.?(in|out)|sign(ed)?.?in|expired|"
@@ -39,12 +39,12 @@ def harmless_start(text: str) -> str:
     return start if start == text else f"{start}..."
 
 
-def nearest(plan: Plan, request: Request) -> Json | None:
+def nearest(plan: Plan, request: PromptRequest) -> Json | None:
     """The entry that came closest and why it did not answer, as the journal keeps it."""
     if not plan.turns:
         return None
     # Of several that are used up, the last is the one that the script's author ran out at.
-    tried: list[tuple[Entry, list[str]]] = [(entry, failing(entry, request)) for entry in plan.turns]
+    tried = zip(plan.turns, failing(plan.turns, request), strict=True)
     entry, keys = min(
         tried, key=lambda one: (_distance(one[0], one[1], request), int(one[0]["index"]) * (1 if one[1] else -1))
     )
@@ -52,7 +52,7 @@ def nearest(plan: Plan, request: Request) -> Json | None:
     return {"entry": entry["index"], "label": label(entry), "line": entry["line"], "keys": keys, "why": why}
 
 
-def _distance(entry: Entry, keys: list[str], request: Request) -> float:
+def _distance(entry: Entry, keys: list[str], request: PromptRequest) -> float:
     when = entry.get("when", {})
     if not keys:  # used up: the more it said about this prompt, the more surely it was meant for it
         return 0.0 if "prompt" in when or "regex" in when else 0.45
@@ -73,7 +73,7 @@ def _likeness(wanted: str, prompt: str) -> float:
     return sum(triple in prompt for triple in triples) / len(triples)
 
 
-def _explained(key: str, wanted: object, request: Request) -> str:
+def _explained(key: str, wanted: object, request: PromptRequest) -> str:
     if key == "prompt":
         return f"when.prompt: the prompt does not contain {jsontext.dumps(wanted)}"
     if key == "system":

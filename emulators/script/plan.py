@@ -1,23 +1,26 @@
 """The compiled form of a script: plain JSON, checked once, that needs no library to play.
 
-    plan   {format, digest, files: {PATH: DIGEST}, turns: [entry], default: entry | null, start: [entry],
-            clis: {NAME: {version?, models?, logged_in?, installed?}}, seed: text | null, pace: number | null}
+    plan   {format, compiler, digest, files: {PATH: DIGEST}, turns: [entry], default: entry | null, start: [entry],
+            clis: {NAME: {version?, models?, logged_in?, installed?, names?}}, seed: text | null, pace: number | null}
 
-`digest` is that of the script's bytes; `files` has the files that were inlined, by their paths as written.
-`emulators.types` has the entry and the step.
+`compiler` is its compiler's id; `digest` is that of the script's bytes; `files` has the files that were inlined,
+by their paths as written. `emulators.types` has the entry and the step.
 """
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.types import Entry, Json
+    from collections.abc import Mapping
+
+    from emulators.types import Entry, FailureKind, Json, StepKind
 
 FORMAT = 1
-FAILURES = ("auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found")
-TOOL_STEPS = frozenset({"shell", "read", "write", "edit", "tool", "ask", "subagent"})
-FAULT_STEPS = frozenset({"raw", "wire", "withhold", "exit", "hang", "ignore", "orphan"})
-#: The keys of a step that hold a T.
+SOCKET_PREFIX = "calls."
+FAILURES: tuple[FailureKind, ...] = ("auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found")
+TOOL_STEPS: frozenset[StepKind] = frozenset({"shell", "read", "write", "edit", "tool", "ask", "subagent"})
+FAULT_STEPS: frozenset[StepKind] = frozenset({"raw", "wire", "withhold", "exit", "hang", "ignore", "orphan"})
+#: The keys of a step that hold text, or a `TextForm` that stands for it.
 TEXT_KEYS = ("text", "command", "path", "content", "old", "new", "question", "task", "output")
 
 
@@ -33,6 +36,16 @@ class Plan:
         self.clis: dict[str, Json] = data["clis"]
         self.seed: str | None = data["seed"]
         self.pace: float | None = data["pace"]
+
+
+def filled(parts: list[str], values: dict[str, str]) -> str:
+    """Fills in a template, whose parts are literal, field, literal and so on."""
+    return "".join(values[part] if index % 2 else part for index, part in enumerate(parts))
+
+
+def socket_names(env: Mapping[str, str]) -> list[str]:
+    """Where in a state folder each run that this environment belongs to serves functions, innermost first."""
+    return [SOCKET_PREFIX + token for token in reversed(env.get("AGENTEMU_STAGE", "").split())]
 
 
 def label(entry: Entry) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from emulators import __version__, files, jsontext
+from emulators import files, jsontext
 from emulators.errors import ScriptError, cause
 from emulators.script.plan import FORMAT, Plan
 
@@ -19,9 +19,21 @@ PLANS_KEPT = 1000
 PINNED = "plan.json"
 
 
-def cache_folder() -> str:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(base, "agentemu", f"plans-{__version__}-{FORMAT}")
+def compiler_id() -> str:
+    """A digest of the compiler's source. A launcher's copy of the package has it ready, in `compiler.id`."""
+    here = os.path.dirname(__file__)
+    try:
+        return files.read(os.path.join(here, "compiler.id")).decode()
+    except FileNotFoundError:
+        paths = [os.path.join(inner, name) for inner, _, names in os.walk(here) for name in names if name[-3:] == ".py"]
+        paths += [os.path.join(here, os.pardir, name) for name in ("encoding.py", "jsontext.py", "registry.py")]
+        return files.digest(b"".join(map(files.read, sorted(paths))))[:16]
+
+
+def cache_folder() -> str | None:
+    """None if the user has no home, when plans are kept only in state folders."""
+    bases = filter(os.path.isabs, (os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")))
+    return next((os.path.join(base, "agentemu", "plans") for base in bases), None)
 
 
 def read_script(path: str) -> bytes:
@@ -50,7 +62,8 @@ def pin(plan: Plan, state: str) -> None:
 
 def cache(path: str, data: Json) -> None:
     """Keeps a compiled script in the user's cache, if that can be written."""
-    _keep(_cached(path, data["digest"]), data)
+    for cached in _cached(path, data["digest"], data["compiler"]):
+        _keep(cached, data)
 
 
 class PlanSource:
@@ -63,6 +76,8 @@ class PlanSource:
         self.path = os.path.abspath(path)
         self._state = state
         self._python = python
+        self._pinned = os.path.join(state, PINNED)
+        self._compiler = compiler_id()
         self._plan: Plan | None = None
         self._watched = [self.path]
         self._stamps: list[object] = []
@@ -83,21 +98,24 @@ class PlanSource:
             plan = pinned(self._state)
             if plan is None or plan.path != self.path:
                 raise ScriptError(f"{self.path}: cannot read the script: {cause(error)}") from None
-            self._watched.append(os.path.join(self._state, PINNED))
+            self._watched.append(self._pinned)
             return plan
         digest = files.digest(content)
-        cached = _cached(self.path, digest)
-        data = self._found(digest, cached) or self._compiled(digest, cached)
+        data = previous = self._found(digest, [self._pinned], any_compiler=True)
+        if data is None or data.get("compiler") != self._compiler:
+            cached = _cached(self.path, digest, self._compiler)
+            data = self._found(digest, cached) or self._compiled(digest, [*cached, self._pinned], previous)
+            _keep_ids(previous, data)
         self._watched += [self._beside(name) for name in data["files"]]
         return Plan(data, self.path)
 
     def _beside(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.path), name)
 
-    def _found(self, digest: str, cached: str) -> Json | None:
-        for path in (cached, os.path.join(self._state, PINNED)):
-            data = _stored(path)
-            if data and data["digest"] == digest and all(self._intact(*file) for file in data["files"].items()):
+    def _found(self, digest: str, paths: list[str], any_compiler: bool = False) -> Json | None:
+        for data in filter(None, map(_stored, paths)):
+            current = data["digest"] == digest and (any_compiler or data.get("compiler") == self._compiler)
+            if current and all(self._intact(*file) for file in data["files"].items()):
                 return data
         return None
 
@@ -107,11 +125,11 @@ class PlanSource:
         except OSError as error:
             return isinstance(error, PermissionError)
 
-    def _compiled(self, digest: str, cached: str) -> Json:
+    def _compiled(self, digest: str, targets: list[str], previous: Json | None) -> Json:
         """Compiles under a lock, so that a hundred emulators that start together compile once."""
         import fcntl
 
-        for target in (cached, os.path.join(self._state, PINNED)):
+        for target in targets:
             try:
                 os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
                 lock = os.open(os.path.join(os.path.dirname(target), "plan.lock"), os.O_RDWR | os.O_CREAT, 0o600)
@@ -119,10 +137,11 @@ class PlanSource:
                 continue
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                data = self._found(digest, cached)
+                data = self._found(digest, [target])
                 if data is None:
                     data = self._compile()
                     if data["digest"] == digest:  # else the script was edited meanwhile
+                        _keep_ids(previous if target == self._pinned else None, data)
                         _keep(target, data | {"path": self.path})
                 return data
             finally:
@@ -147,12 +166,20 @@ class PlanSource:
         if done.returncode:
             raise ScriptError(done.stderr.decode(errors="replace").strip() or f"{self.path}: the compiler died")
         data: Json = jsontext.loads(done.stdout)
-        return data
+        return data | {"compiler": self._compiler}  # after an upgrade, an installed launcher still finds it again
 
 
-def _cached(path: str, digest: str) -> str:
-    # The extension picks the parser, so the same bytes under another one are another script.
-    return os.path.join(cache_folder(), f"of-{digest}{os.path.splitext(path)[1].lower()}.json")
+def _keep_ids(previous: Json | None, data: Json) -> None:
+    """Gives the entries the ids that another compiler gave them, by which the state folder counts their uses."""
+    if previous and previous["digest"] == data["digest"]:
+        for old, new in zip(previous["turns"] + previous["start"], data["turns"] + data["start"], strict=False):
+            new["id"] = old["id"]
+
+
+def _cached(path: str, digest: str, compiler: str) -> list[str]:
+    """The plan's path in the user's cache, if there is a cache. The script's extension picks its parser."""
+    folder = cache_folder()
+    return [os.path.join(folder, f"of-{digest}-{compiler}{os.path.splitext(path)[1].lower()}.json")] if folder else []
 
 
 def _stamp(path: str) -> object:
@@ -180,7 +207,7 @@ def _keep(path: str, data: Json) -> None:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         files.replace(path, _serialised(data))
         if os.path.dirname(path) == cache_folder():
-            for old in files.surplus(cache_folder(), "of-", PLANS_KEPT, 0):
+            for old in files.surplus(os.path.dirname(path), "of-", PLANS_KEPT, 0):
                 os.unlink(old)
     except OSError:
         pass  # only a cache

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import TypeVar
 
+from emulators.runtime import timelimit
 from emulators.toolkit import edits
+
+Result = TypeVar("Result")
 
 WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _PIECE = re.compile(r"(?s)\*\*/?|\[[!^]?+[^\]]+\]|\{[^{}]*\}|\\?.")
 
 
 class BadPattern(Exception):
-    """The message starts as ripgrep's does."""
+    """A pattern is not valid, when the message starts as ripgrep's does, or its search timed out."""
 
 
 def compiled(pattern: str, ignore_case: bool = False) -> re.Pattern[str]:
@@ -20,6 +25,28 @@ def compiled(pattern: str, ignore_case: bool = False) -> re.Pattern[str]:
         return re.compile(pattern, re.IGNORECASE if ignore_case else 0)
     except (re.error, OverflowError, RecursionError) as error:
         raise BadPattern(f"regex parse error: {error}") from None
+
+
+def bounded(search: Callable[[], Result]) -> Result:
+    """Runs a search within the time limit (see `timelimit.each`). Raises BadPattern if it takes longer."""
+    try:
+        return timelimit.call(search)
+    except timelimit.SearchTimeout as timeout:
+        raise BadPattern(f"agentemu: the search {timeout}; simplify its pattern") from None
+
+
+def grep(pattern: re.Pattern[str], paths: Iterable[str]) -> dict[str, list[int]]:
+    """For each file that has a match, the numbers of the lines that have one, from 1. Raises BadPattern."""
+
+    def numbers(path: str) -> list[int]:
+        return [number for number, line in enumerate(searchable(path).splitlines(), 1) if pattern.search(line)]
+
+    return bounded(lambda: {path: found for path in paths if (found := numbers(path))})
+
+
+def fitting(paths: Iterable[str], glob: str) -> list[str]:
+    """The relative paths that match the glob. Raises BadPattern."""
+    return bounded(lambda: [path for path in paths if fits(path, glob)])
 
 
 def searchable(path: str) -> str:

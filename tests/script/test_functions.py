@@ -209,3 +209,20 @@ def test_under_run(beside):
 def test_with_nobody_serving_each_call_has_an_interpreter_of_its_own(beside):
     with Harness(beside) as harness:
         assert said(env=harness.env) + said(env=harness.env) == ["call 1", "call 1"]
+
+
+@pytest.mark.parametrize("unmarked", ["", "env -u AGENTEMU_STAGE"])
+def test_two_runs_on_one_state_each_keep_their_own_server(beside, tmp_path, unmarked):
+    run = [sys.executable, "-m", "emulators", "run", "-s", beside, "--state", tmp_path / "state", "--", "sh", "-c"]
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    turn = "pi -p a </dev/null"
+
+    def reply(process):
+        print(file=process.stdin, flush=True)
+        return next(line.strip() for line in process.stdout if line.startswith("call"))
+
+    with subprocess.Popen([*run, f"read _; {turn}; read _; {turn}; read _; {unmarked} {turn}"], **options) as first:
+        assert reply(first) == "call 1"
+        with subprocess.Popen([*run, f"read _; {turn}; read _; {turn}"], **options) as second:
+            assert [reply(second), reply(first), reply(second)] == ["call 1", "call 2", "call 2"]
+        assert reply(first) == "call 3"

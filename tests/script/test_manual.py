@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from emulators.script import compiler, document, lint, match, patterns, readers, schema, source, steps
+from emulators.runtime import timelimit
+from emulators.script import compiler, document, lint, patterns, readers, schema, source, steps
 from tests import clients, wire
 
 PAGE = (clients.ROOT / "docs/script.md").read_text()
@@ -52,6 +53,6 @@ def test_the_limits_are_the_stated_ones():
             document.MAX_TEXT >> 20,
             compiler.MAX_REPEATED >> 20,
             patterns.MAX_PATTERN,
-            match.REGEX_SECONDS,
+            timelimit.SECONDS,
         )
     ]

@@ -35,6 +35,22 @@ def test_a_broken_pattern_is_one_error(pattern):
         search.compiled(pattern)
 
 
+def test_grep_and_glob(tmp_path):
+    (tmp_path / "a").write_text("x\nneedle\n")
+    paths = [str(tmp_path / name) for name in "ab"]
+    assert search.grep(search.compiled("^ne+dle$"), paths) == {paths[0]: [2]}
+    assert search.fitting(["a.py", "b.js", "c/d.py"], "*.py") == ["a.py", "c/d.py"]
+
+
+def test_a_slow_grep_or_glob_times_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("emulators.runtime.timelimit.SECONDS", 1)
+    (tmp_path / "a").write_text("a" * 100 + "!")
+    with pytest.raises(search.BadPattern, match="ran for 1 s"):
+        search.grep(search.compiled("(a+)+$"), [str(tmp_path / "a")])
+    with pytest.raises(search.BadPattern, match="ran for 1 s"):
+        search.fitting(["a" * 200], "*a" * 20 + "b")
+
+
 def test_only_text_is_searched(tmp_path):
     (tmp_path / "text").write_text("a\n")
     (tmp_path / "binary").write_text("a\0")
