@@ -7,6 +7,7 @@ import os
 from emulators import files, jsontext
 from emulators.errors import ScriptError, cause
 from emulators.script.plan import FORMAT, Plan
+from emulators.state import secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ PLANS_KEPT = 1000
 #: The state folder's copy of the plan. `verify` reads it, and so does an emulator that a sandbox
 #: keeps from reading the script.
 PINNED = "plan.json"
+#: A copy with its secrets, for an emulator that lacks them. Only a live folder has one, and it ends with its run.
+UNMASKED = "plan.unmasked.json"
 
 
 def compiler_id() -> str:
@@ -30,10 +33,9 @@ def compiler_id() -> str:
         return files.digest(b"".join(map(files.read, sorted(paths))))[:16]
 
 
-def cache_folder() -> str | None:
-    """None if the user has no home, when plans are kept only in state folders."""
-    bases = filter(os.path.isabs, (os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")))
-    return next((os.path.join(base, "agentemu", "plans") for base in bases), None)
+def cache_folder() -> str:
+    base = os.environ.get("XDG_CACHE_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else files.expand_home("~/.cache"), "agentemu", "plans")
 
 
 def read_script(path: str) -> bytes:
@@ -51,19 +53,25 @@ def read_script(path: str) -> bytes:
         raise ScriptError(f"{path}: cannot read the script: {cause(error)}") from None
 
 
-def pinned(state: str) -> Plan | None:
-    data = _stored(os.path.join(state, PINNED))
+def pinned(state: str, name: str = PINNED) -> Plan | None:
+    data = _stored(os.path.join(state, name))
+    if data:
+        secrets.reveal(data)
     return Plan(data, data["path"]) if data else None
 
 
 def pin(plan: Plan, state: str) -> None:
-    files.replace(os.path.join(state, PINNED), _serialised(plan.data | {"path": plan.path}))
+    data = plan.data | {"path": plan.path}
+    masked = secrets.dumps(data)
+    files.replace(os.path.join(state, PINNED), jsontext.encode(masked))
+    unmasked = os.path.join(state, UNMASKED)
+    if os.path.exists(unmasked) or (secrets.MASKS in masked and os.path.islink(os.path.join(state, "origin"))):
+        files.replace(unmasked, jsontext.line(data))
 
 
 def cache(path: str, data: Json) -> None:
     """Keeps a compiled script in the user's cache, if that can be written."""
-    for cached in _cached(path, data["digest"], data["compiler"]):
-        _keep(cached, data)
+    _keep(_cached(path, data["digest"], data["compiler"]), data)
 
 
 class PlanSource:
@@ -95,29 +103,37 @@ class PlanSource:
         try:
             content = read_script(self.path)
         except PermissionError as error:
-            plan = pinned(self._state)
+            plan = pinned(self._state, UNMASKED) or pinned(self._state)
             if plan is None or plan.path != self.path:
                 raise ScriptError(f"{self.path}: cannot read the script: {cause(error)}") from None
             self._watched.append(self._pinned)
             return plan
         digest = files.digest(content)
-        data = previous = self._found(digest, [self._pinned], any_compiler=True)
-        if data is None or data.get("compiler") != self._compiler:
-            cached = _cached(self.path, digest, self._compiler)
-            data = self._found(digest, cached) or self._compiled(digest, [*cached, self._pinned], previous)
-            _keep_ids(previous, data)
+        cached = _cached(self.path, digest, self._compiler)
+        # The pinned plan comes first, since its ids may be those of an earlier compiler.
+        data = self._found(digest, self._pinned, os.path.join(self._state, UNMASKED))
+        data = data or self._with_pinned_ids(self._found(digest, cached) or self._compiled(digest, cached))
         self._watched += [self._beside(name) for name in data["files"]]
         return Plan(data, self.path)
 
     def _beside(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.path), name)
 
-    def _found(self, digest: str, paths: list[str], any_compiler: bool = False) -> Json | None:
+    def _found(self, digest: str, *paths: str) -> Json | None:
         for data in filter(None, map(_stored, paths)):
-            current = data["digest"] == digest and (any_compiler or data.get("compiler") == self._compiler)
-            if current and all(self._intact(*file) for file in data["files"].items()):
+            current = data["digest"] == digest and data.get("compiler") == self._compiler
+            # `reveal` returns the secrets that this process lacks.
+            if current and not secrets.reveal(data) and all(self._intact(*file) for file in data["files"].items()):
                 return data
         return None
+
+    def _with_pinned_ids(self, data: Json) -> Json:
+        """Keeps the ids that another compiler gave the entries, since the state folder counts uses by them."""
+        old = _stored(self._pinned)
+        if old and old["digest"] == data["digest"] and old["files"] == data["files"]:
+            for before, entry in zip(old["turns"] + old["start"], data["turns"] + data["start"], strict=False):
+                entry["id"] = before["id"]
+        return data
 
     def _intact(self, name: str, digest: str) -> bool:
         try:
@@ -125,11 +141,11 @@ class PlanSource:
         except OSError as error:
             return isinstance(error, PermissionError)
 
-    def _compiled(self, digest: str, targets: list[str], previous: Json | None) -> Json:
+    def _compiled(self, digest: str, cached: str) -> Json:
         """Compiles under a lock, so that a hundred emulators that start together compile once."""
         import fcntl
 
-        for target in targets:
+        for target in (cached, self._pinned):
             try:
                 os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
                 lock = os.open(os.path.join(os.path.dirname(target), "plan.lock"), os.O_RDWR | os.O_CREAT, 0o600)
@@ -137,12 +153,11 @@ class PlanSource:
                 continue
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                data = self._found(digest, [target])
+                data = self._found(digest, target)
                 if data is None:
                     data = self._compile()
                     if data["digest"] == digest:  # else the script was edited meanwhile
-                        _keep_ids(previous if target == self._pinned else None, data)
-                        _keep(target, data | {"path": self.path})
+                        _keep(target, (data if target == cached else self._with_pinned_ids(data)) | {"path": self.path})
                 return data
             finally:
                 os.close(lock)
@@ -169,17 +184,9 @@ class PlanSource:
         return data | {"compiler": self._compiler}  # after an upgrade, an installed launcher still finds it again
 
 
-def _keep_ids(previous: Json | None, data: Json) -> None:
-    """Gives the entries the ids that another compiler gave them, by which the state folder counts their uses."""
-    if previous and previous["digest"] == data["digest"]:
-        for old, new in zip(previous["turns"] + previous["start"], data["turns"] + data["start"], strict=False):
-            new["id"] = old["id"]
-
-
-def _cached(path: str, digest: str, compiler: str) -> list[str]:
-    """The plan's path in the user's cache, if there is a cache. The script's extension picks its parser."""
-    folder = cache_folder()
-    return [os.path.join(folder, f"of-{digest}-{compiler}{os.path.splitext(path)[1].lower()}.json")] if folder else []
+def _cached(path: str, digest: str, compiler: str) -> str:
+    # The extension picks the parser, so the same bytes under another one are another script.
+    return os.path.join(cache_folder(), f"of-{digest}-{compiler}{os.path.splitext(path)[1].lower()}.json")
 
 
 def _stamp(path: str) -> object:
@@ -198,14 +205,10 @@ def _stored(path: str) -> Json | None:
     return data if isinstance(data, dict) and data.get("format") == FORMAT else None
 
 
-def _serialised(data: Json) -> bytes:
-    return jsontext.encode(jsontext.dumps(data))
-
-
 def _keep(path: str, data: Json) -> None:
     try:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-        files.replace(path, _serialised(data))
+        files.replace(path, jsontext.encode(secrets.dumps(data)))
         if os.path.dirname(path) == cache_folder():
             for old in files.surplus(os.path.dirname(path), "of-", PLANS_KEPT, 0):
                 os.unlink(old)
