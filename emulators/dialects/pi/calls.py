@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.types import Json, Step
@@ -23,4 +21,4 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
 
 
 def mcp_name(server: str, tool: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_]", "_", f"mcp__{server}__{tool}")
+    return "".join(letter if letter.isascii() and letter.isalnum() else "_" for letter in f"mcp__{server}__{tool}")

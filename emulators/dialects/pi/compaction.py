@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.pi import frames
-from emulators.dialects.pi.models import COSTS
 from emulators.dialects.pi.settings import lookup
 from emulators.dialects.pi.store import role_of
 from emulators.engine.events import Usage
@@ -12,7 +11,7 @@ from emulators.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.session import PiSession
+    from emulators.dialects.pi.conversation import PiConversation
     from emulators.types import Json
 
 SUMMARY = "A summary."
@@ -20,37 +19,41 @@ KEEP_RECENT_TOKENS = 20_000
 IMAGE_TOKENS = 1200
 
 
+def call_texts(message: Json, separator: str = "") -> list[str]:
+    calls = frames.blocks_of(message.get("content"), "toolCall")
+    return [f"{call.get('name')}{separator}{jsontext.dumps(call.get('arguments'))}" for call in calls]
+
+
 def estimate(message: Json) -> int:
-    """pi counts four characters as a token."""
+    """Estimates a message's tokens as pi does, at four characters each."""
     content = message.get("content")
     texts = [frames.text_of(content), *(str(message.get(key, "")) for key in ("summary", "command", "output"))]
     texts += [str(block.get("thinking")) for block in frames.blocks_of(content, "thinking")]
-    texts += [
-        f"{call.get('name')}{jsontext.dumps(call.get('arguments'))}" for call in frames.blocks_of(content, "toolCall")
-    ]
+    texts += call_texts(message)
     texts += [str(section) for section in lookup(message, "sections", {}).values() if section]
     texts += [jsontext.dumps(message["toolsAdded"])] if "toolsAdded" in message else []
-    return -(-sum(map(len, texts)) // 4) + IMAGE_TOKENS * len(frames.blocks_of(content, "image"))
+    return (sum(map(len, texts)) + 3) // 4 + IMAGE_TOKENS * len(frames.blocks_of(content, "image"))
 
 
-def context_usage(session: PiSession) -> Json | None:
-    """The last usage that the model reported, and an estimate of what came after it."""
-    window = session.selected["contextWindow"]
+def context_usage(conversation: PiConversation) -> Json | None:
+    """Returns the last usage that the model reported, plus an estimate of what came after it."""
+    window = conversation.model["contextWindow"]
     if window <= 0:
         return None
-    since = (entry for entry in reversed(session.store.branch()) if entry["type"] == "compaction" or _reported(entry))
-    tokens = None if next(since, {}).get("type") == "compaction" else _tokens(session)
+    branch = conversation.store.branch()
+    since = (entry for entry in reversed(branch) if entry["type"] == "compaction" or _reported_tokens(entry))
+    tokens = None if next(since, {}).get("type") == "compaction" else _tokens(conversation)
     return {"tokens": tokens, "contextWindow": window, "percent": tokens and tokens / window * 100}
 
 
-def statistics(session: PiSession) -> Json:
-    entries = session.store.entries
+def statistics(conversation: PiConversation) -> Json:
+    entries = conversation.store.entries
     messages = [entry["message"] for entry in entries if entry["type"] == "message"]
     roles = [message["role"] for message in messages]
-    tokens = {key: sum(lookup(one, f"usage.{key}", 0) for one in (*entries, *messages)) for key in COSTS}
+    tokens = {key: sum(lookup(one, f"usage.{key}", 0) for one in (*entries, *messages)) for key in frames.COSTS}
     return frames.present(
-        sessionFile=session.store.path,
-        sessionId=session.id,
+        sessionFile=conversation.store.path,
+        sessionId=conversation.session.id,
         userMessages=roles.count("user"),
         assistantMessages=roles.count("assistant"),
         toolCalls=sum(len(frames.blocks_of(message.get("content"), "toolCall")) for message in messages),
@@ -58,60 +61,51 @@ def statistics(session: PiSession) -> Json:
         totalMessages=len(messages),
         tokens=tokens | {"total": sum(tokens.values())},
         cost=sum(lookup(one, "usage.cost.total", 0) for one in (*entries, *messages)),
-        contextUsage=context_usage(session),
+        contextUsage=context_usage(conversation),
     )
 
 
-def compact_on_request(session: PiSession) -> Json:
-    session.abort()
-    session.show("compaction_start", reason="manual")
-    if cut := _cut(session):
-        return _compact(session, "manual", *cut)
-    done = session.store.entries[-1]["type"] == "compaction"
+def compact_on_request(conversation: PiConversation) -> Json:
+    conversation.abort()
+    conversation.events.show("compaction_start", reason="manual")
+    if cut := _find_cut(conversation):
+        return _compact(conversation, "manual", *cut)
+    done = conversation.store.entries[-1]["type"] == "compaction"
     why = "Already compacted" if done else "Nothing to compact (session too small)"
-    _end(session, "manual", errorMessage=f"Compaction failed: {why}")
+    show_end(conversation, "manual", errorMessage=f"Compaction failed: {why}")
     raise Refusal(why)
 
 
-def compact_by_itself(session: PiSession, reason: str) -> bool:
-    """`reason` is "threshold" or "overflow". False if there is nothing to compact."""
-    cut = session.app.settings.get("compaction.enabled", True) and _cut(session)
+def compact_automatically(conversation: PiConversation, reason: str) -> bool:
+    """Compacts for the reason "threshold" or "overflow". Returns False if there is nothing to compact."""
+    cut = conversation.settings.get("compaction.enabled", True) and _find_cut(conversation)
     if cut:
-        session.show("compaction_start", reason=reason)
-        _compact(session, reason, *cut)
+        conversation.events.show("compaction_start", reason=reason)
+        _compact(conversation, reason, *cut)
     return bool(cut)
 
 
-def report_futile(session: PiSession) -> None:
-    _end(
-        session,
-        "overflow",
-        errorMessage="Context overflow recovery failed after one compact-and-retry attempt. "
-        "Try reducing context or switching to a larger-context model.",
-    )
-
-
-def _reported(entry: Json) -> int:
+def _reported_tokens(entry: Json) -> int:
     good = role_of(entry) == "assistant" and entry["message"].get("stopReason") not in ("error", "aborted")
     return int(lookup(entry, "message.usage.totalTokens", 0)) if good else 0
 
 
-def _tokens(session: PiSession) -> int:
+def _tokens(conversation: PiConversation) -> int:
     after = 0
-    for entry, message in reversed(session.store.context()):
-        if reported := _reported(entry):
+    for entry, message in reversed(conversation.store.context()):
+        if reported := _reported_tokens(entry):
             return reported + after
         after += estimate(message)
     return after
 
 
-def _cut(session: PiSession) -> tuple[list[Json], str, bool] | None:
-    """The messages to summarise, the id of the first entry to keep, and whether that is in the midst of a turn."""
-    last = session.store.entries[-1]
+def _find_cut(conversation: PiConversation) -> tuple[list[Json], str, bool] | None:
+    """Returns the messages to summarise, the id of the first entry to keep, and whether that splits a turn."""
+    store, last = conversation.store, conversation.store.entries[-1]
     if last["type"] == "compaction":
         return None
-    context = [pair for pair in session.store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
-    room, at = session.app.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
+    context = [pair for pair in store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
+    room, at = conversation.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
     while at and (room > 0 or at == len(context)):
         at -= 1
         room -= estimate(context[at][1])
@@ -123,7 +117,7 @@ def _cut(session: PiSession) -> tuple[list[Json], str, bool] | None:
     return (messages[:at], context[at][0]["id"], messages[at]["role"] == "assistant") if at else None
 
 
-def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: str, split: bool) -> Json:
+def _compact(conversation: PiConversation, reason: str, messages: list[Json], first_kept: str, split: bool) -> Json:
     calls = [call for message in messages for call in frames.blocks_of(message.get("content"), "toolCall")]
 
     def paths(*tools: str) -> set[str]:
@@ -133,24 +127,25 @@ def _compact(session: PiSession, reason: str, messages: list[Json], first_kept: 
     files = {"read": sorted(paths("read") - modified), "modified": sorted(modified)}
     lists = ["\n".join([f"<{how}-files>", *names, f"</{how}-files>"]) for how, names in files.items() if names]
     earlier = not split or sum(message["role"] == "user" for message in messages) > 1
-    parts = [SUMMARY if earlier else "No prior history.", *["---", "**Turn Context (split turn):**", SUMMARY] * split]
+    parts = [SUMMARY if earlier else "No prior history."]
+    if split:
+        parts += ["---", "**Turn Context (split turn):**", SUMMARY]
     fields = {
         "summary": "\n\n".join([*parts, *lists]),
         "firstKeptEntryId": first_kept,
-        "tokensBefore": _tokens(session),
+        "tokensBefore": _tokens(conversation),
         "details": {f"{how}Files": names for how, names in files.items()},
-        "usage": frames.usage(Usage(), session.selected),
+        "usage": frames.usage(Usage(), conversation.model),
     }
-    entry = session.store.add(
-        "compaction", **fields, fromHook=False, systemMessage=session.told.whole(session.ids.now())
-    )
-    result = fields | {"estimatedTokensAfter": sum(map(estimate, session.store.messages()))}
+    system = conversation.system.whole(conversation.session.ids.now())
+    entry = conversation.store.add("compaction", **fields, fromHook=False, systemMessage=system)
+    result = fields | {"estimatedTokensAfter": sum(map(estimate, conversation.store.messages()))}
     again = reason == "overflow"
-    if extensions := session.app.extensions:
-        extensions.tell("session_compact", compactionEntry=entry, fromExtension=False, reason=reason, willRetry=again)
-    _end(session, reason, result=result, willRetry=again)
+    event = {"compactionEntry": entry, "fromExtension": False, "reason": reason, "willRetry": again}
+    conversation.events.run_handlers("session_compact", **event)
+    show_end(conversation, reason, result=result, willRetry=again)
     return result
 
 
-def _end(session: PiSession, reason: str, **fields: object) -> None:
-    session.show("compaction_end", **{"reason": reason, "aborted": False, "willRetry": False, **fields})
+def show_end(conversation: PiConversation, reason: str, **fields: object) -> None:
+    conversation.events.show("compaction_end", **{"reason": reason, "aborted": False, "willRetry": False, **fields})

@@ -1,91 +1,93 @@
-"""How a run ends badly: the service's refusals, pi's retries, and aborts."""
+"""How a run fails: API errors, pi's retries, and aborts."""
 
-from __future__ import annotations
-
-from emulators.engine.events import Stop
+from emulators.dialects.pi import compaction
+from emulators.dialects.pi.conversation import PiConversation
+from emulators.dialects.pi.inbox import PiInbox
+from emulators.engine.events import Failure, Message, Stop
 from emulators.toolkit.service import ServiceError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.pi.session import PiSession
-    from emulators.engine.events import Failure, Message
-
 ABORTED = "This operation was aborted"
+CANCELLED = "Retry cancelled"
+STILL_TOO_LONG = (
+    "Context overflow recovery failed after one compact-and-retry attempt. "
+    "Try reducing context or switching to a larger-context model."
+)
 MAX_RETRIES = 3
 BASE_DELAY_MS = 2000
 MAX_DELAY_MS = 60_000
 
 
-def fail(session: PiSession, message: Message, failure: Failure) -> None:
-    """A `fail` step: every retry is refused alike."""
-    settings, error = session.app.settings, ServiceError(failure, session.model)
-    again = f"{error.status} {error.body}"
-    text = _refuse(session, message, error)
+def fail(conversation: PiConversation, message: Message, failure: Failure) -> None:
+    """Plays a `fail` step: every retry fails with the same error."""
+    settings, error = conversation.settings, ServiceError(failure, conversation.model["id"])
+    text = _fail_request(conversation, message, error)
     retries = error.retryable and settings.get("retry.enabled", True)
-    while retries and session.attempt < settings.get("retry.maxRetries", MAX_RETRIES):
-        if not _pause(session, text):
+    while retries and conversation.attempt < settings.get("retry.maxRetries", MAX_RETRIES):
+        if not _wait_for_retry(conversation, text):
             return
-        session.give_up(None, "error", text := again)
-    session.end_run()
-    session.end_retries(text)
+        text = _fail_request(conversation, None, error)
+    conversation.end_run()
+    conversation.end_retries(text)
     if failure.kind == "context_length" and settings.get("compaction.enabled", True):
-        from emulators.dialects.pi import compaction
-
-        _forget(session)
-        if compaction.compact_by_itself(session, "overflow"):
-            session.give_up(None, "error", again)
-            session.end_run()
-            compaction.report_futile(session)
+        _drop_failed_message(conversation)
+        if compaction.compact_automatically(conversation, "overflow"):
+            _fail_request(conversation, None, error)
+            conversation.end_run()
+            compaction.show_end(conversation, "overflow", errorMessage=STILL_TOO_LONG)
 
 
-def retry(session: PiSession, message: Message, failure: Failure) -> None:
-    """A `retry` step."""
-    if not _pause(session, _refuse(session, message, ServiceError(failure, session.model))):
-        raise Stop("Retry cancelled")
+def retry(conversation: PiConversation, message: Message, failure: Failure) -> None:
+    """Plays a `retry` step."""
+    text = _fail_request(conversation, message, ServiceError(failure, conversation.model["id"]))
+    if not _wait_for_retry(conversation, text):
+        raise Stop(CANCELLED)
 
 
-def abort(session: PiSession, message: Message | None, output: str) -> None:
-    """Ends the open run after an interrupt."""
-    if message is None or not message.closed:
-        session.give_up(message, "aborted", ABORTED if message and message.opened else "Request aborted")
-    elif message.call:
-        if message.outcome is None:
-            session.on_result(message.call, session.execution.aborted(output))
-            session.on_message_end(message)
-        for prompt in session.inbox.take_steering():  # pi still makes the next request, which nobody answers
-            session.on_prompt(prompt)
-        session.give_up(None, "aborted", ABORTED)
-    session.end_run()
+def abort(conversation: PiConversation, inbox: PiInbox, message: Message | None, output: str) -> None:
+    """Ends the open run after an interrupt. `output` is what a running tool had printed."""
+    if conversation.run is not None and not (message and message.closed):
+        conversation.fail_request(message, "aborted", ABORTED if message and message.opened else "Request aborted")
+    elif conversation.run is not None and message and message.tool:
+        from emulators.dialects.pi.tools.base import PiToolRun
+
+        if message.outcome is None and isinstance(message.tool, PiToolRun):
+            message.tool.finish(message.tool.aborted(output))
+            conversation.end_round()
+        for prompt in inbox.take_steering():  # pi still makes the next request, and aborts that too
+            inbox.add_to_run(prompt)
+        conversation.fail_request(None, "aborted", ABORTED)
+    conversation.end_run()
+    conversation.end_retries(CANCELLED)
 
 
-def _refuse(session: PiSession, message: Message, error: ServiceError) -> str:
-    """An error in mid-stream has no status."""
-    text = error.body if message.opened else f"{error.status} {error.body}"
-    session.give_up(message, "error", text)
+def _fail_request(conversation: PiConversation, message: Message | None, error: ServiceError) -> str:
+    """Returns the error's text. One in mid-stream has no status."""
+    text = error.body if message and message.opened else f"{error.status} {error.body}"
+    conversation.fail_request(message, "error", text)
     return text
 
 
-def _pause(session: PiSession, text: str) -> bool:
-    """Announces a retry, and waits for it if the settings name a delay. False if the client cancels it."""
-    settings = session.app.settings
-    session.end_run(will_retry=True)
-    session.attempt += 1
-    delay = settings.get("retry.baseDelayMs", BASE_DELAY_MS) * 2 ** min(session.attempt - 1, 60)
+def _wait_for_retry(conversation: PiConversation, text: str) -> bool:
+    """Announces a retry, and waits if the settings name a delay. Returns False if the client cancels it."""
+    settings, session = conversation.settings, conversation.session
+    conversation.end_run(will_retry=True)
+    attempt = conversation.attempt = conversation.attempt + 1
+    delay = settings.get("retry.baseDelayMs", BASE_DELAY_MS) * 2 ** min(attempt - 1, 60)
     delay = min(delay, settings.get("retry.maxAgentDelayMs", MAX_DELAY_MS))
-    most = max(settings.get("retry.maxRetries", MAX_RETRIES), session.attempt)
+    most = max(settings.get("retry.maxRetries", MAX_RETRIES), attempt)
     with session.lock:
-        session.retrying = True
-        session.show("auto_retry_start", attempt=session.attempt, maxAttempts=most, delayMs=delay, errorMessage=text)
-        _forget(session)
+        conversation.retrying = True
+        conversation.events.show(
+            "auto_retry_start", attempt=attempt, maxAttempts=most, delayMs=delay, errorMessage=text
+        )
+        _drop_failed_message(conversation)
     try:
-        session.wait(lambda: not session.retrying, delay / 1000 if settings.get("retry.baseDelayMs", 0) else 0)
+        session.wait(lambda: not conversation.retrying, delay / 1000 if settings.get("retry.baseDelayMs", 0) else 0)
     finally:
         with session.lock:
-            goes_on, session.retrying = session.retrying, False
-    return goes_on
+            continues, conversation.retrying = conversation.retrying, False
+    return continues
 
 
-def _forget(session: PiSession) -> None:
-    """Takes the failed message out of the model's context."""
-    entry = session.store.add("context_edit", targetId=session.assistant_entry, replacement=None)
-    session.show("entry_appended", entry=entry)
+def _drop_failed_message(conversation: PiConversation) -> None:
+    conversation.append_entry("context_edit", targetId=conversation.assistant_entry, replacement=None)

@@ -1,14 +1,10 @@
-"""pi's command line, and what it refuses."""
+"""pi's command line, and its usage errors."""
 
 from __future__ import annotations
 
 from emulators.errors import Refusal
 from emulators.toolkit import flags
 from emulators.toolkit.flags import OPTIONAL, SWITCH, VALUE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 TABLE = {
@@ -55,7 +51,7 @@ TABLE = {
     "--verbose": SWITCH,
     "--version -v": SWITCH,
 }
-#: What these flags are said to require, when another flag comes in place of their value.
+#: For the error message: what each of these flags requires as its value.
 REQUIRES = {
     "--agent-dir": "a directory",
     "--mode": "text, json, or rpc",
@@ -67,31 +63,36 @@ CONFLICTS = {
     "--fork": ("--session", "--continue", "--resume", "--no-session"),
     "--session-id": ("--session", "--continue", "--resume"),
 }
+ID_CHARACTERS = set("abcdefghijklmnopqrstuvwxyz0123456789._-")
 #: No argument can hold this, so it can mark one that only looks like a flag.
 MARK = "\0"
 
 
-class Arguments(flags.Arguments):
+class PiArguments(flags.Arguments):
     def __init__(self) -> None:
         super().__init__()
         #: The `@file` words, without their sign.
         self.files: list[str] = []
-        #: Long flags that pi does not know, without their dashes. An extension may yet claim them.
-        self.foreign: dict[str, str | bool] = {}
+        #: Long flags that pi does not know, without their dashes. An extension may register them.
+        self.unknown: dict[str, str | bool] = {}
+
+    @property
+    def level(self) -> str | None:
+        return level if (level := self.get("--thinking")) in LEVELS else None
 
     def names(self, flag: str) -> list[str] | None:
-        """A value that is a list with commas."""
+        """Returns the items of a comma-separated value."""
         value = self.get(flag)
         return None if value is None else [name.strip() for name in value.split(",") if name.strip()]
 
 
-def parse(argv: list[str]) -> Arguments:
+def parse(argv: list[str]) -> PiArguments:
     # After -p, a word that starts with three dashes is a prompt with front matter.
     argv = [
         MARK + word if word.startswith("---") and argv[at - 1 : at] in (["-p"], ["--print"]) else word
         for at, word in enumerate(argv)
     ]
-    arguments, table = Arguments(), dict(TABLE)
+    arguments, table = PiArguments(), dict(TABLE)
     while True:
         try:
             found = flags.parse(argv, table, equals=False, clusters=False)
@@ -102,50 +103,44 @@ def parse(argv: list[str]) -> Arguments:
             if not bad.word.startswith("--") or len(bad.word.split()) > 1 or bad.word != bad.word.strip():
                 raise Refusal(f"Error: Unknown option: {bad.word}") from None
             name, equals, value = bad.word[2:].partition("=")
-            arguments.foreign[name] = value if equals else True
+            arguments.unknown[name] = value if equals else True
             if bad.problem == "missing":
                 argv.pop()
             else:
                 table[bad.word] = SWITCH if equals else OPTIONAL
     arguments.flags = found.flags
-    arguments.foreign |= {name: value for name in arguments.foreign if (value := found.get(f"--{name}") or "")}
+    arguments.unknown |= {name: value for name in arguments.unknown if (value := found.get(f"--{name}") or "")}
     arguments.files = [word[1:] for word in found.words if word.startswith("@")]
     arguments.words = [word.removeprefix(MARK) for word in found.words if not word.startswith("@")]
-    if errors := [f"Error: {error}" for error in _errors(arguments)]:
-        raise Refusal("\n".join(errors))
+    if errors := _errors(arguments):
+        raise Refusal("\n".join(f"Error: {error}" for error in errors))
     return arguments
 
 
-def check(arguments: Arguments) -> None:
-    """The refusals that `--version` comes before."""
+def check(arguments: PiArguments) -> None:
+    """Makes the checks that pi skips for `--version`."""
     if arguments.get("--mode") == "rpc" and arguments.files:
         raise Refusal("Error: @file arguments are not supported in RPC mode")
     for flag, others in CONFLICTS.items():
         if flag in arguments and (given := [other for other in others if other in arguments]):
             raise Refusal(f"Error: {flag} cannot be combined with {', '.join(given)}")
     id = arguments.get("--session-id")
-    if id is not None and not (id.isascii() and id == id.strip("._-") and _without(id, "._-").isalnum()):
+    if id is not None and not (id and id == id.strip("._-") and set(id.lower()) <= ID_CHARACTERS and id.isascii()):
         raise Refusal(
             "Error: Session id must be non-empty, contain only alphanumeric characters, '-', '_', and '.', "
             "and start and end with an alphanumeric character"
         )
 
 
-def _without(text: str, characters: str) -> str:
-    return text.translate(dict.fromkeys(map(ord, characters)))
-
-
-def _errors(arguments: Arguments) -> Iterator[str]:
-    for flag, what in REQUIRES.items():
-        if flag in arguments and not arguments.all(flag):
-            yield f"{flag} requires {what}"
+def _errors(arguments: PiArguments) -> list[str]:
+    errors = [f"{flag} requires {what}" for flag, what in REQUIRES.items() if arguments.flags.get(flag) == []]
     for flag, (what, valid) in CHOICES.items():
-        for value in arguments.all(flag):
-            if value not in valid:
-                yield f'Invalid {what} "{value}". Valid values: {", ".join(valid)}'
+        invalid = [value for value in arguments.all(flag) if value not in valid]
+        errors += [f'Invalid {what} "{value}". Valid values: {", ".join(valid)}' for value in invalid]
     tools = arguments.names("--tools") or []
     changes = [tool for tool in tools if tool[0] in "+-"]
     if changes and changes != tools:
-        yield "--tools: tool names cannot be mixed with +name or -name entries"
+        errors.append("--tools: tool names cannot be mixed with +name or -name entries")
     elif pattern := next((change for change in changes if "*" in change), None):
-        yield f"--tools: +name and -name entries take exact tool names, not patterns: {pattern}"
+        errors.append(f"--tools: +name and -name entries take exact tool names, not patterns: {pattern}")
+    return errors

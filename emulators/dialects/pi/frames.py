@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from emulators.dialects.pi.models import COSTS
 from emulators.engine.events import Outcome
 from emulators.toolkit import prices
 
@@ -10,17 +9,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from emulators.engine.events import Call, Message, Usage
+    from emulators.engine.events import Usage
     from emulators.types import Json
 
-BLOCK_NAMES = {"text": "text", "reasoning": "thinking"}
+COSTS = ("input", "output", "cacheRead", "cacheWrite")
+CUSTOM_KEYS = ("customType", "content", "display", "details")
+#: By the engine's kind of block. Each has its text under the key that its `type` names.
+EMPTY_BLOCKS = {
+    "text": {"type": "text", "text": ""},
+    "reasoning": {"type": "thinking", "thinking": "", "thinkingSignature": "c2ln"},
+}
 #: The usage of a request that was never answered. It lacks two of the keys.
 UNANSWERED: Json = {**dict.fromkeys(COSTS, 0), "totalTokens": 0, "cost": dict.fromkeys((*COSTS, "total"), 0)}
 
 
 def present(**fields: object) -> Json:
-    """The fields that are not None: JavaScript leaves out what is undefined."""
+    """Returns the fields that are not None, as JavaScript leaves out what is undefined."""
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def pick(source: Json, *keys: str) -> Json:
+    return {key: source[key] for key in keys if key in source}
 
 
 def text(content: str) -> list[Json]:
@@ -28,7 +37,7 @@ def text(content: str) -> list[Json]:
 
 
 def blocks_of(content: Any, kind: str) -> list[Json]:
-    """The blocks of one type in a message's content, which may come from a file or an extension."""
+    """Returns the blocks of one type in a message's content, which may come from a file or an extension."""
     blocks = text(content) if isinstance(content, str) else content if isinstance(content, list) else []
     return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
 
@@ -37,23 +46,13 @@ def text_of(content: Any, separator: str = "") -> str:
     return separator.join(str(block.get("text", "")) for block in blocks_of(content, "text"))
 
 
-def block(kind: str, content: str) -> Json:
-    if kind == "text":
-        return {"type": "text", "text": content}
-    return {"type": "thinking", "thinking": content, "thinkingSignature": "c2ln"}
-
-
-def tool_call(call: Call) -> Json:
-    return {"type": "toolCall", "id": call.id, "name": call.name, "arguments": call.input}
-
-
-def content(message: Message) -> list[Json]:
-    calls = [tool_call(message.call)] if message.call else []
-    return [block(one.kind, one.text) for one in message.blocks] + calls
+def custom(given: Json, now: int) -> Json:
+    """Returns the message for an extension's `sendMessage`."""
+    return {"role": "custom", "content": [], **pick(given, *CUSTOM_KEYS), "timestamp": now}
 
 
 def request(model: Json, level: str | None, now: int) -> Json:
-    """An assistant message before the model has said anything."""
+    """Returns an assistant message as it is before the model has said anything."""
     message = {"role": "assistant", "content": [], "api": model["api"], "provider": model["provider"]}
     message |= {"model": model["id"], "usage": UNANSWERED, "stopReason": "pending", "timestamp": now}
     if level != "off" and model.get("compat", {}).get("supportsMidConvoEffort"):
@@ -74,7 +73,7 @@ def usage(usage: Usage, model: Json) -> Json:
 
 
 def outcome(result: Json, failed: bool | None = None) -> Outcome:
-    """A tool's `result`, as the engine takes it."""
+    """Converts a tool's `result` for the engine."""
     failed = result.get("isError") is True if failed is None else failed
     final = result.get("terminate") is True
     return Outcome(text_of(result.get("content"), "\n"), failed=failed, final=final, native=result)
@@ -85,5 +84,5 @@ def success(output: str, **fields: object) -> Outcome:
 
 
 def error(message: str, allowed: bool = True) -> Outcome:
-    """What a tool that throws gives, and a call that never ran."""
+    """Returns the outcome of a tool that throws, or of a call that never ran."""
     return Outcome(message, failed=True, allowed=allowed, native={"content": text(message), "details": {}})

@@ -1,8 +1,10 @@
-"""What is said to a session: a prompt that starts a run, and the messages that wait for one or join it."""
+"""The messages that are sent to a conversation: a prompt that starts a run, steering messages and follow-ups."""
 
 from __future__ import annotations
 
-from emulators.dialects.pi import frames
+from emulators.dialects.pi import frames, slash
+from emulators.dialects.pi.models import LOGIN
+from emulators.dialects.pi.settings import lookup
 from emulators.engine.events import Prompt
 from emulators.errors import Refusal
 
@@ -10,31 +12,33 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from emulators.dialects.pi.session import PiSession
-    from emulators.types import Json, PromptKind
+    from emulators.dialects.pi.conversation import PiConversation
+    from emulators.types import Json
 
 BUSY = "Agent is already processing. Specify streamingBehavior ('steer' or 'followUp') to queue the message."
+NOT_QUEUED = 'Extension command "/{}" cannot be queued. Use prompt() or execute the command when not streaming.'
 
 
-class Said(Prompt):
-    """A prompt with the message that shows it. One that has none is already in the session."""
+class PiPrompt(Prompt):
+    """A prompt with the message that shows it."""
 
-    def __init__(self, text: str, kind: PromptKind, message: Json | None) -> None:
-        super().__init__(text, kind)
+    def __init__(self, text: str, message: Json) -> None:
+        super().__init__(text)
         self.message = message
-        #: The waiting messages that enter the same model request.
-        self.along: list[Prompt] = []
-        #: Called as the run starts.
-        self.accepted: Callable[[], object] | None = None
+        #: The queued prompts that go into the same model request.
+        self.batch: list[Prompt] = []
+        self.on_start: Callable[[str], object] = str
 
 
-class Inbox:
-    def __init__(self, session: PiSession) -> None:
-        self._session = session
+class PiInbox:
+    def __init__(self, conversation: PiConversation) -> None:
+        self._conversation = conversation
+        self._session = conversation.session
+        self._events = conversation.events
         self.follow_ups: list[Prompt] = []
-        #: An extension's messages that enter with the next prompt.
+        #: An extension's messages that are added with the next prompt.
         self.for_next_prompt: list[Json] = []
-        #: What the client is shown of the queues. A message leaves it only as it starts.
+        #: The queues as the client sees them. A message leaves them only when it is added to a run.
         self._shown: dict[str, list[Prompt]] = {"steering": [], "followUp": []}
 
     @property
@@ -42,69 +46,93 @@ class Inbox:
         return sum(map(len, self._shown.values()))
 
     def prompt(
-        self, text: str, images: list[Json], behavior: object = None, accepted: Callable[[str], object] = str
+        self, text: str, images: list[Json], behavior: object = None, respond: Callable[[str], object] = str
     ) -> None:
-        """A client's prompt. `accepted` is told its disposition before any event of a run that it starts."""
-        extensions = self._session.app.extensions
-        if extensions and extensions.run_command(text):
-            accepted("handled")
-        elif given := self._prepared(text, images, behavior):
-            self.deliver(self.user(*given), behavior, accepted)
+        """Takes a client's prompt. `respond` gets its disposition before any event of a run that it starts."""
+        if self._events.host and (name := self._command_in(text)):
+            self._events.host.call("command", {"name": name, "args": text.partition(" ")[2]})
+            respond("handled")
+        elif prompt := self._prepare(text, images, behavior):
+            self.deliver(prompt, behavior, respond)
         else:
-            accepted("handled")
+            respond("handled")
 
     def queue(self, text: str, images: list[Json], behavior: str) -> str:
-        """A client's `steer` or `follow_up`, which starts nothing. Returns its disposition."""
-        extensions = self._session.app.extensions
-        if extensions and (name := extensions.command_in(text)):
-            raise Refusal(
-                f'Extension command "/{name}" cannot be queued. Use prompt() or execute the command when not streaming.'
-            )
-        given = self._prepared(text, images, behavior)
-        if given:
-            self._queue(self.user(*given), behavior)
-        return "queued" if given else "handled"
+        """Takes a client's `steer` or `follow_up`, which starts no run. Returns its disposition."""
+        if name := self._command_in(text):
+            raise Refusal(NOT_QUEUED.format(name))
+        if prompt := self._prepare(text, images, behavior):
+            self._queue(prompt, behavior)
+        return "queued" if prompt else "handled"
 
-    def user(self, text: str, images: list[Json]) -> Said:
-        message = {"role": "user", "content": frames.text(text) + images, "timestamp": self._session.ids.now()}
-        return Said(text, "prompt", message)
+    def user_prompt(self, text: str, images: list[Json]) -> PiPrompt:
+        content = frames.text(text) + images
+        return PiPrompt(text, {"role": "user", "content": content, "timestamp": self._session.ids.now()})
 
-    def deliver(self, said: Said, behavior: object, accepted: Callable[[str], object] = str) -> None:
-        """Starts a run, or joins the one that is under way."""
-        session, app = self._session, self._session.app
-        with session.lock:
-            if session.streaming:
+    def deliver(self, prompt: PiPrompt, behavior: object, respond: Callable[[str], object] = str) -> None:
+        """Starts a run, or queues the prompt for the one that is under way."""
+        with self._session.lock:
+            if self._conversation.streaming:
                 if not behavior:
                     raise Refusal(BUSY)
-                self._queue(said, behavior)
-                accepted("queued")
+                self._queue(prompt, behavior)
+                respond("queued")
                 return
-            if not app.catalogue.logged_in:
-                from emulators.dialects.pi.probes import no_key
-
-                raise Refusal(no_key(session.selected["provider"]))
-            said.along = self.take_steering()
-            if app.extensions and "before_agent_start" in app.extensions.wanted:
-                said.accepted = lambda: accepted("started")
+            if not self._session.process.logged_in:
+                name = self._conversation.model["provider"]
+                raise Refusal(f"No API key found for {'the selected model' if name == 'unknown' else name}.\n\n{LOGIN}")
+            prompt.batch = self.take_steering()
+            if "before_agent_start" in self._events.handled:
+                prompt.on_start = respond
             else:
-                accepted("started")
-            session.start(said)
+                respond("started")
+            self._session.start(prompt)
 
-    def take_steering(self) -> list[Prompt]:
-        return self._take(self._session.steering, "steeringMode")
+    def announce(self, prompt: Prompt) -> Json:
+        """Runs the `before_agent_start` handlers for the prompt that starts a turn, and returns their result."""
+        assert isinstance(prompt, PiPrompt)
+        self._events.post("begin")
+        images = frames.blocks_of(prompt.message["content"], "image") or None
+        result = self._events.run_handlers("before_agent_start", messageType="user", prompt=prompt.text, images=images)
+        self.for_next_prompt += [frames.custom(one, self._session.ids.now()) for one in result.get("messages", ())]
+        prompt.on_start("started")
+        return result
 
-    def take_follow_up(self) -> Prompt | None:
-        return self._together(self._take(self.follow_ups, "followUpMode"))
-
-    def take_any(self) -> Prompt | None:
-        return self._together(self.take_steering()) or self.take_follow_up()
-
-    def note_started(self, prompt: Prompt) -> None:
+    def add_to_run(self, prompt: Prompt) -> None:
+        self._conversation.start_round()
         for shown in self._shown.values():
             if prompt in shown:
                 with self._session.lock:
                     shown[:] = [other for other in shown if other is not prompt]
                     self._show()
+        if isinstance(prompt, PiPrompt):
+            self._conversation.add(prompt.message)
+        while prompt is self._session.turn.prompt and self.for_next_prompt:
+            self._conversation.add(self.for_next_prompt.pop(0))
+
+    def take_steering(self) -> list[Prompt]:
+        return self._take(self._session.steering, "steeringMode")
+
+    def take_follow_up(self) -> Prompt | None:
+        return _batched(self._take(self.follow_ups, "followUpMode"))
+
+    def take_any(self) -> Prompt | None:
+        return _batched(self.take_steering()) or self.take_follow_up()
+
+    def take_feedback(self) -> Prompt | None:
+        """Runs the `agent_before_settle` handlers, which may add a message and continue the run."""
+        result = self._events.run_handlers(
+            "agent_before_settle", outcome="completed", entries=[], **{"continue": False}
+        )
+        text = None
+        for entry in lookup(result, "entries", []):
+            if lookup(entry, "type", "") in ("custom", "custom_message"):
+                self._conversation.append_entry(entry["type"], **entry)
+                text = frames.text_of(entry.get("content")) if entry["type"] == "custom_message" else text
+        if text is None or not result.get("continue"):
+            return None
+        self._session.record_hook("agent_before_settle", "block", text)
+        return Prompt(text, "feedback")
 
     def clear(self) -> Json:
         with self._session.lock:
@@ -114,47 +142,48 @@ class Inbox:
             self._show()
         return removed
 
-    def _prepared(self, text: str, images: list[Json], behavior: object) -> tuple[str, list[Json]] | None:
-        """After the extensions' `input` handlers and any expansion; None if one of those has dealt with it."""
-        app = self._session.app
-        if app.extensions:
-            given = app.extensions.filter_input(text, images, behavior if self._session.streaming else None)
-            if given is None:
+    def _command_in(self, text: str) -> str | None:
+        name = text[1:].partition(" ")[0]
+        return name if text.startswith("/") and name in self._events.commands else None
+
+    def _prepare(self, text: str, images: list[Json], behavior: object) -> PiPrompt | None:
+        """Runs the `input` handlers and expands a skill or template. Returns None if a handler has taken the text."""
+        source = "rpc" if self._conversation.settings.mode == "rpc" else "interactive"
+        behavior = behavior if self._conversation.streaming else None
+        if result := self._events.run_handlers(
+            "input", text=text, images=images or None, source=source, streamingBehavior=behavior
+        ):
+            if result.get("action") == "handled":
+                self._session.record_hook("input", "block")
                 return None
-            text, images = given
-        if text.startswith("/"):
-            from emulators.dialects.pi.slash import expand
+            text, images = lookup(result, "text", text), frames.blocks_of(result.get("images"), "image")
+        return self.user_prompt(slash.expand(self._conversation.resources, text), images)
 
-            text = expand(app.resources, text)
-        return text, images
-
-    def _queue(self, said: Said, behavior: object) -> None:
-        session, steers = self._session, behavior != "followUp"
-        with session.lock:
-            if said.message and said.message["role"] == "user":
-                self._shown["steering" if steers else "followUp"].append(said)
+    def _queue(self, prompt: PiPrompt, behavior: object) -> None:
+        with self._session.lock:
+            if prompt.message["role"] == "user":
+                self._shown["followUp" if behavior == "followUp" else "steering"].append(prompt)
                 self._show()
-            if steers:
-                said.kind = "steer"
-                session.steer(said)
+            if behavior == "followUp":
+                self.follow_ups.append(prompt)
             else:
-                self.follow_ups.append(said)
+                prompt.kind = "steer"
+                self._session.steer(prompt)
 
     def _take(self, queue: list[Prompt], mode: str) -> list[Prompt]:
-        if not queue:
-            return []
         with self._session.lock:
-            taken = queue[: None if self._session.app.settings.get(mode, "") == "all" else 1]
+            taken = queue[:] if queue and self._conversation.settings.get(mode, "") == "all" else queue[:1]
             del queue[: len(taken)]
         return taken
-
-    def _together(self, prompts: list[Prompt]) -> Prompt | None:
-        if prompts and isinstance(prompts[0], Said):
-            prompts[0].along = prompts[1:]
-        return prompts[0] if prompts else None
 
     def _texts(self) -> Json:
         return {name: [prompt.text for prompt in shown] for name, shown in self._shown.items()}
 
     def _show(self) -> None:
-        self._session.show("queue_update", **self._texts())
+        self._events.show("queue_update", **self._texts())
+
+
+def _batched(prompts: list[Prompt]) -> Prompt | None:
+    if prompts and isinstance(prompts[0], PiPrompt):
+        prompts[0].batch = prompts[1:]
+    return prompts[0] if prompts else None

@@ -1,18 +1,16 @@
-"""From pi's command line to one of its modes."""
+"""Reads pi's command line and starts the mode that it names."""
 
 from __future__ import annotations
 
 import os
 
-from emulators.dialects.pi import flags
-from emulators.dialects.pi.app import App
+from emulators.dialects.pi import flags, oneshot
+from emulators.dialects.pi.app import PiApp
+from emulators.dialects.pi.models import PiModels
+from emulators.dialects.pi.settings import PiSettings
 from emulators.dialects.pi.spec import SPEC
-from emulators.engine.process import SIGHUP, SIGTERM
-from emulators.errors import NotEmulated
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
+from emulators.engine.process import SIGHUP, SIGTERM, Process
+from emulators.errors import NotEmulated, Refusal
 
 SUBCOMMANDS = ("auth", "config", "install", "list", "mcp", "remove", "uninstall", "update")
 
@@ -31,21 +29,22 @@ def main(process: Process, argv: list[str]) -> int:
         process.wire.write(f"{process.settings.get('version', SPEC.version)}\n")
         return 0
     flags.check(arguments)
-    app = App(process, arguments)
+    settings = PiSettings(process, arguments)
+    catalogue = PiModels(settings)
     if any(flag in arguments for flag in ("--help", "--list-models", "--export")):
         from emulators.dialects.pi import probes
 
-        return probes.answer(app)
-    if app.mode == "text" and "--print" not in arguments and os.isatty(0) and os.isatty(1):
+        return probes.answer(settings, catalogue)
+    if settings.mode == "text" and "--print" not in arguments and os.isatty(0) and os.isatty(1):
         raise NotEmulated("the terminal interface (use --print, --mode json or --mode rpc)")
-    return _serve(app)
+    return _serve(process, settings, catalogue)
 
 
-def _serve(app: App) -> int:
-    process = app.process
+def _serve(process: Process, settings: PiSettings, catalogue: PiModels) -> int:
+    app = extensions = None
 
     def end(number: int) -> None:
-        if hasattr(app, "session"):
+        if app:
             app.shut_down()
         process.exit(128 + number)
 
@@ -53,11 +52,16 @@ def _serve(app: App) -> int:
         process.on_signal(number, end)
     process.begin()
     os.environ.update(AI_AGENT="pi", PI_CODING_AGENT="true")
-    app.start()
-    if app.mode == "rpc":
-        from emulators.dialects.pi.rpc.server import Server
+    app = PiApp(settings, catalogue)
+    if sources := [one for one in app.resources.extensions() if not (app.mcp and app.mcp.replaces(one["path"]))]:
+        from emulators.dialects.pi.extensions import Extensions
 
-        return Server(app).serve()
-    from emulators.dialects.pi import oneshot
+        extensions = Extensions(app, sources)
+    if unknown := [f"--{name}" for name in settings.arguments.unknown if not (extensions and name in extensions.flags)]:
+        raise Refusal(f"Error: Unknown {'options' if len(unknown) > 1 else 'option'}: {', '.join(unknown)}")
+    app.session.announce(resumed=app.conversation.store.written and not app.forked_from, forked_from=app.forked_from)
+    if settings.mode == "rpc":
+        from emulators.dialects.pi.rpc.server import PiRpcServer
 
+        return PiRpcServer(app, extensions).serve()
     return oneshot.run(app)

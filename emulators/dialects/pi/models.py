@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi.flags import LEVELS
-from emulators.dialects.pi.settings import lookup, read_json
+from emulators.dialects.pi.frames import COSTS
+from emulators.dialects.pi.settings import PiSettings, lookup, read_json
 from emulators.errors import Refusal
 from emulators.toolkit import prices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
     from emulators.types import Json
 
-COSTS = ("input", "output", "cacheRead", "cacheWrite")
+LOGIN = "Use /login to log into a provider via OAuth or API key. See:\n  docs/providers.md\n  docs/models.md"
+NO_MODELS = f"No models available. {LOGIN}"
 DEFAULT = "claude-opus-5-5"
 #: What pi selects when no provider has a key.
 UNKNOWN: Json = {
@@ -31,7 +31,7 @@ UNKNOWN: Json = {
     "maxTokens": 0,
 }
 #: Providers whose models are not catalogued here, so that any id of theirs is taken, with each one's API.
-ELSEWHERE = {
+OTHER_PROVIDERS = {
     "amazon-bedrock": "bedrock-converse-stream",
     "google": "google-generative-ai",
     "google-vertex": "google-vertex",
@@ -57,19 +57,16 @@ def _cost(id: str) -> Json:
     return dict(zip(COSTS, prices.PRICES.get(id, prices.FREE), strict=True))
 
 
-def _fallbacks(*ids: str) -> Json:
+def _fallbacks(*names: str) -> Json:
+    ids = [f"claude-{name}" for name in names]
     return {"allowedFallbackModels": [{"provider": "anthropic", "model": id, "cost": _cost(id)} for id in ids]}
 
 
 #: Each model's name, `thinkingLevelMap` and `compat`. Those with no map are of the older, smaller kind.
 ANTHROPIC: dict[str, tuple[str, Json, Json]] = {
-    "claude-fable-5": (
-        "Fable 5",
-        _TOP | _ALWAYS,
-        _ADAPTIVE | _CHANGES | _fallbacks("claude-opus-4-8", "claude-opus-5"),
-    ),
+    "claude-fable-5": ("Fable 5", _TOP | _ALWAYS, _ADAPTIVE | _CHANGES | _fallbacks("opus-4-8", "opus-5")),
     "claude-fable-5-1": ("Fable 5.1", _TOP | _ALWAYS, _ADAPTIVE | _EFFORT),
-    "claude-fable-5-2": ("Fable 5.2", _TOP | _ALWAYS, _ADAPTIVE | _EFFORT | _fallbacks("claude-opus-5")),
+    "claude-fable-5-2": ("Fable 5.2", _TOP | _ALWAYS, _ADAPTIVE | _EFFORT | _fallbacks("opus-5")),
     "claude-haiku-4-5": ("Haiku 4.5 (latest)", {}, {}),
     "claude-haiku-4-5-20251001": ("Haiku 4.5", {}, {}),
     "claude-haiku-5-5": ("Haiku 5.5", _FROM_LOW, _FIXED | _EFFORT),
@@ -84,7 +81,7 @@ ANTHROPIC: dict[str, tuple[str, Json, Json]] = {
     "claude-sonnet-5": ("Sonnet 5", _TOP, _FIXED),
     "claude-sonnet-5-5": ("Sonnet 5.5", _FROM_LOW | _ALWAYS, _FIXED | _EFFORT),
 }
-#: Dearer rates, for requests with more input than this.
+#: Higher rates, for requests with more input than this.
 TIERS = {"claude-haiku-5-5": (100_000, (0.5, 2.5, 0.05, 0.625))}
 
 
@@ -93,7 +90,7 @@ def _built_in(provider: str, id: str) -> Json:
     model: Json = {
         "id": id,
         "name": f"Claude {name}" if name else id,
-        "api": ELSEWHERE.get(provider, "anthropic-messages"),
+        "api": OTHER_PROVIDERS.get(provider, "anthropic-messages"),
         "provider": provider,
         "baseUrl": "https://api.anthropic.com" if provider == "anthropic" else "",
         "reasoning": True,
@@ -118,57 +115,73 @@ def _built_in(provider: str, id: str) -> Json:
     return model
 
 
-def _declared(name: str, provider: Json) -> Iterator[Json]:
-    for given in lookup(provider, "models", []):
-        if id := lookup(given, "id", ""):
-            api, url = (lookup(provider, key, "") for key in ("api", "baseUrl"))
-            defaults = {"id": id, "name": id, "api": api or "anthropic-messages", "baseUrl": url, "reasoning": False}
-            defaults |= {"input": ["text"], "contextWindow": 128_000, "maxTokens": 16_384}
-            model = {key: lookup(given, key, default) for key, default in defaults.items()}
-            model |= {"provider": name, "cost": {key: lookup(given, f"cost.{key}", 0) for key in COSTS}}
-            model |= {key: given[key] for key in ("thinkingLevelMap", "compat") if lookup(given, key, {})}
-            yield model
+def _declared(name: str, provider: Json, given: Json) -> Json:
+    """Returns a model that `models.json` gives for the provider of this name."""
+    api, url = lookup(provider, "api", "") or "anthropic-messages", lookup(provider, "baseUrl", "")
+    defaults = {"id": "", "name": given["id"], "api": api, "baseUrl": url, "reasoning": False}
+    defaults |= {"input": ["text"], "contextWindow": 128_000, "maxTokens": 16_384}
+    model = {key: lookup(given, key, default) for key, default in defaults.items()}
+    model |= {"provider": name, "cost": {key: lookup(given, f"cost.{key}", 0) for key in COSTS}}
+    return model | {key: given[key] for key in ("thinkingLevelMap", "compat") if lookup(given, key, {})}
 
 
-class Catalogue:
-    """Signed in to anthropic and to whatever `models.json` declares. `scripted` is the script's `clis.pi`."""
+class PiModels:
+    """The models of anthropic, or those that the script names, and whatever `models.json` declares."""
 
-    def __init__(self, home: str, scripted: Json, warn: Callable[[str], object]) -> None:
-        self._warn = warn
-        self.logged_in: bool = scripted.get("logged_in", True)
-        named = [
-            name.split("/", 1) if "/" in name else ["anthropic", name] for name in scripted.get("models") or ANTHROPIC
-        ]
-        models = {(provider, id): _built_in(provider, id) for provider, id in named}
-        path = os.path.join(home, "models.json")
-        file = read_json(
-            path, lambda why: warn(f"models.json error: Failed to parse models.json: {why}\n\nFile: {path}")
-        )
+    def __init__(self, settings: PiSettings) -> None:
+        self._settings = settings
+        names = settings.process.settings.get("models") or ANTHROPIC
+        keys = [name.split("/", 1) if "/" in name else ["anthropic", name] for name in names]
+        models = {(provider, id): _built_in(provider, id) for provider, id in keys}
+        path, error = os.path.join(settings.home, "models.json"), "models.json error: Failed to parse models.json"
+        file = read_json(path, lambda why: settings.warn(f"{error}: {why}\n\nFile: {path}"))
         for name, provider in lookup(file, "providers", {}).items():
-            models |= {(name, model["id"]): model for model in _declared(name, provider)}
+            declared = [given for given in lookup(provider, "models", []) if lookup(given, "id", "")]
+            models |= {(name, given["id"]): _declared(name, provider, given) for given in declared}
             for model in models.values():
                 if model["provider"] == name:
                     model["baseUrl"] = lookup(provider, "baseUrl", model["baseUrl"])
                     if compat := lookup(provider, "compat", {}):
                         model["compat"] = model.get("compat", {}) | compat
         self.models = list(models.values())
-
-    @property
-    def available(self) -> list[Json]:
-        return self.models if self.logged_in else []
+        self.available = self.models if settings.process.logged_in else []
+        patterns = settings.arguments.names("--models") or settings.texts("enabledModels")
+        #: The models that `cycle_model` goes through, each with its pattern's level. Empty for all.
+        self.scope = self._matching(patterns) if patterns else []
 
     def exact(self, provider: object, id: object) -> Json | None:
-        listed = next((model for model in self.available if (model["provider"], model["id"]) == (provider, id)), None)
-        if listed is None and self.logged_in and isinstance(id, str) and provider in self._unlisted():
+        listed = [model for model in self.available if model["provider"] == provider]
+        if self.available and not listed and isinstance(id, str) and str(provider) in OTHER_PROVIDERS:
             return _built_in(str(provider), id)
-        return listed
+        return next((model for model in listed if model["id"] == id), None)
 
-    def default(self) -> Json:
-        return self.exact("anthropic", DEFAULT) or next(iter(self.available), UNKNOWN)
+    def choose(self, resumed: bool, last: tuple[object, object] | None) -> tuple[Json, str | None]:
+        """Returns a session's model, by the flags, its `last` one or the settings, and any level in that name."""
+        settings, arguments = self._settings, self._settings.arguments
+        provider = arguments.get("--provider")
+        if text := arguments.get("--model"):
+            return self.resolve(text, provider, arguments.level)
+        if provider:
+            raise Refusal(f"Error: --provider requires --model (for example: --provider {provider} --model <pattern>)")
+        if "--api-key" in arguments and not self.scope:
+            raise Refusal(
+                "Error: --api-key requires a model to be specified via --model, --provider/--model, or --models"
+            )
+        saved = self.exact(settings.get("defaultProvider", ""), settings.get("defaultModel", ""))
+        if self.scope and not resumed:
+            return next((scoped for scoped in self.scope if scoped[0] == saved), self.scope[0])
+        model = saved or self.exact("anthropic", DEFAULT) or next(iter(self.available), UNKNOWN)
+        if model is UNKNOWN:
+            settings.warn(NO_MODELS)
+        elif last:
+            if restored := self.exact(*last):
+                return restored, None
+            settings.warn(f"Could not restore model {last[0]}/{last[1]}. Using {full_name(model)}")
+        return model, None
 
     def resolve(self, text: str, provider: str | None = None, level: str | None = None) -> tuple[Json, str | None]:
-        """The model that `--model` and `--provider` name, and the level that its ending names."""
-        providers = {name.lower(): name for name in (*ELSEWHERE, *(model["provider"] for model in self.models))}
+        """Returns the model that `--model` and `--provider` name, and the level that its suffix names."""
+        providers = {name.lower(): name for name in (*OTHER_PROVIDERS, *(model["provider"] for model in self.models))}
         if provider and provider.lower() not in providers:
             raise Refusal(f'Error: Unknown provider "{provider}". Use --list-models to see available providers/models.')
         prefix, slash, rest = text.partition("/")
@@ -177,50 +190,55 @@ class Catalogue:
             provider, id = prefix, rest
         provider = provider and providers[provider.lower()]
         pool = [model for model in self.models if provider in (None, model["provider"])]
-        base, ending = split_level(id)
+        base, suffix = split_level(id)
         if model := _best(id, pool):
             return model, None
         if model := _best(base, pool):
-            return model, ending
+            return model, suffix
         provider = provider or ("openai" if base in prices.PRICES and base.startswith("gpt") else None)
         if not provider:
             raise Refusal(f'Error: Model "{text}" not found. Use --list-models to see available models.')
-        if provider in ELSEWHERE:
-            return _built_in(provider, base), ending
-        id, ending = (id, None) if level else (base, ending)
-        self._warn(f'Model "{id}" not found for provider "{provider}". Using custom model id.')
+        if provider in OTHER_PROVIDERS:
+            return _built_in(provider, base), suffix
+        id, suffix = (id, None) if level else (base, suffix)
+        self._settings.warn(f'Model "{id}" not found for provider "{provider}". Using custom model id.')
         like = next((model for model in pool if model["id"] == DEFAULT), pool[0])
-        thinks = like["reasoning"] or (level or ending or "off") != "off"
-        return like | {"id": id, "name": id, "reasoning": thinks}, ending
+        thinks = like["reasoning"] or (level or suffix or "off") != "off"
+        return like | {"id": id, "name": id, "reasoning": thinks}, suffix
 
-    def scope(self, patterns: list[str]) -> list[tuple[Json, str | None]]:
-        """The models of `--models`, which `cycle_model` goes through, each with its pattern's level."""
+    def _matching(self, patterns: list[str]) -> list[tuple[Json, str | None]]:
         from fnmatch import fnmatchcase
 
         found: dict[str, tuple[Json, str | None]] = {}
         for pattern in patterns:
             text, level = split_level(pattern.lower())
-            names = {f"{model['provider']}/{model['id']}".lower(): model for model in self.available}
+            names = {full_name(model).lower(): model for model in self.available}
             matches = [m for name, m in names.items() if fnmatchcase(name, text) or fnmatchcase(m["id"].lower(), text)]
             if not matches and (best := _best(text.rpartition("/")[2], self.available)):
                 matches = [best]
             if not matches:
-                self._warn(f'No models match pattern "{pattern}"')
+                self._settings.warn(f'No models match pattern "{pattern}"')
             for model in matches:
-                found.setdefault(f"{model['provider']}/{model['id']}", (model, level))
+                found.setdefault(full_name(model), (model, level))
         return list(found.values())
 
-    def _unlisted(self) -> list[str]:
-        return [name for name in ELSEWHERE if all(model["provider"] != name for model in self.models)]
+
+def full_name(model: Json) -> str:
+    return f"{model['provider']}/{model['id']}"
+
+
+def configured_level(settings: PiSettings, model: Json) -> str | None:
+    level = settings.get("modelThinkingLevels", {}).get(full_name(model))
+    return level or settings.get("defaultThinkingLevel", "") or None
 
 
 def split_level(text: str) -> tuple[str, str | None]:
-    base, colon, ending = text.rpartition(":")
-    return (base, ending) if colon and ending in LEVELS else (text, None)
+    base, colon, suffix = text.rpartition(":")
+    return (base, suffix) if colon and suffix in LEVELS else (text, None)
 
 
 def _best(text: str, pool: list[Json]) -> Json | None:
-    """The model of that id; else, of those whose id or name holds the text, the last that has no date."""
+    """Returns the model with this id, or else the last undated one whose id or name contains the text."""
     text = text.lower()
     matches = [model for model in pool if model["id"].lower() == text]
     matches = matches or [model for model in pool if text in model["id"].lower() or text in model["name"].lower()]
@@ -235,7 +253,7 @@ def levels(model: Json) -> list[str]:
 
 
 def clamp(model: Json, level: object) -> str:
-    """A level that the model lacks moves up to the next that it has, or else down."""
+    """Returns the level if the model has it, or else the next higher one, or else its highest."""
     has = levels(model)
     wanted = LEVELS.index(level) if level in LEVELS else 0
     return next((one for one in LEVELS[wanted:] if one in has), has[-1])

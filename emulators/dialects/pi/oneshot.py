@@ -5,31 +5,32 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi import frames
+from emulators.dialects.pi.settings import resolved
 from emulators.errors import Refusal
 from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.app import App
+    from emulators.dialects.pi.app import PiApp
     from emulators.types import Json
 
 
-def run(app: App) -> int:
-    wire, words = app.process.wire, app.arguments.words
+def run(app: PiApp) -> int:
+    wire, words = app.process.wire, app.settings.arguments.words
     piped = (app.process.read_input() or "").strip()
-    attached, images = _attachments(app) if app.arguments.files else ("", [])
-    if app.mode == "json":
-        wire.send(app.session.store.header)
-    app.greet()
+    attached, images = _attachments(app) if app.settings.arguments.files else ("", [])
+    if app.settings.mode == "json":
+        wire.send(app.conversation.store.header)
+    app.start_session()
     prompts, statuses = [piped + attached + "".join(words[:1]), *words[1:]], list[int]()
 
     def conclude() -> None:
         if not (statuses or app.closing or app.session.active):
-            statuses.append(_print_answer(app) if app.mode == "text" else 0)
+            statuses.append(_print_answer(app) if app.settings.mode == "text" else 0)
 
     for at, prompt in enumerate(prompts):
         if at == len(prompts) - 1:
-            app.on_settled = conclude
+            app.events.on_settled = conclude
         if prompt or at:
             app.session.inbox.prompt(prompt, [] if at else images)
             app.session.join()
@@ -40,9 +41,9 @@ def run(app: App) -> int:
     return statuses[0] if statuses else 0
 
 
-def _print_answer(app: App) -> int:
-    """Only the last message is printed, even if it is an earlier process's."""
-    wire, (*_, last) = app.process.wire, [{}, *app.session.store.messages()]
+def _print_answer(app: PiApp) -> int:
+    """Prints the last message, even if an earlier process stored it, and returns the exit status."""
+    wire, last = app.process.wire, (app.conversation.store.messages() or [{}])[-1]
     if last.get("role") != "assistant":
         return 0
     if last.get("stopReason") in ("error", "aborted"):
@@ -53,13 +54,12 @@ def _print_answer(app: App) -> int:
     return 0
 
 
-def _attachments(app: App) -> tuple[str, list[Json]]:
-    from emulators.dialects.pi import tools
+def _attachments(app: PiApp) -> tuple[str, list[Json]]:
     from emulators.dialects.pi.tools.reading import image_at
     from emulators.toolkit import edits
 
     text, images = "", []
-    for path in (tools.resolved(name, app.cwd) for name in app.arguments.files):
+    for path in (resolved(name, app.settings.cwd) for name in app.settings.arguments.files):
         if not os.path.exists(path):
             raise Refusal(f"Error: File not found: {path}")
         try:

@@ -1,65 +1,55 @@
 """What pi answers without a session: its help, its models, its logins."""
 
-from __future__ import annotations
-
 import re
 
 from emulators import jsontext
 from emulators.dialects.pi import flags, frames
-from emulators.dialects.pi.app import App, absolute
-from emulators.dialects.pi.models import ELSEWHERE
+from emulators.dialects.pi.export import export
+from emulators.dialects.pi.models import NO_MODELS, OTHER_PROVIDERS, PiModels
+from emulators.dialects.pi.settings import PiSettings, absolute
+from emulators.dialects.pi.store import SessionDirectory
+from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit.flags import SWITCH
+from emulators.types import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
-    from emulators.types import Json
-
-LOGIN = "Use /login to log into a provider via OAuth or API key. See:\n  docs/providers.md\n  docs/models.md"
-NO_MODELS = f"No models available. {LOGIN}"
+USAGE = "pi, as agent-emulators plays it from a script\n\nUsage:\n  pi [options] [@files...] [messages...]\n\nOptions:"
 COLUMNS = ("provider", "model", "context", "max-out", "thinking", "images")
 
 
-def no_key(provider: str) -> str:
-    return f"No API key found for {'the selected model' if provider == 'unknown' else provider}.\n\n{LOGIN}"
-
-
-def answer(app: App) -> int:
-    arguments, wire = app.arguments, app.process.wire
+def answer(settings: PiSettings, catalogue: PiModels) -> int:
+    arguments, wire = settings.arguments, settings.process.wire
     if source := arguments.get("--export"):
-        from emulators.dialects.pi.export import export
-
-        store = app.shelf(app.cwd).open(absolute(source))
+        store = SessionDirectory(settings, settings.cwd).open(absolute(source))
         if not store.written:
             raise Refusal(f"Error: File not found: {store.path}")
         wire.write(f"Exported to: {export(store, ''.join(arguments.words[:1]))}\n")
         return 0
-    if not app.catalogue.available:
-        app.warn(NO_MODELS)
-    text = _help() if "--help" in arguments else _models(app.catalogue.available, arguments.get("--list-models") or "")
+    if not catalogue.available:
+        settings.warn(NO_MODELS)
+    text = _help() if "--help" in arguments else _models(catalogue.available, arguments.get("--list-models") or "")
     # With a mode, pi keeps stdout for that mode's output.
     (wire.error if "--print" in arguments or "--mode" in arguments else wire.write)(f"{text}\n")
     return 0
 
 
 def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
-    """`home` is any `--agent-dir` that came before it."""
+    """Runs a subcommand. `home` is the `--agent-dir` and its value, if those came before it."""
     if argv == ["list"]:
         process.wire.write("No packages installed.\n")
         return 0
     if argv[:2] != ["auth", "check"]:
         raise NotEmulated(f"`pi {' '.join(argv[: 2 if argv[0] in ('auth', 'mcp') else 1])}`")
     arguments = flags.parse(home + [word for word in argv[2:] if word not in ("--json", "--no-refresh")])
-    if arguments.foreign:
-        raise Refusal(f'Unknown option --{next(iter(arguments.foreign))} for "auth check".')
-    catalogue = App(process, arguments).catalogue
+    if arguments.unknown:
+        raise Refusal(f'Unknown option --{next(iter(arguments.unknown))} for "auth check".')
+    catalogue = PiModels(PiSettings(process, arguments))
     provider, model = arguments.get("--provider"), arguments.get("--model")
     if not (provider or model):
         raise Refusal("Error: Auth checks require --provider <provider> or --model <model>", 2)
     provider = catalogue.resolve(model, provider)[0]["provider"] if model else provider
     ready = any(one["provider"] == provider for one in catalogue.available)
-    known = provider in ELSEWHERE or any(one["provider"] == provider for one in catalogue.models)
+    known = provider in OTHER_PROVIDERS or any(one["provider"] == provider for one in catalogue.models)
     result = frames.present(
         status="ready" if ready else "not_ready",
         provider=provider,
@@ -71,11 +61,10 @@ def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
 
 
 def _help() -> str:
-    options = (f"  {', '.join(names.split())}{' VALUE' * (takes != SWITCH)}" for names, takes in flags.TABLE.items())
-    head = (
-        "pi, as agent-emulators plays it from a script\n\nUsage:\n  pi [options] [@files...] [messages...]\n\nOptions:"
+    options = (
+        f"  {names.replace(' ', ', ')}{'' if kind == SWITCH else ' VALUE'}" for names, kind in flags.TABLE.items()
     )
-    return "\n".join([head, *options])
+    return "\n".join([USAGE, *options])
 
 
 def _models(models: list[Json], search: str) -> str:
@@ -99,5 +88,5 @@ def _models(models: list[Json], search: str) -> str:
 def _count(tokens: int) -> str:
     for unit, letter in ((1_000_000, "M"), (1000, "K")):
         if tokens >= unit:
-            return f"{tokens / unit:.{int(tokens % unit != 0)}f}{letter}"
+            return f"{tokens / unit:.{1 if tokens % unit else 0}f}{letter}"
     return str(tokens)

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.pi.settings import lookup, read_json
+from emulators import files
+from emulators.dialects.pi.settings import PiSettings, lookup, read_json
 from emulators.toolkit.config import ancestors, listing, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from emulators.dialects.pi.flags import Arguments
-    from emulators.dialects.pi.settings import Settings
     from emulators.types import Json
 
 CONTEXT_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 MAX_DEPTH = 8
 
 
-class Document:
+class MarkdownResource:
     """A skill or a prompt template. `source` is its `sourceInfo`."""
 
     def __init__(self, source: Json) -> None:
@@ -31,35 +30,34 @@ class Document:
 
 
 class Resources:
-    def __init__(self, settings: Settings, arguments: Arguments, cwd: str) -> None:
-        self._settings = settings
-        self._arguments = arguments
-        self._cwd = cwd
+    def __init__(self, settings: PiSettings) -> None:
+        self.settings = settings
+        self._arguments = arguments = settings.arguments
         self._present = {folder: listing(folder) for folder in settings.folders}
         self.preamble = self._instructions(arguments.all("--system-prompt")[-1:], "SYSTEM.md")
         self.addendum = self._instructions(arguments.all("--append-system-prompt"), "APPEND_SYSTEM.md")
-        self.skills: dict[str, Document] = {}
-        for skill in map(Document, self._sources("skills", "--skill", "--no-skills", _skill_files)):
+        self.skills: dict[str, MarkdownResource] = {}
+        for skill in map(MarkdownResource, self._sources("skills", "--skill", "--no-skills", _skill_files)):
             if skill.fields.get("description"):
                 name = skill.fields.get("name") or os.path.basename(os.path.dirname(skill.source["path"]))
                 self.skills.setdefault(name, skill)
-        self.templates: dict[str, Document] = {}
+        self.templates: dict[str, MarkdownResource] = {}
         for source in self._sources("prompts", "--prompt-template", "--no-prompt-templates", _template_files):
-            self.templates.setdefault(os.path.basename(source["path"]).removesuffix(".md"), Document(source))
+            self.templates.setdefault(os.path.basename(source["path"]).removesuffix(".md"), MarkdownResource(source))
 
     def has(self, name: str) -> bool:
         return any(name in names for names in self._present.values())
 
     def extensions(self) -> list[Json]:
-        """The `sourceInfo` of each."""
+        """Returns the `sourceInfo` of each extension."""
         return self._sources("extensions", "--extension", "--no-extensions", _extension_files)
 
     def context_files(self) -> list[tuple[str, str]]:
-        """Each one's path and text: the home's, then those from the root down to the working folder."""
+        """Returns each instruction file's path and text: the home's, then from the root down to the cwd."""
         if "--no-context-files" in self._arguments:
             return []
         found = []
-        for folder in (self._settings.home, *ancestors(self._cwd)[::-1]):
+        for folder in (self.settings.home, *ancestors(self.settings.cwd)[::-1]):
             for name in CONTEXT_FILES:
                 if (text := read_text(path := os.path.join(folder, name))) is not None:
                     found.append((path, text))
@@ -67,26 +65,26 @@ class Resources:
         return found
 
     def _instructions(self, given: list[str], name: str) -> str:
-        """A flag's value is a file's path, or else the text itself."""
+        """Joins the flags' values, each a file's path or else the text itself. With none, reads the file `name`."""
         given = given or [os.path.join(folder, name) for folder, names in self._present.items() if name in names][:1]
         return "\n\n".join(value if (text := read_text(value)) is None else text for value in given)
 
-    def _sources(self, kind: str, flag: str, off: str, files: Callable[[str], Iterator[str]]) -> list[Json]:
+    def _sources(self, kind: str, flag: str, off: str, expand: Callable[[str], Iterator[str]]) -> list[Json]:
         origin = "cli" if kind == "extensions" else "local"
         places: list[tuple[str, Json]] = [
-            (os.path.join(self._cwd, os.path.expanduser(path)), {"source": origin, "scope": "temporary"})
+            (os.path.join(self.settings.cwd, files.expand_home(path)), {"source": origin, "scope": "temporary"})
             for path in self._arguments.all(flag)
             if not path.startswith("builtin:")
         ]
-        for folder, scope in () if off in self._arguments else self._settings.folders.items():
-            for path in lookup(self._settings.own[folder], kind, []):
-                if isinstance(path, str) and os.path.exists(path := os.path.join(folder, os.path.expanduser(path))):
+        for folder, scope in () if off in self._arguments else self.settings.folders.items():
+            for path in lookup(self.settings.own[folder], kind, []):
+                if isinstance(path, str) and os.path.exists(path := os.path.join(folder, files.expand_home(path))):
                     places.append((path, {"source": "local", "scope": scope}))
             if kind in self._present[folder]:
                 places.append((os.path.join(folder, kind), {"source": "auto", "scope": scope, "baseDir": folder}))
         found: dict[str, Json] = {}
         for place, source in places:
-            for path in map(os.path.normpath, files(place)):
+            for path in map(os.path.normpath, expand(place)):
                 found.setdefault(path, {"path": path, **source, "origin": "top-level"})
         return list(found.values())
 
@@ -109,7 +107,7 @@ def _skill_files(path: str, depth: int = 0) -> Iterator[str]:
 
 
 def _extension_files(path: str) -> Iterator[str]:
-    """A path that is missing is passed on, for the loader to refuse."""
+    """Yields the extensions at a path. A missing path is passed on, for the loader to report."""
     if not os.path.isdir(path):
         yield path
     elif entries := _entry_points(path):
@@ -124,5 +122,5 @@ def _entry_points(folder: str) -> list[str]:
         return [path for name in names if os.path.exists(path := os.path.join(folder, str(name)))]
 
     declared = existing(lookup(read_json(os.path.join(folder, "package.json")), "pi.extensions", []))
-    files = [file for path in declared for file in (_inside(path) or [path]) if file.endswith(("ts", "js"))]
-    return files or existing(["index.ts", "index.js"])[:1]
+    scripts = [file for path in declared for file in (_inside(path) or [path]) if file.endswith(("ts", "js"))]
+    return scripts or existing(["index.ts", "index.js"])[:1]

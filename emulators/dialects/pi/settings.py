@@ -1,12 +1,11 @@
-"""pi's configuration files: those in its home, and those in a project's `.pi` if the project is trusted."""
+"""pi's settings: its flags, the files in its home, and those in a project's `.pi` if the project is trusted."""
 
 from __future__ import annotations
 
-import json
 import os
-import re
 
 from emulators import files, jsontext
+from emulators.dialects.pi.spec import STORES
 from emulators.toolkit.config import ancestors, merged, read_text
 
 TYPE_CHECKING = False
@@ -14,44 +13,68 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from emulators.dialects.pi.flags import Arguments
+    from emulators.dialects.pi.flags import PiArguments
+    from emulators.engine.process import Process
     from emulators.types import Json
 
 
-def read_json(path: str, complain: Callable[[ValueError], object] = str) -> Json:
-    """Empty if the file is missing or broken. Comments and trailing commas are passed over."""
+def read_json(path: str, on_error: Callable[[ValueError], object] = str) -> Json:
+    """Returns the file's object, or an empty one if it is missing or invalid. Allows comments and trailing commas."""
     text = read_text(path) or "{}"
     try:
         try:
             value = jsontext.loads(text)
         except ValueError:
+            import re
+
             value = jsontext.loads(re.sub(r'("(?:\\.|[^"\\])*")|//.*|,(?=\s*[]}])', r"\1", text))
     except ValueError as error:
-        complain(error)
+        on_error(error)
         return {}
     return value if isinstance(value, dict) else {}
 
 
 def lookup(values: Any, path: str, default: Any) -> Any:
-    """The value at a path with dots, or the default if there is none of the default's type."""
+    """Returns the value at a dotted path, or the default if there is none of the default's type."""
     for key in path.split("."):
         values = values.get(key) if isinstance(values, dict) else None
     return values if type(values) is type(default) or (type(values), type(default)) == (float, int) else default
 
 
-class Settings:
-    def __init__(self, home: str, cwd: str, arguments: Arguments, warn: Callable[[str], object]) -> None:
-        self.home = home
-        self._warn = warn
+def absolute(path: str) -> str:
+    return os.path.abspath(files.expand_home(path) if "\0" not in path else path)
+
+
+def resolved(path: str, cwd: str) -> str:
+    """Returns the absolute path for a tool's `path` or an `@file` argument."""
+    path = path.removeprefix("@")
+    return os.path.normpath(os.path.join(cwd, files.expand_home(path) if path[:2] in ("~", "~/") else path))
+
+
+class PiSettings:
+    def __init__(self, process: Process, arguments: PiArguments) -> None:
+        self.process = process
+        self.arguments = arguments
+        self.mode = arguments.get("--mode") or "text"
+        self.cwd = os.getcwd()
+        named = arguments.get("--agent-dir")
+        #: This may be the user's own folder, so ask `process.may_write` before changing anything in it.
+        self.home = home = absolute(named) if named else process.named_home("PI_CODING_AGENT_DIR")
+        self._warned: set[str] = set()
         #: The folders whose files count, each with its scope's name. The project's comes first.
         self.folders = {home: "user"}
         self.own = {home: self._read(home)}
         self.values = self.own[home]
-        project = os.path.join(cwd, ".pi")
-        if os.path.isdir(project) and self._trusts(cwd, arguments):
+        project = os.path.join(self.cwd, ".pi")
+        if os.path.isdir(project) and self._is_trusted():
             self.folders = {project: "project", home: "user"}
             self.own[project] = self._read(project)
             self.values = merged(self.values, self.own[project])
+
+    def warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self.process.wire.error(f"Warning: {message}\n")
 
     def get(self, path: str, default: Any) -> Any:
         return lookup(self.values, path, default)
@@ -60,12 +83,14 @@ class Settings:
         return [text for text in self.get(path, []) if isinstance(text, str)]
 
     def save(self, change: Json) -> None:
-        """Keeps the change in the home's file. One that is broken, or cannot be written, is left alone."""
+        """Applies the change, and writes it to the home's file unless that is invalid or the user's own."""
+        import json
+
         self.values = merged(self.values, change)
         path, errors = os.path.join(self.home, "settings.json"), list[ValueError]()
         text = json.dumps(merged(read_json(path, errors.append), change), indent=2)
         try:
-            if not errors:
+            if not errors and self.process.may_write(self.home, stores=STORES):
                 os.makedirs(self.home, exist_ok=True)
                 files.replace(path, text.encode())
         except OSError:
@@ -73,11 +98,11 @@ class Settings:
 
     def _read(self, folder: str) -> Json:
         path = os.path.join(folder, "settings.json")
-        return read_json(path, lambda error: self._warn(f"Invalid settings file {path}: {error}"))
+        return read_json(path, lambda error: self.warn(f"Invalid settings file {path}: {error}"))
 
-    def _trusts(self, folder: str, arguments: Arguments) -> bool:
-        if "--approve" in arguments or "--no-approve" in arguments:
-            return "--no-approve" not in arguments
+    def _is_trusted(self) -> bool:
+        if "--approve" in self.arguments or "--no-approve" in self.arguments:
+            return "--no-approve" not in self.arguments
         decisions = read_json(os.path.join(self.home, "trust.json"))
-        made = (decisions[at] for at in ancestors(folder) if isinstance(decisions.get(at), bool))
+        made = (decisions[at] for at in ancestors(self.cwd) if isinstance(decisions.get(at), bool))
         return bool(next(made, self.get("defaultProjectTrust", "") == "always"))

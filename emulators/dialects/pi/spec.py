@@ -2,6 +2,8 @@
 
 from emulators.engine.spec import CliSpec, OutputMode
 
+#: What the real pi leaves in a home that it has used.
+STORES = ("sessions", "auth.json")
 SPEC = CliSpec(
     "1.10.0",
     model="anthropic/claude-sonnet-4-6",

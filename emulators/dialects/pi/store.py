@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
-from emulators import jsontext
-from emulators.dialects.pi.frames import present
+from emulators import files, jsontext
+from emulators.dialects.pi.frames import CUSTOM_KEYS, pick, present
+from emulators.dialects.pi.settings import PiSettings, absolute
+from emulators.dialects.pi.spec import STORES
 from emulators.errors import Refusal, cause
 from emulators.toolkit.config import listing
 from emulators.toolkit.rows import RowFile, read_rows
@@ -16,17 +18,15 @@ if TYPE_CHECKING:
     from emulators.runtime.ids import Ids
     from emulators.types import Json
 
-#: The length of the timestamp and the `_` that a file's name starts with.
-STAMP = 25
-#: The entries that stand for a message without holding one: its role, and the keys that it has of theirs.
+#: The other types of entry that the model sees as a message: its role, and the keys that it takes from the entry.
 AS_MESSAGES = {
-    "custom_message": ("custom", ("customType", "content", "display", "details")),
+    "custom_message": ("custom", CUSTOM_KEYS),
     "compaction": ("compactionSummary", ("summary", "tokensBefore")),
     "branch_summary": ("branchSummary", ("summary", "fromId")),
 }
 
 
-class Store:
+class PiStore:
     """One session. Its file appears with the first user message, and never if `path` is None."""
 
     def __init__(self, ids: Ids, path: str | None, header: Json, entries: list[Json], written: bool = False) -> None:
@@ -58,6 +58,27 @@ class Store:
                 self.write()
         return entry
 
+    def add_message(self, message: Json) -> Json:
+        if message["role"] == "custom":
+            return self.add("custom_message", **{k: v for k, v in message.items() if k not in ("role", "timestamp")})
+        return self.add("message", message=message)
+
+    def rename(self, name: str) -> None:
+        self.add("session_info", name=" ".join(name.strip().splitlines()))
+
+    def levels(self) -> list[str | None]:
+        """Returns the thinking levels that were set on the current branch, in order."""
+        return [entry.get("thinkingLevel") for entry in self.branch() if entry["type"] == "thinking_level_change"]
+
+    def last_model(self) -> tuple[object, object] | None:
+        """Returns the provider and id of the model that was last used or selected."""
+        for entry in reversed(self.branch()):
+            if role_of(entry) == "assistant":
+                return entry["message"].get("provider"), entry["message"].get("model")
+            if entry["type"] == "model_change":
+                return entry.get("provider"), entry.get("modelId")
+        return None
+
     def write(self) -> None:
         if self._file:
             self.written = True
@@ -68,7 +89,7 @@ class Store:
             self._file.close()
 
     def branch(self, leaf: str | None = None) -> list[Json]:
-        """The entries from the root to this one, or else to the last."""
+        """Returns the entries from the root to this one, or else to the last."""
         left = {entry["id"]: entry for entry in self.entries}
         path, id = [], leaf or self.leaf
         while entry := left.pop(id, None):
@@ -77,15 +98,13 @@ class Store:
         return path[::-1]
 
     def context(self) -> list[tuple[Json, Json]]:
-        """The messages that the model would be sent, each with its entry."""
+        """Returns the messages that the model would be sent, each with its entry."""
         entries, head = self.branch(), []
         at = next((at for at in reversed(range(len(entries))) if entries[at]["type"] == "compaction"), None)
         if at is not None:
             summary = entries[at]
             first = next((n for n in range(at) if entries[n]["id"] == summary.get("firstKeptEntryId")), at)
-            kept = [
-                entry for entry in entries[first:at] if entry["type"] != "compaction" and role_of(entry) != "system"
-            ]
+            kept = [one for one in entries[first:at] if one["type"] != "compaction" and role_of(one) != "system"]
             entries = [summary, *kept, *entries[at + 1 :]]
             head = [(summary, summary["systemMessage"])] if isinstance(summary.get("systemMessage"), dict) else []
         edits = [entry for entry in entries if entry["type"] == "context_edit"]
@@ -107,28 +126,32 @@ class Store:
         return roots
 
 
-class Shelf:
-    """Where the sessions of one working folder are. `custom` is a folder that holds those of any."""
+class SessionDirectory:
+    """Finds and creates the sessions of one working folder."""
 
-    def __init__(self, ids: Ids, home: str, cwd: str, custom: str | None, keeps: bool) -> None:
+    def __init__(self, settings: PiSettings, cwd: str) -> None:
         self.cwd = cwd
-        self._ids = ids
-        self._all = os.path.join(home, "sessions")
-        self._custom = custom
-        self._keeps = keeps
+        self._settings = settings
+        self._ids = settings.process.ids
+        self._keeps = "--no-session" not in settings.arguments
+        custom = settings.arguments.get("--session-dir") or os.environ.get("PI_CODING_AGENT_SESSION_DIR")
+        custom = custom or settings.get("sessionDir", "")
+        #: A custom folder holds the sessions of every working folder.
+        self._custom = absolute(custom) if custom else None
         name = cwd.removeprefix("/").translate(str.maketrans("/\\:", "---"))
-        self.folder = custom or os.path.join(self._all, f"--{name}--")
+        folder = self._custom or os.path.join(settings.home, "sessions", f"--{name}--")
+        self.folder = self._writable(folder) if self._keeps else folder
 
     def create(
         self, id: str | None = None, parent: str | None = None, entries: list[Json] | None = None, path: str = ""
-    ) -> Store:
+    ) -> PiStore:
         id, now = id or self._ids.uuid7(), self._ids.iso()
         header = present(type="session", version=3, id=id, timestamp=now, cwd=self.cwd, parentSession=parent)
         path = path or os.path.join(self.folder, f"{now.replace(':', '-').replace('.', '-')}_{id}.jsonl")
-        return Store(self._ids, path if self._keeps else None, header, entries or [])
+        return PiStore(self._ids, path if self._keeps else None, header, entries or [])
 
-    def open(self, path: str) -> Store:
-        """The session in the file. One that is missing or empty starts a new session."""
+    def open(self, path: str) -> PiStore:
+        """Reads a session file. One that is missing or empty starts a new session."""
         try:
             header, *rows = read_rows(path) or [{}]
         except (FileNotFoundError, ValueError):
@@ -145,26 +168,52 @@ class Shelf:
             if not isinstance(row.setdefault("parentId", entries[-1]["id"] if entries else None), str):
                 row["parentId"] = None
             entries.append(row)
-        return Store(self._ids, path, header, entries, written=True)
+        return PiStore(self._ids, path, header, entries, written=True)
+
+    def resume(self, path: str) -> PiStore:
+        """Opens a session file in order to add to it."""
+        return self.open(os.path.join(self._writable(os.path.dirname(path)), os.path.basename(path)))
+
+    def fork(self, path: str, id: str | None) -> tuple[PiStore, str]:
+        """Copies a session file to a new session. Returns that, and the id of the original."""
+        if not header_of(path):
+            raise Refusal(f"Error: Cannot fork: source session file is empty or invalid: {path}")
+        source = self.open(path)
+        store = self.create(id, path, source.entries)
+        store.write()
+        return store, source.header["id"]
 
     def find(self, id: str) -> str | None:
         return next((path for path in self._paths(self.folder) if _id_of(path) == id and self._is_here(path)), None)
 
-    def search(self, prefix: str) -> tuple[str | None, bool]:
-        """The latest session whose id starts so, and whether it is one of this working folder."""
+    def search(self, prefix: str) -> tuple[str, bool]:
+        """Returns the latest session whose id has this prefix, and whether it belongs to this working folder."""
         if path := self.find(prefix):
             return path, True
-        others = [] if self._custom else [os.path.join(self._all, name) for name in listing(self._all)]
-        paths = [path for folder in (self.folder, *others) for path in self._paths(folder)]
-        found = [(self._is_here(path), _modified(path), path) for path in paths if _id_of(path).startswith(prefix)]
-        return (max(found)[2], max(found)[0]) if found else (None, False)
+        root = os.path.dirname(self.folder)
+        folders = [self.folder] if self._custom else [os.path.join(root, name) for name in listing(root)]
+        paths = [path for folder in folders for path in self._paths(folder) if _id_of(path).startswith(prefix)]
+        if not paths:
+            raise Refusal(f"No session found matching '{prefix}'")
+        path = max(paths, key=lambda path: (self._is_here(path), files.modified(path), path))
+        return path, self._is_here(path)
 
     def latest(self) -> str | None:
-        paths = sorted(self._paths(self.folder), key=_modified)
+        paths = sorted(self._paths(self.folder), key=files.modified)
         return next((path for path in reversed(paths) if header_of(path) and self._is_here(path)), None)
 
+    def _writable(self, folder: str) -> str:
+        """Returns the folder, or one in the state if the user's real pi keeps its sessions there."""
+        process = self._settings.process
+        home, found, rest = f"{folder}/".rpartition("/sessions/")
+        if found and (rest.startswith("--") or home == self._settings.home or home.endswith("/.pi/agent")):
+            allowed = process.may_write(home, stores=STORES)
+        else:
+            allowed = folder != self._custom or process.may_write(folder, stores=tuple(_names(folder)))
+        return folder if allowed else process.own_home("sessions", os.path.basename(folder))
+
     def _paths(self, folder: str) -> list[str]:
-        return [os.path.join(folder, name) for name in listing(folder) if name.endswith(".jsonl")]
+        return [os.path.join(folder, name) for name in _names(folder)]
 
     def _is_here(self, path: str) -> bool:
         return header_of(path).get("cwd") == self.cwd if self._custom else os.path.dirname(path) == self.folder
@@ -184,15 +233,12 @@ def header_of(path: str) -> Json:
 
 
 def _id_of(path: str) -> str:
-    name = os.path.basename(path)
-    return name[STAMP : -len(".jsonl")] if name[STAMP - 2 : STAMP] == "Z_" else str(header_of(path).get("id", ""))
+    time, _, id = os.path.basename(path).removesuffix(".jsonl").partition("Z_")
+    return id if len(time) == len("2026-01-01T00-00-00-000") and id else str(header_of(path).get("id", ""))
 
 
-def _modified(path: str) -> int:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return 0
+def _names(folder: str) -> list[str]:
+    return [name for name in listing(folder) if name.endswith(".jsonl")]
 
 
 def _is_entry(row: Json) -> bool:
@@ -211,4 +257,4 @@ def _message_of(entry: Json) -> Json | None:
     except (KeyError, TypeError, ValueError):
         moment = 0
     role, keys = AS_MESSAGES[entry["type"]]
-    return {"role": role, **{key: entry[key] for key in keys if key in entry}, "timestamp": moment}
+    return {"role": role, **pick(entry, *keys), "timestamp": moment}

@@ -6,21 +6,22 @@ from emulators.dialects.pi.settings import lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.session import PiSession
+    from emulators.dialects.pi.resources import Resources
     from emulators.types import Json
 
 SKILL = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
 
 
-class System:
-    """What the conversation's system messages add up to."""
+class SystemPrompt:
+    """The sections and tools that a conversation's system messages have stated so far."""
 
     def __init__(self, messages: list[Json]) -> None:
         self.sections: Json = {}
         self.tools: dict[str, Json] = {}
         #: Every tool that a message has added or removed.
         self.mentioned: set[str] = set()
-        self._stated: object = None
+        #: The model and the toolbox's revision when this was last brought up to date.
+        self.revision: object = None
         for message in messages:
             if message.get("role") == "system":
                 self._apply(message)
@@ -29,25 +30,17 @@ class System:
         tools = {"toolsAdded": list(self.tools.values())} if self.tools else {}
         return {"role": "system", "content": "", "sections": self.sections, **tools, "timestamp": now}
 
-    def update(self, session: PiSession) -> Json | None:
-        """The message that brings the conversation up to date, if it is not."""
-        state = (session.aliases[0], session.toolbox.revision)
-        if state == self._stated:
-            return None
-        self._stated = state
-        sections, tools = sections_of(session), {tool["name"]: tool for tool in session.toolbox.declarations()}
+    def update(self, sections: Json, declarations: list[Json]) -> Json:
+        """Takes the current sections and tools, and returns what a system message has to say of their changes."""
+        tools = {tool["name"]: tool for tool in declarations}
         changed = {name: text for name, text in sections.items() if self.sections.get(name) != text}
         changes = {
             "sections": changed | dict.fromkeys(self.sections.keys() - sections.keys()),
             "toolsAdded": [tool for name, tool in tools.items() if self.tools.get(name) != tool],
             "toolsRemoved": [{"name": name} for name in self.tools if name not in tools],
         }
-        if not any(changes.values()):
-            return None
-        message = {"role": "system", "content": "", "timestamp": session.ids.now()}
-        message |= {key: change for key, change in changes.items() if change}
-        self._apply(message)
-        return message
+        self._apply(changes)
+        return {key: change for key, change in changes.items() if change}
 
     def _apply(self, message: Json) -> None:
         sections = self.sections | lookup(message, "sections", {})
@@ -58,8 +51,7 @@ class System:
         self.mentioned |= self.tools.keys()
 
 
-def sections_of(session: PiSession) -> Json:
-    resources, tools = session.app.resources, session.toolbox.built_in()
+def sections_of(resources: Resources, tools: list[str], model: str, cwd: str) -> Json:
     sections = {}
     if not resources.preamble:
         guided = [tool for tool in tools if tool in ("read", "bash", "edit", "write")]
@@ -70,11 +62,11 @@ def sections_of(session: PiSession) -> Json:
         tagged = (f'<project_instructions path="{path}">\n{text}\n</project_instructions>' for path, text in files)
         sections["project_context"] = "\n\n".join(tagged)
     if resources.skills and {"read", "bash"} & set(tools):
+        skills = resources.skills.items()
         listed = "".join(
-            SKILL.format(name, skill.fields["description"], skill.source["path"])
-            for name, skill in resources.skills.items()
+            SKILL.format(name, skill.fields["description"], skill.source["path"]) for name, skill in skills
         )
         sections["skills"] = f"<available_skills>\n{listed}</available_skills>"
-    sections |= {"model": session.aliases[0], "cwd": session.cwd}
+    sections |= {"model": model, "cwd": cwd}
     tagged_sections = {name: f"<{name}>\n{text}\n</{name}>" for name, text in sections.items()}
     return {"preamble": resources.preamble or "A scripted stand-in for pi.", **tagged_sections}

@@ -6,13 +6,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from emulators.dialects.pi.flags import Arguments
-    from emulators.dialects.pi.session import PiSession
-    from emulators.dialects.pi.system import System
+    from emulators.dialects.pi.settings import PiSettings
+    from emulators.dialects.pi.system import SystemPrompt
     from emulators.engine.events import Call, Outcome
     from emulators.types import Json
-
-    Run = Callable[[PiSession, Call], Outcome]
 
 DEFAULT = ["read", "bash", "edit", "write"]
 _REPLACEMENT = {
@@ -46,13 +43,10 @@ def _declaration(name: str) -> Json:
         for key, kind in parameters.items()
     }
     schema = {"type": "object", **({"required": required} if required else {}), "properties": properties}
-    strict = {"constrainedSampling": {"type": "json_schema", "strict": "prefer"}}
-    return {
-        "name": name,
-        "description": description,
-        "parameters": schema,
-        **({} if name in ("grep", "find", "ls") else strict),
-    }
+    declaration: Json = {"name": name, "description": description, "parameters": schema}
+    if name not in ("grep", "find", "ls"):
+        declaration["constrainedSampling"] = {"type": "json_schema", "strict": "prefer"}
+    return declaration
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
@@ -72,12 +66,13 @@ def _changed(names: list[str], changes: list[str]) -> list[str]:
     return names
 
 
-class Toolbox:
-    def __init__(self, arguments: Arguments, configured: list[str], system: System) -> None:
+class PiToolbox:
+    def __init__(self, settings: PiSettings, system: SystemPrompt) -> None:
+        arguments, configured = settings.arguments, settings.texts("defaultTools")
         #: The tools of extensions and MCP servers: each one's declaration, and what runs it.
-        self.added: dict[str, tuple[Json, Run]] = {}
+        self.added: dict[str, tuple[Json, Callable[[Call], Outcome]]] = {}
         self.active: list[str] = []
-        #: Counts the changes of either.
+        #: Goes up whenever `added` or `active` changes.
         self.revision = 0
         self._excluded = arguments.names("--exclude-tools") or []
         given = arguments.names("--tools")
@@ -102,7 +97,7 @@ class Toolbox:
         self.active = list(dict.fromkeys(known))
         self.revision += 1
 
-    def add(self, declaration: Json, run: Run, active: bool = True) -> None:
+    def add(self, declaration: Json, run: Callable[[Call], Outcome], active: bool = True) -> None:
         name = declaration["name"]
         self.added[name] = declaration, run
         wanted = self._allowed is not None or (active and name not in self._left_off)
@@ -116,3 +111,6 @@ class Toolbox:
 
     def declarations(self) -> list[Json]:
         return [self.declaration(name) for name in self.active]
+
+    def allowed_declarations(self) -> list[Json]:
+        return [self.declaration(name) for name in {**BUILT_IN, **self.added} if self.allows(name)]

@@ -2,7 +2,7 @@
 import path from "node:path";
 
 /** What only a terminal would show. */
-const UNSEEN = [
+const TERMINAL_ONLY = [
   "setWorkingMessage",
   "setWorkingVisible",
   "setWorkingIndicator",
@@ -21,7 +21,7 @@ const theme = new Proxy({}, { get: (_, key) => (key === "then" ? undefined : (..
 /** What resolves each dialog that waits for the client, by its id. */
 export const dialogs = new Map();
 
-/** Methods that say, when they are called, that they are not emulated. */
+/** Returns methods that throw an error saying that they are not emulated. */
 export function notEmulated(owner, names) {
   const refuse = (name) => () => {
     throw new Error(`agentemu: ${owner}.${name} is not emulated`);
@@ -48,7 +48,7 @@ function userInterface({ query, mode }) {
   }
 
   return {
-    ...Object.fromEntries(UNSEEN.map((name) => [name, () => {}])),
+    ...Object.fromEntries(TERMINAL_ONLY.map((name) => [name, () => {}])),
     confirm: async (title, message, options) =>
       (await dialog("confirm", { title, message }, options)).confirmed ?? false,
     select: async (title, choices, options) => (await dialog("select", { title, options: choices }, options)).value,
@@ -73,60 +73,46 @@ function userInterface({ query, mode }) {
   };
 }
 
-export function contexts({ query, ask, get, run, mode }) {
+/** `getters` has the methods that Python answers by itself: see GETTERS in extensions.py. */
+export function contexts({ query, ask, getters, run, mode }) {
   const ui = userInterface({ query, mode });
-  const entry = (id) => get("entries").find((one) => one.id === id);
+  const { model, models, messages } = getters.internal;
+  const { getCwd, getEntries, getLeafId, getSessionFile } = getters.sessionManager;
+  const getEntry = (id) => getEntries().find((one) => one.id === id);
   const sessionManager = {
-    getCwd: () => get("cwd"),
-    getHeader: () => get("header"),
-    getSessionId: () => get("header").id,
-    getSessionFile: () => get("path"),
-    getSessionDir: () => path.dirname(get("path") ?? ""),
-    getSessionName: () => get("name"),
-    getEntries: () => get("entries"),
-    getBranch: () => get("branch"),
-    getEntry: entry,
-    getLeafId: () => get("leaf"),
-    getLeafEntry: () => entry(get("leaf")),
-    getLabel: (id) => get("entries").findLast((one) => one.type === "label" && one.targetId === id)?.label,
-    buildSessionContext: () => ({ messages: get("messages"), thinkingLevel: get("level") }),
+    ...getters.sessionManager,
+    getEntry,
+    getSessionDir: () => path.dirname(getSessionFile() ?? ""),
+    getLeafEntry: () => getEntry(getLeafId()),
+    getLabel: (id) => getEntries().findLast((one) => one.type === "label" && one.targetId === id)?.label,
+    buildSessionContext: () => ({ messages: messages(), thinkingLevel: getters.pi.getThinkingLevel() }),
   };
   const modelRegistry = {
     ...notEmulated("ctx.modelRegistry", ["complete", "stream", "streamSimple", "getApiKeyAndHeaders"]),
-    getAll: () => get("models"),
-    getAvailable: () => get("models"),
-    find: (provider, id) => get("models").find((model) => model.provider === provider && model.id === id),
+    getAll: models,
+    getAvailable: models,
+    find: (provider, id) => models().find((one) => one.provider === provider && one.id === id),
   };
-
-  const event = () => ({
+  const properties = {
+    cwd: { get: getCwd, enumerable: true },
+    model: { get: model, enumerable: true },
+    thinkingLevel: { get: getters.pi.getThinkingLevel, enumerable: true },
+    signal: { get: () => (getters.ctx.isIdle() ? undefined : run.controller.signal), enumerable: true },
+  };
+  const members = {
+    ...getters.ctx,
     ...notEmulated("ctx", ["executeTool"]),
     ui,
     mode,
     hasUI: mode === "rpc",
     sessionManager,
     modelRegistry,
-    get cwd() {
-      return get("cwd");
-    },
-    get model() {
-      return get("model");
-    },
-    get thinkingLevel() {
-      return get("level");
-    },
-    get signal() {
-      return get("idle") ? undefined : run.controller.signal;
-    },
-    isIdle: () => get("idle"),
-    isProjectTrusted: () => get("trusted"),
-    hasPendingMessages: () => get("pending"),
-    getContextUsage: () => get("contextUsage"),
-    getSystemPrompt: () => get("systemPrompt"),
-    abort: () => query("abort"),
-    shutdown: () => query("shut_down"),
+    abort: () => void query("abort"),
+    shutdown: () => void query("shut_down"),
     compact: ({ onComplete, onError = () => {} } = {}) =>
       void ask("command", { type: "compact" }).then(onComplete, onError),
-  });
+  };
+  const event = () => Object.defineProperties({ ...members }, properties);
 
   async function replace(request, { withSession } = {}) {
     const { cancelled } = await ask("command", request);
@@ -136,7 +122,7 @@ export function contexts({ query, ask, get, run, mode }) {
 
   const command = () =>
     Object.assign(event(), notEmulated("ctx", ["navigateTree", "reload"]), {
-      waitForIdle: () => ask("wait_for_idle"),
+      waitForIdle: async () => void (await ask("wait_for_idle")),
       newSession: (options) => replace({ type: "new_session", parentSession: options?.parentSession }, options),
       switchSession: (sessionPath, options) => replace({ type: "switch_session", sessionPath }, options),
       fork: (entryId, options) => replace({ type: "fork", entryId }, options),

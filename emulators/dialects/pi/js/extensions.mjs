@@ -1,8 +1,8 @@
-// pi's side of the Node host: the `pi` that an extension is given, and the calling of its handlers.
+// pi's adapter for the Node host: the `pi` that an extension is given, and the calling of its handlers.
 import { execFile } from "node:child_process";
 
 import { contexts, dialogs, notEmulated } from "./context.mjs";
-import { home } from "./package.mjs";
+import { host } from "./package.mjs";
 import { RESULTS } from "./results.mjs";
 
 const standIn = (file) => new URL(file, import.meta.url).href;
@@ -17,7 +17,7 @@ export const packages = {
 };
 
 /** What only a terminal would show. */
-const UNSEEN = ["Shortcut", "MessageRenderer", "EntryRenderer", "ToolRenderer", "MarkdownTransformer"];
+const TERMINAL_ONLY = ["Shortcut", "MessageRenderer", "EntryRenderer", "ToolRenderer", "MarkdownTransformer"];
 const UNSUPPORTED = [
   "registerProvider",
   "unregisterProvider",
@@ -27,7 +27,8 @@ const UNSUPPORTED = [
 ];
 
 export default function start({ query, ask, load, describe, unattended }) {
-  const get = (name) => query("get", { name });
+  host.query = query;
+  const getters = {};
   const run = { controller: new AbortController() };
   let context, handlers, tools, commands, channels, flags, commandLine;
   // Messages that are still with the `input` handlers. They go in before the handler that sent them is done.
@@ -36,23 +37,24 @@ export default function start({ query, ask, load, describe, unattended }) {
   const report = (path, event, error) => query("report", { path, event, error: describe(error) });
 
   const promptOptions = () => ({
-    ...{ cwd: get("cwd"), selectedTools: get("activeTools"), appendSystemPrompt: "", sections: {} },
-    ...{ toolSnippets: {}, toolGuidelines: {}, promptGuidelines: [], hiddenTools: [], contextFiles: [], skills: [] },
+    ...{ cwd: getters.sessionManager.getCwd(), selectedTools: getters.pi.getActiveTools(), appendSystemPrompt: "" },
+    ...{ sections: {}, toolSnippets: {}, toolGuidelines: {}, promptGuidelines: [] },
+    ...{ hiddenTools: [], contextFiles: [], skills: [] },
   });
 
   async function emit(event) {
-    const { fold, result, throws } = RESULTS[event.type] ?? {};
+    const { fold, result, failed } = RESULTS[event.type] ?? {};
     const state = {};
     if (event.type === "before_agent_start") {
-      Object.assign(event, { systemPrompt: get("systemPrompt"), systemPromptOptions: promptOptions() });
+      Object.assign(event, { systemPrompt: getters.ctx.getSystemPrompt(), systemPromptOptions: promptOptions() });
     }
     for (const { path, handler } of handlers.filter(({ type }) => type === event.type)) {
       try {
         const returned = await handler(event, context.event());
         if (returned && fold?.(returned, event, state)) break;
       } catch (error) {
-        if (event.type !== "tool_call") report(path, event.type, error);
-        if (throws) throw error;
+        report(path, event.type, error);
+        if (failed) return failed(describe(error));
       }
     }
     return result ? result(event, state) : state;
@@ -60,17 +62,14 @@ export default function start({ query, ask, load, describe, unattended }) {
 
   async function sendUser(content, { deliverAs } = {}) {
     const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    const text = blocks
-      .filter((block) => block.type === "text")
-      .map((block) => block.text)
-      .join("\n");
+    const text = blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
     const images = blocks.filter((block) => block.type !== "text");
-    const streamingBehavior = get("idle") ? undefined : deliverAs;
+    const streamingBehavior = getters.ctx.isIdle() ? undefined : deliverAs;
     const given = await emit({ type: "input", text, images, source: "extension", streamingBehavior });
     if (given.action !== "handled") query("send_user", { text: given.text, images: given.images, behavior: deliverAs });
   }
 
-  function exec(command, args = [], { cwd = get("cwd"), timeout, signal } = {}) {
+  function exec(command, args = [], { cwd = getters.sessionManager.getCwd(), timeout, signal } = {}) {
     return new Promise((resolve) => {
       const child = execFile(command, args, { cwd, timeout, signal, maxBuffer: 1 << 28 }, (error, stdout, stderr) => {
         const code = error ? Math.max(child.exitCode, 1) : 0;
@@ -86,8 +85,9 @@ export default function start({ query, ask, load, describe, unattended }) {
   }
 
   const api = (path) => ({
-    ...Object.fromEntries(UNSEEN.map((what) => [`register${what}`, () => {}])),
+    ...Object.fromEntries(TERMINAL_ONLY.map((what) => [`register${what}`, () => {}])),
     ...notEmulated("pi", UNSUPPORTED),
+    ...getters.pi,
     on(type, handler) {
       query("listen", { event: type });
       return subscribe(handlers, { type, path, handler });
@@ -120,16 +120,10 @@ export default function start({ query, ask, load, describe, unattended }) {
     },
     sendMessage: (message, { deliverAs, triggerTurn } = {}) =>
       query("send_custom", { message, behavior: deliverAs, trigger: triggerTurn }),
-    appendEntry: (customType, data) => query("add_entry", { kind: "custom", fields: { customType, data } }),
-    setLabel: (targetId, label) => query("add_entry", { kind: "label", fields: { targetId, label } }),
+    appendEntry: (customType, data) => query("append_entry", { customType, data }),
+    setLabel: (targetId, label) => void query("set_label", { targetId, label }),
     setSessionName: (name) => query("set_name", { name }),
-    getSessionName: () => get("name"),
-    getActiveTools: () => get("activeTools"),
-    getAllTools: () => get("allTools"),
     setActiveTools: (names) => query("set_tools", { names }),
-    getCommands: () => get("commands"),
-    getSettings: () => get("settings"),
-    getThinkingLevel: () => get("level"),
     setThinkingLevel: (level) => query("set_level", { level }),
     setModel: ({ provider, id }) =>
       ask("command", { type: "set_model", provider, modelId: id }).then(
@@ -154,12 +148,14 @@ export default function start({ query, ask, load, describe, unattended }) {
   };
 
   return {
-    /** Returns why each extension that could not be loaded could not. */
+    /** Loads the extensions, and returns the error of each one that fails. */
     async load(given) {
-      context = contexts({ query, ask, get, run, mode: given.mode });
+      for (const [owner, names] of Object.entries(given.getters)) {
+        getters[owner] = Object.fromEntries(names.map((name) => [name, () => query("get", { owner, name })]));
+      }
+      context = contexts({ query, ask, getters, run, mode: given.mode });
       [handlers, channels, tools, commands, flags] = [[], [], new Map(), new Map(), new Map()];
       commandLine = given.flags;
-      home.path = given.home;
       const errors = {};
       for (const path of given.paths) {
         try {
@@ -175,6 +171,7 @@ export default function start({ query, ask, load, describe, unattended }) {
     },
     begin: () => void (run.controller = new AbortController()),
     abort: () => run.controller.abort(),
+    dismiss: () => dialogs.forEach((resolve) => resolve()),
     answer: (response) => dialogs.get(response.id)?.(response),
     // pi 1.10.0 reads no input until the first session has started, so it just ends if a handler awaits a dialog.
     emit: thenSent((event) => (event.reason === "startup" ? unattended(emit(event)) : emit(event))),
@@ -187,7 +184,7 @@ export default function start({ query, ask, load, describe, unattended }) {
     }),
     execute: thenSent(async ({ name, id, input }) => {
       let running = true;
-      const update = (partial) => running && query("progress", { partial });
+      const update = (partialResult) => running && query("progress", { partialResult });
       try {
         const result = await tools.get(name).execute(id, input, run.controller.signal, update, context.event());
         return { ...result, isError: result.isError };

@@ -1,7 +1,8 @@
-// What the results of an event's handlers add up to. The results of an event that is not here are dropped.
+// How the results of an event's handlers are combined. The results of an event that is not here are dropped.
 //
 // `fold` takes one result into the event, which later handlers see, or into `state`; it returns true to call no more
-// handlers. `result` is what Python gets, or else `state`. With `throws`, a handler's exception ends the event.
+// handlers. `result` is what Python gets, or else `state`. With `failed`, a handler's exception ends the event, and
+// Python gets what `failed` makes of its message.
 
 const defined = (object, keys) =>
   Object.fromEntries(keys.filter((key) => object[key] !== undefined).map((key) => [key, object[key]]));
@@ -31,7 +32,7 @@ export const RESULTS = {
     fold: ({ message }, event, state) => void (message && (state.message = event.message = message)),
   },
   tool_call: {
-    throws: true,
+    failed: (reason) => ({ block: true, reason }),
     fold: (returned, event, state) => (state.verdict = returned).block,
     result: ({ input }, { verdict }) => ({ ...verdict, input }),
   },
@@ -45,7 +46,10 @@ export const RESULTS = {
     result: (event, { changed }) => changed && event,
   },
   user_bash: {
-    throws: true,
-    fold: (returned, event, state) => Object.assign(state, returned),
+    failed: (error) => ({ error }),
+    fold({ operations, result }, event, state) {
+      if (operations) throw new Error("agentemu: `operations` from a user_bash handler is not emulated");
+      return Object.assign(state, { result });
+    },
   },
 };

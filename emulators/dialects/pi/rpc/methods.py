@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.pi import frames, models
-from emulators.dialects.pi.app import absolute
-from emulators.dialects.pi.store import role_of
+from emulators.dialects.pi import compaction, frames, models, slash
+from emulators.dialects.pi.settings import absolute
+from emulators.dialects.pi.store import SessionDirectory, role_of
 from emulators.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from emulators.dialects.pi.app import App
+    from emulators.dialects.pi.app import PiApp
     from emulators.types import Json
-
-    Handler = Callable[[App, Json], Json | None]
 
 #: Stands for `data: null`.
 NULL: Json = {}
@@ -24,7 +22,7 @@ NULL: Json = {}
 MAX_TREE_DEPTH = 400
 
 
-class Malformed(Refusal):
+class BadCommand(Refusal):
     """The client broke the protocol. pi's own words seldom say how, so the journal gets an explanation."""
 
     def __init__(self, message: str, explanation: str = "") -> None:
@@ -33,160 +31,133 @@ class Malformed(Refusal):
 
 
 def text_in(command: Json, key: str, method: str = "startsWith", variable: str = "text") -> str:
-    """pi checks no field, so a wrong one shows as the JavaScript error of the first method called on it."""
+    """Returns a string field. pi checks none, so a wrong one gives the JavaScript error of calling `method` on it."""
     value = command.get(key)
     if isinstance(value, str):
         return value
     words = f"Cannot read properties of {'null' if key in command else 'undefined'} (reading '{method}')"
     words = words if value is None else f"{variable}.{method} is not a function"
-    raise Malformed(words, f"{command['type']}: `{key}` must be a string")
+    raise BadCommand(words, f"{command['type']}: `{key}` must be a string")
 
 
-def _queue(behavior: str) -> Handler:
-    def handler(app: App, command: Json) -> Json:
-        images = frames.blocks_of(command.get("images"), "image")
-        return {"disposition": app.session.inbox.queue(text_in(command, "message"), images, behavior)}
-
-    return handler
+def _queue(app: PiApp, command: Json, behavior: str) -> Json:
+    images = frames.blocks_of(command.get("images"), "image")
+    return {"disposition": app.session.inbox.queue(text_in(command, "message"), images, behavior)}
 
 
-def _get_state(app: App, command: Json) -> Json:
-    session, settings = app.session, app.settings
+def _get_state(app: PiApp, command: Json) -> Json:
+    session, conversation, settings = app.session, app.conversation, app.settings
     with session.lock:
         return frames.present(
-            model=session.selected,
+            model=conversation.model,
             thinkingLevel=session.effort,
-            isStreaming=session.streaming,
+            isStreaming=conversation.streaming,
             isCompacting=False,
             steeringMode=settings.get("steeringMode", "one-at-a-time"),
             followUpMode=settings.get("followUpMode", "one-at-a-time"),
-            sessionFile=session.store.path,
+            sessionFile=conversation.store.path,
             sessionId=session.id,
-            sessionName=session.store.name,
+            sessionName=conversation.store.name,
             autoCompactionEnabled=settings.get("compaction.enabled", True),
-            messageCount=len(session.store.context()),
+            messageCount=len(conversation.store.context()),
             pendingMessageCount=session.inbox.count,
         )
 
 
-def _get_last_assistant_text(app: App, command: Json) -> Json:
-    for message in reversed(app.session.store.messages()):
+def _get_last_assistant_text(app: PiApp, command: Json) -> Json:
+    for message in reversed(app.conversation.store.messages()):
         text = frames.text_of(message.get("content")).strip()
         if message.get("role") == "assistant" and (text or message.get("stopReason") == "stop"):
             return frames.present(text=text or None)
     return {}
 
 
-def _get_entries(app: App, command: Json) -> Json:
-    store = app.session.store
+def _get_entries(app: PiApp, command: Json) -> Json:
+    store = app.conversation.store
     ids = [entry["id"] for entry in store.entries]
     if "since" in command and command["since"] not in ids:
         raise Refusal(f"Entry not found: {command['since']}")
-    return {
-        "entries": store.entries[ids.index(command["since"]) + 1 if "since" in command else 0 :],
-        "leafId": store.leaf,
-    }
+    start = ids.index(command["since"]) + 1 if "since" in command else 0
+    return {"entries": store.entries[start:], "leafId": store.leaf}
 
 
-def _get_tree(app: App, command: Json) -> Json:
-    store = app.session.store
+def _get_tree(app: PiApp, command: Json) -> Json:
+    store = app.conversation.store
     if len(store.branch()) > MAX_TREE_DEPTH:
         raise Refusal(f"agentemu: get_tree is limited to {MAX_TREE_DEPTH} entries in a branch; use get_entries")
     return {"tree": store.tree(), "leafId": store.leaf}
 
 
-def _get_fork_messages(app: App, command: Json) -> Json:
-    users = (entry for entry in app.session.store.entries if role_of(entry) == "user")
+def _get_fork_messages(app: PiApp, command: Json) -> Json:
+    users = (entry for entry in app.conversation.store.entries if role_of(entry) == "user")
     texts = ((entry["id"], frames.text_of(entry["message"].get("content"))) for entry in users)
     return {"messages": [{"entryId": id, "text": text} for id, text in texts if text]}
 
 
-def _get_commands(app: App, command: Json) -> Json:
-    from emulators.dialects.pi.slash import commands
-
-    return {"commands": commands(app)}
-
-
-def _get_session_stats(app: App, command: Json) -> Json:
-    from emulators.dialects.pi.compaction import statistics
-
-    return statistics(app.session)
-
-
-def _compact(app: App, command: Json) -> Json:
-    from emulators.dialects.pi.compaction import compact_on_request
-
-    return compact_on_request(app.session)
-
-
-def _export_html(app: App, command: Json) -> Json:
+def _export_html(app: PiApp, command: Json) -> Json:
     from emulators.dialects.pi.export import export
 
-    return {"path": export(app.session.store, text_in(command, "outputPath") if command.get("outputPath") else "")}
+    path = text_in(command, "outputPath") if command.get("outputPath") else ""
+    return {"path": export(app.conversation.store, path)}
 
 
-def _set_session_name(app: App, command: Json) -> None:
+def _set_session_name(app: PiApp, command: Json) -> None:
     name = text_in(command, "name", "trim", "command.name").strip()
     if not name:
         raise Refusal("Session name cannot be empty")
-    app.session.set_name(name)
+    app.conversation.set_name(name)
 
 
-def _set_model(app: App, command: Json) -> Json:
+def _set_model(app: PiApp, command: Json) -> Json:
     provider, id = command.get("provider", "undefined"), command.get("modelId", "undefined")
     model = app.catalogue.exact(provider, id)
     if model is None:
         raise Refusal(f"Model not found: {provider}/{id}")
-    _select(app, model, None, "set")
+    app.conversation.set_model(model, None, "set")
     return model
 
 
-def _cycle_model(app: App, command: Json) -> Json:
-    choices = app.scope or [(model, None) for model in app.catalogue.available]
-    at = next((at for at, (model, _) in enumerate(choices) if model == app.session.selected), -1)
-    if len(choices) <= (at >= 0):
+def _cycle_model(app: PiApp, command: Json) -> Json:
+    choices = app.catalogue.scope or [(model, None) for model in app.catalogue.available]
+    at = next((at for at, (model, _) in enumerate(choices) if model == app.conversation.model), -1)
+    if all(model == app.conversation.model for model, _ in choices):
         return NULL
     model, level = choices[(at + 1) % len(choices)]
-    _select(app, model, level, "cycle")
-    return {"model": model, "thinkingLevel": app.session.effort, "isScoped": bool(app.scope)}
+    app.conversation.set_model(model, level, "cycle")
+    return {"model": model, "thinkingLevel": app.session.effort, "isScoped": bool(app.catalogue.scope)}
 
 
-def _select(app: App, model: Json, level: str | None, source: str) -> None:
-    previous = app.session.selected
-    app.session.set_model(model, level)
-    if app.extensions and model != previous:
-        app.extensions.tell("model_select", model=model, previousModel=previous, source=source)
-
-
-def _cycle_thinking_level(app: App, command: Json) -> Json:
-    session = app.session
-    if not session.selected["reasoning"]:
+def _cycle_thinking_level(app: PiApp, command: Json) -> Json:
+    if not app.conversation.model["reasoning"]:
         return NULL
-    levels = models.levels(session.selected)
-    session.set_level(levels[(levels.index(str(session.effort)) + 1) % len(levels)])
-    return {"level": session.effort}
+    levels = models.levels(app.conversation.model)
+    app.conversation.set_level(levels[(levels.index(str(app.session.effort)) + 1) % len(levels)])
+    return {"level": app.session.effort}
 
 
-def _new_session(app: App, command: Json) -> Json:
+def _new_session(app: PiApp, command: Json) -> Json:
     if _cancelled(app, "session_before_switch", reason="new"):
         return {"cancelled": True}
-    app.replace(app.shelf(app.session.cwd).create(parent=command.get("parentSession") or None), "new")
+    app.replace(
+        SessionDirectory(app.settings, app.session.cwd).create(parent=command.get("parentSession") or None), "new"
+    )
     return {"cancelled": False}
 
 
-def _switch_session(app: App, command: Json) -> Json:
+def _switch_session(app: PiApp, command: Json) -> Json:
     path = text_in(command, "sessionPath", variable="normalized")
     if _cancelled(app, "session_before_switch", reason="resume", targetSessionFile=path):
         return {"cancelled": True}
     if "\0" in path:
-        raise Malformed("A path cannot hold a null byte")
-    app.session.abort()  # it may be the same file, and the turn's last entries belong in it
-    app.replace(app.shelf(app.cwd).open(absolute(path.encode(errors="replace").decode())), "resume")
+        raise BadCommand("A path cannot hold a null byte")
+    app.conversation.abort()  # it may be the same file, and the turn's last entries belong in it
+    path = absolute(path.encode(errors="replace").decode())
+    app.replace(SessionDirectory(app.settings, app.settings.cwd).resume(path), "resume")
     return {"cancelled": False}
 
 
-def _fork(app: App, command: Json, position: str = "before") -> Json:
-    store, id = app.session.store, command.get("entryId")
+def _fork(app: PiApp, command: Json, position: str = "before") -> Json:
+    store, id = app.conversation.store, command.get("entryId")
     if _cancelled(app, "session_before_fork", entryId=id, position=position):
         return {"cancelled": True}
     entry = next((entry for entry in store.entries if entry["id"] == id), None)
@@ -195,7 +166,7 @@ def _fork(app: App, command: Json, position: str = "before") -> Json:
     if store.path and not (store.written and os.path.exists(store.path)):
         raise Refusal("This session has not been saved yet. Send a message before cloning or forking it.")
     kept = store.branch(entry["id"])[: -1 if position == "before" else None]
-    copy = app.shelf(app.session.cwd).create(parent=store.path, entries=kept)
+    copy = SessionDirectory(app.settings, app.session.cwd).create(parent=store.path, entries=kept)
     if any(role_of(one) in ("user", "assistant") for one in kept):
         copy.write()
     app.replace(copy, "fork")
@@ -203,38 +174,41 @@ def _fork(app: App, command: Json, position: str = "before") -> Json:
     return frames.present(text=text, cancelled=False)
 
 
-def _cancelled(app: App, event: str, **fields: object) -> bool:
-    return bool(app.extensions and app.extensions.cancels(event, **fields))
+def _cancelled(app: PiApp, event: str, **fields: object) -> bool:
+    cancelled = bool(app.events.run_handlers(event, **fields).get("cancel"))
+    if event in app.events.handled:
+        app.session.record_hook(event, "block" if cancelled else "none")
+    return cancelled
 
 
-METHODS: dict[str, Handler] = {
-    "steer": _queue("steer"),
-    "follow_up": _queue("followUp"),
+METHODS: dict[str, Callable[[PiApp, Json], Json | None]] = {
+    "steer": lambda app, command: _queue(app, command, "steer"),
+    "follow_up": lambda app, command: _queue(app, command, "followUp"),
     "clear_queue": lambda app, _: app.session.inbox.clear(),
-    "abort": lambda app, _: app.session.abort(),
+    "abort": lambda app, _: app.conversation.abort(),
     "get_state": _get_state,
-    "get_messages": lambda app, _: {"messages": app.session.store.messages()},
+    "get_messages": lambda app, _: {"messages": app.conversation.store.messages()},
     "get_last_assistant_text": _get_last_assistant_text,
     "get_entries": _get_entries,
     "get_tree": _get_tree,
     "get_fork_messages": _get_fork_messages,
-    "get_commands": _get_commands,
-    "get_session_stats": _get_session_stats,
+    "get_commands": lambda app, _: {"commands": slash.commands(app.resources, app.events.commands)},
+    "get_session_stats": lambda app, _: compaction.statistics(app.conversation),
     "get_available_models": lambda app, _: {"models": app.catalogue.available},
-    "get_available_thinking_levels": lambda app, _: {"levels": models.levels(app.session.selected)},
+    "get_available_thinking_levels": lambda app, _: {"levels": models.levels(app.conversation.model)},
     "set_model": _set_model,
     "cycle_model": _cycle_model,
-    "set_thinking_level": lambda app, command: app.session.set_level(command.get("level")),
+    "set_thinking_level": lambda app, command: app.conversation.set_level(command.get("level")),
     "cycle_thinking_level": _cycle_thinking_level,
     "set_session_name": _set_session_name,
     "set_steering_mode": lambda app, command: app.settings.save({"steeringMode": command.get("mode")}),
     "set_follow_up_mode": lambda app, command: app.settings.save({"followUpMode": command.get("mode")}),
     "set_auto_retry": lambda app, command: app.settings.save({"retry": {"enabled": command.get("enabled")}}),
     "set_auto_compaction": lambda app, command: app.settings.save({"compaction": {"enabled": command.get("enabled")}}),
-    "compact": _compact,
+    "compact": lambda app, _: compaction.compact_on_request(app.conversation),
     "export_html": _export_html,
     "new_session": _new_session,
     "switch_session": _switch_session,
     "fork": _fork,
-    "clone": lambda app, _: _fork(app, {"entryId": app.session.store.leaf}, "at"),
+    "clone": lambda app, _: _fork(app, {"entryId": app.conversation.store.leaf}, "at"),
 }

@@ -4,66 +4,60 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.pi import frames
-from emulators.dialects.pi.rpc import methods
-from emulators.dialects.pi.rpc.methods import NULL, Malformed, text_in
+from emulators.dialects.pi.rpc.methods import METHODS, NULL, BadCommand, text_in
+from emulators.dialects.pi.settings import lookup
 from emulators.errors import Refusal
 from emulators.runtime import waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.app import App
-    from emulators.dialects.pi.hooks import Extensions
+    from emulators.dialects.pi.app import PiApp
+    from emulators.dialects.pi.extensions import Extensions
     from emulators.types import Json
 
 #: How long the next command waits for one that an extension is still working on.
 ORDER_SECONDS = 2
 
 
-class Server:
-    def __init__(self, app: App) -> None:
-        self.app = app
-        self.process = app.process
-        #: The commands that are being served on threads of their own, and of those the shell commands.
-        self._busy: list[Json] = []
-        self._shells: list[object] = []
+class PiRpcServer:
+    def __init__(self, app: PiApp, extensions: Extensions | None) -> None:
+        self._app = app
+        self._process = app.process
+        self._extensions = extensions
+        #: The `id()` of each command that is being served on a thread, and of each `bash` that is not aborted.
+        self._busy: set[int] = set()
+        self._shells: set[int] = set()
 
     def serve(self) -> int:
-        if self.app.extensions:
-            self.app.extensions.on_shutdown = self._leave_when_idle
-        self.app.greet()
-        for line in self.process.lines():
+        if self._extensions:
+            self._extensions.on_shutdown = lambda: waiting.spawn(self._exit_when_idle)
+        self._app.start_session()
+        for line in self._process.lines():
             try:
                 command = jsontext.loads(line)
             except ValueError as error:
                 why = error if line.strip() else "Unexpected end of JSON input"
-                self._refuse({"type": "parse"}, Malformed(f"Failed to parse command: {why}"))
+                self._refuse({"type": "parse"}, BadCommand(f"Failed to parse command: {why}"))
                 continue
             if command is None:  # pi 1.10.0 crashes on this one value
-                self.process.violation("a command is null")
-                self.process.wire.error("TypeError: Cannot read properties of null (reading 'id')\n")
+                self._process.violation("a command is null")
+                self._process.wire.error("TypeError: Cannot read properties of null (reading 'id')\n")
                 return 1
-            command = command if isinstance(command, dict) else {}
-            if command.get("type") == "extension_ui_response":
-                if self.app.extensions:
-                    self.app.extensions.answer(command)
-            elif self.app.extensions:
-                self._serve_aside(command, self.app.extensions)
-            else:
-                self._serve(command)
-        self.app.shut_down()
+            self._dispatch(command if isinstance(command, dict) else {})
+        self._app.shut_down()
         return 0
 
-    def _serve_aside(self, command: Json, extensions: Extensions) -> None:
-        """An extension may put a question to the client in any command, and the answer has to be read meanwhile."""
-
-        def serve() -> None:
+    def _dispatch(self, command: Json) -> None:
+        extensions = self._extensions
+        if command.get("type") == "extension_ui_response":
+            if extensions:
+                extensions.answer(command)
+        elif extensions:  # one may open a dialog during any command, and its answer has to be read meanwhile
+            self._busy.add(id(command))
+            waiting.spawn(self._serve, command)
+            waiting.wait(lambda: id(command) not in self._busy or extensions.dialogs, ORDER_SECONDS)
+        else:
             self._serve(command)
-            self._busy[:] = [other for other in self._busy if other is not command]
-            waiting.wake()
-
-        self._busy.append(command)
-        waiting.spawn(serve)
-        waiting.wait(lambda: all(other is not command for other in self._busy) or extensions.dialogs, ORDER_SECONDS)
 
     def _serve(self, command: Json) -> None:
         kind = command.get("type", "undefined")
@@ -73,66 +67,75 @@ class Server:
             elif kind == "bash":
                 self._bash(command)
             elif kind == "abort_retry":
-                with self.app.session.lock:
-                    self.app.session.cancel_retry()
-                    self._reply(command)
+                self._abort_retry(command)
             elif kind == "abort_bash":
                 self._reply(command)
                 self._shells.clear()
                 waiting.wake()
-            elif handler := methods.METHODS.get(str(kind)):
-                data = handler(self.app, command)
-                self._reply(command, True, **({} if data is None else {"data": None if data is NULL else data}))
+            elif handler := METHODS.get(str(kind)):
+                data = handler(self._app, command)
+                self._reply(command, True, **({"data": None} if data is NULL else frames.present(data=data)))
             else:
-                raise Malformed(f"Unknown command: {kind if isinstance(kind, str) else jsontext.dumps(kind)}")
+                raise BadCommand(f"Unknown command: {kind if isinstance(kind, str) else jsontext.dumps(kind)}")
         except Refusal as refusal:
             self._refuse(command, refusal)
+        if self._extensions:
+            self._busy.discard(id(command))
+            waiting.wake()
 
     def _prompt(self, command: Json) -> None:
-        self.app.session.inbox.prompt(
+        self._app.session.inbox.prompt(
             text_in(command, "message"),
             frames.blocks_of(command.get("images"), "image"),
             command.get("streamingBehavior"),
             lambda disposition: self._reply(command, data={"disposition": disposition}),
         )
 
-    def _bash(self, command: Json) -> None:
-        from emulators.dialects.pi.tools import shell
+    def _abort_retry(self, command: Json) -> None:
+        conversation = self._app.conversation
+        with conversation.session.lock:  # so that the response comes before `agent_settled`
+            if conversation.retrying:
+                conversation.retrying = False
+                conversation.end_retries("Retry cancelled")
+                waiting.wake()
+            self._reply(command)
 
-        session, extensions, token = self.app.session, self.app.extensions, object()
+    def _bash(self, command: Json) -> None:
+        from emulators.dialects.pi.tools.shell import run_for_client
+
+        conversation, events, session = self._app.conversation, self._app.events, self._app.session
         if not isinstance(command.get("command"), str):
-            self.process.violation("bash: `command` must be a string")
+            self._process.violation("bash: `command` must be a string")
         line, hidden = str(command.get("command", "undefined")), command.get("excludeFromContext")
 
         def show(delta: str) -> None:
-            session.show("bash_execution_update", **frames.present(id=command.get("id"), delta=delta))
+            events.show("bash_execution_update", **frames.present(id=command.get("id"), delta=delta))
 
-        def run(result: Json | None) -> None:
-            result = result or shell.run_for_client(session, line, show, lambda: token not in self._shells)
+        def run(result: Json) -> None:
+            result = result or run_for_client(conversation, line, show, lambda: id(command) not in self._shells)
             rest = frames.present(timestamp=session.ids.now(), excludeFromContext=hidden)
-            session.add_aside({"role": "bashExecution", "command": line, **result, **rest})
+            conversation.add_side_message({"role": "bashExecution", "command": line, **result, **rest})
             self._reply(command, data=result)
 
-        given = extensions.user_bash(line, bool(hidden)) if extensions else None
-        self._shells.append(token)
-        waiting.spawn(run, given)
+        handled = events.run_handlers("user_bash", command=line, excludeFromContext=bool(hidden), cwd=session.cwd)
+        if "error" in handled:
+            raise Refusal(handled["error"])
+        self._shells.add(id(command))
+        waiting.spawn(run, lookup(handled, "result", {}))
 
     def _reply(self, command: Json, success: bool = True, **fields: object) -> None:
-        head: Json = {"id": command["id"], "type": "response"} if "id" in command else {"type": "response"}
+        head = {**frames.pick(command, "id"), "type": "response"}
         if "type" in command:
             head["command"] = command["type"]
-        self.process.wire.send({**head, "success": success, **fields})
+        self._process.wire.send({**head, "success": success, **fields})
 
     def _refuse(self, command: Json, refusal: Refusal) -> None:
-        if isinstance(refusal, Malformed):
-            self.process.violation(refusal.explanation)
+        if isinstance(refusal, BadCommand):
+            self._process.violation(refusal.explanation)
         self._reply(command, False, error=str(refusal).removeprefix("Error: "))
 
-    def _leave_when_idle(self) -> None:
-        def leave() -> None:
-            waiting.wait(lambda: not self._busy)
-            self.app.session.join()
-            self.app.shut_down()
-            self.process.exit(0)
-
-        waiting.spawn(leave)
+    def _exit_when_idle(self) -> None:
+        waiting.wait(lambda: not self._busy)
+        self._app.session.join()
+        self._app.shut_down()
+        self._process.exit(0)

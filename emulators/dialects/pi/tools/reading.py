@@ -1,17 +1,13 @@
 """pi's `read` tool."""
 
-from __future__ import annotations
-
+import base64
 import errno
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
+from emulators.engine.events import Outcome
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.events import Outcome
-    from emulators.types import Json
+from emulators.types import Json
 
 IMAGES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
 
@@ -31,24 +27,22 @@ def read(path: str, given: Json) -> Outcome:
         return frames.error(f"Offset {given['offset']} is beyond end of file ({len(lines)} lines total)")
     end = start + int(given.get("limit", len(lines)))
     text = "\n".join(lines[start:end])
-    cut = truncation.cut(text)
-    if cut and cut["firstLineExceedsLimit"]:
+    cut = truncation.truncate(text)
+    if cut["firstLineExceedsLimit"]:
         size, most = truncation.size(len(truncation.encoded(lines[start]))), truncation.MAX_BYTES
         advice = f"Use bash: sed -n '{start + 1}p' {given['path']} | head -c {most}"
         text = f"[Line {start + 1} is {size}, exceeds {truncation.size(most)} limit. {advice}]"
-    elif cut:
+    elif cut["truncated"]:
         end = start + cut["outputLines"]
         shown = f"Showing lines {start + 1}-{end} of {len(lines)}{truncation.limit_note(cut)}"
         text = f"{cut['content']}\n\n[{shown}. Use offset={end + 1} to continue.]"
     elif end < len(lines):
         text += f"\n\n[{len(lines) - end} more lines in file. Use offset={end + 1} to continue.]"
-    return frames.success(text, details=cut and {"truncation": cut}, structuredContent=text)
+    return frames.success(text, details={"truncation": cut} if cut["truncated"] else None, structuredContent=text)
 
 
 def image_at(path: str) -> Json | None:
-    """The file as an image block, if it is an image."""
-    import base64
-
+    """Returns the file as an image block, if it is an image."""
     data = edits.read(path, "surrogateescape").encode("utf-8", "surrogateescape")
     kind = next((kind for start, kind in IMAGES.items() if data.startswith(start)), None)
     kind = "webp" if data[:4] == b"RIFF" and data[8:12] == b"WEBP" else kind

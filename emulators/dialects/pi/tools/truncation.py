@@ -1,12 +1,7 @@
-"""How pi cuts a tool's long output, and the `truncation` that it reports."""
-
-from __future__ import annotations
+"""How pi truncates a tool's long output, and the `truncation` object that it reports."""
 
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
+from emulators.types import Json
 
 MAX_LINES = 2000
 MAX_BYTES = 50 * 1024
@@ -24,30 +19,30 @@ def encoded(text: str) -> bytes:
     return text.encode("utf-8", "replace")
 
 
-def cut(text: str, *, from_end: bool = False, max_lines: int = MAX_LINES) -> Json | None:
-    """Keeps whole lines from the start, or from the end. None if all of the text fits."""
+def truncate(text: str, *, from_end: bool = False, max_lines: int = MAX_LINES, max_bytes: int = MAX_BYTES) -> Json:
+    """Keeps whole lines from the start, or from the end."""
     data = encoded(text)
-    lines = data.removesuffix(b"\n").split(b"\n")
-    if len(lines) <= max_lines and len(data) <= MAX_BYTES:
-        return None
-    ordered = lines[::-1] if from_end else lines
-    kept = ordered[: edits.fitting(ordered, max_lines, MAX_BYTES)]
-    partial = from_end and not kept
-    content = (lines[-1][-MAX_BYTES:] if partial else b"\n".join(kept[::-1] if from_end else kept)).decode(
-        "utf-8", "ignore"
-    )
+    lines = data.removesuffix(b"\n").split(b"\n") if data else []
+    truncated = len(lines) > max_lines or len(data) > max_bytes
+    count, reason = len(lines), None
+    if truncated:
+        count = edits.fitting(lines[::-1] if from_end else lines, max_lines, max_bytes)
+        reason = "bytes" if count < min(len(lines), max_lines) else "lines"
+        kept = (lines[len(lines) - count :] or [lines[-1][-max_bytes:]]) if from_end else lines[:count]
+        text = b"\n".join(kept).decode("utf-8", "ignore")
+    partial = truncated and from_end and not count
     return {
-        "content": content,
-        "truncated": True,
-        "truncatedBy": "bytes" if len(kept) < min(len(lines), max_lines) else "lines",
+        "content": text,
+        "truncated": truncated,
+        "truncatedBy": reason,
         "totalLines": len(lines),
         "totalBytes": len(data),
-        "outputLines": len(kept) + partial,
-        "outputBytes": len(encoded(content)),
+        "outputLines": 1 if partial else count,
+        "outputBytes": len(encoded(text)),
         "lastLinePartial": partial,
-        "firstLineExceedsLimit": not (from_end or kept),
+        "firstLineExceedsLimit": truncated and not (from_end or count),
         "maxLines": max_lines,
-        "maxBytes": MAX_BYTES,
+        "maxBytes": max_bytes,
     }
 
 

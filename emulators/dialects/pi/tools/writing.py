@@ -1,24 +1,20 @@
 """pi's `write` and `edit` tools. An edit is several replacements in one file, and reports two diffs."""
 
-from __future__ import annotations
-
 import errno
 import os
 import unicodedata
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from emulators.dialects.pi import frames
+from emulators.engine.events import Outcome
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.events import Outcome
-    from emulators.types import Json
+from emulators.types import Json
 
 CONTEXT = 4
 PLAIN = str.maketrans("‘’‚‛“”„‟‐‑‒–—―−", "''''\"\"\"\"-------")
 #: What went wrong, for a call with one replacement and for one with several.
-COMPLAINTS = {
+EDIT_ERRORS = {
     "empty": ("oldText must not be empty in {path}.", "edits[{at}].oldText must not be empty in {path}."),
     "absent": (
         "Could not find the exact text in {path}. "
@@ -43,17 +39,16 @@ COMPLAINTS = {
 }
 
 
-class Complaint(Exception):
-    """Its arguments are a key of `COMPLAINTS`, `at` and `count`."""
+class PiEditError(Exception):
+    """Its arguments are a key of `EDIT_ERRORS`, `at` and `count`."""
 
 
 def write(path: str, given: Json) -> Outcome:
     try:
         edits.write(path, given["content"])
     except OSError as error:
-        return frames.error(
-            edits.node_error(error, f"open '{path}'" if error.filename == path else f"mkdir '{os.path.dirname(path)}'")
-        )
+        doing = f"open '{path}'" if error.filename == path else f"mkdir '{os.path.dirname(path)}'"
+        return frames.error(edits.node_error(error, doing))
     return frames.success(f"Successfully wrote to {given['path']}")
 
 
@@ -66,15 +61,15 @@ def edit(path: str, given: Json) -> Outcome:
         content = edits.read(path, "surrogateescape")
         before = _unix(content.removeprefix("\ufeff"))
         after = _replaced(before, changes)
-        mark = "\ufeff" * content.startswith("\ufeff")
+        mark = "\ufeff" if content.startswith("\ufeff") else ""
         edits.write(path, mark + (after.replace("\n", "\r\n") if "\r\n" in content else after))
     except IsADirectoryError as error:
         return frames.error(edits.node_error(error, "read"))
     except OSError as error:
         return frames.error(f"Could not edit file: {name}. Error code: {errno.errorcode[error.errno or errno.EIO]}.")
-    except Complaint as complaint:
-        kind, at, count = complaint.args
-        return frames.error(COMPLAINTS[kind][len(changes) > 1].format(path=name, at=at, count=count))
+    except PiEditError as error:
+        kind, at, count = error.args
+        return frames.error(EDIT_ERRORS[kind][1 if len(changes) > 1 else 0].format(path=name, at=at, count=count))
     diff, first = _numbered(before, after)
     patch = f"--- {name}\n+++ {name}\n{edits.unified(before, after, CONTEXT)}"
     details = {"diff": diff, "patch": patch, "firstChangedLine": first}
@@ -86,7 +81,7 @@ def _unix(text: str) -> str:
 
 
 def _loose(text: str) -> str:
-    """What pi compares when there is no exact match: no trailing blanks, and plain quotes and dashes."""
+    """Returns what pi compares when there is no exact match: no trailing blanks, and plain quotes and dashes."""
     return "\n".join(line.rstrip() for line in unicodedata.normalize("NFKC", text).split("\n")).translate(PLAIN)
 
 
@@ -96,48 +91,48 @@ def _replaced(before: str, changes: list[tuple[str, str]]) -> str:
     spans = []
     for at, (old, new) in enumerate(changes):
         if not old:
-            raise Complaint("empty", at, 0)
+            raise PiEditError("empty", at, 0)
         old = old if old in base else _loose(old)
         count = loose.count(_loose(old)) if _loose(old) else base.count(old)
         if count > 1 or not old or old not in base:
-            raise Complaint("repeated" if count > 1 else "absent", at, count)
+            raise PiEditError("repeated" if count > 1 else "absent", at, count)
         spans.append((base.index(old), base.index(old) + len(old), at, new))
     spans.sort()
     for one, other in pairwise(spans):
         if one[1] > other[0]:
-            raise Complaint("overlap", one[2], other[2])
+            raise PiEditError("overlap", one[2], other[2])
     after = base
     for start, end, _, new in reversed(spans):
         after = after[:start] + new + after[end:]
     if base != before:
         after = _restored(after, base, before)
     if after == before:
-        raise Complaint("same", 0, 0)
+        raise PiEditError("same", 0, 0)
     return after
 
 
 def _restored(after: str, loose: str, before: str) -> str:
-    """Gives the lines that a loose match did not touch their own spelling back."""
-    from difflib import SequenceMatcher
-
+    """Restores the original text of the lines that a loose match did not change."""
     lines, original = after.split("\n"), before.split("\n")
     for old, new, size in SequenceMatcher(None, loose.split("\n"), list(lines), autojunk=False).get_matching_blocks():
         lines[new : new + size] = original[old : old + size]
     return "\n".join(lines)
 
 
-def _numbered(before: str, after: str) -> tuple[str, int]:
-    """The diff with line numbers that pi shows, and the number of the first changed line."""
+def _numbered(before: str, after: str) -> tuple[str, int | None]:
+    """Returns the diff with line numbers that pi shows, and the number of the first changed line."""
     width = len(str(max(before.count("\n"), after.count("\n")) + 1))
-    gap, rows, changed, old = f" {'':{width}} ...", [], [], 1
+    gap, rows, first, old = f" {'':{width}} ...", [], None, 1
     for hunk in edits.hunks(before, after, CONTEXT):
-        rows += [gap] * (hunk.old_start > old)
+        if hunk.old_start > old:
+            rows.append(gap)
         old, new = hunk.old_start, hunk.new_start
         for line in hunk.lines:
-            sign = line[0]
-            if sign != "\\":
+            if (sign := line[0]) != "\\":
                 rows.append(f"{sign}{new if sign == '+' else old:{width}} {line[1:]}")
-                changed += [new] * (sign != " ")
-                old, new = old + (sign != "+"), new + (sign != "-")
-    rows += [gap] * (old <= len(before.removesuffix("\n").split("\n")) and bool(before))
-    return "\n".join(rows), changed[0]
+                if sign != " " and first is None:
+                    first = new
+                old, new = (old if sign == "+" else old + 1), (new if sign == "-" else new + 1)
+    if before and old <= len(before.removesuffix("\n").split("\n")):
+        rows.append(gap)
+    return "\n".join(rows), first

@@ -1,39 +1,27 @@
 """Checks a tool's arguments as pi does: it first converts what it can to the types that the schema asks for."""
 
-from __future__ import annotations
-
 import json
 import re
+from typing import Any
 
 from emulators import jsontext
 from emulators.dialects.pi.settings import lookup
-from emulators.protocols.validation import BOUNDS, kind_of, mismatches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.engine.events import Call
-    from emulators.protocols.validation import Mismatch
-    from emulators.types import Json
+from emulators.protocols.validation import BOUNDS, Mismatch, kind_of, mismatches
+from emulators.types import Json
 
 BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
 
 
-class Invalid(Exception):
-    pass
-
-
-def checked(call: Call, schema: Json) -> Any:
-    given = call.input
-    if call.name == "edit" and isinstance(given, dict) and {"oldText", "newText"} <= given.keys():  # its older form
+def validated(tool: str, given: Any, schema: Json) -> Any:
+    """Returns the converted arguments. Raises ValueError, in pi's words, if they do not fit the schema."""
+    if tool == "edit" and isinstance(given, dict) and {"oldText", "newText"} <= given.keys():  # its older form
         rest = {key: value for key, value in given.items() if key not in ("oldText", "newText")}
         given = rest | {"edits": [*lookup(given, "edits", []), {key: given[key] for key in ("oldText", "newText")}]}
     value = _converted(given, schema)
     if found := mismatches(value, schema):
         lines = "\n".join(f"  - {_described(problem)}" for problem in found)
         received = json.dumps(given, indent=2, ensure_ascii=False)
-        raise Invalid(f'Validation failed for tool "{call.name}":\n{lines}\n\nReceived arguments:\n{received}')
+        raise ValueError(f'Validation failed for tool "{tool}":\n{lines}\n\nReceived arguments:\n{received}')
     return value
 
 

@@ -1,0 +1,180 @@
+"""The state of a pi conversation. Each change is stored, and published as an event.
+
+What the engine calls a turn is, in pi, one or more *runs* (`agent_start` to `agent_end`) and then `agent_settled`.
+What pi calls a turn, one model request and its tool call, is a *round* here.
+"""
+
+from __future__ import annotations
+
+from emulators.dialects.pi import frames, models
+from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.system import SystemPrompt, sections_of
+from emulators.dialects.pi.toolbox import PiToolbox
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.pi.events import PiEvents
+    from emulators.dialects.pi.resources import Resources
+    from emulators.dialects.pi.store import PiStore
+    from emulators.engine.events import Message
+    from emulators.engine.session import Session
+    from emulators.types import Json
+
+
+class PiConversation:
+    model: Json
+
+    def __init__(self, session: Session, store: PiStore, resources: Resources, events: PiEvents) -> None:
+        self.session = session
+        self.store = store
+        self.resources = resources
+        self.settings = resources.settings
+        self.events = events
+        self.system = SystemPrompt(store.messages())
+        self.toolbox = PiToolbox(self.settings, self.system)
+        #: The latest assistant message, and its entry's id.
+        self.assistant: Json = {}
+        self.assistant_entry = ""
+        #: The messages of the open run, and the tool results of the open round. None if none is open.
+        self.run: list[Json] | None = None
+        self.results: list[Json] | None = None
+        #: The id, name and arguments of the latest tool call, as its events have them.
+        self.tool_call: Json = {}
+        #: How often the failing request has been retried, and whether the next retry is being waited for.
+        self.attempt = 0
+        self.retrying = False
+        self.settling = False
+        self._round = 0
+        self._side_messages: list[Json] = []
+
+    @property
+    def streaming(self) -> bool:
+        return self.session.active and not self.settling
+
+    def select(self, model: Json) -> None:
+        """Makes this the model, without an entry or an event. `when` knows the first by its flag's value too."""
+        given = None if self.session.aliases else self.settings.arguments.get("--model")
+        self.model, self.session.model = model, model["id"]
+        self.session.aliases = [models.full_name(model), given] if given else [models.full_name(model)]
+
+    def set_model(self, model: Json, level: str | None, source: str) -> None:
+        previous = self.model
+        self.select(model)
+        self.store.add("model_change", provider=model["provider"], modelId=model["id"])
+        self.set_level(level or models.configured_level(self.settings, model) or self.session.effort)
+        if model != previous:
+            self.events.run_handlers("model_select", model=model, previousModel=previous, source=source)
+
+    def set_level(self, wanted: object) -> None:
+        previous, level = self.session.effort, models.clamp(self.model, wanted)
+        if level != previous:
+            self.session.effort = level
+            self.store.add("thinking_level_change", thinkingLevel=level)
+            self.events.show("thinking_level_changed", level=level)
+            self.events.post("emit", type="thinking_level_select", level=level, previousLevel=previous)
+
+    def set_name(self, name: str) -> None:
+        self.store.rename(name)
+        self.events.show("session_info_changed", **frames.present(name=self.store.name))
+        self.events.post("emit", type="session_info_changed", name=self.store.name)
+
+    def abort(self) -> None:
+        """Interrupts the running turn, if any, and waits for its end."""
+        if self.session.interrupt():
+            self.session.join()
+
+    def system_sections(self) -> Json:
+        return sections_of(self.resources, self.toolbox.built_in(), models.full_name(self.model), self.session.cwd)
+
+    def start_round(self) -> None:
+        """Opens a run and a round, unless they are open."""
+        session, toolbox, system = self.session, self.toolbox, self.system
+        if self.run is None:
+            self.run, self._round = [], 0
+            self.events.emit("agent_start")
+        if self.results is None:
+            self.results = []
+            if self.events.host:
+                self.events.run_handlers("turn_start", turnIndex=self._round, timestamp=session.ids.now())
+            self.events.show("turn_start")
+            session.read_only = "edit" not in toolbox.active and "write" not in toolbox.active
+            if system.revision != (revision := (session.aliases[0], toolbox.revision)):
+                system.revision = revision
+                if changes := system.update(self.system_sections(), toolbox.declarations()):
+                    self.add({"role": "system", "content": "", "timestamp": session.ids.now(), **changes})
+
+    def end_round(self) -> None:
+        fields = {"message": self.assistant, "toolResults": self.results or []}
+        self.events.run_handlers("turn_end", **fields, turnIndex=self._round, messageEntryId=self.assistant_entry)
+        self.events.show("turn_end", **fields)
+        self.results, self._round = None, self._round + 1
+        self.flush_side_messages("custom")
+
+    def end_run(self, will_retry: bool = False) -> None:
+        if self.run is not None:
+            messages, self.run = self.run, None
+            self.events.run_handlers("agent_end", messages=messages)
+            self.events.show("agent_end", messages=messages, willRetry=will_retry)
+
+    def end_retries(self, error: str | None) -> None:
+        if self.attempt:
+            fields = frames.present(success=error is None, attempt=self.attempt, finalError=error)
+            self.attempt = 0
+            self.events.show("auto_retry_end", **fields)
+
+    def start_request(self) -> None:
+        self.start_round()
+        self.assistant = frames.request(self.model, self.session.effort, self.session.ids.now())
+
+    def update(self, kind: str, /, **fields: object) -> None:
+        """Publishes a change to the assistant message's last block."""
+        event = {"type": kind, "contentIndex": len(self.assistant["content"]) - 1, **fields}
+        self.events.run_handlers("message_update", message=self.assistant, assistantMessageEvent=event)
+        self.events.show("message_update", usage=self.assistant["usage"], assistantMessageEvent=event)
+
+    def finish_request(self, started: bool, **fields: object) -> None:
+        duration = self.session.ids.now() - self.assistant["timestamp"]
+        self.assistant |= {**fields, "durationMs": duration, "thinkingLevel": self.session.effort}
+        self.add(self.assistant, started)
+        if fields["stopReason"] != "error":
+            self.end_retries(None)
+
+    def fail_request(self, message: Message | None, reason: str, text: str) -> None:
+        """Ends the round with an assistant message that failed. With no `message`, it is a new, empty one."""
+        if not (message and message.requested):
+            self.start_request()
+        self.finish_request(bool(message and message.opened), stopReason=reason, errorMessage=text)
+        self.end_round()
+
+    def add(self, message: Json, started: bool = False) -> None:
+        """Adds a message to the run. An extension may replace it."""
+        if not started:
+            self.events.emit("message_start", message=message)
+        result = self.events.run_handlers("message_end", message=message)
+        if result and lookup(result, "message.role", "") == message["role"]:
+            message |= result["message"]
+        entry = self.store.add_message(message)  # before the client sees it, and perhaps kills the process
+        if message is self.assistant:
+            self.assistant_entry = entry["id"]
+        if self.run is not None:
+            self.run.append(message)
+        self.events.show("message_end", message=message)
+
+    def append_entry(self, kind: str, /, **fields: object) -> None:
+        self.events.show("entry_appended", entry=self.store.add(kind, **fields))
+
+    def add_side_message(self, message: Json) -> None:
+        """Adds a message that the model does not answer, such as an extension's note, once no round is open."""
+        with self.session.lock:
+            self._side_messages.append(message)
+            if not self.streaming:
+                self.flush_side_messages()
+
+    def flush_side_messages(self, role: str | None = None) -> None:
+        with self.session.lock:
+            for message in [message for message in self._side_messages if role in (None, message["role"])]:
+                self._side_messages.remove(message)
+                self.store.add_message(message)
+                if message["role"] == "custom":
+                    self.events.show("message_start", message=message)
+                    self.events.show("message_end", message=message)

@@ -1,0 +1,48 @@
+"""Delivers a conversation's events to the client and to the extensions."""
+
+from __future__ import annotations
+
+from emulators.dialects.pi.frames import present
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from emulators.engine.wire import Wire
+    from emulators.toolkit.node import Host
+    from emulators.types import Json
+
+
+class PiEvents:
+    """With no extension loaded there is no `host` and nothing is `handled`, so only `show` has an effect."""
+
+    def __init__(self, wire: Wire, quiet: bool) -> None:
+        self._wire = wire
+        #: Whether events stay off stdout: in text mode, and during shutdown.
+        self.quiet = quiet
+        self.host: Host | None = None
+        #: What the extensions have registered: the types of event that have a handler, and slash commands.
+        self.handled: set[str] = set()
+        self.commands: dict[str, Json] = {}
+        #: Called right after `agent_settled`, and so before any `after` steps.
+        self.on_settled: Callable[[], object] = lambda: None
+
+    def show(self, kind: str, /, **fields: object) -> None:
+        """Sends an event to the client."""
+        if not self.quiet:
+            self._wire.send({"type": kind, **fields})
+
+    def run_handlers(self, kind: str, /, **fields: object) -> Json:
+        """Awaits the extensions' handlers, and returns their combined result (see js/results.mjs)."""
+        result = self.host.call("emit", present(type=kind, **fields)) if self.host and kind in self.handled else None
+        return result if isinstance(result, dict) else {}
+
+    def emit(self, kind: str, /, **fields: object) -> None:
+        """Gives the same event to the extensions and then to the client."""
+        self.run_handlers(kind, **fields)
+        self.show(kind, **fields)
+
+    def post(self, method: str, /, **params: object) -> None:
+        """Calls a function of js/extensions.mjs without waiting for it."""
+        if self.host:
+            self.host.post(method, present(**params))

@@ -1,0 +1,117 @@
+"""pi's MCP servers: those of `mcp.json`, and the one behind hmz's extension."""
+
+import os
+import re
+from contextlib import suppress
+from functools import partial
+
+from emulators import files, jsontext
+from emulators.dialects.pi import frames
+from emulators.dialects.pi.calls import mcp_name
+from emulators.dialects.pi.events import PiEvents
+from emulators.dialects.pi.settings import PiSettings, lookup, read_json
+from emulators.dialects.pi.spec import SPEC
+from emulators.dialects.pi.toolbox import PiToolbox, matches
+from emulators.engine.events import Call, Outcome
+from emulators.errors import Refusal
+from emulators.protocols import mcp
+from emulators.protocols.mcp_pool import McpConnection, McpPool
+from emulators.runtime import waiting
+from emulators.types import Json
+
+CLIENT = {"name": "pi", "version": SPEC.version}
+PROTOCOL = "2025-11-25"
+#: How long the first prompt waits for the servers.
+STARTUP_SECONDS = 10
+
+
+class PiMcpPool(McpPool):
+    def __init__(self, settings: PiSettings, events: PiEvents) -> None:
+        super().__init__()
+        self._settings = settings
+        self._events = events
+        self._relayed: mcp.McpClient | None = None
+        configs: dict[str, Json] = {}
+        off = "--no-mcp" in settings.arguments or "--no-extensions" in settings.arguments
+        for folder in () if off else reversed(settings.folders):
+            for name, config in lookup(read_json(os.path.join(folder, "mcp.json")), "mcpServers", {}).items():
+                if isinstance(config, dict):
+                    whole = "command" in config or "url" in config  # or else it adjusts the user's own
+                    configs[name] = config if whole else configs.get(name, {}) | config
+        for name, config in configs.items():
+            if config.get("enabled") is not False:
+                self.add(name, config)
+
+    def open(self, connection: McpConnection) -> mcp.McpClient:
+        config, transport = connection.config, mcp.Transport()
+        if url := lookup(config, "url", ""):
+            from emulators.protocols.mcp_http import Http
+
+            transport = Http(url, _expanded(config, "headers"))
+        else:
+            argv = [files.expand_home(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
+            cwd = os.path.join(self._settings.cwd, lookup(config, "cwd", ""))
+            transport = mcp.Stdio(argv, cwd, _expanded(config, "env"))
+        return mcp.McpClient(connection.name, transport, first_id=1, progress=True)
+
+    def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
+        client.connect(CLIENT, PROTOCOL, waiting.wait, {"roots": {}})
+
+    def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
+        if error and self._settings.mode == "rpc":
+            message = f"MCP servers need attention:\n  {connection.name}: failed: {error}\nRun /mcp to fix."
+            id = self._settings.process.ids.uuid4()
+            self._events.show("extension_ui_request", id=id, method="notify", message=message, notifyType="warning")
+
+    def replaces(self, extension: str) -> bool:
+        """Connects to the server that hmz's extension would relay, if this is that one. Flows then need no Node."""
+        argv = os.environ.get("HMZ_PI_TOOLS")
+        if not (argv and os.path.basename(extension) == "pi_tools.cjs"):
+            return False
+        try:
+            client = mcp.McpClient("humanize", mcp.Stdio(jsontext.loads(argv), self._settings.cwd))
+            self._relayed = client.connect(CLIENT, PROTOCOL, waiting.wait)
+        except (mcp.McpError, ValueError) as error:
+            raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
+        return True
+
+    def add_tools(self, toolbox: PiToolbox, wait: "waiting.Wait") -> None:
+        """Adds the tools whose exposure is `direct`. pi reaches the others through scripts that a model writes."""
+        with suppress(waiting.Interrupted):  # the turn notices it once its prompt is stored
+            self.wait_until_settled(wait, STARTUP_SECONDS)
+        if self._relayed:
+            for name, tool in self._relayed.tools.items():
+                toolbox.add(_declaration(f"humanize_{name}", tool), partial(self._call, self._relayed, name, wait))
+        for name, (client, tool) in self.tools(mcp_name).items():
+            if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
+                toolbox.add(_declaration(name, tool), partial(self._call, client, tool["name"], wait))
+
+    def _call(self, client: mcp.McpClient, tool: str, wait: "waiting.Wait", call: Call) -> Outcome:
+        try:
+            result = client.call(tool, call.input, wait)
+        except mcp.McpError as error:
+            return frames.error(str(error))
+        result.pop("_meta", None)
+        content, failed = result["content"], bool(result.get("isError"))
+        if client is self._relayed:
+            return frames.error(mcp.text_of(result)) if failed else frames.outcome({"content": content})
+        if failed and not mcp.text_of(result):
+            content = [*content, *frames.text(f"MCP tool {client.name}/{tool} returned an error")]
+        shown = {"content": content, "details": {"server": client.name, "tool": tool}, "structuredContent": result}
+        return frames.outcome(shown | frames.present(isError=failed or None))
+
+
+def _expanded(config: Json, key: str) -> dict[str, str]:
+    expand = partial(re.sub, r"\$\{(\w+)\}", lambda found: os.environ.get(found[1], ""))
+    return {name: expand(str(value)) for name, value in lookup(config, key, {}).items()}
+
+
+def _exposure(config: Json, tool: str) -> object:
+    table = lookup(config, "toolExposure", {})
+    by_pattern = (exposure for pattern, exposure in table.items() if matches(tool, [pattern]))
+    return table.get(tool) or next(by_pattern, config.get("exposure"))
+
+
+def _declaration(name: str, tool: Json) -> Json:
+    schema = {"type": "object", "properties": {}} | lookup(tool, "inputSchema", {})
+    return {"name": name, "description": lookup(tool, "description", "").strip() or name, "parameters": schema}

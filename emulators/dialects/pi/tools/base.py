@@ -1,0 +1,123 @@
+"""The life cycle of a tool call. pi has no permission rules: only the list of active tools, and extensions."""
+
+import os
+
+from emulators import jsontext
+from emulators.dialects.pi import frames, validation
+from emulators.dialects.pi.conversation import PiConversation
+from emulators.dialects.pi.settings import resolved
+from emulators.engine.events import Call, Outcome
+from emulators.engine.tools import ToolRun, load
+
+FUNCTIONS = {
+    "read": "reading.read",
+    "write": "writing.write",
+    "edit": "writing.edit",
+    "ls": "search.ls",
+    "find": "search.find",
+    "grep": "search.grep",
+}
+RESULT_KEYS = ("content", "details", "structuredContent")
+
+
+class PiToolRun(ToolRun):
+    """Runs a file tool, or a tool of an extension or an MCP server."""
+
+    def __init__(self, conversation: PiConversation, call: Call) -> None:
+        super().__init__(call)
+        self.conversation = conversation
+        self.session = conversation.session
+        self.events = conversation.events
+        self.started: int | None = None
+        self._identity = {"toolCallId": call.id, "toolName": call.name}
+        conversation.tool_call = {**self._identity, "args": call.input}
+
+    def announce(self) -> None:
+        conversation, call = self.conversation, self.call
+        block = {"type": "toolCall", "id": call.id, "name": call.name, "arguments": call.input}
+        conversation.assistant["content"].append(block)
+        conversation.update("toolcall_start", id=call.id, toolName=call.name)
+        conversation.update("toolcall_delta", delta=jsontext.dumps(call.input))
+        conversation.update("toolcall_end", toolCall=block)
+
+    def permit(self) -> Outcome | None:
+        self.events.emit("tool_execution_start", **self.conversation.tool_call)
+        if self.call.name not in self.conversation.toolbox.active:
+            return frames.error(f"Tool {self.call.name} not found", allowed=False)
+        try:
+            self._validate()
+        except ValueError as error:
+            return frames.error(str(error))
+        refusal = self._ask_extensions() if "tool_call" in self.events.handled else None
+        self.session.check()
+        return refusal
+
+    def run(self) -> Outcome:
+        self.started = self.session.ids.now()
+        if added := self.conversation.toolbox.added.get(self.call.name):
+            return self.reviewed(added[1](self.call))
+        try:
+            if self.events.host:  # an extension may have changed the arguments
+                self._validate()
+            outcome = self.execute()
+        except (ValueError, OverflowError) as error:
+            outcome = frames.error(str(error))
+        return self.reviewed(outcome)
+
+    def pretend(self, output: str, failed: bool) -> Outcome:
+        self.started = self.session.ids.now()
+        return self.reviewed(self.scripted(output, failed))
+
+    def finish(self, outcome: Outcome) -> None:
+        now, result = self.session.ids.now(), outcome.native
+        ending = frames.present(isError=outcome.failed, durationMs=None if self.started is None else now - self.started)
+        self.events.emit("tool_execution_end", **self._identity, result=result, **ending)
+        kept = {"content": [], **frames.pick(result, "content", "details", "usage")}
+        message = {"role": "toolResult", **self._identity, **kept, **ending, "timestamp": now}
+        self.conversation.results = [message]
+        self.conversation.add(message)
+
+    def execute(self) -> Outcome:
+        """Runs the built-in tool."""
+        path = resolved(self.call.input.get("path") or ".", self.session.cwd)
+        if self.call.name in ("ls", "grep") and not os.path.exists(path):
+            return frames.error(f"Path not found: {path}")
+        outcome: Outcome = load("emulators.dialects.pi.tools", FUNCTIONS[self.call.name])(path, self.call.input)
+        return outcome
+
+    def scripted(self, output: str, failed: bool) -> Outcome:
+        """Returns a step's own `output` in the shape of the tool's result."""
+        if failed:
+            return frames.error(output)
+        details = {"diff": "", "patch": ""} if self.call.name == "edit" else None
+        return frames.success(output, details=details, structuredContent=output if self.call.name == "read" else None)
+
+    def aborted(self, output: str) -> Outcome:
+        """Returns the result of a call that was interrupted after printing `output`."""
+        return frames.error("Operation aborted")
+
+    def reviewed(self, outcome: Outcome) -> Outcome:
+        """Returns the outcome as the `tool_result` handlers leave it."""
+        fields = {**self._identity, "input": self.call.input, **frames.pick(outcome.native, *RESULT_KEYS)}
+        changed = self.events.run_handlers("tool_result", **fields, isError=outcome.failed)
+        if not changed:
+            return outcome
+        result = {key: value for key, value in outcome.native.items() if key != "structuredContent"}
+        return frames.outcome(result | frames.pick(changed, *RESULT_KEYS), bool(changed["isError"]))
+
+    def _validate(self) -> None:
+        schema = self.conversation.toolbox.declaration(self.call.name)["parameters"]
+        self.call.input = validation.validated(self.call.name, self.call.input, schema)
+
+    def _ask_extensions(self) -> Outcome | None:
+        """Runs the `tool_call` handlers, which may change the arguments. Returns the refusal if one blocks the call."""
+        result = self.events.run_handlers("tool_call", **self._identity, input=self.call.input)
+        reason = str(result.get("reason") or "Tool execution was blocked") if result.get("block") else ""
+        self.session.record_hook("tool_call", "block" if reason else "none", reason)
+        if not reason:
+            self.call.input = result.get("input", self.call.input)
+            return None
+        refusal = frames.error(reason, allowed=False)
+        if result.get("terminate") is True:
+            refusal.final = refusal.native["terminate"] = True
+        return refusal
