@@ -1,4 +1,5 @@
 import os
+import py_compile
 import shutil
 import subprocess
 import sys
@@ -129,3 +130,18 @@ def test_install_replaces_nothing_else(tmp_path, make):
         launchers.install(str(tmp_path))
     assert os.listdir(tmp_path) == ["codex"]
     assert os.lstat(tmp_path / "codex").st_ino == before.st_ino
+
+
+def test_bytecode_is_reused_only_for_modules_that_have_not_changed(package, monkeypatch):
+    (package / "same.py").write_text("SAME = True\n")
+    launchers.cached()
+    (package / "dialects.py").write_text("from emulators.same import SAME\ndef main(name, **_):\n    print(SAME)\n")
+    compiled, compile = [], py_compile.compile
+    monkeypatch.setattr(py_compile, "compile", lambda path, *rest, **how: compiled.append(compile(path, *rest, **how)))
+    assert output(f"{launchers.cached()}/pi") == "True\n"
+    assert [Path(path).name.partition(".")[0] for path in compiled] == ["dialects"]
+
+
+def test_a_launcher_can_import_yaml(package):
+    (package / "dialects.py").write_text("import yaml\ndef main(name, **_):\n    print(yaml.safe_load('a: [1]'))\n")
+    assert output(f"{launchers.cached()}/pi") == "{'a': [1]}\n"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from emulators.types import Step
 
 FAILURES = {
-    "auth": "Authentication required: 401 invalid API key",
+    "auth": "Authentication required: 401 Unauthorized",
     "rate_limit": "429 Rate limit exceeded",
     "overloaded": "529 The model is overloaded",
     "server": "500 Internal server error",
