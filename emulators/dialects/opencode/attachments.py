@@ -1,23 +1,18 @@
 """A prompt's file parts, which opencode reads for the model and stores beside what it read."""
 
-from __future__ import annotations
-
+import os
 from base64 import b64decode
 from urllib.parse import unquote
 
 from emulators import jsontext
-from emulators.dialects.opencode.tools.base import ToolError
-from emulators.dialects.opencode.tools.reading import Read
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.session import OpencodeSession
-    from emulators.types import Json
+from emulators.dialects.opencode.tools import reading
+from emulators.dialects.opencode.tools.base import CallError
+from emulators.types import Json
 
 READABLE = ("text/plain", "application/x-directory")
 
 
-def expanded(session: OpencodeSession, part: Json) -> list[Json]:
+def expanded(part: Json) -> list[Json]:
     if part["type"] != "file" or part["mime"] not in READABLE:
         return [part]
     url = part["url"]
@@ -27,8 +22,8 @@ def expanded(session: OpencodeSession, part: Json) -> list[Json]:
         return [part]
     path = unquote(url.removeprefix("file://").partition("?")[0], errors="surrogateescape")
     try:
-        return [_called(path), _added(Read(session, {"filePath": path}).run().output), part]
-    except (ToolError, OSError, ValueError) as error:
+        return [_called(path), _added(reading.read(os.path.normpath(path), {}).output), part]
+    except (CallError, OSError, ValueError) as error:
         return [_called(path), _added(f"Read tool failed to read {path} with the following error: {error}")]
 
 

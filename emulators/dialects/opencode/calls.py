@@ -13,7 +13,7 @@ STRUCTURED_OUTPUT = "StructuredOutput"
 
 
 def native(step: Step, cwd: str) -> tuple[str, Json]:
-    """An `answer` is a call only where the client gave a `format`."""
+    """The tool's name and input. An `answer` is a call only where the client gave a `format`."""
     path = os.path.normpath(os.path.join(cwd, step.get("path", "")))
     match step["do"]:
         case "shell":
@@ -32,9 +32,9 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
             return "task", {"description": task, "prompt": task, "subagent_type": step.get("name") or "general"}
         case "answer":
             return STRUCTURED_OUTPUT, step["value"]
-    return (served_name(step["server"], step["name"]) if "server" in step else step["name"]), step["input"]
+    return (mcp_tool_name(step["server"], step["name"]) if "server" in step else step["name"]), step["input"]
 
 
-def served_name(server: str, tool: str) -> str:
+def mcp_tool_name(server: str, tool: str) -> str:
     """The name under which an MCP server's tool is offered."""
     return re.sub(r"[^a-zA-Z0-9_-]", "_", f"{server}_{tool}")

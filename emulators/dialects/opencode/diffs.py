@@ -1,19 +1,13 @@
 """Diffs as opencode shows them."""
 
-from __future__ import annotations
-
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 CONTEXT = 4
 HEADER_LINES = 4
 
 
 def patch(name: str, before: str, after: str, whole: bool = False) -> str:
-    """With `whole`, as in a turn's summary, every line of the file is context."""
+    """A unified diff. With `whole`, as in a turn's summary, every line of the file is context."""
     end = "\t" if whole else ""
     hunks = edits.unified(before, after, len(before) if whole else CONTEXT)
     return f"Index: {name}\n{'=' * 67}\n--- {name}{end}\n+++ {name}{end}\n{hunks}"
@@ -28,6 +22,6 @@ def shown(path: str, before: str, after: str) -> str:
     return "\n".join(line[0] + line[1 + shared :] if at in content else line for at, line in enumerate(lines))
 
 
-def counts(diff: str) -> Json:
+def counts(diff: str) -> dict[str, int]:
     signs = [line[:1] for line in diff.split("\n")[HEADER_LINES:]]
     return {"additions": signs.count("+"), "deletions": signs.count("-")}

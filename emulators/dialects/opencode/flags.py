@@ -69,7 +69,7 @@ LOG_LEVELS = ("DEBUG", "INFO", "WARN", "ERROR")
 
 
 def error(message: str) -> str:
-    """opencode writes its colours even to a pipe."""
+    """Formats an error message. opencode writes its colours even to a pipe."""
     return f"{DANGER}Error: {PLAIN}{message}"
 
 
@@ -88,10 +88,11 @@ def parse(argv: list[str]) -> tuple[str, flags.Arguments]:
         raise Refusal(usage(command)) from None
     if "--help" in arguments or "--version" in arguments:
         return command, arguments
-    most = len(arguments.words) if ".." in words else int(bool(words))
+    least = 1 if words.startswith("<") else 0
+    most = len(arguments.words) if ".." in words else len(words.split())
     if (
         command in GROUPS
-        or not words.startswith("<") <= len(arguments.words) <= most
+        or not least <= len(arguments.words) <= most
         or arguments.get("--log-level") not in (None, *LOG_LEVELS)
         or arguments.get("--format") not in (None, *FORMATS.get(command, ()))
     ):

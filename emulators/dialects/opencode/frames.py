@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from emulators.state import secrets
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.engine.events import Usage
     from emulators.types import Json
 
-UNTITLED = ("New session - ", "Child session - ")
 TITLE_LENGTH = 50
 
 
@@ -52,12 +53,19 @@ def error(name: str, message: str, **data: object) -> Json:
     return {"name": name, "data": {"message": message, **data}}
 
 
-def shortened(text: str) -> str:
+def title(text: str) -> str:
+    secrets.notice(text)
     return text[:TITLE_LENGTH] + ("..." if len(text) > TITLE_LENGTH else "")
 
 
-def said(parts: list[Json]) -> str:
+def prompt_text(parts: list[Json]) -> str:
     """The prompt in a user message: its texts, without those that opencode added."""
     return "\n".join(
         part["text"] for part in parts if part["type"] == "text" and not (part.get("synthetic") or part.get("ignored"))
     )
+
+
+def indented(value: object) -> str:
+    import json
+
+    return json.dumps(value, indent=2, ensure_ascii=False)

@@ -5,23 +5,25 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.opencode import flags
-from emulators.dialects.opencode.spec import SPEC
+from emulators.dialects.opencode.spec import SPEC, STORES
+from emulators.engine.tools import load
 from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.engine.process import Process
+    from emulators.types import Json
 
-#: The module and the function for each command.
+#: The function for each command.
 MODES = {
-    "run": ("oneshot", "run"),
-    "serve": ("serve.http", "serve"),
-    "acp": ("rpc.server", "serve"),
-    "models": ("probes", "list_models"),
-    "providers list": ("probes", "list_logins"),
-    "session list": ("probes", "list_sessions"),
-    "session delete": ("probes", "delete_session"),
-    "export": ("probes", "export"),
+    "run": "oneshot.run",
+    "serve": "serve.server.serve",
+    "acp": "acp.agent.serve",
+    "models": "probes.list_models",
+    "providers list": "probes.list_logins",
+    "session list": "probes.list_sessions",
+    "session delete": "probes.delete_session",
+    "export": "probes.export",
 }
 
 
@@ -35,14 +37,20 @@ def main(process: Process, argv: list[str]) -> int:
         return 0
     if command not in MODES:
         raise NotEmulated("the terminal interface")
-    from emulators.dialects.opencode.app import App
-    from emulators.dialects.opencode.settings import BadConfig
+    from emulators.dialects.opencode.app import OpencodeApp
+    from emulators.dialects.opencode.settings import ConfigError
+
+    def call_route(directory: str, name: str, options: Json) -> object:
+        from emulators.dialects.opencode.serve import routes
+
+        return routes.call(app, directory, name, options)
 
     os.environ.update(OPENCODE="1", AGENT="1", OPENCODE_PID=str(os.getpid()))
-    module, function = MODES[command]
-    mode = getattr(__import__(f"{__package__}.{module}", fromlist=[function]), function)
+    data = process.named_home("XDG_DATA_HOME", "opencode")
+    if command not in ("models", "providers list"):  # which write nothing
+        data = process.home("XDG_DATA_HOME", "opencode", stores=STORES)
+    app = OpencodeApp(process, data, "--pure" in arguments, call_route)
     try:
-        status: int = mode(App(process, pure="--pure" in arguments), arguments)
-    except BadConfig as bad:
-        raise flags.refusal(str(bad)) from None
-    return status
+        return int(load("emulators.dialects.opencode", MODES[command])(app, arguments))
+    except ConfigError as error:
+        raise flags.refusal(str(error)) from None

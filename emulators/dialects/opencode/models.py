@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from emulators.toolkit.prices import Rates
     from emulators.types import Json
 
+#: The sets of variants that models have.
 BUDGETS = ("high", "max")
 THREE = ("low", "medium", "high")
 FOUR = (*THREE, "max")
@@ -47,10 +48,10 @@ FREE_MODELS = ("big-pickle",)
 RATE_KEYS = ("input", "output", "cache_read", "cache_write")
 
 
-class Models:
+class ModelCatalogue:
     def __init__(self, config: Json, settings: Json) -> None:
         """`settings` is opencode's part of the script's `clis`."""
-        self._config = config
+        self.config = config
         named: Json = config.get("provider", {})
         known: dict[str, Json] = {}
         for provider, ids in _catalogue(settings.get("models")).items():
@@ -70,8 +71,8 @@ class Models:
         return [f"{provider}/{id}" for provider in providers for id in sorted(self.known[provider])]
 
     def default(self) -> Json:
-        if "model" in self._config:
-            return parse(self._config["model"])
+        if "model" in self.config:
+            return parse(self.config["model"])
         first = (f"{provider}/{id}" for provider, ids in self.known.items() for id in ids)
         return parse(SPEC.model if parse(SPEC.model) in self else next(first, SPEC.model))
 
@@ -85,7 +86,7 @@ class Models:
         return first, second, third, fourth
 
     def facts(self, model: Json) -> tuple[str, int, tuple[str, ...]]:
-        """As in `CLAUDE`."""
+        """The release date, the context window and the variants."""
         given = self._given(model)
         released, context, variants = CLAUDE.get(model["modelID"], ("", 200_000, () if given else THREE))
         return released, given.get("limit", {}).get("context", context), (*variants, *given.get("variants", ()))
@@ -104,7 +105,7 @@ def name_of(model: Json) -> str:
     return f"{model['providerID']}/{model['modelID']}"
 
 
-def patches(id: str) -> bool:
+def uses_patches(id: str) -> bool:
     """Whether the model is given `apply_patch` in place of `edit` and `write`."""
     return "gpt-" in id and "oss" not in id and "gpt-4" not in id
 

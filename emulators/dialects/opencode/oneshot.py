@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.opencode import frames, inbox, models, permissions
+from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.flags import DANGER, PLAIN, WARNING, refusal
+from emulators.dialects.opencode.views import RunView, TextRunView
 from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.opencode.app import App
+    from emulators.dialects.opencode.app import OpencodeApp
     from emulators.dialects.opencode.project import Project
     from emulators.dialects.opencode.session import OpencodeSession
     from emulators.toolkit.flags import Arguments
@@ -25,62 +27,7 @@ REFUSED = {
 }
 
 
-class View:
-    """Picks from the bus what `run` shows, and shows it as JSON lines."""
-
-    def __init__(self, session: OpencodeSession, arguments: Arguments) -> None:
-        self.session = session
-        self.wire = session.wire
-        self.failed = False
-        self._thinking = "--thinking" in arguments
-        self._auto = "--auto" in arguments
-
-    def hear(self, project: Project, kind: str, properties: Json) -> None:
-        if kind == "permission.asked":  # a subagent's too
-            if not self._auto:
-                asked = f"{properties['permission']} ({', '.join(properties['patterns'])})"
-                self.say(f"{WARNING}! {PLAIN}permission requested: {asked}; auto-rejecting")
-            project.reply(properties["id"], "once" if self._auto else "reject")
-        elif properties.get("sessionID") != self.session.id:
-            return
-        elif kind == "message.updated" and properties["info"]["role"] == "assistant":
-            self.show_start(properties["info"])
-        elif kind == "message.part.updated":
-            self._sort(properties["part"])
-        elif kind == "session.error" and self.session.assistant:  # before that, it is the request that fails
-            self.failed = True
-            self.show_error(properties["error"])
-
-    def say(self, line: str) -> None:
-        self.wire.error(f"{line}\n")
-
-    def show_start(self, assistant: Json) -> None: ...
-
-    def show_running(self, part: Json) -> None: ...
-
-    def show_part(self, kind: str, part: Json) -> None:
-        self._line(kind, part=part)
-
-    def show_error(self, error: Json) -> None:
-        self._line("error", error=error)
-
-    def _sort(self, part: Json) -> None:
-        kind = part["type"]
-        if kind == "tool":
-            if part["state"]["status"] == "running":
-                self.show_running(part)
-            elif part["state"]["status"] != "pending":
-                self.show_part("tool_use", part)
-        elif kind.startswith("step-"):
-            self.show_part(kind.replace("-", "_"), part)
-        elif "end" in part.get("time", ()) and (kind == "text" or self._thinking):
-            self.show_part(kind, part)
-
-    def _line(self, kind: str, **fields: object) -> None:
-        self.wire.send({"type": kind, "timestamp": self.session.ids.now(), "sessionID": self.session.id, **fields})
-
-
-def run(app: App, arguments: Arguments) -> int:
+def run(app: OpencodeApp, arguments: Arguments) -> int:
     if arguments.get("--attach"):
         raise NotEmulated("`opencode run --attach`")
     project = app.project(_directory(arguments))
@@ -95,29 +42,29 @@ def run(app: App, arguments: Arguments) -> int:
         raise refusal("You must provide a message or a command")
     project.start()
     session = _open(app, project, arguments, text)
-    view = _view(session, arguments)
-    app.listeners.append(view.hear)
+    view = (RunView if arguments.get("--format") == "json" else TextRunView)(session.conversation, arguments)
+    app.listeners.append(view.on_event)
     body = _choices(view, arguments) | {"parts": [*attached, {"type": "text", "text": text}]}
     try:
         if name := arguments.get("--command"):
             from emulators.dialects.opencode import slash
 
-            body = slash.expand(session, name, text, body | {"parts": []})
-        prompt = inbox.store(session, body)
+            body = slash.expand(session.conversation, name, text, body | {"parts": []})
+        prompt = inbox.store(session.conversation, body)
         session.play(prompt)
-        played = prompt.native.answer is not None
-    except inbox.Unplayable:
+        played = prompt.answer is not None
+    except PromptError:
         played = False
     if not played:
         view.show_error(app.server_error())
-    app.listeners.remove(view.hear)
+    app.listeners.remove(view.on_event)
     app.store.flush()
     session.project.stop()
     return int(view.failed or not played)
 
 
 def _directory(arguments: Arguments) -> str:
-    """`$PWD` wins over the real working directory, as it does in opencode."""
+    """The directory to work in. `$PWD` wins over the real working directory, as it does in opencode."""
     start = os.environ.get("PWD") or os.getcwd()
     given = arguments.get("--dir")
     if given and not os.path.isdir(os.path.join(start, given)):
@@ -136,7 +83,7 @@ def _attachment(project: Project, name: str) -> Json:
     return {"type": "file", "url": url, "filename": os.path.basename(path), "mime": mime}
 
 
-def _open(app: App, project: Project, arguments: Arguments, text: str) -> OpencodeSession:
+def _open(app: OpencodeApp, project: Project, arguments: Arguments, text: str) -> OpencodeSession:
     earlier = None
     if id := arguments.get("--session"):
         if not (earlier := app.store.session(id)):
@@ -149,28 +96,18 @@ def _open(app: App, project: Project, arguments: Arguments, text: str) -> Openco
         return app.fork(project, earlier)
     if earlier and (session := app.find(earlier["id"])):
         return session
-    title = (arguments.get("--title") or frames.shortened(text)) if "--title" in arguments else None
-    session = app.create(project, title=title, permission=permissions.rules(UNATTENDED))
-    session.announce()
-    return session
+    title = (arguments.get("--title") or frames.title(text)) if "--title" in arguments else None
+    return app.create(project, title=title, permission=permissions.rules(UNATTENDED))
 
 
-def _view(session: OpencodeSession, arguments: Arguments) -> View:
-    if arguments.get("--format") == "json":
-        return View(session, arguments)
-    from emulators.dialects.opencode.plain import PlainView
-
-    return PlainView(session, arguments)
-
-
-def _choices(view: View, arguments: Arguments) -> Json:
+def _choices(view: RunView, arguments: Arguments) -> Json:
     """The agent, model and variant of the request."""
     name, model = arguments.get("--agent"), arguments.get("--model")
-    agent = view.session.project.agents.get(name or "")
+    agent = view.conversation.project.agents.get(name or "")
     if name and (not agent or agent["mode"] == "subagent"):
         why = "is a subagent, not a primary agent" if agent else "not found"
-        view.say(f'{WARNING}! {PLAIN} agent "{name}" {why}. Falling back to default agent')
+        view.print_status(f'{WARNING}! {PLAIN} agent "{name}" {why}. Falling back to default agent')
         name = None
     if "--share" in arguments:
-        view.say(f"{DANGER}!  Session sharing has been discontinued")
+        view.print_status(f"{DANGER}!  Session sharing has been discontinued")
     return {"agent": name, "model": model and models.parse(model), "variant": arguments.get("--variant")}

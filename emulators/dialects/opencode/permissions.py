@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+from emulators import files
+from emulators.dialects.opencode import models
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.types import Json
@@ -12,11 +15,11 @@ if TYPE_CHECKING:
     Rules = list[Json]
 
 READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
-LOOKING = dict.fromkeys(("grep", "glob", "list", "bash", "webfetch", "websearch", "read"), "allow")
+EXPLORING = dict.fromkeys(("grep", "glob", "list", "bash", "webfetch", "websearch", "read"), "allow")
 #: The mode and description of each built-in agent, and what it adds to the default rules.
 AGENTS: dict[str, tuple[str, str, Json]] = {
     "build": ("primary", "Works with every tool that is permitted.", {"question": "allow", "plan_enter": "allow"}),
-    "explore": ("subagent", "Looks around and changes nothing.", {"*": "deny", **LOOKING}),
+    "explore": ("subagent", "Looks around and changes nothing.", {"*": "deny", **EXPLORING}),
     "general": ("subagent", "Takes on any task.", {"todowrite": "deny"}),
     "plan": (
         "primary",
@@ -42,13 +45,8 @@ def rules(table: Json) -> Rules:
     return found
 
 
-def switched(tools: Json) -> Json:
-    """The older `tools` setting as a `permission` one."""
-    return {ASKS_AS.get(name, name): "allow" if on else "deny" for name, on in tools.items()}
-
-
 def matches(text: str, pattern: str) -> bool:
-    """`*` is anything, `?` one character, and a closing ` *` is optional."""
+    """Matches a rule's pattern: `*` is anything, `?` one character, and a closing ` *` is optional."""
     if pattern in ("*", text):
         return True
     if "*" not in pattern and "?" not in pattern:
@@ -59,17 +57,17 @@ def matches(text: str, pattern: str) -> bool:
     return fnmatchcase(text, pattern) or (pattern.endswith(" *") and fnmatchcase(text, pattern[:-2]))
 
 
-def about(name: str, among: Rules) -> Rules:
+def rules_for(name: str, among: Rules) -> Rules:
     return [rule for rule in among if matches(name, rule["permission"])]
 
 
 def action(name: str, subject: str, among: Rules) -> str:
-    return next((rule["action"] for rule in about(name, among)[::-1] if matches(subject, rule["pattern"])), "ask")
+    return next((rule["action"] for rule in rules_for(name, among)[::-1] if matches(subject, rule["pattern"])), "ask")
 
 
 def offered(tool: str, among: Rules) -> bool:
-    """A tool that is wholly denied is not even shown to the model."""
-    last = about(ASKS_AS.get(tool, tool), among)[-1:]
+    """Whether the model is given the tool. It is not given one that is wholly denied."""
+    last = rules_for(ASKS_AS.get(tool, tool), among)[-1:]
     return not (last and last[0]["pattern"] == "*" and last[0]["action"] == "deny")
 
 
@@ -94,8 +92,7 @@ def agents(config: Json, data: str, worktree: str) -> dict[str, Json]:
         agent |= {key: given[key] for key in ("description", "mode", "hidden", "prompt", "variant") if key in given}
         agent["permission"] += _configured(given)
         if "model" in given:
-            provider, _, model = given["model"].partition("/")
-            agent["model"] = {"providerID": provider, "modelID": model}
+            agent["model"] = models.parse(given["model"])
         if given.get("disable"):
             del found[name]
     last = rules({"external_directory": saved})
@@ -106,17 +103,19 @@ def agents(config: Json, data: str, worktree: str) -> dict[str, Json]:
 
 
 def inherited(parent: Rules, agent: Json) -> Rules:
-    """The rules of a subagent's session, from those of its parent's."""
+    """The rules of a subagent's session, from those of its parent."""
     named = {rule["permission"] for rule in agent["permission"]}
     kept = [rule for rule in parent if rule["permission"] == "external_directory" or rule["action"] == "deny"]
     return kept + rules({name: "deny" for name in ("todowrite", "task") if name not in named})
 
 
 def _configured(owner: Json) -> Rules:
-    return rules(switched(owner.get("tools", {})) | owner.get("permission", {}))
+    """The rules of the `permission` setting, after those of the older `tools` setting."""
+    older = {ASKS_AS.get(name, name): "allow" if on else "deny" for name, on in owner.get("tools", {}).items()}
+    return rules(older | owner.get("permission", {}))
 
 
 def _expanded(pattern: str) -> str:
     if pattern == "~" or pattern.startswith(("~/", "$HOME")):
-        return os.path.expanduser("~") + pattern.removeprefix("~").removeprefix("$HOME")
+        return files.expand_home("~") + pattern.removeprefix("~").removeprefix("$HOME")
     return pattern

@@ -1,27 +1,22 @@
 """The commands that only report: `models`, `auth list`, `session` and `export`."""
 
-from __future__ import annotations
-
-import json
 import os
 import time
 
-from emulators.dialects.opencode import models
+from emulators import files
+from emulators.dialects.opencode import frames, models, providers
+from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.flags import DIM, PLAIN, refusal
 from emulators.errors import NotEmulated
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.app import App
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
+from emulators.types import Json
 
 #: The providers that `auth list` names, and the variable that holds each one's key.
 LOGINS = {"anthropic": ("Anthropic", "ANTHROPIC_API_KEY"), "openai": ("OpenAI", "OPENAI_API_KEY")}
 LISTED_SESSIONS = 100
 
 
-def list_models(app: App, arguments: Arguments) -> int:
+def list_models(app: OpencodeApp, arguments: Arguments) -> int:
     known = app.project(os.getcwd()).models
     provider = next(iter(arguments.words), None)
     if provider and provider not in known.known:
@@ -30,16 +25,14 @@ def list_models(app: App, arguments: Arguments) -> int:
         if provider in (None, models.parse(name)["providerID"]):
             app.process.wire.write(f"{name}\n")
             if "--verbose" in arguments:
-                from emulators.dialects.opencode import providers
-
                 _print(app, providers.model(known, models.parse(name)))
     return 0
 
 
-def list_logins(app: App, arguments: Arguments) -> int:
+def list_logins(app: OpencodeApp, arguments: Arguments) -> int:
     known = app.project(os.getcwd()).models.known if app.process.logged_in else {}
     names = [name for provider, (name, _) in LOGINS.items() if provider in known]
-    path, home = os.path.join(app.data, "auth.json"), os.path.join(os.path.expanduser("~"), "")
+    path, home = os.path.join(app.data, "auth.json"), os.path.join(files.expand_home("~"), "")
     shown = f"~/{path[len(home) :]}" if path.startswith(home) else path
     rows = "".join(f"●  {name} {DIM}api\n│\n" for name in names)
     app.process.wire.error(f"{PLAIN}\n")
@@ -47,7 +40,7 @@ def list_logins(app: App, arguments: Arguments) -> int:
     return 0
 
 
-def list_sessions(app: App, arguments: Arguments) -> int:
+def list_sessions(app: OpencodeApp, arguments: Arguments) -> int:
     most = arguments.get("--max-count") or ""
     stored = app.store.sessions(project_id=app.project(os.getcwd()).id)
     found = [info for info in stored if "parentID" not in info][: int(most) if most.isdecimal() else LISTED_SESSIONS]
@@ -62,14 +55,14 @@ def list_sessions(app: App, arguments: Arguments) -> int:
     return 0
 
 
-def delete_session(app: App, arguments: Arguments) -> int:
+def delete_session(app: OpencodeApp, arguments: Arguments) -> int:
     info = _stored(app, arguments.words[0])
     app.delete(app.project(os.getcwd()), info)
     app.process.wire.error(f"\x1b[92m\x1b[1mSession {info['id']} deleted{PLAIN}\n")
     return 0
 
 
-def export(app: App, arguments: Arguments) -> int:
+def export(app: OpencodeApp, arguments: Arguments) -> int:
     if not arguments.words or "--sanitize" in arguments:
         raise NotEmulated("`opencode export` without a session id, or with --sanitize,")
     app.process.wire.error(f"Exporting session: {arguments.words[0]}\n")
@@ -78,7 +71,7 @@ def export(app: App, arguments: Arguments) -> int:
     return 0
 
 
-def _stored(app: App, id: str) -> Json:
+def _stored(app: OpencodeApp, id: str) -> Json:
     if info := app.store.session(id):
         return info
     raise refusal(f"Session not found: {id}")
@@ -86,18 +79,16 @@ def _stored(app: App, id: str) -> Json:
 
 def _listed(info: Json) -> Json:
     times = {key: info["time"][key] for key in ("updated", "created")}
-    return {"id": info["id"], "title": info["title"], **times, "projectId": info["projectID"]} | {
-        "directory": info["directory"]
-    }
+    place = {"projectId": info["projectID"], "directory": info["directory"]}
+    return {"id": info["id"], "title": info["title"], **times, **place}
 
 
 def _when(seconds: float) -> str:
     moment = time.localtime(seconds)
     clock = time.strftime("%I:%M %p", moment).lstrip("0")
-    return (
-        clock if moment[:3] == time.localtime()[:3] else f"{clock} · {moment.tm_mon}/{moment.tm_mday}/{moment.tm_year}"
-    )
+    today = moment[:3] == time.localtime()[:3]
+    return clock if today else f"{clock} · {moment.tm_mon}/{moment.tm_mday}/{moment.tm_year}"
 
 
-def _print(app: App, value: object) -> None:
-    app.process.wire.write(json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+def _print(app: OpencodeApp, value: object) -> None:
+    app.process.wire.write(frames.indented(value) + "\n")

@@ -7,25 +7,26 @@ from _thread import RLock
 
 from emulators import files
 from emulators.dialects.opencode import permissions, settings
-from emulators.dialects.opencode.models import Models
-from emulators.runtime.pending import Pending
-from emulators.toolkit.config import ancestors, git_root
+from emulators.dialects.opencode.models import ModelCatalogue
+from emulators.runtime import waiting
+from emulators.toolkit.config import ancestors, git_root, listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.opencode.app import App
-    from emulators.dialects.opencode.hooks import Plugins
-    from emulators.dialects.opencode.permissions import Rules
-    from emulators.dialects.opencode.servers import Servers
-    from emulators.runtime.waiting import Wait
+    from collections.abc import Callable
+
+    from emulators.dialects.opencode.context import OpencodeContext
+    from emulators.dialects.opencode.mcp import OpencodeMcpPool
+    from emulators.dialects.opencode.plugins import Plugins
     from emulators.types import Json
 
-PLUGIN_FOLDERS = ("plugin", "plugins", "tool", "tools")
+    #: Gets each event's project, type and properties, on the thread that made it. They may change afterwards.
+    Listener = Callable[["Project", str, Json], object]
 
 
 class Project:
-    def __init__(self, app: App, directory: str) -> None:
-        self.app = app
+    def __init__(self, context: OpencodeContext, directory: str, listeners: list[Listener]) -> None:
+        self.context = context
         self.directory = directory
         top = git_root(directory)
         self.in_git = top is not None
@@ -33,95 +34,114 @@ class Project:
         self.ancestors = ancestors(directory, top)
         # The real id is the root commit's, and asking git for that would cost as much as the whole turn.
         self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if top else "global"
-        self.folders = settings.folders(app.config_home, self.ancestors)
-        self.config: Json = {}
-        self.agents: dict[str, Json] = {}
-        self.configure(settings.load(app.config_home, self.ancestors, self.folders))
+        self.folders = settings.folders(context.config_home, self.ancestors)
+        self._configure(settings.load(context.config_home, self.ancestors, self.folders))
         #: What the client has allowed "always".
-        self.approved: Rules = []
-        #: Permission requests and questions by id. As in opencode, those of an aborted turn stay.
-        self.asked: dict[str, Json] = {}
+        self.approved: permissions.Rules = []
+        #: Permission requests and questions by id, each with a list for its answer. An aborted turn's stay.
+        self.requests: dict[str, tuple[Json, list[Json]]] = {}
+        #: A file's content before and after, by the id of the call that asks to change it.
+        self.proposals: dict[str, tuple[str, str]] = {}
         self.plugins: Plugins | None = None
-        self._answers = Pending()
-        self._servers: Servers | None = None
-        self._connecting, self._starting = RLock(), RLock()
+        self._listeners = listeners
+        self._mcp: OpencodeMcpPool | None = None
+        self._mcp_lock, self._start_lock = RLock(), RLock()
         self._started = False
 
-    def configure(self, config: Json) -> None:
+    def _configure(self, config: Json) -> None:
         self.config = config
-        self.agents = permissions.agents(config, self.app.data, self.worktree)
-        self.models = Models(config, self.app.process.settings)
+        self.agents = permissions.agents(config, self.context.data, self.worktree)
+        self.models = ModelCatalogue(config, self.context.process.settings)
 
     def start(self) -> None:
-        """Loads the plugins, if there are any. Probes never get here."""
-        with self._starting:
-            started, self._started = self._started, True
-            folders = (os.path.join(folder, name) for folder in self.folders for name in PLUGIN_FOLDERS)
-            if not started and (self.config.get("plugin") or any(map(os.path.isdir, folders))):
-                from emulators.dialects.opencode import hooks
+        """Loads the plugins and custom tools, if there are any. `--pure` leaves out only the plugins."""
+        with self._start_lock:
+            if self._started:
+                return
+            self._started = True
+            entries = [] if self.context.pure else [*self.config.get("plugin", ()), *self._modules("plugin")]
+            if (tools := self._modules("tool")) or entries:
+                from emulators.dialects.opencode.plugins import Plugins
 
-                self.plugins = hooks.load(self)
+                about = {"id": self.id, "worktree": self.worktree} | ({"vcs": "git"} if self.in_git else {})
+                self.plugins = Plugins(self.context, self.directory, about, entries, tools)
+                if (config := self.plugins.changed_config(self.config)) is not None:
+                    self._configure(settings.checked(config, "a plugin's `config` hook", self.directory))
+
+    def _modules(self, kind: str) -> list[str]:
+        folders = (os.path.join(folder, name) for folder in self.folders for name in (kind, f"{kind}s"))
+        paths = (os.path.join(folder, name) for folder in folders for name in listing(folder))
+        return sorted(path for path in paths if path.endswith((".js", ".ts")))
 
     def stop(self) -> None:
         if self.plugins:
-            self.plugins.settle()
-        for name in list(self._servers.status) if self._servers else ():
-            self.servers().remove(name)
+            self.plugins.dispose()
+        if self._mcp:
+            self._mcp.close()
 
     def save(self) -> None:
-        self.app.store.save_project(self.id, self.worktree, "git" if self.in_git else None)
+        self.context.store.save_project(self.id, self.worktree, "git" if self.in_git else None)
 
-    def publish(self, kind: str, properties: Json) -> None:
+    def publish(self, kind: str, /, **properties: object) -> None:
         if self.plugins:
             self.plugins.notify(kind, properties)
-        for listener in self.app.listeners:
+        for listener in self._listeners:
             listener(self, kind, properties)
 
-    def servers(self) -> Servers:
+    def mcp(self) -> OpencodeMcpPool:
         """The MCP servers, which are started at their first use."""
-        with self._connecting:
-            if self._servers is None:
-                from emulators.dialects.opencode.servers import Servers
+        with self._mcp_lock:
+            if self._mcp is None:
+                from emulators.dialects.opencode.mcp import OpencodeMcpPool
 
-                self._servers = Servers(self)
-            return self._servers
+                self._mcp = OpencodeMcpPool(self.directory, self.context.version)
+                self._mcp.connect(self.config.get("mcp", {}))
+            return self._mcp
 
     @property
-    def has_servers(self) -> bool:
-        return bool(self._servers or self.config.get("mcp"))
+    def has_mcp(self) -> bool:
+        return bool(self._mcp or self.config.get("mcp"))
 
     def relative(self, path: str) -> str:
         return "" if path == self.worktree else os.path.relpath(path, self.worktree)
 
-    def holds(self, path: str) -> bool:
+    def contains(self, path: str) -> bool:
         """Whether the path is in the directory or the worktree. Outside a repository only the first counts."""
         root = self.worktree if self.in_git else self.directory
         return f"{path}/".startswith(os.path.join(root, ""))
 
+    def primary_agents(self) -> list[str]:
+        return [name for name, agent in self.agents.items() if agent["mode"] != "subagent" and not agent.get("hidden")]
+
+    def sorted_agents(self) -> dict[str, Json]:
+        """The agents by name, with the default one first."""
+        first = self.default_agent()
+        return dict(sorted(self.agents.items(), key=lambda item: (item[0] != first, item[0])))
+
     def default_agent(self) -> str:
-        primary = [
-            name for name, agent in self.agents.items() if agent["mode"] != "subagent" and not agent.get("hidden")
-        ]
-        return str(self.config.get("default_agent") or next(iter(primary), "build"))
+        return str(self.config.get("default_agent") or next(iter(self.primary_agents()), "build"))
 
     # Requests to the client
 
-    def ask(self, kind: str, request: Json, wait: Wait) -> Json:
+    def ask(self, kind: str, request: Json, wait: waiting.Wait) -> Json:
         """Publishes a "permission" request or a "question", and waits for `answer`."""
-        id = self.app.new_id(kind[:3])
-        asked = self.asked[id] = {"id": id, **request}
-        return self._answers.ask(id, lambda: self.publish(f"{kind}.asked", asked), wait) or {}
+        id = self.context.new_id(kind[:3])
+        request, answers = self.requests[id] = {"id": id, **request}, []
+        self.publish(f"{kind}.asked", **request)
+        wait(lambda: answers)
+        return answers[0]
 
-    def answer(self, id: str, event: str, fields: Json, message: str | None = None) -> bool:
+    def answer(self, id: str, event: str, message: str | None = None, **fields: object) -> bool:
         """Hands over the client's answer, and publishes it as that event. False if there is no such request."""
-        request = self.asked.pop(id, None) if id[:3] == event[:3] else None
-        if request is None:
+        if id[:3] != event[:3] or not (found := self.requests.pop(id, None)):
             return False
+        request, answers = found
         if fields.get("reply") == "always":
             self.approved += permissions.rules({request["permission"]: dict.fromkeys(request["always"], "allow")})
-        self.publish(event, {"sessionID": request["sessionID"], "requestID": id, **fields})
-        self._answers.answer(id, {**fields, "message": message})
+        self.publish(event, sessionID=request["sessionID"], requestID=id, **fields)
+        answers.append({**fields, "message": message})
+        waiting.wake()
         return True
 
     def reply(self, id: str, reply: str, message: str | None = None) -> bool:
-        return self.answer(id, "permission.replied", {"reply": reply}, message)
+        return self.answer(id, "permission.replied", message, reply=reply)

@@ -1,14 +1,7 @@
 """Providers and models in full, as the server and `models --verbose` describe them."""
 
-from __future__ import annotations
-
-from emulators.dialects.opencode.models import BUDGETS, CLAUDE, FOUR, THREE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.models import Models
-    from emulators.dialects.opencode.project import Project
-    from emulators.types import Json
+from emulators.dialects.opencode.models import BUDGETS, CLAUDE, FOUR, THREE, ModelCatalogue
+from emulators.types import Json
 
 NAMES = {"anthropic": "Anthropic", "openai": "OpenAI", "opencode": "OpenCode Zen"}
 PACKAGES = {"anthropic": "@ai-sdk/anthropic", "openai": "@ai-sdk/openai"}
@@ -17,10 +10,10 @@ THINKING_BUDGETS = {"high": 16000, "max": 31999}
 PREFERRED = {"anthropic": "claude-sonnet-4-6"}
 
 
-def providers(project: Project) -> list[Json]:
+def providers(known: ModelCatalogue) -> list[Json]:
     found = []
-    for id, ids in project.models.known.items():
-        given = project.config.get("provider", {}).get(id)
+    for id, ids in known.known.items():
+        given = known.config.get("provider", {}).get(id)
         found.append(
             {
                 "id": id,
@@ -28,17 +21,17 @@ def providers(project: Project) -> list[Json]:
                 "source": "api" if given is None else "config",
                 "env": [f"{id.upper()}_API_KEY"] if id in NAMES else [],
                 "options": (given or {}).get("options", {}),
-                "models": {name: model(project.models, {"providerID": id, "modelID": name}) for name in ids},
+                "models": {name: model(known, {"providerID": id, "modelID": name}) for name in ids},
             }
         )
     return found
 
 
-def defaults(known: Models) -> Json:
+def defaults(known: ModelCatalogue) -> Json:
     return {id: PREFERRED[id] if PREFERRED.get(id) in ids else max(ids) for id, ids in known.known.items()}
 
 
-def model(known: Models, which: Json) -> Json:
+def model(known: ModelCatalogue, which: Json) -> Json:
     provider, id = which["providerID"], which["modelID"]
     fast = id in CLAUDE and id.endswith("-fast")
     released, context, variants = known.facts(which)
@@ -83,10 +76,10 @@ def _variant(id: str, name: str, among: tuple[str, ...]) -> Json:
 
 
 def _name(id: str) -> str:
-    """As in "Claude Opus 4.8 Fast". A model that has a dated twin is the "latest"."""
+    """The display name, as in "Claude Opus 4.8 Fast". A model that also has a dated id is the "latest"."""
     if id not in CLAUDE:
         return id.replace("gpt-", "GPT-")
     _, family, *rest = id.split("-")
     version = ".".join(word for word in rest if len(word) == 1)
-    latest = any(other.startswith(f"{id}-20") for other in CLAUDE)
-    return f"Claude {family.title()} {version}" + " Fast" * ("fast" in rest) + " (latest)" * latest
+    latest = " (latest)" if any(other.startswith(f"{id}-20") for other in CLAUDE) else ""
+    return f"Claude {family.title()} {version}{' Fast' if 'fast' in rest else ''}{latest}"

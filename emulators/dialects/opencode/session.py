@@ -1,4 +1,4 @@
-"""An opencode conversation: the engine's events as stored messages and parts, each published on the bus."""
+"""Plays turns in an opencode conversation: each of the engine's events becomes messages and parts."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import os
 from _thread import RLock
 
 from emulators.dialects.opencode import frames, inbox, models, permissions
+from emulators.dialects.opencode.conversation import Conversation
 from emulators.dialects.opencode.snapshots import Snapshots
-from emulators.engine.events import Stop
+from emulators.engine.events import Block, Message, Stop
 from emulators.engine.session import Session
 from emulators.runtime import waiting
 from emulators.script.plan import TOOL_STEPS
@@ -17,260 +18,261 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from emulators.dialects.opencode.permissions import Rules
     from emulators.dialects.opencode.project import Project
-    from emulators.dialects.opencode.tools import Use
-    from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Turn
+    from emulators.dialects.opencode.tools.base import OpencodeTool
+    from emulators.engine.events import Failure, Prompt, Turn
     from emulators.types import Json, Step
 
 #: The reasons of a `Stop`. Any other is the message of a plugin's exception.
-DECLINED, UNPLAYABLE = "declined", "unplayable"
+DECLINED, UNKNOWN_MODEL = "declined", "unknown model"
+SUMMARY = "A summary."
+
+
+def create_session(
+    project: Project, opened: dict[str, OpencodeSession], parent: Session | None, fields: Json
+) -> OpencodeSession:
+    """Stores and publishes a new session. Those of `fields` that are not None replace the usual ones."""
+    context, now = project.context, project.context.ids.now()
+    fields = {key: value for key, value in fields.items() if value is not None}
+    info = {
+        "id": context.new_id("ses"),
+        "slug": f"scripted-{context.ids.hex(6)}",
+        "version": context.version,
+        "projectID": project.id,
+        "directory": project.directory,
+        "path": project.relative(project.directory),
+        "title": f"{'Child' if 'parentID' in fields else 'New'} session - {context.ids.iso(now)}",
+        "cost": 0,
+        "tokens": frames.no_tokens(),
+        "time": {"created": now, "updated": now},
+    } | fields
+    session = OpencodeSession(project, info, opened, parent)
+    project.save()
+    context.store.save_session(info)
+    session.conversation.publish("session.created", info=info)
+    return session
 
 
 class OpencodeSession(Session):
-    def __init__(self, project: Project, info: Json, parent: OpencodeSession | None = None) -> None:
-        super().__init__(project.app.process, info["id"], project.directory, parent)
-        self.app = project.app
+    def __init__(self, project: Project, info: Json, opened: dict[str, OpencodeSession], parent: Session | None = None):
+        """Adds itself to `opened`, the process's sessions by their ids."""
+        super().__init__(project.context.process, info["id"], project.directory, parent)
         self.project = project
-        self.info = info
+        self.conversation = Conversation(project, info, self)
+        self._opened = opened
         #: Keeps prompts that arrive together in the order in which they are stored.
-        self.submitting = RLock()
-        #: As `GET /session/status` gives it.
-        self.status: Json = {"type": "idle"}
-        #: The user message that is being answered; the latest assistant message, and its parts.
-        self.user: Json = {}
-        self.assistant: Json = {}
-        self.parts: list[Json] = []
-        #: The retries of the current request so far.
-        self.attempts = 0
-        #: For a subagent, its stored task.
-        self.task: inbox.Ticket | None = None
+        self._submit_lock = RLock()
         self._snapshots = Snapshots(project)
-        self._tickets: list[inbox.Ticket] = []
-        self._use: Use | None = None
-        self._ended = 0
-
-    # Storing and publishing
-
-    def publish(self, kind: str, **properties: object) -> None:
-        self.project.publish(kind, {"sessionID": self.id, **properties})
-
-    def update(self, **changes: object) -> None:
-        self.info.update(changes)
-        self.info["time"]["updated"] = self.ids.now()
-        self.app.store.save_session(self.info)
-        self.publish("session.updated", info=self.info)
-
-    def save_message(self, info: Json) -> None:
-        self.app.store.save_message(info)
-        self.publish("message.updated", info=info)
-
-    def save_part(self, part: Json) -> None:
-        self.app.store.save_part(part)
-        if part["type"] == "step-finish":  # the last line of `run`, on which a client may read the store
-            self.app.store.flush()
-        self.publish("message.part.updated", part=part, time=self.ids.now())
-
-    def add_part(self, kind: str, **fields: object) -> Json:
-        part = {"id": self.app.new_id("prt"), "messageID": self.assistant["id"], "sessionID": self.id, "type": kind}
-        self.parts.append(part | fields)
-        self.save_part(self.parts[-1])
-        return self.parts[-1]
-
-    def set_status(self, kind: str, **fields: object) -> None:
-        self.status = {"type": kind, **fields}
-        if kind == "idle":
-            self.app.store.flush()
-        self.publish("session.status", status=self.status)
-        if kind == "idle":
-            self.publish("session.idle")
-
-    def begin_message(self, **fields: object) -> None:
-        self.set_status("busy")
-        id, now = self.app.new_id("msg"), self.ids.now()
-        self.assistant, self.parts = frames.assistant(id, self.user, self.cwd, self.project.worktree, now) | fields, []
-        self.save_message(self.assistant)
-
-    def complete_message(self, **fields: object) -> None:
-        self.assistant.update(fields)
-        self.assistant["time"]["completed"] = self.ids.now()
-        self.save_message(self.assistant)
-
-    def recall(self, message: Json) -> None:
-        """Takes note of a stored message, on a resume or a fork."""
-        if message["info"]["role"] == "user" and all(part["type"] != "compaction" for part in message["parts"]):
-            self.prompts += 1
-            self.user = message["info"]
+        self._unanswered: list[inbox.StoredPrompt] = []
+        self._tool: OpencodeTool | None = None
+        self._turns_ended = 0
+        opened[self.id] = self
 
     # What the client does
+
+    def submit(self, body: Json, on_done: Callable[[Json | None], object] | None = None) -> inbox.StoredPrompt:
+        """Starts or steers a turn with the body of a `POST /session/ID/message`. Raises `PromptError`."""
+        with self._submit_lock:
+            prompt = inbox.store(self.conversation, body)
+            prompt.on_done = on_done
+            with self.lock:
+                if body.get("noReply"):
+                    self.prompts += 1
+                    prompt.finish(prompt.message)
+                elif self.active:
+                    prompt.kind = "steer"
+                    self.steer(prompt)
+                else:
+                    self.start(prompt)
+        return prompt
 
     def abort(self) -> bool:
         """Interrupts the running turn and waits for its end. False if there is none."""
         with self.lock:
-            ended, running = self._ended, self.interrupt()
-        return running and waiting.wait(lambda: self._ended > ended)
+            ended, running = self._turns_ended, self.interrupt()
+        return running and waiting.wait(lambda: self._turns_ended > ended)
+
+    def compact(self, model: Json, auto: bool = False) -> None:
+        """Adds a summary, once the running turn is over. It takes no entry of the script."""
+        message, block = Message(), Block("text", SUMMARY, 0, final=True)
+        with self._submit_lock:
+            self.join()
+            self.conversation.begin_compaction(model, auto=auto)
+            self.on_open(message)
+            self.on_block_start(message, block)
+            self.on_delta(message, block, SUMMARY)
+            self.on_block_end(message, block)
+            self.on_message_end(message)
+            self.conversation.publish("session.compacted")
+            self.conversation.set_status("busy")
+            self.conversation.set_status("idle")
 
     # How opencode takes steps
 
-    @property
-    def rules(self) -> Rules:
-        return [*self.project.agents[self.user["agent"]]["permission"], *self.info.get("permission", ())]
-
     def wait(self, until: Callable[[], object], timeout: float | None = None) -> bool:
-        self.app.store.flush()
+        self.project.context.store.flush()
         return super().wait(until, timeout)
 
     def is_call(self, step: Step) -> bool:
         return step["do"] != "answer" or self.schema is not None
 
     def closes(self, step: Step) -> bool:
-        return bool(step["do"] == "answer")
+        return step["do"] == "answer"
 
-    def call_for(self, step: Step) -> Call:
-        from emulators.dialects.opencode.tools import Use
+    def start_tool(self, step: Step) -> OpencodeTool:
+        from emulators.dialects.opencode import tools
 
-        self._use = Use(self, step)
-        return self._use.call
+        self._tool = tools.start(step, self.conversation, self._run_subagent)
+        return self._tool
 
-    def on_call(self, message: Message, call: Call) -> None:
-        self._tool().announce()
+    def _run_subagent(self, fields: Json, body: Json, steps: list[Step], on_created: Callable[[str], None]) -> Json:
+        """Plays the steps in a new child session, and returns its last message; that is empty if it has none."""
+        child = create_session(self.project, self._opened, self, fields)
+        try:
+            on_created(child.id)
+            prompt = inbox.store(child.conversation, body)
+            child._unanswered.append(prompt)
+            self.delegate(child, steps, frames.prompt_text(body["parts"]))
+        finally:
+            self._opened.pop(child.id, None)
+        return prompt.answer or {}
 
-    def permit(self, call: Call) -> Outcome | None:
-        return self._tool().permit()
-
-    def execute(self, call: Call) -> Outcome:
-        return self._tool().run()
-
-    def pretend(self, call: Call, output: str, failed: bool) -> Outcome:
-        return self._tool().pretend(output, failed)
-
-    def on_result(self, call: Call, outcome: Outcome) -> None:
-        self._tool().finish()
-
-    def _tool(self) -> Use:
-        assert self._use is not None
-        return self._use
-
-    # How it shows a turn
+    # How a turn changes the conversation
 
     def on_turn_start(self, turn: Turn) -> None:
-        self.assistant, self.parts, self.attempts, self._use = {}, [], 0, None
+        self.conversation.assistant, self.conversation.parts, self.conversation.attempts = {}, [], 0
+        self._tool = None
 
     def on_prompt(self, prompt: Prompt) -> None:
-        project, ticket = self.project, prompt.native or self.task
-        assert ticket is not None
-        self._tickets.append(ticket)
-        user = self.user = ticket.message["info"]
+        project, conversation = self.project, self.conversation
+        if isinstance(prompt, inbox.StoredPrompt):  # a subagent's task is in the list already
+            self._unanswered.append(prompt)
+        user = conversation.user = self._unanswered[-1].message["info"]
         self.model, self.aliases = user["model"]["modelID"], [models.name_of(user["model"])]
         if user["model"] not in project.models:
-            raise Stop(UNPLAYABLE)
+            raise Stop(UNKNOWN_MODEL)
         self.effort = user["model"].get("variant")
         self.system = "\n".join(filter(None, (project.agents[user["agent"]].get("prompt"), user.get("system"))))
         self.schema = user.get("format", {}).get("schema") if user.get("format", {}).get("type") != "text" else None
-        self.read_only = permissions.action("edit", project.relative(os.path.join(self.cwd, "_")), self.rules) == "deny"
-        self._snapshots.begin()
+        any_file = project.relative(os.path.join(self.cwd, "_"))
+        self.read_only = permissions.action("edit", any_file, conversation.rules) == "deny"
+        self._snapshots.reset()
         if project.plugins:
-            self.system = project.plugins.system(self)
-        if project.has_servers:
-            project.servers()
+            self.system = project.plugins.system_prompt(self, project.models, user)
+        if project.config.get("mcp"):
+            project.mcp()
 
     def on_request(self, message: Message) -> None:
-        if not self.attempts:
-            self._use = None
-            self.begin_message()
-            if self.info["title"].startswith(frames.UNTITLED) and self.prompts == 1 and "parentID" not in self.info:
+        conversation, info = self.conversation, self.conversation.info
+        if not conversation.attempts:
+            self._tool = None
+            conversation.begin_message()
+            if info["title"].startswith("New session - ") and self.prompts == 1 and "parentID" not in info:
                 # The real title comes from a model, which here would cost the script an entry.
-                self.update(title=frames.shortened(self.turn.prompt.text.strip().partition("\n")[0]) or "Untitled")
-            if "summary" not in self.user:
-                self._summarise()
-        self.set_status("busy")
+                conversation.update(title=frames.title(self.turn.prompt.text.strip().partition("\n")[0]) or "Untitled")
+            if "summary" not in conversation.user:
+                self._publish_summary()
+        conversation.set_status("busy")
         if self.project.plugins:
-            self.project.plugins.before_request(self)
+            self.project.plugins.before_request(self, self.project.models, conversation.user)
 
     def on_open(self, message: Message) -> None:
         entry = self.player.entry
         if self.parent or "call" in entry or any(step["do"] in TOOL_STEPS for step in entry.get("steps", ())):
-            self._snapshots.look()
-        self.add_part("step-start", **self._snapshots.field())
+            self._snapshots.start()
+        self.conversation.add_part("step-start", **self._snapshots.field())
 
     def on_block_start(self, message: Message, block: Block) -> None:
-        self.add_part(block.kind, text="", time={"start": self.ids.now()})
+        self.conversation.add_part(block.kind, text="", time={"start": self.ids.now()})
 
     def on_delta(self, message: Message, block: Block, piece: str) -> None:
-        part = self.parts[-1]
+        part = self.conversation.parts[-1]
         part["text"] += piece
-        self.publish("message.part.delta", messageID=part["messageID"], partID=part["id"], field="text", delta=piece)
+        ids = {"messageID": part["messageID"], "partID": part["id"]}
+        self.conversation.publish("message.part.delta", **ids, field="text", delta=piece)
 
     def on_block_end(self, message: Message, block: Block) -> None:
-        part = self.parts[-1]
-        if block.kind == "reasoning" and self.assistant["providerID"] == "anthropic":
+        conversation, part = self.conversation, self.conversation.parts[-1]
+        if block.kind == "text":
+            ids = {"messageID": part["messageID"], "partID": part["id"]}
+            part["text"] = conversation.hook("experimental.text.complete", ids, {"text": part["text"]}, Stop)["text"]
+        elif conversation.assistant["providerID"] == "anthropic":
             self.on_delta(message, block, "")  # the signature arrives as a piece with no text
             part["metadata"] = {"anthropic": {"signature": self.ids.hex(32)}}
-        if block.kind == "text" and self.project.plugins:
-            self.project.plugins.complete_text(self, part)
         part["time"]["end"] = self.ids.now()
-        self.save_part(part)
+        conversation.save_part(part)
 
     def on_message_end(self, message: Message) -> None:
+        conversation = self.conversation
         patch = self._snapshots.changes() if message.call else None
         reason = "tool-calls" if message.call else "stop"
-        cost = round(prices.cost(message.usage, self.project.models.rates(self.user["model"])), 12) or 0
+        cost = round(prices.cost(message.usage, self.project.models.rates(conversation.user["model"])), 12) or 0
         spent = {"tokens": frames.tokens(message.usage), "cost": cost}
-        frames.add_step(self.info, spent)
-        self.add_part("step-finish", reason=reason, **self._snapshots.field(), **spent)
-        self.assistant |= {"finish": reason, **spent}
-        self.save_message(self.assistant)
+        frames.add_step(conversation.info, spent)
+        conversation.add_part("step-finish", reason=reason, **self._snapshots.field(), **spent)
+        conversation.assistant |= {"finish": reason, **spent}
+        conversation.save_message(conversation.assistant)
         if patch:
-            self.add_part("patch", **patch)
-        self.complete_message()
-        self.attempts = 0
-        self._summarise()
-        if self._use and self._use.declined:
+            conversation.add_part("patch", **patch)
+        conversation.complete_message()
+        conversation.attempts = 0
+        self._publish_summary()
+        if message.call and self._tool and self._tool.ends_turn:
             raise Stop(DECLINED)
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.opencode import failures
 
-        failures.retry(self, failure)
+        failures.retry(self.conversation, failure)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
-        """A turn's own failure is shown at its end, so that a client that prompts on "idle" starts a new turn."""
+        """Shows a failure, unless it is the turn's own.
+
+        That one is shown as the turn ends, so that a client that prompts on "idle" starts a new turn.
+        """
         if failure is not self.turn.failure:
             from emulators.dialects.opencode import failures
 
-            failures.fail(self, failure)
+            failures.fail(self.conversation, failure)
 
     def on_turn_end(self, turn: Turn) -> None:
+        conversation = self.conversation
         if turn.outcome == "completed":
-            self._conclude(turn)
+            self._complete(turn)
+        elif turn.reason == UNKNOWN_MODEL:
+            conversation.set_status("busy")
+            conversation.refuse(f"Model not found: {self.aliases[0]}.")
         elif turn.reason != DECLINED:
             from emulators.dialects.opencode import failures
 
-            failures.end(self, turn, self._use)
-        self.set_status("idle")
-        # Prompts that came too late stay in the history, unanswered.
-        late, self.steering = self.steering, []
+            failures.end(conversation, turn, self._tool)
+        conversation.set_status("idle")
+        # Prompts that came too late stay in the history, and the model never sees them.
+        late = [prompt for prompt in self.steering if isinstance(prompt, inbox.StoredPrompt)]
         self.prompts += len(late)
-        tickets, self._tickets = self._tickets + [prompt.native for prompt in late], []
-        for ticket in tickets:
-            ticket.settle(None if turn.reason == UNPLAYABLE else {"info": self.assistant, "parts": self.parts})
-        self._ended += 1
+        prompts, self._unanswered, self.steering = self._unanswered + late, [], []
+        answer = {"info": conversation.assistant, "parts": conversation.parts}
+        for prompt in prompts:
+            prompt.finish(None if turn.reason == UNKNOWN_MODEL else answer)
+        self._turns_ended += 1
         waiting.wake()
 
-    def _conclude(self, turn: Turn) -> None:
+    def _complete(self, turn: Turn) -> None:
+        assistant = self.conversation.assistant
         if self.schema is None:
-            self.set_status("busy")  # opencode goes round its loop once more to see that it is done
+            self.conversation.set_status("busy")  # opencode goes round its loop once more to see that it is done
             return
         if call := turn.messages[-1].call:
-            self.assistant["structured"] = call.input
+            assistant["structured"] = call.input
         else:
             problem = "Model did not produce structured output"
-            self.assistant["error"] = frames.error("StructuredOutputError", problem, retries=0)
-        self.save_message(self.assistant)
+            assistant["error"] = frames.error("StructuredOutputError", problem, retries=0)
+        self.conversation.save_message(assistant)
 
-    def _summarise(self) -> None:
-        """The session's own summary stays empty, as the real one does. The user message lists its turn's changes."""
-        self.update(summary={"additions": 0, "deletions": 0, "files": 0})
-        self.publish("session.diff", diff=[])
-        self.user["summary"] = {"diffs": self._snapshots.diffs}
-        self.save_message(self.user)
+    def _publish_summary(self) -> None:
+        """Lists the turn's changes in its user message. The session's own summary stays empty, as the real one does."""
+        conversation = self.conversation
+        conversation.update(summary={"additions": 0, "deletions": 0, "files": 0})
+        conversation.publish("session.diff", diff=[])
+        conversation.user["summary"] = {"diffs": self._snapshots.diffs}
+        conversation.save_message(conversation.user)

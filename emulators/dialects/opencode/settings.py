@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 
 from emulators import files, jsontext
-from emulators.dialects.opencode import shapes
 from emulators.toolkit.config import merged, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from re import Match
     from typing import Any
 
     from emulators.types import Json
@@ -27,7 +26,7 @@ AGENT = {
 SERVER = {"command?": [str], "cwd?": str, "environment?": {"*": str}, "url?": str, "headers?": {"*": str}}
 MODEL = {"name?": str, "cost?": dict.fromkeys(("input?", "output?", "cache_read?", "cache_write?"), float)}
 #: The settings that the emulator acts on. Any others are kept unchecked.
-SHAPE = {
+SCHEMA = {
     "model?": str,
     "default_agent?": str,
     "snapshot?": bool,
@@ -45,15 +44,15 @@ SHAPE = {
     "experimental?": dict,
     "server?": {"port?": int, "hostname?": str, "cors?": [str]},
 }
-#: A string, a comment, or a comma that nothing but comments parts from a closing bracket.
+#: A string, a comment, or a comma that only blanks and comments separate from a closing bracket.
 JSONC = r'(?s)("(?:[^"\\]|\\.)*+")|//[^\n]*+|/\*.*?\*/|,(?=(?:\s|//[^\n]*+|(?>/\*.*?\*/))*+[\]}])'
 
 
-class BadConfig(Exception):
-    def __init__(self, message: str, error: Json) -> None:
+class ConfigError(Exception):
+    def __init__(self, message: str, body: Json) -> None:
         super().__init__(message)
         #: As the server reports it.
-        self.error = error
+        self.body = body
 
 
 def is_set(variable: str) -> bool:
@@ -61,8 +60,8 @@ def is_set(variable: str) -> bool:
 
 
 def folders(home: str, ancestors: list[str]) -> list[str]:
-    """The folders that may hold plugins, agents, commands and skills. `~/.opencode` is the user's own."""
-    own = os.path.expanduser("~")
+    """The folders that may hold plugins, agents, commands and skills. The user's own `~/.opencode` is left out."""
+    own = files.expand_home("~")
     local = [os.path.join(folder, ".opencode") for folder in _project(ancestors) if folder != own]
     return [folder for folder in (home, *local, os.environ.get("OPENCODE_CONFIG_DIR", "")) if os.path.isdir(folder)]
 
@@ -70,31 +69,31 @@ def folders(home: str, ancestors: list[str]) -> list[str]:
 def global_only(home: str) -> Json:
     config: Json = {}
     for name in ("config.json", *NAMES):
-        config = _laid_over(config, _read(os.path.join(home, name)))
+        config = _merged(config, _read(os.path.join(home, name)))
     return config
 
 
 def load(home: str, ancestors: list[str], extras: list[str]) -> Json:
-    """`ancestors` runs from the directory up to the worktree, and `extras` are its `folders`."""
+    """Reads and merges all of the config. `ancestors` runs up to the worktree, and `extras` are its `folders`."""
     paths = [os.environ.get("OPENCODE_CONFIG", "")]
     paths += [os.path.join(folder, name) for folder in _project(ancestors)[::-1] for name in NAMES]
     config = global_only(home)
     for path in paths:
-        config = _laid_over(config, _read(path))
+        config = _merged(config, _read(path))
     for folder in extras:
         for name in NAMES if folder != home else ():
-            config = _laid_over(config, _read(os.path.join(folder, name)))
-        config = _laid_over(config, _defined_in(folder))
+            config = _merged(config, _read(os.path.join(folder, name)))
+        config = _merged(config, _defined_in(folder))
     if text := os.environ.get("OPENCODE_CONFIG_CONTENT"):
-        config = _laid_over(config, _parse(text, "OPENCODE_CONFIG_CONTENT", ancestors[0]))
+        config = _merged(config, _parse(text, "OPENCODE_CONFIG_CONTENT", ancestors[0]))
     try:
         given = jsontext.loads(os.environ.get("OPENCODE_PERMISSION") or "null")
-    except ValueError:  # opencode passes over it too
+    except ValueError:  # opencode ignores it too
         given = None
     return merged(config, {"permission": given}) if isinstance(given, dict) else config
 
 
-def _laid_over(under: Json, over: Json) -> Json:
+def _merged(under: Json, over: Json) -> Json:
     plugins = {"plugin": under.get("plugin", []) + over["plugin"]} if "plugin" in over else {}
     return merged(under, over | plugins)
 
@@ -130,53 +129,58 @@ def _read(path: str) -> Json:
 
 
 def _parse(text: str, source: str, folder: str) -> Json:
-    if "{env:" in text:
+    if "{env:" in text or "{file:" in text:
+        import re
+
         text = re.sub(r"\{env:([^}]+)\}", lambda found: os.environ.get(found[1], ""), text)
-    if "{file:" in text:
         text = re.sub(r"(?m)^\s*//.*|\{file:([^}]+)\}", lambda found: _included(found, source, folder), text)
     try:
-        config = _jsonc(text)
-    except ValueError as error:
-        problem = f"\n--- JSONC Input ---\n{text}\n--- Errors ---\n{error}\n--- End ---"
-        shown = {"name": "ConfigJsonError", "data": {"path": source, "message": problem}}
-        raise BadConfig(f"Config file at {source} is not valid JSON(C): {problem}", shown) from None
+        config = jsontext.loads(text)
+    except ValueError:
+        config = _parse_jsonc(text, source)
     return checked(config, source, folder)
 
 
-def _jsonc(text: str) -> Any:
-    try:
-        return jsontext.loads(text)
-    except ValueError:
-        # Blanks keep the lines and columns of a later error right.
+def _parse_jsonc(text: str, source: str) -> object:
+    import re
+
+    try:  # Blanks in place of the comments keep an error's line and column right.
         return jsontext.loads(re.sub(JSONC, lambda found: found[1] or re.sub(r".", " ", found[0]), text))
+    except ValueError as error:
+        problem = f"\n--- JSONC Input ---\n{text}\n--- Errors ---\n{error}\n--- End ---"
+        shown = {"name": "ConfigJsonError", "data": {"path": source, "message": problem}}
+        raise ConfigError(f"Config file at {source} is not valid JSON(C): {problem}", shown) from None
 
 
-def _included(found: re.Match[str], source: str, folder: str) -> str:
+def _included(found: Match[str], source: str, folder: str) -> str:
     if not found[1]:
         return found[0]
     try:
-        content = files.read(os.path.join(folder, os.path.expanduser(found[1])))
+        content = files.read(os.path.join(folder, files.expand_home(found[1])))
     except (OSError, ValueError):
         raise _invalid(source, f'bad file reference: "{found[0]}"', ()) from None
     return jsontext.dumps(content.decode("utf-8", "replace").strip())[1:-1]
 
 
-def checked(config: Json, source: str, folder: str) -> Json:
+def checked(config: Any, source: str, folder: str) -> Json:
+    """Validates one source of config, and makes its plugins' paths absolute. Raises `ConfigError`."""
+    from emulators.dialects.opencode import validation
+
     try:
-        shapes.check(config, SHAPE)
-        _check_permission(config, ())
-        for name, agent in config.get("agent", {}).items():
-            _check_permission(agent, ("agent", name))
-    except shapes.Misfit as misfit:
-        raise _invalid(source, misfit.problem, misfit.path) from None
+        validation.check(config, SCHEMA)
+    except validation.SchemaError as error:
+        raise _invalid(source, error.problem, error.path) from None
+    _check_permission(config, source, ())
+    for name, agent in config.get("agent", {}).items():
+        _check_permission(agent, source, ("agent", name))
     for at, plugin in enumerate(config.get("plugin", ())):
         if isinstance(plugin, str) and plugin.startswith("."):
             config["plugin"][at] = f"file://{os.path.normpath(os.path.join(folder, plugin))}"
-    return config
+    return dict(config)
 
 
-def _check_permission(owner: Json, path: tuple[str, ...]) -> None:
-    """Also spells out the short form, in which one action stands for every tool."""
+def _check_permission(owner: Json, source: str, path: tuple[str, ...]) -> None:
+    """Checks the actions, and expands the short form, in which one action stands for every tool."""
     if "permission" not in owner:
         return
     if not isinstance(owner["permission"], dict):
@@ -185,10 +189,10 @@ def _check_permission(owner: Json, path: tuple[str, ...]) -> None:
         for action in rule.values() if isinstance(rule, dict) else [rule]:
             if action not in ACTIONS:
                 problem = f"Expected PermissionActionConfig, got {jsontext.dumps(action)}"
-                raise shapes.Misfit(problem, (*path, "permission", name))
+                raise _invalid(source, problem, (*path, "permission", name))
 
 
-def _invalid(source: str, problem: str, path: tuple[str | int, ...]) -> BadConfig:
+def _invalid(source: str, problem: str, path: tuple[str | int, ...]) -> ConfigError:
     steps = list(map(str, path))
     shown = {"name": "ConfigInvalidError", "data": {"path": source, "issues": [{"message": problem, "path": steps}]}}
-    return BadConfig(f"Configuration is invalid at {source}\n↳ {problem} {'.'.join(steps)}", shown)
+    return ConfigError(f"Configuration is invalid at {source}\n↳ {problem} {'.'.join(steps)}", shown)

@@ -1,17 +1,13 @@
 """Slash commands and skills: named prompts from the config and from Markdown files."""
 
-from __future__ import annotations
-
 import os
 import re
 
-from emulators.dialects.opencode import inbox, models, settings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.project import Project
-    from emulators.dialects.opencode.session import OpencodeSession
-    from emulators.types import Json
+from emulators import files
+from emulators.dialects.opencode import models, settings
+from emulators.dialects.opencode.conversation import Conversation
+from emulators.dialects.opencode.project import Project
+from emulators.types import Json
 
 #: opencode's own commands, with templates that are ours.
 BUILT_IN = {
@@ -29,7 +25,7 @@ WORD = re.compile(r""""[^"]*"|'[^']*'|[^\s"']+""")
 
 
 def skills(project: Project) -> dict[str, Json]:
-    home = os.path.expanduser("~")
+    home = files.expand_home("~")
     folders = [f"{up}/{name}/skills" for up in project.ancestors if up != home for name in (".claude", ".agents")]
     folders += [os.path.join(folder, name) for folder in project.folders for name in ("skill", "skills")]
     folders += [os.path.join(project.directory, path) for path in project.config.get("skills", {}).get("paths", ())]
@@ -54,11 +50,11 @@ def commands(project: Project) -> dict[str, Json]:
     }
 
 
-def expand(session: OpencodeSession, name: str, arguments: str, body: Json) -> Json:
-    """The request that a command stands for. Raises `Unplayable`."""
-    known = commands(session.project)
+def expand(conversation: Conversation, name: str, arguments: str, body: Json) -> Json:
+    """The request that a command stands for. Raises `PromptError`."""
+    known = commands(conversation.project)
     if name not in known:
-        raise inbox.refuse(session, f'Command not found: "{name}". Available commands: {", ".join(known)}')
+        raise conversation.refuse(f'Command not found: "{name}". Available commands: {", ".join(known)}')
     command = known[name]
     chosen = {"agent": command.get("agent"), "model": "model" in command and models.parse(command["model"])}
     parts = [{"type": "text", "text": _filled(command["template"], arguments).strip()}, *body.get("parts", ())]
@@ -66,7 +62,7 @@ def expand(session: OpencodeSession, name: str, arguments: str, body: Json) -> J
 
 
 def _filled(template: str, arguments: str) -> str:
-    """The highest `$N` takes all the words from there on. With no placeholder, the arguments follow the template."""
+    """Fills in a template. The last `$N` takes all that is left. With no placeholder, the arguments are appended."""
     places = PLACEHOLDER.findall(template)
     words = [word.strip("\"'") for word in WORD.findall(arguments)]
     last = max((int(place) for place in places if place.isdecimal()), default=0)

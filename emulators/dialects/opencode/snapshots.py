@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Snapshots:
-    """Asks git only in a turn that calls a tool: that costs more than all the rest of a turn.
+    """Hashes the working files, but only in a turn that calls a tool: git costs more than the rest of a turn.
 
     Until then the project's id stands in for the hash of its files.
     """
@@ -23,22 +23,22 @@ class Snapshots:
         self._hash = project.id
         self._first: Tree | None = None
         self._last: Tree | None = None
-        #: What has changed since `begin`.
+        #: What has changed since `reset`.
         self.diffs: list[Json] = []
 
     def field(self) -> Json:
         return {"snapshot": self._hash} if self._enabled else {}
 
-    def begin(self) -> None:
+    def reset(self) -> None:
         self._first, self._last, self.diffs = None, None, []
 
-    def look(self) -> None:
+    def start(self) -> None:
         """Notes the files as they are before the turn's first call."""
         if self._enabled and self._first is None:
             self._first = self._scan()
 
     def changes(self) -> Json | None:
-        """Looks again. If files have changed, returns the fields of a `patch` part."""
+        """Scans the files again. If they have changed, returns the fields of a `patch` part."""
         first, before = self._first, self._last
         if first is None or before is None:
             return None

@@ -2,6 +2,8 @@
 
 from emulators.engine.spec import SESSION, CliSpec, OutputMode
 
+#: What the real CLI leaves in a data folder that it has used.
+STORES = ("opencode.db", "storage", "auth.json")
 SPEC = CliSpec(
     "1.19.5",
     model="anthropic/claude-sonnet-4-5",

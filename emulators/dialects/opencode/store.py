@@ -7,8 +7,8 @@ import os
 import time
 from _thread import RLock
 
-from emulators import jsontext
-from emulators.engine import process
+from emulators import files, jsontext
+from emulators.engine.process import Process, cleanups
 from emulators.errors import StateError, cause
 from emulators.state import secrets
 
@@ -18,30 +18,16 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
-    from emulators.runtime.ids import Ids
     from emulators.types import Json
 
 BUSY_SECONDS = 60
 #: SQLITE_BUSY, SQLITE_LOCKED and SQLITE_PROTOCOL, which switching to WAL and recovering one raise without waiting.
 CONTENDED = (5, 6, 15)
-TIMES = "time_created integer NOT NULL, time_updated integer NOT NULL"
+#: Marks a store that the emulator has made, as SQLite's `application_id`.
+MARK = b"aemu"
+#: The tables of a store that an earlier emulator made. The real CLI adds `migration` before it fails on one.
+UNMARKED_TABLES = {"project", "session", "message", "part", "todo", "migration"}
 COUNTERS = ("input", "output", "reasoning", "cache_read", "cache_write")
-SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS project (id text PRIMARY KEY, worktree text NOT NULL, vcs text, name text, icon_url text,
-    icon_url_override text, icon_color text, {TIMES}, time_initialized integer, sandboxes text NOT NULL, commands text);
-CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, project_id text NOT NULL, workspace_id text, parent_id text,
-    slug text NOT NULL, directory text NOT NULL, path text, title text NOT NULL, version text NOT NULL, share_url text,
-    summary_additions integer, summary_deletions integer, summary_files integer, summary_diffs text, metadata text,
-    cost real DEFAULT 0 NOT NULL, {", ".join(f"tokens_{name} integer DEFAULT 0 NOT NULL" for name in COUNTERS)},
-    revert text, permission text, agent text, model text, {TIMES}, time_compacting integer, time_archived integer);
-CREATE TABLE IF NOT EXISTS message (id text PRIMARY KEY, session_id text NOT NULL, {TIMES}, data text NOT NULL);
-CREATE TABLE IF NOT EXISTS part (id text PRIMARY KEY, message_id text NOT NULL, session_id text NOT NULL, {TIMES},
-    data text NOT NULL);
-CREATE INDEX IF NOT EXISTS message_session_time_created_id_idx ON message (session_id, time_created, id);
-CREATE INDEX IF NOT EXISTS part_session_idx ON part (session_id);
-CREATE TABLE IF NOT EXISTS todo (session_id text NOT NULL, content text NOT NULL, status text NOT NULL,
-    priority text NOT NULL, position integer NOT NULL, {TIMES}, PRIMARY KEY (session_id, position))
-"""
 #: Each column of a session, and where its value stands in the session's JSON.
 COLUMNS: dict[str, tuple[str, ...]] = {
     **{name: (name,) for name in ("id", "slug", "directory", "path", "title", "version", "agent", "cost")},
@@ -57,46 +43,44 @@ IDS = ("id", "sessionID", "messageID")
 UPDATE_DATA = "ON CONFLICT (id) DO UPDATE SET time_updated = excluded.time_updated, data = excluded.data"
 
 
-class Store:
-    """Writes gather until `flush`, which commits them as one. Reads flush first."""
+class OpencodeStore:
+    """Queues writes until `flush`, which commits them as one. Reads flush first."""
 
-    def __init__(self, folder: str, ids: Ids) -> None:
-        self.path = os.path.join(folder, "opencode.db")
-        self._ids = ids
+    def __init__(self, folder: str, process: Process) -> None:
+        self._path = os.path.join(folder, "opencode.db")
+        self._process = process
         self._lock = RLock()
         self._connection: Connection | None = None
         #: Statements by the row that they write, so that only a row's last state is written.
         self._queued: dict[object, tuple[str, Sequence[object]]] = {}
 
     def save_project(self, id: str, worktree: str, vcs: str | None) -> None:
-        now = self._ids.now()
-        columns = "id, worktree, vcs, time_created, time_updated, sandboxes"
-        self._queue(
-            id, f"INSERT OR IGNORE INTO project ({columns}) VALUES (?,?,?,?,?,'[]')", id, worktree, vcs, now, now
-        )
+        now = self._process.ids.now()
+        statement = "INSERT OR IGNORE INTO project (id, worktree, vcs, time_created, time_updated, sandboxes)"
+        self._queue(id, f"{statement} VALUES (?,?,?,?,?,'[]')", id, worktree, vcs, now, now)
 
     def save_session(self, info: Json) -> None:
         values = [_at(info, place) for place in COLUMNS.values()]
-        values[list(COLUMNS).index("title")] = secrets.hidden(info["title"])
+        values[list(COLUMNS).index("title")] = secrets.pack(info["title"])
         changes = ", ".join(f"{name} = excluded.{name}" for name in COLUMNS)
         statement = f"INSERT INTO session ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
         self._queue(("session", info["id"]), f"{statement} ON CONFLICT (id) DO UPDATE SET {changes}", *values)
 
     def save_message(self, info: Json) -> None:
-        row = info["id"], info["sessionID"], info["time"]["created"], self._ids.now(), _data(info)
+        row = info["id"], info["sessionID"], info["time"]["created"], self._process.ids.now(), _data(info)
         self._queue(("message", info["id"]), f"INSERT INTO message VALUES (?,?,?,?,?) {UPDATE_DATA}", *row)
 
     def save_part(self, part: Json) -> None:
-        now = self._ids.now()
+        now = self._process.ids.now()
         row = part["id"], part["messageID"], part["sessionID"], now, now, _data(part)
         self._queue(("part", part["id"]), f"INSERT INTO part VALUES (?,?,?,?,?,?) {UPDATE_DATA}", *row)
 
     def save_todos(self, session: str, todos: list[Json]) -> None:
-        now = self._ids.now()
+        now = self._process.ids.now()
         with self._lock:
             self._queue(object(), "DELETE FROM todo WHERE session_id = ?", session)
-            for at, todo in enumerate(secrets.hidden(todos)):
-                row = session, todo["content"], todo["status"], todo["priority"], at, now, now
+            for at, todo in enumerate(todos):
+                row = session, secrets.pack(todo["content"]), todo["status"], todo["priority"], at, now, now
                 self._queue(object(), "INSERT INTO todo VALUES (?,?,?,?,?,?,?)", *row)
 
     def delete(self, session: str) -> None:
@@ -107,7 +91,7 @@ class Store:
             self.flush()
 
     def sessions(self, **equal: str) -> list[Json]:
-        """Those whose columns have these values, the latest first."""
+        """The sessions whose columns have these values, the latest first."""
         where = " AND ".join(f"{column} = ?" for column in equal)
         query = f"SELECT {', '.join(COLUMNS)} FROM session WHERE {where} ORDER BY time_updated DESC, id"
         return [_session(row) for row in self._rows(query, *equal.values())]
@@ -116,7 +100,7 @@ class Store:
         return next(iter(self.sessions(id=id)), None)
 
     def messages(self, session: str) -> list[Json]:
-        """Each as `{info, parts}`."""
+        """The messages, each as `{info, parts}`."""
         parts: dict[str, list[Json]] = {}
         with self._lock:
             rows = self._rows("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", session)
@@ -124,15 +108,15 @@ class Store:
                 "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id", session
             ):
                 named = {"id": id, "sessionID": session, "messageID": message}
-                parts.setdefault(message, []).append(jsontext.loads(data) | named)
+                parts.setdefault(message, []).append(secrets.loads(data) | named)
         return [
-            {"info": jsontext.loads(data) | {"id": id, "sessionID": session}, "parts": parts.get(id, [])}
+            {"info": secrets.loads(data) | {"id": id, "sessionID": session}, "parts": parts.get(id, [])}
             for id, data in rows
         ]
 
     def todos(self, session: str) -> list[Json]:
         rows = self._rows("SELECT content, status, priority FROM todo WHERE session_id = ? ORDER BY position", session)
-        return [{"content": content, "status": status, "priority": priority} for content, status, priority in rows]
+        return [{"content": secrets.unpack(text), "status": status, "priority": rank} for text, status, rank in rows]
 
     def projects(self) -> list[Json]:
         return [
@@ -177,29 +161,64 @@ class Store:
                     return [connection.execute(*statement).fetchall() for statement in statements][-1]
             except _sqlite3.Error as error:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF not in CONTENDED or time.monotonic() > deadline:
-                    raise StateError(f"cannot use the session store {self.path}: {error}") from None
+                    raise StateError(f"cannot use the session store {self._path}: {error}") from None
             except OSError as error:
-                raise StateError(f"cannot use the session store {self.path}: {cause(error)}") from None
+                raise StateError(f"cannot use the session store {self._path}: {cause(error)}") from None
             time.sleep(0.005)
 
     def _connect(self) -> Connection:
-        os.makedirs(os.path.dirname(self.path), exist_ok=True)
-        connection = _sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        try:
-            connection.execute("PRAGMA synchronous = OFF")  # a killed process still loses nothing
-            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'todo'").fetchall():
-                connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {SCHEMA}; COMMIT")
-        except _sqlite3.Error:
-            connection.close()
-            raise
-        self._connection = connection
-        process.cleanups.add(self.close)
-        return connection
+        """Opens the store, or one in the state folder if it is the real CLI's."""
+        self._connection = _open(self._path)
+        if self._connection is None:
+            real, self._path = self._path, self._process.own_home("opencode", "opencode.db")
+            self._process.wire.error(f"agentemu: opencode: the real CLI uses {real}, so sessions go to {self._path}\n")
+            self._connection = _open(self._path)
+        if self._connection is None:
+            raise StateError(f"cannot use the session store {self._path}: the real CLI uses it")
+        cleanups.add(self.close)
+        return self._connection
+
+
+def _open(path: str) -> Connection | None:
+    """Opens or makes a store that the real CLI can open too. None if the real CLI has made it, or has used it."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    header = b""
+    if os.path.isfile(path):
+        with open(path, "rb", buffering=0) as file:
+            header = file.read(72)
+    if header and header[68:] != MARK and _is_real(path):
+        return None
+    connection = _sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        connection.execute("PRAGMA synchronous = OFF")  # a killed process still loses nothing
+        if header[68:] != MARK:
+            tables = files.read(os.path.join(os.path.dirname(__file__), "store.sql")).decode()
+            mark = f"PRAGMA application_id = 0x{MARK.hex()}"
+            connection.executescript(f"BEGIN IMMEDIATE; {mark}; {tables}; COMMIT")
+        connection.execute("PRAGMA journal_mode = WAL")
+        used = connection.execute("SELECT 1 FROM event_sequence LIMIT 1").fetchall()  # only the real CLI writes there
+    except _sqlite3.Error:
+        connection.close()
+        raise
+    if used:
+        connection.close()
+    return None if used else connection
+
+
+def _is_real(path: str) -> bool:
+    """Whether the real CLI made a store. It neither changes the store nor leaves a file beside it."""
+    from contextlib import closing
+    from pathlib import Path
+
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    with closing(_sqlite3.connect(f"{Path(path).as_uri()}?{mode}", BUSY_SECONDS, uri=True)) as store:
+        query = "SELECT name, application_id FROM sqlite_master, pragma_application_id WHERE type = 'table'"
+        return any(name not in UNMARKED_TABLES and mark.to_bytes(4) != MARK for name, mark in store.execute(query))
 
 
 def _bound(value: object) -> object:
     if isinstance(value, dict | list):
-        value = secrets.dumps(value)
+        value = secrets.dumps(value) if isinstance(value, dict) else secrets.pack(jsontext.dumps(value))
     if isinstance(value, int) and value.bit_length() > 63:
         return float(value)
     return jsontext.encode(value).decode() if isinstance(value, str) and not value.isascii() else value
@@ -222,6 +241,5 @@ def _session(row: Sequence[Any]) -> Json:
             holder = info
             for name in outer:
                 holder = holder.setdefault(name, {})
-            holder[key] = jsontext.loads(value) if column in JSON_COLUMNS else value
-    info["cost"] = info["cost"] or 0
-    return info
+            holder[key] = secrets.loads(secrets.unpack(value)) if column in JSON_COLUMNS else value
+    return info | {"title": secrets.unpack(info["title"]), "cost": info["cost"] or 0}

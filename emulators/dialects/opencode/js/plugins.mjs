@@ -42,14 +42,13 @@ export default function start({ query, ask, load, describe }) {
     async load({ plugins: entries = [], tools: toolFiles = [], input }) {
       const given = { ...input, client: client(), $: shell(), serverUrl: new URL(input.serverUrl ?? "http://localhost:4096") };
       const errors = [];
-      const note = (file) => (error) => errors.push({ path: file, error: describe(error) });
+      const note = (file) => (error) => errors.push([file, describe(error)]);
       for (const [file, options] of entries.map((entry) => [entry].flat())) {
         await loadPlugin(file, given, options).catch(note(file));
       }
       for (const file of toolFiles) await loadTools(file).catch(note(file));
       const hooks = plugins.flatMap((one) => Object.keys(one).filter((name) => typeof one[name] === "function"));
-      const listed = [...tools].map(([name, tool]) => ({ name, description: tool.description }));
-      return { hooks: [...new Set(hooks)], tools: listed, errors };
+      return { hooks: [...new Set(hooks)], tools: [...tools.keys()], errors };
     },
 
     /** Runs one hook of every plugin in turn, and gives back both arguments as they left them. */

@@ -1,39 +1,39 @@
 """The routes of sessions, their prompts, and the client's replies."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from emulators.dialects.opencode import compaction, inbox, models, slash
-from emulators.dialects.opencode.serve.request import Rejected, not_found
+from emulators.dialects.opencode import models, slash
+from emulators.dialects.opencode.conversation import PromptError
+from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, not_found
+from emulators.dialects.opencode.session import OpencodeSession
 from emulators.dialects.opencode.settings import ACTIONS
-from emulators.dialects.opencode.shapes import Prefixed, Tagged
+from emulators.protocols.notation import schema, tagged
 from emulators.runtime import waiting
-
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.serve.request import Request
-    from emulators.dialects.opencode.session import OpencodeSession
-    from emulators.types import Json
+from emulators.types import Json
 
 LISTED = 100
 REPLIES = ("once", "always", "reject")
 RULES = [{"permission": str, "pattern": str, "action": ACTIONS}]
 MODEL = {"providerID": str, "modelID": str}
-PART_ID = {"id?": Prefixed("prt")}
+MESSAGE_ID = schema(str, pattern="^msg")
+PART_ID = {"id?": schema(str, pattern="^prt")}
 FILE = {**PART_ID, "mime": str, "url": str, "filename?": str}
 SESSION = {"title?": str, "metadata?": dict, "permission?": RULES}
-NEW_SESSION = SESSION | {"parentID?": Prefixed("ses"), "agent?": str, "model?": {"id": str, "providerID": str}}
-CHOICES = {"messageID?": Prefixed("msg"), "agent?": str, "variant?": str}
+NEW_SESSION = SESSION | {
+    "parentID?": schema(str, pattern="^ses"),
+    "agent?": str,
+    "model?": {"id": str, "providerID": str},
+}
+CHOICES = {"messageID?": MESSAGE_ID, "agent?": str, "variant?": str}
 PROMPT = {
     **CHOICES,
     "model?": MODEL,
     "noReply?": bool,
     "tools?": {"*": bool},
-    "format?": Tagged(text={}, json_schema={"schema": dict}),
+    "format?": tagged(text={}, json_schema={"schema": dict}),
     "system?": str,
     "parts": [
-        Tagged(
+        tagged(
             text={**PART_ID, "text": str, "synthetic?": bool, "ignored?": bool, "time?": {"start": float}},
             file=FILE,
             agent={**PART_ID, "name": str},
@@ -41,10 +41,10 @@ PROMPT = {
         )
     ],
 }
-COMMAND = {**CHOICES, "model?": str, "arguments": str, "command": str, "parts?": [Tagged(file=FILE)]}
+COMMAND = {**CHOICES, "model?": str, "arguments": str, "command": str, "parts?": [tagged(file=FILE)]}
 
 
-def listed(request: Request) -> list[Json]:
+def listed(request: ApiRequest) -> list[Json]:
     query, since, most = request.query, request.number("start") or 0, request.number("limit")
     return [
         info
@@ -56,142 +56,135 @@ def listed(request: Request) -> list[Json]:
     ][: LISTED if most is None else most]
 
 
-def create(request: Request) -> Json:
+def create(request: ApiRequest) -> Json:
     body = request.body(NEW_SESSION, optional=True)
     given = {key: value for key, value in body.items() if f"{key}?" in NEW_SESSION}
-    session = request.app.create(request.project, None, **given)
-    session.announce()
-    return request.stored(session.id)
+    return request.stored(request.app.create(request.project, **given).id)
 
 
-def statuses(request: Request) -> Json:
-    here = [session for session in list(request.app.sessions.values()) if session.project is request.project]
-    return {session.id: session.status for session in here if session.status["type"] != "idle"}
+def statuses(request: ApiRequest) -> Json:
+    here = [one.conversation for one in list(request.app.sessions.values()) if one.project is request.project]
+    return {one.id: one.status for one in here if one.status["type"] != "idle"}
 
 
-def get(request: Request, id: str) -> Json:
-    return request.stored(id)
-
-
-def update(request: Request, id: str) -> Json:
-    body, session = request.body(SESSION | {"time?": {"archived?": int}}), request.session(id)
+def update(request: ApiRequest, id: str) -> Json:
+    body, conversation = request.body(SESSION | {"time?": {"archived?": int}}), request.session(id).conversation
     changes: Json = {key: body[key] for key in ("title", "metadata") if key in body}
     if "permission" in body:
-        changes["permission"] = session.info.get("permission", []) + body["permission"]
+        changes["permission"] = conversation.info.get("permission", []) + body["permission"]
     if "archived" in body.get("time", ()):
-        session.info["time"]["archived"] = body["time"]["archived"]
-    session.update(**changes)
+        conversation.info["time"]["archived"] = body["time"]["archived"]
+    conversation.update(**changes)
     return request.stored(id)
 
 
-def delete(request: Request, id: str) -> bool:
+def delete(request: ApiRequest, id: str) -> bool:
     request.app.delete(request.project, request.stored(id))
     return True
 
 
-def children(request: Request, id: str) -> list[Json]:
+def children(request: ApiRequest, id: str) -> list[Json]:
     return request.app.store.sessions(parent_id=request.stored(id)["id"])[::-1]
 
 
-def todos(request: Request, id: str) -> list[Json]:
+def todos(request: ApiRequest, id: str) -> list[Json]:
     return request.app.store.todos(request.stored(id)["id"])
 
 
-def diff(request: Request, id: str) -> list[Json]:
+def diff(request: ApiRequest, id: str) -> list[Json]:
     asked = (found["info"] for found in messages(request, id) if found["info"]["id"] == request.query.get("messageID"))
     return [change for info in asked if info["role"] == "user" for change in info.get("summary", {}).get("diffs", ())]
 
 
-def messages(request: Request, id: str) -> list[Json]:
+def messages(request: ApiRequest, id: str) -> list[Json]:
     most = request.number("limit") or 0
     return request.app.store.messages(request.stored(id)["id"])[-most:]
 
 
-def message(request: Request, id: str, message_id: str) -> Json:
+def message(request: ApiRequest, id: str, message_id: str) -> Json:
     for found in request.app.store.messages(id):
         if found["info"]["id"] == message_id:
             return found
     raise not_found("Message", message_id)
 
 
-def prompt(request: Request, id: str) -> Json:
+def prompt(request: ApiRequest, id: str) -> Json:
     body = request.body(PROMPT)
     return _answered(request, request.session(id), body)
 
 
-def prompt_async(request: Request, id: str) -> None:
+def prompt_async(request: ApiRequest, id: str) -> None:
     body = request.body(PROMPT)
-    with suppress(inbox.Unplayable):  # which the event stream has told of
-        inbox.submit(request.session(id), body)
+    with suppress(PromptError):  # the event stream reports it
+        request.session(id).submit(body)
 
 
-def command(request: Request, id: str) -> Json:
+def command(request: ApiRequest, id: str) -> Json:
     body, session = request.body(COMMAND), request.session(id)
     body["model"] = "model" in body and models.parse(body["model"])
-    answer = _answered(request, session, slash.expand(session, body["command"], body["arguments"], body))
-    session.publish(
-        "command.executed", name=body["command"], arguments=body["arguments"], messageID=answer["info"]["id"]
-    )
+    name, arguments = body["command"], body["arguments"]
+    answer = _answered(request, session, slash.expand(session.conversation, name, arguments, body))
+    session.conversation.publish("command.executed", name=name, arguments=arguments, messageID=answer["info"]["id"])
     return answer
 
 
-def summarize(request: Request, id: str) -> bool:
+def summarize(request: ApiRequest, id: str) -> bool:
     body = request.body(MODEL | {"auto?": bool})
-    compaction.summarise(request.session(id), body, auto=body.get("auto", False))
+    request.session(id).compact(body, auto=body.get("auto", False))
     return True
 
 
-def fork(request: Request, id: str) -> Json:
-    before = request.body({"messageID?": Prefixed("msg")}, optional=True).get("messageID")
+def fork(request: ApiRequest, id: str) -> Json:
+    before = request.body({"messageID?": MESSAGE_ID}, optional=True).get("messageID")
     return request.stored(request.app.fork(request.project, request.stored(id), before).id)
 
 
-def abort(request: Request, id: str) -> bool:
-    """Even a session that is idle, or unknown, is said to go idle."""
+def abort(request: ApiRequest, id: str) -> bool:
+    """Aborts the turn. "idle" is published even for a session that is idle or unknown."""
     session = request.app.sessions.get(id)
     if not (session and session.abort()):
-        request.project.publish("session.status", {"sessionID": id, "status": {"type": "idle"}})
-        request.project.publish("session.idle", {"sessionID": id})
+        request.project.publish("session.status", sessionID=id, status={"type": "idle"})
+        request.project.publish("session.idle", sessionID=id)
     return True
 
 
-def permission_requests(request: Request) -> list[Json]:
-    return [asked for asked in list(request.project.asked.values()) if "permission" in asked]
+def permission_requests(request: ApiRequest) -> list[Json]:
+    return [asked for asked, _ in list(request.project.requests.values()) if "permission" in asked]
 
 
-def questions(request: Request) -> list[Json]:
-    return [asked for asked in list(request.project.asked.values()) if "questions" in asked]
+def questions(request: ApiRequest) -> list[Json]:
+    return [asked for asked, _ in list(request.project.requests.values()) if "questions" in asked]
 
 
-def reply(request: Request, id: str) -> bool:
+def reply(request: ApiRequest, id: str) -> bool:
     body = request.body({"reply": REPLIES, "message?": str})
     return _found(request.project.reply(id, body["reply"], body.get("message")), "Permission", id)
 
 
-def respond(request: Request, session_id: str, id: str) -> bool:
+def respond(request: ApiRequest, session_id: str, id: str) -> bool:
     response = request.body({"response": REPLIES})["response"]
     return _found(request.session(session_id).project.reply(id, response), "Permission", id)
 
 
-def answer(request: Request, id: str) -> bool:
+def answer(request: ApiRequest, id: str) -> bool:
     answers = request.body({"answers": [[str]]})["answers"]
-    return _found(request.project.answer(id, "question.replied", {"answers": answers}), "Question", id)
+    return _found(request.project.answer(id, "question.replied", answers=answers), "Question", id)
 
 
-def dismiss(request: Request, id: str) -> bool:
-    return _found(request.project.answer(id, "question.rejected", {}), "Question", id)
+def dismiss(request: ApiRequest, id: str) -> bool:
+    return _found(request.project.answer(id, "question.rejected"), "Question", id)
 
 
-def _answered(request: Request, session: OpencodeSession, body: Json) -> Json:
-    ticket = request.ticket = inbox.submit(session, body)
-    waiting.wait(lambda: ticket.done)
-    if ticket.answer is None:
-        raise inbox.Unplayable
-    return ticket.answer
+def _answered(request: ApiRequest, session: OpencodeSession, body: Json) -> Json:
+    prompt = request.prompt = session.submit(body)
+    waiting.wait(lambda: prompt.done)
+    if prompt.answer is None:
+        raise PromptError
+    return prompt.answer
 
 
 def _found(found: bool, kind: str, id: str) -> bool:
     if not found:
         problem = f"{kind} request not found: {id}"
-        raise Rejected(404, {"_tag": f"{kind}NotFoundError", "requestID": id, "message": problem})
+        raise ApiError(404, {"_tag": f"{kind}NotFoundError", "requestID": id, "message": problem})
     return True

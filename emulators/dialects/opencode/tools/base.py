@@ -1,136 +1,228 @@
-"""What all tools share: their result, their errors, and asking for permission."""
+"""What every tool call goes through: its part's states, validation, the plugins' hooks, permission and truncation."""
 
 from __future__ import annotations
 
+import errno
 import os
 
-from emulators import jsontext
-from emulators.dialects.opencode import permissions
-from emulators.engine.events import is_pretended
+from emulators import files, jsontext
+from emulators.dialects.opencode import calls, permissions, validation
+from emulators.engine.events import Call, Outcome, is_pretended
+from emulators.engine.tools import ToolRun
+from emulators.state import secrets
 from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import ClassVar
+    from collections.abc import Callable
 
-    from emulators.dialects.opencode.session import OpencodeSession
+    from emulators.dialects.opencode.conversation import Conversation
     from emulators.types import Json, Step
+
+    #: Takes the child session's fields, its prompt, its steps and a function to tell its id. Returns its last message.
+    RunSubagent = Callable[[Json, Json, list[Step], Callable[[str], None]], Json]
 
 MAX_LINES, MAX_BYTES = 2000, 50 << 10
 DENIED = "The user has specified a rule which prevents you from using this specific tool call."
 REJECTED = "The user rejected permission to use this specific tool call"
+OS_ERRORS = {errno.ENOENT: "NotFound", errno.EACCES: "PermissionDenied"}
+OS_ERRORS |= dict.fromkeys((errno.EEXIST, errno.EISDIR, errno.ENOTDIR), "BadResource")
 
 
-class ToolError(Exception):
+class CallError(Exception):
     """The call ends with the status "error" and this text."""
 
 
-class Refused(ToolError):
+class CallDenied(CallError):
     """A rule, a plugin or the client did not allow the call."""
 
 
-class Declined(Refused):
+class CallDismissed(CallDenied):
     """The client said no and gave no reason, which ends the turn."""
 
 
-class Result:
-    def __init__(self, title: str, output: str, metadata: Json, *, failed: bool = False) -> None:
+class CallResult:
+    def __init__(self, title: str, output: str, metadata: Json, outcome: Outcome | None = None) -> None:
+        """`outcome` is what the script gets, if that is anything but `output`."""
         self.title = title
         self.output = output
         self.metadata = metadata
-        #: A command's non-zero exit, which opencode still calls "completed".
-        self.failed = failed
-        #: What the script's `{output}` gets, if that is not `output`.
-        self.plain: str | None = None
-        #: The person's answer to a question.
-        self.answer: str | None = None
+        self.outcome = outcome or Outcome(output)
 
 
-class Tool:
-    """One call of a tool. Its input fits `shape`."""
+class OpencodeTool(ToolRun):
+    """One call. A tool overrides `authorize` and `execute`, and `describe` or `simulate` for a step with `output`."""
 
-    shape: ClassVar[Json] = {}
-    #: Whether opencode cuts long output and says so in `metadata.truncated`, unless the tool has said it.
-    clipped = True
+    def __init__(
+        self, call: Call, name: str, input: Json, schema: Json, conversation: Conversation, run_subagent: RunSubagent
+    ) -> None:
+        super().__init__(call)
+        self.name, self.input, self._schema = name, input, schema
+        self.conversation, self.project, self.session = conversation, conversation.project, conversation.session
+        self.run_subagent = run_subagent
+        self.pretended = is_pretended(call.step)
+        #: Whether the client's refusal of this call ends the turn.
+        self.ends_turn = False
+        self.part: Json = {}
+        self._ending: CallResult | CallError | None = None
+        #: A structured answer is neither given to hooks nor truncated.
+        self._is_answer = name == calls.STRUCTURED_OUTPUT
 
-    def __init__(self, session: OpencodeSession, input: Json, step: Step | None = None, part: Json | None = None):
-        self.session = session
-        self.project = session.project
-        self.input = input
-        self.step: Step = step or {"do": "tool"}
-        self.part = part or {}
+    # For a tool to override
 
-    def permit(self) -> None:
-        """Raises `Refused`, or `ToolError` for a call that fails before it can ask."""
+    def authorize(self) -> None:
+        """Asks for permission. Raises `CallDenied`, or `CallError` for a call that fails before it can ask."""
 
-    def run(self) -> Result:
-        raise NotImplementedError
+    def execute(self) -> CallResult:
+        return self.describe("")
 
-    def pretend(self, output: str, failed: bool) -> Result:
-        """The result that the step gives. Nothing may run."""
-        if failed:
-            raise ToolError(output)
-        result = self.imagine(output)
-        result.output, result.plain = output or result.output, output
-        return result
+    def describe(self, output: str) -> CallResult:
+        """The result that a run with this output would have. Nothing may run."""
+        return CallResult("", output, {})
 
-    def imagine(self, output: str) -> Result:
-        """The title and metadata that a real run would have."""
-        return Result("", output, {})
+    def simulate(self, output: str) -> CallResult:
+        """The result of a step that gives its own output. Nothing may run."""
+        result = self.describe(output)
+        return CallResult(result.title, output or result.output, result.metadata, Outcome(output))
 
-    def aborted(self) -> Result | None:
-        """The result of a call that an abort has cut short, if the tool gives one."""
+    def aborted(self) -> CallResult | CallError:
+        return CallError("Tool execution aborted")
+
+    # The life cycle
+
+    def announce(self) -> None:
+        state = {"status": "pending", "input": {}, "raw": ""}
+        self.part = self.conversation.add_part("tool", tool=self.call.name, callID=self.call.id, state=state)
+
+    def permit(self) -> Outcome | None:
+        self.part.update(tool=self.name, state={})
+        self.show_progress(status="running", input=self.input, time={"start": self.session.ids.now()})
+        try:
+            if self.project.plugins and not self._is_answer:
+                given = {"tool": self.name, "callID": self.call.id}
+                output = self.conversation.hook("tool.execute.before", given, {"args": self.input}, CallDenied)
+                self.input = self.part["state"]["input"] = output["args"]
+                self.call.input = self.call.input if self.name == "invalid" else self.input
+            validation.check(self.input, self._schema)
+            self.authorize()
+        except validation.SchemaError as error:
+            problem = f"The {self.name} tool was called with invalid arguments: SchemaError({error})."
+            return self._failed(CallError(f"{problem}\nPlease rewrite the input so it satisfies the expected schema."))
+        except (CallError, OSError, ValueError) as error:
+            return self._failed(error)
         return None
 
-    @property
-    def pretended(self) -> bool:
-        return is_pretended(self.step)
+    def run(self) -> Outcome:
+        self.project.context.store.flush()
+        return self.complete(self.execute)
+
+    def pretend(self, output: str, failed: bool) -> Outcome:
+        return self._failed(CallError(output)) if failed else self.complete(lambda: self.simulate(output))
+
+    def complete(self, produce: Callable[[], CallResult]) -> Outcome:
+        """Gets the result, truncates it and gives it to the `tool.execute.after` hook."""
+        try:
+            result = produce()
+            if not self._is_answer:
+                self._truncate(result)
+                given = {"tool": self.name, "callID": self.call.id, "args": self.input}
+                shown: Json = {"title": result.title, "output": result.output, "metadata": result.metadata}
+                shown = self.conversation.hook("tool.execute.after", given, shown, CallError)
+                if shown["output"] != result.output:
+                    result.outcome.output = shown["output"]
+                result = CallResult(shown["title"], shown["output"], shown["metadata"], result.outcome)
+        except (CallError, OSError, ValueError) as error:
+            return self._failed(error, "readFile" if self.name == "read" else "writeFile")
+        self._ending = result
+        return result.outcome
+
+    def finish(self, outcome: Outcome | None = None) -> None:
+        state, ending = self.part["state"], self._ending
+        ended = {"input": state["input"], "time": {"start": state["time"]["start"], "end": self.session.ids.now()}}
+        if isinstance(ending, CallResult):
+            shown = {"output": ending.output, "metadata": ending.metadata, "title": ending.title}
+            self.part["state"] = {"status": "completed", **shown, **ended}
+        else:
+            kept = {"metadata": state["metadata"]} if "metadata" in state else {}
+            self.part["state"] = {"status": "error", "error": str(ending), **kept, **ended}
+        self.conversation.save_part(self.part)
+
+    def abort(self) -> None:
+        state = self.part.get("state", {})
+        if state.get("status") in ("pending", "running"):
+            state.setdefault("time", {"start": self.session.ids.now()})
+            state["metadata"] = state.get("metadata", {}) | {"interrupted": True}
+            self._ending = self.aborted()
+            self.finish()
+
+    # For a tool to call
 
     def path(self, given: str) -> str:
         return os.path.normpath(os.path.join(self.session.cwd, given))
 
-    def origin(self) -> Json:
-        """The fields that tie a request to this call."""
-        return {"sessionID": self.session.id, "tool": {key: self.part[key] for key in ("messageID", "callID")}}
-
     def show_progress(self, **state: object) -> None:
         self.part["state"].update(state)
-        self.session.save_part(self.part)
+        self.conversation.save_part(self.part)
+
+    def ask_client(self, kind: str, **request: object) -> Json:
+        origin = {"sessionID": self.session.id, "tool": {key: self.part[key] for key in ("messageID", "callID")}}
+        return self.project.ask(kind, origin | request, self.session.wait)
 
     def ask(self, name: str, patterns: list[str], always: list[str] | None = None, /, **metadata: object) -> None:
-        """Goes by the rules, and puts the call to the client where they say "ask"."""
-        session, rules = self.session, self.session.rules
+        """Checks the permission rules, and asks the client where they say "ask". Raises `CallDenied`."""
+        rules = self.conversation.rules
         actions = [permissions.action(name, pattern, rules + self.project.approved) for pattern in patterns]
         if "deny" in actions:
-            relevant = jsontext.dumps(permissions.about(name, rules))
-            raise Refused(f"{DENIED} Here are some of the relevant rules {relevant}")
+            relevant = jsontext.dumps(permissions.rules_for(name, rules))
+            raise CallDenied(f"{DENIED} Here are some of the relevant rules {relevant}")
         if all(action == "allow" for action in actions):
             return
-        request = {"permission": name, "patterns": patterns, "metadata": metadata, "always": always or ["*"]}
-        answer = self.project.ask("permission", self.origin() | request, session.wait)
+        always = always or ["*"]
+        answer = self.ask_client("permission", permission=name, patterns=patterns, metadata=metadata, always=always)
         rejected = answer["reply"] == "reject"
-        session.record_hook("permission", "deny" if rejected else "allow", answer["message"] or "")
+        self.session.record_hook("permission", "deny" if rejected else "allow", answer["message"] or "")
         if rejected and answer["message"]:
-            raise Refused(f"{REJECTED} with the following feedback: {answer['message']}")
+            raise CallDenied(f"{REJECTED} with the following feedback: {answer['message']}")
         if rejected:
-            raise Declined(f"{REJECTED}.")
+            raise CallDismissed(f"{REJECTED}.")
 
     def ask_if_outside(self, path: str, is_folder: bool = False) -> None:
-        if not self.project.holds(path):
+        if not self.project.contains(path):
             folder = path if is_folder else os.path.dirname(path)
             patterns = [os.path.join(folder, "*")]
             self.ask("external_directory", patterns, patterns, filepath=path, parentDir=folder)
 
-    def keep(self, output: str) -> str:
+    def save_output(self, output: str) -> str:
         """Saves output that is too long to show, and returns where."""
-        from emulators.state import secrets
-
-        path = os.path.join(self.session.app.data, "tool-output", self.session.app.new_id("tool"))
+        path = os.path.join(self.project.context.data, "tool-output", self.project.context.new_id("tool"))
         try:
-            edits.write(path, secrets.hidden(output))
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            files.replace(path, jsontext.encode(secrets.hidden(output)))
         except OSError:
             pass  # the call itself has gone well
         return path
+
+    def _truncate(self, result: CallResult) -> None:
+        if "truncated" in result.metadata:  # the tool has seen to it
+            return
+        lines = result.output.split("\n")
+        kept = fitting(lines)
+        result.metadata = result.metadata | {"truncated": len(kept) < len(lines)}
+        if len(kept) < len(lines):
+            path = result.metadata["outputPath"] = self.save_output(result.output)
+            notes = [f"...{len(lines) - len(kept)} lines truncated...", f"Full output saved to: {path}"]
+            result.output = "\n\n".join(["\n".join(kept), *notes])
+
+    def _failed(self, error: Exception, operation: str = "readFile") -> Outcome:
+        if isinstance(error, OSError):
+            kind = OS_ERRORS.get(error.errno or 0, "Unknown")
+            error = CallError(f"{kind}: FileSystem.{operation} ({error.filename})")
+        # A ValueError is a path or a command with a null byte.
+        self._ending = error if isinstance(error, CallError) else CallError(f"BadArgument: {error}")
+        goes_on = self.project.config.get("experimental", {}).get("continue_loop_on_deny")
+        self.ends_turn = isinstance(error, CallDismissed) and not goes_on
+        allowed = not isinstance(error, CallDenied)
+        return Outcome(str(self._ending), failed=allowed, allowed=allowed)
 
 
 def fitting(lines: list[str]) -> list[str]:

@@ -1,87 +1,94 @@
-"""The small tools: to-dos, skills, pages, a structured answer, and the stand-in for an unknown tool."""
+"""The small tools: questions, to-dos, skills, pages, a structured answer, and the stand-in for an unknown tool."""
 
-from __future__ import annotations
-
-import json
 import os
 
-from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import ClassVar
-
-    from emulators.types import Json
+from emulators.dialects.opencode import frames
+from emulators.dialects.opencode.tools.base import CallDismissed, CallError, CallResult, OpencodeTool
+from emulators.engine.events import Outcome
 
 
-class Invalid(Tool):
-    """What a call of a tool that is not offered becomes."""
+class InvalidTool(OpencodeTool):
+    """What a call of a tool that is not offered becomes. It completes on the wire, and counts as refused."""
 
-    shape: ClassVar[Json] = {"tool": str, "error": str}
+    def permit(self) -> Outcome:
+        return super().permit() or Outcome(self.run().output, allowed=False)
 
-    def run(self) -> Result:
-        return Result("Invalid Tool", f"The arguments provided to the tool are invalid: {self.input['error']}", {})
-
-
-class StructuredOutput(Tool):
-    """opencode does not check the value against the schema."""
-
-    clipped = False
-
-    def run(self) -> Result:
-        return Result("Structured Output", "Structured output captured successfully.", {"valid": True})
+    def execute(self) -> CallResult:
+        return CallResult("Invalid Tool", f"The arguments provided to the tool are invalid: {self.input['error']}", {})
 
 
-class TodoWrite(Tool):
-    shape: ClassVar[Json] = {"todos": [{"content": str, "status": str, "priority": str}]}
+class OpencodeStructuredOutput(OpencodeTool):
+    """Takes the answer. opencode does not check it against the schema."""
 
-    def permit(self) -> None:
+    def execute(self) -> CallResult:
+        output = "Structured output captured successfully."
+        return CallResult("Structured Output", output, {"valid": True}, Outcome(output, final=True))
+
+
+class QuestionTool(OpencodeTool):
+    def authorize(self) -> None:
+        """Puts the question already, since one that is dismissed counts as refused."""
+        if not self.pretended:
+            reply = self.ask_client("question", questions=self.input["questions"])
+            if "answers" not in reply:
+                raise CallDismissed("The user dismissed this question")
+            self.answers: list[list[str]] = reply["answers"]
+
+    def execute(self) -> CallResult:
+        questions = self.input["questions"]
+        chosen = [", ".join(answer) for answer in self.answers] + [""] * len(questions)
+        pairs = ", ".join(f'"{asked["question"]}"="{chosen[at] or "Unanswered"}"' for at, asked in enumerate(questions))
+        output = f"User has answered your questions: {pairs}. You can now continue with the user's answers in mind."
+        title = f"Asked {len(questions)} question{'s' if len(questions) > 1 else ''}"
+        return CallResult(title, output, {"answers": self.answers}, Outcome(output, answer=next(iter(chosen), None)))
+
+    def simulate(self, output: str) -> CallResult:
+        """Takes the step's output for the person's answer."""
+        self.answers = [[output]]
+        return self.execute()
+
+
+class OpencodeTodoWrite(OpencodeTool):
+    def authorize(self) -> None:
         self.ask("todowrite", ["*"])
 
-    def run(self) -> Result:
-        self.session.app.store.save_todos(self.session.id, self.input["todos"])
-        self.session.publish("todo.updated", todos=self.input["todos"])
-        return self.imagine("")
+    def execute(self) -> CallResult:
+        self.project.context.store.save_todos(self.session.id, self.input["todos"])
+        self.conversation.publish("todo.updated", todos=self.input["todos"])
+        return self.describe("")
 
-    def imagine(self, output: str) -> Result:
+    def describe(self, output: str) -> CallResult:
         todos = self.input["todos"]
-        left = sum(todo["status"] != "completed" for todo in todos)
-        return Result(f"{left} todos", json.dumps(todos, indent=2, ensure_ascii=False), {"todos": todos})
+        left = [todo for todo in todos if todo["status"] != "completed"]
+        return CallResult(f"{len(left)} todos", frames.indented(todos), {"todos": todos})
 
 
-class Skill(Tool):
-    shape: ClassVar[Json] = {"name": str}
-
-    def permit(self) -> None:
+class OpencodeSkill(OpencodeTool):
+    def authorize(self) -> None:
         from emulators.dialects.opencode.slash import skills
 
         name, known = self.input["name"], skills(self.project)
         if name not in known and not self.pretended:
-            raise ToolError(f'Skill "{name}" not found. Available skills: {", ".join(sorted(known))}')
+            raise CallError(f'Skill "{name}" not found. Available skills: {", ".join(sorted(known))}')
         self.skill = known.get(name, {"location": "", "content": ""})
         self.ask("skill", [name], [name])
 
-    def run(self) -> Result:
-        return self.imagine("")
-
-    def imagine(self, output: str) -> Result:
+    def describe(self, output: str) -> CallResult:
         name, folder = self.input["name"], os.path.dirname(self.skill["location"])
         text = f"# Skill: {name}\n\n{self.skill['content']}\n\nBase directory for this skill: {folder}"
         output = f'<skill_content name="{name}">\n{text}\n</skill_content>'
-        return Result(f"Loaded skill: {name}", output, {"name": name, "dir": folder})
+        return CallResult(f"Loaded skill: {name}", output, {"name": name, "dir": folder})
 
 
-class WebFetch(Tool):
-    shape: ClassVar[Json] = {"url": str, "format?": ("text", "markdown", "html")}
-
-    def permit(self) -> None:
+class OpencodeWebFetch(OpencodeTool):
+    def authorize(self) -> None:
         url = self.input["url"]
         if not url.startswith(("http://", "https://")):
-            raise ToolError("URL must start with http:// or https://")
+            raise CallError("URL must start with http:// or https://")
         self.ask("webfetch", [url], url=url, format=self.input.get("format", "markdown"))
 
-    def run(self) -> Result:
-        raise ToolError("agentemu: the emulator fetches nothing; give this step an `output`")
+    def execute(self) -> CallResult:
+        raise CallError("agentemu: the emulator fetches nothing; give this step an `output`")
 
-    def imagine(self, output: str) -> Result:
-        return Result(f"{self.input['url']} (text/html)", output, {})
+    def describe(self, output: str) -> CallResult:
+        return CallResult(f"{self.input['url']} (text/html)", output, {})

@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.opencode import diffs
-from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
+from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
 from emulators.dialects.opencode.tools.writing import write
 from emulators.toolkit import edits, patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import ClassVar
-
     from emulators.types import Json, Step
 
 LETTERS = {"add": "A", "delete": "D", "update": "M", "move": "M"}
@@ -25,14 +23,12 @@ def patch_for(step: Step, path: str) -> str:
     return patches.updating(path, step["old"], step["new"])
 
 
-class ApplyPatch(Tool):
-    shape: ClassVar[Json] = {"patchText": str}
-
-    def permit(self) -> None:
+class OpencodeApplyPatch(OpencodeTool):
+    def authorize(self) -> None:
         try:
             self.changes = self._changes()
         except patches.BadPatch as bad:
-            raise ToolError(f"apply_patch verification failed: {bad}") from None
+            raise CallError(f"apply_patch verification failed: {bad}") from None
         for path in filter(None, (path for change in self.changes for path in (change.path, change.moved_to))):
             self.ask_if_outside(path)
         self.files = [self._described(change) for change in self.changes]
@@ -40,23 +36,23 @@ class ApplyPatch(Tool):
         names = [self.project.relative(change.path) for change in self.changes]
         self.ask("edit", names, filepath=", ".join(names), diff=self.diff, files=self.files)
 
-    def run(self) -> Result:
+    def execute(self) -> CallResult:
         for change in self.changes:
             if change.after is not None:
                 write(self.project, change.moved_to or change.path, change.after)
             if change.after is None or change.moved_to not in (None, change.path):
                 os.unlink(change.path)
-                self.project.publish("file.watcher.updated", {"file": change.path, "event": "unlink"})
-        return self.imagine("")
+                self.project.publish("file.watcher.updated", file=change.path, event="unlink")
+        return self.describe("")
 
-    def imagine(self, output: str) -> Result:
+    def describe(self, output: str) -> CallResult:
         lines = (f"{LETTERS[file['type']]} {file['relativePath']}" for file in self.files)
         summary = "\n".join(["Success. Updated the following files:", *lines])
-        return Result(summary, summary, {"diff": self.diff, "files": self.files, "diagnostics": {}})
+        return CallResult(summary, summary, {"diff": self.diff, "files": self.files, "diagnostics": {}})
 
     def _changes(self) -> list[patches.Change]:
-        """A patch holds whole lines only, so a step's own texts decide what it does, as on any other model."""
-        step = self.step
+        """What the patch does. It holds only whole lines, so a `write` or `edit` step's own texts decide."""
+        step = self.call.step
         if step["do"] == "tool" or self.input["patchText"] != patch_for(step, self.path(step["path"])):
             return patches.read(self.input["patchText"], self.session.cwd)
         change = patches.Change("add" if step["do"] == "write" else "update", step["path"], self.session.cwd)

@@ -1,36 +1,61 @@
-"""Tools that others run: an MCP server's, and a plugin's."""
+"""Tools that another process runs: an MCP server's, and a plugin's."""
 
-from __future__ import annotations
+from emulators.dialects.opencode import calls
+from emulators.dialects.opencode.tools.base import CallDenied, CallError, CallResult, OpencodeTool
+from emulators.protocols.mcp import McpError, text_of
+from emulators.runtime.waiting import Interrupted
+from emulators.toolkit.node import Thrown
+from emulators.types import Json
 
-from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
 
+class OpencodeMcpTool(OpencodeTool):
+    def authorize(self) -> None:
+        self.ask(self.name, ["*"])
 
-class Served(Tool):
-    """A tool of an MCP server."""
-
-    def permit(self) -> None:
-        self.ask(self.part["tool"], ["*"])
-
-    def run(self) -> Result:
-        from emulators.protocols.mcp import McpError, text_of
-
-        servers = self.project.servers()
+    def execute(self) -> CallResult:
         try:
-            server, name = servers.tools()[self.part["tool"]]
-            answer = server.call(name, self.input, self.session.wait)
+            client, tool = self.project.mcp().tools(calls.mcp_tool_name)[self.name]
+            answer = client.call(tool["name"], self.input, self.session.wait)
         except KeyError:
-            raise ToolError("Not connected") from None
+            raise CallError("Not connected") from None
         except McpError as error:
-            raise ToolError(f"MCP error {error.code or -32000}: {error}") from None
+            raise CallError(f"MCP error {error.code or -32000}: {error}") from None
         text = text_of(answer, "\n\n")
         if answer.get("isError"):
-            raise ToolError(text or "MCP tool returned an error")
-        return Result("", text, {})
+            raise CallError(text or "MCP tool returned an error")
+        return CallResult("", text, {})
 
 
-class Plugged(Tool):
+class PluginTool(OpencodeTool):
     """A tool of a plugin, or of a file in a `tools` folder."""
 
-    def run(self) -> Result:
-        assert self.project.plugins is not None
-        return self.project.plugins.call_tool(self)
+    _denial: CallDenied | None = None
+
+    def execute(self) -> CallResult:
+        plugins, session = self.project.plugins, self.session
+        assert plugins is not None
+        context = {"sessionID": session.id, "messageID": self.part["messageID"], "callID": self.call.id}
+        context |= {"agent": self.conversation.user["agent"], "directory": session.cwd}
+        params = {"name": self.name, "args": self.input, "context": context | {"worktree": self.project.worktree}}
+        plugins.running[self.call.id] = {"ask": self._ask, "metadata": self._show}
+        try:
+            done = plugins.host.call("execute", params, session.wait)
+        except Thrown as thrown:
+            raise self._denial or CallError(str(thrown)) from None
+        finally:
+            del plugins.running[self.call.id]
+        metadata = done["metadata"] if isinstance(done["metadata"], dict) else {}
+        return CallResult(str(done["title"]), str(done.get("output", "")), metadata)
+
+    def _ask(self, request: Json) -> None:
+        patterns, always = ([str(item) for item in request.get(key, ())] for key in ("patterns", "always"))
+        try:
+            self.ask(str(request["permission"]), patterns, always, **request.get("metadata", {}))
+        except CallDenied as denial:
+            self._denial = denial
+            raise Thrown(str(denial)) from None
+        except Interrupted:
+            raise Thrown("Aborted") from None
+
+    def _show(self, update: Json) -> None:
+        self.show_progress(**{key: update[key] for key in ("title", "metadata") if key in update})

@@ -1,52 +1,41 @@
 """The `glob` and `grep` tools."""
 
-from __future__ import annotations
-
 import os
 
-from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
+from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
+from emulators.dialects.opencode.worktree import git
 from emulators.toolkit import search
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import ClassVar
-
-    from emulators.types import Json
 
 MAX_RESULTS = 100
 
 
-class Glob(Tool):
-    shape: ClassVar[Json] = {"pattern": str, "path?": str}
-
+class OpencodeGlob(OpencodeTool):
     @property
     def root(self) -> str:
         return self.path(self.input.get("path", ""))
 
-    def permit(self) -> None:
+    def authorize(self) -> None:
         known = {key: value for key, value in self.input.items() if key in ("pattern", "path", "include")}
-        self.ask(self.part["tool"], [self.input["pattern"]], **known)
+        self.ask(self.name, [self.input["pattern"]], **known)
         self.ask_if_outside(self.root, not os.path.isfile(self.root))
 
-    def run(self) -> Result:
+    def execute(self) -> CallResult:
         if os.path.isfile(self.root):
-            raise ToolError(f"glob path must be a directory: {self.root}")
-        return self.imagine("\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS]))
+            raise CallError(f"glob path must be a directory: {self.root}")
+        return self.describe("\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS]))
 
-    def imagine(self, output: str) -> Result:
+    def describe(self, output: str) -> CallResult:
         count = len(output.splitlines())
         metadata = {"count": count, "truncated": count == MAX_RESULTS}
-        return Result(self.project.relative(self.root), output or "No files found", metadata)
+        return CallResult(self.project.relative(self.root), output or "No files found", metadata)
 
 
-class Grep(Glob):
-    shape: ClassVar[Json] = {"pattern": str, "path?": str, "include?": str}
-
-    def run(self) -> Result:
+class OpencodeGrep(OpencodeGlob):
+    def execute(self) -> CallResult:
         try:
             pattern = search.compiled(self.input["pattern"])
         except search.BadPattern as bad:
-            raise ToolError(str(bad)) from None
+            raise CallError(str(bad)) from None
         root = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
         groups, count = [], 0
         for path in _files(root, self.input.get("include", "*")):
@@ -56,18 +45,16 @@ class Grep(Glob):
             if found := found[: MAX_RESULTS - count]:
                 groups.append("\n".join([f"{path}:", *found]))
                 count += len(found)
-        return self.imagine(f"Found {count} matches\n" + "\n\n".join(groups) if count else "")
+        return self.describe(f"Found {count} matches\n" + "\n\n".join(groups) if count else "")
 
-    def imagine(self, output: str) -> Result:
+    def describe(self, output: str) -> CallResult:
         count = output.count("\n  Line ")
         metadata = {"matches": count, "truncated": count == MAX_RESULTS}
-        return Result(self.input["pattern"], output or "No files found", metadata)
+        return CallResult(self.input["pattern"], output or "No files found", metadata)
 
 
 def _files(root: str, glob: str) -> list[str]:
     """The files under the folder that git does not ignore."""
-    from emulators.dialects.opencode.worktree import git
-
     names = os.fsdecode(git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")[:-1]
     names = names or [os.path.relpath(f"{inner}/{name}", root) for inner, _, found in os.walk(root) for name in found]
     paths = (os.path.join(root, name) for name in sorted(names) if search.fits(name, glob) and name[:5] != ".git/")

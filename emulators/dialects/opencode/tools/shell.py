@@ -1,20 +1,13 @@
 """The `bash` tool."""
 
-from __future__ import annotations
-
 import os
 import re
 
-from emulators import jsontext
-from emulators.dialects.opencode.tools.base import MAX_BYTES, Result, Tool, ToolError, fitting
+from emulators import files, jsontext
+from emulators.dialects.opencode.tools.base import MAX_BYTES, CallError, CallResult, OpencodeTool, fitting
+from emulators.engine.events import Outcome
 from emulators.toolkit import shell
 from emulators.toolkit.commands import Command, bash
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import ClassVar
-
-    from emulators.types import Json
 
 TIMEOUT_MS = 120_000
 PREVIEW = 30_000
@@ -32,20 +25,19 @@ WORDS_COVERED = {
 }
 
 
-class Bash(Tool):
-    shape: ClassVar[Json] = {"command": str, "timeout?": float, "workdir?": str}
+class OpencodeBash(OpencodeTool):
     _command: Command | None = None
     _preview = ""
 
-    def permit(self) -> None:
+    def authorize(self) -> None:
         line, cwd = self.input["command"], self.path(self.input.get("workdir", ""))
         if self.input.get("timeout", 0) < 0:
-            raise ToolError(f"Invalid timeout value: {self.input['timeout']}. Timeout must be a positive number.")
+            raise CallError(f"Invalid timeout value: {self.input['timeout']}. Timeout must be a positive number.")
         simples = [
             simple for simple in shell.parse(line).commands if simple.words and simple.words[0] not in DECLARATIONS
         ]
         paths = [*(path for simple in simples for path in _paths(simple.words, cwd)), cwd]
-        outside = (path for path in paths if not self.project.holds(path))
+        outside = (path for path in paths if not self.project.contains(path))
         if folders := list(dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in outside)):
             patterns = [os.path.join(folder, "*") for folder in folders]
             self.ask("external_directory", patterns, patterns, command=line, directories=folders, patterns=patterns)
@@ -53,49 +45,48 @@ class Bash(Tool):
         patterns = list(dict.fromkeys(_pattern(simple, line) for simple in simples))
         self.ask("bash", patterns, list(dict.fromkeys(_covered(simple.words) for simple in simples)), command=line)
 
-    def run(self) -> Result:
+    def execute(self) -> CallResult:
         session, cwd = self.session, self.path(self.input.get("workdir", ""))
         if not os.path.isdir(cwd):
-            raise ToolError(f"NotFound: FileSystem.access ({cwd})")
-        env = self.project.plugins.shell_env(session, self.part, cwd) if self.project.plugins else {}
+            raise CallError(f"NotFound: FileSystem.access ({cwd})")
+        env = self.conversation.hook("shell.env", {"cwd": cwd, "callID": self.call.id}, {"env": {}}, CallError)["env"]
+        env = {name: str(value) for name, value in env.items()}
         timeout = self.input.get("timeout", TIMEOUT_MS)
         self._show("")
         command = self._command = Command([bash(), "-c", self.input["command"]], cwd, env)
         command.finish(session.wait, timeout / 1000, self._show)
         if command.timed_out:
-            return self._result(
-                command.out.text, None, f"shell tool terminated command after exceeding timeout {timeout} ms."
-            )
+            note = f"shell tool terminated command after exceeding timeout {timeout} ms."
+            return self._result(command.out.text, None, note)
         return self._result(command.out.text, command.status if (command.status or 0) >= 0 else None)
 
-    def pretend(self, output: str, failed: bool) -> Result:
+    def pretend(self, output: str, failed: bool) -> Outcome:
         self._show("")
         if output:
             self._show(output)
-        return self._result(output, int(failed))
+        return self.complete(lambda: self._result(output, 1 if failed else 0))
 
-    def aborted(self) -> Result | None:
-        return self._result(self._command.out.text, None, "User aborted the command") if self._command else None
+    def aborted(self) -> CallResult | CallError:
+        command = self._command
+        return self._result(command.out.text, None, "User aborted the command") if command else super().aborted()
 
     def _show(self, piece: str) -> None:
         text = self._preview + piece
         self._preview = text if len(text) <= PREVIEW else f"...\n\n{text[-PREVIEW:]}"
         self.show_progress(metadata={"output": self._preview})
 
-    def _result(self, printed: str, status: int | None, note: str = "") -> Result:
-        """Long output keeps its end."""
+    def _result(self, printed: str, status: int | None, note: str = "") -> CallResult:
+        """Builds the result. Of long output it keeps the end."""
         tail = "\n".join(fitting(printed.split("\n")[::-1])[::-1])
         tail = tail or jsontext.encode(printed)[-MAX_BYTES:].decode("utf-8", "ignore")
         output, saved = tail or "(no output)", {}
         if tail != printed:
-            saved = {"outputPath": self.keep(printed)}
+            saved = {"outputPath": self.save_output(printed)}
             output = f"...output truncated...\n\nFull output saved to: {saved['outputPath']}\n\n{output}"
         if note:
             output += f"\n\n<shell_metadata>\n{note}\n</shell_metadata>"
         metadata = {"output": self._preview or output, "exit": status, "truncated": bool(saved), **saved}
-        result = Result(self.input["command"], output, metadata, failed=status != 0)
-        result.plain = printed
-        return result
+        return CallResult(self.input["command"], output, metadata, Outcome(printed, failed=status != 0))
 
 
 def _paths(words: list[str], cwd: str) -> list[str]:
@@ -105,11 +96,11 @@ def _paths(words: list[str], cwd: str) -> list[str]:
     flags = ("-", "+") if words[0] == "chmod" else "-"
     stems = (re.split(r"[?*\[]", word)[0] for word in words[1:] if not word.startswith(flags))
     known = (stem for stem in stems if stem and "$" not in stem and "`" not in stem)
-    return [os.path.normpath(os.path.join(cwd, os.path.expanduser(stem))) for stem in known]
+    return [os.path.normpath(os.path.join(cwd, files.expand_home(stem))) for stem in known]
 
 
 def _pattern(simple: shell.Simple, line: str) -> str:
-    """opencode's parser gives the redirects after a pipe, `&&` or `||` to the whole chain, and not to its command."""
+    """The text that rules are matched against. After a pipe, `&&` or `||`, opencode leaves out the redirects."""
     if simple.redirects and line.partition(simple.text)[0].rstrip().endswith(("|", "&&")):
         bare = re.match(r"""(?s)(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|(?!\s\d*&?[<>])[^<>])*+""", simple.text)
         return (bare and bare[0].strip()) or simple.text

@@ -1,68 +1,51 @@
 """The `task` tool: a subagent, in a session of its own."""
 
-from __future__ import annotations
-
-from emulators.dialects.opencode import inbox, permissions
-from emulators.dialects.opencode.tools.base import Result, Tool, ToolError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import ClassVar
-
-    from emulators.engine.session import Session
-    from emulators.types import Json, Step
+from emulators.dialects.opencode import permissions
+from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
+from emulators.engine.events import Outcome
+from emulators.engine.session import Session
+from emulators.types import Json, Step
 
 
-class Task(Tool):
-    shape: ClassVar[Json] = {"description": str, "prompt": str, "subagent_type": str, "task_id?": str}
-
-    def permit(self) -> None:
+class OpencodeTask(OpencodeTool):
+    def authorize(self) -> None:
         name, limit = self.input["subagent_type"], self.project.config.get("subagent_depth", 1)
         if _depth(self.session) >= limit:
-            raise ToolError(f"Subagent depth limit reached ({limit}).")
+            raise CallError(f"Subagent depth limit reached ({limit}).")
         self.ask("task", [name], description=self.input["description"], subagent_type=name)
         if name not in self.project.agents:
-            raise ToolError(f"Unknown agent type: {name} is not a valid agent type")
+            raise CallError(f"Unknown agent type: {name} is not a valid agent type")
 
-    def run(self) -> Result:
-        return self._delegate(self.step.get("steps", []))
+    def execute(self) -> CallResult:
+        return self._delegate(self.call.step.get("steps", []))
 
-    def pretend(self, output: str, failed: bool) -> Result:
-        """The step's output is all that the subagent says."""
-        if failed:
-            raise ToolError(output)
+    def simulate(self, output: str) -> CallResult:
+        """Takes the step's output for all that the subagent says."""
         return self._delegate([{"do": "say", "text": output}])
 
-    def _delegate(self, steps: list[Step]) -> Result:
-        session, title = self.session, self.input["description"]
-        agent = self.project.agents[self.input["subagent_type"]]
-        child = session.app.create(
-            self.project,
-            session,
-            parentID=session.id,
-            title=f"{title} (@{agent['name']} subagent)",
-            agent=agent["name"],
-            permission=permissions.inherited(session.info.get("permission", []), agent),
-        )
-        model = agent.get("model") or {key: session.assistant[key] for key in ("modelID", "providerID")}
-        metadata = {"parentSessionId": session.id, "sessionId": child.id, "model": model}
-        self.show_progress(title=title, metadata=metadata)
-        body = {"agent": agent["name"], "model": model, "parts": [{"type": "text", "text": self.input["prompt"]}]}
-        child.task = inbox.store(child, body | {"variant": None if "model" in agent else session.effort}).native
-        try:
-            session.delegate(child, steps, self.input["prompt"])
-        finally:
-            session.app.sessions.pop(child.id, None)
-        answer = child.task.answer or {"info": {"error": {"data": {"message": "Model not found"}}}, "parts": []}
-        errors = [part["state"]["error"] for part in answer["parts"] if "error" in part.get("state", ())]
-        if "error" in answer["info"] or errors:
-            why = errors[-1] if errors else answer["info"]["error"]["data"]["message"]
-            raise ToolError(f"Subagent failed (task_id: {child.id}): {why}")
-        text = next((part["text"] for part in answer["parts"][::-1] if part["type"] == "text"), "")
-        output = f'<task id="{child.id}" state="completed">\n<task_result>\n{text}\n</task_result>\n</task>'
-        result = Result(title, output, metadata)
-        result.plain = text
-        return result
+    def _delegate(self, steps: list[Step]) -> CallResult:
+        parent, title, name = self.conversation, self.input["description"], self.input["subagent_type"]
+        agent = self.project.agents[name]
+        model = agent.get("model") or {key: parent.assistant[key] for key in ("modelID", "providerID")}
+        metadata: Json = {"parentSessionId": parent.id}
+
+        def on_created(id: str) -> None:
+            metadata.update(sessionId=id, model=model)
+            self.show_progress(title=title, metadata=metadata)
+
+        rules = permissions.inherited(parent.info.get("permission", []), agent)
+        fields = {"parentID": parent.id, "title": f"{title} (@{name} subagent)", "agent": name, "permission": rules}
+        body = {"agent": name, "model": model, "parts": [{"type": "text", "text": self.input["prompt"]}]}
+        body["variant"] = None if "model" in agent else self.session.effort
+        answer = self.run_subagent(fields, body, steps, on_created)
+        id, parts = metadata["sessionId"], answer.get("parts", [])
+        errors = [part["state"]["error"] for part in parts if "error" in part.get("state", ())]
+        if errors or not answer or "error" in answer["info"]:
+            why = errors[-1] if errors else answer["info"]["error"]["data"]["message"] if answer else "Model not found"
+            raise CallError(f"Subagent failed (task_id: {id}): {why}")
+        text = next((part["text"] for part in parts[::-1] if part["type"] == "text"), "")
+        output = f'<task id="{id}" state="completed">\n<task_result>\n{text}\n</task_result>\n</task>'
+        return CallResult(title, output, metadata, Outcome(text))
 
 
 def _depth(session: Session) -> int:

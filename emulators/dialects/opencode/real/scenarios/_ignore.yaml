@@ -1,73 +1,87 @@
-- why: A session's slug is random.
-  legacy: true
-  value: slug
+# Values that are random, or that a model or the vendor writes
+
+- why: A session's slug and the signature of reasoning are random.
+  value: [slug, signature]
+
+- why: The reference of an unexpected error is random, and so is the name of a file of long output.
+  text: ['(?<=err_)[0-9a-f]{8}', '(?<=tool-output/tool_)\w+']
 
 - why: A model writes a session's title, unless the client gives one. The emulator takes the prompt's first line.
-  legacy: true
   only: [untitled, choices]
-  value: title
+  value: [info.title, sessions.title]
 
-- why: A project's id is its root commit's, and the emulator does not start git to learn it.
-  legacy: true
-  value: [projectID, projectId, project, project_id]
-
-- why: The reference of an unexpected error is random.
-  legacy: true
-  text: '(?<=err_)[0-9a-f]{8}'
-- why: So is the signature of reasoning.
-  legacy: true
-  value: signature
+- why: In a repository, a project's id is its root commit's. The emulator does not start git to learn it.
+  only: [untitled, serve/turn, serve/permissions, bad-requests, instance, summary]
+  value: [projectID, project]
 
 - why: Times, in keys of their own.
-  legacy: true
   number: [created, updated, next]
 
-- why: The headers and the spacing of a refusal are the service's.
-  legacy: true
-  field: [responseHeaders.*]
+- why: The vendor's prose about its agents, commands and options.
+  only: acp
+  value: [authMethods.description, availableCommands.description, configOptions.description, configOptions.options.description]
 
-- why: Heartbeats come by the clock, and these tell of opencode's own start-up.
-  legacy: true
-  frame:
-    - {payload: {type: '$~^(sync|server\.heartbeat|plugin\.added|(catalog|reference|integration|project.*)\.updated)$'}}
-    - {type: '$~^(server\.heartbeat|plugin\.added|(catalog|reference|integration|project\.directories)\.updated)$'}
+# Races in the real CLI
+
+- why: Heartbeats come by the clock.
+  compared_in: serve/heartbeat
+  frame: {type: server.heartbeat}
 
 - why: opencode sums a session up in the background, so these come at no fixed place or number.
-  legacy: true
   stream: events
-  frame:
-    - {type: '$~^session\.(updated|diff)$'}
+  some: &summaries
+    - {type: session.updated, properties: {info: {summary: {}}}}
+    - {type: session.diff}
     - {type: message.updated, properties: {info: {role: user, summary: {}}}}
+- why: This scenario waits for the last of them.
+  only: serve/summary
+  stream: events
+  last: *summaries
+- why: After a turn of one quick step, they may come later than `session.idle`.
+  only: [structured, serve/sessions]
+  stream: events
+  compared_in: serve/summary
+  frame: *summaries
 
-- why: A tool starts while its part is still being updated, so updates with no output come at no fixed place.
-  legacy: true
-  frame:
+- why: These tools may report progress before the call is marked as running, which then never shows without metadata.
+  compared_in: serve/running-tool
+  frame: {properties: {part: {tool: '$~^(bash|edit|task)$', state: {status: running, metadata: $absent}}}}
+
+- why: A tool starts while its part is still being updated, so updates with no output have no fixed place or number.
+  unordered: &starting
     - {properties: {part: {state: {status: running, metadata: $absent}}}}
     - {properties: {part: {state: {status: running, metadata: {output: ""}}}}}
     - {properties: {part: {tool: task, state: {status: running}}}}
     - {params: {update: {status: in_progress, content: $absent}}}
+  repeated: *starting
 
 - why: A message is turned into JSON some time after its event, and may be complete by then.
-  legacy: true
+  compared_in: serve/turn
   frame: {type: message.updated, properties: {info: {finish: '$~.', time: {completed: $absent}}}}
 - why: It then comes twice.
-  legacy: true
   repeated: {type: message.updated}
-- why: And its outcome may show early. The response has it too.
-  legacy: true
-  only: [structured]
-  stream: events
-  field: [info.structured, info.error]
+- why: Its structured answer, or the error for having none, may show early too.
+  only: structured
+  last:
+    - {type: message.updated, properties: {info: {finish: tool-calls}}}
+    - {type: message.updated, properties: {info: {finish: stop}}}
 
-- why: opencode cancels each MCP call that has been answered, if it has not exited by then.
-  legacy: true
+# What is not emulated
+
+- why: The events of opencode's own start-up, such as `plugin.added`, `catalog.updated` and `project.updated`.
+  missing: true
+  frame:
+    - &start-up {type: '$~^(plugin\.added|(catalog|reference|integration|project|project\.directories)\.updated)$'}
+    - {payload: *start-up}
+
+- why: The `sync` events of `/global/event`.
+  missing: true
+  frame: {payload: {type: sync}}
+
+- why: The model service's response headers in an `APIError`, apart from `content-type`.
+  missing: true
+  field: [responseHeaders.connection, responseHeaders.content-length, responseHeaders.date, responseHeaders.server, 'responseHeaders.re*']
+
+- why: The `notifications/cancelled` that opencode sends an MCP server after a call has been answered.
+  missing: true
   frame: {method: notifications/cancelled}
-
-- why: The vendor's prose about its agents, commands and options.
-  legacy: true
-  stream: stdout
-  value: [authMethods.description, availableCommands.description, configOptions.description, configOptions.options.description]
-
-- why: Long output is saved under a random name.
-  legacy: true
-  text: '(?<=tool-output/tool_)\w+'

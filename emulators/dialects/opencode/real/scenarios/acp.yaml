@@ -20,6 +20,9 @@ turn:
       - expect: {id: 2, method: $absent, result: {sessionId: $>session}}
       - expect: {params: {update: {sessionUpdate: available_commands_update}}}
       - send: {jsonrpc: "2.0", id: 3, method: session/prompt, params: {sessionId: $session, prompt: [{type: text, text: hello}]}}
+      - expect: {params: {update: {kind: read, status: pending}}}
+      - expect: {params: {update: {kind: read, status: in_progress}}}
+      - expect: {params: {update: {status: completed}}}
       - expect: {id: 3, method: $absent}
       - send: {jsonrpc: "2.0", id: 4, method: session/close, params: {sessionId: $session}}
       - expect: {id: 4, method: $absent}

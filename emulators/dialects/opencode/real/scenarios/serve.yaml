@@ -259,3 +259,72 @@ instance:
       - http: {to: POST $url/log, body: {service: test, level: info, message: hi}}
       - http: GET $url/config
       - signal: SIGTERM
+
+summary:
+  script: {turns: [{steps: [{write: {path: a.txt, content: one}}, {sleep: 2}, {say: Done.}], usage: {input: 9, output: 3}}]}
+  run:
+    cmd: opencode serve --port 0
+    talk:
+      - expect: listening on (?P<url>\S+)
+      - listen: GET $url/event
+      - expect: {type: server.connected}
+      - http: {to: POST $url/session, body: {title: Test}, expect: {id: $>session}}
+      - http: {to: POST $url/session/$session/message, body: *hello, expect: {info: {parentID: $>prompt}}}
+      - expect: {type: session.updated, properties: {info: {tokens: {input: 9}}}}
+      - expect: {type: session.diff}
+      - expect: {type: message.updated, properties: {info: {role: user}}}
+      - seen: {type: session.idle}
+      - http: GET $url/session/$session/diff?messageID=$prompt
+      - http: GET $url/session/$session/message/$prompt
+      - signal: SIGTERM
+
+running-tool:
+  git: false
+  env: {OPENCODE_PERMISSION: '{"bash": "ask"}'}
+  steps: [{shell: echo hi}, {tool: {name: todowrite, input: {todos: [{content: Test, status: pending, priority: high}]}}}]
+  run:
+    cmd: opencode serve --port 0
+    talk:
+      - expect: listening on (?P<url>\S+)
+      - listen: GET $url/event
+      - expect: {type: server.connected}
+      - http: {to: POST $url/session, body: {title: Test}, expect: {id: $>session}}
+      - http: {to: POST $url/session/$session/prompt_async, body: *hello}
+      - expect: {properties: {part: {state: {status: pending}}}}
+      - expect: {properties: {part: {state: {status: running, metadata: $absent}}}}
+      - seen: {type: permission.asked, properties: {id: $>id}}
+      - http: {to: POST $url/permission/$id/reply, body: {reply: once}}
+      - expect: {properties: {part: {state: {status: running, metadata: {output: ""}}}}}
+      - expect: {properties: {part: {state: {status: completed}}}}
+      - expect: {type: session.idle}
+      - http: GET $url/session/$session/todo
+      - signal: SIGTERM
+
+command:
+  git: false
+  files: {$config/opencode.json: {command: {greet: {template: "Greet $1."}}}}
+  run:
+    cmd: opencode serve --port 0
+    talk:
+      - expect: listening on (?P<url>\S+)
+      - listen: GET $url/event
+      - expect: {type: server.connected}
+      - http: {to: POST $url/session, body: {title: Test}, expect: {id: $>session}}
+      - http: {to: POST $url/session/$session/command, body: {command: greet, arguments: Ann}}
+      - expect: {type: command.executed}
+      - http: {to: POST $url/tui/show-toast, body: {message: Hello, variant: info}}
+      - expect: {type: tui.toast.show}
+      - http: GET $url/project/current
+      - http: POST $url/instance/dispose
+      - expect: {type: server.instance.disposed}
+      - signal: SIGTERM
+
+heartbeat:
+  git: false
+  run:
+    cmd: opencode serve --port 0
+    talk:
+      - expect: listening on (?P<url>\S+)
+      - listen: GET $url/event
+      - expect: {type: server.heartbeat}
+      - signal: SIGTERM

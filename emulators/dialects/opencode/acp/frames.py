@@ -1,15 +1,9 @@
-"""opencode's parts, requests and choices in the shapes of ACP, and ACP's prompts as parts."""
-
-from __future__ import annotations
+"""opencode's parts and requests in the shapes of ACP, and ACP's prompts as parts."""
 
 import os
-from typing import TYPE_CHECKING
 
-from emulators.dialects.opencode import models, providers
-
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.project import Project
-    from emulators.types import Json
+from emulators.protocols.acp import pairs, text_block, tool_diff, tool_text
+from emulators.types import Json
 
 KINDS = {
     "bash": "execute",
@@ -47,14 +41,6 @@ LOGIN = {"id": "opencode-login", "name": "Login with opencode", "description": "
 TERMINAL_LOGIN = {"terminal-auth": {"command": "opencode", "args": ["auth", "login"], "label": "OpenCode Login"}}
 
 
-def text(words: str) -> Json:
-    return {"type": "text", "text": words}
-
-
-def content(words: str) -> list[Json]:
-    return [{"type": "content", "content": text(words)}]
-
-
 def described(id: str, tool: str, input: Json, title: str | None, cwd: str | None) -> Json:
     """What most updates of a call say of it."""
     found = (input.get(key) for key in PLACES.get(tool, ()))
@@ -71,10 +57,10 @@ def described(id: str, tool: str, input: Json, title: str | None, cwd: str | Non
 def completed(part: Json) -> Json:
     state = part["state"]
     display = state["metadata"].get("display", {}) if part["tool"] == "read" else {}
-    shown = content(display.get("text", "\n".join(display.get("entries", ()))) if display else state["output"])
+    shown = [tool_text(display.get("text", "\n".join(display.get("entries", ()))) if display else state["output"])]
     if part["tool"] == "edit":
         given = state["input"]
-        shown.append(diff(given["filePath"], given["oldString"], given["newString"]))
+        shown.append(tool_diff(given["filePath"], given["oldString"], given["newString"]))
     return {
         "toolCallId": part["callID"],
         "status": "completed",
@@ -82,10 +68,6 @@ def completed(part: Json) -> Json:
         "content": shown,
         "rawOutput": {"output": state["output"], "metadata": state["metadata"]},
     }
-
-
-def diff(path: str, before: str, after: str) -> Json:
-    return {"type": "diff", "path": path, "oldText": before, "newText": after}
 
 
 def permission_call(request: Json) -> Json:
@@ -101,60 +83,25 @@ def usage(tokens: Json) -> Json:
     return counts | {name: count for name, count in cached.items() if count}
 
 
-def modes(project: Project) -> list[Json]:
-    first = project.default_agent()
-    agents = (agent for agent in project.agents.values() if agent["mode"] != "subagent" and not agent.get("hidden"))
-    return [
-        {"value": agent["name"], "name": agent["name"]} | {key: agent[key] for key in agent.keys() & {"description"}}
-        for agent in sorted(agents, key=lambda agent: (agent["name"] != first, agent["name"]))
-    ]
-
-
-def options(project: Project, chosen: Json) -> list[Json]:
-    """`chosen` has a prompt's `model`, `variant` and `agent`."""
-
-    def option(id: str, name: str, category: str, value: str, values: list[Json]) -> Json:
-        return {
-            "id": id,
-            "name": name,
-            "category": category,
-            "type": "select",
-            "currentValue": value,
-            "options": values,
-        }
-
-    known = [
-        {"value": f"{provider['id']}/{model['id']}", "name": f"{provider['name']}/{model['name']}"}
-        for provider in providers.providers(project)
-        for model in sorted(provider["models"].values(), key=lambda model: model["name"])
-    ]
-    found = [option("model", "Model", "model", models.name_of(chosen["model"]), known)]
-    if variants := project.models.facts(chosen["model"])[2]:
-        levels = [{"value": name, "name": name.title()} for name in dict.fromkeys((*variants, "default"))]
-        effort = option("effort", "Effort", "thought_level", chosen["variant"], levels)
-        found.append(effort | {"description": "How hard the model thinks"})
-    return [*found, option("mode", "Session Mode", "mode", chosen["agent"], modes(project))]
-
-
 def parts(block: Json) -> list[Json]:
     """A block of a prompt as the parts of a user message."""
     resource = block.get("resource", {})
     uri = str(block.get("uri") or resource.get("uri", ""))
     if block["type"] == "text":
-        return [text(block["text"])]
+        return [text_block(block["text"])]
     if "text" in resource:
-        return [text(f"[{uri.removeprefix('file://')}]\n{resource['text']}")]
+        return [text_block(f"[{uri.removeprefix('file://')}]\n{resource['text']}")]
     if block["type"] == "image":
         url = f"data:{block['mimeType']};base64,{block['data']}"
         return [{"type": "file", "url": url, "filename": os.path.basename(uri) or "image", "mime": block["mimeType"]}]
     if block["type"] == "resource_link" and uri.startswith("file://"):
         return [{"type": "file", "url": uri, "filename": block["name"], "mime": block.get("mimeType") or "text/plain"}]
-    return [text(uri)] if block["type"] == "resource_link" else []
+    return [text_block(uri)] if block["type"] == "resource_link" else []
 
 
-def server(given: Json) -> Json:
+def mcp_config(given: Json) -> Json:
     """An MCP server that the client names, as opencode's config would have it."""
-    pairs = {pair["name"]: pair["value"] for pair in given.get("headers" if "type" in given else "env", ())}
     if "type" in given:
-        return {"type": "remote", "url": given.get("url", ""), "headers": pairs}
-    return {"type": "local", "command": [given.get("command", ""), *given.get("args", ())], "environment": pairs}
+        return {"type": "remote", "url": given.get("url", ""), "headers": pairs(given.get("headers", []))}
+    command = [given.get("command", ""), *given.get("args", ())]
+    return {"type": "local", "command": command, "environment": pairs(given.get("env", []))}

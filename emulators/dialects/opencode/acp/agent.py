@@ -1,0 +1,180 @@
+"""`opencode acp`: what each request of an ACP client does."""
+
+from emulators.dialects.opencode import slash
+from emulators.dialects.opencode.acp import frames
+from emulators.dialects.opencode.acp.choices import SessionChoices
+from emulators.dialects.opencode.acp.errors import OpencodeAcpPeer, invalid, service_failure
+from emulators.dialects.opencode.acp.view import OpencodeAcpView
+from emulators.dialects.opencode.app import OpencodeApp
+from emulators.dialects.opencode.frames import prompt_text
+from emulators.dialects.opencode.project import Project
+from emulators.dialects.opencode.session import OpencodeSession
+from emulators.dialects.opencode.settings import is_set
+from emulators.protocols import acp
+from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcError, RpcRequest
+from emulators.runtime import waiting
+from emulators.toolkit.flags import Arguments
+from emulators.types import Json
+
+
+def serve(app: OpencodeApp, arguments: Arguments) -> int:
+    app.takes_questions = is_set("OPENCODE_ENABLE_QUESTION_TOOL")
+    app.process.begin()
+    agent = OpencodeAgent(app)
+    for line in app.process.lines():
+        agent.receive(line)
+    return 0
+
+
+class OpencodeAgent(OpencodeAcpPeer):
+    def __init__(self, app: OpencodeApp) -> None:
+        super().__init__(app.process.wire, app.process.violation)
+        self._app = app
+        #: For each session that the client has opened.
+        self._choices: dict[str, SessionChoices] = {}
+        self._view = OpencodeAcpView(self, app.sessions, self._choices)
+        app.listeners.append(self._view.on_event)
+
+    def initialize(self, request: RpcRequest) -> None:
+        terminal = request.params.get("clientCapabilities", {}).get("_meta", {}).get("terminal-auth") is True
+        login = frames.LOGIN | ({"_meta": frames.TERMINAL_LOGIN} if terminal else {})
+        offer = {"protocolVersion": acp.VERSION, "agentCapabilities": frames.CAPABILITIES, "authMethods": [login]}
+        request.reply(offer | {"agentInfo": {"name": "OpenCode", "version": self._app.version}})
+
+    def authenticate(self, request: RpcRequest) -> None:
+        if (method := request.params["methodId"]) != frames.LOGIN["id"]:
+            raise invalid(f"unknown auth method: {method}", methodId=method)
+        request.reply()
+
+    # Opening and closing sessions
+
+    def new_session(self, request: RpcRequest) -> None:
+        project = self._project(request.params["cwd"])
+        chosen = SessionChoices(project, {})
+        model = {"id": chosen.model["modelID"], "providerID": chosen.model["providerID"]}
+        model |= {"variant": chosen.variant} if chosen.variant else {}
+        session = self._app.create(project, agent=chosen.agent, model=model)
+        self._open_session(request, session, session.conversation.info, sessionId=session.id)
+
+    def load_session(self, request: RpcRequest) -> None:
+        if not (session := self._app.find(request.params["sessionId"])):
+            raise service_failure("session")
+        self._open_session(request, session, session.conversation.info)
+
+    resume_session = load_session
+
+    def fork_session(self, request: RpcRequest) -> None:
+        if not (source := self._app.store.session(request.params["sessionId"])):
+            raise service_failure("session")
+        session = self._app.fork(self._project(request.params["cwd"]), source)
+        self._open_session(request, session, source, sessionId=session.id)
+
+    def list_sessions(self, request: RpcRequest) -> None:
+        project = self._project(request.params.get("cwd", "."))
+        found = [
+            {"sessionId": info["id"], "cwd": info["directory"], "title": info["title"]}
+            | {"updatedAt": self._app.ids.iso(info["time"]["updated"])}
+            for info in self._app.store.sessions(project_id=project.id)
+            if "parentID" not in info and ("cwd" not in request.params or info["directory"] == project.directory)
+        ]
+        request.reply({"sessions": found})
+
+    def close_session(self, request: RpcRequest) -> None:
+        if (id := request.params["sessionId"]) in self._choices:
+            self._app.close(id)
+            del self._choices[id]
+        request.reply()
+
+    def _project(self, cwd: str) -> Project:
+        try:
+            project = self._app.project(cwd)
+        except ValueError:
+            raise service_failure("directory") from None
+        project.start()
+        return project
+
+    def _open_session(self, request: RpcRequest, session: OpencodeSession, info: Json, **result: str) -> None:
+        """Answers a request that opens a session. The choices start as those of the stored session `info`."""
+        chosen = self._choices[session.id] = SessionChoices(session.project, info)
+        if servers := request.params.get("mcpServers"):
+            session.project.mcp().connect({server["name"]: frames.mcp_config(server) for server in servers})
+        if request.method in ("session/load", "session/fork"):
+            self._view.replay(self._app.store.messages(session.id), session.cwd)
+        request.reply({**result, "configOptions": chosen.options()})
+        listed = sorted(slash.commands(session.project).items())
+        known = [{"name": name, "description": command.get("description", "")} for name, command in listed]
+        self.update(session.id, "available_commands_update", availableCommands=known)
+
+    def _session(self, id: str) -> OpencodeSession:
+        if id not in self._choices:
+            raise invalid(f"session not found: {id}", sessionId=id)
+        return self._app.sessions[id]
+
+    # Choosing
+
+    def set_mode(self, request: RpcRequest) -> None:
+        self._choose(request, "mode", request.params["modeId"])
+        request.reply()
+
+    def set_model(self, request: RpcRequest) -> None:
+        self._choose(request, "model", request.params["modelId"])
+        request.reply()
+
+    def set_config_option(self, request: RpcRequest) -> None:
+        chosen = self._choose(request, request.params["configId"], request.params.get("value"))
+        request.reply({"configOptions": chosen.options()})
+
+    def _choose(self, request: RpcRequest, option: str, value: object) -> SessionChoices:
+        id = self._session(request.params["sessionId"]).id
+        self._choices[id].choose(option, value)
+        if option == "model":
+            self.update(id, "config_option_update", configOptions=self._choices[id].options())
+        return self._choices[id]
+
+    # Turns
+
+    def prompt(self, request: RpcRequest) -> None:
+        session = self._session(request.params["sessionId"])
+        chosen = self._choices[session.id]
+        parts = [part for block in request.params["prompt"] for part in frames.parts(block)]
+        body: Json = {"model": chosen.model, "variant": chosen.variant, "agent": chosen.agent, "parts": parts}
+
+        def respond(answer: Json | None) -> None:
+            if answer is None:
+                request.fail(service_failure("session"))
+            else:
+                self._view.show_usage(session.conversation)
+                _answer_prompt(request, answer.get("info", {}))
+
+        def compact() -> None:
+            session.compact(body["model"])
+            respond({})
+
+        text = prompt_text(parts).strip()
+        name, *words = text[1:].split() if text.startswith("/") and text[1:2].strip() else [""]
+        if not name:
+            session.submit(body, respond)
+        elif name in slash.commands(session.project):
+            session.submit(slash.expand(session.conversation, name, " ".join(words), body | {"parts": []}), respond)
+        elif name == "compact":
+            waiting.spawn(compact)
+        else:  # opencode ignores an unknown command
+            respond({})
+
+    def cancel(self, session: str) -> None:
+        self._session(session).interrupt()
+
+
+def _answer_prompt(request: RpcRequest, last: Json) -> None:
+    """Answers a prompt from its turn's last message, which is empty if there was no turn."""
+    error = last.get("error")
+    if error and error["name"] == "ProviderAuthError":
+        problem = "Authentication required: provider authentication required"
+        request.fail(RpcError(acp.AUTH_REQUIRED, problem, {"providerId": error["data"]["providerID"]}))
+    elif error and error["name"] != "MessageAbortedError":
+        data = {"service": "session", "errorName": error["name"]}
+        request.fail(RpcError(INTERNAL_ERROR, f"Internal error: {error['data']['message']}", data))
+    else:
+        usage = {"usage": frames.usage(last["tokens"])} if last else {}
+        echo = {"userMessageId": request.params["messageId"]} if "messageId" in request.params else {}
+        request.reply({"stopReason": "cancelled" if error else "end_turn", **usage, "_meta": {}, **echo})

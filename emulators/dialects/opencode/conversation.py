@@ -1,0 +1,114 @@
+"""A conversation's messages and parts. Each change is stored, and published as an event for the views."""
+
+from __future__ import annotations
+
+from emulators.dialects.opencode import frames
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.opencode.permissions import Rules
+    from emulators.dialects.opencode.project import Project
+    from emulators.engine.session import Session
+    from emulators.types import Json
+
+
+class PromptError(Exception):
+    """A prompt names an agent, a command or a model that opencode does not have, or a plugin has thrown at it."""
+
+
+class Conversation:
+    def __init__(self, project: Project, info: Json, session: Session) -> None:
+        self.id: str = info["id"]
+        self.project = project
+        self.context = project.context
+        self.info = info
+        #: The engine's side of the conversation, for waiting and for the journal.
+        self.session = session
+        #: As `GET /session/status` gives it.
+        self.status: Json = {"type": "idle"}
+        #: The user message that is being answered; the latest assistant message, and its parts.
+        self.user: Json = {}
+        self.assistant: Json = {}
+        self.parts: list[Json] = []
+        #: The retries of the current request so far.
+        self.attempts = 0
+
+    @property
+    def rules(self) -> Rules:
+        return [*self.project.agents[self.user["agent"]]["permission"], *self.info.get("permission", ())]
+
+    def publish(self, kind: str, **properties: object) -> None:
+        self.project.publish(kind, sessionID=self.id, **properties)
+
+    def hook(self, name: str, given: Json, output: Json, error: type[Exception]) -> Json:
+        """Runs a hook of the plugins and returns its output. If the hook throws, it raises `error`."""
+        plugins = self.project.plugins
+        return plugins.trigger(self.session, name, given, output, error) if plugins else output
+
+    def refuse(self, message: str) -> PromptError:
+        """Publishes and journals why a prompt fails. The client's request only gets "unexpected error"."""
+        self.context.process.journal.record({"event": "refusal", "message": message})
+        self.publish("session.error", error=frames.error("UnknownError", message))
+        return PromptError(message)
+
+    def update(self, **changes: object) -> None:
+        self.info.update(changes)
+        self.info["time"]["updated"] = self.context.ids.now()
+        self.context.store.save_session(self.info)
+        self.publish("session.updated", info=self.info)
+
+    def save_message(self, info: Json) -> None:
+        self.context.store.save_message(info)
+        self.publish("message.updated", info=info)
+
+    def save_part(self, part: Json) -> None:
+        self.context.store.save_part(part)
+        if part["type"] == "step-finish":  # the last line of `run`, on which a client may read the store
+            self.context.store.flush()
+        self.publish("message.part.updated", part=part, time=self.context.ids.now())
+
+    def new_part(self, message: Json, kind: str, **fields: object) -> Json:
+        id = self.context.new_id("prt")
+        return {"id": id, "messageID": message["id"], "sessionID": self.id, "type": kind, **fields}
+
+    def add_part(self, kind: str, **fields: object) -> Json:
+        self.parts.append(self.new_part(self.assistant, kind, **fields))
+        self.save_part(self.parts[-1])
+        return self.parts[-1]
+
+    def set_status(self, kind: str, **fields: object) -> None:
+        self.status = {"type": kind, **fields}
+        if kind == "idle":
+            self.context.store.flush()
+        self.publish("session.status", status=self.status)
+        if kind == "idle":
+            self.publish("session.idle")
+
+    def begin_message(self, **fields: object) -> None:
+        self.set_status("busy")
+        id, now, project = self.context.new_id("msg"), self.context.ids.now(), self.project
+        self.assistant = frames.assistant(id, self.user, project.directory, project.worktree, now) | fields
+        self.parts = []
+        self.save_message(self.assistant)
+
+    def complete_message(self, **fields: object) -> None:
+        self.assistant.update(fields)
+        self.assistant["time"]["completed"] = self.context.ids.now()
+        self.save_message(self.assistant)
+
+    def begin_compaction(self, model: Json, **reason: bool) -> None:
+        """Adds the user message that asks for a summary, and opens the answer to it."""
+        agent = self.info.get("agent") or self.project.default_agent()
+        self.user = {"id": self.context.new_id("msg"), "role": "user", "sessionID": self.id, "agent": agent}
+        self.user["model"] = {key: model[key] for key in ("providerID", "modelID")}
+        self.user["time"] = {"created": self.context.ids.now()}
+        self.save_message(self.user)
+        self.save_part(self.new_part(self.user, "compaction", **reason))
+        self.begin_message(mode="compaction", agent="compaction", summary=True)
+        self.set_status("busy")
+
+    def restore(self, message: Json) -> None:
+        """Counts a stored message if it is a prompt, on a resume or a fork."""
+        if message["info"]["role"] == "user" and all(part["type"] != "compaction" for part in message["parts"]):
+            self.session.prompts += 1
+            self.user = message["info"]

@@ -1,0 +1,46 @@
+"""The MCP servers of a project."""
+
+import os
+
+from emulators.protocols import mcp
+from emulators.protocols.mcp_pool import McpConnection, McpPool
+from emulators.runtime import waiting
+from emulators.types import Json
+
+PROTOCOL = "2025-11-25"
+
+
+class OpencodeMcpPool(McpPool):
+    def __init__(self, directory: str, version: str) -> None:
+        super().__init__()
+        self._directory = directory
+        self._version = version
+
+    def connect(self, configs: Json) -> None:
+        """Adds the servers, which are given by name, and waits until each is connected or has failed."""
+        for name, config in configs.items():
+            if "type" in config:
+                connection = self.add(name, config)
+                if config.get("enabled") is False:
+                    connection.close()
+        self.start_all()
+        self.wait_until_settled()
+
+    def statuses(self) -> Json:
+        """The body of `GET /mcp`."""
+        found = self.connections.items()
+        return {name: {"status": one.status} | ({"error": one.error} if one.error else {}) for name, one in found}
+
+    def open(self, connection: McpConnection) -> mcp.McpClient:
+        config, transport = connection.config, mcp.Transport()
+        if config["type"] == "remote":
+            from emulators.protocols.mcp_http import Http
+
+            transport = Http(config.get("url", ""), config.get("headers", {}))
+        else:
+            cwd = os.path.join(self._directory, config.get("cwd", ""))
+            transport = mcp.Stdio(config.get("command", []), cwd, config.get("environment"))
+        return mcp.McpClient(connection.name, transport, progress=True)
+
+    def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
+        client.connect({"name": "opencode", "version": self._version}, PROTOCOL, waiting.wait, {"roots": {}})

@@ -1,0 +1,140 @@
+"""`opencode serve`: the listening socket, the password and CORS."""
+
+from base64 import b64decode
+from hmac import compare_digest
+from os import environ, fsencode, getcwd
+from urllib.parse import parse_qsl, unquote
+
+from emulators import jsontext
+from emulators.dialects.opencode import flags, settings
+from emulators.dialects.opencode.app import OpencodeApp
+from emulators.dialects.opencode.serve import routes
+from emulators.dialects.opencode.serve.events import EventStreams
+from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
+from emulators.engine import process
+from emulators.errors import NotEmulated, cause
+from emulators.protocols.http import HttpHandler, HttpServer
+from emulators.runtime import waiting
+from emulators.toolkit.flags import Arguments
+
+USUAL_PORT = 4096
+DRAIN_SECONDS = 1
+LOCAL_ORIGINS = ("http://localhost:", "http://127.0.0.1:")
+NO_CACHE = {"cache-control": "no-cache, no-transform", "x-accel-buffering": "no", "x-content-type-options": "nosniff"}
+PAGE = b"<!doctype html>\n<title>OpenCode</title>\n<p>The web interface is not emulated.\n"
+
+
+def serve(app: OpencodeApp, arguments: Arguments) -> int:
+    if "--mdns" in arguments:
+        raise NotEmulated("`opencode serve --mdns`")
+    configured = settings.global_only(app.config_home).get("server", {})
+    host = arguments.get("--hostname") or configured.get("hostname", "127.0.0.1")
+    port = arguments.get("--port") or configured.get("port", 0)
+    wire = app.process.wire
+    app.process.begin()
+    if not environ.get("OPENCODE_SERVER_PASSWORD"):
+        wire.write("Warning: OPENCODE_SERVER_PASSWORD is not set; server is unsecured.\n")
+    try:
+        server = OpencodeServer(app, host, int(port))
+    except (OSError, ValueError, OverflowError) as error:
+        why = cause(error) if isinstance(error, OSError) else error
+        raise flags.refusal(f"Unexpected error\n\nServeError: cannot listen on {host}:{port}: {why}") from None
+    server.origins = [*configured.get("cors", ()), *arguments.all("--cors")]
+    app.url = f"http://{host}:{server.server_address[1]}"
+    wire.write(f"opencode server listening on {app.url}\n")
+    server.streams.start()
+    process.cleanups.add(server.drain)
+    waiting.spawn(server.serve_forever, None)
+    while True:
+        waiting.wait(waiting.never)
+
+
+class OpencodeServer(HttpServer):
+    def __init__(self, app: OpencodeApp, host: str, port: int) -> None:
+        """The port 0 stands for the usual one, or any other if that is in use."""
+        try:
+            super().__init__(host, port or USUAL_PORT, OpencodeHandler)
+        except OSError:
+            if port:
+                raise
+            super().__init__(host, 0, OpencodeHandler)
+        self.app = app
+        self.streams = EventStreams(app)
+        self.origins: list[str] = []
+        self.unanswered: set[ApiRequest] = set()
+
+    def drain(self) -> None:
+        """Waits until the events and answers from before an `exit` step have been sent."""
+
+        def unsent() -> bool:
+            return any(request.prompt and request.prompt.done for request in tuple(self.unanswered))
+
+        waiting.wait(lambda: self.streams.drained() and not unsent(), DRAIN_SECONDS)
+
+
+class OpencodeHandler(HttpHandler):
+    server: OpencodeServer
+
+    def common_headers(self) -> dict[str, str]:
+        origin = self.header("origin")
+        allowed = origin.startswith(LOCAL_ORIGINS) or origin in self.server.origins
+        return ({"access-control-allow-origin": origin} if allowed else {}) | {"vary": "Origin"}
+
+    def do_OPTIONS(self) -> None:
+        allowed = {"access-control-allow-methods": "GET, HEAD, PUT, PATCH, POST, DELETE"}
+        allowed["access-control-allow-headers"] = self.header("access-control-request-headers")
+        self.respond(204, b"", allowed)
+
+    def do_GET(self) -> None:
+        app = self.server.app
+        waiting.wait(lambda: not app.process.deaf)
+        path, _, search = self.path.partition("?")
+        query = dict(parse_qsl(search))
+        if not self._authorised(query):
+            # The body stays unread, so the connection cannot be used again.
+            self.respond(401, b"", {"www-authenticate": 'Basic realm="Secure Area"', "connection": "close"})
+            return
+        try:
+            body = self.read_body()
+        except ValueError as error:
+            app.process.violation(f"{self.command} {path}: {error}")
+            self.respond(400, b"", {"connection": "close"})
+            return
+        directory = query.get("directory") or unquote(self.header("x-opencode-directory")) or getcwd()
+        request = ApiRequest(app, f"{self.command} {path}", directory, query, body)
+        self.server.unanswered.add(request)
+        try:
+            self._answer(request)
+        finally:
+            self.server.unanswered.discard(request)
+            waiting.wake()
+
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
+
+    def _answer(self, request: ApiRequest) -> None:
+        try:
+            if request.line in ("GET /event", "GET /global/event"):
+                with self.server.streams.subscribe(request.project if request.line == "GET /event" else None) as queue:
+                    self.respond_with_events(queue, NO_CACHE)
+                return
+            status, value = routes.dispatch(request)
+        except ApiError as error:
+            status, value = error.status, error.body
+        except settings.ConfigError as error:
+            status, value = 400, error.body
+        if value is None:  # opencode answers any path that is no route with its web page
+            self.respond(status, *((b"", {}) if status == 204 else (PAGE, {"content-type": "text/html"})))
+        else:
+            self.respond(status, jsontext.encode(jsontext.dumps(value)), {"content-type": "application/json"})
+
+    def _authorised(self, query: dict[str, str]) -> bool:
+        password = environ.get("OPENCODE_SERVER_PASSWORD")
+        if not password:
+            return True
+        scheme, _, token = self.header("authorization").partition(" ")
+        token = query.get("auth_token") or (token.strip() if scheme.lower() == "basic" else "")
+        try:
+            given = b64decode(token, validate=True)
+        except ValueError:
+            return False
+        return compare_digest(given, fsencode(f"{environ.get('OPENCODE_SERVER_USERNAME') or 'opencode'}:{password}"))

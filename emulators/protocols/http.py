@@ -1,0 +1,106 @@
+"""An HTTP/1.1 server with server-sent events, for a CLI that has one."""
+
+import socket
+from collections import deque
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+
+from emulators import jsontext
+from emulators.runtime import lines, waiting
+
+#: A client of an event stream that falls this far behind is dropped.
+MAX_BACKLOG_BYTES = 256 << 20
+
+
+def event(value: object) -> bytes:
+    """A server-sent event whose data is the value as JSON."""
+    return jsontext.encode(f"data: {jsontext.dumps(value)}\n\n")
+
+
+class EventQueue:
+    """The events that one client has yet to be sent, so that a client that reads slowly holds up no turn."""
+
+    def __init__(self) -> None:
+        self.backlog: deque[bytes] = deque()
+        self.ended = False
+        self.queued_bytes = self.sent_bytes = 0
+
+    def put(self, piece: bytes) -> None:
+        if piece and not self.ended:
+            self.queued_bytes += len(piece)
+            self.backlog.append(piece)
+            self.ended = self.queued_bytes - self.sent_bytes > MAX_BACKLOG_BYTES
+            waiting.wake()
+
+
+class HttpHandler(BaseHTTPRequestHandler):
+    """One connection. A subclass has `do_GET` and the like."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def common_headers(self) -> dict[str, str]:
+        """The headers that every response to the current request has."""
+        return {}
+
+    def handle(self) -> None:
+        try:
+            super().handle()
+        except (ConnectionError, TimeoutError):
+            pass  # the client has gone
+        except Exception as error:
+            waiting.crash_handlers[-1](error)
+
+    def log_message(self, format: str, *args: object) -> None: ...
+
+    def header(self, name: str) -> str:
+        return " ".join(self.headers.get(name, "").splitlines())
+
+    def read_body(self) -> bytes:
+        """Raises ValueError for a length that is no number, or too large."""
+        if "chunked" not in self.header("transfer-encoding").lower():
+            return self._read(int(self.header("content-length") or 0), 0)
+        body = bytearray()
+        while size := int(self.rfile.readline(1024).partition(b";")[0], 16):
+            body += self._read(size, len(body))
+            self.rfile.readline(2)
+        while self.rfile.readline(1024).strip():  # trailers
+            pass
+        return bytes(body)
+
+    def respond(self, status: int, body: bytes, headers: dict[str, str]) -> None:
+        self._begin(status, headers | ({} if status == 204 else {"content-length": str(len(body))}))
+        self.wfile.write(body)
+
+    def respond_with_events(self, queue: EventQueue, headers: dict[str, str]) -> None:
+        """Sends the queue's events until it ends. Each stays in the backlog until it has been written."""
+        self.close_connection = True
+        self._begin(200, {"content-type": "text/event-stream", **headers, "transfer-encoding": "chunked"})
+        while waiting.wait(lambda: queue.backlog or queue.ended) and queue.backlog:
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(queue.backlog[0]), queue.backlog[0]))
+            queue.sent_bytes += len(queue.backlog.popleft())
+            if not queue.backlog:
+                waiting.wake()
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _read(self, size: int, so_far: int) -> bytes:
+        if not 0 <= size <= lines.MAX_LINE_BYTES - so_far:
+            raise ValueError(f"a body's length must be between 0 and {lines.MAX_LINE_BYTES >> 20} MiB")
+        return self.rfile.read(size)
+
+    def _begin(self, status: int, headers: dict[str, str]) -> None:
+        self.send_response_only(status)
+        for name, value in (headers | self.common_headers()).items():
+            self.send_header(name, value)
+        self.end_headers()
+
+
+class HttpServer(ThreadingTCPServer):
+    """Listens at once. It is no `HTTPServer`, which would look its own name up in the DNS."""
+
+    allow_reuse_address = daemon_threads = True
+    request_queue_size = 512
+
+    def __init__(self, host: str, port: int, handler: type[HttpHandler]) -> None:
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        super().__init__((host, port), handler)
