@@ -21,6 +21,7 @@ from emulators.errors import EmulatorError, cause
 from emulators.harness import places
 from emulators.registry import CLIS, FIRST_CLIS
 from emulators.script.plan import Plan
+from emulators.script.source import compiler_id
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 #: The packages that no emulator imports, each dialect's `real` among them.
@@ -179,7 +180,7 @@ def _write(
     fields = {"mark": MARK, "library": library, "python": sys.executable, "script": script, "state": state}
     try:
         if not os.path.isdir(library):
-            _write_library(library, sources, earlier)
+            _write_library(library, {**sources, "emulators/script/compiler.id": compiler_id().encode()}, earlier)
         shebang = _shebang(folder)
         for name, cli in names.items():
             path = os.path.join(folder, name)

@@ -96,7 +96,10 @@ class AcpAgent(RpcPeer):
             error = self.invalid_params(mismatches)
             error.violation = f"{method}: params{mismatches[0].pointer} {mismatches[0].message}"
             raise error
-        checked: Json = validation.without_nulls(params)
+        try:
+            checked: Json = validation.without_nulls(params)
+        except RecursionError:
+            raise RpcError(INVALID_PARAMS, "The params are nested too deeply") from None
         return checked
 
 

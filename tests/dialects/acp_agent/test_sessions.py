@@ -1,5 +1,6 @@
 """Prompts, sessions, choices and errors on acp-agent."""
 
+import json
 import os
 import signal
 import subprocess
@@ -209,6 +210,19 @@ def test_a_bad_line_is_answered(agentemu, start, line, code):
     client.process.stdin.write(line + b"\n")
     client.call("initialize", HELLO)
     assert client.until(client.ends_turn)[0]["error"]["code"] == code
+
+
+@pytest.mark.parametrize("depth", [200, 400, 700, 1200, 100_000])
+def test_deep_nesting_is_answered(agentemu, start, depth):
+    agentemu.allow("violation")
+    client = start().initialize().new()
+    block = {"type": "text", "text": "hi", "_meta": {"deep": "HERE"}}
+    request = {"id": "deep", "method": "session/prompt", "params": {"sessionId": client.session, "prompt": [block]}}
+    client.asked["deep"] = "session/prompt"
+    client.process.stdin.write(json.dumps(request).replace('"HERE"', "[" * depth + "]" * depth).encode() + b"\n")
+    client.process.stdin.flush()
+    client.until(lambda frame: "id" in frame)
+    assert said(client.turn("again")) == ["ok"]
 
 
 def test_a_clients_own_method_is_no_violation(start):
