@@ -55,11 +55,12 @@ def command(
     differing: list[str] = []
     pool = ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, MOST_JOBS))
     try:
-        verdicts = pool.map(lambda one: check.check(one, rules[one.cli], against, save), scenarios)
-        for number, verdict in enumerate(verdicts, 1):
-            _print(verdict, f"[{number}/{len(scenarios)}]", show)
-            fields[verdict.scenario.cli].add(verdict.real, verdict.emulated)
-            differing += [verdict.scenario.cli] * bool(verdict.lines)
+        results = pool.map(lambda one: check.check(one, rules[one.cli], against, save), scenarios)
+        for number, result in enumerate(results, 1):
+            _print(result, f"[{number}/{len(scenarios)}]", show)
+            fields[result.scenario.cli].add(result.real, result.emulated)
+            if result.lines:
+                differing.append(result.scenario.cli)
     finally:
         pool.shutdown(cancel_futures=True)
     for cli, some in chosen.items():
@@ -87,16 +88,16 @@ def _available(named: tuple[str, ...], against: Path | None) -> list[str]:
     return [cli for cli in wanted if cli not in missing]
 
 
-def _print(verdict: check.Verdict, progress: str, show: bool) -> None:
-    word = click.style("differs", fg="red") if verdict.lines else click.style("ok", fg="green")
-    if verdict.plays > 1 and not verdict.lines:
-        word += f" (the real CLI varies: it agreed on play {verdict.plays})"
-    click.echo(f"{progress} {verdict.scenario.id} {word}")
-    for side, raw in verdict.raw.items() if show else ():
+def _print(result: check.ScenarioResult, progress: str, show: bool) -> None:
+    word = click.style("differs", fg="red") if result.lines else click.style("ok", fg="green")
+    if result.plays > 1 and not result.lines:
+        word += f" (the real CLI varies: it agreed on play {result.plays})"
+    click.echo(f"{progress} {result.scenario.id} {word}")
+    for side, raw in result.raw.items() if show else ():
         click.secho(f"==== {side}", bold=True)
         click.echo(streams.dumps(raw).encode(errors="backslashreplace"), nl=False)
-    lines = verdict.lines if show else verdict.lines[:LINES_SHOWN]
+    lines = result.lines if show else result.lines[:LINES_SHOWN]
     for line in lines:
         click.secho(f"  {line}".encode(errors="backslashreplace").decode(), fg=COLOURS.get(line.lstrip()[:1]))
-    if len(lines) < len(verdict.lines):
-        click.echo(f"  and {len(verdict.lines) - len(lines)} more lines; --show prints them")
+    if len(lines) < len(result.lines):
+        click.echo(f"  and {len(result.lines) - len(lines)} more lines; --show prints them")

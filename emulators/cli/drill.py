@@ -18,7 +18,7 @@ from emulators.registry import CLIS
 from emulators.report.text import counted, escaped
 
 if TYPE_CHECKING:
-    from emulators.drill.drill import Drill, Result
+    from emulators.drill.drill import Drill, DrillResult
 
 CANNOT_DRILL = 2
 _LISTED = "\n".join(f"{name:18}{fault.summary}" for name, fault in FAULTS.items())
@@ -60,7 +60,7 @@ def command(
     CMD fails without a fault.
     """
     from emulators.drill.drill import Drill
-    from emulators.drill.trial import CannotDrill, Subject
+    from emulators.drill.trial import CannotDrill, DrilledCommand
 
     for number in (signal.SIGHUP, signal.SIGTERM):  # CMD is in a session of its own, and must not outlive the drill
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -68,7 +68,7 @@ def command(
     say(f"{cmd[0]} will be run many times: once as it is, then once under each fault")
     try:
         with _stdout_to_stderr():
-            drill = Drill(Subject(cmd, script, keep_xdg), timeout)
+            drill = Drill(DrilledCommand(cmd, script, keep_xdg), timeout)
             results = _run(drill, names, clis)
         if not any(result.grade for result in results):
             raise CannotDrill(f"nothing was graded; {cmd[0]} prompts {', '.join(drill.clis)}")
@@ -83,8 +83,8 @@ def command(
     sys.exit(int(any(result.bad for result in results)))
 
 
-def _run(drill: Drill, names: Sequence[str], clis: Sequence[str]) -> list[Result]:
-    from emulators.drill.drill import Result, tail
+def _run(drill: Drill, names: Sequence[str], clis: Sequence[str]) -> list[DrillResult]:
+    from emulators.drill.drill import DrillResult, tail
 
     plain = drill.plain[0]
     faults = [fault for name, fault in FAULTS.items() if not names or name in names]
@@ -98,7 +98,7 @@ def _run(drill: Drill, names: Sequence[str], clis: Sequence[str]) -> list[Result
     results = []
     for fault, cli in pairs:
         if (fault, cli) not in due:
-            results.append(Result(fault, cli, None, "it has no meaning in this mode"))
+            results.append(DrillResult(fault, cli, None, "it has no meaning in this mode"))
             continue
         click.echo(f"[{due.index((fault, cli)) + 1}/{len(due)}] {cli} {fault.name}: ", nl=False, err=True)
         try:
@@ -107,12 +107,12 @@ def _run(drill: Drill, names: Sequence[str], clis: Sequence[str]) -> list[Result
             click.echo(err=True)
             raise
         shown = tail(result.trial) if names and result.trial else ""
-        click.echo(f"{_painted(result, result.grade or 'not graded')}{_aside(result)}{shown}", err=True)
+        click.echo(f"{_coloured(result, result.grade or 'not graded')}{_reason(result)}{shown}", err=True)
         results.append(result)
     return results
 
 
-def _report(drill: Drill, results: Sequence[Result]) -> Iterator[str]:
+def _report(drill: Drill, results: Sequence[DrillResult]) -> Iterator[str]:
     """A table with a row for each fault and a column for each CLI, and then the bad grades."""
     cells = {(result.fault.name, result.cli): result for result in results}
     names = list(dict.fromkeys(name for name, _ in cells))
@@ -120,22 +120,24 @@ def _report(drill: Drill, results: Sequence[Result]) -> Iterator[str]:
     yield ""
     yield "".join(f"{word:19}" for word in ("fault", "should", *clis)).rstrip()
     for name in names:
-        grades = [_painted(cells[name, cli], cells[name, cli].grade or "-", 19 * (cli != clis[-1])) for cli in clis]
+        grades = [
+            _coloured(cells[name, cli], cells[name, cli].grade or "-", 0 if cli == clis[-1] else 19) for cli in clis
+        ]
         yield f"{name:19}{'report or retry' if FAULTS[name].fatal else 'ride it out':19}{''.join(grades)}"
     bad = [result for result in results if result.bad]
     for result in bad:
-        yield f"\n{result.cli} {result.fault.name} ({result.fault.summary}): {result.grade}{_aside(result)}"
+        yield f"\n{result.cli} {result.fault.name} ({result.fault.summary}): {result.grade}{_reason(result)}"
         yield f"  {drill.reproduction(result)}"
     graded = sum(result.grade is not None for result in results)
     rest = f"; {len(results) - graded} not graded (-)" if graded < len(results) else ""
     yield f"\ncoped with {graded - len(bad)} of {counted(graded, 'fault')}{rest}"
 
 
-def _painted(result: Result, text: str, width: int = 0) -> str:
+def _coloured(result: DrillResult, text: str, width: int = 0) -> str:
     return click.style(text.ljust(width), fg="red" if result.bad else "green" if result.grade else None)
 
 
-def _aside(result: Result) -> str:
+def _reason(result: DrillResult) -> str:
     return f", {escaped(result.why)}" if result.why else ""
 
 

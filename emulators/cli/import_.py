@@ -18,7 +18,7 @@ from emulators.real.drafts import output, sources
 def command(files: tuple[Path, ...], path: Path, force: bool) -> None:
     """Draft a script from session files or saved streams.
 
-    Each FILE may be from any of the four CLIs. A replay of the draft runs no recorded command.
+    Each FILE may be from any of the real CLIs. A replay of the draft runs no recorded command.
     """
     output.check_free(path, force)
     if path.resolve() in {file.resolve() for file in files}:

@@ -12,7 +12,7 @@ from emulators.cli import WRAPPER, drafting, say
 from emulators.errors import EmulatorError
 from emulators.harness.command import Command
 from emulators.real.drafts import output
-from emulators.real.drafts.watch import Watch
+from emulators.real.drafts.watch import SessionFinder
 
 
 @click.command(context_settings=WRAPPER, options_metavar="[OPTIONS] --")
@@ -25,12 +25,12 @@ def command(path: Path, force: bool, cmd: tuple[str, ...]) -> None:
     CMD runs as it would without this: with your own logins and settings, and at their cost. Exits with CMD's status.
     """
     output.check_free(path, force)
-    watch = Watch(os.environ)
+    watch = SessionFinder(os.environ)
     with Command(cmd, os.environ) as child:
         status = child.wait(until=watch.look)
     if child.started:
         try:
-            drafting.write(watch.take(), path, f"no CLI stored a turn while {cmd[0]} ran, so nothing is written")
+            drafting.write(watch.read(), path, f"no CLI stored a turn while {cmd[0]} ran, so nothing is written")
         except EmulatorError as error:
             say(error)
             status = status or 1

@@ -1,4 +1,4 @@
-"""The faults of the drill, and the modes of each CLI in which they mean something."""
+"""Lists the faults of the drill, and the modes of each CLI in which they mean something."""
 
 from __future__ import annotations
 
@@ -27,21 +27,21 @@ LINGER_SECONDS = 3600
 class Fault:
     name: str
     summary: str
-    #: What is laid over the script for each kind of output, as `emulators.engine.overlay` describes it.
+    #: What is injected for each kind of output, as `emulators.engine.overlay` describes it.
     effects: Mapping[str, Json]
-    #: Whether the turn is lost, so that a driver must retry or fail. If not, it should ride the fault out.
+    #: Whether the turn is lost, so that a driver must retry or fail. If not, it should succeed all the same.
     fatal: bool = False
     #: What it adds to each answer, so that garbling shows.
     suffix: str = ""
 
-    def order(self, cli: str, suffix: str, *, harmless: bool = False) -> Json:
-        """The order for one run. A `harmless` one adds the suffix and does nothing else."""
+    def injection(self, cli: str, suffix: str, *, harmless: bool = False) -> Json:
+        """What the emulators inject in one run. A `harmless` one adds the suffix and does nothing else."""
         added = {"suffix": suffix} if suffix else {}
         modes = {mode: added if harmless else effect | added for mode, effect in self._modes(cli).items()}
-        return {"fault": self.name, "cli": cli, "marks": _marks(cli), "modes": modes}
+        return {"fault": self.name, "cli": cli, "arguments": _mode_arguments(cli), "modes": modes}
 
     def applies(self, cli: str, argv: Sequence[str]) -> bool:
-        return mode_of(argv, _marks(cli)) in self._modes(cli)
+        return mode_of(argv, _mode_arguments(cli)) in self._modes(cli)
 
     def _modes(self, cli: str) -> dict[str, Json]:
         """Its effect in each of the CLI's modes in which it means something."""
@@ -54,12 +54,12 @@ class Fault:
         return found
 
 
-def _marks(cli: str) -> dict[str, str]:
+def _mode_arguments(cli: str) -> dict[str, str]:
     return {argument: name for name, mode in spec(cli).outputs.items() for argument in mode.arguments or [""]}
 
 
-def _in(modes: Iterable[str], **lay: object) -> dict[str, Json]:
-    return dict.fromkeys(modes, lay)
+def _in(modes: Iterable[str], **effect: object) -> dict[str, Json]:
+    return dict.fromkeys(modes, effect)
 
 
 def _raw(text: Any, to: Literal["stdout", "stderr"] = "stdout") -> Step:

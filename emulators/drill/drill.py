@@ -1,4 +1,4 @@
-"""Runs a command as it is and then under each fault, and makes sure of each bad grade."""
+"""Runs a command as it is and then under each fault, and confirms each bad grade."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from emulators.drill import grading, trial
 from emulators.drill.catalogue import Fault
 from emulators.drill.grading import COPED
-from emulators.drill.trial import CannotDrill, Subject, Trial
+from emulators.drill.trial import CannotDrill, DrilledCommand, Trial
 from emulators.harness import states
 from emulators.report.text import indented
+from emulators.state import secrets
 
 #: Without `--timeout`: the limit of the plain run, and what a run under a fault has beyond a multiple of its time.
 PLAIN_SECONDS = 120.0
@@ -22,7 +23,7 @@ LONGEST_LINE = 300
 
 
 @dataclass(frozen=True)
-class Result:
+class DrillResult:
     fault: Fault
     cli: str
     #: None for a run that says nothing about the driver.
@@ -36,9 +37,9 @@ class Result:
 
 
 class Drill:
-    """Making one runs the command as it is."""
+    """Grades one command. The constructor runs it once without a fault."""
 
-    def __init__(self, subject: Subject, timeout: float | None = None) -> None:
+    def __init__(self, subject: DrilledCommand, timeout: float | None = None) -> None:
         self._subject = subject
         self._timeout = timeout
         self.plain = [self._plain("without a fault")]
@@ -57,10 +58,10 @@ class Drill:
         prompted = {event["pid"] for event in self.plain[0].of("prompt") if event["cli"] == cli}
         return any(fault.applies(cli, event["argv"]) for event in self.plain[0].of("start") if event["pid"] in prompted)
 
-    def run(self, fault: Fault, cli: str) -> Result:
+    def run(self, fault: Fault, cli: str) -> DrillResult:
         result = self._graded(fault, cli, fault.suffix)
         if result.bad and fault.suffix:
-            control = trial.run(self._subject, fault.order(cli, fault.suffix, harmless=True), self.limit)
+            control = trial.run(self._subject, fault.injection(cli, fault.suffix, harmless=True), self.limit)
             if grading.grade(fault, control, self.plain, fault.suffix).name in (grading.NEEDLESS, grading.HID):
                 result = self._graded(fault, cli, "")  # the command cannot do with a changed answer
         if result.trial and result.grade != COPED and len(self.plain) == 1:
@@ -71,13 +72,13 @@ class Drill:
             states.remember(result.trial.folder)  # for `agentemu log`
         return result
 
-    def reproduction(self, result: Result) -> str:
+    def reproduction(self, result: DrillResult) -> str:
         subject = self._subject
         words = ["agentemu", "drill", "--fault", result.fault.name, "--cli", result.cli]
         words += ["-s", subject.script] if subject.script else []
         words += ["--timeout", f"{self._timeout:g}"] if self._timeout else []
         words += ["--keep-xdg"] if subject.keep_xdg else []
-        return shlex.join([*words, "--", *subject.cmd])
+        return shlex.join(secrets.hidden([*words, "--", *subject.cmd]))
 
     def _plain(self, when: str) -> Trial:
         run = trial.run(self._subject, None, self._timeout or PLAIN_SECONDS)
@@ -91,25 +92,25 @@ class Drill:
             raise CannotDrill(f"{self._subject.cmd[0]} fails {when}, so it cannot be drilled:{listed}{tail(run)}")
         return run
 
-    def _graded(self, fault: Fault, cli: str, suffix: str) -> Result:
-        return self._result(fault, cli, trial.run(self._subject, fault.order(cli, suffix), self.limit), suffix)
+    def _graded(self, fault: Fault, cli: str, suffix: str) -> DrillResult:
+        return self._result(fault, cli, trial.run(self._subject, fault.injection(cli, suffix), self.limit), suffix)
 
-    def _result(self, fault: Fault, cli: str, run: Trial, suffix: str) -> Result:
+    def _result(self, fault: Fault, cli: str, run: Trial, suffix: str) -> DrillResult:
         if not run.of("drill"):
-            return Result(fault, cli, None, "it never struck", run)
+            return DrillResult(fault, cli, None, "it was never injected", run)
         if broken := next((event for event in run.of("error") if "traceback" in event), None):
-            return Result(fault, cli, None, broken["message"], run)
+            return DrillResult(fault, cli, None, broken["message"], run)
         grade = grading.grade(fault, run, self.plain, suffix)
-        return Result(fault, cli, grade.name, grade.why, run)
+        return DrillResult(fault, cli, grade.name, grade.why, run)
 
 
 def tail(run: Trial) -> str:
     """The end of what the command printed, with a line break before each line."""
-    told = ""
+    shown = ""
     for name, text in (("stdout", run.stdout), ("stderr", run.stderr)):
-        if lines := _last_lines(text):
-            told += f"\n  the end of its {name}:" + indented("".join(f"\n{line}" for line in lines), "    ")
-    return told
+        if lines := _last_lines(secrets.hidden(text)):
+            shown += f"\n  the end of its {name}:" + indented("".join(f"\n{line}" for line in lines), "    ")
+    return shown
 
 
 def _last_lines(text: str) -> Sequence[str]:

@@ -1,4 +1,4 @@
-"""Grades a run under a fault by comparing it with a plain one. A bad grade needs evidence; doubt counts as coping."""
+"""Grades a run under a fault by comparing it with a plain one. Without evidence, the grade is `coped`."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from emulators.drill.catalogue import Fault
 from emulators.drill.trial import Trial
+from emulators.state import secrets
 from emulators.types import Json
 
 COPED = "coped"
@@ -32,9 +33,10 @@ def grade(fault: Fault, trial: Trial, plain: Sequence[Trial], suffix: str = "") 
         return Grade(HUNG, f"still running after {trial.seconds:.0f} s")
     if not fault.fatal and trial.status:
         return Grade(NEEDLESS, f"exited {trial.status}")
-    if fault.fatal and not trial.status and not any(_made_good(trial, run) for run in plain):
+    if fault.fatal and not trial.status and not any(_recovered(trial, run) for run in plain):
         return Grade(HID, "exited 0 without the lost turn")
     if not trial.status and (lost := _lost(trial, plain, suffix)):
+        lost = secrets.hidden(lost)
         quote = lost if len(lost) <= LONGEST_QUOTE else f"{lost[:LONGEST_QUOTE]}..."
         return Grade(HID, f"exited 0, but lost or garbled the answer {quote!r}")
     if trial.emulators_left:
@@ -46,37 +48,37 @@ def grade(fault: Fault, trial: Trial, plain: Sequence[Trial], suffix: str = "") 
     return Grade(COPED, f"exited {trial.status}" if trial.status else "retried")
 
 
-def _made_good(trial: Trial, plain: Trial) -> bool:
+def _recovered(trial: Trial, plain: Trial) -> bool:
     """Whether the lost prompt, or else the run as a whole, got as many answers as without the fault.
 
     The second is for a driver that retries in other words, or on another CLI.
     """
     got, wanted = _answered(trial), _answered(plain)
-    lost = _struck(trial)
+    lost = _replaced_prompt(trial)
     if lost and got[lost["prompt"]] >= wanted[lost["prompt"]] > 0:
         return True
     return got.total() >= max(1, wanted.total())
 
 
-def _struck(trial: Trial) -> Json | None:
+def _replaced_prompt(trial: Trial) -> Json | None:
     """The prompt that the fault took the place of."""
-    strike = None
+    injected = None
     for event in trial.events:
         if event["event"] == "drill" and "session" in event:
-            strike = event
-        elif strike and event["event"] == "prompt" and event["session"] == strike["session"]:
+            injected = event
+        elif injected and event["event"] == "prompt" and event["session"] == injected["session"]:
             return event
     return None
 
 
 def _answered(trial: Trial) -> Counter[str]:
     """How often each prompt was answered."""
-    struck = _struck(trial)
+    replaced = _replaced_prompt(trial)
     good: list[Json] = []
     asked: dict[tuple[int, str], Json] = {}
     for event in trial.events:
         key = event["pid"], event.get("session", "")
-        if event["event"] == "prompt" and event["kind"] in ("prompt", "goal") and event is not struck:
+        if event["event"] == "prompt" and event["kind"] in ("prompt", "goal") and event is not replaced:
             asked[key] = event
             good.append(event)
         # A turn may have no `end`: a driver can kill a CLI between its last frame and its note in the journal.

@@ -19,7 +19,7 @@ from emulators.errors import EmulatorError, cause
 from emulators.harness import states
 from emulators.harness.harness import Harness
 from emulators.report.verdict import Problem, problems
-from emulators.state import folder
+from emulators.state import folder, secrets
 from emulators.state.journal import Reader
 from emulators.types import Json
 
@@ -40,8 +40,8 @@ class CannotDrill(EmulatorError):
 
 
 @dataclass(frozen=True)
-class Subject:
-    """What is drilled."""
+class DrilledCommand:
+    """The command that is drilled, with its options."""
 
     cmd: Sequence[str]
     script: str | None = None
@@ -72,8 +72,8 @@ class Trial:
         return [event for event in self.events if event["event"] == kind]
 
 
-def run(subject: Subject, order: Json | None, limit: float) -> Trial:
-    """Runs the command with a fresh state and no input, under the order if there is one."""
+def run(subject: DrilledCommand, injection: Json | None, limit: float) -> Trial:
+    """Runs the command with a fresh state and no input, with the injection if there is one."""
     with ExitStack() as stack:
         out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
         harness = stack.enter_context(Harness(subject.script, keep_xdg=subject.keep_xdg))
@@ -82,8 +82,8 @@ def run(subject: Subject, order: Json | None, limit: float) -> Trial:
             from emulators.script.functions import FunctionServer
 
             stack.enter_context(FunctionServer(harness.state))
-        if order:
-            files.replace(os.path.join(harness.state, folder.DRILL), jsontext.encode(jsontext.dumps(order)))
+        if injection:
+            files.replace(os.path.join(harness.state, folder.DRILL), jsontext.encode(jsontext.dumps(injection)))
         # An emulator that gave up on its client would turn a hang into a failure.
         env = harness.env | {"AGENTEMU_STALL": "0"}
         began = time.monotonic()
@@ -94,27 +94,27 @@ def run(subject: Subject, order: Json | None, limit: float) -> Trial:
         except OSError as error:
             raise CannotDrill(f"cannot run {subject.cmd[0]}: {cause(error)}") from None
         stack.callback(_kill, child)
-        watch = _Watch(harness.state)
-        status = _wait(child, watch, limit, (out, err))
+        monitor = _Monitor(harness.state)
+        status = _wait(child, monitor, limit, (out, err))
         seconds = time.monotonic() - began
-        staying = watch.staying() if status is not None else {}
-        watch.catch_up()
+        staying = monitor.staying() if status is not None else {}
+        monitor.catch_up()
         _kill(child)
-        others = [left for left in harness.stop() if not any(left.endswith(f"(pid {pid})") for pid in watch.own)]
+        others = [left for left in harness.stop() if not any(left.endswith(f"(pid {pid})") for pid in monitor.own)]
         return Trial(
             status=status,
             seconds=seconds,
             stdout=_text(out),
             stderr=_text(err),
-            events=watch.events,
+            events=monitor.events,
             problems=problems(harness.state, strict=False),
             emulators_left=list(staying.values()),
-            others_left=others,
+            others_left=secrets.hidden(others),
             folder=harness.folder,
         )
 
 
-class _Watch:
+class _Monitor:
     """Follows a run's journal and its processes."""
 
     def __init__(self, state: str) -> None:
@@ -154,7 +154,7 @@ class _Watch:
             time.sleep(POLL_SECONDS)
 
 
-def _wait(child: subprocess.Popen[bytes], watch: _Watch, limit: float, outputs: Sequence[IO[bytes]]) -> int | None:
+def _wait(child: subprocess.Popen[bytes], monitor: _Monitor, limit: float, outputs: Sequence[IO[bytes]]) -> int | None:
     """The exit status, or None for a command that is stuck. One that is only short of CPU gets more time."""
     began = time.monotonic()
     samples: list[bool] = []
@@ -162,9 +162,9 @@ def _wait(child: subprocess.Popen[bytes], watch: _Watch, limit: float, outputs: 
     while (status := child.poll()) is None:
         spent = time.monotonic() - began
         if spent > limit - IDLE_SECONDS:
-            samples = [*samples[-window:], watch.busy(child.pid)]
+            samples = [*samples[-window:], monitor.busy(child.pid)]
         else:
-            watch.catch_up()
+            monitor.catch_up()
         idle = sum(samples) <= len(samples) / 2  # a driver that polls is seen awake now and then
         flooding = sum(os.fstat(output.fileno()).st_size for output in outputs) > MAX_OUTPUT_BYTES
         if flooding or spent > limit * OVERTIME or (spent > limit and (idle or _cpu_seconds(child.pid) > limit)):

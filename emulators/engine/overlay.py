@@ -1,12 +1,12 @@
-"""Lays the fault of one `agentemu drill` run over whatever script is playing.
+"""Injects the fault of one `agentemu drill` run into whatever script is playing.
 
-The drill leaves its order in the state folder, which every fenced agent can reach:
+The drill describes it in a file of the state folder, which every sandboxed agent can reach:
 
-    order  {fault, cli, marks: {WORD: MODE}, modes: {MODE: lay}}
-    lay    {once?, start?, before?, instead?, ending?, suffix?, note?, split?, join?}
+    file    {fault, cli, arguments: {ARGUMENT: MODE}, modes: {MODE: effect}}
+    effect  {once?, start?, before?, instead?, ending?, suffix?, note?, split?, join?}
 
-A process is in the mode of the first mark among its arguments, or else in that of the mark "".
-With `once`, the fault strikes one time in the whole run.
+A process is in the mode of the first of these arguments that it has, or else in that of "".
+With `once`, the fault is injected one time in the whole run.
 `start`, `before`, `instead` and `ending` are compiled steps: at the start, before a
 prompt's entry, in place of it (so that a retry still finds the entry), and when the process would have exited.
 `suffix` is added to each entry's closing text. `note` is `{repeat, times, most?}`, for a field that is added to
@@ -47,45 +47,45 @@ SPLITS_A_LINE = 32
 JOINED_LINES = 1000
 
 
-def mode_of(argv: Sequence[str], marks: dict[str, str]) -> str:
+def mode_of(argv: Sequence[str], modes: dict[str, str]) -> str:
     words = {*argv, *map("=".join, pairwise(argv))} - {""}
-    return next((mode for mark, mode in marks.items() if mark in words), marks[""])
+    return next((mode for argument, mode in modes.items() if argument in words), modes[""])
 
 
-class Overlay:
-    """The order as it stands for one process."""
+class FaultInjection:
+    """The fault, as it applies to one process."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._path = os.path.join(journal.state, folder.DRILL)
-        self._order: Json = jsontext.loads(files.read(self._path))
-        self.lay: Json = {}
-        self.struck = False
+        self._fault: Json = jsontext.loads(files.read(self._path))
+        self.effect: Json = {}
+        self.injected = False
 
-    def choose(self, argv: Sequence[str]) -> None:
-        if self._order["cli"] == self._journal.cli:
-            self.lay = self._order["modes"].get(mode_of(argv, self._order["marks"]), {})
+    def choose_effect(self, argv: Sequence[str]) -> None:
+        if self._fault["cli"] == self._journal.cli:
+            self.effect = self._fault["modes"].get(mode_of(argv, self._fault["arguments"]), {})
 
     def claim(self) -> bool:
-        """Whether the fault may strike now."""
-        if self.lay.get("once"):
+        """Whether the fault may be injected now."""
+        if self.effect.get("once"):
             try:
                 os.close(os.open(f"{self._path}.claimed", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
             except FileExistsError:
                 return False
-        return bool(self.lay)
+        return bool(self.effect)
 
-    def strike(self, session: str = "") -> None:
-        """Journals that it has: a run in which it never did is not graded."""
-        if not self.struck:
-            self.struck = True
-            event: Event = {"event": "drill", "fault": self._order["fault"]}
+    def record(self, session: str = "") -> None:
+        """Journals that the fault was injected. A run without that event is not graded."""
+        if not self.injected:
+            self.injected = True
+            event: Event = {"event": "drill", "fault": self._fault["fault"]}
             if session:
                 event["session"] = session
             self._journal.record(event)
 
 
-class DrilledJournal(Journal):
+class FaultJournal(Journal):
     """Keeps the agent's latest words, which are journalled before they are printed."""
 
     #: The ways in which they stand in a frame's JSON.
@@ -100,106 +100,108 @@ class DrilledJournal(Journal):
         super().record(event)
 
 
-class DrilledWire(Wire):
-    def __init__(self, overlay: Overlay, journal: DrilledJournal) -> None:
+class FaultWire(Wire):
+    def __init__(self, injection: FaultInjection, journal: FaultJournal) -> None:
         super().__init__()
-        self._overlay = overlay
+        self._injection = injection
         self._journal = journal
-        self._lay: Json = {}
+        self._effect: Json = {}
         self._noted = 0
 
-    def arm(self) -> None:
+    def activate(self) -> None:
         with self.lock:
-            self._lay = self._overlay.lay
-            if self._lay.get("join"):
+            self._effect = self._injection.effect
+            if self._effect.get("join"):
                 self.hold(JOINED_LINES)
 
-    def strike(self) -> None:
+    def _record_if_read(self) -> None:
         if self.heard():
-            self._overlay.strike()
+            self._injection.record()
 
     def send(self, frame: Json, answers: str | None = None, *, more: bool = False) -> None:
-        note = self._lay.get("note")
-        if note and self._noted != note.get("most") and self._holds_words(frame):
+        note = self._effect.get("note")
+        if note and self._noted != note.get("most") and self._holds_agent_text(frame):
             self._noted += 1
             field = {"note": note["repeat"] * note["times"]}
             # JSON-RPC allows no further member beside `params`.
             frame = frame | ({"params": frame["params"] | field} if "params" in frame else field)
-            if "split" not in self._lay:
-                self.strike()
+            if "split" not in self._effect:
+                self._record_if_read()
         super().send(frame, answers)  # a line a write, unless the fault says otherwise
 
-    def _holds_words(self, frame: Json) -> bool:
+    def _holds_agent_text(self, frame: Json) -> bool:
         """Only such an event could really be long or odd, so a driver is not blamed for trusting the others."""
         text = jsontext.dumps(frame)
         return bool(frame.keys() & {"type", "params"}) and any(words in text for words in self._journal.words)
 
     def breaks(self, data: bytes) -> Sequence[int]:
-        if self._lay.get("join") and data.count(b"\n") > 1:
-            self.strike()
+        if self._effect.get("join") and data.count(b"\n") > 1:
+            self._record_if_read()
         found: list[int] = []
-        if self._lay.get("split") == "lines":
+        if self._effect.get("split") == "lines":
             found = sorted({len(data) // 2, len(data) - 1} - {0, -1})
-        elif self._lay.get("split") == "characters":
+        elif self._effect.get("split") == "characters":
             found = [byte.start() for byte in islice(CONTINUATION.finditer(data), SPLITS_A_LINE)]
         if found:
-            self.strike()
+            self._record_if_read()
         return found or super().breaks(data)
 
 
-class DrilledMatcher(ScriptMatcher):
+class FaultMatcher(ScriptMatcher):
     def __init__(self, process: DrilledProcess, script: str | None, python: str | None) -> None:
         super().__init__(process.journal, script, python)
-        self._overlay = process.overlay
+        self._injection = process.injection
         self._wire = process.wire
 
     def opening(self, cli: str) -> Entry | None:
-        steps = self._overlay.lay.get("start")
-        if not (steps and self._overlay.claim()):
+        steps = self._injection.effect.get("start")
+        if not (steps and self._injection.claim()):
             return super().opening(cli)
-        self._overlay.strike()
+        self._injection.record()
         if steps[-1]["do"] == "exit":  # the script's own entry is kept for a process that lives
             return {"steps": steps}
         return {"steps": steps + (super().opening(cli) or {}).get("steps", [])}
 
     def claim(self, request: Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
-        overlay, lay = self._overlay, self._overlay.lay
-        if request.kind not in ("prompt", "goal") or "start" in lay or not overlay.claim():
+        injection, effect = self._injection, self._injection.effect
+        if request.kind not in ("prompt", "goal") or "start" in effect or not injection.claim():
             return super().claim(request, previous, wait)
-        if "instead" in lay:
-            overlay.strike(session=request.session)
+        if "instead" in effect:
+            injection.record(session=request.session)
             self.record_prompt(request, None)
-            return Player({"steps": lay["instead"]}, request)
+            return Player({"steps": effect["instead"]}, request)
         player = super().claim(request, previous, wait)
         *steps, last = player.entry.get("steps") or [UNKNOWN]
-        if "suffix" in lay and last["do"] == "say" and isinstance(last["text"], str):
-            player = Player(player.entry | {"steps": [*steps, last | {"text": last["text"] + lay["suffix"]}]}, request)
-        self._wire.arm()
-        for step in reversed(lay.get("before", [])):
+        if "suffix" in effect and last["do"] == "say" and isinstance(last["text"], str):
+            player = Player(
+                player.entry | {"steps": [*steps, last | {"text": last["text"] + effect["suffix"]}]}, request
+            )
+        self._wire.activate()
+        for step in reversed(effect.get("before", [])):
             named = {"text": step["text"].replace(SESSION, request.session)} if step.get("event") else {}
             player.insert(step | named)
             if step.get("to") == "stderr" or self._wire.heard():
-                overlay.strike()
-        if "ending" in lay:  # a driver that ends the process before it can linger has coped with that
-            overlay.strike()
+                injection.record()
+        if "ending" in effect:  # a driver that ends the process before it can linger has coped with that
+            injection.record()
         return player
 
 
 class DrilledProcess(Process):
-    wire: DrilledWire
+    wire: FaultWire
 
     def __init__(self, cli: str, state: str, script: str | None, python: str | None) -> None:
         super().__init__(cli, state, script, python)
-        self.journal = journal = DrilledJournal(state, cli)
-        self.overlay = Overlay(journal)
-        self.wire = DrilledWire(self.overlay, journal)
-        self.matcher = DrilledMatcher(self, script, python)
+        self.journal = journal = FaultJournal(state, cli)
+        self.injection = FaultInjection(journal)
+        self.wire = FaultWire(self.injection, journal)
+        self.matcher = FaultMatcher(self, script, python)
 
     def open(self, argv: list[str]) -> None:
-        self.overlay.choose(argv)
+        self.injection.choose_effect(argv)
         super().open(argv)
 
     def finish(self, status: int) -> NoReturn:
-        for step in self.overlay.lay.get("ending", []) if self.overlay.struck else ():
+        for step in self.injection.effect.get("ending", []) if self.injection.injected else ():
             faults.play(self, step)
         super().finish(status)

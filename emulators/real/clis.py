@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from emulators import dialects
+from emulators.real.drafts.reader import TranscriptReader
+from emulators.real.driver import Driver
 from emulators.registry import CLIS
-
-if TYPE_CHECKING:
-    from emulators.real.drafts.reader import Reader
-    from emulators.real.driver import Driver
 
 
 def folder(cli: str) -> Path:
@@ -25,5 +22,5 @@ def drivers() -> dict[str, Driver]:
     return {cli: import_module(f"{dialects.package(cli)}.real.driver").DRIVER for cli in REAL_CLIS}
 
 
-def readers() -> list[type[Reader]]:
+def readers() -> list[type[TranscriptReader]]:
     return [import_module(f"{dialects.package(cli)}.real.reader").READER for cli in REAL_CLIS]

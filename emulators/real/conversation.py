@@ -9,63 +9,61 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Stop, Turn, Usage
 from emulators.engine.player import Player
+from emulators.engine.process import Process
 from emulators.engine.session import Session
 from emulators.engine.tools import ToolRun
 from emulators.real import playable
 from emulators.real.apis.reply import Reply, new_id
-from emulators.real.asked import Asked, Said
+from emulators.real.driver import Driver
 from emulators.real.peers import Peer, PeerJournal
+from emulators.real.request import HistoryPrompt, ModelRequest
 from emulators.runtime import waiting
 from emulators.types import PromptKind, Step
 
-if TYPE_CHECKING:
-    from emulators.real.model import Model
-
 #: Stands for a steering message that the CLI holds and has not sent yet.
-HELD = Prompt("", "steer")
+PENDING_STEERING = Prompt("", "steer")
 
 
 @dataclass
-class Exchange:
-    asked: Asked
+class ModelExchange:
+    request: ModelRequest
     reply: Reply
     peer: Peer
 
 
 class Conversation(Session):
-    def __init__(self, model: Model, first: Exchange, parent: Conversation | None) -> None:
-        super().__init__(model.process, first.asked.session, first.asked.cwd or first.peer.cwd, parent)
-        self.driver = model.driver
-        self.steering_cuts = model.driver.steering_cuts
+    def __init__(self, process: Process, driver: Driver, first: ModelExchange, parent: Conversation | None) -> None:
+        super().__init__(process, first.request.session, first.request.cwd or first.peer.cwd, parent)
+        self.driver = driver
+        self.steering_cuts = driver.steering_cuts
         self.exchange = first
         #: The prompts of the last request's history.
-        self.known: list[Said] = []
+        self.known: list[HistoryPrompt] = []
         #: What the last turn failed with. The CLI's own retries get it again.
         self.failure: Failure | None = None
         #: The subagents that were asked for and have not begun.
         self.delegated: deque[Player] = deque()
         self.running = False
         self._listening: Reply | None = None
-        self.requests: deque[Exchange] = deque()
+        self.requests: deque[ModelExchange] = deque()
         self._earlier: list[Prompt] = []
 
     # For the server's threads
 
-    def receive(self, exchange: Exchange) -> None:
+    def receive(self, exchange: ModelExchange) -> None:
         if self._steers(exchange):
-            self.steering.append(HELD)
+            self.steering.append(PENDING_STEERING)
         self.requests.append(exchange)
         waiting.wake()
 
     def look_for_steering(self, reply: Reply) -> None:
         """A CLI says nothing to its model of a steering message until the message under way has ended."""
         listening = reply is self._listening and not self.steering
-        if listening and self.driver.steered(self.exchange.asked):
-            self.steering.append(HELD)
+        if listening and self.driver.steered(self.exchange.request):
+            self.steering.append(PENDING_STEERING)
             waiting.wake()
 
     # The conversation's own thread
@@ -73,7 +71,7 @@ class Conversation(Session):
     def play_next(self) -> None:
         """Plays the turn that the oldest request opens."""
         self.steering.clear()
-        fresh = self._take()
+        fresh = self._next_request()
         if self.failure and not fresh:
             self.exchange.reply.refuse(self.failure, False)
             return
@@ -83,48 +81,48 @@ class Conversation(Session):
         if self.parent:
             self.record({"event": "close"})
 
-    def _await(self) -> bool:
+    def _await_request(self) -> bool:
         waiting.wait(lambda: self.requests or self.exchange.peer.ended)
         return bool(self.requests)
 
-    def _fresh(self, asked: Asked) -> list[Said]:
+    def _new_prompts(self, request: ModelRequest) -> list[HistoryPrompt]:
         """The request's new prompts."""
         if self.parent:
             return []
-        if asked.prompts[: len(self.known)] == self.known:
-            return asked.prompts[max(len(self.known), asked.answered) :]
+        if request.prompts[: len(self.known)] == self.known:
+            return request.prompts[max(len(self.known), request.answered) :]
         # The history was cut or summarised, as it may be before the same prompt is tried again.
-        again = asked.prompts[-1:] == self.known[-1:] and (self.active or self.failure)
-        return [] if again else asked.prompts[asked.answered :]
+        again = request.prompts[-1:] == self.known[-1:] and (self.active or self.failure)
+        return [] if again else request.prompts[request.answered :]
 
-    def _take(self, kind: PromptKind = "prompt") -> list[Prompt]:
+    def _next_request(self, kind: PromptKind = "prompt") -> list[Prompt]:
         """Goes on to the next request, and returns its new prompts."""
         before, self.exchange = self.exchange, self.requests.popleft()
-        asked = self.exchange.asked
+        request = self.exchange.request
         PeerJournal.serving.pid = self.exchange.peer.pid
-        fresh = self._fresh(asked)
+        fresh = self._new_prompts(request)
         if before is not self.exchange:
             before.reply.finish()
-            kind = "steer" if asked.turn and asked.turn == before.asked.turn else kind
-        self.prompts = max(self.prompts, len(asked.prompts) - len(fresh))
-        self.known = asked.prompts
-        self.cwd = asked.cwd = asked.cwd or self.cwd
-        self.model, self.aliases, self.effort = asked.model, asked.aliases, asked.effort
-        self.read_only, self.system, self.schema = asked.read_only, asked.system, asked.schema
-        prompts = [Prompt(said.text, kind if said.kind == "prompt" else said.kind) for said in fresh]
+            kind = "steer" if request.turn and request.turn == before.request.turn else kind
+        self.prompts = max(self.prompts, len(request.prompts) - len(fresh))
+        self.known = request.prompts
+        self.cwd = request.cwd = request.cwd or self.cwd
+        self.model, self.aliases, self.effort = request.model, request.aliases, request.effort
+        self.read_only, self.system, self.schema = request.read_only, request.system, request.schema
+        prompts = [Prompt(prompt.text, kind if prompt.kind == "prompt" else prompt.kind) for prompt in fresh]
         for prompt in prompts:
             if prompt.kind == "steer":
                 self.record({"event": "steer", "text": prompt.text})
         return prompts
 
-    def _steers(self, exchange: Exchange) -> bool:
+    def _steers(self, exchange: ModelExchange) -> bool:
         """Whether the CLI gave up the request under way for this one, to steer."""
         under_way = self.active and exchange is not self.exchange and not self.exchange.reply.done
-        return under_way and self.steering_cuts and exchange.asked.turn == self.exchange.asked.turn
+        return under_way and self.steering_cuts and exchange.request.turn == self.exchange.request.turn
 
     def cancelled(self) -> bool:
         reply = self.exchange.reply
-        if reply.done or HELD in self.steering:
+        if reply.done or PENDING_STEERING in self.steering:
             return False
         return bool(self.requests) or self.exchange.peer.ended or (reply.gone and not self.steering_cuts)
 
@@ -143,25 +141,25 @@ class Conversation(Session):
 
     def steerable(self) -> bool:
         self._listening = self.exchange.reply
-        return self.driver.steerable(self.exchange.asked)
+        return self.driver.steerable(self.exchange.request)
 
     def is_call(self, step: Step) -> bool:
-        return self.driver.is_call(step, self.exchange.asked)
+        return self.driver.is_call(step, self.exchange.request)
 
     def closes(self, step: Step) -> bool:
-        return step["do"] == "answer" and self.driver.accepts(step["value"], self.exchange.asked)
+        return step["do"] == "answer" and self.driver.accepts(step["value"], self.exchange.request)
 
     def start_tool(self, step: Step) -> ToolRun:
-        if reason := playable.obstacle(step):
+        if reason := playable.why_unplayable(step):
             self.reject(reason)
         if step["do"] == "subagent":
             self.delegated.append(self.player.branch(step.get("steps", [])))
         return _RealToolRun(
-            self, Call(new_id(self.exchange.reply.call_prefix), *self.driver.native(step, self.exchange.asked), step)
+            self, Call(new_id(self.exchange.reply.call_prefix), *self.driver.native(step, self.exchange.request), step)
         )
 
     def play_fault(self, step: Step) -> None:
-        self.reject(playable.obstacle(step) or "")
+        self.reject(playable.why_unplayable(step) or "")
 
     def reject(self, reason: str) -> None:
         """Fails the turn for a step, made by a function, that could not be refused beforehand."""
@@ -173,32 +171,32 @@ class Conversation(Session):
 
     def await_result(self, call: Call) -> Outcome:
         """Waits for the request that has the call's result. One that opens another turn is left for that."""
-        result = self.requests[0].asked.results.get(call.id) if self._await() else None
+        result = self.requests[0].request.results.get(call.id) if self._await_request() else None
         if result is None:
             if call.step["do"] != "answer":
                 self.record(
                     {"event": "tool", "name": call.name, "input": call.input, "allowed": None, "step": call.step["do"]}
                 )
             raise waiting.Interrupted
-        outcome = self.driver.outcome(call, result, self.exchange.asked)
+        outcome = self.driver.outcome(call, result, self.exchange.request)
         coming = self.requests[0]
-        moved_on = coming.peer is not self.exchange.peer or coming.asked.turn != self.exchange.asked.turn
-        outcome.final |= moved_on or self.driver.opens_turn(outcome, self._fresh(coming.asked))
+        moved_on = coming.peer is not self.exchange.peer or coming.request.turn != self.exchange.request.turn
+        outcome.final |= moved_on or self.driver.opens_turn(outcome, self._new_prompts(coming.request))
         if not outcome.final:
-            self.steering[:] = self._take("steer")
+            self.steering[:] = self._next_request("steer")
         return outcome
 
     def take_steering(self, message: Message) -> list[Prompt]:
-        while HELD in self.steering and self._await():
-            if prompts := self._take("steer"):
+        while PENDING_STEERING in self.steering and self._await_request():
+            if prompts := self._next_request("steer"):
                 self.steering[:] = prompts
             else:  # a CLI may first ask a silent model to speak
                 self.exchange.reply.open(Usage())
                 self.exchange.reply.close(Usage())
-        taken, self.steering[:] = [prompt for prompt in self.steering if prompt is not HELD], []
+        taken, self.steering[:] = [prompt for prompt in self.steering if prompt is not PENDING_STEERING], []
         return taken
 
-    # How it is told of events
+    # Events of the turn, as responses
 
     def on_turn_start(self, turn: Turn) -> None:
         for prompt in self._earlier:
@@ -206,9 +204,9 @@ class Conversation(Session):
 
     def on_request(self, message: Message) -> None:
         if self.exchange.reply.done:  # after a `retry`
-            if not self._await() or self._fresh(self.requests[0].asked):
+            if not self._await_request() or self._new_prompts(self.requests[0].request):
                 raise waiting.Interrupted
-            self._take()
+            self._next_request()
 
     def on_open(self, message: Message) -> None:
         self.exchange.reply.open(message.usage)
@@ -246,7 +244,7 @@ class _RealToolRun(ToolRun):
 
     def announce(self) -> None:
         exchange = self._conversation.exchange
-        exchange.reply.call(self._conversation.driver.sent(self.call, exchange.asked))
+        exchange.reply.call(self._conversation.driver.sent(self.call, exchange.request))
 
     def permit(self) -> Outcome | None:
         if not self._conversation.closes(self.call.step):
@@ -258,5 +256,5 @@ class _RealToolRun(ToolRun):
 
     def finish(self, outcome: Outcome) -> None:
         conversation = self._conversation
-        if step := conversation.driver.sequel(self.call, outcome, conversation.exchange.asked):
+        if step := conversation.driver.follow_up(self.call, outcome, conversation.exchange.request):
             conversation.player.insert(step)

@@ -1,4 +1,4 @@
-"""What each CLI's part of the model stub fills in."""
+"""The base class for each CLI's part of the model stub."""
 
 from __future__ import annotations
 
@@ -10,12 +10,15 @@ from email.message import Message as Headers
 from pathlib import Path
 from typing import Any
 
+from emulators import files
+from emulators.dialects import package
 from emulators.engine.events import Call, Outcome
 from emulators.errors import EmulatorError
 from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
-from emulators.real.asked import Asked, Result, Said
+from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionFiles
+from emulators.toolkit.config import merged
 from emulators.types import Json, Step
 
 KEY = "sk-ant-made-up"
@@ -38,42 +41,42 @@ class Driver:
         """Points the CLI at the stub, keeping the other settings in its home. `steps` counts the script's, by kind."""
         raise NotImplementedError
 
-    def read(self, headers: Headers, body: Json) -> Asked:
+    def read(self, headers: Headers, body: Json) -> ModelRequest:
         raise NotImplementedError
 
-    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
         """How a call went. `final` says that the CLI ended its turn on it."""
         raise NotImplementedError
 
-    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
+    def opens_turn(self, outcome: Outcome, fresh: list[HistoryPrompt]) -> bool:
         """Whether the prompts that come with this outcome begin another turn, and do not steer this one."""
         return False
 
-    def is_call(self, step: Step, asked: Asked) -> bool:
-        return step["do"] != "answer" or "StructuredOutput" in asked.tools
+    def is_call(self, step: Step, request: ModelRequest) -> bool:
+        return step["do"] != "answer" or "StructuredOutput" in request.tools
 
-    def accepts(self, value: object, asked: Asked) -> bool:
+    def accepts(self, value: object, request: ModelRequest) -> bool:
         """Whether the CLI ends its turn on this structured answer."""
         return True
 
-    def native(self, step: Step, asked: Asked) -> tuple[str, Any]:
+    def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
         """The step as the emulator calls it, and as the journal names it."""
-        call: tuple[str, Any] = importlib.import_module(f"emulators.dialects.{self.name}.calls").native(step, asked.cwd)
+        call: tuple[str, Any] = importlib.import_module(f"{package(self.name)}.calls").native(step, request.cwd)
         return call
 
-    def sent(self, call: Call, asked: Asked) -> Call:
+    def sent(self, call: Call, request: ModelRequest) -> Call:
         """The call as the model has to make it."""
         return call
 
-    def sequel(self, call: Call, outcome: Outcome, asked: Asked) -> Step | None:
+    def follow_up(self, call: Call, outcome: Outcome, request: ModelRequest) -> Step | None:
         """The step that must follow, where the CLI takes one scripted step as two calls."""
         return None
 
-    def steerable(self, asked: Asked) -> bool:
+    def steerable(self, request: ModelRequest) -> bool:
         """Whether a steering message could come, and the stub would learn of it."""
         raise NotImplementedError
 
-    def steered(self, asked: Asked) -> bool:
+    def steered(self, request: ModelRequest) -> bool:
         """Whether the CLI holds a steering message that it has not sent yet."""
         return False
 
@@ -82,16 +85,12 @@ def merge_json(path: Path, *, defaults: Json | None = None, forced: Json | None 
     """Writes a settings file: `defaults`, under what it has, under `forced`."""
     try:
         found = json.loads(path.read_bytes()) if path.exists() else {}
+        if not isinstance(found, dict):
+            raise ValueError("they are not an object")
     except ValueError as error:
         raise EmulatorError(f"{path}: cannot add the model stub to these settings: {error}") from None
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(_merged(_merged(defaults or {}, found), forced or {}), indent=2))
-
-
-def _merged(under: Any, over: Any) -> Any:
-    if not (isinstance(under, dict) and isinstance(over, dict)):
-        return over
-    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+    files.replace(path, json.dumps(merged(merged(defaults or {}, found), forced or {}), indent=2).encode())
 
 
 def last(pattern: str, text: str) -> str:

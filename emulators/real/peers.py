@@ -1,4 +1,4 @@
-"""Which process is behind a request, so that the journal can say when a real CLI starts and ends."""
+"""Finds the process that sent a request, so that the journal can say when a real CLI starts and ends."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from emulators.state.journal import Journal
 
 INTERPRETERS = ("node", "bun")
 #: How long, in seconds, the end of a process waits for its last turn to be journalled.
-PATIENCE = 10
+TIMEOUT_SECONDS = 10
 
 
 class PeerJournal(Journal):
@@ -47,7 +47,7 @@ class Peer:
     def end(self) -> None:
         self.ended = True
         waiting.wake()
-        waiting.wait(lambda: not self.busy, PATIENCE)
+        waiting.wait(lambda: not self.busy, TIMEOUT_SECONDS)
 
     def alive(self) -> bool:
         try:
@@ -62,10 +62,10 @@ class Peers:
         self._known: dict[int, Peer] = {}
         self._lock = threading.RLock()
 
-    def behind(self, port: int) -> Peer:
+    def find_by_port(self, port: int) -> Peer:
         """The process that has connected from this port."""
         with self._lock:
-            self.sweep()
+            self.record_exits()
             found = next((peer for peer in self._known.values() if _holds(peer.process, port)), None)
             if found is None:
                 this = psutil.Process()
@@ -76,7 +76,7 @@ class Peers:
                     self._journal.record({"event": "start", "pid": found.pid, "argv": found.argv, "cwd": found.cwd})
             return found
 
-    def sweep(self, everyone: bool = False) -> None:
+    def record_exits(self, everyone: bool = False) -> None:
         """Journals the end of the processes that are gone. Their status is for their parents to know."""
         with self._lock:
             for peer in [peer for peer in self._known.values() if everyone or not peer.alive()]:

@@ -1,4 +1,4 @@
-"""What of a script the real CLIs cannot play. A model decides what is said and called, and nothing else."""
+"""Finds the parts of a script that the real CLIs cannot play. A model only writes text and calls tools."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from emulators.errors import ScriptError
+from emulators.registry import CLIS, NEUTRAL_CLIS
 from emulators.script.plan import FAULT_STEPS, Plan, label
 from emulators.types import Entry, Step
 
 
-def obstacle(step: Step) -> str | None:
+def why_unplayable(step: Step) -> str | None:
     """Why this step cannot be played, if it cannot."""
     if step["do"] in FAULT_STEPS:
         return f"`{step['do']}` is a fault of the CLI's own process"
@@ -23,7 +24,7 @@ def check(plan: Plan) -> None:
     """Raises ScriptError, naming all that cannot be played."""
     found = [f"{plan.path}: `{key}` {why}" for key, why in _top_level(plan)]
     for entry in _entries(plan):
-        reasons = [reason for step in _walk(entry.get("steps", [])) if (reason := obstacle(step))]
+        reasons = [reason for step in _walk(entry.get("steps", [])) if (reason := why_unplayable(step))]
         if entry.get("after"):
             reasons.append("`after` comes when the CLI no longer listens to its model")
         if entry.get("usage", {}).get("cost") is not None:
@@ -44,16 +45,21 @@ def kinds(plan: Plan | None) -> Counter[str]:
 
 
 def _top_level(plan: Plan) -> Iterator[tuple[str, str]]:
-    if plan.start:
+    if any(map(_for_real_cli, plan.start)):
         yield "start", "is played before the CLI calls its model"
-    if plan.clis:
+    if plan.clis.keys() - NEUTRAL_CLIS:
         yield "clis", "describes the emulators"
     if plan.seed is not None:
         yield "seed", "cannot make the real CLIs' ids and times repeat"
 
 
 def _entries(plan: Plan) -> list[Entry]:
-    return [*plan.turns, *([plan.default] if plan.default else [])]
+    return [entry for entry in (*plan.turns, plan.default) if entry and _for_real_cli(entry)]
+
+
+def _for_real_cli(entry: Entry) -> bool:
+    """A CLI with no real counterpart stays an emulator, which can play anything."""
+    return any(cli not in NEUTRAL_CLIS for cli in entry.get("when", {}).get("cli", CLIS))
 
 
 def _walk(steps: list[Step]) -> Iterator[Step]:

@@ -1,4 +1,4 @@
-"""The model stub: one server on loopback that plays a harness's script to all four real CLIs."""
+"""The model stub: one server on loopback that plays a harness's script to the real CLIs."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ from emulators.real import playable, settings
 from emulators.real.apis.reply import Reply
 from emulators.real.clis import drivers
 from emulators.real.conversation import Conversation
-from emulators.real.model import Model
+from emulators.real.stub_model import StubModel
 from emulators.runtime import waiting
 
 POLL_SECONDS = 0.05
 
 
-class Stub(ThreadingTCPServer):
+class StubServer(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
@@ -33,10 +33,10 @@ class Stub(ThreadingTCPServer):
         #: Keeps the machine's other users out. It has no digits, which clients look for in a failure's text.
         self.secret = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=20))
         self.url = f"http://127.0.0.1:{self.server_address[1]}/{self.secret}"
-        self.models = {name: Model(driver, harness.state, harness.env) for name, driver in drivers().items()}
+        self.models = {name: StubModel(driver, harness.state, harness.env) for name, driver in drivers().items()}
 
     def load(self) -> None:
-        """Takes up the harness's script, and points the CLIs here. Call it again after `harness.load`."""
+        """Loads the harness's script, and points the CLIs here. Call it again after `harness.load`."""
         if self._harness.plan:
             playable.check(self._harness.plan)
         settings.apply(self._harness.env, self.url, playable.kinds(self._harness.plan))
@@ -45,13 +45,13 @@ class Stub(ThreadingTCPServer):
 
     def service_actions(self) -> None:
         for model in self.models.values():
-            model.peers.sweep()
+            model.peers.record_exits()
 
 
 @contextmanager
-def serve(harness: Harness) -> Iterator[Stub]:
+def serve(harness: Harness) -> Iterator[StubServer]:
     """Changes `harness.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play."""
-    with Stub(harness) as stub:
+    with StubServer(harness) as stub:
         stub.load()
         threading.Thread(target=stub.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
         try:
@@ -63,7 +63,7 @@ def serve(harness: Harness) -> Iterator[Stub]:
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Stub
+    server: StubServer
     disable_nagle_algorithm = True
 
     def log_message(self, format: str, *args: object) -> None:
@@ -95,12 +95,12 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             conversation = model.answer(model.driver.read(self.headers, body), reply, self.client_address[1])
             if conversation:
-                self._hold(reply, conversation)
+                self._await_reply(reply, conversation)
         except Exception as error:
             model.crashed(error, reply)
         return None
 
-    def _hold(self, reply: Reply, conversation: Conversation) -> None:
+    def _await_reply(self, reply: Reply, conversation: Conversation) -> None:
         """Keeps the connection until the reply is written, and notes if the CLI hangs up."""
         while not waiting.wait(lambda: reply.done, POLL_SECONDS):
             if self._hung_up():

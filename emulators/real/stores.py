@@ -8,6 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from emulators import files
+
 
 class SessionFiles(NamedTuple):
     #: The variable that names the CLI's home, and that folder's default below HOME.
@@ -18,7 +20,7 @@ class SessionFiles(NamedTuple):
 
     def find(self, cli: str, env: Mapping[str, str], session: str = "") -> list[Path]:
         """The files that hold a session, or any session."""
-        home = Path(env.get("HOME") or Path.home())
+        home = Path(env.get("HOME") or files.expand_home("~"))
         pattern = self.pattern.format(id=session)
         runs = Path(env.get("HUMANIZE_HOME") or home / ".hmz").glob(f"epics/*/*/sessions/{cli}")
         kept = [path for run in runs for path in run.glob(pattern.removeprefix(f"{cli}/"))]

@@ -86,7 +86,7 @@ def add_variables(variables: Iterable[tuple[str, str]]) -> None:
         if any(map(padded.__contains__, SIGNS + MORE_SIGNS)):
             if any(sign in padded for sign in SIGNS) and not value.isdigit() and not value.startswith("/"):
                 formerly_masked[name] = value
-            if _names_a_secret(name.upper()) and not _is_path(value):
+            if names_a_secret(name.upper()) and not _is_path(value):
                 _add_value(name, value.strip(), f"{name}=", "")
         if "@" in value or "=" in value:
             for before, password, after in _passwords_in(value):
@@ -105,7 +105,8 @@ def unmasked() -> dict[str, int]:
     return {name: len(value) for name, value in formerly_masked.items() if unquoted(value) not in _labels}
 
 
-def _names_a_secret(name: str) -> bool:
+def names_a_secret(name: str) -> bool:
+    """Whether a variable of this name, in upper case, is taken to hold a secret."""
     rest = f"{name}_"
     for part in FALSE_SIGNS:
         rest = rest.replace(part, "")
@@ -355,7 +356,7 @@ def hidden(value: Any) -> Any:
     return _map_texts(value, lambda text, _: _masked(text)[0], [])
 
 
-def dumps(row: Json) -> str:
+def dumps(row: Any) -> str:
     """The object as JSON that is safe to store. Read it with `loads`."""
     text = jsontext.dumps(row)
     if not _may_hold_secret(text):
@@ -369,7 +370,7 @@ def dumps(row: Json) -> str:
         return text
 
     masked = _map_texts(row, mask, [])
-    return jsontext.dumps(masked | {MASKS: listed}) if listed else text
+    return jsontext.dumps(masked | {MASKS: listed} if listed and isinstance(masked, dict) else masked)
 
 
 def loads(text: str | bytes) -> Any:

@@ -1,6 +1,9 @@
 """`agentemu import` on small records made by hand."""
 
 import json
+import resource
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -151,6 +154,28 @@ def test_each_prompt_is_matched_by_a_piece_of_its_own_and_a_fork_s_copies_come_o
     assert turns == [{"when": {"prompt": f"The {what}"}, "reply": {"ok": True}} for what in ("parser", "docs", "lexer")]
 
 
+def test_among_many_similar_prompts_each_is_matched_by_a_piece_of_its_own(imported):
+    prompts = [f"{'Follow the rules. ' * 9}Do task {number} now" for number in range(300)]
+    turns = (record for one in prompts for record in (message("user", text(one)), message("assistant", text("ok"))))
+    entries, _ = imported(lines(HEADER, *turns))
+    assert [[one for one in prompts if entry["when"]["prompt"] in one] for entry in entries] == [
+        [one] for one in prompts
+    ]
+
+
+def test_a_draft_that_cannot_be_written_leaves_the_old_one(work):
+    (work / "s.jsonl").write_text(SESSION)
+    (work / "d.yaml").write_text("old")
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "emulators", "import", "s.jsonl", "-o", "d.yaml", "--force"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "cannot write the draft" in done.stderr) == (1, True)
+    assert (work / "d.yaml").read_text() == "old"
+
+
 def test_a_failure_that_the_turn_outlived_is_a_retry(imported):
     failure = message("assistant", stopReason="error", errorMessage="529 Overloaded")
     turns, _ = imported(lines(HEADER, failure, message("assistant", text("ok")), failure, failure))
@@ -180,6 +205,36 @@ def test_the_events_of_opencode_s_server(imported):
         ("DB_PASSWORD=hunter2hunter2 make", "DB_PASSWORD=[REDACTED] make"),
         ('{"api_key": "abcdefghij"}', '{"api_key": "[REDACTED]"}'),
         ("a\n-----BEGIN RSA PRIVATE KEY-----\nxyz\n-----END RSA PRIVATE KEY-----\nb", "a\n[REDACTED]\nb"),
+        ("DB_PASSWORD=correcthorsebattery", "DB_PASSWORD=[REDACTED]"),
+        ("API_TOKEN=AB12$cd34%ef56\nA=1", "API_TOKEN=[REDACTED]\nA=1"),
+        ('export SESSION_SECRET="two words 123"', 'export SESSION_SECRET="[REDACTED]"'),
+        ("STRIPE_KEY='a\"b c' PGPASSWORD=root psql", "STRIPE_KEY='[REDACTED]' PGPASSWORD=[REDACTED] psql"),
+        ("db:\n  password: swordfish\n  user: ann", "db:\n  password: [REDACTED]\n  user: ann"),
+        ("client_secret: two words 123\n", "client_secret: [REDACTED]\n"),
+        ("- POSTGRES_PASSWORD: p@ss:w0rd", "- POSTGRES_PASSWORD: [REDACTED]"),
+        ("aws_secret_access_key = wJal/K7MD+bPx", "aws_secret_access_key = [REDACTED]"),
+        ('{"clientSecret": "a \\"b\\" c", "n": 1}', '{"clientSecret": "[REDACTED]", "n": 1}'),
+        ('"{\\"password\\": \\"open sesame\\"}"', '"{\\"password\\": \\"[REDACTED]\\"}"'),
+        ('password: str = "open sesame"', 'password: str = "[REDACTED]"'),
+        ('env["API_KEY"] = "abcdefgh"', 'env["API_KEY"] = "[REDACTED]"'),
+        ("-H 'X-Api-Key: AB12cd34ef56'", "-H 'X-Api-Key: [REDACTED]'"),
+        ("Authorization: Basic YWxhZGRpbjpvcGVu", "Authorization: Basic [REDACTED]"),
+        ("Cookie: sid=abc; x=1\n", "Cookie: [REDACTED]\n"),
+        ("https://h/x?access_token=AB12cd34&page=2", "https://h/x?access_token=[REDACTED]&page=2"),
+        ("redis://:p/a@ss@cache:6379/0", "redis://:[REDACTED]@cache:6379/0"),
+        ("Server=db;Password=Xk9!mq;Port=1", "Server=db;Password=[REDACTED];Port=1"),
+        ("login --password swordfish --token=AB12cd34", "login --password [REDACTED] --token=[REDACTED]"),
+        ("curl -s -u ann:swordfish https://h", "curl -s -u ann:[REDACTED] https://h"),
+        ("<password>swordfish</password>", "<password>[REDACTED]</password>"),
+        ("-----BEGIN PGP PRIVATE KEY BLOCK-----\nxyz", "[REDACTED]"),
+        ("token = next(tokens)\npassword: str\nsecret: bytes\ntoken: Optional[str] = None", None),
+        ("login(password=password, token=args.token, api_key=load_key())", None),
+        ("self.token = token\npassword = new_password\nif token == 'quit': pass", None),
+        ('API_KEY=$API_KEY TOKEN="${TOKEN}" SECRET=$(cat f) DB_PASSWORD=<yours>', None),
+        ('API_KEY = os.environ["API_KEY"]\ninput("Password: ") + repr("x")', None),
+        ("SSH_KEY_PATH=/etc/id TOKEN_TTL=3600 KEYBOARD_LAYOUT=dvorak token_type: 'Bearer'", None),
+        ("password: string;\n--- PASS: TestLogin2\nthe --token option\nsorted(x, key=str.lower)", None),
+        ("http://localhost:3000/@ann postgres://app:${DB_PASSWORD}@db", None),
         ("cd /srv/app && ls /srv/app/src /srv/app2 /x/srv/app", "cd . && ls src /srv/app2 /x/srv/app"),
         ("/Users/ann.lee/x, C:\\Users\\ann\\y and /home/bo.", "~/x, ~\\y and ~."),
         ("token = next_token2()", None),
@@ -191,7 +246,7 @@ def test_redaction(before, after):
     assert Redactor("/srv/app", Counter()).text(before) == (after or before)
 
 
-TEXTS = st.text(st.sampled_from(" \t\n\r\x1b\0\x85\u2028\ufeff#:-'\"{}|é😀a1"), max_size=8) | st.sampled_from(
+TEXTS = st.text(st.sampled_from(" \t\n\r\x1b\0\x85\u2028\ufeff#:-'\"{}[],?|é😀a1/"), max_size=8) | st.sampled_from(
     ["no", "null", "1.10", "~", "0x1f", "2026-01-01", "---\n", "<<"]
 )
 

@@ -1,4 +1,4 @@
-"""The Messages API, which claude, pi and opencode speak."""
+"""Reads requests and writes responses of Anthropic's Messages API."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from emulators import jsontext
 from emulators.engine.events import Block, Call, Failure, Usage
 from emulators.real.apis.reply import Reply, new_id
-from emulators.real.asked import Asked, Result, Said
+from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.toolkit.service import ServiceError
 from emulators.types import Json
 
@@ -24,22 +24,24 @@ def text_of(content: str | list[Json] | None) -> str:
     return "\n".join(block["text"] for block in blocks(content) if block["type"] == "text")
 
 
-def read(body: Json, session: str, prompts_in: Callable[[Json], list[Said]]) -> Asked:
+def read(body: Json, session: str, prompts_in: Callable[[Json], list[HistoryPrompt]]) -> ModelRequest:
     """What every CLI's request says. `prompts_in` finds the prompts in one message that is not the model's."""
-    asked = Asked(session, body["model"], system=text_of(body.get("system")))
-    asked.tools = {tool["name"]: tool for tool in body.get("tools", []) if "name" in tool}
-    asked.effort = body.get("output_config", {}).get("effort")
-    asked.schema = asked.tools.get("StructuredOutput", {}).get("input_schema")
+    request = ModelRequest(session, body["model"], system=text_of(body.get("system")))
+    request.tools = {tool["name"]: tool for tool in body.get("tools", []) if "name" in tool}
+    request.effort = body.get("output_config", {}).get("effort")
+    request.schema = request.tools.get("StructuredOutput", {}).get("input_schema")
     for message in body["messages"]:
         if message["role"] == "assistant":
-            asked.answered = len(asked.prompts)
+            request.answered = len(request.prompts)
             continue
-        asked.effort = message.get("output_config", {}).get("effort", asked.effort)
-        asked.prompts += prompts_in(message)
+        request.effort = message.get("output_config", {}).get("effort", request.effort)
+        request.prompts += prompts_in(message)
         for block in blocks(message["content"]):
             if block["type"] == "tool_result":
-                asked.results[block["tool_use_id"]] = Result(text_of(block.get("content")), bool(block.get("is_error")))
-    return asked
+                request.results[block["tool_use_id"]] = ModelToolResult(
+                    text_of(block.get("content")), bool(block.get("is_error"))
+                )
+    return request
 
 
 def _tokens(usage: Usage) -> Json:
@@ -99,7 +101,7 @@ class MessagesReply(Reply):
         if self.opened:
             self._event("error", error={"type": error.type, "message": error.message})
             return self.finish()
-        # The first cuts a client's waits short, and the second has claude try again whatever the status.
+        # The first cuts a client's waits short, and the second makes a client retry whatever the status.
         headers = {"retry-after-ms": "1"} if error.retryable else {}
         return self._whole(error.status, error.body, headers | ({"x-should-retry": "true"} if retry else {}))
 

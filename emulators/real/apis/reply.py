@@ -34,7 +34,7 @@ class Reply:
         raise NotImplementedError
 
     def hold(self) -> None:
-        """The model is about to be silent."""
+        """Called before the model pauses in mid-message."""
 
     def begin(self, block: Block) -> None:
         raise NotImplementedError
@@ -56,7 +56,7 @@ class Reply:
         raise NotImplementedError
 
     def say(self, text: str) -> None:
-        """A whole message that costs nothing."""
+        """Sends a whole message that uses no tokens."""
         block = Block("text", text, 0, True)
         self.open(Usage())
         self.begin(block)

@@ -1,4 +1,4 @@
-"""The Responses API, which codex speaks."""
+"""Writes responses of OpenAI's Responses API."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from emulators import jsontext
+from emulators import files, jsontext
 from emulators.errors import EmulatorError
 from emulators.real.conform import diff, streams
 from emulators.real.conform.client import Recording, play
@@ -19,7 +19,7 @@ REAL_PLAYS = 4
 
 
 @dataclass
-class Verdict:
+class ScenarioResult:
     scenario: Scenario
     #: Empty if the emulator conforms.
     lines: list[str] = field(default_factory=list)
@@ -35,28 +35,30 @@ def shape_path(folder: Path, scenario: Scenario) -> Path:
     return folder / f"{scenario.id}{SUFFIX}"
 
 
-def check(scenario: Scenario, rules: Sequence[Rule], against: Path | None = None, save: Path | None = None) -> Verdict:
+def check(
+    scenario: Scenario, rules: Sequence[Rule], against: Path | None = None, save: Path | None = None
+) -> ScenarioResult:
     """The emulator is played once. A real CLI has races of its own, so it is played again if it differs."""
-    verdict = Verdict(scenario)
+    result = ScenarioResult(scenario)
     try:
         recording = play(scenario, real=False)
         # A rule for what is missing does not apply here, so it shows as a difference once it is no longer true.
-        verdict.emulated = shape(recording, scenario, [rule for rule in rules if not rule.missing])
-        troubles = _troubles("emulator", recording)
-        while verdict.plays < (1 if against or troubles else REAL_PLAYS):
-            verdict.plays += 1
+        result.emulated = shape(recording, scenario, [rule for rule in rules if not rule.missing])
+        errors = _errors("emulator", recording)
+        while result.plays < (1 if against or errors else REAL_PLAYS):
+            result.plays += 1
             if against:
-                verdict.real = verdict.raw["saved shape"] = _saved(shape_path(against, scenario))
+                result.real = result.raw["saved shape"] = _saved(shape_path(against, scenario))
                 stuck = []
             else:
-                stuck = _play_real(verdict, rules, save)
-            verdict.lines = stuck or troubles + diff.differences(verdict.real, verdict.emulated)
-            if not verdict.lines:
+                stuck = _play_real(result, rules, save)
+            result.lines = stuck or errors + diff.differences(result.real, result.emulated)
+            if not result.lines:
                 break
-        verdict.raw["emulator"] = recording.streams
+        result.raw["emulator"] = recording.streams
     except EmulatorError as error:
-        verdict.lines = str(error).splitlines()
-    return verdict
+        result.lines = str(error).splitlines()
+    return result
 
 
 def real_shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> Streams:
@@ -72,16 +74,16 @@ def real_shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) 
     return reduced | {diff.NOT_EMULATED: gaps} if gaps else reduced
 
 
-def _play_real(verdict: Verdict, rules: Sequence[Rule], save: Path | None) -> list[str]:
+def _play_real(result: ScenarioResult, rules: Sequence[Rule], save: Path | None) -> list[str]:
     """Returns what kept the real CLI from playing the scenario to its end."""
-    recording = play(verdict.scenario, real=True)
-    verdict.real, verdict.raw["real CLI"] = real_shape(recording, verdict.scenario, rules), recording.streams
-    troubles = _troubles("real CLI", recording)
-    if save and not troubles:
-        path = shape_path(save, verdict.scenario)
+    recording = play(result.scenario, real=True)
+    result.real, result.raw["real CLI"] = real_shape(recording, result.scenario, rules), recording.streams
+    errors = _errors("real CLI", recording)
+    if save and not errors:
+        path = shape_path(save, result.scenario)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(jsontext.encode(streams.dumps(verdict.real)))
-    return troubles
+        files.replace(path, jsontext.encode(streams.dumps(result.real)), 0o666)
+    return errors
 
 
 def prune(folder: Path, cli: str, scenarios: Sequence[Scenario]) -> None:
@@ -96,6 +98,6 @@ def _saved(path: Path) -> Streams:
     return streams.load(path)
 
 
-def _troubles(side: str, recording: Recording) -> list[str]:
-    troubles = filter(None, [recording.stuck, *recording.errors])
-    return [f"! {side}: {line}" for trouble in troubles for line in trouble.splitlines()]
+def _errors(side: str, recording: Recording) -> list[str]:
+    errors = filter(None, [recording.stuck, *recording.errors])
+    return [f"! {side}: {line}" for error in errors for line in error.splitlines()]

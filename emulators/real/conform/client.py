@@ -1,4 +1,4 @@
-"""The client of a scenario: it runs the commands, talks to them, and keeps all that they say."""
+"""The client of a scenario: it runs the commands, writes to them, and records all their output."""
 
 from __future__ import annotations
 
@@ -21,18 +21,18 @@ from urllib.parse import urlsplit
 from emulators import jsontext
 from emulators.errors import EmulatorError
 from emulators.real.conform import patterns
-from emulators.real.conform.room import Room
-from emulators.real.conform.scenario import Action, Command, Http, Pattern, Scenario
+from emulators.real.conform.scenario import Action, HttpAction, Pattern, Scenario, ScenarioCommand
 from emulators.real.conform.streams import Streams, frame_of, frames_of
+from emulators.real.conform.workspace import ScenarioWorkspace
 from emulators.types import Json
 
 #: Seconds to wait for any one thing: on the real CLI, and on the emulator.
-PATIENCE = {True: 180.0, False: 40.0}
+TIMEOUT_SECONDS = {True: 180.0, False: 40.0}
 #: Seconds that a child left behind may hold the pipes of a command that has ended.
-LINGER = 5.0
+DRAIN_SECONDS = 5.0
 
 
-class Stuck(Exception):
+class ScenarioStuck(Exception):
     """What the scenario waits for did not come."""
 
 
@@ -48,19 +48,19 @@ class Recording:
 def play(scenario: Scenario, *, real: bool) -> Recording:
     recording = Recording()
     with ExitStack() as stack:
-        room = Room(scenario, real, stack)
+        workspace = ScenarioWorkspace(scenario, real, stack)
         numbers = count(1)
         try:
             for command in scenario.run:
-                _Run(room, command, recording.streams, numbers.__next__, PATIENCE[real]).play()
-        except Stuck as stuck:
+                _CommandRun(workspace, command, recording.streams, numbers.__next__, TIMEOUT_SECONDS[real]).play()
+        except ScenarioStuck as stuck:
             recording.stuck = str(stuck)
-        recording.streams |= room.effects()
-        recording.masks, recording.errors = room.masks, room.errors()
+        recording.streams |= workspace.effects()
+        recording.masks, recording.errors = workspace.masks, workspace.errors()
     return recording
 
 
-class _Stream:
+class _Output:
     def __init__(self) -> None:
         self.raw: list[bytes] = []
         self.frames: list[Any] = []
@@ -70,11 +70,18 @@ class _Stream:
         self.cut: int | None = None
 
 
-class _Run:
-    def __init__(self, room: Room, command: Command, into: Streams, number: Callable[[], int], patience: float) -> None:
-        self._room, self._command, self._into, self._patience = room, command, into, patience
+class _CommandRun:
+    def __init__(
+        self,
+        workspace: ScenarioWorkspace,
+        command: ScenarioCommand,
+        into: Streams,
+        number: Callable[[], int],
+        timeout: float,
+    ) -> None:
+        self._workspace, self._command, self._into, self._timeout = workspace, command, into, timeout
         self._next_number, self._number = number, number()
-        self._streams = {"stdout": _Stream(), "stderr": _Stream()}
+        self._streams = {"stdout": _Output(), "stderr": _Output()}
         self._responses: list[Json] = []
         self._answered: Counter[int] = Counter()
         self._failure: Exception | None = None
@@ -82,12 +89,12 @@ class _Run:
         self._process: subprocess.Popen[bytes]
 
     def play(self) -> None:
-        command, room = self._command, self._room
+        command, workspace = self._command, self._workspace
         words = shlex.split(command.cmd) if isinstance(command.cmd, str) else command.cmd
-        argv = [patterns.as_text(patterns.filled(word, room.variables)) for word in words]
-        cwd = os.path.normpath(room.path(command.cwd))
+        argv = [patterns.as_text(patterns.filled(word, workspace.variables)) for word in words]
+        cwd = os.path.normpath(workspace.path(command.cwd))
         os.makedirs(cwd, exist_ok=True)
-        env = {"PWD": cwd} | room.environment(command.env)
+        env = {"PWD": cwd} | workspace.environment(command.env)
         try:
             self._process = process = subprocess.Popen(
                 argv, cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
@@ -97,31 +104,31 @@ class _Run:
         for name, stream in self._streams.items():
             self._spawn(self._read, getattr(process, name), stream)
         try:
-            self._converse()
+            self._run_actions()
         finally:
             if process.poll() is None:
                 with suppress(OSError):
                     os.killpg(process.pid, signal.SIGKILL)
             self._close()
             process.wait()
-            with suppress(Stuck):
-                self._wait(lambda: all(stream.ended for stream in self._streams.values()), "", LINGER)
-            self._keep()
+            with suppress(ScenarioStuck):
+                self._wait(lambda: all(stream.ended for stream in self._streams.values()), "", DRAIN_SECONDS)
+            self._record()
         for pattern in command.capture:
             self._capture(pattern, [frame for name in self._streams for frame in self._frames(name)])
 
-    def _converse(self) -> None:
+    def _run_actions(self) -> None:
         command = self._command
-        self._write(patterns.filled(command.stdin or "", self._room.variables))
+        self._write(patterns.filled(command.stdin or "", self._workspace.variables))
         for action in command.talk:
-            self._act(action, self._room.variables)
+            self._act(action, self._workspace.variables)
         self._wait(lambda: all("status" in response for response in self._responses), "a response")
         if not (command.talk and command.talk[-1].signal):  # else the end of input would race with the signal
             self._close()
         try:
-            self._process.wait(self._patience)
+            self._process.wait(self._timeout)
         except subprocess.TimeoutExpired:
-            raise Stuck(f"command {self._number} did not exit") from None
+            raise ScenarioStuck(f"command {self._number} did not exit") from None
 
     def _act(self, action: Action, variables: Json) -> None:
         given: Any = patterns.filled(getattr(action, action.kind), variables)
@@ -132,26 +139,26 @@ class _Run:
                 self._write(given)
             case "expect" | "seen":
                 stream = self._streams.get(action.on or ("events" if "events" in self._streams else "stdout"))
-                self._expect(given, stream or _Stream(), ordered=action.kind == "expect")
+                self._expect(given, stream or _Output(), ordered=action.kind == "expect")
             case "close":
                 self._close()
             case "signal":
                 self._process.send_signal(signal.Signals[given])
             case "touch":
-                self._room.path(given).touch()
+                self._workspace.path(given).touch()
             case "exists":
-                self._wait(self._room.path(given).exists, f"the file {given}")
+                self._wait(self._workspace.path(given).exists, f"the file {given}")
             case "http":
                 self._request(given, variables)
             case "listen":
-                self._streams["events"] = _Stream()
+                self._streams["events"] = _Output()
                 self._spawn(self._read, self._events(self._open(given, variables)), self._streams["events"])
             case "cut":
                 self._streams[given].cut = self._streams[given].cursor
             case "run":
-                _Run(self._room, given, self._into, self._next_number, self._patience).play()
+                _CommandRun(self._workspace, given, self._into, self._next_number, self._timeout).play()
 
-    # Talking
+    # Input
 
     def _write(self, text: str) -> None:
         assert self._process.stdin
@@ -164,35 +171,34 @@ class _Run:
         with suppress(OSError):
             self._process.stdin.close()
 
-    def _expect(self, pattern: Pattern, stream: _Stream, ordered: bool) -> None:
+    def _expect(self, pattern: Pattern, stream: _Output, ordered: bool) -> None:
         at = stream.cursor if ordered else 0
         while True:
             self._wait(lambda at=at: at < len(stream.frames) or stream.ended, patterns.as_text(pattern))
             if at >= len(stream.frames):
-                raise Stuck(f"command {self._number} ended without {patterns.as_text(pattern)}")
+                raise ScenarioStuck(f"command {self._number} ended without {patterns.as_text(pattern)}")
             captured, at = patterns.match(pattern, stream.frames[at]), at + 1
             if captured is not None:
                 stream.cursor = max(stream.cursor, at)
-                return self._room.variables.update(captured)
+                return self._workspace.variables.update(captured)
 
     def _capture(self, pattern: Pattern, frames: list[Any]) -> None:
-        matches = (patterns.match(patterns.filled(pattern, self._room.variables), frame) for frame in frames)
+        matches = (patterns.match(patterns.filled(pattern, self._workspace.variables), frame) for frame in frames)
         captured = next((found for found in matches if found is not None), None)
         if captured is None:
-            raise Stuck(f"command {self._number} gave nothing that matches {patterns.as_text(pattern)}")
-        self._room.variables.update(captured)
+            raise ScenarioStuck(f"command {self._number} gave nothing that matches {patterns.as_text(pattern)}")
+        self._workspace.variables.update(captured)
 
     def _wait(self, until: Callable[..., object], what: str, seconds: float | None = None) -> None:
-        deadline = time.monotonic() + (seconds or self._patience)
+        deadline = time.monotonic() + (seconds or self._timeout)
         with self._changed:
             while not until():
                 if self._failure or time.monotonic() > deadline:
-                    raise Stuck(
-                        f"command {self._number} never gave {what}" + f": {self._failure}" * bool(self._failure)
-                    )
+                    why = f": {self._failure}" if self._failure else ""
+                    raise ScenarioStuck(f"command {self._number} never gave {what}{why}")
                 self._changed.wait(0.02)
 
-    # Listening
+    # Output
 
     def _spawn(self, function: Callable[..., None], *arguments: object) -> None:
         def guarded() -> None:
@@ -203,7 +209,7 @@ class _Run:
 
         threading.Thread(target=guarded, daemon=True).start()
 
-    def _read(self, lines: IO[bytes], stream: _Stream) -> None:
+    def _read(self, lines: IO[bytes], stream: _Output) -> None:
         try:
             with closing(lines):
                 for line in lines:
@@ -220,32 +226,32 @@ class _Run:
 
     def _answer(self, frame: Any) -> None:
         for at, answer in enumerate(self._command.answer):
-            captured = patterns.match(patterns.filled(answer.when, self._room.variables), frame)
+            captured = patterns.match(patterns.filled(answer.when, self._workspace.variables), frame)
             if captured is not None and self._answered[at] != answer.times:
                 self._answered[at] += 1
                 for action in answer.do:
-                    self._act(action, self._room.variables | captured)
+                    self._act(action, self._workspace.variables | captured)
                 return
 
     # HTTP
 
-    def _open(self, request: Http, variables: Json) -> http.client.HTTPResponse:
+    def _open(self, request: HttpAction, variables: Json) -> http.client.HTTPResponse:
         method, _, target = patterns.filled(request.to, variables).partition(" ")
         url = urlsplit(target)
         if url.hostname != "127.0.0.1":
-            raise Stuck(f"{target} is not on 127.0.0.1")
+            raise ScenarioStuck(f"{target} is not on 127.0.0.1")
         body = None if request.body is None else patterns.as_text(patterns.filled(request.body, variables)).encode()
         headers = ({"content-type": "application/json"} if body else {}) | patterns.filled(request.headers, variables)
-        connection = http.client.HTTPConnection(url.netloc, timeout=self._patience)
+        connection = http.client.HTTPConnection(url.netloc, timeout=self._timeout)
         try:
-            connection.request(method, url.path + f"?{url.query}" * bool(url.query), body, headers)
+            connection.request(method, f"{url.path}?{url.query}" if url.query else url.path, body, headers)
             response = connection.getresponse()
             connection.sock = None  # the response keeps it open
         except (OSError, http.client.HTTPException) as error:
-            raise Stuck(f"{request.to} failed: {error!r}") from None
+            raise ScenarioStuck(f"{request.to} failed: {error!r}") from None
         return response
 
-    def _request(self, request: Http, variables: Json) -> None:
+    def _request(self, request: HttpAction, variables: Json) -> None:
         noted: Json = {"request": request.to}
         self._responses.append(noted)
 
@@ -266,13 +272,13 @@ class _Run:
         with response, suppress(OSError, http.client.HTTPException):
             yield from (line.removeprefix(b"data:").lstrip() for line in response if line.startswith(b"data:"))
 
-    # Keeping
+    # Recording
 
     def _frames(self, name: str) -> list[Any]:
         stream = self._streams[name]
         return frames_of(b"".join(stream.raw[: stream.cursor if name == "events" else stream.cut]))
 
-    def _keep(self) -> None:
+    def _record(self) -> None:
         kept = {name: self._frames(name)[: getattr(self._command, name, None)] for name in self._streams}
         kept |= {"http": self._responses, "exit": [{"status": self._process.returncode}]}
         self._into.update({f"{name} {self._number}": frames for name, frames in kept.items() if frames})

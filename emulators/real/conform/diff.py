@@ -1,4 +1,4 @@
-"""Where two shapes differ, in words, and how many of the real CLI's fields the emulator has."""
+"""Lists the differences between two shapes, and counts how many of the real CLI's fields the emulator has."""
 
 from __future__ import annotations
 
@@ -69,10 +69,10 @@ def kind(frame: Any) -> str:
         return "text" if isinstance(frame, str) else "list"
     own = [frame[key] for key in NAMING if isinstance(frame.get(key), str)]
     inner = [kind(frame[key]) for key in NESTED if isinstance(frame.get(key), dict)]
-    return _blind(" ".join(filter(None, [*own, *inner])))
+    return _without_ids(" ".join(filter(None, [*own, *inner])))
 
 
-def _blind(text: str) -> str:
+def _without_ids(text: str) -> str:
     return NUMBERED.sub(r"<\1>", text)
 
 
@@ -88,7 +88,7 @@ def _of_stream(real: list[Any], emulated: list[Any], ids: _Ids) -> Iterator[str]
 
 
 def _content(frame: Any) -> str:
-    return _blind(repr(sorted(_leaves(frame, ""), key=str)))
+    return _without_ids(repr(sorted(_leaves(frame, ""), key=str)))
 
 
 def _aligned(
@@ -126,7 +126,7 @@ class _Ids:
 
 def _of_value(real: Any, emulated: Any, path: str, ids: _Ids) -> Iterator[str]:
     if isinstance(real, dict) and isinstance(emulated, dict):
-        theirs, ours = _by_blind_key(real), _by_blind_key(emulated)
+        theirs, ours = _by_key_without_ids(real), _by_key_without_ids(emulated)
         for key in dict.fromkeys([*theirs, *ours]):
             if key not in ours:
                 yield f"- {path}.{key}: {_cut(theirs[key])}"
@@ -141,7 +141,7 @@ def _of_value(real: Any, emulated: Any, path: str, ids: _Ids) -> Iterator[str]:
         else:
             yield f"{path or '.'}: {len(real)} items from the real CLI, {len(emulated)} from the emulator"
             yield from (f"  {line}" for line in _of_stream(real, emulated, ids))
-    elif isinstance(real, str) and isinstance(emulated, str) and _blind(real) == _blind(emulated):
+    elif isinstance(real, str) and isinstance(emulated, str) and _without_ids(real) == _without_ids(emulated):
         if not ids.agree(real, emulated):
             yield f"{path}: real {_cut(real)}, emulator {_cut(emulated)}: not the id that it should be"
     elif not _same(real, emulated):
@@ -150,10 +150,10 @@ def _of_value(real: Any, emulated: Any, path: str, ids: _Ids) -> Iterator[str]:
         yield f"{path or '.'}: real {_cut(real, start)}, emulator {_cut(emulated, start)}"
 
 
-def _by_blind_key(mapping: dict[str, Any]) -> dict[str, Any]:
+def _by_key_without_ids(mapping: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in mapping.items():
-        key = _blind(key)
+        key = _without_ids(key)
         while key in found:
             key += "'"
         found[key] = value
@@ -168,7 +168,7 @@ def _same(real: Any, emulated: Any) -> bool:
 
 def _cut(value: Any, start: int = 0) -> str:
     text = jsontext.dumps(value)
-    return "…" * bool(start) + text[start : start + SHOWN] + "…" * (len(text) > start + SHOWN)
+    return f"{'…' if start else ''}{text[start : start + SHOWN]}{'…' if len(text) > start + SHOWN else ''}"
 
 
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -176,7 +176,7 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     yield path, f"<{type_of(value)}>" if isinstance(value, dict | list) else value
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _leaves(inner, f"{path}.{_blind(key)}")
+            yield from _leaves(inner, f"{path}.{_without_ids(key)}")
     elif isinstance(value, list):
         for inner in value:
             yield from _leaves(inner, f"{path}[]")

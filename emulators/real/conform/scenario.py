@@ -30,7 +30,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class Http(_Strict):
+class HttpAction(_Strict):
     """`to` is a method and a URL."""
 
     to: str
@@ -46,7 +46,7 @@ class Http(_Strict):
 
 
 class Action(_Strict):
-    """One move of the client's."""
+    """One thing that the client does."""
 
     send: Any = None
     write: str | None = None
@@ -57,10 +57,10 @@ class Action(_Strict):
     signal: str | None = None
     touch: str | None = None
     exists: str | None = None
-    http: Http | None = None
-    listen: Http | None = None
+    http: HttpAction | None = None
+    listen: HttpAction | None = None
     cut: Literal["stdout", "stderr"] | None = None
-    run: Command | None = None
+    run: ScenarioCommand | None = None
 
     @property
     def kind(self) -> str:
@@ -73,19 +73,19 @@ class Action(_Strict):
         return self
 
 
-class Answer(_Strict):
+class ScenarioAnswer(_Strict):
     when: Pattern
     do: Several[Action]
     times: int | None = None
 
 
-class Command(_Strict):
+class ScenarioCommand(_Strict):
     cmd: str | list[Any]
     stdin: str | None = None
     env: Variables = {}
     cwd: str = "."
     talk: Several[Action] = []
-    answer: Several[Answer] = []
+    answer: Several[ScenarioAnswer] = []
     capture: Several[Pattern] = []
     #: How many lines of each are compared, if not all.
     stdout: int | None = None
@@ -108,7 +108,7 @@ class Scenario(_Strict):
     files: dict[str, Any] = {}
     env: Variables = {}
     git: bool = True
-    run: Several[Command]
+    run: Several[ScenarioCommand]
     compare: Several[str | Query] = []
     #: Set on loading. The name is `TOPIC/NAME`.
     cli: str = ""

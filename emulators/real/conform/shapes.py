@@ -37,15 +37,15 @@ def shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> St
     found: list[tuple[str, list[Any]]] = []
     for name, frames in recording.streams.items():
         own = [rule for rule in rules if any(_is_named(name, glob) for glob in rule.stream)]
-        frames = [_pruned(frame, (), _for(frame, own)) for frame in frames if not _dropped(frame, own)]
-        frames = [_keeping(texts, frame, _masked(frame, (), _for(frame, own))) for frame in frames]
+        frames = [_without_dropped(frame, (), _for(frame, own)) for frame in frames if not _dropped(frame, own)]
+        frames = [_restored(texts, frame, _masked(frame, (), _for(frame, own))) for frame in frames]
         frames = [
-            _keeping(texts, frame, _texts(frame, _masker(recording.masks, _for(frame, own))))
+            _restored(texts, frame, _texts(frame, _masker(recording.masks, _for(frame, own))))
             for frame in _joined(frames, own)
         ]
         title = _masker(recording.masks, [rule for rule in own if not rule.within])(name)
         if frames or (name.startswith("file ") and not recording.streams[name]):
-            found += [(title + part, _ordered(some, own)) for part, some in _parted(frames, own)]
+            found += [(title + part, _ordered(some, own)) for part, some in _split_by_session(frames, own)]
     return _numbered(found)
 
 
@@ -73,10 +73,10 @@ def _names(glob: str, path: Path) -> bool:
     return long_enough and all(map(fnmatchcase, path[-len(parts) :], parts))
 
 
-def _pruned(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
+def _without_dropped(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
     """Without the fields, and the items of lists, that the rules drop, and with unordered lists sorted."""
     if isinstance(value, list):
-        return [_pruned(inner, path, rules) for inner in value]
+        return [_without_dropped(inner, path, rules) for inner in value]
     if not isinstance(value, dict):
         return value
     kept: dict[str, Any] = {}
@@ -86,7 +86,7 @@ def _pruned(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
         if all(rule.item for rule in dropping):
             if isinstance(inner, list):
                 inner = [item for item in inner if not any(_matches(rule.item, item) for rule in dropping)]
-            kept[key] = _pruned(inner, here, rules)
+            kept[key] = _without_dropped(inner, here, rules)
             if isinstance(inner, list) and any(_names(glob, here) for rule in rules for glob in rule.sorted):
                 kept[key].sort(key=lambda item: jsontext.dumps(_masked(item, here, rules)))
     return kept
@@ -107,15 +107,15 @@ def _masked(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
     return value
 
 
-def _keeping(texts: set[str], before: Any, after: Any) -> Any:
+def _restored(texts: set[str], before: Any, after: Any) -> Any:
     """Puts back each of the script's own texts that masking has taken out of a string."""
     if isinstance(before, str):
         lost = [text for text in sorted(texts) if text in before and text not in after] if after != before else []
         return " ".join([after, *(f"<script: {text}>" for text in lost)])
     if isinstance(before, dict) and isinstance(after, dict) and len(before) == len(after):
-        return {key: _keeping(texts, old, after[key]) for old, key in zip(before.values(), after, strict=True)}
+        return {key: _restored(texts, old, after[key]) for old, key in zip(before.values(), after, strict=True)}
     if isinstance(before, list) and isinstance(after, list):
-        return [_keeping(texts, old, new) for old, new in zip(before, after, strict=True)]
+        return [_restored(texts, old, new) for old, new in zip(before, after, strict=True)]
     return after
 
 
@@ -123,12 +123,12 @@ def _joined(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
     """Makes one frame of neighbours that differ only in their piece of a text."""
     joined: list[Any] = []
     before = None
-    blind = _masker({}, rules)
+    mask = _masker({}, rules)
     for frame in frames:
         places = (_place(frame, path) for rule in _for(frame, rules) for path in rule.join)
         holder, key = next((place for place in places if place), ({"": ""}, ""))
         piece, holder[key] = holder[key], ""
-        rest = _blind(_texts(frame, blind)) if key else None
+        rest = _without_ids(_texts(frame, mask)) if key else None
         if key and before and before[1:] == (key, rest):
             before[0][key] += piece
         else:
@@ -171,11 +171,11 @@ def _masker(masks: dict[str, str], rules: Sequence[Rule]) -> Callable[[str], str
     return mask
 
 
-def _blind(frame: Any) -> str:
+def _without_ids(frame: Any) -> str:
     return _MARKED.sub(r"<\1>", jsontext.dumps(frame))
 
 
-def _parted(frames: list[Any], rules: Sequence[Rule]) -> list[tuple[str, list[Any]]]:
+def _split_by_session(frames: list[Any], rules: Sequence[Rule]) -> list[tuple[str, list[Any]]]:
     """Makes a stream of each conversation that is interleaved with the first."""
     parts: dict[str | None, list[Any]] = {}
     path = next((rule.apart for rule in rules if rule.apart), None)
@@ -202,9 +202,9 @@ def _ordered(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
             continue
         (loose if any(_matches(rule.unordered, frame) for rule in rules) else placed).append(frame)
     kept: list[Any] = []
-    for frame in placed + sorted(loose, key=lambda frame: _blind(_by_key(frame))):
+    for frame in placed + sorted(loose, key=lambda frame: _without_ids(_by_key(frame))):
         repeatable = any(_matches(rule.repeated, frame) for rule in rules)
-        if not (repeatable and kept and _blind(kept[-1]) == _blind(frame)):
+        if not (repeatable and kept and _without_ids(kept[-1]) == _without_ids(frame)):
             kept.append(frame)
     return kept
 
@@ -224,12 +224,13 @@ def _short(text: str) -> str:
 
 def _numbered(found: list[tuple[str, list[Any]]]) -> Streams:
     found = [(name, _texts(frames, _short)) for name, frames in found]
-    told = jsontext.dumps([frames for name, frames in found if not name.startswith("file ")])
+    output = jsontext.dumps([frames for name, frames in found if not name.startswith("file ")])
 
     def place(stream: tuple[str, list[Any]]) -> tuple[str, list[int], str]:
-        """Files whose names differ only in ids come in the order in which the CLI told of those."""
-        ids = [told.find(marked[0]) for marked in _MARKED.finditer(stream[0])]
-        return (_blind(stream[0]), ids, _blind(_by_key(stream[1]))) if stream[0].startswith("file ") else ("", [], "")
+        """Files whose names differ only in ids come in the order in which the CLI printed those."""
+        name, frames = stream
+        ids = [output.find(marked[0]) for marked in _MARKED.finditer(name)]
+        return (_without_ids(name), ids, _without_ids(_by_key(frames))) if name.startswith("file ") else ("", [], "")
 
     found.sort(key=place)
     uses = Counter(marked[0] for marked in _MARKED.finditer(jsontext.dumps(found)))
@@ -243,8 +244,7 @@ def _numbered(found: list[tuple[str, list[Any]]]) -> Streams:
     for name, frames in found:
         title = " ".join(_MARKED.sub(r"<\1>", name).split())
         seen[title] += 1
-        ids = [{"named by": number(" ".join(marked[0] for marked in _MARKED.finditer(name)))}] * bool(
-            _MARKED.search(name)
-        )
-        streams[title + f" ({seen[title]})" * (seen[title] > 1)] = ids + _texts(frames, number)
+        ids = " ".join(marked[0] for marked in _MARKED.finditer(name))
+        heading = [{"named by": number(ids)}] if ids else []
+        streams[f"{title} ({seen[title]})" if seen[title] > 1 else title] = heading + _texts(frames, number)
     return streams

@@ -1,26 +1,23 @@
-"""Writes a draft as YAML for a person to read."""
+"""Writes a draft as YAML for a person to read. The libraries' emitters are slow, or escape readable text."""
 
-from __future__ import annotations
-
-import io
 import os
 import re
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
-
-from emulators import jsontext
+from emulators import files, jsontext
 from emulators.errors import EmulatorError, cause
 from emulators.types import Json
 
 HEADER = "# A draft: read it before you use it. A call with an `output` is not run.\n"
 #: A mapping of up to this many characters goes on one line.
 ONE_LINE = 90
-#: What a block of lines cannot hold as it is.
-UNSAFE = re.compile(r"\A\s|[^\n\t -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]|\n\s+\Z")
+#: What YAML can hold only as an escape.
+UNSAFE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+#: Text that needs no quotes, if it is printable: no YAML reader takes it for a number, a keyword or structure.
+PLAIN = re.compile(
+    r"(?!(?i:true|false|null|yes|no|on|off|y|n)\Z)(?:[^\W\d_]|/|\d+ (?=[a-z]))(?:[^:#]++|:(?=\S))*+(?<! )"
+)
 
 
 def check_free(path: Path, force: bool) -> None:
@@ -36,40 +33,41 @@ def check_free(path: Path, force: bool) -> None:
 
 
 def dumps(script: Json) -> str:
-    yaml = YAML()
-    yaml.width = 1 << 30
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    text = io.StringIO()
-    yaml.dump(_styled(script, may_flow=False), text)
-    return HEADER + text.getvalue()
+    return HEADER + _block(script, "", may_flow=False).lstrip() + "\n"
 
 
 def save(script: Json, path: Path) -> None:
     try:
-        path.write_text(dumps(script), encoding="utf-8")
+        files.replace(path, dumps(script).encode(), 0o666)
     except OSError as error:
         raise EmulatorError(f"{path}: cannot write the draft: {cause(error)}") from None
 
 
-def _styled(value: Any, may_flow: bool) -> Any:
-    """Entries and steps are always blocks, so that each starts a line."""
-    if isinstance(value, str):
-        if UNSAFE.search(value) or value.startswith((":", "?")):  # the library would leave these two bare
-            return DoubleQuotedScalarString(value)
-        return LiteralScalarString(value) if "\n" in value else value
+def _block(value: Any, margin: str, may_flow: bool) -> str:
+    """What follows a key's colon or an item's dash. Entries and steps never flow, so that each starts a line."""
+    if isinstance(value, str) and "\n" in value:
+        body = value.removesuffix("\n")
+        if body == body.strip() != "" and not UNSAFE.search(body):
+            lines = "\n".join(margin + line if line else "" for line in body.split("\n"))
+            return f" |{'-' if body == value else ''}\n{lines}"
+    if not value or not isinstance(value, dict | list):
+        return f" {_inline(value)}"
+    if may_flow and len(text := jsontext.dumps(value)) <= ONE_LINE and "\\n" not in text and '"steps"' not in text:
+        return f" {_inline(value)}"
     if isinstance(value, list):
-        styled: Any = CommentedSeq(_styled(inner, may_flow) for inner in value)
-    elif isinstance(value, dict):
-        styled = CommentedMap(
-            {_key(key): _styled(inner, key not in ("turns", "steps")) for key, inner in value.items()}
-        )
-    else:
-        return value
-    text = jsontext.dumps(value)
-    if may_flow and len(text) <= ONE_LINE and "\\n" not in text and '"steps"' not in text:
-        styled.fa.set_flow_style()
-    return styled
+        return "".join(f"\n{margin}- {_block(item, margin + '  ', may_flow).lstrip()}" for item in value)
+    return "".join(
+        f"\n{margin}{_inline(key)}:{_block(inner, margin + '  ', key not in ('turns', 'steps'))}"
+        for key, inner in value.items()
+    )
 
 
-def _key(key: str) -> str:
-    return key if re.fullmatch(r"\w[\w -]*", key) else DoubleQuotedScalarString(key)
+def _inline(value: Any, in_brackets: bool = False) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_inline(key, True)}: {_inline(inner, True)}' for key, inner in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(_inline(item, True) for item in value)}]"
+    plain = isinstance(value, str) and value.isprintable() and PLAIN.fullmatch(value)
+    if plain and not (in_brackets and re.search(r"[][{},:?]", value)):
+        return str(value)
+    return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", jsontext.dumps(value))

@@ -1,4 +1,4 @@
-"""What each CLI's reader fills in."""
+"""The base class for each CLI's reader of session files and streams."""
 
 from __future__ import annotations
 
@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from emulators.real.drafts.take import Act, Take, Thread, tool
+from emulators.real.drafts.recorded import RecordedRun, RecordedSession, RecordedStep, tool
 from emulators.types import Json
 
-Tools = dict[str, Callable[[Json], list[Act]]]
+Tools = dict[str, Callable[[Json], list[RecordedStep]]]
 
 
-class Reader:
-    """Reads one file into a take of its own."""
+class TranscriptReader:
+    """Reads one file into a recorded run of its own."""
 
     def __init__(self) -> None:
-        self.take = Take()
-        self._threads: dict[str, Thread] = {}
+        self.run = RecordedRun()
+        self._sessions: dict[str, RecordedSession] = {}
 
     @staticmethod
     def stored(path: Path, since: float) -> Iterable[Json]:
@@ -29,25 +29,25 @@ class Reader:
         raise NotImplementedError
 
     def finish(self) -> None:
-        """The last record has been read."""
+        """Called after the last record."""
 
-    def beside(self, path: Path) -> list[Path]:
-        """The files of the subagents that this one tells of."""
+    def subagent_files(self, path: Path) -> list[Path]:
+        """The files of the subagents that this one names."""
         return []
 
-    def thread(self, id: str) -> Thread:
-        if id not in self._threads:
-            self._threads[id] = Thread(self.take, id)
-            self.take.threads.append(self._threads[id])
-        return self._threads[id]
+    def session(self, id: str) -> RecordedSession:
+        if id not in self._sessions:
+            self._sessions[id] = RecordedSession(self.run, id)
+            self.run.sessions.append(self._sessions[id])
+        return self._sessions[id]
 
 
 MALFORMED = (KeyError, TypeError, AttributeError, ValueError, IndexError, OverflowError)
 
 
-def acts_of(tools: Tools, name: str, given: Any, served: str) -> list[Act]:
-    """A call as steps that any CLI can take. One that the model got wrong stays as it was made."""
+def steps_of(tools: Tools, name: str, given: Any, mcp_tool: str) -> list[RecordedStep]:
+    """A call as steps that any CLI can run. One that the model got wrong stays as it was made."""
     try:
         return tools[name](given)
     except MALFORMED:
-        return [tool(name, given, served)]
+        return [tool(name, given, mcp_tool)]

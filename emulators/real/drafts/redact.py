@@ -1,33 +1,51 @@
-"""Takes keys, tokens and the paths of this machine out of a draft's texts."""
+"""Takes keys, tokens, passwords and the paths of this machine out of a draft's texts."""
 
-from __future__ import annotations
-
-import os
 import re
 from collections import Counter
+from functools import cache
 from typing import Any
 
+from emulators import files
 from emulators.state import secrets
 
-MARK = "[REDACTED]"
-NAMED = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret|token|password|passwd|credential)s?"
-#: The group of each is kept, and the rest is the secret.
-SECRETS = [
+MASK = "[REDACTED]"
+NOTE = "texts with a key or token, which is redacted"
+PREFIXES = r"sk[-_] rk[-_] gh[pousr]_ github_pat_ glpat- xox[a-z]- AIza npm_ hf_ pypi- gsk_ xai- whsec_ ya29\. SG\."
+#: The group of each is kept, and the rest is the secret. Each starts with plain text, which is quick to search for.
+FORMATS = [
     re.compile(pattern)
     for pattern in (
-        r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
-        r"()\b(?:sk|rk)[-_](?=[\w-]*\d)[\w-]{20,}",
-        r"()\b(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|npm_|hf_|pypi-|gsk_|xai-)(?=[\w-]*\d)[\w-]{20,}",
-        r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-        r"()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+",
-        r"(?i)(\bBearer |\bAuthorization: *(?:Basic|token) )(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{8,}",
-        r"(://[^\s/:@]{0,100}:)[^\s/@]{1,200}(?=@)",
-        # A value that is quoted, or that has a digit and is no call: code such as `token = next_token()` stays.
-        rf"""(?i)({NAMED}[\w-]{{0,30}}["']? ?[:=] ?["'])[^\s"'$\[{{]{{8,}}(?=["'])""",
-        rf"(?i)({NAMED}[\w-]{{0,30}}(?:=|: )|--{NAMED} )(?=[\w+/=.!@#-]*\d)(?=\d*[a-z])[\w+/=.!@#-]{{8,}}+(?![(\[])",
+        r"(?s)-----BEGIN ()[A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\Z)",
+        *(rf"{one[:2]}(?<!\w..){one[2:]}()(?=\S{{,99}}\d)[\w-]{{20,}}(\.[\w-]{{20,}})?" for one in PREFIXES.split()),
+        r"A(?<!\wA)[KS]IA()[A-Z0-9]{16}\b",
+        r"eyJ(?<![\w-]eyJ)()[\w-]{8,}+\.[\w-]{8,}+\.[\w-]+",
+        r"(earer (?<=\b[Bb]earer ))(?:(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{8,}|\w{16,})",
+        r"""(uthorization\\?["']?[:=] *\\?["']?(?i:Basic|Bearer|token) )[\w.~+/=-]{8,}""",
+        r"(://[^\s/:@]{0,100}:)(?!\$[{(]|\$[A-Z_]+@|\{|\[|\d+/)[^\s\"']{1,200}?(?=@[^\s@/]*+(?!@))",
+        r"""(curl [^\n|]{0,500}?(?<= )(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+""",
+        r"(ookie: (?=\w+=))[^\n\"']+",
     )
 ]
-SECRET_KEY = re.compile(rf"(?i)[\w-]*{NAMED}|authorization")
+#: A text that has none of these, in any case, gives no value to a secret's name.
+HINTS = ("key", "secret", "token", "pass", "pwd", "credential", "_pat")
+SECRET_NAME = re.compile(
+    r"(?:SECRET|PASS(?:WORD|WD|PHRASE)|CREDENTIAL|(?:API|ACCESS|PRIVATE|SIGNING|ENCRYPTION|MASTER|AUTH|ACCOUNT)_?KEY)"
+    r"S?(?![A-Z])|(?:TOKEN|_PASS|_PWD|_PAT)(?![A-Z])"
+)
+#: A name, and what gives it a value in a shell, a flag, a header, YAML, JSON, XML or code.
+ASSIGNMENT = re.compile(
+    r"""(?<![\w-])(?:(--[\w-]++)( )(?!-)|([\w-]++)(?:\\?["']\]?)?"""
+    r"(: ?\w++ = | *+(?:=>|:=|[:=](?![:=])) *+|>(?=[^\s<]++</)))"
+)
+QUOTED = re.compile(r"""(\\?["'`])(?![\s),]|\1)(?P<value>(?:\\.|[^\\\n]){1,500}?)\1""")
+SHELL_WORD = re.compile(r"""(?P<value>[^\s"'`\\]*[^\s"'`\\,;)])""")
+BARE = re.compile(r"""(?P<value>(?:[A-Za-z]+ ){1,5}\d+$|(?:[^\s"'`\\<&,;)}]|&(?!\w+=))+(?<!\.))""", re.M)
+#: A reference to a value that is elsewhere, a placeholder, a path or a setting.
+NO_SECRET = re.compile(r"\$[{(]|[{\[(<*]|%[(s]|~?\.*/[a-z.]+/|(?:\$[A-Z\d_]+|\$[a-z_]+|(?i:true|false|null|none))\Z")
+CALL = re.compile(r"[A-Za-z_.:]{3,}\d{0,3}[(\[]")
+CODE = re.compile(r"[A-Za-z_|]+|[A-Za-z]*_[A-Za-z_]*\d|\w{1,15}(\??\.[A-Za-z_]\w*)+")
+TYPES = ("bool", "bytes", "string", "number", "boolean", "object", "unknown", "undefined", "required", "optional")
+SHORTEST = 4
 START, END = r"(?:(?<![\w./-])|(?<=file://))", r"(?![\w-]|\.\w)"
 HOMES = re.compile(rf"{START}(?:/home/|/Users/|[A-Z]:\\+Users\\+)\w+(?:[.-]\w+)*|{START}/root{END}")
 
@@ -37,37 +55,66 @@ class Redactor:
 
     def __init__(self, cwd: str, notes: Counter[str]) -> None:
         self._notes = notes
-        self._places = [*_folder(cwd, "", "."), *_folder(os.path.expanduser("~"), "~/", "~")]
+        self._folders = [(cwd.rstrip("/"), "", "."), (files.expand_home("~").rstrip("/"), "~/", "~")]
 
-    def value(self, value: Any) -> Any:
+    def value(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
-            return {self.text(key): self._member(key, inner) for key, inner in value.items()}
+            return {self.text(key): self.value(inner, key) for key, inner in value.items()}
         if isinstance(value, list):
             return [self.value(inner) for inner in value]
+        if isinstance(value, str) and value and (_secret_name(key) or key.lower() == "authorization"):
+            self._notes[NOTE] += 1
+            return MASK
         return self.text(value) if isinstance(value, str) else value
 
     def text(self, text: str) -> str:
         before, text = text, secrets.hidden(text)
-        for pattern in SECRETS:
-            text = pattern.sub(rf"\1{MARK}", text)
-        self._notes.update(["texts with a key or token, which is redacted"] * (text != before))
-        for pattern, replacement in self._places:
-            text = pattern.sub(replacement, text)
-        # A script is UTF-8, which has no lone surrogates.
-        return HOMES.sub("~", text).encode(errors="replace").decode()
+        for pattern in FORMATS:
+            text = pattern.sub(rf"\1{MASK}", text)
+        if any(map(text.lower().__contains__, HINTS)):
+            text = _without_assigned_secrets(text)
+        if text != before:
+            self._notes[NOTE] += 1
+        for folder, before_name, alone in self._folders:
+            if folder and folder in text:
+                text = re.sub(rf"{START}{re.escape(folder)}/(?=[\w.*])", before_name, text)
+                text = re.sub(START + re.escape(folder) + END, alone, text)
+        if any(name in text for name in ("/home/", "Users", "/root")):
+            text = HOMES.sub("~", text)
+        return text.encode(errors="replace").decode()  # a script is UTF-8, which has no lone surrogates
 
-    def _member(self, key: str, value: Any) -> Any:
-        if isinstance(value, str) and value and SECRET_KEY.fullmatch(key):
-            self._notes["texts with a key or token, which is redacted"] += 1
-            return MARK
-        return self.value(value)
+
+@cache
+def _secret_name(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).upper()
+    return secrets.names_a_secret(words) and bool(SECRET_NAME.search(words) or name.endswith("_KEY"))
 
 
-def _folder(path: str, before_name: str, alone: str) -> list[tuple[re.Pattern[str], str]]:
-    """What replaces a folder's path, before a name in it and by itself."""
-    folder = START + re.escape(path.rstrip("/"))
-    return (
-        [(re.compile(rf"{folder}/(?=[\w.*])"), before_name), (re.compile(folder + END), alone)]
-        if path.strip("/")
-        else []
-    )
+def _without_assigned_secrets(text: str) -> str:
+    pieces, copied = [], 0
+    for assignment in ASSIGNMENT.finditer(text):
+        name, sign, at = assignment[1] or assignment[3], assignment[2] or assignment[4], assignment.end()
+        if at <= copied or not _secret_name(name):
+            continue
+        variable = name.isupper() and sign in ("=", ": ")
+        found = QUOTED.match(text, at) or (SHELL_WORD if variable else BARE).match(text, at)
+        if not found or len(found["value"]) < SHORTEST or NO_SECRET.match(found["value"]):
+            continue
+        after = text[found.end() : found.end() + 1]
+        if found.re is QUOTED or _is_literal(name, found["value"], after, as_data=variable or sign == ">"):
+            pieces += [text[copied : found.start("value")], MASK]
+            copied = found.end("value")
+    return "".join(pieces) + text[copied:]
+
+
+def _is_literal(name: str, value: str, after: str, as_data: bool) -> bool:
+    """Whether a value without quotes is the secret itself, and not code or prose. `after` is the next character."""
+    password = "PASS" in name.upper()
+    if value.isdigit() or " " in value:
+        return password or len(value) > secrets.LONGEST_WORD
+    if CALL.match(value) or value in TYPES or (after in (",", ")") and CODE.fullmatch(value)):
+        return False
+    if as_data or not CODE.fullmatch(value):
+        return as_data or value.rstrip("0123456789") not in name.lower()
+    word = value.isalpha() and value.islower() and value not in name.lower()
+    return word and (len(value) > secrets.LONGEST_WORD or (password and (after != " " or name.startswith("--"))))

@@ -6,32 +6,31 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from emulators.encoding import DecodeError, decode
 from emulators.errors import EmulatorError, cause
 from emulators.real.clis import REAL_CLIS, readers
-from emulators.real.drafts.reader import MALFORMED, Reader
-from emulators.real.drafts.take import Take
-from emulators.script.document import Mistake
-from emulators.script.readers import decode
+from emulators.real.drafts.reader import MALFORMED, TranscriptReader
+from emulators.real.drafts.recorded import RecordedRun
 
 MAX_BYTES = 1 << 30
 SQLITE = b"SQLite format 3\0"
 #: What stands between records: space, the marks of joined files, and the framing of server-sent events.
-BETWEEN = re.compile(r"(?:[\s\ufeff\x1a]+|(?<![^\r\n])(?:data:|(?:event|id|retry)?:[^\r\n]*))*")
-LINE_END = re.compile(r"\r\n|\r|\n|\Z")
+BETWEEN = re.compile(r"(?:[\s\ufeff\x1a]+|(?<![^\n])(?:data:|(?:event|id|retry)?:.*))*")
+REST_OF_LINE = re.compile(r".*\n?")
 #: A record, and the number of the line that it starts on.
 Numbered = tuple[int, Any]
 
 
-def read(paths: Sequence[Path], since: float | None = None) -> Take:
+def read(paths: Sequence[Path], since: float | None = None) -> RecordedRun:
     """With `since`, the files were found and not named, so one that cannot be read is only noted."""
-    take = Take()
+    run = RecordedRun()
     waiting = list(paths)
     done: set[Path] = set()
-    while waiting:
-        path = waiting.pop(0)
+    for path in waiting:  # which grows by the files of subagents
         if path.resolve() in done:
             continue
         done.add(path.resolve())
@@ -40,17 +39,17 @@ def read(paths: Sequence[Path], since: float | None = None) -> Take:
         except EmulatorError as error:
             if since is None and path in paths:
                 raise
-            take.notes[f"files that could not be read ({error})"] += 1
+            run.notes[f"files that could not be read ({error})"] += 1
             continue
-        for thread in reader.take.threads:
-            thread.path = path
-        take.threads += reader.take.threads
-        take.notes.update({f"{path.name}: {note}": count for note, count in reader.take.notes.items()})
-        waiting += reader.beside(path)
-    return take
+        for session in reader.run.sessions:
+            session.path = path
+        run.sessions += reader.run.sessions
+        run.notes.update({f"{path.name}: {note}": count for note, count in reader.run.notes.items()})
+        waiting += reader.subagent_files(path)
+    return run
 
 
-def _read_file(path: Path, since: float) -> Reader:
+def _read_file(path: Path, since: float) -> TranscriptReader:
     try:
         with path.open("rb") as file:
             content = file.read(len(SQLITE))
@@ -64,11 +63,11 @@ def _read_file(path: Path, since: float) -> Reader:
             records = list(_records(_text(content)))
     except OSError as error:
         raise EmulatorError(f"{path}: cannot read it: {cause(error)}") from None
+    except DecodeError as error:
+        raise EmulatorError(f"{path}:{error.line}: {error}") from None
     except (sqlite3.Error, ValueError, TypeError) as error:
         raise EmulatorError(f"{path}: this is not a CLI's session store: {error}") from None
-    except Mistake as mistake:
-        raise EmulatorError(f"{path}:{mistake.line}: {mistake}") from None
-    known, reader = max((_tried(kind(), records) for kind in readers()), key=lambda tried: tried[0])
+    known, reader = max((_read_with(kind(), records) for kind in readers()), key=lambda attempt: attempt[0])
     if not known and content != SQLITE:
         names = f"{', '.join(REAL_CLIS[:-1])} or {REAL_CLIS[-1]}"
         what = "it holds no JSON records" if all(isinstance(one, str) for _, one in records) else "no record is known"
@@ -77,22 +76,21 @@ def _read_file(path: Path, since: float) -> Reader:
 
 
 def _text(content: bytes) -> str:
-    """A file may be cut in the middle of its last character."""
-    for cut in range(1, 4):
-        try:
-            return decode(content[: len(content) - cut + 1])
-        except Mistake:
-            continue
+    """Decodes a file that may be cut in the middle of its last character."""
+    for cut in range(3):
+        with suppress(DecodeError):
+            return decode(content[: len(content) - cut])
     return decode(content[:-3])
 
 
 def _records(text: str) -> Iterator[Numbered]:
-    """Each JSON value, on one line or several. What is none comes as the words for that."""
+    """Each JSON value, on one line or several. In place of anything else comes a note that says what it is."""
     parse = json.JSONDecoder(parse_constant=str).raw_decode
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     line, counted, at = 1, 0, 0
     while (at := _end(BETWEEN.match(text, at))) < len(text):
-        line, counted = line + len(re.findall(r"\r\n|\r|\n", text[counted:at])), at
-        end = _end(LINE_END.search(text, at))
+        line, counted = line + text.count("\n", counted, at), at
+        end = _end(REST_OF_LINE.match(text, at))
         whole = text[at:end].strip() in ("{", "[")  # else an error would cost as much as the file is long
         try:
             value, length = parse(text, at) if whole else parse(text[at:end])
@@ -111,7 +109,7 @@ def _end(found: re.Match[str] | None) -> int:
     return found.end()
 
 
-def _tried(reader: Reader, records: list[Numbered]) -> tuple[int, Reader]:
+def _read_with(reader: TranscriptReader, records: list[Numbered]) -> tuple[int, TranscriptReader]:
     """Has the reader read the records. Returns how many of them it knew."""
     known = 0
     first: dict[str, int] = {}
@@ -123,7 +121,7 @@ def _tried(reader: Reader, records: list[Numbered]) -> tuple[int, Reader]:
             note = record if isinstance(record, str) else f"records of the unknown kind `{_kind(record)}`"
         except MALFORMED:
             note = f"malformed records of the kind `{_kind(record)}`"
-        reader.take.notes[f"{note}, from line {first.setdefault(note, line)}"] += 1
+        reader.run.notes[f"{note}, from line {first.setdefault(note, line)}"] += 1
     reader.finish()
     return known, reader
 

@@ -12,14 +12,14 @@ import psutil
 
 from emulators.real.clis import drivers
 from emulators.real.drafts import sources
-from emulators.real.drafts.take import Take
+from emulators.real.drafts.recorded import RecordedRun
 
 LOOK_SECONDS = 0.25
 #: A file's time may lag the clock.
 SLACK_SECONDS = 2
 
 
-class Watch:
+class SessionFinder:
     """Make it just before the command starts, and call `look` while that runs."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
@@ -37,7 +37,7 @@ class Watch:
                     self._folders.add(child.cwd())
         return False
 
-    def take(self) -> Take:
+    def read(self) -> RecordedRun:
         """The turns that began since the start, in those folders. Other sessions may be the user's own."""
         found = [
             path
@@ -45,17 +45,17 @@ class Watch:
             for path in driver.session_files.find(cli, self._env)
             if self._changed(path)
         ]
-        take = sources.read(found, since=self._start)
-        for thread in take.threads:
-            if not thread.child:
-                old = [at for at, turn in enumerate(thread.turns, 1) if turn.time and turn.time < self._start]
-                del thread.turns[: max(old, default=0)]
-                if thread.turns and not self._worked_in(thread.cwd):
-                    take.notes[f"turns in another folder, which `agentemu import {thread.path}` takes"] += len(
-                        thread.turns
+        run = sources.read(found, since=self._start)
+        for session in run.sessions:
+            if not session.child:
+                old = [at for at, turn in enumerate(session.turns, 1) if turn.time and turn.time < self._start]
+                del session.turns[: max(old, default=0)]
+                if session.turns and not self._worked_in(session.cwd):
+                    run.notes[f"turns in another folder, which `agentemu import {session.path}` takes"] += len(
+                        session.turns
                     )
-                    thread.turns.clear()
-        return take
+                    session.turns.clear()
+        return run
 
     def _changed(self, path: Path) -> bool:
         log = path.with_name(f"{path.name}-wal")  # SQLite writes there first

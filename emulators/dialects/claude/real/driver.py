@@ -12,8 +12,8 @@ from emulators.engine.answers import smallest
 from emulators.engine.events import Call, Outcome
 from emulators.protocols import validation
 from emulators.real.apis import messages
-from emulators.real.asked import Asked, Result, Said
 from emulators.real.driver import KEY, Driver, last
+from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionFiles
 from emulators.types import Json, PromptKind
 
@@ -26,7 +26,7 @@ WRAPPED: dict[PromptKind, re.Pattern[str]] = {
     "feedback": re.compile(rf"^(Stop hook feedback:\n.*?)(?:{REMINDER_END})", re.S | re.M),
     "goal": re.compile(r'\AA session-scoped Stop hook is now active with condition: "(.*?)"\. Briefly', re.S),
 }
-CHATTER = (
+ADDED_BY_CLI = (
     "<system-reminder>",
     "<local-command-",
     "<command-",
@@ -50,7 +50,7 @@ REFUSED = re.compile(
 )
 
 
-class Claude(Driver):
+class ClaudeDriver(Driver):
     name = "claude"
     session_files = SessionFiles("CLAUDE_CONFIG_DIR", ".claude", "projects/*/*{id}.jsonl")
     credentials = ("CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_USE_*")
@@ -61,38 +61,40 @@ class Claude(Driver):
         env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
         env["CLAUDE_CODE_MAX_RETRIES"] = str(steps.get("retry", 0))
 
-    def read(self, headers: Headers, body: Json) -> Asked:
-        asked = messages.read(body, headers.get("x-claude-code-session-id", ""), prompts_in)
+    def read(self, headers: Headers, body: Json) -> ModelRequest:
+        request = messages.read(body, headers.get("x-claude-code-session-id", ""), prompts_in)
         if agent := headers.get("x-claude-code-agent-id"):
-            asked.session, asked.parent = agent, headers.get("x-claude-code-parent-agent-id") or asked.session
-        told = "\n".join(messages.text_of(message["content"]) for message in body["messages"])
-        asked.cwd = last(r"Primary working directory: (.*)", f"{asked.system}\n{told}")
-        planning = last(r"(Plan mode is active|Plan mode still active|exited plan mode)", told).startswith("Plan")
-        asked.read_only = planning or not asked.tools.keys() & {"Write", "Edit"}
-        asked.aliases = tuple(re.findall(r"^claude-([a-z]+)-", asked.model))
+            request.session, request.parent = agent, headers.get("x-claude-code-parent-agent-id") or request.session
+        context = "\n".join(messages.text_of(message["content"]) for message in body["messages"])
+        request.cwd = last(r"Primary working directory: (.*)", f"{request.system}\n{context}")
+        planning = last(r"(Plan mode is active|Plan mode still active|exited plan mode)", context).startswith("Plan")
+        request.read_only = planning or not request.tools.keys() & {"Write", "Edit"}
+        request.aliases = tuple(re.findall(r"^claude-([a-z]+)-", request.model))
         shape = body.get("output_config", {}).get("format", {}).get("schema")
         thinks = body.get("thinking", {}).get("type", "disabled") != "disabled"
-        if asked.prompts and "CRITICAL: Respond with TEXT ONLY" in asked.prompts[-1].text:
-            asked.errand, asked.compaction = "<summary>A summary.</summary>", True
-        elif not asked.prompts or (not asked.tools and (shape or not thinks or not body.get("stream"))):
+        if request.prompts and "CRITICAL: Respond with TEXT ONLY" in request.prompts[-1].text:
+            request.canned_answer, request.compaction = "<summary>A summary.</summary>", True
+        elif not request.prompts or (not request.tools and (shape or not thinks or not body.get("stream"))):
             answer = smallest(shape) if shape else {"title": "A title"}
-            asked.errand = json.dumps(answer | {"ok": True} if "ok" in answer else answer)  # a goal is always met
-        return asked
+            request.canned_answer = json.dumps(
+                answer | {"ok": True} if "ok" in answer else answer
+            )  # a goal is always met
+        return request
 
-    def accepts(self, value: object, asked: Asked) -> bool:
-        return not validation.mismatches(value, asked.schema or {})
+    def accepts(self, value: object, request: ModelRequest) -> bool:
+        return not validation.mismatches(value, request.schema or {})
 
-    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
-        return any(said.kind == "prompt" for said in fresh)
+    def opens_turn(self, outcome: Outcome, fresh: list[HistoryPrompt]) -> bool:
+        return any(prompt.kind == "prompt" for prompt in fresh)
 
-    def steerable(self, asked: Asked) -> bool:
-        return not asked.argv or any(word.startswith("--input-format") for word in asked.argv)
+    def steerable(self, request: ModelRequest) -> bool:
+        return not request.argv or any(word.startswith("--input-format") for word in request.argv)
 
-    def steered(self, asked: Asked) -> bool:
-        files = self.session_files.find(self.name, asked.env, asked.session)
+    def steered(self, request: ModelRequest) -> bool:
+        files = self.session_files.find(self.name, request.env, request.session)
         return bool(files) and last(QUEUED, max(files, key=os.path.getmtime).read_text(errors="replace")) == "enqueue"
 
-    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
         text = REMINDERS.sub("", result.text)
         if not result.is_error:
             answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
@@ -101,22 +103,22 @@ class Claude(Driver):
         return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
 
 
-def prompts_in(message: Json) -> list[Said]:
+def prompts_in(message: Json) -> list[HistoryPrompt]:
     found = []
     for block in messages.blocks(message["content"]):
         inside = block["type"] == "tool_result"
         text = messages.text_of(block.get("content")) if inside else block.get("text", "")
         wrapped = [
-            Said(f"/goal {words}" if kind == "goal" else words, kind)
+            HistoryPrompt(f"/goal {words}" if kind == "goal" else words, kind)
             for kind, pattern in WRAPPED.items()
             if kind == "steer" or not inside
             for words in pattern.findall(text)
         ]
-        typed = text and not inside and message["role"] == "user" and not text.lstrip().startswith(CHATTER)
-        found += wrapped or ([Said(text)] if typed else [])
-    if len(found) > 1 and all(said.kind == "steer" for said in found):
-        return [Said("\n".join(said.text for said in found), "steer")]
+        typed = text and not inside and message["role"] == "user" and not text.lstrip().startswith(ADDED_BY_CLI)
+        found += wrapped or ([HistoryPrompt(text)] if typed else [])
+    if len(found) > 1 and all(prompt.kind == "steer" for prompt in found):
+        return [HistoryPrompt("\n".join(prompt.text for prompt in found), "steer")]
     return found
 
 
-DRIVER = Claude()
+DRIVER = ClaudeDriver()

@@ -10,16 +10,17 @@ from email.message import Message as Headers
 from pathlib import Path
 from typing import Any
 
+from emulators import files
 from emulators.dialects.codex import calls
 from emulators.engine.events import Call, Outcome
 from emulators.real.apis.responses import ResponsesReply
-from emulators.real.asked import Asked, Result, Said
 from emulators.real.driver import KEY, Driver, last
+from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionFiles
 from emulators.types import Json, Step
 
-MARK = "  # for the model stub"
-CHATTER = re.compile(
+OUR_LINE = "  # for the model stub"
+ADDED_BY_CLI = re.compile(
     r"\s*(# AGENTS\.md|Another language model|<(environment_context|turn_aborted|skill|subagent_notification|"
     r"user_instructions|user_shell_command|recommended_plugins|codex_internal_context)\b)"
 )
@@ -37,10 +38,10 @@ REFUSED = re.compile(
 )
 FAILED = re.compile(r"Script failed|apply_patch verification failed|\w+ failed|failed to")
 GOAL_MET: Step = {"do": "tool", "name": "update_goal", "input": {"status": "complete"}}
-PATIENCE_MS = 3_600_000
+TIMEOUT_MS = 3_600_000
 
 
-class Codex(Driver):
+class CodexDriver(Driver):
     name = "codex"
     session_files = SessionFiles("CODEX_HOME", ".codex", "sessions/*/*/*/rollout-*{id}.jsonl")
     credentials = ("CODEX_ACCESS_TOKEN",)
@@ -51,7 +52,7 @@ class Codex(Driver):
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         path = Path(env["CODEX_HOME"], "config.toml")
-        kept = [line for line in path.read_text().splitlines() if not line.endswith(MARK)] if path.exists() else []
+        kept = [line for line in path.read_text().splitlines() if not line.endswith(OUR_LINE)] if path.exists() else []
         provider = (
             f'name = "stub", base_url = "{url}/v1", wire_api = "responses", experimental_bearer_token = "{KEY}", '
             f"request_max_retries = 0, stream_max_retries = {steps.get('retry', 0)}"
@@ -68,53 +69,55 @@ class Codex(Driver):
             if table is None:
                 ours.append("features.plugins = false")
             else:
-                kept.insert(table + 1, f"plugins = false{MARK}")
-        path.write_text("\n".join([*(line + MARK for line in ours), *kept, ""]))
+                kept.insert(table + 1, f"plugins = false{OUR_LINE}")
+        files.replace(path, "\n".join([*(line + OUR_LINE for line in ours), *kept, ""]).encode())
 
-    def read(self, headers: Headers, body: Json) -> Asked:
+    def read(self, headers: Headers, body: Json) -> ModelRequest:
         about = json.loads(body.get("client_metadata", {}).get("x-codex-turn-metadata", "{}"))
-        asked = Asked(about.get("thread_id") or body.get("prompt_cache_key", ""), body["model"])
-        asked.parent = about.get("parent_thread_id")
-        asked.forked_from = about.get("forked_from_thread_id")
-        asked.turn = about.get("turn_id")
-        asked.effort = (body.get("reasoning") or {}).get("effort")
-        asked.read_only = about.get("sandbox_mode") == "read-only"
-        asked.schema = (body.get("text") or {}).get("format", {}).get("schema")
-        told = "\n".join(_text(item.get("content")) for item in body["input"] if item.get("role") != "assistant")
-        asked.cwd = html.unescape(last(r"<cwd>(.*?)</cwd>", told))
-        asked.system = "\n".join(
+        request = ModelRequest(about.get("thread_id") or body.get("prompt_cache_key", ""), body["model"])
+        request.parent = about.get("parent_thread_id")
+        request.forked_from = about.get("forked_from_thread_id")
+        request.turn = about.get("turn_id")
+        request.effort = (body.get("reasoning") or {}).get("effort")
+        request.read_only = about.get("sandbox_mode") == "read-only"
+        request.schema = (body.get("text") or {}).get("format", {}).get("schema")
+        context = "\n".join(_text(item.get("content")) for item in body["input"] if item.get("role") != "assistant")
+        request.cwd = html.unescape(last(r"<cwd>(.*?)</cwd>", context))
+        request.system = "\n".join(
             _text(item.get("content")) for item in body["input"] if item.get("role") == "developer"
         )
         for tool in [*(body.get("tools") or []), *(tool for item in body["input"] for tool in item.get("tools", []))]:
             namespace = tool["name"] if "tools" in tool and tool["name"] != "functions" else None
-            asked.tools |= {one.get("name"): {"namespace": namespace} for one in tool.get("tools", [tool])}
-        _read_history(body["input"], asked)
-        if about.get("request_kind", "turn") != "turn" or asked.model == "codex-auto-review":
-            asked.errand = "ok"
-        return asked
+            request.tools |= {one.get("name"): {"namespace": namespace} for one in tool.get("tools", [tool])}
+        _read_history(body["input"], request)
+        if about.get("request_kind", "turn") != "turn" or request.model == "codex-auto-review":
+            request.canned_answer = "ok"
+        return request
 
-    def is_call(self, step: Step, asked: Asked) -> bool:
+    def is_call(self, step: Step, request: ModelRequest) -> bool:
         return bool(step["do"] != "answer")
 
-    def sent(self, call: Call, asked: Asked) -> Call:
+    def sent(self, call: Call, request: ModelRequest) -> Call:
         step, name, given = call.step, call.name, call.input
-        namespace = asked.tools.get(name, {}).get("namespace") or (None if name in asked.tools else UNLISTED.get(name))
+        namespace = request.tools.get(name, {}).get("namespace") or (
+            None if name in request.tools else UNLISTED.get(name)
+        )
         if name == "apply_patch":
             given = given.get("input", "")
         if "server" in step:
             namespace, name = calls.namespace(step["server"]), step["name"]
         elif step["do"] == "subagent" and namespace == "collaboration":
             given = given | {"task_name": re.sub(r"[^a-z0-9_]", "_", step["name"].lower()), "fork_turns": "none"}
-        elif name == "apply_patch" and not asked.tools.keys() & {"exec", name}:  # a model that codex does not know
+        elif name == "apply_patch" and not request.tools.keys() & {"exec", name}:  # a model that codex does not know
             name, given = "exec_command", {"cmd": f"apply_patch <<'END_OF_PATCH'\n{given.rstrip()}\nEND_OF_PATCH\n"}
-        if "exec" in asked.tools and name not in asked.tools and name != "request_user_input":
+        if "exec" in request.tools and name not in request.tools and name != "request_user_input":
             # The newer models have their tools only as functions of JavaScript.
             function = json.dumps(f"{namespace}__{name}" if namespace else name)
             program = f"text(await tools[{function}]({json.dumps(given)}));"
-            return Call(call.id, "exec", f'// @exec: {{"yield_time_ms": {PATIENCE_MS}}}\n{program}', step)
+            return Call(call.id, "exec", f'// @exec: {{"yield_time_ms": {TIMEOUT_MS}}}\n{program}', step)
         return Call(call.id, f"{namespace}/{name}" if namespace else name, given, step)
 
-    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
         head, found, output = result.text.partition("\nOutput:\n")
         value = _parsed(output if found else head)
         if status := re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)", head, re.M):
@@ -129,14 +132,14 @@ class Codex(Driver):
             return Outcome(text, allowed=False, final="aborted by user" in text)
         return Outcome(text, failed=bool(FAILED.match(head) or value.get("isError")))
 
-    def steerable(self, asked: Asked) -> bool:
-        return "exec" not in asked.argv
+    def steerable(self, request: ModelRequest) -> bool:
+        return "exec" not in request.argv
 
-    def sequel(self, call: Call, outcome: Outcome, asked: Asked) -> Step | None:
+    def follow_up(self, call: Call, outcome: Outcome, request: ModelRequest) -> Step | None:
         if call.step["do"] != "subagent" or outcome.failed or not outcome.allowed:
             return None
-        given: Json = {"timeout_ms": PATIENCE_MS}
-        if asked.tools.get("wait_agent", {}).get("namespace") != "collaboration":
+        given: Json = {"timeout_ms": TIMEOUT_MS}
+        if request.tools.get("wait_agent", {}).get("namespace") != "collaboration":
             given["targets"] = re.findall(r"agent_id\W+([0-9a-f-]{36})", outcome.output)
         return {"do": "tool", "name": "wait_agent", "input": given}
 
@@ -153,25 +156,27 @@ def _parsed(text: str) -> Json:
     return value if isinstance(value, dict) else {}
 
 
-def _read_history(items: list[Json], asked: Asked) -> None:
+def _read_history(items: list[Json], request: ModelRequest) -> None:
     objective = ""
     for item in items:
         if item.get("name") == "goal_objective":
             objective = _text(item.get("output"))
         elif "call_id" in item and "output" in item:
-            asked.results[item["call_id"]] = Result(_text(item["output"], ""))
+            request.results[item["call_id"]] = ModelToolResult(_text(item["output"], ""))
         elif item.get("role") == "assistant" or "call_id" in item:
-            asked.answered = len(asked.prompts)
+            request.answered = len(request.prompts)
         elif item.get("role") == "user":
             text = _text(item.get("content"))
             if text.startswith(GOAL):
-                asked.prompts.append(Said(objective, "goal"))
+                request.prompts.append(HistoryPrompt(objective, "goal"))
             elif text.lstrip().startswith("<hook_prompt"):
-                asked.prompts.append(Said(html.unescape("\n".join(FEEDBACK.findall(text))), "feedback"))
-            elif not CHATTER.match(text):
+                request.prompts.append(HistoryPrompt(html.unescape("\n".join(FEEDBACK.findall(text))), "feedback"))
+            elif not ADDED_BY_CLI.match(text):
                 # A prompt that comes straight after a goal shares its first turn.
-                shared = len(asked.prompts) > asked.answered and asked.prompts[-1].kind == "goal"
-                asked.prompts[len(asked.prompts) - shared :] = [Said(text, "goal" if shared else "prompt")]
+                shared = len(request.prompts) > request.answered and request.prompts[-1].kind == "goal"
+                if shared:
+                    request.prompts.pop()
+                request.prompts.append(HistoryPrompt(text, "goal" if shared else "prompt"))
 
 
-DRIVER = Codex()
+DRIVER = CodexDriver()

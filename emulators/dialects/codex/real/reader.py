@@ -12,27 +12,27 @@ from typing import Any
 
 from emulators import jsontext
 from emulators.real.apis.messages import text_of
-from emulators.real.drafts import take
-from emulators.real.drafts.reader import Reader
-from emulators.real.drafts.take import Act, Thread
+from emulators.real.drafts import recorded
+from emulators.real.drafts.reader import TranscriptReader
+from emulators.real.drafts.recorded import RecordedSession, RecordedStep
 from emulators.types import Json
 
 #: Records that tell nothing new of what the agent was asked or did.
-ASIDES = {"response_item", "world_state", "token_usage_record", "compacted", "item.started", "item.updated", "error"}
-EVENTS_ASIDE = {"thread_settings_applied", "thread_goal_updated", "turn_aborted", "item_started", "error", "warning"}
-ITEMS_ASIDE = {"contextcompaction", "error"}
+IGNORED = {"response_item", "world_state", "token_usage_record", "compacted", "item.started", "item.updated", "error"}
+IGNORED_EVENTS = {"thread_settings_applied", "thread_goal_updated", "turn_aborted", "item_started", "error", "warning"}
+IGNORED_ITEMS = {"contextcompaction", "error"}
 TOKENS = ("inputtokens", "outputtokens", "cachedinputtokens", "cachewriteinputtokens")
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.replace("_", "").lower()
 
 
 def _keys(mapping: Json) -> Json:
-    return {_plain(key): value for key, value in mapping.items()}
+    return {_normalized(key): value for key, value in mapping.items()}
 
 
-class CodexReader(Reader):
+class CodexReader(TranscriptReader):
     def __init__(self) -> None:
         super().__init__()
         self._current = ""
@@ -45,34 +45,34 @@ class CodexReader(Reader):
         match record:
             case {"type": "session_meta", "payload": {"id": str(id)} as about}:
                 self._current = self._current or id
-                self.thread(self._current).child = bool(about.get("parent_thread_id"))
-                self.thread(self._current).cwd = take.text(about.get("cwd", ""))
+                self.session(self._current).child = bool(about.get("parent_thread_id"))
+                self.session(self._current).cwd = recorded.text(about.get("cwd", ""))
             case {"type": "turn_context", "payload": {"cwd": str(cwd)}}:
-                self.thread(self._current).cwd = cwd
+                self.session(self._current).cwd = cwd
             case {"type": "response_item", "payload": {"name": "spawn_agent", "arguments": str(given)}}:
                 self._task = jsontext.loads(given).get("message")  # the newer models' item lacks it
             case {"type": "thread.started", "thread_id": str(id)}:
                 self._current = id
             case {"type": "turn.started"} | {"type": "event_msg", "payload": {"type": "task_started"}}:
-                self.thread(self._current).end()
+                self.session(self._current).end()
             case {"type": "item.completed", "item": item} | {"payload": {"type": "item_completed", "item": item}}:
-                return self._item(self.thread(self._current), _keys(item), record.get("timestamp"))
+                return self._item(self.session(self._current), _keys(item), record.get("timestamp"))
             case {"type": "turn.completed", "usage": total}:
-                self._spend(self.thread(self._current), total, total)
+                self._add_usage(self.session(self._current), total, total)
             case {"type": "event_msg", "payload": {"type": "token_count", "info": info}}:
                 if info:
-                    self._spend(self.thread(self._current), info["total_token_usage"], info["last_token_usage"])
+                    self._add_usage(self.session(self._current), info["total_token_usage"], info["last_token_usage"])
             case {"type": "turn.failed"} | {"type": "event_msg", "payload": {"type": "task_complete"}}:
                 if error := record.get("payload", record).get("error"):
-                    self.thread(self._current).fail(jsontext.dumps(error))
+                    self.session(self._current).fail(jsontext.dumps(error))
             case {"type": "event_msg", "payload": {"type": kind}}:
-                return kind in EVENTS_ASIDE
+                return kind in IGNORED_EVENTS
             case _:
-                return record["type"] in ASIDES and "sessionID" not in record
+                return record["type"] in IGNORED and "sessionID" not in record
         return True
 
-    def beside(self, path: Path) -> list[Path]:
-        children = [act.child for thread in self.take.threads for turn in thread.turns for act in turn.acts]
+    def subagent_files(self, path: Path) -> list[Path]:
+        children = [step.child for session in self.run.sessions for turn in session.turns for step in turn.steps]
         folders = {path.parent, *path.parent.parent.glob("[0-9][0-9]")}  # a turn may pass midnight
         wanted = tuple(f"{child}.jsonl" for child in children if child)
         return [one for folder in folders if wanted for one in folder.glob("rollout-*") if one.name.endswith(wanted)]
@@ -82,78 +82,78 @@ class CodexReader(Reader):
         params = record.get("params") or {}
         match record:
             case {"result": {"thread": {"id": str(id)}, "cwd": str(cwd)}}:
-                self.thread(id).cwd = cwd
+                self.session(id).cwd = cwd
             case {"method": "turn/started"}:
-                self.thread(params["threadId"]).end()
+                self.session(params["threadId"]).end()
             case {"method": "item/completed"}:
-                return self._item(self.thread(params["threadId"]), _keys(params["item"]), record.get("emittedAtMs"))
+                return self._item(self.session(params["threadId"]), _keys(params["item"]), record.get("emittedAtMs"))
             case {"method": "item/tool/requestUserInput"}:
-                self.thread(params["threadId"]).call(params["itemId"], *take.asks(params["questions"]))
+                self.session(params["threadId"]).call(params["itemId"], *recorded.questions(params["questions"]))
             case {"method": "thread/tokenUsage/updated"}:
-                self._spend(
-                    self.thread(params["threadId"]), params["tokenUsage"]["total"], params["tokenUsage"]["last"]
+                self._add_usage(
+                    self.session(params["threadId"]), params["tokenUsage"]["total"], params["tokenUsage"]["last"]
                 )
             case {"method": "turn/completed", "params": {"turn": {"error": dict(error)}}}:
-                self.thread(params["threadId"]).fail(jsontext.dumps(error))
+                self.session(params["threadId"]).fail(jsontext.dumps(error))
         return True
 
-    def _spend(self, thread: Thread, total: Json, last: Json) -> None:
+    def _add_usage(self, session: RecordedSession, total: Json, last: Json) -> None:
         """Counts the rise in the thread's total. A first report may include earlier runs, or be their replay."""
         now, own = ([int(_keys(counts).get(name) or 0) for name in TOKENS] for counts in (total, last))
-        before, self._totals[thread.id] = self._totals.get(thread.id), now
+        before, self._totals[session.id] = self._totals.get(session.id), now
         given, output, read, written = own if before is None else (a - b for a, b in zip(now, before, strict=True))
-        if thread.turns:
-            thread.spend(object(), given - read - written, output, read, written)
+        if session.turns:
+            session.add_usage(object(), given - read - written, output, read, written)
 
-    def _item(self, thread: Thread, item: Json, time: Any) -> bool:
-        failed = _plain(item.get("status") or "completed") != "completed"
-        match _plain(item["type"]):
+    def _item(self, session: RecordedSession, item: Json, time: Any) -> bool:
+        failed = _normalized(item.get("status") or "completed") != "completed"
+        match _normalized(item["type"]):
             case "usermessage":
-                thread.prompt(_words(item["content"]), time)
+                session.prompt(_words(item["content"]), time)
             case "hookprompt":
-                thread.prompt(_words(item["fragments"]), time)
+                session.prompt(_words(item["fragments"]), time)
             case "agentmessage":
-                thread.speak("say", item["text"] if "text" in item else _words(item["content"]))
+                session.add_text("say", item["text"] if "text" in item else _words(item["content"]))
             case "reasoning":
-                thread.speak(
+                session.add_text(
                     "think", item.get("text") or "\n\n".join(item.get("summary") or item.get("summarytext", []))
                 )
             case "commandexecution":
-                thread.call(item["id"], take.shell(_command(item["command"])))
-                thread.result(item["id"], item.get("aggregatedoutput") or "", failed)
+                session.call(item["id"], recorded.shell(_command(item["command"])))
+                session.result(item["id"], item.get("aggregatedoutput") or "", failed)
             case "filechange":
                 changes = item["changes"]
                 listed = changes if isinstance(changes, list) else [{"path": path, **changes[path]} for path in changes]
-                thread.call(item["id"], *(act for change in listed for act in self._change(change)))
-                thread.result(item["id"], "", failed)
+                session.call(item["id"], *(step for change in listed for step in self._change(change)))
+                session.result(item["id"], "", failed)
             case "mcptoolcall":
-                thread.call(item["id"], take.tool(f"mcp__{item['server']}__{item['tool']}", item.get("arguments")))
+                session.call(item["id"], recorded.tool(f"mcp__{item['server']}__{item['tool']}", item.get("arguments")))
                 error = (item.get("error") or {}).get("message", "")
-                thread.result(item["id"], text_of((item.get("result") or {}).get("content")) or error, failed)
+                session.result(item["id"], text_of((item.get("result") or {}).get("content")) or error, failed)
             case "collabagenttoolcall" | "collabtoolcall":
-                self._collaboration(thread, item)
+                self._collaboration(session, item)
             case "subagentactivity":
                 if item["kind"] == "started":
-                    self._delegate(thread, item["agentthreadid"], item["agentpath"].rpartition("/")[2], self._task)
+                    self._delegate(session, item["agentthreadid"], item["agentpath"].rpartition("/")[2], self._task)
             case kind:
-                return kind in ITEMS_ASIDE
+                return kind in IGNORED_ITEMS
         return True
 
-    def _collaboration(self, thread: Thread, item: Json) -> None:
-        for child in item["receiverthreadids"] if _plain(item["tool"]) == "spawnagent" else ():
-            self._delegate(thread, child, "general", item["prompt"])
+    def _collaboration(self, session: RecordedSession, item: Json) -> None:
+        for child in item["receiverthreadids"] if _normalized(item["tool"]) == "spawnagent" else ():
+            self._delegate(session, child, "general", item["prompt"])
         for child, state in item.get("agentsstates", {}).items():
             report = isinstance(state, dict) and (state.get("message") or state.get("completed"))
-            if report and thread.called(child):
-                thread.result(child, report, False)
+            if report and session.steps_of_call(child):
+                session.result(child, report, False)
 
-    def _delegate(self, thread: Thread, child: str, name: str, task: str | None) -> None:
-        act = take.subagent(name, task or name)
-        act.child = child
-        thread.call(child, act)
-        self.thread(child).child = True
+    def _delegate(self, session: RecordedSession, child: str, name: str, task: str | None) -> None:
+        step = recorded.subagent(name, task or name)
+        step.child = child
+        session.call(child, step)
+        self.session(child).child = True
 
-    def _change(self, change: Json) -> list[Act]:
+    def _change(self, change: Json) -> list[RecordedStep]:
         kind = change.get("kind") or change
         kind = kind if isinstance(kind, dict) else {"type": kind}
         path, diff = (
@@ -162,12 +162,12 @@ class CodexReader(Reader):
         )
         if diff is None or kind["type"] == "delete" or kind.get("move_path"):
             why = "whose content is not in the record" if diff is None else "that delete or move a file"
-            self.take.notes[f"file changes {why}, which are not replayed"] += 1
-            return [take.tool("apply_patch", {"path": path, "kind": kind["type"]})]
+            self.run.notes[f"file changes {why}, which are not replayed"] += 1
+            return [recorded.tool("apply_patch", {"path": path, "kind": kind["type"]})]
         if kind["type"] == "add":
-            return [take.write(path, diff)]
+            return [recorded.write(path, diff)]
         hunks = [hunk.splitlines(keepends=True) for hunk in re.split(r"(?m)^@@ .*\n", diff)[1:]]
-        return [take.edit(path, _side(lines, "-"), _side(lines, "+")) for lines in hunks]
+        return [recorded.edit(path, _side(lines, "-"), _side(lines, "+")) for lines in hunks]
 
 
 def _side(lines: list[str], sign: str) -> str:

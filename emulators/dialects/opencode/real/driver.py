@@ -13,12 +13,18 @@ from emulators.dialects.opencode.spec import SPEC
 from emulators.engine.events import Call, Outcome
 from emulators.real import stores
 from emulators.real.apis import messages
-from emulators.real.asked import Asked, Result, Said
 from emulators.real.driver import KEY, Driver, last, merge_json
+from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionFiles
 from emulators.types import Json
 
-CHATTER = ("<system-reminder>", "Called the Read tool", "<path>", "What did we do so far?", "Continue if you have next")
+ADDED_BY_CLI = (
+    "<system-reminder>",
+    "Called the Read tool",
+    "<path>",
+    "What did we do so far?",
+    "Continue if you have next",
+)
 NOT_OFFERED = "The arguments provided to the tool are invalid: Model tried to call unavailable tool"
 DENIED = "The user has specified a rule"
 REJECTED = ("The user rejected permission", "The user dismissed this question")
@@ -33,7 +39,7 @@ EXIT_STATUS = (
 BUDGETS = {16000: "high", 31999: "max"}
 
 
-class Opencode(Driver):
+class OpencodeDriver(Driver):
     name = "opencode"
     session_files = SessionFiles("XDG_DATA_HOME", ".local/share", "opencode/opencode.db")
     credentials = ("OPENCODE_AUTH_CONTENT",)
@@ -44,7 +50,7 @@ class Opencode(Driver):
         defaults = {"$schema": "https://opencode.ai/config.json", "model": SPEC.model}
         forced = {"enabled_providers": ["anthropic"], "provider": provider}
         merge_json(folder / "config.json", defaults=defaults, forced=forced)
-        # With these two, opencode takes its plugin package for installed and does not call on npm.
+        # With these two, opencode believes that its plugin package is installed, and does not run npm.
         (folder / "node_modules").mkdir(exist_ok=True)
         merge_json(
             folder / "package-lock.json", defaults={"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
@@ -59,29 +65,29 @@ class Opencode(Driver):
             os.makedirs(os.path.join(env[variable], "opencode"), exist_ok=True)
         env["OPENCODE_TEST_HOME"] = homes  # else it loads the plugins and settings in ~/.opencode
 
-    def read(self, headers: Headers, body: Json) -> Asked:
-        asked = messages.read(body, headers.get("x-opencode-session-id", ""), _prompts)
-        asked.parent = headers.get("x-parent-session-id")
-        asked.aliases = (f"anthropic/{asked.model}",)
-        asked.cwd = last(r"Working directory: (.*)", asked.system)
-        asked.effort = asked.effort or BUDGETS.get(body.get("thinking", {}).get("budget_tokens"))
-        asked.read_only = not asked.tools.keys() & {"write", "edit", "apply_patch"}
-        if asked.prompts and asked.prompts[0].text.startswith("Generate a title for this conversation"):
-            asked.errand = "A title"
-        elif not asked.tools and "summar" in asked.system[:400]:
-            asked.errand, asked.compaction = "A summary.", True
-        return asked
+    def read(self, headers: Headers, body: Json) -> ModelRequest:
+        request = messages.read(body, headers.get("x-opencode-session-id", ""), _prompts)
+        request.parent = headers.get("x-parent-session-id")
+        request.aliases = (f"anthropic/{request.model}",)
+        request.cwd = last(r"Working directory: (.*)", request.system)
+        request.effort = request.effort or BUDGETS.get(body.get("thinking", {}).get("budget_tokens"))
+        request.read_only = not request.tools.keys() & {"write", "edit", "apply_patch"}
+        if request.prompts and request.prompts[0].text.startswith("Generate a title for this conversation"):
+            request.canned_answer = "A title"
+        elif not request.tools and "summar" in request.system[:400]:
+            request.canned_answer, request.compaction = "A summary.", True
+        return request
 
-    def opens_turn(self, outcome: Outcome, fresh: list[Said]) -> bool:
+    def opens_turn(self, outcome: Outcome, fresh: list[HistoryPrompt]) -> bool:
         return bool(fresh) and outcome.output.startswith(REJECTED)
 
-    def steerable(self, asked: Asked) -> bool:
-        return asked.argv[:1] != ["run"]
+    def steerable(self, request: ModelRequest) -> bool:
+        return request.argv[:1] != ["run"]
 
-    def steered(self, asked: Asked) -> bool:
-        return any(row["role"] == "user" for row in _stored(asked, NEWEST_ROLE, asked.session))
+    def steered(self, request: ModelRequest) -> bool:
+        return any(row["role"] == "user" for row in _stored(request, NEWEST_ROLE, request.session))
 
-    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
         text = result.text
         if text.startswith((NOT_OFFERED, DENIED, *REJECTED)):
             return Outcome(text, allowed=False)
@@ -92,21 +98,21 @@ class Opencode(Driver):
             return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
         answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
         # The model is not told a command's exit status.
-        exits = _stored(asked, EXIT_STATUS, asked.session, call.id) if call.name == "bash" else []
+        exits = _stored(request, EXIT_STATUS, request.session, call.id) if call.name == "bash" else []
         return Outcome("" if text == "(no output)" else text, failed=any(row["exit"] for row in exits), answer=answer)
 
 
-def _stored(asked: Asked, statement: str, *values: str) -> list[Json]:
+def _stored(request: ModelRequest, statement: str, *values: str) -> list[Json]:
     rows = []
-    for path in Opencode.session_files.find("opencode", asked.env):
+    for path in OpencodeDriver.session_files.find("opencode", request.env):
         with suppress(sqlite3.Error):
             rows += stores.query(path, statement, *values)
     return rows
 
 
-def _prompts(message: Json) -> list[Said]:
+def _prompts(message: Json) -> list[HistoryPrompt]:
     texts = [block["text"] for block in messages.blocks(message["content"]) if block["type"] == "text"]
-    return [Said(text) for text in texts if message["role"] == "user" and not text.startswith(CHATTER)]
+    return [HistoryPrompt(text) for text in texts if message["role"] == "user" and not text.startswith(ADDED_BY_CLI)]
 
 
-DRIVER = Opencode()
+DRIVER = OpencodeDriver()

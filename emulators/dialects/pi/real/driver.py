@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import re
-import shutil
 from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
 from typing import Any
 
+from emulators import files
 from emulators.engine.events import Call, Outcome
 from emulators.real.apis import messages
-from emulators.real.asked import Asked, Result, Said
 from emulators.real.driver import KEY, Driver, last, merge_json
+from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionFiles
 from emulators.types import Json, Step
 
 #: The output of a client's own `bash` command, and the summaries of a compaction and of a branch.
-CHATTER = ("Ran `", "The conversation history before this point", "The following is a summary of a branch")
+ADDED_BY_CLI = ("Ran `", "The conversation history before this point", "The following is a summary of a branch")
 #: An error result of a built-in tool that ran. Any other is a refusal, in words that an extension may choose.
 FAILED = re.compile(
     r"Command (exited with code|timed out|terminated)|^(E[A-Z]{4,}:|Could not |Found \d+ occ|No changes|Validation)"
@@ -25,7 +25,7 @@ FAILED = re.compile(
 BUDGETS = {1024: "minimal", 2048: "low", 8192: "medium", 16384: "high"}
 
 
-class Pi(Driver):
+class PiDriver(Driver):
     name = "pi"
     session_files = SessionFiles("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/*/*{id}.jsonl")
 
@@ -39,33 +39,33 @@ class Pi(Driver):
         extension.unlink(missing_ok=True)
         if steps.get("wait_steer"):
             extension.parent.mkdir(exist_ok=True)
-            shutil.copy(Path(__file__).with_name("steering.js"), extension)
+            files.replace(extension, Path(__file__).with_name("steering.js").read_bytes())
 
-    def read(self, headers: Headers, body: Json) -> Asked:
-        asked = messages.read(body, headers.get("x-session-affinity", ""), _prompts)
-        asked.aliases = (f"anthropic/{asked.model}",)
-        asked.cwd = last(r"<cwd>\s*(.*?)\s*</cwd>", asked.system)
-        asked.effort = asked.effort or BUDGETS.get(body.get("thinking", {}).get("budget_tokens"), "off")
-        asked.read_only = not asked.tools.keys() & {"write", "edit"}
-        if "summarization assistant" in asked.system[:200] or body.get("max_tokens", 2) <= 1:
-            asked.errand, asked.compaction = "A summary.", True
-        return asked
+    def read(self, headers: Headers, body: Json) -> ModelRequest:
+        request = messages.read(body, headers.get("x-session-affinity", ""), _prompts)
+        request.aliases = (f"anthropic/{request.model}",)
+        request.cwd = last(r"<cwd>\s*(.*?)\s*</cwd>", request.system)
+        request.effort = request.effort or BUDGETS.get(body.get("thinking", {}).get("budget_tokens"), "off")
+        request.read_only = not request.tools.keys() & {"write", "edit"}
+        if "summarization assistant" in request.system[:200] or body.get("max_tokens", 2) <= 1:
+            request.canned_answer, request.compaction = "A summary.", True
+        return request
 
-    def is_call(self, step: Step, asked: Asked) -> bool:
+    def is_call(self, step: Step, request: ModelRequest) -> bool:
         return step["do"] not in ("answer", "ask", "subagent")
 
-    def native(self, step: Step, asked: Asked) -> tuple[str, Any]:
-        name, given = super().native(step, asked)
+    def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
+        name, given = super().native(step, request)
         registered = f"{step.get('server')}_{step.get('name')}"  # by an extension
-        return (registered if registered in asked.tools else name), given
+        return (registered if registered in request.tools else name), given
 
-    def steerable(self, asked: Asked) -> bool:
-        return _notice(asked).exists()
+    def steerable(self, request: ModelRequest) -> bool:
+        return _steering_file(request).exists()
 
-    def steered(self, asked: Asked) -> bool:
-        return self.steerable(asked) and bool(_notice(asked).read_bytes())
+    def steered(self, request: ModelRequest) -> bool:
+        return self.steerable(request) and bool(_steering_file(request).read_bytes())
 
-    def outcome(self, call: Call, result: Result, asked: Asked) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
         text = result.text
         if not result.is_error:
             return Outcome("" if text == "(no output)" else text)
@@ -75,14 +75,14 @@ class Pi(Driver):
         return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
 
 
-def _notice(asked: Asked) -> Path:
+def _steering_file(request: ModelRequest) -> Path:
     """The file that `steering.js` writes."""
-    return Path(asked.env["AGENTEMU_STATE"], f"pi-{asked.session}.steered")
+    return Path(request.env["AGENTEMU_STATE"], f"pi-{request.session}.steered")
 
 
-def _prompts(message: Json) -> list[Said]:
+def _prompts(message: Json) -> list[HistoryPrompt]:
     text = messages.text_of(message["content"])
-    return [Said(text)] if message["role"] == "user" and text and not text.startswith(CHATTER) else []
+    return [HistoryPrompt(text)] if message["role"] == "user" and text and not text.startswith(ADDED_BY_CLI) else []
 
 
-DRIVER = Pi()
+DRIVER = PiDriver()

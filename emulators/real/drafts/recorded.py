@@ -23,45 +23,47 @@ FAILURES = {
 
 
 @dataclass
-class Act:
+class RecordedStep:
     """A step as a script writes it: `{kind: value}`. For a call, `output` is None until its result comes."""
 
     kind: str
     value: Any
     output: str | None = None
     failed: bool = False
-    #: For a subagent, its thread's id.
+    #: For a subagent, its session's id.
     child: str | None = None
 
 
 @dataclass
-class Turn:
+class RecordedTurn:
     """A prompt, where the record has it, and all that answered it."""
 
     cwd: str
     prompt: str | None = None
     time: float | None = None
-    acts: list[Act] = field(default_factory=list)
+    steps: list[RecordedStep] = field(default_factory=list)
     #: By model message, since a record may give one's several times.
     usage: dict[object, Usage] = field(default_factory=dict)
 
 
-class Thread:
-    def __init__(self, take: Take, id: str) -> None:
-        self._take = take
+class RecordedSession:
+    """The turns of one conversation, as a reader adds to them."""
+
+    def __init__(self, run: RecordedRun, id: str) -> None:
+        self._run = run
         self.id = id
         self.path = Path()
         self.cwd = ""
-        self.turns: list[Turn] = []
+        self.turns: list[RecordedTurn] = []
         #: Whether it is a subagent's.
         self.child = False
-        self._calls: dict[str, list[Act]] = {}
+        self._calls: dict[str, list[RecordedStep]] = {}
         self._open = False
 
     @property
-    def turn(self) -> Turn:
+    def turn(self) -> RecordedTurn:
         if not self._open:
-            self.turns.append(Turn(self.cwd))
+            self.turns.append(RecordedTurn(self.cwd))
             self._open = True
         self.turns[-1].cwd = self.turns[-1].cwd or self.cwd
         return self.turns[-1]
@@ -72,40 +74,40 @@ class Thread:
     def prompt(self, words: str, time: str | float | None = None) -> None:
         """`time` is ISO text, or epoch milliseconds."""
         seconds = datetime.fromisoformat(time).timestamp() if isinstance(time, str) else time and time / 1000
-        self.turns.append(Turn(self.cwd, text(words), seconds))
+        self.turns.append(RecordedTurn(self.cwd, text(words), seconds))
         self._open = True
 
-    def speak(self, kind: str, words: str) -> None:
+    def add_text(self, kind: str, words: str) -> None:
         if text(words).strip():
-            self.turn.acts.append(Act(kind, words))
+            self.turn.steps.append(RecordedStep(kind, words))
 
-    def call(self, id: str, *acts: Act) -> None:
-        self._calls[id] = list(acts)
-        self.turn.acts += acts
+    def call(self, id: str, *steps: RecordedStep) -> None:
+        self._calls[id] = list(steps)
+        self.turn.steps += steps
 
-    def called(self, id: str) -> list[Act]:
+    def steps_of_call(self, id: str) -> list[RecordedStep]:
         return self._calls.get(id, [])
 
     def result(self, id: str, output: str, failed: bool) -> None:
         if id not in self._calls:
-            self._take.notes["results of a call that is not in the record"] += 1
-        for act in self.called(id):
-            act.output, act.failed = text(output), bool(failed)
+            self._run.notes["results of a call that is not in the record"] += 1
+        for step in self.steps_of_call(id):
+            step.output, step.failed = text(output), bool(failed)
 
-    def spend(self, message: object, *counts: int) -> None:
+    def add_usage(self, message: object, *counts: int) -> None:
         """The counts are `input`, `output`, `cache_read` and `cache_write`."""
         self.turn.usage[message] = Usage(*(max(0, int(count or 0)) for count in counts))
 
     def fail(self, error: str) -> None:
         kind = next((kind for kind, signs in FAILURES.items() if re.search(signs, error, re.I)), None)
         if kind is None:
-            self._take.notes["failures of no known kind, drafted as `server`"] += 1
-        self.turn.acts.append(Act("fail", kind or "server"))
+            self._run.notes["failures of no known kind, drafted as `server`"] += 1
+        self.turn.steps.append(RecordedStep("fail", kind or "server"))
 
 
-class Take:
+class RecordedRun:
     def __init__(self) -> None:
-        self.threads: list[Thread] = []
+        self.sessions: list[RecordedSession] = []
         #: What was left out or changed, and how often.
         self.notes: Counter[str] = Counter()
 
@@ -116,32 +118,32 @@ def text(value: object) -> str:
     return value
 
 
-def shell(command: str) -> Act:
-    return Act("shell", text(command))
+def shell(command: str) -> RecordedStep:
+    return RecordedStep("shell", text(command))
 
 
-def write(path: str, content: str) -> Act:
-    return Act("write", {"path": text(path), "content": text(content)})
+def write(path: str, content: str) -> RecordedStep:
+    return RecordedStep("write", {"path": text(path), "content": text(content)})
 
 
-def edit(path: str, old: str, new: str) -> Act:
-    return Act("edit", {"path": text(path), "old": text(old), "new": text(new)}) if old else write(path, new)
+def edit(path: str, old: str, new: str) -> RecordedStep:
+    return RecordedStep("edit", {"path": text(path), "old": text(old), "new": text(new)}) if old else write(path, new)
 
 
-def asks(questions: list[dict[str, Any]]) -> list[Act]:
-    options = [[text(option["label"]) for option in one.get("options") or []] for one in questions]
+def questions(given: list[dict[str, Any]]) -> list[RecordedStep]:
+    options = [[text(option["label"]) for option in one.get("options") or []] for one in given]
     return [
-        Act("ask", {"question": text(one["question"]), "options": labels})
-        for one, labels in zip(questions, options, strict=True)
+        RecordedStep("ask", {"question": text(one["question"]), "options": labels})
+        for one, labels in zip(given, options, strict=True)
     ]
 
 
-def subagent(name: str, task: str) -> Act:
-    return Act("subagent", {"name": text(name), "task": text(task)})
+def subagent(name: str, task: str) -> RecordedStep:
+    return RecordedStep("subagent", {"name": text(name), "task": text(task)})
 
 
-def tool(name: str, given: object, served: str = r"mcp__(.+?)__(.+)") -> Act:
-    """`served` splits the name of an MCP server's tool."""
-    found = re.fullmatch(served, name)
+def tool(name: str, given: object, mcp_tool: str = r"mcp__(.+?)__(.+)") -> RecordedStep:
+    """`mcp_tool` splits the name of an MCP server's tool."""
+    found = re.fullmatch(mcp_tool, name)
     names = {"server": found[1], "name": found[2]} if found else {"name": name}
-    return Act("tool", names | {"input": given if isinstance(given, dict) else {}})
+    return RecordedStep("tool", names | {"input": given if isinstance(given, dict) else {}})

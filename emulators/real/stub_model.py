@@ -1,4 +1,4 @@
-"""The model that one real CLI talks to: it sorts requests into conversations."""
+"""Plays the model for one real CLI, and sorts its requests into conversations."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from emulators.engine.events import Failure
 from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.process import Process
 from emulators.real.apis.reply import Reply
-from emulators.real.asked import Asked
-from emulators.real.conversation import Conversation, Exchange
+from emulators.real.conversation import Conversation, ModelExchange
 from emulators.real.driver import Driver
 from emulators.real.peers import PeerJournal, Peers
+from emulators.real.request import ModelRequest
 from emulators.runtime import waiting
 
 
-class Model:
+class StubModel:
     def __init__(self, driver: Driver, state: str, env: Mapping[str, str]) -> None:
         self.driver = driver
         self.env = env
@@ -32,25 +32,25 @@ class Model:
         self.process.matcher = ScriptMatcher(self.process.journal, script)
 
     def close(self) -> None:
-        self.peers.sweep(everyone=True)
+        self.peers.record_exits(everyone=True)
         self.process.journal.close()
 
-    def answer(self, asked: Asked, reply: Reply, port: int) -> Conversation | None:
-        """Answers an errand, or else hands the request to its conversation."""
-        if asked.errand is not None:
-            known = self._conversations.get(asked.session)
-            if asked.compaction and known and known.failure and known.failure.kind == "context_length":
+    def answer(self, request: ModelRequest, reply: Reply, port: int) -> Conversation | None:
+        """Sends a canned answer, or else hands the request to its conversation."""
+        if request.canned_answer is not None:
+            known = self._conversations.get(request.session)
+            if request.compaction and known and known.failure and known.failure.kind == "context_length":
                 reply.refuse(known.failure, False)  # a summary must not rescue a scripted overflow
             else:
-                reply.say(asked.errand)
+                reply.say(request.canned_answer)
             return None
-        exchange = Exchange(asked, reply, self.peers.behind(port))
-        asked.env, asked.argv = self.env, exchange.peer.argv
+        exchange = ModelExchange(request, reply, self.peers.find_by_port(port))
+        request.env, request.argv = self.env, exchange.peer.argv
         PeerJournal.serving.pid = exchange.peer.pid
         with self._lock:
-            conversation = self._conversations.get(asked.session)
+            conversation = self._conversations.get(request.session)
             if conversation is None:
-                conversation = self._conversations[asked.session] = self._open(exchange)
+                conversation = self._conversations[request.session] = self._open(exchange)
             elif conversation.exchange.peer is not exchange.peer:
                 conversation.announce(resumed=True)
             conversation.receive(exchange)
@@ -67,28 +67,30 @@ class Model:
         )
         reply.refuse(Failure("rejected", f"agentemu: {message}"), False)
 
-    def _open(self, exchange: Exchange) -> Conversation:
-        asked = exchange.asked
-        parent = self._conversations.get(asked.parent or "")
-        conversation = Conversation(self, exchange, parent)
+    def _open(self, exchange: ModelExchange) -> Conversation:
+        request = exchange.request
+        parent = self._conversations.get(request.parent or "")
+        conversation = Conversation(self.process, self.driver, exchange, parent)
         origin = None
         if parent and parent.delegated:
             conversation.player = parent.delegated.popleft()
         elif not parent:
-            origin = self._conversations.get(asked.forked_from or "") or self._origin(asked)
-        if origin and asked.prompts[: len(origin.known)] == origin.known:
+            origin = self._conversations.get(request.forked_from or "") or self._origin(request)
+        if origin and request.prompts[: len(origin.known)] == origin.known:
             conversation.known = origin.known
-        forked_from = None if parent else asked.forked_from or (origin.id if origin else None)
-        conversation.announce(resumed=bool(asked.answered and not forked_from and not parent), forked_from=forked_from)
+        forked_from = None if parent else request.forked_from or (origin.id if origin else None)
+        conversation.announce(
+            resumed=bool(request.answered and not forked_from and not parent), forked_from=forked_from
+        )
         return conversation
 
-    def _origin(self, asked: Asked) -> Conversation | None:
+    def _origin(self, request: ModelRequest) -> Conversation | None:
         """The conversation that a new one with a history was forked from: the newest with the same prompts."""
-        shared = asked.prompts[: asked.answered]
+        shared = request.prompts[: request.answered]
         others = reversed(self._conversations.values())
         return next((other for other in others if shared and other.known[: len(shared)] == shared), None)
 
-    def _play(self, conversation: Conversation, first: Exchange) -> None:
+    def _play(self, conversation: Conversation, first: ModelExchange) -> None:
         """Plays turns for as long as there are requests."""
         while True:
             try:

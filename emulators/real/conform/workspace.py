@@ -23,8 +23,8 @@ from typing import Any
 from emulators.dialects import spec
 from emulators.harness.harness import Harness, find_real
 from emulators.real import playable, settings, stores
-from emulators.real.conform import patterns, props
-from emulators.real.conform.props import mcp
+from emulators.real.conform import helpers, patterns
+from emulators.real.conform.helpers import mcp
 from emulators.real.conform.scenario import Query, Scenario, Variables
 from emulators.real.conform.streams import Streams, frames_of
 from emulators.real.serve import serve
@@ -38,7 +38,7 @@ AUTHOR = {"NAME": "Tester", "EMAIL": "tester@example.com", "DATE": "2026-01-01T0
 IDS = {f"uuid{n}": f"{str(n) * 8}-0000-4000-8000-{str(n) * 12}" for n in range(1, 10)}
 
 
-class Room:
+class ScenarioWorkspace:
     def __init__(self, scenario: Scenario, real: bool, stack: ExitStack) -> None:
         self._scenario = scenario
         temporary = stack.enter_context(tempfile.TemporaryDirectory(prefix="conform", ignore_cleanup_errors=True))
@@ -51,15 +51,15 @@ class Room:
         )
         self.env = harness.env
         self.variables: Json = IDS | {name: str(self.root / name) for name in ("work", "home", "logs")}
-        self.variables |= {"root": str(self.root), "tmp": harness.tmp} | self._homes() | self._props(stack)
-        self._lay()
+        self.variables |= {"root": str(self.root), "tmp": harness.tmp} | self._homes() | self._helpers(stack)
+        self._write_files()
         url = stack.enter_context(serve(harness)).url if real else NO_STUB
         if not real:
             settings.apply(self.env, url, {"retry": playable.kinds(harness.plan)["retry"]})
         stack.callback(harness.stop)  # before the stub goes
         self.env["PATH"] = os.pathsep.join([harness.bin, str(self.root / "bin"), "/usr/bin", "/bin"])
         self.env = self.environment(scenario.env)
-        #: The texts that differ from room to room, and what stands for each.
+        #: The texts that differ from workspace to workspace, and what stands for each.
         self.masks = {url: "<stub>", harness.tmp: "<tmp>", harness.state: "<state>", str(self.root): "<root>"}
         self.masks[str(self.root)[1:]] = "<root from />"
         for spelling in (re.sub(r"[^A-Za-z0-9]", "-", str(self.root)), str(self.root).replace("/", "-")):
@@ -89,9 +89,9 @@ class Room:
             else:
                 paths += map(Path, glob.glob(str(self.path(wanted)), recursive=True))
         for path in sorted(paths):
-            if path.is_file() and self._laid.get(path) != path.read_bytes():
+            if path.is_file() and self._given.get(path) != path.read_bytes():
                 found[f"file {path}"] = frames_of(path.read_bytes())
-        return found | {f"file {path}": ["<removed>"] for path in self._laid if not path.exists()}
+        return found | {f"file {path}": ["<removed>"] for path in self._given if not path.exists()}
 
     def _base(self, real: bool) -> dict[str, str]:
         """Of this machine's programs, a scenario gets the system's, the CLI and Node."""
@@ -107,23 +107,23 @@ class Room:
         inside = self._scenario.cli if len(homes) > 1 else ""  # XDG folders are shared
         return {"data": str(Path(homes[0], inside)), "config": str(Path(homes[-1], inside))}
 
-    def _props(self, stack: ExitStack) -> Json:
+    def _helpers(self, stack: ExitStack) -> Json:
         found = {}
         for name in ("hook", "mcp"):
-            source, log = Path(props.__file__).with_name(f"{name}.py"), self.root / "logs" / f"{name}.jsonl"
+            source, log = Path(helpers.__file__).with_name(f"{name}.py"), self.root / "logs" / f"{name}.jsonl"
             command = shlex.join([os.path.realpath(sys.executable), "-IS", str(source), str(log)])
             found[name] = str(_put(self.root / "bin" / name, f'#!/bin/sh\nexec {command} "$@"\n'))
         if "mcp_url" in self._scenario.model_dump_json():
             found["mcp_url"] = stack.enter_context(_http_mcp(str(self.root / "logs" / "mcp.jsonl")))
         return found
 
-    def _lay(self) -> None:
+    def _write_files(self) -> None:
         scenario = self._scenario
         if scenario.git:
             for words in (["init", "-b", "main", "--template="], ["commit", "--allow-empty", "-m", "Start"]):
                 subprocess.run(["git", *words], cwd=self.work, env=self.env, check=True, capture_output=True)
         texts = {self.path(name): patterns.filled(content, self.variables) for name, content in scenario.files.items()}
-        self._laid = {path: _put(path, patterns.as_text(content)).read_bytes() for path, content in texts.items()}
+        self._given = {path: _put(path, patterns.as_text(content)).read_bytes() for path, content in texts.items()}
         script = scenario.script if scenario.steps is None else {"default": {"steps": scenario.steps}}
         if script is not None:
             self._harness.load(_put(self.root / "script.json", json.dumps(patterns.filled(script, self.variables))))

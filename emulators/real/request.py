@@ -9,7 +9,7 @@ from emulators.types import Json, PromptKind
 
 
 @dataclass(eq=False)
-class Said:
+class HistoryPrompt:
     """A prompt in a request's history."""
 
     text: str
@@ -17,11 +17,11 @@ class Said:
 
     def __eq__(self, other: object) -> bool:
         """A CLI may add a newline to an old prompt when it joins the next one to it."""
-        return isinstance(other, Said) and self.text.strip() == other.text.strip()
+        return isinstance(other, HistoryPrompt) and self.text.strip() == other.text.strip()
 
 
 @dataclass(frozen=True)
-class Result:
+class ModelToolResult:
     """A tool's result, as the model is given it."""
 
     text: str
@@ -29,14 +29,14 @@ class Result:
 
 
 @dataclass
-class Asked:
+class ModelRequest:
     session: str
     model: str
     #: Every prompt so far, and how many of them the model has answered.
-    prompts: list[Said] = field(default_factory=list)
+    prompts: list[HistoryPrompt] = field(default_factory=list)
     answered: int = 0
     #: By the id of their call.
-    results: dict[str, Result] = field(default_factory=dict)
+    results: dict[str, ModelToolResult] = field(default_factory=dict)
     #: The tools on offer, by name.
     tools: dict[str, Json] = field(default_factory=dict)
     parent: str | None = None
@@ -53,6 +53,6 @@ class Asked:
     env: Mapping[str, str] = field(default_factory=dict)
     argv: list[str] = field(default_factory=list)
     #: The answer to a request that is no turn: a title, a summary, a check.
-    errand: str | None = None
-    #: Whether that errand is to shorten the conversation.
+    canned_answer: str | None = None
+    #: Whether that request is to summarise the conversation.
     compaction: bool = False
