@@ -47,6 +47,8 @@ def mismatches(value: Any, schema: Json) -> list[Mismatch]:
     """Empty if the value fits. `format` is not checked, and a schema that is itself broken allows anything."""
     try:
         return list(_check(value, schema, schema, ()))
+    except TimeoutError as error:
+        return [Mismatch((), "timeout", str(error), None, value, schema)]
     except (TypeError, ValueError, AttributeError, ArithmeticError, RecursionError):
         return []
 
@@ -111,6 +113,8 @@ def _own(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
         for keyword, (sign, holds) in BOUNDS.items():
             if keyword in schema and not holds(value, schema[keyword]):
                 yield keyword, f"must be {sign} {schema[keyword]}"
+        if schema.get("noDecimalPoint") and isinstance(value, float):  # our own keyword, to refuse 1.0
+            yield "noDecimalPoint", "must be integer"
         if "multipleOf" in schema and value / schema["multipleOf"] % 1:
             yield "multipleOf", f"must be multiple of {schema['multipleOf']}"
     if kind in SIZES:
@@ -128,8 +132,12 @@ def _own(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
 def _found(pattern: str, text: str) -> bool:
     import re
 
+    from emulators.runtime import timelimit
+
     try:
-        return re.search(pattern, text) is not None
+        return timelimit.found(pattern, text)
+    except timelimit.SearchTimeout as error:
+        raise TimeoutError(f'pattern "{pattern}" {error}') from None
     except re.error:  # JavaScript has syntax that Python lacks
         return True
 

@@ -13,6 +13,7 @@ from emulators import files
 from emulators.engine import process
 from emulators.errors import cause
 from emulators.runtime import lines, waiting
+from emulators.state import secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +56,10 @@ class Stream:
 
     @property
     def text(self) -> str:
-        return "".join(self.pieces)
+        text = "".join(self.pieces)
+        if self.ended:
+            secrets.notice(text)  # before a tool cuts it
+        return text
 
     def _read(self, pipe: IO[bytes]) -> None:
         decoder, room = codecs.getincrementaldecoder("utf-8")("replace"), MAX_OUTPUT_BYTES

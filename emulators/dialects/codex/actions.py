@@ -1,4 +1,4 @@
-"""How codex shows a command: quoted, and summed up as reads, listings and searches."""
+"""How codex shows a command: quoted, and summarised as reads, listings and searches."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ FILTERS = ("wc", "tr", "cut", "sort", "uniq", "tee", "column", "yes", "printf", 
 #: The flags that take a value.
 COUNTS = ("-n", "-c")
 SEARCH_OPTIONS = ("-g", "--glob", "-t", "--type", "-A", "-B", "-C", "-m")
-DULL_FOLDERS = ("", "build", "dist", "node_modules", "src")
+GENERIC_FOLDERS = ("", "build", "dist", "node_modules", "src")
 
 
 def join(argv: list[str]) -> str:
@@ -33,7 +33,7 @@ def join(argv: list[str]) -> str:
 
 
 def parsed(line: str) -> list[Json]:
-    """As a rollout has them. One command that codex cannot place makes the whole line `unknown`."""
+    """The line's actions in a rollout's format. One unrecognised command makes the whole line `unknown`."""
     whole, found, folder = shell.parse(line), [], ""
     for simple in whole.commands:
         words = simple.words
@@ -47,7 +47,7 @@ def parsed(line: str) -> list[Json]:
 
 
 def shown(actions: list[Json], cwd: str) -> list[Json]:
-    """As the app server has them."""
+    """Parsed actions in the app server's format."""
     result = []
     for action in actions:
         one = {"type": action["type"].replace("list_files", "listFiles"), "command": action["cmd"]}
@@ -90,4 +90,4 @@ def _operands(words: list[str], valued: tuple[str, ...]) -> list[str]:
 
 
 def _short(path: str | None) -> str | None:
-    return path and next((part for part in path.split("/")[::-1] if part not in DULL_FOLDERS), path)
+    return path and next((part for part in path.split("/")[::-1] if part not in GENERIC_FOLDERS), path)

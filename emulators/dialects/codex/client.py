@@ -1,28 +1,30 @@
-"""Whoever a thread reports to. A thread speaks the app server's protocol, and `exec` translates it, as in codex."""
+"""The client that threads report to. A thread speaks the app server's protocol, and `exec` translates it."""
 
 from __future__ import annotations
 
 from emulators.dialects.codex import models
-from emulators.dialects.codex.settings import BadSettings, Settings
-from emulators.dialects.codex.spec import SPEC
+from emulators.dialects.codex.settings import CodexConfigError, CodexSettings
+from emulators.dialects.codex.spec import SPEC, STORES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.session import CodexSession
     from emulators.engine.process import Process
+    from emulators.runtime.waiting import Wait
     from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
 
-class Rejected(Exception):
-    """A request is refused, with this message. `breach` is true if no correct client could have sent it."""
+class InvalidRequest(Exception):
+    """Refuses a request with this message. `violation` is true if no correct client could have sent it."""
 
-    def __init__(self, message: str, breach: bool = False) -> None:
+    def __init__(self, message: str, violation: bool = False) -> None:
         super().__init__(message)
-        self.breach = breach
+        self.violation = violation
 
 
-class Client:
+class CodexClient:
+    """One view of threads: a subclass shows their notifications and answers their requests."""
+
     #: How rollouts name it.
     originator = ""
     source = ""
@@ -30,27 +32,29 @@ class Client:
     interactive = False
     #: Whether it has asked for the experimental part of the protocol.
     experimental = False
+    #: Whether so many threads are loaded that an idle one must close its file.
+    many_threads = False
 
     def __init__(self, process: Process, arguments: Arguments) -> None:
         self.process = process
-        self.home = process.home("CODEX_HOME")
-        self.settings = Settings(self.home, arguments)
+        self.wire = process.wire
+        #: Where rollouts are kept. It differs from `settings.home` if that is the user's own.
+        self.home = process.home("CODEX_HOME", stores=STORES)
+        self.settings = CodexSettings(process.named_home("CODEX_HOME"), arguments, self.home)
         self.version: str = process.settings.get("version", SPEC.version)
         self.models = models.catalogue(process.settings)
-        #: The loaded threads, by their ids.
-        self.threads: dict[str, CodexSession] = {}
-        #: Those that it has unsubscribed from.
-        self.unheard: set[str] = set()
+        #: The ids of the threads that it has unsubscribed from.
+        self.unsubscribed: set[str] = set()
 
     def configuration(self, cwd: str, more: Json | None = None) -> Json:
         try:
             return self.settings.load(cwd, more)
-        except BadSettings as error:
-            raise Rejected(f"failed to load configuration: {error}") from None
+        except CodexConfigError as error:
+            raise InvalidRequest(f"failed to load configuration: {error.reason}") from None
 
     def notify(self, method: str, params: Json) -> None:
         raise NotImplementedError
 
-    def ask(self, session: CodexSession, method: str, params: Json) -> Json | None:
-        """The result of a request to the client; None if it answers with an error."""
+    def ask(self, method: str, params: Json, wait: Wait) -> Json | None:
+        """Sends a request and returns its result, or None if the client answers with an error."""
         return None

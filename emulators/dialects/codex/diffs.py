@@ -13,22 +13,20 @@ if TYPE_CHECKING:
 
 
 def stored(changes: list[Change]) -> Json:
-    """As a rollout has them, by their paths."""
+    """The changes in a rollout's format, by path."""
     result: Json = {}
     for change in changes:
         if change.kind == "update":
             diff = edits.unified(change.before or "", change.after or "", 1, bare_ones=True)
             result[change.path] = {"type": "update", "unified_diff": diff, "move_path": change.moved_to}
         else:
-            result[change.path] = {
-                "type": change.kind,
-                "content": change.before if change.after is None else change.after,
-            }
+            content = change.before if change.after is None else change.after
+            result[change.path] = {"type": change.kind, "content": content}
     return result
 
 
 def shown(changes: Json) -> list[Json]:
-    """As the app server has them."""
+    """Stored changes in the app server's format."""
     result = []
     for path, change in sorted(changes.items()):
         kind = {key: change[key] for key in ("type", "move_path") if key in change}
@@ -38,7 +36,7 @@ def shown(changes: Json) -> list[Json]:
 
 
 def git_diff(files: dict[str, tuple[str | None, str | None]], root: str) -> str:
-    """`files` has each one's content before and after."""
+    """A git diff of `files`, which has each path's content before and after."""
     parts = []
     for path, (before, after) in sorted(files.items()):
         if before == after:

@@ -1,4 +1,4 @@
-"""How codex tells of its service's refusals."""
+"""codex's error messages for failed model requests."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from emulators.dialects.codex import frames, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.session import CodexSession
+    from emulators.dialects.codex.thread import ThreadSettings
     from emulators.engine.events import Failure
     from emulators.types import Json
 
@@ -34,7 +34,7 @@ FAILURES: dict[str, tuple[str, object]] = {
     ),
     "model_not_found": ("The model `{model}` does not exist or you do not have access to it.", "modelNotFound"),
 }
-#: Those that read otherwise once the response has begun, and so has no status to go by.
+#: The messages that differ once the response has begun, when there is no HTTP status.
 MIDWAY: dict[str, tuple[str, object]] = {
     "auth": ("stream disconnected before completion: Incorrect API key provided.", "other"),
     "rate_limit": ("rate limit exceeded: Rate limit reached.", "rateLimitExceeded"),
@@ -42,20 +42,18 @@ MIDWAY: dict[str, tuple[str, object]] = {
 }
 
 
-def error(session: CodexSession, failure: Failure, midway: bool) -> Json:
+def error(thread: ThreadSettings, failure: Failure, midway: bool) -> Json:
     if failure.kind == "rejected":  # codex shows the body of a 400 as it is
-        body = {
-            "error": {"message": failure.message, "type": "invalid_request_error", "param": None, "code": "no_match"}
-        }
-        return frames.error(jsontext.dumps(body), "other")
+        body = {"message": failure.message, "type": "invalid_request_error", "param": None, "code": "no_match"}
+        return frames.error(jsontext.dumps({"error": body}), "other")
     message, info = (FAILURES | MIDWAY if midway else FAILURES)[failure.kind]
-    url = settings.provider(session.config).get("base_url", DEFAULT_URL)
-    return frames.error(message.format(url=f"{url}/responses", model=session.model), info)
+    url = settings.provider(thread.config).get("base_url", DEFAULT_URL)
+    return frames.error(message.format(url=f"{url}/responses", model=thread.model), info)
 
 
-def notice(session: CodexSession, failure: Failure, midway: bool, attempt: int) -> Json:
+def retry_notice(thread: ThreadSettings, failure: Failure, midway: bool, attempt: int) -> Json:
     """The error that says that a request will be made again."""
-    most = max(attempt, settings.provider(session.config).get("stream_max_retries", DEFAULT_RETRIES))
-    cause = error(session, failure, midway)
+    most = max(attempt, settings.provider(thread.config).get("stream_max_retries", DEFAULT_RETRIES))
+    cause = error(thread, failure, midway)
     info = {"responseStreamDisconnected": {"httpStatusCode": 401 if cause["codexErrorInfo"] is UNAUTHORIZED else None}}
     return frames.error(f"Reconnecting... {attempt}/{most}", info, cause["message"])

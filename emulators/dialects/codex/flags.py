@@ -1,4 +1,4 @@
-"""codex's command line: its commands, their flags, and its words for a wrong one."""
+"""codex's command line: its commands, their flags, and its usage errors."""
 
 from __future__ import annotations
 
@@ -98,8 +98,8 @@ UNEMULATED = (
 )
 
 
-class Command:
-    """`words` is how many it takes besides flags, and `commands` are its subcommands, joined by spaces."""
+class CodexCommand:
+    """A command or subcommand. `words` is its number of positional arguments; `commands` lists its subcommands."""
 
     def __init__(self, usage: str, table: dict[str, str], words: int = 0, commands: str = "") -> None:
         self.usage = usage
@@ -110,32 +110,32 @@ class Command:
 
 #: A subcommand that has no row of its own is not emulated.
 COMMANDS = {
-    "codex": Command(
+    "codex": CodexCommand(
         "[PROMPT]",
         _AGENT | _NEW_THREAD | _INTERACTIVE,
         1,
         "agents exec e review login logout mcp plugin app-server remote-control completion update doctor sandbox debug "
         "resume queue archive delete migrate-rollouts migrate-nfs-db unarchive fork exec-server features",
     ),
-    "codex exec": Command("[PROMPT]", _EXEC | _NEW_THREAD | {"--color": "<COLOR>"}, 1, "resume fork review"),
-    "codex exec resume": Command("[SESSION_ID] [PROMPT]", _EXEC | {"--last": "", "--all": ""}, 2),
-    "codex exec fork": Command("<SESSION_ID> [PROMPT]", _EXEC, 2),
-    "codex app-server": Command("[COMMAND]", _SERVER, 0, "daemon proxy generate-ts generate-json-schema"),
-    "codex sandbox": Command("[COMMAND]...", _SANDBOX, 1 << 20),
-    "codex login": Command(
+    "codex exec": CodexCommand("[PROMPT]", _EXEC | _NEW_THREAD | {"--color": "<COLOR>"}, 1, "resume fork review"),
+    "codex exec resume": CodexCommand("[SESSION_ID] [PROMPT]", _EXEC | {"--last": "", "--all": ""}, 2),
+    "codex exec fork": CodexCommand("<SESSION_ID> [PROMPT]", _EXEC, 2),
+    "codex app-server": CodexCommand("[COMMAND]", _SERVER, 0, "daemon proxy generate-ts generate-json-schema"),
+    "codex sandbox": CodexCommand("[COMMAND]...", _SANDBOX, 1 << 20),
+    "codex login": CodexCommand(
         "[COMMAND]", _COMMON | {"--with-api-key": "", "--with-access-token": "", "--device-auth": ""}, 0, "status"
     ),
-    "codex login status": Command("", _COMMON),
-    "codex logout": Command("", _COMMON),
-    "codex debug": Command("<COMMAND>", _COMMON, 0, "models app-server prompt-input"),
-    "codex debug models": Command("", _COMMON | {"--bundled": ""}),
-    "codex features": Command("<COMMAND>", _COMMON, 0, "list enable disable"),
-    "codex features list": Command("", _COMMON),
+    "codex login status": CodexCommand("", _COMMON),
+    "codex logout": CodexCommand("", _COMMON),
+    "codex debug": CodexCommand("<COMMAND>", _COMMON, 0, "models app-server prompt-input"),
+    "codex debug models": CodexCommand("", _COMMON | {"--bundled": ""}),
+    "codex features": CodexCommand("<COMMAND>", _COMMON, 0, "list enable disable"),
+    "codex features list": CodexCommand("", _COMMON),
 }
 
 
 def parse(argv: list[str]) -> tuple[str, Arguments]:
-    """The command's whole name, and its words with the flags of every level."""
+    """Returns the command's full name, and its arguments with the flags of every level."""
     name, found = "codex", flags.Arguments()
     while True:
         own = _parse_level(name, argv)
@@ -179,13 +179,13 @@ def _parse_level(name: str, argv: list[str]) -> Arguments:
     try:
         own = flags.parse(argv, table, commands=command.commands, dashed_values=False)
     except flags.BadFlag as bad:
-        raise _worded(name, bad) from None
+        raise _flag_error(name, bad) from None
     for flag, values in own.flags.items():
         if flag in CHOICES and values[-1] not in CHOICES[flag]:
             choices = f"  [possible values: {', '.join(CHOICES[flag])}]"
-            raise refusal(f"invalid value '{values[-1]}' for '{_shown(name, flag)}'\n{choices}")
+            raise refusal(f"invalid value '{values[-1]}' for '{_signature(name, flag)}'\n{choices}")
         if flag not in REPEATABLE and (len(values) > 1 or (not values and argv.count(flag) > 1 and not own.rest)):
-            raise refusal(f"the argument '{_shown(name, flag)}' cannot be used multiple times", usage(name))
+            raise refusal(f"the argument '{_signature(name, flag)}' cannot be used multiple times", usage(name))
     if extra := own.words[command.words :]:
         if command.commands and not command.words:
             raise refusal(f"unrecognized subcommand '{extra[0]}'", usage(name))
@@ -193,15 +193,15 @@ def _parse_level(name: str, argv: list[str]) -> Arguments:
     return own
 
 
-def _worded(name: str, bad: flags.BadFlag) -> Refusal:
+def _flag_error(name: str, bad: flags.BadFlag) -> Refusal:
     flag, _, value = bad.word.partition("=")
     if bad.problem == "missing":
-        return refusal(f"a value is required for '{_shown(name, bad.name)}' but none was supplied")
+        return refusal(f"a value is required for '{_signature(name, bad.name)}' but none was supplied")
     if bad.problem == "unwanted":
         return refusal(f"unexpected value '{value}' for '{bad.name}' found; no more were expected", usage(name))
     tips = [f"  tip: to pass '{flag}' as a value, use '-- {flag}'"] if COMMANDS[name].words else []
     return refusal(f"unexpected argument '{flag}' found", *tips, usage(name))
 
 
-def _shown(name: str, flag: str) -> str:
+def _signature(name: str, flag: str) -> str:
     return next(f"{flag} {value}".strip() for names, value in COMMANDS[name].table.items() if flag in names.split())

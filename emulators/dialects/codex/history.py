@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import os
-import re
 
-from emulators.dialects.codex import frames, store
+from emulators.dialects.codex import frames, items, store
 from emulators.toolkit.rows import read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
     from emulators.types import Json
 
-#: What a row that is not as codex writes it may raise. Such a row is passed over.
-MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError)
+#: What reading a malformed row may raise. Such a row is skipped.
+MALFORMED = (KeyError, IndexError, TypeError, AttributeError)
 
 
-class History:
-    def __init__(self, home: str, path: str, meta: Json, rows: list[Json]) -> None:
-        self.home = home
+class ThreadHistory:
+    def __init__(self, path: str, meta: Json, rows: list[Json]) -> None:
         self.path = path
         self.meta = meta
         self.turns: list[Json] = []
@@ -39,16 +34,16 @@ class History:
             self.ordinal = row["ordinal"] + 1
             try:
                 self._read(row["type"], row["payload"])
-            except MISSHAPEN:
+            except MALFORMED:
                 continue
 
     @classmethod
-    def load(cls, home: str, path: str | None, before: int | None = None) -> History | None:
-        """None if there is no such rollout. With `before`, it ends short of the row with that ordinal."""
+    def load(cls, home: str, path: str | None, before: int | None = None) -> ThreadHistory | None:
+        """Reads a rollout, up to the row numbered `before`. Returns None if there is no such rollout."""
         own = _rows(path)
         if not (path and own):
             return None
-        return cls(home, path, own[0]["payload"], _before(_with_ancestors(home, own), before))
+        return cls(path, own[0]["payload"], _before(_with_ancestors(home, own), before))
 
     @property
     def preview(self) -> str:
@@ -59,15 +54,9 @@ class History:
     def created(self) -> int:
         return int(self.meta["id"][:13].replace("-", ""), 16) // 1000
 
-    def thread(self) -> Json:
-        times = (turn["completedAt"] or turn["startedAt"] or 0 for turn in self.turns[-1:])
-        updated = max([self.created, *times])
-        stored = frames.stored_thread(self.meta, self.path, preview=self.preview, created=self.created, updated=updated)
-        return stored | {
-            "model": self.settings.get("model"),
-            "reasoningEffort": self.effort,
-            "name": store.read_notes(self.home, self.meta["id"]).get("name"),
-        }
+    @property
+    def updated(self) -> int:
+        return max([self.created, *(turn["completedAt"] or turn["startedAt"] or 0 for turn in self.turns[-1:])])
 
     @property
     def effort(self) -> str | None:
@@ -89,7 +78,7 @@ class History:
                 self.turns.append(turn)
                 self.starts.append(self.ordinal - 1)
             case "event_msg", "item_completed":
-                item = ITEMS[payload["item"]["type"]](payload["item"])
+                item = items.shown(payload["item"])
                 times = {"startedAtMs": payload.get("started_at_ms"), "completedAtMs": payload.get("completed_at_ms")}
                 self.turns[-1]["items"].append(item | times)
                 self.last_item = self.ordinal - 1
@@ -102,7 +91,9 @@ class History:
                 turn = self.turns[-1]
                 turn |= {"completedAt": payload.get("completed_at"), "durationMs": payload.get("duration_ms")}
                 if error := payload.get("error"):
-                    turn["error"] = frames.error(error["message"], _camel(error["codex_error_info"]))
+                    turn["error"] = frames.error(
+                        error["message"], frames.recased(error["codex_error_info"], frames.camel)
+                    )
                 if payload["type"] == "task_complete":
                     turn["status"] = "failed" if error else "completed"
 
@@ -112,7 +103,7 @@ def _rows(path: str | None) -> list[Json]:
         rows = [row for row in read_rows(path) if isinstance(row.get("ordinal"), int)] if path else []
         meta = rows[0]["payload"]
         return rows if path and path.endswith(f"-{meta['id']}.jsonl") and os.path.isabs(meta["cwd"]) else []
-    except (OSError, *MISSHAPEN):
+    except (OSError, *MALFORMED):
         return []
 
 
@@ -131,79 +122,5 @@ def _before(rows: list[Json], ordinal: int | None) -> list[Json]:
     return [row for row in rows if ordinal is None or row["ordinal"] < ordinal]
 
 
-def _camel(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_camel(key): _camel(inner) if isinstance(inner, dict) else inner for key, inner in value.items()}
-    return re.sub("_(.)", lambda found: found[1].upper(), value)
-
-
 def _tokens(counts: Json) -> Json:
     return {name: int(counts.get(stored, 0)) for name, stored in frames.TOKENS.items()}
-
-
-def _milliseconds(item: Json) -> int | None:
-    return item["duration"]["secs"] * 1000 + item["duration"]["nanos"] // 1_000_000 if "duration" in item else None
-
-
-def _command(item: Json) -> Json:
-    from emulators.dialects.codex import actions
-
-    cwd = item["cwd"].removeprefix("file://")
-    shown = frames.command_execution(
-        item["id"], actions.join(item["command"]), cwd, actions.shown(item["parsed_cmd"], cwd)
-    )
-    return shown | {
-        "processId": item.get("process_id"),
-        "source": _camel(item["source"]),
-        "status": item["status"],
-        "aggregatedOutput": item.get("aggregated_output") or None,
-        "exitCode": item.get("exit_code"),
-        "durationMs": _milliseconds(item),
-    }
-
-
-def _file_change(item: Json) -> Json:
-    from emulators.dialects.codex import diffs
-
-    return {"type": "fileChange", "id": item["id"], "changes": diffs.shown(item["changes"]), "status": item["status"]}
-
-
-def _mcp_call(item: Json) -> Json:
-    shown = frames.mcp_tool_call(item["id"], item["server"], item["tool"], item["arguments"], item.get("readOnlyHint"))
-    result = frames.mcp_result(item["result"]) if "result" in item else None
-    return shown | {
-        "status": item["status"],
-        "result": result,
-        "error": item.get("error"),
-        "durationMs": _milliseconds(item),
-    }
-
-
-def _collab_call(item: Json) -> Json:
-    states = {}
-    for id, state in item["agents_states"].items():
-        ((status, message),) = state.items() if isinstance(state, dict) else ((state, None),)
-        states[id] = {"status": _camel(status), "message": message}
-    shown = frames.collab_call(item["id"], _camel(item["tool"]), item["sender_thread_id"], item["receiver_thread_ids"])
-    told = {_camel(key): item.get(key) for key in ("status", "prompt", "model", "reasoning_effort")}
-    return shown | told | {"agentsStates": states}
-
-
-def _alike(item: Json) -> Json:
-    """An item that differs only in spelling."""
-    return {_camel(key): value for key, value in item.items()} | {"type": item["type"][0].lower() + item["type"][1:]}
-
-
-ITEMS: dict[str, Callable[[Json], Json]] = {
-    "UserMessage": lambda item: frames.user_message(item["id"], item["content"], item.get("client_id")),
-    "AgentMessage": lambda item: frames.agent_message(item["id"], item["content"][0]["text"], item.get("phase")),
-    "Reasoning": lambda item: {"type": "reasoning", "id": item["id"], "summary": item["summary_text"], "content": []},
-    "CommandExecution": _command,
-    "FileChange": _file_change,
-    "McpToolCall": _mcp_call,
-    "CollabAgentToolCall": _collab_call,
-    "SubAgentActivity": _alike,
-    "DynamicToolCall": _alike,
-    "HookPrompt": _alike,
-    "ContextCompaction": _alike,
-}

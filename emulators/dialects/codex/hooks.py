@@ -1,12 +1,11 @@
-"""codex's command hooks. It runs only those it trusts, so these are loaded when a client waives that check."""
+"""codex's command hooks. They are loaded only when a client bypasses the check that they are trusted."""
 
 from __future__ import annotations
 
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex import records, settings
-from emulators.dialects.codex.tools.base import refused
+from emulators.dialects.codex import frames, settings
 from emulators.engine.events import Prompt, Stop
 from emulators.runtime import waiting
 from emulators.toolkit import hooks
@@ -14,9 +13,8 @@ from emulators.toolkit.config import git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.session import CodexSession
-    from emulators.dialects.codex.tools.base import Tool
-    from emulators.engine.events import Outcome, Turn
+    from emulators.dialects.codex.thread import CodexThread
+    from emulators.engine.session import Session
     from emulators.types import HookDecision, Json
 
 #: In the order that codex numbers their hooks.
@@ -24,227 +22,196 @@ EVENTS = (
     *("PreToolUse", "PermissionRequest", "PostToolUse", "PreCompact", "PostCompact", "SessionStart", "SessionEnd"),
     *("UserPromptSubmit", "SubagentStart", "SubagentStop", "Stop"),
 )
+PERMISSIONS = ("PreToolUse", "PermissionRequest")
 STARTS = ("SessionStart", "SubagentStart")
 STOPS = ("Stop", "SubagentStop")
 #: The events whose hooks may print plain text, as context for the model.
 TAKE_TEXT = (*STARTS, "UserPromptSubmit")
 
 
-class Hook:
+class CodexHook:
+    """One configured handler. It comes from the file at `path`, at the `source` level of the settings."""
+
     def __init__(self, event: str, matcher: object, handler: Json, path: str, source: str, order: int) -> None:
-        self.event = event
-        self.matcher = matcher
-        self.handler = handler
-        self.path = path
-        self.source = source
-        self.order = order
+        self.event, self.matcher, self.handler = event, matcher, handler
+        name, message = event[0].lower() + event[1:], handler.get("statusMessage")
+        self._fields: Json = {
+            "id": f"{frames.snake(name).replace('_', '-')}:{order}:{path}",
+            "eventName": name,
+            "handlerType": "command",
+            "executionMode": "sync",
+            "scope": "thread" if event in STARTS else "turn",
+            "sourcePath": path,
+            "source": source,
+            "displayOrder": order,
+            "status": "running",
+            "statusMessage": message if isinstance(message, str) else None,
+        }
+
+    def new_run(self, id_suffix: str, now: int) -> Json:
+        """A run that is starting, as the app server shows it."""
+        times = {"startedAt": now // 1000, "completedAt": None, "durationMs": None}
+        return self._fields | {"id": self._fields["id"] + id_suffix, **times, "entries": []}
 
 
-class Verdict:
-    """What a hook's run comes to. `status` is "completed", "blocked", "stopped" or "failed"."""
+class CodexHookResult:
+    """How codex reads a hook's run. `status` is "completed", "blocked", "stopped" or "failed"."""
 
     def __init__(self, id: str, event: str, run: hooks.HookRun) -> None:
         self.id = id
         self.status = "completed"
         self.reason = ""
         self.entries: list[Json] = []
-        own = run.said.get("hookSpecificOutput")
-        self.own: Json = own if isinstance(own, dict) else {}
-        decision = self.own.get("decision")
+        specific = run.output.get("hookSpecificOutput")
+        self.specific: Json = specific if isinstance(specific, dict) else {}
+        decision = self.specific.get("decision")
         #: A PermissionRequest hook's answer.
         self.decision: Json = decision if isinstance(decision, dict) else {}
-        self._note("warning", run.said.get("systemMessage"))
+        self._add_entry("warning", run.output.get("systemMessage"))
         plain = run.stdout.strip() if run.status == 0 and not run.stdout.lstrip().startswith("{") else ""
-        self._note("context", self.own.get("additionalContext") or (event in TAKE_TEXT and plain))
-        self._judge(event, run, plain)
-
-    def _judge(self, event: str, run: hooks.HookRun, plain: str) -> None:
-        said = run.said
+        self._add_entry("context", self.specific.get("additionalContext") or (event in TAKE_TEXT and plain))
         if run.status == hooks.BLOCKING_STATUS and event not in STARTS and run.stderr.strip():
-            self._end("blocked", "feedback", run.stderr.strip())
+            self._end("blocked", run.stderr.strip())
         elif run.status != 0:
-            self._end(
-                "failed", "error", "hook timed out" if run.status is None else f"hook exited with code {run.status}"
-            )
+            self._end("failed", "hook timed out" if run.status is None else f"hook exited with code {run.status}")
         elif plain and event in STOPS:
-            self._end("failed", "error", "hook returned invalid stop hook JSON output")
-        elif said.get("continue") is False and event not in ("PreToolUse", "PermissionRequest"):
-            self._end("stopped", "stop", said.get("stopReason"))
-        elif self.own.get("permissionDecision") == "deny":
-            self._end("blocked", "feedback", self.own.get("permissionDecisionReason"))
+            self._end("failed", "hook returned invalid stop hook JSON output")
+        elif run.output.get("continue") is False and event not in PERMISSIONS:
+            self._end("stopped", run.output.get("stopReason"))
+        elif self.specific.get("permissionDecision") == "deny":
+            self._end("blocked", self.specific.get("permissionDecisionReason"))
         elif self.decision.get("behavior") == "deny":
-            self._end("blocked", "feedback", self.decision.get("message") or "PermissionRequest hook denied approval")
-        elif said.get("decision") == "block":
-            self._end("blocked", "feedback", said.get("reason"))
+            self._end("blocked", self.decision.get("message") or "PermissionRequest hook denied approval")
+        elif run.output.get("decision") == "block":
+            self._end("blocked", run.output.get("reason"))
 
-    def _end(self, status: str, kind: str, reason: object) -> None:
+    def _end(self, status: str, reason: object) -> None:
         if status == "blocked" and not (isinstance(reason, str) and reason.strip()):
-            status, kind, reason = "failed", "error", "hook blocked without a non-empty reason"
+            status, reason = "failed", "hook blocked without a non-empty reason"
         self.status, self.reason = status, reason if isinstance(reason, str) else ""
-        self._note(kind, reason)
+        self._add_entry({"blocked": "feedback", "stopped": "stop", "failed": "error"}[status], reason)
 
-    def _note(self, kind: str, text: object) -> None:
+    def _add_entry(self, kind: str, text: object) -> None:
         if text and isinstance(text, str):
             self.entries.append({"kind": kind, "text": text})
 
 
-def load(session: CodexSession) -> Hooks | None:
-    config, home, found = session.config, session.client.home, list[Hook]()
-    if not settings.feature(config, "hooks"):
-        return None
-    tables = [(*_read(session, home), "user"), (os.path.join(home, "config.toml"), config.get("hooks", {}), "user")]
-    local = os.path.join(git_root(session.cwd) or session.cwd, ".codex")
-    if settings.trusted(config, session.cwd) and local != home:
-        tables.append((*_read(session, local), "project"))
+def load(thread: CodexThread) -> list[CodexHook]:
+    """Reads the hooks of the user, and those of the project if it is trusted."""
+    config, cwd, home = thread.settings.config, thread.settings.cwd, thread.client.settings.home
+    found: list[CodexHook] = []
+    tables = [(*_read(thread, home), "user"), (os.path.join(home, "config.toml"), config.get("hooks", {}), "user")]
+    local = os.path.join(git_root(cwd) or cwd, ".codex")
+    if settings.trusted(config, cwd) and local != home:
+        tables.append((*_read(thread, local), "project"))
     for path, table, source in tables:
         for event in EVENTS:
             for group in table[event] if isinstance(table.get(event), list) else ():
                 for handler in hooks.configured([group]):
-                    found.append(Hook(event, group.get("matcher"), handler, path, source, len(found)))
-    return Hooks(found) if found else None
+                    found.append(CodexHook(event, group.get("matcher"), handler, path, source, len(found)))
+    return found
 
 
-def _read(session: CodexSession, folder: str) -> tuple[str, Json]:
+def _read(thread: CodexThread, folder: str) -> tuple[str, Json]:
     path = os.path.join(folder, "hooks.json")
     try:
         return path, jsontext.loads(files.read(path))["hooks"] | {}
     except OSError:
         pass
     except (ValueError, KeyError, TypeError) as error:
-        session.warn(f"failed to parse hooks config {path}: {error}")
+        thread.warn(f"failed to parse hooks config {path}: {error}")
     return path, {}
 
 
-class Hooks:
-    """A thread shares them with its subagents."""
+class CodexHooks:
+    """Runs the hooks of one thread."""
 
-    def __init__(self, found: list[Hook]) -> None:
-        self._hooks = found
-        self._started: set[str] = set()
-        #: The threads whose turn goes on because a hook has blocked its stop.
-        self._held: set[str] = set()
+    def __init__(self, session: Session, thread: CodexThread, configured: list[CodexHook]) -> None:
+        self._session = session
+        self._thread = thread
+        self._hooks = configured
+        self._started = False
+        #: Whether this turn goes on because a hook has blocked its stop.
+        self._stop_blocked = False
 
-    def on_turn_start(self, session: CodexSession) -> None:
-        self._held.discard(session.id)
-        if session.id not in self._started:
-            self._started.add(session.id)
-            if session.parent:
-                self._fire(session, "SubagentStart", {}, ("default",))
-            elif stop := _first(
-                self._fire(session, "SessionStart", {"source": session.origin}, (session.origin,)), "stopped"
-            ):
-                raise Stop(stop.reason)
+    def for_subagent(self, session: Session, thread: CodexThread) -> CodexHooks:
+        return CodexHooks(session, thread, self._hooks)
 
-    def on_prompt(self, session: CodexSession, prompt: Prompt) -> None:
-        if stop := _first(self._fire(session, "UserPromptSubmit", {"prompt": prompt.text}), "blocked", "stopped"):
-            raise Stop(stop.reason)
+    def on_turn_start(self) -> None:
+        started, origin = self._started, self._thread.origin
+        self._started, self._stop_blocked = True, False
+        if not started and self._thread.parent:
+            self.run("SubagentStart", {}, ("default",))
+        elif not started:
+            _stop_if(self.run("SessionStart", {"source": origin}, (origin,)), "stopped")
 
-    def before_tool(self, session: CodexSession, tool: Tool) -> Outcome | None:
-        verdicts = self._about_tool(session, "PreToolUse", tool, tool_use_id=tool.call.id)
-        if block := _first(verdicts, "blocked"):
-            what = "Command" if tool.hook_names[0] in ("Bash", "apply_patch") else "Tool call"
-            return refused(f"{what} blocked by PreToolUse hook: {block.reason}")
-        allowing = (one.own for one in verdicts[::-1] if one.own.get("permissionDecision") == "allow")
-        given = next((own["updatedInput"] for own in allowing if isinstance(own.get("updatedInput"), dict)), None)
-        return None if given is None else tool.rewrite(given)
+    def on_prompt(self, text: str) -> None:
+        _stop_if(self.run("UserPromptSubmit", {"prompt": text}), "blocked", "stopped")
 
-    def on_permission(self, session: CodexSession, tool: Tool) -> Outcome | bool:
-        verdicts = self._about_tool(session, "PermissionRequest", tool)
-        if block := _first(verdicts, "blocked"):
-            return refused(block.reason)
-        return any(one.decision.get("behavior") == "allow" for one in verdicts)
-
-    def after_tool(self, session: CodexSession, tool: Tool, outcome: Outcome) -> None:
-        self._about_tool(
-            session, "PostToolUse", tool, tool_response=tool.hook_response(outcome), tool_use_id=tool.call.id
-        )
-
-    def on_stop(self, session: CodexSession, turn: Turn) -> Prompt | None:
-        fields: Json = {"stop_hook_active": session.id in self._held}
-        fields["last_assistant_message"] = turn.messages[-1].text or None
-        if parent := session.parent:
-            fields |= {"transcript_path": parent.store.path, "agent_transcript_path": session.store.path}
-        verdicts = self._fire(session, "SubagentStop" if parent else "Stop", fields)
-        fragments = [{"text": one.reason, "hookRunId": one.id} for one in verdicts if one.status == "blocked"]
-        if not fragments or _first(verdicts, "stopped"):
+    def on_stop(self, last_message: str) -> Prompt | None:
+        """Returns the hooks' feedback, if they block the stop."""
+        fields: Json = {"stop_hook_active": self._stop_blocked, "last_assistant_message": last_message or None}
+        if parent := self._thread.parent:
+            fields |= {"transcript_path": parent.rollout.path, "agent_transcript_path": self._thread.rollout.path}
+        results = self.run("SubagentStop" if parent else "Stop", fields)
+        fragments = [{"text": one.reason, "hookRunId": one.id} for one in results if one.status == "blocked"]
+        if not fragments or any(one.status == "stopped" for one in results):
             return None
-        self._held.add(session.id)
+        self._stop_blocked = True
         return Prompt("\n".join(one["text"] for one in fragments), "feedback", {"fragments": fragments})
 
-    def on_close(self, session: CodexSession) -> None:
-        """Nobody is told of these runs, and no interrupt ends them."""
-        payload = _payload(session, "SessionEnd")
+    def on_close(self) -> None:
+        """Runs the SessionEnd hooks. The client is not notified, and no interrupt ends them."""
+        whole = _payload(self._thread, "SessionEnd")
+        payload = {key: whole[key] for key in ("session_id", "transcript_path", "cwd", "hook_event_name")}
         for hook in self._matching("SessionEnd", ("other",)):
-            kept = {key: payload[key] for key in ("session_id", "transcript_path", "cwd", "hook_event_name")}
-            hooks.run({"timeout": 3} | hook.handler, kept | {"reason": "other"}, session.cwd, waiting.wait)
+            hooks.run({"timeout": 3} | hook.handler, payload | {"reason": "other"}, payload["cwd"], waiting.wait)
 
-    def _matching(self, event: str, names: tuple[str | None, ...]) -> list[Hook]:
+    def run(
+        self, event: str, fields: Json, names: tuple[str | None, ...] = (None,), id_suffix: str = ""
+    ) -> list[CodexHookResult]:
+        """Shows each hook whose matcher fits one of the `names` as started, then runs them in order."""
+        session, thread, results = self._session, self._thread, []
+        runs = [(hook, hook.new_run(id_suffix, thread.ids.now())) for hook in self._matching(event, names)]
+        if runs:
+            thread.rollout.flush()  # a hook may read the transcript
+        for _, shown in runs:
+            thread.notify_in_turn("hook/started", run=shown)
+        for hook, shown in runs:
+            began = thread.ids.now()
+            run = hooks.run(hook.handler, _payload(thread, event) | fields, session.cwd, session.wait)
+            result, now = CodexHookResult(shown["id"], event, run), thread.ids.now()
+            results.append(result)
+            session.record_hook(event, _journal_decision(event, result), result.reason)
+            shown |= {"status": result.status, "completedAt": now // 1000, "durationMs": now - began}
+            thread.notify_in_turn("hook/completed", run=shown | {"entries": result.entries})
+        return results
+
+    def _matching(self, event: str, names: tuple[str | None, ...]) -> list[CodexHook]:
         return [one for one in self._hooks if one.event == event and any(hooks.matches(one.matcher, n) for n in names)]
 
-    def _about_tool(self, session: CodexSession, event: str, tool: Tool, **more: object) -> list[Verdict]:
-        fields = {"tool_name": tool.hook_names[0], **tool.hook_fields(event), **more}
-        return self._fire(session, event, fields, tool.hook_names, f":{tool.call.id}")
 
-    def _fire(
-        self, session: CodexSession, event: str, fields: Json, names: tuple[str | None, ...] = (None,), suffix: str = ""
-    ) -> list[Verdict]:
-        """Shows every hook as started, then runs them in order."""
-        runs = [(hook, _shown(hook, suffix, session.ids.now() // 1000)) for hook in self._matching(event, names)]
-        if runs:
-            session.store.flush()  # a hook may read the transcript
-        for _, shown in runs:
-            session.tell("hook/started", run=shown)
-        verdicts = []
-        for hook, shown in runs:
-            began = session.ids.now()
-            run = hooks.run(hook.handler, _payload(session, event) | fields, session.cwd, session.wait)
-            verdict, now = Verdict(shown["id"], event, run), session.ids.now()
-            verdicts.append(verdict)
-            session.record_hook(event, _decision(event, verdict), verdict.reason)
-            shown |= {"status": verdict.status, "completedAt": now // 1000, "durationMs": now - began}
-            session.tell("hook/completed", run=shown | {"entries": verdict.entries})
-        return verdicts
+def _stop_if(results: list[CodexHookResult], *statuses: str) -> None:
+    for result in results:
+        if result.status in statuses:
+            raise Stop(result.reason)
 
 
-def _first(verdicts: list[Verdict], *statuses: str) -> Verdict | None:
-    return next((verdict for verdict in verdicts if verdict.status in statuses), None)
+def _journal_decision(event: str, result: CodexHookResult) -> HookDecision:
+    if result.status in ("blocked", "stopped"):
+        return "deny" if event in PERMISSIONS else "block"
+    answers = (result.decision.get("behavior"), result.specific.get("permissionDecision"))
+    return "allow" if "allow" in answers else "none"
 
 
-def _decision(event: str, verdict: Verdict) -> HookDecision:
-    """In the journal's words."""
-    if verdict.status in ("blocked", "stopped"):
-        return "deny" if event in ("PreToolUse", "PermissionRequest") else "block"
-    return "allow" if "allow" in (verdict.decision.get("behavior"), verdict.own.get("permissionDecision")) else "none"
-
-
-def _payload(session: CodexSession, event: str) -> Json:
+def _payload(thread: CodexThread, event: str) -> Json:
     return {
-        "session_id": session.root_id,
-        **({} if event == "SessionStart" else {"turn_id": session.shown_turn["id"]}),
-        **({"agent_id": session.id, "agent_type": "default"} if session.parent else {}),
-        "transcript_path": session.store.path,
-        "cwd": session.cwd,
+        "session_id": thread.root_id,
+        **({} if event == "SessionStart" else {"turn_id": thread.turn["id"]}),
+        **({"agent_id": thread.id, "agent_type": "default"} if thread.parent else {}),
+        "transcript_path": thread.rollout.path,
+        "cwd": thread.settings.cwd,
         "hook_event_name": event,
-        "model": session.model,
-        "permission_mode": "bypassPermissions" if session.policy.approval == "never" else "default",
-    }
-
-
-def _shown(hook: Hook, suffix: str, now: int) -> Json:
-    name, message = hook.event[0].lower() + hook.event[1:], hook.handler.get("statusMessage")
-    return {
-        "id": f"{records.snake(name).replace('_', '-')}:{hook.order}:{hook.path}{suffix}",
-        "eventName": name,
-        "handlerType": "command",
-        "executionMode": "sync",
-        "scope": "thread" if hook.event in STARTS else "turn",
-        "sourcePath": hook.path,
-        "source": hook.source,
-        "displayOrder": hook.order,
-        "status": "running",
-        "statusMessage": message if isinstance(message, str) else None,
-        "startedAt": now,
-        "completedAt": None,
-        "durationMs": None,
-        "entries": [],
+        "model": thread.settings.model,
+        "permission_mode": "bypassPermissions" if thread.settings.policy.approval == "never" else "default",
     }

@@ -1,4 +1,4 @@
-"""From codex's command line to one of its modes."""
+"""Starts the mode of codex that the command line names."""
 
 from __future__ import annotations
 
@@ -24,9 +24,9 @@ def main(process: Process, argv: list[str]) -> int:
 
         return run(process, command, arguments)
     if command == "codex app-server":
-        from emulators.dialects.codex.rpc.server import Server
+        from emulators.dialects.codex.rpc.server import CodexRpcServer
 
-        return Server(process, arguments).serve()
-    from emulators.dialects.codex.probes import PROBES
+        return CodexRpcServer(process, arguments).serve()
+    from emulators.dialects.codex import probes
 
-    return PROBES[command](process, arguments)
+    return probes.run(process, command, arguments)

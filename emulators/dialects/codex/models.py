@@ -11,70 +11,76 @@ EFFORTS = ("low", "medium", "high", "xhigh", "max", "ultra", "persistent")
 USABLE = 95
 
 
-class Model:
-    """It takes the efforts up to `most`. `agents` is the version of its tools for subagents."""
+class CodexModel:
+    """A model that takes the efforts up to `max_effort`. `agents` is the version of its subagent tools."""
 
     def __init__(
         self,
         name: str,
         effort: str = "medium",
-        most: str = "ultra",
+        max_effort: str = "ultra",
         *,
         window: int = 272_000,
         agents: str | None = "v2",
         family: str | None = "3000",
-        widest: int = 872_000,
+        max_window: int = 872_000,
         hidden: bool = False,
         **listing: object,
     ) -> None:
         self.name = name
         self.effort = effort
-        self.efforts = EFFORTS[: EFFORTS.index(most) + 1]
+        self.efforts = EFFORTS[: EFFORTS.index(max_effort) + 1]
         self.window = window
         self.agents = agents
         #: A thread that changes to a model of another family is compacted.
         self.family = family
-        self.widest = widest
+        self.max_window = max_window
         self.hidden = hidden
-        #: Where its entry in `model/list` is unlike the others.
+        #: The fields of its `model/list` entry that differ from the defaults.
         self.listing = listing
 
 
-_CYBER: Json = {"modelSpecialty": "cyber", "additionalSpeedTiers": [], "serviceTiers": []}
+def _upgrade(slug: str) -> Json:
+    offer = {"upgradeCopy": None, "modelLink": None, "migrationMarkdown": f"Try {slug}.", "retirementAt": None}
+    return {"upgrade": slug, "upgradeInfo": {"model": slug, **offer}}
+
+
+_TO_SOL, _TO_LUNA = _upgrade("gpt-6-sol"), _upgrade("gpt-6-luna")
+_CYBER: Json = {"hidden": True, "modelSpecialty": "cyber", "additionalSpeedTiers": [], "serviceTiers": []}
 #: In order of preference: the first is the default.
 MODELS = {
-    "gpt-6.3-astra": Model("GPT-6.3-Astra", "low", "persistent", inputModalities=["text", "image", "audio"]),
-    "gpt-6.2-sol": Model("GPT-6.2-Sol", "low", window=500_000),
-    "gpt-6.2-astra": Model("GPT-6.2-Astra", "low"),
-    "gpt-6.1-terra": Model("GPT-6.1 Terra", "low", window=500_000),
-    "gpt-6.1-sol": Model("GPT-6.1-Sol", "low", window=500_000),
-    "gpt-6-astra": Model("GPT-6-Astra", "low"),
-    "gpt-6-sol": Model("GPT-6-Sol", defaultServiceTier="priority"),
-    "gpt-6-luna": Model("GPT-6-Luna", most="max", defaultServiceTier="priority"),
-    "gpt-5.6-sol": Model("GPT-5.6-Sol", "low"),
-    "gpt-5.6-terra": Model("GPT-5.6-Terra"),
-    "gpt-5.6-luna": Model("GPT-5.6-Luna", most="max", agents="v1"),
-    "gpt-daybreak-blue-latest": Model("Daybreak Blue", "low", hidden=True, **_CYBER),
-    "gpt-daybreak-red-latest": Model("Daybreak Red", window=372_000, widest=372_000, hidden=True, **_CYBER),
-    "gpt-5.5": Model("GPT-5.5", most="xhigh", agents=None, family="2911", widest=272_000),
-    "codex-auto-review": Model("Codex Auto Review", most="max", agents="v1", hidden=True),
+    "gpt-6.3-astra": CodexModel("GPT-6.3-Astra", "low", "persistent", inputModalities=["text", "image", "audio"]),
+    "gpt-6.2-sol": CodexModel("GPT-6.2-Sol", "low", window=500_000),
+    "gpt-6.2-astra": CodexModel("GPT-6.2-Astra", "low"),
+    "gpt-6.1-terra": CodexModel("GPT-6.1 Terra", "low", window=500_000),
+    "gpt-6.1-sol": CodexModel("GPT-6.1-Sol", "low", window=500_000, availabilityNux={"message": "Try it."}),
+    "gpt-6-astra": CodexModel("GPT-6-Astra", "low"),
+    "gpt-6-sol": CodexModel("GPT-6-Sol", defaultServiceTier="priority"),
+    "gpt-6-luna": CodexModel("GPT-6-Luna", max_effort="max", defaultServiceTier="priority"),
+    "gpt-5.6-sol": CodexModel("GPT-5.6-Sol", "low", **_TO_SOL),
+    "gpt-5.6-terra": CodexModel("GPT-5.6-Terra", **_TO_SOL),
+    "gpt-5.6-luna": CodexModel("GPT-5.6-Luna", max_effort="max", agents="v1", **_TO_LUNA),
+    "gpt-daybreak-blue-latest": CodexModel("Daybreak Blue", "low", **_CYBER),
+    "gpt-daybreak-red-latest": CodexModel("Daybreak Red", window=372_000, max_window=372_000, **_CYBER),
+    "gpt-5.5": CodexModel("GPT-5.5", max_effort="xhigh", agents=None, family="2911", max_window=272_000, **_TO_SOL),
+    "codex-auto-review": CodexModel("Codex Auto Review", max_effort="max", agents="v1", hidden=True),
 }
 
 
-def _unknown(name: str) -> Model:
-    return Model(name, most="xhigh", agents=None, family=None, widest=272_000)
+def _unknown(name: str) -> CodexModel:
+    return CodexModel(name, max_effort="xhigh", agents=None, family=None, max_window=272_000)
 
 
 FALLBACK = _unknown("")
 
 
-def catalogue(settings: Json) -> dict[str, Model]:
+def catalogue(settings: Json) -> dict[str, CodexModel]:
     """The models on offer: those of the script's `clis`, if it names any."""
     named = settings.get("models")
     return MODELS if not named else {slug: MODELS.get(slug) or _unknown(slug) for slug in named}
 
 
-def raw(slug: str, model: Model, rank: int) -> Json:
+def raw(slug: str, model: CodexModel, rank: int) -> Json:
     """As `debug models` shows it."""
     return {
         "slug": slug,
@@ -89,14 +95,14 @@ def raw(slug: str, model: Model, rank: int) -> Json:
         "additional_speed_tiers": ["fast"],
         "service_tiers": [{"id": "priority", "name": "Fast", "description": "The faster tier"}],
         "context_window": model.window,
-        "max_context_window": model.widest,
+        "max_context_window": model.max_window,
         "effective_context_window_percent": USABLE,
         "input_modalities": ["text", "image"],
         **({"multi_agent_version": model.agents} if model.agents else {}),
     }
 
 
-def listed(slug: str, model: Model, rank: int) -> Json:
+def listed(slug: str, model: CodexModel, rank: int) -> Json:
     """As `model/list` shows it."""
     known = raw(slug, model, rank)
     return {

@@ -6,8 +6,8 @@ import os
 
 from emulators import files, jsontext
 from emulators.dialects.codex import flags, opening, settings, store
-from emulators.dialects.codex.client import Rejected
-from emulators.dialects.codex.printers import JsonPrinter, PlainPrinter
+from emulators.dialects.codex.client import CodexClient, InvalidRequest
+from emulators.dialects.codex.printers import ExecJsonPrinter, ExecTextPrinter
 from emulators.dialects.codex.session import prompt_of
 from emulators.engine.process import SIGINT, SIGTERM
 from emulators.errors import Refusal
@@ -16,9 +16,7 @@ from emulators.toolkit.config import git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.client import Client
-    from emulators.dialects.codex.history import History
-    from emulators.dialects.codex.session import CodexSession
+    from emulators.dialects.codex.history import ThreadHistory
     from emulators.engine.process import Process
     from emulators.toolkit.flags import Arguments
     from emulators.types import Json
@@ -32,7 +30,7 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
         missing = "the following required arguments were not provided:\n  <SESSION_ID>"
         raise flags.refusal(missing, "Usage: codex exec fork <SESSION_ID> [PROMPT]")
     target = words.pop(0) if action and len(words) > ("--last" in arguments) else None
-    client = (JsonPrinter if "--json" in arguments else PlainPrinter)(process, arguments)
+    client = (ExecJsonPrinter if "--json" in arguments else ExecTextPrinter)(process, arguments)
     cwd = os.path.realpath(arguments.get("--cd") or ".")
     if not os.path.isdir(cwd):
         raise Refusal("Error: No such file or directory (os error 2)")
@@ -44,37 +42,42 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     schema = _schema(arguments.get("--output-schema"))
     if not ("--skip-git-repo-check" in arguments or flags.BYPASS in arguments or git_root(cwd)):
         raise Refusal(UNTRUSTED)
-    past = _past(client, action, target, arguments, cwd) if action else None
-    session = _open(client, action, past, params)
-    client.introduce(session, text)
-    if session.config.get("bypass_hook_trust"):
-        session.warn(opening.HOOK_TRUST)  # once for the command line, and again for the thread
+    try:
+        past = _past(client, action, target, arguments, cwd) if action else None
+        if past:
+            session = (opening.fork if action == "fork" else opening.resume)(client, past, params)
+        else:
+            action = "start"
+            session = opening.start(client, params)
+    except InvalidRequest as error:
+        raise Refusal(f"Error: thread/{action}: thread/{action} failed: {error} (code -32600)") from None
+    thread = session.thread
+    client.begin(thread, text)
+    if thread.settings.config.get("bypass_hook_trust"):
+        thread.warn(opening.HOOK_TRUST)  # once for the command line, and again for the thread
     if past and (earlier := past.settings.get("model", session.model)) != session.model:
-        session.warn(f"This session was recorded with model `{earlier}` but is resuming with `{session.model}`.")
-    opening.greet(session)
+        thread.warn(f"This session was recorded with model `{earlier}` but is resuming with `{session.model}`.")
+    opening.finish(session)
     images = [{"type": "localImage", "path": path} for given in arguments.all("--image") for path in given.split(",")]
-    session.schema, turn = schema, session.new_turn()
+    session.schema, turn = schema, thread.new_turn()
     session.play(prompt_of([*images, {"type": "text", "text": text}]))
     if session.hooks:
-        session.hooks.on_close(session)
+        session.hooks.on_close()
     return int(turn["status"] != "completed")
 
 
-def _parameters(client: Client, arguments: Arguments, cwd: str) -> Json:
+def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
     """The command line as a request to open a thread."""
     try:
         config = client.settings.load(cwd)
-    except settings.BadSettings as error:
-        raise Refusal(f"Error loading config.toml: {error}") from None
+    except settings.CodexConfigError as error:
+        raise Refusal(f"Error loading config.toml: {error.reason}") from None
     if config.get("approval_policy") == "untrusted":
         raise Refusal('Error: approval_policy = "untrusted" is no longer supported; remove this setting')
     if missing := settings.missing_provider(config):
         raise Refusal(f"Error: {missing}")
-    if "--strict-config" in arguments:
-        from emulators.dialects.codex.keys import unknown
-
-        if key := unknown(config):
-            raise Refusal(f"Error: unknown configuration field `{key}` for -c/--config.")
+    if "--strict-config" in arguments and (key := settings.unknown_key(config)):
+        raise Refusal(f"Error: unknown configuration field `{key}` for -c/--config.")
     if "--trust" in arguments:
         client.settings.trust(config, cwd)
     more: Json = {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {}
@@ -128,36 +131,20 @@ def _schema(path: str | None) -> Json | None:
     return schema if isinstance(schema, dict) else {}
 
 
-def _past(client: Client, action: str, target: str | None, arguments: Arguments, cwd: str) -> History | None:
-    """The thread to go on from. A name or `--last` that finds none makes `resume` start a new one."""
-    from emulators.dialects.codex.history import History
+def _past(client: CodexClient, action: str, target: str | None, arguments: Arguments, cwd: str) -> ThreadHistory | None:
+    """The thread to resume or fork. A name or `--last` that finds none makes `resume` start a new one."""
+    from emulators.dialects.codex.history import ThreadHistory
 
     if target and is_uuid(target):
-        try:
-            return opening.stored(client, target.lower())
-        except Rejected as error:
-            raise _failed(action, error) from None
+        return opening.stored(client, target.lower())
     if target or "--last" in arguments:
         for path in sorted(store.rollouts(os.path.join(client.home, store.SESSIONS)), key=os.path.getmtime)[::-1]:
-            past = History.load(client.home, path)
+            past = ThreadHistory.load(client.home, path)
             if not past or "parent_thread_id" in past.meta:
                 continue
             here = "--all" in arguments or past.settings.get("cwd", past.meta["cwd"]) == cwd
-            if here and target in (None, past.thread()["name"]):
+            if here and target in (None, store.read_notes(client.home, past.meta["id"]).get("name")):
                 return past
     if action == "fork":
         raise Refusal(f"Error: Session not found: {target}")
     return None
-
-
-def _open(client: Client, action: str, past: History | None, params: Json) -> CodexSession:
-    try:
-        if past is None:
-            return opening.start(client, params)
-        return (opening.fork if action == "fork" else opening.resume)(client, past, params)
-    except Rejected as error:
-        raise _failed(action if past else "start", error) from None
-
-
-def _failed(action: str, error: Rejected) -> Refusal:
-    return Refusal(f"Error: thread/{action}: thread/{action} failed: {error} (code -32600)")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import settings
+from emulators.dialects.codex.frames import snake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ KINDS: dict[str, tuple[str, Json]] = {
 PROTECTED = (".git", ".agents", ".codex", ".aws")
 
 
-class Policy:
+class CodexPermissions:
     def __init__(self, config: Json, cwd: str) -> None:
         approval = config.get("approval_policy", "on-request")
         self.approval: str | Json = "on-request" if approval == "on-failure" else approval
@@ -42,15 +43,8 @@ class Policy:
     def set_mode(self, mode: str, config: Json, cwd: str) -> None:
         kind = next(kind for kind, (name, _) in KINDS.items() if name == mode)
         own = config.get("sandbox_workspace_write", {}) if kind == "workspaceWrite" else {}
-        self.set_sandbox(
-            {
-                "type": kind,
-                "writableRoots": [os.path.normpath(os.path.join(cwd, path)) for path in own.get("writable_roots", ())],
-                "networkAccess": own.get("network_access"),
-                "excludeTmpdirEnvVar": own.get("exclude_tmpdir_env_var"),
-                "excludeSlashTmp": own.get("exclude_slash_tmp"),
-            }
-        )
+        roots = [os.path.normpath(os.path.join(cwd, path)) for path in own.get("writable_roots", ())]
+        self.set_sandbox({key: own.get(snake(key)) for key in KINDS[kind][1]} | {"type": kind, "writableRoots": roots})
 
     def set_sandbox(self, given: Json) -> None:
         defaults = KINDS[given["type"]][1]
@@ -62,14 +56,13 @@ class Policy:
         return KINDS[self.sandbox["type"]][0]
 
     @property
-    def confined(self) -> bool:
+    def sandboxed(self) -> bool:
         """Whether codex itself keeps commands in a sandbox."""
         return self.sandbox["type"] in ("readOnly", "workspaceWrite")
 
     def may_ask(self, topic: str = "sandbox_approval") -> bool:
-        return bool(
-            self.approval["granular"].get(topic) if isinstance(self.approval, dict) else self.approval != "never"
-        )
+        approval = self.approval
+        return bool(approval["granular"].get(topic) if isinstance(approval, dict) else approval != "never")
 
     def writable(self, cwd: str) -> list[str]:
         sandbox = self.sandbox
@@ -86,9 +79,9 @@ class Policy:
         def within(folders: list[str]) -> bool:
             return any(os.path.commonpath([folder, os.path.realpath(path)]) == folder for folder in folders)
 
-        return not self.confined or (within(self.writable(cwd)) and not within(self.protected(cwd)))
+        return not self.sandboxed or (within(self.writable(cwd)) and not within(self.protected(cwd)))
 
-    def confinement(self, cwd: str) -> Sandbox:
+    def build_sandbox(self, cwd: str) -> Sandbox:
         from emulators.toolkit.sandbox import Sandbox
 
         return Sandbox(self.writable(cwd), self.protected(cwd), self.sandbox["networkAccess"])

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from itertools import count
 
-from emulators import jsontext
+from emulators import files, jsontext
 from emulators.dialects.codex import frames, records
-from emulators.dialects.codex.client import Client
+from emulators.dialects.codex.client import CodexClient
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.session import CodexSession
+    from emulators.dialects.codex.thread import CodexThread
     from emulators.engine.process import Process
     from emulators.toolkit.flags import Arguments
     from emulators.types import Json
@@ -20,76 +20,70 @@ if TYPE_CHECKING:
 CALLS = ("commandExecution", "fileChange", "mcpToolCall", "collabAgentToolCall")
 
 
-class Printer(Client):
+class ExecPrinter(CodexClient):
     source = "exec"
+    #: Nothing is printed before `begin` sets this, nor of any other thread.
+    thread: CodexThread | None = None
 
     def __init__(self, process: Process, arguments: Arguments) -> None:
         super().__init__(process, arguments)
         self.originator = os.environ.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or "codex_exec"
-        self.wire = process.wire
-        self.session: CodexSession | None = None
         self._last_message_file = arguments.get("--output-last-message")
 
-    def introduce(self, session: CodexSession, prompt: str) -> None:
-        self.session = session
+    def begin(self, thread: CodexThread, prompt: str) -> None:
+        self.thread = thread
 
     def notify(self, method: str, params: Json) -> None:
-        if not self.session or params.get("threadId", self.session.id) != self.session.id:  # a subagent's own
+        if not self.thread or params.get("threadId", self.thread.id) != self.thread.id:
             return
         if method == "deprecationNotice":
-            self.on_other("warning", {"message": f"{params['summary']} ({params['details']})"})
-        elif method == "item/started":
-            if params["item"]["type"] in CALLS:
-                self.on_start(params["item"])
-        elif method == "item/completed":
-            self.on_item(params["item"])
-        elif method == "turn/completed":
-            self._save(params["turn"])
-            self.on_end(params["turn"], self.session.meter.total if self.session.meter.shown else None)
+            self.on_event("warning", {"message": f"{params['summary']} ({params['details']})"})
         elif method == "error":
             message, details = params["error"]["message"], params["error"]["additionalDetails"]
             self.on_error(f"{message} ({details})" if details else message)
+        elif method == "turn/completed":
+            if self._last_message_file:
+                self._save_last_message(self._last_message_file, params["turn"]["items"])
+            self.on_end(params["turn"], self.thread.usage and self.thread.usage["total"])
         else:
-            self.on_other(method, params)
+            self.on_event(method, params)
 
-    def _save(self, turn: Json) -> None:
-        if self._last_message_file:
-            try:
-                with open(self._last_message_file, "wb") as file:
-                    file.write(jsontext.encode(turn["items"][0]["text"] if turn["items"] else ""))
-            except OSError as error:
-                self.wire.error(f'Failed to write last message file "{self._last_message_file}": {error.strerror}\n')
+    def _save_last_message(self, path: str, items: list[Json]) -> None:
+        try:
+            files.replace(path, jsontext.encode(items[0]["text"] if items else ""), 0o666)
+        except OSError as error:
+            self.wire.error(f'Failed to write last message file "{path}": {error.strerror}\n')
 
-    def on_start(self, item: Json) -> None: ...
-
-    def on_item(self, item: Json) -> None: ...
+    def on_event(self, method: str, params: Json) -> None: ...
 
     def on_error(self, message: str) -> None: ...
 
     def on_end(self, turn: Json, tokens: Json | None) -> None: ...
 
-    def on_other(self, method: str, params: Json) -> None: ...
 
-
-class JsonPrinter(Printer):
+class ExecJsonPrinter(ExecPrinter):
     def __init__(self, process: Process, arguments: Arguments) -> None:
         super().__init__(process, arguments)
         process.on_fatal_error = self.on_error
         self._numbers = count()
-        self._open: dict[str, str] = {}
+        self._started: dict[str, int] = {}
 
-    def introduce(self, session: CodexSession, prompt: str) -> None:
-        super().introduce(session, prompt)
-        self.wire.send({"type": "thread.started", "thread_id": session.id})
+    def begin(self, thread: CodexThread, prompt: str) -> None:
+        super().begin(thread, prompt)
+        self.wire.send({"type": "thread.started", "thread_id": thread.id})
 
-    def on_start(self, item: Json) -> None:
-        id = self._open[item["id"]] = self._new_id()
-        self.wire.send({"type": "item.started", "item": {"id": id, **(_event_item(item) or {})}})
-
-    def on_item(self, item: Json) -> None:
-        if shown := _event_item(item):
-            id = self._open.pop(item["id"], None) or self._new_id()
-            self.wire.send({"type": "item.completed", "item": {"id": id, **shown}})
+    def on_event(self, method: str, params: Json) -> None:
+        item = params.get("item", {})
+        if method == "turn/started":
+            self.wire.send({"type": "turn.started"})
+        elif method == "warning":
+            self._send_item("item.completed", next(self._numbers), {"type": "error", "message": params["message"]})
+        elif method == "item/started" and item["type"] in CALLS:
+            number = self._started[item["id"]] = next(self._numbers)
+            self._send_item("item.started", number, _event_item(item))
+        elif method == "item/completed" and (fields := _event_item(item)):
+            number = self._started.pop(item["id"]) if item["type"] in CALLS else next(self._numbers)
+            self._send_item("item.completed", number, fields)
 
     def on_error(self, message: str) -> None:
         self.wire.send({"type": "error", "message": message})
@@ -102,101 +96,88 @@ class JsonPrinter(Printer):
             del usage["total_tokens"]
             self.wire.send({"type": "turn.completed", "usage": usage})
 
-    def on_other(self, method: str, params: Json) -> None:
-        if method == "turn/started":
-            self.wire.send({"type": "turn.started"})
-        elif method == "warning":
-            item = {"id": self._new_id(), "type": "error", "message": params["message"]}
-            self.wire.send({"type": "item.completed", "item": item})
-
-    def _new_id(self) -> str:
-        return f"item_{next(self._numbers)}"
+    def _send_item(self, event: str, number: int, fields: Json) -> None:
+        self.wire.send({"type": event, "item": {"id": f"item_{number}", **fields}})
 
 
-def _event_item(item: Json) -> Json | None:
+def _event_item(item: Json) -> Json:
+    """The item as `exec --json` shows it; empty if it does not."""
     kind = item["type"]
     if kind == "agentMessage":
         return {"type": "agent_message", "text": item["text"], "phase": item["phase"]}
     if kind == "reasoning":
         return {"type": "reasoning", "text": "\n".join(item["summary"])}
     if kind not in CALLS:
-        return None
-    status = records.snake(item["status"])
+        return {}
+    status = frames.snake(item["status"])
     if kind == "commandExecution":
-        told = {"aggregated_output": item["aggregatedOutput"] or "", "exit_code": item["exitCode"]}
-        return {"type": "command_execution", "command": item["command"], **told, "status": status}
+        result = {"aggregated_output": item["aggregatedOutput"] or "", "exit_code": item["exitCode"]}
+        return {"type": "command_execution", "command": item["command"], **result, "status": status}
     if kind == "fileChange":
         changes = [{"path": change["path"], "kind": change["kind"]["type"]} for change in item["changes"]]
         return {"type": "file_change", "changes": changes, "status": status.replace("declined", "failed")}
     if kind == "mcpToolCall":
-        result = item["result"]
-        return {
-            "type": "mcp_tool_call",
-            **{key: item[key] for key in ("server", "tool", "arguments")},
-            "result": result and {"content": result["content"], "structured_content": result["structuredContent"]},
-            "error": item["error"],
-            "status": status,
-        }
-    return {
-        "type": "collab_tool_call",
-        "tool": records.snake(item["tool"]),
-        "sender_thread_id": item["senderThreadId"],
-        "receiver_thread_ids": item["receiverThreadIds"],
-        "prompt": item["prompt"],
-        "agents_states": {
-            id: one | {"status": records.snake(one["status"])} for id, one in item["agentsStates"].items()
-        },
-        "status": status,
+        call, result = {key: item[key] for key in ("server", "tool", "arguments")}, item["result"]
+        result = result and {"content": result["content"], "structured_content": result["structuredContent"]}
+        return {"type": "mcp_tool_call", **call, "result": result, "error": item["error"], "status": status}
+    call = {frames.snake(key): item[key] for key in ("senderThreadId", "receiverThreadIds", "prompt")}
+    call["agents_states"] = {
+        id: state | {"status": frames.snake(state["status"])} for id, state in item["agentsStates"].items()
     }
+    return {"type": "collab_tool_call", "tool": frames.snake(item["tool"]), **call, "status": status}
 
 
-def _summary(mode: str, sandbox: Json) -> str:
+def _sandbox_summary(mode: str, sandbox: Json) -> str:
     if mode == "workspace-write":
         shared = (("/tmp", "excludeSlashTmp"), ("$TMPDIR", "excludeTmpdirEnvVar"))
         folders = ["workdir", *(name for name, key in shared if not sandbox[key]), *sandbox["writableRoots"]]
         mode += f" [{', '.join(folders)}]"
-    return mode + " (network access enabled)" * bool(sandbox.get("networkAccess"))
+    return f"{mode} (network access enabled)" if sandbox.get("networkAccess") else mode
 
 
-class PlainPrinter(Printer):
+class ExecTextPrinter(ExecPrinter):
     _diff = ""
 
-    def introduce(self, session: CodexSession, prompt: str) -> None:
-        super().introduce(session, prompt)
-        header = {
-            "workdir": session.cwd,
-            "model": session.model,
-            "provider": session.config.get("model_provider", "openai"),
-            "approval": session.policy.approval,
-            "sandbox": _summary(session.policy.mode, session.policy.sandbox),
-            "reasoning effort": session.chosen_effort or "none",
-            "reasoning summaries": "none",
-            "session id": session.id,
-        }
-        facts = [f"{name}: {value}" for name, value in header.items()]
-        self._show(f"OpenAI Codex v{self.version}", "--------", *facts, "--------", "user", prompt)
+    def begin(self, thread: CodexThread, prompt: str) -> None:
+        super().begin(thread, prompt)
+        settings = thread.settings
+        header = (
+            f"workdir: {settings.cwd}",
+            f"model: {settings.model}",
+            f"provider: {settings.provider}",
+            f"approval: {settings.policy.approval}",
+            f"sandbox: {_sandbox_summary(settings.policy.mode, settings.policy.sandbox)}",
+            f"reasoning effort: {settings.effort or 'none'}",
+            "reasoning summaries: none",
+            f"session id: {thread.id}",
+        )
+        self._show(f"OpenAI Codex v{self.version}", "--------", *header, "--------", "user", prompt)
 
-    def on_start(self, item: Json) -> None:
-        if item["type"] == "commandExecution":
-            self._show("exec", f"{item['command']} in {item['cwd']}")
-        elif item["type"] == "fileChange":
-            self._show("apply patch")
-        elif item["type"] == "mcpToolCall":
-            self._show(f"mcp: {item['server']}/{item['tool']} started")
-
-    def on_item(self, item: Json) -> None:
-        kind = item["type"]
-        if kind == "agentMessage":
-            self._show("codex", item["text"])
-        elif kind == "reasoning":
-            self._show(*item["summary"])
-        elif kind == "commandExecution":
-            ending = "succeeded" if item["exitCode"] == 0 else f"exited {item['exitCode'] or 1}"
-            self._show(f" {ending} in {item['durationMs'] or 0}ms:", *filter(None, [item["aggregatedOutput"]]))
-        elif kind == "fileChange":
-            self._show(f"patch: {item['status']}", *(change["path"] for change in item["changes"]))
-        elif kind == "mcpToolCall":
-            self._show(f"mcp: {item['server']}/{item['tool']} ({item['status']})")
+    def on_event(self, method: str, params: Json) -> None:
+        item = params.get("item", {})
+        match method, item.get("type"):
+            case "warning", _:
+                self._show(f"warning: {params['message']}")
+            case "turn/diff/updated", _ if params["diff"] != self._diff:
+                self._diff = params["diff"]
+                self._show(self._diff)
+            case "item/completed", "agentMessage":
+                self._show("codex", item["text"])
+            case "item/completed", "reasoning":
+                self._show(*item["summary"])
+            case "item/started", "commandExecution":
+                self._show("exec", f"{item['command']} in {item['cwd']}")
+            case "item/completed", "commandExecution":
+                ending = "succeeded" if item["exitCode"] == 0 else f"exited {item['exitCode'] or 1}"
+                self._show(f" {ending} in {item['durationMs'] or 0}ms:", *filter(None, [item["aggregatedOutput"]]))
+            case "item/started", "fileChange":
+                self._show("apply patch")
+            case "item/completed", "fileChange":
+                self._show(f"patch: {item['status']}", *(change["path"] for change in item["changes"]))
+            case "item/started", "mcpToolCall":
+                self._show(f"mcp: {item['server']}/{item['tool']} started")
+            case "item/completed", "mcpToolCall":
+                self._show(f"mcp: {item['server']}/{item['tool']} ({item['status']})")
 
     def on_error(self, message: str) -> None:
         self._show(f"ERROR: {message}")
@@ -210,13 +191,6 @@ class PlainPrinter(Printer):
             )
         if turn["items"]:
             self.wire.write(f"{turn['items'][0]['text']}\n")
-
-    def on_other(self, method: str, params: Json) -> None:
-        if method == "warning":
-            self._show(f"warning: {params['message']}")
-        elif method == "turn/diff/updated" and params["diff"] != self._diff:
-            self._diff = params["diff"]
-            self._show(self._diff)
 
     def _show(self, *lines: str) -> None:
         self.wire.error("\n".join(lines) + "\n")

@@ -3,33 +3,53 @@
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.dialects.codex import frames
+from emulators.dialects.codex import frames, store
+from emulators.toolkit.config import git_head, git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.dialects.codex.permissions import Policy
-    from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.events import Call
+    from emulators.dialects.codex.client import CodexClient
+    from emulators.dialects.codex.thread import CodexThread, ThreadSettings
+    from emulators.engine.events import Block, Call
     from emulators.types import Json
 
-RATE_LIMITS = {
-    "limit_id": "codex",
-    **dict.fromkeys(("limit_name", "primary", "secondary", "credits", "individual_limit")),
-    **dict.fromkeys(("spend_control_reached", "plan_type", "rate_limit_reached_type")),
-}
+RATE_LIMITS = {frames.snake(key): value for key, value in frames.RATE_LIMITS.items() if key != "normalModelSlug"}
 
 
-def snake(name: str) -> str:
-    return "".join([f"_{letter.lower()}" if letter.isupper() else letter for letter in name])
-
-
-def snaked(value: Any) -> Any:
-    """A name, or a map and the maps in it, in a rollout's spelling."""
-    if isinstance(value, dict):
-        return {snake(key): snaked(inner) if isinstance(inner, dict) else inner for key, inner in value.items()}
-    return snake(value)
+def new_rollout(
+    client: CodexClient, settings: ThreadSettings, params: Json, lineage: Json | None = None, ordinal: int = 0
+) -> store.Rollout:
+    """Starts a new thread's rollout with its `session_meta` row, to which `lineage` is added."""
+    ids = client.process.ids
+    id, timestamp = ids.uuid7(), ids.iso()
+    tools = [{"type": "function", "outputSchema": None} | tool for tool in params.get("dynamicTools") or ()]
+    meta = {
+        "account_scoped": True,
+        "session_id": id,
+        "id": id,
+        "timestamp": timestamp,
+        "cwd": settings.cwd,
+        "runtime_workspace_roots": [settings.cwd],
+        "originator": client.originator,
+        "cli_version": client.version,
+        "source": client.source,
+        **({"thread_source": params["threadSource"]} if params.get("threadSource") else {}),
+        "model_provider": settings.provider,
+        "base_instructions": {"text": params.get("baseInstructions") or ""},
+        **({"dynamic_tools": tools} if tools else {}),
+        "history_mode": "paginated",
+        "context_window": {"window_id": ids.uuid7()},
+    }
+    if top := git_root(settings.cwd):
+        branch, commit = git_head(top)
+        meta["git"] = {"commit_hash": commit, **({"branch": branch} if branch else {})} if commit else {}
+    meta |= lineage or {}
+    path = None if params.get("ephemeral") else store.path_for(client.home, id, timestamp)
+    if path:
+        store.lock(client.home, id)
+    rollout = store.Rollout(ids, meta, path, ordinal)
+    rollout.add("session_meta", meta)
+    return rollout
 
 
 def tokens(counts: Json) -> Json:
@@ -46,40 +66,41 @@ def token_count(usage: Json) -> Json:
     return {"type": "token_count", "info": info, "rate_limits": RATE_LIMITS}
 
 
-def thread_settings(session: CodexSession) -> Json:
-    policy = session.policy
-    return {
-        "model": session.model,
-        "model_provider_id": session.config.get("model_provider", "openai"),
-        **({"service_tier": session.tier} if session.tier else {}),
+def settings_applied(thread: CodexThread) -> Json:
+    settings, policy = thread.settings, thread.settings.policy
+    applied = {
+        "model": settings.model,
+        "model_provider_id": settings.provider,
+        **({"service_tier": settings.tier} if settings.tier else {}),
         "approval_policy": policy.approval,
         "approvals_reviewer": policy.reviewer,
         "requested_approvals_reviewer": policy.reviewer,
         "guardian_retention": {"assistant_record_bytes": 3600, "user_record_bytes": 3600},
-        "permission_profile": _profile(policy, session.cwd),
+        "permission_profile": _profile(settings),
         **({"active_permission_profile": {"id": policy.profile}} if policy.profile else {}),
-        "cwd": session.cwd,
-        "runtime_workspace_roots": [session.cwd],
-        "collaboration_mode": frames.collaboration_mode(session),
+        "cwd": settings.cwd,
+        "runtime_workspace_roots": [settings.cwd],
+        "collaboration_mode": settings.collaboration_mode,
         "disabled_plugin_ids": [],
     }
+    return {"type": "thread_settings_applied", "thread_id": thread.id, "thread_settings": applied}
 
 
-def turn_context(session: CodexSession) -> Json:
-    """But for the turn's ids."""
-    policy = session.policy
-    sandbox = snaked(policy.sandbox) | {"type": policy.mode}
+def turn_context(settings: ThreadSettings) -> Json:
+    """The `turn_context` row, without the turn's ids."""
+    policy, model = settings.policy, settings.model_info
+    sandbox = frames.recased(policy.sandbox, frames.snake) | {"type": policy.mode}
     return {
         "disabled_plugin_ids": [],
-        "cwd": session.cwd,
+        "cwd": settings.cwd,
         "approval_policy": policy.approval,
         "approvals_reviewer": policy.reviewer,
-        "permission_profile": _profile(policy, session.cwd),
-        "model": session.model,
-        **({"comp_hash": session.known_model.family} if session.known_model.family else {}),
-        "multi_agent_version": session.known_model.agents or "v1",
+        "permission_profile": _profile(settings),
+        "model": settings.model,
+        **({"comp_hash": model.family} if model.family else {}),
+        "multi_agent_version": model.agents or "v1",
         "realtime_active": False,
-        **({"effort": session.chosen_effort} if session.chosen_effort else {}),
+        **({"effort": settings.effort} if settings.effort else {}),
         "summary": "none",
         "sandbox_policy": {
             key: value for key, value in sandbox.items() if value or (value is False and policy.mode != "read-only")
@@ -87,8 +108,9 @@ def turn_context(session: CodexSession) -> Json:
     }
 
 
-def _profile(policy: Policy, cwd: str) -> Json:
-    if not policy.confined:
+def _profile(settings: ThreadSettings) -> Json:
+    policy, cwd = settings.policy, settings.cwd
+    if not policy.sandboxed:
         network = policy.sandbox.get("networkAccess")
         return {"type": "external", "network": network} if network else {"type": "disabled"}
     entries = [{"path": {"type": "special", "value": {"kind": "root"}}, "access": "read"}]
@@ -97,22 +119,22 @@ def _profile(policy: Policy, cwd: str) -> Json:
     return {"type": "managed", "file_system": {"type": "restricted", "entries": entries}, "network": network}
 
 
-def task_started(session: CodexSession) -> Json:
-    turn = session.shown_turn
+def task_started(thread: CodexThread) -> Json:
+    turn = thread.turn
     return {
         "type": "task_started",
         "turn_attribution": {
             "turn_id": turn["id"],
-            "turn_trigger": session.trigger,
-            "parent_turn_id": session.parent and session.parent.shown_turn["id"],
+            "turn_trigger": thread.trigger,
+            "parent_turn_id": thread.parent and thread.parent.turn["id"],
             "initiating_agent_path": None,
             "root_turn_id": turn["rootTurnId"],
         },
         "turn_id": turn["id"],
         "root_turn_id": turn["rootTurnId"],
         "started_at": turn["startedAt"],
-        "model_context_window": session.meter.window,
-        "collaboration_mode_kind": session.mode,
+        "model_context_window": thread.settings.context_window,
+        "collaboration_mode_kind": thread.settings.mode,
     }
 
 
@@ -123,7 +145,8 @@ def task_ended(turn: Json) -> Json:
         ending = {"type": "task_complete", "last_agent_message": turn["items"][0]["text"] if turn["items"] else None}
         ending |= {"time_to_first_token_ms": 0} if turn["items"] else {}
     if error := turn["error"]:
-        ending["error"] = {"message": error["message"], "codex_error_info": snaked(error["codexErrorInfo"])}
+        info = frames.recased(error["codexErrorInfo"], frames.snake)
+        ending["error"] = {"message": error["message"], "codex_error_info": info}
     return ending | {
         "root_turn_id": turn["rootTurnId"],
         "turn_id": turn["id"],
@@ -133,28 +156,30 @@ def task_ended(turn: Json) -> Json:
     }
 
 
-def said(id: str, text: str) -> Json:
+def user_message(id: str, text: str) -> Json:
     return {"type": "message", "id": id, "role": "user", "content": [{"type": "input_text", "text": text}]}
 
 
-def spoken(item: Json) -> tuple[Json, Json]:
-    """A block of a model message: as an item, and as the model gave it."""
-    id = item["id"]
-    if item["type"] == "reasoning":
-        summary = [{"type": "summary_text", "text": text} for text in item["summary"]]
-        return (
-            {"type": "Reasoning", "id": id, "summary_text": item["summary"], "raw_content": []},
-            {"type": "reasoning", "id": id, "summary": summary, "content": None, "encrypted_content": "opaque"},
-        )
-    text, phase = item["text"], item["phase"]
-    content = [{"type": "output_text", "text": text}]
-    return (
-        {"type": "AgentMessage", "id": id, "content": [{"type": "Text", "text": text}], "phase": phase},
-        {"type": "message", "id": id, "role": "assistant", "content": content, "phase": phase},
-    )
+def block_item(id: str, block: Block, complete: bool) -> Json:
+    """A block of a model message as an item. It has its text only once it is complete."""
+    if block.kind == "reasoning":
+        return {"type": "Reasoning", "id": id, "summary_text": [block.text] if complete else [], "raw_content": []}
+    content = [{"type": "Text", "text": block.text if complete else ""}]
+    phase = "final_answer" if block.final else "commentary"
+    return {"type": "AgentMessage", "id": id, "content": content, "phase": phase}
 
 
-def called(id: str, call: Call, namespace: str | None) -> Json:
+def block_response(shown: Json) -> Json:
+    """A completed block's item as the model sent it."""
+    id = shown["id"]
+    if shown["type"] == "reasoning":
+        summary = [{"type": "summary_text", "text": text} for text in shown["summary"]]
+        return {"type": "reasoning", "id": id, "summary": summary, "content": None, "encrypted_content": "opaque"}
+    content = [{"type": "output_text", "text": shown["text"]}]
+    return {"type": "message", "id": id, "role": "assistant", "content": content, "phase": shown["phase"]}
+
+
+def tool_call(id: str, call: Call, namespace: str | None) -> Json:
     common = {"status": "completed", "id": id, "call_id": call.id}
     if call.name == "apply_patch":
         return {"type": "custom_tool_call", **common, "name": call.name, "input": str(call.input.get("input", ""))}
@@ -162,10 +187,6 @@ def called(id: str, call: Call, namespace: str | None) -> Json:
     return {"type": "function_call", **common, **named, "arguments": jsontext.dumps(call.input)}
 
 
-def returned(id: str, call: Call, output: object) -> Json:
+def tool_output(id: str, call: Call, output: object) -> Json:
     kind, prefix = ("custom_tool_call", "ctco") if call.name == "apply_patch" else ("function_call", "fco")
     return {"type": f"{kind}_output", "id": f"{prefix}_{id}", "call_id": call.id, "output": output}
-
-
-def duration(milliseconds: int) -> Json:
-    return {"secs": milliseconds // 1000, "nanos": milliseconds % 1000 * 1_000_000}

@@ -1,14 +1,12 @@
-"""codex's configuration: `config.toml`, with what the command line or a request lays over it."""
+"""codex's configuration: `config.toml`, with the overrides of the command line and of a request."""
 
 from __future__ import annotations
 
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex.flags import SANDBOXES
-from emulators.dialects.codex.shapes import Misfit, Struct, Table, check
 from emulators.errors import Refusal
-from emulators.toolkit.config import git_root
+from emulators.toolkit.config import git_root, merged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,88 +18,48 @@ if TYPE_CHECKING:
     #: A dotted key and its value.
     Override = tuple[str, Any]
 
-APPROVALS = ("untrusted", "on-request", "granular", "never")
 BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
-#: The keys that the emulator acts on.
-SHAPE = Struct(
-    "ConfigToml",
-    model=str,
-    model_provider=str,
-    model_providers=Table(Struct("ModelProviderInfo", base_url=str, stream_max_retries=int)),
-    model_reasoning_effort=str,
-    model_context_window=int,
-    service_tier=str,
-    approval_policy=("on-failure", *APPROVALS),
-    sandbox_mode=SANDBOXES,
-    sandbox_workspace_write=Struct(
-        "SandboxWorkspaceWrite",
-        writable_roots=[str],
-        network_access=bool,
-        exclude_tmpdir_env_var=bool,
-        exclude_slash_tmp=bool,
-    ),
-    instructions=str,
-    developer_instructions=str,
-    features=dict,
-    hooks=dict,
-    projects=Table(Struct("ProjectConfig", trust_level=("trusted", "untrusted"))),
-    shell_environment_policy=Struct("ShellEnvironmentPolicyToml", set=Table(str)),
-    mcp_servers=Table(
-        Struct(
-            "RawMcpServerConfig",
-            command=str,
-            args=[str],
-            env=Table(str),
-            env_vars=list,
-            cwd=str,
-            url=str,
-            http_headers=Table(str),
-            enabled=bool,
-            enabled_tools=[str],
-            disabled_tools=[str],
-            tools=Table(dict),
-        )
-    ),
-)
 
 
-class BadSettings(Exception):
-    """The configuration cannot be used. The message is codex's."""
+class CodexConfigError(Refusal):
+    """The configuration cannot be used. `reason` is in codex's words."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"Error: {reason}")
+        self.reason = reason
 
 
-class Settings:
-    """Reads the files anew for each thread, as codex does."""
+class CodexSettings:
+    """Reads the files in `home` anew for each thread, as codex does. Trust is saved in `writable_home`."""
 
-    def __init__(self, home: str, arguments: Arguments) -> None:
+    def __init__(self, home: str, arguments: Arguments, writable_home: str | None = None) -> None:
         self.home = home
-        self.overrides = [_override(text) for text in arguments.all("--config")] + _toggles(arguments)
-        names = [] if "--ignore-user-config" in arguments else ["config.toml"]
-        names += [f"{profile}.config.toml" for profile in arguments.all("--profile")]
-        self._paths = [os.path.join(home, name) for name in names]
+        self._saved = os.path.join(writable_home or home, "config.toml")
+        self._overrides = [_override(text) for text in arguments.all("--config")] + _toggles(arguments)
+        own = dict.fromkeys([self._saved, os.path.join(home, "config.toml")])  # usually one file
+        self._paths = [] if "--ignore-user-config" in arguments else list(own)
+        self._paths += [os.path.join(home, f"{profile}.config.toml") for profile in arguments.all("--profile")]
 
     def load(self, cwd: str, more: Json | None = None) -> Json:
         stored: Json = {}
         for path in self._paths:
-            _merge(stored, _read(path))
-        overrides = [*self.overrides, *(more or {}).items()]
+            stored = merged(stored, _read(path))
+        overrides = [*self._overrides, *(more or {}).items()]
         config = _resolved(stored, overrides)
         if trusted(config, cwd):
             local = os.path.join(git_root(cwd) or cwd, ".codex", "config.toml")
-            _merge(stored, {} if local in self._paths else _read(local))
-            config = _resolved(stored, overrides)
+            config = config if local in self._paths else _resolved(merged(stored, _read(local)), overrides)
         return config
 
     def trust(self, config: Json, cwd: str) -> None:
-        """Marks the project as trusted, unless it has a mark already."""
+        """Marks the project as trusted in `config.toml`, unless it has a trust level already."""
         root = git_root(cwd) or cwd
-        if root in config.get("projects", {}):
-            return
-        config.setdefault("projects", {})[root] = {"trust_level": "trusted"}
-        try:
-            os.makedirs(self.home, exist_ok=True)
-            _append_trust(os.path.join(self.home, "config.toml"), root)
-        except (OSError, ValueError):
-            pass  # codex goes on without the mark
+        if root not in config.setdefault("projects", {}):
+            config["projects"] = config["projects"] | {root: {"trust_level": "trusted"}}
+            try:
+                _save_trust(self._saved, root)
+            except (OSError, ValueError):
+                pass  # codex goes on if it cannot save this
 
 
 def trusted(config: Json, cwd: str) -> bool:
@@ -115,57 +73,58 @@ def feature(config: Json, name: str, default: bool = True) -> bool:
 
 
 def provider(config: Json) -> Json:
-    """The settings of the model's service; empty for a built-in one."""
+    """The settings of the model provider; empty for a built-in one."""
     found: Json = config.get("model_providers", {}).get(config.get("model_provider"), {})
     return found
 
 
 def missing_provider(config: Json) -> str | None:
-    """codex's complaint, if the settings name a service that they do not describe."""
+    """codex's error message, if the settings name a provider that they do not define."""
     name = config.get("model_provider", "openai")
     known = name in BUILT_IN_PROVIDERS or name in config.get("model_providers", {})
     return None if known else f"Model provider `{name}` not found"
 
 
-def _append_trust(path: str, root: str) -> None:
-    """Under a lock, and only if the file still parses with it: a table that stood twice would break it for all."""
+def unknown_key(config: Json) -> str | None:
+    """The first top-level key that `--strict-config` refuses."""
+    from emulators.dialects.codex.settings_schema import KEYS
+
+    return next((key for key in config if key not in KEYS), None)
+
+
+def _save_trust(path: str, root: str) -> None:
+    """Adds the table under a lock, and only if the file still parses: a duplicate table would break every reader."""
     import fcntl
     import tomllib
 
-    table = f'\n[projects.{jsontext.dumps(root)}]\ntrust_level = "trusted"\n'
-    with open(path, "a+", encoding="utf-8") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        file.seek(0)
-        tomllib.loads(file.read() + table)
-        file.write(table)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    lock = os.open(os.path.dirname(path), os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        text = files.read(path).decode() if os.path.exists(path) else ""
+        text += f'\n[projects.{jsontext.dumps(root)}]\ntrust_level = "trusted"\n'
+        tomllib.loads(text)
+        files.replace(path, text.encode())
+    finally:
+        os.close(lock)
 
 
-def _resolved(stored: Json, overrides: list[Override]) -> Json:
-    config: Json = {}
-    _merge(config, stored)
+def _resolved(config: Json, overrides: list[Override]) -> Json:
+    if not (config or overrides):
+        return config
+    from emulators.dialects.codex import settings_schema, validation
+    from emulators.protocols.validation import without_nulls
+
     for key, value in overrides:
         for part in key.split(".")[::-1]:
             value = {part.strip('"'): value}
-        _merge(config, value)
-    try:
-        check(config, SHAPE)
-    except Misfit as misfit:
-        raise BadSettings(f"{misfit}\nin `{'.'.join(misfit.path)}`\n") from None
+        config = merged(config, without_nulls(value))
+    if error := validation.first_error(config, settings_schema.CONFIG, with_path=True):
+        raise CodexConfigError(error)
     for name, server in config.get("mcp_servers", {}).items():
         if not ("command" in server or "url" in server):
-            raise BadSettings(f"invalid transport\nin `mcp_servers.{name}`\n")
+            raise CodexConfigError(f"invalid transport\nin `mcp_servers.{name}`\n")
     return config
-
-
-def _merge(base: Json, layer: Json) -> None:
-    """Copies the layer's tables, so that it can be used again."""
-    for key, value in layer.items():
-        if isinstance(value, dict):
-            if not isinstance(base.get(key), dict):
-                base[key] = {}
-            _merge(base[key], value)
-        elif value is not None:
-            base[key] = value
 
 
 def _read(path: str) -> Json:
@@ -178,7 +137,7 @@ def _read(path: str) -> Json:
     try:
         return tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise BadSettings(f"{path}: {error}") from None
+        raise CodexConfigError(f"{path}: {error}") from None
 
 
 def _override(text: str) -> Override:

@@ -40,18 +40,17 @@ def find(home: str, id: str, folder: str = SESSIONS) -> str | None:
     return next((path for path in rollouts(os.path.join(home, folder)) if path.endswith(f"-{id}.jsonl")), None)
 
 
-def claim(home: str, id: str, release: bool = False) -> bool:
-    """Takes the thread's byte in a shared file, which is held until this process ends. False if another has it."""
+def lock(home: str, id: str, release: bool = False) -> bool:
+    """Locks the thread, by one byte of a shared file, until this process ends. False if another process has it."""
     try:
         if home not in _lock_files:
             os.makedirs(home, exist_ok=True)
             _lock_files[home] = os.open(os.path.join(home, "thread-writers.lock"), os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as error:
         raise StateError(f"cannot use codex's home {home}: {cause(error)}") from None
+    operation = fcntl.LOCK_UN if release else fcntl.LOCK_EX | fcntl.LOCK_NB
     try:
-        fcntl.lockf(
-            _lock_files[home], fcntl.LOCK_UN if release else fcntl.LOCK_EX | fcntl.LOCK_NB, 1, int(id[-12:], 16)
-        )
+        fcntl.lockf(_lock_files[home], operation, 1, int(id[-12:], 16))
     except (BlockingIOError, PermissionError):
         return False
     return True
@@ -60,7 +59,7 @@ def claim(home: str, id: str, release: bool = False) -> bool:
 def read_notes(home: str, id: str) -> Json:
     """A thread's name and goal, which the real codex keeps in a database beside its rollouts."""
     try:
-        notes = jsontext.loads(files.read(os.path.join(home, "thread-notes", id)))
+        notes = secrets.loads(files.read(os.path.join(home, "thread-notes", id)))
     except (OSError, ValueError):
         return {}
     return notes if isinstance(notes, dict) else {}
@@ -72,34 +71,32 @@ def write_notes(home: str, id: str, **changes: object) -> None:
     files.replace(os.path.join(folder, id), jsontext.encode(secrets.dumps(read_notes(home, id) | changes)))
 
 
-class Store:
+class Rollout:
     """One loaded thread's rollout. The file appears at the first `flush`; an ephemeral thread has no `path`."""
 
-    def __init__(self, ids: Ids, home: str, meta: Json, path: str | None, ordinal: int = 0) -> None:
+    def __init__(self, ids: Ids, meta: Json, path: str | None, ordinal: int = 0) -> None:
         self.meta = meta
         self.path = path
         self.preview = ""
         self.created = self.updated = ids.now() // 1000
-        #: That of the next row. A fork counts on from its parent.
+        #: The number of the next row. A fork counts on from its parent.
         self.ordinal = ordinal
         self._ids = ids
-        self._home = home
         self._file = RowFile(path) if path else None
-        self._held: list[Json] = []
+        self._unwritten: list[Json] = []
 
     def add(self, kind: str, payload: Json) -> None:
-        self._held.append({"timestamp": self._ids.iso(), "ordinal": self.ordinal, "type": kind, "payload": payload})
+        self._unwritten.append(
+            {"timestamp": self._ids.iso(), "ordinal": self.ordinal, "type": kind, "payload": payload}
+        )
         self.ordinal += 1
 
     def flush(self) -> None:
-        held, self._held = self._held, []
-        if held and self._file:
-            self._file.append(*held)
-
-    def notes(self) -> Json:
-        return read_notes(self._home, self.meta["id"])
+        rows, self._unwritten = self._unwritten, []
+        if rows and self._file:
+            self._file.append(*rows)
 
     def close(self) -> None:
-        """Gives up the file's descriptor. A later `flush` opens it again."""
+        """Closes the file. A later `flush` opens it again."""
         if self._file:
             self._file.close()

@@ -86,7 +86,7 @@ def test_every_request_with_an_odd_field_is_answered(agentemu, method):
             "name": "n",
             "type": "apiKey",
         }
-        fields = [*getattr(METHODS[method][1], "fields", ()), "outputSchema", "cwd"]
+        fields = [*(METHODS[method][1] or {}).get("properties", ()), "outputSchema", "cwd"]
         for params in [*ODD, *(good | {field: value} for field in fields for value in ODD)]:
             line = json.dumps({"id": "odd", "method": method, "params": params})
             server.process.stdin.write(f"{line}\n".encode())

@@ -1,71 +1,66 @@
 """The requests that start, steer and end turns."""
 
-from __future__ import annotations
-
-from emulators.dialects.codex import frames
-from emulators.dialects.codex.client import Rejected
-from emulators.dialects.codex.session import prompt_of
+from emulators.dialects.codex.client import InvalidRequest
+from emulators.dialects.codex.rpc import results
+from emulators.dialects.codex.rpc.connection import AppServer
+from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.engine.events import Prompt
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.rpc.request import Request
-    from emulators.dialects.codex.session import CodexSession
+from emulators.protocols.jsonrpc import RpcRequest
 
 
-def start(request: Request) -> None:
-    """During a turn it steers that turn."""
-    session, params = request.session(), request.params
+def start(app: AppServer, request: RpcRequest) -> None:
+    """Starts a turn, or steers the running one."""
+    session, params = app.session(request), request.params
     with session.lock:
-        if session.configure(params) and request.server.experimental:
-            session.notify("thread/settings/updated", threadSettings=frames.thread_settings(session))
+        if session.configure(params) and app.experimental:
+            session.thread.notify("thread/settings/updated", threadSettings=results.thread_settings(session.thread))
         if session.active:
-            request.reply({"turn": session.shown_turn | {"startedAt": None}})
+            request.reply({"turn": session.thread.turn | {"startedAt": None}})
             return _join_turn(session, request)
         schema = params.get("outputSchema")
         session.schema = schema if schema is None or isinstance(schema, dict) else {}
-        request.reply({"turn": session.new_turn()})
+        request.reply({"turn": session.thread.new_turn()})
         return session.start(prompt_of(params["input"], params.get("clientUserMessageId")))
 
 
-def steer(request: Request) -> None:
-    session, expected = request.session(), request.params["expectedTurnId"]
+def steer(app: AppServer, request: RpcRequest) -> None:
+    session, expected = app.session(request), request.params["expectedTurnId"]
     with session.lock:
         if not session.active:
-            raise Rejected("no active turn to steer")
-        if expected != (id := session.shown_turn["id"]):
-            raise Rejected(f"expected active turn id `{expected}` but found `{id}`")
+            raise InvalidRequest("no active turn to steer")
+        if expected != (id := session.thread.turn["id"]):
+            raise InvalidRequest(f"expected active turn id `{expected}` but found `{id}`")
         if not request.params["input"]:
-            raise Rejected("input must not be empty", breach=True)
+            raise InvalidRequest("input must not be empty", violation=True)
         request.reply({"turnId": id})
         _join_turn(session, request)
 
 
-def _join_turn(session: CodexSession, request: Request) -> None:
+def _join_turn(session: CodexSession, request: RpcRequest) -> None:
     prompt = prompt_of(request.params["input"], request.params.get("clientUserMessageId"), "steer")
-    if not (session.goal and session.goal.share(prompt)):
+    if not session.goal.share(prompt):
         session.steer(prompt)
 
 
-def interrupt(request: Request) -> None:
-    """It is answered as the turn ends."""
-    session, expected = request.session(), request.params["turnId"]
+def interrupt(app: AppServer, request: RpcRequest) -> None:
+    """Interrupts the turn. The request is answered as the turn ends."""
+    session, expected = app.session(request), request.params["turnId"]
     with session.lock:
         if not session.active:
-            raise Rejected("no active turn to interrupt")
-        if expected not in ("", id := session.shown_turn["id"]):
-            raise Rejected(f"expected active turn id {expected} but found {id}")
-        session.interrupters.append(request.reply)
+            raise InvalidRequest("no active turn to interrupt")
+        if expected not in ("", id := session.thread.turn["id"]):
+            raise InvalidRequest(f"expected active turn id {expected} but found {id}")
+        session.interrupt_replies.append(request.reply)
         session.interrupt()
 
 
-def compact(request: Request) -> None:
-    """It takes the place of a running turn."""
-    session = request.session()
+def compact(app: AppServer, request: RpcRequest) -> None:
+    """Starts a turn that compacts the history, in place of any running turn."""
+    session = app.session(request)
     request.reply()
     session.interrupt()
     session.join()
     with session.lock:
         if not session.active:
-            session.new_turn()
+            session.thread.new_turn()
             session.start(Prompt("", "compact"))

@@ -1,137 +1,189 @@
-"""What every tool does with a call: check it, get leave for it, and run it."""
+"""What every tool does with a call: validate it, run its hooks, get approval, and store it."""
 
 from __future__ import annotations
 
-from emulators.dialects.codex.shapes import Misfit, Struct, check
-from emulators.engine.events import Outcome
+from emulators.dialects.codex import calls, records
+from emulators.dialects.codex.tools import TOOLS
+from emulators.dialects.codex.validation import first_error, struct
+from emulators.engine.events import Call, Outcome
+from emulators.engine.tools import ToolRun, load
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.config import git_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.events import Call
+    from collections.abc import Callable
+
+    from emulators.dialects.codex.goals import ThreadGoal
+    from emulators.dialects.codex.hooks import CodexHookResult, CodexHooks
+    from emulators.dialects.codex.thread import CodexThread
+    from emulators.engine.session import Session
+    from emulators.protocols.mcp_pool import McpPool
     from emulators.types import Json, Step
 
 DECISIONS = ("accept", "acceptForSession", "decline", "cancel")
 AMENDMENT = "acceptWithExecpolicyAmendment"
+#: What the model is told of each decision but "accept".
+REFUSALS = {"decline": "rejected by user", "cancel": "aborted by user", "error": "approval request failed"}
 
 
 def refused(why: str) -> Outcome:
     return Outcome(why, failed=True, allowed=False)
 
 
-class Memory:
-    """What a thread's tools keep between calls."""
+class CodexToolContext:
+    """What a thread's tools may use, and what they keep between calls."""
 
-    def __init__(self) -> None:
-        #: What the client has allowed for the rest of the session, and the starts of commands that it always allows.
+    def __init__(
+        self,
+        session: Session,
+        thread: CodexThread,
+        goal: ThreadGoal,
+        hooks: CodexHooks | None,
+        mcp: McpPool | None,
+        new_subagent: Callable[[CodexThread], Session],
+    ) -> None:
+        self.session = session
+        self.thread = thread
+        self.goal = goal
+        self.hooks = hooks
+        self.mcp = mcp
+        self.new_subagent = new_subagent
+        #: What the client has allowed for the rest of the session, and the command prefixes that it always allows.
         self.approved: set[object] = set()
         self.prefixes: list[list[str]] = []
         #: Each file that this turn's patches have changed: its content at first, and now.
         self.changed: dict[str, tuple[str | None, str | None]] = {}
-        #: Subagents that nobody has waited for yet, each with its step.
-        self.children: list[tuple[CodexSession, Step]] = []
+        #: The subagents that nobody has waited for yet.
+        self.subagents: list[tuple[Session, CodexThread, Step]] = []
 
-    def show_diff(self, session: CodexSession) -> None:
+    def start_tool(self, step: Step) -> ToolRun:
+        call = Call(f"call_{self.thread.ids.hex(24)}", *calls.native(step, self.session.cwd), step)
+        name = TOOLS.get(call.name, "base.UnsupportedCall")
+        if call.name.startswith("mcp__"):
+            name = "mcp.CodexMcpCall"
+        elif any(tool["name"] == call.name for tool in self.thread.settings.dynamic_tools):
+            name = "dynamic.DynamicToolCall"
+        tool: ToolRun = load("emulators.dialects.codex.tools", name)(self, call)
+        return tool
+
+    def show_diff(self) -> None:
         from emulators.dialects.codex import diffs
 
-        session.tell("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(session.cwd) or session.cwd))
+        cwd = self.session.cwd
+        self.thread.notify_in_turn("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(cwd) or cwd))
 
-    def on_turn_end(self, session: CodexSession) -> None:
-        if self.changed and session.turn.outcome == "completed":
-            self.show_diff(session)
-        self.changed, self.children = {}, []
+    def end_turn(self) -> None:
+        if self.changed and self.session.turn.outcome == "completed":
+            self.show_diff()
+        self.changed, self.subagents = {}, []
 
 
-class Tool:
-    """One call. `check`, the PreToolUse hooks and `permit` may each end it, with an outcome, before it runs."""
+class CodexToolRun(ToolRun):
+    """One call. `validate`, the PreToolUse hooks and `authorize` may each end it, with an outcome, before it runs."""
 
     namespace: str | None = None
     #: Whether the newer models call it themselves, and not from a program.
     direct = False
-    arguments = Struct("Arguments")
+    arguments = struct("Arguments", {})
+    #: Its name for hooks, and the others that their matchers may use, if not the call's own name.
+    hook_names: tuple[str, ...] = ()
 
-    def __init__(self, session: CodexSession, call: Call) -> None:
-        self.session = session
-        self.call = call
+    def __init__(self, context: CodexToolContext, call: Call) -> None:
+        super().__init__(call)
+        self.context, self.session, self.thread = context, context.session, context.thread
+        self.settings, self.policy = context.thread.settings, context.thread.settings.policy
         #: The id of the model's item that holds the call.
-        self.item_id = f"fc_{session.ids.hex(24)}"
-        self.policy = session.policy
-        self.memory = session.memory = session.memory or Memory()
-        #: Whether it has run in a way that the PostToolUse hooks hear of.
+        self.item_id = f"fc_{self.thread.ids.hex(24)}"
+        #: Whether it has run in a way that triggers the PostToolUse hooks.
         self.completed = False
+        if self.settings.model_info.agents and not self.direct:
+            call.id = f"exec-{self.thread.ids.uuid4()}"
 
-    @property
-    def hook_names(self) -> tuple[str, ...]:
-        """The tool's name for hooks, and the others that their matchers may use."""
-        return (self.call.name,)
-
-    @property
-    def hook_input(self) -> Json:
-        given: Json = self.call.input
-        return given
-
-    def hook_fields(self, event: str) -> Json:
-        return {"tool_input": self.hook_input}
-
-    def hook_response(self, outcome: Outcome) -> object:
-        """As the model is given it."""
-        return outcome.native or outcome.output
-
-    def rewrite(self, given: Json) -> Outcome | None:
-        """Takes a hook's `updatedInput`."""
-        self.call.input = given
-        return self.check()
-
-    def check(self) -> Outcome | None:
-        try:
-            check(self.call.input, self.arguments)
-        except Misfit as misfit:
-            return Outcome(f"failed to parse function arguments: {misfit}", failed=True)
-        return None
+    def announce(self) -> None:
+        self.thread.rollout.add("response_item", records.tool_call(self.item_id, self.call, self.namespace))
+        self.thread.rollout.flush()
 
     def permit(self) -> Outcome | None:
-        return None
-
-    def run(self) -> Outcome:
-        raise NotImplementedError
+        return self.validate() or self._run_pre_hooks() or self.authorize()
 
     def pretend(self, output: str, failed: bool) -> Outcome:
         self.completed = not failed
         return Outcome(output, failed=failed)
 
-    def hook_decision(self) -> Outcome | bool:
-        """Whether a PermissionRequest hook allows the call in the client's place; a refusal if one denies it."""
-        return self.session.hooks.on_permission(self.session, self) if self.session.hooks else False
+    def finish(self, outcome: Outcome) -> None:
+        if self.completed:
+            self._run_hooks("PostToolUse", tool_response=self.hook_response(outcome), tool_use_id=self.call.id)
+        row = records.tool_output(self.thread.ids.uuid7(), self.call, outcome.native or outcome.output)
+        self.thread.rollout.add("response_item", row)
 
-    def approval(self, method: str, key: object, **params: object) -> str:
-        """Asks the client. Returns "accept", "decline", "cancel", or "error" for an answer that is none of them."""
-        session = self.session
+    def validate(self) -> Outcome | None:
+        error = first_error(self.call.input, self.arguments)
+        return Outcome(f"failed to parse function arguments: {error}", failed=True) if error else None
+
+    def authorize(self) -> Outcome | None:
+        """Applies the approval policy and the sandbox. Returns the outcome if the call must not run."""
+        return None
+
+    def hook_fields(self, event: str) -> Json:
+        return {"tool_input": self.call.input}
+
+    def hook_response(self, outcome: Outcome) -> object:
+        return outcome.native or outcome.output
+
+    def input_from_hook(self, updated: Json) -> Json:
+        """The call's input once a hook has given this `updatedInput`."""
+        return updated
+
+    def ask_hooks(self) -> Outcome | bool:
+        """Whether a PermissionRequest hook allows the call in the client's place; a refusal if one denies it."""
+        results = self._run_hooks("PermissionRequest")
+        if blocked := [one for one in results if one.status == "blocked"]:
+            return refused(blocked[0].reason)
+        return any(one.decision.get("behavior") == "allow" for one in results)
+
+    def ask_client(self, method: str, key: object, params: Json) -> str:
+        """Asks for approval, which `key` remembers for the session. Returns "accept" or a key of REFUSALS."""
+        session, about = self.session, {"itemId": self.call.id, "startedAtMs": self.thread.ids.now()}
         try:
-            answer = session.ask(method, itemId=self.call.id, startedAtMs=session.ids.now(), **params)
+            answer = self.thread.ask(method, about | params, session.wait)
         except Interrupted:
             return "cancel"
         decision = "error" if answer is None else answer.get("decision")
         if isinstance(decision, dict) and isinstance(decision.get(AMENDMENT), dict):
             if isinstance(prefix := decision[AMENDMENT].get("execpolicy_amendment"), list) and prefix:
-                self.memory.prefixes.append(prefix)
+                self.context.prefixes.append(prefix)
             decision = "accept"
         elif answer is not None and decision not in DECISIONS:
             session.process.violation(f"the answer to {method} has no valid decision")
             decision = "error"
         elif decision == "acceptForSession":
-            self.memory.approved.add(key)
+            self.context.approved.add(key)
             decision = "accept"
-        session.record_hook(
-            method, "allow" if decision == "accept" else "deny", "" if decision == "accept" else str(decision)
-        )
+        accepted = decision == "accept"
+        session.record_hook(method, "allow" if accepted else "deny", "" if accepted else str(decision))
         if decision == "cancel":
             session.interrupt()
         return str(decision)
 
+    def _run_pre_hooks(self) -> Outcome | None:
+        results = self._run_hooks("PreToolUse", tool_use_id=self.call.id)
+        if blocked := [one for one in results if one.status == "blocked"]:
+            what = "Command" if self.hook_names[:1] in (("Bash",), ("apply_patch",)) else "Tool call"
+            return refused(f"{what} blocked by PreToolUse hook: {blocked[0].reason}")
+        for output in (one.specific for one in reversed(results)):
+            if output.get("permissionDecision") == "allow" and isinstance(output.get("updatedInput"), dict):
+                self.call.input = self.input_from_hook(output["updatedInput"])
+                return self.validate()
+        return None
 
-class Unknown(Tool):
-    def check(self) -> Outcome | None:
-        """One whose step gives its `output` stands for a tool that is not emulated."""
+    def _run_hooks(self, event: str, **more: object) -> list[CodexHookResult]:
+        names, hooks = self.hook_names or (self.call.name,), self.context.hooks
+        fields = {"tool_name": names[0], **self.hook_fields(event), **more}
+        return hooks.run(event, fields, names, f":{self.call.id}") if hooks else []
+
+
+class UnsupportedCall(CodexToolRun):
+    def validate(self) -> Outcome | None:
+        """Refuses the call, unless its step gives the `output` of a tool that is not emulated."""
         return None if "output" in self.call.step else refused(f"unsupported call: {self.call.name}")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import diffs
-from emulators.dialects.codex.shapes import Struct
-from emulators.dialects.codex.tools.base import Tool, refused
+from emulators.dialects.codex.tools.base import REFUSALS, CodexToolRun, refused
+from emulators.dialects.codex.validation import struct
 from emulators.engine.events import Outcome
 from emulators.toolkit import patches
 
@@ -13,26 +13,21 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 LETTERS = {"add": "A", "update": "M", "delete": "D"}
-REASONS = {"decline": "patch rejected by user", "cancel": "aborted by user", "error": "approval request failed"}
 
 
-class ApplyPatch(Tool):
-    arguments = Struct("ApplyPatchToolArgs", "input", input=str)
+class CodexApplyPatch(CodexToolRun):
+    arguments = struct("ApplyPatchToolArgs", {"input": str})
     hook_names = ("apply_patch", "Write", "Edit")
-
-    @property
-    def hook_input(self) -> Json:
-        return {"command": self.call.input["input"]}
 
     def hook_fields(self, event: str) -> Json:
         if event == "PermissionRequest":
             return {"tool_input": {"command": self.call.input["input"].strip()}}
-        return super().hook_fields(event) | {"tool_target_is_remote": False}
+        return {"tool_input": {"command": self.call.input["input"]}, "tool_target_is_remote": False}
 
-    def rewrite(self, given: Json) -> Outcome | None:
-        return super().rewrite({"input": given.get("command")})
+    def input_from_hook(self, updated: Json) -> Json:
+        return {"input": updated.get("command")}
 
-    def permit(self) -> Outcome | None:
+    def authorize(self) -> Outcome | None:
         session, policy, step = self.session, self.policy, self.call.step
         try:
             self._changes = patches.read(self.call.input["input"], session.cwd)
@@ -40,33 +35,31 @@ class ApplyPatch(Tool):
             if step["do"] != "edit" or "output" not in step:
                 return Outcome(f"apply_patch verification failed: {error}", failed=True)
             change = patches.Change("update", step["path"], session.cwd)  # it is never made, so it need not fit
-            change.before, change.after = (
-                text and text.removesuffix("\n") + "\n" for text in (step["old"], step["new"])
-            )
+            change.before, change.after = (t and t.removesuffix("\n") + "\n" for t in (step["old"], step["new"]))
             self._changes = [change]
         paths = [path for change in self._changes for path in (change.path, change.moved_to) if path]
         allowed = all(policy.allows_write(path, session.cwd) for path in paths)
         if not (allowed or policy.may_ask()):
             why = "writing is blocked by read-only sandbox" if session.read_only else "writing outside of the project"
             return refused(f"patch rejected: {why}; rejected by user approval settings")
-        self._stored = diffs.stored(self._changes)
-        item = {"type": "fileChange", "id": self.call.id, "changes": diffs.shown(self._stored), "status": "inProgress"}
-        self._item = session.open_item(item)
-        if (allowed and policy.approval != "untrusted") or tuple(paths) in self.memory.approved:
+        self._item = {"type": "FileChange", "id": self.call.id, "changes": diffs.stored(self._changes)}
+        self.thread.start_item(self._item | {"status": "in_progress"})
+        if (allowed and policy.approval != "untrusted") or tuple(paths) in self.context.approved:
             return None
-        refusal = self._ask(tuple(paths))
-        if refusal:
-            self._close("declined", "", refusal.output)
+        if refusal := self._ask(tuple(paths)):
+            self._complete("declined", stderr=refusal.output)
         return refusal
 
     def _ask(self, key: object) -> Outcome | None:
-        if decided := self.hook_decision():
+        if decided := self.ask_hooks():
             return None if decided is True else decided
-        decision = self.approval("item/fileChange/requestApproval", key, reason=None, grantRoot=None)
-        return None if decision == "accept" else refused(REASONS[decision])
+        decision = self.ask_client("item/fileChange/requestApproval", key, {"reason": None, "grantRoot": None})
+        if decision == "accept":
+            return None
+        return refused("patch rejected by user" if decision == "decline" else REFUSALS[decision])
 
     def run(self) -> Outcome:
-        changed = self.memory.changed
+        changed = self.context.changed
         for change in self._changes:
             try:
                 change.make()
@@ -79,17 +72,17 @@ class ApplyPatch(Tool):
         listed = sorted(self._changes, key=lambda change: list(LETTERS).index(change.kind))
         summary = "".join(f"{LETTERS[change.kind]} {change.given}\n" for change in listed)
         outcome = self.pretend(f"Success. Updated the following files:\n{summary}", failed=False)
-        self.memory.show_diff(self.session)
+        self.context.show_diff()
         return outcome
 
     def pretend(self, output: str, failed: bool) -> Outcome:
         self.completed = not failed
-        self._close(*(("failed", "", output) if failed else ("completed", output, "")))
-        return Outcome(
-            output, failed=failed, native=f"Exit code: {int(failed)}\nWall time: 0 seconds\nOutput:\n{output}"
-        )
+        if failed:
+            self._complete("failed", stderr=output)
+        else:
+            self._complete("completed", stdout=output)
+        for_model = f"Exit code: {int(failed)}\nWall time: 0 seconds\nOutput:\n{output}"
+        return Outcome(output, failed=failed, native=for_model)
 
-    def _close(self, status: str, stdout: str, stderr: str) -> None:
-        self._item["status"] = status
-        stored = {"type": "FileChange", "id": self.call.id, "changes": self._stored, "status": status}
-        self.session.close_item(self._item, stored | {"stdout": stdout, "stderr": stderr})
+    def _complete(self, status: str, stdout: str = "", stderr: str = "") -> None:
+        self.thread.complete_item(self._item | {"status": status, "stdout": stdout, "stderr": stderr})

@@ -1,54 +1,42 @@
-"""`request_user_input`: questions for the person."""
-
-from __future__ import annotations
+"""`request_user_input`: questions for the user."""
 
 from emulators import jsontext
 from emulators.dialects.codex import settings
-from emulators.dialects.codex.shapes import Misfit, Struct, Table, check
-from emulators.dialects.codex.tools.base import Tool, refused
+from emulators.dialects.codex.tools.base import CodexToolRun, refused
+from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Outcome
 
 METHOD = "item/tool/requestUserInput"
-OPTION = Struct("Option", "label description", label=str, description=str)
-QUESTION = Struct("Question", "id header question", id=str, header=str, question=str, options=[OPTION])
-ANSWERS = Struct("Response", "answers", answers=Table(Struct("Answer", "answers", answers=[str])))
+OPTION = struct("Option", {"label": str, "description": str})
+QUESTION = struct("Question", {"id": str, "header": str, "question": str, "options?": [OPTION]})
+ANSWERS = struct("Response", {"answers": {"*": struct("Answer", {"answers": [str]})}})
 
 
-class RequestUserInput(Tool):
+class RequestUserInput(CodexToolRun):
     direct = True
-    arguments = Struct("RequestUserInputArgs", "questions", questions=[QUESTION])
+    arguments = struct("RequestUserInputArgs", {"questions": [QUESTION]})
 
-    def permit(self) -> Outcome | None:
-        session = self.session
-        if session.parent:
+    def authorize(self) -> Outcome | None:
+        enabled = settings.feature(self.settings.config, "default_mode_request_user_input", False)
+        if self.thread.parent:
             return refused("request_user_input can only be used by the root thread")
-        if session.mode != "plan" and not settings.feature(session.config, "default_mode_request_user_input", False):
+        if self.settings.mode != "plan" and not enabled:
             return refused("request_user_input is unavailable in Default mode")
-        if not session.client.interactive:
+        if not self.thread.client.interactive:
             return refused("request_user_input is not supported in exec mode")
         if not all(question.get("options") for question in self.call.input["questions"]):
             return refused("request_user_input requires non-empty options for every question")
         return None
 
     def run(self) -> Outcome:
-        session = self.session
         questions = [
-            {key: question[key] for key in QUESTION.fields} | {"isOther": True, "isSecret": False}
+            {key: question[key] for key in QUESTION["properties"]} | {"isOther": True, "isSecret": False}
             for question in self.call.input["questions"]
         ]
-        reply = session.ask(
-            METHOD,
-            "waitingOnUserInput",
-            itemId=self.call.id,
-            questions=questions,
-            isBlocking=session.mode == "plan",
-            autoResolutionMs=None,
-        )
-        try:
-            check(reply, ANSWERS)
-        except Misfit as misfit:
-            if reply is not None:
-                session.process.violation(f"the answer to {METHOD} is wrong: {misfit}")
+        params = {"itemId": self.call.id, "questions": questions, "isBlocking": self.settings.mode == "plan"}
+        reply = self.thread.ask(METHOD, params | {"autoResolutionMs": None}, self.session.wait, "waitingOnUserInput")
+        if reply is not None and (error := first_error(reply, ANSWERS)):
+            self.session.process.violation(f"the answer to {METHOD} is wrong: {error}")
             reply = None
         answers = reply["answers"] if reply else {}
         first = next((text for one in questions for text in answers.get(one["id"], {}).get("answers", ())), None)
@@ -56,6 +44,5 @@ class RequestUserInput(Tool):
         return Outcome(jsontext.dumps({"answers": answers}), answer=first)
 
     def pretend(self, output: str, failed: bool) -> Outcome:
-        outcome = super().pretend(output, failed)
-        outcome.answer = None if failed else output
-        return outcome
+        self.completed = not failed
+        return Outcome(output, failed=failed, answer=None if failed else output)

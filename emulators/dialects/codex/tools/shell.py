@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from emulators.dialects.codex import actions, frames, records
-from emulators.dialects.codex.shapes import Struct
-from emulators.dialects.codex.tools.base import AMENDMENT, Tool, refused
+from emulators.dialects.codex import actions, items
+from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, CodexToolRun, refused
+from emulators.dialects.codex.validation import struct
 from emulators.engine.events import Outcome, is_pretended
 from emulators.toolkit import shell
 from emulators.toolkit.commands import Command, bash
@@ -19,179 +19,147 @@ if TYPE_CHECKING:
 #: What a command prints in its first moments is not streamed, and if its sandbox stops it by then it has no item.
 EARLY_SECONDS = 0.25
 DENIAL = re.compile("operation not permitted|permission denied|read-only file system|seccomp|sandbox|landlock", re.I)
-ENVIRONMENT = {"NO_COLOR": "1", "TERM": "dumb", "COLORTERM": "", "CODEX_CI": "1"} | dict.fromkeys(
-    ("PAGER", "GIT_PAGER", "GH_PAGER"), "cat"
-)
-REASONS = {"decline": "rejected by user", "cancel": "aborted by user", "error": "approval request failed"}
+PAGERS = {"PAGER": "cat", "GIT_PAGER": "cat", "GH_PAGER": "cat"}
+ENVIRONMENT = {"NO_COLOR": "1", "TERM": "dumb", "COLORTERM": "", "CODEX_CI": "1", **PAGERS}
 
 
-class ExecCommand(Tool):
-    arguments = Struct("ExecCommandArgs", "cmd", cmd=str, workdir=str, justification=str, prefix_rule=[str])
+class ExecCommand(CodexToolRun):
+    arguments = struct("ExecCommandArgs", {"cmd": str, "workdir?": str, "justification?": str, "prefix_rule?": [str]})
     hook_names = ("Bash",)
 
-    @property
-    def hook_input(self) -> Json:
-        return {"command": self.call.input["cmd"]}
+    def hook_fields(self, event: str) -> Json:
+        return {"tool_input": {"command": self.call.input["cmd"]}}
 
     def hook_response(self, outcome: Outcome) -> object:
         return outcome.output
 
-    def rewrite(self, given: Json) -> Outcome | None:
-        return super().rewrite(self.call.input | {"cmd": given.get("command")})
+    def input_from_hook(self, updated: Json) -> Json:
+        return {**self.call.input, "cmd": updated.get("command")}
 
-    def permit(self) -> Outcome | None:
+    def authorize(self) -> Outcome | None:
         given, policy = self.call.input, self.policy
-        self._argv = [bash(), "-c" if given.get("login") is False else "-lc", given["cmd"]]
+        argv = [bash(), "-c" if given.get("login") is False else "-lc", given["cmd"]]
         self._cwd = os.path.normpath(os.path.join(self.session.cwd, given.get("workdir") or ""))
-        self._parsed = actions.parsed(given["cmd"])
-        shown = actions.shown(self._parsed, self._cwd)
-        self._item = frames.command_execution(self.call.id, actions.join(self._argv), self._cwd, shown)
-        self._confined = policy.confined
+        self._item: Json = {
+            "type": "CommandExecution",
+            "id": self.call.id,
+            "command": argv,
+            "cwd": f"file://{self._cwd}",
+            "parsed_cmd": actions.parsed(given["cmd"]),
+            "source": "agent",
+            "status": "in_progress",
+        }
+        self._sandboxed = policy.sandboxed
         line = shell.parse(given["cmd"])
         forced = next((simple.words for simple in line.commands if _removes_by_force(simple.words)), None)
         escalated = given.get("sandbox_permissions") == "require_escalated"
         if escalated and policy.approval in ("never", "untrusted"):
             name = "Never" if policy.approval == "never" else "UnlessTrusted"
             return refused(f"approval policy is {name}; reject command — you cannot ask for escalated permissions")
-        if not (forced or (escalated and policy.confined) or policy.approval == "untrusted"):
+        if not (forced or (escalated and policy.sandboxed) or policy.approval == "untrusted"):
             return self._sandbox_refusal()
         if not policy.may_ask():
             why = "rm -f style commands are not permitted" if forced else "approval is not allowed"
-            return _rejected(f"`{self._item['command']}` rejected: {why}")
+            return _rejected(f"`{actions.join(argv)}` rejected: {why}")
         plain = [simple.words for simple in line.commands]
         if not line.plain or any(simple.redirects or simple.assignments for simple in line.commands) or not plain:
-            plain = [self._argv]
+            plain = [argv]
         refusal = self._ask(plain, given.get("prefix_rule") or (forced if forced in plain else None) or plain[0])
-        self._confined = policy.confined and not escalated
+        self._sandboxed = policy.sandboxed and not escalated
         return refusal or self._sandbox_refusal()
 
     def _ask(self, commands: list[list[str]], prefix: list[str]) -> Outcome | None:
-        item, memory = self._item, self.memory
-        key = (item["command"], self._cwd)
-        if key in memory.approved or all(any(one[: len(rule)] == rule for rule in memory.prefixes) for one in commands):
+        shown, prefixes = items.shown(self._item), self.context.prefixes
+        key = (shown["command"], self._cwd)
+        if key in self.context.approved or all(any(one[: len(rule)] == rule for rule in prefixes) for one in commands):
             return None
-        if decided := self.hook_decision():
+        if decided := self.ask_hooks():
             return None if decided is True else decided
-        self.session.open_item(item)
+        self.thread.start_item(self._item)
         reason = self.call.input.get("justification")
-        decision = self.approval(
-            "item/commandExecution/requestApproval",
-            key,
-            kind="command",
-            environmentId="local",
+        params = {
+            "kind": "command",
+            "environmentId": "local",
             **({"reason": reason} if reason else {}),
-            **{name: item[name] for name in ("command", "cwd", "commandActions")},
-            proposedExecpolicyAmendment=prefix,
-            availableDecisions=["accept", {AMENDMENT: {"execpolicy_amendment": prefix}}, "cancel"],
-        )
-        if decision == "accept":
+            **{name: shown[name] for name in ("command", "cwd", "commandActions")},
+            "proposedExecpolicyAmendment": prefix,
+            "availableDecisions": ["accept", {AMENDMENT: {"execpolicy_amendment": prefix}}, "cancel"],
+        }
+        if (decision := self.ask_client("item/commandExecution/requestApproval", key, params)) == "accept":
             return None
-        self._close(status="failed" if decision == "error" else "declined")
-        return _rejected(REASONS[decision])
+        self.thread.complete_item(self._item | {"status": "failed" if decision == "error" else "declined"})
+        return _rejected(REFUSALS[decision])
 
     def _sandbox_refusal(self) -> Outcome | None:
-        if not self._confined or is_pretended(self.call.step):
+        if not self._sandboxed or is_pretended(self.call.step):
             return None
         from emulators.toolkit import sandbox
 
         if not (reason := sandbox.missing()):
             return None
         message = f"agentemu: a command was refused: the {self.policy.mode} sandbox cannot be set up, since {reason}"
-        self.session.warn(message)
-        if "startedAtMs" in self._item:
-            self._close(status="failed")
+        self.thread.warn(message)
+        if self.thread.is_started(self._item):
+            self.thread.complete_item(self._item | {"status": "failed"})
         return refused(message)
 
     def run(self) -> Outcome:
         session, began = self.session, self.session.ids.now()
         command = self._start()
-        if not self._confined:
-            self._open()
-        quick = session.wait(lambda: command.status is not None, EARLY_SECONDS)
-        if quick:
+        if not self._sandboxed:
+            self._show_started()
+        if session.wait(lambda: command.status is not None, EARLY_SECONDS):
             command.finish(session.wait)
-            if (
-                self._confined
-                and command.status
-                and DENIAL.search(command.out.text)
-                and "startedAtMs" not in self._item
-            ):
+            if command.status and not self.thread.is_started(self._item) and DENIAL.search(command.out.text):
                 return self._outcome(command.out.text, command.status, 0)
-        self._open()
-        if not quick:
+        else:
+            self._show_started()
             early = len(command.out.text)
 
             def stream(piece: str) -> None:
                 nonlocal early
                 delta, early = piece[early:], max(0, early - len(piece))
                 if delta:
-                    session.tell("item/commandExecution/outputDelta", itemId=self.call.id, delta=delta)
+                    self.thread.notify_in_turn("item/commandExecution/outputDelta", itemId=self.call.id, delta=delta)
 
             command.finish(session.wait, on_output=stream, survives_interrupt=True)
-        return self._finish(command.out.text, command.exit_code, session.ids.now() - began)
+        return self._complete(command.out.text, command.exit_code, session.ids.now() - began)
 
     def pretend(self, output: str, failed: bool) -> Outcome:
-        self._open()
-        return self._finish(output, int(failed), 0)
+        return self._complete(output, int(failed), 0)
 
     def _start(self) -> Command:
-        """Not as a login shell, which would run the user's own profile and could drop their PATH."""
-        session, argv = self.session, [bash(), "-c", self.call.input["cmd"]]
+        """Starts the command, but not in a login shell, which would run the user's own profile."""
+        thread, argv = self.thread, [bash(), "-c", self.call.input["cmd"]]
         env = ENVIRONMENT | {
-            "CODEX_VERSION": session.client.version,
-            "CODEX_SESSION_ID": session.root_id,
-            "CODEX_THREAD_ID": session.id,
+            "CODEX_VERSION": thread.client.version,
+            "CODEX_SESSION_ID": thread.root_id,
+            "CODEX_THREAD_ID": thread.id,
             "CODEX_TOOL_CALL_ID": self.call.id,
-            **session.config.get("shell_environment_policy", {}).get("set", {}),
+            **self.settings.config.get("shell_environment_policy", {}).get("set", {}),
         }
-        if not self._confined:
+        if not self._sandboxed:
             return Command(argv, self._cwd, env)
         offline = {} if self.policy.sandbox["networkAccess"] else {"CODEX_SANDBOX_NETWORK_DISABLED": "1"}
-        return self.policy.confinement(session.cwd).start(argv, self._cwd, env | offline)
+        return self.policy.build_sandbox(self.settings.cwd).start(argv, self._cwd, env | offline)
 
-    def _open(self) -> None:
-        item = self._item
-        if item["processId"] is None:
-            item |= {"processId": str(1000 + int(self.session.ids.hex(4), 16)), "source": "unifiedExecStartup"}
-        if "startedAtMs" not in item:
-            self.session.open_item(item)
+    def _show_started(self) -> None:
+        if "process_id" not in self._item:
+            self._item |= {"process_id": str(1000 + int(self.thread.ids.hex(4), 16)), "source": "unified_exec_startup"}
+        self.thread.start_item(self._item)
 
-    def _finish(self, output: str, status: int, took: int) -> Outcome:
-        self._close(
-            status="failed" if status else "completed",
-            aggregatedOutput=output or None,
-            exitCode=status,
-            durationMs=took,
-        )
+    def _complete(self, output: str, status: int, took: int) -> Outcome:
+        self._show_started()
+        result = {"aggregated_output": output, "exit_code": status, "duration": items.duration(took)}
+        self.thread.complete_item({**self._item, "status": "failed" if status else "completed", **result})
         return self._outcome(output, status, took)
 
     def _outcome(self, output: str, status: int, took: int) -> Outcome:
         self.completed = True
         head = f"Chunk ID: {self.session.ids.hex(6)}\nWall time: {took / 1000:.4f} seconds"
         head += f"\nProcess exited with code {status}"
-        told = f"{head}\nOriginal token count: {(len(output) + 3) // 4}\nOutput:\n{output}"
-        return Outcome(output, failed=status != 0, native=told)
-
-    def _close(self, **changes: object) -> None:
-        item = self._item
-        item |= changes
-        stored = {
-            "type": "CommandExecution",
-            "id": item["id"],
-            "command": self._argv,
-            "cwd": f"file://{self._cwd}",
-            "parsed_cmd": self._parsed,
-            "source": records.snake(item["source"]),
-            "status": item["status"],
-        }
-        if item["exitCode"] is not None:
-            stored |= {
-                "process_id": item["processId"],
-                "aggregated_output": item["aggregatedOutput"] or "",
-                "exit_code": item["exitCode"],
-                "duration": records.duration(item["durationMs"]),
-            }
-        self.session.close_item(item, stored)
+        for_model = f"{head}\nOriginal token count: {(len(output) + 3) // 4}\nOutput:\n{output}"
+        return Outcome(output, failed=status != 0, native=for_model)
 
 
 def _removes_by_force(words: list[str]) -> bool:

@@ -6,152 +6,128 @@ import copy
 import re
 
 from emulators import jsontext
-from emulators.dialects.codex import frames, opening, records
-from emulators.dialects.codex.session import CodexSession, prompt_of
-from emulators.dialects.codex.shapes import Struct
-from emulators.dialects.codex.tools.base import Tool
-from emulators.engine.events import Outcome
+from emulators.dialects.codex import frames, records
+from emulators.dialects.codex.thread import CodexThread, ThreadSettings
+from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun
+from emulators.dialects.codex.validation import struct
+from emulators.engine.events import Call, Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.events import Call, Prompt
     from emulators.types import Json, Step
 
 WAIT_MS = 3_600_000
 
 
-class Child(CodexSession):
-    def on_prompt(self, prompt: Prompt) -> None:
-        """The newer tools pass the task as a message between agents, which has no item."""
-        if prompt.kind == "task" and "agent_path" not in self.store.meta:
-            prompt.native = prompt_of([{"type": "text", "text": prompt.text}]).native
-        super().on_prompt(prompt)
-
-
-class _AgentTool(Tool):
+class SubagentCall(CodexToolRun):
     direct = True
 
-    def __init__(self, session: CodexSession, call: Call) -> None:
-        super().__init__(session, call)
-        self.newer = session.known_model.agents == "v2"
-        self.namespace = "collaboration" if self.newer else "multi_agent_v1"
+    def __init__(self, context: CodexToolContext, call: Call) -> None:
+        super().__init__(context, call)
+        self.v2 = self.settings.model_info.agents == "v2"
+        self.namespace = "collaboration" if self.v2 else "multi_agent_v1"
 
-    def activity(self, id: str, kind: str, child: CodexSession) -> Json:
-        started = kind == "started"
+    def call_item(self, tool: str, children: list[CodexThread]) -> Json:
         return {
-            "type": "subAgentActivity",
-            "model": child.model if started else None,
-            "reasoningEffort": child.effort if started else None,
-            "id": id,
-            "kind": kind,
-            "agentThreadId": child.id,
-            "agentPath": child.store.meta["agent_path"],
+            "type": "CollabAgentToolCall",
+            "id": self.call.id,
+            "tool": tool,
+            "status": "in_progress",
+            "sender_thread_id": self.thread.id,
+            "receiver_thread_ids": [child.id for child in children],
+            "receiver_agents": [
+                {"thread_id": child.id, "agent_nickname": child.rollout.meta["agent_nickname"]} for child in children
+            ],
+            "agents_states": {},
         }
 
-    def close(self, item: Json, children: list[CodexSession]) -> None:
-        stored = {records.snake(key): value for key, value in item.items() if not key.endswith("AtMs")}
-        stored["type"] = item["type"][0].upper() + item["type"][1:]
-        if item["type"] == "collabAgentToolCall":
-            item["status"] = stored["status"] = "completed"
-            named = [{"thread_id": one.id, "agent_nickname": one.store.meta["agent_nickname"]} for one in children]
-            stored = {key: value for key, value in stored.items() if value is not None}
-            stored |= {"tool": records.snake(item["tool"]), "receiver_agents": named, "agents_states": _states(item)}
-        self.session.close_item(item, stored)
+
+def _activity_item(id: str, kind: str, child: CodexThread, model: Json) -> Json:
+    agent = {"agent_thread_id": child.id, "agent_path": child.rollout.meta["agent_path"]}
+    return {
+        "type": "SubAgentActivity",
+        "model": None,
+        "reasoning_effort": None,
+        **model,
+        "id": id,
+        "kind": kind,
+    } | agent
 
 
-class SpawnAgent(_AgentTool):
-    arguments = Struct("SpawnAgentArgs", "message", message=str)
+class SpawnAgent(SubagentCall):
+    arguments = struct("SpawnAgentArgs", {"message": str})
 
     def run(self) -> Outcome:
-        session, step, task = self.session, self.call.step, self.call.input["message"]
-        child = self._child(step.get("name") or "agent")
-        if self.newer:
-            item = self.activity(self.call.id, "started", child)
+        step, task = self.call.step, self.call.input["message"]
+        child = self._new_thread(step.get("name") or "agent")
+        session, meta = self.context.new_subagent(child), child.rollout.meta
+        model = {"model": session.model, "reasoning_effort": session.effort}
+        if self.v2:
+            start = end = _activity_item(self.call.id, "started", child, model)
         else:
-            item = frames.collab_call(self.call.id, "spawnAgent", session.id, [])
-            item |= {"prompt": task, "model": "", "reasoningEffort": "medium"}
-        session.open_item(item)
+            start = self.call_item("spawn_agent", []) | {"prompt": task, "model": "", "reasoning_effort": "medium"}
+            result = {"status": "completed", "prompt": task, "agents_states": {child.id: "pending_init"}}
+            end = self.call_item("spawn_agent", [child]) | result | model
+        self.thread.start_item(start)
         child.set_status(frames.IDLE)
-        if not self.newer:
-            states = {child.id: {"status": "pendingInit", "message": None}}
-            item |= {"receiverThreadIds": [child.id], "model": child.model, "reasoningEffort": child.effort}
-            item["agentsStates"] = states
-        self.close(item, [child])
-        self.memory.children.append((child, step | {"task": task}))
+        self.thread.complete_item(end)
+        self.context.subagents.append((session, child, step | {"task": task}))
         if step["do"] == "subagent":
-            session.player.insert(self._waiting(step, child))
-        self.completed, meta = True, child.store.meta
-        named = {"agent_id": child.id, "nickname": meta["agent_nickname"]}
-        return Outcome(jsontext.dumps({"task_name": meta["agent_path"]} if self.newer else named))
+            given = {"timeout_ms": WAIT_MS} | ({} if self.v2 else {"targets": [child.id]})
+            wait: Step = {"do": "tool", "name": "wait_agent", "input": given}
+            if "if_failed" in step:
+                wait["if_failed"] = step["if_failed"]
+            self.session.player.insert(wait)
+        self.completed, named = True, {"agent_id": child.id, "nickname": meta["agent_nickname"]}
+        return Outcome(jsontext.dumps({"task_name": meta["agent_path"]} if self.v2 else named))
 
     def pretend(self, output: str, failed: bool) -> Outcome:
-        """The child is spawned as ever, and its whole turn is to say the output, or to fail with it."""
-        played: Step = (
-            {"do": "fail", "kind": "rejected", "message": output} if failed else {"do": "say", "text": output}
-        )
-        self.call.step = self.call.step | {"steps": [played]}
+        """Spawns a child whose whole turn is to say the output, or to fail with it."""
+        step: Step = {"do": "fail", "kind": "rejected", "message": output} if failed else {"do": "say", "text": output}
+        self.call.step = self.call.step | {"steps": [step]}
         return self.run()
 
-    def _waiting(self, step: Step, child: CodexSession) -> Step:
-        given = {"timeout_ms": WAIT_MS} | ({} if self.newer else {"targets": [child.id]})
-        waiting: Step = {"do": "tool", "name": "wait_agent", "input": given}
-        if "if_failed" in step:
-            waiting["if_failed"] = step["if_failed"]
-        return waiting
-
-    def _child(self, name: str) -> Child:
-        parent, above = self.session, self.session.store.meta
+    def _new_thread(self, name: str) -> CodexThread:
+        parent, above = self.thread, self.thread.rollout.meta
         label = re.sub(r"[^a-z0-9_]", "_", name.lower())
-        path = f"{above.get('agent_path', '/root')}/{label}" if self.newer else None
+        path = f"{above.get('agent_path', '/root')}/{label}" if self.v2 else None
         depth = above["source"]["subagent"]["thread_spawn"]["depth"] + 1 if parent.parent else 1
         named = {"parent_thread_id": parent.id, "agent_nickname": name}
         lineage = {
             "session_id": parent.root_id,
             "source": {"subagent": {"thread_spawn": {**named, "depth": depth, "agent_path": path, "agent_role": None}}},
             "thread_source": "subagent",
-            "multi_agent_version": "v2" if self.newer else "v1",
+            "multi_agent_version": "v2" if self.v2 else "v1",
             **named,
             **({"agent_path": path} if path else {}),
         }
-        given = {"ephemeral": parent.store.path is None}
-        kept = opening.new_store(parent.client, parent.config, parent.cwd, given, lineage)
-        child = Child(parent.client, kept, parent.config, parent.cwd, parent)
-        child.policy, child.hooks, child.servers = copy.copy(parent.policy), parent.hooks, parent.servers
-        child.configure({"model": parent.model, "effort": parent.chosen_effort, "serviceTier": parent.tier})
-        return child
+        settings = ThreadSettings(self.settings.config, self.settings.cwd, parent.client.models)
+        settings.policy, settings.tier = copy.copy(self.policy), self.settings.tier or settings.tier
+        rollout = records.new_rollout(parent.client, settings, {"ephemeral": parent.rollout.path is None}, lineage)
+        return CodexThread(parent.client, rollout, settings, parent)
 
 
-class WaitAgent(_AgentTool):
-    @property
-    def hook_names(self) -> tuple[str, ...]:
-        return (f"{self.namespace}wait_agent",)
+class WaitAgent(SubagentCall):
+    def validate(self) -> Outcome | None:
+        self.hook_names = (f"{self.namespace}wait_agent",)
+        return super().validate()
 
     def run(self) -> Outcome:
-        session = self.session
-        waiting, self.memory.children = self.memory.children, []
-        named = [] if self.newer else [child for child, _ in waiting]
-        item = session.open_item(frames.collab_call(self.call.id, "wait", session.id, [child.id for child in named]))
-        failed = False
-        for child, step in waiting:
+        subagents, self.context.subagents = self.context.subagents, []
+        item = self.call_item("wait", [] if self.v2 else [child for _, child, _ in subagents])
+        self.thread.start_item(item)
+        for session, child, step in subagents:
             turn = child.new_turn()
-            session.delegate(child, step.get("steps", []), step.get("task", ""))
-            failed |= turn["status"] == "failed"
-            if self.newer:
-                self.close(session.open_item(self.activity(f"subagent-completed-{turn['id']}", "completed", child)), [])
+            self.session.delegate(session, step.get("steps", []), step.get("task", ""))
+            if self.v2:
+                self.thread.complete_item(_activity_item(f"subagent-completed-{turn['id']}", "completed", child, {}))
             elif turn["error"]:
-                item["agentsStates"][child.id] = {"status": "errored", "message": turn["error"]["message"]}
+                item["agents_states"][child.id] = {"errored": turn["error"]["message"]}
             else:
-                item["agentsStates"][child.id] = {"status": "completed", "message": child.turn.last_text or None}
-        self.close(item, named)
+                item["agents_states"][child.id] = {"completed": session.turn.last_text or None}
+        self.thread.complete_item(item | {"status": "completed"})
         self.completed = True
-        told = {"message": "Wait completed."} if self.newer else {"status": _states(item)}
-        said = "\n".join(child.turn.last_text for child, _ in waiting)
-        return Outcome(said, failed=failed, native=jsontext.dumps(told | {"timed_out": False}))
-
-
-def _states(item: Json) -> Json:
-    """The children's states, as a rollout and the model have them."""
-    return {
-        id: "pending_init" if state["status"] == "pendingInit" else {state["status"]: state["message"]}
-        for id, state in item["agentsStates"].items()
-    }
+        result = {"message": "Wait completed."} if self.v2 else {"status": item["agents_states"]}
+        text = "\n".join(session.turn.last_text for session, _, _ in subagents)
+        failed = any(child.turn["status"] == "failed" for _, child, _ in subagents)
+        return Outcome(text, failed=failed, native=jsontext.dumps(result | {"timed_out": False}))

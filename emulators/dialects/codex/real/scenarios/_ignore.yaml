@@ -1,13 +1,19 @@
-- why: Warnings about this machine, and the real one's own log.
-  legacy: true
+- why: codex's warnings about the machine, such as a missing bubblewrap, are not emulated.
+  missing: true
   frame:
-    - {method: configWarning}
+    - {method: configWarning, params: {summary: $~bubblewrap}}
     - '^(WARNING: proceeding|warning: Codex could not find bubblewrap)'
-    - '^\S*\d{4}-\d\d-\d\dT\S+ +\S*(ERROR|WARN)'
 
-- why: Vendor prose.
-  legacy: true
+- why: codex's own log on stderr is not emulated.
+  missing: true
+  frame: '^\S*\d{4}-\d\d-\d\dT\S+ +\S*(ERROR|WARN)'
+
+- why: The advice that `codex exec` prints on stderr when it rejects approval requests is not emulated.
+  missing: true
+  stream: stderr
   frame: ['^WARNING: This thread is configured', '^- To ']
+
+- why: The vendor's prose at the end of a message.
   text:
     - '(?<=Under-development features enabled: default_mode_request_user_input\.).*'
     - '(?<=`excludeTurns: true`).*|(?<=omit `includeTurns`).*'
@@ -15,61 +21,65 @@
     - '(?<=is not valid JSON: ).*'
     - '(?<=`nope`, expected one of `initialize`).*'
 
-- why: The vendor's prompts, and the sizes and places that follow from them.
-  legacy: true
+- why: Rollouts do not hold the vendor's prompts.
+  missing: true
+  stream: file
   frame:
     - {type: world_state}
     - {payload: {role: developer}}
     - {payload: {content: [{text: $~^<environment_context>}]}}
   field: base_instructions.provenance
-  value: [base_instructions.text, developer_instructions]
-  number: ordinal
+
+- why: The vendor's prompts, and the row numbers that follow from them.
+  value: [base_instructions.text, settings.developer_instructions]
+  number: .ordinal
   text: '(?<="rolloutOrdinal":)\d+'
 
-- why: The size of a compacted history follows from them too.
-  legacy: true
+- why: The size of a compacted history follows from the vendor's prompts.
   only: [turns/compaction, turns/text]
   in: {params: {tokenUsage: {last: {inputTokens: 0}}}}
   number: last.totalTokens
 
-- why: Bookkeeping for the vendor's own service, which the emulator does not write.
-  legacy: true
+- why: Rollouts and MCP calls do not carry the bookkeeping for the vendor's own service.
+  missing: true
   field: [.metadata, internal_chat_message_metadata_passthrough, x-codex-turn-metadata.workspaces]
 
-- why: Vendor prose, and offers that change by the week.
-  legacy: true
-  in: {result: {data: [{isDefault: true}]}}
+- why: The vendor's descriptions of its models.
+  in: &models {result: {data: [{isDefault: true}]}}
   value: description
-  field: [upgrade, upgradeInfo, availabilityNux]
+
+- why: The vendor's prose in announcements and in offers to upgrade a model.
+  in: *models
+  value: [availabilityNux.message, upgradeInfo.migrationMarkdown]
 
 - why: The machine, and the ids of processes and outputs.
-  legacy: true
-  value: [userAgent, serverName, processId, process_id, gitInfo.sha, commit_hash]
+  value: [result.userAgent, processId, process_id, gitInfo.sha, commit_hash]
   text: ['(?<=Chunk ID: )\w+', '(?<=Wall time: )[\d.]+', '\d+(?=ms:)']
 
+- why: The machine's name.
+  in: {method: remoteControl/status/changed}
+  value: serverName
+
 - why: Durations, in other spellings.
-  legacy: true
   number: [timeUsedSeconds, duration.*]
 
 - why: How a text is cut into pieces is the service's choice.
-  legacy: true
   join: params.delta
 
 - why: Whether a quick command's output is also streamed is a race.
-  legacy: true
   only: [tools/*, threads/*]
+  compared_in: turns/interrupts
   frame: {method: item/commandExecution/outputDelta}
 
-- why: A goal that goes on is told of again whenever its clock has ticked.
-  legacy: true
+- why: After a tool call, an active goal is reported again only if a second has passed.
+  only: [turns/goal, threads/unloaded]
+  compared_in: turns/goal-usage
   frame: {method: thread/goal/updated, params: {turnId: $~., goal: {status: active}}}
 
-- why: MCP servers start beside their thread.
-  legacy: true
+- why: MCP servers start at the same time as their thread.
   unordered: {method: mcpServer/startupStatus/updated}
 
-- why: A subagent runs beside its parent.
-  legacy: true
+- why: A subagent runs at the same time as its parent.
   only: tools/subagents
   apart: params.threadId
-  frame: {method: account/rateLimits/updated}
+  unordered: {method: account/rateLimits/updated}

@@ -343,3 +343,35 @@ hooks:
       - *done
       - *again
       - *done
+
+environment:
+  steps: [{shell: 'echo $NO_COLOR $TERM $CODEX_CI $GIT_PAGER $CODEX_VERSION $CODEX_THREAD_ID $CODEX_SESSION_ID $MINE'}]
+  run: codex exec --json -m gpt-5.5 --yolo -c shell_environment_policy.set.MINE=mine hello
+
+stored-items:
+  steps:
+    - tool: {server: calc, name: add, input: {a: 1, b: 2}}
+    - tool: {name: lookup, input: {key: a}}
+    - say: Done.
+  compare: $config/sessions/**/*.jsonl
+  run:
+    cmd: codex app-server -c mcp_servers.calc.command="$mcp"
+    talk:
+      - *hello_all
+      - *greeted
+      - send:
+          id: 2
+          method: thread/start
+          params:
+            model: gpt-5.5
+            sandbox: danger-full-access
+            approvalPolicy: never
+            dynamicTools: [{type: function, name: lookup, description: Looks up., inputSchema: {type: object}}]
+      - *opened
+      - *ready
+      - *go
+      - *asked
+      - send: {id: $request, result: {success: true, contentItems: [{type: inputText, text: found}]}}
+      - *done
+      - send: {id: 4, method: thread/turns/list, params: {threadId: $thread, itemsView: full}}
+      - expect: {id: 4}

@@ -177,6 +177,22 @@ goal:
       - send: {id: 7, method: thread/goal/set, params: {threadId: $thread, objective: anything}}
       - *done
 
+goal-usage:
+  script:
+    turns:
+      - {reply: Halfway., usage: {input: 10, output: 2, cache_read: 100}}
+      - steps: [{fail: auth}]
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - *open
+      - *opened
+      - send: {id: 3, method: thread/goal/set, params: {threadId: $thread, objective: ship}}
+      - *done
+      - *done
+
 goal-limits:
   script:
     turns:
@@ -247,6 +263,14 @@ refusals:
           id: 13
           method: turn/start
           params: {threadId: $uuid1, input: [], collaborationMode: {mode: plan, settings: {model: gpt-5.5}}}
+      - *refused
+      - send: {id: 16, method: turn/start, params: {input: [{type: text, text: 1}], model: 2}}
+      - *refused
+      - send: {id: 17, method: turn/start, params: {model: 2, input: [{text: a}]}}
+      - *refused
+      - send: {id: 18, method: thread/start, params: {approvalPolicy: granular}}
+      - *refused
+      - send: {id: 19, method: thread/goal/set, params: {threadId: $uuid1, tokenBudget: 1.0}}
       - *refused
       - send: {id: 14, method: thread/resume, params: {threadId: $uuid1}}
       - *refused

@@ -1,10 +1,8 @@
-"""The top-level keys of codex's configuration, for `--strict-config`."""
+"""The keys of codex's configuration, and the types of those that the emulator acts on."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
+from emulators.dialects.codex.flags import SANDBOXES
+from emulators.dialects.codex.validation import I64, struct
+from emulators.protocols.notation import Schema, schema
 
 _NAMES = """
     agents allow_login_shell allow_symlinked_codex_home analytics approval_policy approvals_reviewer apps
@@ -32,5 +30,49 @@ _NAMES = """
 KEYS = _NAMES.split()
 
 
-def unknown(config: Json) -> str | None:
-    return next((key for key in config if key not in KEYS), None)
+def approval_policy(*aliases: str) -> Schema:
+    """A policy is a name, except `granular`, which is a map of its own settings."""
+    granular = schema({"granular": object}, maxProperties=1)
+    fields = schema({"granular": schema(dict, title="struct variant")})
+    name = {"enum": [*aliases, "untrusted", "on-request", "granular", "never"], "not": {"const": "granular"}}
+    return Schema({"if": granular, "then": fields, "else": name})
+
+
+_WORKSPACE_WRITE = {
+    "writable_roots?": [str],
+    "network_access?": bool,
+    "exclude_tmpdir_env_var?": bool,
+    "exclude_slash_tmp?": bool,
+}
+_MCP_SERVER = {
+    "command?": str,
+    "args?": [str],
+    "env?": {"*": str},
+    "env_vars?": list,
+    "cwd?": str,
+    "url?": str,
+    "http_headers?": {"*": str},
+    "enabled?": bool,
+    "enabled_tools?": [str],
+    "disabled_tools?": [str],
+    "tools?": {"*": dict},
+}
+_CONFIG = {
+    "model?": str,
+    "model_provider?": str,
+    "model_providers?": {"*": struct("ModelProviderInfo", {"base_url?": str, "stream_max_retries?": I64})},
+    "model_reasoning_effort?": str,
+    "model_context_window?": I64,
+    "service_tier?": str,
+    "approval_policy?": approval_policy("on-failure"),
+    "sandbox_mode?": SANDBOXES,
+    "sandbox_workspace_write?": struct("SandboxWorkspaceWrite", _WORKSPACE_WRITE),
+    "instructions?": str,
+    "developer_instructions?": str,
+    "features?": dict,
+    "hooks?": dict,
+    "projects?": {"*": struct("ProjectConfig", {"trust_level?": ("trusted", "untrusted")})},
+    "shell_environment_policy?": struct("ShellEnvironmentPolicyToml", {"set?": {"*": str}}),
+    "mcp_servers?": {"*": struct("RawMcpServerConfig", _MCP_SERVER)},
+}
+CONFIG = struct("ConfigToml", _CONFIG)

@@ -1,0 +1,88 @@
+"""A thread's MCP servers."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.protocols import mcp
+from emulators.protocols.mcp_pool import McpPool
+from emulators.runtime import waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.thread import CodexThread
+    from emulators.protocols.mcp_pool import McpConnection
+    from emulators.runtime.waiting import Wait
+    from emulators.types import Json
+
+PROTOCOL = "2025-06-18"
+CAPABILITIES: Json = {"elicitation": {"form": {}, "url": {}}}
+#: The extra capabilities that it declares to a local server.
+LOCAL_CAPABILITIES: Json = {"experimental": {"codex/auth-change": {}}, "extensions": {"codex/connection-lease": {}}}
+DISCOVERY_SECONDS = 2
+#: All that a server gets of codex's environment, unless its `env_vars` name more.
+INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
+
+
+class CodexMcpClient(mcp.McpClient):
+    _tokens = 0
+
+    def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
+        """Adds a progress token to each request about tools."""
+        if method.startswith("tools/"):
+            params = params or {}
+            params = params | {"_meta": params.get("_meta", {}) | {"progressToken": self._tokens}}
+            self._tokens += 1
+        return super().request(method, params, wait, timeout)
+
+
+class CodexMcpPool(McpPool):
+    """Starts all of the thread's enabled servers at once."""
+
+    def __init__(self, thread: CodexThread) -> None:
+        super().__init__()
+        self._thread = thread
+        for name, config in sorted(thread.settings.config["mcp_servers"].items()):
+            if config.get("enabled", True):
+                self.add(name, config)
+                self._report(name, "starting")
+        self._started_ms = thread.ids.now()
+        self.start_all()
+
+    def open(self, connection: McpConnection) -> mcp.McpClient:
+        config = connection.config
+        if "command" not in config:
+            from emulators.protocols.mcp_http import Http
+
+            return CodexMcpClient(connection.name, Http(config["url"], config.get("http_headers", {})))
+        names = [*INHERITED, *(name for name in config.get("env_vars", ()) if isinstance(name, str))]
+        env = {name: os.environ[name] for name in names if name in os.environ} | config.get("env", {})
+        cwd = os.path.join(self._thread.settings.cwd, config.get("cwd", ""))
+        transport = mcp.Stdio([config["command"], *config.get("args", ())], cwd, env, inherit=False)
+        return CodexMcpClient(connection.name, transport)
+
+    def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
+        info = {"name": "codex-mcp-client", "title": "Codex", "version": self._thread.client.version}
+        capabilities = CAPABILITIES
+        if "command" in connection.config:
+            capabilities = CAPABILITIES | LOCAL_CAPABILITIES
+            _discover(client, info, capabilities)
+        client.connect(info, PROTOCOL, waiting.wait, capabilities)
+
+    def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
+        why = f"MCP client for `{connection.name}` failed to start: MCP startup failed: {error}" if error else None
+        self._report(connection.name, "failed" if error else "ready", self._thread.ids.now() - self._started_ms, why)
+
+    def _report(self, name: str, status: str, took: int | None = None, error: str | None = None) -> None:
+        fields = {"environmentId": None, "status": status, "durationMs": took, "error": error, "failureReason": None}
+        self._thread.notify("mcpServer/startupStatus/updated", name=name, **fields)
+
+
+def _discover(server: mcp.McpClient, client: Json, capabilities: Json) -> None:
+    """codex first tries the newer handshake. Whatever the answer, the older one follows here."""
+    meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": capabilities}
+    params = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}
+    try:
+        server.request("server/discover", params, waiting.wait, DISCOVERY_SECONDS)
+    except mcp.McpError:
+        pass

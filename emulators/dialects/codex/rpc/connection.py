@@ -1,0 +1,97 @@
+"""The app server's state: its loaded threads, and what its client has asked for."""
+
+from __future__ import annotations
+
+from emulators.dialects.codex.client import CodexClient, InvalidRequest
+from emulators.runtime.ids import is_uuid
+from emulators.runtime.waiting import Interrupted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.dialects.codex.session import CodexSession
+    from emulators.engine.process import Process
+    from emulators.protocols.jsonrpc import RpcPeer, RpcRequest
+    from emulators.runtime.waiting import Wait
+    from emulators.toolkit.flags import Arguments
+    from emulators.types import Json
+
+#: With more threads loaded than this, an idle one keeps no file open.
+MANY_THREADS = 64
+#: What every turn sends. These share a write with whatever follows them before the next wait.
+BATCHED = frozenset(
+    {"thread/status/changed", "turn/started", "item/started", "item/agentMessage/delta", "item/completed"}
+    | {"thread/tokenUsage/updated", "account/rateLimits/updated"}
+)
+#: What a client is sent about a thread even once it has unsubscribed.
+BROADCAST = ("thread/status/changed", "thread/name/updated", "thread/archived", "thread/unarchived")
+
+
+class AppServer(CodexClient):
+    source = "vscode"
+    interactive = True
+
+    def __init__(self, process: Process, arguments: Arguments, peer: RpcPeer) -> None:
+        super().__init__(process, arguments)
+        self.initialized = False
+        #: The notifications that the client has opted out of.
+        self.opted_out: set[str] = set()
+        self.sessions: dict[str, CodexSession] = {}
+        self._peer = peer
+        #: By thread, the request that an interrupt has cancelled. It is resolved after `turn/completed`.
+        self._cancelled: dict[str, Json] = {}
+
+    def add(self, session: CodexSession) -> CodexSession:
+        self.sessions[session.id] = session
+        self.many_threads = len(self.sessions) > MANY_THREADS
+        return session
+
+    def notify(self, method: str, params: Json) -> None:
+        if method not in self.opted_out and (params.get("threadId") not in self.unsubscribed or method in BROADCAST):
+            frame = {"method": method, "params": params, "emittedAtMs": self.process.ids.now()}
+            self.wire.send(frame, more=method in BATCHED)
+        if method == "turn/completed" and (request := self._cancelled.pop(params["threadId"], None)):
+            self.notify("serverRequest/resolved", request)
+
+    def ask(self, method: str, params: Json, wait: Wait) -> Json | None:
+        request, is_resolved = {"threadId": params["threadId"]}, method != "item/tool/call"
+        try:
+            response = self._peer.call(method, params, wait, lambda id: request.update(requestId=id))
+        except Interrupted:
+            if is_resolved:
+                self._cancelled[params["threadId"]] = request
+            raise
+        if is_resolved:
+            self.notify("serverRequest/resolved", request)
+        if "result" not in response:
+            return None
+        return response["result"] if isinstance(response["result"], dict) else {}
+
+    def session(self, request: RpcRequest) -> CodexSession:
+        """The loaded thread that the request names."""
+        id = request.params["threadId"]
+        if session := self.sessions.get(id) or self.sessions.get(thread_id(request)):
+            return session
+        raise InvalidRequest(f"thread not found: {id.lower()}", violation=True)
+
+
+def thread_id(request: RpcRequest, noun: str = "thread") -> str:
+    """The request's `threadId`, which must be a UUID."""
+    id: str = request.params["threadId"]
+    if is_uuid(id):
+        return id.lower()
+    why = f"invalid length: expected length 32 for simple format, found {len(id)}"
+    if rest := id.lstrip("0123456789abcdefABCDEF-"):
+        expected = "an optional prefix of `urn:uuid:` followed by [0-9a-fA-F-]"
+        why = f"invalid character: expected {expected}, found `{rest[0]}` at {len(id) - len(rest) + 1}"
+    raise InvalidRequest(f"invalid {noun} id: {why}", violation=True)
+
+
+def page(request: RpcRequest, entries: list[Any], size: int = 1 << 30) -> Json:
+    """The part of a list that the request's `cursor` and `limit` ask for."""
+    cursor, limit = request.params.get("cursor") or "0", request.params.get("limit")
+    if not (cursor.isdecimal() and len(cursor) < 10):
+        raise InvalidRequest(f"invalid cursor: {cursor}", violation=True)
+    end = int(cursor) + (size if limit is None else max(1, limit))
+    return {"data": entries[int(cursor) : end], "nextCursor": str(end) if end < len(entries) else None}

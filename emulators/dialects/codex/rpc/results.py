@@ -1,0 +1,113 @@
+"""How the app server describes a thread in its results."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.dialects.codex import store
+from emulators.toolkit.config import ancestors, git_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.history import ThreadHistory
+    from emulators.dialects.codex.thread import CodexThread
+    from emulators.types import Json
+
+
+def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None, effort: str | None) -> Json:
+    meta = rollout.meta
+    git, source = meta.get("git"), meta.get("source", "vscode")
+    return {
+        "id": meta["id"],
+        "environments": None,
+        "extra": None,
+        "sessionId": meta.get("session_id", meta["id"]),
+        "forkedFromId": meta.get("forked_from_id"),
+        "attachedToThreadId": None,
+        "parentThreadId": meta.get("parent_thread_id"),
+        "preview": rollout.preview,
+        "ephemeral": rollout.path is None,
+        "section": None,
+        "sectionEnteredAt": None,
+        "projectId": None,
+        "historyMode": "paginated",
+        "modelProvider": meta.get("model_provider", "openai"),
+        "model": model,
+        "reasoningEffort": effort,
+        "createdAt": rollout.created,
+        "updatedAt": rollout.updated,
+        "recencyAt": rollout.updated,
+        "status": {"type": "notLoaded"},
+        "path": rollout.path,
+        "cwd": meta["cwd"],
+        "cliVersion": meta.get("cli_version", ""),
+        "originator": meta.get("originator"),
+        "source": {"subAgent": source["subagent"]} if isinstance(source, dict) else source,
+        "canAcceptDirectInput": None,
+        "threadSource": meta.get("thread_source"),
+        "agentNickname": meta.get("agent_nickname"),
+        "agentRole": None,
+        "gitInfo": {"sha": git.get("commit_hash"), "branch": git.get("branch"), "originUrl": None} if git else None,
+        "name": store.read_notes(home, meta["id"]).get("name"),
+        "daybreakEnabled": None,
+        "daybreakProgramPropagationEnrolled": None,
+        "turns": [],
+    }
+
+
+def stored_thread(home: str, past: ThreadHistory) -> Json:
+    return _thread(home, past, past.settings.get("model"), past.effort)
+
+
+def loaded_thread(thread: CodexThread) -> Json:
+    cwd = thread.settings.cwd
+    stored = _thread(thread.client.home, thread.rollout, thread.settings.model, thread.settings.effort)
+    return stored | {
+        "environments": [{"environmentId": "local", "cwd": cwd, "runtimeWorkspaceRoots": [cwd]}],
+        "status": thread.status,
+        "cwd": cwd,
+        "canAcceptDirectInput": True,
+        "gitInfo": stored["gitInfo"] if thread.rollout.preview else None,
+        "daybreakProgramPropagationEnrolled": False,
+    }
+
+
+def opened(thread: CodexThread, turns: list[Json] | None = None) -> Json:
+    """The result of starting, resuming or forking a thread."""
+    settings, policy = thread.settings, thread.settings.policy
+    return {
+        "thread": loaded_thread(thread) | {"turns": turns or []},
+        "model": settings.model,
+        "modelProvider": settings.provider,
+        "serviceTier": settings.tier,
+        "disabledPluginIds": [],
+        "cwd": settings.cwd,
+        "runtimeWorkspaceRoots": [settings.cwd, *policy.sandbox.get("writableRoots", ())],
+        "instructionSources": _instruction_files(thread.client.settings.home, settings.cwd),
+        "approvalPolicy": policy.approval,
+        "approvalsReviewer": policy.reviewer,
+        "sandbox": policy.sandbox,
+        "activePermissionProfile": policy.profile and {"id": policy.profile, "extends": None},
+        "reasoningEffort": settings.effort,
+        "multiAgentMode": "explicitRequestOnly",
+    }
+
+
+def thread_settings(thread: CodexThread) -> Json:
+    whole = opened(thread)
+    same = ("disabledPluginIds", "cwd", "approvalPolicy", "approvalsReviewer", "activePermissionProfile", "model")
+    return {key: whole[key] for key in (*same, "modelProvider", "serviceTier", "multiAgentMode")} | {
+        "environments": whole["thread"]["environments"],
+        "sandboxPolicy": whole["sandbox"],
+        "effort": thread.settings.effort,
+        "summary": None,
+        "collaborationMode": thread.settings.collaboration_mode,
+        "personality": None,
+    }
+
+
+def _instruction_files(home: str, cwd: str) -> list[str]:
+    """The `AGENTS.md` files that apply, from the most general on."""
+    folders = ancestors(cwd, git_root(cwd) or cwd)[::-1]
+    choices = ([os.path.join(at, name) for name in ("AGENTS.override.md", "AGENTS.md")] for at in (home, *folders))
+    return [path for paths in choices if (path := next(filter(os.path.isfile, paths), None))]

@@ -1,0 +1,146 @@
+"""A loaded thread's state. Each change goes to its rollout, and to the client, which decides how to show it."""
+
+from __future__ import annotations
+
+import os
+
+from emulators.dialects.codex import frames, items, models
+from emulators.dialects.codex.permissions import CodexPermissions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.client import CodexClient
+    from emulators.dialects.codex.store import Rollout
+    from emulators.runtime.waiting import Wait
+    from emulators.types import Json
+
+
+class ThreadSettings:
+    """What a thread runs with: its configuration, and the choices that requests may change."""
+
+    def __init__(self, config: Json, cwd: str, catalogue: dict[str, models.CodexModel]) -> None:
+        self.config = config
+        self.cwd = cwd
+        self.policy = CodexPermissions(config, cwd)
+        self.provider: str = config.get("model_provider", "openai")
+        self.model: str = config.get("model") or next(iter(catalogue))
+        #: None leaves it to the model.
+        self.effort: str | None = config.get("model_reasoning_effort")
+        self.tier: str | None = config.get("service_tier")
+        self.mode = "default"
+        self.dynamic_tools: list[Json] = []
+        self._catalogue = catalogue
+
+    @property
+    def model_info(self) -> models.CodexModel:
+        return self._catalogue.get(self.model, models.FALLBACK)
+
+    @property
+    def context_window(self) -> int:
+        model = self.model_info
+        return int(min(self.config.get("model_context_window", model.window), model.max_window)) * models.USABLE // 100
+
+    @property
+    def collaboration_mode(self) -> Json:
+        instructions = "Plan, and change nothing." if self.mode == "plan" else None
+        chosen = {"model": self.model, "reasoning_effort": self.effort, "developer_instructions": instructions}
+        return {"mode": self.mode, "settings": chosen}
+
+    def update(self, params: Json) -> bool:
+        """Takes the settings that a request names, which stay for later turns. Returns whether any has changed."""
+        policy, before = self.policy, self._values()
+        if mode := params.get("collaborationMode"):
+            self.mode = mode["mode"]
+            params = params | {"model": mode["settings"]["model"], "effort": mode["settings"].get("reasoning_effort")}
+        self.model = params.get("model") or self.model
+        self.effort = params.get("effort") or self.effort
+        self.tier = params.get("serviceTier") or self.tier
+        self.cwd = os.path.abspath(params["cwd"]) if params.get("cwd") else self.cwd
+        policy.approval = params.get("approvalPolicy") or policy.approval
+        policy.reviewer = params.get("approvalsReviewer") or policy.reviewer
+        if params.get("sandboxPolicy"):
+            policy.set_sandbox(params["sandboxPolicy"])
+        return self._values() != before
+
+    def _values(self) -> tuple[object, ...]:
+        return self.model, self.effort, self.tier, self.cwd, self.mode, *vars(self.policy).values()
+
+
+class CodexThread:
+    def __init__(
+        self, client: CodexClient, rollout: Rollout, settings: ThreadSettings, parent: CodexThread | None = None
+    ) -> None:
+        self.client = client
+        self.rollout = rollout
+        self.settings = settings
+        self.parent = parent
+        self.ids = client.process.ids
+        self.id: str = rollout.meta["id"]
+        self.root_id: str = parent.root_id if parent else self.id
+        #: How this process opened it, in the words of the SessionStart hook.
+        self.origin = "startup"
+        self.status = frames.IDLE
+        #: The latest turn and token usage, as the app server shows them.
+        self.turn = frames.turn("")
+        self.usage: Json | None = None
+        #: What started the turn, if not the app server's client.
+        self.trigger: str | None = None
+        self.first_turn_id: str | None = None
+        self._item_starts: dict[str, int] = {}
+
+    def notify(self, method: str, **params: object) -> None:
+        self.client.notify(method, {"threadId": self.id, **params})
+
+    def notify_in_turn(self, method: str, **params: object) -> None:
+        self.client.notify(method, {"threadId": self.id, "turnId": self.turn["id"], **params})
+
+    def warn(self, message: str) -> None:
+        self.notify("warning", message=message)
+
+    def set_status(self, status: Json) -> None:
+        self.status = status
+        self.notify("thread/status/changed", status=status)
+
+    def ask(self, method: str, params: Json, wait: Wait, flag: str | None = "waitingOnApproval") -> Json | None:
+        """Sends a request to the client. While it waits, the thread's status has the `flag`."""
+        if flag:
+            self.set_status(frames.active(flag))
+        answer = self.client.ask(method, {"threadId": self.id, "turnId": self.turn["id"], **params}, wait)
+        if flag:
+            self.set_status(frames.active())
+        return answer
+
+    def new_turn(self) -> Json:
+        """Gives the next turn its id, which the client learns before the turn starts."""
+        if self.settings.model not in self.client.models:
+            self.warn(
+                f"Model metadata for `{self.settings.model}` not found. Defaulting to fallback metadata; "
+                "this can degrade performance and cause issues."
+            )
+        self.turn = frames.turn(self.ids.uuid7(), self.parent.turn["rootTurnId"] if self.parent else None)
+        return self.turn
+
+    def fail_turn(self, error: Json) -> None:
+        self.turn |= {"status": "failed", "error": error}
+        self.set_status({"type": "systemError"})
+        self.notify_in_turn("error", error=error, willRetry=False)
+
+    def is_started(self, item: Json) -> bool:
+        return item["id"] in self._item_starts
+
+    def start_item(self, item: Json) -> None:
+        """Shows an item, given in the rollout's format, as started. Does nothing if it is started already."""
+        if not self.is_started(item):
+            now = self._item_starts[item["id"]] = self.ids.now()
+            shown = items.shown(item) | {"startedAtMs": now, "completedAtMs": None}
+            self.notify_in_turn("item/started", item=shown, startedAtMs=now)
+
+    def complete_item(self, item: Json) -> Json:
+        """Stores the item and shows it as completed, after starting it if need be. Returns what was shown."""
+        self.start_item(item)
+        start, now = self._item_starts.pop(item["id"]), self.ids.now()
+        row = {"type": "item_completed", "thread_id": self.id, "turn_id": self.turn["id"], "item": item}
+        self.rollout.add("event_msg", row | {"started_at_ms": start, "completed_at_ms": now})
+        shown = items.shown(item) | {"startedAtMs": start, "completedAtMs": now}
+        self.notify_in_turn("item/completed", item=shown, contentTokenCount=None, completedAtMs=now)
+        return shown

@@ -1,0 +1,147 @@
+"""The tools of a thread's MCP servers."""
+
+from __future__ import annotations
+
+from emulators.dialects.codex import calls, items
+from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun, refused
+from emulators.engine.events import Call, Outcome
+from emulators.protocols import mcp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json
+
+ELICITATION = "mcpServer/elicitation/request"
+NEVER = "MCP tool call requires approval, but approval policy is never"
+
+
+class CodexMcpCall(CodexToolRun):
+    def __init__(self, context: CodexToolContext, call: Call) -> None:
+        super().__init__(context, call)
+        configured: Json = self.settings.config.get("mcp_servers", {})
+        named = (name for name in configured if call.name.startswith(f"{calls.namespace(name)}__"))
+        self._server: str = call.step.get("server") or next(named, call.name.split("__")[1])
+        self._config: Json = configured.get(self._server, {})
+        self.namespace = calls.namespace(self._server)
+        self._name = call.name.removeprefix(f"{self.namespace}__")
+        self._client = context.mcp.connected().get(self._server) if context.mcp else None
+        self._declaration: Json = {}
+        self._asked = False
+
+    def hook_response(self, outcome: Outcome) -> object:
+        return {key: value for key, value in items.shown(self._item)["result"].items() if value is not None}
+
+    def validate(self) -> Outcome | None:
+        enabled = self._name in self._config.get("enabled_tools", [self._name])
+        if self._client and enabled and self._name not in self._config.get("disabled_tools", ()):
+            self._declaration = self._client.tools.get(self._name, {})
+        if not (self._declaration or "output" in self.call.step):
+            return refused(f"unsupported call: {self.namespace}{self._name}")
+        return None
+
+    def authorize(self) -> Outcome | None:
+        hints = self._declaration.get("annotations")
+        hints = hints if isinstance(hints, dict) else {}
+        tool = {"server": self._server, "tool": self._name, "arguments": self.call.input}
+        self._item: Json = {"type": "McpToolCall", "id": self.call.id, **tool}
+        if hints.get("readOnlyHint") is not None:
+            self._item["readOnlyHint"] = hints["readOnlyHint"]
+        self.thread.start_item(self._item | {"status": "in_progress"})
+        if not self._needs_approval(hints):
+            return None
+        why = self._ask() if self.policy.may_ask("mcp_elicitations") else NEVER
+        if why is None:
+            return None
+        outcome = self._complete(None, why, 0)
+        outcome.allowed = False
+        return outcome
+
+    def _needs_approval(self, hints: Json) -> bool:
+        mode = self._config.get("tools", {}).get(self._name, {}).get("approval_mode")
+        mode = mode or self._config.get("default_tools_approval_mode")
+        if mode == "approve" or self.call.name in self.context.approved:
+            return False
+        if self.policy.approval == "never" and not self.policy.sandboxed:
+            return False
+        closed = hints.get("destructiveHint") is False and hints.get("openWorldHint") is False
+        return bool(mode == "prompt" or hints.get("destructiveHint") or not (hints.get("readOnlyHint") or closed))
+
+    def _ask(self) -> str | None:
+        """Asks the hooks and the client. Returns why the call may not be made, or None if it may."""
+        if decided := self.ask_hooks():
+            return None if decided is True else decided.output
+        if not self.thread.client.interactive:
+            return "MCP tool call cancelled: interactive approval is unavailable in exec mode"
+        self._asked = True
+        session, given, described = self.session, self.call.input, self._declaration.get("description")
+        meta = {
+            "codex_approval_kind": "mcp_tool_call",
+            "persist": ["session", "always"],
+            "tool_name": self._name,
+            **({"tool_description": described} if described else {}),
+            "tool_params": given,
+            "tool_params_display": [{"name": key, "value": given[key], "display_name": key} for key in sorted(given)],
+        }
+        question = f'Allow the {self._server} MCP server to run tool "{self._name}"?'
+        form = {"mode": "form", "_meta": meta, "message": question}
+        form["requestedSchema"] = {"type": "object", "properties": {}}
+        answer = self.thread.ask(ELICITATION, {"serverName": self._server, "environmentId": None, **form}, session.wait)
+        action = answer.get("action") if answer else "decline"
+        if answer is not None and answer.get("action") not in ("accept", "decline", "cancel"):
+            session.process.violation(f"the answer to {ELICITATION} has no valid action")
+        session.record_hook(ELICITATION, "allow" if action == "accept" else "deny")
+        if action != "accept":
+            return f"user {'cancelled' if action == 'cancel' else 'rejected'} MCP tool call"
+        if answer and isinstance(answer.get("_meta"), dict) and answer["_meta"].get("persist"):
+            self.context.approved.add(self.call.name)
+        return None
+
+    def run(self) -> Outcome:
+        session, began = self.session, self.session.ids.now()
+        assert self._client is not None
+        try:
+            result = self._client.call(self._name, self.call.input, session.wait, self._meta())
+        except mcp.McpError as error:
+            cause = error if error.code is None else f"Mcp error: {error.code}: {error}"
+            why = f"tool call error: tool call failed for `{self._server}/{self._name}`\n\nCaused by:\n    {cause}"
+            return self._complete(None, why, session.ids.now() - began)
+        return self._complete(result, None, session.ids.now() - began)
+
+    def _meta(self) -> Json:
+        thread, turn = self.thread, self.thread.turn
+        about = {
+            "session_id": thread.root_id,
+            "thread_id": thread.id,
+            "turn_id": turn["id"],
+            "turn_started_at_unix_ms": turn["startedAt"] * 1000,
+            "turn_trigger": thread.trigger,
+            "thread_source": thread.rollout.meta.get("thread_source"),
+            "model": self.session.model,
+            "reasoning_effort": self.session.effort,
+            "sandbox": "seccomp" if self.policy.sandboxed else "none",
+            "sandbox_mode": self.policy.mode,
+            "codex_version": thread.client.version,
+            "user_input_requested_during_turn": self._asked or None,
+            **dict.fromkeys(("auto_review_enabled", "node_repl_auto_review_required", "node_repl_disabled"), False),
+        }
+        return {
+            "callId": self.call.id,
+            "itemId": self.item_id,
+            "threadId": thread.id,
+            "sessionId": thread.root_id,
+            "windowId": f"{thread.id}:0",
+            "x-codex-turn-metadata": {key: value for key, value in about.items() if value is not None},
+        }
+
+    def pretend(self, output: str, failed: bool) -> Outcome:
+        return self._complete({"content": [{"type": "text", "text": output}], "isError": failed}, None, 0)
+
+    def _complete(self, result: Json | None, error: str | None, took: int) -> Outcome:
+        failed = result is None or bool(result.get("isError"))
+        ending = {"result": result} if result else {"error": {"message": error}}
+        self._item |= {"status": "failed" if failed else "completed", **ending, "duration": items.duration(took)}
+        self.thread.complete_item(self._item)
+        self.completed = not failed
+        text = mcp.text_of(result) if result else error or ""
+        parts = (f"Wall time: {took / 1000:.4f} seconds\nOutput:", text)
+        return Outcome(text, failed=failed, native=[{"type": "input_text", "text": part} for part in parts])

@@ -1,0 +1,80 @@
+"""Counts a thread's tokens, and compacts its history."""
+
+from __future__ import annotations
+
+from emulators.dialects.codex import frames, records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.codex.thread import CodexThread
+
+#: About what is left of a history once it is compacted.
+COMPACTED_TOKENS = 6000
+
+
+class TokenCounter:
+    def __init__(self, thread: CodexThread) -> None:
+        self._thread = thread
+        #: Whether the last request did not fit, and the family of the model that took the last turn.
+        self.overflowed = False
+        self.family: str | None = None
+        self._in_turn = frames.NO_TOKENS
+
+    @property
+    def total(self) -> dict[str, int]:
+        return self._thread.usage["total"] if self._thread.usage else frames.NO_TOKENS
+
+    def record(self, last: dict[str, int]) -> None:
+        """Stores a response's usage as it ends, which is before its tool runs."""
+        thread = self._thread
+        self._in_turn = _sum(self._in_turn, last)
+        record = {
+            "thread_id": thread.id,
+            "turn_id": thread.turn["id"],
+            "session_id": thread.root_id,
+            "root_turn_id": thread.turn["rootTurnId"],
+            "response_id": f"resp_{thread.ids.hex(24)}",
+            "model": thread.settings.model,
+            "usage": records.tokens(last),
+            "turn_token_usage": records.tokens(self._in_turn),
+            "thread_token_usage": records.tokens(_sum(self.total, last)),
+        }
+        thread.rollout.add("token_usage_record", record)
+
+    def report(self, last: dict[str, int] | None = None, total: dict[str, int] | None = None) -> None:
+        """Reports the usage. With no `last` it repeats the latest report, as codex does for an abandoned response."""
+        thread = self._thread
+        if last is not None:
+            window = thread.settings.context_window
+            thread.usage = {"total": total or _sum(self.total, last), "last": last, "modelContextWindow": window}
+        if thread.usage:
+            thread.rollout.add("event_msg", records.token_count(thread.usage))
+            thread.notify_in_turn("thread/tokenUsage/updated", tokenUsage=thread.usage)
+        if thread.id not in thread.client.unsubscribed:
+            thread.client.notify("account/rateLimits/updated", {"rateLimits": frames.RATE_LIMITS})
+
+    def overflow(self) -> None:
+        """Reports the whole context window as used."""
+        self.overflowed, window = True, self._thread.settings.context_window
+        self.report(_only_total(max(0, window - self.total["totalTokens"])), _only_total(window))
+
+    def begin_turn(self, compact: bool) -> None:
+        """Compacts the history if asked to, if it did not fit, or if a model of another family wrote it."""
+        thread, before = self._thread, self.family
+        self.family, self._in_turn = thread.settings.model_info.family, frames.NO_TOKENS
+        if compact or self.overflowed or (before and self.family and before != self.family):
+            self.overflowed, item = False, {"type": "ContextCompaction", "id": thread.ids.uuid7()}
+            thread.start_item(item)
+            self.report()
+            self.report(frames.NO_TOKENS)
+            thread.rollout.add("compacted", {"message": "", "replacement_history": []})
+            self.report(_only_total(COMPACTED_TOKENS), self.total)
+            thread.complete_item(item)
+
+
+def _sum(one: dict[str, int], other: dict[str, int]) -> dict[str, int]:
+    return {name: count + other[name] for name, count in one.items()}
+
+
+def _only_total(count: int) -> dict[str, int]:
+    return frames.NO_TOKENS | {"totalTokens": count}

@@ -1,0 +1,69 @@
+"""Validates requests, settings and tool input, and reports the error that serde would, in serde's words."""
+
+from __future__ import annotations
+
+from emulators import jsontext
+from emulators.protocols.notation import Schema, schema
+from emulators.protocols.validation import mismatches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from emulators.protocols.validation import Mismatch
+    from emulators.types import Json
+
+#: What serde says that it expected, for a schema that has no `title`.
+EXPECTED = {"string": "a string", "boolean": "a boolean", "integer": "i64", "object": "a map", "array": "a sequence"}
+I64 = schema(int, noDecimalPoint=True)
+
+
+def struct(name: str, fields: Json) -> Schema:
+    """A Rust struct: an optional field may be null, and unknown fields are ignored."""
+    return schema(fields, null_optionals=True, title=f"struct {name}")
+
+
+def first_error(value: Any, against: Schema, *, with_path: bool = False) -> str | None:
+    """Returns the error message, or None if the value is valid. `with_path` adds the key, as for a TOML file."""
+    found = [mismatch for mismatch in mismatches(value, against) if mismatch.keyword != "if"]
+    if not found:
+        return None
+    first = min(found, key=lambda mismatch: _position(value, mismatch))
+    keys = ".".join(key for key in first.path if isinstance(key, str))
+    return f"{_message(first)}\nin `{keys}`\n" if with_path else _message(first)
+
+
+def _position(value: Any, mismatch: Mismatch) -> list[int]:
+    """serde reads the input in order, and notices a missing field at the end of its object."""
+    position = []
+    for key in mismatch.path:
+        position.append(key if isinstance(key, int) else list(value).index(key))
+        value = value[key]
+    return [*position, len(value)] if mismatch.keyword == "required" else position
+
+
+def _message(mismatch: Mismatch) -> str:
+    keyword, value, own = mismatch.keyword, mismatch.value, mismatch.schema
+    if keyword == "required":
+        return f"missing field `{mismatch.detail}`"
+    if keyword == "not":  # the bare name of a variant that has fields
+        return "invalid type: unit variant, expected struct variant"
+    if keyword == "variants":
+        return _unknown_variant(value["type"], mismatch.detail) if "type" in value else "missing field `type`"
+    if keyword == "enum":
+        return _unknown_variant(value, mismatch.detail)
+    return f"invalid type: {_describe(value)}, expected {own.get('title') or EXPECTED[own['type']]}"
+
+
+def _unknown_variant(value: object, variants: list[str]) -> str:
+    if not isinstance(value, str):
+        return f"invalid type: {_describe(value)}, expected string or map"
+    return f"unknown variant `{value}`, expected one of {', '.join(f'`{one}`' for one in variants)}"
+
+
+def _describe(value: object) -> str:
+    if isinstance(value, str):
+        return f"string {jsontext.dumps(value)}"
+    if kind := {bool: "boolean", int: "integer", float: "floating point"}.get(type(value)):
+        return f"{kind} `{jsontext.dumps(value)}`"
+    return "null" if value is None else "sequence" if isinstance(value, list) else "map"
