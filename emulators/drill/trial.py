@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
@@ -81,7 +81,7 @@ def run(subject: DrilledCommand, injection: Json | None, limit: float) -> Trial:
         if harness.plan and any("call" in entry for entry in [*harness.plan.turns, harness.plan.default or {}]):
             from emulators.script.functions import FunctionServer
 
-            stack.enter_context(FunctionServer(harness.state))
+            stack.enter_context(FunctionServer(harness.state, harness.env))
         if injection:
             files.replace(os.path.join(harness.state, folder.DRILL), jsontext.encode(jsontext.dumps(injection)))
         # An emulator that gave up on its client would turn a hang into a failure.
@@ -126,7 +126,7 @@ class _Monitor:
 
     def catch_up(self) -> bool:
         """Returns whether there was anything new."""
-        fresh = list(self._reader.events())
+        fresh: list[Any] = list(self._reader.events())
         self.events += fresh
         for event in fresh:
             if event["event"] == "start":

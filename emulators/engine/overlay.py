@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
     from emulators.runtime.waiting import Wait
-    from emulators.script.match import Request
+    from emulators.script.match import PromptRequest
     from emulators.state.events import Event
     from emulators.types import Entry, Json
 
@@ -162,7 +162,7 @@ class FaultMatcher(ScriptMatcher):
             return {"steps": steps}
         return {"steps": steps + (super().opening(cli) or {}).get("steps", [])}
 
-    def claim(self, request: Request, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
+    def claim(self, request: PromptRequest, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
         injection, effect = self._injection, self._injection.effect
         if request.kind not in ("prompt", "goal") or "start" in effect or not injection.claim():
             return super().claim(request, previous, wait)
@@ -173,9 +173,7 @@ class FaultMatcher(ScriptMatcher):
         player = super().claim(request, previous, wait)
         *steps, last = player.entry.get("steps") or [UNKNOWN]
         if "suffix" in effect and last["do"] == "say" and isinstance(last["text"], str):
-            player = Player(
-                player.entry | {"steps": [*steps, last | {"text": last["text"] + effect["suffix"]}]}, request
-            )
+            player = player.with_steps([*steps, last | {"text": last["text"] + effect["suffix"]}])
         self._wire.activate()
         for step in reversed(effect.get("before", [])):
             named = {"text": step["text"].replace(SESSION, request.session)} if step.get("event") else {}

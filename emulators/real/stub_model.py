@@ -29,7 +29,7 @@ class StubModel:
         self._lock = threading.Lock()
 
     def load(self, script: str | None) -> None:
-        self.process.matcher = ScriptMatcher(self.process.journal, script)
+        self.process.matcher = ScriptMatcher(self.process.journal, script, env=self.env)
 
     def close(self) -> None:
         self.peers.record_exits(everyone=True)

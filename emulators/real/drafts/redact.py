@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
+from string import ascii_letters, digits
 from typing import Any
 
 from emulators import files
@@ -26,8 +27,8 @@ FORMATS = [
         r"(ookie: (?=\w+=))[^\n\"']+",
     )
 ]
-#: A text that has none of these, in any case, gives no value to a secret's name.
-HINTS = ("key", "secret", "token", "pass", "pwd", "credential", "_pat")
+#: Every secret's name has one of these, in some case.
+HINT = re.compile(rb"key|secret|token|pass|pwd|credential|_pat")
 SECRET_NAME = re.compile(
     r"(?:SECRET|PASS(?:WORD|WD|PHRASE)|CREDENTIAL|(?:API|ACCESS|PRIVATE|SIGNING|ENCRYPTION|MASTER|AUTH|ACCOUNT)_?KEY)"
     r"S?(?![A-Z])|(?:TOKEN|_PASS|_PWD|_PAT)(?![A-Z])"
@@ -45,7 +46,7 @@ NO_SECRET = re.compile(r"\$[{(]|[{\[(<*]|%[(s]|~?\.*/[a-z.]+/|(?:\$[A-Z\d_]+|\$[
 CALL = re.compile(r"[A-Za-z_.:]{3,}\d{0,3}[(\[]")
 CODE = re.compile(r"[A-Za-z_|]+|[A-Za-z]*_[A-Za-z_]*\d|\w{1,15}(\??\.[A-Za-z_]\w*)+")
 TYPES = ("bool", "bytes", "string", "number", "boolean", "object", "unknown", "undefined", "required", "optional")
-SHORTEST = 4
+SHORTEST, LONGEST_NAME = 4, 80
 START, END = r"(?:(?<![\w./-])|(?<=file://))", r"(?![\w-]|\.\w)"
 HOMES = re.compile(rf"{START}(?:/home/|/Users/|[A-Z]:\\+Users\\+)\w+(?:[.-]\w+)*|{START}/root{END}")
 
@@ -71,8 +72,7 @@ class Redactor:
         before, text = text, secrets.hidden(text)
         for pattern in FORMATS:
             text = pattern.sub(rf"\1{MASK}", text)
-        if any(map(text.lower().__contains__, HINTS)):
-            text = _without_assigned_secrets(text)
+        text = _without_assigned_secrets(text)
         if text != before:
             self._notes[NOTE] += 1
         for folder, before_name, alone in self._folders:
@@ -92,7 +92,11 @@ def _secret_name(name: str) -> bool:
 
 def _without_assigned_secrets(text: str) -> str:
     pieces, copied = [], 0
-    for assignment in ASSIGNMENT.finditer(text):
+    for hint in HINT.finditer(text.encode("ascii", "replace").lower()):
+        near = max(0, hint.start() - LONGEST_NAME)
+        start = near + len(text[near : hint.start()].rstrip(f"{ascii_letters}{digits}_-"))
+        if not (assignment := ASSIGNMENT.match(text, start)):
+            continue
         name, sign, at = assignment[1] or assignment[3], assignment[2] or assignment[4], assignment.end()
         if at <= copied or not _secret_name(name):
             continue
@@ -115,6 +119,6 @@ def _is_literal(name: str, value: str, after: str, as_data: bool) -> bool:
     if CALL.match(value) or value in TYPES or (after in (",", ")") and CODE.fullmatch(value)):
         return False
     if as_data or not CODE.fullmatch(value):
-        return as_data or value.rstrip("0123456789") not in name.lower()
+        return as_data or value.rstrip(digits) not in name.lower()
     word = value.isalpha() and value.islower() and value not in name.lower()
     return word and (len(value) > secrets.LONGEST_WORD or (password and (after != " " or name.startswith("--"))))
