@@ -1,6 +1,6 @@
 """A Node process that runs the user's own JavaScript: a CLI's extensions or plugins.
 
-`js/host.mjs` carries the calls both ways. What they mean is up to a dialect's *side*, a module that it names.
+`js/host.mjs` carries the calls both ways. What they mean is up to the dialect's *adapter*, a JavaScript module.
 """
 
 from __future__ import annotations
@@ -38,14 +38,14 @@ class Thrown(Exception):
 
 
 class Host:
-    """`served` has the functions that the side may call, with their arguments by name.
+    """`served` has the functions that the adapter may call, with their arguments by name.
 
     One that JavaScript calls with `query` blocks Node and runs on the reading thread, so it must not `call`.
     One called with `ask` has a thread of its own. The user's code would run inside the real CLI,
     so when it ends Node, this process ends with the same status.
     """
 
-    def __init__(self, process: Process, side: str, cwd: str, served: Mapping[str, Callable[..., Any]]) -> None:
+    def __init__(self, process: Process, adapter: str, cwd: str, served: Mapping[str, Callable[..., Any]]) -> None:
         node = shutil.which("node")
         if node is None:
             raise NoNode("the emulator needs Node.js to run it, and there is no `node` on PATH")
@@ -56,7 +56,7 @@ class Host:
         (their_input, outgoing), (incoming, their_output) = os.pipe(), os.pipe()
         their_replies, self._replies = os.pipe()
         theirs = (their_input, their_output, their_replies)
-        argv = [node, "--no-warnings", HOST, side, *map(str, theirs)]
+        argv = [node, "--no-warnings", HOST, adapter, *map(str, theirs)]
         try:
             self._child = subprocess.Popen(
                 argv, cwd=cwd, stdin=subprocess.DEVNULL, stdout=2, pass_fds=theirs, start_new_session=True
@@ -68,10 +68,10 @@ class Host:
                 os.close(descriptor)
         cleanups.add(self._kill)
         self._channel = Channel(incoming, outgoing, self._serve)
-        waiting.spawn(self._follow)
+        waiting.spawn(self._exit_with_node)
 
     def call(self, method: str, params: Json, wait: Wait = waiting.wait) -> Any:
-        """Awaits one of the side's functions. An interrupt aborts the signal that it was given."""
+        """Awaits one of the adapter's functions. An interrupt aborts the signal that it was given."""
         id = next(self._ids)
         self._channel.send({"id": id, "method": method, "params": params})
         try:
@@ -81,13 +81,13 @@ class Host:
             self._channel.send({"cancel": id})
             raise
         if answer is None:
-            self._follow()
+            self._exit_with_node()
         if "error" in answer:
             raise Thrown(answer["error"])
         return answer.get("result")
 
     def post(self, method: str, params: Json) -> None:
-        """Starts one of the side's functions, and never learns how it went."""
+        """Starts one of the adapter's functions, and ignores its result."""
         self._channel.send({"method": method, "params": params})
 
     def _serve(self, message: Json) -> bool:
@@ -109,16 +109,10 @@ class Host:
             if name not in self._served:
                 raise Thrown(f"agentemu: {name} is not emulated")
             return {"result": self._served[name](**params)}
-        except (
-            Thrown,
-            Refusal,
-            TypeError,
-            LookupError,
-            AttributeError,
-        ) as error:  # the arguments are the user's code's
-            return {"error": str(error)}
+        except (Thrown, Refusal, TypeError, LookupError, AttributeError) as error:
+            return {"error": str(error)}  # the user's code may have passed any arguments
 
-    def _follow(self) -> NoReturn:
+    def _exit_with_node(self) -> NoReturn:
         self._process.exit(exit_code(self._child.wait()))
 
     def _kill(self) -> None:

@@ -1,4 +1,4 @@
-"""How the Messages API refuses a request: what the CLIs that use it have to show for a `fail` step."""
+"""The Messages API's error for each kind of `fail` step."""
 
 from __future__ import annotations
 

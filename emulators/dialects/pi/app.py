@@ -8,7 +8,6 @@ from emulators.dialects.pi import models
 from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.session import PiSession
-from emulators.dialects.pi.settings import absolute
 from emulators.dialects.pi.store import SessionDirectory, header_of
 from emulators.errors import NotEmulated, Refusal
 
@@ -109,9 +108,9 @@ def _first_store(settings: PiSettings) -> tuple[PiStore, str | None]:
     if wanted := arguments.get("--fork"):
         if id and directory.find(id):
             raise Refusal(f"Session already exists with id '{id}'")
-        return directory.fork(_search(directory, wanted)[0], id)
+        return directory.fork(directory.search(wanted)[0], id)
     if wanted := arguments.get("--session"):
-        path, here = _search(directory, wanted)
+        path, here = directory.search(wanted)
         if here:
             return directory.resume(path), None
         settings.process.wire.error(f"Session found in different project: {header_of(path).get('cwd')}\n")
@@ -125,9 +124,3 @@ def _first_store(settings: PiSettings) -> tuple[PiStore, str | None]:
     if id and not existing:
         settings.warn(f"No project session found with id '{id}'; creating a new session with that id.")
     return directory.resume(existing) if existing else directory.create(id), None
-
-
-def _search(directory: SessionDirectory, wanted: str) -> tuple[str, bool]:
-    if "/" in wanted or "\\" in wanted or wanted.endswith(".jsonl"):
-        return absolute(wanted), True
-    return directory.search(wanted)

@@ -54,6 +54,7 @@ GETTERS: dict[str, dict[str, Callable[[PiApp], object]]] = {
 class Extensions:
     def __init__(self, app: PiApp, sources: list[Json]) -> None:
         self._app = app
+        self._wire = app.process.wire
         #: The `sourceInfo` of each extension, by its path.
         self._sources = {source["path"]: source for source in sources}
         self.flags: set[str] = set()
@@ -104,9 +105,7 @@ class Extensions:
             "append_entry": lambda **fields: app.conversation.append_entry("custom", **fields),
             "send_user": self._send_user,
             "send_custom": self._send_custom,
-            "progress": lambda **update: app.events.show(
-                "tool_execution_update", **app.conversation.tool_call, **update
-            ),
+            "progress": lambda **part: app.events.show("tool_execution_update", **app.conversation.tool_call, **part),
             "show": self._show,
             "dismiss": lambda id: self.answer({"id": id, "cancelled": True}),
             "report": self._report,
@@ -135,12 +134,11 @@ class Extensions:
 
     def _show(self, request: Json, waits: bool = False) -> str:
         """Sends a notice or a dialog to the client, and returns its id."""
-        process = self._app.process
-        id = process.ids.uuid4()
+        id = self._app.process.ids.uuid4()
         if waits:
             self.dialogs[id] = request.get("title")
-        process.wire.send({"type": "extension_ui_request", "id": id, **request})
-        process.wire.flush()
+        self._wire.send({"type": "extension_ui_request", "id": id, **request})
+        self._wire.flush()
         waiting.wake()
         return id
 
@@ -148,20 +146,18 @@ class Extensions:
         try:
             return frames.outcome(self._host.call("execute", {"name": call.name, "id": call.id, "input": call.input}))
         except Thrown as error:
-            return frames.error(self._checked(str(error)))
+            return frames.error(self._journal_limit(str(error)))
 
     def _report(self, path: str, event: str, error: str) -> None:
-        self._checked(error)
+        self._journal_limit(error)
         if event == "tool_call":  # the blocked call's result shows it
             return
         if self._app.settings.mode == "rpc":
-            self._app.process.wire.send(
-                {"type": "extension_error", "extensionPath": path, "event": event, "error": error}
-            )
+            self._wire.send({"type": "extension_error", "extensionPath": path, "event": event, "error": error})
         else:
-            self._app.process.wire.error(f"Extension error ({path}): {error}\n")
+            self._wire.error(f"Extension error ({path}): {error}\n")
 
-    def _checked(self, error: str) -> str:
+    def _journal_limit(self, error: str) -> str:
         """Returns the error. If a limit of the emulator caused it, it is journalled, so that the run fails."""
         if "agentemu: " in error:
             self._app.process.journal.record({"event": "error", "message": error.replace("agentemu: ", "")})
@@ -170,4 +166,6 @@ class Extensions:
     def _refuse(self, errors: dict[str, str]) -> None:
         if errors:
             lines = [f'Error: Failed to load extension "{path}": {error}' for path, error in errors.items()]
-            raise Refusal("\n".join([*map(self._checked, lines), 'Hint: Start without extensions using "pi -ne".']))
+            raise Refusal(
+                "\n".join([*map(self._journal_limit, lines), 'Hint: Start without extensions using "pi -ne".'])
+            )

@@ -43,11 +43,11 @@ class PiMcpPool(McpPool):
                 self.add(name, config)
 
     def open(self, connection: McpConnection) -> mcp.McpClient:
-        config, transport = connection.config, mcp.Transport()
+        config = connection.config
         if url := lookup(config, "url", ""):
             from emulators.protocols.mcp_http import Http
 
-            transport = Http(url, _expanded(config, "headers"))
+            transport: mcp.Transport = Http(url, _expanded(config, "headers"))
         else:
             argv = [files.expand_home(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
             cwd = os.path.join(self._settings.cwd, lookup(config, "cwd", ""))

@@ -19,10 +19,7 @@ NO_MODELS = f"No models available. {LOGIN}"
 DEFAULT = "claude-opus-5-5"
 #: What pi selects when no provider has a key.
 UNKNOWN: Json = {
-    "id": "unknown",
-    "name": "unknown",
-    "api": "unknown",
-    "provider": "unknown",
+    **dict.fromkeys(("id", "name", "api", "provider"), "unknown"),
     "baseUrl": "",
     "reasoning": False,
     "input": [],
@@ -190,7 +187,7 @@ class PiModels:
             provider, id = prefix, rest
         provider = provider and providers[provider.lower()]
         pool = [model for model in self.models if provider in (None, model["provider"])]
-        base, suffix = split_level(id)
+        base, suffix = _split_level(id)
         if model := _best(id, pool):
             return model, None
         if model := _best(base, pool):
@@ -211,7 +208,7 @@ class PiModels:
 
         found: dict[str, tuple[Json, str | None]] = {}
         for pattern in patterns:
-            text, level = split_level(pattern.lower())
+            text, level = _split_level(pattern.lower())
             names = {full_name(model).lower(): model for model in self.available}
             matches = [m for name, m in names.items() if fnmatchcase(name, text) or fnmatchcase(m["id"].lower(), text)]
             if not matches and (best := _best(text.rpartition("/")[2], self.available)):
@@ -223,6 +220,11 @@ class PiModels:
         return list(found.values())
 
 
+def _split_level(text: str) -> tuple[str, str | None]:
+    base, colon, suffix = text.rpartition(":")
+    return (base, suffix) if colon and suffix in LEVELS else (text, None)
+
+
 def full_name(model: Json) -> str:
     return f"{model['provider']}/{model['id']}"
 
@@ -230,11 +232,6 @@ def full_name(model: Json) -> str:
 def configured_level(settings: PiSettings, model: Json) -> str | None:
     level = settings.get("modelThinkingLevels", {}).get(full_name(model))
     return level or settings.get("defaultThinkingLevel", "") or None
-
-
-def split_level(text: str) -> tuple[str, str | None]:
-    base, colon, suffix = text.rpartition(":")
-    return (base, suffix) if colon and suffix in LEVELS else (text, None)
 
 
 def _best(text: str, pool: list[Json]) -> Json | None:

@@ -142,13 +142,11 @@ class SessionDirectory:
         folder = self._custom or os.path.join(settings.home, "sessions", f"--{name}--")
         self.folder = self._writable(folder) if self._keeps else folder
 
-    def create(
-        self, id: str | None = None, parent: str | None = None, entries: list[Json] | None = None, path: str = ""
-    ) -> PiStore:
+    def create(self, id: str | None = None, parent: str | None = None, path: str = "") -> PiStore:
         id, now = id or self._ids.uuid7(), self._ids.iso()
         header = present(type="session", version=3, id=id, timestamp=now, cwd=self.cwd, parentSession=parent)
         path = path or os.path.join(self.folder, f"{now.replace(':', '-').replace('.', '-')}_{id}.jsonl")
-        return PiStore(self._ids, path if self._keeps else None, header, entries or [])
+        return PiStore(self._ids, path if self._keeps else None, header, [])
 
     def open(self, path: str) -> PiStore:
         """Reads a session file. One that is missing or empty starts a new session."""
@@ -178,28 +176,30 @@ class SessionDirectory:
         """Copies a session file to a new session. Returns that, and the id of the original."""
         if not header_of(path):
             raise Refusal(f"Error: Cannot fork: source session file is empty or invalid: {path}")
-        source = self.open(path)
-        store = self.create(id, path, source.entries)
+        source, store = self.open(path), self.create(id, path)
+        store.entries = source.entries
         store.write()
         return store, source.header["id"]
 
     def find(self, id: str) -> str | None:
-        return next((path for path in self._paths(self.folder) if _id_of(path) == id and self._is_here(path)), None)
+        return next((path for path in _paths(self.folder) if _id_of(path) == id and self._is_here(path)), None)
 
     def search(self, prefix: str) -> tuple[str, bool]:
-        """Returns the latest session whose id has this prefix, and whether it belongs to this working folder."""
+        """Returns the file that a path or an id's prefix names, and whether it belongs to this working folder."""
+        if "/" in prefix or "\\" in prefix or prefix.endswith(".jsonl"):
+            return absolute(prefix), True
         if path := self.find(prefix):
             return path, True
         root = os.path.dirname(self.folder)
         folders = [self.folder] if self._custom else [os.path.join(root, name) for name in listing(root)]
-        paths = [path for folder in folders for path in self._paths(folder) if _id_of(path).startswith(prefix)]
+        paths = [path for folder in folders for path in _paths(folder) if _id_of(path).startswith(prefix)]
         if not paths:
             raise Refusal(f"No session found matching '{prefix}'")
         path = max(paths, key=lambda path: (self._is_here(path), files.modified(path), path))
         return path, self._is_here(path)
 
     def latest(self) -> str | None:
-        paths = sorted(self._paths(self.folder), key=files.modified)
+        paths = sorted(_paths(self.folder), key=files.modified)
         return next((path for path in reversed(paths) if header_of(path) and self._is_here(path)), None)
 
     def _writable(self, folder: str) -> str:
@@ -209,11 +209,8 @@ class SessionDirectory:
         if found and (rest.startswith("--") or home == self._settings.home or home.endswith("/.pi/agent")):
             allowed = process.may_write(home, stores=STORES)
         else:
-            allowed = folder != self._custom or process.may_write(folder, stores=tuple(_names(folder)))
+            allowed = folder != self._custom or process.may_write(folder, stores=tuple(_paths(folder)))
         return folder if allowed else process.own_home("sessions", os.path.basename(folder))
-
-    def _paths(self, folder: str) -> list[str]:
-        return [os.path.join(folder, name) for name in _names(folder)]
 
     def _is_here(self, path: str) -> bool:
         return header_of(path).get("cwd") == self.cwd if self._custom else os.path.dirname(path) == self.folder
@@ -237,8 +234,8 @@ def _id_of(path: str) -> str:
     return id if len(time) == len("2026-01-01T00-00-00-000") and id else str(header_of(path).get("id", ""))
 
 
-def _names(folder: str) -> list[str]:
-    return [name for name in listing(folder) if name.endswith(".jsonl")]
+def _paths(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in listing(folder) if name.endswith(".jsonl")]
 
 
 def _is_entry(row: Json) -> bool:

@@ -1,6 +1,6 @@
-// The Node end of engine/node.py: node host.mjs SIDE INPUT OUTPUT REPLIES, the last three being descriptors.
+// The Node end of toolkit/node.py: node host.mjs ADAPTER INPUT OUTPUT REPLIES, the last three being descriptors.
 //
-// SIDE's default export is given {query, ask, unattended, load, describe}, and returns what Python may call.
+// ADAPTER's default export is given {query, ask, unattended, load, describe}, and returns what Python may call.
 // It also exports `packages`: for each package that the real CLI supplies, the URL of a stand-in.
 import fs from "node:fs";
 import net from "node:net";
@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 
 import { install, load } from "./modules.mjs";
 
-const [side, input, output, replies] = process.argv.splice(2);
+const [adapter, input, output, replies] = process.argv.splice(2);
 const asked = new Map();
 const running = new Map();
 let asks = 0;
@@ -41,7 +41,7 @@ function ask(name, params = {}) {
   return new Promise((resolve) => asked.set(id, resolve)).finally(() => clearInterval(awake)).then(settled);
 }
 
-/** Awaits a promise as a CLI that does not listen to its client yet: if nothing else could settle it, Node ends. */
+/** Awaits a promise without keeping Node alive for Python's messages: if nothing else can settle it, Node exits. */
 function unattended(promise) {
   python.unref();
   return promise.finally(() => python.ref());
@@ -75,7 +75,7 @@ function receive(message) {
   }
 }
 
-const { default: start, packages } = await import(pathToFileURL(side));
+const { default: start, packages } = await import(pathToFileURL(adapter));
 install(packages);
 const methods = start({ query, ask, unattended, load, describe });
 

@@ -1,5 +1,5 @@
 // Imports the user's files as leniently as the real CLIs' loaders do: TypeScript, ES modules named .js,
-// paths without an ending, and packages that the CLI supplies.
+// paths without a suffix, and packages that the CLI supplies.
 import module from "node:module";
 import { pathToFileURL } from "node:url";
 
@@ -21,7 +21,7 @@ export function load(path) {
   return import(`${pathToFileURL(path)}?load=${loads++}`);
 }
 
-/** Stands for a name that a stand-in lacks. It can be imported and subclassed, and says so when it is used. */
+/** Returns a placeholder for a name that a stand-in lacks. It can be imported and subclassed, and throws when used. */
 export function missing(name, from) {
   const refuse = () => {
     throw new Error(`agentemu: ${name} of ${from} is not emulated; install that package beside the file to use it`);

@@ -4,7 +4,7 @@ import module from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-const ENDINGS = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
+const SUFFIXES = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
 const NAMED_IMPORT = /\bimport\s*\{([^}]*)\}\s*from\s*["']([^"']+)["'];?/g;
 const MODULE_SYNTAX = /^\s*(import\s*[\w{*"']|export\s*[{*]|export\s+\w)/m;
 /** What CommonJS has and an ES module lacks. The real loaders give both to every file. */
@@ -27,7 +27,7 @@ export function resolve(specifier, context, next) {
   if (!parent) return next(specifier, context);
   if (specifier.startsWith(".") && !inPackage(parent)) {
     const given = path.resolve(path.dirname(parent), specifier);
-    const found = [...ENDINGS.map((ending) => given + ending), given.replace(/js$/, "ts")].find(isFile);
+    const found = [...SUFFIXES.map((suffix) => given + suffix), given.replace(/js$/, "ts")].find(isFile);
     if (found) return { url: pathToFileURL(found).href, shortCircuit: true };
   }
   const name = specifier.match(/^(@[^/]+\/)?[^/]+/)?.[0];

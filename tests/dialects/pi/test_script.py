@@ -1,5 +1,7 @@
 """What a script decides on pi, and the real CLI under a model stub cannot show."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -131,3 +133,11 @@ def test_what_is_not_emulated_says_so(agentemu, arguments):
     agentemu.expect("error")
     done = pi(*arguments)
     assert (done.returncode, done.stderr.endswith(b"is not emulated\n")) == (2, True)
+
+
+def test_a_plain_turn_loads_no_tool_server_or_extension_code(agentemu):
+    argv = [sys.executable, "-IS", "-X", "importtime", agentemu.path("pi"), "--mode", "json", "hello"]
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "emulators.dialects.pi.session" in imported
+    assert not imported & {f"emulators.dialects.pi.{name}" for name in ("tools", "mcp", "extensions", "failures")}

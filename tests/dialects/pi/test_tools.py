@@ -103,3 +103,10 @@ def test_an_exported_page_shows_text_as_text(agentemu):
     pi("-p", "--session", "talk.jsonl", "<script>alert(1)</script>")
     assert pi("--export", "talk.jsonl", "talk.html").stdout == b"Exported to: talk.html\n"
     assert "<pre>&lt;script&gt;alert(1)&lt;/script&gt;</pre>" in Path("talk.html").read_text()
+
+
+def test_a_search_that_would_not_end_is_the_tools_error(agentemu):
+    Path("a.txt").write_text("a" * 100)
+    ((text, failed),) = results(call(agentemu, "grep", {"pattern": "(a+)+b"}))
+    assert failed
+    assert "simplify its pattern" in text

@@ -138,9 +138,8 @@ def _cycle_thinking_level(app: PiApp, command: Json) -> Json:
 def _new_session(app: PiApp, command: Json) -> Json:
     if _cancelled(app, "session_before_switch", reason="new"):
         return {"cancelled": True}
-    app.replace(
-        SessionDirectory(app.settings, app.session.cwd).create(parent=command.get("parentSession") or None), "new"
-    )
+    directory = SessionDirectory(app.settings, app.session.cwd)
+    app.replace(directory.create(parent=command.get("parentSession") or None), "new")
     return {"cancelled": False}
 
 
@@ -165,9 +164,9 @@ def _fork(app: PiApp, command: Json, position: str = "before") -> Json:
         raise Refusal("Invalid entry ID for forking")
     if store.path and not (store.written and os.path.exists(store.path)):
         raise Refusal("This session has not been saved yet. Send a message before cloning or forking it.")
-    kept = store.branch(entry["id"])[: -1 if position == "before" else None]
-    copy = SessionDirectory(app.settings, app.session.cwd).create(parent=store.path, entries=kept)
-    if any(role_of(one) in ("user", "assistant") for one in kept):
+    copy = SessionDirectory(app.settings, app.session.cwd).create(parent=store.path)
+    copy.entries = store.branch(entry["id"])[: -1 if position == "before" else None]
+    if any(role_of(one) in ("user", "assistant") for one in copy.entries):
         copy.write()
     app.replace(copy, "fork")
     text = frames.text_of(entry["message"].get("content")) if position == "before" else None

@@ -1,6 +1,6 @@
 """The life cycle of a tool call. pi has no permission rules: only the list of active tools, and extensions."""
 
-import os
+from collections.abc import Callable
 
 from emulators import jsontext
 from emulators.dialects.pi import frames, validation
@@ -8,15 +8,10 @@ from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.settings import resolved
 from emulators.engine.events import Call, Outcome
 from emulators.engine.tools import ToolRun, load
+from emulators.types import Json
 
-FUNCTIONS = {
-    "read": "reading.read",
-    "write": "writing.write",
-    "edit": "writing.edit",
-    "ls": "search.ls",
-    "find": "search.find",
-    "grep": "search.grep",
-}
+#: The module of each file tool, whose function has the tool's name.
+MODULES = {"read": "reading", "write": "writing", "edit": "writing", "ls": "search", "find": "search", "grep": "search"}
 RESULT_KEYS = ("content", "details", "structuredContent")
 
 
@@ -78,12 +73,10 @@ class PiToolRun(ToolRun):
         self.conversation.add(message)
 
     def execute(self) -> Outcome:
-        """Runs the built-in tool."""
-        path = resolved(self.call.input.get("path") or ".", self.session.cwd)
-        if self.call.name in ("ls", "grep") and not os.path.exists(path):
-            return frames.error(f"Path not found: {path}")
-        outcome: Outcome = load("emulators.dialects.pi.tools", FUNCTIONS[self.call.name])(path, self.call.input)
-        return outcome
+        """Runs the built-in tool. A ValueError becomes the call's error."""
+        name, given = self.call.name, self.call.input
+        tool: Callable[[str, Json], Outcome] = load("emulators.dialects.pi.tools", f"{MODULES[name]}.{name}")
+        return tool(resolved(given.get("path") or ".", self.session.cwd), given)
 
     def scripted(self, output: str, failed: bool) -> Outcome:
         """Returns a step's own `output` in the shape of the tool's result."""

@@ -12,45 +12,57 @@ from emulators.toolkit.config import listing, read_text
 from emulators.types import Json
 
 LINE_LENGTH = 500
-#: For what each tool counts: its usual limit, the key in `details` that says it was reached, and what else to try.
+#: By what a tool counts: the key in `details` that says that the limit was reached, and further advice.
 LIMITS = {
-    "entries": (500, "entryLimitReached", ""),
-    "results": (1000, "resultLimitReached", ", or refine pattern"),
-    "matches": (100, "matchLimitReached", ", or refine pattern"),
+    "entries": ("entryLimitReached", ""),
+    "results": ("resultLimitReached", ", or refine pattern"),
+    "matches": ("matchLimitReached", ", or refine pattern"),
 }
 
 
 def ls(path: str, given: Json) -> Outcome:
     if not os.path.isdir(path):
-        return frames.error(f"Not a directory: {path}")
+        return frames.error(f"Not a directory: {path}" if os.path.exists(path) else f"Path not found: {path}")
     names = [name for name in sorted(listing(path), key=str.lower) if os.path.exists(os.path.join(path, name))]
     names = [f"{name}/" if os.path.isdir(os.path.join(path, name)) else name for name in names]
-    limit = _limit(given, "entries")
-    return _listed(names[:limit] or ["(empty directory)"], "entries", limit, len(names))
+    limit = max(int(given.get("limit", 500)), 1)
+    return _listed("entries", limit, names[:limit] or ["(empty directory)"], len(names))
 
 
 def find(path: str, given: Json) -> Outcome:
     if not os.path.isdir(path):
         why = f"[fd error]: Search path '{path}' is not a directory."
         return frames.error(f"{why}\n[fd error]: No valid search paths given.")
-    names = [name for name in _walk(path) if _fits(name, given["pattern"])]
-    limit = _limit(given, "results")
-    return _listed(names[:limit] or ["No files found matching pattern"], "results", limit, len(names))
+    try:
+        names = search.bounded(lambda: [name for name in _walk(path) if _fits(name, given["pattern"])])
+    except search.BadPattern as error:
+        return frames.error(str(error))
+    limit = max(int(given.get("limit", 1000)), 1)
+    return _listed("results", limit, names[:limit] or ["No files found matching pattern"], len(names))
 
 
 def grep(path: str, given: Json) -> Outcome:
+    if not os.path.exists(path):
+        return frames.error(f"Path not found: {path}")
     text = re.escape(given["pattern"]) if given.get("literal") else given["pattern"]
+    around, limit = max(int(given.get("context", 0)), 0), max(int(given.get("limit", 100)), 1)
     try:
         pattern = search.compiled(text, bool(given.get("ignoreCase")))
-    except search.BadPattern as bad:
-        return frames.error(f"rg: {bad}")
+        found = search.bounded(lambda: _matches(path, pattern, given.get("glob", ""), around, limit))
+    except search.BadPattern as error:
+        return frames.error(f"rg: {error}")
+    return _listed("matches", limit, *found)
+
+
+def _matches(path: str, pattern: re.Pattern[str], glob: str, around: int, limit: int) -> tuple[list[str], int, bool]:
+    """Returns the rows to show, the number of matches, and whether a line was shortened."""
     folder, file = (path, None) if os.path.isdir(path) else os.path.split(path)
-    glob, around, limit = given.get("glob", ""), max(int(given.get("context", 0)), 0), _limit(given, "matches")
     rows, count, shortened = [], 0, False
     for name in [file] if file else _walk(folder):
         if glob and _fits(name, glob.removeprefix("!")) == glob.startswith("!"):
             continue
-        lines = _lines(os.path.join(folder, name))
+        text = search.searchable(os.path.join(folder, name))
+        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
         found = [at for at, line in enumerate(lines) if pattern.search(line)]
         hits, count = set(found[: limit - count]), count + len(found)
         for at in sorted({at for hit in hits for at in range(max(hit - around, 0), min(hit + around + 1, len(lines)))}):
@@ -59,34 +71,22 @@ def grep(path: str, given: Json) -> Outcome:
             shortened |= long
         if count > limit:
             break
-    return _listed(rows or ["No matches found"], "matches", limit, count, shortened)
+    return rows or ["No matches found"], count, shortened
 
 
-def _lines(path: str) -> list[str]:
-    text = search.searchable(path)
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-
-
-def _limit(given: Json, what: str) -> int:
-    return max(int(given.get("limit", LIMITS[what][0])), 1)
-
-
-def _listed(rows: list[str], what: str, limit: int, count: int, shortened: bool = False) -> Outcome:
+def _listed(what: str, limit: int, rows: list[str], count: int, shortened: bool = False) -> Outcome:
     """Returns the rows, with a note and a key in `details` for each limit that was reached."""
-    _, key, advice = LIMITS[what]
+    key, advice = LIMITS[what]
     cut = truncation.truncate("\n".join(rows), max_lines=truncation.ANY_LINES)
-    notes: list[str] = []
-    details: Json = {}
-    if count > limit:
-        details[key] = limit
-        notes.append(f"{limit} {what} limit reached. Use limit={limit * 2} for more{advice}")
-    if cut["truncated"]:
-        details["truncation"] = cut
-        notes.append(f"{truncation.size(truncation.MAX_BYTES)} limit reached")
-    if shortened:
-        details["linesTruncated"] = True
-        notes.append(f"Some lines truncated to {LINE_LENGTH} chars. Use read tool to see full lines")
-    return frames.success(cut["content"] + (f"\n\n[{'. '.join(notes)}]" if notes else ""), details=details or None)
+    details = frames.present(truncation=cut if cut["truncated"] else None, linesTruncated=shortened or None)
+    details = {key: limit, **details} if count > limit else details
+    notes = {
+        key: f"{limit} {what} limit reached. Use limit={limit * 2} for more{advice}",
+        "truncation": f"{truncation.size(truncation.MAX_BYTES)} limit reached",
+        "linesTruncated": f"Some lines truncated to {LINE_LENGTH} chars. Use read tool to see full lines",
+    }
+    note = f"\n\n[{'. '.join(notes[name] for name in details)}]" if details else ""
+    return frames.success(cut["content"] + note, details=details or None)
 
 
 def _fits(name: str, glob: str) -> bool:

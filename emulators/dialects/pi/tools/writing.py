@@ -13,34 +13,13 @@ from emulators.types import Json
 
 CONTEXT = 4
 PLAIN = str.maketrans("‘’‚‛“”„‟‐‑‒–—―−", "''''\"\"\"\"-------")
-#: What went wrong, for a call with one replacement and for one with several.
-EDIT_ERRORS = {
-    "empty": ("oldText must not be empty in {path}.", "edits[{at}].oldText must not be empty in {path}."),
-    "absent": (
-        "Could not find the exact text in {path}. "
-        "The old text must match exactly including all whitespace and newlines.",
-        "Could not find edits[{at}] in {path}. The oldText must match exactly including all whitespace and newlines.",
-    ),
-    "repeated": (
-        "Found {count} occurrences of the text in {path}. The text must be unique. "
-        "Please provide more context to make it unique.",
-        "Found {count} occurrences of edits[{at}] in {path}. Each oldText must be unique. "
-        "Please provide more context to make it unique.",
-    ),
-    "overlap": (
-        "",
-        "edits[{at}] and edits[{count}] overlap in {path}. Merge them into one edit or target disjoint regions.",
-    ),
-    "same": (
-        "No changes made to {path}. The replacement produced identical content. "
-        "This might indicate an issue with special characters or the text not existing as expected.",
-        "No changes made to {path}. The replacements produced identical content.",
-    ),
-}
-
-
-class PiEditError(Exception):
-    """Its arguments are a key of `EDIT_ERRORS`, `at` and `count`."""
+ABSENT = "Could not find {} in {}. The {} must match exactly including all whitespace and newlines."
+REPEATED = "Found {} occurrences of {} in {}. {} must be unique. Please provide more context to make it unique."
+OVERLAP = "edits[{}] and edits[{}] overlap in {}. Merge them into one edit or target disjoint regions."
+UNCHANGED = (
+    "The replacement produced identical content. "
+    "This might indicate an issue with special characters or the text not existing as expected."
+)
 
 
 def write(path: str, given: Json) -> Outcome:
@@ -60,16 +39,13 @@ def edit(path: str, given: Json) -> Outcome:
     try:
         content = edits.read(path, "surrogateescape")
         before = _unix(content.removeprefix("\ufeff"))
-        after = _replaced(before, changes)
+        after = _replaced(before, changes, name)
         mark = "\ufeff" if content.startswith("\ufeff") else ""
         edits.write(path, mark + (after.replace("\n", "\r\n") if "\r\n" in content else after))
     except IsADirectoryError as error:
         return frames.error(edits.node_error(error, "read"))
     except OSError as error:
         return frames.error(f"Could not edit file: {name}. Error code: {errno.errorcode[error.errno or errno.EIO]}.")
-    except PiEditError as error:
-        kind, at, count = error.args
-        return frames.error(EDIT_ERRORS[kind][1 if len(changes) > 1 else 0].format(path=name, at=at, count=count))
     diff, first = _numbered(before, after)
     patch = f"--- {name}\n+++ {name}\n{edits.unified(before, after, CONTEXT)}"
     details = {"diff": diff, "patch": patch, "firstChangedLine": first}
@@ -85,29 +61,37 @@ def _loose(text: str) -> str:
     return "\n".join(line.rstrip() for line in unicodedata.normalize("NFKC", text).split("\n")).translate(PLAIN)
 
 
-def _replaced(before: str, changes: list[tuple[str, str]]) -> str:
-    loose = _loose(before)
+def _span(text: str, loose: str, old: str, at: int | None, path: str) -> tuple[int, int]:
+    """Finds the one place of `old`, or raises ValueError. `at` is its index, if the call has several replacements."""
+    edit = f"edits[{at}]" if at is not None else ""
+    if not old:
+        raise ValueError(f"{f'{edit}.oldText' if edit else 'oldText'} must not be empty in {path}.")
+    old = old if old in text else _loose(old)
+    count = loose.count(_loose(old)) if _loose(old) else text.count(old)
+    if count > 1:
+        raise ValueError(REPEATED.format(count, edit or "the text", path, "Each oldText" if edit else "The text"))
+    if not old or old not in text:
+        raise ValueError(ABSENT.format(edit or "the exact text", path, "oldText" if edit else "old text"))
+    return text.index(old), text.index(old) + len(old)
+
+
+def _replaced(before: str, changes: list[tuple[str, str]], path: str) -> str:
+    loose, several = _loose(before), len(changes) > 1
     base = before if all(old in before for old, _ in changes) else loose
-    spans = []
-    for at, (old, new) in enumerate(changes):
-        if not old:
-            raise PiEditError("empty", at, 0)
-        old = old if old in base else _loose(old)
-        count = loose.count(_loose(old)) if _loose(old) else base.count(old)
-        if count > 1 or not old or old not in base:
-            raise PiEditError("repeated" if count > 1 else "absent", at, count)
-        spans.append((base.index(old), base.index(old) + len(old), at, new))
-    spans.sort()
+    spans = sorted(
+        (*_span(base, loose, old, at if several else None, path), at, new) for at, (old, new) in enumerate(changes)
+    )
     for one, other in pairwise(spans):
         if one[1] > other[0]:
-            raise PiEditError("overlap", one[2], other[2])
+            raise ValueError(OVERLAP.format(one[2], other[2], path))
     after = base
     for start, end, _, new in reversed(spans):
         after = after[:start] + new + after[end:]
     if base != before:
         after = _restored(after, base, before)
     if after == before:
-        raise PiEditError("same", 0, 0)
+        why = "The replacements produced identical content." if several else UNCHANGED
+        raise ValueError(f"No changes made to {path}. {why}")
     return after
 
 

@@ -256,3 +256,20 @@ context:
       - *settled
       - send: {type: prompt, message: /look}
       - *reply
+
+helpers:
+  files:
+    own.ts: |
+      import { formatSize, getAgentDir, truncateHead, truncateTail } from "@earendil-works/pi-coding-agent";
+      export default (pi) => {
+        for (const text of ["", "one\ntwo\n", "one\ntwo\nthree\n", "a line that is too long"]) {
+          for (const truncate of [truncateHead, truncateTail]) console.error(JSON.stringify(truncate(text, { maxLines: 2, maxBytes: 15 })));
+        }
+        console.error(formatSize(10), formatSize(2000), getAgentDir());
+        pi.on("user_bash", () => { throw new Error("No shell"); });
+      };
+  run:
+    cmd: *rpc
+    talk:
+      - send: {type: bash, command: touch never}
+      - *reply

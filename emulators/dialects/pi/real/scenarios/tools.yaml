@@ -26,6 +26,12 @@ edits:
     - edit: {path: absent.txt, old: a, new: b}
     - tool: {name: edit, input: {path: long.txt, edits: [{oldText: g, newText: "G\nG"}, {oldText: r, newText: R}]}}
     - tool: {name: edit, input: {path: long.txt, oldText: w, newText: W}}
+    - tool: {name: edit, input: {path: a.txt, edits: [{oldText: "", newText: x}]}}
+    - tool: {name: edit, input: {path: a.txt, edits: [{oldText: one, newText: x}, {oldText: "", newText: x}]}}
+    - tool: {name: edit, input: {path: a.txt, edits: [{oldText: one, newText: x}, {oldText: absent, newText: x}]}}
+    - tool: {name: edit, input: {path: a.txt, edits: [{oldText: one, newText: x}, {oldText: twin, newText: x}]}}
+    - tool: {name: edit, input: {path: a.txt, edits: [{oldText: thre, newText: x}, {oldText: hree, newText: x}]}}
+    - tool: {name: edit, input: {path: a.txt, edits: [{oldText: one, newText: one}, {oldText: three, newText: three}]}}
     - edit: {path: loose.txt, old: "\"quoted\"\nend", new: "plain\nend"}
   run: *run
 
