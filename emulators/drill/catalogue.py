@@ -1,7 +1,5 @@
 """Lists the faults of the drill, and the modes of each CLI in which they mean something."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal

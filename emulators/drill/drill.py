@@ -1,7 +1,5 @@
 """Runs a command as it is and then under each fault, and confirms each bad grade."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Grades a run under a fault by comparing it with a plain one. Without evidence, the grade is `coped`."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """One run of the user's command, on a harness of its own, and all that was seen of it."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import tempfile

@@ -1,7 +1,7 @@
 """The CLIs that have a real counterpart: those whose dialect has a folder `real/`."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
 
@@ -9,6 +9,19 @@ from emulators import dialects
 from emulators.real.drafts.reader import TranscriptReader
 from emulators.real.driver import Driver
 from emulators.registry import CLIS
+
+#: The variables through which a CLI could reach a model's provider.
+PROVIDER_VARIABLES = (
+    "*_API_KEY",
+    "ANTHROPIC_*",
+    "AWS_*",
+    "AZURE_*",
+    "COPILOT_GITHUB_TOKEN",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+    "GOOGLE_CLOUD_*",
+    "HF_TOKEN",
+    "OPENAI_*",
+)
 
 
 def folder(cli: str) -> Path:
@@ -24,3 +37,15 @@ def drivers() -> dict[str, Driver]:
 
 def readers() -> list[type[TranscriptReader]]:
     return [import_module(f"{dialects.package(cli)}.real.reader").READER for cli in REAL_CLIS]
+
+
+def point_at_stub(env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
+    """Points the real CLIs at the model stub, and away from every account. `steps` counts the script's, by kind."""
+    credentials = [*PROVIDER_VARIABLES, *(glob for driver in drivers().values() for glob in driver.credentials)]
+    for name in [name for name in env if any(fnmatchcase(name, glob) for glob in credentials)]:
+        del env[name]
+    for name in ("NO_PROXY", "no_proxy"):
+        hosts = [*filter(None, (env.get(name) or env.get(name.swapcase(), "")).split(",")), "127.0.0.1"]
+        env[name] = ",".join(dict.fromkeys(hosts))
+    for cli, driver in drivers().items():
+        driver.configure(env, f"{url}/{cli}", steps)

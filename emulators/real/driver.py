@@ -1,7 +1,5 @@
 """The base class for each CLI's part of the model stub."""
 
-from __future__ import annotations
-
 import importlib
 import json
 import re

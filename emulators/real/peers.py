@@ -1,7 +1,5 @@
 """Finds the process that sent a request, so that the journal can say when a real CLI starts and ends."""
 
-from __future__ import annotations
-
 import os
 import threading
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Finds the parts of a script that the real CLIs cannot play. A model only writes text and calls tools."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

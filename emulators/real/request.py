@@ -1,7 +1,5 @@
 """One request to the model, in terms that belong to no API and no CLI."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -1,45 +1,35 @@
 """The model stub: one server on loopback that plays a harness's script to the real CLIs."""
 
-from __future__ import annotations
-
 import random
 import socket
 import string
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
+from contextlib import contextmanager
 
 from emulators import jsontext
 from emulators.harness.harness import Harness
-from emulators.real import playable, settings
+from emulators.real import clis, playable
 from emulators.real.apis.reply import Reply
-from emulators.real.clis import drivers
 from emulators.real.conversation import Conversation
+from emulators.real.loopback import POLL_SECONDS, JsonHandler, LoopbackServer
 from emulators.real.stub_model import StubModel
 from emulators.runtime import waiting
 
-POLL_SECONDS = 0.05
 
-
-class StubServer(ThreadingTCPServer):
-    daemon_threads = True
-    request_queue_size = 128
-
+class StubServer(LoopbackServer):
     def __init__(self, harness: Harness) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_StubHandler)
         self._harness = harness
         #: Keeps the machine's other users out. It has no digits, which clients look for in a failure's text.
         self.secret = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=20))
-        self.url = f"http://127.0.0.1:{self.server_address[1]}/{self.secret}"
-        self.models = {name: StubModel(driver, harness.state, harness.env) for name, driver in drivers().items()}
+        self.url += f"/{self.secret}"
+        self.models = {name: StubModel(driver, harness.state, harness.env) for name, driver in clis.drivers().items()}
 
     def load(self) -> None:
         """Loads the harness's script, and points the CLIs here. Call it again after `harness.load`."""
         if self._harness.plan:
             playable.check(self._harness.plan)
-        settings.apply(self._harness.env, self.url, playable.kinds(self._harness.plan))
+        clis.point_at_stub(self._harness.env, self.url, playable.kinds(self._harness.plan))
         for model in self.models.values():
             model.load(self._harness.script)
 
@@ -47,37 +37,29 @@ class StubServer(ThreadingTCPServer):
         for model in self.models.values():
             model.peers.record_exits()
 
+    def server_close(self) -> None:
+        super().server_close()
+        for model in self.models.values():
+            model.close()
+
 
 @contextmanager
 def serve(harness: Harness) -> Iterator[StubServer]:
     """Changes `harness.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play."""
     with StubServer(harness) as stub:
         stub.load()
-        threading.Thread(target=stub.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
-        try:
+        with stub.running():
             yield stub
-        finally:
-            stub.shutdown()
-            for model in stub.models.values():
-                model.close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _StubHandler(JsonHandler):
     server: StubServer
-    disable_nagle_algorithm = True
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
 
     def do_HEAD(self) -> None:
-        self._plain(200, "")
+        self.respond(200)
 
     def do_GET(self) -> None:
-        self._plain(404, '{"type":"error","error":{"type":"not_found_error","message":"Not found"}}')
+        self.respond(404, '{"type":"error","error":{"type":"not_found_error","message":"Not found"}}')
 
     def do_POST(self) -> None:
         _, secret, cli, *_ = f"{self.path}//".split("/")
@@ -89,9 +71,9 @@ class _Handler(BaseHTTPRequestHandler):
             path = self.path.partition("?")[0]
             reply = model.driver.reply(self, body) if path.endswith(model.driver.route) else None
         except (ValueError, KeyError, TypeError):
-            return self._plain(400, '{"type":"error","error":{"type":"invalid_request_error","message":"Bad body"}}')
+            return self.respond(400, '{"type":"error","error":{"type":"invalid_request_error","message":"Bad body"}}')
         if reply is None:
-            return self._plain(200, '{"input_tokens":10}') if path.endswith("/count_tokens") else self.do_GET()
+            return self.respond(200, '{"input_tokens":10}') if path.endswith("/count_tokens") else self.do_GET()
         try:
             conversation = model.answer(model.driver.read(self.headers, body), reply, self.client_address[1])
             if conversation:
@@ -114,10 +96,3 @@ class _Handler(BaseHTTPRequestHandler):
             return not self.connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
         except OSError as error:
             return not isinstance(error, BlockingIOError)
-
-    def _plain(self, status: int, body: str) -> None:
-        self.send_response(status)
-        self.send_header("content-type", "application/json")
-        self.send_header("content-length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body.encode())

@@ -1,7 +1,5 @@
 """Where the real CLIs keep their sessions: in their homes, or under hmz in its record of the run."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing

@@ -1,7 +1,5 @@
 """Plays the model for one real CLI, and sorts its requests into conversations."""
 
-from __future__ import annotations
-
 import threading
 import traceback
 from collections.abc import Mapping

@@ -65,7 +65,7 @@ def test_a_careful_two_way_driver_copes_with_everything(cli):
 
 
 @pytest.mark.parametrize("cli", CLIS)
-def test_a_naive_driver_gets_what_it_deserves(cli):
+def test_a_naive_driver_gets_bad_grades(cli):
     deserved = dict.fromkeys(FAULTS, "coped") | dict.fromkeys(HANGING, "hung")
     deserved |= dict.fromkeys(["line-separator", "banner"], "failed needlessly")
     deserved |= dict.fromkeys(["split-character", *FATAL], "hid a failure")
@@ -139,7 +139,7 @@ def test_an_answer_that_is_garbled_on_its_way_to_the_next_prompt_is_caught():
     assert grades(*sh(line), faults=["split-character"]) == {"split-character": "hid a failure"}
 
 
-def test_faults_are_laid_over_any_script_and_a_retry_finds_its_entry(tmp_path):
+def test_faults_are_injected_into_any_script_and_a_retry_finds_its_entry(tmp_path):
     (tmp_path / "answer.txt").write_text("from a file")
     (tmp_path / "agent.py").write_text(
         "calls = []\ndef reply(request):\n    print('noise'); calls.append(1)\n    yield {'say': f'call {len(calls)}'}"
@@ -164,10 +164,10 @@ def test_only_the_clis_and_modes_in_use_are_graded():
     ]
 
 
-def test_a_fault_that_never_strikes_is_not_graded():
+def test_a_fault_that_is_never_injected_is_not_graded():
     done = drill(*sh("test -e once || { touch once; pi -p hello; }"), faults=["crash"])
     assert (done.returncode, done.stdout) == (2, "")
-    assert "not graded, it never struck" in done.stderr
+    assert "not graded, it was never injected" in done.stderr
 
 
 def test_the_report_has_a_command_that_reproduces_each_bad_grade(tmp_path):

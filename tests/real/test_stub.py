@@ -196,6 +196,12 @@ def test_what_cannot_be_played_is_refused_before_anything_starts(given, named, w
     assert not (work / "started").exists()
 
 
+def test_what_is_only_for_a_cli_with_no_real_counterpart_is_not_refused(work, script):
+    only = {"when": {"cli": "acp-agent"}, "steps": [{"exit": 3}]}
+    given = {"turns": [only], "start": [only], "clis": {"acp-agent": {"version": "1"}}}
+    assert run("run", "--real", "-s", script(given), "--", "true").returncode == 0
+
+
 def test_a_refused_mapping_is_given_no_line(work):
     with (
         pytest.raises(ScriptError, match=r"script\.json: turns\[0\]: `exit`"),

@@ -1,7 +1,5 @@
 """Reads requests and writes responses of Anthropic's Messages API."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from emulators import jsontext

@@ -1,7 +1,5 @@
 """One HTTP response to a CLI's request."""
 
-from __future__ import annotations
-
 import os
 from http.server import BaseHTTPRequestHandler
 

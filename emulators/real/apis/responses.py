@@ -1,7 +1,5 @@
 """Writes responses of OpenAI's Responses API."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.engine.events import Block, Call, Failure, Usage
 from emulators.real.apis.reply import Reply, new_id

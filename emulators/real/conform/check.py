@@ -1,7 +1,5 @@
 """Checks one scenario: the emulator against the real CLI, or against the shape that was saved of it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path

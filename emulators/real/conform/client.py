@@ -1,7 +1,5 @@
 """The client of a scenario: it runs the commands, writes to them, and records all their output."""
 
-from __future__ import annotations
-
 import http.client
 import os
 import shlex

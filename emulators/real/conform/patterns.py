@@ -1,9 +1,7 @@
 """A scenario's variables, and the patterns that match frames and fill them."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from emulators import jsontext
@@ -15,17 +13,24 @@ REGEX = "$~"
 ABSENT = "$absent"
 
 
+def map_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """The value with each of its texts and keys changed."""
+    if isinstance(value, dict):
+        return {map_texts(key, change): map_texts(inner, change) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [map_texts(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def filled(value: Any, variables: Mapping[str, Any]) -> Any:
     """The value with its variables put in. A name that is no variable stays, for a shell."""
-    if isinstance(value, dict):
-        return {filled(key, variables): filled(inner, variables) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [filled(inner, variables) for inner in value]
-    if not isinstance(value, str):
-        return value
-    if value[:1] == "$" and value[1:] in variables:
-        return variables[value[1:]]
-    return VARIABLE.sub(lambda found: as_text(variables.get(found[1] or found[2], found[0])), value)
+
+    def fill(text: str) -> Any:
+        if text.startswith("$") and text[1:] in variables:
+            return variables[text[1:]]
+        return VARIABLE.sub(lambda found: as_text(variables.get(found[1] or found[2], found[0])), text)
+
+    return map_texts(value, fill)
 
 
 def as_text(value: Any) -> str:

@@ -1,7 +1,6 @@
 """Takes out of a recording all that the rules say is not compared. What is left is its shape."""
 
-from __future__ import annotations
-
+import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from typing import Any
 from emulators import files, jsontext
 from emulators.real.conform import patterns
 from emulators.real.conform.client import Recording
+from emulators.real.conform.patterns import map_texts
 from emulators.real.conform.scenario import Pattern, Rule, Scenario
 from emulators.real.conform.streams import Streams
 
@@ -40,7 +40,7 @@ def shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> St
         frames = [_without_dropped(frame, (), _for(frame, own)) for frame in frames if not _dropped(frame, own)]
         frames = [_restored(texts, frame, _masked(frame, (), _for(frame, own))) for frame in frames]
         frames = [
-            _restored(texts, frame, _texts(frame, _masker(recording.masks, _for(frame, own))))
+            _restored(texts, frame, map_texts(frame, _masker(recording.masks, _for(frame, own))))
             for frame in _joined(frames, own)
         ]
         title = _masker(recording.masks, [rule for rule in own if not rule.within])(name)
@@ -128,7 +128,7 @@ def _joined(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
         places = (_place(frame, path) for rule in _for(frame, rules) for path in rule.join)
         holder, key = next((place for place in places if place), ({"": ""}, ""))
         piece, holder[key] = holder[key], ""
-        rest = _without_ids(_texts(frame, mask)) if key else None
+        rest = _without_ids(map_texts(frame, mask)) if key else None
         if key and before and before[1:] == (key, rest):
             before[0][key] += piece
         else:
@@ -142,14 +142,6 @@ def _place(frame: Any, path: str) -> tuple[dict[str, Any], str] | None:
     for name in outer:
         frame = frame.get(name) if isinstance(frame, dict) else None
     return (frame, key) if isinstance(frame, dict) and isinstance(frame.get(key), str) else None
-
-
-def _texts(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {change(key): _texts(inner, change) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_texts(inner, change) for inner in value]
-    return change(value) if isinstance(value, str) else value
 
 
 def _masker(masks: dict[str, str], rules: Sequence[Rule]) -> Callable[[str], str]:
@@ -202,17 +194,15 @@ def _ordered(frames: list[Any], rules: Sequence[Rule]) -> list[Any]:
             continue
         (loose if any(_matches(rule.unordered, frame) for rule in rules) else placed).append(frame)
     kept: list[Any] = []
-    for frame in placed + sorted(loose, key=lambda frame: _without_ids(_by_key(frame))):
+    for frame in placed + sorted(loose, key=_sort_key):
         repeatable = any(_matches(rule.repeated, frame) for rule in rules)
         if not (repeatable and kept and _without_ids(kept[-1]) == _without_ids(frame)):
             kept.append(frame)
     return kept
 
 
-def _by_key(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _by_key(value[key]) for key in sorted(value)}
-    return [_by_key(inner) for inner in value] if isinstance(value, list) else value
+def _sort_key(value: Any) -> str:
+    return _MARKED.sub(r"<\1>", json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True))
 
 
 def _short(text: str) -> str:
@@ -223,14 +213,14 @@ def _short(text: str) -> str:
 
 
 def _numbered(found: list[tuple[str, list[Any]]]) -> Streams:
-    found = [(name, _texts(frames, _short)) for name, frames in found]
+    found = [(name, map_texts(frames, _short)) for name, frames in found]
     output = jsontext.dumps([frames for name, frames in found if not name.startswith("file ")])
 
     def place(stream: tuple[str, list[Any]]) -> tuple[str, list[int], str]:
         """Files whose names differ only in ids come in the order in which the CLI printed those."""
         name, frames = stream
         ids = [output.find(marked[0]) for marked in _MARKED.finditer(name)]
-        return (_without_ids(name), ids, _without_ids(_by_key(frames))) if name.startswith("file ") else ("", [], "")
+        return (_without_ids(name), ids, _sort_key(frames)) if name.startswith("file ") else ("", [], "")
 
     found.sort(key=place)
     uses = Counter(marked[0] for marked in _MARKED.finditer(jsontext.dumps(found)))
@@ -246,5 +236,5 @@ def _numbered(found: list[tuple[str, list[Any]]]) -> Streams:
         seen[title] += 1
         ids = " ".join(marked[0] for marked in _MARKED.finditer(name))
         heading = [{"named by": number(ids)}] if ids else []
-        streams[f"{title} ({seen[title]})" if seen[title] > 1 else title] = heading + _texts(frames, number)
+        streams[f"{title} ({seen[title]})" if seen[title] > 1 else title] = heading + map_texts(frames, number)
     return streams

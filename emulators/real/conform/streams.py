@@ -1,7 +1,5 @@
 """What one side of a scenario showed: named streams of frames, and the files that store them."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The throwaway folders and environment in which one side of a scenario is played. Both sides get the same."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os
@@ -12,21 +10,18 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from http.server import BaseHTTPRequestHandler
+from contextlib import ExitStack
 from pathlib import Path
-from socketserver import ThreadingTCPServer
 from typing import Any
 
 from emulators.dialects import spec
 from emulators.harness.harness import Harness, find_real
-from emulators.real import playable, settings, stores
+from emulators.real import clis, playable, stores
 from emulators.real.conform import helpers, patterns
 from emulators.real.conform.helpers import mcp
 from emulators.real.conform.scenario import Query, Scenario, Variables
-from emulators.real.conform.streams import Streams, frames_of
+from emulators.real.conform.streams import Streams, frame_of, frames_of
+from emulators.real.loopback import JsonHandler, LoopbackServer
 from emulators.real.serve import serve
 from emulators.state.journal import Reader
 from emulators.types import Json
@@ -55,7 +50,7 @@ class ScenarioWorkspace:
         self._write_files()
         url = stack.enter_context(serve(harness)).url if real else NO_STUB
         if not real:
-            settings.apply(self.env, url, {"retry": playable.kinds(harness.plan)["retry"]})
+            clis.point_at_stub(self.env, url, {"retry": playable.kinds(harness.plan)["retry"]})
         stack.callback(harness.stop)  # before the stub goes
         self.env["PATH"] = os.pathsep.join([harness.bin, str(self.root / "bin"), "/usr/bin", "/bin"])
         self.env = self.environment(scenario.env)
@@ -114,7 +109,7 @@ class ScenarioWorkspace:
             command = shlex.join([os.path.realpath(sys.executable), "-IS", str(source), str(log)])
             found[name] = str(_put(self.root / "bin" / name, f'#!/bin/sh\nexec {command} "$@"\n'))
         if "mcp_url" in self._scenario.model_dump_json():
-            found["mcp_url"] = stack.enter_context(_http_mcp(str(self.root / "logs" / "mcp.jsonl")))
+            found["mcp_url"] = _serve_mcp(str(self.root / "logs" / "mcp.jsonl"), stack)
         return found
 
     def _write_files(self) -> None:
@@ -138,46 +133,31 @@ def _put(path: Path, text: str) -> Path:
 
 
 def _rows(path: Path, query: str) -> list[Any]:
-    """A column that holds JSON is compared as JSON."""
     try:
         rows = stores.query(path, query)
     except sqlite3.Error as error:
         return [f"<{error}>"]
-    return [
-        {
-            key: frames_of(f"{value}\n".encode())[0] if str(value)[:1] in ("{", "[") else value
-            for key, value in row.items()
-        }
-        for row in rows
-    ]
+    return [{key: _cell(value) for key, value in row.items()} for row in rows]
 
 
-@contextmanager
-def _http_mcp(log: str) -> Iterator[str]:
-    class Handler(BaseHTTPRequestHandler):
-        def log_message(self, format: str, *args: object) -> None:
-            pass
+def _cell(value: Any) -> Any:
+    """A column that holds JSON is compared as JSON."""
+    return frame_of(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
 
+
+def _serve_mcp(log: str, stack: ExitStack) -> str:
+    """Starts the MCP server over HTTP, and returns its URL."""
+
+    class McpHandler(JsonHandler):
         def do_GET(self) -> None:
-            self._respond(405, b"")
+            self.respond(405)
 
         do_DELETE = do_GET
 
         def do_POST(self) -> None:
             response = mcp.answer(self.rfile.read(int(self.headers["content-length"])), log)
-            self._respond(*((200, json.dumps(response).encode()) if response else (202, b"")))
+            self.respond(*((200, json.dumps(response)) if response else (202, "")))
 
-        def _respond(self, status: int, body: bytes) -> None:
-            self.send_response(status)
-            self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    with ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_address[1]}/mcp"
-        finally:
-            server.shutdown()
+    server = stack.enter_context(LoopbackServer(McpHandler))
+    stack.enter_context(server.running())
+    return f"{server.url}/mcp"

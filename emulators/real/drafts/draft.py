@@ -1,7 +1,5 @@
 """Turns a recorded run into a script that is short, safe to replay and the same on every CLI."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

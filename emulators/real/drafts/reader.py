@@ -1,7 +1,5 @@
 """The base class for each CLI's reader of session files and streams."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any

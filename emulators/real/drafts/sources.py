@@ -1,7 +1,5 @@
 """Reads session files and saved streams, whichever CLI they are from and however they were saved."""
 
-from __future__ import annotations
-
 import json
 import re
 import sqlite3

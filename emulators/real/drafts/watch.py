@@ -1,7 +1,5 @@
 """Finds the sessions that a command has with the real CLIs, in their own homes."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The real claude on the model stub."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

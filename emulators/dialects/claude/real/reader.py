@@ -1,7 +1,5 @@
 """claude's session files, and its `json` and `stream-json` output."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

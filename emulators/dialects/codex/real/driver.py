@@ -1,7 +1,5 @@
 """The real codex on the model stub."""
 
-from __future__ import annotations
-
 import html
 import json
 import re

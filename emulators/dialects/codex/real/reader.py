@@ -3,8 +3,6 @@
 The three have the same items under different spellings, so names are compared without case or underscores.
 """
 
-from __future__ import annotations
-
 import re
 import shlex
 from pathlib import Path

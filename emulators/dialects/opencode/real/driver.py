@@ -1,7 +1,5 @@
 """The real opencode on the model stub."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """opencode's store and exports, the output of `run --format json`, and the events of `serve`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,33 +22,25 @@ TOOLS: Tools = {
     "invalid": lambda given: [recorded.tool(given["tool"], {})],
 }
 MCP_TOOL = r"(?!apply_patch|plan_)(.+?)_(.+)"
+SESSIONS = "select id, parent_id parentID, directory from session where time_updated >= ? order by time_created"
+ROWS = "select * from {} where session_id in (select id from session where time_updated >= ?) order by id"
 PARTS = ("text", "reasoning", "tool", "step-finish")
 IGNORED_PARTS = ("step-start", "patch", "snapshot", "file", "agent", "retry", "compaction")
-
-
-def stored(path: Path, since: float = 0) -> Iterator[Json]:
-    """An export of each session in the store that has changed since then. Raises sqlite3.Error or ValueError."""
-    statement = "select id, parent_id, directory from session where time_updated >= ? order by time_created"
-    for session in stores.query(path, statement, since * 1000):
-        rows = {
-            table: stores.query(path, f"select * from {table} where session_id = ? order by id", session["id"])
-            for table in ("message", "part")
-        }
-        messages = {
-            row["id"]: {"info": jsontext.loads(row["data"]) | {"id": row["id"]}, "parts": []} for row in rows["message"]
-        }
-        for row in rows["part"]:
-            messages.get(row["message_id"], {"parts": []})["parts"].append(
-                jsontext.loads(row["data"]) | {"id": row["id"]}
-            )
-        info = {"id": session["id"], "parentID": session["parent_id"], "directory": session["directory"]}
-        yield {"info": info, "messages": list(messages.values())}
 
 
 class OpencodeReader(TranscriptReader):
     """The events give a message and its parts many times over, so each is taken up in its last form, at the end."""
 
-    stored = staticmethod(stored)
+    @staticmethod
+    def stored(path: Path, since: float) -> Iterator[Json]:
+        for row in stores.query(path, SESSIONS, since * 1000):
+            yield {"info": row, "messages": []}
+        for row in stores.query(path, ROWS.format("message"), since * 1000):
+            info = jsontext.loads(row["data"]) | {"id": row["id"], "sessionID": row["session_id"]}
+            yield {"type": "message.updated", "properties": {"info": info}}
+        for row in stores.query(path, ROWS.format("part"), since * 1000):
+            ids = {"id": row["id"], "sessionID": row["session_id"], "messageID": row["message_id"]}
+            yield {"type": "message.part.updated", "properties": {"part": jsontext.loads(row["data"]) | ids}}
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,7 +1,5 @@
 """The real pi on the model stub."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from email.message import Message as Headers

@@ -1,7 +1,5 @@
 """pi's session files, and the events of its `json` and `rpc` modes."""
 
-from __future__ import annotations
-
 import re
 
 from emulators.real.apis.messages import text_of
