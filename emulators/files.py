@@ -8,6 +8,10 @@ import time
 from _blake2 import blake2b  # hashlib would load OpenSSL: a tenth of a start, and 3 MB
 from _thread import get_ident
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 #: Paths that name an open descriptor, which may be a regular file that others are writing to.
 STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
@@ -25,6 +29,18 @@ def write_all(descriptor: int, data: bytes) -> None:
     view = memoryview(data)
     while view:
         view = view[os.write(descriptor, view) :]
+
+
+def append(descriptor: int, data: bytes) -> None:
+    """Adds all of the data to a file or none of it, since a part would keep a full disk full."""
+    written = os.write(descriptor, data)
+    if written < len(data):
+        start = os.lseek(descriptor, 0, os.SEEK_CUR) - written
+        try:
+            write_all(descriptor, data[written:])
+        except OSError:
+            os.ftruncate(descriptor, start)
+            raise
 
 
 def replace(path: str | os.PathLike[str], data: bytes, mode: int = 0o600) -> None:
@@ -84,20 +100,22 @@ def overwrite(path: str, data: bytes, flags: int = 0) -> None:
 def expand_home(path: str) -> str:
     """As `os.path.expanduser`. For a user with no home, `~` becomes a path below which nothing can be read or made."""
     if path.partition("/")[0] == "~" and not os.path.isabs(os.path.expanduser("~")):
-        return os.devnull + path[1:]
+        return f"{os.devnull}/home{path[1:]}"
     return os.path.expanduser(path)
 
 
-def surplus(folder: str, prefix: str, kept: int, idle: float, inside: str = "") -> list[str]:
-    """The entries with this prefix that are behind the `kept` newest and unchanged for `idle` seconds.
+def surplus(
+    folder: str, prefix: str, kept: int, idle: float, inside: str = "", only: Callable[[str], bool] = bool
+) -> list[str]:
+    """The entries with this prefix that are behind the `kept` newest and unchanged for `idle` seconds, newest first.
 
-    With `inside`, an entry is as old as its file of that name.
+    With `inside`, an entry is as old as its file of that name. Entries that `only` rejects do not count.
     """
     try:
         paths = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(prefix)]
     except OSError:
         return []
-    if len(paths) <= kept:
+    if len(paths := list(filter(only, paths))) <= kept:
         return []
     ages = sorted((time.time() - max(modified(path), modified(os.path.join(path, inside))), path) for path in paths)
     return [path for age, path in ages[kept:] if age > idle]

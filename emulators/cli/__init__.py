@@ -67,7 +67,7 @@ class _Commands(click.Group):
         try:
             return super().main(*args, **options)
         except OSError as error:
-            say(_explained(error))
+            say(_message(error))
             try:
                 sys.stdout.flush()
             except OSError:  # or Python would try again as it exits, and complain
@@ -75,8 +75,8 @@ class _Commands(click.Group):
             sys.exit(1)
 
 
-def _explained(error: OSError) -> str:
-    """For what can befall any command, such as a full disk under its output."""
+def _message(error: OSError) -> str:
+    """Describes an error that any command can have, such as a full disk under its output."""
     try:
         os.getcwd()
     except FileNotFoundError:

@@ -22,7 +22,7 @@ def _export(variables: Mapping[str, str | None]) -> None:
     click.echo("hash -r 2>/dev/null || true")
 
 
-def _shadow() -> None:
+def _hide_real_clis() -> None:
     """`eval` hides a failed command, so a script that goes on after an error must still miss the real CLIs."""
     with suppress(EmulatorError):
         folder = launchers.cached()
@@ -31,23 +31,23 @@ def _shadow() -> None:
     click.echo("false")
 
 
-class _Shadowing(click.Command):
+class _EnvCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, args)
         except click.UsageError:
-            _shadow()
+            _hide_real_clis()
             raise
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except (EmulatorError, OSError):
-            _shadow()
+            _hide_real_clis()
             raise
 
 
-@click.command(cls=_Shadowing)
+@click.command(cls=_EnvCommand)
 @options.script
 @options.state
 @options.keep_xdg
@@ -58,7 +58,7 @@ def command(script: str | None, state: str | None, keep_xdg: bool) -> None:
         eval "$(agentemu env -s script.yaml)"
     """
     with Harness(None, state or states.inherited(), keep_xdg=keep_xdg) as harness:
-        harness.hand_over()
+        harness.keep_for_shell()
         states.remember(harness.folder)
         try:
             if script:

@@ -10,8 +10,9 @@ from emulators import jsontext
 from emulators.cli import options, say
 from emulators.harness import live, states
 from emulators.report.text import escaped_json
-from emulators.report.transcript import Heading, Line, Narrator
-from emulators.report.watching import looks
+from emulators.report.transcript import Heading, Line, TranscriptWriter
+from emulators.report.watching import changes
+from emulators.state import secrets
 from emulators.state.journal import Reader
 
 COLOURS = {
@@ -20,7 +21,7 @@ COLOURS = {
     **dict.fromkeys(("refused", "failed", "turn", "retry", "fault", "refusal"), "yellow"),
     **dict.fromkeys(("MISS", "ERROR", "VIOLATION"), "red"),
 }
-ASIDES = ("start", "exit", "session", "entry", "result", "thinks", "queued")
+DIMMED = ("start", "exit", "session", "entry", "result", "thinks", "queued")
 
 
 @click.command()
@@ -32,15 +33,15 @@ ASIDES = ("start", "exit", "session", "entry", "result", "thinks", "queued")
 def command(as_json: bool, follow: bool, state: str | None) -> None:
     """Show what the emulators were asked and did."""
     # A folder that is named may be followed before its run has made it.
-    reader = Reader(_lasting(state if state and follow else states.find(state)))
-    narrator = Narrator()
+    reader = Reader(_origin(state if state and follow else states.find(state)))
+    writer = TranscriptWriter()
     try:
-        for _ in looks(reader.state):
+        for _ in changes(reader.state):
             for event in reader.events():
                 if as_json:
-                    click.echo(escaped_json(jsontext.dumps(event)).encode())
+                    click.echo(escaped_json(jsontext.dumps(secrets.hidden(event))).encode())
                 else:
-                    for line in narrator.tell(event):
+                    for line in writer.format(event):
                         click.echo(_styled(line))
             if not follow:
                 break
@@ -50,12 +51,12 @@ def command(as_json: bool, follow: bool, state: str | None) -> None:
         say("no emulator started in this run")
 
 
-def _lasting(state: str) -> str:
-    """A live folder goes when its run ends; the one that it stands in for goes on."""
+def _origin(state: str) -> str:
+    """The state folder itself, since its live copy is removed when the run ends."""
     return os.path.realpath(os.path.join(state, "origin")) if live.is_live(state) else state
 
 
 def _styled(line: Heading | Line) -> str:
     if isinstance(line, Heading):
         return click.style(line, bold=True)
-    return click.style(str(line), fg=COLOURS.get(line.label), dim=line.label in ASIDES or None)
+    return click.style(str(line), fg=COLOURS.get(line.label), dim=line.label in DIMMED or None)

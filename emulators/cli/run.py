@@ -10,23 +10,23 @@ import click
 
 from emulators.cli import WRAPPER, options, say
 from emulators.harness import states
-from emulators.harness.command import Command
+from emulators.harness.command import ForegroundProcess
 from emulators.harness.harness import Harness
+from emulators.report import verdict
 from emulators.state.journal import Reader
 
 #: As `timeout` exits.
 TIMED_OUT = 124
 
 
-class _Watch:
-    """What has been journalled since the harness was set."""
+class _NewEvents:
+    """Reads what has been journalled since the harness was set up."""
 
     def __init__(self, harness: Harness) -> None:
-        self._reader = Reader(harness.state)
-        self._reader.offset = harness.offset
+        self._reader = Reader(harness.state, harness.offset)
 
     def missed(self) -> bool:
-        return any(event.get("miss") for event in self._reader.events())
+        return any(event["event"] == "prompt" and verdict.is_miss(event) for event in self._reader.events())
 
     def started(self) -> bool:
         return any(event["event"] != "script" for event in self._reader.events())
@@ -65,12 +65,12 @@ def command(
         harness = stack.enter_context(Harness(script, state or states.inherited(), real=real, keep_xdg=keep_xdg))
         states.remember(harness.folder)
         calls = _serve(stack, harness)
-        with Command(cmd, harness.env, adopt=not calls) as child:
-            misses = _Watch(harness)
+        with ForegroundProcess(cmd, harness.env, adopt=not calls) as child:
+            misses = _NewEvents(harness)
             status = child.wait(timeout, misses.missed if fail_fast else None)
             cut_short = status is None
             if status is None:
-                status = 1 if fail_fast and _Watch(harness).missed() else TIMED_OUT
+                status = 1 if fail_fast and _NewEvents(harness).missed() else TIMED_OUT
                 why = f"after {timeout:g} seconds" if status == TIMED_OUT else "at the first miss"
                 say(f"stopping {name} {why}")
                 child.stop()
@@ -83,13 +83,13 @@ def command(
 
 
 def _serve(stack: ExitStack, harness: Harness) -> bool:
-    """Starts what answers in this process. Returns whether that runs the user's code, or has children of its own."""
+    """Starts the function server and the model stub, if the run needs them. Returns whether it does."""
     entries = [*harness.plan.turns, harness.plan.default or {}] if harness.plan else []
     calls = any("call" in entry for entry in entries)
     if calls:
         from emulators.script.functions import FunctionServer
 
-        stack.enter_context(FunctionServer(harness.state))
+        stack.enter_context(FunctionServer(harness.state, harness.env))
     if harness.real:
         from emulators.real.serve import serve
 
@@ -99,14 +99,12 @@ def _serve(stack: ExitStack, harness: Harness) -> bool:
 
 def _report(harness: Harness, name: str, strict: bool) -> bool:
     """Says what went wrong in this run, and returns whether anything did."""
-    from emulators.report.verdict import problems
-
-    if not _Watch(harness).started():
+    if not _NewEvents(harness).started():
         say(
             f"warning: no {'real CLI reached the model stub' if harness.real else 'emulator started'}. "
             f"If {name} has its own copy of a CLI, give it the one on PATH"
         )
-    found = problems(harness.state, strict=strict, since=harness.offset)
+    found = verdict.problems(harness.state, strict=strict, since=harness.offset)
     for problem in found:
         say(problem)
     return bool(found)

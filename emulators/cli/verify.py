@@ -8,11 +8,13 @@ from pathlib import Path
 
 import click
 
+from emulators import files
 from emulators.cli import options
 from emulators.errors import EmulatorError, cause
 from emulators.harness import states
 from emulators.report import junit, snapshot, verdict
 from emulators.report.text import counted, escaped_json
+from emulators.state import secrets
 from emulators.state.journal import Reader
 
 
@@ -47,7 +49,7 @@ def command(state: str | None, stored: str | None, update: bool, as_json: bool, 
         checks["snapshot"] = "the transcript is like its snapshot"
     prompts = sum(event["event"] == "prompt" for event in Reader(state).events())
     if as_json:
-        listed = [{"kind": problem.kind, "message": problem.message, **problem.details} for problem in problems]
+        listed = [{"kind": one.kind, "message": one.message, **secrets.hidden(one.details)} for one in problems]
         result = {"ok": not problems, "prompts": prompts, "problems": listed}
         click.echo(escaped_json(json.dumps(result, ensure_ascii=False)).encode())
     else:
@@ -63,6 +65,6 @@ def command(state: str | None, stored: str | None, update: bool, as_json: bool, 
 def _write(file: Path, content: bytes) -> None:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
+        files.replace(file, content, 0o666)
     except OSError as error:
         raise EmulatorError(f"cannot write {file}: {cause(error)}") from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` builds enums for a twentieth of a start
+import fcntl
 import os
 from _thread import RLock
 
@@ -11,6 +12,7 @@ from emulators.engine.wire import Wire
 from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
 from emulators.runtime import lines, waiting
 from emulators.runtime.ids import Ids
+from emulators.state import folder
 from emulators.state.journal import Journal
 
 TYPE_CHECKING = False
@@ -52,6 +54,7 @@ class Process:
         waiting.crash_handlers.append(self.crash)
         _fill_standard_descriptors()
         self._listen_for_signals()
+        self._end_with_harness()
         try:
             with self.journal:
                 self._record_killed()
@@ -97,19 +100,19 @@ class Process:
         allowed = named and self.may_write(named, subfolder, stores=stores)
         return os.path.abspath(os.path.join(named if named and allowed else self.own_home(), subfolder))
 
-    def may_write(self, folder: str, subfolder: str = "", *, stores: tuple[str, ...] = ()) -> bool:
+    def may_write(self, named: str, subfolder: str = "", *, stores: tuple[str, ...] = ()) -> bool:
         """Returns False, with a note on stderr, for a folder that belongs to the user's real CLI.
 
         `stores` names what that CLI leaves in a folder that it has used, starting with the place of its sessions.
         """
         in_state = os.path.realpath(os.path.dirname(self.own_home())) + "/"
-        sessions = os.path.realpath(os.path.join(folder, subfolder, *stores[:1]))
+        sessions = os.path.realpath(os.path.join(named, subfolder, *stores[:1]))
         if sessions.startswith(in_state):
             return True
         from emulators.state import homes
 
-        path = os.path.abspath(os.path.join(folder, subfolder))
-        if homes.claim(folder, stores, subfolder):
+        path = os.path.abspath(os.path.join(named, subfolder))
+        if homes.claim(named, stores, subfolder):
             # A client may give its CLI a folder of links to the user's files.
             linked = stores and os.path.islink(os.path.join(path, stores[0]))
             if not linked or homes.claim(path := os.path.dirname(sessions), stores):
@@ -177,6 +180,21 @@ class Process:
                 waiting.spawn(self._handlers[number], number)
 
         waiting.spawn(listen)
+
+    def _end_with_harness(self) -> None:
+        """Ends this process if the run or test that started it is killed, which unlocks its file but leaves it."""
+        token = os.environ.get(folder.MARKER, "").rpartition(" ")[2]
+        try:
+            run = os.open(os.path.join(self.journal.state, folder.RUN + token), os.O_RDONLY)
+        except OSError:
+            return
+
+        def watch() -> None:
+            fcntl.flock(run, fcntl.LOCK_SH)
+            if os.fstat(run).st_nlink:
+                self.die(SIGTERM)
+
+        waiting.spawn(watch)
 
     def finish(self, status: int) -> NoReturn:
         """Ends a process whose dialect has nothing left to do."""

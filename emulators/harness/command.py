@@ -1,4 +1,4 @@
-"""Runs a command in the foreground, as if nothing stood between it and its caller.
+"""Runs a command in the foreground, with its caller's terminal, input and signals.
 
 It stays in this process's group, so a terminal's job control and a signal to the group reach it directly.
 """
@@ -15,14 +15,14 @@ from contextlib import suppress
 
 FORWARDED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 #: A terminal sends these to the whole group, and a second Ctrl-C means more than the first.
-TYPED = (signal.SIGINT, signal.SIGQUIT)
+FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 POLL_SECONDS = 0.05
 #: How long a command has to clean up after SIGTERM; hmz gives its own CLIs up to five seconds.
 GRACE_SECONDS = 6.0
 PR_SET_CHILD_SUBREAPER = 36
 
 
-class Command:
+class ForegroundProcess:
     """A context manager for the main thread. Inside it, signals go to the command and do not end this process.
 
     With `adopt`, orphans become this process's children where the system allows it, so that none can hide.
@@ -40,7 +40,7 @@ class Command:
         #: Its exit status as a shell gives it, once it has ended.
         self.status: int | None = None
 
-    def __enter__(self) -> Command:
+    def __enter__(self) -> ForegroundProcess:
         # A signal that the caller ignores, as nohup does, stays ignored for the command too.
         caught = [number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
         self._handlers = {number: signal.signal(number, self._on_signal) for number in caught}
@@ -95,17 +95,17 @@ class Command:
     def _pause(self, watched: set[signal.Signals]) -> None:
         if sys.platform == "linux":
             got = signal.sigtimedwait(watched, POLL_SECONDS)
-            from_terminal = got is not None and got.si_signo in TYPED and got.si_code > 0  # the kernel sent it
+            from_terminal = got is not None and got.si_signo in FROM_KEYBOARD and got.si_code > 0  # the kernel sent it
             if got is not None and got.si_signo != signal.SIGCHLD and not from_terminal:
                 self._send(got.si_signo)
         else:
             time.sleep(POLL_SECONDS / 5)
 
     def _on_signal(self, number: int, _: object) -> None:
-        """For a signal whose sender is not known."""
+        """Forwards a signal whose sender is not known."""
         if self._process is None:
             self._early.append(number)
-        elif number not in TYPED or not _in_foreground():
+        elif number not in FROM_KEYBOARD or not _in_foreground():
             self._send(number)
 
     def _send(self, number: int) -> None:
@@ -124,8 +124,11 @@ class Command:
         return self.status
 
 
+Command = ForegroundProcess
+
+
 def has_children() -> bool:
-    """For Linux. Reaps none of them."""
+    """Whether this process has any child. Only for Linux; reaps none of them."""
     try:
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
     except ChildProcessError:

@@ -1,32 +1,30 @@
-"""All that a client needs around it to meet the emulators, and nothing of the user's own."""
+"""Sets up a client's environment: the emulators on PATH, a state folder, and homes apart from the user's."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 
 from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError
-from emulators.harness import command, launchers, live, places, prices, states
+from emulators.harness import command, driver_secrets, launchers, live, places, prices, states
 from emulators.registry import CLIS
 from emulators.script import source
 from emulators.script.plan import Plan
-from emulators.state import folder
+from emulators.state import folder, originals
 from emulators.state.journal import Journal
 
 SPECS = {cli: spec(cli) for cli in CLIS}
 #: The variables that name each CLI's executable, for SDKs that prefer their bundled one to PATH.
 SDK_VARIABLES = {cli: one.executable_variable for cli, one in SPECS.items() if one.executable_variable}
-#: Names the harnesses that a process was started in, outermost first.
-MARKER = "AGENTEMU_STAGE"
 
 
 class Harness:
     """A context manager. Start clients with `env`; on leaving, what they left running is ended.
 
-    With `real`, the installed CLIs stand where the launchers would. With `keep_xdg`, the XDG folders stay the
+    With `real`, the installed CLIs take the launchers' place. With `keep_xdg`, the XDG folders stay the
     user's. `environ` is the environment to start from, by default this process's.
     """
 
@@ -61,33 +59,32 @@ class Harness:
         self._keep_xdg = keep_xdg
         self._base = dict(os.environ if environ is None else environ)
         self._token = os.urandom(6).hex()
-        self._stopped = False
+        self.stopped = False
 
     def __enter__(self) -> Harness:
         try:
-            with live.locked() as root:
-                live.sweep(root)
-                self.folder = os.path.realpath(self._named or states.fresh())
-                self._live = live.Live(self.folder, root)
-            try:
+            with ExitStack() as stack:
+                with live.locked() as root:
+                    live.tidy_all(root)
+                    self.folder = os.path.realpath(self._named or states.fresh())
+                    self._live = live.LiveFolder(self.folder, root, self._token)
+                stack.callback(self._live.leave)
+                stack.enter_context(driver_secrets.shared(self._live.path, self._base))
                 self._prepare()
-            except BaseException:
-                self._live.leave()
-                raise
+                self._stack = stack.pop_all()
         except OSError as error:
             raise folder.unusable(os.fspath(self._named or error.filename or "of this run"), error) from None
         return self
 
     def __exit__(self, *_: object) -> None:
         try:
-            if not self._stopped:
-                self.stop()
+            with self._stack:
+                if not self.stopped:
+                    self.stop()
+        except OSError as error:
+            raise folder.unusable(self.folder, error) from None
         finally:
             self.state = self.folder
-            try:
-                self._live.leave()
-            except OSError as error:
-                raise folder.unusable(self.folder, error) from None
 
     @property
     def changes(self) -> dict[str, str | None]:
@@ -115,31 +112,35 @@ class Harness:
         return self.plan
 
     def stop(self, *, children: bool = False) -> list[str]:
-        """Ends what was started in this harness, and returns `left`. `children` is a `Command`'s `adopting`."""
-        self._stopped = True
+        """Ends what was started in this harness, and returns `left`. `children`: all descendants are its own."""
+        self.stopped = True
         if children and not command.has_children():  # psutil is a quarter of what `run` costs
             return self.left
         from emulators.harness import processes
 
         alone = self._live.alone()
 
-        def ours(environ: dict[str, str]) -> bool:
-            if MARKER in environ:
-                return self._token in environ[MARKER]
-            return alone and environ.get("AGENTEMU_STATE") == self.state  # a client that passes on few variables
+        def belongs(environ: dict[str, str]) -> bool | None:
+            if folder.MARKER in environ:
+                return self._token in environ[folder.MARKER] or None
+            return (alone and live.is_named_in(environ, self.state)) or None
 
-        self.left += processes.end(ours, children=children)
+        self.left += processes.end(belongs, children=children)
         return self.left
 
-    def hand_over(self) -> None:
-        """Leaves the harness standing after the block, for a shell."""
-        self._live.hold()
-        self._stopped = True
+    def keep_for_shell(self) -> None:
+        """Keeps the live folder and its processes after the block, for a shell to use."""
+        self._live.keep_for_shell()
+        self.stopped = True
 
     def _prepare(self) -> None:
         self.state, self.tmp = self._live.path, self._live.tmp
         journal = os.path.join(self.state, folder.JOURNAL)
         self.offset = _whole_lines(journal) if os.path.exists(journal) else 0
+        outer = os.path.join(self._base.get("AGENTEMU_STATE") or self.state, originals.FOLDER)
+        if os.path.isdir(outer):  # a run inside a test keeps to that test's protection of the root folder
+            with suppress(FileExistsError):
+                os.symlink(os.path.realpath(outer), os.path.join(self.state, originals.FOLDER))
         self.bin = self._link_real() if self.real else launchers.cached()
         self.env = self._environment()
         if self.script:
@@ -162,7 +163,7 @@ class Harness:
         env["PATH"] = path_with(self.bin, env.get("PATH"))
         env["TMPDIR"] = self.tmp
         env["AGENTEMU_STATE"] = self.state
-        env[MARKER] = f"{env.get(MARKER, '')} {self._token}".strip()
+        env[folder.MARKER] = f"{env.get(folder.MARKER, '')} {self._token}".strip()
         env.setdefault("HUMANIZE_SENTRY", "off")
         if os.path.basename(env.get("HUMANIZE_PRICES") or prices.NAME) == prices.NAME:  # not the user's own
             env["HUMANIZE_PRICES"] = prices.write(self.state)

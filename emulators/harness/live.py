@@ -1,12 +1,13 @@
-"""The live folder, which stands in for a state folder where every fenced agent can reach it.
+"""The live folder: a working copy of a state folder, in a place where every sandboxed agent can write.
 
-While it is in use the state folder links to it as `live`. Its last user folds it back; after a kill, the
-next command does. Beside the state's own files it has:
+While it is in use the state folder links to it as `live`. Its last user copies it back and removes it; after a kill,
+the next command does. Beside the state's own files it has:
 
-    origin   a link to the state folder
-    users    share-locked by each harness that uses it
-    held     there if `agentemu env` handed it to a shell, which never says when it has finished
-    tmp      a link to the run's TMPDIR
+    origin      a link to the state folder
+    users       share-locked by each harness that uses it
+    run-TOKEN   locked by one harness, whose process id it holds. Left unlocked, it shows that the harness was killed
+    held        the id of the shell that `agentemu env` exported it to, which never says when it has finished
+    tmp         a link to the run's TMPDIR
 """
 
 from __future__ import annotations
@@ -17,117 +18,157 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from glob import escape, glob
 
 from emulators import files
 from emulators.errors import StateError
 from emulators.harness import places
 from emulators.script.source import PINNED
-from emulators.state import folder
+from emulators.state import folder, originals
 
 PREFIX = "live-"
 HOMES = "homes"
-CARRIED = ("format", PINNED, folder.JOURNAL, "tally.json")
-#: How long a held folder may be idle: a shell that was left open over a weekend still works.
-HELD_SECONDS = 4 * 24 * 3600
+SHELL = "held"
+COPIED = ("format", PINNED, folder.JOURNAL, "tally.json")
+#: How long a shell's folder may be idle: a shell that was left open over a weekend still works.
+SHELL_SECONDS = 4 * 24 * 3600
 #: Behind this many newer ones, as a shell test suite makes them, it may be idle for only an hour.
-CROWD, CROWDED_SECONDS = 50, 3600
+SHELLS_KEPT, SURPLUS_SECONDS = 50, 3600
 
 
 @contextmanager
 def locked() -> Iterator[str]:
-    """The user's folder of live states, which no other command changes meanwhile."""
+    """Gives the user's folder of live states, which no other command changes meanwhile."""
     root = folder.user_root()
     os.makedirs(root, 0o700, exist_ok=True)
-    descriptor = os.open(root, os.O_RDONLY)
+    descriptor = _lock(root, fcntl.LOCK_EX)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield root
     finally:
-        fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough if another thread has forked
-        os.close(descriptor)
+        _unlock(descriptor)
 
 
-class Live:
-    """One user's hold on a state's live folder. Make it under `locked`."""
+class LiveFolder:
+    """One harness's use of a state's live folder. Make it under `locked`."""
 
-    def __init__(self, state: str, root: str) -> None:
+    def __init__(self, state: str, root: str, token: str) -> None:
         if not folder.check_format(state):
-            for name in (*CARRIED[1:], folder.LIVE):
+            for name in (*COPIED[1:], folder.LIVE):
                 if os.path.lexists(os.path.join(state, name)):
                     raise StateError(f"{state} cannot be a state folder: it has a `{name}` of its own")
             folder.prepare(state)
-        path = folder.follow(state)
-        if path == state or _origin(path) != state:  # the link of a state folder that was copied is not its own
-            path = _unfold(state, root)
-        self.path = path
-        self.tmp = os.readlink(os.path.join(path, "tmp"))
+        self.path = folder.follow(state)
+        is_new = self.path == state or _origin(self.path) != state  # a copied state folder's link is not its own
+        if is_new:
+            self.path = os.path.realpath(places.fresh(root, PREFIX))
+        self._run = os.path.join(self.path, folder.RUN + token)
+        try:
+            files.replace(self._run, b"%d" % os.getpid())
+            if is_new:
+                _fill(self.path, state)
+        except OSError:
+            if is_new:
+                _remove(self.path)
+            raise
+        self.tmp = os.readlink(os.path.join(self.path, "tmp"))
         os.makedirs(self.tmp, 0o700, exist_ok=True)
-        self._users = os.open(os.path.join(path, "users"), os.O_RDONLY | os.O_CREAT, 0o600)
-        fcntl.flock(self._users, fcntl.LOCK_SH)
+        self._users = _lock(os.path.join(self.path, "users"), fcntl.LOCK_SH, os.O_CREAT)
+        self._alive = _lock(self._run, fcntl.LOCK_EX)
 
-    def hold(self) -> None:
-        with open(os.path.join(self.path, "held"), "w"):
-            pass
+    def keep_for_shell(self) -> None:
+        files.replace(os.path.join(self.path, SHELL), b"%d" % os.getppid())
 
     def alone(self) -> bool:
         """Whether no other harness or shell uses the folder."""
         with locked():
             fcntl.flock(self._users, fcntl.LOCK_UN)
-            alone = not _used(self.path) and not _held(self.path)
+            alone = not _has_harness(self.path) and not _has_shell(self.path)
             fcntl.flock(self._users, fcntl.LOCK_SH)
         return alone
 
     def leave(self) -> None:
         with locked():
-            fcntl.flock(self._users, fcntl.LOCK_UN)
-            os.close(self._users)
-            _settle(self.path)
+            with suppress(FileNotFoundError):
+                os.unlink(self._run)
+            _unlock(self._alive)
+            _unlock(self._users)
+            _tidy(self.path)
 
 
 def is_live(path: str) -> bool:
     return os.path.islink(os.path.join(path, "origin"))
 
 
-def settle(state: str) -> None:
+def is_named_in(environ: dict[str, str], path: str) -> bool:
+    """Whether a process has this folder's state or TMPDIR, as one whose client passes on few variables may."""
+    return environ.get("AGENTEMU_STATE") == path or environ.get("TMPDIR") == os.readlink(os.path.join(path, "tmp"))
+
+
+def copy_back(state: str) -> None:
     """Brings a state folder up to date with its live folder, as far as this user can."""
     path = folder.follow(state)
     if is_live(path):
         with suppress(OSError), locked():
-            _settle(path)
+            _end_killed_runs(path)
+            _tidy(path)
 
 
-def sweep(root: str) -> None:
-    """Folds back what killed runs and old shells left. Call it under `locked`."""
-    for rank, path in enumerate(places.newest_first(root, PREFIX)):
+def tidy_all(root: str) -> None:
+    """Cleans up after killed runs and old shells. Call it under `locked`."""
+    surplus = files.surplus(root, PREFIX, SHELLS_KEPT, SURPLUS_SECONDS, folder.JOURNAL)
+    for path in glob(f"{escape(root)}/{PREFIX}*"):
         with suppress(OSError):
-            if rank >= CROWD and _held(path) and not _held(path, CROWDED_SECONDS):
-                os.unlink(os.path.join(path, "held"))
-            if not (_held(path) and _origin(path)):
-                _settle(path)
+            _end_killed_runs(path)
+            if path in surplus and _has_shell(path):
+                os.unlink(os.path.join(path, SHELL))
+            if not (_has_shell(path) and _origin(path)):
+                _tidy(path)
 
 
-def _unfold(state: str, root: str) -> str:
-    path = os.path.realpath(places.fresh(root, PREFIX))
+def _end_killed_runs(path: str) -> None:
+    killed = [run for run in glob(f"{escape(path)}/{folder.RUN}*") if not _is_locked(run, fcntl.LOCK_SH)]
+    if not killed:
+        return
+    from emulators.harness import processes
+
+    tokens = {os.path.basename(run).removeprefix(folder.RUN) for run in killed}
+    unused = not _has_harness(path) and not _has_shell(path)
+    others = f"{escape(os.path.dirname(path))}/{PREFIX}*"
+    owners = {*glob(f"{others}/{folder.RUN}*"), *glob(f"{others}/{SHELL}")} - {*killed}
+
+    def belongs(environ: dict[str, str]) -> bool | None:
+        if folder.MARKER in environ:
+            return environ[folder.MARKER].rpartition(" ")[2] in tokens  # not a run that was started inside one
+        return (unused and is_named_in(environ, path)) or None
+
+    processes.end(belongs, spared=[os.getpid(), *(int(files.read(owner) or 1) for owner in owners)])
+    for run in killed:
+        os.unlink(run)
+
+
+def _fill(path: str, state: str) -> None:
     os.makedirs(os.path.join(state, HOMES), 0o700, exist_ok=True)
     os.symlink(state, os.path.join(path, "origin"))
     os.symlink(os.path.join(state, HOMES), os.path.join(path, HOMES))
     os.symlink(places.fresh(places.temp_root(), "t-"), os.path.join(path, "tmp"))
-    _carry(state, path)
-    link = os.path.join(state, folder.LIVE)
-    if os.path.islink(link):
-        os.unlink(link)
-    os.symlink(path, link)
-    return path
+    _copy(state, path)
+    places.link(os.path.join(state, folder.LIVE), path)
 
 
-def _settle(path: str) -> None:
-    if _used(path):
+def _tidy(path: str) -> None:
+    """If no harness uses a live folder, copies it back; and removes it, unless a shell has it."""
+    if _has_harness(path):
         return
+    originals.restore(path, abandoned=True)
     if state := _origin(path):
-        _carry(path, state)
-        if _held(path):
+        _copy(path, state)
+        if _has_shell(path):
             return
         os.unlink(os.path.join(state, folder.LIVE))
+    _remove(path)
+
+
+def _remove(path: str) -> None:
     with suppress(OSError):
         tmp = os.readlink(os.path.join(path, "tmp"))
         if os.path.basename(tmp).startswith("t-"):
@@ -135,32 +176,45 @@ def _settle(path: str) -> None:
     shutil.rmtree(path, ignore_errors=True)
 
 
+def _copy(source: str, target: str) -> None:
+    for name in COPIED:
+        if os.path.isfile(os.path.join(source, name)):
+            files.replace(os.path.join(target, name), files.read(os.path.join(source, name)))
+
+
 def _origin(path: str) -> str | None:
-    """The state folder that this live folder stands in for, unless that has been removed."""
+    """The state folder that this live folder is a copy of, unless that has been removed."""
     state = os.path.realpath(os.path.join(path, "origin"))
     return state if folder.follow(state) == os.path.realpath(path) else None
 
 
-def _used(path: str) -> bool:
+def _has_harness(path: str) -> bool:
+    return _is_locked(os.path.join(path, "users"), fcntl.LOCK_EX)
+
+
+def _has_shell(path: str) -> bool:
+    since = files.modified(os.path.join(path, SHELL))
+    return bool(since) and max(since, files.modified(os.path.join(path, folder.JOURNAL))) > time.time() - SHELL_SECONDS
+
+
+def _is_locked(path: str, against: int) -> bool:
     try:
-        with open(os.path.join(path, "users"), "rb") as users:
-            fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            fcntl.flock(users, fcntl.LOCK_UN)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        pass
+        _unlock(_lock(path, against | fcntl.LOCK_NB))
+    except (BlockingIOError, FileNotFoundError) as error:
+        return isinstance(error, BlockingIOError)
     return False
 
 
-def _held(path: str, seconds: float = HELD_SECONDS) -> bool:
-    since = files.modified(os.path.join(path, "held"))
-    return bool(since) and max(since, files.modified(os.path.join(path, folder.JOURNAL))) > time.time() - seconds
+def _lock(path: str, how: int, flags: int = 0) -> int:
+    descriptor = os.open(path, os.O_RDONLY | flags, 0o600)
+    try:
+        fcntl.flock(descriptor, how)
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor
 
 
-def _carry(source: str, target: str) -> None:
-    for name in CARRIED:
-        old, new = os.path.join(source, name), os.path.join(target, name)
-        if os.path.isfile(old):
-            shutil.copy(old, f"{new}.tmp")
-            os.replace(f"{new}.tmp", new)
+def _unlock(descriptor: int) -> None:
+    fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough if another thread has forked
+    os.close(descriptor)

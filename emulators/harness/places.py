@@ -5,28 +5,20 @@ from __future__ import annotations
 import os
 import stat
 
+from emulators import files
 from emulators.errors import StateError
-from emulators.files import modified
 
 
 def cache_root() -> str:
-    """For launchers. A shell would find the real CLI if it could not execute one, or PATH could not name it."""
+    """The folder for launchers. It must allow execution and fit in PATH, or a shell would find the real CLI."""
     absolute = filter(os.path.isabs, (_cache(), *_temporary()))
     folders = [folder for folder in absolute if os.pathsep not in os.path.realpath(folder)]
     return _first_usable(*folders, refused=getattr(os, "ST_NOEXEC", 0))
 
 
 def temp_root() -> str:
-    """For runs' folders. `/tmp` comes before TMPDIR since it is short, and clients put sockets below it."""
+    """The parent of runs' folders. `/tmp` comes before TMPDIR since it is short, and clients put sockets below it."""
     return _first_usable(*_temporary(), _cache())
-
-
-def newest_first(parent: str, prefix: str) -> list[str]:
-    try:
-        names = os.listdir(parent)
-    except OSError:
-        return []
-    return sorted((os.path.join(parent, name) for name in names if name.startswith(prefix)), key=modified, reverse=True)
 
 
 def fresh(parent: str, prefix: str) -> str:
@@ -37,13 +29,13 @@ def fresh(parent: str, prefix: str) -> str:
 
 def link(path: str, target: str) -> None:
     """Makes or replaces a link in one step."""
-    draft = f"{path}.{os.urandom(5).hex()}.tmp"
-    os.symlink(target, draft)
-    os.replace(draft, path)
+    temporary = f"{path}.{os.urandom(5).hex()}.tmp"
+    os.symlink(target, temporary)
+    os.replace(temporary, path)
 
 
 def _cache() -> str:
-    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "agentemu")
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or files.expand_home("~/.cache"), "agentemu")
 
 
 def _temporary() -> list[str]:

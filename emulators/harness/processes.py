@@ -9,31 +9,39 @@ from __future__ import annotations
 import os
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import psutil
 
+from emulators.state import secrets
+
 #: How long a process has to end by itself, as most do when their client has gone; then after each signal.
-PATIENCE = 0.3
+GRACE_SECONDS = 0.3
 SIGNALS = ((signal.SIGTERM, 1.0), (signal.SIGKILL, 5.0))
 ROUNDS = 5
 LONGEST_DESCRIPTION = 100
+#: Judges a process by its environment. With None it goes with its parent; with False it does not.
+Membership = Callable[[dict[str, str]], bool | None]
 
 
-def end(ours: Callable[[dict[str, str]], bool], *, children: bool = False) -> list[str]:
-    """Ends each process whose environment is `ours`, and its descendants; with `children`, this one's too.
+def end(belongs: Membership, *, children: bool = False, spared: Iterable[int] = ()) -> list[str]:
+    """Ends each process that `belongs`, and its descendants; with `children`, this process's descendants too.
 
-    Returns a description of each that had to be signalled.
+    It never ends those `spared` or their ancestors. Returns a description of each that had to be signalled.
     """
+    safe = set()
+    for pid in spared:
+        with suppress(psutil.Error):
+            safe |= {pid, *(parent.pid for parent in psutil.Process(pid).parents())}
     ended: dict[int, str] = {}
     for _ in range(ROUNDS):  # one that is ending may start another
-        found = _find(ours, children)
+        found = [process for process in _find(belongs, children) if process.pid not in safe]
         if not found:
             break
-        found = _survivors(found, PATIENCE)
+        found = _survivors(found, GRACE_SECONDS)
         for process in found:
-            ended.setdefault(process.pid, _described(process))
+            ended.setdefault(process.pid, _description(process))
         for number, seconds in SIGNALS:
             for process in found:
                 with suppress(psutil.Error):
@@ -42,14 +50,18 @@ def end(ours: Callable[[dict[str, str]], bool], *, children: bool = False) -> li
     return list(ended.values())
 
 
-def _find(ours: Callable[[dict[str, str]], bool], children: bool) -> list[psutil.Process]:
+def _find(belongs: Membership, children: bool) -> list[psutil.Process]:
     found = set(psutil.Process().children(recursive=True)) if children else set()
+    strangers = set()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if pid != os.getpid() and process not in found and ours(process.environ()):
+            verdict = belongs(process.environ())
+            if verdict is False:
+                strangers |= {process, *process.children(recursive=True)} if process in found else {process}
+            elif verdict and pid != os.getpid() and process not in found:
                 found |= {process, *process.children(recursive=True)}
-    return sorted((process for process in found if _running(process)), key=lambda process: process.pid)
+    return sorted(filter(_running, found - strangers), key=lambda process: process.pid)
 
 
 def _running(process: psutil.Process) -> bool:
@@ -67,13 +79,13 @@ def _survivors(processes: list[psutil.Process], seconds: float) -> list[psutil.P
     return processes
 
 
-def _described(process: psutil.Process) -> str:
+def _description(process: psutil.Process) -> str:
     try:
         words = process.cmdline() or [process.name()]
     except psutil.Error:
         words = ["?"]
     if words[1:2] == ["-IS"]:  # an emulator goes by its launcher's name
         words = words[2:] or words
-    text = " ".join([os.path.basename(words[0]), *words[1:]])
+    text = secrets.hidden(" ".join([os.path.basename(words[0]), *words[1:]]))
     text = "".join(letter if letter.isprintable() else " " for letter in text[:LONGEST_DESCRIPTION])
     return f"{text} (pid {process.pid})"

@@ -1,9 +1,11 @@
-"""The state folders that nobody named: making them, finding the last one, and letting old ones go."""
+"""The state folders that nobody named: making them, finding the last one, and removing old ones."""
 
 from __future__ import annotations
 
+import math
 import os
 import shutil
+from glob import escape, glob
 
 from emulators import files
 from emulators.errors import StateError
@@ -18,8 +20,7 @@ LAST = "last"
 def fresh() -> str:
     """A new run's state folder, in place of the oldest finished one. Call it under `live.locked`."""
     root = places.temp_root()
-    finished = [run for run in places.newest_first(root, "run-") if folder.follow(run) == run]
-    for run in finished[RUNS_KEPT:]:
+    for run in files.surplus(root, "run-", RUNS_KEPT, -math.inf, only=lambda run: folder.follow(run) == run):
         shutil.rmtree(run, ignore_errors=True)
     return places.fresh(root, "run-")
 
@@ -39,7 +40,7 @@ def find(state: str | None) -> str:
     """The folder to read: the one given, else the one that the environment names, else the last one used."""
     state = state or os.environ.get("AGENTEMU_STATE") or _last(os.environ.get("AGENTEMU_SCRIPT"))
     state = os.path.abspath(state)
-    live.settle(state)
+    live.copy_back(state)
     if not folder.check_format(folder.follow(state)):
         raise StateError(f"{state} is not a state folder: no emulator has run with it")
     return folder.follow(state)
@@ -47,7 +48,7 @@ def find(state: str | None) -> str:
 
 def _last(script: str | None) -> str:
     root = folder.user_root()
-    defaults = [folder.default_state(script)] if script else places.newest_first(root, "script-")
+    defaults = [folder.default_state(script)] if script else glob(f"{escape(root)}/script-*")
     used = {state: files.modified(os.path.join(state, folder.JOURNAL)) for state in defaults}
     link = os.path.join(root, LAST)
     if os.path.isdir(link) and (not script or _plays(link, script)):

@@ -1,14 +1,18 @@
-"""A run as a test looks at it: prompts, tool calls and sessions, added up from the journal's events."""
+"""A run's prompts, tool calls and sessions, collected from the journal's events."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import psutil
 
+from emulators.state.events import Event
 from emulators.state.journal import Reader
 from emulators.types import Json
+
+#: A CLI and a session's id.
+Key = tuple[str, str | None]
 
 
 @dataclass
@@ -18,7 +22,7 @@ class ToolCall:
     #: The CLI's own name for the tool, and its input as the CLI shapes it.
     name: str
     input: Any
-    #: None if a real CLI ended its turn without telling its model.
+    #: None if a real CLI ended its turn without reporting the result to its model.
     allowed: bool | None
     #: The kind of step that made it, which is the same on every CLI: "shell", "write" and so on.
     step: str
@@ -52,82 +56,85 @@ class Session:
 
 class History:
     def __init__(self) -> None:
-        self.events: list[Json] = []
+        self.events: list[Event] = []
         self.prompts: list[str] = []
         self.tools: list[ToolCall] = []
         #: Without the subagents', which are under their parents.
         self.sessions: list[Session] = []
-        self.peak = 0
-        self._known: dict[tuple[str, str], Session] = {}
-        #: The processes that have each session open.
-        self._holders: dict[tuple[str, str], set[int]] = {}
-        self._subagents: set[tuple[str, str]] = set()
+        #: How many of those are open now, and were at most.
+        self.live = self.peak = 0
+        self._known: dict[Key, Session] = {}
+        #: The processes that have each session open, and the sessions that each process has open.
+        self._processes: dict[Key, set[int]] = {}
+        self._open: dict[int, set[Key]] = {}
+        self._subagents: set[Key] = set()
 
-    @property
-    def live(self) -> int:
-        return len(self._holders.keys() - self._subagents)
-
-    def add(self, event: Json) -> None:
+    def add(self, event: Event) -> None:
         self.events.append(event)
-        kind = event["event"]
-        if kind == "exit":
-            self._release(event["pid"], list(self._holders))
-        if not event.get("session"):
+        if event["event"] == "exit":
+            self._close_all(event["pid"])
+        id: str | None = event.get("session")
+        if not id:
             return
-        key = event["cli"], event["session"]
-        opened = kind == "session" or key not in self._known
-        session = self._known.get(key) or self._new(key, event)
-        session.events.append(event)
+        key = event["cli"], id
+        opened = event["event"] == "session" or key not in self._known
+        session = self._known.get(key) or self._new(id, event)
+        session.events.append(cast(Json, event))
         if opened:
+            if key not in self._processes and key not in self._subagents:
+                self.live += 1
+                self.peak = max(self.peak, self.live)
             session.closed = False
-            self._holders.setdefault(key, set()).add(event["pid"])
-            self.peak = max(self.peak, self.live)
-        if kind == "close":
-            self._release(event["pid"], [key] if key in self._holders else [])
-        else:
-            self._note(session, kind, event)
+            self._processes.setdefault(key, set()).add(event["pid"])
+            self._open.setdefault(event["pid"], set()).add(key)
+        if event["event"] == "prompt":
+            self.prompts.append(event["prompt"])
+            session.prompts.append(event["prompt"])
+        elif event["event"] == "steer":
+            session.steered.append(event["text"])
+        elif event["event"] == "fork":
+            session.forked_from = event["forked_from"]
+        elif event["event"] == "tool":
+            facts = (event["name"], event["input"], event["allowed"], event["step"])
+            self.tools.append(ToolCall(*facts, session.cli, id, event.get("reason", "")))
+            session.tools.append(self.tools[-1])
+        elif event["event"] == "result" and session.tools:
+            session.tools[-1].output, session.tools[-1].failed = event["output"], event["failed"]
+        elif event["event"] == "close" and key in self._open.get(event["pid"], ()):
+            self._open[event["pid"]].remove(key)
+            self._close(event["pid"], key)
 
     def catch_up(self, reader: Reader) -> None:
-        """Adds what is new, and closes the sessions of processes that were killed and so could not say it."""
+        """Adds what is new, and closes the sessions of processes that were killed before they could journal it."""
         for event in reader.events():
             self.add(event)
-        if dead := {pid for holders in self._holders.values() for pid in holders if not _running(pid)}:
+        if dead := [pid for pid in self._open if not _running(pid)]:
             for event in reader.events():  # what happened while they were still alive
                 self.add(event)
             for pid in dead:
-                self._release(pid, list(self._holders))
+                self._close_all(pid)
 
-    def _new(self, key: tuple[str, str], event: Json) -> Session:
-        session = self._known[key] = Session(event["session"], event["cli"], event.get("cwd", ""))
-        if parent := self._known.get((event["cli"], event.get("parent", ""))):
+    def _new(self, id: str, event: Event) -> Session:
+        cwd, parent_id = (event["cwd"], event["parent"]) if event["event"] == "session" else ("", None)
+        session = self._known[event["cli"], id] = Session(id, event["cli"], cwd)
+        if parent := self._known.get((event["cli"], parent_id)):
             parent.subagents.append(session)
-            self._subagents.add(key)
+            self._subagents.add((event["cli"], id))
         else:
             self.sessions.append(session)
         return session
 
-    def _release(self, pid: int, keys: list[tuple[str, str]]) -> None:
-        for key in keys:
-            self._holders[key].discard(pid)
-            if not self._holders[key]:
-                del self._holders[key]
-                self._known[key].closed = True
+    def _close_all(self, pid: int) -> None:
+        for key in self._open.pop(pid, ()):
+            self._close(pid, key)
 
-    def _note(self, session: Session, kind: str, event: Json) -> None:
-        if kind == "prompt":
-            self.prompts.append(event["prompt"])
-            session.prompts.append(event["prompt"])
-        elif kind == "steer":
-            session.steered.append(event["text"])
-        elif kind == "fork":
-            session.forked_from = event["forked_from"]
-        elif kind == "tool":
-            facts = (event["name"], event["input"], event["allowed"], event.get("step", "tool"))
-            call = ToolCall(*facts, session.cli, session.id, event.get("reason", ""))
-            self.tools.append(call)
-            session.tools.append(call)
-        elif kind == "result" and session.tools:
-            session.tools[-1].output, session.tools[-1].failed = event["output"], event["failed"]
+    def _close(self, pid: int, key: Key) -> None:
+        self._processes[key].remove(pid)
+        if not self._processes[key]:
+            del self._processes[key]
+            self._known[key].closed = True
+            if key not in self._subagents:
+                self.live -= 1
 
 
 def _running(pid: int) -> bool:

@@ -1,31 +1,38 @@
 """A transcript that stays the same from run to run, and its comparison with a stored one.
 
-It is told session by session, in an order that depends only on what was said. It leaves out what may differ
+It goes session by session, in an order that depends only on what was said. It leaves out what may differ
 between two good runs: times, ids, folders, processes, the entries' numbers and the tools' output.
 """
 
 from __future__ import annotations
 
 import difflib
+import operator
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
+from typing import Any, cast
 
+from emulators import files
+from emulators.encoding import decode
 from emulators.errors import EmulatorError, cause
 from emulators.harness import places
-from emulators.report import transcript
+from emulators.report import snapshot_masks, transcript
 from emulators.report.history import History, Session
 from emulators.report.text import indented
 from emulators.report.transcript import Line
-from emulators.report.verdict import Problem
-from emulators.state import folder
+from emulators.report.verdict import Problem, is_miss
+from emulators.state import folder, secrets
+from emulators.state.events import Event
 from emulators.state.journal import Reader
-from emulators.types import Json
 
-#: The events that are told just as `log` tells them.
-AS_LOGGED = ("say", "think", "answer", "ask", "retry", "end")
+#: How many lines are compared from the first difference on, since a diff's cost grows faster than its input.
+DIFF_LINES, DIFF_CONTEXT = 400, 3
 #: Shorter ids, which only a client would choose, could be ordinary words.
 SHORTEST_ID = 12
 VOLATILE = {
@@ -36,26 +43,18 @@ VOLATILE = {
 NAME = r"[\w.-]"
 
 
-def render(state: str) -> str:
+def render(state: str, mask: Callable[[Any], Any] = secrets.hidden) -> str:
     history = History()
-    history.catch_up(Reader(state))
+    for event in Reader(state).events():
+        history.add(mask(event))
     masks = _Masks(state, history)
     sessions = [session for session in history.sessions if session.prompts]
     bodies = {one.id: "".join(f"{line}\n" for line in _body(one, masks)) for one in sessions}
-    origins = {one.id: one.forked_from for one in sessions}
-
-    def lineage(id: str | None) -> Iterator[str]:
-        for _ in bodies:  # bounded, whatever the journal says
-            if id is None or id not in bodies:
-                return
-            yield bodies[id]
-            id = origins[id]
-
-    def order(session: Session) -> tuple[str, list[str], list[str]]:
-        forks = sorted(bodies[id] for id, origin in origins.items() if origin == session.id)
-        return session.cli, list(lineage(session.id))[::-1], forks
-
-    sessions.sort(key=order)
+    forks = defaultdict(list)
+    for session in sessions:
+        forks[session.forked_from].append(session.id)
+    ranks = _ranks([one.id for one in sessions if one.forked_from not in bodies], forks, bodies)
+    sessions.sort(key=lambda one: (one.cli, ranks.get(one.id, 0), sorted(bodies[id] for id in forks[one.id])))
     numbers = {session.id: number for number, session in enumerate(sessions, 1)}
     blocks = []
     for session in sessions:
@@ -65,53 +64,88 @@ def render(state: str) -> str:
     return "\n".join(blocks) or "no prompts\n"
 
 
+def _ranks(roots: list[str], forks: dict[str | None, list[str]], bodies: dict[str, str]) -> dict[str, int]:
+    """Numbers sessions by their text, each before its forks. Those with equal texts and origins get equal numbers."""
+    ranks: dict[str, int] = {}
+    stack: list[list[str]] = [[]]
+    while stack:
+        equal = stack.pop()
+        ranks |= dict.fromkeys(equal, len(ranks))
+        by_body = defaultdict(list)
+        for id in [fork for origin in equal for fork in forks[origin] if fork not in ranks] if equal else roots:
+            by_body[bodies[id]].append(id)
+        stack += [by_body[body] for body in sorted(by_body, reverse=True)]
+    return ranks
+
+
 def check(state: str, path: str | os.PathLike[str], *, update: bool, how: str) -> list[Problem]:
     """Compares the transcript with the file, or with `update` stores it there. `how` names that option."""
     file, actual = Path(path), render(state)
     try:
         if update:
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(actual, encoding="utf-8")
+            files.replace(file, actual.encode(), 0o666)
             return []
-        stored = file.read_text(encoding="utf-8-sig", errors="replace")
+        stored = decode(file.read_bytes(), "replace")
     except OSError as error:
         if isinstance(error, FileNotFoundError) and not update:
             return [Problem("snapshot", f"there is no snapshot {file} yet; write it with {how}")]
         raise EmulatorError(f"cannot use the snapshot {file}: {cause(error)}") from None
-    diff = "\n".join(difflib.unified_diff(_rows(stored), _rows(actual), str(file), "this run", lineterm=""))
+    stored = snapshot_masks.comparable("\n".join(_rows(stored)), actual, state, lambda mask: render(state, mask))
+    diff = "\n".join(_diff(_rows(stored), _rows(actual), str(file)))
     message = f"the transcript differs from its snapshot; if that is right, use {how}\n{diff}"
     return [Problem("snapshot", indented(message, "    "))] if diff else []
 
 
 def _rows(text: str) -> list[str]:
-    """Without the white space at the ends, which editors change."""
-    return [row.rstrip() for row in text.rstrip().split("\n")]
+    """The lines, without the white space at their ends, which editors change."""
+    return [row.rstrip() for row in re.split(r"\r*\n|\r", text.rstrip("\x1a").rstrip())]
+
+
+def _diff(old: list[str], new: list[str], name: str) -> Iterator[str]:
+    start = max(0, _equal_rows(old, new) - DIFF_CONTEXT)
+    tail = max(0, _equal_rows(old[start:][::-1], new[start:][::-1]) - 2 * DIFF_CONTEXT)
+    old, new = old[start : len(old) - tail], new[start : len(new) - tail]
+    for row in difflib.unified_diff(old[:DIFF_LINES], new[:DIFF_LINES], name, "this run", lineterm=""):
+        yield re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + start), row) if row[:2] == "@@" else row
+    if max(len(old), len(new)) > DIFF_LINES:
+        yield f"... there are more differences after line {start + DIFF_LINES}"
+
+
+def _equal_rows(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(operator.eq, old, new)))
 
 
 def _body(session: Session, masks: _Masks) -> Iterator[Line]:
     settings: list[str] = []
     subagents = iter(session.subagents)
-    for event in session.events:
+    for event in cast(list[Event], session.events):
         if event["event"] == "prompt" and transcript.settings(event) != settings:
             settings = transcript.settings(event)
             yield Line("using", ", ".join(settings))
-        for line in _told(event):
+        for line in _lines(event):
             yield Line(line.label, masks.apply(line.text, session))
-        if event.get("step") == "subagent" and event["allowed"] and (child := next(subagents, None)):
+        delegated = event["event"] == "tool" and event["step"] == "subagent" and event["allowed"]
+        if delegated and (child := next(subagents, None)):
             yield from (Line(f"> {line.label}", line.text) for line in _body(child, masks))
 
 
-def _told(event: Json) -> list[Line]:
-    kind = event["event"]
-    if kind == "prompt":
-        return [transcript.asked(event), *([Line("MISS", "")] if event.get("miss") else [])]
-    if kind == "tool":
-        return [Line("tool", transcript.called(event)), *([Line("refused", "")] if event["allowed"] is False else [])]
-    if kind == "result":
-        return [Line("failed", "")] if event["failed"] else []
-    if kind == "hook" and event["decision"] in ("deny", "block"):
-        return [Line("hook", f"{event['hook']}: {event['decision']}")]
-    return transcript.lines(event) if kind in AS_LOGGED else []
+def _lines(event: Event) -> Iterator[Line]:
+    match event["event"]:
+        case "prompt":
+            yield transcript.prompt_line(event)
+            if is_miss(event):
+                yield Line("MISS", "")
+        case "tool":
+            yield Line("tool", transcript.call_text(event))
+            if event["allowed"] is False:
+                yield Line("refused", "")
+        case "result" if event["failed"]:
+            yield Line("failed", "")
+        case "hook" if event["decision"] in ("deny", "block"):
+            yield Line("hook", f"{event['hook']}: {event['decision']}")
+        case "say" | "think" | "answer" | "ask" | "retry" | "end":
+            yield from transcript.lines(event)
 
 
 class _Masks:
@@ -120,24 +154,28 @@ class _Masks:
     def __init__(self, state: str, history: History) -> None:
         folders = {os.path.expanduser("~"): "~"}
         folders |= {os.path.dirname(one["path"]): "<script>" for one in history.events if one["event"] == "script"}
-        folders |= {one["cwd"]: "<folder>" for one in history.events if one.get("cwd")}
+        working = (one["cwd"] for one in history.events if one["event"] == "start" or one["event"] == "session")
+        folders |= dict.fromkeys(working, "<folder>")
         origin = os.path.join(state, "origin")
         folders |= dict.fromkeys([state, *([os.path.realpath(origin)] if os.path.islink(origin) else [])], "<state>")
-        self._folders = {spelling: name for path, name in folders.items() for spelling in _spellings(path)}
-        self._paths = _any(self._folders, before=rf"(?<!{NAME})", after=r"(?![\w-]|\.\w)")
-        ids = {one["session"] for one in history.events if len(one.get("session") or "") >= SHORTEST_ID}
+        self._spellings = cache(_spellings)
+        self._folders = {spelling: name for path, name in folders.items() for spelling in self._spellings(path)}
+        self._paths = _Texts(self._folders, before=rf"(?<!{NAME})", after=r"(?![\w-]|\.\w)")
+        self._ids = _Texts({id for one in history.events if len(id := one.get("session") or "") >= SHORTEST_ID})
         temporary = "|".join(map(re.escape, _spellings(tempfile.gettempdir())))
-        self._volatile = {
+        self._temporary = {
             re.compile(rf"{re.escape(folder.user_root())}/live-{NAME}+"): "<state>",
             re.compile(rf"{re.escape(places.temp_root())}/t-{NAME}+(/tmp\w{{8}})?"): "<tmp>",
             re.compile(rf"({temporary})/(pytest-of-{NAME}+/pytest-\d+(/popen-gw\d+)?/{NAME}+|tmp{NAME}+)"): "<tmp>",
-            _any(ids): "<id>",
-            **{re.compile(pattern): name for pattern, name in VOLATILE.items()},
         }
+        self._volatile = {re.compile(pattern): name for pattern, name in VOLATILE.items()}
 
     def apply(self, text: str, session: Session) -> str:
-        own = _spellings(session.cwd)
-        text = self._paths.sub(lambda found: "<cwd>" if found[0] in own else self._folders[found[0]], text)
+        own = self._spellings(session.cwd)
+        text = self._paths.replace(text, lambda path: "<cwd>" if path in own else self._folders[path])
+        for pattern, name in self._temporary.items():
+            text = pattern.sub(name, text)
+        text = self._ids.replace(text, lambda _: "<id>")
         for pattern, name in self._volatile.items():
             text = pattern.sub(name, text)
         return text
@@ -147,7 +185,23 @@ def _spellings(path: str) -> set[str]:
     return {path, os.path.realpath(path)} - {"/"} if path else set()
 
 
-def _any(texts: set[str] | dict[str, str], before: str = "", after: str = "") -> re.Pattern[str]:
-    """Matches the longest of the texts that fits."""
-    choices = "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
-    return re.compile(f"{before}(?:{choices}){after}")
+class _Texts:
+    """Finds the longest of many texts at each place. A regex that listed them would try each one in turn."""
+
+    def __init__(self, texts: Collection[str], before: str = "", after: str = "") -> None:
+        self._texts = texts
+        self._lengths = sorted({len(text) for text in texts}, reverse=True)
+        columns = ("".join(set(column)) for column in zip(*texts, strict=False))
+        start = "".join(f"[{re.escape(letters)}]" for letters in columns)
+        self._start, self._after = re.compile(before + (start or "(?!)")), re.compile(after)
+
+    def replace(self, text: str, name: Callable[[str], str]) -> str:
+        pieces, done, at = [], 0, 0
+        while found := self._start.search(text, at):
+            start, at = found.start(), found.start() + 1
+            for candidate in (text[start : start + length] for length in self._lengths):
+                if candidate in self._texts and self._after.match(text, start + len(candidate)):
+                    pieces += [text[done:start], name(candidate)]
+                    done = at = start + len(candidate)
+                    break
+        return "".join(pieces) + text[done:]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.report.text import indented
 from emulators.script import source
 from emulators.script.plan import label
-from emulators.state import folder
+from emulators.state import folder, secrets
 from emulators.state.journal import Reader
 
 TYPE_CHECKING = False
@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from emulators.script.plan import Plan
-    from emulators.types import Entry, Json
+    from emulators.state.events import ProblemEvent, PromptEvent
+    from emulators.types import Entry
 
-#: Each kind of problem, and what holds of a run that has none of it.
+#: Each kind of problem, and what is true of a run that has none of it.
 KINDS = {
     "miss": "every prompt matched an entry",
     "error": "the script and its functions ran without an error",
@@ -29,7 +30,7 @@ class Problem:
 
     def __init__(self, kind: str, message: str, **details: object) -> None:
         self.kind = kind
-        self.message = message
+        self.message: str = secrets.hidden(message)
         #: The same facts for a program, such as a miss's `prompt` and `nearest`.
         self.details = details
 
@@ -40,35 +41,51 @@ class Problem:
         return f"Problem({self.kind!r}, {self.message!r})"
 
 
-def problems(state: str, *, strict: bool, since: int = 0) -> list[Problem]:
-    """Misses and errors; with `strict`, also violations and entries never used.
+class Verifier:
+    """Finds misses and errors; with `strict`, also violations and entries never used. It reads each event once.
 
     Only what the journal holds beyond the offset `since` is a problem, but a use counts wherever it is.
     """
-    reader = Reader(state)
-    reader.offset = 0 if strict else since
-    found: list[Problem] = []
-    used: set[str] = set()
-    errors: set[str] = set()
-    script = ""
-    for event in reader.events():
-        kind = event["event"]
-        if "use" in event:
-            used.add(event["use"])
-        if reader.offset <= since:
-            continue
-        if event.get("miss"):
-            script = script or _script(state)
-            found.append(_miss(event, script))
-        elif kind == "error" and event["message"] not in errors:  # every process reports a broken script
-            errors.add(event["message"])
-            found.append(_error(event))
-        elif kind == "violation" and strict:
-            message = f"the client of {event['cli']} broke the protocol: {event['message']}"
-            found.append(Problem("violation", indented(message, "    "), cli=event["cli"]))
-    if strict and (plan := source.pinned(folder.follow(state))):
-        found += _unused(plan, used)
-    return found
+
+    def __init__(self, state: str, *, strict: bool, since: int = 0) -> None:
+        self._strict = strict
+        self._since = since
+        self._reader = Reader(state, 0 if strict else since)
+        self._found: list[Problem] = []
+        self._used: set[str | None] = set()
+        self._errors: set[str] = set()
+
+    def problems(self) -> list[Problem]:
+        state, script = self._reader.state, ""
+        for event in self._reader.events():
+            if event["event"] == "prompt" or event["event"] == "opening":
+                self._used.add(event.get("use"))
+            if self._reader.offset <= self._since:
+                continue
+            if event["event"] == "prompt" and is_miss(event):
+                script = script or _script(state)
+                self._found.append(_miss(event, script))
+            elif event["event"] == "error" and event["message"] not in self._errors:  # each process reports it
+                self._errors.add(event["message"])
+                message = secrets.hidden(error_text(event).rstrip())
+                self._found.append(Problem("error", indented(message, "    "), cli=event["cli"]))
+            elif event["event"] == "violation" and self._strict:
+                message = f"the client of {event['cli']} broke the protocol: {event['message']}"
+                self._found.append(Problem("violation", indented(message, "    "), cli=event["cli"]))
+        plan = source.pinned(folder.follow(state)) if self._strict else None
+        return [*self._found, *(_unused(plan, self._used) if plan else ())]
+
+
+def problems(state: str, *, strict: bool, since: int = 0) -> list[Problem]:
+    return Verifier(state, strict=strict, since=since).problems()
+
+
+def is_miss(event: PromptEvent) -> bool:
+    return event.get("miss", False)
+
+
+def error_text(event: ProblemEvent) -> str:
+    return event["message"] + "\n" + event.get("traceback", "")
 
 
 def _script(state: str) -> str:
@@ -81,32 +98,27 @@ def _where(script: str, line: int) -> str:
     return f" ({script}:{line})" if line else ""
 
 
-def _miss(event: Json, script: str) -> Problem:
-    prompt = indented(event["prompt"], "    ")
+def _miss(event: PromptEvent, script: str) -> Problem:
+    prompt = indented(secrets.hidden(event["prompt"]), "    ")
     message = f"no script entry matches this prompt to {event['cli']}:\n    {prompt}\n  "
     if nearest := event.get("nearest"):
         message += indented(f"nearest: {nearest['label']}{_where(script, nearest['line'])}: {nearest['why']}", "    ")
     else:
         message += "the script has no entries"
-    return Problem("miss", message, **{key: event.get(key) for key in ("cli", "session", "prompt", "nearest")})
+    return Problem("miss", message, cli=event["cli"], session=event["session"], prompt=event["prompt"], nearest=nearest)
 
 
-def _error(event: Json) -> Problem:
-    text = f"{event['message']}\n{event.get('traceback', '')}".rstrip()
-    return Problem("error", indented(text, "    "), cli=event["cli"])
-
-
-def _unused(plan: Plan, used: set[str]) -> Iterator[Problem]:
+def _unused(plan: Plan, used: set[str | None]) -> Iterator[Problem]:
     for section, prefix, entries in (("turns", "", plan.turns), ("start", "start:", plan.start)):
         for entry in entries:
             if prefix + entry["id"] not in used and not entry.get("optional"):
                 name = label(entry).replace("turns", section, 1)
-                message = f"{name}{_where(plan.path, entry['line'])} was never used{_wanting(entry)}"
+                message = f"{name}{_where(plan.path, entry['line'])} was never used{_conditions(entry)}"
                 details = {"section": section, "entry": entry["index"], "line": entry["line"] or None}
                 yield Problem("unused", indented(message, "    "), **details)
 
 
-def _wanting(entry: Entry) -> str:
+def _conditions(entry: Entry) -> str:
     when = entry.get("when", {})
     wants = [f"{key}: {wanted['pattern'] if isinstance(wanted, dict) else wanted!r}" for key, wanted in when.items()]
     return f"; it waits for {', '.join(wants)}" if wants else ""

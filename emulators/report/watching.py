@@ -8,12 +8,12 @@ from contextlib import suppress
 
 from emulators.state import folder
 
-#: The longest wait between two looks. What is awaited may not be in the journal, and a live folder may move.
-PATIENCE_MS = 50
+#: The longest wait between two checks. What is awaited may not be in the journal, and a live folder may move.
+POLL_MS = 50
 
 
-def looks(state: str) -> Generator[None, None, None]:
-    """Yields at once, and then whenever it is worth looking again, until it is closed."""
+def changes(state: str) -> Generator[None, None, None]:
+    """Yields at once, and then whenever the journal may have grown, until it is closed."""
     yield
     changed, done = threading.Event(), threading.Event()
     # Not on this thread: watchfiles turns whatever a signal handler raises, such as a test's timeout, into Ctrl-C.
@@ -21,7 +21,7 @@ def looks(state: str) -> Generator[None, None, None]:
     watcher.start()
     try:
         while True:
-            changed.wait(PATIENCE_MS / 1000)
+            changed.wait(POLL_MS / 1000)
             changed.clear()
             yield
     finally:
@@ -33,5 +33,5 @@ def _watch(state: str, changed: threading.Event, done: threading.Event) -> None:
     import watchfiles
 
     with suppress(OSError, RuntimeError):  # the folder is not there yet, or the system has no watches left
-        for _ in watchfiles.watch(folder.follow(state), debounce=PATIENCE_MS, step=5, stop_event=done, recursive=False):
+        for _ in watchfiles.watch(folder.follow(state), debounce=POLL_MS, step=5, stop_event=done, recursive=False):
             changed.set()

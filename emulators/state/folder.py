@@ -4,14 +4,15 @@ format          the format's version
 journal.jsonl   what happened; the truth
 tally.json      the counts up to an offset in the journal; can be rebuilt
 plan.json       the compiled script
-calls.sock      where `run` or a test serves the script's functions
-drill.json      the fault that `agentemu drill` lays over the script
+calls.TOKEN     the socket where one run or test serves the script's functions
+drill.json      the fault that `agentemu drill` injects
 homes/CLI/      a CLI's home, when its variable names none
-live            a link to the folder that stands in for this one while sandboxed agents use it
+live            a link to this folder's working copy, while a run uses it
 """
 
 from __future__ import annotations
 
+import errno
 import os
 
 from emulators import files
@@ -19,9 +20,12 @@ from emulators.errors import StateError, cause
 
 FORMAT = 1
 JOURNAL = "journal.jsonl"
-CALLS = "calls.sock"
 DRILL = "drill.json"
 LIVE = "live"
+#: The variable with a token for each harness that a process was started in, outermost first.
+MARKER = "AGENTEMU_STAGE"
+#: With a harness's token, names a file in the live folder that the harness keeps locked.
+RUN = "run-"
 DEFAULTS_KEPT = 50
 DEFAULTS_IDLE_SECONDS = 3600
 
@@ -31,23 +35,28 @@ def user_root() -> str:
 
     It never depends on TMPDIR or a CLI's home: hmz changes those for each agent.
     """
-    shared = f"/dev/shm/agentemu-{os.getuid()}"
+    if _is_private(shared := f"/dev/shm/agentemu-{os.getuid()}"):
+        return shared
+    if not os.path.isabs(os.path.expanduser("~")) and _is_private(temporary := f"/tmp/agentemu-{os.getuid()}"):
+        return temporary
+    return files.expand_home("~/.cache/humanize/agentemu")
+
+
+def _is_private(path: str) -> bool:
+    """Makes the folder if it is missing, and returns whether it is a real folder that only this user can enter."""
     try:
-        try:
-            found = os.lstat(shared)
-        except FileNotFoundError:
-            if os.path.isdir("/dev/shm"):
-                os.makedirs(shared, 0o700, exist_ok=True)
-            found = os.lstat(shared)
-        if found.st_uid == os.getuid() and found.st_mode & 0o170077 == 0o040000:  # a real folder, ours alone
-            return shared
+        os.mkdir(path, 0o700)
     except OSError:
         pass
-    return os.path.expanduser("~/.cache/humanize/agentemu")
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return False
+    return found.st_uid == os.getuid() and found.st_mode & 0o170077 == 0o040000
 
 
 def default_state(script: str | None) -> str:
-    """The state of an emulator that was given none: private to the user and the script. A new one ousts old ones."""
+    """The state of an emulator that was given none: private to the user and the script. Removes old ones."""
     name = files.digest(os.fsencode(os.path.realpath(script)))[:12] if script else "none"
     root = user_root()
     state = os.path.join(root, f"script-{name}")
@@ -94,5 +103,7 @@ def prepare(state: str) -> None:
 
 
 def unusable(state: str, error: OSError) -> StateError:
+    if error.errno == errno.ENOSPC and os.path.realpath(error.filename or state).startswith("/dev/shm/"):
+        return StateError("/dev/shm is full, and a state in use is kept there: free some of it, or make it larger")
     hint = "; under a sandbox, use `agentemu run` or a folder in /dev/shm" if isinstance(error, PermissionError) else ""
     return StateError(f"cannot use the state folder {state}: {cause(error)}{hint}")

@@ -21,14 +21,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from emulators.state.events import Event
-    from emulators.types import Json
 
 #: The most that a new process has to replay.
 CHECKPOINT_BYTES = 16 << 10
 
 
 class Journal:
-    """One process's hand on the journal. `with journal:` holds the lock, with `tally` up to date."""
+    """Writes one process's events to the journal. `with journal:` holds the lock, with `tally` up to date."""
 
     def __init__(self, state: str, cli: str) -> None:
         self.state = state
@@ -66,11 +65,14 @@ class Journal:
 
     def record(self, event: Event) -> None:
         """Appends an event. `cli` and `pid` are this journal's unless given."""
-        whole = {"event": "", "cli": self.cli, "pid": os.getpid(), "time": round(time.time(), 6), **event}
-        line = jsontext.encode(secrets.dumps(whole) + "\n")
+        whole = event.copy()
+        whole.setdefault("cli", self.cli)
+        whole.setdefault("pid", os.getpid())
+        whole.setdefault("time", round(time.time(), 6))
+        line = jsontext.encode(secrets.dumps({"event": "", "cli": "", "pid": 0, "time": 0, **whole}) + "\n")
         with self:
             try:
-                files.write_all(self._file, line)
+                files.append(self._file, line)
                 self.tally.offset += len(line)
                 self.tally.add(whole)
                 # Saving costs as much as the tally is long, so a long one is saved less often.
@@ -113,11 +115,11 @@ class Journal:
 class Reader:
     """Reads a journal without its lock. Each call of `events` goes on where the last one ended."""
 
-    def __init__(self, state: str) -> None:
+    def __init__(self, state: str, offset: int = 0) -> None:
         self.state = state
-        self.offset = 0
+        self.offset = offset
 
-    def events(self) -> Iterator[Json]:
+    def events(self) -> Iterator[Event]:
         state = folder.follow(self.state)
         folder.check_format(state)
         try:
@@ -128,6 +130,7 @@ class Reader:
                         return
                     event = _parsed(line, state, self.offset)
                     self.offset += len(line)
+                    secrets.reveal(event)  # type: ignore[arg-type]
                     yield event
         except FileNotFoundError:
             return
@@ -135,13 +138,13 @@ class Reader:
             raise folder.unusable(state, error) from None
 
 
-def _parsed(line: bytes, state: str, offset: int) -> Json:
+def _parsed(line: bytes, state: str, offset: int) -> Event:
     try:
-        event = jsontext.loads(line)
-    except ValueError:
-        event = None
-    if not isinstance(event, dict) or not event.keys() >= {"event", "cli", "pid", "time"}:
-        path = os.path.join(state, folder.JOURNAL)
-        number = files.read(path).count(b"\n", 0, offset) + 1
-        raise StateError(f"{path}:{number}: this line is not a journal event; remove it or use another state folder")
-    return event
+        event: Event = jsontext.loads(line)
+        if event.keys() >= {"event", "cli", "pid", "time"}:
+            return event
+    except (ValueError, AttributeError):
+        pass
+    path = os.path.join(state, folder.JOURNAL)
+    number = files.read(path).count(b"\n", 0, offset) + 1
+    raise StateError(f"{path}:{number}: this line is not a journal event; remove it or use another state folder")

@@ -1,4 +1,4 @@
-"""What the journal adds up to, with a checkpoint so that no process has to read all of it."""
+"""Counts taken from the journal, with a checkpoint so that no process has to read all of it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from emulators import files, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.types import Json
+    from emulators.state.events import Event
 
 #: The starts of the only lines that change a tally. `event` is always a line's first key.
 COUNTED = tuple(b'{"event":"%s"' % name for name in (b"prompt", b"opening", b"start", b"exit", b"script"))
@@ -27,16 +27,16 @@ class Tally:
         #: What identifies the plan that is pinned.
         self.plan: str | None = None
 
-    def add(self, event: Json) -> None:
-        kind = event["event"]
-        if use := event.get("use"):
-            self.uses[use] = self.uses.get(use, 0) + 1
-        elif kind == "start":
+    def add(self, event: Event) -> None:
+        if event["event"] == "prompt" or event["event"] == "opening":
+            if use := event.get("use"):
+                self.uses[use] = self.uses.get(use, 0) + 1
+        elif event["event"] == "start":
             self.starts[event["cli"]] = self.starts.get(event["cli"], 0) + 1
             self.running[str(event["pid"])] = event["cli"]
-        elif kind == "exit":
+        elif event["event"] == "exit":
             self.running.pop(str(event["pid"]), None)
-        elif kind == "script":
+        elif event["event"] == "script":
             self.plan = event["plan"]
 
     def save(self, state: str) -> None:

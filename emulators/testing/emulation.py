@@ -12,16 +12,19 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast, get_args, get_type_hints
 
 from emulators.harness import states
 from emulators.harness.harness import Harness
 from emulators.report import snapshot, verdict
 from emulators.report.history import History, Session, ToolCall
-from emulators.report.transcript import TOLD, transcript
+from emulators.report.index import EventIndex
+from emulators.report.transcript import TranscriptWriter
 from emulators.report.verdict import Problem
-from emulators.report.watching import looks
+from emulators.report.watching import changes
 from emulators.script.functions import FunctionServer
+from emulators.state import secrets
+from emulators.state.events import Event
 from emulators.state.journal import Reader
 from emulators.testing import inline
 from emulators.types import Json
@@ -31,15 +34,15 @@ Kind = Literal["miss", "error", "violation", "unused"]
 
 POLL_SECONDS = 0.01
 WAIT_SECONDS = 30.0
-EVENTS = {*TOLD, "script"}
+EVENTS = {name for kind in get_args(Event) for name in get_args(get_type_hints(kind)["event"])}
 
 
 class VerificationError(AssertionError):
     """The run did not go as its script says."""
 
-    def __init__(self, problems: list[Problem], told: str = "") -> None:
+    def __init__(self, problems: list[Problem], transcript: str = "") -> None:
         listed = "\n".join(f"{problem.kind}: {problem}" for problem in problems)
-        super().__init__(f"{listed}\n\n{told}".rstrip())
+        super().__init__(f"{listed}\n\n{transcript}".rstrip())
         self.problems = problems
 
 
@@ -59,12 +62,12 @@ def emulate(
 
 
 class Emulation:
-    """What the `agentemu` fixture and `emulate` give. All that it tells is up to date, and can be read afterwards."""
+    """What the `agentemu` fixture and `emulate` give. Its properties are up to date, and can be read later."""
 
     _HOW_TO_UPDATE = "update=True"
 
     def __init__(self, *, state: str | os.PathLike[str] | None = None, real: bool = False) -> None:
-        #: Whether the installed real CLIs stand in the emulators' place.
+        #: Whether the installed real CLIs take the emulators' place.
         self.real = real
         #: Where the files are found that a script given as a mapping names.
         self.folder = Path.cwd()
@@ -73,7 +76,12 @@ class Emulation:
         self._before: dict[str, str | None] = {}
         self._exported = dict(os.environ)
         self._history = History()
-        self._reading = threading.Lock()
+        self._index = EventIndex()
+        self._writer = TranscriptWriter()
+        #: The transcript, and how many events are in it.
+        self._transcript, self._transcribed = "", 0
+        self._reading = threading.RLock()
+        self._keep_edits = False
         self._allowed: set[str] = set()
         self._expected: set[str] = set()
 
@@ -83,9 +91,9 @@ class Emulation:
         with ExitStack() as stack:
             harness = stack.enter_context(self._harness)
             states.remember(harness.folder)
-            self._reader = Reader(harness.folder)
-            self._reader.offset = harness.offset
-            self._functions = stack.enter_context(FunctionServer(harness.state))
+            self._reader = Reader(harness.folder, harness.offset)
+            self._verifier = verdict.Verifier(harness.folder, strict=True, since=harness.offset)
+            self._functions = stack.enter_context(FunctionServer(harness.state, harness.env))
             if self.real:
                 from emulators.real.serve import serve
 
@@ -132,6 +140,10 @@ class Emulation:
         """A CLI's executable; with `node`, the file for a client that runs `node PATH`."""
         return self._harness.path(cli, node=node)
 
+    def keep_edits(self) -> None:
+        """Lets scripted steps change the files in pytest's root folder for good. By default they are put back."""
+        self._keep_edits = True
+
     # What happened
 
     @property
@@ -161,12 +173,16 @@ class Emulation:
     @property
     def events(self) -> list[Json]:
         """The journal, as `agentemu log --json` prints it."""
-        return list(self._refreshed().events)
+        return cast(list[Json], list(self._refreshed().events))
 
     @property
     def transcript(self) -> str:
-        """The run as `agentemu log` tells it."""
-        return transcript(self.events)
+        """The run as `agentemu log` prints it."""
+        with self._reading:
+            new = self._refreshed().events[self._transcribed :]
+            self._transcript += "".join(f"{line}\n" for event in new for line in self._writer.format(event))
+            self._transcribed += len(new)
+            return self._transcript
 
     def wait_for(
         self, what: str | Callable[[], object] = "prompt", /, timeout: float = WAIT_SECONDS, **fields: object
@@ -177,8 +193,8 @@ class Emulation:
         """
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout
-        with closing(looks(self._harness.folder)) as chances:
-            return next(found for _ in chances if (found := self._look(what, fields, deadline)))
+        with closing(changes(self._harness.folder)) as wakeups:
+            return next(found for _ in wakeups if (found := self._check(what, fields, deadline)))
 
     async def await_for(
         self, what: str | Callable[[], object] = "prompt", /, timeout: float = WAIT_SECONDS, **fields: object
@@ -186,7 +202,7 @@ class Emulation:
         """As `wait_for`, and lets the event loop run meanwhile."""
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout
-        while not (found := self._look(what, fields, deadline)):
+        while not (found := self._check(what, fields, deadline)):
             await asyncio.sleep(POLL_SECONDS)
         return found
 
@@ -204,7 +220,8 @@ class Emulation:
     @property
     def problems(self) -> list[Problem]:
         """All that `agentemu verify` would report now, allowed or not."""
-        return verdict.problems(self._harness.folder, strict=True, since=self._harness.offset)
+        with self._reading:
+            return self._verifier.problems()
 
     def verify(self) -> None:
         """Raises VerificationError for a problem that is not allowed, or an expected one that did not happen."""
@@ -242,18 +259,19 @@ class Emulation:
             self._history.catch_up(self._reader)
         return self._history
 
-    def _look(self, what: str | Callable[[], object], fields: Json, deadline: float) -> object:
+    def _check(self, what: str | Callable[[], object], fields: Json, deadline: float) -> object:
         __tracebackhide__ = True
         late = time.monotonic() > deadline
         if callable(what):
             found, wanted = what(), "the condition"
         elif what in EVENTS:
-            found = next((event for event in self.events if event["event"] == what and _has(event, fields)), None)
+            with self._reading:
+                found = self._index.first(self._refreshed().events, what, fields)
             wanted = f"a {what!r} event{f' with {fields}' if fields else ''}"
         else:
             raise ValueError(f"{what!r} is not an event; to wait for a prompt with this text, use prompt={what!r}")
         if late and not found:
-            raise TimeoutError(f"gave up waiting for {wanted}\n\n{self.transcript}".rstrip())
+            raise TimeoutError(f"gave up waiting for {secrets.hidden(wanted)}\n\n{self.transcript}".rstrip())
         return found
 
     def _load_stub(self) -> None:
@@ -278,15 +296,8 @@ class Emulation:
 
 
 def _first_prompted(session: Session) -> float:
-    return next((float(event["time"]) for event in session.events if event["event"] == "prompt"), math.inf)
-
-
-def _has(event: Json, fields: Json) -> bool:
-    """Free text holds if it contains what is wanted, as in `when`; all else if it is equal."""
-    return all(
-        wanted in event.get(key, "") if key in ("prompt", "text", "output", "message") else event.get(key) == wanted
-        for key, wanted in fields.items()
-    )
+    events = cast(list[Event], session.events)
+    return next((event["time"] for event in events if event["event"] == "prompt"), math.inf)
 
 
 def _known(kinds: tuple[str, ...]) -> tuple[str, ...]:

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from emulators.errors import EmulatorError, ScriptError
 from emulators.files import digest
+from emulators.harness import live
+from emulators.registry import NEUTRAL_CLIS
+from emulators.state import originals
 from emulators.testing.emulation import Emulation
 
 
@@ -18,18 +23,57 @@ class Fixture(Emulation):
     def __init__(self, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
         super().__init__(real=request.config.getoption("agentemu_real"))
         self.folder = request.path.parent
-        #: Whether the test has failed or was skipped. That its script was not played out is then no news.
+        #: Whether the test has failed or was skipped. Its script is then not verified.
         self.cut_short = False
         self._request = request
         self._monkeypatch = monkeypatch
+
+    def protect_root(self, since: float) -> None:
+        """Has the emulators keep a copy of each file that they change, if it was in the root folder before `since`."""
+        config = self._request.config
+        root = os.path.join(os.path.realpath(config.rootpath), "")
+        temporary = [os.path.realpath(tempfile.gettempdir()) + "/pytest-of-", os.path.dirname(self.state) + "/run-"]
+        if named := config.getoption("basetemp", None):
+            temporary.append(os.path.realpath(config.invocation_params.dir / named) + "/")
+        excluded = [start for start in temporary if not root.startswith(start)]
+        originals.protect(self._harness.state, root, excluded, since)
+
+    def clean_up(self) -> list[str]:
+        """Ends the test's processes and puts the root folder's files back. Returns notes for the user."""
+        if not self._harness.stopped:
+            self.stop()
+        with live.locked():
+            changed = originals.restore(self._harness.state, discard=self._keep_edits)
+        notes = []
+        for file in changed:
+            done = (
+                f"could not put back {file['path']}: {file['error']}" if "error" in file else f"put back {file['path']}"
+            )
+            notes.append(f"{done}, which a scripted step changed. {self._advice(file['path'], file['pwd'])}")
+        if self.real:
+            played = {session.cli for session in self.sessions} & {*NEUTRAL_CLIS}
+            notes += [f"{cli} has no real counterpart, so its emulator played" for cli in sorted(played)]
+        return notes
+
+    def _advice(self, path: str, pwd: str | None) -> str:
+        started = {}
+        pwd = pwd and os.path.realpath(pwd)
+        for event in self._refreshed().events:
+            if event["event"] == "start":
+                started[event["pid"]] = os.path.realpath(event["cwd"])
+            elif event["event"] == "session" and os.path.realpath(event["cwd"]) == pwd:
+                cwd = started.get(event["pid"], pwd)
+                if cwd != pwd and Path(path).is_relative_to(pwd):
+                    return f"$PWD is stale: {event['cli']} was started in {cwd}, but works in $PWD, {pwd}. Set both."
+        return "Start the client in tmp_path, or call agentemu.keep_edits()."
 
     def snapshot(self, file: str | os.PathLike[str] | None = None, *, update: bool = False) -> None:
         __tracebackhide__ = True
         own = f"snapshots/{self._request.path.stem}/{_file_name(self._request.node)}.txt"
         super().snapshot(file or own, update=update or self._request.config.getoption("agentemu_update"))
 
-    def account(self) -> str:
-        """What to show beside a failure."""
+    def failure_report(self) -> str:
+        """The text to show beside a failure."""
         try:
             problems = "".join(f"{problem.kind}: {problem}\n" for problem in self.problems)
             return f"{self.transcript or 'no emulator started'}\n{problems}".rstrip()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import time
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
     from emulators.testing.fixture import Fixture
 
 RUNNING: pytest.StashKey[Fixture] = pytest.StashKey()
+STARTED: pytest.StashKey[float] = pytest.StashKey()
+#: The title of a test's report section with what the user should know, even of a test that passed.
+NOTES = "agentemu notes"
+#: How far a file's times may be behind the clock.
+CLOCK_TICK = 0.01
 REAL_HELP = "play the agentemu fixture's scripts on the installed real CLIs, through a model stub"
 
 
@@ -25,7 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, object, object]:
-    """Adds `--real` only after the suite has had its say, since one that has its own would no longer start."""
+    """Adds `--real` only after the suite has added its options, since one that has its own would no longer start."""
     result = yield
     try:
         free = "--real" in parser.parse_known_and_unknown_args(["--real"])[1]
@@ -36,6 +43,11 @@ def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, obje
     return result
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    item.stash[STARTED] = time.time() - CLOCK_TICK
+
+
 @pytest.fixture
 def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[Emulation]:
     """The emulators on PATH, with a state and homes of this test's own. Verifies the run at teardown."""
@@ -44,6 +56,7 @@ def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) ->
 
     fixture = Fixture(request, monkeypatch)
     with fixture:
+        fixture.protect_root(request.node.stash[STARTED])
         request.node.stash[RUNNING] = fixture
         yield fixture
         del request.node.stash[RUNNING]
@@ -52,6 +65,9 @@ def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) ->
                 fixture._finish()
         except VerificationError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
+        finally:
+            if notes := fixture.clean_up():
+                request.node.add_report_section("teardown", NOTES, "\n".join(notes))
 
 
 @pytest.fixture(params=FIRST_CLIS)
@@ -72,5 +88,18 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     if not report.passed and (fixture := item.stash.get(RUNNING, None)):
         fixture.cut_short = True
         if report.failed:
-            report.sections.append(("agentemu", fixture.account()))
+            report.sections.append(("agentemu", fixture.failure_report()))
+    if report.failed and "emulators.testing.emulation" in sys.modules:  # the fixture or `emulate`
+        from emulators.harness.driver_secrets import mask_report
+
+        mask_report(report)
     return report
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    """Prints the tests' notes. They are not warnings, which `-W error` would turn into failures."""
+    for reports in terminalreporter.stats.values():
+        for report in reports:
+            for title, notes in getattr(report, "sections", ()):
+                for note in notes.splitlines() if NOTES in title else ():
+                    terminalreporter.write_line(f"agentemu: {report.nodeid}: {note}", yellow=True)

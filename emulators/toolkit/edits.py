@@ -1,16 +1,19 @@
-"""The real effects of file tools, and the diffs that CLIs show of them. Each raises OSError as it comes."""
+"""Reads and changes files for the file tools, and makes the diffs that CLIs show. OSError is left to the caller."""
 
 from __future__ import annotations
 
 import errno
 import os
 
+from emulators import files
+from emulators.state import originals, secrets
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
 MAX_FILE_BYTES = 64 << 20
-#: Where Node's words for an error are not the C library's.
+#: The errors that Node describes differently from the C library.
 NODE_WORDS = {errno.EISDIR: "illegal operation on a directory", errno.EEXIST: "file already exists"}
 
 
@@ -43,7 +46,9 @@ def read(path: str, errors: str = "replace") -> str:
         os.close(descriptor)
     if len(data) > MAX_FILE_BYTES:
         raise OSError(errno.EFBIG, f"File is larger than {MAX_FILE_BYTES >> 20} MiB", path)
-    return data.decode("utf-8", errors)
+    text = data.decode("utf-8", errors)
+    secrets.notice(text)  # before a tool cuts it
+    return text
 
 
 def existing(path: str) -> str | None:
@@ -55,29 +60,39 @@ def existing(path: str) -> str | None:
 
 
 def write(path: str, content: str) -> None:
-    """Makes the parent folders too."""
+    """Writes a file in place, as most CLIs do, and makes its parent folders. A write that fails changes nothing."""
     os.makedirs(os.path.dirname(_checked(path)), exist_ok=True)
     try:
         data = content.encode("utf-8", "surrogateescape")  # bytes of an edited file that were not UTF-8
     except UnicodeEncodeError:
         data = content.encode("utf-8", "replace")
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NONBLOCK, 0o666), "wb") as file:
-        file.write(data)
+    originals.keep(path, data)
+    files.overwrite(path, data, os.O_NONBLOCK)
+
+
+def delete(path: str) -> None:
+    originals.keep(path, None)
+    os.unlink(path)
 
 
 def replaced(path: str, old: str, new: str, everywhere: bool = False) -> tuple[str, str]:
-    """The file's content before and after an edit, which is not made yet. A CRLF file stays one."""
+    """The file's content before and after an edit, which is not made yet."""
     before = read(path, "surrogateescape")
+    return before, replace_once(before, old, new, everywhere)
+
+
+def replace_once(before: str, old: str, new: str, everywhere: bool = False) -> str:
+    """Returns the edited text, or raises NoSingleMatch. A text with CRLF line ends keeps them."""
     if old not in before and "\r\n" in before:
         old, new = (text.replace("\r\n", "\n").replace("\n", "\r\n") for text in (old, new))
     count = before.count(old) if old else 0
     if count == 0 or (count > 1 and not everywhere):
         raise NoSingleMatch(count)
-    return before, before.replace(old, new)
+    return before.replace(old, new)
 
 
 def node_error(error: OSError, doing: str) -> str:
-    """As Node words it. `doing` is the system call, with any path."""
+    """Node's message for an error. `doing` is the system call, with any path."""
     number = error.errno or errno.EIO
     return f"{errno.errorcode.get(number, 'EIO')}: {NODE_WORDS.get(number) or str(error.strerror).lower()}, {doing}"
 
@@ -107,9 +122,9 @@ def hunks(before: str, after: str, context: int = 3) -> list[Hunk]:
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(context):
         lines: list[str] = []
         for tag, old_from, old_to, new_from, new_to in group:
-            lines += _signed(" " if tag == "equal" else "-", old[old_from:old_to])
+            lines += _prefixed(" " if tag == "equal" else "-", old[old_from:old_to])
             if tag != "equal":
-                lines += _signed("+", new[new_from:new_to])
+                lines += _prefixed("+", new[new_from:new_to])
         (_, old_from, _, new_from, _), (_, _, old_to, _, new_to) = group[0], group[-1]
         found.append(Hunk(old_from + 1, old_to - old_from, new_from + 1, new_to - new_from, lines))
     return found
@@ -139,6 +154,6 @@ def _lines(text: str) -> list[str]:
     return [f"{line}\n" for line in whole] + ([last] if last else [])
 
 
-def _signed(sign: str, lines: list[str]) -> list[str]:
+def _prefixed(sign: str, lines: list[str]) -> list[str]:
     signed = [sign + line.removesuffix("\n") for line in lines]
     return [*signed, "\\ No newline at end of file"] if lines and not lines[-1].endswith("\n") else signed

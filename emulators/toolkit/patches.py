@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 HEADER = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
 #: Lines are looked for as they are, and then with less and less regard for white space.
-LENIENCIES: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
+NORMALIZERS: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
 
 
 class BadPatch(Exception):
@@ -36,15 +36,15 @@ class Change:
         if self.after is not None:
             edits.write(self.moved_to or self.path, self.after)
         if self.after is None or self.moved_to not in (None, self.path):
-            os.unlink(self.path)
+            edits.delete(self.path)
 
 
 def adding(path: str, content: str) -> str:
-    return f"*** Begin Patch\n*** Add File: {path}\n{_signed('+', content)}*** End Patch"
+    return f"*** Begin Patch\n*** Add File: {path}\n{_prefixed('+', content)}*** End Patch"
 
 
 def updating(path: str, old: str, new: str) -> str:
-    return f"*** Begin Patch\n*** Update File: {path}\n@@\n{_signed('-', old)}{_signed('+', new)}*** End Patch"
+    return f"*** Begin Patch\n*** Update File: {path}\n@@\n{_prefixed('-', old)}{_prefixed('+', new)}*** End Patch"
 
 
 def read(patch: str, cwd: str) -> list[Change]:
@@ -62,14 +62,14 @@ def read(patch: str, cwd: str) -> list[Change]:
             raise BadPatch(f"invalid hunk at line {number}, '{line}' is not a valid hunk header")
     if not sections:
         raise BadPatch("No files were modified.")
-    return [_worked_out(change, body, cwd) for change, body in sections]
+    return [_with_contents(change, body, cwd) for change, body in sections]
 
 
-def _signed(sign: str, text: str) -> str:
+def _prefixed(sign: str, text: str) -> str:
     return "".join(f"{sign}{line}\n" for line in text.removesuffix("\n").split("\n")) if text else ""
 
 
-def _worked_out(change: Change, body: list[str], cwd: str) -> Change:
+def _with_contents(change: Change, body: list[str], cwd: str) -> Change:
     if change.kind == "add":
         change.before, change.after = edits.existing(change.path), "".join(f"{line[1:]}\n" for line in body)
         return change
@@ -115,10 +115,10 @@ def _chunks(body: list[str]) -> list[tuple[str, list[str]]]:
     return [chunk for chunk in chunks if chunk != ("", [])]
 
 
-def _find(lines: list[str], wanted: list[str], start: int, complaint: str) -> int:
-    for lenient in LENIENCIES:
-        text, pattern = [lenient(line) for line in lines], [lenient(line) for line in wanted]
+def _find(lines: list[str], wanted: list[str], start: int, message: str) -> int:
+    for normalize in NORMALIZERS:
+        text, pattern = [normalize(line) for line in lines], [normalize(line) for line in wanted]
         for at in range(start, len(text) - len(pattern) + 1):
             if text[at] == pattern[0] and text[at : at + len(pattern)] == pattern:
                 return at
-    raise BadPatch(complaint)
+    raise BadPatch(message)

@@ -48,9 +48,17 @@ def test_the_bats_examples_are_the_suites():
     assert [block in suite for block in blocks("commands", "bats")] == [True, True]
 
 
+def section(name):
+    """What the manual says of a command: its section, or else its row in the table and the page that this links to."""
+    table, *sections = PAGES["commands"].split("\n## ")
+    (row,) = [row for row in table.splitlines() if f"`{name}`" in row.partition(" | ")[0]]
+    own = [text for text in sections if text.startswith(f"{name}\n")]
+    linked = [(clients.ROOT / "docs" / page).read_text() for page in re.findall(r"\((\w+\.md)", row)]
+    return "\n".join(own or [row, *linked])
+
+
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_is_listed_and_its_section_has_every_option(name):
-    assert f"`{name}`" in PAGES["commands"].partition("\n## ")[0]
-    section = PAGES["commands"].partition(f"\n## {name}\n")[2].partition("\n## ")[0]
+def test_the_manual_has_every_command_and_option(name):
+    words = set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", section(name)))
     options = [each for each in main.get_command(None, name).params if isinstance(each, click.Option)]
-    assert not section or not [flag for option in options for flag in option.opts if flag not in section]
+    assert [flag for option in options for flag in option.opts if flag not in words] == []

@@ -150,7 +150,7 @@ def test_orphans_and_hung_emulators_are_ended(tmp_path):
     assert gone(orphan["pid"])
 
 
-def test_the_next_command_folds_back_a_killed_runs_state(tmp_path):
+def test_the_next_command_copies_back_a_killed_runs_state(tmp_path):
     assert agentemu("run -s s.yaml --state state -- sh -c 'pi -p hello; kill -9 $PPID'").returncode == -9
     assert "hello" in agentemu("log --state state").stdout
     assert not os.path.lexists(tmp_path / "state/live")
@@ -196,5 +196,5 @@ def test_installed_paths_are_built_in_and_the_variables_win(tmp_path):
 
 def test_capabilities():
     rows = {line.split()[0]: line.split()[1:] for line in agentemu("capabilities").stdout.splitlines() if line.strip()}
-    assert rows["goals"] == ["yes", "yes", "no", "no"]
+    assert rows["goals"] == ["yes", "yes", "no", "no", "no"]
     assert tuple(json.loads(agentemu("capabilities --json").stdout)) == CLIS

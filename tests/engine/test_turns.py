@@ -187,7 +187,7 @@ def test_no_secret_of_the_environment_is_stored(agentemu, agentemu_cli):
     agentemu.script({"turns": [{"steps": [{"shell": "echo $MY_API_KEY"}, {"say": {"template": "{output}"}}]}]})
     done = one_shot(agentemu_cli, f"use {secret}", env=os.environ | {"MY_API_KEY": secret})
     assert secret in said(frames(done.stdout))[0]
-    assert agentemu.prompts == ["use [MY_API_KEY]"]
+    assert agentemu.prompts == [f"use {secret}"]
     for folder, _, names in os.walk(agentemu.state, followlinks=True):
         for path in filter(os.path.isfile, (os.path.join(folder, name) for name in names)):
             with open(path, "rb") as file:

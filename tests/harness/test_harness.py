@@ -60,7 +60,7 @@ def test_a_state_used_again_keeps_its_counts_and_homes(script, tmp_path):
         assert Path(harness.env["CODEX_HOME"], "note").exists()
 
 
-def test_the_last_of_two_stages_folds_their_state_back(script, tmp_path):
+def test_the_last_of_two_harnesses_copies_their_state_back(script, tmp_path):
     with Harness(script, tmp_path / "state") as first:
         process = started(SLEEP, first.env)
         with Harness(script, tmp_path / "state") as second:
@@ -82,7 +82,7 @@ def test_a_shells_state_stays_live_until_it_is_old_or_gone(script, tmp_path):
     shells = {}
     for name in ("fresh", "old", "gone"):
         with Harness(script, tmp_path / name) as harness:
-            harness.hand_over()
+            harness.keep_for_shell()
         assert ask(harness.env) == "one"
         shells[name] = harness.env["AGENTEMU_STATE"]
     for name in ("held", "journal.jsonl"):
@@ -93,12 +93,12 @@ def test_a_shells_state_stays_live_until_it_is_old_or_gone(script, tmp_path):
     assert prompts(tmp_path / "old") == 1
 
 
-def test_a_crowd_of_shells_states_is_thinned_after_an_hour(monkeypatch):
-    monkeypatch.setattr(live, "CROWD", 1)
+def test_surplus_shells_states_are_removed_after_an_hour(monkeypatch):
+    monkeypatch.setattr(live, "SHELLS_KEPT", 1)
     shells = []
     for _ in range(3):
         with Harness() as harness:
-            harness.hand_over()
+            harness.keep_for_shell()
             shells.append(harness.state)
     for path, minutes in zip(shells, (90, 30, 0), strict=True):
         for name in ("held", "."):

@@ -5,7 +5,7 @@ from emulators.script import source
 from emulators.state import folder
 
 
-def test_a_new_default_state_ousts_only_old_idle_ones(tmp_path, monkeypatch):
+def test_a_new_default_state_removes_only_old_idle_ones(tmp_path, monkeypatch):
     monkeypatch.setattr(folder, "user_root", lambda: str(tmp_path))
     monkeypatch.setattr(folder, "DEFAULTS_KEPT", 1)
     for name, idle in {"script-new": 0, "script-recent": 60, "script-old": 7200, "live-old": 7200}.items():
