@@ -1,4 +1,4 @@
-"""Where a value does not fit a JSON Schema. The messages are Ajv's; a dialect may word a `Mismatch` its own way."""
+"""Validates a value against a JSON Schema. The messages are Ajv's; a dialect may word a `Mismatch` its own way."""
 
 from __future__ import annotations
 
@@ -21,11 +21,13 @@ BOUNDS: dict[str, tuple[str, Callable[[float, float], bool]]] = {
 }
 #: For each type that has a size: the ending of its `min` and `max` keywords, and what is counted.
 SIZES = {"string": ("Length", "characters"), "array": ("Items", "items"), "object": ("Properties", "properties")}
+SIZE_KEYWORDS = frozenset(limit + ending for limit in ("min", "max") for ending, _ in SIZES.values())
+COMBINING = frozenset({"not", "anyOf", "oneOf", "allOf", "if"})
 KINDS = {type(None): "null", bool: "boolean", str: "string", list: "array", dict: "object"}
 
 
 class Mismatch:
-    """`detail` is the property that is missing or extra, or else the keyword's value in the schema."""
+    """One validation error. `detail` is the missing or extra property, or else the keyword's value in the schema."""
 
     def __init__(self, path: Path, keyword: str, message: str, detail: Any, value: Any, schema: Any) -> None:
         self.path = path
@@ -44,7 +46,7 @@ class Mismatch:
 
 
 def mismatches(value: Any, schema: Json) -> list[Mismatch]:
-    """Empty if the value fits. `format` is not checked, and a schema that is itself broken allows anything."""
+    """Returns every validation error. `format` is not checked, and a schema that is itself broken allows anything."""
     try:
         return list(_check(value, schema, schema, ()))
     except TimeoutError as error:
@@ -83,7 +85,8 @@ def _check(value: Any, schema: Any, root: Json, path: Path) -> Iterator[Mismatch
         return
     for keyword, message in _own(value, schema):
         yield Mismatch(path, keyword, message, schema[keyword], value, schema)
-    yield from _combined(value, schema, root, path)
+    if not COMBINING.isdisjoint(schema):
+        yield from _combined(value, schema, root, path)
     if isinstance(value, dict) and "variants" in schema:
         if isinstance(tag := value.get("type"), str) and tag in schema["variants"]:
             yield from _check(value, schema["variants"][tag], root, path)
@@ -103,7 +106,7 @@ def _own(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
     """The keywords that need no other schema, and that do not hold."""
     kind, wanted = kind_of(value), schema.get("type")
     kinds = [wanted] if isinstance(wanted, str) else wanted
-    if kinds and not any(_is(value, one) for one in kinds):
+    if kinds and kind != wanted and not any(_is(value, one) for one in kinds):
         yield "type", f"must be {','.join(kinds)}"
     if "const" in schema and not _same(value, schema["const"]):
         yield "const", "must be equal to constant"
@@ -117,7 +120,7 @@ def _own(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
             yield "noDecimalPoint", "must be integer"
         if "multipleOf" in schema and value / schema["multipleOf"] % 1:
             yield "multipleOf", f"must be multiple of {schema['multipleOf']}"
-    if kind in SIZES:
+    if kind in SIZES and not SIZE_KEYWORDS.isdisjoint(schema):
         ending, counted = SIZES[kind]
         if len(value) > (most := schema.get(f"max{ending}", len(value))):
             yield f"max{ending}", f"must NOT have more than {most} {counted}"
@@ -170,7 +173,7 @@ def _members(value: Json, schema: Json, root: Json, path: Path) -> Iterator[Mism
     for name in schema.get("required", ()):
         if name not in value:
             yield Mismatch(path, "required", f"must have required property '{name}'", name, value, schema)
-    for name, member in value.items():
+    for name, member in value.items() if patterns or "additionalProperties" in schema else ():
         parts = [part for pattern, part in patterns.items() if _found(pattern, name)]
         if name not in known and not parts:
             if schema.get("additionalProperties") is False:

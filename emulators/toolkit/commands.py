@@ -1,4 +1,4 @@
-"""Really runs commands, for shell tools and for hooks."""
+"""Runs commands, for shell tools and for hooks."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def kill_group(leader: int) -> None:
         pass
 
 
-class Stream:
+class CommandOutput:
     """One pipe of a command, read to its end by a thread."""
 
     def __init__(self, pipe: IO[bytes] | None) -> None:
@@ -62,13 +62,13 @@ class Stream:
         return text
 
     def _read(self, pipe: IO[bytes]) -> None:
-        decoder, room = codecs.getincrementaldecoder("utf-8")("replace"), MAX_OUTPUT_BYTES
+        decoder, left = codecs.getincrementaldecoder("utf-8")("replace"), MAX_OUTPUT_BYTES
         with pipe:
             for chunk in lines.chunks(pipe.fileno()):
-                if room and (piece := decoder.decode(chunk[:room])):
+                if left and (piece := decoder.decode(chunk[:left])):
                     self.pieces.append(piece)
                     waiting.wake()
-                room = max(0, room - len(chunk))
+                left = max(0, left - len(chunk))
         if rest := decoder.decode(b"", final=True):
             self.pieces.append(rest)
         self.ended = True
@@ -78,7 +78,7 @@ class Stream:
 class Command:
     """A command in a process group of its own, which ends with this process at the latest.
 
-    `env` is laid over this process's. stderr joins `out` unless `merge` is false. One that cannot be
+    `env` is added to this process's. stderr joins `out` unless `merge` is false. One that cannot be
     started has status 127 and the reason as its output.
     """
 
@@ -108,14 +108,14 @@ class Command:
                 preexec_fn=before_exec,
             )
         except (OSError, ValueError, subprocess.SubprocessError) as error:
-            self.status, self.out, self.err = 127, Stream(None), Stream(None)
+            self.status, self.out, self.err = 127, CommandOutput(None), CommandOutput(None)
             why = cause(error) if isinstance(error, OSError) else error
             (self.out if merge else self.err).pieces.append(f"cannot start {argv[0]}: {why}\n")
             return
         self.pid = child.pid
         process.cleanups.add(self.kill)
-        self.out, self.err = Stream(child.stdout), Stream(child.stderr)
-        waiting.spawn(self._attend, child, stdin)
+        self.out, self.err = CommandOutput(child.stdout), CommandOutput(child.stderr)
+        waiting.spawn(self._feed_and_wait, child, stdin)
 
     def finish(
         self,
@@ -160,7 +160,7 @@ class Command:
         if self.status is None:
             kill_group(self.pid)
 
-    def _attend(self, child: subprocess.Popen[bytes], stdin: bytes | None) -> None:
+    def _feed_and_wait(self, child: subprocess.Popen[bytes], stdin: bytes | None) -> None:
         if child.stdin is not None:
             with child.stdin:
                 try:

@@ -1,7 +1,7 @@
 """Runs a command that may read anything, and write only where it is told.
 
-On Linux the limit is Landlock's, which needs no privilege and nests inside a client's own fence. Where a mount
-namespace is to be had as well, the command also sees read-only mounts: they protect folders inside a writable
+On Linux the limit is Landlock's, which needs no privilege and nests inside a client's own sandbox. Where a mount
+namespace is available too, the command also sees read-only mounts: they protect folders inside a writable
 one, which Landlock cannot, and make a write fail with "Read-only file system". On macOS it is Seatbelt's.
 """
 
@@ -37,7 +37,7 @@ AT_CWD, AT_RECURSIVE = -100, 0x8000
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-class Unavailable(Exception):
+class SandboxUnavailable(Exception):
     """This machine has no sandbox. The message says why."""
 
 
@@ -53,7 +53,7 @@ class Sandbox:
         self, argv: Sequence[str], cwd: str, env: Mapping[str, str] | None = None, *, merge: bool = True
     ) -> Command:
         if reason := missing():
-            raise Unavailable(reason)
+            raise SandboxUnavailable(reason)
         if sys.platform == "darwin":
             return Command([*self._seatbelt(), *argv], cwd, env, merge=merge)
         rules, mounts = self._ruleset(), _has_mounts()
@@ -137,8 +137,8 @@ def _mount(writable: Sequence[str], protected: Sequence[str]) -> None:
 
 
 def _set_read_only(path: str, on: bool) -> None:
-    attributes = struct.pack("QQQQ", on, not on, 0, 0)
-    _call(_libc.syscall, MOUNT_SETATTR, AT_CWD, os.fsencode(path), AT_RECURSIVE * on, attributes, len(attributes))
+    attributes, flags = struct.pack("QQQQ", on, not on, 0, 0), AT_RECURSIVE if on else 0
+    _call(_libc.syscall, MOUNT_SETATTR, AT_CWD, os.fsencode(path), flags, attributes, len(attributes))
 
 
 def _call(function: ctypes._NamedFuncPointer, *arguments: int | bytes) -> int:

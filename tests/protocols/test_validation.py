@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulators.protocols.validation import mismatches
+from emulators.runtime import timelimit
 
 REVIEW = {
     "type": "object",
@@ -46,3 +47,16 @@ def test_it_agrees_with_a_full_validator(value):
 @pytest.mark.parametrize("schema", [{"required": 3}, {"properties": [1]}, {"allOf": [{"$ref": "#"}]}])
 def test_a_broken_schema_allows_anything(schema):
     assert mismatches({"a": 1}, schema) == []
+
+
+def test_an_integer_may_have_a_decimal_point_unless_the_schema_forbids_it():
+    assert mismatches(1.0, {"type": "integer"}) == []
+    assert [found.keyword for found in mismatches(1.0, {"type": "integer", "noDecimalPoint": True})] == [
+        "noDecimalPoint"
+    ]
+
+
+def test_a_pattern_that_runs_too_long_is_an_error(monkeypatch):
+    monkeypatch.setattr(timelimit, "SECONDS", 1)
+    (found,) = mismatches(["a" * 60 + "!"] * 100, {"items": {"pattern": "^(a+)+$"}})
+    assert found.message == 'pattern "^(a+)+$" ran for 1 s without an answer'

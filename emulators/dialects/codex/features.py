@@ -1,15 +1,9 @@
 """The feature flags that codex knows."""
 
-from __future__ import annotations
-
 #: By their stage, and whether they are on by default.
 _NAMES = {
-    ("deprecated", False): """
-        use_legacy_landlock web_search_cached web_search_request
-    """,
-    ("deprecated", True): """
-        multi_agent
-    """,
+    ("deprecated", False): "use_legacy_landlock web_search_cached web_search_request",
+    ("deprecated", True): "multi_agent",
     ("experimental", False): """
         analytics_plan_history login_shell_package_path network_proxy prevent_idle_sleep respect_system_proxy
         tui_extensions_statusline tui_multi_backend
@@ -78,9 +72,7 @@ _NAMES = {
         subagent_default_context_limits subagent_thread_environments terminal_visualization_instructions token_budget
         tui_dots use_agent_identity use_xaa utc_environment_date wake_on_agent_messages windows_sandbox_service
     """,
-    ("under development", True): """
-        instant_interrupt
-    """,
+    ("under development", True): "instant_interrupt",
 }
 FEATURES = {name: group for group, names in _NAMES.items() for name in names.split()}
 #: Older names, which `--enable` still takes.

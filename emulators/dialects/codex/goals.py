@@ -40,10 +40,6 @@ class ThreadGoal:
         #: The prompt of a first turn that still waits for the client's.
         self._shareable: Prompt | None = None
 
-    @property
-    def active(self) -> bool:
-        return self.state.get("status") == "active"
-
     def begin(self, state: Json) -> None:
         self.state, self._timed_since = state, self._thread.ids.now()
 
@@ -58,7 +54,7 @@ class ThreadGoal:
         """Starts a turn toward the goal, if that is active and the thread is idle."""
         session = self._session
         with session.lock:
-            if self.active and self._thread.client.interactive and not session.active:
+            if self.state.get("status") == "active" and self._thread.client.interactive and not session.active:
                 prompt = Prompt(self.state["objective"], "goal")
                 self._shareable, session.schema = prompt if expects_prompt else None, None
                 self._thread.new_turn()

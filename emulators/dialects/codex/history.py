@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import frames, items, store
+from emulators.runtime.ids import is_uuid
 from emulators.toolkit.rows import read_rows
 
 TYPE_CHECKING = False
@@ -23,6 +24,9 @@ class ThreadHistory:
         #: For each turn, the ordinal of its first row.
         self.starts: list[int] = []
         self.settings: Json = {}
+        self.effort: str | None = None
+        #: The first prompt.
+        self.preview = ""
         self.usage: Json | None = None
         #: The turn that the usage was last reported in.
         self.usage_turn = ""
@@ -36,32 +40,15 @@ class ThreadHistory:
                 self._read(row["type"], row["payload"])
             except MALFORMED:
                 continue
+        self.created = int(meta["id"][:13].replace("-", ""), 16) // 1000
+        self.updated = max([self.created, *(turn["completedAt"] or turn["startedAt"] or 0 for turn in self.turns[-1:])])
 
     @classmethod
     def load(cls, home: str, path: str | None, before: int | None = None) -> ThreadHistory | None:
         """Reads a rollout, up to the row numbered `before`. Returns None if there is no such rollout."""
-        own = _rows(path)
-        if not (path and own):
+        if not (path and (own := _rows(path))):
             return None
         return cls(path, own[0]["payload"], _before(_with_ancestors(home, own), before))
-
-    @property
-    def preview(self) -> str:
-        prompts = (item for turn in self.turns for item in turn["items"] if item["type"] == "userMessage")
-        return "".join(part.get("text", "") for part in next(prompts, {"content": []})["content"])
-
-    @property
-    def created(self) -> int:
-        return int(self.meta["id"][:13].replace("-", ""), 16) // 1000
-
-    @property
-    def updated(self) -> int:
-        return max([self.created, *(turn["completedAt"] or turn["startedAt"] or 0 for turn in self.turns[-1:])])
-
-    @property
-    def effort(self) -> str | None:
-        effort: str | None = self.settings.get("collaboration_mode", {}).get("settings", {}).get("reasoning_effort")
-        return effort
 
     def _read(self, kind: str, payload: Json) -> None:
         match kind, payload.get("type"):
@@ -71,6 +58,7 @@ class ThreadHistory:
                 self.family = payload.get("comp_hash")
             case "event_msg", "thread_settings_applied":
                 self.settings = payload["thread_settings"] | {}
+                self.effort = self.settings["collaboration_mode"]["settings"]["reasoning_effort"]
             case "event_msg", "task_started":
                 # One that never ends was cut short with its process.
                 turn = frames.turn(payload["turn_id"], payload.get("root_turn_id"))
@@ -82,9 +70,12 @@ class ThreadHistory:
                 times = {"startedAtMs": payload.get("started_at_ms"), "completedAtMs": payload.get("completed_at_ms")}
                 self.turns[-1]["items"].append(item | times)
                 self.last_item = self.ordinal - 1
+                if item["type"] == "userMessage" and not self.preview:
+                    self.preview = "".join(part.get("text", "") for part in item["content"])
             case "event_msg", "token_count":
                 info = payload["info"]
-                total, last = (_tokens(info[f"{which}_token_usage"]) for which in ("total", "last"))
+                stored = (info["total_token_usage"], info["last_token_usage"])
+                total, last = ({name: int(one.get(key, 0)) for name, key in frames.TOKENS.items()} for one in stored)
                 self.usage = {"total": total, "last": last, "modelContextWindow": info["model_context_window"]}
                 self.usage_turn = self.turns[-1]["id"]
             case "event_msg", "task_complete" | "turn_aborted":
@@ -102,7 +93,8 @@ def _rows(path: str | None) -> list[Json]:
     try:
         rows = [row for row in read_rows(path) if isinstance(row.get("ordinal"), int)] if path else []
         meta = rows[0]["payload"]
-        return rows if path and path.endswith(f"-{meta['id']}.jsonl") and os.path.isabs(meta["cwd"]) else []
+        named = path and is_uuid(meta["id"]) and path.endswith(f"-{meta['id']}.jsonl")
+        return rows if named and os.path.isabs(meta["cwd"]) else []
     except (OSError, *MALFORMED):
         return []
 
@@ -120,7 +112,3 @@ def _with_ancestors(home: str, rows: list[Json]) -> list[Json]:
 
 def _before(rows: list[Json], ordinal: int | None) -> list[Json]:
     return [row for row in rows if ordinal is None or row["ordinal"] < ordinal]
-
-
-def _tokens(counts: Json) -> Json:
-    return {name: int(counts.get(stored, 0)) for name, stored in frames.TOKENS.items()}

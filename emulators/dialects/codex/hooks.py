@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from emulators import files, jsontext
+from emulators import jsontext
 from emulators.dialects.codex import frames, settings
 from emulators.engine.events import Prompt, Stop
 from emulators.runtime import waiting
 from emulators.toolkit import hooks
-from emulators.toolkit.config import git_root
+from emulators.toolkit.config import git_root, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,14 +113,12 @@ def load(thread: CodexThread) -> list[CodexHook]:
 
 
 def _read(thread: CodexThread, folder: str) -> tuple[str, Json]:
-    path = os.path.join(folder, "hooks.json")
+    text = read_text(path := os.path.join(folder, "hooks.json"))
     try:
-        return path, jsontext.loads(files.read(path))["hooks"] | {}
-    except OSError:
-        pass
+        return path, {} if text is None else jsontext.loads(text)["hooks"] | {}
     except (ValueError, KeyError, TypeError) as error:
         thread.warn(f"failed to parse hooks config {path}: {error}")
-    return path, {}
+        return path, {}
 
 
 class CodexHooks:

@@ -24,7 +24,6 @@ class CodexModel:
         agents: str | None = "v2",
         family: str | None = "3000",
         max_window: int = 872_000,
-        hidden: bool = False,
         **listing: object,
     ) -> None:
         self.name = name
@@ -35,7 +34,6 @@ class CodexModel:
         #: A thread that changes to a model of another family is compacted.
         self.family = family
         self.max_window = max_window
-        self.hidden = hidden
         #: The fields of its `model/list` entry that differ from the defaults.
         self.listing = listing
 
@@ -89,7 +87,7 @@ def raw(slug: str, model: CodexModel, rank: int) -> Json:
         "default_reasoning_level": model.effort,
         "supported_reasoning_levels": [{"effort": one, "description": f"Effort: {one}"} for one in model.efforts],
         "shell_type": "unified_exec",
-        "visibility": "hide" if model.hidden else "list",
+        "visibility": "hide" if model.listing.get("hidden") else "list",
         "supported_in_api": True,
         "priority": rank + 1,
         "additional_speed_tiers": ["fast"],
@@ -114,11 +112,8 @@ def listed(slug: str, model: CodexModel, rank: int) -> Json:
         "displayName": model.name,
         "description": known["description"],
         "modelSpecialty": None,
-        "hidden": model.hidden,
-        "supportedReasoningEfforts": [
-            {"reasoningEffort": level["effort"], "description": level["description"]}
-            for level in known["supported_reasoning_levels"]
-        ],
+        "hidden": False,
+        "supportedReasoningEfforts": [{"reasoningEffort": e, "description": f"Effort: {e}"} for e in model.efforts],
         "defaultReasoningEffort": model.effort,
         "inputModalities": known["input_modalities"],
         "supportsPersonality": False,

@@ -21,15 +21,13 @@ if TYPE_CHECKING:
     from emulators.toolkit.flags import Arguments
     from emulators.types import Json
 
-UNTRUSTED = "Not inside a trusted directory and --skip-git-repo-check was not specified."
-
 
 def run(process: Process, command: str, arguments: Arguments) -> int:
     action, words = command.removeprefix("codex exec").strip(), list(arguments.words)
     if action == "fork" and not words:
         missing = "the following required arguments were not provided:\n  <SESSION_ID>"
         raise flags.refusal(missing, "Usage: codex exec fork <SESSION_ID> [PROMPT]")
-    target = words.pop(0) if action and len(words) > ("--last" in arguments) else None
+    target = words.pop(0) if action and len(words) > (1 if "--last" in arguments else 0) else None
     client = (ExecJsonPrinter if "--json" in arguments else ExecTextPrinter)(process, arguments)
     cwd = os.path.realpath(arguments.get("--cd") or ".")
     if not os.path.isdir(cwd):
@@ -41,7 +39,7 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     text = _prompt(process, words[0] if words else None, appends=not action)
     schema = _schema(arguments.get("--output-schema"))
     if not ("--skip-git-repo-check" in arguments or flags.BYPASS in arguments or git_root(cwd)):
-        raise Refusal(UNTRUSTED)
+        raise Refusal("Not inside a trusted directory and --skip-git-repo-check was not specified.")
     try:
         past = _past(client, action, target, arguments, cwd) if action else None
         if past:
@@ -100,8 +98,7 @@ def _prompt(process: Process, given: str | None, appends: bool) -> str:
     if given is None or given == "-":
         if given is None:
             process.wire.error("Reading prompt from stdin...\n")
-        text = _stdin(process)
-        if not text.strip():
+        if not (text := _stdin(process)).strip():
             raise Refusal("No prompt provided via stdin.")
         return text
     if not appends or os.isatty(0):

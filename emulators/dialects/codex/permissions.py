@@ -49,16 +49,9 @@ class CodexPermissions:
     def set_sandbox(self, given: Json) -> None:
         defaults = KINDS[given["type"]][1]
         self.sandbox = {"type": given["type"]} | {key: given.get(key) or value for key, value in defaults.items()}
-        self.profile = None
-
-    @property
-    def mode(self) -> str:
-        return KINDS[self.sandbox["type"]][0]
-
-    @property
-    def sandboxed(self) -> bool:
-        """Whether codex itself keeps commands in a sandbox."""
-        return self.sandbox["type"] in ("readOnly", "workspaceWrite")
+        self.mode, self.profile = KINDS[given["type"]][0], None
+        #: Whether codex itself keeps commands in a sandbox.
+        self.sandboxed = given["type"] in ("readOnly", "workspaceWrite")
 
     def may_ask(self, topic: str = "sandbox_approval") -> bool:
         approval = self.approval

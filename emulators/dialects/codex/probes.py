@@ -82,7 +82,7 @@ def _sandbox(process: Process, arguments: Arguments) -> int:
     start = policy.build_sandbox(cwd).start if policy.sandboxed else commands.Command
     try:
         command = start(arguments.words, cwd, merge=False)
-    except sandbox.Unavailable as reason:
+    except sandbox.SandboxUnavailable as reason:
         raise Refusal(f"agentemu: the {policy.mode} sandbox cannot be set up, since {reason}") from None
     command.finish(waiting.wait, on_output=process.wire.write)
     process.wire.error(command.err.text)

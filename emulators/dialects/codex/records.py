@@ -90,6 +90,7 @@ def turn_context(settings: ThreadSettings) -> Json:
     """The `turn_context` row, without the turn's ids."""
     policy, model = settings.policy, settings.model_info
     sandbox = frames.recased(policy.sandbox, frames.snake) | {"type": policy.mode}
+    keeps_false = policy.mode != "read-only"
     return {
         "disabled_plugin_ids": [],
         "cwd": settings.cwd,
@@ -102,9 +103,7 @@ def turn_context(settings: ThreadSettings) -> Json:
         "realtime_active": False,
         **({"effort": settings.effort} if settings.effort else {}),
         "summary": "none",
-        "sandbox_policy": {
-            key: value for key, value in sandbox.items() if value or (value is False and policy.mode != "read-only")
-        },
+        "sandbox_policy": {key: value for key, value in sandbox.items() if value or (value is False and keeps_false)},
     }
 
 

@@ -10,13 +10,8 @@ from emulators.toolkit.config import git_root, merged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from emulators.toolkit.flags import Arguments
     from emulators.types import Json
-
-    #: A dotted key and its value.
-    Override = tuple[str, Any]
 
 BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
 
@@ -74,8 +69,7 @@ def feature(config: Json, name: str, default: bool = True) -> bool:
 
 def provider(config: Json) -> Json:
     """The settings of the model provider; empty for a built-in one."""
-    found: Json = config.get("model_providers", {}).get(config.get("model_provider"), {})
-    return found
+    return dict(config.get("model_providers", {}).get(config.get("model_provider"), {}))
 
 
 def missing_provider(config: Json) -> str | None:
@@ -109,14 +103,15 @@ def _save_trust(path: str, root: str) -> None:
         os.close(lock)
 
 
-def _resolved(config: Json, overrides: list[Override]) -> Json:
+def _resolved(config: Json, overrides: list[tuple[str, object]]) -> Json:
+    """Applies the overrides, each a dotted key and its value, and validates the result."""
     if not (config or overrides):
         return config
     from emulators.dialects.codex import settings_schema, validation
     from emulators.protocols.validation import without_nulls
 
     for key, value in overrides:
-        for part in key.split(".")[::-1]:
+        for part in reversed(key.split(".")):
             value = {part.strip('"'): value}
         config = merged(config, without_nulls(value))
     if error := validation.first_error(config, settings_schema.CONFIG, with_path=True):
@@ -140,7 +135,7 @@ def _read(path: str) -> Json:
         raise CodexConfigError(f"{path}: {error}") from None
 
 
-def _override(text: str) -> Override:
+def _override(text: str) -> tuple[str, object]:
     """The value is TOML, or else a string. Most are JSON too, which is far quicker to load."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
@@ -157,7 +152,7 @@ def _override(text: str) -> Override:
         return key, value.strip("\"'")
 
 
-def _toggles(arguments: Arguments) -> list[Override]:
+def _toggles(arguments: Arguments) -> list[tuple[str, object]]:
     toggles = [(name, flag == "--enable") for flag in ("--enable", "--disable") for name in arguments.all(flag)]
     for name, _ in toggles:
         from emulators.dialects.codex.features import ALIASES, FEATURES

@@ -57,7 +57,7 @@ _MCP_SERVER = {
     "disabled_tools?": [str],
     "tools?": {"*": dict},
 }
-_CONFIG = {
+_FIELDS = {
     "model?": str,
     "model_provider?": str,
     "model_providers?": {"*": struct("ModelProviderInfo", {"base_url?": str, "stream_max_retries?": I64})},
@@ -75,4 +75,4 @@ _CONFIG = {
     "shell_environment_policy?": struct("ShellEnvironmentPolicyToml", {"set?": {"*": str}}),
     "mcp_servers?": {"*": struct("RawMcpServerConfig", _MCP_SERVER)},
 }
-CONFIG = struct("ConfigToml", _CONFIG)
+CONFIG = struct("ConfigToml", _FIELDS)

@@ -48,7 +48,7 @@ class ThreadSettings:
 
     def update(self, params: Json) -> bool:
         """Takes the settings that a request names, which stay for later turns. Returns whether any has changed."""
-        policy, before = self.policy, self._values()
+        policy, before = self.policy, vars(self) | vars(self.policy)
         if mode := params.get("collaborationMode"):
             self.mode = mode["mode"]
             params = params | {"model": mode["settings"]["model"], "effort": mode["settings"].get("reasoning_effort")}
@@ -60,10 +60,7 @@ class ThreadSettings:
         policy.reviewer = params.get("approvalsReviewer") or policy.reviewer
         if params.get("sandboxPolicy"):
             policy.set_sandbox(params["sandboxPolicy"])
-        return self._values() != before
-
-    def _values(self) -> tuple[object, ...]:
-        return self.model, self.effort, self.tier, self.cwd, self.mode, *vars(self.policy).values()
+        return vars(self) | vars(policy) != before
 
 
 class CodexThread:

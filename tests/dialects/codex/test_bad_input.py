@@ -148,7 +148,7 @@ def test_a_server_that_cannot_start_leaves_its_tools_unknown(agentemu):
     assert said(events("-c", "mcp_servers.gone.command=./absent", "go")) == ["without"]
 
 
-def test_odd_rows_in_a_rollout_are_passed_over(agentemu):
+def test_odd_rows_in_a_rollout_are_skipped(agentemu):
     thread = events("one")[0]["thread_id"]
     (path,) = Path(os.environ["CODEX_HOME"]).rglob("rollout-*")
     kinds = ("task_started", "item_completed", "token_count", "task_complete", "thread_settings_applied")
@@ -180,7 +180,7 @@ def test_help(agentemu, argv):
     assert "Usage: codex" in done.stdout
 
 
-def test_an_unusable_state_is_said_on_the_wire(agentemu):
+def test_an_unusable_state_is_reported_on_the_wire(agentemu):
     Path("file").touch()
     env = os.environ | {"AGENTEMU_STATE": os.path.abspath("file/state")}
     with Conversation("codex", env=env, stderr=subprocess.DEVNULL) as server:

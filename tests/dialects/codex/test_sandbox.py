@@ -20,7 +20,7 @@ WRITES = ["touch new", "echo more >> old", ": > old", "rm old", "mv old new", "m
 
 @pytest.fixture(params=["with mounts", "alone"])
 def run(request, monkeypatch):
-    """Runs a command with all that the machine has, and as it would inside a client's fence."""
+    """Runs a command with all that the machine has, and as it would inside a client's own sandbox."""
     if request.param == "alone":
         monkeypatch.setattr(sandbox, "_has_mounts", lambda: False)
     Path("old").write_text("text")

@@ -9,7 +9,7 @@ import pytest
 from jsonschema import Draft7Validator
 from jsonschema.exceptions import best_match
 
-from emulators.dialects.codex.rpc.known import KNOWN
+from emulators.dialects.codex.rpc.methods import REAL_METHODS
 from emulators.real.conform import client, scenario
 from tests import clients
 from tests.dialects.codex.driving import Server
@@ -41,7 +41,7 @@ class Protocol:
             return Draft7Validator(self.load(params["$ref"].rpartition("/")[2].replace("Params", "Response")))
         return Draft7Validator(self.load(RESPONSES[method]))
 
-    def misfit(self, frame, methods):
+    def mismatch(self, frame, methods):
         """Why the frame does not fit; None if it does. `methods` are those that a response may be to."""
         if "method" in frame:
             validator = self.validator("ServerRequest" if "id" in frame else "ServerNotification", frame["method"])
@@ -78,7 +78,7 @@ def test_a_scenarios_messages(protocol, one):
     assert len(frames) > 2
     for frame in frames:
         methods = [request["method"] for request in requests if request["id"] == frame.get("id")]
-        assert protocol.misfit(frame, methods) is None
+        assert protocol.mismatch(frame, methods) is None
 
 
 def test_the_messages_that_only_a_script_can_cause(protocol, agentemu):
@@ -87,16 +87,16 @@ def test_the_messages_that_only_a_script_can_cause(protocol, agentemu):
     with Server().start() as server:
         server.prompt("go")
         frames = server.until(lambda frame: server.ends_turn(frame) and frame["params"]["threadId"] == server.session)
-        assert [protocol.misfit(frame, ["turn/start"]) for frame in frames] == [None] * len(frames)
+        assert [protocol.mismatch(frame, ["turn/start"]) for frame in frames] == [None] * len(frames)
         for method in ("thread/fork", "account/read", "config/read"):
-            assert protocol.misfit(server.about_thread(method, cwd=os.getcwd()), [method]) is None
+            assert protocol.mismatch(server.about_thread(method, cwd=os.getcwd()), [method]) is None
 
 
 def test_an_altered_message_does_not_fit(protocol):
     frame = {"method": "thread/status/changed", "params": {"threadId": "t", "status": {"type": "idle"}}}
-    assert protocol.misfit(frame, []) is None
-    assert protocol.misfit(frame | {"params": {"threadId": "t", "status": "idle"}}, []) is not None
+    assert protocol.mismatch(frame, []) is None
+    assert protocol.mismatch(frame | {"params": {"threadId": "t", "status": "idle"}}, []) is not None
 
 
 def test_every_real_request_is_known(protocol):
-    assert set(protocol.requests) <= set(KNOWN)
+    assert set(protocol.requests) <= set(REAL_METHODS.split())

@@ -8,7 +8,7 @@ from emulators import jsontext
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer
-from emulators.dialects.codex.rpc.methods import EXPERIMENTAL, METHODS
+from emulators.dialects.codex.rpc.methods import EXPERIMENTAL, METHODS, REAL_METHODS
 from emulators.dialects.codex.validation import first_error
 from emulators.engine.process import SIGTERM
 from emulators.errors import NotEmulated, Refusal, StateError
@@ -67,8 +67,8 @@ class CodexRpcServer(RpcPeer):
         return 0
 
     def send(self, message: Json, answers: str | None = None, *, more: bool = False) -> None:
-        in_codex_order = {key: message[key] for key in ("error", "method", "id", "params", "result") if key in message}
-        super().send(in_codex_order, answers, more=more)
+        ordered: Json = {key: message[key] for key in ("error", "method", "id", "params", "result") if key in message}
+        super().send(ordered, answers, more=more)
 
     def on_notification(self, method: str, params: object) -> None:
         if method != "initialized":
@@ -118,9 +118,7 @@ class CodexRpcServer(RpcPeer):
 
 
 def _unknown(method: str) -> Exception:
-    from emulators.dialects.codex.rpc.known import KNOWN
-
-    if method in KNOWN:
+    if method in (known := REAL_METHODS.split()):
         return NotEmulated(f"the request `{method}`")
-    expected = ", ".join(f"`{name}`" for name in KNOWN)
+    expected = ", ".join(f"`{name}`" for name in known)
     return InvalidRequest(f"Invalid request: unknown variant `{method}`, expected one of {expected}", violation=True)

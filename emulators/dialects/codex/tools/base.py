@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import calls, records
+from emulators.dialects.codex import calls, diffs, records
 from emulators.dialects.codex.tools import TOOLS
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, Outcome
@@ -68,8 +68,6 @@ class CodexToolContext:
         return tool
 
     def show_diff(self) -> None:
-        from emulators.dialects.codex import diffs
-
         cwd = self.session.cwd
         self.thread.notify_in_turn("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(cwd) or cwd))
 
