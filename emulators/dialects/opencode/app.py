@@ -1,38 +1,23 @@
-"""The projects and sessions that one opencode process has open."""
+"""The sessions that one opencode process has open."""
 
 from __future__ import annotations
 
-import os
-from _thread import RLock
-
 from emulators.dialects.opencode import frames
-from emulators.dialects.opencode.context import OpencodeContext
-from emulators.dialects.opencode.project import Project
+from emulators.dialects.opencode.project import OpencodeContext, Project
 from emulators.dialects.opencode.session import OpencodeSession, create_session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.opencode.context import CallRoute
-    from emulators.dialects.opencode.project import Listener
+    from collections.abc import Callable
+
     from emulators.engine.process import Process
     from emulators.types import Json
 
 
 class OpencodeApp(OpencodeContext):
-    def __init__(self, process: Process, data: str, pure: bool, call_route: CallRoute) -> None:
+    def __init__(self, process: Process, data: str, pure: bool, call_route: Callable[[str, str, Json], object]):
         super().__init__(process, data, pure, call_route)
-        #: `run`, `serve` and `acp` are each a view of the events.
-        self.listeners: list[Listener] = []
         self.sessions: dict[str, OpencodeSession] = {}
-        self._projects: dict[str, Project] = {}
-        self._lock = RLock()
-
-    def project(self, directory: str) -> Project:
-        directory = os.path.realpath(directory)
-        with self._lock:
-            if directory not in self._projects:
-                self._projects[directory] = Project(self, directory, self.listeners)
-            return self._projects[directory]
 
     def create(self, project: Project, **fields: object) -> OpencodeSession:
         session = create_session(project, self.sessions, None, fields)
@@ -41,7 +26,7 @@ class OpencodeApp(OpencodeContext):
 
     def find(self, id: str) -> OpencodeSession | None:
         """Opens a session in its own directory. It is read again if another process has changed it."""
-        with self._lock:
+        with self.lock:
             session = self.sessions.get(id)
             if (session and session.active) or not (info := self.store.session(id)):
                 return session
@@ -92,7 +77,7 @@ class OpencodeApp(OpencodeContext):
             self.close(session.id)
         project.publish("server.instance.disposed", directory=project.directory)
         project.stop()
-        self._projects.pop(project.directory, None)
+        self.projects.pop(project.directory, None)
 
     def delete(self, project: Project, info: Json) -> None:
         self.close(info["id"])

@@ -31,9 +31,8 @@ def retry(conversation: Conversation, failure: Failure) -> None:
     if error["name"] == "APIError" and "Overloaded" in message:
         message = "Provider is overloaded"
     conversation.attempts += 1
-    conversation.set_status(
-        "retry", attempt=conversation.attempts, message=message, next=conversation.context.ids.now()
-    )
+    now = conversation.context.ids.now()
+    conversation.set_status("retry", attempt=conversation.attempts, message=message, next=now)
 
 
 def fail(conversation: Conversation, failure: Failure) -> None:

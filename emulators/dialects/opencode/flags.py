@@ -9,40 +9,18 @@ from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH
 PLAIN, DIM, WARNING, DANGER = "\x1b[0m", "\x1b[90m", "\x1b[93m\x1b[1m", "\x1b[91m\x1b[1m"
 
 # A flag that takes a value may go without one, and then has "".
-COMMON = {
-    "--help -h": SWITCH,
-    "--version -v": SWITCH,
-    "--print-logs": SWITCH,
-    "--log-level": OPTIONAL,
-    "--pure": SWITCH,
-}
+COMMON = dict.fromkeys(("--help -h", "--version -v", "--print-logs", "--pure"), SWITCH) | {"--log-level": OPTIONAL}
 NETWORK = {"--port": OPTIONAL, "--hostname": OPTIONAL, "--mdns": SWITCH, "--mdns-domain": OPTIONAL, "--cors": MANY}
 CONVERSATION = {
-    "--agent": OPTIONAL,
+    **dict.fromkeys(("--agent", "--model -m", "--replay-limit", "--session -s"), OPTIONAL),
+    **dict.fromkeys(("--continue -c", "--fork", "--mini", "--replay"), SWITCH),
     "--auto --yolo --dangerously-skip-permissions": SWITCH,
-    "--continue -c": SWITCH,
-    "--fork": SWITCH,
-    "--mini": SWITCH,
-    "--model -m": OPTIONAL,
-    "--replay": SWITCH,
-    "--replay-limit": OPTIONAL,
-    "--session -s": OPTIONAL,
 }
 RUN = CONVERSATION | {
-    "--attach": OPTIONAL,
-    "--command": OPTIONAL,
-    "--demo": SWITCH,
-    "--dir": OPTIONAL,
+    **dict.fromkeys(("--command", "--dir", "--format", "--title", "--variant"), OPTIONAL),
+    **dict.fromkeys(("--attach", "--password -p", "--port", "--username -u"), OPTIONAL),
+    **dict.fromkeys(("--demo", "--interactive -i", "--share", "--thinking"), SWITCH),
     "--file -f": MANY,
-    "--format": OPTIONAL,
-    "--interactive -i": SWITCH,
-    "--password -p": OPTIONAL,
-    "--port": OPTIONAL,
-    "--share": SWITCH,
-    "--thinking": SWITCH,
-    "--title": OPTIONAL,
-    "--username -u": OPTIONAL,
-    "--variant": OPTIONAL,
 }
 #: Each command's own flags, and its words as the usage line gives them.
 COMMANDS = {
@@ -105,7 +83,7 @@ def usage(command: str) -> str:
     lines = [" ".join(filter(None, ("opencode", command, words))), "", "An emulator of opencode that plays a script."]
     if inner := [name for name in COMMANDS if name.startswith(command) and name not in (command, *GROUPS)]:
         lines += ["", "Commands:", *(f"  opencode {name} {COMMANDS[name][1]}".rstrip() for name in inner)]
-    return "\n".join([*lines, "", "Options:", *(f"  {', '.join(names.split())}" for names in COMMON | own)])
+    return "\n".join([*lines, "", "Options:", *(f"  {', '.join(names.split())}" for names in sorted(COMMON | own))])
 
 
 def _command(argv: list[str]) -> tuple[str, list[str]]:

@@ -63,9 +63,9 @@ def _parts(conversation: Conversation, user: Json, body: Json) -> list[Json]:
     """The parts with their files read, as the `chat.message` hook leaves them. That may also set the system text."""
     parts, owner = body["parts"], {"messageID": user["id"], "sessionID": conversation.id}
     if any(part["type"] == "file" for part in parts):
-        from emulators.dialects.opencode.attachments import expanded
+        from emulators.dialects.opencode.tools.reading import attachment_parts
 
-        parts = [inner for part in parts for inner in expanded(part)]
+        parts = [inner for part in parts for inner in attachment_parts(part)]
     parts = [{"id": conversation.context.new_id("prt"), **part, **owner} for part in parts]
     given = {key: body[key] for key in ("agent", "model", "messageID", "variant") if body.get(key)}
     output = conversation.hook("chat.message", given, {"message": user, "parts": parts}, PromptError)

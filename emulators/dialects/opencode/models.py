@@ -77,23 +77,20 @@ class ModelCatalogue:
         return parse(SPEC.model if parse(SPEC.model) in self else next(first, SPEC.model))
 
     def rates(self, model: Json) -> Rates:
-        id = model["modelID"]
-        if cost := self._given(model).get("cost"):
-            first, second, third, fourth = (cost.get(key, 0) for key in RATE_KEYS)
-        else:
-            listed = PRICES.get(id.removesuffix("-fast").removesuffix("-20250929"), FREE)
-            first, second, third, fourth = (rate * (2 if id.endswith("-fast") else 1) for rate in listed)
-        return first, second, third, fourth
+        id, cost = model["modelID"], self._configured(model).get("cost")
+        listed = PRICES.get(id.removesuffix("-fast").removesuffix("-20250929"), FREE)
+        factor = 2 if id.endswith("-fast") else 1
+        rates = [cost.get(key, 0) for key in RATE_KEYS] if cost else [rate * factor for rate in listed]
+        return rates[0], rates[1], rates[2], rates[3]
 
     def facts(self, model: Json) -> tuple[str, int, tuple[str, ...]]:
         """The release date, the context window and the variants."""
-        given = self._given(model)
+        given = self._configured(model)
         released, context, variants = CLAUDE.get(model["modelID"], ("", 200_000, () if given else THREE))
         return released, given.get("limit", {}).get("context", context), (*variants, *given.get("variants", ()))
 
-    def _given(self, model: Json) -> Json:
-        given: Json = self.known.get(model["providerID"], {}).get(model["modelID"], {})
-        return given
+    def _configured(self, model: Json) -> Json:
+        return dict(self.known.get(model["providerID"], {}).get(model["modelID"], {}))
 
 
 def parse(name: str) -> Json:

@@ -16,16 +16,13 @@ if TYPE_CHECKING:
 
 READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 EXPLORING = dict.fromkeys(("grep", "glob", "list", "bash", "webfetch", "websearch", "read"), "allow")
+PLANNING = {"question": "allow", "plan_exit": "allow", "task": {"general": "deny"}}
 #: The mode and description of each built-in agent, and what it adds to the default rules.
 AGENTS: dict[str, tuple[str, str, Json]] = {
     "build": ("primary", "Works with every tool that is permitted.", {"question": "allow", "plan_enter": "allow"}),
     "explore": ("subagent", "Looks around and changes nothing.", {"*": "deny", **EXPLORING}),
     "general": ("subagent", "Takes on any task.", {"todowrite": "deny"}),
-    "plan": (
-        "primary",
-        "Plans and edits nothing.",
-        {"question": "allow", "plan_exit": "allow", "task": {"general": "deny"}},
-    ),
+    "plan": ("primary", "Plans and edits nothing.", PLANNING),
 }
 #: The agents that opencode runs for itself.
 HIDDEN = ("compaction", "summary", "title")

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from emulators import jsontext
 from emulators.dialects.opencode import providers, validation
-from emulators.dialects.opencode.context import OpencodeContext
 from emulators.dialects.opencode.models import ModelCatalogue
 from emulators.engine.events import Stop
+from emulators.engine.process import Process
 from emulators.engine.session import Session
 from emulators.errors import EmulatorError
 from emulators.protocols.notation import tagged
@@ -32,31 +32,27 @@ OUTPUTS: dict[str, Json] = {
 
 
 class Plugins:
-    def __init__(self, context: OpencodeContext, directory: str, project: Json, entries: list[Any], tools: list[str]):
-        """Loads the plugins, which are paths or entries of the `plugin` setting, and the files of custom tools."""
-        self._context = context
+    def __init__(self, process: Process, given: Json, entries: list[Any], tools: list[str], client: Callable[..., Any]):
+        """Loads the plugins with the input `given`, and the files of custom tools. `client` answers the SDK's calls."""
         #: For each running call of a custom tool, by its id: what answers its `ask` and its `metadata`.
         self.running: dict[str, dict[str, Callable[[Json], None]]] = {}
         plugins = list({jsontext.dumps(entry): entry for entry in map(_with_path, entries)}.values())
         served: dict[str, Callable[..., object]] = {
-            "client": lambda name, options: context.call_route(directory, name, options),
+            "client": lambda name, options: client(given["directory"], name, options),
             "ask": lambda call, request: self.running[call]["ask"](request),
             "metadata": lambda call, update: self.running[call]["metadata"](update),
         }
         try:
-            self.host = Host(context.process, SIDE, directory, served)
+            self.host = Host(process, SIDE, given["directory"], served)
         except NoNode as error:
             first = (plugins + tools)[0]
             raise EmulatorError(f"{first[0] if isinstance(first, list) else first}: {error}") from None
-        given = {"directory": directory, "worktree": project["worktree"], "project": project, "serverUrl": context.url}
         loaded = self.host.call("load", {"plugins": plugins, "tools": tools, "input": given})
         for path, why in loaded["errors"]:
             if why.startswith("agentemu:"):
                 raise EmulatorError(f"{path}: {why.removeprefix('agentemu: ')}")
             # opencode goes on without the plugin, and only its log says so.
-            context.process.journal.record(
-                {"event": "hook", "session": None, "hook": path, "decision": "none", "reason": why}
-            )
+            process.journal.record({"event": "hook", "session": None, "hook": path, "decision": "none", "reason": why})
         self._hooks: list[str] = loaded["hooks"]
         self.tools: list[str] = loaded["tools"]
 
@@ -69,9 +65,8 @@ class Plugins:
             pass
         return None
 
-    def notify(self, kind: str, properties: Json) -> None:
+    def notify(self, event: Json) -> None:
         if "event" in self._hooks:
-            event = {"id": self._context.new_id("evt"), "type": kind, "properties": properties}
             self.host.post("event", {"event": event})
 
     def dispose(self) -> None:

@@ -11,8 +11,6 @@ from emulators.errors import NotEmulated
 from emulators.toolkit.flags import Arguments
 from emulators.types import Json
 
-#: The providers that `auth list` names, and the variable that holds each one's key.
-LOGINS = {"anthropic": ("Anthropic", "ANTHROPIC_API_KEY"), "openai": ("OpenAI", "OPENAI_API_KEY")}
 LISTED_SESSIONS = 100
 
 
@@ -25,13 +23,13 @@ def list_models(app: OpencodeApp, arguments: Arguments) -> int:
         if provider in (None, models.parse(name)["providerID"]):
             app.process.wire.write(f"{name}\n")
             if "--verbose" in arguments:
-                _print(app, providers.model(known, models.parse(name)))
+                app.process.wire.write(frames.indented(providers.model(known, models.parse(name))) + "\n")
     return 0
 
 
 def list_logins(app: OpencodeApp, arguments: Arguments) -> int:
     known = app.project(os.getcwd()).models.known if app.process.logged_in else {}
-    names = [name for provider, (name, _) in LOGINS.items() if provider in known]
+    names = [providers.NAMES[provider] for provider in providers.PACKAGES if provider in known]
     path, home = os.path.join(app.data, "auth.json"), os.path.join(files.expand_home("~"), "")
     shown = f"~/{path[len(home) :]}" if path.startswith(home) else path
     rows = "".join(f"●  {name} {DIM}api\n│\n" for name in names)
@@ -45,7 +43,12 @@ def list_sessions(app: OpencodeApp, arguments: Arguments) -> int:
     stored = app.store.sessions(project_id=app.project(os.getcwd()).id)
     found = [info for info in stored if "parentID" not in info][: int(most) if most.isdecimal() else LISTED_SESSIONS]
     if found and arguments.get("--format") == "json":
-        _print(app, [_listed(info) for info in found])
+        listed = [
+            {"id": info["id"], "title": info["title"], **{key: info["time"][key] for key in ("updated", "created")}}
+            | {"projectId": info["projectID"], "directory": info["directory"]}
+            for info in found
+        ]
+        app.process.wire.write(frames.indented(listed) + "\n")
     elif found:
         width = max(25, *(len(info["title"]) for info in found))
         rows = [("Session ID", "Title", "Updated")]
@@ -67,7 +70,7 @@ def export(app: OpencodeApp, arguments: Arguments) -> int:
         raise NotEmulated("`opencode export` without a session id, or with --sanitize,")
     app.process.wire.error(f"Exporting session: {arguments.words[0]}\n")
     info = _stored(app, arguments.words[0])
-    _print(app, {"info": info, "messages": app.store.messages(info["id"])})
+    app.process.wire.write(frames.indented({"info": info, "messages": app.store.messages(info["id"])}) + "\n")
     return 0
 
 
@@ -77,18 +80,8 @@ def _stored(app: OpencodeApp, id: str) -> Json:
     raise refusal(f"Session not found: {id}")
 
 
-def _listed(info: Json) -> Json:
-    times = {key: info["time"][key] for key in ("updated", "created")}
-    place = {"projectId": info["projectID"], "directory": info["directory"]}
-    return {"id": info["id"], "title": info["title"], **times, **place}
-
-
 def _when(seconds: float) -> str:
     moment = time.localtime(seconds)
     clock = time.strftime("%I:%M %p", moment).lstrip("0")
     today = moment[:3] == time.localtime()[:3]
     return clock if today else f"{clock} · {moment.tm_mon}/{moment.tm_mday}/{moment.tm_year}"
-
-
-def _print(app: OpencodeApp, value: object) -> None:
-    app.process.wire.write(frames.indented(value) + "\n")

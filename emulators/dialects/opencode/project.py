@@ -1,4 +1,4 @@
-"""One directory as opencode sees it: its worktree, config, agents and plugins, and what waits for the client."""
+"""The directories that opencode works in, and what all of them share in one process."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import os
 from _thread import RLock
 
 from emulators import files
-from emulators.dialects.opencode import permissions, settings
+from emulators.dialects.opencode import frames, permissions, settings
 from emulators.dialects.opencode.models import ModelCatalogue
+from emulators.dialects.opencode.spec import SPEC
+from emulators.dialects.opencode.store import OpencodeStore
 from emulators.runtime import waiting
 from emulators.toolkit.config import ancestors, git_root, listing
 
@@ -15,17 +17,62 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from emulators.dialects.opencode.context import OpencodeContext
     from emulators.dialects.opencode.mcp import OpencodeMcpPool
     from emulators.dialects.opencode.plugins import Plugins
+    from emulators.engine.process import Process
     from emulators.types import Json
 
-    #: Gets each event's project, type and properties, on the thread that made it. They may change afterwards.
-    Listener = Callable[["Project", str, Json], object]
+BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+STAMPS = 1 << 48
+
+
+class OpencodeContext:
+    def __init__(self, process: Process, data: str, pure: bool, call_route: Callable[[str, str, Json], object]):
+        self.process = process
+        self.ids = process.ids
+        self.version: str = process.settings.get("version", SPEC.version)
+        #: Whether plugins are left out.
+        self.pure = pure
+        #: Answers a plugin's `client`, given the directory, the route's name in the SDK and the call's options.
+        self.call_route = call_route
+        #: The folder of the store and of saved tool output.
+        self.data = data
+        self.config_home = process.named_home("XDG_CONFIG_HOME", "opencode")
+        self.store = OpencodeStore(data, process)
+        #: Where `serve` listens.
+        self.url = "http://localhost:4096"
+        #: Whether the model is offered the `question` tool.
+        self.takes_questions = True
+        #: The views. Each gets every event's project, type and properties, on the thread that made it.
+        self.listeners: list[Callable[[Project, str, Json], object]] = []
+        self.projects: dict[str, Project] = {}
+        self.lock = RLock()
+        self._stamp, self._stamp_lock = 0, RLock()
+
+    def new_id(self, prefix: str) -> str:
+        """Makes an id. Ids sort from the oldest to the newest, and those of sessions the other way."""
+        with self._stamp_lock:
+            stamp = self._stamp = max(self._stamp, self.ids.now() * 4096) + 1
+        tail = "".join(BASE62[byte % 62] for byte in bytes.fromhex(self.ids.hex(28)))
+        return f"{prefix}_{(~stamp if prefix == 'ses' else stamp) % STAMPS:012x}{tail}"
+
+    def server_error(self) -> Json:
+        """What a client is told of a request that went wrong inside opencode."""
+        message = "Unexpected server error. Check server logs for details."
+        return frames.error("UnknownError", message, ref=f"err_{self.ids.hex(8)}")
+
+    def project(self, directory: str) -> Project:
+        directory = os.path.realpath(directory)
+        with self.lock:
+            if directory not in self.projects:
+                self.projects[directory] = Project(self, directory)
+            return self.projects[directory]
 
 
 class Project:
-    def __init__(self, context: OpencodeContext, directory: str, listeners: list[Listener]) -> None:
+    """One directory: its worktree, config, agents, plugins and MCP servers, and its requests to the client."""
+
+    def __init__(self, context: OpencodeContext, directory: str) -> None:
         self.context = context
         self.directory = directory
         top = git_root(directory)
@@ -34,8 +81,9 @@ class Project:
         self.ancestors = ancestors(directory, top)
         # The real id is the root commit's, and asking git for that would cost as much as the whole turn.
         self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if top else "global"
-        self.folders = settings.folders(context.config_home, self.ancestors)
-        self._configure(settings.load(context.config_home, self.ancestors, self.folders))
+        searched = [] if settings.is_set("OPENCODE_DISABLE_PROJECT_CONFIG") else self.ancestors
+        self.folders = settings.folders(context.config_home, searched)
+        self._configure(settings.load(context.config_home, directory, searched, self.folders))
         #: What the client has allowed "always".
         self.approved: permissions.Rules = []
         #: Permission requests and questions by id, each with a list for its answer. An aborted turn's stay.
@@ -43,7 +91,6 @@ class Project:
         #: A file's content before and after, by the id of the call that asks to change it.
         self.proposals: dict[str, tuple[str, str]] = {}
         self.plugins: Plugins | None = None
-        self._listeners = listeners
         self._mcp: OpencodeMcpPool | None = None
         self._mcp_lock, self._start_lock = RLock(), RLock()
         self._started = False
@@ -64,7 +111,9 @@ class Project:
                 from emulators.dialects.opencode.plugins import Plugins
 
                 about = {"id": self.id, "worktree": self.worktree} | ({"vcs": "git"} if self.in_git else {})
-                self.plugins = Plugins(self.context, self.directory, about, entries, tools)
+                given = {"directory": self.directory, "worktree": self.worktree, "project": about}
+                given["serverUrl"] = self.context.url
+                self.plugins = Plugins(self.context.process, given, entries, tools, self.context.call_route)
                 if (config := self.plugins.changed_config(self.config)) is not None:
                     self._configure(settings.checked(config, "a plugin's `config` hook", self.directory))
 
@@ -84,8 +133,8 @@ class Project:
 
     def publish(self, kind: str, /, **properties: object) -> None:
         if self.plugins:
-            self.plugins.notify(kind, properties)
-        for listener in self._listeners:
+            self.plugins.notify({"id": self.context.new_id("evt"), "type": kind, "properties": properties})
+        for listener in self.context.listeners:
             listener(self, kind, properties)
 
     def mcp(self) -> OpencodeMcpPool:

@@ -7,7 +7,6 @@ from _thread import RLock
 
 from emulators.dialects.opencode import frames, inbox, models, permissions
 from emulators.dialects.opencode.conversation import Conversation
-from emulators.dialects.opencode.snapshots import Snapshots
 from emulators.engine.events import Block, Message, Stop
 from emulators.engine.session import Session
 from emulators.runtime import waiting
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from emulators.dialects.opencode.project import Project
+    from emulators.dialects.opencode.snapshots import WorkingFiles
     from emulators.dialects.opencode.tools.base import OpencodeTool
     from emulators.engine.events import Failure, Prompt, Turn
     from emulators.types import Json, Step
@@ -62,7 +62,11 @@ class OpencodeSession(Session):
         self._opened = opened
         #: Keeps prompts that arrive together in the order in which they are stored.
         self._submit_lock = RLock()
-        self._snapshots = Snapshots(project)
+        #: A step's `snapshot`. Until a turn calls a tool, the project's id stands in for it, since git is slow.
+        self._snapshot = {"snapshot": project.id} if project.in_git and project.config.get("snapshot", True) else {}
+        #: The working files before the prompt's first call and after its latest, and the diffs between those.
+        self._files: tuple[WorkingFiles, WorkingFiles] | None = None
+        self._diffs: list[Json] = []
         self._unanswered: list[inbox.StoredPrompt] = []
         self._tool: OpencodeTool | None = None
         self._turns_ended = 0
@@ -141,7 +145,6 @@ class OpencodeSession(Session):
 
     def on_turn_start(self, turn: Turn) -> None:
         self.conversation.assistant, self.conversation.parts, self.conversation.attempts = {}, [], 0
-        self._tool = None
 
     def on_prompt(self, prompt: Prompt) -> None:
         project, conversation = self.project, self.conversation
@@ -156,7 +159,7 @@ class OpencodeSession(Session):
         self.schema = user.get("format", {}).get("schema") if user.get("format", {}).get("type") != "text" else None
         any_file = project.relative(os.path.join(self.cwd, "_"))
         self.read_only = permissions.action("edit", any_file, conversation.rules) == "deny"
-        self._snapshots.reset()
+        self._files, self._diffs = None, []
         if project.plugins:
             self.system = project.plugins.system_prompt(self, project.models, user)
         if project.config.get("mcp"):
@@ -165,7 +168,6 @@ class OpencodeSession(Session):
     def on_request(self, message: Message) -> None:
         conversation, info = self.conversation, self.conversation.info
         if not conversation.attempts:
-            self._tool = None
             conversation.begin_message()
             if info["title"].startswith("New session - ") and self.prompts == 1 and "parentID" not in info:
                 # The real title comes from a model, which here would cost the script an entry.
@@ -178,9 +180,10 @@ class OpencodeSession(Session):
 
     def on_open(self, message: Message) -> None:
         entry = self.player.entry
-        if self.parent or "call" in entry or any(step["do"] in TOOL_STEPS for step in entry.get("steps", ())):
-            self._snapshots.start()
-        self.conversation.add_part("step-start", **self._snapshots.field())
+        may_call = self.parent or "call" in entry or any(step["do"] in TOOL_STEPS for step in entry.get("steps", ()))
+        if may_call and self._snapshot and not self._files:
+            self._take_snapshot()
+        self.conversation.add_part("step-start", **self._snapshot)
 
     def on_block_start(self, message: Message, block: Block) -> None:
         self.conversation.add_part(block.kind, text="", time={"start": self.ids.now()})
@@ -204,12 +207,12 @@ class OpencodeSession(Session):
 
     def on_message_end(self, message: Message) -> None:
         conversation = self.conversation
-        patch = self._snapshots.changes() if message.call else None
+        patch = self._take_snapshot() if message.call and self._files else None
         reason = "tool-calls" if message.call else "stop"
         cost = round(prices.cost(message.usage, self.project.models.rates(conversation.user["model"])), 12) or 0
         spent = {"tokens": frames.tokens(message.usage), "cost": cost}
         frames.add_step(conversation.info, spent)
-        conversation.add_part("step-finish", reason=reason, **self._snapshots.field(), **spent)
+        conversation.add_part("step-finish", reason=reason, **self._snapshot, **spent)
         conversation.assistant |= {"finish": reason, **spent}
         conversation.save_message(conversation.assistant)
         if patch:
@@ -257,6 +260,18 @@ class OpencodeSession(Session):
         self._turns_ended += 1
         waiting.wake()
 
+    def _take_snapshot(self) -> Json | None:
+        """Scans the working files. If they have changed since the last scan, returns the fields of a `patch` part."""
+        from emulators.dialects.opencode.snapshots import WorkingFiles
+
+        now = WorkingFiles(self.project.worktree, self.cwd)
+        first, before = self._files or (now, now)
+        self._files, self._snapshot = (first, now), {"snapshot": now.hash}
+        if now.hash == before.hash:
+            return None
+        self._diffs = now.diffs(first)
+        return {"hash": before.hash, "files": [os.path.join(now.root, name) for name in now.changed(before)]}
+
     def _complete(self, turn: Turn) -> None:
         assistant = self.conversation.assistant
         if self.schema is None:
@@ -274,5 +289,5 @@ class OpencodeSession(Session):
         conversation = self.conversation
         conversation.update(summary={"additions": 0, "deletions": 0, "files": 0})
         conversation.publish("session.diff", diff=[])
-        conversation.user["summary"] = {"diffs": self._snapshots.diffs}
+        conversation.user["summary"] = {"diffs": self._diffs}
         conversation.save_message(conversation.user)

@@ -16,13 +16,9 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 NAMES = ("opencode.json", "opencode.jsonc")
+MODES = ("subagent", "primary", "all")
 ACTIONS = ("ask", "allow", "deny")
-SWITCHES = {"*": bool}
-AGENT = {
-    **dict.fromkeys(("model?", "variant?", "prompt?", "description?"), str),
-    "mode?": ("subagent", "primary", "all"),
-    "tools?": SWITCHES,
-}
+AGENT = dict.fromkeys(("model?", "variant?", "prompt?", "description?"), str) | {"mode?": MODES, "tools?": {"*": bool}}
 SERVER = {"command?": [str], "cwd?": str, "environment?": {"*": str}, "url?": str, "headers?": {"*": str}}
 MODEL = {"name?": str, "cost?": dict.fromkeys(("input?", "output?", "cache_read?", "cache_write?"), float)}
 #: The settings that the emulator acts on. Any others are kept unchecked.
@@ -39,7 +35,7 @@ SCHEMA = {
     "mcp?": {"*": SERVER | {"type?": ("local", "remote"), "enabled?": bool}},
     "plugin?": list,
     "skills?": {"paths?": [str]},
-    "tools?": SWITCHES,
+    "tools?": {"*": bool},
     "compaction?": dict,
     "experimental?": dict,
     "server?": {"port?": int, "hostname?": str, "cors?": [str]},
@@ -62,7 +58,7 @@ def is_set(variable: str) -> bool:
 def folders(home: str, ancestors: list[str]) -> list[str]:
     """The folders that may hold plugins, agents, commands and skills. The user's own `~/.opencode` is left out."""
     own = files.expand_home("~")
-    local = [os.path.join(folder, ".opencode") for folder in _project(ancestors) if folder != own]
+    local = [os.path.join(folder, ".opencode") for folder in ancestors if folder != own]
     return [folder for folder in (home, *local, os.environ.get("OPENCODE_CONFIG_DIR", "")) if os.path.isdir(folder)]
 
 
@@ -73,10 +69,10 @@ def global_only(home: str) -> Json:
     return config
 
 
-def load(home: str, ancestors: list[str], extras: list[str]) -> Json:
-    """Reads and merges all of the config. `ancestors` runs up to the worktree, and `extras` are its `folders`."""
+def load(home: str, directory: str, ancestors: list[str], extras: list[str]) -> Json:
+    """Merges all of the config, from the project's folders up to its worktree and from their `folders`."""
     paths = [os.environ.get("OPENCODE_CONFIG", "")]
-    paths += [os.path.join(folder, name) for folder in _project(ancestors)[::-1] for name in NAMES]
+    paths += [os.path.join(folder, name) for folder in ancestors[::-1] for name in NAMES]
     config = global_only(home)
     for path in paths:
         config = _merged(config, _read(path))
@@ -85,7 +81,7 @@ def load(home: str, ancestors: list[str], extras: list[str]) -> Json:
             config = _merged(config, _read(os.path.join(folder, name)))
         config = _merged(config, _defined_in(folder))
     if text := os.environ.get("OPENCODE_CONFIG_CONTENT"):
-        config = _merged(config, _parse(text, "OPENCODE_CONFIG_CONTENT", ancestors[0]))
+        config = _merged(config, _parse(text, "OPENCODE_CONFIG_CONTENT", directory))
     try:
         given = jsontext.loads(os.environ.get("OPENCODE_PERMISSION") or "null")
     except ValueError:  # opencode ignores it too
@@ -96,10 +92,6 @@ def load(home: str, ancestors: list[str], extras: list[str]) -> Json:
 def _merged(under: Json, over: Json) -> Json:
     plugins = {"plugin": under.get("plugin", []) + over["plugin"]} if "plugin" in over else {}
     return merged(under, over | plugins)
-
-
-def _project(ancestors: list[str]) -> list[str]:
-    return [] if is_set("OPENCODE_DISABLE_PROJECT_CONFIG") else ancestors
 
 
 def documents(folder: str, ending: str = ".md") -> Iterator[tuple[str, Json, str]]:

@@ -1,56 +1,113 @@
-"""The `snapshot` of each step, and what the steps of a turn have changed."""
+"""Snapshots of a repository's working files. Unlike opencode's own, they write nothing."""
 
 from __future__ import annotations
 
 import os
+import stat
+import subprocess
+
+from emulators import files
+from emulators.dialects.opencode import diffs
+from emulators.toolkit.edits import git_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.opencode.project import Project
-    from emulators.dialects.opencode.worktree import Tree
     from emulators.types import Json
 
+#: opencode leaves larger untracked files out too.
+MAX_FILE_BYTES = 2 << 20
+#: How much of the changed and untracked files is kept, to show later changes to them as diffs.
+MAX_KEPT_BYTES = 32 << 20
+GIT_SECONDS = 60
+FOLDER, FILE, PROGRAM, LINK = b"40000", b"100644", b"100755", b"120000"
 
-class Snapshots:
-    """Hashes the working files, but only in a turn that calls a tool: git costs more than the rest of a turn.
 
-    Until then the project's id stands in for the hash of its files.
-    """
+def git(folder: str, *arguments: str) -> bytes:
+    """What git prints; nothing if it is missing or fails."""
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return b""
+    return b"" if done.returncode else done.stdout
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._enabled = project.in_git and project.config.get("snapshot", True)
-        self._hash = project.id
-        self._first: Tree | None = None
-        self._last: Tree | None = None
-        #: What has changed since `reset`.
-        self.diffs: list[Json] = []
 
-    def field(self) -> Json:
-        return {"snapshot": self._hash} if self._enabled else {}
+class WorkingFiles:
+    def __init__(self, root: str, inside: str) -> None:
+        """Files that are not under the folder `inside` count as they were staged."""
+        self.root = root
+        self._inside = os.path.join(inside, "")
+        #: The mode and the blob id of each file.
+        self._entries: dict[str, tuple[bytes, str]] = {}
+        self._contents: dict[str, bytes] = {}
+        self._bytes_left = MAX_KEPT_BYTES
+        listed = git(root, "ls-files", "-z", "-t", "--stage", "--modified", "--others", "--exclude-standard")
+        for line in os.fsdecode(listed).split("\0")[:-1]:
+            if line.startswith("?"):
+                self._read(line[2:])
+                continue
+            facts, _, name = line.partition("\t")
+            tag, mode, blob, _ = facts.split()
+            self._entries[name] = mode.encode(), blob
+            if tag == "C":  # changed or deleted since it was staged
+                self._read(name)
+        self.hash = self._hash()
 
-    def reset(self) -> None:
-        self._first, self._last, self.diffs = None, None, []
+    def changed(self, earlier: WorkingFiles) -> list[str]:
+        return sorted({name for name, _ in self._entries.items() ^ earlier._entries.items()})
 
-    def start(self) -> None:
-        """Notes the files as they are before the turn's first call."""
-        if self._enabled and self._first is None:
-            self._first = self._scan()
+    def diffs(self, earlier: WorkingFiles) -> list[Json]:
+        found = []
+        for name in self.changed(earlier):
+            before, after = earlier._text(name), self._text(name)
+            status = "added" if name not in earlier._entries else "modified" if name in self._entries else "deleted"
+            patch = diffs.patch(name, before, after, whole=True)
+            found.append({"file": name, "patch": patch, **diffs.counts(patch), "status": status})
+        return found
 
-    def changes(self) -> Json | None:
-        """Scans the files again. If they have changed, returns the fields of a `patch` part."""
-        first, before = self._first, self._last
-        if first is None or before is None:
-            return None
-        now = self._scan()
-        if now.hash == before.hash:
-            return None
-        self.diffs = now.diffs(first)
-        return {"hash": before.hash, "files": [os.path.join(now.root, name) for name in now.changed(before)]}
+    def _read(self, name: str) -> None:
+        path = os.path.join(self.root, name)
+        if not path.startswith(self._inside):
+            return
+        try:
+            facts = os.lstat(path)
+            if stat.S_ISLNK(facts.st_mode):
+                mode, content = LINK, os.fsencode(os.readlink(path))
+            elif stat.S_ISREG(facts.st_mode) and facts.st_size <= MAX_FILE_BYTES:
+                mode, content = PROGRAM if facts.st_mode & stat.S_IXUSR else FILE, files.read(path)
+            else:
+                return
+        except OSError:
+            self._entries.pop(name, None)
+            return
+        blob = git_id(b"blob", content)
+        self._entries[name] = mode, blob
+        self._bytes_left -= len(content)
+        self._contents[blob] = content if self._bytes_left > 0 else b""
 
-    def _scan(self) -> Tree:
-        from emulators.dialects.opencode.worktree import Tree
+    def _text(self, name: str) -> str:
+        if name not in self._entries:
+            return ""
+        blob = self._entries[name][1]
+        if blob not in self._contents:
+            self._contents[blob] = git(self.root, "cat-file", "blob", blob)
+        return "" if b"\0" in self._contents[blob] else self._contents[blob].decode("utf-8", "replace")
 
-        self._last = Tree(self._project.worktree, self._project.directory)
-        self._hash = self._last.hash
-        return self._last
+    def _hash(self) -> str:
+        top: Json = {}
+        for name, entry in self._entries.items():
+            *folders, last = name.split("/")
+            holder = top
+            for folder in folders:
+                holder = holder.setdefault(f"{folder}/", {})  # git sorts a folder as if its name ended so
+            holder[last] = entry
+        return _tree_id(top)
+
+
+def _tree_id(tree: Json) -> str:
+    rows = []
+    for name in sorted(tree, key=os.fsencode):
+        mode, id = (FOLDER, _tree_id(tree[name])) if name.endswith("/") else tree[name]
+        rows.append(b"%s %s\0%s" % (mode, os.fsencode(name.rstrip("/")), bytes.fromhex(id)))
+    return git_id(b"tree", b"".join(rows))

@@ -4,6 +4,7 @@ from emulators.engine.spec import SESSION, CliSpec, OutputMode
 
 #: What the real CLI leaves in a data folder that it has used.
 STORES = ("opencode.db", "storage", "auth.json")
+UNKNOWN_PART = {"id": "prt_0", "type": "novelty"}
 SPEC = CliSpec(
     "1.19.5",
     model="anthropic/claude-sonnet-4-5",
@@ -14,12 +15,7 @@ SPEC = CliSpec(
     outputs={
         "run": OutputMode(
             "--format=json",
-            unknown_event={
-                "type": "novelty",
-                "timestamp": 0,
-                "sessionID": SESSION,
-                "part": {"id": "prt_0", "type": "novelty"},
-            },
+            unknown_event={"type": "novelty", "timestamp": 0, "sessionID": SESSION, "part": UNKNOWN_PART},
             exempt=("retry-notice",),  # it retries in silence
         ),
         "acp": OutputMode(

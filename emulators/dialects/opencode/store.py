@@ -39,7 +39,6 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     **{f"time_{name}": ("time", name) for name in ("created", "updated", "archived")},
 }
 JSON_COLUMNS = ("model", "permission", "metadata")
-IDS = ("id", "sessionID", "messageID")
 UPDATE_DATA = "ON CONFLICT (id) DO UPDATE SET time_updated = excluded.time_updated, data = excluded.data"
 
 
@@ -67,12 +66,12 @@ class OpencodeStore:
         self._queue(("session", info["id"]), f"{statement} ON CONFLICT (id) DO UPDATE SET {changes}", *values)
 
     def save_message(self, info: Json) -> None:
-        row = info["id"], info["sessionID"], info["time"]["created"], self._process.ids.now(), _data(info)
+        row = info["id"], info["sessionID"], info["time"]["created"], self._process.ids.now(), _without_ids(info)
         self._queue(("message", info["id"]), f"INSERT INTO message VALUES (?,?,?,?,?) {UPDATE_DATA}", *row)
 
     def save_part(self, part: Json) -> None:
         now = self._process.ids.now()
-        row = part["id"], part["messageID"], part["sessionID"], now, now, _data(part)
+        row = part["id"], part["messageID"], part["sessionID"], now, now, _without_ids(part)
         self._queue(("part", part["id"]), f"INSERT INTO part VALUES (?,?,?,?,?,?) {UPDATE_DATA}", *row)
 
     def save_todos(self, session: str, todos: list[Json]) -> None:
@@ -85,8 +84,8 @@ class OpencodeStore:
 
     def delete(self, session: str) -> None:
         with self._lock:
-            for table, column in (("part", "session_id"), ("message", "session_id"), ("todo", "session_id")):
-                self._queue(object(), f"DELETE FROM {table} WHERE {column} = ?", session)
+            for table in ("part", "message", "todo"):
+                self._queue(object(), f"DELETE FROM {table} WHERE session_id = ?", session)
             self._queue(object(), "DELETE FROM session WHERE id = ?", session)
             self.flush()
 
@@ -104,9 +103,8 @@ class OpencodeStore:
         parts: dict[str, list[Json]] = {}
         with self._lock:
             rows = self._rows("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", session)
-            for id, message, data in self._rows(
-                "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id", session
-            ):
+            query = "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id"
+            for id, message, data in self._rows(query, session):
                 named = {"id": id, "sessionID": session, "messageID": message}
                 parts.setdefault(message, []).append(secrets.loads(data) | named)
         return [
@@ -119,12 +117,11 @@ class OpencodeStore:
         return [{"content": secrets.unpack(text), "status": status, "priority": rank} for text, status, rank in rows]
 
     def projects(self) -> list[Json]:
+        rows = self._rows("SELECT id, worktree, vcs, time_created, time_updated FROM project")
         return [
             {"id": id, "worktree": worktree, "time": {"created": created, "updated": updated}, "sandboxes": []}
             | ({"vcs": vcs} if vcs else {})
-            for id, worktree, vcs, created, updated in self._rows(
-                "SELECT id, worktree, vcs, time_created, time_updated FROM project"
-            )
+            for id, worktree, vcs, created, updated in rows
         ]
 
     def flush(self) -> None:
@@ -182,10 +179,8 @@ class OpencodeStore:
 def _open(path: str) -> Connection | None:
     """Opens or makes a store that the real CLI can open too. None if the real CLI has made it, or has used it."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    header = b""
-    if os.path.isfile(path):
-        with open(path, "rb", buffering=0) as file:
-            header = file.read(72)
+    with open(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NONBLOCK, 0o644), "rb", buffering=0) as file:
+        header = file.read(72) or b""
     if header and header[68:] != MARK and _is_real(path):
         return None
     connection = _sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
@@ -224,8 +219,8 @@ def _bound(value: object) -> object:
     return jsontext.encode(value).decode() if isinstance(value, str) and not value.isascii() else value
 
 
-def _data(item: Json) -> Json:
-    return {key: value for key, value in item.items() if key not in IDS}
+def _without_ids(item: Json) -> Json:
+    return {key: value for key, value in item.items() if key not in ("id", "sessionID", "messageID")}
 
 
 def _at(value: Any, place: tuple[str, ...]) -> Any:

@@ -1,12 +1,12 @@
 """`opencode acp`: what each request of an ACP client does."""
 
-from emulators.dialects.opencode import slash
-from emulators.dialects.opencode.acp import frames
+import os
+
+from emulators.dialects.opencode import frames, slash
 from emulators.dialects.opencode.acp.choices import SessionChoices
 from emulators.dialects.opencode.acp.errors import OpencodeAcpPeer, invalid, service_failure
 from emulators.dialects.opencode.acp.view import OpencodeAcpView
 from emulators.dialects.opencode.app import OpencodeApp
-from emulators.dialects.opencode.frames import prompt_text
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.session import OpencodeSession
 from emulators.dialects.opencode.settings import is_set
@@ -15,6 +15,15 @@ from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcError, RpcRequest
 from emulators.runtime import waiting
 from emulators.toolkit.flags import Arguments
 from emulators.types import Json
+
+CAPABILITIES = {
+    "loadSession": True,
+    "mcpCapabilities": {"http": True, "sse": True},
+    "promptCapabilities": {"embeddedContext": True, "image": True},
+    "sessionCapabilities": {"close": {}, "fork": {}, "list": {}, "resume": {}},
+}
+LOGIN = {"id": "opencode-login", "name": "Login with opencode", "description": "Run `opencode auth login`"}
+TERMINAL_LOGIN = {"terminal-auth": {"command": "opencode", "args": ["auth", "login"], "label": "OpenCode Login"}}
 
 
 def serve(app: OpencodeApp, arguments: Arguments) -> int:
@@ -37,12 +46,12 @@ class OpencodeAgent(OpencodeAcpPeer):
 
     def initialize(self, request: RpcRequest) -> None:
         terminal = request.params.get("clientCapabilities", {}).get("_meta", {}).get("terminal-auth") is True
-        login = frames.LOGIN | ({"_meta": frames.TERMINAL_LOGIN} if terminal else {})
-        offer = {"protocolVersion": acp.VERSION, "agentCapabilities": frames.CAPABILITIES, "authMethods": [login]}
+        login = LOGIN | ({"_meta": TERMINAL_LOGIN} if terminal else {})
+        offer = {"protocolVersion": acp.VERSION, "agentCapabilities": CAPABILITIES, "authMethods": [login]}
         request.reply(offer | {"agentInfo": {"name": "OpenCode", "version": self._app.version}})
 
     def authenticate(self, request: RpcRequest) -> None:
-        if (method := request.params["methodId"]) != frames.LOGIN["id"]:
+        if (method := request.params["methodId"]) != LOGIN["id"]:
             raise invalid(f"unknown auth method: {method}", methodId=method)
         request.reply()
 
@@ -97,7 +106,7 @@ class OpencodeAgent(OpencodeAcpPeer):
         """Answers a request that opens a session. The choices start as those of the stored session `info`."""
         chosen = self._choices[session.id] = SessionChoices(session.project, info)
         if servers := request.params.get("mcpServers"):
-            session.project.mcp().connect({server["name"]: frames.mcp_config(server) for server in servers})
+            session.project.mcp().connect({server["name"]: _mcp_config(server) for server in servers})
         if request.method in ("session/load", "session/fork"):
             self._view.replay(self._app.store.messages(session.id), session.cwd)
         request.reply({**result, "configOptions": chosen.options()})
@@ -136,7 +145,7 @@ class OpencodeAgent(OpencodeAcpPeer):
     def prompt(self, request: RpcRequest) -> None:
         session = self._session(request.params["sessionId"])
         chosen = self._choices[session.id]
-        parts = [part for block in request.params["prompt"] for part in frames.parts(block)]
+        parts = [part for block in request.params["prompt"] for part in _parts(block)]
         body: Json = {"model": chosen.model, "variant": chosen.variant, "agent": chosen.agent, "parts": parts}
 
         def respond(answer: Json | None) -> None:
@@ -150,7 +159,7 @@ class OpencodeAgent(OpencodeAcpPeer):
             session.compact(body["model"])
             respond({})
 
-        text = prompt_text(parts).strip()
+        text = frames.prompt_text(parts).strip()
         name, *words = text[1:].split() if text.startswith("/") and text[1:2].strip() else [""]
         if not name:
             session.submit(body, respond)
@@ -175,6 +184,37 @@ def _answer_prompt(request: RpcRequest, last: Json) -> None:
         data = {"service": "session", "errorName": error["name"]}
         request.fail(RpcError(INTERNAL_ERROR, f"Internal error: {error['data']['message']}", data))
     else:
-        usage = {"usage": frames.usage(last["tokens"])} if last else {}
+        usage = {"usage": _usage(last["tokens"])} if last else {}
         echo = {"userMessageId": request.params["messageId"]} if "messageId" in request.params else {}
         request.reply({"stopReason": "cancelled" if error else "end_turn", **usage, "_meta": {}, **echo})
+
+
+def _usage(tokens: Json) -> Json:
+    cached = {"cachedReadTokens": tokens["cache"]["read"], "cachedWriteTokens": tokens["cache"]["write"]}
+    total = tokens["input"] + tokens["output"] + sum(cached.values())
+    counts = {"inputTokens": tokens["input"], "outputTokens": tokens["output"], "totalTokens": total}
+    return counts | {name: count for name, count in cached.items() if count}
+
+
+def _parts(block: Json) -> list[Json]:
+    """A block of a prompt as the parts of a user message."""
+    resource = block.get("resource", {})
+    uri = str(block.get("uri") or resource.get("uri", ""))
+    if block["type"] == "text":
+        return [acp.text_block(block["text"])]
+    if "text" in resource:
+        return [acp.text_block(f"[{uri.removeprefix('file://')}]\n{resource['text']}")]
+    if block["type"] == "image":
+        url = f"data:{block['mimeType']};base64,{block['data']}"
+        return [{"type": "file", "url": url, "filename": os.path.basename(uri) or "image", "mime": block["mimeType"]}]
+    if block["type"] == "resource_link" and uri.startswith("file://"):
+        return [{"type": "file", "url": uri, "filename": block["name"], "mime": block.get("mimeType") or "text/plain"}]
+    return [acp.text_block(uri)] if block["type"] == "resource_link" else []
+
+
+def _mcp_config(given: Json) -> Json:
+    """An MCP server that the client names, as opencode's config would have it."""
+    if "type" in given:
+        return {"type": "remote", "url": given.get("url", ""), "headers": acp.pairs(given.get("headers", []))}
+    command = [given.get("command", ""), *given.get("args", ())]
+    return {"type": "local", "command": command, "environment": acp.pairs(given.get("env", []))}

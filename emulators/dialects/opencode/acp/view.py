@@ -1,13 +1,40 @@
 """What an ACP client is told of opencode's events: chunks, tool calls, permission requests and usage."""
 
+import os
 from collections.abc import Container
 
-from emulators.dialects.opencode.acp import frames
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.session import OpencodeSession
 from emulators.protocols import acp
 from emulators.types import Json
+
+KINDS = {
+    "bash": "execute",
+    "webfetch": "fetch",
+    **dict.fromkeys(("edit", "write", "apply_patch"), "edit"),
+    **dict.fromkeys(("grep", "glob"), "search"),
+    "read": "read",
+    "task": "think",
+}
+#: The keys of a tool's input, or of a permission's metadata, that hold paths.
+PLACES = {
+    **dict.fromkeys(("read", "edit", "write"), ("filePath", "filepath")),
+    **dict.fromkeys(("grep", "glob"), ("path",)),
+    "external_directory": ("filepath", "parentDir", "directories"),
+}
+#: The keys of a permission's metadata that may give its title.
+TITLES = {
+    "external_directory": ("command", "parentDir"),
+    "webfetch": ("url",),
+    **dict.fromkeys(("grep", "glob"), ("pattern",)),
+    "edit": ("filepath",),
+}
+PERMISSION_OPTIONS = [
+    {"optionId": "once", "kind": "allow_once", "name": "Allow once"},
+    {"optionId": "always", "kind": "allow_always", "name": "Always allow"},
+    {"optionId": "reject", "kind": "reject_once", "name": "Reject"},
+]
 
 
 class OpencodeAcpView:
@@ -46,7 +73,7 @@ class OpencodeAcpView:
             self._update(conversation.id, "usage_update", used=used, size=size, cost=cost)
 
     def _ask(self, project: Project, request: Json) -> None:
-        session, call, path = request["sessionID"], frames.permission_call(request), request["metadata"].get("filepath")
+        session, call, path = request["sessionID"], _permission_call(request), request["metadata"].get("filepath")
         if proposal := project.proposals.get(call["toolCallId"]):
             call["content"] = [acp.tool_diff(path, *proposal)]
 
@@ -57,7 +84,7 @@ class OpencodeAcpView:
                 self._post("fs/write_text_file", {"sessionId": session, "path": path, "content": change[1]})
             project.reply(request["id"], reply)
 
-        params = {"sessionId": session, "toolCall": call, "options": frames.PERMISSION_OPTIONS}
+        params = {"sessionId": session, "toolCall": call, "options": PERMISSION_OPTIONS}
         self._post("session/request_permission", params, on_response)
 
     def _show_text(self, part: Json, role: str, words: str) -> None:
@@ -72,7 +99,7 @@ class OpencodeAcpView:
 
     def _show_call(self, part: Json, cwd: str) -> None:
         session, id, state = part["sessionID"], part["callID"], part["state"]
-        described = frames.described(id, part["tool"], state["input"], state.get("title"), cwd)
+        described = _described(id, part["tool"], state["input"], state.get("title"), cwd)
         if id not in self._calls:
             self._calls[id] = None
             self._update(session, "tool_call", **described, status="pending")
@@ -83,9 +110,44 @@ class OpencodeAcpView:
             self._update(session, "tool_call_update", **described, status="in_progress", **fresh)
         elif state["status"] == "completed":
             del self._calls[id]
-            self._update(session, "tool_call_update", **frames.completed(part))
+            self._update(session, "tool_call_update", **_completed(part))
         elif state["status"] == "error":
             del self._calls[id]
             raw = {key: state[key] for key in ("error", "metadata") if key in state}
             shown = [acp.tool_text(state["error"])]
             self._update(session, "tool_call_update", **described, status="failed", content=shown, rawOutput=raw)
+
+
+def _described(id: str, tool: str, input: Json, title: str | None, cwd: str | None) -> Json:
+    """What most updates of a call say of it."""
+    found = (input.get(key) for key in PLACES.get(tool, ()))
+    paths = [path for value in found for path in (value if isinstance(value, list) else [value])]
+    if tool == "bash":
+        title = input["command"] if isinstance(input.get("command"), str) else title
+        paths = [cwd and os.path.normpath(os.path.join(cwd, str(input.get("workdir", ""))))]
+        input = input | ({"cwd": cwd} if cwd and "workdir" not in input else {})
+    locations = [{"path": path} for path in dict.fromkeys(path for path in paths if path and isinstance(path, str))]
+    kind = KINDS.get(tool, "other")
+    return {"toolCallId": id, "title": title or tool, "kind": kind, "locations": locations, "rawInput": input}
+
+
+def _completed(part: Json) -> Json:
+    state = part["state"]
+    display = state["metadata"].get("display", {}) if part["tool"] == "read" else {}
+    shown = [acp.tool_text(display.get("text", "\n".join(display.get("entries", ()))) if display else state["output"])]
+    if part["tool"] == "edit":
+        given = state["input"]
+        shown.append(acp.tool_diff(given["filePath"], given["oldString"], given["newString"]))
+    return {
+        "toolCallId": part["callID"],
+        "status": "completed",
+        **({"title": state["title"]} if state["title"] else {}),
+        "content": shown,
+        "rawOutput": {"output": state["output"], "metadata": state["metadata"]},
+    }
+
+
+def _permission_call(request: Json) -> Json:
+    name, facts = request["permission"], request["metadata"]
+    title = next((facts[key] for key in TITLES.get(name, ()) if key in facts), None)
+    return _described(request["tool"]["callID"], name, facts, title, None) | {"status": "pending"}

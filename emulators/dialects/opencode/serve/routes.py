@@ -1,43 +1,103 @@
-"""The table of routes."""
+"""The table of routes, and those that describe the server and a directory."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, unquote
 
-from emulators import jsontext
-from emulators.dialects.opencode import frames
+from emulators import files, jsontext
+from emulators.dialects.opencode import frames, providers, settings, slash
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import PromptError
-from emulators.dialects.opencode.serve import instance, sessions
+from emulators.dialects.opencode.serve import sessions
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
-from emulators.dialects.opencode.settings import ConfigError
+from emulators.dialects.opencode.snapshots import git
 from emulators.toolkit.node import Thrown
 from emulators.types import Json
 
-#: Each route's name in the SDK, by which a plugin calls it, and its function. That gets the values of the `{}`s.
+LOG_ENTRY = {"service": str, "level": ("debug", "info", "error", "warn"), "message": str}
+TOAST = {"message": str, "variant": ("info", "success", "warning", "error")}
+NEW_SERVER = {"name": str, "config": settings.SERVER | {"type": ("local", "remote")}}
+
+
+def log(request: ApiRequest) -> None:
+    request.body(LOG_ENTRY)
+
+
+def toast(request: ApiRequest) -> None:
+    request.project.publish("tui.toast.show", **({"duration": 5000} | request.body(TOAST)))
+
+
+def paths(request: ApiRequest) -> Json:
+    app, project = request.app, request.project
+    homes = {"home": files.expand_home("~"), "state": app.process.named_home("XDG_STATE_HOME", "opencode")}
+    return homes | {"config": app.config_home, "worktree": project.worktree, "directory": project.directory}
+
+
+def vcs(request: ApiRequest) -> Json:
+    def named(*arguments: str) -> list[str]:
+        return os.fsdecode(git(request.project.directory, *arguments)).split()
+
+    current = named("symbolic-ref", "--quiet", "--short", "HEAD")
+    usual = named("branch", "--list", "--format=%(refname:short)", "main", "master")
+    return {key: names[0] for key, names in (("branch", current), ("default_branch", usual)) if names}
+
+
+def projects(request: ApiRequest) -> list[Json]:
+    request.project.save()
+    return request.app.store.projects()
+
+
+def current_project(request: ApiRequest) -> Json:
+    return next(project for project in projects(request) if project["id"] == request.project.id)
+
+
+def config(request: ApiRequest) -> Json:
+    username = os.environ.get("USER") or "unknown"
+    return {"command": {}, "plugin": [], "username": username, "mode": {}, "agent": {}} | request.project.config
+
+
+def configured_providers(request: ApiRequest) -> Json:
+    known = request.project.models
+    return {"providers": providers.providers(known), "default": providers.defaults(known)}
+
+
+def all_providers(request: ApiRequest) -> Json:
+    found = configured_providers(request)
+    return {"all": found["providers"], "default": found["default"], "connected": list(found["default"])}
+
+
+def add_server(request: ApiRequest) -> Json:
+    body = request.body(NEW_SERVER)
+    request.project.mcp().connect({body["name"]: body["config"]})
+    return request.project.mcp().statuses()
+
+
+#: Each route's name in the SDK, by which a plugin calls it, and its function. That gets the request and the
+#: values of the `{}`s, and returns the body; None stands for `true`.
 ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
-    "GET /global/health": ("global.health", instance.health),
-    "POST /instance/dispose": ("instance.dispose", instance.dispose),
-    "POST /log": ("app.log", instance.log),
-    "POST /tui/show-toast": ("tui.showToast", instance.toast),
-    "GET /path": ("path.get", instance.paths),
-    "GET /vcs": ("vcs.get", instance.vcs),
-    "GET /project": ("project.list", instance.projects),
-    "GET /project/current": ("project.current", instance.current_project),
-    "GET /config": ("config.get", instance.config),
-    "GET /config/providers": ("config.providers", instance.configured_providers),
-    "GET /provider": ("provider.list", instance.all_providers),
-    "GET /agent": ("app.agents", instance.agents),
-    "GET /command": ("command.list", instance.command_list),
-    "GET /skill": ("app.skills", instance.skills),
-    "GET /lsp": ("lsp.status", instance.nothing),
-    "GET /formatter": ("formatter.status", instance.nothing),
-    "GET /mcp": ("mcp.status", instance.servers),
-    "POST /mcp": ("mcp.add", instance.add_server),
-    "GET /permission": ("permission.list", sessions.permission_requests),
+    "GET /global/health": ("global.health", lambda request: {"healthy": True, "version": request.app.version}),
+    "POST /instance/dispose": ("instance.dispose", lambda request: request.app.dispose(request.project)),
+    "POST /log": ("app.log", log),
+    "POST /tui/show-toast": ("tui.showToast", toast),
+    "GET /path": ("path.get", paths),
+    "GET /vcs": ("vcs.get", vcs),
+    "GET /project": ("project.list", projects),
+    "GET /project/current": ("project.current", current_project),
+    "GET /config": ("config.get", config),
+    "GET /config/providers": ("config.providers", configured_providers),
+    "GET /provider": ("provider.list", all_providers),
+    "GET /agent": ("app.agents", lambda request: list(request.project.sorted_agents().values())),
+    "GET /command": ("command.list", lambda request: list(slash.commands(request.project).values())),
+    "GET /skill": ("app.skills", lambda request: list(slash.skills(request.project).values())),
+    "GET /lsp": ("lsp.status", lambda request: []),
+    "GET /formatter": ("formatter.status", lambda request: []),
+    "GET /mcp": ("mcp.status", lambda request: request.project.mcp().statuses()),
+    "POST /mcp": ("mcp.add", add_server),
+    "GET /permission": ("permission.list", lambda request: sessions.pending(request, "per")),
     "POST /permission/{}/reply": ("permission.reply", sessions.reply),
-    "GET /question": ("question.list", sessions.questions),
-    "POST /question/{}/reply": ("question.reply", sessions.answer),
+    "GET /question": ("question.list", lambda request: sessions.pending(request, "que")),
+    "POST /question/{}/reply": ("question.reply", sessions.answer_question),
     "POST /question/{}/reject": ("question.reject", sessions.dismiss),
     "GET /session": ("session.list", sessions.listed),
     "POST /session": ("session.create", sessions.create),
@@ -46,7 +106,7 @@ ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
     "PATCH /session/{}": ("session.update", sessions.update),
     "DELETE /session/{}": ("session.delete", sessions.delete),
     "GET /session/{}/children": ("session.children", sessions.children),
-    "GET /session/{}/todo": ("session.todo", sessions.todos),
+    "GET /session/{}/todo": ("session.todo", lambda request, id: request.app.store.todos(request.stored(id)["id"])),
     "GET /session/{}/diff": ("session.diff", sessions.diff),
     "GET /session/{}/message": ("session.messages", sessions.messages),
     "GET /session/{}/message/{}": ("session.message", sessions.message),
@@ -59,12 +119,8 @@ ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
     "POST /session/{}/permissions/{}": ("postSessionIdPermissionsPermissionId", sessions.respond),
 }
 #: How the real server's other routes start.
-NOT_EMULATED = frozenset(
-    {
-        *("api", "auth", "config", "doc", "experimental", "file", "find", "global", "mcp", "project", "provider"),
-        *("pty", "session", "sync", "tui", "vcs"),
-    }
-)
+NOT_EMULATED = {"api", "auth", "config", "doc", "experimental", "file", "find", "global", "mcp", "project", "provider"}
+NOT_EMULATED |= {"pty", "session", "sync", "tui", "vcs"}
 _PATTERNS = [(line.split("/"), function) for line, (_, function) in ROUTES.items()]
 
 
@@ -78,7 +134,7 @@ def dispatch(request: ApiRequest) -> tuple[int, Any]:
                 answer = function(request, *values)
             except PromptError:
                 raise ApiError(500, request.app.server_error()) from None
-            return 204 if answer is None else 200, answer
+            return (204, None) if function is sessions.prompt_async else (200, True if answer is None else answer)
     if steps[1:2] and steps[1] in NOT_EMULATED:
         problem = f"`{request.line}` is not emulated"
         request.app.process.journal.record({"event": "error", "message": problem})
@@ -101,5 +157,5 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> object:
     request.project = app.project(directory)  # without waiting for its start, which may be loading this plugin
     try:
         return dispatch(request)[1]
-    except (ApiError, ConfigError) as error:
+    except (ApiError, settings.ConfigError) as error:
         raise Thrown(jsontext.dumps(error.body)) from None

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from emulators.dialects.opencode import models, slash
 from emulators.dialects.opencode.conversation import PromptError
+from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, not_found
 from emulators.dialects.opencode.session import OpencodeSession
 from emulators.dialects.opencode.settings import ACTIONS
@@ -19,27 +20,22 @@ MESSAGE_ID = schema(str, pattern="^msg")
 PART_ID = {"id?": schema(str, pattern="^prt")}
 FILE = {**PART_ID, "mime": str, "url": str, "filename?": str}
 SESSION = {"title?": str, "metadata?": dict, "permission?": RULES}
-NEW_SESSION = SESSION | {
-    "parentID?": schema(str, pattern="^ses"),
-    "agent?": str,
-    "model?": {"id": str, "providerID": str},
-}
+PARENT_ID = schema(str, pattern="^ses")
+NEW_SESSION = SESSION | {"parentID?": PARENT_ID, "agent?": str, "model?": {"id": str, "providerID": str}}
 CHOICES = {"messageID?": MESSAGE_ID, "agent?": str, "variant?": str}
-PROMPT = {
-    **CHOICES,
+PART = tagged(
+    text={**PART_ID, "text": str, "synthetic?": bool, "ignored?": bool, "time?": {"start": float}},
+    file=FILE,
+    agent={**PART_ID, "name": str},
+    subtask={**PART_ID, "prompt": str, "description": str, "agent": str},
+)
+PROMPT = CHOICES | {
     "model?": MODEL,
     "noReply?": bool,
     "tools?": {"*": bool},
     "format?": tagged(text={}, json_schema={"schema": dict}),
     "system?": str,
-    "parts": [
-        tagged(
-            text={**PART_ID, "text": str, "synthetic?": bool, "ignored?": bool, "time?": {"start": float}},
-            file=FILE,
-            agent={**PART_ID, "name": str},
-            subtask={**PART_ID, "prompt": str, "description": str, "agent": str},
-        )
-    ],
+    "parts": [PART],
 }
 COMMAND = {**CHOICES, "model?": str, "arguments": str, "command": str, "parts?": [tagged(file=FILE)]}
 
@@ -57,8 +53,7 @@ def listed(request: ApiRequest) -> list[Json]:
 
 
 def create(request: ApiRequest) -> Json:
-    body = request.body(NEW_SESSION, optional=True)
-    given = {key: value for key, value in body.items() if f"{key}?" in NEW_SESSION}
+    given = {key: value for key, value in request.body(NEW_SESSION, optional=True).items() if f"{key}?" in NEW_SESSION}
     return request.stored(request.app.create(request.project, **given).id)
 
 
@@ -78,17 +73,12 @@ def update(request: ApiRequest, id: str) -> Json:
     return request.stored(id)
 
 
-def delete(request: ApiRequest, id: str) -> bool:
+def delete(request: ApiRequest, id: str) -> None:
     request.app.delete(request.project, request.stored(id))
-    return True
 
 
 def children(request: ApiRequest, id: str) -> list[Json]:
     return request.app.store.sessions(parent_id=request.stored(id)["id"])[::-1]
-
-
-def todos(request: ApiRequest, id: str) -> list[Json]:
-    return request.app.store.todos(request.stored(id)["id"])
 
 
 def diff(request: ApiRequest, id: str) -> list[Json]:
@@ -110,7 +100,7 @@ def message(request: ApiRequest, id: str, message_id: str) -> Json:
 
 def prompt(request: ApiRequest, id: str) -> Json:
     body = request.body(PROMPT)
-    return _answered(request, request.session(id), body)
+    return _submit_and_wait(request, request.session(id), body)
 
 
 def prompt_async(request: ApiRequest, id: str) -> None:
@@ -123,15 +113,14 @@ def command(request: ApiRequest, id: str) -> Json:
     body, session = request.body(COMMAND), request.session(id)
     body["model"] = "model" in body and models.parse(body["model"])
     name, arguments = body["command"], body["arguments"]
-    answer = _answered(request, session, slash.expand(session.conversation, name, arguments, body))
+    answer = _submit_and_wait(request, session, slash.expand(session.conversation, name, arguments, body))
     session.conversation.publish("command.executed", name=name, arguments=arguments, messageID=answer["info"]["id"])
     return answer
 
 
-def summarize(request: ApiRequest, id: str) -> bool:
+def summarize(request: ApiRequest, id: str) -> None:
     body = request.body(MODEL | {"auto?": bool})
     request.session(id).compact(body, auto=body.get("auto", False))
-    return True
 
 
 def fork(request: ApiRequest, id: str) -> Json:
@@ -139,52 +128,47 @@ def fork(request: ApiRequest, id: str) -> Json:
     return request.stored(request.app.fork(request.project, request.stored(id), before).id)
 
 
-def abort(request: ApiRequest, id: str) -> bool:
+def abort(request: ApiRequest, id: str) -> None:
     """Aborts the turn. "idle" is published even for a session that is idle or unknown."""
     session = request.app.sessions.get(id)
     if not (session and session.abort()):
         request.project.publish("session.status", sessionID=id, status={"type": "idle"})
         request.project.publish("session.idle", sessionID=id)
-    return True
 
 
-def permission_requests(request: ApiRequest) -> list[Json]:
-    return [asked for asked, _ in list(request.project.requests.values()) if "permission" in asked]
+def pending(request: ApiRequest, prefix: str) -> list[Json]:
+    """The open permission requests or questions, by how their ids start."""
+    return [asked for id, (asked, _) in list(request.project.requests.items()) if id.startswith(prefix)]
 
 
-def questions(request: ApiRequest) -> list[Json]:
-    return [asked for asked, _ in list(request.project.requests.values()) if "questions" in asked]
-
-
-def reply(request: ApiRequest, id: str) -> bool:
+def reply(request: ApiRequest, id: str) -> None:
     body = request.body({"reply": REPLIES, "message?": str})
-    return _found(request.project.reply(id, body["reply"], body.get("message")), "Permission", id)
+    _answer(request.project, id, "permission.replied", message=body.get("message"), reply=body["reply"])
 
 
-def respond(request: ApiRequest, session_id: str, id: str) -> bool:
+def respond(request: ApiRequest, session_id: str, id: str) -> None:
     response = request.body({"response": REPLIES})["response"]
-    return _found(request.session(session_id).project.reply(id, response), "Permission", id)
+    _answer(request.session(session_id).project, id, "permission.replied", reply=response)
 
 
-def answer(request: ApiRequest, id: str) -> bool:
-    answers = request.body({"answers": [[str]]})["answers"]
-    return _found(request.project.answer(id, "question.replied", answers=answers), "Question", id)
+def answer_question(request: ApiRequest, id: str) -> None:
+    _answer(request.project, id, "question.replied", answers=request.body({"answers": [[str]]})["answers"])
 
 
-def dismiss(request: ApiRequest, id: str) -> bool:
-    return _found(request.project.answer(id, "question.rejected"), "Question", id)
+def dismiss(request: ApiRequest, id: str) -> None:
+    _answer(request.project, id, "question.rejected")
 
 
-def _answered(request: ApiRequest, session: OpencodeSession, body: Json) -> Json:
+def _answer(project: Project, id: str, event: str, message: str | None = None, **fields: object) -> None:
+    if not project.answer(id, event, message, **fields):
+        kind = event.partition(".")[0].title()
+        problem = f"{kind} request not found: {id}"
+        raise ApiError(404, {"_tag": f"{kind}NotFoundError", "requestID": id, "message": problem})
+
+
+def _submit_and_wait(request: ApiRequest, session: OpencodeSession, body: Json) -> Json:
     prompt = request.prompt = session.submit(body)
     waiting.wait(lambda: prompt.done)
     if prompt.answer is None:
         raise PromptError
     return prompt.answer
-
-
-def _found(found: bool, kind: str, id: str) -> bool:
-    if not found:
-        problem = f"{kind} request not found: {id}"
-        raise ApiError(404, {"_tag": f"{kind}NotFoundError", "requestID": id, "message": problem})
-    return True

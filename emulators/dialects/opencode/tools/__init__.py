@@ -27,7 +27,7 @@ BUILT_IN: dict[str, tuple[str, Json]] = {
     "webfetch": ("others.OpencodeWebFetch", {"url": str, "format?": ("text", "markdown", "html")}),
     "todowrite": ("others.OpencodeTodoWrite", {"todos": [{"content": str, "status": str, "priority": str}]}),
     "skill": ("others.OpencodeSkill", {"name": str}),
-    "apply_patch": ("patching.OpencodeApplyPatch", {"patchText": str}),
+    "apply_patch": ("writing.OpencodeApplyPatch", {"patchText": str}),
     calls.STRUCTURED_OUTPUT: ("others.OpencodeStructuredOutput", {}),
 }
 
@@ -37,7 +37,7 @@ def start(step: Step, conversation: Conversation, run_subagent: RunSubagent) -> 
     session, offered = conversation.session, _offered(conversation)
     name, input = calls.native(step, session.cwd)
     if step["do"] in ("write", "edit") and models.uses_patches(session.model):
-        from emulators.dialects.opencode.tools.patching import patch_for
+        from emulators.dialects.opencode.tools.writing import patch_for
 
         name, input = "apply_patch", {"patchText": patch_for(step, input["filePath"])}
     call = Call(f"toolu_{session.ids.hex(24)}", name, input, step)

@@ -1,10 +1,11 @@
-"""The `read` tool."""
+"""The `read` tool, which opencode also uses on the files of a prompt."""
 
 from __future__ import annotations
 
 import os
 import re
 
+from emulators import jsontext
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, CallError, CallResult, OpencodeTool, fitting
 from emulators.toolkit import edits
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 LINE_LENGTH = 2000
 PREVIEW_LINES = 20
 SAMPLE = 4096
+READABLE = ("text/plain", "application/x-directory")
 
 
 class OpencodeRead(OpencodeTool):
@@ -94,3 +96,27 @@ def _suggestions(path: str) -> str:
     except (OSError, ValueError):
         return ""
     return "\n".join(["\n\nDid you mean one of these?", *(os.path.join(folder, n) for n in near[:3])]) if near else ""
+
+
+def attachment_parts(part: Json) -> list[Json]:
+    """A prompt's part, after what opencode has read of it for the model if it is a file."""
+    from base64 import b64decode
+    from urllib.parse import unquote
+
+    if part["type"] != "file" or part["mime"] not in READABLE or not part["url"].startswith(("data:", "file://")):
+        return [part]
+    url, kept = part["url"], [part]
+    if url.startswith("data:"):
+        path, (head, _, data) = part.get("filename"), url.partition(",")
+        try:
+            text = b64decode(data + "==").decode("utf-8", "replace") if head.endswith(";base64") else unquote(data)
+        except ValueError:
+            text = ""
+    else:
+        path = unquote(url.removeprefix("file://").partition("?")[0], errors="surrogateescape")
+        try:
+            text = read(os.path.normpath(path), {}).output
+        except (CallError, OSError, ValueError) as error:
+            text, kept = f"Read tool failed to read {path} with the following error: {error}", []
+    called = f"Called the Read tool with the following input: {jsontext.dumps({'filePath': path})}"
+    return [*({"type": "text", "synthetic": True, "text": words} for words in (called, text)), *kept]

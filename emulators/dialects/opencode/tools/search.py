@@ -2,8 +2,8 @@
 
 import os
 
+from emulators.dialects.opencode.snapshots import git
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
-from emulators.dialects.opencode.worktree import git
 from emulators.toolkit import search
 
 MAX_RESULTS = 100
@@ -20,9 +20,15 @@ class OpencodeGlob(OpencodeTool):
         self.ask_if_outside(self.root, not os.path.isfile(self.root))
 
     def execute(self) -> CallResult:
+        try:
+            return self.describe(self.find())
+        except search.BadPattern as bad:
+            raise CallError(str(bad)) from None
+
+    def find(self) -> str:
         if os.path.isfile(self.root):
             raise CallError(f"glob path must be a directory: {self.root}")
-        return self.describe("\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS]))
+        return "\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS])
 
     def describe(self, output: str) -> CallResult:
         count = len(output.splitlines())
@@ -31,21 +37,16 @@ class OpencodeGlob(OpencodeTool):
 
 
 class OpencodeGrep(OpencodeGlob):
-    def execute(self) -> CallResult:
-        try:
-            pattern = search.compiled(self.input["pattern"])
-        except search.BadPattern as bad:
-            raise CallError(str(bad)) from None
+    def find(self) -> str:
+        pattern = search.compiled(self.input["pattern"])
         root = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
         groups, count = [], 0
-        for path in _files(root, self.input.get("include", "*")):
-            self.session.check()
-            lines = enumerate(search.searchable(path).splitlines(keepends=True), 1)
-            found = [f"  Line {number}: {line}" for number, line in lines if pattern.search(line)]
-            if found := found[: MAX_RESULTS - count]:
-                groups.append("\n".join([f"{path}:", *found]))
-                count += len(found)
-        return self.describe(f"Found {count} matches\n" + "\n\n".join(groups) if count else "")
+        for path, numbers in search.grep(pattern, _files(root, self.input.get("include", "*"))).items():
+            if numbers := numbers[: MAX_RESULTS - count]:
+                lines = dict(enumerate(search.searchable(path).splitlines(keepends=True), 1))
+                groups.append("\n".join([f"{path}:", *(f"  Line {at}: {lines.get(at, '')}" for at in numbers)]))
+                count += len(numbers)
+        return f"Found {count} matches\n" + "\n\n".join(groups) if count else ""
 
     def describe(self, output: str) -> CallResult:
         count = output.count("\n  Line ")
@@ -57,5 +58,5 @@ def _files(root: str, glob: str) -> list[str]:
     """The files under the folder that git does not ignore."""
     names = os.fsdecode(git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")[:-1]
     names = names or [os.path.relpath(f"{inner}/{name}", root) for inner, _, found in os.walk(root) for name in found]
-    paths = (os.path.join(root, name) for name in sorted(names) if search.fits(name, glob) and name[:5] != ".git/")
+    paths = (os.path.join(root, name) for name in search.fitting(sorted(names), glob) if name[:5] != ".git/")
     return [path for path in paths if os.path.isfile(path)]

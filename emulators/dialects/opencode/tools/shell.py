@@ -33,17 +33,15 @@ class OpencodeBash(OpencodeTool):
         line, cwd = self.input["command"], self.path(self.input.get("workdir", ""))
         if self.input.get("timeout", 0) < 0:
             raise CallError(f"Invalid timeout value: {self.input['timeout']}. Timeout must be a positive number.")
-        simples = [
-            simple for simple in shell.parse(line).commands if simple.words and simple.words[0] not in DECLARATIONS
-        ]
-        paths = [*(path for simple in simples for path in _paths(simple.words, cwd)), cwd]
+        commands = [one for one in shell.parse(line).commands if one.words and one.words[0] not in DECLARATIONS]
+        paths = [*(path for one in commands for path in _paths(one.words, cwd)), cwd]
         outside = (path for path in paths if not self.project.contains(path))
         if folders := list(dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in outside)):
             patterns = [os.path.join(folder, "*") for folder in folders]
             self.ask("external_directory", patterns, patterns, command=line, directories=folders, patterns=patterns)
-        simples = [simple for simple in simples if simple.words[0] not in MOVES]
-        patterns = list(dict.fromkeys(_pattern(simple, line) for simple in simples))
-        self.ask("bash", patterns, list(dict.fromkeys(_covered(simple.words) for simple in simples)), command=line)
+        commands = [one for one in commands if one.words[0] not in MOVES]
+        patterns = list(dict.fromkeys(_pattern(one, line) for one in commands))
+        self.ask("bash", patterns, list(dict.fromkeys(_covered(one.words) for one in commands)), command=line)
 
     def execute(self) -> CallResult:
         session, cwd = self.session, self.path(self.input.get("workdir", ""))

@@ -1,27 +1,27 @@
-"""The `write` and `edit` tools."""
+"""The tools that change files: `write` and `edit`, and `apply_patch`, which GPT-5 and later have in their place."""
+
+from __future__ import annotations
 
 import os
 
 from emulators.dialects.opencode import diffs
-from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
-from emulators.toolkit import edits
+from emulators.toolkit import edits, patches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json, Step
 
 NOT_FOUND = (
     "Could not find oldString in the file. It must match exactly, including whitespace, indentation, and line endings."
 )
 NOT_UNIQUE = "Found multiple matches for oldString. Provide more surrounding context to make the match unique."
+LETTERS = {"add": "A", "delete": "D", "update": "M", "move": "M"}
 
 
-def write(project: Project, path: str, content: str) -> None:
-    event = "change" if os.path.exists(path) else "add"
-    try:
-        edits.write(path, content)
-    except OSError as error:
-        error.filename = path  # and not the folder that could not be made
-        raise
-    project.publish("file.edited", file=path)
-    project.publish("file.watcher.updated", file=path, event=event)
+def _publish_write(tool: OpencodeTool, path: str, existed: bool) -> None:
+    tool.project.publish("file.edited", file=path)
+    tool.project.publish("file.watcher.updated", file=path, event="change" if existed else "add")
 
 
 class OpencodeWrite(OpencodeTool):
@@ -42,7 +42,11 @@ class OpencodeWrite(OpencodeTool):
         return edits.existing(self.file) or "", self.input["content"]
 
     def execute(self) -> CallResult:
-        write(self.project, self.file, self.after)
+        try:
+            edits.write(self.file, self.after)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, self.file) from None  # and not the folder that could not be made
+        _publish_write(self, self.file, self.existed)
         return self.describe("")
 
     def describe(self, output: str) -> CallResult:
@@ -73,3 +77,64 @@ class OpencodeEdit(OpencodeWrite):
         metadata = {"diagnostics": {}, "diff": self.diff, "filediff": filediff}
         self.show_progress(metadata=metadata)
         return CallResult(self.project.relative(self.file), "Edit applied successfully.", metadata)
+
+
+def patch_for(step: Step, path: str) -> str:
+    """A `write` or `edit` step as a patch."""
+    if step["do"] == "write":
+        return patches.adding(path, step["content"])
+    return patches.updating(path, step["old"], step["new"])
+
+
+class OpencodeApplyPatch(OpencodeTool):
+    def authorize(self) -> None:
+        try:
+            self.changes = self._changes()
+        except patches.BadPatch as bad:
+            raise CallError(f"apply_patch verification failed: {bad}") from None
+        for path in filter(None, (path for change in self.changes for path in (change.path, change.moved_to))):
+            self.ask_if_outside(path)
+        self.files = [self._described(change) for change in self.changes]
+        self.diff = "".join(f"{file['patch']}\n" for file in self.files)
+        names = [self.project.relative(change.path) for change in self.changes]
+        self.ask("edit", names, filepath=", ".join(names), diff=self.diff, files=self.files)
+
+    def execute(self) -> CallResult:
+        for change in self.changes:
+            existed = os.path.exists(change.moved_to or change.path)
+            change.make()
+            if change.after is not None:
+                _publish_write(self, change.moved_to or change.path, existed)
+            if change.after is None or change.moved_to not in (None, change.path):
+                self.project.publish("file.watcher.updated", file=change.path, event="unlink")
+        return self.describe("")
+
+    def describe(self, output: str) -> CallResult:
+        lines = (f"{LETTERS[file['type']]} {file['relativePath']}" for file in self.files)
+        summary = "\n".join(["Success. Updated the following files:", *lines])
+        return CallResult(summary, summary, {"diff": self.diff, "files": self.files, "diagnostics": {}})
+
+    def _changes(self) -> list[patches.Change]:
+        """What the patch does. It holds only whole lines, so a `write` or `edit` step's own texts decide."""
+        step = self.call.step
+        if step["do"] == "tool" or self.input["patchText"] != patch_for(step, self.path(step["path"])):
+            return patches.read(self.input["patchText"], self.session.cwd)
+        change = patches.Change("add" if step["do"] == "write" else "update", step["path"], self.session.cwd)
+        if step["do"] == "write":
+            change.after = step["content"]
+        elif self.pretended:
+            change.before, change.after = step["old"], step["new"]
+        else:
+            try:
+                change.before, change.after = edits.replaced(change.path, step["old"], step["new"])
+            except OSError:
+                raise patches.BadPatch(f"Failed to read file to update: {change.path}") from None
+            except edits.NoSingleMatch:
+                raise patches.BadPatch(f"Failed to find expected lines in {change.path}:\n{step['old']}") from None
+        return [change]
+
+    def _described(self, change: patches.Change) -> Json:
+        diff = diffs.shown(change.path, "" if change.kind == "add" else change.before or "", change.after or "")
+        moved = {"type": "move", "movePath": change.moved_to} if change.moved_to else {}
+        named = {"filePath": change.path, "relativePath": self.project.relative(change.moved_to or change.path)}
+        return {**named, "type": change.kind, "patch": diff, **diffs.counts(diff), **moved}

@@ -42,3 +42,9 @@ layers:
 plan:
   steps: [{write: {path: a.txt, content: one}}, {shell: echo hi}]
   run: opencode run --title Test --agent plan hello
+
+front-matter:
+  files:
+    $config/agents/reader.md: "---\ndescription: Reads only\nmode: primary # the main one\npermission: {edit: deny}\n---\nReview.\n"
+  steps: [{write: {path: a.txt, content: one}}, {say: Read it.}]
+  run: opencode run --format json --title Test --agent reader hello
