@@ -3,8 +3,6 @@
 `python -m emulators.script.compiler PATH` prints the plan, or the error with status 1.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -15,13 +13,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from emulators import files, jsontext
+from emulators.encoding import DecodeError, decode
 from emulators.errors import ScriptError, cause
 from emulators.script import patterns, readers, schema, templates
-from emulators.script.document import Budget, Mistake, from_python, plain, shown
+from emulators.script.document import Limits, LineError, from_python, plain, shown
 from emulators.script.plan import FORMAT
 from emulators.script.source import compiler_id, read_script
 from emulators.script.steps import MadeText, kind_of
-from emulators.script.values import Model
+from emulators.script.values import Section
 from emulators.types import Json, Step
 
 MAX_REPEATED = 128 << 20
@@ -47,63 +46,63 @@ def compile_script(path: str) -> Json:
     return load(path)[1]
 
 
-def load(path: str) -> tuple[schema.Script, Json]:
+def load(path: str) -> tuple[schema.ScriptSection, Json]:
     """The script as checked, which has every line, and its plan."""
     try:
         content = read_script(path)
     except PermissionError as error:
         raise ScriptError(f"{path}: cannot read the script: {cause(error)}") from None
-    with _blaming(path):
-        script = schema.check(schema.Script, readers.read(content, path))
+    with _errors_in(path):
+        script = schema.check(schema.ScriptSection, readers.read(content, path))
         return script, _Compiler(os.path.dirname(path)).plan(script, files.digest(content))
 
 
 def compile_value(value: object, *, folder: str, origin: str) -> tuple[Json, Json]:
     """A script that is given as Python's own values: as JSON data, and its plan. Errors start with `origin`."""
-    with _blaming(origin):
-        document = from_python(value, Budget())
-        plan = _Compiler(folder).plan(schema.check(schema.Script, document), "")
+    with _errors_in(origin):
+        document = from_python(value, Limits())
+        plan = _Compiler(folder).plan(schema.check(schema.ScriptSection, document), "")
         try:
-            return {key: plain(document[key]) for key in document if not schema.Script.ignores(key)}, plan
+            return {key: plain(document[key]) for key in document if not schema.ScriptSection.ignores(key)}, plan
         except ValueError as error:  # `inf` passes as text, but a mapping is stored as JSON
-            raise Mistake(0, str(error)) from None
+            raise LineError(0, str(error)) from None
 
 
 def compile_steps(value: Sequence[object], *, folder: str, origin: str) -> list[Step]:
     """Steps that a function gave. `{file: ...}` is found in `folder`."""
-    with _blaming(origin):
-        entry = schema.check(schema.Entry, from_python({"steps": value}, Budget()))
+    with _errors_in(origin):
+        entry = schema.check(schema.EntrySection, from_python({"steps": value}, Limits()))
         return _Compiler(folder).steps(entry.steps)
 
 
 @contextmanager
-def _blaming(path: str) -> Iterator[None]:
+def _errors_in(path: str) -> Iterator[None]:
     try:
         yield
-    except Mistake as mistake:
-        raise ScriptError(f"{path}:{mistake.line}: {mistake}" if mistake.line else f"{path}: {mistake}") from None
+    except LineError as error:
+        raise ScriptError(f"{path}:{error.line}: {error}" if error.line else f"{path}: {error}") from None
 
 
 @contextmanager
-def _at(model: Model, key: str) -> Iterator[None]:
+def _at(model: Section, key: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise Mistake(model.lines.get(key, model.line), f"{key}: {error}") from None
+        raise LineError(model.table.lines.get(key, model.line), f"{key}: {error}") from None
 
 
 class _Compiler:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._files: dict[str, str] = {}
-        self._budget = Budget()
+        self._limits = Limits()
         self._ranks: Counter[str] = Counter()
         #: The groups of the current entry's regex.
         self._groups: list[str] = []
         #: The current entry's templates for commands and paths, and their lines.
         self._templates: list[tuple[Json, int]] = []
 
-    def plan(self, script: schema.Script, digest: str) -> Json:
+    def plan(self, script: schema.ScriptSection, digest: str) -> Json:
         given = script.given()
         default = script.default and self._placed(script.default, "default", "default") | {"times": None}
         return {
@@ -119,14 +118,14 @@ class _Compiler:
             "files": self._files,
         }
 
-    def _placed(self, entry: schema.Entry | schema.Start, section: str, index: int | str) -> Json:
+    def _placed(self, entry: schema.EntrySection | schema.StartSection, section: str, index: int | str) -> Json:
         try:
             body = self.entry(entry)
-        except Mistake as mistake:
-            if mistake.line:
+        except LineError as error:
+            if error.line:
                 raise
             place = section if index == "default" else f"{section}[{index}]"
-            raise Mistake(0, f"{place}: {mistake}") from None
+            raise LineError(0, f"{place}: {error}") from None
         content = files.digest(json.dumps([section, body], sort_keys=True).encode())[:16]
         self._ranks[content] += 1
         while self._templates:  # only now, since an entry that is moved must keep its id
@@ -134,10 +133,10 @@ class _Compiler:
             template["line"] = line
         return {"id": f"{content}.{self._ranks[content]}", "index": index, "line": entry.line, **body}
 
-    def entry(self, entry: schema.Entry | schema.Start) -> Json:
+    def entry(self, entry: schema.EntrySection | schema.StartSection) -> Json:
         body, when, self._groups = entry.given("times"), entry.when.given(), []
         body.pop("when", None)
-        if "regex" in when:  # last, since it is the dearest to test
+        if "regex" in when:  # last, since it is the slowest to test
             with _at(entry.when, "regex"):
                 regex, self._groups = patterns.analyse(when.pop("regex"))
             when["regex"] = regex
@@ -165,10 +164,10 @@ class _Compiler:
         if found["file"] != LIVE and not os.path.isfile(os.path.join(self._folder, found["file"])):
             raise ValueError(f"there is no file {shown(found['file'])} beside the script")
 
-    def steps(self, models: Sequence[Model]) -> list[Step]:
+    def steps(self, models: Sequence[Section]) -> list[Step]:
         return [self._step(model) for model in models]
 
-    def _step(self, model: Model) -> Any:
+    def _step(self, model: Section) -> Any:
         kind, step = kind_of(model), self._fields(model)
         value = step.pop(kind)
         if step.get("failed"):
@@ -181,13 +180,13 @@ class _Compiler:
             value |= {"text": jsontext.dumps(value.pop("json")), "event": True}
         return {"do": kind, **({ARGUMENTS[kind]: value} if kind in ARGUMENTS else value), **step}
 
-    def _fields(self, model: Model) -> Json:
+    def _fields(self, model: Section) -> Json:
         fields = model.given(*ALWAYS)
         for key, value in fields.items():
             with _at(model, key):
                 if isinstance(value, MadeText):
                     fields[key] = value = self._text(value)
-                elif isinstance(value, Model):
+                elif isinstance(value, Section):
                     fields[key] = self._fields(value)
                 elif key in ("steps", "if_refused", "if_failed"):
                     fields[key] = self.steps(value)
@@ -196,7 +195,7 @@ class _Compiler:
                 if key in ("shell", "read", "path", "file"):
                     _check_system_text(value, command=key == "shell")
                     if isinstance(value, dict) and "template" in value:
-                        self._templates.append((value, model.lines[key]))
+                        self._templates.append((value, model.table.lines[key]))
         return fields
 
     def _text(self, text: MadeText) -> str | Json:
@@ -215,15 +214,15 @@ class _Compiler:
             size = os.stat(path).st_size
             if not os.path.isfile(path):
                 raise ValueError(f"{shown(name)} is not a regular file")
-            self._budget.spend(line, text=size)
+            self._limits.count(line, text=size)
             content = files.read(path)
         except OSError as error:
             raise ValueError(f"cannot read {shown(name)} beside the script: {cause(error)}") from None
         self._files[name] = files.digest(content)
         try:
-            return readers.decode(content)
-        except Mistake as mistake:
-            raise ValueError(f"{shown(name)}, line {mistake.line}: {mistake}") from None
+            return decode(content)
+        except DecodeError as error:
+            raise ValueError(f"{shown(name)}, line {error.line}: {error}") from None
 
 
 def _check_system_text(text: Any, *, command: bool) -> None:

@@ -1,9 +1,7 @@
-"""A script as it was written, whatever its format: values that remember their lines and their spelling."""
-
-from __future__ import annotations
+"""A script as it was written, whatever its format: values with their lines and their spelling."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from os import PathLike, fspath
@@ -16,13 +14,9 @@ MAX_DEPTH = 64
 MAX_VALUES = 250_000
 MAX_TEXT = 64 << 20
 
-TOO_DEEP = f"nested more deeply than the limit of {MAX_DEPTH} levels"
-TOO_MANY = f"the script has more than the limit of {MAX_VALUES:,} values, with its aliases expanded"
-TOO_LONG = f"the script has more than the limit of {MAX_TEXT >> 20} MiB of text, with its aliases and files expanded"
 
-
-class Mistake(Exception):
-    """Something wrong on a line of a script. Line 0 stands for a value that was never in a file."""
+class LineError(Exception):
+    """An error on a line of a script. Line 0 stands for a value that was never in a file."""
 
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
@@ -41,6 +35,11 @@ BLANK = Scalar("", None)
 
 
 class Table(dict[str, Any]):
+    """A mapping with its own line and the line of each key."""
+
+    #: On a document's root: the lines that are valid in its format but probably misread, and why.
+    warnings: Sequence[tuple[int, str]] = ()
+
     def __init__(self, line: int) -> None:
         self.line = line
         self.lines: dict[str, int] = {}
@@ -48,11 +47,13 @@ class Table(dict[str, Any]):
     def put(self, key: str, value: object, line: int) -> None:
         if key in self:
             first = f" (first on line {self.lines[key]})" if line else ""
-            raise Mistake(line, f"the key {shown(key)} is repeated{first}")
+            raise LineError(line, f"the key {shown(key)} is repeated{first}")
         self[key], self.lines[key] = value, line
 
 
 class Items(list[Any]):
+    """A list with its own line and the line of each item."""
+
     def __init__(self, line: int) -> None:
         self.line = line
         self.lines: list[int] = []
@@ -62,22 +63,24 @@ class Items(list[Any]):
         self.lines.append(line)
 
 
-class Budget:
-    """Counts a document's values and text as they are read, so that a refusal comes before the cost."""
+class Limits:
+    """Counts a document's values and text as they are read, and raises LineError as soon as a limit is passed."""
 
     def __init__(self) -> None:
         self.values = 0
         self.text = 0
 
-    def spend(self, line: int, *, values: int = 1, text: int = 0, depth: int = 0) -> None:
+    def count(self, line: int, *, values: int = 1, text: int = 0, depth: int = 0) -> None:
         self.values += values
         self.text += text
         if depth > MAX_DEPTH:
-            raise Mistake(line, TOO_DEEP)
+            raise LineError(line, f"nested more deeply than the limit of {MAX_DEPTH} levels")
         if self.values > MAX_VALUES:
-            raise Mistake(line, TOO_MANY)
+            raise LineError(line, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded")
         if self.text > MAX_TEXT:
-            raise Mistake(line, TOO_LONG)
+            raise LineError(
+                line, f"more than the limit of {MAX_TEXT >> 20} MiB of text, with aliases and files expanded"
+            )
 
 
 def number(text: str, base: int = 10) -> Scalar | str:
@@ -85,13 +88,13 @@ def number(text: str, base: int = 10) -> Scalar | str:
     return Scalar(text, int(text, base)) if len(text) < 2000 else text
 
 
-def from_python(value: object, budget: Budget, depth: int = 0, place: str = "") -> Any:
+def from_python(value: object, limits: Limits, depth: int = 0, place: str = "") -> Any:
     """A document made of Python's own values. `place` names the value in an error, since it has no line."""
     if isinstance(value, BaseModel):
         value = value.model_dump(mode="json", by_alias=True)
     if isinstance(value, PathLike):
         value = fspath(value)
-    budget.spend(0, text=len(value) if isinstance(value, str) else 0, depth=depth)
+    limits.count(0, text=len(value) if isinstance(value, str) else 0, depth=depth)
     if isinstance(value, str):
         return value
     if value is None:
@@ -101,15 +104,15 @@ def from_python(value: object, budget: Budget, depth: int = 0, place: str = "") 
     if isinstance(value, Mapping):
         table = Table(0)
         for key, inner in value.items():
-            table.put(str(key), from_python(inner, budget, depth + 1, f"{place}.{key}"), 0)
+            table.put(str(key), from_python(inner, limits, depth + 1, f"{place}.{key}"), 0)
         return table
     if isinstance(value, list | tuple):
         items = Items(0)
         for index, inner in enumerate(value):
-            items.put(from_python(inner, budget, depth + 1, f"{place}[{index}]"), 0)
+            items.put(from_python(inner, limits, depth + 1, f"{place}[{index}]"), 0)
         return items
     where = f"{place.removeprefix('.')}: " if place else ""
-    raise Mistake(0, f"{where}a value of type {type(value).__name__} cannot be part of a script")
+    raise LineError(0, f"{where}a value of type {type(value).__name__} cannot be part of a script")
 
 
 def plain(value: object) -> Any:

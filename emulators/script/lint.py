@@ -1,26 +1,37 @@
 """Finds what is valid in a script but surely not meant."""
 
-from __future__ import annotations
-
-import ast
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from importlib.util import decode_source
+from symtable import symtable
 
 from emulators import files
 from emulators.registry import CLIS
 from emulators.script import schema, steps
-from emulators.script.document import advice, shown
-from emulators.script.values import Model
+from emulators.script.document import Table, advice, shown
+from emulators.script.values import Section
 
 #: A line and what is odd about it.
-Warned = tuple[int, str]
+LineWarning = tuple[int, str]
 #: For each CLI to check against, the kinds of step that it cannot take.
 Skips = Mapping[str, Collection[str]]
+ENDINGS = {"fail": "`fail` ends the turn (`retry` goes on)", "exit": "`exit` ends the process"}
+#: Text that is probably misread, under these keys, and why.
+SUSPECT_TEXTS = (
+    (
+        ("regex", "shell", "template", "prompt", "system", "cwd", "path", "read"),
+        re.compile("[\0\a\b\v\f\x85]"),
+        "has a control character, which a backslash makes in double quotes; use single quotes, or two backslashes",
+    ),
+    (("shell",), re.compile("\\A[^'\"]* [“‘]"), "has curly quotes, which a shell does not take for quotes"),
+)
 
 
-def warnings(script: schema.Script, path: str, skips: Skips) -> list[Warned]:
+def warnings(script: schema.ScriptSection, path: str, skips: Skips) -> list[LineWarning]:
     found = [*_unreachable("turns", script.turns), *_unreachable("start", script.start), *_default(script)]
+    found += [*script.table.warnings, *_suspect_texts(script.table)]
     for entry in [*script.turns, *([script.default] if script.default else [])]:
         its = {cli: kinds for cli, kinds in skips.items() if cli in (entry.when.cli or CLIS)}
         found += [*_steps(entry.steps, its), *_steps(entry.after, its), *_reply(entry)]
@@ -32,7 +43,18 @@ def warnings(script: schema.Script, path: str, skips: Skips) -> list[Warned]:
     return sorted(set(found))  # an anchor's lines are met once for each alias
 
 
-def _unreachable(section: str, entries: Sequence[schema.Entry | schema.Start]) -> Iterator[Warned]:
+def _suspect_texts(value: object) -> Iterator[LineWarning]:
+    if isinstance(value, Table):
+        for keys, pattern, why in SUSPECT_TEXTS:
+            for key in keys:
+                if isinstance(value.get(key), str) and pattern.search(value[key]):
+                    yield value.lines[key], f"{key}: {shown(value[key])} {why}"
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _suspect_texts(inner)
+
+
+def _unreachable(section: str, entries: Sequence[schema.EntrySection | schema.StartSection]) -> Iterator[LineWarning]:
     lasting: list[tuple[int, dict[str, object]]] = []
     for index, entry in enumerate(entries):
         when = entry.when.given()
@@ -60,72 +82,57 @@ def _implied(key: str, wanted: object, known: object) -> bool:
     return wanted == known
 
 
-def _default(script: schema.Script) -> Iterator[Warned]:
+def _default(script: schema.ScriptSection) -> Iterator[LineWarning]:
     if default := script.default:
         if default.when.given():
-            yield default.lines["when"], "`default` answers whatever no entry does, so its `when` is ignored"
+            yield default.table.lines["when"], "`default` answers whatever no entry does, so its `when` is ignored"
         if "times" in default.given() and default.times is not None:
-            yield default.lines["times"], "`default` is never used up, so its `times` is ignored"
+            yield default.table.lines["times"], "`default` is never used up, so its `times` is ignored"
         for index, entry in enumerate(script.turns):
             if entry.times is None and _covers(entry.when.given(), {}):
                 yield default.line, f"`default` can never be reached: turns[{index}] takes every prompt, always"
 
 
-def _steps(models: Sequence[Model], skips: Skips) -> Iterator[Warned]:
+def _steps(models: Sequence[Section], skips: Skips) -> Iterator[LineWarning]:
     for step, following in zip(models, [*models[1:], None], strict=False):
         kind = steps.kind_of(step)
         for cli, kinds in skips.items():
             if kind in kinds:
                 yield step.line, f"{cli} has no way to take `{kind}`; the step will count as refused"
-        if following and (ending := _ending(step)):
-            yield following.line, f"this step is never played: {ending}"
+        if following and kind in ENDINGS:
+            yield following.line, f"this step is never played: {ENDINGS[kind]}"
         if isinstance(step, steps.ToolStep):
             yield from (*_steps(step.if_refused, skips), *_steps(step.if_failed, skips))
-        if isinstance(step, steps.Subagent):
-            yield from _steps(step.subagent.steps, skips)
-        if isinstance(step, steps.Ask):
+        if kind == "subagent":
+            yield from _steps(step.given()[kind].steps, skips)
+        if isinstance(step, steps.AnsweredStep):
+            options = step.given()[kind].options
             for option, branch in step.if_answer.items():
                 yield from _steps(branch, skips)
-                if step.ask.options and option not in step.ask.options:
-                    yield step.lines["if_answer"], f"{shown(option)} is no option; {advice(option, step.ask.options)}"
+                if options and option not in options:
+                    yield (
+                        step.table.lines["if_answer"],
+                        f"{shown(option)} is no option; {advice(option, options)}",
+                    )
 
 
-def _ending(step: Model) -> str | None:
-    if isinstance(step, steps.Fail):
-        return "`fail` ends the turn (`retry` goes on)"
-    if isinstance(step, steps.Exit):
-        return "`exit` ends the process"
-    return None
-
-
-def _reply(entry: schema.Entry) -> Iterator[Warned]:
+def _reply(entry: schema.EntrySection) -> Iterator[LineWarning]:
     if isinstance(entry.reply, dict) and entry.reply.keys() in ({"template"}, {"repeat", "times"}):
-        yield entry.lines["reply"], "a mapping in `reply` is a structured answer; to make text, use a `say` step"
+        yield entry.table.lines["reply"], "a mapping in `reply` is a structured answer; to make text, use a `say` step"
 
 
-def _call(entry: schema.Entry, folder: str) -> Iterator[Warned]:
+def _call(entry: schema.EntrySection, folder: str) -> Iterator[LineWarning]:
     """Looks for the function without running its file."""
     file, _, function = entry.call.rpartition(":")
     if not file:
         return
     try:
-        tree = ast.parse(files.read(os.path.join(folder, file)))
+        code = files.read(os.path.join(folder, file))
+        symbols = symtable(decode_source(code), file, "exec").get_symbols()
     except (OSError, SyntaxError, ValueError, RecursionError) as error:
-        yield entry.lines["call"], f"{file} cannot be loaded: {error}"
+        yield entry.table.lines["call"], f"{file} cannot be loaded: {error}"
         return
-    names = set(_bound(tree))
-    if not names & {function.partition(".")[0], "*"}:
-        hint = f"; {advice(function, sorted(names))}" if names else ""
-        yield entry.lines["call"], f"{file} does not define {shown(function)}{hint}"
-
-
-def _bound(tree: ast.AST) -> Iterator[str]:
-    for node in ast.iter_child_nodes(tree):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.alias):
-            yield node.asname or node.name.partition(".")[0]
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
-        else:
-            yield from _bound(node)
+    names = sorted(symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported())
+    if function.partition(".")[0] not in names and not re.search(rb"import\s*\*", code):
+        hint = f"; {advice(function, names)}" if names else ""
+        yield entry.table.lines["call"], f"{file} does not define {shown(function)}{hint}"

@@ -1,7 +1,5 @@
 """Checks a `regex`, and finds text that every match contains, so that most prompts need no search."""
 
-from __future__ import annotations
-
 import re
 import warnings
 

@@ -1,7 +1,5 @@
 """What a `call` function is given, and how what it gives back is read."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self

@@ -8,41 +8,27 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from emulators.registry import NEUTRAL_CLIS
-from emulators.script.document import Mistake, Scalar, locate, shown
-from emulators.script.steps import FAULTS, STEPS, OneOf, Sleep, Step, Wait, kind_of
-from emulators.script.values import (
-    Cli,
-    Clis,
-    Count,
-    Dollars,
-    Flag,
-    Model,
-    Name,
-    Names,
-    Pace,
-    Plain,
-    Positive,
-    Programs,
-    Reply,
-    Times,
-    WrongKey,
-)
+from emulators.script import values
+from emulators.script.document import LineError, Scalar, locate, shown
+from emulators.script.plan import FAULT_STEPS
+from emulators.script.steps import STEPS, AnyStep, OneOf, kind_of
+from emulators.script.values import Count, Flag, Name, Plain, Positive, Section, WrongKey
 
 #: Top-level keys that start so are the author's own: a place for YAML anchors, or an editor's `$schema`.
 OWN_KEYS = ("x-", "_", ".", "$")
 EXPECTED = {"list_type": "a list", "dict_type": "a mapping"}
 
-M = TypeVar("M", bound=Model)
+M = TypeVar("M", bound=Section)
 
 
-class When(Model):
+class WhenSection(Section):
     """Every given key must hold."""
 
     prompt: Plain = ""
     """The prompt contains this text."""
     regex: Plain = ""
     """The prompt matches this Python pattern somewhere."""
-    cli: Clis = Field(default_factory=list)
+    cli: values.Clis = Field(default_factory=list)
     """The CLI is this one, or one of these."""
     model: Plain = "*"
     """The model matches this glob."""
@@ -60,7 +46,7 @@ class When(Model):
     """This is the conversation's Nth prompt, from 1."""
 
 
-class Usage(Model):
+class UsageSection(Section):
     """The turn's totals."""
 
     input: Count = 0
@@ -68,26 +54,26 @@ class Usage(Model):
     output: Count = 0
     cache_read: Count = 0
     cache_write: Count = 0
-    cost: Dollars = 0
+    cost: values.Dollars = 0
     """Dollars. Without it, the list price."""
 
 
-class Entry(OneOf):
+class EntrySection(OneOf):
     """What the agent does for a prompt."""
 
     choices = ("steps", "reply", "call")
     blanks = ("when", "after", "usage", "steps")
 
-    when: When = Field(default_factory=cache(When.model_construct))
-    steps: list[Step] = Field(default_factory=list, fail_fast=True)
-    reply: Reply = ""
+    when: WhenSection = Field(default_factory=cache(WhenSection.model_construct))
+    steps: list[AnyStep] = Field(default_factory=list, fail_fast=True)
+    reply: values.Reply = ""
     """Short for one `say` (a scalar) or one `answer` (a mapping or a list)."""
     call: Name = ""
     """FILE.py:FUNCTION, beside the script. It gets the request and returns a reply or steps."""
-    after: list[Step] = Field(default_factory=list)
+    after: list[AnyStep] = Field(default_factory=list)
     """Played after the turn's final event."""
-    usage: Usage = Field(default_factory=cache(Usage.model_construct))
-    times: Times = 1
+    usage: UsageSection = Field(default_factory=cache(UsageSection.model_construct))
+    times: values.Times = 1
     """How many prompts it answers."""
     name: Plain = ""
     """A label for messages."""
@@ -98,42 +84,42 @@ class Entry(OneOf):
     def hint(cls, key: str) -> str:
         if key in STEPS:
             return "a step goes in the list `steps`"
-        return "a condition goes under `when`" if key in When.names() else super().hint(key)
+        return "a condition goes under `when`" if key in WhenSection.names() else super().hint(key)
 
 
-class StartWhen(Model):
-    cli: Clis = Field(default_factory=list)
+class StartWhenSection(Section):
+    cli: values.Clis = Field(default_factory=list)
     """The CLI is this one, or one of these."""
 
 
-class Start(Model):
+class StartSection(Section):
     """What a process does as it starts, before it reads input."""
 
     blanks = ("when",)
 
-    when: StartWhen = Field(default_factory=StartWhen.model_construct)
-    steps: list[Step]
-    times: Times = 1
+    when: StartWhenSection = Field(default_factory=StartWhenSection.model_construct)
+    steps: list[AnyStep]
+    times: values.Times = 1
     name: Plain = ""
     optional: Flag = False
 
     @model_validator(mode="after")
     def _needs_no_turn(self) -> Self:
         for index, step in enumerate(self.steps):
-            if not isinstance(step, (*FAULTS, Sleep, Wait)) or (isinstance(step, Wait) and step.wait == "steer"):
+            if kind_of(step) not in (*FAULT_STEPS, "sleep", "wait") or step.given().get("wait") == "steer":
                 why = "there is no turn yet, so only faults, `sleep` and `wait: {file: PATH}` can be played"
                 raise WrongKey(("steps", index), f"`{kind_of(step)}` cannot be in `start`: {why}")
         return self
 
 
-class Settings(Model):
+class CliSection(Section):
     """How one CLI presents itself."""
 
     version: Name = ""
-    models: Names = Field(default_factory=list)
+    models: values.Names = Field(default_factory=list)
     logged_in: Flag = True
     installed: Flag = True
-    programs: Programs = Field(default_factory=list, alias="names")
+    programs: values.Programs = Field(default_factory=list, alias="names")
     """Further executables that play as this CLI. Only for a CLI of no vendor."""
 
 
@@ -143,22 +129,22 @@ def _version(value: object) -> int:
     return 1
 
 
-class Script(Model):
+class ScriptSection(Section):
     """What the emulated agents say and do."""
 
     model_config = ConfigDict(json_schema_extra={"patternProperties": {r"^(x-|[_.$])": {}}})
     blanks = ("turns", "default", "start", "clis")
 
     version: Annotated[Literal[1], BeforeValidator(_version)] = 1
-    turns: list[Entry] = Field(default_factory=list, fail_fast=True)
+    turns: list[EntrySection] = Field(default_factory=list, fail_fast=True)
     """A prompt takes the first entry whose `when` holds and that is not used up."""
-    default: Entry | None = None
+    default: EntrySection | None = None
     """Answers what no entry does, and is never used up."""
-    start: list[Start] = Field(default_factory=list)
-    clis: dict[Cli, Settings] = Field(default_factory=dict)
+    start: list[StartSection] = Field(default_factory=list)
+    clis: dict[values.Cli, CliSection] = Field(default_factory=dict)
     seed: Plain = ""
     """Makes ids and timestamps repeat from run to run."""
-    pace: Pace = 1
+    pace: values.Pace = 1
     """Streams text at so many characters a second."""
 
     @model_validator(mode="after")
@@ -174,21 +160,21 @@ class Script(Model):
 
     @classmethod
     def hint(cls, key: str) -> str:
-        if key in Entry.names():
+        if key in EntrySection.names():
             return "it goes in an entry of `turns`, or under `default`"
         hint = super().hint(key)
         return hint if hint.endswith("?") else f"{hint}; start a key of your own with `x-`"
 
 
 def check(model: type[M], document: Any) -> M:
-    """Raises a Mistake for the first thing wrong in the document, by line."""
+    """Raises a LineError for the first thing wrong in the document, by line."""
     try:
         return model.model_validate(document)
     except ValidationError as failure:
-        raise min((_mistake(document, error) for error in failure.errors()), key=lambda one: one.line) from None
+        raise min((_line_error(document, error) for error in failure.errors()), key=lambda one: one.line) from None
 
 
-def _mistake(document: Any, error: Any) -> Mistake:
+def _line_error(document: Any, error: Any) -> LineError:
     line, place = locate(document, error["loc"])
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, WrongKey):
@@ -198,12 +184,12 @@ def _mistake(document: Any, error: Any) -> Mistake:
     elif error["type"] in EXPECTED:
         cause = f"expected {EXPECTED[error['type']]}, got {shown(error['input'])}"
     message = str(cause or error["msg"])
-    return Mistake(line or locate(document, ())[0], f"{place}: {message}" if place else message)
+    return LineError(line or locate(document, ())[0], f"{place}: {message}" if place else message)
 
 
 def json_schema() -> dict[str, Any]:
     """The script's JSON Schema, for editors."""
-    schema: dict[str, Any] = _tidied(Script.model_json_schema())
+    schema: dict[str, Any] = _tidied(ScriptSection.model_json_schema())
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "agentemu script"}
 
 

@@ -7,28 +7,15 @@ from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, create_model, model_validator
 
+from emulators.script import values
 from emulators.script.document import advice, shown
-from emulators.script.values import (
-    Count,
-    Data,
-    Ending,
-    Failure,
-    Flag,
-    Model,
-    Name,
-    Object,
-    Plain,
-    Positive,
-    Seconds,
-    Signals,
-    Stream,
-    WrongKey,
-)
+from emulators.script.plan import TOOL_STEPS
+from emulators.script.values import Count, Flag, Name, Plain, Positive, Section, WrongKey
 
 
-class OneOf(Model):
+class OneOf(Section):
     """A mapping that needs exactly one of the keys in `choices`."""
 
     choices: ClassVar[tuple[str, ...]]
@@ -78,112 +65,60 @@ def _shape(value: object) -> str:
 Text = Annotated[Annotated[Plain, Tag("<scalar>")] | Annotated[MadeText, Tag("<mapping>")], Discriminator(_shape)]
 
 
-class Say(Model):
-    say: Text
-    """Writes text."""
-
-
-class Think(Model):
-    think: Text
-    """Writes reasoning."""
-
-
-class Answer(Model):
-    answer: Data
-    """Gives a structured answer, the way this CLI gives one."""
-
-
-class ToolStep(Model):
+class ToolStep(Section):
     blanks = ("if_refused", "if_failed", "if_answer")
 
     output: Text = ""
     """The call's result. With it, the call is offered to hooks but never run."""
     failed: Flag = False
     """The call fails, without being run."""
-    if_refused: list[Step] = Field(default_factory=list)
+    if_refused: list[AnyStep] = Field(default_factory=list)
     """Played in place of the remaining steps if the call is refused."""
-    if_failed: list[Step] = Field(default_factory=list)
+    if_failed: list[AnyStep] = Field(default_factory=list)
     """Played in place of the remaining steps if the call fails."""
 
 
-class Shell(ToolStep):
-    shell: Text
-    """Calls the shell tool. The command really runs."""
+class AnsweredStep(ToolStep):
+    if_answer: dict[Plain, list[AnyStep]] = Field(default_factory=dict)
+    """For an option, the steps played in place of the remaining ones."""
 
 
-class Read(ToolStep):
-    read: Text
-    """Calls the read tool on this path."""
-
-
-class Writing(Model):
+class WriteArguments(Section):
     path: Text
     content: Text
 
 
-class Write(ToolStep):
-    write: Writing
-    """Calls the write tool. The file is really written."""
-
-
-class Editing(Model):
+class EditArguments(Section):
     path: Text
     old: Text
     new: Text
 
 
-class Edit(ToolStep):
-    edit: Editing
-    """Calls the edit tool."""
-
-
-class Calling(Model):
+class ToolArguments(Section):
     blanks = ("input",)
 
     name: Name
-    input: Object = Field(default_factory=dict)
+    input: values.Object = Field(default_factory=dict)
     server: Name = ""
     """The MCP server that has the tool."""
 
 
-class Tool(ToolStep):
-    tool: Calling
-    """Calls any tool by the CLI's own name for it."""
-
-
-class Question(Model):
+class AskArguments(Section):
     blanks = ("options",)
 
     question: Text
     options: list[Plain] = Field(default_factory=list)
 
 
-class Ask(ToolStep):
-    ask: Question
-    """Asks the person, where this CLI can."""
-    if_answer: dict[Plain, list[Step]] = Field(default_factory=dict)
-    """For an option, the steps played in place of the remaining ones."""
-
-
-class Delegation(Model):
+class SubagentArguments(Section):
     blanks = ("steps",)
 
     name: Name
     task: Text
-    steps: list[Step] = Field(default_factory=list)
+    steps: list[AnyStep] = Field(default_factory=list)
 
 
-class Subagent(ToolStep):
-    subagent: Delegation
-    """Runs a subagent, where this CLI can."""
-
-
-class Sleep(Model):
-    sleep: Seconds
-    """The model is silent for this many seconds."""
-
-
-class AwaitedFile(Model):
+class WaitArguments(Section):
     file: Text
 
 
@@ -193,32 +128,20 @@ def _awaited(value: object) -> object:
     return value
 
 
-class Wait(Model):
-    wait: Annotated[
-        Annotated[Literal["steer"], Tag("<scalar>")] | Annotated[AwaitedFile, Tag("<mapping>")],
-        Discriminator(_shape),
-        BeforeValidator(_awaited),
-    ]
-    """The model is silent until it is steered, or until a file exists."""
+Awaited = Annotated[
+    Annotated[Literal["steer"], Tag("<scalar>")] | Annotated[WaitArguments, Tag("<mapping>")],
+    Discriminator(_shape),
+    BeforeValidator(_awaited),
+]
 
 
-class Fail(Model):
-    fail: Failure
-    """The model's service refuses, and the turn ends."""
-
-
-class Retry(Model):
-    retry: Failure
-    """The model's service refuses, the CLI retries, and the turn goes on."""
-
-
-class RawOutput(OneOf):
+class RawArguments(OneOf):
     choices = ("text", "json", "base64")
 
     text: Text = ""
-    data: Data = Field(None, alias="json")
+    data: values.Data = Field(None, alias="json")
     base64: Plain = ""
-    to: Stream = "stdout"
+    to: values.Stream = "stdout"
     newline: Flag = True
 
     @model_validator(mode="after")
@@ -232,12 +155,7 @@ class RawOutput(OneOf):
         return self
 
 
-class Raw(Model):
-    raw: RawOutput
-    """Fault: writes this, unchecked."""
-
-
-class Wiring(OneOf):
+class WireArguments(OneOf):
     choices = ("chunk", "batch", "cut")
 
     chunk: Positive = 1
@@ -248,46 +166,45 @@ class Wiring(OneOf):
     """Bytes until nothing more is written."""
 
 
-class Wire(Model):
-    wire: Wiring
-    """Fault: changes how output is written from here on."""
+#: For each step's key: the type of its value, and its description.
+KINDS: dict[str, tuple[Any, str]] = {
+    "say": (Text, "Writes text."),
+    "think": (Text, "Writes reasoning."),
+    "answer": (values.Data, "Gives a structured answer, the way this CLI gives one."),
+    "shell": (Text, "Calls the shell tool. The command really runs."),
+    "read": (Text, "Calls the read tool on this path."),
+    "write": (WriteArguments, "Calls the write tool. The file is really written."),
+    "edit": (EditArguments, "Calls the edit tool."),
+    "tool": (ToolArguments, "Calls any tool by the CLI's own name for it."),
+    "ask": (AskArguments, "Asks the person, where this CLI can."),
+    "subagent": (SubagentArguments, "Runs a subagent, where this CLI can."),
+    "sleep": (values.Seconds, "The model sends nothing for this many seconds."),
+    "wait": (Awaited, "The model sends nothing until it is steered, or until a file exists."),
+    "fail": (values.Failure, "The model's service refuses, and the turn ends."),
+    "retry": (values.Failure, "The model's service refuses, the CLI retries, and the turn goes on."),
+    "raw": (RawArguments, "Fault: writes this, unchecked."),
+    "wire": (WireArguments, "Fault: changes how output is written from here on."),
+    "withhold": (Name, "Fault: drops the next frame of this type or method."),
+    "exit": (values.Ending, "Fault: ends the process with this status or signal."),
+    "hang": (values.Seconds, "Fault: stops reading and writing for this many seconds."),
+    "ignore": (values.Signals, "Fault: ignores these signals from here on."),
+    "orphan": (values.Seconds, "Fault: leaves a child that holds stdout and stderr open for this many seconds."),
+}
 
 
-class Withhold(Model):
-    withhold: Name
-    """Fault: drops the next frame of this type or method."""
+def _model(kind: str) -> type[Section]:
+    base = AnsweredStep if kind == "ask" else ToolStep if kind in TOOL_STEPS else Section
+    field: dict[str, Any] = {kind: (KINDS[kind][0], Field(description=KINDS[kind][1]))}
+    return create_model(kind.title(), __base__=base, __module__=__name__, **field)
 
 
-class Exit(Model):
-    exit: Ending
-    """Fault: ends the process with this status or signal."""
-
-
-class Hang(Model):
-    hang: Seconds
-    """Fault: stops reading and writing for this many seconds."""
-
-
-class Ignore(Model):
-    ignore: Signals
-    """Fault: ignores these signals from here on."""
-
-
-class Orphan(Model):
-    orphan: Seconds
-    """Fault: leaves a child that holds stdout and stderr open for this many seconds."""
-
-
-MODEL_STEPS = (Say, Think, Answer, Shell, Read, Write, Edit, Tool, Ask, Subagent, Sleep, Wait, Fail, Retry)
-FAULTS = (Raw, Wire, Withhold, Exit, Hang, Ignore, Orphan)
-#: A step's key is its model's name.
-STEPS: dict[str, type[Model]] = {model.__name__.lower(): model for model in (*MODEL_STEPS, *FAULTS)}
-BESIDE = [key for key in Ask.names() if key != "ask"]
-#: Words that come to mind first, and that no spelling check would put right.
+STEPS = {kind: _model(kind) for kind in KINDS}
+BESIDE = list(AnsweredStep.names())
+#: Likely wrong names for steps, which are too unlike the right ones for a spelling check.
 SYNONYMS = {"reply": "say", "text": "say", "run": "shell", "bash": "shell", "command": "shell", "error": "fail"}
 
 
-def kind_of(step: Model) -> str:
+def kind_of(step: Section) -> str:
     return type(step).__name__.lower()
 
 
@@ -314,9 +231,9 @@ def _tag(value: dict[str, object]) -> str:
 
 
 if TYPE_CHECKING:
-    Step = Model
+    AnyStep = Section
 else:
-    Step = Annotated[
+    AnyStep = Annotated[
         reduce(or_, (Annotated[model, Tag(f"<{key}>")] for key, model in STEPS.items())),
         Discriminator(_tag),
         BeforeValidator(_one_step),

@@ -1,7 +1,5 @@
 """Splits a `template` at its placeholders, and refuses those that a shell would not take as one word."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from string import Formatter

@@ -1,7 +1,5 @@
 """The kinds of value that the schema is made of, each with its check and its JSON Schema."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
@@ -36,15 +34,19 @@ class WrongKey(ValueError):
         self.trail = key if isinstance(key, tuple) else (key,)
 
 
-class Model(BaseModel):
+class Section(BaseModel):
     """A mapping of the script. It knows its line, and names the nearest key to one that it does not have."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=True)
     #: Keys that may be left blank, which is the same as leaving them out.
     blanks: ClassVar[tuple[str, ...]] = ()
 
-    line: SkipJsonSchema[int] = 0
-    lines: SkipJsonSchema[Any] = Field(default_factory=dict)
+    #: The `Table` that it was read from.
+    table: SkipJsonSchema[Any] = Field(default_factory=lambda: Table(0))
+
+    @property
+    def line(self) -> int:
+        return int(self.table.line)
 
     @classmethod
     def names(cls) -> Collection[str]:
@@ -69,7 +71,7 @@ class Model(BaseModel):
         names = cls.names()
         if not isinstance(value, Table):
             raise ValueError(f"expected a mapping with keys from {', '.join(names)}; got {shown(value)}")
-        kept: dict[str, Any] = {"line": value.line, "lines": value.lines}
+        kept: dict[str, Any] = {"table": value}
         for key, inner in value.items():
             if key not in names:
                 if not cls.ignores(key):
@@ -81,9 +83,9 @@ class Model(BaseModel):
 
 
 @cache
-def _attributes(model: type[Model]) -> dict[str, str]:
+def _attributes(model: type[Section]) -> dict[str, str]:
     """The attribute for each of a model's keys."""
-    return {field.alias or name: name for name, field in model.model_fields.items() if name not in Model.model_fields}
+    return {field.alias or name: name for name, field in model.model_fields.items() if name not in Section.model_fields}
 
 
 def as_text(value: object) -> str:

@@ -212,10 +212,10 @@ ANYTHING = st.recursive(
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=500)
-@given(st.sampled_from([*STEPS, *schema.Entry.names(), *schema.When.names()]), ANYTHING)
+@given(st.sampled_from([*STEPS, *schema.EntrySection.names(), *schema.WhenSection.names()]), ANYTHING)
 def test_any_value_compiles_to_json_or_is_refused(key, value):
     entry = {"steps": [{key: value}]} if key in STEPS else {"reply": "a", key: value}
-    if key in schema.When.names():
+    if key in schema.WhenSection.names():
         entry = {"reply": "a", "when": {key: value}}
     try:
         _, plan = compile_value({"turns": [entry]}, folder="/nowhere", origin="here")

@@ -37,7 +37,7 @@ def test_an_example(agentemu, tmp_path, script, play):
 
 
 def test_every_key_and_step_is_there():
-    models = (schema.Script, schema.Entry, schema.When, schema.Usage, schema.Settings)
+    models = (schema.ScriptSection, schema.EntrySection, schema.WhenSection, schema.UsageSection, schema.CliSection)
     names = [*steps.STEPS, *steps.BESIDE, *(name for model in models for name in model.names())]
     assert [name for name in names if not re.search(f"`{name}[`:]", PAGE)] == []
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulators.script import readers
-from emulators.script.document import Mistake, plain
+from emulators.script.document import LineError, plain
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 SAME = {
@@ -68,6 +68,9 @@ def test_text_is_as_typed(compiled, name, form, texts):
         '{\n\t"$schema": "x",\n\t"turns": [{"reply":"a"}]\n}',
         "x-text: &text a\nturns: [reply: *text]",
         "_base: &base {reply: b, times: 2}\nturns:\n- reply: a\n  <<: *base",
+        "x-a: &my.a:b a\nturns: [reply: *my.a:b ]",
+        "x-a: [&a b, &a a]\nturns: [reply: *a]",
+        "x-a: {a: Found:}\nturns: [reply: ! a]",
         "x-a: &a {reply: a}\nx-b: &b {reply: b}\nturns: [<<: [*a, *b]]",
     ],
 )
@@ -125,6 +128,8 @@ TOO_MUCH = {
     "dots.toml": lambda: "a." * 1_000_000 + "a = 1",
     "values.json": lambda: "[" + "[]," * 10_000_000 + "[]]",
     "values.yaml": lambda: "[" + "a," * 15_000_000 + "]",
+    "block.yaml": lambda: "turns:\n" + "- reply: a\n" * 100_000,
+    "values.toml": lambda: "a = [" + "1," * 10_000_000 + "]",
     "aliases.yaml": lambda: doubling("a", "[@, @]"),
     "aliased nesting.yaml": lambda: doubling("a", "[@]"),
     "aliased text.yaml": lambda: doubling("a" * 100_000, "[@, @]"),
@@ -144,18 +149,13 @@ def test_past_a_limit_a_script_is_refused_within_2_gb(tmp_path, name):
     assert "than the limit of" in done.stderr
 
 
-def test_a_long_yaml_list_is_refused_before_it_is_parsed():
-    with pytest.raises(Mistake, match="limit of 250,000 values") as raised:
-        readers.read(b"# a list\nturns: [*unknown, it's, " + b"{a: b}," * 250_000 + b"]", "s.yaml")
-    assert raised.value.line == 2
-
-
-@pytest.mark.parametrize(
-    "form", ['["\\"@"]', "[it's, 'a''@']", '{"a":"@"}', '[&a !!str "@"]', "[a # @\n]", "- [a]\n- b@", "- |\n  [@]"]
-)
-def test_commas_in_text_are_not_values(monkeypatch, form):
-    monkeypatch.setattr("emulators.script.readers.yaml.MAX_VALUES", 10)
-    assert len(readers.read(form.replace("@", "x," * 20).encode(), "s.yaml")) <= 2
+@pytest.mark.parametrize("start", ["", "-\ta\n", '- ["\\ud83d\\ude42", {a: b:}]\n', "%YAML 1.2\n---\n"])
+@pytest.mark.parametrize("items", ["- {a: b}\n" * 20, "- [" + "a, " * 60 + "]", "- &a [a, a, a]\n" + "- *a\n" * 20])
+def test_too_many_values_are_refused_without_the_slow_parser(monkeypatch, start, items):
+    monkeypatch.setattr("emulators.script.document.MAX_VALUES", 50)
+    monkeypatch.setitem(sys.modules, "emulators.script.readers.yaml_tolerant", None)
+    with pytest.raises(LineError, match="limit of 50 values"):
+        readers.read((start + items).encode(), "s.yaml")
 
 
 def test_the_deepest_script_allowed_compiles(compiled):
@@ -187,5 +187,5 @@ def test_any_text_is_read_or_refused_with_a_line(pieces, name):
     text = "".join(pieces)
     try:
         readers.read(text.encode(), name)
-    except Mistake as mistake:
-        assert 1 <= mistake.line <= text.count("\n") + 1
+    except LineError as error:
+        assert 1 <= error.line <= text.count("\n") + 1

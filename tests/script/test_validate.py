@@ -39,6 +39,17 @@ def validate(tmp_path, monkeypatch):
         ("default:\n  steps:\n  - ask: {question: q, options: [tabs]}\n    if_answer: {tab: []}", 4, "`tabs`?"),
         ("default:\n  reply: {template: '{prompt}'}", 2, "use a `say` step"),
         ("default:\n  call: replies.py:reveiw", 2, "did you mean `review`?"),
+        ("default:\n  reply: {notes: good, but slow}", 2, "`but slow` is read as a key with no value"),
+        ("default:\n  steps:\n  - answer: [{a: 1},\n     {total: 1,000}]", 4, "`000` is read as a key"),
+        ("default:\n  reply: Fixed issue #42 today", 2, "a comment starts at `#42`"),
+        ("default:\n  steps:\n  - shell: git commit\n      -m fix\t#x", 4, "a comment starts at `#x`"),
+        ("default:\n  reply:\n    color: #fff", 3, "a comment starts at `#fff`"),
+        ('turns:\n- reply: a\n  when: {regex: "\\bfoo\\b"}', 3, "has a control character"),
+        ('default:\n  steps: [shell: "grep \\bfoo a"]', 2, "has a control character"),
+        ("default:\n  reply: “It’s done”", 2, "the curly quotes are part of"),
+        ("turns:\n- reply: a\n  when: {prompt: ‘fix’}", 3, "the curly quotes are part of"),
+        ("default:\n  reply: {“good”: true}", 2, "the curly quotes are part of"),
+        ("default:\n  steps: [shell: git commit -m “a b”]", 2, "has curly quotes"),
         ("turns:", 1, "every prompt is a miss"),
     ],
 )
@@ -55,6 +66,10 @@ def test_a_warning_fails_only_with_strict(validate, script, line, words):
     "script",
     [
         "turns: [reply: a, reply: a]",
+        "default: #note\n  reply: {a: 'b, c', d: , e: null, f: C#} # note",
+        "turns:\n- reply: 'issue #42' #note\n  times: 2 #twice\n- reply: |\n    a #1\n  #note",
+        "turns:\n- reply: '“a”'\n- reply: “a” or “b”\n- steps: [shell: 'echo \"a “b”\"']",
+        r"""turns: [{when: {regex: '\bfoo'}, reply: a}, {when: {regex: "a\n\tb\\b\e"}, reply: b}]""",
         "turns: [{when: {prompt: fix it}, reply: a, times: always}, {when: {prompt: fix}, reply: b}]",
         "turns: [{when: {cli: pi}, reply: a, times: always}, reply: b]\ndefault: {reply: c}",
         "default: {steps: [wait: steer, say: nobody could steer]}",
@@ -63,6 +78,18 @@ def test_a_warning_fails_only_with_strict(validate, script, line, words):
 def test_a_sound_script_has_no_warning(validate, script):
     result = validate(script, "--strict")
     assert (result.exit_code, result.output) == (0, "s.yaml: ok\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "script"),
+    [
+        ("s.json", '{"turns": [{"reply": "a",\n"when": {"regex": "\\bfoo"}}]}'),
+        ("s.toml", '[[turns]]\nwhen.regex = "\\foo"\nreply = "a"'),
+    ],
+)
+def test_a_control_character_in_a_regex_in_other_formats(validate, name, script):
+    Path(name).write_text(script)
+    assert f"{name}:2: warning: regex: " in validate("default: {reply: a}", name).output
 
 
 def test_steps_that_a_cli_cannot_take(validate):

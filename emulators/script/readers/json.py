@@ -1,62 +1,57 @@
-"""JSON. The standard parser judges the syntax; a pass over the tokens adds lines and spellings."""
-
-from __future__ import annotations
+"""JSON. The standard parser gives the values, and a list of where each one starts gives their lines."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from emulators.script.document import BLANK, Budget, Items, Mistake, Scalar, Table, number
+from emulators.script.document import BLANK, Items, Limits, LineError, Scalar, Table, number
 
 TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]]|[^\s,:{}\[\]"]+')
-WORDS = {"true": Scalar("true", True), "false": Scalar("false", False), "null": BLANK}
 HINTS = {"/": "JSON has no comments", "#": "JSON has no comments", "'": "JSON needs double quotes"}
-
-Token = tuple[str, int]
 
 
 def read(text: str) -> Any:
-    tokens = iter(list(_tokens(text)))
+    lines = iter(list(_lines(text)))
     try:
-        json.loads(text, strict=False, parse_int=str)
+        data = json.loads(
+            text, strict=False, object_pairs_hook=tuple, parse_int=number, parse_float=_float, parse_constant=_float
+        )
     except json.JSONDecodeError as error:
         found = text[error.pos : error.pos + 1]
         trailing = found in ("]", "}") and text[: error.pos].rstrip().endswith(",")
         hint = "JSON allows no comma after the last item" if trailing else HINTS.get(found)
-        raise Mistake(error.lineno, f"not valid JSON at column {error.colno}: {hint or error.msg.lower()}") from None
-    return _value(next(tokens), tokens)
+        raise LineError(error.lineno, f"not valid JSON at column {error.colno}: {hint or error.msg.lower()}") from None
+    return _document(data, next(lines), lines)
 
 
-def _tokens(text: str) -> Iterator[Token]:
-    budget, line, offset, depth = Budget(), 1, 0, 0
-    for found in TOKEN.finditer(text):
-        line += text.count("\n", offset, found.start())
-        offset, token = found.start(), found[0]
-        if token in ("]", "}"):
-            depth -= 1
-        else:
-            budget.spend(line, depth=depth)
-            depth += token in ("[", "{")
-        yield token, line
-        if depth < 0:
+def _float(text: str) -> Scalar:
+    return Scalar(text, float(text))
+
+
+def _lines(text: str) -> Iterator[int]:
+    """Yields the line of each key and value, and checks the limits before the parser runs."""
+    limits, line, offset, depth = Limits(), 1, 0, 0
+    for token in TOKEN.finditer(text):
+        line, offset = line + text.count("\n", offset, token.start()), token.start()
+        if token[0] not in "]}":
+            limits.count(line, depth=depth)
+            depth += token[0] in "[{"
+            yield line
+        elif (depth := depth - 1) < 0:
             return
 
 
-def _value(first: Token, rest: Iterator[Token]) -> Any:
-    token, line = first
-    if token == "{":
+def _document(value: object, line: int, lines: Iterator[int]) -> Any:
+    if isinstance(value, tuple):
         table = Table(line)
-        while (key := next(rest))[0] != "}":
-            table.put(json.loads(key[0], strict=False), _value(next(rest), rest), key[1])
+        for key, inner in value:
+            key_line = next(lines)
+            table.put(key, _document(inner, next(lines), lines), key_line)
         return table
-    if token == "[":
+    if isinstance(value, list):
         items = Items(line)
-        while (item := next(rest))[0] != "]":
-            items.put(_value(item, rest), item[1])
+        for inner, item_line in zip(value, lines, strict=False):
+            items.put(_document(inner, item_line, lines), item_line)
         return items
-    if token.startswith('"'):
-        return json.loads(token, strict=False)
-    if token in WORDS:
-        return WORDS[token]
-    return number(token) if token.lstrip("-").isdigit() else Scalar(token, float(token))
+    return BLANK if value is None else Scalar(str(value).lower(), value) if isinstance(value, bool) else value

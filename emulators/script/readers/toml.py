@@ -1,125 +1,84 @@
-"""TOML. tomllib gives the values; a pass over the tokens finds the line and spelling of each."""
-
-from __future__ import annotations
+"""TOML. tomllib parses the text for its values, and then a copy in which each value is replaced by its position."""
 
 import re
 import tomllib
-from collections import deque
 from typing import Any
 
-from emulators.script.document import MAX_DEPTH, Budget, Items, Mistake, Scalar, Table
-from emulators.script.readers import line_at
+from emulators.script.document import Items, Limits, LineError, Scalar, Table
 
+WORD = re.compile(
+    r""" "{3}(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5} | '{3}(?:[^']++|'(?!''))*+'{0,5}
+       | "(?:[^"\\\n]++|\\.)*+"? | '[^'\n]*+'? | (?:\d{4}-\d\d-\d\d[ ](?=\d))?[\w:+-]++""",
+    re.VERBOSE,
+)
+#: A comment, a bracket, or words joined by dots: a key if `=` follows, and else a value or a table's name.
 TOKEN = re.compile(
-    r"""\#[^\n]*
-      | "{3}(?:[^"\\]++|\\.|"(?!""))*+"{0,5} | '{3}(?:[^']++|'(?!''))*+'{0,5}
-      | "(?:[^"\\\n]++|\\.)*+"?              | '[^'\n]*+'?
-      | \d{4}-\d\d-\d\d\ \d\d:[\w:+-]+       | [^\s\[\]{}=.,\#"']+ | [\[\]{}=.,]""",
-    re.VERBOSE | re.DOTALL,
+    rf""" \#.* | \{{[ \t]*\}} | [\[\]{{}}]
+        | (?:{WORD.pattern}) (?:[ \t]*+\.[ \t]*+(?:{WORD.pattern})){{0,99}}+ (?:[ \t]*=)?""",
+    re.VERBOSE,
 )
 REPEATED = ("Cannot overwrite", "Cannot declare", "Duplicate", "Cannot redefine", "Cannot mutate")
 
-Place = tuple[str | int, ...]
-
 
 def read(text: str) -> Any:
-    places = _Places(text)
+    positions = _positions(text)
     try:
-        data = tomllib.loads(text)
+        return _document(tomllib.loads(text), tomllib.loads(positions), Limits(), 0)
     except ValueError as error:
         cause, _, where = str(error).partition(" (at ")
         found = re.match(r"line (\d+)", where)
-        line = int(found[1]) if found else line_at(text, len(text.rstrip()))
+        line = int(found[1]) if found else text.rstrip().count("\n") + 1
         if cause.startswith(REPEATED):
-            raise Mistake(line, "a key or a table is repeated") from None
-        raise Mistake(line, f"not valid TOML: {cause[:1].lower()}{cause[1:200]}") from None
-    places.scan()
-    return places.document(data, (), 1, Budget())
+            raise LineError(line, "a key or a table is repeated") from None
+        raise LineError(line, f"not valid TOML: {cause[:1].lower()}{cause[1:200]}") from None
 
 
-class _Places:
-    """Where each key and item stands. `scan` takes the text to be valid."""
+def _positions(text: str) -> str:
+    """The text with `"LINE SPELLING"` for each scalar, `LINE` first in each array, and `"\\0" = LINE` in each table.
 
-    def __init__(self, text: str) -> None:
-        self._tokens: deque[tuple[str, int]] = deque()
-        self._lines: dict[Place, int] = {}
-        self._spellings: dict[Place, str] = {}
-        self._arrays: dict[Place, int] = {}
-        budget, line, offset, depth, dots = Budget(), 1, 0, 0, 0
-        for found in TOKEN.finditer(text):
-            passed = text.count("\n", offset, found.start())
-            line, offset, token = line + passed, found.start(), found[0]
-            if not token.startswith("#"):
-                depth += (token in ("[", "{")) - (token in ("]", "}"))
-                dots = 0 if passed or token in (",", "=") else dots + (token == ".")
-                # tomllib's time grows with the square of a dotted key's length, so that is refused before it runs.
-                budget.spend(line, values=token not in "]}=.,", depth=max(depth, dots))
-                self._tokens.append((token, line))
-                if len(self._tokens) > 4 * (budget.values + MAX_DEPTH):  # only punctuation: tomllib will say where
-                    break
+    It checks the limits first: tomllib's time grows with the square of a dotted key's length.
+    """
+    limits, line, offset, depth, header, previous = Limits(), 1, 0, 0, False, ""
 
-    def scan(self) -> None:
-        table: Place = ()
-        while self._tokens:
-            if not self._take("["):
-                self._value(self._key(table))
-                continue
-            line, array = self._tokens[0][1], self._take("[")
-            table = self._key(())
-            if array:
-                self._arrays[table] = self._arrays.get(table, -1) + 1
-                table += (self._arrays[table],)
-                self._lines[table] = line
-                self._take("]")
+    def replaced(found: re.Match[str]) -> str:
+        nonlocal line, offset, depth, header, previous
+        token, line, offset = found[0], line + text.count("\n", offset, found.start()), found.start()
+        header = token == "[" and not previous.endswith("=") if depth == 0 else header
+        previous = "" if token[0] == "#" else token
+        if token[0] == "#" or (token in "]}" and depth):
+            depth -= token in "]}"
+            return f'{token}\n"\\u0000" = {line}' if header and not depth else token
+        words = len(WORD.findall(token)) if "." in token else 1
+        depth += token in ("[", "{")
+        limits.count(line, values=words, depth=max(depth, words - 1))
+        if header or token.endswith("="):
+            return token
+        if token[0] in "[{":
+            return f"[{line}," if token == "[" else f'{{"\\u0000" = {line}{token[1:] or ","}'
+        return f'"{line}"' if token.startswith(('"', "'")) else f'"{line} {token}"'
 
-    def _take(self, token: str) -> bool:
-        taken = bool(self._tokens) and self._tokens[0][0] == token
-        if taken:
-            self._tokens.popleft()
-        return taken
+    return f'"\\u0000" = 1\n{TOKEN.sub(replaced, text)}'
 
-    def _key(self, place: Place) -> Place:
-        """Reads a dotted key, and the `=` or `]` after it."""
-        while True:
-            token, line = self._tokens.popleft()
-            place += (tomllib.loads(f"key = {token}")["key"] if token[0] in "\"'" else token,)
-            self._lines.setdefault(place, line)
-            if self._tokens.popleft()[0] != ".":
-                return place
-            if place in self._arrays:
-                place += (self._arrays[place],)
 
-    def _value(self, place: Place) -> None:
-        token, line = self._tokens.popleft()
-        self._lines.setdefault(place, line)
-        if token == "[":
-            index = 0
-            while not self._take("]"):
-                self._value((*place, index))
-                self._take(",")
-                index += 1
-        elif token == "{":
-            while not self._take("}"):
-                self._value(self._key(place))
-                self._take(",")
-        else:
-            self._spellings[place] = f"{token}.{self._tokens.popleft()[0]}" if self._take(".") else token
+def _document(value: object, position: Any, limits: Limits, depth: int) -> Any:
+    line = _line(position)
+    limits.count(line, depth=depth)
+    if isinstance(value, dict):
+        table = Table(line)
+        for key, inner in value.items():
+            table.put(key, _document(inner, position[key], limits, depth + 1), _line(position[key]))
+        return table
+    if isinstance(value, list):
+        items = Items(line)
+        for inner, at in zip(value, position[len(position) - len(value) :], strict=True):
+            items.put(_document(inner, at, limits, depth + 1), _line(at))
+        return items
+    spelling = position.partition(" ")[2]  # none for text; a date or a time stays as it was typed
+    return Scalar(spelling, value) if isinstance(value, int | float) else spelling or value
 
-    def document(self, value: object, place: Place, line: int, budget: Budget) -> Any:
-        budget.spend(line, depth=len(place))
-        if isinstance(value, dict):
-            table = Table(line)
-            for key, inner in value.items():
-                at = self._lines[*place, key]
-                table.put(key, self.document(inner, (*place, key), at, budget), at)
-            return table
-        if isinstance(value, list):
-            items = Items(line)
-            for index, inner in enumerate(value):
-                at = self._lines[*place, index]
-                items.put(self.document(inner, (*place, index), at, budget), at)
-            return items
-        if isinstance(value, str):
-            return value
-        spelling = self._spellings[place]
-        return Scalar(spelling, value) if isinstance(value, int | float) else spelling  # else a date or a time
+
+def _line(position: Any) -> int:
+    """A table or an array that only dotted keys and headers make stands where its first item does."""
+    while isinstance(position, dict | list):
+        position = next(iter(position.values() if isinstance(position, dict) else position))
+    return int(str(position).partition(" ")[0])

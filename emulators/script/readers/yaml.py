@@ -1,200 +1,162 @@
-"""YAML 1.2, built from the parser's events so that limits apply before an alias is expanded."""
-
-from __future__ import annotations
+"""YAML 1.2. The limits are checked on a parser's events, before its composer makes the nodes that are read here."""
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError
+import yaml
 
-from emulators.script.document import (
-    BLANK,
-    MAX_VALUES,
-    TOO_MANY,
-    Budget,
-    Items,
-    Mistake,
-    Scalar,
-    Table,
-    advice,
-    number,
-    shown,
-)
-from emulators.script.readers import line_at, tabs
+from emulators.script.document import BLANK, Items, Limits, LineError, Scalar, Table, advice, number, shown
 
-TAG = "tag:yaml.org,2002:"
-RESOLVED_TAGS = {f"{TAG}{name}" for name in ("int", "float", "bool", "null")}
-KEPT_TAGS = {"!", *(f"{TAG}{name}" for name in ("str", "map", "seq", "timestamp", "merge"))}
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+TAG = re.compile(r"!|tag:yaml\.org,2002:(?:(int|float|bool|null)|str|map|seq|timestamp|merge)")
 WORDS = {
     spelling: value
     for word, value in {"null": None, "~": None, "true": True, "false": False}.items()
     for spelling in (word, word.title(), word.upper())
 }
 INTEGER = re.compile(r"[-+]?[0-9]+|(0x[0-9a-fA-F]+|0o[0-7]+)")
-FLOAT = re.compile(r"[-+]?(\.[0-9]++|[0-9]++(\.[0-9]*+)?)([eE][-+]?[0-9]+)?")
-NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
-#: The parser refuses these characters, or takes them for line breaks as YAML 1.1 did. Pasted terminal
-#: output has them, so they cross it disguised as private-use characters.
-AWKWARD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]
-DISGUISE = {code: 0x10FF00 + at for at, code in enumerate(AWKWARD)}
-REVEAL = {disguise: code for code, disguise in DISGUISE.items()}
-#: What may stand between brackets: quoted text, a comment, a tag or an anchor, a mark, or plain text.
-FLOW_TOKEN = re.compile(
-    r""""(?:[^"\\]++|\\.)*+"|'[^']*+'|#[^\n]*+|!<[^>]*+>|[&!][^\s,\[\]{}]*+|(?P<mark>[,:?\[\]{}])"""
-    r"|\S(?:[^,:#\[\]{}]++|:(?!\s)|(?<!\s)#)*+",
-    re.DOTALL,
-)
-NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
-HINTS = {
-    "mapping values are not allowed": "check the indentation, and put text that contains `: ` in quotes",
-    "'\\t'": "indent with spaces, not tabs",
-    "cannot start any token": "put the text in quotes",
-    "unknown escape": "use single quotes around text with backslashes",
-    "expected <block end>": "check the indentation and the quotes",
-}
-
-
-class _Anchored(NamedTuple):
-    value: Any
-    values: int
-    text: int
-    height: int
+FLOAT = re.compile(r"[-+]?(\.[0-9]++|[0-9]++(\.[0-9]*+)?)([eE][-+]?[0-9]+)?|([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))")
+#: Parsers refuse these characters or take them for line breaks, but pasted terminal output has them. While the text
+#: is parsed, each is moved up by `SHIFT` into a private-use plane.
+CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+SHIFT, SHIFTED = 0x100000, re.compile("[\U00100000-\U0010ffff]")
+#: What libyaml refuses in valid YAML 1.2. Without it, a text has the same number of values.
+ONLY_1_2 = re.compile(r"""\t|\\(?=u[dD])|:(?<=[^\s"'\]}]:)(?=[,?\[\]{}])""")
+#: What libyaml reads in another way, with no error: an anchor with punctuation, and the directives.
+AMBIGUOUS = re.compile(r"[&*][\w-]++[?:%@`]|\A%|\n%")
+CURLY_QUOTED = re.compile("[“„”][^“”]*[”“]?|[‘‚][^‘]*’")
+#: These follow a scalar, or a key that has no value.
+GLUED_COMMENT, COLON = re.compile(r"[ \t]++(#\S+)"), re.compile(r"\s*+:")
 
 
 def read(text: str) -> Any:
-    disguised = text.translate(DISGUISE)
-    yaml = YAML(typ="safe", pure=True)
-    if "\t" in text:
-        tabs.allow(yaml, disguised)
-    try:
-        stream = yaml.parse(disguised)
-        if text.count(",") > MAX_VALUES:
-            stream = _looking_ahead(stream, disguised)
-        return _Builder(stream, disguised != text).document()
-    except MarkedYAMLError as error:
-        raise _explained(error, text) from None
-    except (ValueError, OverflowError, AssertionError) as error:  # an escape past Unicode's end; `%YAML 1.3`
-        raise Mistake(1, f"not valid YAML: an escape or a directive is out of range ({error})") from None
+    shifted = CONTROL.sub(lambda found: chr(ord(found[0]) + SHIFT), text)
+    reader = _NodeReader(shifted)
+    roots = [(root, value) for root in reader.roots() if (value := reader.value(root)) is not BLANK]
+    if len(roots) > 1:
+        raise LineError(_line(roots[1][0]), "a script is one YAML document, and a second one starts here")
+    if roots and isinstance(roots[0][1], Table):
+        roots[0][1].warnings = reader.warnings
+    return roots[0][1] if roots else BLANK
 
 
-def _looking_ahead(stream: Iterator[Any], text: str) -> Iterator[Any]:
-    """Refuses too many values between brackets by their commas: the parser is slow to reach the limit."""
-    commas = counted = 0
-    for event in stream:
-        if getattr(event, "flow_style", False) and event.start_mark.index >= counted:
-            depth = 0
-            for token in FLOW_TOKEN.finditer(text, event.start_mark.index):
-                mark, counted = token["mark"], token.end()
-                commas += mark == ","
-                if commas > MAX_VALUES:
-                    raise Mistake(line_at(text, counted), TOO_MANY)
-                depth += NESTING.get(mark, 0)
-                if mark in NESTING and not depth:
-                    break
-        yield event
+def _line(node: Any) -> int:
+    return int(node.start_mark.line) + 1
 
 
-def _explained(error: MarkedYAMLError, text: str) -> Mistake:
-    problem, line = str(error.problem), error.problem_mark.line + 1
-    hint = next((f"; {hint}" for sign, hint in HINTS.items() if sign in problem), "")
-    began = error.context_mark.line + 1 if error.context_mark else line
-    context = f" ({error.context} from line {began})" if began != line else ""
-    return Mistake(min(line, text.rstrip().count("\n") + 1), f"not valid YAML: {problem}{context}{hint}")
+def _checked(events: Iterator[Any]) -> dict[int, bool]:
+    """Checks the limits, aliases and tags. Returns whether each tagged scalar, by its start, may be other than text."""
+    limits, tagged = Limits(), {}
+    sizes: dict[str, tuple[int, int, int]] = {}  # of each anchor: its values, its characters and its height
 
+    def height(event: Any, depth: int) -> int:
+        """Takes the events of one node, and returns how many levels there are below it."""
+        kind, line, values, text = type(event).__name__, event.start_mark.line + 1, limits.values, limits.text
+        if kind == "AliasEvent":
+            if event.anchor not in sizes:
+                hint = advice(event.anchor, sizes) if sizes else "put text that starts with * in quotes"
+                raise LineError(line, f"no anchor {shown(event.anchor)} is complete before this alias; {hint}")
+            values, text, levels = sizes[event.anchor]
+            limits.count(line, values=values, text=text, depth=depth + levels)
+            return levels
+        if event.tag:
+            if not (tag := TAG.fullmatch(event.tag)):
+                raise LineError(line, f"the tag {shown(event.tag)} has no meaning here; put such text in quotes")
+            tagged[event.start_mark.index] = bool(tag[1])
+        limits.count(line, text=len(event.value) if kind == "ScalarEvent" else 0, depth=depth)
+        sizes.pop(event.anchor, None)
+        levels = 0
+        while kind != "ScalarEvent" and hasattr(inner := next(events), "anchor"):  # an end event has none
+            levels = max(levels, 1 + height(inner, depth + 1))
+        if event.anchor:
+            sizes[event.anchor] = limits.values - values, limits.text - text, levels
+        return levels
 
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
+    for event in events:
+        if hasattr(event, "anchor"):
+            height(event, 0)
+    return tagged
 
 
 def _resolved(text: str) -> Scalar | str:
-    if not text:
-        return BLANK
-    if text in WORDS:
-        return Scalar(text, WORDS[text])
+    if not text or text in WORDS:
+        return Scalar(text, WORDS[text]) if text else BLANK
     if found := INTEGER.fullmatch(text):
         return number(text, 0 if found[1] else 10)
-    if FLOAT.fullmatch(text):
-        return Scalar(text, float(text))
-    return Scalar(text, float(text.replace(".", ""))) if NOT_FINITE.fullmatch(text) else text
+    found = FLOAT.fullmatch(text)
+    return Scalar(text, float(text.replace(".", "") if found[4] else text)) if found else text
 
 
-class _Builder:
-    def __init__(self, stream: Iterator[Any], disguised: bool) -> None:
-        self._stream = stream
-        self._disguised = disguised
-        self._budget = Budget()
-        self._anchors: dict[str, _Anchored] = {}
-        self._deepest = 0
+class _NodeReader:
+    def __init__(self, text: str) -> None:
+        self.warnings: list[tuple[int, str]] = []
+        self._text = text
+        self._tagged: dict[int, bool] = {}
 
-    def document(self) -> Any:
-        root: Any = BLANK
-        for event in self._stream:
-            if isinstance(event, events.DocumentStartEvent):
-                found = self._node(next(self._stream), 0)
-                if root is BLANK:
-                    root = found
-                elif found is not BLANK:
-                    raise Mistake(_line(event), "a script is one YAML document, and a second one starts here")
-        return root
+    def roots(self) -> list[Any]:
+        """Each document's root node: from libyaml, which is fast, or else from a more tolerant parser."""
+        text = self._text
+        with suppress(yaml.YAMLError):
+            if not AMBIGUOUS.search(text):
+                self._tagged = _checked(yaml.parse(text, LOADER))
+                return list(yaml.compose_all(text, LOADER))
+        with suppress(yaml.YAMLError):  # only to refuse a long script quickly
+            _checked(yaml.parse(ONLY_1_2.sub(" ", text), LOADER))
+        from emulators.script.readers.yaml_tolerant import parser
 
-    def _node(self, event: Any, depth: int) -> Any:
-        if isinstance(event, events.AliasEvent):
-            return self._alias(event, depth)
-        if event.tag and event.tag not in RESOLVED_TAGS and event.tag not in KEPT_TAGS:
-            raise Mistake(_line(event), f"the tag {shown(event.tag)} has no meaning here; put such text in quotes")
-        budget = self._budget
-        values, text, deepest, self._deepest = budget.values, budget.text, self._deepest, depth
-        budget.spend(_line(event), depth=depth)
-        value: object
-        if isinstance(event, events.MappingStartEvent):
-            value = self._table(event, depth)
-        elif isinstance(event, events.SequenceStartEvent):
-            value = items = Items(_line(event))
-            while not isinstance(item := next(self._stream), events.SequenceEndEvent):
-                items.put(self._node(item, depth + 1), _line(item))
-        else:
-            value = self._scalar(event)
-        if event.anchor:
-            height = self._deepest - depth
-            self._anchors[event.anchor] = _Anchored(value, budget.values - values, budget.text - text, height)
-        self._deepest = max(deepest, self._deepest)
+        with parser(text) as checking, parser(text) as composing:
+            self._tagged = _checked(checking.parse(text))
+            return list(composing.compose_all(text))
+
+    def value(self, node: Any) -> Any:
+        if node.id == "mapping":
+            return self._table(node)
+        if node.id == "sequence":
+            items = Items(_line(node))
+            for item in node.value:
+                items.put(self.value(item), _line(item))
+            return items
+        text = SHIFTED.sub(_unshifted, node.value)
+        if node.style == '"' and not text.isascii():  # JSON writes an emoji as two escapes
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        value = _resolved(text) if self._tagged.get(node.start_mark.index, not node.style) else text
+        if not node.style and isinstance(value, str):
+            self._warn_of_comment(node, node.end_mark.index)
+            if CURLY_QUOTED.fullmatch(text):
+                self.warnings.append((_line(node), f"the curly quotes are part of {shown(text)}; use straight ones"))
         return value
 
-    def _alias(self, event: Any, depth: int) -> Any:
-        found = self._anchors.get(event.anchor)
-        if found is None:
-            hint = advice(event.anchor, self._anchors) if self._anchors else "put text that starts with * in quotes"
-            raise Mistake(_line(event), f"no anchor {shown(event.anchor)} is complete before this alias; {hint}")
-        self._budget.spend(_line(event), values=found.values, text=found.text, depth=depth + found.height)
-        self._deepest = max(self._deepest, depth + found.height)
-        return found.value
-
-    def _scalar(self, event: Any) -> Scalar | str:
-        text: str = event.value.translate(REVEAL) if self._disguised else event.value
-        self._budget.spend(_line(event), values=0, text=len(text))
-        if event.tag in RESOLVED_TAGS or not (event.style or event.tag):
-            return _resolved(text)
-        if event.style == '"' and not text.isascii():  # JSON writes an emoji as two escapes
-            return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-        return text
-
-    def _table(self, start: Any, depth: int) -> Table:
-        table, merged = Table(_line(start)), []
-        while not isinstance(event := next(self._stream), events.MappingEndEvent):
-            key, value = self._node(event, depth + 1), self._node(next(self._stream), depth + 1)
+    def _table(self, node: Any) -> Table:
+        table, merged = Table(_line(node)), []
+        for key_node, value_node in node.value:
+            key, value, line = self.value(key_node), self.value(value_node), _line(key_node)
             if isinstance(key, Table | Items):
-                raise Mistake(_line(event), "a key must be text; put text that starts with { or [ in quotes")
-            if key == "<<" and not getattr(event, "style", None):
-                sources = value if isinstance(value, Items) else [value]
-                if not all(isinstance(source, Table) for source in sources):
-                    raise Mistake(_line(event), "`<<` merges a mapping, or a list of mappings")
-                merged += sources
-            else:
-                table.put(key.text if isinstance(key, Scalar) else key, value, _line(event))
+                raise LineError(line, "a key must be text; put text that starts with { or [ in quotes")
+            if key == "<<" and not key_node.style:
+                merged += value if isinstance(value, Items) else [value]
+                if not all(isinstance(source, Table) for source in merged):
+                    raise LineError(line, "`<<` merges a mapping, or a list of mappings")
+                continue
+            table.put(key.text if isinstance(key, Scalar) else key, value, line)
+            if value is BLANK and (colon := COLON.match(self._text, key_node.end_mark.index)):
+                self._warn_of_comment(key_node, colon.end())
+            elif value is BLANK and node.flow_style:
+                why = "inside { }, a comma ends a text that is not in quotes"
+                self.warnings.append((line, f"{shown(key)} is read as a key with no value: {why}"))
         for source in merged:
             for name, inner in source.items():
                 if name not in table:
                     table.put(name, inner, source.lines[name])
         return table
+
+    def _warn_of_comment(self, node: Any, index: int) -> None:
+        if comment := GLUED_COMMENT.match(self._text, index):
+            cure = "put the text in quotes, or a space after the `#` of a comment"
+            self.warnings.append((node.end_mark.line + 1, f"a comment starts at {shown(comment[1])}; {cure}"))
+
+
+def _unshifted(found: re.Match[str]) -> str:
+    original = chr(ord(found[0]) - SHIFT)
+    return original if CONTROL.match(original) else found[0]
