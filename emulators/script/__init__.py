@@ -1,1 +1,1 @@
-"""Scripts: the schema and compiler (cold), the compiled plan and its matching (hot)."""
+"""Scripts: the schema and the compiler, and the plan and its matching, which are on the start-up path."""

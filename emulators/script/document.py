@@ -7,8 +7,6 @@ from difflib import get_close_matches
 from os import PathLike, fspath
 from typing import Any
 
-from pydantic import BaseModel
-
 MAX_DEPTH = 64
 #: Both are counted with aliases expanded.
 MAX_VALUES = 250_000
@@ -88,9 +86,9 @@ def number(text: str, base: int = 10) -> Scalar | str:
     return Scalar(text, int(text, base)) if len(text) < 2000 else text
 
 
-def from_python(value: object, limits: Limits, depth: int = 0, place: str = "") -> Any:
+def from_python(value: Any, limits: Limits, depth: int = 0, place: str = "") -> Any:
     """A document made of Python's own values. `place` names the value in an error, since it has no line."""
-    if isinstance(value, BaseModel):
+    if hasattr(type(value), "model_dump"):  # a pydantic model
         value = value.model_dump(mode="json", by_alias=True)
     if isinstance(value, PathLike):
         value = fspath(value)

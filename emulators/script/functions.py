@@ -16,7 +16,7 @@ from collections.abc import Awaitable, Callable, Generator, Mapping
 from contextlib import closing, suppress
 from functools import reduce
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from emulators import files, jsontext
 from emulators.errors import ScriptError
@@ -38,7 +38,7 @@ Function = Callable[[Request], object]
 Play = Generator[tuple[list[object], bool], Outcome, None]
 
 
-class Functions:
+class FunctionRunner:
     """Finds and calls functions. A file is loaded once, so its globals last from call to call until it is edited."""
 
     def __init__(self) -> None:
@@ -96,7 +96,7 @@ class Functions:
         if inspect.isawaitable(result):
             result = _run(result, self._loop())
         if inspect.isasyncgen(result):
-            result = _in_step(result, self._loop())
+            result = _as_sync(result, self._loop())
         if not inspect.isgenerator(result):
             yield replies.returned(result, request), False
             return
@@ -130,11 +130,10 @@ class Functions:
             raise ScriptError(f"the file has no such function{f'; {advice(name, names)}' if names else ''}") from None
         if not callable(function):
             raise ScriptError(f"it is of type {type(function).__name__}, and not a function")
-        found: Function = function
-        return found
+        return cast(Function, function)
 
     def _executed(self, path: str, code: bytes) -> ModuleType:
-        """Not through the import system, whose bytecode cache misses an edit made within the second."""
+        """Runs the file without the import system, whose bytecode cache misses an edit made within the second."""
         module = ModuleType(f"_agentemu_{files.digest(os.fsencode(path))[:12]}")
         module.__file__ = path
         sys.modules[module.__name__] = module  # dataclasses and pydantic look for it there
@@ -153,11 +152,11 @@ class Functions:
         with self._lock:
             if self._own_loop is None:
                 self._own_loop = asyncio.new_event_loop()
-                threading.Thread(target=_keep_running, args=[self._own_loop], daemon=True).start()
+                threading.Thread(target=_run_loop, args=[self._own_loop], daemon=True).start()
             return self._own_loop
 
 
-class FunctionServer(Functions):
+class FunctionServer(FunctionRunner):
     """A context manager that serves the calls of the emulators started with `env`, each on a thread of its own."""
 
     def __init__(self, state: str, env: Mapping[str, str] | None = None) -> None:
@@ -208,7 +207,7 @@ class FunctionServer(Functions):
             del self._calls[connection]
 
 
-def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+def _run_loop(loop: asyncio.AbstractEventLoop) -> None:
     with asyncio.Runner(loop_factory=lambda: loop) as runner:  # which cancels what is left, and closes the loop
         runner.get_loop().run_forever()
 
@@ -226,7 +225,7 @@ def _run(awaitable: Awaitable[Any], loop: asyncio.AbstractEventLoop) -> Any:
     return value
 
 
-def _in_step(generator: Any, loop: asyncio.AbstractEventLoop) -> Generator[object, Outcome, None]:
+def _as_sync(generator: Any, loop: asyncio.AbstractEventLoop) -> Generator[object, Outcome, None]:
     """An async generator as a plain one."""
     outcome = None
     try:
@@ -240,7 +239,7 @@ def _in_step(generator: Any, loop: asyncio.AbstractEventLoop) -> Generator[objec
 
 
 def _traceback(error: BaseException) -> str:
-    """From the user's own first frame."""
+    """The error's traceback, from the user's own first frame."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals is globals():
         frames = frames.tb_next
@@ -248,4 +247,4 @@ def _traceback(error: BaseException) -> str:
 
 
 if __name__ == "__main__":
-    Functions().serve(socket.socket(fileno=int(sys.argv[1])))
+    FunctionRunner().serve(socket.socket(fileno=int(sys.argv[1])))

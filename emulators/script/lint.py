@@ -1,17 +1,22 @@
 """Finds what is valid in a script but surely not meant."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from importlib.util import decode_source
 from symtable import symtable
+from typing import TYPE_CHECKING
 
 from emulators import files
 from emulators.registry import CLIS
-from emulators.script import schema, steps
 from emulators.script.document import Table, advice, shown
-from emulators.script.values import Section
+
+if TYPE_CHECKING:
+    from emulators.script import schema
+    from emulators.script.values import Section
 
 #: A line and what is odd about it.
 LineWarning = tuple[int, str]
@@ -95,25 +100,20 @@ def _default(script: schema.ScriptSection) -> Iterator[LineWarning]:
 
 def _steps(models: Sequence[Section], skips: Skips) -> Iterator[LineWarning]:
     for step, following in zip(models, [*models[1:], None], strict=False):
-        kind = steps.kind_of(step)
+        kind, given = step.kind, step.given()
         for cli, kinds in skips.items():
             if kind in kinds:
                 yield step.line, f"{cli} has no way to take `{kind}`; the step will count as refused"
         if following and kind in ENDINGS:
             yield following.line, f"this step is never played: {ENDINGS[kind]}"
-        if isinstance(step, steps.ToolStep):
-            yield from (*_steps(step.if_refused, skips), *_steps(step.if_failed, skips))
+        for key in ("if_refused", "if_failed"):
+            yield from _steps(given.get(key, ()), skips)
         if kind == "subagent":
-            yield from _steps(step.given()[kind].steps, skips)
-        if isinstance(step, steps.AnsweredStep):
-            options = step.given()[kind].options
-            for option, branch in step.if_answer.items():
-                yield from _steps(branch, skips)
-                if options and option not in options:
-                    yield (
-                        step.table.lines["if_answer"],
-                        f"{shown(option)} is no option; {advice(option, options)}",
-                    )
+            yield from _steps(given[kind].steps, skips)
+        for option, branch in given.get("if_answer", {}).items():
+            yield from _steps(branch, skips)
+            if (options := given[kind].options) and option not in options:
+                yield step.table.lines["if_answer"], f"{shown(option)} is no option; {advice(option, options)}"
 
 
 def _reply(entry: schema.EntrySection) -> Iterator[LineWarning]:

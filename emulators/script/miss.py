@@ -1,18 +1,11 @@
 """Explains a prompt that no entry answers."""
 
-from __future__ import annotations
-
 import re
 
 from emulators import jsontext
-from emulators.script.match import failing
-from emulators.script.plan import label
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.script.match import PromptRequest
-    from emulators.script.plan import Plan
-    from emulators.types import Entry, Json
+from emulators.script.match import PromptRequest, failing
+from emulators.script.plan import Plan, label
+from emulators.types import Entry, Json
 
 QUOTED = 60
 #: Clients classify a failure by such words, and retry or wait if it looks like an outage of the service.

@@ -11,7 +11,7 @@ from emulators.registry import NEUTRAL_CLIS
 from emulators.script import values
 from emulators.script.document import LineError, Scalar, locate, shown
 from emulators.script.plan import FAULT_STEPS
-from emulators.script.steps import STEPS, AnyStep, OneOf, kind_of
+from emulators.script.steps import STEPS, AnyStep, OneOf
 from emulators.script.values import Count, Flag, Name, Plain, Positive, Section, WrongKey
 
 #: Top-level keys that start so are the author's own: a place for YAML anchors, or an editor's `$schema`.
@@ -106,9 +106,9 @@ class StartSection(Section):
     @model_validator(mode="after")
     def _needs_no_turn(self) -> Self:
         for index, step in enumerate(self.steps):
-            if kind_of(step) not in (*FAULT_STEPS, "sleep", "wait") or step.given().get("wait") == "steer":
+            if step.kind not in (*FAULT_STEPS, "sleep", "wait") or step.given().get("wait") == "steer":
                 why = "there is no turn yet, so only faults, `sleep` and `wait: {file: PATH}` can be played"
-                raise WrongKey(("steps", index), f"`{kind_of(step)}` cannot be in `start`: {why}")
+                raise WrongKey(("steps", index), f"`{step.kind}` cannot be in `start`: {why}")
         return self
 
 

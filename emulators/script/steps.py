@@ -204,10 +204,6 @@ BESIDE = list(AnsweredStep.names())
 SYNONYMS = {"reply": "say", "text": "say", "run": "shell", "bash": "shell", "command": "shell", "error": "fail"}
 
 
-def kind_of(step: Section) -> str:
-    return type(step).__name__.lower()
-
-
 def _one_step(value: Any) -> Any:
     if not isinstance(value, dict):
         raise ValueError(f"a step is a mapping such as `say: TEXT`, got {shown(value)}")

@@ -9,7 +9,7 @@ from emulators.script.document import advice, shown
 FIELDS = ("prompt", "output")
 BRACES = "write {{ and }} for a brace itself"
 #: Stands for a placeholder while a command is scanned. No command can hold one.
-HOLE = "\0"
+PLACEHOLDER = "\0"
 #: What opens a context, what closes it, and what it is called if a quoted value is not safe in it.
 CONTEXTS = {
     "$'": ("'", "quotes"),
@@ -47,24 +47,24 @@ def split(template: str, groups: Sequence[str]) -> list[str]:
 
 def check_command(parts: list[str]) -> None:
     """Raises ValueError if a placeholder stands where quoting its value would not keep it one harmless word."""
-    command = HOLE.join(parts[::2])
-    if found := _exposed(command):
+    command = PLACEHOLDER.join(parts[::2])
+    if found := _first_misplaced(command):
         at, where = found
-        field = parts[1 + 2 * command.count(HOLE, 0, at)]
+        field = parts[1 + 2 * command.count(PLACEHOLDER, 0, at)]
         raise ValueError(
             f"the placeholder {{{field}}} is {where}; its value is quoted as one word for you, so let it stand bare"
         )
 
 
-def _exposed(command: str) -> tuple[int, str] | None:
+def _first_misplaced(command: str) -> tuple[int, str] | None:
     """The offset of the first unsafe placeholder, and where it is."""
     stack: list[str] = []
     documents: list[re.Match[str]] = []
-    at, last = 0, command.rfind(HOLE)
+    at, last = 0, command.rfind(PLACEHOLDER)
     while at <= last:
         inside, character = stack[-1] if stack else "", command[at]
         end, where = at + 1, ""
-        if character == HOLE:
+        if character == PLACEHOLDER:
             where = next((f"inside {CONTEXTS[opener][1]}" for opener in stack if CONTEXTS[opener][1]), "")
             if not where and command[at - 1 : at] == "$":
                 where = "right after `$`"
@@ -76,14 +76,14 @@ def _exposed(command: str) -> tuple[int, str] | None:
             stack.append(opener)
             end = at + len(opener)
         elif not inside or not CONTEXTS[inside][1]:
-            end, where = _bare(command, at, documents)
-        if where and HOLE in command[at:end]:
-            return command.index(HOLE, at), where
+            end, where = _skip_unquoted(command, at, documents)
+        if where and PLACEHOLDER in command[at:end]:
+            return command.index(PLACEHOLDER, at), where
         at = end
     return None
 
 
-def _bare(command: str, at: int, documents: list[re.Match[str]]) -> tuple[int, str]:
+def _skip_unquoted(command: str, at: int, documents: list[re.Match[str]]) -> tuple[int, str]:
     """The end of what starts here, outside any quotes, and its name if it must not hold a placeholder."""
     if command[at] == "#" and (at == 0 or command[at - 1] in " \t\n;&|()"):
         end = command.find("\n", at)

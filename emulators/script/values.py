@@ -22,6 +22,7 @@ SIGNALS = (
     *("SIGCONT", "SIGCHLD", "SIGWINCH"),
 )
 UNSTOPPABLE = ("SIGKILL", "SIGSTOP")
+STREAMS = ("stdout", "stderr")
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 SCALAR = {"type": ["string", "number", "boolean"]}
 
@@ -47,6 +48,11 @@ class Section(BaseModel):
     @property
     def line(self) -> int:
         return int(self.table.line)
+
+    @property
+    def kind(self) -> str:
+        """For a step, its key."""
+        return type(self).__name__.lower()
 
     @classmethod
     def names(cls) -> Collection[str]:
@@ -226,9 +232,7 @@ Data = Annotated[Any, PlainValidator(plain), WithJsonSchema({})]
 Object = Annotated[Any, PlainValidator(_object), _schema("object")]
 Reply = Annotated[Any, PlainValidator(_reply), WithJsonSchema({"type": [*SCALAR["type"], "object", "array"]})]
 Failure = Annotated[str, PlainValidator(one_of("a kind of failure", FAILURES)), _schema("string", enum=list(FAILURES))]
-Stream = Annotated[
-    str, PlainValidator(one_of("a stream", ("stdout", "stderr"))), _schema("string", enum=["stdout", "stderr"])
-]
+Stream = Annotated[str, PlainValidator(one_of("a stream", STREAMS)), _schema("string", enum=list(STREAMS))]
 Ending = Annotated[
     int | str,
     PlainValidator(_ending),

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from emulators.engine import shell_values
 from emulators.runtime import timelimit
-from emulators.script import compiler, document, lint, patterns, readers, schema, source, steps
+from emulators.script import builder, compiler, document, lint, patterns, readers, schema, source, steps
 from tests import clients, wire
 
 PAGE = (clients.ROOT / "docs/script.md").read_text()
@@ -51,8 +52,13 @@ def test_the_limits_are_the_stated_ones():
             document.MAX_DEPTH,
             document.MAX_VALUES,
             document.MAX_TEXT >> 20,
-            compiler.MAX_REPEATED >> 20,
+            builder.MAX_REPEATED >> 20,
             patterns.MAX_PATTERN,
             timelimit.SECONDS,
         )
     ]
+
+
+def test_the_programs_that_take_any_value_are_the_stated_ones():
+    listed = " ".join(re.findall(r"^\| `(.*)` \| any argument", PAGE, re.MULTILINE))
+    assert [*listed.split(), ":"] == shell_values.DATA_PROGRAMS.split("|")

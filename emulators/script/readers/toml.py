@@ -38,10 +38,11 @@ def _positions(text: str) -> str:
 
     It checks the limits first: tomllib's time grows with the square of a dotted key's length.
     """
-    limits, line, offset, depth, header, previous = Limits(), 1, 0, 0, False, ""
+    limits, line, offset, previous = Limits(), 1, 0, ""
+    header, table_depth, depth = False, 0, 0  # whether this is a header, the last one's words, and the open brackets
 
     def replaced(found: re.Match[str]) -> str:
-        nonlocal line, offset, depth, header, previous
+        nonlocal line, offset, previous, header, table_depth, depth
         token, line, offset = found[0], line + text.count("\n", offset, found.start()), found.start()
         header = token == "[" and not previous.endswith("=") if depth == 0 else header
         previous = "" if token[0] == "#" else token
@@ -50,7 +51,8 @@ def _positions(text: str) -> str:
             return f'{token}\n"\\u0000" = {line}' if header and not depth else token
         words = len(WORD.findall(token)) if "." in token else 1
         depth += token in ("[", "{")
-        limits.count(line, values=words, depth=max(depth, words - 1))
+        table_depth = words if header else table_depth
+        limits.count(line, values=words, depth=words if header else table_depth + depth + words - 1)
         if header or token.endswith("="):
             return token
         if token[0] in "[{":

@@ -20,20 +20,19 @@ INTEGER = re.compile(r"[-+]?[0-9]+|(0x[0-9a-fA-F]+|0o[0-7]+)")
 FLOAT = re.compile(r"[-+]?(\.[0-9]++|[0-9]++(\.[0-9]*+)?)([eE][-+]?[0-9]+)?|([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))")
 #: Parsers refuse these characters or take them for line breaks, but pasted terminal output has them. While the text
 #: is parsed, each is moved up by `SHIFT` into a private-use plane.
-CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-SHIFT, SHIFTED = 0x100000, re.compile("[\U00100000-\U0010ffff]")
+CONTROLS = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]
+SHIFT = 0x100000
 #: What libyaml refuses in valid YAML 1.2. Without it, a text has the same number of values.
 ONLY_1_2 = re.compile(r"""\t|\\(?=u[dD])|:(?<=[^\s"'\]}]:)(?=[,?\[\]{}])""")
-#: What libyaml reads in another way, with no error: an anchor with punctuation, and the directives.
-AMBIGUOUS = re.compile(r"[&*][\w-]++[?:%@`]|\A%|\n%")
+#: What libyaml reads in another way, with no error: an anchor with punctuation.
+AMBIGUOUS = re.compile(r"[&*][\w-]++[?:%@`]")
 CURLY_QUOTED = re.compile("[“„”][^“”]*[”“]?|[‘‚][^‘]*’")
 #: These follow a scalar, or a key that has no value.
 GLUED_COMMENT, COLON = re.compile(r"[ \t]++(#\S+)"), re.compile(r"\s*+:")
 
 
 def read(text: str) -> Any:
-    shifted = CONTROL.sub(lambda found: chr(ord(found[0]) + SHIFT), text)
-    reader = _NodeReader(shifted)
+    reader = _NodeReader(text)
     roots = [(root, value) for root in reader.roots() if (value := reader.value(root)) is not BLANK]
     if len(roots) > 1:
         raise LineError(_line(roots[1][0]), "a script is one YAML document, and a second one starts here")
@@ -92,6 +91,9 @@ def _resolved(text: str) -> Scalar | str:
 class _NodeReader:
     def __init__(self, text: str) -> None:
         self.warnings: list[tuple[int, str]] = []
+        self._shifted = {code + SHIFT: code for code in CONTROLS if chr(code) in text}
+        for shifted, code in self._shifted.items():
+            text = text.replace(chr(code), chr(shifted))
         self._text = text
         self._tagged: dict[int, bool] = {}
 
@@ -118,7 +120,7 @@ class _NodeReader:
             for item in node.value:
                 items.put(self.value(item), _line(item))
             return items
-        text = SHIFTED.sub(_unshifted, node.value)
+        text = node.value.translate(self._shifted) if self._shifted else node.value
         if node.style == '"' and not text.isascii():  # JSON writes an emoji as two escapes
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         value = _resolved(text) if self._tagged.get(node.start_mark.index, not node.style) else text
@@ -155,8 +157,3 @@ class _NodeReader:
         if comment := GLUED_COMMENT.match(self._text, index):
             cure = "put the text in quotes, or a space after the `#` of a comment"
             self.warnings.append((node.end_mark.line + 1, f"a comment starts at {shown(comment[1])}; {cure}"))
-
-
-def _unshifted(found: re.Match[str]) -> str:
-    original = chr(ord(found[0]) - SHIFT)
-    return original if CONTROL.match(original) else found[0]
