@@ -7,7 +7,6 @@ import sys
 from tests import clients
 
 HEAD = """\
-from emulators.script.plan import TOOL_STEPS
 from emulators.state.journal import Journal
 from emulators.types import Entry, Step, TurnOutcome
 
@@ -20,7 +19,6 @@ LINES = [
     ('outcome = "@"', "interrupted", "interupted"),
     ('step = {"do": "@"}', "shell", "shel"),
     ('print(step["do"] == "@")', "wait_file", "wait_fiel"),
-    ('print("@" in TOOL_STEPS)', "write", "wirte"),
     ('journal.record({"event": "@", "text": ""})', "say", "sya"),
     ('journal.record({"event": "say", "@": ""})', "text", "txet"),
     ('journal.record({"event": "end", "outcome": "@", "usage": {}})', "interrupted", "interupted"),

@@ -21,7 +21,6 @@ from emulators.engine.player import rejection
 from emulators.errors import cause
 from emulators.runtime import waiting
 from emulators.runtime.channel import Channel
-from emulators.script.miss import harmless_start
 from emulators.script.plan import SOCKET_PREFIX, socket_names
 
 TYPE_CHECKING = False
@@ -110,6 +109,8 @@ class FunctionCall:
         return ours
 
     def _failed(self, answer: Json) -> Step:
+        from emulators.script.miss import harmless_start
+
         event: ProblemEvent = {
             "event": "error",
             "cli": self._request.cli,

@@ -25,7 +25,7 @@ def test_a_changed_compiler_of_the_same_version_compiles_again(script, tmp_path)
     copy = shutil.copytree(Path(emulators.__file__).parent, tmp_path / "emulators", ignore=lambda *_: ["dialects"])
     code = "from emulators.script import source; print(source.PlanSource('s.yaml', 'state').current().seed)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path) == b"None\n"
-    compiler = copy / "script/compiler.py"
+    compiler = copy / "script/builder.py"
     compiler.write_text(compiler.read_text().replace('given.get("seed")', '"new"'))
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path) == b"new\n"
 

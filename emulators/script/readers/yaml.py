@@ -35,7 +35,8 @@ def read(text: str) -> Any:
     reader = _NodeReader(text)
     roots = [(root, value) for root in reader.roots() if (value := reader.value(root)) is not BLANK]
     if len(roots) > 1:
-        raise LineError(_line(roots[1][0]), "a script is one YAML document, and a second one starts here")
+        line = text.count("\n", 0, text.rfind("\n---", 0, roots[1][0].start_mark.index)) + 2
+        raise LineError(line, "a script is one YAML document, and a second one starts here")
     if roots and isinstance(roots[0][1], Table):
         roots[0][1].warnings = reader.warnings
     return roots[0][1] if roots else BLANK
