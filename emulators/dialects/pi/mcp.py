@@ -59,7 +59,8 @@ class PiMcpPool(McpPool):
 
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
         if error and self._settings.mode == "rpc":
-            message = f"MCP servers need attention:\n  {connection.name}: failed: {error}\nRun /mcp to fix."
+            why = str(error).replace("no such file or directory", f"spawn {connection.config.get('command')} ENOENT")
+            message = f"MCP servers need attention:\n  {connection.name}: failed: {why}\nRun /mcp to fix."
             id = self._settings.process.ids.uuid4()
             self._events.show("extension_ui_request", id=id, method="notify", message=message, notifyType="warning")
 

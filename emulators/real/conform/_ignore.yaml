@@ -14,7 +14,7 @@
   with: <date>
 
 - why: Times and durations, as numbers, and process ids.
-  number: [time, timestamp, '*_ms', '*Ms', '*At', '*_at', time.*, 'time_*', '*_time', '*time_seconds', pid]
+  number: [time, timestamp, '*_ms', '*AtMs', '*[dD]urationMs', '*StreamMs', '*At', '*_at', time.*, 'time_*', '*_time', '*time_seconds', pid]
 
 - why: The system picks the ports.
   text: '(?<=127\.0\.0\.1:)\d+'

@@ -27,7 +27,7 @@ def results(seen):
     return [(end["result"]["content"][0]["text"], end["isError"]) for end in of_type(seen, "tool_execution_end")]
 
 
-def lay(name, content):
+def write_in_home(name, content):
     """Writes a file into pi's home."""
     path = Path(os.environ["PI_CODING_AGENT_DIR"], name)
     path.parent.mkdir(parents=True, exist_ok=True)

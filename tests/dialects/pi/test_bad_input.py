@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from emulators.dialects.pi.rpc.methods import METHODS
-from tests.dialects.pi.driving import Rpc, lay, pi
+from tests.dialects.pi.driving import Rpc, pi, write_in_home
 from tests.wire import said
 
 FIELDS = (
@@ -17,7 +17,7 @@ ODD = [None, True, 5, "", "\0", "\ud800", [], [5, {}], {"a": {}}]
 
 
 @pytest.mark.parametrize("value", ODD, ids=ascii)
-def test_every_command_is_answered_whatever_its_fields_hold(agentemu, value):
+def test_every_command_is_answered_whatever_its_fields_contain(agentemu, value):
     agentemu.allow("violation")
     with Rpc() as client:
         client.turn("first")
@@ -42,7 +42,7 @@ def test_every_command_is_answered_whatever_its_fields_hold(agentemu, value):
     ],
     ids=["bytes", "nesting", "unknown", "list", "field"],
 )
-def test_a_breach_of_the_protocol_is_refused_and_journalled(agentemu, line, violation):
+def test_a_protocol_violation_is_refused_and_journalled(agentemu, line, violation):
     agentemu.expect("violation")
     with Rpc() as client:
         client.process.stdin.write(line + b"\n")
@@ -51,7 +51,7 @@ def test_a_breach_of_the_protocol_is_refused_and_journalled(agentemu, line, viol
     assert agentemu.wait_for("violation")["message"].startswith(violation)
 
 
-def test_a_prompt_during_a_run_is_refused_but_is_no_breach(agentemu):
+def test_a_prompt_during_a_run_is_refused_but_is_no_violation(agentemu):
     agentemu.script({"turns": [{"steps": [{"sleep": 600}]}]})
     with Rpc() as client:
         client.command("prompt", message="one")
@@ -60,12 +60,16 @@ def test_a_prompt_during_a_run_is_refused_but_is_no_breach(agentemu):
 
 
 @pytest.mark.parametrize("value", ODD, ids=ascii)
-def test_configuration_of_the_wrong_types_is_passed_over(agentemu, value):
+def test_configuration_of_the_wrong_types_is_ignored(agentemu, value):
     keys = "retry compaction defaultTools enabledModels defaultModel defaultThinkingLevel extensions skills prompts"
-    lay("settings.json", dict.fromkeys([*keys.split(), "modelThinkingLevels", "steeringMode"], value))
+    write_in_home("settings.json", dict.fromkeys([*keys.split(), "modelThinkingLevels", "steeringMode"], value))
     model = dict.fromkeys(["name", "cost", "input", "contextWindow", "thinkingLevelMap", "compat"], value)
-    lay("models.json", {"providers": {"odd": value, "own": {"models": [value, model | {"id": "m"}], "compat": value}}})
-    lay("mcp.json", {"mcpServers": {"odd": value, "own": dict.fromkeys(["command", "args", "env", "url"], value)}})
+    write_in_home(
+        "models.json", {"providers": {"odd": value, "own": {"models": [value, model | {"id": "m"}], "compat": value}}}
+    )
+    write_in_home(
+        "mcp.json", {"mcpServers": {"odd": value, "own": dict.fromkeys(["command", "args", "env", "url"], value)}}
+    )
     assert pi("-p", "--model", "own/m", "go").stdout == b"ok\n"
     assert b"own" in pi("--list-models").stdout
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests import clients
-from tests.dialects.pi.driving import Rpc, events, lay, of_type, pi, results
+from tests.dialects.pi.driving import Rpc, events, of_type, pi, results, write_in_home
 from tests.wire import said
 
 GATE = """
@@ -22,7 +22,7 @@ export default (pi) => pi.on("tool_call", async ({ input }, ctx) => {
 def extension(agentemu, monkeypatch):
     """Writes an extension into pi's home."""
     monkeypatch.setenv("PATH", clients.with_node(os.environ)["PATH"])
-    return lambda source, name="own.ts": lay(f"extensions/{name}", source)
+    return lambda source, name="own.ts": write_in_home(f"extensions/{name}", source)
 
 
 def asked(client):
@@ -106,7 +106,7 @@ def test_files_load_as_people_write_them(extension, name, source):
     assert Path("ran").exists()
 
 
-def test_large_and_odd_text_crosses_both_ways(agentemu, extension):
+def test_large_and_odd_text_is_passed_to_node_and_back(agentemu, extension):
     extension("""export default (pi) => pi.registerTool({ name: "back", parameters: {}, execute: (...given) => {
       const { text } = given[4].sessionManager.getLeafEntry().message.content[0].arguments;
       return { content: [{ type: "text", text: text + given[1].text }] };
@@ -120,7 +120,7 @@ def test_a_projects_extension_needs_trust(extension, tmp_path):
     Path(".pi/extensions").mkdir(parents=True)
     Path(".pi/extensions/own.js").write_text('export default () => console.log("loaded");')
     assert pi("-p").stderr == b""
-    lay("trust.json", {str(tmp_path.resolve().parent): True})
+    write_in_home("trust.json", {str(tmp_path.resolve().parent): True})
     assert pi("-p").stderr == b"loaded\n"
     assert pi("-p", "--no-approve").stderr == pi("-p", "--no-extensions").stderr == b""
 
@@ -152,7 +152,7 @@ def test_a_gate_that_meets_a_limit_fails_the_run_though_the_client_sees_only_a_b
 
 def test_without_node_it_says_so(agentemu):
     agentemu.expect("error")
-    lay("extensions/own.js", "export default () => {};")
+    write_in_home("extensions/own.js", "export default () => {};")
     done = pi("-p", "go", env=os.environ | {"PATH": os.path.dirname(agentemu.path("pi"))})
     assert (done.returncode, b"needs Node.js" in done.stderr) == (1, True)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.dialects.pi.driving import Rpc, events, lay, of_type, pi, results
+from tests.dialects.pi.driving import Rpc, events, of_type, pi, results, write_in_home
 from tests.wire import said
 
 
@@ -61,10 +61,11 @@ def test_usage_and_a_scripted_cost_are_reported_once(agentemu):
         client.turn("go")
         statistics = client.command("get_session_stats")["data"]
     assert (statistics["tokens"]["total"], statistics["cost"]) == (1500, 0.25)
+    assert statistics["contextUsage"] == {"tokens": 1500, "contextWindow": 1_000_000, "percent": pytest.approx(0.15)}
 
 
 def test_retries_are_announced_with_pis_delays_and_take_no_entry(agentemu):
-    lay("settings.json", {"retry": {"maxRetries": 20}})  # a quarter of an hour, if they were waited for
+    write_in_home("settings.json", {"retry": {"maxRetries": 20}})  # a quarter of an hour, if they were waited for
     agentemu.script({"turns": [{"steps": [{"fail": "overloaded"}]}]})
     delays = [start["delayMs"] for start in of_type(events("go"), "auto_retry_start")]
     assert delays == [2000, 4000, 8000, 16000, 32000, *[60000] * 15]

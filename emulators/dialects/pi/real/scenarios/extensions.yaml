@@ -273,3 +273,27 @@ helpers:
     talk:
       - send: {type: bash, command: touch never}
       - *reply
+
+streaming-and-compaction:
+  files:
+    $config/settings.json: {compaction: {keepRecentTokens: 8}}
+    own.ts: |
+      import fs from "node:fs";
+      const log = (seen) => fs.appendFileSync("events.jsonl", `${JSON.stringify(seen)}\n`);
+      export default (pi) => {
+        pi.on("message_update", ({ type, message, assistantMessageEvent: { delta, content } }) => log({ type, role: message.role, delta, content }));
+        pi.on("tool_execution_update", log);
+        pi.on("session_compact", ({ compactionEntry, ...event }) => log({ ...event, summary: compactionEntry.summary }));
+      };
+  script:
+    turns: [{steps: [{shell: echo printed}]}]
+    default: {reply: Fine.}
+  run:
+    cmd: *rpc
+    talk:
+      - send: {type: prompt, message: one}
+      - *settled
+      - send: {type: prompt, message: a second prompt that is long enough to be all that is kept}
+      - *settled
+      - send: {type: compact}
+      - *reply

@@ -11,6 +11,8 @@ final:
     - pi --mode json --model anthropic/claude-sonnet-4-6 auth model long
 
 retried:
+  files:
+    $config/settings.json: {retry: {baseDelayMs: 10}}
   script:
     turns:
       - steps: [{fail: rate_limit}]

@@ -87,3 +87,10 @@ mcp-http:
     $config/mcp.json: {mcpServers: {web: {url: $mcp_url, exposure: direct}}}
   steps: [{tool: {server: web, name: add, input: {a: 1, b: 2}}}]
   run: *run
+
+mcp-broken:
+  files:
+    $config/mcp.json: {mcpServers: {gone: {command: /absent/server, exposure: direct}}}
+  run:
+    cmd: pi --mode rpc --no-session
+    talk: [{expect: {method: notify}}]
