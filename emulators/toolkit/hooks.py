@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 
 from emulators import jsontext
+from emulators.runtime import timelimit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,8 +45,8 @@ def matches(matcher: object, name: str | None) -> bool:
     if re.fullmatch(r"[\w|]+", matcher):
         return name in matcher.split("|")
     try:
-        return re.search(matcher, name) is not None
-    except re.error:
+        return timelimit.found(matcher, name)
+    except (re.error, timelimit.SearchTimeout):
         return False
 
 
@@ -58,14 +59,18 @@ def configured(groups: object, name: str | None = None) -> Iterator[Json]:
                     yield hook
 
 
+def timeout(hook: Json) -> float:
+    seconds = hook.get("timeout")
+    return seconds if isinstance(seconds, int | float) else DEFAULT_SECONDS
+
+
 def run(
     hook: Json, payload: Json, cwd: str, wait: Wait, env: Mapping[str, str] | None = None, argv: Sequence[str] = ()
 ) -> HookRun:
     """Runs `argv`, or else the hook's command in /bin/sh, with the payload on stdin."""
     from emulators.toolkit.commands import Command
 
-    seconds = hook.get("timeout")
-    stdin = jsontext.encode(jsontext.dumps(payload) + "\n")
+    stdin = jsontext.line(payload)
     command = Command(argv or ["/bin/sh", "-c", hook["command"]], cwd, env, stdin=stdin, merge=False)
-    command.finish(wait, seconds if isinstance(seconds, int | float) else DEFAULT_SECONDS)
+    command.finish(wait, timeout(hook))
     return HookRun(None if command.timed_out else command.status, command.out.text, command.err.text)

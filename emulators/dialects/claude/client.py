@@ -1,8 +1,9 @@
-"""The client: what it is shown in each output format, and the requests that it is asked to answer."""
+"""The connection to the client: frames in each output format, and the control requests that it has to answer."""
 
 from __future__ import annotations
 
 from emulators import jsontext
+from emulators.dialects.claude.settings import env_flag
 from emulators.runtime.pending import Pending
 
 TYPE_CHECKING = False
@@ -14,83 +15,92 @@ if TYPE_CHECKING:
 
 
 def line(frame: object) -> bytes:
-    """claude escapes the two characters that some readers take for line ends."""
-    text = jsontext.dumps(frame)
-    if not text.isascii():
-        text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-    return jsontext.encode(text + "\n")
+    """Encodes a frame. claude escapes the two characters that some readers take for line ends."""
+    return jsontext.encode(jsontext.dumps(frame).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n")
 
 
-class Client:
+class ClaudeClient:
     def __init__(self, process: Process, arguments: Arguments) -> None:
-        self.wire = process.wire
+        self.wire, self.ids = process.wire, process.ids
         self.wire.render = line
-        self.ids = process.ids
+        #: The id that goes on every frame, a subagent's too.
+        self.session_id = ""
         self.format = arguments.get("--output-format") or "text"
         self.streams = self.format == "stream-json"
-        #: Whether the client can send more than one prompt, and answers.
-        self.listens = arguments.get("--input-format") == "stream-json"
-        self.pending = Pending()
-        if not self.listens:
-            self.pending.close()
-        #: The requests of the client's whose answers are still being worked out.
-        self.owed: list[object] = []
-        self._revocable: set[str] = set()
-        self._kept: list[Json] | None = [] if self.format == "json" and "--verbose" in arguments else None
+        #: Whether more prompts, and answers to requests, can still come.
+        self.input_open = arguments.get("--input-format") == "stream-json"
+        #: The client's requests that are still to be answered.
+        self.unanswered: list[object] = []
+        self._pending = Pending()
+        self._cancellable: set[str] = set()
+        self._state = "idle" if env_flag("CLAUDE_CODE_SDK_READS_SESSION_STATE") else None
+        self._buffered: list[Json] | None = [] if self.format == "json" and "--verbose" in arguments else None
+        if not self.input_open:
+            self.close()
 
     def send(self, frame: Json, dated: bool = False) -> None:
         if self.streams:
-            if dated:
-                frame["written_at"] = self.ids.iso()
-            self.wire.send(frame)
-        elif self._kept is not None:
-            self._kept.append(frame)
+            self.wire.send(frame | {"written_at": self.ids.iso()} if dated else frame)
+        elif self._buffered is not None:
+            self._buffered.append(frame)
 
-    def finish(self, result: Json, text: str) -> None:
-        """Sends a turn's result. `text` is what the plain format prints for it."""
+    def emit(self, frame: Json, dated: bool = False) -> None:
+        """Sends a frame with the session's id and a uuid."""
+        self.send(frame | {"session_id": self.session_id, "uuid": frame.get("uuid") or self.ids.uuid4()}, dated)
+
+    def notify(self, subtype: str, **fields: object) -> None:
+        self.emit({"type": "system", "subtype": subtype, **fields}, dated=True)
+
+    def report_state(self, state: str) -> None:
+        if self._state not in (None, state):
+            self._state = state
+            self.notify("session_state_changed", state=state, sdk_host_only=True)
+
+    def report_prompt(self, uuid: object, state: str, **fields: object) -> None:
+        """Reports a prompt's progress, if the client gave it a uuid."""
+        if isinstance(uuid, str):
+            self.emit({"type": "command_lifecycle", "command_uuid": uuid, "state": state, **fields}, dated=True)
+
+    def send_result(self, result: Json, text: str) -> None:
+        """Sends a turn's result. `text` is what the text format prints for it."""
         if self.format == "text":
             self.wire.write(text)
-        elif self._kept is not None:
-            self.wire.write(line([*self._kept, result]))
+        elif self._buffered is not None:
+            self.wire.write(line([*self._buffered, result]))
         elif self.streams:
             self.send(result, dated=True)
         else:
             self.wire.send(result)
 
-    def ask(self, request: Json, wait: Wait, timeout: float | None = None, envelope: Json | None = None) -> Json | None:
-        """The client's response, a success or an error. None if it has gone, or the wait ends without one."""
+    def ask(self, request: Json, wait: Wait, timeout: float | None = None, **envelope: object) -> Json | None:
+        """Sends a request and returns the response. None if the client has gone, or the wait ends without one."""
         id = self.ids.uuid4()
-        frame = {"type": "control_request", "request_id": id, "request": request, **(envelope or {})}
 
         def send() -> None:
             with self.wire.lock:
                 if request["subtype"] != "mcp_message":
-                    self._revocable.add(id)
-                self.send(frame)
+                    self._cancellable.add(id)
+                self.send({"type": "control_request", "request_id": id, "request": request, **envelope})
 
         try:
-            return self.pending.ask(id, send, wait, timeout)
+            return self._pending.ask(id, send, wait, timeout)
         finally:
-            self._revoke(id)
+            self.cancel_requests({id})
 
     def answer(self, response: Json) -> None:
-        """An answer that nothing waits for has lost a race with an interrupt, and is dropped."""
+        """Takes the client's response. One that came too late, as after an interrupt, is dropped."""
         id = str(response.get("request_id"))
-        self._revocable.discard(id)
-        self.pending.answer(id, response)
+        self._cancellable.discard(id)
+        self._pending.answer(id, response)
 
-    def revoke_all(self) -> None:
-        for id in tuple(self._revocable):
-            self._revoke(id)
+    def cancel_requests(self, ids: set[str] | None = None) -> None:
+        """Tells the client that these open requests, or all, need no answer any more."""
+        with self.wire.lock:
+            for id in self._cancellable & (ids or self._cancellable):
+                self._cancellable.discard(id)
+                if self.input_open:
+                    self.send({"type": "control_cancel_request", "request_id": id})
 
     def close(self) -> None:
-        """No more answers will come."""
-        self.listens = False
-        self.pending.close()
-
-    def _revoke(self, id: str) -> None:
-        with self.wire.lock:
-            if id in self._revocable:
-                self._revocable.discard(id)
-                if self.listens:
-                    self.send({"type": "control_cancel_request", "request_id": id})
+        self.input_open = False
+        self._pending.close()

@@ -1,15 +1,9 @@
 """claude's command line, and what it refuses."""
 
-from __future__ import annotations
-
 from emulators.errors import NotEmulated, Refusal
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit import flags
-from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH, VALUE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.toolkit.flags import Arguments
+from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH, VALUE, Arguments
 
 #: Each flag as the CLI's own errors name it. The brackets say what follows it.
 EMULATED = """
@@ -65,8 +59,8 @@ def _read(usages: str) -> dict[str, tuple[str, str, str]]:
     return found
 
 
-_ABSENT = _read(NOT_EMULATED)
-_FLAGS = _read(EMULATED) | _read(INERT) | _ABSENT
+_UNSUPPORTED = _read(NOT_EMULATED)
+_FLAGS = _read(EMULATED) | _read(INERT) | _UNSUPPORTED
 TABLE = {names: takes for names, takes, _ in _FLAGS.values()}
 
 
@@ -91,34 +85,26 @@ def parse(argv: list[str], subcommands: tuple[str, ...] = SUBCOMMANDS) -> Argume
 def check(arguments: Arguments) -> None:
     """Refuses the flags of a conversation that do not go together."""
     for name in arguments.flags:
-        if name in _ABSENT:
+        if name in _UNSUPPORTED:
             raise NotEmulated(name)
     streams_in, streams_out = (arguments.get(f"--{side}-format") == "stream-json" for side in ("input", "output"))
-    id = arguments.get("--session-id")
-    reopens = "--resume" in arguments or "--continue" in arguments
-    for wrong, message in (
-        (
-            id and reopens and "--fork-session" not in arguments,
-            "--session-id with --continue or --resume also needs --fork-session.",
-        ),
-        (id and not is_uuid(id), "Invalid session ID. Must be a valid UUID."),
-        (streams_in and not streams_out, "--input-format=stream-json requires output-format=stream-json."),
-        (
-            "--replay-user-messages" in arguments and not streams_in,
-            "--replay-user-messages requires both --input-format=stream-json and --output-format=stream-json.",
-        ),
-        *(
-            (name in arguments and not streams_out, f"{name} requires --print and --output-format=stream-json.")
-            for name in ("--include-partial-messages", "--forward-subagent-text")
-        ),
-        ("--resume-session-at" in arguments and "--resume" not in arguments, "--resume-session-at requires --resume"),
-        (
-            streams_out and "--verbose" not in arguments,
-            "When using --print, --output-format=stream-json requires --verbose",
-        ),
-    ):
-        if wrong:
-            raise Refusal(f"Error: {message}")
+    id, reopens = arguments.get("--session-id"), "--resume" in arguments or "--continue" in arguments
+    if id and reopens and "--fork-session" not in arguments:
+        raise Refusal("Error: --session-id with --continue or --resume also needs --fork-session.")
+    if id and not is_uuid(id):
+        raise Refusal("Error: Invalid session ID. Must be a valid UUID.")
+    if streams_in and not streams_out:
+        raise Refusal("Error: --input-format=stream-json requires output-format=stream-json.")
+    if "--replay-user-messages" in arguments and not streams_in:
+        both = "both --input-format=stream-json and --output-format=stream-json"
+        raise Refusal(f"Error: --replay-user-messages requires {both}.")
+    for name in ("--include-partial-messages", "--forward-subagent-text"):
+        if name in arguments and not streams_out:
+            raise Refusal(f"Error: {name} requires --print and --output-format=stream-json.")
+    if "--resume-session-at" in arguments and "--resume" not in arguments:
+        raise Refusal("Error: --resume-session-at requires --resume")
+    if streams_out and "--verbose" not in arguments:
+        raise Refusal("Error: When using --print, --output-format=stream-json requires --verbose")
 
 
 def number(arguments: Arguments, name: str) -> float | None:
@@ -129,7 +115,7 @@ def number(arguments: Arguments, name: str) -> float | None:
 
 
 def tool_list(values: list[str]) -> list[str]:
-    """Names and rules are parted by commas and spaces, but not inside brackets."""
+    """Splits tool names and rules at commas and spaces, but not inside brackets."""
     found: list[str] = []
     for value in values:
         word, inside = "", False
@@ -154,7 +140,7 @@ def _suggestion(word: str) -> str:
     near = {name: _distance(typed, name[2:]) for names in TABLE for name in names.split() if name[1] == "-"}
     near = {name: edits for name, edits in near.items() if edits <= 3 and edits < 0.6 * max(len(typed), len(name) - 2)}
     best = sorted(name for name in near if near[name] == min(near.values()))
-    return f"\n(Did you mean {'one of ' * (len(best) > 1)}{', '.join(best)}?)" if best else ""
+    return f"\n(Did you mean {'one of ' if len(best) > 1 else ''}{', '.join(best)}?)" if best else ""
 
 
 def _distance(one: str, other: str) -> int:

@@ -1,22 +1,35 @@
-"""claude's wire shapes."""
+"""The shapes of claude's messages, and of its `init` and `result` frames."""
 
 from __future__ import annotations
 
+from emulators import jsontext
 from emulators.dialects.claude import models
-from emulators.engine.events import Usage
-from emulators.toolkit import prices
+from emulators.engine.events import Message, Turn, Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.app import App
-    from emulators.engine.events import Block, Call
+    from emulators.dialects.claude.app import ClaudeApp
     from emulators.types import Json
 
-SIGNATURE = "c2NyaXB0ZWQ="
-#: Only what is emulated is announced, since clients use whatever they find here.
-COMMANDS = ("compact", "clear", "goal")
+#: Only what is emulated is announced, since clients use whatever they find here. Each command has its other fields.
+COMMANDS: dict[str, Json] = {
+    "compact": {"argumentHint": "<instructions>", "hostLineRunsOwn": True},
+    "clear": {"argumentHint": "[name]", "aliases": ["reset", "new"]},
+    "goal": {"argumentHint": ""},
+}
 CAPABILITIES = ("interrupt_receipt_v1", "interrupt_cancel_queued_v1", "msg_lifecycle_v1")
 PLUGINS = ({"name": "cc-plugin-agents-md", "path": "builtin", "source": "cc-plugin-agents-md@builtin"},)
+TIMINGS = ("ttft_ms", "ttft_stream_ms", "time_to_request_ms", "first_content_frame_ms")
+USAGE_DETAILS: Json = {
+    "output_tokens_details": {"thinking_tokens": 0},
+    "server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0},
+    "service_tier": "standard",
+    "cache_creation": {"ephemeral_1h_input_tokens": 0, "ephemeral_5m_input_tokens": 0},
+    "inference_geo": "",
+    "iterations": [],
+    "speed": "standard",
+    "fallback_credit": None,
+}
 
 
 def text(words: str) -> list[Json]:
@@ -31,127 +44,137 @@ def text_of(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
-def block(written: Block) -> Json:
-    if written.kind == "text":
-        return {"type": "text", "text": written.text}
-    return {"type": "thinking", "thinking": written.text, "signature": SIGNATURE}
+def result_text(message: Message) -> str:
+    """A model message's text. Adjacent text blocks are joined, and a thinking block starts a new paragraph."""
+    paragraphs = [""]
+    for block in message.blocks:
+        if block.kind == "text":
+            paragraphs[-1] += block.text
+        else:
+            paragraphs.append("")
+    return "\n\n".join(filter(None, paragraphs))
 
 
-def tool_use(call: Call, input: object) -> Json:
-    return {"type": "tool_use", "id": call.id, "name": call.name, "input": input}
-
-
-def tokens(usage: Usage, output: int | None = None) -> Json:
-    return {
-        "input_tokens": usage.input,
-        "output_tokens": usage.output if output is None else output,
-        "cache_read_input_tokens": usage.cache_read,
-        "cache_creation_input_tokens": usage.cache_write,
-    }
-
-
-_USAGE_DETAILS: Json = {
-    "output_tokens_details": {"thinking_tokens": 0},
-    "server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0},
-    "service_tier": "standard",
-    "cache_creation": {"ephemeral_1h_input_tokens": 0, "ephemeral_5m_input_tokens": 0},
-    "inference_geo": "",
-    "iterations": [],
-    "speed": "standard",
-    "fallback_credit": None,
-}
+def tokens(counted: Usage) -> Json:
+    cached = {"cache_read_input_tokens": counted.cache_read, "cache_creation_input_tokens": counted.cache_write}
+    return {"input_tokens": counted.input, "output_tokens": counted.output, **cached}
 
 
 def usage(counted: Usage) -> Json:
-    return tokens(counted) | _USAGE_DETAILS
-
-
-def model_counts(counted: Usage) -> Json:
-    return {
-        "inputTokens": counted.input,
-        "outputTokens": counted.output,
-        "cacheReadInputTokens": counted.cache_read,
-        "cacheCreationInputTokens": counted.cache_write,
-        "webSearchRequests": 0,
-        "costUSD": counted.cost,
-        "thinkingTokens": 0,
-        "cacheCreationEphemeral5mInputTokens": 0,
-        "cacheCreationEphemeral1hInputTokens": 0,
-    }
-
-
-def model_usage(by_model: dict[str, Usage], used: set[str]) -> Json:
-    """A model that only earlier processes have `used` is told of more briefly."""
-    found = {}
-    for model, counted in by_model.items():
-        traits, basis = models.traits(model), "list" if model in prices.PRICES else "unknown"
-        found[model] = model_counts(counted) | {"contextWindow": traits.window, "maxOutputTokens": traits.output}
-        if model in used:
-            found[model] |= {"canonicalModel": model, "provider": "firstParty", "costBasis": basis}
-    return found
+    return tokens(counted) | USAGE_DETAILS
 
 
 def message(id: str, model: str, counted: Usage) -> Json:
-    """A model message as it opens: no content yet, and at most one token written."""
-    return {
-        "id": id,
-        "type": "message",
-        "role": "assistant",
-        "model": model,
-        "content": [],
-        "stop_reason": None,
-        "stop_sequence": None,
-        "usage": tokens(counted, min(1, counted.output)),
-    }
+    """A model message as it starts: no content yet, and at most one token written."""
+    empty: Json = {"content": [], "stop_reason": None, "stop_sequence": None}
+    so_far = tokens(counted) | {"output_tokens": min(1, counted.output)}
+    return {"id": id, "type": "message", "role": "assistant", "model": model, **empty, "usage": so_far}
 
 
 def synthetic(id: str, words: str, failed: bool) -> Json:
-    """What the CLI says in the model's name."""
+    """An assistant message that the CLI itself has written."""
     unknown = dict.fromkeys(("output_tokens_details", "service_tier", "inference_geo", "iterations", "speed"))
     return {
         **message(id, "<synthetic>", Usage()),
         **dict.fromkeys(("diagnostics", "container", "stop_details", "context_management")),
+        **({"stop_reason": "stop_sequence", "stop_sequence": ""} if failed else {"stop_reason": "end_turn"}),
         "content": text(words),
-        "stop_reason": "stop_sequence" if failed else "end_turn",
-        "stop_sequence": "" if failed else None,
         "usage": usage(Usage()) | unknown,
     }
 
 
-def fast_mode(app: App, model: str) -> Json:
+def fast_mode(app: ClaudeApp, model: str) -> Json:
     if app.settings.get("fastMode"):
         return {"fast_mode_state": "on" if model in models.FAST else "off"}
     return {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
 
 
-def init(app: App, model: str, tools: list[str], project: str) -> Json:
+def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
     return {
-        "cwd": app.shell_cwd,
-        # The subagent tool is listed by its old name.
-        "tools": ["Task", *tools[1:]] if tools[:1] == ["Agent"] else tools,
-        "mcp_servers": app.servers.summary() if app.servers else (),
+        "cwd": app.workspace.cwd,
+        "tools": ["Task", *tools[1:]] if tools[:1] == ["Agent"] else tools,  # listed by its old name
+        "mcp_servers": app.mcp.summary() if app.mcp else (),
         "model": model,
         "permissionMode": app.mode,
-        "slash_commands": () if "--disable-slash-commands" in app.arguments else COMMANDS,
+        "slash_commands": () if "--disable-slash-commands" in app.arguments else list(COMMANDS),
         "terminal_slash_commands": (),
-        "apiKeySource": "ANTHROPIC_API_KEY" if app.logged_in else "none",
+        "apiKeySource": "ANTHROPIC_API_KEY" if app.process.logged_in else "none",
         "claude_code_version": app.version,
         "output_style": "default",
         "agents": list(app.agents),
         "skills": (),
         "plugins": PLUGINS,
         "capabilities": CAPABILITIES,
-        "analytics_disabled": True,
-        "product_feedback_disabled": True,
-        "served_by_anthropic": False,
-        "sandbox_enabled": False,
         "memory_paths": {"auto": f"{project}/memory/"},
-        "original_cwd": app.cwd,
-        "additional_directories": app.directories,
+        "original_cwd": app.workspace.root,
+        "additional_directories": app.workspace.added,
         "messaging_socket_path": "",
-        **fast_mode(app, model),
         "per_turn_effort_active": models.traits(model).per_turn,
-        "ultrathink_available": False,
-        "ultrathink_typed_raises": False,
         "view_mode": "default",
+        **fast_mode(app, model),
+        **dict.fromkeys(("analytics_disabled", "product_feedback_disabled"), True),
+        **dict.fromkeys(("served_by_anthropic", "sandbox_enabled"), False),
+        **dict.fromkeys(("ultrathink_available", "ultrathink_typed_raises"), False),
     }
+
+
+def base_result(app: ClaudeApp, session_id: str) -> Json:
+    """The fields that every result has, even that of a start that failed."""
+    record, totals = app.turn, app.totals
+    took = app.process.ids.now() - record.began
+    return {
+        "type": "result",
+        "subtype": "success",
+        "is_error": False,
+        "duration_ms": took,
+        "duration_api_ms": took if record.first_message else 0,
+        "num_turns": record.num_turns,
+        "stop_reason": record.stop_reason,
+        "session_id": session_id,
+        "total_cost_usd": totals.cost,
+        "usage": usage(record.usage),
+        "modelUsage": totals.report(totals.by_model),
+        "permission_denials": [
+            {"tool_name": "Task" if it.name == "Agent" else it.name, "tool_use_id": it.id, "tool_input": it.input}
+            for it in record.denied
+        ],
+        "uuid": app.process.ids.uuid4(),
+        "result_index": totals.results,
+    }
+
+
+def result(app: ClaudeApp, model: str, turn: Turn) -> Json:
+    record, totals = app.turn, app.totals
+    frame = base_result(app, app.client.session_id) | fast_mode(app, model) | record.prompt_ids()
+    frame |= {"subagent_stats": totals.subagents, "safety_stops": 0, "queued_turn_count": 0}
+    if app.client.streams:
+        frame["model_usage_since_last_result"] = totals.report(totals.since_last_result)
+    if record.num_turns and "errors" not in record.ending:
+        frame |= _success(app, turn)
+    if record.num_turns and "--include-partial-messages" in app.arguments:
+        frame["begun_message_ids"] = record.message_ids
+    return frame | record.ending
+
+
+def _success(app: ClaudeApp, turn: Turn) -> Json:
+    record = app.turn
+    fields: Json = {"terminal_reason": "completed", "api_error_status": None, "result": result_text(turn.messages[-1])}
+    if record.answer:
+        fields |= {"result": jsontext.dumps(record.answer.input), "structured_output": record.answer.input}
+    if record.first_message and not turn.failure:
+        moment, counted = record.first_message
+        fields |= dict.fromkeys(TIMINGS, moment - record.began)
+        if record.opening_uuids:
+            fields["request_sent_wall_ms"] = moment
+        if record.opening_uuids and counted.total > counted.output:
+            fields["first_request_input_tokens"] = counted.input
+            fields["first_request_cache_read_input_tokens"] = counted.cache_read
+    if record.denied:
+        from emulators.dialects.claude.permissions.rules import only_reads
+
+        counts = {side: {"read_only": 0, "sent": 0, "may_change": 0} for side in ("refused", "not_refused")}
+        for call in record.calls:
+            side = counts["refused" if call in record.denied else "not_refused"]
+            side["read_only" if only_reads(app, call) else "may_change"] += 1
+        fields["tool_calls"] = counts
+    return fields

@@ -1,61 +1,66 @@
-"""Hooks: the commands that settings name, and the callbacks that the client has registered."""
+"""Runs an event's hooks: the commands in the settings, and the callbacks that the client has registered."""
 
 from __future__ import annotations
 
-from emulators.dialects.claude import models, settings
+import os
+import shutil
+
+from emulators.dialects.claude import settings
+from emulators.dialects.claude.permissions import rules
+from emulators.dialects.claude.validation import GUARD_EVENTS
 from emulators.toolkit import hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
-    from emulators.dialects.claude.speaker import Speaker
+    from emulators.dialects.claude.app import ClaudeApp
+    from emulators.engine.session import Session
     from emulators.runtime.waiting import Wait
     from emulators.types import HookDecision, Json
 
-TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure")
-#: The events that are told the permission mode, and those that are told about the model.
-WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "Stop", "SubagentStop")
-WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure")
-#: What several PreToolUse hooks say comes to the last of these that any of them says.
+#: When several hooks decide, the one that is latest in this list wins.
 DECISIONS = (None, "allow", "ask", "deny")
-TOO_SLOW = "A hook didn't answer in time, so it didn't check this action."
-UNEXPLAINED = "No stderr output"
+#: The statuses of a shell that cannot execute, or cannot find, its command.
+NOT_EXECUTED = (126, 127)
 
 
-class Said:
-    """What an event's hooks said, all told."""
+class HookStartError(Exception):
+    """A hook's command cannot be started."""
+
+
+class HookResults:
+    """The combined output of an event's hooks."""
 
     def __init__(self) -> None:
-        #: Why each that blocked did, as the model is told.
+        #: For each hook that blocked, the message for the model.
         self.blocks: list[str] = []
+        self.decision: HookDecision | None = None
         #: The reason for the decision, in the hook's own words.
         self.reason = ""
-        self.decision: HookDecision | None = None
         self.updated_input: Json | None = None
-        #: A PermissionRequest hook's answer, which has the form of the client's.
+        #: A PermissionRequest hook's answer, which has the same form as the client's.
         self.permission: Json = {}
-        #: The `stopReason` of one that said not to continue.
-        self.halt: str | None = None
-        #: Whether one ended with an error that blocks nothing.
-        self.troubled = False
+        #: Set if a hook's output has `continue: false`.
+        self.stop_reason: str | None = None
+        #: Whether a hook ended with an error that blocks nothing.
+        self.failed = False
 
     @property
-    def objects(self) -> bool:
-        return bool(self.blocks) or self.halt is not None
+    def blocked(self) -> bool:
+        return bool(self.blocks) or self.stop_reason is not None
 
-    def block(self, reason: str, shown: str | None = None) -> None:
-        self.blocks.append(reason if shown is None else shown)
+    def block(self, reason: str, message: str | None = None) -> None:
+        self.blocks.append(message or reason)
         self.decision, self.reason = "deny", reason
 
-    def hear(self, output: Json) -> None:
+    def add_output(self, output: Json) -> None:
         specific = settings.table(output, "hookSpecificOutput")
         decision: Any = specific.get("permissionDecision") or output.get("decision")
         decision = "allow" if decision == "approve" else decision
         reason = str(specific.get("permissionDecisionReason") or output.get("reason") or "")
         if output.get("continue") is False:
-            self.halt = self.reason = str(output.get("stopReason") or "")
+            self.stop_reason = self.reason = str(output.get("stopReason") or "")
         if decision in ("block", "deny"):
             self.block(reason or "Blocked by hook")
         elif decision in DECISIONS and DECISIONS.index(decision) > DECISIONS.index(self.decision):
@@ -67,83 +72,106 @@ class Said:
             self.decision, self.reason = self.permission["behavior"], str(self.permission.get("message", ""))
 
 
-def fire(session: Speaker, event: str, subject: str | None, fields: Json, wait: Wait) -> Said:
-    app, said = session.app, Said()
-    payload = _payload(session, event) | fields
-    name = f"{event}:{subject}" if subject else event
-    commands = {hook["command"]: hook for hook in hooks.configured(app.hooks.get(event), subject)}
-    commands = {command: hook for command, hook in commands.items() if _applies(session, hook, fields)}
-    callbacks = list(_callbacks(app.callbacks.get(event), subject)) if event != "SessionEnd" else []
-    shown = event == "SessionStart" or ("--include-hook-events" in app.arguments and event != "SessionEnd")
-    notices = [{"hook_id": session.ids.uuid4(), "hook_name": name, "hook_event": event} for _ in commands]
-    for notice in notices if shown else ():
-        session.notify("hook_started", **notice)
-    outputs = []
-    for (command, hook), notice in zip(commands.items(), notices, strict=True):
-        ran = hooks.run(hook, payload, app.shell_cwd, wait, {"CLAUDE_PROJECT_DIR": app.cwd})
-        if shown:
-            outcome = "cancelled" if ran.status is None else "error" if ran.status else "success"
+class HookEvent:
+    """One occurrence of an event. `subject` is what the matchers are tried on, and `payload` is each hook's input."""
+
+    def __init__(self, app: ClaudeApp, subject: str | None, payload: Json, wait: Wait) -> None:
+        self.app, self.subject, self.payload, self.wait = app, subject, payload, wait
+        self.event: str = payload["hook_event_name"]
+        self.results = HookResults()
+
+    def run(self, session: Session) -> HookResults:
+        event, results, client = self.event, self.results, self.app.client
+        name = f"{event}:{self.subject}" if self.subject else event
+        shown = event == "SessionStart" or ("--include-hook-events" in self.app.arguments and event != "SessionEnd")
+        about = {"hook_name": name, "hook_event": event}
+        started = [(hook, {"hook_id": client.ids.uuid4(), **about} if shown else {}) for hook in self._commands()]
+        for _, notice in started if shown else ():
+            client.notify("hook_started", **notice)
+        outputs = [self._run_command(hook, notice) for hook, notice in started]
+        outputs += [self._call_back(id, seconds) for id, seconds in self._callbacks()]
+        for output in outputs:
+            results.add_output(output)
+            if isinstance(output.get("systemMessage"), str) and event != "SessionEnd":
+                client.notify("informational", content=f"{name} says: {output['systemMessage']}", level="notice")
+        if outputs:
+            blocked = results.stop_reason is not None or (results.blocks and event not in GUARD_EVENTS)
+            session.record_hook(event, "block" if blocked else results.decision or "none", results.reason)
+        return results
+
+    def _commands(self) -> list[Json]:
+        """The command hooks that apply, without duplicates. A hook's `if` is a rule that the call has to match."""
+        unique, tool = {}, self.payload.get("tool_name")
+        for hook in hooks.configured(self.app.hooks.get(self.event), self.subject):
+            if not hook.get("if") or (tool and rules.matches(self.app, [hook["if"]], tool, self.payload["tool_input"])):
+                unique[hook.get("shell", "bash"), hook["command"], repr(hook.get("args")), hook.get("if", "")] = hook
+        return list(unique.values())
+
+    def _run_command(self, hook: Json, notice: Json) -> Json:
+        """Runs one command hook, and returns its JSON output. `notice` is empty unless the client is shown it."""
+        root, cwd, client = self.app.workspace.root, self.app.workspace.cwd, self.app.client
+        label = " ".join([hook["command"], *hook.get("args", ())])
+        try:
+            argv = _command_line(hook, label, root, cwd)
+            ran = hooks.run(hook, self.payload, cwd, self.wait, {"CLAUDE_PROJECT_DIR": root}, argv)
+        except HookStartError as error:
+            argv, ran = [], hooks.HookRun(1, "", str(error))
+        timed_out, failed = ran.status is None, ran.status not in (0, hooks.BLOCKING_STATUS)
+        if notice:
+            status, outcome = (1, "cancelled") if timed_out else (ran.status, "error" if ran.status else "success")
             streams = {"output": ran.stdout + ran.stderr, "stdout": ran.stdout, "stderr": ran.stderr}
-            status = 1 if ran.status is None else ran.status
-            session.notify("hook_response", **notice, **streams, exit_code=status, outcome=outcome)
+            client.notify("hook_response", **notice, **streams, exit_code=status, outcome=outcome)
         if ran.status == hooks.BLOCKING_STATUS:
-            said.block(ran.stderr.strip(), f"[{command}]: {ran.stderr or UNEXPLAINED}")
-        said.troubled |= ran.status not in (0, hooks.BLOCKING_STATUS)
-        if ran.status is None and event == "PreToolUse":
-            about = {"hook_event": event, "tool_use_id": fields["tool_use_id"], "timed_out": True}
-            session.notify(
-                "informational", content=TOO_SLOW, level="warning", tag="hook_no_verdict", hook_no_verdict=about
-            )
-        outputs.append(ran.said)
-    outputs += [_call_back(session, id, seconds, payload, wait) for id, seconds in callbacks]
-    for output in outputs:
-        said.hear(output)
-        if isinstance(output.get("systemMessage"), str) and event != "SessionEnd":
-            session.notify("informational", content=f"{name} says: {output['systemMessage']}", level="notice")
-    if outputs:
-        blocked = said.halt is not None or (said.blocks and event not in ("PreToolUse", "PermissionRequest"))
-        session.record_hook(event, "block" if blocked else said.decision or "none", said.reason)
-    return said
+            self.results.block(ran.stderr.strip(), f"[{label}]: {ran.stderr or 'No stderr output'}")
+        elif failed and hook.get("onFailure") == "block" and self.event not in ("Stop", "SubagentStop"):
+            why = f'{"timed out" if timed_out else "failed"}; blocking because onFailure is "block"\n{ran.stderr}'
+            self.results.block(why.strip(), f"[{label}]: {why.strip()}")
+        elif self.event == "PreToolUse" and (timed_out or not argv or ran.status in NOT_EXECUTED):
+            problem = "didn't answer in time" if timed_out else "gave no usable answer"
+            about = {"hook_event": self.event, "tool_use_id": self.payload["tool_use_id"], "timed_out": timed_out}
+            text = f"A hook {problem}, so it didn't check this action."
+            client.notify("informational", content=text, level="warning", tag="hook_no_verdict", hook_no_verdict=about)
+        self.results.failed |= failed
+        return ran.output
+
+    def _callbacks(self) -> list[tuple[str, float]]:
+        """The id and the timeout of each callback that applies."""
+        groups = settings.objects(self.app.callbacks.get(self.event)) if self.event != "SessionEnd" else []
+        groups = [group for group in groups if hooks.matches(group.get("matcher"), self.subject)]
+        return [(id, hooks.timeout(group)) for group in groups for id in settings.texts(group.get("hookCallbackIds"))]
+
+    def _call_back(self, id: str, seconds: float) -> Json:
+        client = self.app.client
+        subject = self.payload.get("tool_use_id") or client.ids.uuid4()
+        request = {"subtype": "hook_callback", "callback_id": id, "input": self.payload, "tool_use_id": subject}
+        envelope = {"flush": True} if self.event == "PreToolUse" else {}
+        response = client.ask(request, self.wait, seconds, **envelope) or {}
+        if response.get("subtype") == "error":
+            client.wire.error(f"Error in hook callback {id}: {response.get('error')}\n")
+            notice = f"{self.event}: Hook callback {id} failed. Its answer was treated as empty."
+            client.notify("informational", content=notice, level="warning", tag="hook_callback_failed")
+        return settings.table(response, "response")
 
 
-def _payload(session: Speaker, event: str) -> Json:
-    app, root = session.app, session.root
-    payload: Json = {"session_id": root.id, "transcript_path": root.store.path, "cwd": app.shell_cwd}
-    if (prompt_id := session.ledger.round.prompt_id) and event != "SessionStart":
-        payload["prompt_id"] = prompt_id
-    if event in WITH_MODE:
-        payload["permission_mode"] = app.mode
-    if event in WITH_MODEL:
-        if level := session.level():
-            payload["effort"] = {"level": level}
-        payload["model"] = session.model
-        payload["context_window"] = {"context_window_size": models.traits(session.model).window}
-    return payload | session.agent | {"hook_event_name": event}
-
-
-def _applies(session: Speaker, hook: Json, fields: Json) -> bool:
-    """A hook's `if` is a permission rule that the call must match."""
-    if not isinstance(hook.get("if"), str):
-        return True
-    from emulators.dialects.claude.permissions.rules import matches
-
-    return "tool_name" in fields and matches(session.app, [hook["if"]], fields["tool_name"], fields["tool_input"])
-
-
-def _callbacks(groups: object, subject: str | None) -> Iterator[tuple[str, float]]:
-    for group in groups if isinstance(groups, list) else ():
-        if isinstance(group, dict) and hooks.matches(group.get("matcher"), subject):
-            seconds = group["timeout"] if isinstance(group.get("timeout"), int | float) else hooks.DEFAULT_SECONDS
-            yield from ((id, seconds) for id in settings.texts(group.get("hookCallbackIds")))
-
-
-def _call_back(session: Speaker, id: str, seconds: float, payload: Json, wait: Wait) -> Json:
-    event, subject = payload["hook_event_name"], payload.get("tool_use_id") or session.ids.uuid4()
-    request = {"subtype": "hook_callback", "callback_id": id, "input": payload, "tool_use_id": subject}
-    envelope = {"flush": True} if event == "PreToolUse" else {}
-    response = session.client.ask(request, wait, seconds, envelope) or {}
-    if response.get("subtype") == "error":
-        session.wire.error(f"Error in hook callback {id}: {response.get('error')}\n")
-        notice = f"{event}: Hook callback {id} failed. Its answer was treated as empty."
-        session.notify("informational", content=notice, level="warning", tag="hook_callback_failed")
-    return settings.table(response, "response")
+def _command_line(hook: Json, label: str, root: str, cwd: str) -> list[str]:
+    """The program and arguments of a hook. With `args`, even an empty list, no shell is involved."""
+    for name in ("${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}"):
+        if name in label:
+            why = f"Hook command references {name} but the hook is not associated with a plugin. Command: {label}"
+            raise HookStartError(f"Failed to run: {why}")
+    if "args" in hook:
+        argv = [word.replace("${CLAUDE_PROJECT_DIR}", root) for word in (hook["command"], *hook["args"])]
+        program, path = argv[0], os.path.join(cwd, argv[0])
+        if "\0" not in label and shutil.which(path if "/" in program else program):
+            return argv
+        why = f'Executable not found in $PATH: "{program}"'
+        if "/" in program:
+            code = "EACCES: permission denied" if os.path.exists(path) else "ENOENT: no such file or directory"
+            why = f"{code}, posix_spawn '{program}'"
+        raise HookStartError(f"Error occurred while executing hook command: {why}")
+    if hook.get("shell") != "powershell":
+        return ["/bin/sh", "-c", label]
+    if powershell := shutil.which("pwsh") or shutil.which("powershell"):
+        script = label + "\n; if (-not $?) { if ($LASTEXITCODE -eq 2) { exit 2 } }"
+        return [powershell, "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", script]
+    raise HookStartError(f"Failed to run: Hook \"{label}\" has shell: 'powershell' but no PowerShell executable")

@@ -1,27 +1,26 @@
-"""From claude's command line to one of its modes."""
-
-from __future__ import annotations
+"""Starts claude as its command line asks: a probe, or a new, resumed or forked conversation."""
 
 import os
 
-from emulators.dialects.claude import flags
-from emulators.dialects.claude.app import App
-from emulators.dialects.claude.opening import close_session, open_session
-from emulators.dialects.claude.session import prompt_of
+from emulators.dialects.claude import flags, frames, models, prompts, settings, store
+from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.spec import SPEC
-from emulators.engine.process import SIGHUP, SIGINT, SIGTERM
+from emulators.engine.process import SIGHUP, SIGINT, SIGTERM, Process, cleanups
 from emulators.errors import NotEmulated, Refusal
+from emulators.jsontext import dumps
 from emulators.runtime import waiting
+from emulators.runtime.ids import is_uuid
+from emulators.toolkit.rows import read_rows
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.session import ClaudeSession
-    from emulators.engine.process import Process
-    from emulators.toolkit.flags import Arguments
-
-#: How long a silent stdin is given, and how long a turn is given to wind up after a signal.
+#: The timeouts for the first input on stdin, and for a turn to end after a signal.
 STDIN_SECONDS = 3
-WIND_UP_SECONDS = 1
+SHUTDOWN_SECONDS = 1
+NEEDS_SESSION = (
+    "Error: --resume requires a valid session ID or session title when used with --print. "
+    "Usage: claude -p --resume <session-id|title>"
+)
+CACHE_SECONDS = 300
 
 
 def main(process: Process, argv: list[str]) -> int:
@@ -38,47 +37,142 @@ def main(process: Process, argv: list[str]) -> int:
     if "--print" not in arguments and os.isatty(1):
         raise NotEmulated("the interactive session (pass --print)")
     flags.check(arguments)
-    app = App(process, arguments)
+    app = ClaudeApp(process, arguments)
     if "--mcp-config" in arguments or os.path.exists(".mcp.json") or os.path.exists(f"{app.home}/.claude.json"):
-        from emulators.dialects.claude.servers import Servers
-
-        app.servers = Servers(app).configure()
+        app.mcp_pool().configure(arguments, app.home)
     session: ClaudeSession | None = None
     for number in (SIGHUP, SIGINT, SIGTERM):
         process.on_signal(number, lambda number: _shut_down(process, session, number))
     process.begin()
-    prompt = None if app.client.listens else _only_prompt(process, arguments)
-    session = open_session(process, app)
+    prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
+    session = _open_session(app)
     if prompt is not None and not prompt.strip():
         raise Refusal("Error: Input must be provided either through stdin or as a prompt argument when using --print")
-    if app.servers:
-        app.servers.connect()
+    if app.mcp:
+        app.mcp.start_all()
     if prompt is None:
         from emulators.dialects.claude.rpc.server import serve
 
         serve(session)
     else:
-        session.play(prompt_of([{"message": {"content": prompt}}]))
+        session.play(prompts.from_frames([{"message": {"content": prompt}}]))
     if session.signal:
         waiting.wait(waiting.never)  # the signal's own thread ends the process
-    close_session(session)
+    session.agent.end_conversation()
     return int(session.failed)
 
 
-def _only_prompt(process: Process, arguments: Arguments) -> str:
+def _read_prompt(process: Process, words: list[str]) -> str:
     piped = process.read_input(STDIN_SECONDS)
     if piped is None and not os.isatty(0):
         process.wire.error(f"Warning: no stdin data received in {STDIN_SECONDS}s, proceeding without it.\n")
-    return "\n".join(filter(None, [*arguments.words[:1], piped]))
+    return "\n".join(filter(None, [*words[:1], piped]))
 
 
 def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> None:
-    """Each wait is short, since a turn may be stuck in a write or in a scripted hang."""
-    if session and not session.signal and session.lock.acquire(timeout=WIND_UP_SECONDS):
+    """Ends the process after a signal. Each wait is short, since a turn may be stuck in a write or a hang."""
+    if session and not session.signal and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
         session.signal = signal
         session.interrupt()
         session.lock.release()
-        waiting.wait(lambda: not session.active or process.deaf, WIND_UP_SECONDS)
-        if not (session.active or process.deaf) and session.lock.acquire(timeout=WIND_UP_SECONDS):
-            close_session(session)
+        waiting.wait(lambda: not session.active or process.deaf, SHUTDOWN_SECONDS)
+        if not (session.active or process.deaf) and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
+            session.agent.end_conversation()
     process.exit(0 if signal == SIGINT else 128 + signal)
+
+
+def _open_session(app: ClaudeApp) -> ClaudeSession:
+    arguments, folder = app.arguments, store.project(app.writable_home(), app.workspace.root)
+    id = arguments.get("--session-id") or app.process.ids.uuid4()
+    path = os.path.join(folder, f"{id}.jsonl")
+    if os.path.exists(path):
+        raise Refusal(f"Error: Session ID {id} is already in use.")
+    earlier, forks = _earlier_file(app, folder), "--fork-session" in arguments
+    origin = earlier and os.path.basename(earlier).removesuffix(".jsonl")
+    if earlier and origin and not forks:
+        path, id = earlier, origin
+    session = ClaudeSession(app, store.ClaudeStore(app, path, id))
+    _configure(session, _restore(session, earlier, forks) if earlier else None)
+    session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
+    cleanups.add(session.agent.save)
+    if title := arguments.get("--name"):
+        session.agent.store.deferred_rows.append({"type": "custom-title", "customTitle": title, "sessionId": id})
+        app.client.notify("session_title_changed", title=title)
+    source = "startup" if not earlier else "fork" if forks else "resume"
+    estimates = _cache_estimates(session, earlier) if earlier else {}
+    session.agent.run_hooks("SessionStart", source, {"source": source, **estimates})
+    return session
+
+
+def _earlier_file(app: ClaudeApp, folder: str) -> str | None:
+    """The file of the session to resume or fork."""
+    if "--resume" not in app.arguments:
+        return store.newest(folder) if "--continue" in app.arguments else None
+    if not (given := app.arguments.get("--resume")):
+        raise _cannot_resume(app, NEEDS_SESSION)
+    if is_uuid(given):
+        found, why = store.find(folder, given), f"No conversation found with session ID: {given}"
+    else:
+        found = given if given.endswith(".jsonl") and os.path.isfile(given) else store.newest(folder, given)
+        why = f'{NEEDS_SESSION}. Provided value "{given}" is not a UUID and does not match any session title.'
+    if found is None:
+        raise _cannot_resume(app, why)
+    return os.path.abspath(found)
+
+
+def _cannot_resume(app: ClaudeApp, why: str) -> Refusal:
+    if app.client.streams:
+        given = app.arguments.get("--resume") or ""
+        result = frames.base_result(app, given if is_uuid(given) else app.process.ids.uuid4())
+        result |= {"subtype": "error_during_execution", "is_error": True, "duration_ms": 0, "num_turns": 0}
+        app.client.send(result | {"errors": [why], "startup_failure_reason": "resume_target_not_found"})
+        app.client.wire.flush()
+    return Refusal(why)
+
+
+def _configure(session: ClaudeSession, earlier_model: object) -> None:
+    app, arguments = session.app, session.app.arguments
+    name = arguments.get("--agent")
+    if name and name not in app.agents:
+        raise Refusal(f"--agent '{name}' not found. Available agents: {', '.join(app.agents)}")
+    agent = app.agents[name] if name else {}
+    named = [arguments.get("--model"), agent.get("model"), os.environ.get("ANTHROPIC_MODEL"), earlier_model]
+    session.agent.choose_model(next(filter(None, settings.texts([*named, app.settings.get("model")])), None))
+    if not session.model.startswith("claude-"):
+        about = dumps({"model": session.model, "query_source": "sdk"})
+        session.wire.error(f"[claude-code:unrecognized_model] {about}\n")
+    effort = arguments.get("--effort")
+    if effort and effort.lower() not in models.EFFORTS:
+        why = f"Unknown --effort value '{effort}' — ignoring it and using the default effort."
+        session.wire.error(f"Warning: {why} Valid values: {', '.join(models.EFFORTS)}.\n")
+    efforts = (effort and effort.lower(), app.settings.get("effortLevel"))
+    app.effort = next((level for level in efforts if level in models.EFFORTS), None)
+    session.system = "\n".join(filter(None, settings.texts(agent.get("prompt")) + settings.instructions(arguments)))
+    session.schema = settings.schema(arguments)
+
+
+def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
+    """Takes up an earlier session's chain and totals. Returns the model that answered last."""
+    rows, leaf = read_rows(path), session.app.arguments.get("--resume-session-at")
+    chain = store.chain(rows, leaf)
+    if leaf and not chain:
+        raise _cannot_resume(session.app, f"No message found with message.uuid of: {leaf}")
+    session.prompts = sum(map(store.is_prompt, chain))
+    session.agent.store.leaf = chain[-1]["uuid"] if chain else None
+    session.app.totals.restore(store.last(rows, "cost-state"))
+    answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
+    counts = settings.table(answer, "usage").values()
+    session.app.totals.context_tokens = sum(count for count in counts if isinstance(count, int))
+    if forks:
+        session.agent.store.deferred_rows = [row | {"sessionId": session.id} for row in chain]
+    return answer.get("model")
+
+
+def _cache_estimates(session: ClaudeSession, path: str) -> dict[str, float]:
+    idle, size = max(0, int(session.ids.now() / 1000 - os.path.getmtime(path))), session.app.totals.context_tokens
+    return {
+        "seconds_since_last_response": idle,
+        "context_tokens": size,
+        "prompt_cache_likely_expired": idle > CACHE_SECONDS,
+        "estimated_cache_write_usd": round(size * models.rates(session.model)[3] / 1_000_000, 4),
+    }

@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 from emulators.toolkit import prices
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 ALIASES = {
     "default": "claude-opus-5-6",
@@ -26,26 +20,23 @@ FAST = ("claude-fable-5-2", "claude-opus-5-5")
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 
-class Model:
-    """`effort` is its default one, or None if it takes none. The newest have `per_turn` effort."""
+class ModelTraits:
+    """A model's limits, and its default effort: None if it takes none. The newest have `per_turn` effort."""
 
     def __init__(self, window: int, output: int, effort: str | None, *, per_turn: bool = False) -> None:
-        self.window = window
-        self.output = output
-        self.effort = effort
-        self.per_turn = per_turn
+        self.window, self.output, self.effort, self.per_turn = window, output, effort, per_turn
 
 
-NEWEST = Model(1_000_000, 128_000, "medium", per_turn=True)
-UNKNOWN = Model(1_000_000, 32_000, "high")
+NEWEST = ModelTraits(1_000_000, 128_000, "medium", per_turn=True)
+UNKNOWN = ModelTraits(1_000_000, 32_000, "high")
 #: The first prefix of a model's name that fits.
 FAMILIES = {
-    "claude-haiku-4": Model(200_000, 32_000, None),
-    "claude-sonnet-4-6": Model(200_000, 32_000, "high"),
-    "claude-sonnet-4": Model(200_000, 32_000, None),
-    "claude-opus-4-5": Model(200_000, 32_000, "high"),
-    "claude-opus-4-6": Model(200_000, 64_000, "high"),
-    "claude-opus-4": Model(1_000_000, 64_000, "high"),
+    "claude-haiku-4": ModelTraits(200_000, 32_000, None),
+    "claude-sonnet-4-6": ModelTraits(200_000, 32_000, "high"),
+    "claude-sonnet-4": ModelTraits(200_000, 32_000, None),
+    "claude-opus-4-5": ModelTraits(200_000, 32_000, "high"),
+    "claude-opus-4-6": ModelTraits(200_000, 64_000, "high"),
+    "claude-opus-4": ModelTraits(1_000_000, 64_000, "high"),
 }
 
 
@@ -54,8 +45,7 @@ def resolve(given: str | None) -> str:
     return ALIASES.get(name.lower(), name)
 
 
-@cache
-def traits(model: str) -> Model:
+def traits(model: str) -> ModelTraits:
     for prefix, found in FAMILIES.items():
         if model.startswith(prefix):
             return found
@@ -63,17 +53,17 @@ def traits(model: str) -> Model:
 
 
 def rates(model: str) -> prices.Rates:
-    """One that is unknown is priced as the default."""
+    """A model's prices. An unknown model has those of the default one."""
     return prices.PRICES.get(model) or prices.PRICES[ALIASES["default"]]
 
 
 def title(model: str) -> str:
-    """As in "Opus 5.6"."""
+    """A model's display name, such as "Opus 5.6"."""
     family, _, version = model.removeprefix("claude-").partition("-")
     return f"{family.capitalize()} {version.replace('-', '.')}".strip()
 
 
-def catalogue(names: list[str] | None) -> list[Json]:
+def catalogue(names: list[str] | None) -> list[dict[str, object]]:
     """The list for a model picker: the aliases, or the script's own names."""
     return [
         {

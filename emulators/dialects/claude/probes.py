@@ -1,18 +1,12 @@
 """What claude answers without a conversation: its help, and whether it is logged in."""
 
-from __future__ import annotations
-
 import json
 import os
 
 from emulators.dialects.claude import flags
+from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
 
 HELP = """Usage: claude [options] [command] [prompt]
 
@@ -40,8 +34,8 @@ def _auth_status(process: Process, words: list[str]) -> int:
     for word in words:
         if word not in ("--json", "--text"):
             raise Refusal(f"error: unknown option '{word}'")
-    logged_in, home = process.logged_in, process.home("CLAUDE_CONFIG_DIR")
-    status: Json = {
+    logged_in, home = process.logged_in, process.named_home("CLAUDE_CONFIG_DIR")
+    status = {
         "loggedIn": logged_in,
         "authMethod": "api_key" if logged_in else "none",
         "apiProvider": "firstParty",

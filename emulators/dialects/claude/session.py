@@ -1,287 +1,198 @@
-"""A claude conversation: how its turns begin, take more prompts, meet their limits and end."""
+"""The main agent's session: how its turns start, take more prompts, reach their limits and end."""
 
 from __future__ import annotations
 
-import os
-
-from emulators.dialects.claude import flags, frames, models, results
-from emulators.dialects.claude.speaker import SHOWN, Speaker
-from emulators.dialects.claude.store import FEEDBACK
-from emulators.engine.events import Prompt, Stop
+from emulators.dialects.claude import flags, frames, prompts
+from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
+from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
+from emulators.dialects.claude.usage import TurnRecord
+from emulators.engine.events import Message, Prompt, Stop, Turn, Usage
 from emulators.engine.process import SIGINT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.app import App
-    from emulators.dialects.claude.store import Store
-    from emulators.engine.events import Block, Call, Message, Outcome, Turn
-    from emulators.engine.process import Process
+    from emulators.dialects.claude.app import ClaudeApp
     from emulators.types import Json, PromptKind
 
-MOST_MISFITS = 5
+MAX_INVALID_ANSWERS = 5
+EMPTY_RESPONSE = "[Your previous response had no visible output. Please continue.]"
+SCHEMA_REMINDER = "[structured-output-enforce] Call the StructuredOutput tool."
 
 
-def prompt_of(sent: list[Json], kind: PromptKind = "prompt") -> Prompt:
-    """One prompt for the client's `user` frames, which it keeps as `native`."""
-    text = "\n".join([frames.text_of(frame["message"]["content"]) for frame in sent])
-    return Prompt(text, kind, sent)
-
-
-class ClaudeSession(Speaker):
-    def __init__(self, process: Process, app: App, store: Store) -> None:
-        super().__init__(process, app, store, results.Ledger(process.ids.now()), store.id)
+class ClaudeSession(ClaudeBaseSession):
+    def __init__(self, app: ClaudeApp, store: ClaudeStore) -> None:
+        super().__init__(app, store, store.id)
+        app.client.session_id = store.id
         #: The signal that is ending the process.
         self.signal = 0
         #: Whether the last result was an error, which decides the exit status.
         self.failed = False
-        #: The Stop hooks that have blocked in this turn, and whether the CLI has asked for the structured answer.
-        self.blocks = 0
-        self.reminded = False
-        self.most_turns = flags.number(app.arguments, "--max-turns")
-        self.budget = flags.number(app.arguments, "--max-budget-usd")
-        self.replays = "--replay-user-messages" in app.arguments
-        self._echo: Json | None = None
-        self._troubled = False
-        self._unclaimed = False
-        self._joined: list[str] = []
-        self._opening: list[str] = []
-
-    def choose_model(self, given: str | None) -> None:
-        self.model, self.aliases = models.resolve(given), [given or "default"]
-
-    def track(self, uuid: object, state: str, **fields: object) -> None:
-        """Says where a prompt stands, if the client gave it a uuid."""
-        if isinstance(uuid, str):
-            self.emit({"type": "command_lifecycle", "command_uuid": uuid, "state": state, **fields}, dated=True)
-
-    def show_init(self) -> None:
-        init = frames.init(self.app, self.model, self.tools(), os.path.dirname(self.store.path))
-        self.notify("init", **init, **self._awaited())
-
-    def show(self, frame: Json) -> None:
-        if self._unclaimed and frame["type"] == "assistant":  # a turn's first answer names the prompts that it is for
-            self._unclaimed = False
-            frame |= self.ledger.round.tracking
-        super().show(frame)
-
-    # Prompts
+        self._max_turns = flags.number(app.arguments, "--max-turns")
+        self._budget = flags.number(app.arguments, "--max-budget-usd")
+        self._asked_for_text = False
 
     def on_turn_start(self, turn: Turn) -> None:
-        self.begin_turn()
-        self.blocks, self.reminded, self._troubled, self._joined = 0, False, False, []
-        round = self.ledger.round = results.Round(self.ids.now(), self.ids.uuid4())
-        sent = turn.prompt.native
-        self._opening = [frame["uuid"] for frame in sent if isinstance(frame.get("uuid"), str)]
-        round.uuids += self._opening
-        round.lead = self._opening[-1] if self._opening else None
-        self._unclaimed = bool(self._opening)
-        self.show_state("running")
-        for frame in sent[:-1] if self.replays else ():
-            self.show(self._replay(frame, frame["message"]["content"]))
-        for uuid in self._opening:
-            self.track(uuid, "started")
-        if self.app.servers:
-            self.app.servers.settle(self.wait)
+        self._asked_for_text, self.agent.halted, self.retries = False, False, 0
+        self.app.turn = TurnRecord(self.ids.now(), self.ids.uuid4())
+        self.client.report_state("running")
+        prompts.acknowledge(self.writer, turn.prompt)
+        if self.app.mcp:
+            self.app.mcp.wait_until_settled(self.wait)
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind in ("nudge", "feedback"):
-            self.feed_back(prompt)
+            self._feed_back(prompt)
         elif prompt is not self.turn.prompt:
-            self._join(prompt)
+            prompts.join_turn(self.writer, prompt)
         else:
-            self._open(prompt)
-        self.effort = self.app.effort or self.level()
-        self.read_only = self.app.mode == "plan" or not ("Write" in self.tools() or "Edit" in self.tools())
-
-    def feed_back(self, prompt: Prompt) -> None:
-        line: Json = {"isSynthetic": True}
-        if prompt.kind == "feedback":
-            line["hook_feedback"] = {"event": "Stop", "text_at": len(FEEDBACK)}
-        self.tell(frames.text(prompt.native or prompt.text), line, {"isMeta": True})
-        self.ledger.round.steps += 1
-        if prompt.kind == "feedback":
-            self.note_trouble()
-            self._check_turns()
-
-    def note_trouble(self) -> None:
-        """Says, once in a turn, that a Stop hook has blocked or failed."""
-        if not self._troubled:
-            self._troubled = True
-            self.notify("notification", key="stop-hook-error", text="stop hook problem", priority="immediate")
-
-    def _open(self, prompt: Prompt) -> None:
-        last = prompt.native[-1]
-        content = last["message"]["content"] if len(prompt.native) == 1 else prompt.text
-        if prompt.text.startswith("/"):
-            from emulators.dialects.claude import slash
-
-            slash.run(self, prompt)
-        said = self.hook("UserPromptSubmit", prompt=prompt.text)
-        self.show_init()
-        if said and said.objects:
-            from emulators.dialects.claude import stops
-
-            stops.refuse_prompt(self, prompt, said)
-        if prompt.kind == "goal":
-            content = slash.set_goal(self, prompt)
-        echo = self._replay(last, content) | {"timestamp": self.ids.iso()}
-        self._echo = echo if self.replays else None
-        self.store.add(
-            {
-                "promptId": self.ledger.round.prompt_id,
-                **{key: echo[key] for key in ("type", "message", "uuid", "timestamp")},
-                "permissionMode": self.app.mode,
-                "promptSource": "sdk",
-                "sentAtMs": self.ledger.round.began,
-                "rowSource": "local",
-                "turnOrigin": "sdk",
-                "turnPromptId": self.ledger.round.prompt_id,
-                "turnPosition": {"promptIndex": 0, "turnIndex": self.prompts + 1},
-            }
-        )
-        self._check_budget()
-
-    def _join(self, prompt: Prompt) -> None:
-        said = self.hook("UserPromptSubmit", prompt=prompt.text)
-        if said and said.objects:
-            from emulators.dialects.claude import stops
-
-            stops.drop_steering(self, prompt, said)
-            return
-        for frame in prompt.native:
-            content, now = frame["message"]["content"], self.ids.iso()
-            attachment = {"type": "queued_command", "prompt": content, "commandMode": "prompt"}
-            self.store.add({"type": "attachment", "attachment": attachment, "uuid": self.ids.uuid4(), "timestamp": now})
-            if self.replays:
-                self.show(self._replay(frame, content) | {"timestamp": now})
-            if isinstance(uuid := frame.get("uuid"), str):
-                self.track(uuid, "started")
-                self._unclaimed |= not self.ledger.round.uuids
-                self._joined.append(uuid)
-                self.ledger.round.uuids.append(uuid)
-
-    def _replay(self, frame: Json, content: object) -> Json:
-        uuid = frame["uuid"] if isinstance(frame.get("uuid"), str) else self.ids.uuid4()
-        return {"type": "user", "message": {"role": "user", "content": content}, "uuid": uuid, "isReplay": True}
-
-    def _awaited(self) -> Json:
-        uuids = self.ledger.round.uuids
-        return {"user_message_uuids": uuids} if uuids else {}
+            prompts.open_turn(self.writer, prompt)
+            self._check_budget()
+        self.effort = self.app.effort or self.agent.effort()
+        self.read_only = self.app.mode == "plan" or {"Write", "Edit"}.isdisjoint(self.agent.tools())
 
     def steerable(self) -> bool:
-        return self.client.listens
+        return self.client.input_open
 
     def take_steering(self, message: Message) -> list[Prompt]:
-        """Waiting prompts join the turn only where the model is to be asked again."""
-        goes_on = message.outcome and not message.outcome.final
-        sent = self._take_waiting() if goes_on else []
-        return [prompt_of(sent, "steer")] if sent else []
+        """Queued prompts join the turn only where the model gets another request."""
+        sent = self._take_queued() if message.outcome and not message.outcome.final else []
+        return [prompts.from_frames(sent, "steer")] if sent else []
 
-    def _take_waiting(self) -> list[Json]:
-        """The frames of the prompts that wait, up to the first slash command, which needs a turn of its own."""
+    def on_request(self, message: Message) -> None:
+        super().on_request(message)
+        self.app.turn.stop_reason = None
+
+    def on_open(self, message: Message) -> None:
+        super().on_open(message)
+        self.app.turn.message_ids.append(self.writer.message["id"])
+        self.app.turn.first_message = self.app.turn.first_message or (self.ids.now(), message.usage)
+
+    def on_close(self, message: Message) -> None:
+        super().on_close(message)
+        self.app.turn.stop_reason = "tool_use" if message.call else "end_turn"
+        self._check_budget()
+        self.app.turn.usage += message.usage
+
+    def on_message_end(self, message: Message) -> None:
+        record, outcome = self.app.turn, message.outcome
+        if outcome is None or outcome.final:
+            return
+        if self.agent.halted:
+            record.ending = {"terminal_reason": "hook_stopped", "result": ""}
+        elif record.invalid_answers >= MAX_INVALID_ANSWERS:
+            failed = "Failed to provide valid structured output after"
+            why = f"{failed} {MAX_INVALID_ANSWERS} attempts — last StructuredOutput error: {outcome.output}"
+            kind = "error_max_structured_output_retries"
+            record.fail(kind, "structured_output_retry_exhausted", why, f"Error: {failed} maximum retries")
+        if record.ending:
+            raise Stop(record.ending["terminal_reason"])
+        self._check_max_turns()
+
+    def on_stop(self, turn: Turn) -> Prompt | None:
+        record, last = self.app.turn, turn.messages[-1]
+        answered = record.calls and record.calls[-1].name == "StructuredOutput"
+        if not (answered or last.text or last.call or self._asked_for_text):
+            self._asked_for_text = True
+            return Prompt(EMPTY_RESPONSE, "nudge")
+        active = record.stop_blocks > 0 or record.reminded_of_schema
+        hooks = self.agent.run_hooks("Stop", None, stop_hook_input(turn, active))
+        if record.answer:  # the hooks run after an accepted answer, but cannot undo it
+            return None
+        if hooks and hooks.failed:
+            self._report_stop_hook()
+        if hooks and hooks.stop_reason is not None:
+            record.ending = {"terminal_reason": "stop_hook_prevented"}
+        elif hooks and hooks.blocks:
+            return self._on_stop_blocked(FEEDBACK + "\n".join(hooks.blocks))
+        elif self.schema is not None and not record.reminded_of_schema:
+            record.reminded_of_schema = True
+            return Prompt(SCHEMA_REMINDER, "nudge")
+        return None
+
+    def on_interrupt(self, message: Message | None, output: str) -> None:
+        self.agent.store.commit_message()
+        record, terminated = self.app.turn, self.signal not in (0, SIGINT)
+        if message and message.opened and not message.closed and not terminated:
+            usage, written = message.usage, sum(len(block.text) for block in message.blocks)
+            estimate = Usage(usage.input, (written + 2) // 3, usage.cache_read, usage.cache_write)
+            self.app.totals.add(self.model, estimate)  # the service never reported the output tokens
+        in_tool = bool(message and message.tool)
+        if message and in_tool and not message.outcome and self.last_tool:
+            self.last_tool.abort(terminated)
+        if terminated:
+            return
+        during, reason = (" for tool use", "aborted_tools") if in_tool else ("", "aborted_streaming")
+        self.writer.add_user_message(frames.text(f"[Request interrupted by user{during}]"), {}, {})
+        record.num_turns += 1
+        why = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={record.stop_reason or 'null'}"
+        record.fail("error_during_execution", reason, why, "Execution error")
+        for subtype, fields in record.delayed_notices:
+            self.client.notify(subtype, **fields)
+
+    def on_turn_end(self, turn: Turn) -> None:
+        if self.signal not in (0, SIGINT):
+            return
+        record, totals = self.app.turn, self.app.totals
+        state = "cancelled" if turn.outcome == "interrupted" else "completed"
+        for uuid in record.joined_uuids:
+            self.client.report_prompt(uuid, state)
+        result = frames.result(self.app, self.model, turn)
+        self.failed, totals.results, totals.since_last_result = result["is_error"], totals.results + 1, {}
+        self.agent.store.mirror()
+        self.client.send_result(result, record.error_text or result["result"].removesuffix("\n") + "\n")
+        idle = {"idle": True} if state == "cancelled" and not self.steering else {}
+        for uuid in record.opening_uuids:
+            self.client.report_prompt(uuid, state, **idle)
+        if self.steering and not self.signal:
+            kind: PromptKind = "steer" if any(message.steered for message in turn.messages) else "prompt"
+            self.start(prompts.from_frames(self._take_queued() or self.steering.pop(0).native, kind))
+        elif not self.active:
+            self.client.report_state("idle")
+
+    def _take_queued(self) -> list[Json]:
+        """Takes the frames of the queued prompts, up to the first slash command, which needs a turn of its own."""
         sent = []
         while self.steering and not self.steering[0].text.startswith("/"):
             sent += self.steering.pop(0).native
         return sent
 
-    # Model messages
+    def _feed_back(self, prompt: Prompt) -> None:
+        """Adds a Stop hook's feedback, or a reminder from the CLI, to the conversation."""
+        frame: Json = {"isSynthetic": True}
+        if prompt.kind == "feedback":
+            frame["hook_feedback"] = {"event": "Stop", "text_at": len(FEEDBACK)}
+        self.writer.add_user_message(frames.text(prompt.native or prompt.text), frame, {"isMeta": True})
+        self.app.turn.num_turns += 1
+        if prompt.kind == "feedback":
+            self._report_stop_hook()
+            self._check_max_turns()
 
-    def on_request(self, message: Message) -> None:
-        super().on_request(message)
-        self.ledger.round.stop_reason = None
-        if self.partial and not self.retries:
-            self.notify("status", status="requesting", **self._awaited())
-        if self._echo:
-            self.show(self._echo)
-            self._echo = None
+    def _on_stop_blocked(self, text: str) -> Prompt | None:
+        feedback = Prompt(text.rstrip(), "feedback", text)
+        self.app.turn.stop_blocks += 1
+        if self.app.turn.stop_blocks < MAX_STOP_BLOCKS:
+            return feedback
+        self._feed_back(feedback)
+        notice = f"A hook blocked the turn from ending {MAX_STOP_BLOCKS} consecutive times—overriding and ending turn."
+        self.client.notify("informational", content=notice, level="warning")
+        self.client.notify("notification", key="stop-hook-block-cap", text=notice, priority="high", color="warning")
+        self.app.turn.ending = {"result": ""}
+        return None
 
-    def on_open(self, message: Message) -> None:
-        super().on_open(message)
-        round = self.ledger.round
-        opening: Json = round.tracking | {"owed_rows": []} if round.uuids and not round.first else {}
-        round.message_ids.append(self._message["id"])
-        round.first = round.first or (self.ids.now(), message.usage)
-        self.stream("message_start", {"ttft_ms": 0} | SHOWN | opening, message=self._message)
+    def _report_stop_hook(self) -> None:
+        """Reports, once in a turn, that a Stop hook has blocked or failed."""
+        if not self.app.turn.stop_hook_reported:
+            self.app.turn.stop_hook_reported = True
+            self.client.notify("notification", key="stop-hook-error", text="stop hook problem", priority="immediate")
 
-    def on_delta(self, message: Message, block: Block, piece: str) -> None:
-        if block.kind == "reasoning":
-            counts = dict.fromkeys(("estimated_tokens", "estimated_tokens_delta"), 1 + len(piece) // 4)
-            lead = {"user_message_uuid": self.ledger.round.lead} if self.ledger.round.lead else {}
-            self.emit({"type": "system", "subtype": "thinking_tokens", **counts, **lead})
-        super().on_delta(message, block, piece)
-
-    def on_close(self, message: Message) -> None:
-        super().on_close(message)
-        round = self.ledger.round
-        round.stop_reason = "tool_use" if message.call else "end_turn"
-        self._check_budget()
-        round.usage += message.usage
-
-    def on_result(self, call: Call, outcome: Outcome) -> None:
-        super().on_result(call, outcome)
-        self.ledger.round.steps += 1
-        self.ledger.round.calls.append(call)
-
-    def on_message_end(self, message: Message) -> None:
-        round, outcome = self.ledger.round, message.outcome
-        if outcome is None or outcome.final:
-            return
-        if self.halted:
-            round.ending = {"terminal_reason": "hook_stopped", "result": ""}
-        elif round.misfits >= MOST_MISFITS:
-            gave_up = "Failed to provide valid structured output after"
-            why = f"{gave_up} {MOST_MISFITS} attempts — last StructuredOutput error: {outcome.output}"
-            kind = "error_max_structured_output_retries"
-            round.fail(kind, "structured_output_retry_exhausted", why, f"Error: {gave_up} maximum retries")
-        if round.ending:
-            raise Stop(round.ending["terminal_reason"])
-        self._check_turns()
-
-    def _check_turns(self) -> None:
-        if self.most_turns and len(self.ledger.round.message_ids) >= self.most_turns:
-            most = f"({self.most_turns:g})"
-            why, plain = f"Reached maximum number of turns {most}", f"Error: Reached max turns {most}"
-            self.ledger.round.fail("error_max_turns", "max_turns", why, plain)
+    def _check_max_turns(self) -> None:
+        if (limit := self._max_turns) and len(self.app.turn.message_ids) >= limit:
+            why, text = f"Reached maximum number of turns ({limit:g})", f"Error: Reached max turns ({limit:g})"
+            self.app.turn.fail("error_max_turns", "max_turns", why, text)
             raise Stop("max_turns")
 
     def _check_budget(self) -> None:
-        if self.budget and self.ledger.spent >= self.budget:
-            why, plain = f"Reached maximum budget (${self.budget:g})", f"Error: Exceeded USD budget ({self.budget:g})"
-            self.ledger.round.fail("error_max_budget_usd", "budget_exhausted", why, plain)
+        if (limit := self._budget) and sum(self.app.totals.spent.values()) >= limit:
+            why, text = f"Reached maximum budget (${limit:g})", f"Error: Exceeded USD budget ({limit:g})"
+            self.app.turn.fail("error_max_budget_usd", "budget_exhausted", why, text)
             raise Stop("budget_exhausted")
-
-    # Endings
-
-    def on_stop(self, turn: Turn) -> Prompt | None:
-        calls = self.ledger.round.calls
-        if not (calls and calls[-1].name == "StructuredOutput") and (nudge := self.nudge(turn.messages[-1])):
-            return nudge
-        if self.schema is None and "Stop" not in self.app.hooks and "Stop" not in self.app.callbacks:
-            return None
-        from emulators.dialects.claude import stops
-
-        return stops.attempt(self, turn)
-
-    def on_interrupt(self, message: Message | None, output: str) -> None:
-        from emulators.dialects.claude import stops
-
-        self.keep()
-        stops.interrupted(self, message)
-
-    def on_turn_end(self, turn: Turn) -> None:
-        if self.signal not in (0, SIGINT):
-            return
-        state = "cancelled" if turn.outcome == "interrupted" else "completed"
-        for uuid in self._joined:
-            self.track(uuid, state)
-        result, plain = results.result(self, turn), self.ledger.round.plain
-        self.failed = result["is_error"]
-        self.store.mirror()
-        self.client.finish(result, result["result"].removesuffix("\n") + "\n" if plain is None else plain)
-        for uuid in self._opening:
-            self.track(uuid, state, **({"idle": True} if state == "cancelled" and not self.steering else {}))
-        if self.steering and not self.signal:
-            kind: PromptKind = "steer" if any(message.steered for message in turn.messages) else "prompt"
-            self.start(prompt_of(self._take_waiting() or self.steering.pop(0).native, kind))
-        elif not self.active:
-            self.show_state("idle")

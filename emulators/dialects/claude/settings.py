@@ -10,7 +10,7 @@ from emulators.toolkit.config import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     from emulators.toolkit.flags import Arguments
@@ -19,15 +19,17 @@ if TYPE_CHECKING:
 SOURCES = ("user", "project", "local")
 
 
+def env_flag(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("1", "true", "yes", "on")
+
+
 def sources(arguments: Arguments) -> list[str]:
     given = arguments.get("--setting-sources")
     chosen = list(SOURCES) if given is None else [word.strip() for word in given.split(",") if word.strip()]
     for source in chosen:
         if source not in SOURCES:
-            raise Refusal(
-                f"Error processing --setting-sources: Invalid setting source: {source}. "
-                f"Valid options are: {', '.join(SOURCES)}"
-            )
+            why = f"Invalid setting source: {source}. Valid options are: {', '.join(SOURCES)}"
+            raise Refusal(f"Error processing --setting-sources: {why}")
     return chosen
 
 
@@ -37,42 +39,54 @@ def path_of(source: str, home: str, cwd: str) -> str:
     return os.path.join(cwd, ".claude", "settings.json" if source == "project" else "settings.local.json")
 
 
-def load(arguments: Arguments, home: str, cwd: str, warn: Callable[[str], object]) -> list[tuple[str, Json]]:
-    """Each source with its settings, weakest first. A broken file counts for nothing, and `warn` is told."""
-    chosen = sources(arguments)
-    layers: dict[str, str | Json] = {source: path_of(source, home, cwd) for source in SOURCES if source in chosen}
-    for name in ("--settings", "--managed-settings"):
-        given = (arguments.get(name) or "").strip()
+def load(arguments: Arguments, home: str, cwd: str, warn: Callable[[str], object]) -> Iterator[tuple[str, Json]]:
+    """Yields each source with its valid settings, weakest first."""
+    paths = {source: path_of(source, home, cwd) for source in SOURCES if source in sources(arguments)}
+    layers = [(source, path, read(path)) for source, path in paths.items()]
+    for flag in ("--settings", "--managed-settings"):
+        given = (arguments.get(flag) or "").strip()
         if given.startswith("{") and given.endswith("}"):
-            try:
-                layers[name] = jsontext.loads(given)
-            except ValueError:
-                raise Refusal(f"Error: Invalid JSON provided to {name}") from None
+            if (inline := parse_object(given)) is None:
+                raise Refusal(f"Error: Invalid JSON provided to {flag}")
+            layers.append((flag, flag, inline))
         elif given:
-            layers[name] = _existing(given, "Settings")
-    loaded = []
-    for source, layer in layers.items():
-        found = read(layer) if isinstance(layer, str) else layer
-        if found is None:
-            warn(f"These settings did not load:\n  {layer}: Invalid or malformed JSON\n")
-        elif found:
-            loaded.append((source, found))
-    return loaded
+            layers.append((flag, path := _existing(given, "Settings"), read(path)))
+    for source, name, layer in layers:
+        if layer is None:
+            warn(f"These settings did not load:\n  {name}: Invalid or malformed JSON\n")
+        elif layer:
+            yield source, validated(layer, name, warn)
+
+
+def validated(layer: Json, name: str, warn: Callable[[str], object]) -> Json:
+    """Returns the part of these settings that claude applies, and warns of the rest."""
+    if "hooks" in layer:
+        from emulators.dialects.claude.validation import check_hooks
+
+        layer, warning = check_hooks(layer, name)
+        if warning:
+            warn(warning)
+    return layer
 
 
 def read(path: str) -> Json | None:
-    """A file's object: empty if there is no file, None if it is broken."""
+    """A file's object: empty if there is no file, None if it is malformed."""
     try:
-        found = jsontext.loads(files.read(path).removeprefix(b"\xef\xbb\xbf").strip() or "{}")
+        return parse_object(files.read(path).decode("utf-8", "replace").removeprefix("\ufeff").strip() or "{}")
     except OSError:
         return {}
+
+
+def parse_object(text: str) -> Json | None:
+    try:
+        found = jsontext.loads(text)
     except ValueError:
         return None
     return found if isinstance(found, dict) else None
 
 
 def merged(below: Any, above: Any) -> Any:
-    """Lists add up, so that hooks and rules from every source count."""
+    """Merges two values of settings. Lists add up, so that hooks and rules from every source count."""
     if isinstance(below, dict) and isinstance(above, dict):
         return below | {key: merged(below.get(key), value) for key, value in above.items()}
     if isinstance(below, list) and isinstance(above, list):
@@ -89,6 +103,11 @@ def table(holder: Json, key: str) -> Json:
 def texts(value: object) -> list[str]:
     """The strings of what should be a string or a list of them."""
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def objects(value: object) -> list[Json]:
+    """The objects of what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def instructions(arguments: Arguments) -> list[str]:
@@ -113,26 +132,25 @@ def schema(arguments: Arguments) -> Json | None:
     from emulators.engine.answers import TYPES
 
     if not all(kind in TYPES for kind in texts(found.get("type"))):
-        raise Refusal(
-            "Error: --json-schema is not a valid JSON Schema: data/type must be equal to one of the allowed values"
-        )
+        why = "data/type must be equal to one of the allowed values"
+        raise Refusal(f"Error: --json-schema is not a valid JSON Schema: {why}")
     return found
 
 
-def agents(arguments: Arguments) -> Json:
-    if not (given := (arguments.get("--agents") or "").strip()):
-        return {}
+def agents(arguments: Arguments, home: str, cwd: str) -> Json:
+    """The agent types that files and `--agents` define."""
+    given = (arguments.get("--agents") or "").strip() or "{}"
     try:
         found = jsontext.loads(files.read(given) if os.path.isfile(given) else given)
     except ValueError as error:
         raise Refusal(f"Error: Invalid --agents configuration:\ninvalid JSON: JSON Parse error: {error}") from None
     if not isinstance(found, dict):
         raise Refusal("Error: Invalid --agents configuration:\nexpected an object")
-    return found
+    return _agent_files(arguments, home, cwd) | found
 
 
-def agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
-    """The agents that Markdown files define. A list in brackets is left as names with commas."""
+def _agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
+    """The agents that Markdown files define."""
     found = {}
     for source, folder in (("user", f"{home}/agents"), ("project", f"{cwd}/.claude/agents")):
         for name in listing(folder) if source in sources(arguments) else ():
@@ -141,8 +159,7 @@ def agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
 
                 fields, body = markdown.read(path)
                 if isinstance(fields.get("name"), str) and "description" in fields:
-                    lists = {key: value.strip("[]") for key, value in fields.items() if isinstance(value, str)}
-                    found[fields["name"]] = fields | lists | {"prompt": body}
+                    found[fields["name"]] = fields | {"prompt": body}
     return found
 
 

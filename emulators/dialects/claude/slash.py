@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from emulators.dialects.claude import opening
-from emulators.engine.events import Stop, Usage
+import os
+
+from emulators.dialects.claude.store import ClaudeStore
+from emulators.engine.events import Prompt, Stop, Usage
 from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from emulators.dialects.claude.session import ClaudeSession
-    from emulators.engine.events import Prompt
+    from emulators.dialects.claude.writer import MessageWriter
 
 NOT_EMULATED = (
     *("agents", "autocompact", "color", "config", "context", "cost", "effort", "fast", "mcp", "model"),
@@ -20,28 +21,29 @@ NOT_EMULATED = (
 SUMMARY = "This session is being continued from a previous conversation."
 
 
-def run(session: ClaudeSession, prompt: Prompt) -> None:
+def run(writer: MessageWriter, prompt: Prompt) -> None:
     """Ends the turn if the command needs no model, or marks the prompt as a goal."""
     name, given = _parts(prompt)
-    if "--disable-slash-commands" in session.app.arguments:
+    if "--disable-slash-commands" in writer.app.arguments:
         return
     if name in NOT_EMULATED:
         raise NotEmulated(f"/{name}")
     if name in ("clear", "reset", "new"):
-        _clear(session)
+        _clear(writer)
     if name == "compact":
-        _compact(session, given)
+        _compact(writer, given)
     if name == "goal" and given in ("", "clear"):
-        session.show_init()
-        _end(session, name, _print(session, name, given, "No goal set" + ". Usage: `/goal <condition>`" * (not given)))
+        writer.show_init()
+        text = "No goal set" if given else "No goal set. Usage: `/goal <condition>`"
+        _end(writer, name, _print(writer, name, given, text))
     if name == "goal":
         prompt.kind = "goal"
 
 
-def set_goal(session: ClaudeSession, prompt: Prompt) -> str:
+def set_goal(writer: MessageWriter, prompt: Prompt) -> str:
     """Returns the prompt as it is stored. The goal counts as met by the turn that follows."""
     name, given = _parts(prompt)
-    _print(session, name, given, f"Goal set: {given}")
+    _print(writer, name, given, f"Goal set: {given}")
     tags = {"name": "/goal", "message": "goal", "args": given}
     return f"\n{' ' * 12}".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items())
 
@@ -51,62 +53,61 @@ def _parts(prompt: Prompt) -> tuple[str, str]:
     return name, given.strip()
 
 
-def _clear(session: ClaudeSession) -> NoReturn:
-    round, id = session.ledger.round, session.ids.uuid4()
-    session.emit(
-        {
-            "type": "conversation_reset",
-            "new_conversation_id": id,
-            "uuid": id,
-            "trigger": "clear",
-            "timestamp": session.ids.iso(),
-            "user_message_uuid": round.lead or session.ids.uuid4(),
-        }
-    )
-    session.notify("background_tasks_changed", tasks=[])
-    opening.start_over(session)
-    session.show_init()
-    _end(session, "clear", "")
+def _clear(writer: MessageWriter) -> NoReturn:
+    """Ends the conversation, and carries on in a new, empty one."""
+    agent, app, ids, session = writer.agent, writer.app, writer.ids, writer.agent.session
+    uuid, prompt = ids.uuid4(), (app.turn.opening_uuids or [ids.uuid4()])[-1]
+    reset = {"type": "conversation_reset", "trigger": "clear", "new_conversation_id": uuid, "uuid": uuid}
+    app.client.emit(reset | {"timestamp": ids.iso(), "user_message_uuid": prompt})
+    app.client.notify("background_tasks_changed", tasks=[])
+    agent.end_conversation("clear")
+    agent.store.close()
+    session.id = app.client.session_id = ids.uuid4()
+    session.prompts, app.totals.by_model = 0, {}
+    agent.store = ClaudeStore(app, f"{os.path.dirname(agent.store.path)}/{session.id}.jsonl", session.id)
+    session.announce()
+    agent.run_hooks("SessionStart", "clear", {"source": "clear"})
+    writer.show_init()
+    _end(writer, "clear", "")
 
 
-def _compact(session: ClaudeSession, given: str) -> NoReturn:
-    session.hook("PreCompact", "manual", trigger="manual", custom_instructions=given or None)
-    session.notify("status", status="compacting")
-    if not session.prompts:
+def _compact(writer: MessageWriter, given: str) -> NoReturn:
+    agent, client, totals = writer.agent, writer.client, writer.app.totals
+    agent.run_hooks("PreCompact", "manual", {"trigger": "manual", "custom_instructions": given or None})
+    client.notify("status", status="compacting")
+    if not agent.session.prompts:
         why = "Not enough messages to compact."
-        session.notify("status", status=None, compact_result="failed", compact_error=why)
-        session.show_init()
-        _end(session, "compact", _print(session, "compact", given, why))
-    session.hook("SessionStart", "compact", source="compact")
-    session.notify("status", status=None, compact_result="success")
-    session.show_init()
-    leaf, size, summary = session.store.leaf, session.ledger.context, session.ids.uuid4()
-    session.ledger.add(session.model, Usage())
-    kept = {
+        client.notify("status", status=None, compact_result="failed", compact_error=why)
+        writer.show_init()
+        _end(writer, "compact", _print(writer, "compact", given, why))
+    agent.run_hooks("SessionStart", "compact", {"source": "compact"})
+    client.notify("status", status=None, compact_result="success")
+    writer.show_init()
+    leaf, summary = agent.store.leaf, writer.ids.uuid4()
+    totals.add(agent.session.model, Usage())
+    metadata = {
+        "trigger": "manual",
+        "pre_tokens": totals.context_tokens,
+        "post_tokens": len(SUMMARY) // 4,
+        "cumulative_dropped_tokens": 0,
+        "duration_ms": 0,
         "preserved_segment": {"head_uuid": leaf, "anchor_uuid": summary, "tail_uuid": leaf},
         "preserved_messages": {"anchor_uuid": summary, "uuids": [leaf], "all_uuids": [leaf]},
     }
-    counts = {"pre_tokens": size, "post_tokens": len(SUMMARY) // 4, "cumulative_dropped_tokens": 0, "duration_ms": 0}
-    session.notify(
-        "compact_boundary", compact_metadata={"trigger": "manual", **counts, **kept}, logical_parent_uuid=leaf
-    )
-    session.tell(
-        SUMMARY, {"uuid": summary, "isReplay": False, "isSynthetic": True}, {"uuid": summary, "isCompactSummary": True}
-    )
-    ran = {"isReplay": True, "local_command_run": {"command": "compact", "args": given}}
-    session.tell("<local-command-stdout>Compacted </local-command-stdout>", ran, {})
-    _end(session, "compact", "")
+    client.notify("compact_boundary", compact_metadata=metadata, logical_parent_uuid=leaf)
+    frame = {"uuid": summary, "isReplay": False, "isSynthetic": True}
+    writer.add_user_message(SUMMARY, frame, {"uuid": summary, "isCompactSummary": True})
+    frame = {"isReplay": True, "local_command_run": {"command": "compact", "args": given}}
+    writer.add_user_message("<local-command-stdout>Compacted </local-command-stdout>", frame, {})
+    _end(writer, "compact", "")
 
 
-def _print(session: ClaudeSession, name: str, given: str, text: str) -> str:
-    source = f"<local-command-stdout>{text}</local-command-stdout>"
-    session.pronounce(
-        text, {"local_command_source": source, "local_command_run": {"command": name, "args": given}}, None
-    )
+def _print(writer: MessageWriter, name: str, given: str, text: str) -> str:
+    frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>"}
+    writer.add_synthetic_message(text, frame | {"local_command_run": {"command": name, "args": given}}, None)
     return text
 
 
-def _end(session: ClaudeSession, name: str, text: str) -> NoReturn:
-    round = session.ledger.round
-    round.steps, round.ending = 0, {"result": text, "local_command": name}
+def _end(writer: MessageWriter, name: str, text: str) -> NoReturn:
+    writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": name}
     raise Stop(f"/{name}")

@@ -2,22 +2,15 @@
 
 from emulators.engine.spec import SESSION, CliSpec, OutputMode
 
+#: What the real CLI leaves in a home that it has used.
+STORES = ("projects", ".credentials.json", ".claude.json", "history.jsonl")
 SPEC = CliSpec(
     "2.1.358",
     model="claude-sonnet-4-6",
     modes=("--print", "--output-format json", "--output-format stream-json", "--input-format stream-json"),
     features=(
-        "resume",
-        "fork",
-        "steering",
-        "interrupt",
-        "schema",
-        "permissions",
-        "hooks",
-        "ask",
-        "subagents",
-        "mcp",
-        "goals",
+        *("resume", "fork", "steering", "interrupt", "schema", "permissions"),
+        *("hooks", "ask", "subagents", "mcp", "goals"),
     ),
     homes={"CLAUDE_CONFIG_DIR": "claude"},
     executable_variable="CLAUDE_CODE_EXECUTABLE",

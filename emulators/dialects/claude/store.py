@@ -10,23 +10,18 @@ from emulators.toolkit.rows import RowFile, read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.app import App
+    from emulators.dialects.claude.app import ClaudeApp
     from emulators.types import Json
 
-LONGEST_NAME = 200
-RESULT_FIELDS = {
-    "write_kind": "toolResultWriteKind",
-    "non_execution_kind": "toolDenialKind",
-    "parts": "toolResultParts",
-}
+MAX_NAME_LENGTH = 200
 FEEDBACK = "Stop hook feedback:\n"
 
 
 def project(home: str, cwd: str) -> str:
     """The folder for a working folder's sessions. Its name counts UTF-16 units, as JavaScript does."""
-    name = "".join([char if char.isascii() and char.isalnum() else "-" * (1 + (char > "\uffff")) for char in cwd])
-    if len(name) > LONGEST_NAME:
-        name = f"{name[:LONGEST_NAME]}-{_hash(cwd)}"
+    name = "".join([char if char.isascii() and char.isalnum() else "--" if char > "\uffff" else "-" for char in cwd])
+    if len(name) > MAX_NAME_LENGTH:
+        name = f"{name[:MAX_NAME_LENGTH]}-{_hash(cwd)}"
     return os.path.join(home, "projects", name)
 
 
@@ -73,7 +68,7 @@ def chain(rows: list[Json], leaf: str | None = None) -> list[Json]:
 
 
 def is_prompt(row: Json) -> bool:
-    """Whether the row is of a prompt that took an entry."""
+    """Whether the row is of a prompt that took an entry of the script."""
     message, attachment = row.get("message"), row.get("attachment")
     if isinstance(attachment, dict):
         return attachment.get("type") == "queued_command"
@@ -82,25 +77,19 @@ def is_prompt(row: Json) -> bool:
     return "promptSource" in row or frames.text_of(message.get("content")).startswith(FEEDBACK)
 
 
-def result_fields(meta: Json) -> Json:
-    """What a tool result's row keeps of the notes on its line."""
-    fields = {name: meta[key] for key, name in RESULT_FIELDS.items() if key in meta}
-    if decision := meta.get("permission_decision"):
-        fields["permissionDecision"] = {key.replace("_type", "Type"): value for key, value in decision.items()}
-    return fields
+class ClaudeStore:
+    """One session file. With `agent`, it is that subagent's."""
 
-
-class Store:
-    """`agent` makes it a subagent's file."""
-
-    def __init__(self, app: App, path: str, id: str, agent: str | None = None) -> None:
-        self.path = path
-        self.id = id
+    def __init__(self, app: ClaudeApp, path: str, id: str, agent: str | None = None) -> None:
+        self.path, self.id = path, id
         #: The uuid of the chain's last row.
         self.leaf: str | None = None
         #: Rows that are written with the first new one, so that a session without a prompt leaves no file.
-        self.held: list[Json] = []
-        self.written = False
+        self.deferred_rows: list[Json] = []
+        #: The rows of the model message that is being written. They need its final usage.
+        self.message_rows: list[Json] = []
+        #: Whether rows have been written since the totals were.
+        self.changed = False
         self._client = app.client
         self._file = None if "--no-session-persistence" in app.arguments else RowFile(path)
         self._unmirrored: list[Json] | None = [] if "--session-mirror" in app.arguments else None
@@ -108,11 +97,11 @@ class Store:
             "isSidechain": agent is not None,
             **({"agentId": agent, "toolLimits": {"tools": ["*"]}} if agent else {}),
             "userType": "external",
-            "entrypoint": app.entrypoint,
-            "cwd": app.cwd,
+            "entrypoint": os.environ["CLAUDE_CODE_ENTRYPOINT"],
+            "cwd": app.workspace.root,
             "sessionId": id,
             "version": app.version,
-            "gitBranch": git_head(git_root(app.cwd) or app.cwd)[0] or "HEAD",
+            "gitBranch": git_head(git_root(app.workspace.root) or app.workspace.root)[0] or "HEAD",
         }
 
     @property
@@ -128,7 +117,14 @@ class Store:
             self.leaf = row["uuid"]
         self._write(linked)
 
-    def note(self, kind: str, **fields: object) -> None:
+    def commit_message(self, **ending: object) -> None:
+        """Appends the rows of the current model message, which has ended with these fields or has been given up."""
+        rows, self.message_rows = self.message_rows, []
+        if rows:
+            ending = {"stop_reason": None, "stop_details": None} | ending
+            self.add(*[row | {"message": row["message"] | ending} for row in rows])
+
+    def add_metadata(self, kind: str, **fields: object) -> None:
         """Appends a row that is about the session as a whole."""
         self._write([{"type": kind, **fields, "sessionId": self.id}])
 
@@ -144,7 +140,7 @@ class Store:
 
     def _write(self, rows: list[Json]) -> None:
         if self._file:
-            rows, self.held, self.written = self.held + rows, [], True
+            rows, self.deferred_rows, self.changed = self.deferred_rows + rows, [], True
             self._file.append(*rows)
             if self._unmirrored is not None:
                 self._unmirrored += rows

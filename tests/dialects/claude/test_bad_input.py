@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from emulators.dialects.claude import tools
+from emulators.dialects.claude import validation
 from emulators.dialects.claude.rpc import methods
 from tests import wire
 
@@ -35,7 +35,9 @@ def violations(agentemu):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_breach_is_a_violation_and_ends_the_process_where_the_real_one_does(agentemu, claude, line, status):
+def test_a_protocol_violation_is_journalled_and_ends_the_process_where_the_real_one_does(
+    agentemu, claude, line, status
+):
     agentemu.expect("violation")
     assert claude.feed([line, GO]).returncode == status
     assert (len(violations(agentemu)), agentemu.prompts) == (1, [] if status else ["go"])
@@ -82,24 +84,27 @@ def test_every_control_request_is_answered(agentemu, claude, odd):
 @pytest.mark.parametrize("odd", ODD, ids=repr)
 def test_every_tool_call_gets_a_result(agentemu, claude, odd):
     steps = [{"answer": odd}]
-    for name, schema in tools.INPUTS.items():
+    for name, schema in validation.TOOL_INPUTS.items():
         fitting = dict.fromkeys(schema["required"], "x")
         steps += [{"tool": {"name": name, "input": fitting | {key: odd}}} for key in schema["properties"]]
     agentemu.script({"turns": [{"steps": steps}]})
-    offered = ",".join(tools.INPUTS)
+    offered = ",".join(validation.TOOL_INPUTS)
     words = ["--tools", offered, "--permission-mode", "acceptEdits", "--json-schema", {"required": ["absent"]}]
     assert len(claude.results(*words, "--disallowedTools", "Edit(a/**),Bash(b *)")) == len(steps)
 
 
 @pytest.mark.parametrize("odd", ODD, ids=repr)
-def test_misshapen_settings_and_hook_outputs_are_passed_over(agentemu, claude, odd):
+def test_invalid_settings_and_hook_outputs_are_ignored(agentemu, claude, odd):
     agentemu.script({"default": {"steps": [{"shell": "touch a"}, {"say": "done"}]}})
     keys = ("decision", "reason", "permissionDecision", "updatedInput", "systemMessage", "continue")
-    said = dict.fromkeys(keys, odd) | {"hookSpecificOutput": dict.fromkeys(keys, odd)}
-    hooks = [odd, {"type": "command", "command": f"printf %s {shlex.quote(json.dumps(said))}", "if": odd or None}]
+    output = dict.fromkeys(keys, odd) | {"hookSpecificOutput": dict.fromkeys(keys, odd)}
+    hooks = [{"type": "command", "command": f"printf %s {shlex.quote(json.dumps(output))}"}]
+    handlers = [odd, *({"type": "command", "command": "true", key: odd} for key in ("command", "args", "if", "shell"))]
+    handlers.append({"type": "command", "command": odd, "args": [odd]})
     settings = dict.fromkeys(("env", "model", "effortLevel", "mcpServers"), odd) | {
         "permissions": dict.fromkeys(("allow", "deny", "ask", "defaultMode", "additionalDirectories"), odd),
-        "hooks": {"Stop": odd} | dict.fromkeys(("PreToolUse", "PermissionRequest"), (odd, {"hooks": hooks})),
+        "hooks": {"Stop": odd, "UserPromptSubmit": [odd, {"hooks": handlers}]}
+        | dict.fromkeys(("PreToolUse", "PermissionRequest"), ({"hooks": hooks},)),
     }
     (claude.folder / ".mcp.json").write_text(json.dumps(settings))
     assert claude.frames("--settings", settings)[-1]["result"] == "done"

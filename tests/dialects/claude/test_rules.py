@@ -63,3 +63,16 @@ def test_a_hooks_if_is_a_rule(agentemu, claude):
     hook = {"type": "command", "command": "exit 2", "if": "Bash(git *)"}
     words = ["--settings", {"hooks": {"PreToolUse": [{"hooks": [hook]}]}}]
     assert verdicts(agentemu, claude, [{"shell": "ls"}, {"shell": "ls && git status"}], words) == [True, False]
+
+
+def test_a_hook_with_args_does_not_run_its_payload(agentemu, claude):
+    (claude.folder / "guard.sh").write_text("cat > payload.json")
+    hook = {"type": "command", "command": "bash", "args": ["guard.sh"]}
+    agentemu.script({"turns": [{"steps": [{"shell": "echo $(touch side-effect)"}]}]})
+    claude.frames("--permission-mode", "dontAsk", "--settings", {"hooks": {"PreToolUse": [{"hooks": [hook]}]}})
+    assert sorted(path.name for path in claude.folder.iterdir()) == ["guard.sh", "payload.json"]
+
+
+def test_a_rule_with_many_wildcards_is_matched_in_full(agentemu, claude):
+    steps = [{"shell": "make a b c"}, {"shell": "make a b c d"}, {"shell": "cmake a b c"}]
+    assert verdicts(agentemu, claude, steps, ["--allowedTools", "Bash(make *a*b*c)"]) == [True, False, False]

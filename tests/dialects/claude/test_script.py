@@ -137,6 +137,16 @@ def test_a_session_is_resumed_at_an_earlier_message(agentemu, claude):
     assert events(agentemu, "prompt", "turn") == [(1,), (2,), (2,), (3,)]
 
 
+def test_each_row_of_a_session_file_follows_the_one_before(agentemu, claude):
+    agentemu.script({"default": {"steps": [{"think": "Hm."}, {"shell": "echo hi"}, {"say": "Done."}]}})
+    claude.frames("--session-id", ID)
+    claude.frames("--resume", ID)
+    (path,) = Path(agentemu.env["CLAUDE_CONFIG_DIR"]).glob("projects/*/*.jsonl")
+    rows = [row for row in wire.frames(path.read_bytes()) if "uuid" in row]
+    assert len(rows) == 10
+    assert [row["parentUuid"] for row in rows] == [None, *(row["uuid"] for row in rows[:-1])]
+
+
 def test_a_session_that_is_killed_in_its_first_turn_can_be_resumed(agentemu, claude):
     agentemu.script({"turns": [{"steps": [{"exit": "SIGKILL"}]}, {"when": {"turn": 2}, "reply": "back"}]})
     assert claude.run("-p", "go", "--session-id", ID).returncode == -9

@@ -1,18 +1,13 @@
-"""The permission rules for shell commands: which only read, which paths they touch, and which cannot be told."""
-
-from __future__ import annotations
+"""The permission rules for shell commands: which only read, which paths they touch, and which cannot be checked."""
 
 import os
 import re
 
+from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import patterns, verdicts
-from emulators.dialects.claude.permissions.verdicts import ACCEPT_EDITS, Verdict
+from emulators.dialects.claude.permissions.verdicts import ACCEPT_EDITS, PermissionVerdict
 from emulators.toolkit import shell
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.app import App
-    from emulators.toolkit.shell import Line, Simple
+from emulators.toolkit.shell import Line, Simple
 
 #: Commands that read the paths that they are given, and how many of their first words are no paths.
 READERS = {
@@ -36,55 +31,49 @@ KNOWN_VARIABLES = re.compile(r"\$(HOME|PWD|USER|PATH|SHELL|TMPDIR)\b")
 NEEDS_APPROVAL = "This command requires approval"
 
 
-def matches(app: App, rules: list[str], command: str) -> bool:
+def matches(app: ClaudeApp, rules: list[str], command: str) -> bool:
     """Whether a rule matches any command of the line, or a path that one reads or writes."""
-    if not rules:
-        return False
-    return patterns.has_command(rules, command) or any(
-        patterns.has_command(rules, WRAPPERS.sub("", " ".join(simple.words)))
-        or any(
-            patterns.has_path(rules, "Edit" if writes else "Read", app.absolute(path), app.cwd)
-            for _, path, writes in _paths(simple)
-        )
-        for simple in shell.parse(command).commands
-    )
+    for simple in shell.parse(command).commands if rules else ():
+        if patterns.has_command(rules, WRAPPERS.sub("", " ".join(simple.words))):
+            return True
+        for _, path, writes in _paths(simple):
+            if patterns.has_path(rules, "Edit" if writes else "Read", app.workspace.absolute(path), app.workspace.root):
+                return True
+    return patterns.has_command(rules, command)
 
 
 def only_reads(command: str) -> bool:
     line = shell.parse(command)
-    return not _opacity(command, line) and all(_reads(simple) and not simple.writes for simple in line.commands)
+    return not _why_unchecked(command, line) and all(_reads(simple) and not simple.writes for simple in line.commands)
 
 
-def judge(app: App, command: str) -> Verdict:
+def verdict(app: ClaudeApp, command: str) -> PermissionVerdict:
     line = shell.parse(command)
-    if why := _opacity(command, line):
+    if why := _why_unchecked(command, line):
         if command in patterns.contents(app.rules["allow"], "Bash"):
-            return Verdict("allow", "rule")
-        return Verdict("ask", "other", why, permission_suggestions=[], decision_reason=why)
-    unknown = [simple for simple in line.commands if not (_reads(simple) or _ruled(app, simple))]
+            return PermissionVerdict("allow", "rule")
+        return verdicts.ask("other", why, [], decision_reason=why)
+    unknown = [simple for simple in line.commands if not (_reads(simple) or _allowed_by_rule(app, simple))]
     if len(line.commands) == 1 or all(_name(simple) in WRITERS for simple in unknown):
         for simple in line.commands:
-            if verdict := _on_paths(app, simple):
-                return verdict
+            if asking := _on_paths(app, simple):
+                return asking
         unknown = [simple for simple in unknown if _name(simple) not in WRITERS]
     else:
-        unknown = [
-            simple
-            for simple in line.commands
-            if _on_paths(app, simple) or (simple in unknown and _name(simple) not in WRITERS)
-        ]
+        others = [simple for simple in unknown if _name(simple) not in WRITERS]
+        unknown = [simple for simple in line.commands if _on_paths(app, simple) or simple in others]
     if not unknown:
-        return Verdict("allow", "subcommandResults")
+        return PermissionVerdict("allow", "subcommandResults")
     suggested = [_suggestion(unknown)]
     if len(line.commands) == 1:
-        return Verdict("ask", "other", NEEDS_APPROVAL, permission_suggestions=suggested, decision_reason=NEEDS_APPROVAL)
+        return verdicts.ask("other", NEEDS_APPROVAL, suggested, decision_reason=NEEDS_APPROVAL)
     parts = "parts require" if unknown[1:] else "part requires"
     message = f"The following {parts} approval: {', '.join(simple.text for simple in unknown)}"
     message = f"This Bash command contains multiple operations. {message}"
-    return Verdict("ask", "subcommandResults", message, permission_suggestions=suggested)
+    return verdicts.ask("subcommandResults", message, suggested)
 
 
-def _opacity(command: str, line: Line) -> str | None:
+def _why_unchecked(command: str, line: Line) -> str | None:
     """Why the line cannot be judged by its words."""
     if line.broken:
         return "Parse error"
@@ -110,7 +99,7 @@ def _reads(simple: Simple) -> bool:
     return name in READERS or name in HARMLESS or (name in ("python", "python3", "node") and given == ["--version"])
 
 
-def _ruled(app: App, simple: Simple) -> bool:
+def _allowed_by_rule(app: ClaudeApp, simple: Simple) -> bool:
     spellings = (simple.text, WRAPPERS.sub("", " ".join(simple.assignments + simple.words)))
     return any(patterns.has_command(app.rules["allow"], spelling) for spelling in spellings)
 
@@ -127,35 +116,33 @@ def _paths(simple: Simple) -> list[tuple[str, str, bool]]:
     ]
 
 
-def _on_paths(app: App, simple: Simple) -> Verdict | None:
+def _on_paths(app: ClaudeApp, simple: Simple) -> PermissionVerdict | None:
     """Asks about the first path that the command may not touch."""
     for what, given, writes in _paths(simple):
-        path = app.absolute(os.path.expandvars(given))
-        inside, redirected = app.inside(path), what.startswith("Output")
-        if patterns.has_path(app.rules["allow"], "Edit" if writes else "Read", path, app.cwd):
+        path = app.workspace.absolute(os.path.expandvars(given))
+        inside, redirected = app.workspace.contains(path), what.startswith("Output")
+        if patterns.has_path(app.rules["allow"], "Edit" if writes else "Read", path, app.workspace.root):
             continue
-        accepted = app.mode in ("acceptEdits", "auto") or (not redirected and _ruled(app, simple))
-        if inside and (not writes or (accepted and not patterns.is_sensitive(path, app.cwd))):
+        accepted = app.mode in ("acceptEdits", "auto") or (not redirected and _allowed_by_rule(app, simple))
+        if inside and (not writes or (accepted and not patterns.is_sensitive(path, app.workspace.root))):
             continue
         if writes:
             side = "inside" if inside else "outside"
             message = f"{what} '{path}' needs approval. The path is {side} the working directories for this session."
-            more = [verdicts.add_folder_of(path)] + [ACCEPT_EDITS] * (app.mode == "default" and not redirected)
+            more = [verdicts.add_folder_of(path)]
+            if app.mode == "default" and not redirected:
+                more.append(ACCEPT_EDITS)
         else:
             message = f"{what} '{path}' was blocked. It is outside the allowed working directories for this session."
             more = [verdicts.read_folder_of(path)]
-        return Verdict("ask", None, message, permission_suggestions=[_suggestion([simple]), *more], blocked_path=path)
+        return verdicts.ask(None, message, [_suggestion([simple]), *more], blocked_path=path)
     return None
 
 
 def _suggestion(commands: list[Simple]) -> dict[str, object]:
-    """A rule for each: by its subcommand if it seems to have one, or else for just this command."""
-    return verdicts.add_rules(
-        "Bash",
-        [
-            f"{' '.join(simple.words[:2])} *"
-            if re.fullmatch(r"[a-z][a-z0-9-]*", "".join(simple.words[1:2]))
-            else simple.text
-            for simple in commands
-        ],
-    )
+    """Suggests a rule for each command: by its subcommand if it seems to have one, or else for just this command."""
+    contents: list[str | None] = []
+    for simple in commands:
+        has_subcommand = re.fullmatch(r"[a-z][a-z0-9-]*", "".join(simple.words[1:2]))
+        contents.append(f"{' '.join(simple.words[:2])} *" if has_subcommand else simple.text)
+    return verdicts.add_rules("Bash", contents)

@@ -1,4 +1,4 @@
-"""What the permission rules make of a call."""
+"""The verdict of the permission rules on a call, and the updates that it suggests to the client."""
 
 from __future__ import annotations
 
@@ -11,17 +11,19 @@ if TYPE_CHECKING:
 ACCEPT_EDITS: Json = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
 
 
-class Verdict:
+class PermissionVerdict:
     """`behavior` is "allow", "ask" or "deny". `kind` says what decided, and `message` is for the model if refused.
 
     `details` are the fields that the request to the client has about it, such as `permission_suggestions`.
     """
 
     def __init__(self, behavior: str, kind: str | None = None, message: str = "", **details: object) -> None:
-        self.behavior = behavior
-        self.kind = kind
-        self.message = message
+        self.behavior, self.kind, self.message = behavior, kind, message
         self.details: Json = details
+
+
+def ask(kind: str | None, message: str, suggestions: list[Json], **details: object) -> PermissionVerdict:
+    return PermissionVerdict("ask", kind, message, permission_suggestions=suggestions, **details)
 
 
 def not_granted(what: str) -> str:

@@ -12,11 +12,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from emulators.dialects.claude.servers import Servers
     from emulators.dialects.claude.session import ClaudeSession
     from emulators.types import Json
 
-#: The real CLI serves these. Here they get an error that says so, and are no breach of the protocol.
+#: The real CLI serves these. Here they get an error that says so, and are no protocol violation.
 NOT_EMULATED = """
     ask_remote_control background_tasks channel_enable claim_session claude_authenticate claude_oauth_callback
     claude_oauth_wait_for_completion decide_held_peer_message export_conversation generate_session_title
@@ -31,42 +30,36 @@ NOT_EMULATED = """
 REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
 
 
-class Exchange:
+class ControlRequest:
     """One request. A handler answers it with `succeed` or `fail`, before whatever else it shows."""
 
     def __init__(self, session: ClaudeSession, frame: Json) -> None:
-        self.session = session
-        self.app = session.app
-        self.request: Json = frame["request"]
+        self.session, self.app = session, session.app
+        self.fields: Json = frame["request"]
         self._id = {"request_id": frame["request_id"]} if "request_id" in frame else {}
 
-    def succeed(self, response: Json | None = None, **beside: object) -> None:
-        self._respond("success", beside if response is None else {"response": response, **beside})
+    def succeed(self, response: Json | None = None, **extra: object) -> None:
+        self._respond("success", extra if response is None else {"response": response, **extra})
 
-    def fail(self, error: str, **beside: object) -> None:
-        self._respond("error", {"error": error, **beside})
+    def fail(self, error: str, **extra: object) -> None:
+        self._respond("error", {"error": error, **extra})
 
-    def breach(self, error: str, code: str, **beside: object) -> None:
+    def reject(self, error: str, code: str, **extra: object) -> None:
+        """Fails the request, and journals it as a protocol violation."""
         self.session.process.violation(error)
-        self.fail(error, error_code=code, **beside)
-
-    def servers(self) -> Servers:
-        from emulators.dialects.claude.servers import Servers
-
-        self.app.servers = self.app.servers or Servers(self.app)
-        return self.app.servers
+        self.fail(error, error_code=code, **extra)
 
     def succeed_when_connected(self, response: Callable[[], Json | None]) -> None:
-        """Connecting may need the client's answers, so the thread that reads them cannot wait for it."""
+        """Answers on another thread, since connecting to an SDK server needs the one that reads the input."""
 
         def answer() -> None:
-            self.servers().settle(waiting.wait)
+            self.app.mcp_pool().wait_until_settled()
             self.succeed(response())
             self.session.wire.flush()
-            self.app.client.owed.remove(self)
+            self.app.client.unanswered.remove(self)
             waiting.wake()
 
-        self.app.client.owed.append(self)
+        self.app.client.unanswered.append(self)
         waiting.spawn(answer)
 
     def _respond(self, subtype: str, fields: Json) -> None:
@@ -74,29 +67,28 @@ class Exchange:
 
 
 def serve(session: ClaudeSession, frame: Json) -> None:
-    exchange = Exchange(session, frame)
-    subtype = str(exchange.request.get("subtype", "undefined"))
+    control = ControlRequest(session, frame)
+    subtype = str(control.fields.get("subtype", "undefined"))
     if subtype in METHODS:
-        METHODS[subtype](exchange)
+        METHODS[subtype](control)
     elif subtype in NOT_EMULATED.split():
-        exchange.fail(f"agentemu: the control request {subtype} is not emulated", error_code="unsupported_request")
+        control.fail(f"agentemu: the control request {subtype} is not emulated", error_code="unsupported_request")
     else:
-        exchange.breach(f"Unsupported control request subtype: {subtype}", "unsupported_request")
+        control.reject(f"Unsupported control request subtype: {subtype}", "unsupported_request")
 
 
-def _initialize(exchange: Exchange) -> None:
-    session, app, request = exchange.session, exchange.app, exchange.request
+def _initialize(control: ControlRequest) -> None:
+    session, app, request = control.session, control.app, control.fields
     app.callbacks |= settings.table(request, "hooks")
     app.define_agents(settings.table(request, "agents"))
     added = settings.texts(request.get("systemPrompt")) + settings.texts(request.get("appendSystemPrompt"))
     session.system = "\n".join(filter(None, [session.system, *added]))
     if isinstance(request.get("jsonSchema"), dict):
         session.schema = request["jsonSchema"]
-    login = {"apiKeySource": "ANTHROPIC_API_KEY"} if app.logged_in else {}
+    login = {"apiKeySource": "ANTHROPIC_API_KEY"} if app.process.logged_in else {}
+    commands = frames.COMMANDS.items()
     response = {
-        "commands": [
-            {"name": name, "description": name, "argumentHint": "", "builtin": True} for name in frames.COMMANDS
-        ],
+        "commands": [{"name": name, "description": name, **more, "builtin": True} for name, more in commands],
         "agents": [
             {"name": name, "description": agent.get("description", name)}
             | ({"model": agent["model"]} if "model" in agent else {})
@@ -111,128 +103,125 @@ def _initialize(exchange: Exchange) -> None:
         "claude_code_version": app.version,
         "current_permission_mode": app.mode,
         **({"hooks_applied": True} if isinstance(request.get("hooks"), dict) else {}),
-        **({"host_worded_asks": True, "host_worded_ask_rules": True} if app.asker == "stdio" else {}),
-        "hook_on_failure_supported": True,
+        **({"host_worded_asks": True, "host_worded_ask_rules": True} if app.prompt_tool == "stdio" else {}),
         "hooks_when_unanswered_kept": 0,
-        "other_hook_ask_outranks_host": True,
         "feedback_mode": {"kind": "disabled"},
-        "analytics_disabled": True,
-        "sandbox_enabled": False,
+        **dict.fromkeys(("hook_on_failure_supported", "other_hook_ask_outranks_host", "analytics_disabled"), True),
+        **dict.fromkeys(("sandbox_enabled", "ide_rc_auto_enable_gate"), False),
         **{f"remote_control_{name}": False for name in REMOTE_CONTROL},
-        "ide_rc_auto_enable_gate": False,
         **frames.fast_mode(app, session.model),
         "session_state": "running" if session.active else "idle",
         "capabilities": [],
         "work_in_flight": {"background_tasks": 0, "session_crons": 0, "session_cron_list": [], "busy": session.active},
     }
-    exchange.succeed(response, pending_permission_requests=[], pending_user_dialog_requests=[])
+    control.succeed(response, pending_permission_requests=[], pending_user_dialog_requests=[])
     if names := settings.texts(request.get("sdkMcpServers")):
-        exchange.servers().add({name: {"type": "sdk"} for name in names if name not in exchange.servers().links})
-        exchange.servers().connect()
+        pool = app.mcp_pool()
+        pool.add_all({name: {"type": "sdk"} for name in names if name not in pool.connections})
+        pool.start_all()
 
 
-def _interrupt(exchange: Exchange) -> None:
-    session = exchange.session
+def _interrupt(control: ControlRequest) -> None:
+    session = control.session
     uuids = [frame["uuid"] for prompt in session.steering for frame in prompt.native if "uuid" in frame]
-    session.client.revoke_all()
-    if exchange.request.get("cancel_queued"):
+    session.client.cancel_requests()
+    if control.fields.get("cancel_queued"):
         session.steering.clear()
         for uuid in uuids:
-            session.track(uuid, "cancelled")
-        exchange.succeed({"still_queued": [], "cancelled": uuids})
+            session.client.report_prompt(uuid, "cancelled")
+        control.succeed({"still_queued": [], "cancelled": uuids})
     else:
-        exchange.succeed({"still_queued": uuids})
+        control.succeed({"still_queued": uuids})
     session.interrupt()
 
 
-def _cancel_message(exchange: Exchange) -> None:
-    session, uuid = exchange.session, exchange.request.get("message_uuid")
+def _cancel_message(control: ControlRequest) -> None:
+    session, uuid = control.session, control.fields.get("message_uuid")
     found = [prompt for prompt in session.steering if uuid and prompt.native[0].get("uuid") == uuid]
     for prompt in found:
         session.steering.remove(prompt)
-        session.track(uuid, "cancelled")
-    exchange.succeed({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
+        session.client.report_prompt(uuid, "cancelled")
+    control.succeed({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
 
 
-def _end_session(exchange: Exchange) -> None:
-    exchange.succeed()
-    exchange.session.steering.clear()
-    exchange.session.interrupt()
-    exchange.app.client.close()
+def _end_session(control: ControlRequest) -> None:
+    control.succeed()
+    control.session.steering.clear()
+    control.session.interrupt()
+    control.app.client.close()
 
 
-def _set_model(exchange: Exchange) -> None:
-    session, given = exchange.session, exchange.request.get("model")
+def _set_model(control: ControlRequest) -> None:
+    session, given = control.session, control.fields.get("model")
     if not isinstance(given, str | None):
-        exchange.breach("set_model: model must be a string", "invalid_request", model=session.model)
+        control.reject("set_model: model must be a string", "invalid_request", model=session.model)
         return
-    session.choose_model(given)
-    exchange.succeed({"model": session.model})
+    session.agent.choose_model(given)
+    control.succeed({"model": session.model})
 
 
-def _set_permission_mode(exchange: Exchange) -> None:
-    mode = exchange.request.get("mode")
+def _set_permission_mode(control: ControlRequest) -> None:
+    mode = control.fields.get("mode")
     mode = "default" if mode == "manual" else mode
     if mode not in MODES:
-        exchange.breach(f"Cannot set permission mode: must be one of {', '.join(MODES)}", "invalid_mode")
-    elif mode == "bypassPermissions" and not exchange.app.may_bypass:
+        control.reject(f"Cannot set permission mode: must be one of {', '.join(MODES)}", "invalid_mode")
+    elif mode == "bypassPermissions" and not control.app.may_bypass:
         why = "the session was not launched with --dangerously-skip-permissions"
-        exchange.fail(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_not_launched")
+        control.fail(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_not_launched")
     else:
-        exchange.succeed({"mode": mode})
-        exchange.session.set_mode(mode)
+        control.succeed({"mode": mode})
+        control.app.set_mode(mode)
 
 
-def _apply_settings(exchange: Exchange) -> None:
-    given = settings.table(exchange.request, "settings")
-    exchange.app.adopt(given, "--settings")
+def _apply_settings(control: ControlRequest) -> None:
+    given = settings.validated(settings.table(control.fields, "settings"), "inline", control.session.wire.error)
+    control.app.add_settings(given, "--settings")
     if given.get("effortLevel") in models.EFFORTS:
-        exchange.app.effort = given["effortLevel"]
+        control.app.effort = given["effortLevel"]
     if isinstance(given.get("model"), str):
-        exchange.session.choose_model(given["model"])
-    exchange.succeed()
+        control.session.agent.choose_model(given["model"])
+    control.succeed()
 
 
-def _rename(exchange: Exchange) -> None:
-    title = str(exchange.request.get("title", ""))
-    exchange.session.store.note("custom-title", customTitle=title)
-    exchange.session.notify("session_title_changed", title=title, renamed_remotely=True)
-    exchange.succeed()
+def _rename(control: ControlRequest) -> None:
+    title = str(control.fields.get("title", ""))
+    control.session.agent.store.add_metadata("custom-title", customTitle=title)
+    control.session.client.notify("session_title_changed", title=title, renamed_remotely=True)
+    control.succeed()
 
 
-def _context_usage(exchange: Exchange) -> None:
-    session = exchange.session
-    used, window = session.ledger.context, models.traits(session.model).window
+def _context_usage(control: ControlRequest) -> None:
+    session = control.session
+    used, window = session.app.totals.context_tokens, models.traits(session.model).window
     categories = [
         {"id": "messages", "name": "Messages", "tokens": used, "color": "inactive", "kind": "used"},
         {"id": "free_space", "name": "Free space", "tokens": window - used, "color": "promptBorder", "kind": "free"},
     ]
     sizes = {"totalTokens": used, "maxTokens": window, "rawMaxTokens": window, "percentage": round(100 * used / window)}
     empty: Json = {name: [] for name in ("gridRows", "memoryFiles", "mcpTools", "agents")}
-    exchange.succeed({"categories": categories, **sizes, **empty, "model": session.model, "isAutoCompactEnabled": True})
+    control.succeed({"categories": categories, **sizes, **empty, "model": session.model, "isAutoCompactEnabled": True})
 
 
-def _restart_server(exchange: Exchange) -> None:
-    name, servers = str(exchange.request.get("serverName")), exchange.servers()
-    if name not in servers.links:
-        exchange.fail(f"Server not found: {name}")
+def _restart_server(control: ControlRequest) -> None:
+    name, servers = str(control.fields.get("serverName")), control.app.mcp_pool()
+    if name not in servers.connections:
+        control.fail(f"Server not found: {name}")
         return
-    servers.links[name].drop("pending" if exchange.request.get("enabled", True) else "disabled")
-    servers.connect()
-    exchange.succeed_when_connected(lambda: None)
+    servers.connections[name].close("pending" if control.fields.get("enabled", True) else "disabled")
+    servers.start_all()
+    control.succeed_when_connected(lambda: None)
 
 
-def _set_servers(exchange: Exchange) -> None:
-    servers = exchange.servers()
-    added, removed = servers.replace(settings.table(exchange.request, "servers"))
-    servers.connect()
-    links = [servers.links[name] for name in added]
-    exchange.succeed_when_connected(
-        lambda: {"added": added, "removed": removed, "errors": {link.name: link.error for link in links if link.error}}
-    )
+def _set_servers(control: ControlRequest) -> None:
+    servers = control.app.mcp_pool()
+    added, removed = servers.replace(settings.table(control.fields, "servers"))
+    servers.start_all()
+    connections = [servers.connections[name] for name in added]
+    change = {"added": added, "removed": removed}
+    control.succeed_when_connected(lambda: change | {"errors": {it.name: it.error for it in connections if it.error}})
 
 
-METHODS: dict[str, Callable[[Exchange], object]] = {
+METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "initialize": _initialize,
     "interrupt": _interrupt,
     "cancel_async_message": _cancel_message,
@@ -240,14 +229,14 @@ METHODS: dict[str, Callable[[Exchange], object]] = {
     "list_models": lambda it: it.succeed({"models": models.catalogue(it.session.process.settings.get("models"))}),
     "set_model": _set_model,
     "set_permission_mode": _set_permission_mode,
-    "set_max_thinking_tokens": Exchange.succeed,
+    "set_max_thinking_tokens": ControlRequest.succeed,
     "apply_flag_settings": _apply_settings,
     "rename_session": _rename,
     "get_context_usage": _context_usage,
     "rewind_files": lambda it: it.fail("File rewinding is not enabled."),
     "stop_task": lambda it: it.succeed({}),
-    "mcp_status": lambda it: it.succeed({"mcpServers": it.servers().status()}),
-    "mcp_message": Exchange.succeed,
+    "mcp_status": lambda it: it.succeed({"mcpServers": it.app.mcp_pool().status()}),
+    "mcp_message": ControlRequest.succeed,
     "mcp_reconnect": _restart_server,
     "mcp_toggle": _restart_server,
     "mcp_set_servers": _set_servers,

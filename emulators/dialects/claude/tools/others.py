@@ -1,43 +1,44 @@
-"""The tools for a structured answer, and for entering and leaving plan mode."""
+"""The tools for a structured answer, a question to the user, and plan mode."""
 
-from __future__ import annotations
-
-from emulators import jsontext
-from emulators.dialects.claude import outcomes
-from emulators.protocols import validation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.speaker import Speaker
-    from emulators.engine.events import Call, Outcome
+from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.validation import answer_issue
+from emulators.engine.events import Call, Outcome
+from emulators.protocols.validation import mismatches
 
 
-def structured(session: Speaker, call: Call) -> Outcome:
-    round = session.ledger.round
-    if problems := validation.mismatches(call.input, session.schema or {}):
-        round.misfits += 1
-        return outcomes.error(f"Output does not match required schema: {', '.join(map(_misfit, problems))}")
-    round.answer, text = call, "Structured output provided successfully"
+def structured_output(agent: ClaudeAgent, call: Call) -> Outcome:
+    if problems := mismatches(call.input, agent.session.schema or {}):
+        agent.app.turn.invalid_answers += 1
+        return outcomes.error(f"Output does not match required schema: {', '.join(map(answer_issue, problems))}")
+    agent.app.turn.answer, text = call, "Structured output provided successfully"
     outcome = outcomes.success(text, text)
     outcome.final = True
     return outcome
 
 
-def _misfit(problem: validation.Mismatch) -> str:
-    more = {
-        "additionalProperties": f" ('{problem.detail}' is not allowed)",
-        "enum": f": {jsontext.dumps(problem.detail)}",
-    }
-    return f"{problem.pointer or 'root'}: {problem.message}{more.get(problem.keyword, '')}"
+def ask_user(agent: ClaudeAgent, call: Call) -> Outcome:
+    """Reports the answers, which the client has put into the input when it allowed the call."""
+    answers = call.input["answers"] if isinstance(call.input.get("answers"), dict) else {}
+    result = {"questions": call.input.get("questions"), "answers": answers}
+    if not answers:
+        return outcomes.in_parts([("empty", "The user did not answer the questions.")], result)
+    parts = [("wording", "Your questions have been answered: ")]
+    for index, (question, answer) in enumerate(answers.items()):
+        parts += [("wording", ', "' if index else '"'), ("question", question), ("wording", '"="')]
+        parts += [("answer", str(answer)), ("wording", '"')]
+    outcome = outcomes.in_parts([*parts, ("wording", ".")], result)
+    outcome.answer = str(next(iter(answers.values())))
+    return outcome
 
 
-def enter_plan(session: Speaker, call: Call) -> Outcome:
-    session.set_mode("plan")
-    return outcomes.success("Entered plan mode.", {"message": "Entered plan mode."}, for_claude=[])
+def enter_plan(agent: ClaudeAgent, call: Call) -> Outcome:
+    agent.app.set_mode("plan")
+    return outcomes.success("Entered plan mode.", {"message": "Entered plan mode."}, for_claude=["Entered plan mode."])
 
 
-def exit_plan(session: Speaker, call: Call) -> Outcome:
-    if session.app.mode == "plan":
-        session.set_mode("default")
-    result = {"plan": call.input.get("plan"), "isAgent": False, "filePath": f"{session.app.home}/plans/plan.md"}
+def exit_plan(agent: ClaudeAgent, call: Call) -> Outcome:
+    if agent.app.mode == "plan":
+        agent.app.set_mode("default")
+    result = {"plan": call.input.get("plan"), "isAgent": False, "filePath": f"{agent.app.home}/plans/plan.md"}
     return outcomes.success("User has approved exiting plan mode. You can now proceed.", result)

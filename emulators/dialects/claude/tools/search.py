@@ -1,59 +1,51 @@
 """The Glob and Grep tools. Patterns are Python's, and .gitignore is not read."""
 
-from __future__ import annotations
-
 import os
 
-from emulators.dialects.claude import outcomes
+from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.tools import outcomes
+from emulators.engine.events import Call, Outcome
 from emulators.toolkit import search
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.speaker import Speaker
-    from emulators.engine.events import Call, Outcome
-
-MOST_FILES = 100
-NOTHING = "No files found"
+MAX_FILES = 100
+NO_FILES = [("empty", "No files found")]
 
 
-def glob(session: Speaker, call: Call) -> Outcome:
-    found = list(_files(session, call, call.input["pattern"]))
-    names = found[:MOST_FILES]
+def glob(agent: ClaudeAgent, call: Call) -> Outcome:
+    found = list(_files(agent, call, call.input["pattern"]))
+    names = found[:MAX_FILES]
     counts = {"numFiles": len(names), "truncated": names != found, "totalMatches": len(found), "countIsComplete": True}
-    text = "\n".join(names) or NOTHING
-    parts = outcomes.parts(**{"files" if names else "empty": text})
-    return outcomes.success(text, {"filenames": names, "durationMs": 0, **counts}, parts=parts)
+    parts = [("files", "\n".join(names))] if names else NO_FILES
+    return outcomes.in_parts(parts, {"filenames": names, "durationMs": 0, **counts})
 
 
-def grep(session: Speaker, call: Call) -> Outcome:
-    try:
-        pattern = search.compiled(call.input["pattern"], bool(call.input.get("-i")))
-    except search.BadPattern as bad:
-        return outcomes.error(str(bad))
-    hits = [
-        (name, f"{name}:{number}:{line}")
-        for name, path in _files(session, call, call.input.get("glob", "*")).items()
-        for number, line in enumerate(search.searchable(path).splitlines(), 1)
-        if pattern.search(line)
-    ]
+def grep(agent: ClaudeAgent, call: Call) -> Outcome:
+    pattern = search.compiled(call.input["pattern"], bool(call.input.get("-i")))
+    paths = _files(agent, call, call.input.get("glob", "*"))
+
+    def lines(name: str) -> list[str]:
+        numbered = enumerate(search.searchable(paths[name]).splitlines(), 1)
+        return [f"{name}:{number}:{line}" for number, line in numbered if pattern.search(line)]
+
+    hits = search.bounded(lambda: [[name, line] for name in paths for line in lines(name)])
     if call.input.get("output_mode") == "content":
         text = "\n".join(line for _, line in hits)
         result = {"mode": "content", "numFiles": 0, "filenames": [], "content": text}
         result |= {"numLines": len(hits), "totalLines": len(hits)}
-        return outcomes.success(text or "No matches found", result, parts=outcomes.parts(hits=text))
-    names = list(dict(hits))
-    text = "\n".join([f"Found {len(names)} file{'s' * (len(names) != 1)}", *names]) if names else NOTHING
+        return outcomes.in_parts([("hits", text) if hits else ("empty", "No matches found")], result)
+    names = list(dict.fromkeys(name for name, _ in hits))
+    heading = f"Found {len(names)} {'file' if len(names) == 1 else 'files'}"
+    parts = [("wording", heading), ("wording", "\n"), ("files", "\n".join(names))] if names else NO_FILES
     result = {"mode": "files_with_matches", "filenames": names, "numFiles": len(names), "totalFiles": len(names)}
-    return outcomes.success(text, result, parts=outcomes.parts(**{"files" if names else "empty": text}))
+    return outcomes.in_parts(parts, result)
 
 
-def _files(session: Speaker, call: Call, glob: str) -> dict[str, str]:
+def _files(agent: ClaudeAgent, call: Call, glob: str) -> dict[str, str]:
     """The files under the call's `path` that match, by the names that they are shown by."""
-    app = session.app
-    top = app.absolute(call.input.get("path", ""))
-    paths = [top] if os.path.isfile(top) else []
+    top = agent.app.workspace.absolute(call.input.get("path", ""))
+    inside = []
     for folder, folders, names in os.walk(top):
         folders[:] = sorted(set(folders) - {".git"})
-        inside = (os.path.join(folder, name) for name in sorted(names))
-        paths += [path for path in inside if search.fits(os.path.relpath(path, top), glob)]
-    return {path.removeprefix(f"{app.shell_cwd}/"): path for path in paths}
+        inside += [os.path.relpath(os.path.join(folder, name), top) for name in sorted(names)]
+    paths = [top] if os.path.isfile(top) else [os.path.join(top, path) for path in search.fitting(inside, glob)]
+    return {path.removeprefix(f"{agent.app.workspace.cwd}/"): path for path in paths}

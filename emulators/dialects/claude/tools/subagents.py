@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import os
-
-from emulators.dialects.claude import failures, flags, frames, models, outcomes, results, settings, stops
-from emulators.dialects.claude.app import ASKING_TOOLS, covers, switched_on
+from emulators.dialects.claude import failures, flags, frames, models, settings
+from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.app import INTERACTIVE_TOOLS, covers
+from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
 from emulators.dialects.claude.permissions import rules
-from emulators.dialects.claude.speaker import Speaker
-from emulators.dialects.claude.store import Store
-from emulators.engine.events import Prompt, is_pretended
+from emulators.dialects.claude.store import ClaudeStore
+from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.writer import MessageWriter
+from emulators.engine.events import Call, Outcome, Prompt, Turn, is_pretended
 from emulators.runtime import waiting
 from emulators.toolkit.rows import RowFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.events import Call, Message, Outcome, Turn
     from emulators.types import Json, Step
 
-#: For the tools that are counted apart: the count's name, and what a progress notice calls the work.
-WORK = {
+#: For the tools that are counted apart: the count's name, and the verb of a progress notice.
+ACTIVITIES = {
     "Read": ("readCount", "Reading"),
     "Glob": ("searchCount", "Finding"),
     "Grep": ("searchCount", "Searching"),
@@ -29,160 +29,147 @@ WORK = {
 }
 
 
-class Subagent(Speaker):
-    def __init__(self, parent: Speaker, call: Call, kind: str) -> None:
-        id, app = f"a{parent.ids.hex(16)}", parent.app
-        path = os.path.join(parent.root.store.folder, "subagents", f"agent-{id}.jsonl")
-        super().__init__(parent.process, app, Store(app, path, parent.root.id, id), parent.ledger, id, parent)
-        named = call.input.get("model") or app.agents[kind].get("model", "inherit")
-        self.model = parent.model if named == "inherit" else models.resolve(str(named))
-        self.kind, self.began = kind, parent.ids.now()
-        self.depth: int = parent.depth + 1 if isinstance(parent, Subagent) else 1
-        self.agent = {"agent_id": id, "agent_type": kind}
-        self.tags = {"parent_tool_use_id": call.id, "agent_id": id, "subagent_type": kind}
+class SubagentWriter(MessageWriter):
+    """Shows only some of a subagent's messages, and reports its progress."""
+
+    def __init__(self, agent: ClaudeAgent, call: Call) -> None:
+        super().__init__(agent)
+        id, self.kind, self.began = agent.session.id, agent.identity["agent_type"], self.ids.now()
+        self.tags = {"parent_tool_use_id": call.id, "agent_id": id, "subagent_type": self.kind}
         self.tags["task_description"] = call.input["description"]
-        self.task = {"task_id": id, "run_id": f"{parent.ids.hex(9)}-{parent.ids.hex(8)}"}
+        self.task = {"task_id": id, "run_id": f"{self.ids.hex(9)}-{self.ids.hex(8)}"}
+        self.about = self.task | {"tool_use_id": call.id, "subagent_type": self.kind}
         self.calls: list[Call] = []
-        self._blocks = 0
+        self.tools_used_before = set(self.app.totals.tools_used)
 
     def progress(self) -> Json:
-        took = self.ids.now() - self.began
-        return {"total_tokens": self.turn.usage.total, "tool_uses": len(self.calls), "duration_ms": took}
-
-    def tools(self) -> list[str]:
-        """Those of the conversation, as far as the agent's definition allows, but none that asks the person."""
-        definition = self.app.agents[self.kind]
-        own, barred = (flags.tool_list(settings.texts(definition.get(key))) for key in ("tools", "disallowedTools"))
-        offered = (name for name in super().tools() if not any(covers(rule, name) for rule in (*barred, *ASKING_TOOLS)))
-        return [name for name in offered if not own or any(covers(rule.partition("(")[0], name) for rule in own)]
+        tokens = self.agent.session.turn.usage.total
+        return {"total_tokens": tokens, "tool_uses": len(self.calls), "duration_ms": self.ids.now() - self.began}
 
     def show(self, frame: Json) -> None:
-        words = frame["type"] == "assistant" and frame["message"]["content"][0]["type"] != "tool_use"
-        shown = self.depth == 1 and (not words or "error" in frame)
+        is_text = frame["type"] == "assistant" and frame["message"]["content"][0]["type"] != "tool_use"
+        shown = self.agent.depth == 1 and (not is_text or "error" in frame)
         if shown or "--forward-subagent-text" in self.app.arguments:
             super().show({key: value for key, value in frame.items() if not key.startswith("thinking_")})
 
-    def on_prompt(self, prompt: Prompt) -> None:
-        """The task is shown, and a hook's feedback is only stored."""
-        line = {"type": "user", "uuid": self.ids.uuid4(), "timestamp": self.ids.iso()}
-        row = {"rowSource": "recorded", "brief": "asked"} if prompt.kind == "task" else {"isMeta": True}
-        said = {"message": {"role": "user", "content": prompt.text}, "promptId": self.ledger.round.prompt_id}
-        self.store.add(line | row | said)
-        if prompt.kind == "task":
-            self.show(line | {"message": {"role": "user", "content": frames.text(prompt.text)}})
-
-    def on_call(self, message: Message, call: Call) -> None:
+    def add_call(self, call: Call) -> None:
         self.calls.append(call)
         subject = rules.description(self.app, call) if isinstance(call.input, dict) else None
-        self.notify(
-            "task_progress",
-            **self.task,
-            tool_use_id=self.tags["parent_tool_use_id"],
-            description=f"{WORK[call.name][1]} {subject}" if call.name in WORK else subject or call.name,
-            subagent_type=self.kind,
-            usage=self.progress(),
-            last_tool_name=call.name,
-        )
-        super().on_call(message, call)
+        doing = f"{ACTIVITIES[call.name][1]} {subject}" if call.name in ACTIVITIES else subject or call.name
+        latest = {"description": doing, "usage": self.progress(), "last_tool_name": call.name}
+        self.client.notify("task_progress", **self.about, **latest)
+        super().add_call(call)
+
+    def final_notices(self, patch: Json, **fields: object) -> list[tuple[str, Json]]:
+        about = {"tool_use_id": self.about["tool_use_id"], "output_file": self.agent.store.path}
+        updated = self.task | {"patch": patch | {"end_time": self.ids.now()}}
+        return [("task_updated", updated), ("task_notification", self.task | about | fields)]
+
+
+class ClaudeSubagentSession(ClaudeBaseSession):
+    writer: SubagentWriter
+
+    def __init__(self, parent: ClaudeAgent, call: Call, kind: str) -> None:
+        id, app, main = f"a{parent.session.ids.hex(16)}", parent.app, parent.main.store
+        super().__init__(app, ClaudeStore(app, f"{main.folder}/subagents/agent-{id}.jsonl", main.id, id), id, parent)
+        self.kind, self._definition, self._stops = kind, app.agents[kind], 0
+        named = call.input.get("model") or self._definition.get("model", "inherit")
+        self.model = parent.session.model if named == "inherit" else models.resolve(str(named))
+        self.agent.identity, self.agent.tool_filter = {"agent_id": id, "agent_type": kind}, self._may_use
+        self.writer = SubagentWriter(self.agent, call)
+
+    def _may_use(self, tool: str) -> bool:
+        """Whether the agent's definition allows the tool. No subagent may use one that asks the user."""
+        own, denied = (flags.tool_list(settings.texts(self._definition.get(k))) for k in ("tools", "disallowedTools"))
+        if any(covers(rule, tool) for rule in (*denied, *INTERACTIVE_TOOLS)):
+            return False
+        return not own or any(covers(rule.partition("(")[0], tool) for rule in own)
+
+    def on_prompt(self, prompt: Prompt) -> None:
+        """The task is shown and stored. A hook's feedback is only stored."""
+        entry = self.writer.entry("user", {"role": "user", "content": prompt.text})
+        row = {"rowSource": "recorded", "brief": "asked"} if prompt.kind == "task" else {"isMeta": True}
+        self.agent.store.add(entry | row | {"promptId": self.app.turn.prompt_id})
+        if prompt.kind == "task":
+            self.writer.show(entry | {"message": {"role": "user", "content": frames.text(prompt.text)}})
 
     def on_stop(self, turn: Turn) -> Prompt | None:
-        """A hook's feedback takes no entry here, so the subagent has nothing more to say to it."""
-        fields = stops.stop_fields(turn, self._blocks > 0)
-        said = self.hook("SubagentStop", self.kind, **fields, agent_transcript_path=self.store.path)
-        self._blocks += 1
-        if said and said.blocks and self._blocks < stops.MOST_BLOCKS:
-            return Prompt("SubagentStop hook feedback:\n" + "\n".join(said.blocks), "nudge")
+        """A hook's feedback takes no entry of the script here, so the subagent answers it with nothing."""
+        fields = stop_hook_input(turn, self._stops > 0) | {"agent_transcript_path": self.agent.store.path}
+        hooks = self.agent.run_hooks("SubagentStop", self.kind, fields)
+        self._stops += 1
+        if hooks and hooks.blocks and self._stops < MAX_STOP_BLOCKS:
+            return Prompt("SubagentStop hook feedback:\n" + "\n".join(hooks.blocks), "nudge")
         return None
 
     def on_turn_end(self, turn: Turn) -> None:
-        self.keep()
-        self.store.mirror()
-        self.store.close()
+        self.agent.store.commit_message()
+        self.agent.store.mirror()
+        self.agent.store.close()
 
 
-def run(session: Speaker, call: Call) -> Outcome:
-    kind, agents = call.input.get("subagent_type", "general-purpose"), session.app.agents
-    if kind not in agents:
-        return outcomes.error(f"Agent type '{kind}' not found. Available agents: {', '.join(agents)}")
-    child = Subagent(session, call, kind)
-    _begin(child, call)
-    stats, round = session.ledger.subagents, session.ledger.round
-    steps: list[Step] = (
-        [{"do": "say", "text": call.step["output"]}] if is_pretended(call.step) else call.step.get("steps", [])
-    )
+def run(agent: ClaudeAgent, call: Call) -> Outcome:
+    app, kind = agent.app, call.input.get("subagent_type", "general-purpose")
+    if kind not in app.agents:
+        return outcomes.error(f"Agent type '{kind}' not found. Available agents: {', '.join(app.agents)}")
+    child = ClaudeSubagentSession(agent, call, kind)
+    _start(child, call, agent)
+    steps: list[Step] = call.step.get("steps", [])
+    if is_pretended(call.step):
+        steps = [{"do": "say", "text": call.step["output"]}]
     try:
-        turn = session.delegate(child, steps, call.input["prompt"])
+        turn = agent.session.delegate(child, steps, call.input["prompt"])
     except waiting.Interrupted:
-        stats["killed"]["user"] += 1
-        round.farewells += _farewell(child, {"status": "killed"}, status="stopped", summary=call.input["description"])
+        app.totals.subagents["killed"]["user"] += 1
+        summary = call.input["description"]
+        app.turn.delayed_notices += child.writer.final_notices({"status": "killed"}, status="stopped", summary=summary)
         raise
+    fields: Json = {}
     if turn.failure:
         name, text = failures.wording(turn.failure, child.model)
-        failure = {"message": text, "details": f"error type {name}"}
-        why = f"Agent terminated early due to an API error: {text} ({failure['details']})"
-        notices = _farewell(child, {"status": "failed", "error": why}, status="failed", summary=why, failure=failure)
-        outcome = outcomes.error(why, remedy={"kind": "api_error", **failure})
+        fields["failure"] = {"message": text, "details": f"error type {name}"}
+        why = f"Agent terminated early due to an API error: {text} (error type {name})"
+        outcome = outcomes.error(why, remedy={"kind": "api_error", **fields["failure"]})
     elif not any(message.blocks or message.call for message in turn.messages):
-        why = "No assistant messages found"
-        notices = _farewell(child, {"status": "failed", "error": why}, status="failed", summary=why)
-        outcome = outcomes.error(why)
+        outcome = outcomes.error("No assistant messages found")
     else:
-        report = next(filter(None, map(results.spoken, reversed(turn.messages))), "")
-        told = {"summary": report, "report_message_uuids": [child.store.leaf], "usage": child.progress()}
-        notices = _farewell(child, {"status": "completed"}, status="completed", **told)
-        outcome = _hand_back(child, call, report)
-    stats["failed" if outcome.failed else "completed"] += 1
-    for subtype, fields in notices:
-        session.notify(subtype, **fields)
+        fields = {"report_message_uuids": [child.agent.store.leaf], "usage": child.writer.progress()}
+        outcome = _report(child, call, next(filter(None, map(frames.result_text, reversed(turn.messages))), ""))
+    patch = {"status": "failed", "error": outcome.output} if outcome.failed else {"status": "completed"}
+    app.totals.subagents[patch["status"]] += 1
+    for subtype, notice in child.writer.final_notices(patch, status=patch["status"], summary=outcome.output, **fields):
+        app.client.notify(subtype, **notice)
     return outcome
 
 
-def _begin(child: Subagent, call: Call) -> None:
-    stats, description = child.ledger.subagents, call.input["description"]
-    background = None if switched_on("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS") else call.input.get("run_in_background")
+def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> None:
+    stats, description, depth = child.app.totals.subagents, call.input["description"], child.agent.depth
+    foreground_only = settings.env_flag("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
+    background = None if foreground_only else call.input.get("run_in_background")
     stats["spawned"] += 1
     stats["requested"]["unset" if background is None else "background" if background else "foreground"] += 1
-    stats["max_depth"] = max(stats["max_depth"], child.depth)
-    stats["spawned_by_subagents"] += child.depth > 1
+    stats["max_depth"] = max(stats["max_depth"], depth)
     stats["by_type"][child.kind] = stats["by_type"].get(child.kind, 0) + 1
-    child.notify(
-        "task_started",
-        **child.task,
-        tool_use_id=call.id,
-        description=description,
-        subagent_type=child.kind,
-        is_backgrounded=False,
-        spawn_depth=child.depth,
-        **({"parent_task_id": child.parent.id} if isinstance(child.parent, Subagent) else {}),
-        task_type="local_agent",
-        prompt=call.input["prompt"],
-    )
+    task = {"description": description, "prompt": call.input["prompt"], "task_type": "local_agent"}
+    if parent.depth:
+        stats["spawned_by_subagents"] += 1
+        task["parent_task_id"] = parent.session.id
+    child.client.notify("task_started", **child.writer.about, **task, is_backgrounded=False, spawn_depth=depth)
     if "--no-session-persistence" not in child.app.arguments:
-        about = RowFile(f"{child.store.folder}.meta.json")
-        about.append(
-            {"agentType": child.kind, "description": description, "toolUseId": call.id, "spawnDepth": child.depth}
-        )
-        about.close()
-    child.hook("SubagentStart", child.kind)
+        meta = RowFile(f"{child.agent.store.folder}.meta.json")
+        meta.append({"agentType": child.kind, "description": description, "toolUseId": call.id, "spawnDepth": depth})
+        meta.close()
+    child.agent.run_hooks("SubagentStart", child.kind, {})
 
 
-def _farewell(child: Subagent, patch: Json, **fields: object) -> list[tuple[str, Json]]:
-    about = {"tool_use_id": child.tags["parent_tool_use_id"], "output_file": child.store.path}
-    return [
-        ("task_updated", child.task | {"patch": patch | {"end_time": child.ids.now()}}),
-        ("task_notification", child.task | about | fields),
-    ]
-
-
-def _hand_back(child: Subagent, call: Call, report: str) -> Outcome:
-    used, progress = list(dict.fromkeys(made.name for made in child.calls)), child.progress()
+def _report(child: ClaudeSubagentSession, call: Call, report: str) -> Outcome:
+    calls, progress = child.writer.calls, child.writer.progress()
     result = {
         "status": "completed",
         "prompt": call.input["prompt"],
         "agentId": child.id,
         "agentType": child.kind,
-        "harnessNoteCount": 0,
-        "harnessTailCount": 0,
+        **dict.fromkeys(("harnessNoteCount", "harnessTailCount"), 0),
         "adviceNotes": [],
         "harnessSectionHash": "0" * 16,
         "content": frames.text(report),
@@ -193,20 +180,27 @@ def _hand_back(child: Subagent, call: Call, report: str) -> Outcome:
         "usage": frames.usage(child.turn.usage),
         "canContinueAgent": True,
     }
+    used, note = list(dict.fromkeys(made.name for made in calls)), ""
     if used:
-        line = f"<tools-used-before-summary>{', '.join(used)}</tools-used-before-summary>"
-        result |= {"toolsUsed": used, "toolsUsedLine": line}
-    if own := [made for made in child.calls if made.name != "Agent"]:
+        result["toolsUsed"] = used
+    if new := [name for name in used if name not in child.writer.tools_used_before]:
+        result["toolsUsedLine"] = f"<tools-used-before-summary>{', '.join(new)}</tools-used-before-summary>"
+        note = f"  {result['toolsUsedLine']}\n  \n"
+    if own := [made for made in calls if made.name != "Agent"]:
         result["toolStats"] = _statistics(own)
-    opening = "[Subagent hand-back]\n"
-    parts = outcomes.parts(wording=opening, report=report)
-    return outcomes.success(report, result, frames.text(opening + report), parts=parts)
+    counts = "subagent_tokens: {total_tokens}\ntool_uses: {tool_uses}\nduration_ms: {duration_ms}".format(**progress)
+    parts = [("note", note), ("wording", "[Subagent hand-back]\n"), ("report", "  " + report.replace("\n", "\n  "))]
+    parts += [("other", "\n"), ("wording", f"agentId: {child.id}\n<usage>{counts}</usage>")]
+    outcome = outcomes.in_parts(parts, result)
+    outcome.native["content"], outcome.output = frames.text(outcome.output), report
+    return outcome
 
 
 def _statistics(calls: list[Call]) -> Json:
-    counts = dict.fromkeys((*(name for name, _ in WORK.values()), "linesAdded", "linesRemoved", "otherToolCount"), 0)
+    names = (*(name for name, _ in ACTIVITIES.values()), "linesAdded", "linesRemoved", "otherToolCount")
+    counts = dict.fromkeys(names, 0)
     for call in calls:
-        counts[WORK[call.name][0] if call.name in WORK else "otherToolCount"] += 1
+        counts[ACTIVITIES[call.name][0] if call.name in ACTIVITIES else "otherToolCount"] += 1
         if call.name in ("Write", "Edit"):
             counts["linesAdded"] += len(str(call.input.get("content") or call.input.get("new_string", "")).splitlines())
             counts["linesRemoved"] += len(str(call.input.get("old_string", "")).splitlines())

@@ -10,6 +10,7 @@ report:
             task: Look around.
             steps: [{think: Hm.}, {say: Looking.}, {shell: echo hi}, {write: {path: a.txt, content: "a\n"}}, {say: Found it.}]
         - subagent: {name: idler, task: Do nothing., steps: [{say: Nothing done.}]}
+        - subagent: {name: reader, task: Read it., steps: [{shell: echo again}, {read: a.txt}, {say: "Two lines\nof report."}]}
         - say: Done.
       usage: {input: 100, output: 10}
   run: claude -p go --output-format stream-json --verbose --permission-mode acceptEdits

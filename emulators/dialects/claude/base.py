@@ -1,0 +1,80 @@
+"""What the sessions of the main agent and of subagents have in common: model messages and tool calls."""
+
+from __future__ import annotations
+
+from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.writer import MessageWriter
+from emulators.engine.events import Block, Failure, Message, Turn
+from emulators.engine.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.claude.app import ClaudeApp
+    from emulators.dialects.claude.store import ClaudeStore
+    from emulators.dialects.claude.tools.run import ClaudeToolRun
+    from emulators.types import Json, Step
+
+#: A Stop or SubagentStop hook that blocks this often in one turn is overruled.
+MAX_STOP_BLOCKS = 9
+
+
+def stop_hook_input(turn: Turn, active: bool) -> Json:
+    last = {"last_assistant_message": turn.last_text} if turn.last_text else {}
+    return {"stop_hook_active": active, **last, "background_tasks": [], "session_crons": []}
+
+
+class ClaudeBaseSession(Session):
+    def __init__(self, app: ClaudeApp, store: ClaudeStore, id: str, parent: ClaudeAgent | None = None) -> None:
+        super().__init__(app.process, id, app.workspace.root, parent.session if parent else None)
+        self.app, self.client = app, app.client
+        self.agent = ClaudeAgent(app, self, store, parent)
+        self.writer = MessageWriter(self.agent)
+        self.last_tool: ClaudeToolRun | None = None
+        self.retries = 0
+
+    def is_call(self, step: Step) -> bool:
+        return step["do"] != "answer" or self.schema is not None
+
+    def closes(self, step: Step) -> bool:
+        if step["do"] != "answer" or self.schema is None:
+            return False
+        from emulators.protocols.validation import mismatches
+
+        return not mismatches(step["value"], self.schema)
+
+    def start_tool(self, step: Step) -> ClaudeToolRun:
+        from emulators.dialects.claude.tools.run import ClaudeToolRun
+
+        self.last_tool = ClaudeToolRun(self.writer, step)
+        return self.last_tool
+
+    def on_request(self, message: Message) -> None:
+        self.writer.start_request(is_retry=self.retries > 0)
+
+    def on_open(self, message: Message) -> None:
+        self.retries = 0
+        self.writer.start_message(message)
+
+    def on_block_start(self, message: Message, block: Block) -> None:
+        self.writer.start_block(block)
+
+    def on_delta(self, message: Message, block: Block, piece: str) -> None:
+        self.writer.add_piece(block, piece)
+
+    def on_block_end(self, message: Message, block: Block) -> None:
+        self.writer.end_block(block)
+
+    def on_close(self, message: Message) -> None:
+        self.app.totals.add(self.model, message.usage)
+        self.writer.end_message(message, "tool_use" if message.call else "end_turn")
+
+    def on_retry(self, message: Message, failure: Failure) -> None:
+        from emulators.dialects.claude import failures
+
+        self.retries += 1
+        failures.report_retry(self.writer, failure, message, self.retries)
+
+    def on_failure(self, message: Message, failure: Failure) -> None:
+        from emulators.dialects.claude import failures
+
+        failures.report(self.writer, failure, message)

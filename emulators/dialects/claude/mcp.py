@@ -1,0 +1,201 @@
+"""MCP servers: child processes, HTTP servers on this machine, and SDK servers, which run in the client."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+
+from emulators import files, jsontext
+from emulators.dialects.claude import settings
+from emulators.dialects.claude.calls import mcp_name
+from emulators.errors import Refusal
+from emulators.protocols import mcp
+from emulators.protocols.mcp_pool import McpConnection, McpPool
+from emulators.runtime import waiting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from emulators.dialects.claude.client import ClaudeClient
+    from emulators.engine.events import Call
+    from emulators.toolkit.flags import Arguments
+    from emulators.types import Json
+
+PROTOCOL = "2025-11-25"
+CAPABILITIES = {"roots": {"listChanged": True}, "elicitation": {"form": {}, "url": {}}}
+HINTS = {"readOnlyHint": "readOnly", "destructiveHint": "destructive", "openWorldHint": "openWorld"}
+CLIENT = {"name": "claude-code", "title": "Claude Code", "websiteUrl": "https://claude.com/claude-code"}
+
+
+class SdkTransport(mcp.Transport):
+    """Sends each message in a control request. Even a notification is answered."""
+
+    def __init__(self, client: ClaudeClient, name: str) -> None:
+        self._client, self._name = client, name
+        self.has_sent = False
+
+    def exchange(self, message: Json, wait: waiting.Wait, timeout: float | None) -> Json | None:
+        def after_sending(until: Callable[[], object], timeout: float | None = None) -> bool:
+            self._client.wire.flush()
+            self.has_sent = True
+            waiting.wake()
+            return wait(until, timeout)
+
+        request = {"subtype": "mcp_message", "server_name": self._name, "message": message}
+        response = self._client.ask(request, after_sending, timeout, flush=True)
+        if response and response.get("subtype") == "error":
+            raise mcp.McpError(str(response.get("error")))
+        return response and settings.table(settings.table(response, "response"), "mcp_response")
+
+
+class ClaudeMcpPool(McpPool):
+    def __init__(self, client: ClaudeClient, cwd: str, version: str) -> None:
+        super().__init__()
+        self._client, self._cwd, self._version = client, cwd, version
+        self._set_by_client: set[str] = set()
+
+    def configure(self, arguments: Arguments, home: str) -> None:
+        """Adds the servers of the configuration files and of `--mcp-config`."""
+        if not {"--strict-mcp-config", "--bare", "--safe-mode"} & set(arguments.flags):
+            user, project = settings.read(f"{home}/.claude.json") or {}, settings.read(f"{self._cwd}/.mcp.json") or {}
+            local = settings.table(settings.table(user, "projects"), self._cwd)
+            for scope, holder in {"user": user, "project": project, "local": local}.items():
+                if scope in settings.sources(arguments):
+                    self.add_all(settings.table(holder, "mcpServers"), scope)
+        for given in arguments.all("--mcp-config"):
+            self.add_all(_read_config(given))
+
+    def add_all(self, configs: Json, scope: str = "dynamic") -> None:
+        for name in configs:
+            self.add(name, settings.table(configs, name), scope)
+
+    def replace(self, configs: Json) -> tuple[list[str], list[str]]:
+        """Replaces the servers that the client has set since the start. Returns the added and the removed names."""
+        own = [name for name, one in self.connections.items() if name in self._set_by_client or _kind(one) == "sdk"]
+        stale = [name for name in own if configs.get(name) != self.connections[name].config]
+        for name in stale:
+            self.remove(name)
+        added = [name for name in configs if name not in self.connections]
+        self.add_all({name: configs[name] for name in added})
+        self._set_by_client = set(added) | (set(own) - set(stale))
+        return added, [name for name in stale if name not in configs]
+
+    def start(self, connection: McpConnection) -> None:
+        super().start(connection)
+        if connection.client and isinstance(transport := connection.client.transport, SdkTransport):
+            waiting.wait(lambda: transport.has_sent)  # its first message goes out before any input is answered
+
+    def open(self, connection: McpConnection) -> mcp.McpClient:
+        config, kind = connection.config, _kind(connection)
+        transport: mcp.Transport
+        if kind == "sdk":
+            transport = SdkTransport(self._client, connection.name)
+        elif kind == "stdio":
+            argv = [_expanded(word) for key in ("command", "args") for word in settings.texts(config.get(key))]
+            env = {"CLAUDECODE": "1", "CLAUDE_PROJECT_DIR": self._cwd} | _variables(config, "env")
+            if not (argv and shutil.which(argv[0].replace("\0", ""), path=env.get("PATH"))):
+                raise mcp.McpError("ENOENT: no such file or directory, posix_spawn 'stdio'")
+            transport = mcp.Stdio(argv, self._cwd, env)
+        elif kind == "http":
+            from emulators.protocols.mcp_http import Http
+
+            transport = Http(_expanded(str(config.get("url"))), _variables(config, "headers"))
+        else:
+            raise mcp.McpError(f"agentemu: the MCP transport {kind} is not emulated")
+        return mcp.McpClient(connection.name, transport, progress=True)
+
+    def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
+        info = CLIENT | {"description": "A scripted stand-in", "version": self._version}
+        client.connect(info, PROTOCOL, waiting.wait, {} if _kind(connection) == "sdk" else CAPABILITIES)
+
+    def named_tools(self) -> dict[str, tuple[mcp.McpClient, Json]]:
+        return self.tools(mcp_name)
+
+    def only_reads(self, name: str) -> bool:
+        found = self.named_tools().get(name)
+        return bool(found and settings.table(found[1], "annotations").get("readOnlyHint"))
+
+    def call(self, name: str, arguments: Json, id: str, wait: waiting.Wait) -> Json:
+        """Calls a tool by the model's name for it. A protocol error comes back as an error result."""
+        try:
+            if not (found := self.named_tools().get(name)):
+                raise mcp.McpError("Not connected")
+            return found[0].call(found[1]["name"], arguments, wait, {"claudecode/toolUseId": id})
+        except mcp.McpError as error:
+            return {"content": [{"type": "text", "text": str(error)}], "isError": True}
+
+    def summary(self) -> list[Json]:
+        return [{"name": one.name, "status": one.status, "source": _source(one)} for one in self.connections.values()]
+
+    def status(self) -> list[Json]:
+        return [_status(connection) for connection in self.connections.values()]
+
+    def call_fields(self, call: Call) -> Json:
+        """The fields that a call's frame has about an MCP tool."""
+        if not call.name.startswith("mcp__"):
+            return {}
+        if not (found := self.named_tools().get(call.name)):
+            return {"tool_use_meta": [{"id": call.id, "display_name": _title({"name": call.name.split("__")[-1]})}]}
+        server, tool = found
+        names = {"display_name": _title(tool), "tool_name": tool["name"]}
+        info = server.info if isinstance(server.info, dict) else {}
+        return {"tool_use_meta": [{"id": call.id, "server_display_name": info.get("name", server.name), **names}]}
+
+    def permission_fields(self, name: str) -> Json:
+        """The fields that a permission request has about an MCP tool."""
+        if not (found := self.named_tools().get(name)):
+            return {}
+        server = {"name": found[0].name, "source": _source(self.connections[found[0].name])}
+        return {"mcp_server": server, "display_name": _title(found[1])}
+
+
+def _kind(connection: McpConnection) -> str:
+    return str(connection.config.get("type", "stdio"))
+
+
+def _source(connection: McpConnection) -> str:
+    return "sdk" if _kind(connection) == "sdk" else connection.scope
+
+
+def _read_config(given: str) -> Json:
+    invalid = "Error: Invalid MCP configuration:\n"
+    try:
+        found = jsontext.loads(given if given.lstrip().startswith("{") else files.read(given))
+    except OSError:
+        raise Refusal(f"{invalid}MCP config file not found: {os.path.abspath(given)}") from None
+    except ValueError:
+        raise Refusal(f"{invalid}MCP config is not a valid JSON") from None
+    if not isinstance(found, dict) or not isinstance(found.get("mcpServers"), dict):
+        raise Refusal(f"{invalid}mcpServers: Invalid input: expected record, received undefined")
+    return settings.table(found, "mcpServers")
+
+
+def _expanded(text: str) -> str:
+    """Fills in `${NAME}` and `${NAME:-default}`."""
+    pattern = r"\$\{(\w+)(?::-([^}]*))?\}"
+    return re.sub(pattern, lambda found: os.environ.get(found[1], found[0] if found[2] is None else found[2]), text)
+
+
+def _variables(config: Json, key: str) -> dict[str, str]:
+    return {name: _expanded(str(value)) for name, value in settings.table(config, key).items()}
+
+
+def _title(tool: Json) -> str:
+    return str(settings.table(tool, "annotations").get("title") or tool["name"].replace("_", " ").title())
+
+
+def _status(connection: McpConnection) -> Json:
+    kind, found = _kind(connection), dict[str, object](name=connection.name, status=connection.status)
+    if kind != "sdk":
+        found["config"] = {"type": kind, **({"args": []} if kind == "stdio" else {}), **connection.config}
+    if connection.error:
+        found["error"] = connection.error
+    if connection.client and connection.status == "connected":
+        tools = []
+        for name, tool in connection.client.tools.items():
+            hints = settings.table(tool, "annotations")
+            tools.append({"name": name, "annotations": {HINTS[key]: True for key in HINTS if hints.get(key)}})
+        found |= {"serverInfo": connection.client.info, "tools": tools}
+    return found | {"transport": kind, "scope": connection.scope, "source": _source(connection)}

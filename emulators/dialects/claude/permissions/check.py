@@ -1,0 +1,227 @@
+"""The permission check of one call: the rules and the mode, and then the PermissionRequest hooks and the client."""
+
+from __future__ import annotations
+
+import json
+
+from emulators.dialects.claude import settings
+from emulators.dialects.claude.app import MODES, ClaudeApp
+from emulators.dialects.claude.permissions import rules
+from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, not_granted
+from emulators.dialects.claude.tools import outcomes
+from emulators.errors import Refusal
+from emulators.runtime import waiting
+from emulators.toolkit import edits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from emulators.dialects.claude.agent import ClaudeAgent
+    from emulators.dialects.claude.hooks import HookResults
+    from emulators.engine.events import Call, Outcome
+    from emulators.types import Json
+
+BY_RULE: Json = {"refused_by": "rule", "denial_words": {"only_names_call": True}}
+NO_ADVICE: Json = {"denial_words": {"advice": ""}}
+#: An allow rule from one of these sources counts as the user's own decision.
+USER_SOURCES = {"user": "user_permanent", "local": "user_permanent", "session": "user_temporary"}
+DESTINATIONS = {"userSettings": "user", "projectSettings": "project", "localSettings": "local"}
+FAILED = "Tool permission request failed"
+EXPECTED = "Expected {behavior: 'allow', updatedInput?: object} or {behavior: 'deny', message: string}."
+
+
+class PermissionCheck:
+    """Each method that returns an `Outcome` returns the refusal, or None if the call may go on."""
+
+    def __init__(self, agent: ClaudeAgent, call: Call) -> None:
+        self.agent, self.app, self.session, self.call = agent, agent.app, agent.session, call
+        #: What the result's `tool_result_meta` says about the decision.
+        self.meta: Json = {}
+
+    def check_path(self) -> Outcome | None:
+        """Applies the deny rules to a file tool. That happens before any hook runs."""
+        app, call = self.app, self.call
+        if call.name not in rules.PATH_TOOLS or not rules.matches(app, app.rules["deny"], call.name, call.input):
+            return None
+        denied = outcomes.invalid("File is in a directory that is denied by your permission settings.", **BY_RULE)
+        return self._refuse(denied, "user_reject" if self._rule_source("deny") in USER_SOURCES else "config", "rule")
+
+    def block(self, hooks: HookResults) -> Outcome:
+        """Refuses a call that a PreToolUse hook has blocked."""
+        framing = {"lead": f"PreToolUse:{self.call.name} hook error: "}
+        if not hooks.reason:
+            framing["stand_in"] = hooks.blocks[0].rpartition("]: ")[2]
+        outcome = self._refuse(outcomes.denied(framing["lead"] + hooks.blocks[0], refused_by="hook"), "hook", "hook")
+        self.meta["permission_decision"]["hook_framing"] = framing
+        return outcome
+
+    def decide(self, hooks: HookResults | None) -> Outcome | None:
+        app, call = self.app, self.call
+        verdict = rules.overriding_verdict(app, call)
+        if not verdict and hooks and hooks.decision:
+            why = hooks.reason or not_granted(f"use {call.name}")
+            verdict = PermissionVerdict(hooks.decision, "hook", why, decision_reason=why)
+        verdict = verdict or rules.verdict(app, call)
+        if verdict.behavior == "allow":
+            source = USER_SOURCES.get(self._rule_source("allow"), "config") if verdict.kind == "rule" else "config"
+            self._record("accept", "hook" if verdict.kind == "hook" else source, verdict.kind)
+            return None
+        if verdict.behavior == "deny":
+            return self._deny(verdict, BY_RULE)
+        if app.mode == "dontAsk":
+            why = f"Permission to use {call.name} has been denied because Claude Code is running in don't ask mode."
+            return self._deny(PermissionVerdict("deny", "mode", why), {"refused_by": "dont_ask"} | NO_ADVICE)
+        if app.arguments.get("--permission-prompts") == "none":
+            why = "no approval surface in this session; permission request denied automatically"
+            message = "Permission for this tool use was denied."
+            verdict = PermissionVerdict("deny", "asyncAgent", message, decision_reason=why)
+            return self._deny(verdict, NO_ADVICE)
+        if app.prompt_tool == "stdio":
+            return self._ask_client(verdict)
+        if verdict.kind != "hook" and (answer := self._ask_hooks(verdict, self.session.wait)):
+            return self._apply_hook_answer(answer)
+        return self._ask_tool(app.prompt_tool) if app.prompt_tool else self._deny(verdict, {})
+
+    def _ask_hooks(self, verdict: PermissionVerdict, wait: waiting.Wait) -> Json:
+        fields = {"tool_name": self.call.name, "tool_input": self.call.input}
+        if suggested := verdict.details.get("permission_suggestions"):
+            # With a blocked path, only the client is offered the rule for the command.
+            fields["permission_suggestions"] = suggested[1:] if "blocked_path" in verdict.details else suggested
+        hooks = self.agent.run_hooks("PermissionRequest", self.call.name, fields, wait)
+        return hooks.permission if hooks else {}
+
+    def _ask_client(self, verdict: PermissionVerdict) -> Outcome | None:
+        """Asks the client while the hooks run. The first answer counts."""
+        app, call, done = self.app, self.call, False
+        hook_answer: Json = {}
+
+        def run_hooks() -> None:
+            try:
+                hook_answer.update(self._ask_hooks(verdict, waiting.interruptible(lambda: done, self.session.wait)))
+            except waiting.Interrupted:
+                return
+            waiting.wake()
+
+        def wait_for_either(until: Callable[[], object], timeout: float | None = None) -> bool:
+            waiting.spawn(run_hooks)
+            return self.session.wait(lambda: hook_answer or until(), timeout)
+
+        request = {"subtype": "can_use_tool", "tool_name": call.name, "display_name": call.name, "input": call.input}
+        request |= app.mcp.permission_fields(call.name) if app.mcp else {}
+        request |= {"description": rules.description(app, call), **verdict.details, "tool_use_id": call.id}
+        request |= {"decision_reason_type": verdict.kind, "agent_id": self.agent.identity.get("agent_id")}
+        app.client.report_state("requires_action")
+        try:
+            response = app.client.ask(_without_none(request), wait_for_either)
+        except waiting.Interrupted:
+            app.turn.denied.append(call)
+            raise
+        finally:
+            done = True
+            waiting.wake()
+            app.client.report_state("running")
+        if response is None and hook_answer:
+            return self._apply_hook_answer(hook_answer)
+        if response is None:
+            return self._fail(f"{FAILED}: AbortError: Tool permission stream closed before response received")
+        if response.get("subtype") == "error":
+            return self._fail(f"{FAILED}: Error: {response.get('error')}")
+        return self._apply_answer(settings.table(response, "response"), "The canUseTool callback")
+
+    def _ask_tool(self, name: str) -> Outcome | None:
+        call, pool = self.call, self.app.mcp_pool()
+        if name not in pool.named_tools():
+            why = f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools:"
+            raise Refusal(f"{why} {', '.join(pool.named_tools()) or 'none'}")
+        question = {"tool_name": call.name, "input": call.input, "tool_use_id": call.id}
+        outcome = outcomes.from_mcp(name, pool.call(name, question, call.id, self.session.wait))
+        if outcome.failed:
+            why = f"Error calling tool ({call.name}): {outcome.output}"
+            return outcomes.refused(outcomes.invalid(why, why))
+        return self._apply_answer(settings.parse_object(outcome.output) or {}, "The permission prompt tool")
+
+    def _apply_answer(self, answer: Json, sender: str) -> Outcome | None:
+        if answer.get("behavior") == "allow" and isinstance(answer.get("updatedInput", {}), dict):
+            self.session.record_hook("can_use_tool", "allow")
+            self._allow(answer, "user_temporary")
+            return None
+        if answer.get("behavior") != "deny" or not isinstance(answer.get("message"), str):
+            why = f"{sender} returned an invalid permission result. {EXPECTED}"
+            self.app.process.violation(why)
+            return self._fail(why)
+        self.session.record_hook("can_use_tool", "deny", answer["message"])
+        if answer.get("interrupt"):
+            return self._interrupt()
+        return self._refuse(outcomes.denied(answer["message"]), "user_reject")
+
+    def _apply_hook_answer(self, answer: Json) -> Outcome | None:
+        if answer["behavior"] == "allow":
+            self._allow(answer, "hook", "hook")
+            return None
+        if answer.get("interrupt"):
+            return self._interrupt()
+        why = str(answer.get("message") or "Permission denied by PermissionRequest hook")
+        return self._deny(PermissionVerdict("deny", "hook", why, decision_reason=why), {"refused_by": "hook"}, "hook")
+
+    def _allow(self, answer: Json, source: str, kind: str | None = None) -> None:
+        self.call.input = settings.table(answer, "updatedInput") or self.call.input
+        for update in settings.objects(answer.get("updatedPermissions")):
+            _apply_update(self.app, update)
+        self._record("accept", source, kind)
+
+    def _deny(self, verdict: PermissionVerdict, meta: Json, source: str = "config") -> Outcome:
+        """Refuses a call that the client was not asked about, and notifies the client."""
+        fields = {"decision_reason_type": verdict.kind, "decision_reason": verdict.details.get("decision_reason")}
+        fields |= {"agent_id": self.agent.identity.get("agent_id"), "message": verdict.message}
+        fields = _without_none(fields)
+        self.app.client.notify("permission_denied", tool_name=self.call.name, tool_use_id=self.call.id, **fields)
+        if verdict.behavior == "ask":
+            return self._refuse(outcomes.error(verdict.message, non_execution_kind="user-rejected"), source)
+        return self._refuse(outcomes.denied(verdict.message, **meta), source, verdict.kind)
+
+    def _interrupt(self) -> Outcome:
+        self.app.turn.denied.append(self.call)
+        self.agent.main.session.interrupt()
+        return outcomes.rejected()
+
+    def _fail(self, why: str) -> Outcome:
+        return self._refuse(outcomes.denied(why), "config", "other")
+
+    def _refuse(self, outcome: Outcome, source: str, kind: str | None = None) -> Outcome:
+        self._record("reject", source, kind)
+        self.app.turn.denied.append(self.call)
+        return outcomes.refused(outcome)
+
+    def _record(self, decision: str, source: str, kind: str | None) -> None:
+        self.meta["permission_decision"] = _without_none({"decision": decision, "source": source, "reason_type": kind})
+
+    def _rule_source(self, behavior: str) -> str:
+        """The settings source of the first rule that matches the call."""
+        app, call = self.app, self.call
+        matching = (rule for rule in app.rules[behavior] if rules.matches(app, [rule], call.name, call.input))
+        return app.rule_sources.get(next(matching, ""), "")
+
+
+def _without_none(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _apply_update(app: ClaudeApp, update: Json) -> None:
+    """Applies one of an answer's `updatedPermissions`."""
+    match update:
+        case {"type": "setMode", "mode": mode} if mode in MODES and (mode != "bypassPermissions" or app.may_bypass):
+            app.set_mode(mode)
+        case {"type": "addDirectories"}:
+            app.workspace.add(settings.texts(update.get("directories")))
+        case {"type": "addRules", "behavior": "allow" | "deny" | "ask" as behavior, "rules": list(listed)}:
+            parts = [(rule.get("toolName"), rule.get("ruleContent")) for rule in settings.objects(listed)]
+            layer = {"permissions": {behavior: [f"{tool}({text})" if text else str(tool) for tool, text in parts]}}
+            source = DESTINATIONS.get(str(update.get("destination")))
+            app.add_settings(layer, source or "session")
+            path = source and settings.path_of(source, app.writable_home(), app.workspace.root)
+            if path and (stored := settings.read(path)) is not None:
+                try:
+                    edits.write(path, json.dumps(settings.merged(stored, layer), indent=2) + "\n")
+                except OSError:
+                    pass  # the rule still holds for this process

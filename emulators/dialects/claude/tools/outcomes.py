@@ -1,0 +1,63 @@
+"""Builds the outcomes of tool calls. `native` holds what a result's frame has besides the text."""
+
+from __future__ import annotations
+
+from emulators import jsontext
+from emulators.dialects.claude import frames
+from emulators.engine.events import Outcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.types import Json
+
+REJECTED = "The user doesn't want to proceed with this tool use."
+
+
+def success(text: str, result: object, content: list[Json] | None = None, **meta: object) -> Outcome:
+    """The tool ran. `result` is what the client and the hooks are given, and `content` the model's blocks, if any."""
+    return Outcome(text, native={"result": result, "meta": meta, "content": content or text, "error": False})
+
+
+def error(text: str, **meta: object) -> Outcome:
+    """The tool ran and failed."""
+    return Outcome(text, failed=True, native={"result": f"Error: {text}", "meta": meta, "content": text, "error": True})
+
+
+def invalid(text: str, result: str | None = None, **meta: object) -> Outcome:
+    """The call failed validation, so it was not checked for permission and did not run."""
+    outcome = error(text, **meta)
+    outcome.native |= {"content": f"<tool_use_error>{text}</tool_use_error>", "result": result or f"Error: {text}"}
+    return outcome
+
+
+def denied(text: str, **meta: object) -> Outcome:
+    return error(text, non_execution_kind="permission-rule", **meta)
+
+
+def refused(outcome: Outcome) -> Outcome:
+    outcome.allowed = False
+    return outcome
+
+
+def rejected(**meta: object) -> Outcome:
+    """The user interrupted the call."""
+    outcome = refused(error(REJECTED, non_execution_kind="user-rejected", **meta))
+    outcome.native["result"] = "User rejected tool use"
+    return outcome
+
+
+def in_parts(parts: list[tuple[str, str]], result: object) -> Outcome:
+    """A success whose text is made of parts, each with its kind, for clients that show only some of them."""
+    layout = [{"kind": kind, "length": len(text)} for kind, text in parts]
+    return success("".join(text for _, text in parts), result, parts=layout)
+
+
+def from_mcp(name: str, result: Json) -> Outcome:
+    blocks = result["content"]
+    text = frames.text_of(blocks)
+    if result.get("isError"):
+        return error(text, mcp_error_source="downstream_error")
+    if (value := result.get("structuredContent")) is not None:
+        text = jsontext.dumps(value)
+        return success(text, {"content": text, "structuredContent": value})
+    return success(text if blocks else f"({name} completed with no output)", blocks, blocks)

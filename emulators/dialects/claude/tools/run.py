@@ -1,0 +1,160 @@
+"""One tool call: its validation, hooks and permission check, its execution, and its result's frame and row."""
+
+from __future__ import annotations
+
+from emulators.dialects.claude import calls, validation
+from emulators.dialects.claude.app import TOOLS
+from emulators.dialects.claude.permissions import rules
+from emulators.dialects.claude.permissions.check import PermissionCheck
+from emulators.dialects.claude.tools import outcomes
+from emulators.engine.events import Call, Outcome, is_pretended
+from emulators.engine.tools import ToolRun, load
+from emulators.toolkit.search import BadPattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from emulators.dialects.claude.writer import MessageWriter
+    from emulators.types import Json, Step
+
+#: The function for each tool that really runs. It takes the agent and the call.
+FUNCTIONS = {
+    "Bash": "shell.run",
+    "Read": "files.read",
+    "Write": "files.write",
+    "Edit": "files.edit",
+    "Glob": "search.glob",
+    "Grep": "search.grep",
+    "Agent": "subagents.run",
+    "AskUserQuestion": "others.ask_user",
+    "StructuredOutput": "others.structured_output",
+    "EnterPlanMode": "others.enter_plan",
+    "ExitPlanMode": "others.exit_plan",
+}
+#: These functions also show a step's `output`, in the tool's own shape. For other tools it is just text.
+SHOW_OUTPUT = ("Bash", "Read", "Write", "Edit", "Agent")
+#: The entries of a frame's `tool_result_meta` that its row has too, with their names there.
+ROW_FIELDS = {"write_kind": "toolResultWriteKind", "non_execution_kind": "toolDenialKind", "parts": "toolResultParts"}
+PACKAGE = "emulators.dialects.claude.tools"
+
+
+class ClaudeToolRun(ToolRun):
+    def __init__(self, writer: MessageWriter, step: Step) -> None:
+        name, input = calls.native(step, writer.app.workspace.root)
+        if name == "Edit":
+            input = {"replace_all": False} | input
+        super().__init__(Call(f"toolu_{writer.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
+        self.writer, self.agent, self.app = writer, writer.agent, writer.app
+        self.permission = PermissionCheck(self.agent, self.call)
+        self.running = False
+
+    def announce(self) -> None:
+        self.writer.add_call(self.call)
+        self.app.totals.tools_used.add(self.call.name)
+
+    def permit(self) -> Outcome | None:
+        call, permission, original = self.call, self.permission, self.call.input
+        if refusal := self._validate() or permission.check_path() or self._check_file():
+            return refusal
+        hooks = self.agent.run_hooks("PreToolUse", call.name, self._hook_input())
+        if hooks and hooks.blocks:
+            return permission.block(hooks)
+        if hooks and hooks.updated_input is not None:
+            call.input = hooks.updated_input
+            if refusal := self._validate():
+                return refusal
+        self.agent.halted |= hooks is not None and hooks.stop_reason is not None
+        refusal = permission.decide(hooks)
+        if refusal is None and call.input != original and call.name not in rules.INTERACTIVE:
+            permission.meta["input_changed"] = True
+            return self._validate()
+        return refusal
+
+    def run(self) -> Outcome:
+        name, meta = self.call.name, self.permission.meta
+        self.running, began = True, self.writer.ids.now()
+        outcome = self._execute()
+        self.running = False
+        fields = self._hook_input() | {"duration_ms": self.writer.ids.now() - began}
+        if outcome.native["error"]:
+            self.agent.run_hooks("PostToolUseFailure", name, fields | {"error": outcome.output, "is_interrupt": False})
+            return outcome
+        if name in ("Write", "Edit"):
+            by_user = meta["permission_decision"]["source"] == "user_temporary"
+            outcome.native["result"]["userModified"] = by_user and "input_changed" in meta
+        if hooks := self.agent.run_hooks("PostToolUse", name, fields | {"tool_response": outcome.native["result"]}):
+            self.agent.halted |= hooks.stop_reason is not None
+        return outcome
+
+    def pretend(self, output: str, failed: bool) -> Outcome:
+        return self.run()  # the hooks run as usual, and each tool's function looks at the step
+
+    def finish(self, outcome: Outcome) -> None:
+        call, native, is_main = self.call, outcome.native, not self.agent.depth
+        block = {"tool_use_id": call.id, "type": "tool_result", "content": native["content"]}
+        if native["error"] or call.name == "Bash":
+            block["is_error"] = native["error"]
+        meta = native["meta"] | self.permission.meta
+        frame: Json = {"tool_result_meta": [{"id": call.id, **meta}]} if meta else {}
+        row = {name: meta[key] for key, name in ROW_FIELDS.items() if key in meta}
+        row["sourceToolAssistantUUID"] = self.agent.store.leaf
+        if decision := meta.get("permission_decision"):
+            row["permissionDecision"] = {key.replace("_type", "Type"): value for key, value in decision.items()}
+        if call.name == "Bash" and outcome.allowed:
+            row["sandboxed"] = False
+        if is_main and outcome.allowed:
+            row["toolResultScreened"] = False
+        if is_main or native["error"]:
+            frame["tool_use_result"] = row["toolUseResult"] = native["result"]
+        self.writer.add_user_message([block], frame, row)
+        if is_main:
+            self.app.turn.num_turns += 1
+            self.app.turn.calls.append(call)
+
+    def abort(self, terminated: bool) -> None:
+        """Ends the call after an interrupt, or after a signal that terminates the process."""
+        if not terminated:
+            self.permission.meta = {}
+            self.finish(outcomes.rejected(call_ended="stopped_during_run" if self.running else "stopped_before_run"))
+        elif self.running and self.call.name == "Bash":
+            note = "\n\n\nThis command was cut off: it was killed while Claude Code was shutting down."
+            self.finish(outcomes.error(f"Exit code 137{note}", for_claude=[note]))
+
+    def _hook_input(self) -> Json:
+        return {"tool_name": self.call.name, "tool_input": self.call.input, "tool_use_id": self.call.id}
+
+    def _validate(self) -> Outcome | None:
+        """Returns the error for a tool that is not on offer, or for invalid input."""
+        name = self.call.name
+        if name not in self.agent.tools():
+            why = f"Error: No such tool available: {name}"
+            if name in TOOLS:
+                why += f". {name} is disabled for this session."
+            return outcomes.refused(outcomes.invalid(why, why, call_ended="target_unavailable"))
+        if not (texts := validation.input_error(name, self.call.input)):
+            return None
+        if name == "AskUserQuestion":  # nobody is asked, so to the script it is a refusal
+            return outcomes.refused(outcomes.invalid(*texts))
+        return outcomes.invalid(*texts, remedy={"kind": "advice_to_claude"}, input_invalid=True)
+
+    def _check_file(self) -> Outcome | None:
+        changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)
+        return load(PACKAGE, "files.check")(self.app.workspace, self.call) if changes else None
+
+    def _execute(self) -> Outcome:
+        call, pool, output = self.call, self.app.mcp, self.call.step.get("output", "")
+        if call.name.startswith("mcp__") and pool:
+            result = {"content": [{"type": "text", "text": output}], "isError": call.step.get("failed")}
+            if not is_pretended(call.step):
+                result = pool.call(call.name, call.input, call.id, self.agent.session.wait)
+            return outcomes.from_mcp(call.name, result)
+        if call.step.get("failed") and call.name != "Bash":
+            return outcomes.error(output)
+        if is_pretended(call.step) and call.name not in SHOW_OUTPUT:
+            return outcomes.success(output, output)
+        if call.name not in FUNCTIONS:
+            return outcomes.error(f"agentemu: {call.name} is not emulated; give its step an `output`")
+        try:
+            outcome: Outcome = load(PACKAGE, FUNCTIONS[call.name])(self.agent, call)
+        except BadPattern as error:
+            return outcomes.error(str(error))
+        return outcome
