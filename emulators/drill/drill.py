@@ -1,7 +1,6 @@
 """Runs a command as it is and then under each fault, and confirms each bad grade."""
 
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from emulators.drill import grading, trial
@@ -106,11 +105,8 @@ def tail(run: Trial) -> str:
     """The end of what the command printed, with a line break before each line."""
     shown = ""
     for name, text in (("stdout", run.stdout), ("stderr", run.stderr)):
-        if lines := _last_lines(secrets.hidden(text)):
-            shown += f"\n  the end of its {name}:" + indented("".join(f"\n{line}" for line in lines), "    ")
+        if text := secrets.hidden(text).rstrip():
+            lines = text.rsplit("\n", TAIL_LINES)[-TAIL_LINES:]
+            short = (line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}..." for line in lines)
+            shown += f"\n  the end of its {name}:" + indented("".join(f"\n{line}" for line in short), "    ")
     return shown
-
-
-def _last_lines(text: str) -> Sequence[str]:
-    lines = text.rstrip().rsplit("\n", TAIL_LINES)[-TAIL_LINES:] if text.strip() else []
-    return [line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}..." for line in lines]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from emulators.drill.catalogue import Fault
 from emulators.drill.trial import Trial
+from emulators.real.values import texts_in
 from emulators.state import secrets
 from emulators.types import Json
 
@@ -100,15 +101,7 @@ def _answers(trial: Trial) -> Iterator[str]:
     """The agents' texts, and the strings in their structured answers."""
     for event in trial.events:
         if event["event"] in ("say", "answer"):
-            yield from (text for text in _strings(event.get("text", event.get("value"))) if text.strip())
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from (text for text in texts_in(event.get("text", event.get("value"))) if text.strip())
 
 
 def _passed_on(answer: str, trial: Trial, count: Callable[[str, str], int]) -> int:

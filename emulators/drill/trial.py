@@ -17,6 +17,7 @@ from emulators.errors import EmulatorError, cause
 from emulators.harness import states
 from emulators.harness.harness import Harness
 from emulators.report.verdict import Problem, problems
+from emulators.script.functions import FunctionServer
 from emulators.state import folder, secrets
 from emulators.state.journal import Reader
 from emulators.types import Json
@@ -76,12 +77,9 @@ def run(subject: DrilledCommand, injection: Json | None, limit: float) -> Trial:
         out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
         harness = stack.enter_context(Harness(subject.script, keep_xdg=subject.keep_xdg))
         states.remember(harness.folder)
-        if harness.plan and any("call" in entry for entry in [*harness.plan.turns, harness.plan.default or {}]):
-            from emulators.script.functions import FunctionServer
-
-            stack.enter_context(FunctionServer(harness.state, harness.env))
+        stack.enter_context(FunctionServer(harness.state, harness.env))
         if injection:
-            files.replace(os.path.join(harness.state, folder.DRILL), jsontext.encode(jsontext.dumps(injection)))
+            files.replace(os.path.join(harness.state, folder.DRILL), jsontext.line(injection))
         # An emulator that gave up on its client would turn a hang into a failure.
         env = harness.env | {"AGENTEMU_STALL": "0"}
         began = time.monotonic()

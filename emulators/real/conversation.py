@@ -34,8 +34,8 @@ class ModelExchange:
     peer: Peer
 
 
-class Conversation(Session):
-    def __init__(self, process: Process, driver: Driver, first: ModelExchange, parent: Conversation | None) -> None:
+class StubSession(Session):
+    def __init__(self, process: Process, driver: Driver, first: ModelExchange, parent: StubSession | None) -> None:
         super().__init__(process, first.request.session, first.request.cwd or first.peer.cwd, parent)
         self.driver = driver
         self.steering_cuts = driver.steering_cuts
@@ -154,9 +154,8 @@ class Conversation(Session):
             self.reject(reason)
         if step["do"] == "subagent":
             self.delegated.append(self.player.branch(step.get("steps", [])))
-        return _RealToolRun(
-            self, Call(new_id(self.exchange.reply.call_prefix), *self.driver.native(step, self.exchange.request), step)
-        )
+        name, given = self.driver.native(step, self.exchange.request)
+        return _RealToolRun(self, Call(new_id(self.exchange.reply.call_prefix), name, given, step))
 
     def play_fault(self, step: Step) -> None:
         self.reject(playable.why_unplayable(step) or "")
@@ -173,10 +172,8 @@ class Conversation(Session):
         """Waits for the request that has the call's result. One that opens another turn is left for that."""
         result = self.requests[0].request.results.get(call.id) if self._await_request() else None
         if result is None:
-            if call.step["do"] != "answer":
-                self.record(
-                    {"event": "tool", "name": call.name, "input": call.input, "allowed": None, "step": call.step["do"]}
-                )
+            if (kind := call.step["do"]) != "answer":
+                self.record({"event": "tool", "name": call.name, "input": call.input, "allowed": None, "step": kind})
             raise waiting.Interrupted
         outcome = self.driver.outcome(call, result, self.exchange.request)
         coming = self.requests[0]
@@ -237,7 +234,7 @@ class Conversation(Session):
 class _RealToolRun(ToolRun):
     """The real CLI permits and runs the call. Its next request says how both went."""
 
-    def __init__(self, conversation: Conversation, call: Call) -> None:
+    def __init__(self, conversation: StubSession, call: Call) -> None:
         super().__init__(call)
         self._conversation = conversation
         self._outcome = Outcome(final=True)

@@ -15,7 +15,7 @@ from emulators.errors import EmulatorError
 from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
-from emulators.real.stores import SessionFiles
+from emulators.real.stores import SessionLocation
 from emulators.toolkit.config import merged
 from emulators.types import Json, Step
 
@@ -24,7 +24,7 @@ KEY = "sk-ant-made-up"
 
 class Driver:
     name = ""
-    session_files: SessionFiles
+    session_files: SessionLocation
     #: Globs for the variables, besides the providers' own, through which it could reach an account.
     credentials: tuple[str, ...] = ()
     reply: type[Reply] = MessagesReply

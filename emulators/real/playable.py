@@ -20,7 +20,13 @@ def why_unplayable(step: Step) -> str | None:
 
 def check(plan: Plan) -> None:
     """Raises ScriptError, naming all that cannot be played."""
-    found = [f"{plan.path}: `{key}` {why}" for key, why in _top_level(plan)]
+    found = []
+    if any(map(_for_real_cli, plan.start)):
+        found.append(f"{plan.path}: `start` is played before the CLI calls its model")
+    if plan.clis.keys() - NEUTRAL_CLIS:
+        found.append(f"{plan.path}: `clis` describes the emulators")
+    if plan.seed is not None:
+        found.append(f"{plan.path}: `seed` cannot make the real CLIs' ids and times repeat")
     for entry in _entries(plan):
         reasons = [reason for step in _walk(entry.get("steps", [])) if (reason := why_unplayable(step))]
         if entry.get("after"):
@@ -42,15 +48,6 @@ def kinds(plan: Plan | None) -> Counter[str]:
     return most
 
 
-def _top_level(plan: Plan) -> Iterator[tuple[str, str]]:
-    if any(map(_for_real_cli, plan.start)):
-        yield "start", "is played before the CLI calls its model"
-    if plan.clis.keys() - NEUTRAL_CLIS:
-        yield "clis", "describes the emulators"
-    if plan.seed is not None:
-        yield "seed", "cannot make the real CLIs' ids and times repeat"
-
-
 def _entries(plan: Plan) -> list[Entry]:
     return [entry for entry in (*plan.turns, plan.default) if entry and _for_real_cli(entry)]
 
@@ -63,7 +60,6 @@ def _for_real_cli(entry: Entry) -> bool:
 def _walk(steps: list[Step]) -> Iterator[Step]:
     for step in steps:
         yield step
-        for inner in (step.get("steps", []), step.get("if_refused", []), step.get("if_failed", [])):
-            yield from _walk(inner)
-        for inner in step.get("if_answer", {}).values():
+        branches = step.get("if_refused", []), step.get("if_failed", []), *step.get("if_answer", {}).values()
+        for inner in (step.get("steps", []), *branches):
             yield from _walk(inner)

@@ -10,7 +10,7 @@ from emulators import jsontext
 from emulators.harness.harness import Harness
 from emulators.real import clis, playable
 from emulators.real.apis.reply import Reply
-from emulators.real.conversation import Conversation
+from emulators.real.conversation import StubSession
 from emulators.real.loopback import POLL_SECONDS, JsonHandler, LoopbackServer
 from emulators.real.stub_model import StubModel
 from emulators.runtime import waiting
@@ -82,7 +82,7 @@ class _StubHandler(JsonHandler):
             model.crashed(error, reply)
         return None
 
-    def _await_reply(self, reply: Reply, conversation: Conversation) -> None:
+    def _await_reply(self, reply: Reply, conversation: StubSession) -> None:
         """Keeps the connection until the reply is written, and notes if the CLI hangs up."""
         while not waiting.wait(lambda: reply.done, POLL_SECONDS):
             if self._hung_up():

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from emulators import files
 
 
-class SessionFiles(NamedTuple):
+class SessionLocation(NamedTuple):
     #: The variable that names the CLI's home, and that folder's default below HOME.
     variable: str
     default: str

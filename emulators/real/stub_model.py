@@ -8,7 +8,7 @@ from emulators.engine.events import Failure
 from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.process import Process
 from emulators.real.apis.reply import Reply
-from emulators.real.conversation import Conversation, ModelExchange
+from emulators.real.conversation import ModelExchange, StubSession
 from emulators.real.driver import Driver
 from emulators.real.peers import PeerJournal, Peers
 from emulators.real.request import ModelRequest
@@ -23,7 +23,7 @@ class StubModel:
         self.process = Process(driver.name, state, None, None)
         self.process.journal = PeerJournal(state, driver.name)
         self.peers = Peers(self.process.journal)
-        self._conversations: dict[str, Conversation] = {}
+        self._conversations: dict[str, StubSession] = {}
         self._lock = threading.Lock()
 
     def load(self, script: str | None) -> None:
@@ -33,7 +33,7 @@ class StubModel:
         self.peers.record_exits(everyone=True)
         self.process.journal.close()
 
-    def answer(self, request: ModelRequest, reply: Reply, port: int) -> Conversation | None:
+    def answer(self, request: ModelRequest, reply: Reply, port: int) -> StubSession | None:
         """Sends a canned answer, or else hands the request to its conversation."""
         if request.canned_answer is not None:
             known = self._conversations.get(request.session)
@@ -60,15 +60,14 @@ class StubModel:
 
     def crashed(self, error: Exception, reply: Reply) -> None:
         message = f"a fault in the model stub ({error!r}); `agentemu log --json` has its traceback"
-        self.process.journal.record(
-            {"event": "error", "message": message, "traceback": "".join(traceback.format_exception(error))}
-        )
+        trace = "".join(traceback.format_exception(error))
+        self.process.journal.record({"event": "error", "message": message, "traceback": trace})
         reply.refuse(Failure("rejected", f"agentemu: {message}"), False)
 
-    def _open(self, exchange: ModelExchange) -> Conversation:
+    def _open(self, exchange: ModelExchange) -> StubSession:
         request = exchange.request
         parent = self._conversations.get(request.parent or "")
-        conversation = Conversation(self.process, self.driver, exchange, parent)
+        conversation = StubSession(self.process, self.driver, exchange, parent)
         origin = None
         if parent and parent.delegated:
             conversation.player = parent.delegated.popleft()
@@ -77,18 +76,17 @@ class StubModel:
         if origin and request.prompts[: len(origin.known)] == origin.known:
             conversation.known = origin.known
         forked_from = None if parent else request.forked_from or (origin.id if origin else None)
-        conversation.announce(
-            resumed=bool(request.answered and not forked_from and not parent), forked_from=forked_from
-        )
+        resumed = bool(request.answered and not forked_from and not parent)
+        conversation.announce(resumed=resumed, forked_from=forked_from)
         return conversation
 
-    def _origin(self, request: ModelRequest) -> Conversation | None:
+    def _origin(self, request: ModelRequest) -> StubSession | None:
         """The conversation that a new one with a history was forked from: the newest with the same prompts."""
         shared = request.prompts[: request.answered]
         others = reversed(self._conversations.values())
         return next((other for other in others if shared and other.known[: len(shared)] == shared), None)
 
-    def _play(self, conversation: Conversation, first: ModelExchange) -> None:
+    def _play(self, conversation: StubSession, first: ModelExchange) -> None:
         """Plays turns for as long as there are requests."""
         while True:
             try:

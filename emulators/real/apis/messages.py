@@ -36,9 +36,8 @@ def read(body: Json, session: str, prompts_in: Callable[[Json], list[HistoryProm
         request.prompts += prompts_in(message)
         for block in blocks(message["content"]):
             if block["type"] == "tool_result":
-                request.results[block["tool_use_id"]] = ModelToolResult(
-                    text_of(block.get("content")), bool(block.get("is_error"))
-                )
+                result = ModelToolResult(text_of(block.get("content")), bool(block.get("is_error")))
+                request.results[block["tool_use_id"]] = result
     return request
 
 

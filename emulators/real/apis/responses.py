@@ -17,6 +17,10 @@ REFUSALS: dict[str, tuple[int | None, str, str]] = {
 }
 
 
+def text_of(content: str | list[Json] | None, glue: str = "\n") -> str:
+    return content if isinstance(content, str) else glue.join(part["text"] for part in content or [] if "text" in part)
+
+
 class ResponsesReply(Reply):
     call_prefix = "call"
 

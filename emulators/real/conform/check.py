@@ -34,7 +34,7 @@ def shape_path(folder: Path, scenario: Scenario) -> Path:
 
 
 def check(
-    scenario: Scenario, rules: Sequence[Rule], against: Path | None = None, save: Path | None = None
+    scenario: Scenario, rules: list[Rule], against: Path | None = None, save: Path | None = None
 ) -> ScenarioResult:
     """The emulator is played once. A real CLI has races of its own, so it is played again if it differs."""
     result = ScenarioResult(scenario)
@@ -63,11 +63,9 @@ def real_shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) 
     """The shape, and the names of the fields that the emulator is known to lack. Their values are not kept."""
     reduced = shape(recording, scenario, rules)
     gaps = []
-    for rule in rules:
-        if (
-            rule.missing
-            and (fuller := shape(recording, scenario, [one for one in rules if one is not rule])) != reduced
-        ):
+    for rule in (rule for rule in rules if rule.missing):
+        fuller = shape(recording, scenario, [one for one in rules if one is not rule])
+        if fuller != reduced:
             gaps.append({"why": rule.why, "fields": sorted(diff.fields_of(fuller) - diff.fields_of(reduced))})
     return reduced | {diff.NOT_EMULATED: gaps} if gaps else reduced
 

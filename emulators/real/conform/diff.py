@@ -1,7 +1,5 @@
 """Lists the differences between two shapes, and counts how many of the real CLI's fields the emulator has."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -21,6 +19,7 @@ SHOWN = 300
 #: The stream of a real shape that has, for each `missing` rule, the fields that it took out.
 NOT_EMULATED = "not emulated"
 Field = tuple[str, str, str]
+IdPairs = dict[object, object]
 
 
 @dataclass
@@ -30,7 +29,6 @@ class Fields:
     real: set[Field] = field(default_factory=set)
     missing: set[Field] = field(default_factory=set)
     invented: set[tuple[str, str]] = field(default_factory=set)
-
     #: Why each part is missing that a rule says is not emulated.
     gaps: set[str] = field(default_factory=set)
 
@@ -51,7 +49,7 @@ class Fields:
 def differences(real: Streams, emulated: Streams) -> list[str]:
     """Lines that start with `-` for what only the real CLI gave, `+` for the emulator, and `~` for both."""
     lines = []
-    ids = _Ids()
+    ids: IdPairs = {}
     for name in dict.fromkeys([*real, *emulated]):
         if name == NOT_EMULATED:
             continue
@@ -76,7 +74,7 @@ def _without_ids(text: str) -> str:
     return NUMBERED.sub(r"<\1>", text)
 
 
-def _of_stream(real: list[Any], emulated: list[Any], ids: _Ids) -> Iterator[str]:
+def _of_stream(real: list[Any], emulated: list[Any], ids: IdPairs) -> Iterator[str]:
     for left, right in _aligned(real, emulated, [_content, kind]):
         if right is None:
             yield f"- [{left}] {_cut(real[left or 0])}"
@@ -107,24 +105,18 @@ def _aligned(
             yield from _aligned(real[a:a_end], emulated[b:b_end], keys[1:], left + a, right + b)
 
 
-class _Ids:
-    """Pairs the two sides' numbered ids as they are met."""
-
-    def __init__(self) -> None:
-        self._ours: dict[str, str] = {}
-        self._theirs: dict[str, str] = {}
-
-    def agree(self, real: str, emulated: str) -> bool:
-        pairs = zip(ID.findall(real), ID.findall(emulated), strict=True)
-        return all([self._pair(left or object(), right or object()) for (_, left), (_, right) in pairs])  # noqa: C419
-
-    def _pair(self, left: Any, right: Any) -> bool:
-        if left not in self._ours and right not in self._theirs:
-            self._ours[left], self._theirs[right] = right, left
-        return bool(self._ours.get(left) == right)
+def _ids_agree(real: str, emulated: str, ids: IdPairs) -> bool:
+    """Pairs the two sides' numbered ids as they are met. An id with no number came only once."""
+    agree = True
+    for (_, left), (_, right) in zip(ID.findall(real), ID.findall(emulated), strict=True):
+        theirs, ours = ("real", left or object()), ("emulated", right or object())
+        if theirs not in ids and ours not in ids:
+            ids[theirs], ids[ours] = ours, theirs
+        agree &= ids.get(theirs) == ours
+    return agree
 
 
-def _of_value(real: Any, emulated: Any, path: str, ids: _Ids) -> Iterator[str]:
+def _of_value(real: Any, emulated: Any, path: str, ids: IdPairs) -> Iterator[str]:
     if isinstance(real, dict) and isinstance(emulated, dict):
         theirs, ours = _by_key_without_ids(real), _by_key_without_ids(emulated)
         for key in dict.fromkeys([*theirs, *ours]):
@@ -142,7 +134,7 @@ def _of_value(real: Any, emulated: Any, path: str, ids: _Ids) -> Iterator[str]:
             yield f"{path or '.'}: {len(real)} items from the real CLI, {len(emulated)} from the emulator"
             yield from (f"  {line}" for line in _of_stream(real, emulated, ids))
     elif isinstance(real, str) and isinstance(emulated, str) and _without_ids(real) == _without_ids(emulated):
-        if not ids.agree(real, emulated):
+        if not _ids_agree(real, emulated, ids):
             yield f"{path}: real {_cut(real)}, emulator {_cut(emulated)}: not the id that it should be"
     elif not _same(real, emulated):
         pairs = zip(jsontext.dumps(real), jsontext.dumps(emulated), strict=False)

@@ -1,25 +1,17 @@
 """A scenario's variables, and the patterns that match frames and fill them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from emulators import jsontext
+from emulators.real.values import map_texts
 from emulators.types import Json
 
 VARIABLE = re.compile(r"\$([a-z]\w*)|\$\{([a-z]\w*)\}")
 CAPTURE = "$>"
 REGEX = "$~"
 ABSENT = "$absent"
-
-
-def map_texts(value: Any, change: Callable[[str], Any]) -> Any:
-    """The value with each of its texts and keys changed."""
-    if isinstance(value, dict):
-        return {map_texts(key, change): map_texts(inner, change) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [map_texts(inner, change) for inner in value]
-    return change(value) if isinstance(value, str) else value
 
 
 def filled(value: Any, variables: Mapping[str, Any]) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -14,6 +14,7 @@ from ruamel.yaml.error import YAMLError
 
 from emulators.errors import EmulatorError
 from emulators.real import clis
+from emulators.real.values import texts_in
 from emulators.types import Json
 
 IGNORED = "_ignore.yaml"
@@ -121,7 +122,8 @@ class Scenario(_Strict):
     @property
     def texts(self) -> set[str]:
         """What the script has the agent say, think, run or write. No rule may hide these."""
-        return {text for text in _strings([self.script, self.steps], False) if len(text) >= SHORTEST_TEXT}
+        found = map(str.strip, texts_in([self.script, self.steps], below=TEXT_KEYS))
+        return {text for text in found if len(text) >= SHORTEST_TEXT}
 
     def named(self, globs: Sequence[str]) -> bool:
         names = (self.id, self.name, *self.name.split("/"))
@@ -178,17 +180,6 @@ def rules(cli: str, folder: Path | None = None) -> list[Rule]:
     """The CLI's own rules, and then the shared ones."""
     paths = [path for path in (_folder(cli, folder) / IGNORED, Path(__file__).with_name(IGNORED)) if path.exists()]
     return [rule for path in paths for rule in _checked(list[Rule], _read(path) or [], path)]
-
-
-def _strings(value: Any, wanted: bool) -> Iterator[str]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _strings(inner, wanted or key in TEXT_KEYS)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _strings(inner, wanted)
-    elif wanted and isinstance(value, str):
-        yield value.strip()
 
 
 def _folder(cli: str, other: Path | None) -> Path:

@@ -11,9 +11,9 @@ from typing import Any
 from emulators import files, jsontext
 from emulators.real.conform import patterns
 from emulators.real.conform.client import Recording
-from emulators.real.conform.patterns import map_texts
 from emulators.real.conform.scenario import Pattern, Rule, Scenario
 from emulators.real.conform.streams import Streams
+from emulators.real.values import map_texts
 
 Path = tuple[str, ...]
 TYPES = {dict: "object", list: "list", str: "string", bool: "boolean", int: "number", float: "number"}
@@ -37,12 +37,11 @@ def shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> St
     found: list[tuple[str, list[Any]]] = []
     for name, frames in recording.streams.items():
         own = [rule for rule in rules if any(_is_named(name, glob) for glob in rule.stream)]
-        frames = [_without_dropped(frame, (), _for(frame, own)) for frame in frames if not _dropped(frame, own)]
+        frames = [frame for frame in frames if not any(_matches(rule.frame, frame) for rule in own)]
+        frames = [_without_dropped(frame, (), _for(frame, own)) for frame in frames]
         frames = [_restored(texts, frame, _masked(frame, (), _for(frame, own))) for frame in frames]
-        frames = [
-            _restored(texts, frame, map_texts(frame, _masker(recording.masks, _for(frame, own))))
-            for frame in _joined(frames, own)
-        ]
+        frames = _joined(frames, own)
+        frames = [_restored(texts, one, map_texts(one, _masker(recording.masks, _for(one, own)))) for one in frames]
         title = _masker(recording.masks, [rule for rule in own if not rule.within])(name)
         if frames or (name.startswith("file ") and not recording.streams[name]):
             found += [(title + part, _ordered(some, own)) for part, some in _split_by_session(frames, own)]
@@ -59,10 +58,6 @@ def _matches(wanted: Sequence[Pattern], frame: Any) -> bool:
 
 def _for(frame: Any, rules: Sequence[Rule]) -> list[Rule]:
     return [rule for rule in rules if not rule.within or _matches(rule.within, frame)]
-
-
-def _dropped(frame: Any, rules: Sequence[Rule]) -> bool:
-    return any(_matches(rule.frame, frame) for rule in rules)
 
 
 @cache

@@ -41,9 +41,8 @@ class ScenarioWorkspace:
         self.work = self.root / "work"
         for name in ("work", "home", "logs", "bin"):
             (self.root / name).mkdir()
-        self._harness = harness = stack.enter_context(
-            Harness(None, self.root / "state", real=real, environ=self._base(real))
-        )
+        self._harness = harness = Harness(None, self.root / "state", real=real, environ=self._base(real))
+        stack.enter_context(harness)
         self.env = harness.env
         self.variables: Json = IDS | {name: str(self.root / name) for name in ("work", "home", "logs")}
         self.variables |= {"root": str(self.root), "tmp": harness.tmp} | self._homes() | self._helpers(stack)

@@ -3,27 +3,26 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 
-from emulators import jsontext
 from emulators.engine.events import Usage
 from emulators.real.drafts import prompts
 from emulators.real.drafts.recorded import RecordedRun, RecordedStep, RecordedTurn
 from emulators.real.drafts.redact import Redactor
+from emulators.real.values import json_object
 from emulators.types import Json
 
 #: The most of a call's output that is kept.
 OUTPUT_CHARACTERS = 2000
-FENCED = re.compile(r"\s*```(?:json)?\n(.*)\n```\s*", re.S)
+FENCED = re.compile(r"\A\s*```(?:json)?\n(.*)\n```\s*\Z", re.S)
 TEXT_STEPS = ("say", "think", "answer")
 
 
 def turns_of(run: RecordedRun) -> list[RecordedTurn]:
     """The turns in the order of their prompts. One that a fork has copied comes once."""
     turns = [turn for session in run.sessions if not session.child for turn in session.turns]
-    once = {
-        (turn.prompt, turn.time) if turn.time else id(turn): turn
-        for turn in sorted(turns, key=lambda turn: len(turn.steps))
-    }
+    shortest_first = sorted(turns, key=lambda turn: len(turn.steps))
+    once = {(turn.prompt, turn.time) if turn.time else id(turn): turn for turn in shortest_first}
     kept = {id(turn) for turn in once.values()}
     turns = [turn for turn in turns if id(turn) in kept and (turn.steps or turn.prompt is not None)]
     return sorted(turns, key=lambda turn: turn.time or 0) if all(turn.time for turn in turns) else turns
@@ -51,13 +50,12 @@ class Draft:
 
     def _steps(self, turn: RecordedTurn) -> Iterator[Json]:
         redactor = Redactor(turn.cwd or os.getcwd(), self._notes)
-        steps = [
-            step for at, step in enumerate(turn.steps) if step.kind != "fail" or turn.steps[at + 1 : at + 2] != [step]
-        ]
+        pairs = zip_longest(turn.steps, turn.steps[1:])
+        steps = [step for step, following in pairs if step.kind != "fail" or following != step]
         for at, step in enumerate(steps, 1):
             if step.kind == "fail":
                 yield {"fail" if at == len(steps) else "retry": step.value}
-            elif step.kind == "say" and at == len(steps) and (value := _structured(step.value)):
+            elif step.kind == "say" and at == len(steps) and (value := json_object(FENCED.sub(r"\1", step.value))):
                 yield {"answer": redactor.value(value)}
             elif step.kind in (*TEXT_STEPS, "ask"):
                 yield {step.kind: redactor.value(step.value)}
@@ -91,18 +89,8 @@ class Draft:
         return {step.kind: value, "output": output} | ({"failed": True} if step.failed or step.output is None else {})
 
 
-def _structured(text: str) -> Json | None:
-    """The object, if the text is one: that is how most CLIs give a structured answer."""
-    try:
-        value = jsontext.loads(fenced[1] if (fenced := FENCED.fullmatch(text)) else text)
-    except ValueError:
-        return None
-    return value if isinstance(value, dict) else None
-
-
 def _inside(path: str, cwd: str) -> str | None:
     relative = os.path.relpath(os.path.join(cwd, path), cwd)
     parts = relative.lower().split("/")
-    return (
-        None if parts[0] in ("..", ".") or path.startswith("~") or ".git" in parts or not cwd.strip("/") else relative
-    )
+    outside = parts[0] in ("..", ".") or path.startswith("~") or not cwd.strip("/")
+    return None if outside or ".git" in parts else relative

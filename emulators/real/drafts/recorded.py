@@ -130,12 +130,9 @@ def edit(path: str, old: str, new: str) -> RecordedStep:
     return RecordedStep("edit", {"path": text(path), "old": text(old), "new": text(new)}) if old else write(path, new)
 
 
-def questions(given: list[dict[str, Any]]) -> list[RecordedStep]:
-    options = [[text(option["label"]) for option in one.get("options") or []] for one in given]
-    return [
-        RecordedStep("ask", {"question": text(one["question"]), "options": labels})
-        for one, labels in zip(given, options, strict=True)
-    ]
+def question(given: dict[str, Any]) -> RecordedStep:
+    options = [text(option["label"]) for option in given.get("options") or []]
+    return RecordedStep("ask", {"question": text(given["question"]), "options": options})
 
 
 def subagent(name: str, task: str) -> RecordedStep:

@@ -18,7 +18,6 @@ MAX_BYTES = 1 << 30
 SQLITE = b"SQLite format 3\0"
 #: What stands between records: space, the marks of joined files, and the framing of server-sent events.
 BETWEEN = re.compile(r"(?:[\s\ufeff\x1a]+|(?<![^\n])(?:data:|(?:event|id|retry)?:.*))*")
-REST_OF_LINE = re.compile(r".*\n?")
 #: A record, and the number of the line that it starts on.
 Numbered = tuple[int, Any]
 
@@ -86,15 +85,15 @@ def _records(text: str) -> Iterator[Numbered]:
     parse = json.JSONDecoder(parse_constant=str).raw_decode
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     line, counted, at = 1, 0, 0
-    while (at := _end(BETWEEN.match(text, at))) < len(text):
+    while (at := _next_record(text, at)) < len(text):
         line, counted = line + text.count("\n", counted, at), at
-        end = _end(REST_OF_LINE.match(text, at))
+        end = text.find("\n", at) + 1 or len(text)
         whole = text[at:end].strip() in ("{", "[")  # else an error would cost as much as the file is long
         try:
             value, length = parse(text, at) if whole else parse(text[at:end])
             at = length if whole else at + length
         except (ValueError, RecursionError):
-            last = _end(BETWEEN.match(text, end)) == len(text) and text[at] in "{["
+            last = _next_record(text, end) == len(text) and text[at] in "{["
             yield line, "cut last lines" if last else "lines that are not JSON"
             at = end
             continue
@@ -102,9 +101,8 @@ def _records(text: str) -> Iterator[Numbered]:
             yield line, one if isinstance(one, dict) else "lines that are not JSON objects"
 
 
-def _end(found: re.Match[str] | None) -> int:
-    assert found
-    return found.end()
+def _next_record(text: str, at: int) -> int:
+    return found.end() if (found := BETWEEN.match(text, at)) else at
 
 
 def _read_with(reader: TranscriptReader, records: list[Numbered]) -> tuple[int, TranscriptReader]:

@@ -37,21 +37,15 @@ class SessionFinder:
 
     def read(self) -> RecordedRun:
         """The turns that began since the start, in those folders. Other sessions may be the user's own."""
-        found = [
-            path
-            for cli, driver in drivers().items()
-            for path in driver.session_files.find(cli, self._env)
-            if self._changed(path)
-        ]
-        run = sources.read(found, since=self._start)
+        found = (path for cli, driver in drivers().items() for path in driver.session_files.find(cli, self._env))
+        run = sources.read(list(filter(self._changed, found)), since=self._start)
         for session in run.sessions:
             if not session.child:
                 old = [at for at, turn in enumerate(session.turns, 1) if turn.time and turn.time < self._start]
                 del session.turns[: max(old, default=0)]
                 if session.turns and not self._worked_in(session.cwd):
-                    run.notes[f"turns in another folder, which `agentemu import {session.path}` takes"] += len(
-                        session.turns
-                    )
+                    note = f"turns in another folder, which `agentemu import {session.path}` takes"
+                    run.notes[note] += len(session.turns)
                     session.turns.clear()
         return run
 

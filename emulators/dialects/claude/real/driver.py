@@ -12,7 +12,7 @@ from emulators.protocols import validation
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, last
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
-from emulators.real.stores import SessionFiles
+from emulators.real.stores import SessionLocation
 from emulators.types import Json, PromptKind
 
 REMINDER_END = r"\s*</system-reminder>|\Z"
@@ -50,7 +50,7 @@ REFUSED = re.compile(
 
 class ClaudeDriver(Driver):
     name = "claude"
-    session_files = SessionFiles("CLAUDE_CONFIG_DIR", ".claude", "projects/*/*{id}.jsonl")
+    session_files = SessionLocation("CLAUDE_CONFIG_DIR", ".claude", "projects/*/*{id}.jsonl")
     credentials = ("CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_USE_*")
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
@@ -74,9 +74,8 @@ class ClaudeDriver(Driver):
             request.canned_answer, request.compaction = "<summary>A summary.</summary>", True
         elif not request.prompts or (not request.tools and (shape or not thinks or not body.get("stream"))):
             answer = smallest(shape) if shape else {"title": "A title"}
-            request.canned_answer = json.dumps(
-                answer | {"ok": True} if "ok" in answer else answer
-            )  # a goal is always met
+            goal_met = {"ok": True} if "ok" in answer else {}
+            request.canned_answer = json.dumps(answer | goal_met)
         return request
 
     def accepts(self, value: object, request: ModelRequest) -> bool:

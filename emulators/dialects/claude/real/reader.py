@@ -15,7 +15,7 @@ TOOLS: Tools = {
     "Read": lambda given: [RecordedStep("read", recorded.text(given["file_path"]))],
     "Write": lambda given: [recorded.write(given["file_path"], given["content"])],
     "Edit": lambda given: [recorded.edit(given["file_path"], given["old_string"], given["new_string"])],
-    "AskUserQuestion": lambda given: recorded.questions(given["questions"]),
+    "AskUserQuestion": lambda given: list(map(recorded.question, given["questions"])),
     "Agent": lambda given: [recorded.subagent(given["description"], given["prompt"])],
     "Task": lambda given: [recorded.subagent(given["description"], given["prompt"])],
     "StructuredOutput": lambda given: [RecordedStep("answer", given)],
@@ -70,10 +70,8 @@ class ClaudeReader(TranscriptReader):
                 output = text_of(report)
                 steps[0].child = block["tool_use_id"] if block["tool_use_id"] in self._sessions else agent
             case {"replaceAll": True, "originalFile": str(before), "oldString": old, "newString": new} if steps:
-                steps[0].kind, steps[0].value = (
-                    "write",
-                    {"path": steps[0].value["path"], "content": before.replace(old, new)},
-                )
+                steps[0].kind = "write"
+                steps[0].value = {"path": steps[0].value["path"], "content": before.replace(old, new)}
         output = re.sub(r"\A(Exit code \d+\n?|\(Bash completed with no output\)\Z)", "", output)
         session.result(block["tool_use_id"], output, block.get("is_error", False))
 

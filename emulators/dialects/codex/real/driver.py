@@ -6,15 +6,15 @@ import re
 from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
-from typing import Any
 
 from emulators import files
 from emulators.dialects.codex import calls
 from emulators.engine.events import Call, Outcome
-from emulators.real.apis.responses import ResponsesReply
+from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
-from emulators.real.stores import SessionFiles
+from emulators.real.stores import SessionLocation
+from emulators.real.values import json_object
 from emulators.types import Json, Step
 
 OUR_LINE = "  # for the model stub"
@@ -41,7 +41,7 @@ TIMEOUT_MS = 3_600_000
 
 class CodexDriver(Driver):
     name = "codex"
-    session_files = SessionFiles("CODEX_HOME", ".codex", "sessions/*/*/*/rollout-*{id}.jsonl")
+    session_files = SessionLocation("CODEX_HOME", ".codex", "sessions/*/*/*/rollout-*{id}.jsonl")
     credentials = ("CODEX_ACCESS_TOKEN",)
     reply = ResponsesReply
     route = "/responses"
@@ -79,11 +79,10 @@ class CodexDriver(Driver):
         request.effort = (body.get("reasoning") or {}).get("effort")
         request.read_only = about.get("sandbox_mode") == "read-only"
         request.schema = (body.get("text") or {}).get("format", {}).get("schema")
-        context = "\n".join(_text(item.get("content")) for item in body["input"] if item.get("role") != "assistant")
+        context = "\n".join(text_of(item.get("content")) for item in body["input"] if item.get("role") != "assistant")
         request.cwd = html.unescape(last(r"<cwd>(.*?)</cwd>", context))
-        request.system = "\n".join(
-            _text(item.get("content")) for item in body["input"] if item.get("role") == "developer"
-        )
+        instructions = (item for item in body["input"] if item.get("role") == "developer")
+        request.system = "\n".join(text_of(item.get("content")) for item in instructions)
         for tool in [*(body.get("tools") or []), *(tool for item in body["input"] for tool in item.get("tools", []))]:
             namespace = tool["name"] if "tools" in tool and tool["name"] != "functions" else None
             request.tools |= {one.get("name"): {"namespace": namespace} for one in tool.get("tools", [tool])}
@@ -97,9 +96,7 @@ class CodexDriver(Driver):
 
     def sent(self, call: Call, request: ModelRequest) -> Call:
         step, name, given = call.step, call.name, call.input
-        namespace = request.tools.get(name, {}).get("namespace") or (
-            None if name in request.tools else UNLISTED.get(name)
-        )
+        namespace = request.tools[name]["namespace"] if name in request.tools else UNLISTED.get(name)
         if name == "apply_patch":
             given = given.get("input", "")
         if "server" in step:
@@ -117,7 +114,7 @@ class CodexDriver(Driver):
 
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
         head, found, output = result.text.partition("\nOutput:\n")
-        value = _parsed(output if found else head)
+        value = json_object(output if found else head)
         if status := re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)", head, re.M):
             return Outcome(output, failed=status[1] != "0")
         if "exit_code" in value:
@@ -142,29 +139,17 @@ class CodexDriver(Driver):
         return {"do": "tool", "name": "wait_agent", "input": given}
 
 
-def _text(content: str | list[Json] | None, glue: str = "\n") -> str:
-    return content if isinstance(content, str) else glue.join(part["text"] for part in content or [] if "text" in part)
-
-
-def _parsed(text: str) -> Json:
-    try:
-        value: Any = json.loads(text)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
 def _read_history(items: list[Json], request: ModelRequest) -> None:
     objective = ""
     for item in items:
         if item.get("name") == "goal_objective":
-            objective = _text(item.get("output"))
+            objective = text_of(item.get("output"))
         elif "call_id" in item and "output" in item:
-            request.results[item["call_id"]] = ModelToolResult(_text(item["output"], ""))
+            request.results[item["call_id"]] = ModelToolResult(text_of(item["output"], ""))
         elif item.get("role") == "assistant" or "call_id" in item:
             request.answered = len(request.prompts)
         elif item.get("role") == "user":
-            text = _text(item.get("content"))
+            text = text_of(item.get("content"))
             if text.startswith(GOAL):
                 request.prompts.append(HistoryPrompt(objective, "goal"))
             elif text.lstrip().startswith("<hook_prompt"):

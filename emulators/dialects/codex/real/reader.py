@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from emulators import jsontext
-from emulators.real.apis.messages import text_of
+from emulators.real.apis.responses import text_of
 from emulators.real.drafts import recorded
 from emulators.real.drafts.reader import TranscriptReader
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep
@@ -86,11 +86,10 @@ class CodexReader(TranscriptReader):
             case {"method": "item/completed"}:
                 return self._item(self.session(params["threadId"]), _keys(params["item"]), record.get("emittedAtMs"))
             case {"method": "item/tool/requestUserInput"}:
-                self.session(params["threadId"]).call(params["itemId"], *recorded.questions(params["questions"]))
+                self.session(params["threadId"]).call(params["itemId"], *map(recorded.question, params["questions"]))
             case {"method": "thread/tokenUsage/updated"}:
-                self._add_usage(
-                    self.session(params["threadId"]), params["tokenUsage"]["total"], params["tokenUsage"]["last"]
-                )
+                usage = params["tokenUsage"]
+                self._add_usage(self.session(params["threadId"]), usage["total"], usage["last"])
             case {"method": "turn/completed", "params": {"turn": {"error": dict(error)}}}:
                 self.session(params["threadId"]).fail(jsontext.dumps(error))
         return True
@@ -107,15 +106,14 @@ class CodexReader(TranscriptReader):
         failed = _normalized(item.get("status") or "completed") != "completed"
         match _normalized(item["type"]):
             case "usermessage":
-                session.prompt(_words(item["content"]), time)
+                session.prompt(text_of(item["content"]), time)
             case "hookprompt":
-                session.prompt(_words(item["fragments"]), time)
+                session.prompt(text_of(item["fragments"]), time)
             case "agentmessage":
-                session.add_text("say", item["text"] if "text" in item else _words(item["content"]))
+                session.add_text("say", item["text"] if "text" in item else text_of(item["content"]))
             case "reasoning":
-                session.add_text(
-                    "think", item.get("text") or "\n\n".join(item.get("summary") or item.get("summarytext", []))
-                )
+                summary = item.get("summary") or item.get("summarytext", [])
+                session.add_text("think", item.get("text") or "\n\n".join(summary))
             case "commandexecution":
                 session.call(item["id"], recorded.shell(_command(item["command"])))
                 session.result(item["id"], item.get("aggregatedoutput") or "", failed)
@@ -154,10 +152,8 @@ class CodexReader(TranscriptReader):
     def _change(self, change: Json) -> list[RecordedStep]:
         kind = change.get("kind") or change
         kind = kind if isinstance(kind, dict) else {"type": kind}
-        path, diff = (
-            change["path"],
-            next((change[key] for key in ("content", "unified_diff", "diff") if key in change), None),
-        )
+        path = change["path"]
+        diff = next((change[key] for key in ("content", "unified_diff", "diff") if key in change), None)
         if diff is None or kind["type"] == "delete" or kind.get("move_path"):
             why = "whose content is not in the record" if diff is None else "that delete or move a file"
             self.run.notes[f"file changes {why}, which are not replayed"] += 1
@@ -171,10 +167,6 @@ class CodexReader(TranscriptReader):
 def _side(lines: list[str], sign: str) -> str:
     kept = "".join(line if line[0] == "\\" else line[1:] if line[0] in (" ", sign) else "\0" for line in lines)
     return re.sub(r"\0\\ No newline.*\n?|\n\\ No newline.*\n?|\0", "", kept)
-
-
-def _words(parts: list[Json]) -> str:
-    return "\n".join(part["text"] for part in parts if "text" in part)
 
 
 def _command(command: str | list[str]) -> str:

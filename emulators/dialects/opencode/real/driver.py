@@ -13,7 +13,7 @@ from emulators.real import stores
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, last, merge_json
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
-from emulators.real.stores import SessionFiles
+from emulators.real.stores import SessionLocation
 from emulators.types import Json
 
 ADDED_BY_CLI = (
@@ -39,7 +39,7 @@ BUDGETS = {16000: "high", 31999: "max"}
 
 class OpencodeDriver(Driver):
     name = "opencode"
-    session_files = SessionFiles("XDG_DATA_HOME", ".local/share", "opencode/opencode.db")
+    session_files = SessionLocation("XDG_DATA_HOME", ".local/share", "opencode/opencode.db")
     credentials = ("OPENCODE_AUTH_CONTENT",)
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
@@ -50,12 +50,10 @@ class OpencodeDriver(Driver):
         merge_json(folder / "config.json", defaults=defaults, forced=forced)
         # With these two, opencode believes that its plugin package is installed, and does not run npm.
         (folder / "node_modules").mkdir(exist_ok=True)
-        merge_json(
-            folder / "package-lock.json", defaults={"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
-        )
-        env.update(
-            {f"OPENCODE_DISABLE_{name}": "1" for name in ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "SHARE")}
-        )
+        packages = {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}
+        merge_json(folder / "package-lock.json", defaults={"packages": packages})
+        for name in ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "SHARE"):
+            env[f"OPENCODE_DISABLE_{name}"] = "1"
         env["npm_config_offline"] = "true"
         homes = os.path.dirname(env["XDG_DATA_HOME"])
         for variable, name in (("XDG_STATE_HOME", "state"), ("XDG_CACHE_HOME", "cache")):

@@ -16,7 +16,7 @@ TOOLS: Tools = {
     "read": lambda given: [RecordedStep("read", recorded.text(given["filePath"]))],
     "write": lambda given: [recorded.write(given["filePath"], given["content"])],
     "edit": lambda given: [recorded.edit(given["filePath"], given["oldString"], given["newString"])],
-    "question": lambda given: recorded.questions(given["questions"]),
+    "question": lambda given: list(map(recorded.question, given["questions"])),
     "task": lambda given: [recorded.subagent(given["subagent_type"], given["prompt"])],
     "StructuredOutput": lambda given: [RecordedStep("answer", given)],
     "invalid": lambda given: [recorded.tool(given["tool"], {})],

@@ -11,7 +11,7 @@ from emulators.engine.events import Call, Outcome
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, last, merge_json
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
-from emulators.real.stores import SessionFiles
+from emulators.real.stores import SessionLocation
 from emulators.types import Json, Step
 
 #: The output of a client's own `bash` command, and the summaries of a compaction and of a branch.
@@ -25,7 +25,7 @@ BUDGETS = {1024: "minimal", 2048: "low", 8192: "medium", 16384: "high"}
 
 class PiDriver(Driver):
     name = "pi"
-    session_files = SessionFiles("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/*/*{id}.jsonl")
+    session_files = SessionLocation("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/*/*{id}.jsonl")
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         home = Path(env["PI_CODING_AGENT_DIR"])
