@@ -48,7 +48,7 @@ class ThreadSettings:
 
     def update(self, params: Json) -> bool:
         """Takes the settings that a request names, which stay for later turns. Returns whether any has changed."""
-        policy, before = self.policy, vars(self) | vars(self.policy)
+        policy, before = self.policy, (vars(self).copy(), vars(self.policy).copy())
         if mode := params.get("collaborationMode"):
             self.mode = mode["mode"]
             params = params | {"model": mode["settings"]["model"], "effort": mode["settings"].get("reasoning_effort")}
@@ -60,7 +60,7 @@ class ThreadSettings:
         policy.reviewer = params.get("approvalsReviewer") or policy.reviewer
         if params.get("sandboxPolicy"):
             policy.set_sandbox(params["sandboxPolicy"])
-        return vars(self) | vars(policy) != before
+        return (vars(self), vars(policy)) != before
 
 
 class CodexThread:
