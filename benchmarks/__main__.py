@@ -11,9 +11,9 @@ from contextlib import chdir
 
 import click
 
-from benchmarks import cases, measure
+from benchmarks import cases, growth, measure
 from benchmarks.cases import Figures
-from tests.wire import CLIS
+from emulators.registry import CLIS
 
 #: What is measured, its figures, and the target as "at most" or "at least" a number.
 Row = tuple[str, Figures, tuple[str, float] | None]
@@ -21,13 +21,13 @@ Row = tuple[str, Figures, tuple[str, float] | None]
 
 def _turn() -> Iterator[Row]:
     ours, real = cases.one_shot(), cases.one_shot(real=True)
-    yield "a one-shot text turn, in floors", ours, ("at most", 2.0)
+    yield "a one-shot text turn, in floors", ours, ("at most", 1.5)
     yield "the same on the real CLI", real, None
-    yield "real / emulated", {cli: real[cli] / ours[cli] for cli in CLIS}, ("at least", 4)
+    yield "real / emulated", {cli: real[cli] / ours[cli] for cli in real}, ("at least", 4)
 
 
 def _memory() -> Iterator[Row]:
-    yield "peak memory of that turn, in MB", cases.memory(), ("at most", 20)
+    yield "peak memory of that turn, in MB", cases.memory(), ("at most", 13)
     yield "the same on the real CLI", cases.memory(real=True), None
 
 
@@ -38,6 +38,25 @@ def _long_lived() -> Iterator[Row]:
 
 def _scale() -> Iterator[Row]:
     yield "1,000 entries and 10,000 earlier turns / 10 and none", cases.big_script(), ("at most", 1.3)
+
+
+def _snapshot() -> Iterator[Row]:
+    for name, differing in (
+        ("`verify --snapshot`, 10,000 sessions / 1,000", False),
+        ("the same when it differs", True),
+    ):
+        yield name, {CLIS[0]: growth.snapshot(CLIS[0], differing)}, ("at most", 10)
+
+
+def _wait() -> Iterator[Row]:
+    ratios = {cli: growth.waits(cli) for cli in cases.LONG_LIVED}
+    yield "`wait_for` after each turn, 3,000 turns / 300", ratios, ("at most", 10)
+
+
+def _import() -> Iterator[Row]:
+    floors, ratios = growth.imports()
+    yield "`import` of 3,000 turns of 5 KB, in floors", floors, ("at most", 200)
+    yield "the same / 300 turns", ratios, ("at most", 10)
 
 
 def _run() -> Iterator[Row]:
@@ -55,6 +74,9 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "memory": _memory,
     "long-lived": _long_lived,
     "scale": _scale,
+    "snapshot": _snapshot,
+    "wait": _wait,
+    "import": _import,
     "run": _run,
     "flow": _flow,
 }
@@ -80,7 +102,7 @@ def main(groups: tuple[str, ...]) -> None:
         for group in groups or GROUPS:
             for name, figures, target in GROUPS[group]():
                 bad = target is not None and not _met(figures, *target)
-                goal = f"{target[0]} {target[1]:g}{' (MISSED)' * bad}" if target else ""
+                goal = f"{target[0]} {target[1]:g}{' (MISSED)' if bad else ''}" if target else ""
                 print(f"| {name} | {' | '.join(_shown(figures.get(cli)) for cli in CLIS)} | {goal} |", flush=True)
                 missed |= bad
     sys.exit(missed)

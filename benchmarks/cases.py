@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -18,11 +19,14 @@ from benchmarks import measure
 from emulators.dialects import spec
 from emulators.harness.harness import Harness
 from emulators.real.serve import serve
+from emulators.registry import CLIS, NEUTRAL_CLIS
 from emulators.state.journal import Journal
-from tests.wire import CLIS, ONE_SHOT, Conversation, frames, said
+from tests import wire
+from tests.wire import ONE_SHOT, Conversation, frames, said
 
 Figures = dict[str, float]
 ROUNDS = 60
+WITH_REAL = tuple(cli for cli in CLIS if cli not in NEUTRAL_CLIS)
 LONG_LIVED = ("claude", "codex", "pi")
 REPLY = {"turns": [{"reply": "done", "times": "always"}]}
 AGENTEMU = os.path.join(os.path.dirname(sys.executable), "agentemu")
@@ -31,7 +35,7 @@ REVIEW = ROOT / "fixtures/review"
 HMZ = str(ROOT / ".tools/python/bin/hmz")
 
 
-def _script(name: str, content: object) -> str:
+def write_script(name: str, content: object) -> str:
     Path(name).write_text(json.dumps(content))
     return name
 
@@ -44,23 +48,30 @@ def _harness(script: str, real: bool = False) -> Iterator[Harness]:
         yield harness
 
 
-def _turn(harness: Harness, cli: str, prompt: str = "hello") -> list[str]:
-    """A one-shot command line, checked to give the scripted reply."""
-    argv = [harness.path(cli), *ONE_SHOT[cli]]
-    if said(frames(measure.run(argv, harness.env, prompt))) != ["done"]:
-        sys.exit(f"{cli} did not give the scripted reply")
-    return argv
+def _turn(harness: Harness, cli: str, prompt: str, program: str) -> subprocess.CompletedProcess[bytes]:
+    """Takes one turn in a new process, and checks that it gives the scripted reply."""
+    done = wire.one_shot(cli, prompt, program, env=harness.env)
+    if done.returncode or said(frames(done.stdout)) != ["done"]:
+        sys.exit(f"{cli} did not give the scripted reply:\n{done.stderr.decode()}")
+    return done
+
+
+def _turn_cpu(harness: Harness, cli: str, prompt: str = "hello") -> Callable[[], float]:
+    return partial(measure.children_cpu, partial(_turn, harness, cli, prompt, harness.path(cli)))
 
 
 def one_shot(real: bool = False) -> Figures:
-    with _harness(_script("reply.json", REPLY), real) as harness:
-        trials = {cli: measure.cpu(_turn(harness, cli), harness.env) for cli in CLIS}
+    with _harness(write_script("reply.json", REPLY), real) as harness:
+        trials = {cli: _turn_cpu(harness, cli) for cli in (WITH_REAL if real else CLIS)}
         return measure.floors(trials, 5 if real else ROUNDS)
 
 
 def memory(real: bool = False) -> Figures:
-    with _harness(_script("reply.json", REPLY), real) as harness:
-        return {cli: measure.peak_megabytes(_turn(harness, cli), harness.env) for cli in CLIS}
+    with _harness(write_script("reply.json", REPLY), real) as harness:
+        return {
+            cli: int(_turn(harness, cli, "hello", measure.with_peak_memory(harness.path(cli))).stderr.split()[-1]) / 1e6
+            for cli in (WITH_REAL if real else CLIS)
+        }
 
 
 def _talk(harness: Harness, cli: str, turns: int) -> None:
@@ -73,15 +84,15 @@ def _talk(harness: Harness, cli: str, turns: int) -> None:
 
 def turns_in_a_floor(turns: int = 1000) -> Figures:
     """The whole process is counted, its start too."""
-    with _harness(_script("reply.json", REPLY)) as harness:
+    with _harness(write_script("reply.json", REPLY)) as harness:
         trials = {cli: partial(measure.children_cpu, partial(_talk, harness, cli, turns)) for cli in LONG_LIVED}
         return {cli: turns / cost for cli, cost in measure.floors(trials, 7).items()}
 
 
 def late_turns() -> Figures:
-    """An old process and a young one take 1,000 turns by turns; this is the ratio of the CPU that they use."""
+    """An old process and a young one take turns alternately; this is the ratio of the CPU that they use."""
     found = {}
-    with _harness(_script("reply.json", REPLY)) as harness:
+    with _harness(write_script("reply.json", REPLY)) as harness:
         for cli in LONG_LIVED:
             with ExitStack() as stack:
                 talks = [
@@ -111,7 +122,10 @@ def _entries(count: int) -> dict[str, object]:
 
 
 def big_script() -> Figures:
-    with _harness(_script("small.json", _entries(10))) as small, _harness(_script("big.json", _entries(1000))) as big:
+    with (
+        _harness(write_script("small.json", _entries(10))) as small,
+        _harness(write_script("big.json", _entries(1000))) as big,
+    ):
         assert big.plan is not None
         with closing(Journal(big.state, "pi")) as journal:
             for number in range(10_000):
@@ -128,7 +142,7 @@ def big_script() -> Figures:
                 journal.record({"event": "say", "session": "old", "text": "done"})
                 journal.record({"event": "end", "session": "old", "outcome": "completed"})
         trials = {
-            (cli, harness): measure.cpu(_turn(harness, cli, prompt), harness.env, prompt)
+            (cli, harness): _turn_cpu(harness, cli, prompt)
             for cli in CLIS
             for harness, prompt in ((small, "ticket 9: fix"), (big, "ticket 999: fix"))
         }
@@ -137,13 +151,13 @@ def big_script() -> Figures:
 
 
 def run_overhead() -> Figures:
-    script = _script("reply.json", REPLY)
+    script = write_script("reply.json", REPLY)
     with _harness(script) as harness:
-        trials = {cli: measure.cpu(_turn(harness, cli), harness.env) for cli in CLIS}
-        for cli in CLIS:
+        trials = {cli: _turn_cpu(harness, cli) for cli in ONE_SHOT}
+        for cli in ONE_SHOT:
             trials[f"run {cli}"] = measure.cpu([AGENTEMU, "run", "-s", script, "--", cli, *ONE_SHOT[cli]], os.environ)
         found = measure.floors(trials, ROUNDS // 3)
-    return {cli: found[f"run {cli}"] - found[cli] for cli in CLIS}
+    return {cli: found[f"run {cli}"] - found[cli] for cli in ONE_SHOT}
 
 
 def review_flow() -> dict[str, Figures]:
@@ -161,9 +175,9 @@ def review_flow() -> dict[str, Figures]:
         with chdir(project), _harness(str(REVIEW / "script.yaml"), real) as harness:
             return measure.cpu([HMZ, "exec", *flow, *budget], harness.env | {"IS_SANDBOX": "1"})()
 
-    trials = {(cli, real): partial(review, cli, real) for cli in CLIS for real in (False, True)}
+    trials = {(cli, real): partial(review, cli, real) for cli in WITH_REAL for real in (False, True)}
     found = measure.medians({("idle", False): idle, **trials}, 3)
     return {
-        name: {cli: found[cli, real] / found["idle", False] for cli in CLIS}
+        name: {cli: found[cli, real] / found["idle", False] for cli in WITH_REAL}
         for name, real in (("emulated", False), ("real", True))
     }

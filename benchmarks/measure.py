@@ -1,4 +1,4 @@
-"""The instruments: CPU time and peak memory of whole processes, measured in turns so that noise hits all alike."""
+"""Measures the CPU time and peak memory of whole processes. Trials alternate, so that noise affects all alike."""
 
 from __future__ import annotations
 
@@ -10,15 +10,17 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
+from emulators import files
+
 Key = TypeVar("Key")
 
 PYTHON = os.path.realpath(sys.executable)
 FLOOR = [PYTHON, "-I", "-S", "-c", "import json"]
 #: A child's peak memory starts at its parent's, so it is started from a parent that is smaller than it.
-PEAK = """
+PEAK = """#!{python} -IS
 import os, sys
-pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, 1, 0)])
-print(os.wait4(pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+pid = os.posix_spawn({program!r}, [{program!r}, *sys.argv[1:]], os.environ)
+print("\\n", os.wait4(pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024), file=sys.stderr)
 """
 
 
@@ -30,19 +32,22 @@ def children_cpu(action: Callable[[], object]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def run(argv: Sequence[str], env: Mapping[str, str], prompt: str = "hello") -> bytes:
-    done = subprocess.run(argv, input=prompt.encode(), env=env, capture_output=True, timeout=600, check=False)
-    if done.returncode:
+def run(argv: Sequence[str], env: Mapping[str, str], status: int = 0) -> bytes:
+    done = subprocess.run(argv, input=b"hello", env=env, capture_output=True, timeout=600, check=False)
+    if done.returncode != status:
         sys.exit(f"{' '.join(argv)} failed with status {done.returncode}:\n{(done.stdout + done.stderr).decode()}")
     return done.stdout
 
 
-def cpu(argv: Sequence[str], env: Mapping[str, str], prompt: str = "hello") -> Callable[[], float]:
-    return lambda: children_cpu(lambda: run(argv, env, prompt))
+def cpu(argv: Sequence[str], env: Mapping[str, str], status: int = 0) -> Callable[[], float]:
+    return lambda: children_cpu(lambda: run(argv, env, status))
 
 
-def peak_megabytes(argv: Sequence[str], env: Mapping[str, str]) -> float:
-    return int(run([PYTHON, "-I", "-S", "-c", PEAK, *argv], env)) / 1e6
+def with_peak_memory(program: str) -> str:
+    """Returns an executable that runs the program, and then prints its peak memory in bytes on stderr."""
+    path = os.path.abspath("peak")
+    files.replace(path, PEAK.format(python=PYTHON, program=program).encode(), 0o755)
+    return path
 
 
 def medians(trials: Mapping[Key, Callable[[], float]], rounds: int) -> dict[Key, float]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 #: Paths that name an open descriptor, which may be a regular file that others are writing to.
-STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def digest(data: bytes) -> str:
@@ -50,7 +50,7 @@ def replace(path: str | os.PathLike[str], data: bytes, mode: int = 0o600) -> Non
         old = os.stat(path)
     except FileNotFoundError:
         old = None
-    while os.path.islink(path) and not path.startswith(STREAMS):
+    while os.path.islink(path) and not path.startswith(STREAMS) and (not old or stat.S_ISREG(old.st_mode)):
         path = os.path.join(os.path.dirname(path), os.readlink(path))
     if old and not _is_replaceable(path, old):
         overwrite(path, data)

@@ -14,6 +14,7 @@ from emulators.harness.harness import Harness
 from tests.wire import ONE_SHOT
 
 RUN = [sys.executable, "-m", "emulators", "run"]
+INITIALIZED = '{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":"2025-06-18","capabilities":{}}}'
 
 
 @pytest.fixture
@@ -59,6 +60,18 @@ def test_an_emulator_and_its_command_end_at_once(agentemu_cli, started, tmp_path
         run.stdin.write(b"go")
         run.stdin.close()
         processes = started("emulator"), started("command")
+        run.kill()
+    until(lambda: all(map(gone, processes)))
+
+
+def test_a_hook_and_an_mcp_server_end_at_once(started, tmp_path):
+    server = f"echo $$ > server; read request; echo '{INITIALIZED}'; exec sleep 600"
+    servers = {"mcpServers": {"slow": {"command": "sh", "args": ["-c", server]}}}
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sleep 0.5; " + sleeper("hook")}]}]}}
+    argv = [*RUN, "--", "claude", "-p", "go", "--settings", json.dumps(hooks), "--mcp-config", json.dumps(servers)]
+    with subprocess.Popen(argv, stdin=subprocess.DEVNULL) as run:
+        processes = started("hook"), started("server")
+        assert not any(map(gone, processes))
         run.kill()
     until(lambda: all(map(gone, processes)))
 
