@@ -57,7 +57,6 @@ class Extensions:
         self._wire = app.process.wire
         #: The `sourceInfo` of each extension, by its path.
         self._sources = {source["path"]: source for source in sources}
-        self.flags: set[str] = set()
         #: The title of each dialog that waits for the client, by its id.
         self.dialogs: dict[str, object] = {}
         self.on_shutdown: Callable[[], object] = lambda: None
@@ -68,15 +67,17 @@ class Extensions:
         except NoNode as error:
             self._refuse(dict.fromkeys(self._sources, f"agentemu: {error}"))
         app.reload_extensions = self.load
-        self.load()
+        self.flags = self.load()
 
-    def load(self) -> None:
-        """Runs each extension's factory, as pi does for every session that it opens."""
+    def load(self) -> list[str]:
+        """Runs each extension's factory, as pi does for every session. Returns the flags that they register."""
         settings, events = self._app.settings, self._app.events
         events.handled, events.commands = set(), {}
         given: Json = {"paths": list(self._sources), "mode": "print" if settings.mode == "text" else settings.mode}
         given |= {"flags": settings.arguments.unknown, "getters": {owner: list(of) for owner, of in GETTERS.items()}}
-        self._refuse(self._host.call("load", given))
+        loaded = self._host.call("load", given)
+        self._refuse(loaded["errors"])
+        return list(loaded["flags"])
 
     def answer(self, response: Json) -> None:
         """Passes on the client's answer to a dialog. One that no dialog waits for is dropped."""
@@ -95,7 +96,6 @@ class Extensions:
             "truncate": truncation.truncate,
             "format_size": truncation.size,
             "listen": lambda event: app.events.handled.add(event),
-            "add_flag": lambda name: self.flags.add(name),
             "add_command": self._add_command,
             "add_tool": lambda declaration, active: app.conversation.toolbox.add(declaration, self._run_tool, active),
             "set_tools": lambda names: app.conversation.toolbox.activate(names),

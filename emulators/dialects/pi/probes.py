@@ -61,10 +61,8 @@ def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
 
 
 def _help() -> str:
-    options = (
-        f"  {names.replace(' ', ', ')}{'' if kind == SWITCH else ' VALUE'}" for names, kind in flags.TABLE.items()
-    )
-    return "\n".join([USAGE, *options])
+    usages = (names.replace(" ", ", ") + ("" if takes == SWITCH else " VALUE") for names, takes in flags.TABLE.items())
+    return "\n  ".join([USAGE, *usages])
 
 
 def _models(models: list[Json], search: str) -> str:

@@ -24,8 +24,8 @@ class MarkdownResource:
     def __init__(self, source: Json) -> None:
         from emulators.toolkit import markdown
 
-        self.source = source
-        fields, self.body = markdown.read(source["path"])
+        self.source, self.path = source, source["path"]
+        fields, self.body = markdown.read(self.path)
         self.fields = {key: value for key, value in fields.items() if isinstance(value, str)}
 
 
@@ -39,7 +39,7 @@ class Resources:
         self.skills: dict[str, MarkdownResource] = {}
         for skill in map(MarkdownResource, self._sources("skills", "--skill", "--no-skills", _skill_files)):
             if skill.fields.get("description"):
-                name = skill.fields.get("name") or os.path.basename(os.path.dirname(skill.source["path"]))
+                name = skill.fields.get("name") or os.path.basename(os.path.dirname(skill.path))
                 self.skills.setdefault(name, skill)
         self.templates: dict[str, MarkdownResource] = {}
         for source in self._sources("prompts", "--prompt-template", "--no-prompt-templates", _template_files):

@@ -45,9 +45,8 @@ def expand(resources: Resources, text: str) -> str:
     word, *more = text.split(None, 1)
     rest = "".join(more).strip()
     if word.startswith("/skill:") and (skill := resources.skills.get(name := word.removeprefix("/skill:"))):
-        path = skill.source["path"]
-        inside = f"References are relative to {os.path.dirname(path)}.\n\n{skill.body.strip()}"
-        return f'<skill name="{name}" location="{path}">\n{inside}\n</skill>' + (f"\n\n{rest}" if rest else "")
+        inside = f"References are relative to {os.path.dirname(skill.path)}.\n\n{skill.body.strip()}"
+        return f'<skill name="{name}" location="{skill.path}">\n{inside}\n</skill>' + (f"\n\n{rest}" if rest else "")
     if template := resources.templates.get(word[1:]):
         import re
 

@@ -62,11 +62,8 @@ def sections_of(resources: Resources, tools: list[str], model: str, cwd: str) ->
         tagged = (f'<project_instructions path="{path}">\n{text}\n</project_instructions>' for path, text in files)
         sections["project_context"] = "\n\n".join(tagged)
     if resources.skills and {"read", "bash"} & set(tools):
-        skills = resources.skills.items()
-        listed = "".join(
-            SKILL.format(name, skill.fields["description"], skill.source["path"]) for name, skill in skills
-        )
-        sections["skills"] = f"<available_skills>\n{listed}</available_skills>"
+        listed = (SKILL.format(name, one.fields["description"], one.path) for name, one in resources.skills.items())
+        sections["skills"] = f"<available_skills>\n{''.join(listed)}</available_skills>"
     sections |= {"model": model, "cwd": cwd}
     tagged_sections = {name: f"<{name}>\n{text}\n</{name}>" for name, text in sections.items()}
     return {"preamble": resources.preamble or "A scripted stand-in for pi.", **tagged_sections}

@@ -6,15 +6,11 @@ import { host } from "./package.mjs";
 import { RESULTS } from "./results.mjs";
 
 const standIn = (file) => new URL(file, import.meta.url).href;
-const own = (scope) => [
-  ...["pi-coding-agent", "pi-ai", "pi-agent-core"].map((name) => [`${scope}/${name}`, standIn("./package.mjs")]),
-  [`${scope}/pi-tui`, standIn("./terminal.mjs")],
-];
-export const packages = {
-  typebox: standIn("./typebox.mjs"),
-  "@sinclair/typebox": standIn("./typebox.mjs"),
-  ...Object.fromEntries([...own("@earendil-works"), ...own("@mariozechner")]),
-};
+export const packages = { typebox: standIn("./typebox.mjs"), "@sinclair/typebox": standIn("./typebox.mjs") };
+for (const scope of ["@earendil-works", "@mariozechner"]) {
+  for (const name of ["coding-agent", "ai", "agent-core"]) packages[`${scope}/pi-${name}`] = standIn("./package.mjs");
+  packages[`${scope}/pi-tui`] = standIn("./terminal.mjs");
+}
 
 /** What only a terminal would show. */
 const TERMINAL_ONLY = ["Shortcut", "MessageRenderer", "EntryRenderer", "ToolRenderer", "MarkdownTransformer"];
@@ -31,7 +27,7 @@ export default function start({ query, ask, load, describe, unattended }) {
   const getters = {};
   const run = { controller: new AbortController() };
   let context, handlers, tools, commands, channels, flags, commandLine;
-  // Messages that are still with the `input` handlers. They go in before the handler that sent them is done.
+  // Messages that the `input` handlers still have. A handler that has sent one ends only once it is delivered.
   let sending = Promise.resolve();
 
   const report = (path, event, error) => query("report", { path, event, error: describe(error) });
@@ -105,10 +101,7 @@ export default function start({ query, ask, load, describe, unattended }) {
       commands.set(name, handler);
       query("add_command", { name, path, description });
     },
-    registerFlag(name, options) {
-      query("add_flag", { name });
-      flags.set(name, options);
-    },
+    registerFlag: (name, options) => void flags.set(name, options),
     getFlag(name) {
       const [flag, value] = [flags.get(name), commandLine[name]];
       return flag && (value === undefined ? flag.default : flag.type === "boolean" || value);
@@ -126,10 +119,7 @@ export default function start({ query, ask, load, describe, unattended }) {
     setActiveTools: (names) => query("set_tools", { names }),
     setThinkingLevel: (level) => query("set_level", { level }),
     setModel: ({ provider, id }) =>
-      ask("command", { type: "set_model", provider, modelId: id }).then(
-        () => true,
-        () => false,
-      ),
+      ask("command", { type: "set_model", provider, modelId: id }).then(Boolean, () => false),
     exec,
     events: {
       on: (channel, handler) => subscribe(channels, { channel, path, handler }),
@@ -141,14 +131,14 @@ export default function start({ query, ask, load, describe, unattended }) {
     },
   });
 
-  const thenSent = (method) => async (params) => {
+  const awaitingSends = (method) => async (params) => {
     const result = await method(params);
     await sending;
     return result;
   };
 
   return {
-    /** Loads the extensions, and returns the error of each one that fails. */
+    /** Loads the extensions. Returns the error of each one that fails, and the flags that they register. */
     async load(given) {
       for (const [owner, names] of Object.entries(given.getters)) {
         getters[owner] = Object.fromEntries(names.map((name) => [name, () => query("get", { owner, name })]));
@@ -167,22 +157,22 @@ export default function start({ query, ask, load, describe, unattended }) {
           errors[path] = `Failed to load extension: ${describe(error)}`;
         }
       }
-      return errors;
+      return { errors, flags: [...flags.keys()] };
     },
     begin: () => void (run.controller = new AbortController()),
     abort: () => run.controller.abort(),
     dismiss: () => dialogs.forEach((resolve) => resolve()),
     answer: (response) => dialogs.get(response.id)?.(response),
     // pi 1.10.0 reads no input until the first session has started, so it just ends if a handler awaits a dialog.
-    emit: thenSent((event) => (event.reason === "startup" ? unattended(emit(event)) : emit(event))),
-    command: thenSent(async ({ name, args }) => {
+    emit: awaitingSends((event) => (event.reason === "startup" ? unattended(emit(event)) : emit(event))),
+    command: awaitingSends(async ({ name, args }) => {
       try {
         await commands.get(name)(args, context.command());
       } catch (error) {
         report(`command:${name}`, "command", error);
       }
     }),
-    execute: thenSent(async ({ name, id, input }) => {
+    execute: awaitingSends(async ({ name, id, input }) => {
       let running = true;
       const update = (partialResult) => running && query("progress", { partialResult });
       try {
