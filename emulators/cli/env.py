@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from emulators.cli import options
+from emulators.cli import options, say
 from emulators.errors import EmulatorError
 from emulators.harness import launchers, states
 from emulators.harness.harness import SDK_VARIABLES, Harness, path_with
@@ -65,3 +65,5 @@ def command(script: str | None, state: str | None, keep_xdg: bool) -> None:
                 harness.load(script)
         finally:
             _export(harness.changes)
+        for note in harness.notes:
+            say(note)

@@ -12,6 +12,7 @@ from emulators.cli import WRAPPER, options, say
 from emulators.harness import states
 from emulators.harness.command import ForegroundProcess
 from emulators.harness.harness import Harness
+from emulators.registry import NEUTRAL_CLIS
 from emulators.report import verdict
 from emulators.state.journal import Reader
 
@@ -28,8 +29,9 @@ class _NewEvents:
     def missed(self) -> bool:
         return any(event["event"] == "prompt" and verdict.is_miss(event) for event in self._reader.events())
 
-    def started(self) -> bool:
-        return any(event["event"] != "script" for event in self._reader.events())
+    def started(self) -> set[str]:
+        """The CLIs that have journalled anything."""
+        return {event["cli"] for event in self._reader.events() if event["event"] != "script"}
 
 
 @click.command(context_settings=WRAPPER, options_metavar="[OPTIONS] --")
@@ -64,6 +66,8 @@ def command(
     with ExitStack() as stack:
         harness = stack.enter_context(Harness(script, state or states.inherited(), real=real, keep_xdg=keep_xdg))
         states.remember(harness.folder)
+        for note in harness.notes:
+            say(note)
         calls = _serve(stack, harness)
         with ForegroundProcess(cmd, harness.env, adopt=not calls) as child:
             misses = _NewEvents(harness)
@@ -99,7 +103,11 @@ def _serve(stack: ExitStack, harness: Harness) -> bool:
 
 def _report(harness: Harness, name: str, strict: bool) -> bool:
     """Says what went wrong in this run, and returns whether anything did."""
-    if not _NewEvents(harness).started():
+    started = _NewEvents(harness).started()
+    for cli in NEUTRAL_CLIS:
+        if harness.real and cli in started:
+            say(f"{cli} has no real counterpart, so its emulator played")
+    if not started:
         say(
             f"warning: no {'real CLI reached the model stub' if harness.real else 'emulator started'}. "
             f"If {name} has its own copy of a CLI, give it the one on PATH"

@@ -10,7 +10,7 @@ from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError
 from emulators.harness import command, driver_secrets, launchers, live, places, prices, states
-from emulators.registry import CLIS
+from emulators.registry import CLIS, FIRST_CLIS, NEUTRAL_CLIS
 from emulators.script import source
 from emulators.script.plan import Plan
 from emulators.state import folder, originals
@@ -92,13 +92,21 @@ class Harness:
         changed = {name: value for name, value in self.env.items() if self._base.get(name) != value}
         return {**changed, **dict.fromkeys(sorted(self._base.keys() - self.env.keys()))}
 
+    @property
+    def notes(self) -> list[str]:
+        """One sentence for each emulator that has given way to a program of the user's."""
+        advice = "to emulate it, name it under `clis` in the script"
+        kept = [cli for cli in self._taken if not os.path.islink(os.path.join(self._names, cli))]
+        return [f"PATH already has a program named {cli}, which is left in place; {advice}" for cli in kept]
+
     def path(self, cli: str, *, node: bool = False) -> str:
         """A CLI's executable; with `node`, the file for a client that runs `node PATH`."""
         if cli not in CLIS:
             raise EmulatorError(f"there is no CLI named {cli!r}; the names are {', '.join(CLIS)}")
+        if not self.real or cli in NEUTRAL_CLIS:
+            emulated = self.bin if cli in FIRST_CLIS else launchers.cached()
+            return launchers.node_launcher(emulated, cli) if node else os.path.join(emulated, cli)
         path = os.path.join(self.bin, cli)
-        if not self.real:
-            return launchers.node_launcher(self.bin, cli) if node else path
         if not os.path.islink(path):
             raise EmulatorError(f"the real {cli} is not on PATH")
         return os.path.realpath(path) if node else os.readlink(path)
@@ -109,6 +117,7 @@ class Harness:
         self.plan = source.PlanSource(self.script, self.state).current()
         with closing(Journal(self.state, "agentemu")) as journal:
             matcher.pin(self.plan, journal)
+        launchers.link_names(self._names, self.plan)
         return self.plan
 
     def stop(self, *, children: bool = False) -> list[str]:
@@ -141,7 +150,9 @@ class Harness:
         if os.path.isdir(outer):  # a run inside a test keeps to that test's protection of the root folder
             with suppress(FileExistsError):
                 os.symlink(os.path.realpath(outer), os.path.join(self.state, originals.FOLDER))
-        self.bin = self._link_real() if self.real else launchers.cached()
+        self._taken = launchers.taken_on(self._base.get("PATH"))
+        self._names = places.fresh(self.tmp, "names-")  # on PATH from the start, since a script may be set later
+        self.bin = self._link_real() if self.real else launchers.cached(without=self._taken)
         self.env = self._environment()
         if self.script:
             self.load(self.script)
@@ -160,7 +171,9 @@ class Harness:
         for cli, variable in SDK_VARIABLES.items():
             if os.path.exists(os.path.join(self.bin, cli)):
                 env[variable] = self.path(cli)
-        env["PATH"] = path_with(self.bin, env.get("PATH"))
+        stale = os.path.join(self.tmp, "names-")  # from an earlier `env` on this state
+        path = [place for place in (env.get("PATH") or os.defpath).split(os.pathsep) if not place.startswith(stale)]
+        env["PATH"] = path_with(self.bin, os.pathsep.join([self._names, *path]))
         env["TMPDIR"] = self.tmp
         env["AGENTEMU_STATE"] = self.state
         env[folder.MARKER] = f"{env.get(folder.MARKER, '')} {self._token}".strip()
@@ -173,8 +186,9 @@ class Harness:
         """A folder of links to the real CLIs, which passes over any launchers on PATH."""
         links = places.fresh(self.tmp, "bin-")
         for cli in CLIS:
-            if path := find_real(cli, self._base):
+            if cli not in NEUTRAL_CLIS and (path := find_real(cli, self._base)):
                 os.symlink(path, os.path.join(links, cli))
+        launchers.link(links, {cli: cli for cli in NEUTRAL_CLIS if cli not in self._taken})
         return links
 
 

@@ -99,6 +99,12 @@ def install(
     return list(names), taken
 
 
+def taken_on(path: str | None) -> list[str]:
+    """The CLIs, other than `FIRST_CLIS`, for whose names this PATH gives a program that is no launcher."""
+    found = {cli: shutil.which(cli, path=path) for cli in CLIS if cli not in FIRST_CLIS}
+    return [cli for cli, program in found.items() if program and not is_launcher(program)]
+
+
 def link_names(folder: str, plan: Plan) -> None:
     """Makes one run's own folder hold the executables that the script names, and no others."""
     names = _script_names(plan)

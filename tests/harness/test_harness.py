@@ -157,7 +157,8 @@ def test_a_users_file_is_not_taken_for_the_states(script, tmp_path):
 def test_the_environment():
     base = {"PATH": "/bin", "XDG_DATA_HOME": "/data", "OPENCODE_DB": "/db", "AGENTEMU_SCRIPT": "/outer", "HOME": "/me"}
     with Harness(environ=base) as harness:
-        assert harness.env["PATH"] == f"{harness.bin}:/bin"
+        first, names, *rest = harness.env["PATH"].split(":")
+        assert (first, os.listdir(names), rest) == (harness.bin, [], ["/bin"])
         assert harness.env["CODEX_PATH"] == harness.path("codex")
         assert harness.env["XDG_DATA_HOME"].startswith(harness.folder)
         assert [name for name, value in harness.changes.items() if value is None] == ["AGENTEMU_SCRIPT", "OPENCODE_DB"]

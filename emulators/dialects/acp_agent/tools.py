@@ -14,6 +14,7 @@ from emulators.protocols.acp_view import PERMISSION_OPTIONS
 from emulators.protocols.jsonrpc import RpcError
 from emulators.protocols.notation import schema
 from emulators.runtime import waiting
+from emulators.state import originals
 from emulators.toolkit import commands, edits
 
 TYPE_CHECKING = False
@@ -134,26 +135,23 @@ class AcpToolRun(ToolRun):
     def _offered(self, method: str) -> bool:
         return bool(self.state.offers.get("fs", {}).get(method))
 
-    def _read(self, path: str) -> str:
+    def _read(self, path: str, errors: str = "replace") -> str:
         if not self._offered("readTextFile"):
-            return edits.read(path)
+            return edits.read(path, errors)
         result = self.view.request("fs/read_text_file", {"path": path}, {"content": str}, self.session.wait)
         return str(result["content"])
 
     def _write(self, path: str, content: str) -> Outcome:
         if self._offered("writeTextFile"):
+            originals.keep(path, content.encode(errors="replace"))
             self.view.request("fs/write_text_file", {"path": path, "content": content}, dict, self.session.wait)
         else:
             edits.write(path, content)
         return Outcome(f"Wrote {path}")
 
     def _edit(self, path: str, old: str, new: str) -> Outcome:
-        if not self._offered("readTextFile"):
-            before, after = edits.replaced(path, old, new)
-        elif (before := self._read(path)).count(old) == 1:
-            after = before.replace(old, new)
-        else:
-            raise edits.NoSingleMatch(before.count(old))
+        before = self._read(path, "surrogateescape")
+        after = edits.replace_once(before, old, new)
         shown = [text.encode(errors="replace").decode() for text in (before, after)]
         self.fields["content"] = [acp.tool_diff(path, *shown)]
         return self._write(path, after)

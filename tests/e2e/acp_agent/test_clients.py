@@ -1,0 +1,110 @@
+"""Unmodified ACP clients on acp-agent: the protocol's two SDKs, acpx, and hmz's generic backend."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests import clients
+from tests.e2e.hmz.harness import Hmz
+
+HERE = Path(__file__).parent
+WORK = [
+    {"write": {"path": "a.txt", "content": "new"}},
+    {"shell": "touch made", "if_refused": [{"say": "left it"}]},
+    {"say": "made it"},
+]
+
+
+@pytest.fixture(autouse=True)
+def _in_a_fresh_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("sdk", ["python", "node"])
+def test_an_sdk_approves_cancels_and_loads(agentemu, tmp_path, sdk):
+    cancelled = [{"tool": {"name": "fetch"}}, {"say": "never"}]
+    agentemu.script(
+        {"turns": [{"steps": WORK}, {"steps": cancelled}, {"when": {"model": "large", "turn": 3}, "reply": "back"}]}
+    )
+    if sdk == "python":
+        command = [clients.python(), HERE / "python_sdk.py"]
+    else:
+        command = clients.node_program(HERE / "node_sdk.mjs", tmp_path)
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    replayed = ["work", "left it", "stop"]
+    assert json.loads(done.stdout) == ["a.txt: new", "left it", "end_turn", "cancelled", *replayed, "back", "end_turn"]
+    assert not os.path.exists("made")
+
+
+@pytest.fixture
+def acpx(agentemu, tmp_path):
+    def start(*words):
+        env = clients.with_node(agentemu.env) | {"HOME": str(tmp_path / "home")}
+        command = [clients.npm("acpx"), "--agent", "acp-agent", "--format", "quiet", "--ttl", "1", *words]
+        return subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+
+    return start
+
+
+@pytest.mark.parametrize(("flag", "allowed"), [("--approve-all", True), ("--deny-all", False)])
+def test_acpx_decides_on_each_call(agentemu, acpx, flag, allowed):
+    agentemu.script({"turns": [{"when": {"model": "small"}, "steps": WORK}]})
+    output, _ = acpx(flag, "--model", "small", "exec", "work").communicate()
+    assert output == ("made it\n" if allowed else "left it\n")
+    assert os.path.exists("a.txt") == os.path.exists("made") == allowed
+
+
+def test_acpx_cancels_a_command_and_takes_the_session_up_again(agentemu, acpx):
+    agentemu.script(
+        {"turns": [{"steps": [{"shell": "touch running; exec sleep 600"}]}, {"when": {"turn": 2}, "reply": "back"}]}
+    )
+    acpx("sessions", "new").communicate()
+    with acpx("--approve-all", "prompt", "work"):
+        agentemu.wait_for(lambda: os.path.exists("running"), timeout=90)
+        acpx("cancel").communicate()
+        assert agentemu.wait_for("end")["outcome"] == "interrupted"
+        agentemu.wait_for(lambda: agentemu.live == 0)
+    assert acpx("prompt", "again").communicate()[0] == "back\n"
+    assert len(agentemu.sessions) == 1
+    agentemu.stop()  # acpx keeps the agent for its next prompt
+
+
+class AcpHmz(Hmz):
+    """hmz with an ACP agent of the user's own, which the script makes acp-agent play."""
+
+    def play(self, turns, flow, task="go", params="budget.duration=150s"):
+        self.script.write_text(json.dumps({"clis": {"acp-agent": {"names": ["my-agent"]}}, "turns": turns}))
+        settings = 'echo "clis: {mine: [my-agent, --acp]}" > "$HUMANIZE_HOME/settings.yaml"; exec "$@"'
+        hmz = [clients.hmz(), "exec", "-f", f"{clients.FIXTURES}/flows/turns.py:{flow}", "-a", "agent=mine/x"]
+        return self.call([*self.wrapper(self.script), "sh", "-c", settings, "sh", *hmz, "-p", params, task])
+
+
+@pytest.fixture
+def hmz(tmp_path):
+    return AcpHmz(tmp_path, real=False)
+
+
+def test_hmz_approves_inside_its_fence_and_sorts_failures(hmz):
+    turns = [{"steps": WORK}, {"steps": [{"fail": "auth"}]}, {"steps": [{"fail": "model_not_found"}]}]
+    assert hmz.play(turns, "turns", "work\nfail\nfail").saw == ["made it", "HarnessRefused", "ModelUnavailable"]
+    assert (hmz.work / "a.txt").read_text() == "new" and (hmz.work / "made").exists()
+
+
+def test_hmz_takes_a_session_up_again_after_a_crash(hmz):
+    turns = [{"reply": "one"}, {"steps": [{"exit": "SIGKILL"}]}, {"when": {"turn": 3}, "reply": "three"}]
+    run = hmz.play(turns, "turns", "one\ntwo\nthree")
+    assert run.saw[-1] == "three" and run.field("session", "resumed") == [False, True]
+
+
+def test_hmz_forks(hmz):
+    run = hmz.play([{"reply": "ok", "times": 3}], "fork")
+    assert run.saw == ["ok"] * 3 and run.field("prompt", "turn") == [1, 2, 2]
+
+
+def test_hmz_cancels_at_the_end_of_its_budget(hmz):
+    run = hmz.play([{"steps": [{"sleep": 600}]}], "turns", params="budget.duration=5s,budget.graceful=false")
+    assert run.field("end", "outcome") == ["interrupted"]
