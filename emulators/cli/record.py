@@ -10,7 +10,7 @@ import click
 
 from emulators.cli import WRAPPER, drafting, say
 from emulators.errors import EmulatorError
-from emulators.harness.command import Command
+from emulators.harness.command import ForegroundProcess
 from emulators.real.drafts import output
 from emulators.real.drafts.watch import SessionFinder
 
@@ -26,7 +26,7 @@ def command(path: Path, force: bool, cmd: tuple[str, ...]) -> None:
     """
     output.check_free(path, force)
     watch = SessionFinder(os.environ)
-    with Command(cmd, os.environ) as child:
+    with ForegroundProcess(cmd, os.environ) as child:
         status = child.wait(until=watch.look)
     if child.started:
         try:

@@ -43,7 +43,7 @@ class Drill:
         #: The limit of each run under a fault.
         self.limit = timeout or SPARE_SECONDS + SLOWER * self.plain[0].seconds
         #: The CLIs that it gave a prompt to.
-        self.clis: list[str] = list(dict.fromkeys(event["cli"] for event in self.plain[0].of("prompt")))
+        self.clis: list[str] = list(dict.fromkeys(event["cli"] for event in self.plain[0].prompts))
         if not self.clis:
             raise CannotDrill(
                 f"{subject.cmd[0]} gave no prompt to an emulator, so there is nothing to drill. If it has its own "
@@ -52,19 +52,20 @@ class Drill:
 
     def applies(self, fault: Fault, cli: str) -> bool:
         """Whether the fault means anything in a mode in which the command prompts this CLI."""
-        prompted = {event["pid"] for event in self.plain[0].of("prompt") if event["cli"] == cli}
-        return any(fault.applies(cli, event["argv"]) for event in self.plain[0].of("start") if event["pid"] in prompted)
+        prompted = {event["pid"] for event in self.plain[0].prompts if event["cli"] == cli}
+        starts = (event for event in self.plain[0].events if event["event"] == "start")
+        return any(fault.applies(cli, start["argv"]) for start in starts if start["pid"] in prompted)
 
     def run(self, fault: Fault, cli: str) -> DrillResult:
-        result = self._graded(fault, cli, fault.suffix)
+        result = self._result(fault, cli, fault.suffix)
         if result.bad and fault.suffix:
             control = trial.run(self._subject, fault.injection(cli, fault.suffix, harmless=True), self.limit)
             if grading.grade(fault, control, self.plain, fault.suffix).name in (grading.NEEDLESS, grading.HID):
-                result = self._graded(fault, cli, "")  # the command cannot do with a changed answer
+                result = self._result(fault, cli, "")  # the command cannot do with a changed answer
         if result.trial and result.grade != COPED and len(self.plain) == 1:
             # The fault is to blame only if the command still works without it.
             self.plain.append(self._plain("when it is run again without a fault"))
-            result = self._result(fault, cli, result.trial, fault.suffix)
+            result = self._result(fault, cli, fault.suffix, result.trial)
         if result.trial:
             states.remember(result.trial.folder)  # for `agentemu log`
         return result
@@ -89,14 +90,13 @@ class Drill:
             raise CannotDrill(f"{self._subject.cmd[0]} fails {when}, so it cannot be drilled:{listed}{tail(run)}")
         return run
 
-    def _graded(self, fault: Fault, cli: str, suffix: str) -> DrillResult:
-        return self._result(fault, cli, trial.run(self._subject, fault.injection(cli, suffix), self.limit), suffix)
-
-    def _result(self, fault: Fault, cli: str, run: Trial, suffix: str) -> DrillResult:
-        if not run.of("drill"):
+    def _result(self, fault: Fault, cli: str, suffix: str, run: Trial | None = None) -> DrillResult:
+        """Grades this run, or else a new one."""
+        run = run or trial.run(self._subject, fault.injection(cli, suffix), self.limit)
+        if not any(event["event"] == "drill" for event in run.events):
             return DrillResult(fault, cli, None, "it was never injected", run)
-        if broken := next((event for event in run.of("error") if "traceback" in event), None):
-            return DrillResult(fault, cli, None, broken["message"], run)
+        if crashes := [event["message"] for event in run.events if event["event"] == "error" and "traceback" in event]:
+            return DrillResult(fault, cli, None, secrets.hidden(crashes[0]), run)
         grade = grading.grade(fault, run, self.plain, suffix)
         return DrillResult(fault, cli, grade.name, grade.why, run)
 

@@ -10,7 +10,7 @@ from emulators.drill.catalogue import Fault
 from emulators.drill.trial import Trial
 from emulators.real.values import texts_in
 from emulators.state import secrets
-from emulators.types import Json
+from emulators.state.events import PromptEvent
 
 COPED = "coped"
 NEEDLESS = "failed needlessly"
@@ -59,7 +59,7 @@ def _recovered(trial: Trial, plain: Trial) -> bool:
     return got.total() >= max(1, wanted.total())
 
 
-def _replaced_prompt(trial: Trial) -> Json | None:
+def _replaced_prompt(trial: Trial) -> PromptEvent | None:
     """The prompt that the fault took the place of."""
     injected = None
     for event in trial.events:
@@ -73,8 +73,8 @@ def _replaced_prompt(trial: Trial) -> Json | None:
 def _answered(trial: Trial) -> Counter[str]:
     """How often each prompt was answered."""
     replaced = _replaced_prompt(trial)
-    good: list[Json] = []
-    asked: dict[tuple[int, str], Json] = {}
+    good: list[PromptEvent] = []
+    asked: dict[tuple[int, str | None], PromptEvent] = {}
     for event in trial.events:
         key = event["pid"], event.get("session", "")
         if event["event"] == "prompt" and event["kind"] in ("prompt", "goal") and event is not replaced:
@@ -100,8 +100,8 @@ def _lost(trial: Trial, plain: Sequence[Trial], suffix: str) -> str | None:
 def _answers(trial: Trial) -> Iterator[str]:
     """The agents' texts, and the strings in their structured answers."""
     for event in trial.events:
-        if event["event"] in ("say", "answer"):
-            yield from (text for text in texts_in(event.get("text", event.get("value"))) if text.strip())
+        said = event["text"] if event["event"] == "say" else event["value"] if event["event"] == "answer" else None
+        yield from filter(str.strip, texts_in(said))
 
 
 def _passed_on(answer: str, trial: Trial, count: Callable[[str, str], int]) -> int:

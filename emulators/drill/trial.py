@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO, Any
+from typing import IO
 
 import psutil
 
@@ -19,6 +19,7 @@ from emulators.harness.harness import Harness
 from emulators.report.verdict import Problem, problems
 from emulators.script.functions import FunctionServer
 from emulators.state import folder, secrets
+from emulators.state.events import Event, PromptEvent
 from emulators.state.journal import Reader
 from emulators.types import Json
 
@@ -54,7 +55,7 @@ class Trial:
     seconds: float
     stdout: str
     stderr: str
-    events: list[Json]
+    events: list[Event]
     problems: list[Problem]
     #: The CLI of each emulator that outlived the command, and a description of each other process that did.
     emulators_left: list[str]
@@ -63,12 +64,13 @@ class Trial:
     folder: str
 
     @cached_property
+    def prompts(self) -> list[PromptEvent]:
+        return [event for event in self.events if event["event"] == "prompt"]
+
+    @cached_property
     def passed_on(self) -> str:
         """Where the command's use of an answer would show: its stdout and its prompts."""
-        return "\n".join([self.stdout, *(event["prompt"] for event in self.of("prompt"))])
-
-    def of(self, kind: str) -> list[Json]:
-        return [event for event in self.events if event["event"] == kind]
+        return "\n".join([self.stdout, *(event["prompt"] for event in self.prompts)])
 
 
 def run(subject: DrilledCommand, injection: Json | None, limit: float) -> Trial:
@@ -114,7 +116,7 @@ class _Monitor:
     """Follows a run's journal and its processes."""
 
     def __init__(self, state: str) -> None:
-        self.events: list[Json] = []
+        self.events: list[Event] = []
         #: The ids of the emulators, and of the children that their faults left.
         self.own: set[int] = set()
         self._reader = Reader(state)
@@ -122,14 +124,14 @@ class _Monitor:
 
     def catch_up(self) -> bool:
         """Returns whether there was anything new."""
-        fresh: list[Any] = list(self._reader.events())
+        fresh = list(self._reader.events())
         self.events += fresh
         for event in fresh:
             if event["event"] == "start":
                 self.own.add(event["pid"])
                 with suppress(psutil.Error):
                     self._emulators[psutil.Process(event["pid"])] = event["cli"]
-            elif "child" in event:
+            elif event["event"] == "fault" and "child" in event:
                 self.own.add(event["child"])
         return bool(fresh)
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from emulators import dialects
-from emulators.real.drafts.reader import TranscriptReader
+from emulators.real.drafts.recorded import TranscriptReader
 from emulators.real.driver import Driver
 from emulators.registry import CLIS
 

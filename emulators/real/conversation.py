@@ -6,6 +6,8 @@ any steering, in its next request.
 
 from __future__ import annotations
 
+import os
+import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +22,9 @@ from emulators.real.apis.reply import Reply, new_id
 from emulators.real.driver import Driver
 from emulators.real.peers import Peer, PeerJournal
 from emulators.real.request import HistoryPrompt, ModelRequest
+from emulators.real.values import texts_in
 from emulators.runtime import waiting
+from emulators.state import originals
 from emulators.types import PromptKind, Step
 
 #: Stands for a steering message that the CLI holds and has not sent yet.
@@ -155,6 +159,9 @@ class StubSession(Session):
         if step["do"] == "subagent":
             self.delegated.append(self.player.branch(step.get("steps", [])))
         name, given = self.driver.native(step, self.exchange.request)
+        if re.search("write|edit|patch", name, re.I):
+            for path in _changed_paths(given):
+                originals.keep(os.path.join(self.cwd, path), None, self.process.journal.state)
         return _RealToolRun(self, Call(new_id(self.exchange.reply.call_prefix), name, given, step))
 
     def play_fault(self, step: Step) -> None:
@@ -229,6 +236,12 @@ class StubSession(Session):
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
         self.exchange.reply.finish()
+
+
+def _changed_paths(given: object) -> list[str]:
+    """The files that the input of a writing tool names, by a key or in a patch."""
+    patched = re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.+)", "\n".join(texts_in(given)))
+    return [*texts_in(given, below=("path", "file_path", "filePath", "notebook_path")), *patched]
 
 
 class _RealToolRun(ToolRun):

@@ -48,10 +48,9 @@ class Peer:
         waiting.wait(lambda: not self.busy, TIMEOUT_SECONDS)
 
     def alive(self) -> bool:
-        try:
+        with suppress(psutil.Error):
             return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
-        except psutil.Error:
-            return False
+        return False
 
 
 class Peers:

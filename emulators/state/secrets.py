@@ -48,7 +48,6 @@ LONGEST_NUMBER = 15
 SHORTEST_PIECE, SHORTEST_UNMARKED_PIECE = 4, 6
 #: No text that is shorter is cut without an ellipsis.
 SHORTEST_CUT_TEXT = 400
-ELLIPSES = ("...", "…")
 QUOTING = "\\\"'"
 
 #: The keys whose texts identify something, and are never masked. So are those that end as `STRUCTURAL_ENDINGS`.
@@ -60,7 +59,10 @@ STRUCTURAL = frozenset(
 STRUCTURAL_ENDINGS = ("Id", "ID", "_id", "Uuid", "UUID")
 PATHS = frozenset({"cwd", "path", "file_path", "filePath", "directory", "root", "worktree", "workdir"})
 #: Below these keys, a tool or a script chooses the keys, so that they say nothing about the texts.
-FREE_FORM = frozenset({"input", "arguments", "value", "answer", "result", "structuredContent", "structured_output"})
+FREE_FORM = frozenset(
+    {"input", "arguments", "value", "answer", "result", "details", "metadata", "toolUseResult"}
+    | {"structuredContent", "structured_output", "structured"}
+)
 
 #: What replaces each secret. They are kept without `QUOTING`.
 _labels: dict[str, str] = {}
@@ -214,10 +216,9 @@ def notice(text: str) -> None:
     if _fingerprints:
         text = unquoted(text)
         for label, start, length, salt, digest in _fingerprints:
-            for at in _occurrences(text, start):
-                if _digest(salt, text[at : at + length]) == digest:
-                    _add(text[at : at + length], label)
-                    break
+            for candidate in {text[at : at + length] for at in _occurrences(text, start)}:
+                if _digest(salt, candidate) == digest:
+                    _add(candidate, label)
 
 
 def _read_fingerprints() -> None:
@@ -237,11 +238,11 @@ def _read_fingerprints() -> None:
 # Finding secrets in a text
 
 
-def _occurrences(text: str, part: str) -> Iterator[int]:
+def _occurrences(text: str, part: str, step: int = 1) -> Iterator[int]:
     at = text.find(part)
     while at >= 0:
         yield at
-        at = text.find(part, at + 1)
+        at = text.find(part, at + step)
 
 
 def common_length(one: str, other: str) -> int:
@@ -262,28 +263,29 @@ def _may_hold_secret(text: str) -> bool:
 def _find(text: str, secret: str) -> Iterator[Found]:
     """Where the secret stands whole, and where a cut has left its start or its end."""
     size = len(secret)
-    for at in _occurrences(text, secret):
+    for at in _occurrences(text, secret, size):
         yield at, secret, 0, size
-    if not _labels.get(secret, "").startswith("["):
-        return
-    for at in _occurrences(text, secret[:SHORTEST_PIECE]):
-        length = common_length(secret, text[at : at + size])
-        if _is_cut(text, secret[:length], text[at + length : at + length + 3]):
+    if _labels.get(secret, "").startswith("["):
+        for at, length in _cut_starts(text, secret):
             yield at, secret, 0, length
-    for at in _occurrences(text, secret[-SHORTEST_PIECE:]):
-        end = at + SHORTEST_PIECE
-        length = common_length(secret[::-1], text[max(0, end - size) : end][::-1])
-        if _is_cut(text, secret[-length:], text[max(0, end - length - 3) : end - length][::-1]):
-            yield end - length, secret, size - length, size
+        if secret[-SHORTEST_PIECE:] in text:
+            for at, length in _cut_starts(text[::-1], secret[::-1]):
+                yield len(text) - at - length, secret, size - length, size
 
 
-def _is_cut(text: str, piece: str, beside: str) -> bool:
-    """`beside` is what stands where the rest of the secret would, the nearest character first."""
-    if beside.startswith(ELLIPSES):
-        return True
-    if beside[:1] not in ("", "\n") or len(piece) < SHORTEST_UNMARKED_PIECE:
-        return False
-    return len(text) >= SHORTEST_CUT_TEXT or not _is_ordinary(piece)
+def _cut_starts(text: str, secret: str) -> Iterator[tuple[int, int]]:
+    """The offset and length of each start of the secret that an ellipsis or the end of a line follows."""
+    at = text.find(secret[:SHORTEST_PIECE])
+    cuts = text.replace("...", "\n\n\n").replace("…", "\n") + "\n" if at >= 0 else ""
+    while at >= 0:
+        length = common_length(secret, text[at : at + len(secret)])
+        if text.startswith(("...", "…"), at + length):
+            yield at, length
+        elif cuts[at + length] == "\n" and length >= SHORTEST_UNMARKED_PIECE:
+            piece = secret[:length]
+            if len(text) >= SHORTEST_CUT_TEXT or not (_is_ordinary(piece) or _is_ordinary(piece[::-1])):
+                yield at, length
+        at = text.find(secret[:SHORTEST_PIECE], max(at + 1, cuts.find("\n", at) - len(secret)))
 
 
 def _masked(text: str) -> tuple[str, list[list[Any]]]:

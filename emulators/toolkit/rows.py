@@ -23,7 +23,7 @@ class RowFile:
     def append(self, *rows: Json) -> None:
         data = jsontext.encode("".join([secrets.dumps(row) + "\n" for row in rows]))
         try:
-            files.write_all(self.descriptor(), data)
+            files.append(self.descriptor(), data)
         except OSError as error:
             raise StateError(f"cannot write the session file {self.path}: {cause(error)}") from None
 

@@ -46,7 +46,7 @@ def check(
         while result.plays < (1 if against or errors else REAL_PLAYS):
             result.plays += 1
             if against:
-                result.real = result.raw["saved shape"] = _saved(shape_path(against, scenario))
+                result.real = result.raw["saved shape"] = streams.load(shape_path(against, scenario))
                 stuck = []
             else:
                 stuck = _play_real(result, rules, save)
@@ -86,12 +86,6 @@ def prune(folder: Path, cli: str, scenarios: Sequence[Scenario]) -> None:
     """Removes the shapes of the CLI's scenarios that are no more."""
     for path in set((folder / cli).rglob(f"*{SUFFIX}")) - {shape_path(folder, scenario) for scenario in scenarios}:
         path.unlink()
-
-
-def _saved(path: Path) -> Streams:
-    if not path.exists():
-        raise EmulatorError(f"there is no {path}: `agentemu conform --save` makes it")
-    return streams.load(path)
 
 
 def _errors(side: str, recording: Recording) -> list[str]:

@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
-from itertools import count
 from subprocess import PIPE
 from typing import IO, Any
 from urllib.parse import urlsplit
@@ -25,7 +24,7 @@ from emulators.real.conform.workspace import ScenarioWorkspace
 from emulators.types import Json
 
 #: Seconds to wait for any one thing: on the real CLI, and on the emulator.
-TIMEOUT_SECONDS = {True: 180.0, False: 40.0}
+REAL_TIMEOUT_SECONDS, TIMEOUT_SECONDS = 180.0, 40.0
 #: Seconds that a child left behind may hold the pipes of a command that has ended.
 DRAIN_SECONDS = 5.0
 
@@ -47,10 +46,9 @@ def play(scenario: Scenario, *, real: bool) -> Recording:
     recording = Recording()
     with ExitStack() as stack:
         workspace = ScenarioWorkspace(scenario, real, stack)
-        numbers = count(1)
         try:
             for command in scenario.run:
-                _CommandRun(workspace, command, recording.streams, numbers.__next__, TIMEOUT_SECONDS[real]).play()
+                _CommandRun(workspace, command, recording.streams).play()
         except ScenarioStuck as stuck:
             recording.stuck = str(stuck)
         recording.streams |= workspace.effects()
@@ -69,16 +67,10 @@ class _Output:
 
 
 class _CommandRun:
-    def __init__(
-        self,
-        workspace: ScenarioWorkspace,
-        command: ScenarioCommand,
-        into: Streams,
-        number: Callable[[], int],
-        timeout: float,
-    ) -> None:
-        self._workspace, self._command, self._into, self._timeout = workspace, command, into, timeout
-        self._next_number, self._number = number, number()
+    def __init__(self, workspace: ScenarioWorkspace, command: ScenarioCommand, into: Streams) -> None:
+        self._workspace, self._command, self._into = workspace, command, into
+        self._timeout = REAL_TIMEOUT_SECONDS if workspace.real else TIMEOUT_SECONDS
+        self._number = next(workspace.command_numbers)
         self._streams = {"stdout": _Output(), "stderr": _Output()}
         self._responses: list[Json] = []
         self._answered: Counter[int] = Counter()
@@ -154,7 +146,7 @@ class _CommandRun:
             case "cut":
                 self._streams[given].cut = self._streams[given].cursor
             case "run":
-                _CommandRun(self._workspace, given, self._into, self._next_number, self._timeout).play()
+                _CommandRun(self._workspace, given, self._into).play()
 
     # Input
 

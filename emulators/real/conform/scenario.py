@@ -152,11 +152,10 @@ class Rule(_Strict):
     last: Several[Pattern] = []
     some: Several[Pattern] = []
     apart: str | None = None
-    legacy: bool = False
 
     @model_validator(mode="after")
     def _accounts_for_what_it_drops(self) -> Self:
-        if not self.legacy and bool(self.frame or self.field) != (self.missing or bool(self.compared_in)):
+        if bool(self.frame or self.field) != (self.missing or bool(self.compared_in)):
             raise ValueError("a rule with `frame` or `field`, and no other, needs `missing` or `compared_in`")
         return self
 

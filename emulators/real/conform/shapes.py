@@ -33,10 +33,10 @@ def type_of(value: Any) -> str:
 
 def shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> Streams:
     rules = [rule for rule in rules if scenario.named(rule.only) and rule.compared_in != scenario.name]
-    texts = set() if any(rule.legacy for rule in rules) else scenario.texts
+    texts = scenario.texts
     found: list[tuple[str, list[Any]]] = []
     for name, frames in recording.streams.items():
-        own = [rule for rule in rules if any(_is_named(name, glob) for glob in rule.stream)]
+        own = [rule for rule in rules if any(fnmatchcase(name, one) or name.split()[0] == one for one in rule.stream)]
         frames = [frame for frame in frames if not any(_matches(rule.frame, frame) for rule in own)]
         frames = [_without_dropped(frame, (), _for(frame, own)) for frame in frames]
         frames = [_restored(texts, frame, _masked(frame, (), _for(frame, own))) for frame in frames]
@@ -46,10 +46,6 @@ def shape(recording: Recording, scenario: Scenario, rules: Sequence[Rule]) -> St
         if frames or (name.startswith("file ") and not recording.streams[name]):
             found += [(title + part, _ordered(some, own)) for part, some in _split_by_session(frames, own)]
     return _numbered(found)
-
-
-def _is_named(stream: str, glob: str) -> bool:
-    return fnmatchcase(stream, glob) or stream.partition(" ")[0] == glob
 
 
 def _matches(wanted: Sequence[Pattern], frame: Any) -> bool:
@@ -89,8 +85,6 @@ def _without_dropped(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
 
 def _masked(value: Any, path: Path, rules: Sequence[Rule]) -> Any:
     """With a type in place of each text or number whose value is not compared."""
-    if value is not None and any(_names(glob, path) for rule in rules if rule.legacy for glob in rule.value):
-        return f"<{type_of(value)}>"
     if isinstance(value, dict):
         return {key: _masked(inner, (*path, key), rules) for key, inner in value.items()}
     if isinstance(value, list):

@@ -35,6 +35,8 @@ def dumps(streams: Streams) -> str:
 
 
 def load(path: Path) -> Streams:
+    if not path.exists():
+        raise EmulatorError(f"there is no {path}: `agentemu conform --save` makes it")
     streams: Streams = {}
     frames: list[Any] = []
     for number, line in enumerate(path.read_text(encoding="utf-8").split("\n"), 1):

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,8 @@ IDS = {f"uuid{n}": f"{str(n) * 8}-0000-4000-8000-{str(n) * 12}" for n in range(1
 
 class ScenarioWorkspace:
     def __init__(self, scenario: Scenario, real: bool, stack: ExitStack) -> None:
-        self._scenario = scenario
+        self._scenario, self.real = scenario, real
+        self.command_numbers = count(1)
         temporary = stack.enter_context(tempfile.TemporaryDirectory(prefix="conform", ignore_cleanup_errors=True))
         self.root = Path(os.path.realpath(temporary))
         self.work = self.root / "work"

@@ -1,16 +1,21 @@
-"""What the recorded agents were asked and did, in terms that belong to no CLI."""
+"""What the recorded agents were asked and did, in terms that belong to no CLI, and the base class of its readers."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from emulators.engine.events import Usage
+from emulators.types import Json
 
+#: What a reader raises for a record that lacks a field, or has one of another type.
+MALFORMED = (KeyError, TypeError, AttributeError, ValueError, IndexError, OverflowError)
+Tools = dict[str, Callable[[Json], list["RecordedStep"]]]
 #: What a service's error says, for each kind of `fail` step. The first that fits wins.
 FAILURES = {
     "context_length": r"too long|context.?(window|overflow|length)",
@@ -110,6 +115,44 @@ class RecordedRun:
         self.sessions: list[RecordedSession] = []
         #: What was left out or changed, and how often.
         self.notes: Counter[str] = Counter()
+
+
+class TranscriptReader:
+    """Reads one file into a recorded run of its own."""
+
+    def __init__(self) -> None:
+        self.run = RecordedRun()
+        self._sessions: dict[str, RecordedSession] = {}
+
+    @staticmethod
+    def stored(path: Path, since: float) -> Iterable[Json]:
+        """The records in an SQLite store that have changed since then, for a CLI that keeps one."""
+        return ()
+
+    def read(self, record: Json) -> bool:
+        """Returns whether the record is of a known kind. A malformed one raises one of `MALFORMED`."""
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Called after the last record."""
+
+    def subagent_files(self, path: Path) -> list[Path]:
+        """The files of the subagents that this one names."""
+        return []
+
+    def session(self, id: str) -> RecordedSession:
+        if id not in self._sessions:
+            self._sessions[id] = RecordedSession(self.run, id)
+            self.run.sessions.append(self._sessions[id])
+        return self._sessions[id]
+
+
+def steps_of(tools: Tools, name: str, given: Any, mcp_tool: str) -> list[RecordedStep]:
+    """A call as steps that any CLI can run. One that the model got wrong stays as it was made."""
+    try:
+        return tools[name](given)
+    except MALFORMED:
+        return [tool(name, given, mcp_tool)]
 
 
 def text(value: object) -> str:

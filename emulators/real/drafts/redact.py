@@ -13,20 +13,17 @@ MASK = "[REDACTED]"
 NOTE = "texts with a key or token, which is redacted"
 PREFIXES = r"sk[-_] rk[-_] gh[pousr]_ github_pat_ glpat- xox[a-z]- AIza npm_ hf_ pypi- gsk_ xai- whsec_ ya29\. SG\."
 #: The group of each is kept, and the rest is the secret. Each starts with plain text, which is quick to search for.
-FORMATS = [
-    re.compile(pattern)
-    for pattern in (
-        r"(?s)-----BEGIN ()[A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\Z)",
-        *(rf"{one[:2]}(?<!\w..){one[2:]}()(?=\S{{,99}}\d)[\w-]{{20,}}(\.[\w-]{{20,}})?" for one in PREFIXES.split()),
-        r"A(?<!\wA)[KS]IA()[A-Z0-9]{16}\b",
-        r"eyJ(?<![\w-]eyJ)()[\w-]{8,}+\.[\w-]{8,}+\.[\w-]+",
-        r"(earer (?<=\b[Bb]earer ))(?:(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{8,}|\w{16,})",
-        r"""(uthorization\\?["']?[:=] *\\?["']?(?i:Basic|Bearer|token) )[\w.~+/=-]{8,}""",
-        r"(://[^\s/:@]{0,100}:)(?!\$[{(]|\$[A-Z_]+@|\{|\[|\d+/)[^\s\"']{1,200}?(?=@[^\s@/]*+(?!@))",
-        r"""(curl [^\n|]{0,500}?(?<= )(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+""",
-        r"(ookie: (?=\w+=))[^\n\"']+",
-    )
-]
+FORMATS = (
+    r"(?s)-----BEGIN ()[A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\Z)",
+    *(rf"{one[:2]}(?<!\w..){one[2:]}()(?=\S{{,99}}\d)[\w-]{{20,}}(\.[\w-]{{20,}})?" for one in PREFIXES.split()),
+    r"A(?<!\wA)[KS]IA()[A-Z0-9]{16}\b",
+    r"eyJ(?<![\w-]eyJ)()[\w-]{8,}+\.[\w-]{8,}+\.[\w-]+",
+    r"(earer (?<=\b[Bb]earer ))(?:(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{8,}|\w{16,})",
+    r"""(uthorization\\?["']?[:=] *\\?["']?(?i:Basic|Bearer|token) )[\w.~+/=-]{8,}""",
+    r"(://[^\s/:@]{0,100}:)(?!\$[{(]|\$[A-Z_]+@|\{|\[|\d+/)[^\s\"']{1,200}?(?=@[^\s@/]*+(?!@))",
+    r"""(curl [^\n|]{0,500}?(?<= )(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+""",
+    r"(ookie: (?=\w+=))[^\n\"']+",
+)
 #: Every secret's name has one of these, in some case.
 HINT = re.compile(rb"key|secret|token|pass|pwd|credential|_pat")
 SECRET_NAME = re.compile(
@@ -71,7 +68,7 @@ class Redactor:
     def text(self, text: str) -> str:
         before, text = text, secrets.hidden(text)
         for pattern in FORMATS:
-            text = pattern.sub(rf"\1{MASK}", text)
+            text = re.sub(pattern, rf"\1{MASK}", text)
         text = _without_assigned_secrets(text)
         if text != before:
             self._notes[NOTE] += 1

@@ -11,8 +11,7 @@ from typing import Any
 from emulators.encoding import DecodeError, decode
 from emulators.errors import EmulatorError, cause
 from emulators.real.clis import REAL_CLIS, readers
-from emulators.real.drafts.reader import MALFORMED, TranscriptReader
-from emulators.real.drafts.recorded import RecordedRun
+from emulators.real.drafts.recorded import MALFORMED, RecordedRun, TranscriptReader
 
 MAX_BYTES = 1 << 30
 SQLITE = b"SQLite format 3\0"

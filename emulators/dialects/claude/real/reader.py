@@ -6,8 +6,7 @@ from pathlib import Path
 from emulators.dialects.claude.real.driver import REMINDERS, prompts_in
 from emulators.real.apis.messages import blocks, text_of
 from emulators.real.drafts import recorded
-from emulators.real.drafts.reader import Tools, TranscriptReader, steps_of
-from emulators.real.drafts.recorded import RecordedSession, RecordedStep
+from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
 from emulators.types import Json
 
 TOOLS: Tools = {

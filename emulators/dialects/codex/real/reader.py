@@ -11,8 +11,7 @@ from typing import Any
 from emulators import jsontext
 from emulators.real.apis.responses import text_of
 from emulators.real.drafts import recorded
-from emulators.real.drafts.reader import TranscriptReader
-from emulators.real.drafts.recorded import RecordedSession, RecordedStep
+from emulators.real.drafts.recorded import RecordedSession, RecordedStep, TranscriptReader
 from emulators.types import Json
 
 #: Records that tell nothing new of what the agent was asked or did.

@@ -7,8 +7,7 @@ from pathlib import Path
 from emulators import jsontext
 from emulators.real import stores
 from emulators.real.drafts import recorded
-from emulators.real.drafts.reader import MALFORMED, Tools, TranscriptReader, steps_of
-from emulators.real.drafts.recorded import RecordedSession, RecordedStep
+from emulators.real.drafts.recorded import MALFORMED, RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
 from emulators.types import Json
 
 TOOLS: Tools = {

@@ -4,8 +4,7 @@ import re
 
 from emulators.real.apis.messages import text_of
 from emulators.real.drafts import recorded
-from emulators.real.drafts.reader import Tools, TranscriptReader, steps_of
-from emulators.real.drafts.recorded import RecordedSession, RecordedStep
+from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
 from emulators.types import Json
 
 TOOLS: Tools = {
