@@ -9,7 +9,7 @@ import pytest
 from emulators.engine import path_values, shell_values
 from emulators.errors import ScriptError
 from emulators.script.plan import filled
-from tests import wire
+from tests import clients, wire
 
 SHELLS = [shell for shell in ("bash", "dash", "zsh") if shutil.which(shell)]
 #: Each makes the file M if it is evaluated in some way.
@@ -140,3 +140,13 @@ def test_an_unsafe_value_fails_the_turn_and_names_the_line(agentemu, agentemu_cl
     assert [event["event"] for event in events if event["event"] in ("error", "tool")] == ["error"] * 3
     assert wire.said(wire.frames(wire.one_shot(agentemu_cli, "count 5", cwd=work).stdout)) == ["done"]
     assert not (work / "M").exists()
+
+
+@pytest.mark.parametrize("agentemu_cli", wire.ONE_SHOT)
+def test_a_real_cli_is_never_sent_an_unsafe_value(agentemu_cli, work, tmp_path):
+    (work / "s.yaml").write_text(SCRIPT.replace("  - call: replies.py:steps\n", ""))
+    env = os.environ | {"PATH": clients.real_path(), "HOME": str(tmp_path)}
+    command = ["agentemu", "run", "--real", "-s", "s.yaml", "--", agentemu_cli, *wire.ONE_SHOT[agentemu_cli]]
+    done = subprocess.run(command, cwd=work, env=env | {"IS_SANDBOX": "1"}, input=b"save out/M", capture_output=True)
+    assert b"s.yaml:9: path: the value of {1} leads out" in done.stderr
+    assert not (tmp_path / "M").exists()
