@@ -11,8 +11,7 @@ if TYPE_CHECKING:
 
 def shown(item: Json) -> Json:
     """Returns the item as the app server shows it. Raises KeyError for a type that is not emulated."""
-    kind = item["type"]
-    return {"type": kind[0].lower() + kind[1:], **_fields(item)}
+    return {"type": item["type"][0].lower() + item["type"][1:], **_fields(item)}
 
 
 def duration(milliseconds: int) -> Json:

@@ -63,14 +63,15 @@ class CodexMcpPool(McpPool):
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
         info = {"name": "codex-mcp-client", "title": "Codex", "version": self._thread.client.version}
-        capabilities = CAPABILITIES
+        capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in connection.config else CAPABILITIES
         if "command" in connection.config:
-            capabilities = CAPABILITIES | LOCAL_CAPABILITIES
             _discover(client, info, capabilities)
         client.connect(info, PROTOCOL, waiting.wait, capabilities)
 
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
-        why = f"MCP client for `{connection.name}` failed to start: MCP startup failed: {error}" if error else None
+        system = error.__context__ if error and "command" in connection.config else None
+        cause = f"{system.strerror} (os error {system.errno})" if isinstance(system, OSError) else error
+        why = f"MCP client for `{connection.name}` failed to start: MCP startup failed: {cause}" if error else None
         self._report(connection.name, "failed" if error else "ready", self._thread.ids.now() - self._started_ms, why)
 
     def _report(self, name: str, status: str, took: int | None = None, error: str | None = None) -> None:

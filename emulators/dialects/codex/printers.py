@@ -24,6 +24,7 @@ class ExecPrinter(CodexClient):
     source = "exec"
     #: Nothing is printed before `begin` sets this, nor of any other thread.
     thread: CodexThread | None = None
+    _tokens: Json | None = None
 
     def __init__(self, process: Process, arguments: Arguments) -> None:
         super().__init__(process, arguments)
@@ -41,10 +42,12 @@ class ExecPrinter(CodexClient):
         elif method == "error":
             message, details = params["error"]["message"], params["error"]["additionalDetails"]
             self.on_error(f"{message} ({details})" if details else message)
+        elif method == "thread/tokenUsage/updated":
+            self._tokens = params["tokenUsage"]["total"]
         elif method == "turn/completed":
-            if self._last_message_file:
-                self._save_last_message(self._last_message_file, params["turn"]["items"])
-            self.on_end(params["turn"], self.thread.usage and self.thread.usage["total"])
+            if path := self._last_message_file:
+                self._save_last_message(path, params["turn"]["items"])
+            self.on_end(params["turn"], self._tokens)
         else:
             self.on_event(method, params)
 

@@ -3,7 +3,7 @@
 from emulators.engine.spec import SESSION, CliSpec, OutputMode
 
 #: What the real codex leaves in a home that it has used, starting with the folder of its sessions.
-STORES = ("sessions", "auth.json", "history.jsonl", "installation_id")
+STORES = ("sessions", "auth.json", "history.jsonl", "installation_id", "state_5.sqlite")
 SPEC = CliSpec(
     "0.177.3",
     model="gpt-5.5",

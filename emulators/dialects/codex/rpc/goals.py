@@ -24,10 +24,8 @@ def set_goal(app: AppServer, request: RpcRequest) -> None:
     if budget is not None and budget <= 0:
         raise InvalidRequest("goal budgets must be positive when provided")
     with session.lock if session else RLock():
-        if not (state := _state(app, id)):
-            if objective is None:
-                raise InvalidRequest(f"cannot update goal for thread {id}: no goal exists")
-            state = goals.new(id, objective, now)
+        if not (state := _state(app, id) or (objective and goals.new(id, objective, now))):
+            raise InvalidRequest(f"cannot update goal for thread {id}: no goal exists")
         state |= {key: params[key] for key in ("objective", "status") if params.get(key)}
         state["tokenBudget"] = params.get("tokenBudget", state["tokenBudget"])
         goals.save(app.home, state, now)

@@ -54,6 +54,8 @@ class CodexToolContext:
         self.prefixes: list[list[str]] = []
         #: Each file that this turn's patches have changed: its content at first, and now.
         self.changed: dict[str, tuple[str | None, str | None]] = {}
+        #: Whether this turn has asked the user to approve an MCP call.
+        self.asked_user = False
         #: The subagents that nobody has waited for yet.
         self.subagents: list[tuple[Session, CodexThread, Step]] = []
 
@@ -74,7 +76,7 @@ class CodexToolContext:
     def end_turn(self) -> None:
         if self.changed and self.session.turn.outcome == "completed":
             self.show_diff()
-        self.changed, self.subagents = {}, []
+        self.changed, self.subagents, self.asked_user = {}, [], False
 
 
 class CodexToolRun(ToolRun):

@@ -26,7 +26,6 @@ class CodexMcpCall(CodexToolRun):
         self._name = call.name.removeprefix(f"{self.namespace}__")
         self._client = context.mcp.connected().get(self._server) if context.mcp else None
         self._declaration: Json = {}
-        self._asked = False
 
     def hook_response(self, outcome: Outcome) -> object:
         return {key: value for key, value in items.shown(self._item)["result"].items() if value is not None}
@@ -50,11 +49,7 @@ class CodexMcpCall(CodexToolRun):
         if not self._needs_approval(hints):
             return None
         why = self._ask() if self.policy.may_ask("mcp_elicitations") else NEVER
-        if why is None:
-            return None
-        outcome = self._complete(None, why, 0)
-        outcome.allowed = False
-        return outcome
+        return None if why is None else self._complete(None, why, 0, allowed=False)
 
     def _needs_approval(self, hints: Json) -> bool:
         mode = self._config.get("tools", {}).get(self._name, {}).get("approval_mode")
@@ -72,7 +67,7 @@ class CodexMcpCall(CodexToolRun):
             return None if decided is True else decided.output
         if not self.thread.client.interactive:
             return "MCP tool call cancelled: interactive approval is unavailable in exec mode"
-        self._asked = True
+        self.context.asked_user = True
         session, given, described = self.session, self.call.input, self._declaration.get("description")
         meta = {
             "codex_approval_kind": "mcp_tool_call",
@@ -121,7 +116,7 @@ class CodexMcpCall(CodexToolRun):
             "sandbox": "seccomp" if self.policy.sandboxed else "none",
             "sandbox_mode": self.policy.mode,
             "codex_version": thread.client.version,
-            "user_input_requested_during_turn": self._asked or None,
+            "user_input_requested_during_turn": self.context.asked_user or None,
             **dict.fromkeys(("auto_review_enabled", "node_repl_auto_review_required", "node_repl_disabled"), False),
         }
         return {
@@ -136,7 +131,7 @@ class CodexMcpCall(CodexToolRun):
     def pretend(self, output: str, failed: bool) -> Outcome:
         return self._complete({"content": [{"type": "text", "text": output}], "isError": failed}, None, 0)
 
-    def _complete(self, result: Json | None, error: str | None, took: int) -> Outcome:
+    def _complete(self, result: Json | None, error: str | None, took: int, allowed: bool = True) -> Outcome:
         failed = result is None or bool(result.get("isError"))
         ending = {"result": result} if result else {"error": {"message": error}}
         self._item |= {"status": "failed" if failed else "completed", **ending, "duration": items.duration(took)}
@@ -144,4 +139,5 @@ class CodexMcpCall(CodexToolRun):
         self.completed = not failed
         text = mcp.text_of(result) if result else error or ""
         parts = (f"Wall time: {took / 1000:.4f} seconds\nOutput:", text)
-        return Outcome(text, failed=failed, native=[{"type": "input_text", "text": part} for part in parts])
+        for_model = [{"type": "input_text", "text": part} for part in parts]
+        return Outcome(text, failed=failed, allowed=allowed, native=for_model)

@@ -54,9 +54,8 @@ class CodexApplyPatch(CodexToolRun):
         if decided := self.ask_hooks():
             return None if decided is True else decided
         decision = self.ask_client("item/fileChange/requestApproval", key, {"reason": None, "grantRoot": None})
-        if decision == "accept":
-            return None
-        return refused("patch rejected by user" if decision == "decline" else REFUSALS[decision])
+        reasons = REFUSALS | {"decline": "patch rejected by user"}
+        return None if decision == "accept" else refused(reasons[decision])
 
     def run(self) -> Outcome:
         changed = self.context.changed

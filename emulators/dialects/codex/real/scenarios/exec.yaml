@@ -122,3 +122,18 @@ hooks:
     - codex exec --json -m gpt-5.5 secret
     - codex exec --json -m gpt-5.5 --dangerously-bypass-hook-trust secret
     - codex exec --json -m gpt-5.5 --dangerously-bypass-hook-trust hello
+
+plain-mcp:
+  steps: [{tool: {server: calc, name: add, input: {a: 1, b: 2}}}, {tool: {server: calc, name: fail, input: {}}}]
+  run: codex exec -m gpt-5.5 --yolo -c mcp_servers.calc.command="$mcp" hello
+
+session-hooks:
+  files:
+    $config/hooks.json:
+      hooks:
+        SessionStart: [{hooks: [{type: command, command: $hook}]}]
+        UserPromptSubmit: [{hooks: [{type: command, command: "$hook --stdout '{\"continue\": false}' --match halt"}]}]
+  run:
+    - {cmd: codex exec --json -m gpt-5.5 --dangerously-bypass-hook-trust one, capture: {thread_id: $>thread}}
+    - codex exec --json -m gpt-5.5 --dangerously-bypass-hook-trust resume $thread halt
+    - codex exec --json -m gpt-5.5 --dangerously-bypass-hook-trust fork $thread two

@@ -99,6 +99,10 @@ library:
       - expect: {id: 5}
       - send: {id: 6, method: thread/list, params: {}}
       - expect: {id: 6}
+      - send: {id: 13, method: thread/list, params: {searchTerm: mine}}
+      - expect: {id: 13}
+      - send: {id: 14, method: thread/list, params: {searchTerm: other}}
+      - expect: {id: 14}
       - send: {id: 7, method: thread/loaded/list, params: {}}
       - expect: {id: 7}
       - send: {id: 8, method: thread/turns/list, params: {threadId: $thread}}

@@ -375,3 +375,32 @@ stored-items:
       - *done
       - send: {id: 4, method: thread/turns/list, params: {threadId: $thread, itemsView: full}}
       - expect: {id: 4}
+
+mcp-settings:
+  steps:
+    - tool: {server: calc, name: add, input: {a: 1, b: 2}}
+    - tool: {server: calc, name: add, input: {a: 3, b: 4}}
+    - tool: {server: calc, name: echo, input: {text: hi}}
+  files:
+    $config/config.toml: |
+      [mcp_servers.calc]
+      command = "$mcp"
+      disabled_tools = ["echo"]
+      [mcp_servers.gone]
+      command = "$root/absent"
+      [mcp_servers.off]
+      command = "$mcp"
+      enabled = false
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - *reader
+      - *opened
+      - *ready
+      - seen: {method: mcpServer/startupStatus/updated, params: {status: failed}}
+      - *go
+      - *asked
+      - send: {id: $request, result: {action: accept, content: {}, _meta: {persist: session}}}
+      - *done
