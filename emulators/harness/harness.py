@@ -19,6 +19,8 @@ from emulators.state.journal import Journal
 SPECS = {cli: spec(cli) for cli in CLIS}
 #: The variables that name each CLI's executable, for SDKs that prefer their bundled one to PATH.
 SDK_VARIABLES = {cli: one.executable_variable for cli, one in SPECS.items() if one.executable_variable}
+#: Starts the name of a run's folder of links for the script's `names`. No later run inherits one on PATH.
+NAMES = "agentemu-names-"
 
 
 class Harness:
@@ -151,7 +153,7 @@ class Harness:
             with suppress(FileExistsError):
                 os.symlink(os.path.realpath(outer), os.path.join(self.state, originals.FOLDER))
         self._taken = launchers.taken_on(self._base.get("PATH"))
-        self._names = places.fresh(self.tmp, "names-")  # on PATH from the start, since a script may be set later
+        self._names = places.fresh(self.tmp, NAMES)  # on PATH from the start, since a script may be set later
         self.bin = self._link_real() if self.real else launchers.cached(without=self._taken)
         self.env = self._environment()
         if self.script:
@@ -171,8 +173,7 @@ class Harness:
         for cli, variable in SDK_VARIABLES.items():
             if os.path.exists(os.path.join(self.bin, cli)):
                 env[variable] = self.path(cli)
-        stale = os.path.join(self.tmp, "names-")  # from an earlier `env` on this state
-        path = [place for place in (env.get("PATH") or os.defpath).split(os.pathsep) if not place.startswith(stale)]
+        path = [place for place in (env.get("PATH") or os.defpath).split(os.pathsep) if f"/{NAMES}" not in place]
         env["PATH"] = path_with(self.bin, os.pathsep.join([self._names, *path]))
         env["TMPDIR"] = self.tmp
         env["AGENTEMU_STATE"] = self.state

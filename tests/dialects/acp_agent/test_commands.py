@@ -77,7 +77,8 @@ def test_run_and_env_give_the_names():
 
 
 def test_a_second_env_replaces_the_first_ones_names():
-    lines = 'eval "$(agentemu env -s named.json --state state)"; echo "$PATH"; eval "$(agentemu env)"; echo "$PATH"'
+    Path("plain.yaml").write_text("default: {reply: ok}")
+    lines = 'for script in named.json plain.yaml; do eval "$(agentemu env -s $script)"; echo "$PATH"; done'
     first, second = subprocess.check_output(["sh", "-c", f"{lines}; ! command -v my-agent"], text=True).splitlines()
     assert first.count(":") == second.count(":")
 

@@ -79,7 +79,7 @@ class AcpHmz(Hmz):
     def play(self, turns, flow, task="go", params="budget.duration=150s"):
         self.script.write_text(json.dumps({"clis": {"acp-agent": {"names": ["my-agent"]}}, "turns": turns}))
         settings = 'echo "clis: {mine: [my-agent, --acp]}" > "$HUMANIZE_HOME/settings.yaml"; exec "$@"'
-        hmz = [clients.hmz(), "exec", "-f", f"{clients.FIXTURES}/flows/turns.py:{flow}", "-a", "agent=mine/x"]
+        hmz = [clients.hmz(), "exec", "-f", f"{clients.FIXTURES}/flows/{flow}", "-a", "agent=mine/x"]
         return self.call([*self.wrapper(self.script), "sh", "-c", settings, "sh", *hmz, "-p", params, task])
 
 
@@ -90,21 +90,34 @@ def hmz(tmp_path):
 
 def test_hmz_approves_inside_its_fence_and_sorts_failures(hmz):
     turns = [{"steps": WORK}, {"steps": [{"fail": "auth"}]}, {"steps": [{"fail": "model_not_found"}]}]
-    assert hmz.play(turns, "turns", "work\nfail\nfail").saw == ["made it", "HarnessRefused", "ModelUnavailable"]
+    assert hmz.play(turns, "turns.py:turns", "work\nfail\nfail").saw == [
+        "made it",
+        "HarnessRefused",
+        "ModelUnavailable",
+    ]
     assert (hmz.work / "a.txt").read_text() == "new" and (hmz.work / "made").exists()
 
 
 def test_hmz_takes_a_session_up_again_after_a_crash(hmz):
     turns = [{"reply": "one"}, {"steps": [{"exit": "SIGKILL"}]}, {"when": {"turn": 3}, "reply": "three"}]
-    run = hmz.play(turns, "turns", "one\ntwo\nthree")
+    run = hmz.play(turns, "turns.py:turns", "one\ntwo\nthree")
     assert run.saw[-1] == "three" and run.field("session", "resumed") == [False, True]
 
 
 def test_hmz_forks(hmz):
-    run = hmz.play([{"reply": "ok", "times": 3}], "fork")
+    run = hmz.play([{"reply": "ok", "times": 3}], "turns.py:fork")
     assert run.saw == ["ok"] * 3 and run.field("prompt", "turn") == [1, 2, 2]
 
 
 def test_hmz_cancels_at_the_end_of_its_budget(hmz):
-    run = hmz.play([{"steps": [{"sleep": 600}]}], "turns", params="budget.duration=5s,budget.graceful=false")
+    run = hmz.play([{"steps": [{"sleep": 600}]}], "turns.py:turns", params="budget.duration=5s,budget.graceful=false")
     assert run.field("end", "outcome") == ["interrupted"]
+
+
+def test_a_name_plays_at_every_level_of_hmzs_fence(hmz):
+    steps = [{"write": {"path": {"template": "{1}"}, "content": ""}}, {"say": {"template": "at {1}"}}]
+    run = hmz.play([{"when": {"regex": r"go (\S+)"}, "steps": steps, "times": 10}], "levels.py:levels")
+    levels = [level for level, _ in run.saw]
+    assert run.saw == [[level, f"at {level}"] for level in levels] and len(levels) == 10
+    written = {path.name for path in hmz.work.iterdir() if path.is_file()}
+    assert written == {level for level in levels if level.startswith("all-")}
