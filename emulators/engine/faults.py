@@ -11,7 +11,7 @@ from emulators import jsontext
 from emulators.engine.player import Player
 from emulators.engine.wire import stall_seconds
 from emulators.runtime import waiting
-from emulators.script.match import Request
+from emulators.script.match import PromptRequest
 from emulators.script.plan import FAULT_STEPS
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ def play(process: Process, step: Step) -> None:
 
 def play_opening(process: Process, entry: Entry) -> None:
     """Plays a `start` entry. There is no turn yet, so only faults and waits mean anything."""
-    for step in Player(entry, Request("", process.cli)).message(lambda _: False):
+    for step in Player(entry, PromptRequest("", process.cli)).message(lambda _: False):
         if step["do"] in FAULT_STEPS:
             play(process, step)
         elif step["do"] == "sleep":

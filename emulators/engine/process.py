@@ -12,7 +12,7 @@ from emulators.engine.wire import Wire
 from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
 from emulators.runtime import lines, waiting
 from emulators.runtime.ids import Ids
-from emulators.state import folder
+from emulators.state import folder, secrets
 from emulators.state.journal import Journal
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import NoReturn
 
-    from emulators.state.events import Event, ProblemEvent
+    from emulators.state.events import Event, ProblemEvent, StartEvent
     from emulators.types import Json
 
 SIGHUP, SIGINT, SIGTERM = 1, 2, 15
@@ -55,11 +55,15 @@ class Process:
         _fill_standard_descriptors()
         self._listen_for_signals()
         self._end_with_harness()
+        secrets.follow_driver(self.journal.state)
         try:
             with self.journal:
                 self._record_killed()
                 ordinal = self.journal.tally.starts.get(self.cli, 0)
-                self.journal.record({"event": "start", "argv": argv, "cwd": os.getcwd()})
+                start: StartEvent = {"event": "start", "argv": argv, "cwd": os.getcwd()}
+                if unmasked := secrets.unmasked():
+                    start["unmasked"] = unmasked
+                self.journal.record(start)
             plan = self.matcher.plan()
         except StateError as error:
             self._unusable = error

@@ -9,7 +9,7 @@ from emulators.engine.events import Message, Prompt, Stop, Turn
 from emulators.engine.messages import play_message
 from emulators.engine.player import Player
 from emulators.runtime import waiting
-from emulators.script.match import Request
+from emulators.script.match import PromptRequest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Session(Dialect):
         self.interrupted = False
         self.steering: list[Prompt] = []
         self.turn = Turn(Prompt(""))
-        self.player = Player({}, Request("", process.cli))
+        self.player = Player({}, PromptRequest("", process.cli))
         self._waiting: list[Prompt] = []
         self._working = False
         self._has_thread = False
@@ -206,7 +206,7 @@ class Session(Dialect):
         if prompt.kind in ("task", "nudge"):
             return
         self.prompts += 1
-        request = Request(
+        request = PromptRequest(
             prompt.text,
             self.process.cli,
             session=self.id,

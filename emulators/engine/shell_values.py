@@ -38,6 +38,18 @@ DATA_PROGRAMS = (
     "echo|cat|tac|head|tail|wc|grep|egrep|fgrep|cut|tr|uniq|nl|rev|tee|diff|cmp|comm|jq|od|base64|md5sum|sha256sum|"
     "ls|stat|touch|mkdir|rmdir|cp|mv|rm|basename|dirname|realpath|cd|pwd|sleep|seq|true|false|:"
 )
+#: The start of a command whose further arguments go to the script's author's own code, or to a tool that takes them as
+#: data: a program or a script given by its path, code that is written out, a test runner, or GitHub's CLI.
+OWN_PROGRAM = (
+    r"\.\.?/[\w./-]+|(ba|da|z)?sh( -[eux]+)* [\w.][\w./-]*|(node|ruby|perl) [\w./-]+\.\w+|pytest|gh (issue|pr)"
+    r"|python[\d.]*( -[BIu])* ([\w./-]+\.py|-m (pytest|unittest)|-c [^ \0\1]+)"
+)
+#: Builtins of bash, dash and zsh that can evaluate a variable or a file that holds a value, or change how others do.
+BUILTINS = (
+    r"alias|autoload|bind|builtin|case|command|compgen|coproc|declare|emulate|enable|eval|exec|exit|export|fc|float|for|"
+    r"function|getopts|hash|integer|let|local|mapfile|nocorrect|noglob|print|printf|read|readarray|readonly|repeat|"
+    r"return|select|set|setopt|shift|shopt|source|test|time|trap|typeset|ulimit|unset|wait|break|continue|z\w+"
+)
 WORD, LITERAL = r"[^ \1]*", r"[^ \0\1]*"
 CONDITION = rf"(! )?(-[defhLnrswxz] {WORD}|{WORD} (=|==|!=) {WORD})"
 #: An option that takes no argument, or a word that is no option.
@@ -46,7 +58,7 @@ GIT_WORD = rf"(-[Aaqs]+|-\d+|--(all|allow-empty|amend|cached|no-verify|oneline|q
 SAFE_COMMAND = re.compile(
     "|".join(
         (
-            rf"({DATA_PROGRAMS})( .*)?",
+            rf"({DATA_PROGRAMS}|{OWN_PROGRAM})( .*)?",
             r"printf( --)? (?!-)([^ \0\1%\\]|\\[nrt]|%%|%-?\d*s)*( .*)?",
             rf"test {CONDITION}|\[ {CONDITION} \]|\[\[ {CONDITION} \]\]",
             rf"git (commit|tag)( -[aqs]*m {WORD}| --message={WORD}| {GIT_WORD})*",
@@ -57,6 +69,8 @@ SAFE_COMMAND = re.compile(
     ).replace(r"\1", r"\x01"),
     re.DOTALL,
 )
+#: Another program with only literal arguments. It is safe unless a pipe or a redirect may give it a value to run.
+LITERAL_COMMAND = re.compile(rf"(?!({BUILTINS})( |$))[a-z][\w.+-]*( [^\0\x01]*)?")
 
 
 def quoted(parts: list[str], values: dict[str, str], runs: bool) -> dict[str, str]:
@@ -74,7 +88,7 @@ def quoted(parts: list[str], values: dict[str, str], runs: bool) -> dict[str, st
     return words
 
 
-def is_safe(line: str) -> bool:
+def is_safe(line: str, piped: bool = False) -> bool:
     """Whether the line has only syntax that is understood here, and only commands that are known to be safe."""
     tokens: list[str] = []
     at = 0
@@ -84,22 +98,24 @@ def is_safe(line: str) -> bool:
             return False
         at = token.end()
         if token["end"]:
-            if not _is_safe_command(tokens):
+            if not _is_safe_command(tokens, piped):
                 return False
-            tokens = []
+            tokens, piped = [], piped or (token[0] == "|" and "||" not in line[max(at - 2, 0) : at + 1])
         elif token["redirect"]:
             tokens.append("<")
         elif token["word"]:
-            if not all(is_safe(inner[2:-1]) for inner in _expansions(token[0]) if inner.startswith("$(")):
+            if not all(is_safe(inner[2:-1], piped) for inner in _expansions(token[0]) if inner.startswith("$(")):
                 return False
             tokens.append(PART.sub(_unquoted, token[0]))
-    return _is_safe_command(tokens)
+    return _is_safe_command(tokens, piped)
 
 
-def _is_safe_command(tokens: list[str]) -> bool:
+def _is_safe_command(tokens: list[str], piped: bool) -> bool:
     words = re.sub(r"< [^ ]*", "<", " ".join(tokens)).replace(" <", "").removeprefix("< ")
     keywords = KEYWORDS.match(words)
     assert keywords is not None
+    if not piped and "<" not in tokens and LITERAL_COMMAND.fullmatch(words, keywords.end()):
+        return True
     return keywords.end() == len(words) or SAFE_COMMAND.fullmatch(words, keywords.end()) is not None
 
 

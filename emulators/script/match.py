@@ -47,9 +47,6 @@ class PromptRequest:
         self.kind = kind
 
 
-Request = PromptRequest  # until its importers have the new name
-
-
 class PatternTimeout(Exception):
     """The search for this entry's `regex` took too long."""
 

@@ -21,6 +21,7 @@ class StartEvent(_Event):
     event: Literal["start"]
     argv: list[str]
     cwd: str
+    unmasked: NotRequired[dict[str, int]]
 
 
 class ScriptEvent(_Event):

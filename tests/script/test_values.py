@@ -36,6 +36,8 @@ SAFE = [
     "[[ -n @ ]] && { echo a; }",
     "set -eu\ngit add -A && \\\n git commit -q --allow-empty -m @",
     "git log --oneline -- @",
+    "echo : > t.sh; sh t.sh @ && echo @ | bash ./t.sh @",
+    "python3 -c 'import sys' @; uname -a",
     "echo a > ./@.txt && ls @ &> /dev/null",
 ]
 UNSAFE = [
@@ -52,6 +54,7 @@ UNSAFE = [
     *("echo *(e:@:)", "echo a\\ #; eval @", "echo a#; eval @", "echo '#'; eval @", "for x in @; do let x; done"),
     *("git log @", "git log -m @", "git commit -F -m @", "git commit @", "sort @", "find . @", "sed @", "awk @"),
     *("git log -S -- @", "git commit --author -m @", "{echo,eval} @", "ech? @", "python3 -c @", "unknown @"),
+    *("echo @ > f; sh < f", "echo @ | (true; sh)", "echo @ | echo $(sh)", "sh <<< @", "bash -x -c @", "x=@; let x"),
     *("printf 12>f @ a", "git log &>f echo @", "echo &>f @"),
 ]
 
