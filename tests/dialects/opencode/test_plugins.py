@@ -1,5 +1,6 @@
 """Plugins, in what the conform scenarios cannot show."""
 
+import json
 import os
 
 import pytest
@@ -61,3 +62,16 @@ def test_without_node_it_says_so_unless_pure(agentemu, plugin, work):
     done = opencode("run", "hello", PATH=path)
     assert (done.returncode, "one.js: the emulator needs Node.js" in done.stderr) == (1, True)
     assert texts(run("--pure", PATH=path)) == ["ok"]
+
+
+def test_the_payloads_of_the_request_hooks_and_of_a_tools_context(agentemu, plugin, work):
+    note = '(...given) => { process.getBuiltinModule("node:fs").appendFileSync("log", JSON.stringify(given) + "\\n"); }'
+    plugin(f'"chat.params": {note}, "chat.headers": {note}, tool: {{ mine: {{ args: {{}}, execute: {note} }} }}')
+    agentemu.script({"turns": [{"steps": [{"tool": {"name": "mine", "input": {"a": 1}}}]}]})
+    part = run()[1]["part"]
+    params, headers, tool = map(json.loads, (work / "log").read_text().splitlines()[:3])
+    assert params[0].keys() == headers[0].keys() == {"sessionID", "agent", "model", "provider", "message"}
+    assert (params[0]["agent"], params[0]["model"]["id"]) == ("build", "claude-sonnet-4-5")
+    assert (params[1], headers[1]) == ({"options": {}}, {"headers": {}})
+    ids = {key: part[key] for key in ("sessionID", "messageID", "callID")}
+    assert tool == [{"a": 1}, {**ids, "agent": "build", "directory": str(work), "worktree": "/", "abort": {}}]

@@ -236,3 +236,12 @@ def test_a_damaged_store_is_named(agentemu, tmp_path):
     done = opencode("run", "hello", XDG_DATA_HOME=str(tmp_path))
     assert done.returncode == 1
     assert f"cannot use the session store {tmp_path}/opencode/opencode.db" in done.stderr
+
+
+def test_deleting_a_session_leaves_none_of_its_rows(agentemu):
+    todo = {"content": "Test", "status": "pending", "priority": "high"}
+    agentemu.script({"turns": [{"steps": [{"tool": {"name": "todowrite", "input": {"todos": [todo]}}}]}]})
+    session = run()[0]["sessionID"]
+    assert all(query(f"select * from {table}") for table in ("session", "message", "part", "todo"))
+    opencode("session", "delete", session)
+    assert not any(query(f"select * from {table}") for table in ("session", "message", "part", "todo"))

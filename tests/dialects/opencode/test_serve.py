@@ -168,3 +168,31 @@ def test_what_was_said_before_an_exit_arrives(serve):
     assert said(server.call(f"POST {session}/message", saying("go"))) == ["last words"]
     until(stream, "session.idle")
     assert server.process.wait() == 3
+
+
+def test_the_routes_that_describe_a_directory(serve, work):
+    (work / "opencode.json").write_text('{"default_agent": "plan", "command": {"greet": {"template": "Hi $1"}}}')
+    server = serve()
+    paths = server.call("GET /path")
+    assert paths.keys() == {"home", "state", "config", "worktree", "directory"}
+    assert (paths["worktree"], paths["directory"]) == ("/", str(work))
+    agents = [agent["name"] for agent in server.call("GET /agent")]
+    assert agents == ["plan", "build", "compaction", "explore", "general", "summary", "title"]
+    assert {"name": "greet", "template": "Hi $1", "source": "command", "hints": ["$1"]} in server.call("GET /command")
+    assert [skill["name"] for skill in server.call("GET /skill")] == ["customize-opencode"]
+    providers = server.call("GET /provider")
+    assert providers["connected"] == [one["id"] for one in providers["all"]] == ["anthropic", "openai", "opencode"]
+
+
+def test_an_optional_key_may_be_null_and_the_nulls_in_a_clients_own_data_stay(serve):
+    session = serve().call("POST /session", {"title": None, "metadata": {"a": None}})
+    assert (session["title"].startswith("New session"), session["metadata"]) == (True, {"a": None})
+
+
+def test_a_summary_may_follow_a_rejected_call(serve):
+    server = serve({"steps": [{"shell": "true"}]}, OPENCODE_PERMISSION='{"bash": "ask"}')
+    session, stream = server.session(), server.listen()
+    server.call(f"POST {session}/prompt_async", saying("go"))
+    asked = until(stream, "permission.asked")[-1]["properties"]
+    server.call(f"POST /permission/{asked['id']}/reply", {"reply": "reject"})
+    assert server.call(f"POST {session}/summarize", {"providerID": "anthropic", "modelID": "claude-sonnet-4-5"}) is True
