@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
+from itertools import islice, product
 from typing import Any
 
 from emulators import files, jsontext
@@ -12,6 +14,8 @@ from emulators.types import Json
 
 #: Renders a run's snapshot, with this change made to each event.
 Render = Callable[[Callable[[Json], Json]], str]
+#: How many pairs of differing lines are tried.
+MOST_PAIRS = 10_000
 
 
 def comparable(stored: str, actual: str, state: str, render: Render) -> str:
@@ -23,11 +27,20 @@ def comparable(stored: str, actual: str, state: str, render: Render) -> str:
         return actual
     if secrets.known() and stored == _trimmed(render(lambda event: event)):
         return actual
-    stored = secrets.hidden(stored)
     unmasked, masked = _masks_in_journal(state)
+    changed, actual = secrets.hidden(stored), _trimmed(actual)
     for _ in range(len(unmasked) + len(masked)):
-        stored = _aligned(stored, _trimmed(actual), unmasked, masked)
-    return stored
+        ours, theirs = (set(_unnumbered(text).split("\n")) for text in (changed, actual))
+        pairs = islice(product(sorted(ours - theirs), sorted(theirs - ours)), MOST_PAIRS)
+        for old, new in next(filter(None, (_replacements(*pair, unmasked, masked) for pair in pairs)), ()):
+            changed = changed.replace(old, new)
+    # Sessions are listed in the order of their texts, which masks are part of.
+    same = sorted(_unnumbered(changed).split("\n\n")) == sorted(_unnumbered(actual).split("\n\n"))
+    return actual if same and changed != stored else changed
+
+
+def _unnumbered(text: str) -> str:
+    return re.sub(r"(?m)^(\S+), session \d+(, a fork)?.*", r"\1\2", text)
 
 
 def _trimmed(text: str) -> str:
@@ -58,18 +71,31 @@ def _masks_in_journal(state: str) -> tuple[dict[str, int], dict[str, str]]:
     return unmasked, masked
 
 
-def _aligned(stored: str, actual: str, unmasked: dict[str, int], masked: dict[str, str]) -> str:
-    """If the first difference is that only one side masks a value, makes the stored side agree throughout."""
+def _replacements(stored: str, actual: str, unmasked: dict[str, int], masked: dict[str, str]) -> list[tuple[str, str]]:
+    """What turns the stored line into the actual one, if they differ only in what is masked. Else nothing."""
+    found: list[tuple[str, str]] = []
+    while stored != actual:
+        replacement = _first_replacement(stored, actual, unmasked, masked)
+        if replacement is None or len(found) == len(unmasked) + len(masked):
+            return []
+        found.append(replacement)
+        stored = stored.replace(*replacement)
+    return found
+
+
+def _first_replacement(
+    stored: str, actual: str, unmasked: dict[str, int], masked: dict[str, str]
+) -> tuple[str, str] | None:
     at = secrets.common_length(stored, actual)
     for name, length in unmasked.items():
         value = actual[at : at + length]
         if stored.startswith(f"[{name}]", at) and secrets.formerly_masked.get(name, value) == value:
-            return stored.replace(f"[{name}]", value)
+            return f"[{name}]", value
     for checksum, label in masked.items():
         start = at - label.index("[")
         if actual.startswith(label, start):
             length = int(checksum.partition(":")[0])
             for end in range(start + length, start + 2 * length):  # it is longer by its quotes
                 if secrets.checksum(secrets.unquoted(stored[start:end])) == checksum:
-                    return stored.replace(stored[start:end], label)
-    return stored
+                    return stored[start:end], label
+    return None
