@@ -35,7 +35,7 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
     state = os.environ.get("AGENTEMU_STATE") or state or folder.default_state(script)
     state, kind = folder.follow(state), Process
     if os.path.exists(os.path.join(state, folder.DRILL)):
-        from emulators.engine.overlay import DrilledProcess
+        from emulators.engine.fault_injection import DrilledProcess
 
         kind = DrilledProcess
     process = kind(cli, state, script, python)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from emulators import jsontext
 from emulators.dialects import spec
-from emulators.engine.overlay import mode_of
+from emulators.engine.fault_injection import mode_of
 from emulators.types import Json, Step
 
 #: Kinds of output, as `OutputMode` names them.
@@ -25,7 +25,7 @@ LINGER_SECONDS = 3600
 class Fault:
     name: str
     summary: str
-    #: What is injected for each kind of output, as `emulators.engine.overlay` describes it.
+    #: What is injected for each kind of output, as `emulators.engine.fault_injection` describes it.
     effects: Mapping[str, Json]
     #: Whether the turn is lost, so that a driver must retry or fail. If not, it should succeed all the same.
     fatal: bool = False

@@ -190,3 +190,9 @@ def test_what_is_not_emulated_counts_as_missing():
     assert diff.differences(real, emulated) == []
     assert (fields.share, fields.gaps) == (0.5, {"No extras."})
     assert "prose" not in str(real)
+
+
+def test_an_expect_times_out_on_a_stream_that_never_rests(monkeypatch):
+    monkeypatch.setattr("emulators.real.conform.client.TIMEOUT_SECONDS", 0.5)
+    run = {"cmd": "sh -c 'while sleep 0.1; do echo beat; done'", "talk": {"expect": "never"}}
+    assert "never gave never" in play(scenario.Scenario(cli="pi", git=False, run=run), real=False).stuck

@@ -101,8 +101,8 @@ class _CommandRun:
                     os.killpg(process.pid, signal.SIGKILL)
             self._close()
             process.wait()
-            with suppress(ScenarioStuck):
-                self._wait(lambda: all(stream.ended for stream in self._streams.values()), "", DRAIN_SECONDS)
+            with self._changed:
+                self._changed.wait_for(lambda: all(stream.ended for stream in self._streams.values()), DRAIN_SECONDS)
             self._record()
         for pattern in command.capture:
             self._capture(pattern, [frame for name in self._streams for frame in self._frames(name)])
@@ -163,8 +163,9 @@ class _CommandRun:
 
     def _expect(self, pattern: Pattern, stream: _Output, ordered: bool) -> None:
         at = stream.cursor if ordered else 0
+        deadline = time.monotonic() + self._timeout  # for all frames, since heartbeats may keep coming
         while True:
-            self._wait(lambda at=at: at < len(stream.frames) or stream.ended, patterns.as_text(pattern))
+            self._wait(lambda at=at: at < len(stream.frames) or stream.ended, patterns.as_text(pattern), deadline)
             if at >= len(stream.frames):
                 raise ScenarioStuck(f"command {self._number} ended without {patterns.as_text(pattern)}")
             captured, at = patterns.match(pattern, stream.frames[at]), at + 1
@@ -179,8 +180,8 @@ class _CommandRun:
             raise ScenarioStuck(f"command {self._number} gave nothing that matches {patterns.as_text(pattern)}")
         self._workspace.variables.update(captured)
 
-    def _wait(self, until: Callable[..., object], what: str, seconds: float | None = None) -> None:
-        deadline = time.monotonic() + (seconds or self._timeout)
+    def _wait(self, until: Callable[..., object], what: str, deadline: float | None = None) -> None:
+        deadline = deadline or time.monotonic() + self._timeout
         with self._changed:
             while not until():
                 if self._failure or time.monotonic() > deadline:
