@@ -124,9 +124,6 @@ class ForegroundProcess:
         return self.status
 
 
-Command = ForegroundProcess
-
-
 def has_children() -> bool:
     """Whether this process has any child. Only for Linux; reaps none of them."""
     try:

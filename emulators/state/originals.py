@@ -72,12 +72,14 @@ def restore(state: str, *, abandoned: bool = False, discard: bool = False) -> li
             mode, content = _current(facts["path"])
             superseded = (abandoned or facts["touched"]) and _digest(content) != files.read(last)
             if (mode, content) != (facts["mode"], original) and not (discard or superseded):
-                changed.append(facts)
                 if not _other_copies(copy):
                     _put_back(facts["path"], facts["mode"], original)
                     files.replace(_restored_mark(folder, facts["path"]), b"")
+                changed.append(facts)
         except OSError as error:
-            facts["error"] = cause(error)
+            saved = os.path.realpath(os.path.join(state, "homes", os.path.basename(copy)))
+            files.replace(saved, original)
+            changed.append(facts | {"error": f"{cause(error)}; its old content is in {saved}"})
         os.unlink(last)
         os.unlink(copy)
     for old in files.surplus(_shared(folder), RESTORED, 0, DAY):

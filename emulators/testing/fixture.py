@@ -44,12 +44,12 @@ class Fixture(Emulation):
             self.stop()
         with live.locked():
             changed = originals.restore(self._harness.state, discard=self._keep_edits)
-        notes = []
+        notes = list(self._harness.notes)
         for file in changed:
-            done = (
-                f"could not put back {file['path']}: {file['error']}" if "error" in file else f"put back {file['path']}"
-            )
-            notes.append(f"{done}, which a scripted step changed. {self._advice(file['path'], file['pwd'])}")
+            note = f"put back {file['path']}, which a scripted step changed"
+            if "error" in file:
+                note = f"could not {note}: {file['error']}"
+            notes.append(f"{note}. {self._advice(file['path'], file['pwd'])}")
         if self.real:
             played = {session.cli for session in self.sessions} & {*NEUTRAL_CLIS}
             notes += [f"{cli} has no real counterpart, so its emulator played" for cli in sorted(played)]

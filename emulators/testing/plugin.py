@@ -98,8 +98,12 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     """Prints the tests' notes. They are not warnings, which `-W error` would turn into failures."""
+    tests: dict[str, list[str]] = {}
     for reports in terminalreporter.stats.values():
         for report in reports:
             for title, notes in getattr(report, "sections", ()):
                 for note in notes.splitlines() if NOTES in title else ():
-                    terminalreporter.write_line(f"agentemu: {report.nodeid}: {note}", yellow=True)
+                    tests.setdefault(note, []).append(report.nodeid)
+    for note, (first, *others) in tests.items():
+        more = f" and {len(others)} more" if others else ""
+        terminalreporter.write_line(f"agentemu: {first}{more}: {note}", yellow=True)

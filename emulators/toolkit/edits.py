@@ -18,7 +18,7 @@ NODE_WORDS = {errno.EISDIR: "illegal operation on a directory", errno.EEXIST: "f
 
 
 class NoSingleMatch(Exception):
-    """The text to replace stands in the file `count` times, not once."""
+    """The text to replace occurs in the file `count` times, not once."""
 
     def __init__(self, count: int) -> None:
         super().__init__(count)

@@ -14,7 +14,16 @@ from emulators.harness.harness import Harness
 from tests.wire import ONE_SHOT
 
 RUN = [sys.executable, "-m", "emulators", "run"]
-INITIALIZED = '{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":"2025-06-18","capabilities":{}}}'
+#: An MCP server with no tools, which outlasts its input.
+SERVER = """
+import json, os, pathlib, sys, time
+pathlib.Path("server").write_text(str(os.getpid()))
+result = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "s", "version": "1"}, "tools": []}
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+time.sleep(600)
+"""
 
 
 @pytest.fixture
@@ -65,8 +74,7 @@ def test_an_emulator_and_its_command_end_at_once(agentemu_cli, started, tmp_path
 
 
 def test_a_hook_and_an_mcp_server_end_at_once(started, tmp_path):
-    server = f"echo $$ > server; read request; echo '{INITIALIZED}'; exec sleep 600"
-    servers = {"mcpServers": {"slow": {"command": "sh", "args": ["-c", server]}}}
+    servers = {"mcpServers": {"slow": {"command": sys.executable, "args": ["-c", SERVER]}}}
     hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sleep 0.5; " + sleeper("hook")}]}]}}
     argv = [*RUN, "--", "claude", "-p", "go", "--settings", json.dumps(hooks), "--mcp-config", json.dumps(servers)]
     with subprocess.Popen(argv, stdin=subprocess.DEVNULL) as run:

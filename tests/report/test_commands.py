@@ -54,7 +54,7 @@ def folder(tmp_path):
 
 def test_the_log_reads_like_a_conversation(folder):
     folder.play("build it", "deplo")
-    told = iter(" ".join(line.split()) for line in folder.ask("log").splitlines())
+    log = iter(" ".join(line.split()) for line in folder.ask("log").splitlines())
     for wanted in [
         "start pi --mode json",
         "pi, session 1",
@@ -68,7 +68,7 @@ def test_the_log_reads_like_a_conversation(folder):
         "MISS no entry matches; the nearest is turns[1]: when.prompt",
         "turn failed",
     ]:
-        assert any(line.startswith(wanted) for line in told), wanted
+        assert any(line.startswith(wanted) for line in log), wanted
 
 
 def test_the_json_log_is_the_journal(folder):
@@ -79,8 +79,8 @@ def test_the_json_log_is_the_journal(folder):
 
 def test_text_cannot_act_on_a_terminal_or_break_the_junit_file(folder):
     folder.play(HOSTILE)
-    told, verdict = folder.ask("log"), folder.ask("verify", "--junit", "out/junit.xml", status=1)
-    for output in (told, verdict, folder.ask("log", "--json"), folder.ask("verify", "--json", status=1)):
+    log, verdict = folder.ask("log"), folder.ask("verify", "--junit", "out/junit.xml", status=1)
+    for output in (log, verdict, folder.ask("log", "--json"), folder.ask("verify", "--json", status=1)):
         assert output.replace("\n", "").isprintable()
         assert "[red]<b>&]]>" in output
         assert "\n  agent      forged" not in output

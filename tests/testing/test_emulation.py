@@ -1,4 +1,4 @@
-"""`emulate`, and what it and the fixture tell of a run."""
+"""`emulate`, and what it and the fixture report of a run."""
 
 import asyncio
 import os

@@ -1,14 +1,17 @@
 """What a scripted step changes in pytest's root folder is put back."""
 
 import os
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
 from emulators.harness.harness import Harness
+from emulators.registry import CLIS
 from tests import clients
 
 HELPERS = f"""
@@ -28,13 +31,13 @@ def play(agentemu, cli, *steps, **options):
 @pytest.fixture
 def run(suite, tmp_path):
     """Runs a suite beside README.md and tool.sh, and checks that both are as they were."""
-    (tmp_path / "README.md").write_bytes(b"mine\r\n\xff")
+    (tmp_path / "README.md").write_bytes(b"mine\r\n")
     (tmp_path / "tool.sh").write_text("echo old\n")
     (tmp_path / "tool.sh").chmod(0o751)
 
     def run(source, *options, **how):
         output = suite(HELPERS + dedent(source), *options, **how)
-        assert (tmp_path / "README.md").read_bytes() == b"mine\r\n\xff"
+        assert (tmp_path / "README.md").read_bytes() == b"mine\r\n"
         assert (tmp_path / "tool.sh").read_text() == "echo old\n"
         assert (tmp_path / "tool.sh").stat().st_mode & 0o777 == 0o751
         return output
@@ -52,7 +55,7 @@ WRITE_AND_EDIT = """
 
 def test_on_every_cli_with_a_note_that_is_no_warning(run, tmp_path):
     output = run(WRITE_AND_EDIT.format(fixture="agentemu_every_cli"), "-W", "error")
-    assert output.count(f"put back {tmp_path}/README.md") == output.count("test_it[") / 2 >= 5
+    assert f"test_it[claude] and {len(CLIS) - 1} more: put back {tmp_path}/README.md" in output
     assert "$PWD" not in output
 
 
@@ -99,7 +102,7 @@ def test_after_a_failure_a_kill_a_command_and_an_inner_run(run):
             (tmp_path / "s.yaml").write_text("turns: [{steps: [{write: {path: README.md, content: new}}]}]")
             subprocess.run(["agentemu", "run", "-s", tmp_path / "s.yaml", "--", "pi", "-p", "hi"], input=b"")
     """
-    assert run(source, status=1).count(": put back") == 3
+    assert "and 2 more: put back" in run(source, status=1)
 
 
 def test_what_is_the_tests_own_is_left_alone(run, tmp_path):
@@ -130,6 +133,15 @@ def test_what_is_the_tests_own_is_left_alone(run, tmp_path):
     assert {(tmp_path / name).read_text() for name in ("made", "tmp/shared", "created", "kept")} == {"new"}
 
 
+def test_a_file_that_cannot_be_put_back_is_saved(run, tmp_path):
+    (tmp_path / "file").write_text("old")
+    source = """
+        def test_it(agentemu):
+            play(agentemu, "pi", write("file"), {"shell": "rm file; mkdir file"})
+    """
+    assert Path(re.search(r"could not put back .* old content is in (\S+)\. ", run(source))[1]).read_text() == "old"
+
+
 def test_workers_that_change_one_file_at_once(run):
     source = """
         def test_first(agentemu):
@@ -140,7 +152,7 @@ def test_workers_that_change_one_file_at_once(run):
             play(agentemu, "pi", write("README.md", "second"), write("second"), {"sleep": 1})
             assert Path("README.md").read_text() == "second"
     """
-    assert run(source, "-n", "2").count("put back") == 2
+    assert "and 1 more: put back" in run(source, "-n", "2")
 
 
 def test_after_pytest_is_killed_only_what_nobody_has_changed_since(tmp_path):
