@@ -40,7 +40,7 @@ class Transport:
 
 
 class Stdio(Transport):
-    """A server that is a child process. `env` is laid over this process's, unless `inherit` is false."""
+    """A server that is a child process. `env` is added to this process's, unless `inherit` is false."""
 
     def __init__(
         self, argv: Sequence[str], cwd: str, env: Mapping[str, str] | None = None, inherit: bool = True
@@ -83,7 +83,7 @@ class Stdio(Transport):
 
 
 class McpClient:
-    """With `progress`, a call offers to hear of progress under its request's id, as the JavaScript SDK's do."""
+    """With `progress`, each call has its request's id as a progress token, as in the JavaScript SDK."""
 
     def __init__(self, name: str, transport: Transport, first_id: int = 0, *, progress: bool = False) -> None:
         self.name = name
@@ -96,9 +96,9 @@ class McpClient:
 
     def connect(self, client: Json, version: str, wait: Wait, capabilities: Json | None = None) -> McpClient:
         """The handshake, with this `clientInfo` and protocol version. If it fails, the server is closed."""
-        hello = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
+        params = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
         try:
-            self._greet(hello, wait)
+            self._initialize(params, wait)
         except McpError:
             self.transport.close()
             raise
@@ -123,8 +123,8 @@ class McpClient:
         result = answer.get("result")
         return result if isinstance(result, dict) else {}
 
-    def _greet(self, hello: Json, wait: Wait) -> None:
-        self.info = self.request("initialize", hello, wait, CONNECT_SECONDS).get("serverInfo", {})
+    def _initialize(self, params: Json, wait: Wait) -> None:
+        self.info = self.request("initialize", params, wait, CONNECT_SECONDS).get("serverInfo", {})
         self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, CONNECT_SECONDS)
         cursor = None
         for _ in range(MAX_PAGES):

@@ -1,4 +1,4 @@
-"""Requests that the CLI has put to its client, and whose answers a turn waits for."""
+"""Requests that the CLI has sent to its client, and whose answers a turn waits for."""
 
 from __future__ import annotations
 

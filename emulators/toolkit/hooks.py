@@ -35,7 +35,6 @@ class HookRun:
             printed = {}
         #: The JSON object that it printed, or else an empty one.
         self.output: Json = printed if isinstance(printed, dict) else {}
-        self.said = self.output
 
 
 def matches(matcher: object, name: str | None) -> bool:

@@ -54,7 +54,7 @@ class Line:
 
 
 def parse(text: str) -> Line:
-    reader = _Reader(text)
+    reader = _ShellParser(text)
     reader.commands("", 0)
     line = reader.line
     line.commands = [simple for simple in line.commands if simple.words or simple.redirects or simple.assignments]
@@ -62,7 +62,7 @@ def parse(text: str) -> Line:
     return line
 
 
-class _Reader:
+class _ShellParser:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
@@ -192,7 +192,7 @@ class _Reader:
         return len(self.text) if end < 0 else end
 
     def _skip_documents(self, depth: int) -> None:
-        """Passes over the here-documents that the last line opened, but for the commands that they substitute."""
+        """Skips the here-documents that the last line opened, but for the commands that they substitute."""
         documents, self._documents = self._documents, []
         for delimiter, expands in documents:
             while self.at < len(self.text):

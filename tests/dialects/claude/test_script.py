@@ -147,6 +147,31 @@ def test_each_row_of_a_session_file_follows_the_one_before(agentemu, claude):
     assert [row["parentUuid"] for row in rows] == [None, *(row["uuid"] for row in rows[:-1])]
 
 
+def test_a_named_session_is_resumed_by_its_name(claude):
+    claude.frames("--session-id", ID, "--name", "first")
+    claude.frames("--name", "second")
+    assert claude.frames("--resume", "first")[-1]["session_id"] == ID
+
+
+def test_a_fork_has_the_earlier_rows_under_its_own_id(agentemu, claude):
+    claude.frames("--session-id", ID)
+    fork = claude.frames("--resume", ID, "--fork-session")[-1]["session_id"]
+    (path,) = Path(agentemu.env["CLAUDE_CONFIG_DIR"]).glob(f"projects/*/{fork}.jsonl")
+    rows = [(row["type"], row["sessionId"]) for row in wire.frames(path.read_bytes())]
+    assert rows == [(kind, fork) for kind in ("user", "assistant", "user", "assistant", "cost-state")]
+
+
+def test_a_subagent_reports_its_tokens_and_leaves_its_metadata(agentemu, claude):
+    agentemu.script({"turns": [{"steps": [{"subagent": {"name": "scout", "task": "Look.", "steps": [{"say": "a"}]}}]}]})
+    frames = claude.frames()
+    (ended,) = (frame for frame in frames if frame.get("subtype") == "task_notification")
+    (usage, _) = (event["usage"] for event in agentemu.events if event["event"] == "end")
+    assert ended["usage"]["total_tokens"] == usage["input"] + usage["output"] > 0
+    (path,) = Path(agentemu.env["CLAUDE_CONFIG_DIR"]).glob("projects/*/*/subagents/*.meta.json")
+    expected = {"agentType": "general-purpose", "description": "scout", "spawnDepth": 1}
+    assert json.loads(path.read_text()) == expected | {"toolUseId": ended["tool_use_id"]}
+
+
 def test_a_session_that_is_killed_in_its_first_turn_can_be_resumed(agentemu, claude):
     agentemu.script({"turns": [{"steps": [{"exit": "SIGKILL"}]}, {"when": {"turn": 2}, "reply": "back"}]})
     assert claude.run("-p", "go", "--session-id", ID).returncode == -9

@@ -1,3 +1,7 @@
+- why: A scenario's own ids are compared as they are.
+  text: '\b(\d)\1{7}-0000-4000-8000-\1{12}\b'
+  with: '<uuid\1>'
+
 - why: How a text is cut into pieces is the service's choice.
   join: [event.delta.text, event.delta.thinking, event.delta.partial_json]
 
@@ -97,9 +101,16 @@
   stream: 'file */projects/*'
   value: parentUuid
 
-- why: A stored permission decision lacks its ruleSource and reasonCode.
+- why: A stored permission decision lacks its ruleSource, reasonCode and grantScope.
   missing: true
-  field: [ruleSource, reasonCode]
+  field: [ruleSource, reasonCode, grantScope]
+
+- why: The rows of prompts sent on stdin lack their origin, and the text that the model is given for a steering message.
+  missing: true
+  stream: 'file */projects/*'
+  field:
+    [turnAttributionKey, rendered, renderedRole, attachment.source_uuid, attachment.delivery_id, attachment.rowSource,
+     attachment.timestamp, attachment.hostsOwnTurn]
 
 - why: With permissions bypassed, a command's result lacks the diff of what it changed in a git work tree.
   missing: true

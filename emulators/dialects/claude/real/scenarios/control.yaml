@@ -70,6 +70,7 @@ steering-joins:
       - expect: {state: queued}
       - send: {type: control_response, response: {subtype: success, request_id: $id, response: {behavior: allow}}}
       - *result
+  compare: $config/projects/*/*.jsonl
 
 steering-queues:
   script:
