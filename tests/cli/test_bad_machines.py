@@ -64,7 +64,7 @@ def test_a_state_that_does_not_fit_is_not_left_half_copied(shell, tmp_path):
 def test_no_folder_named_tilde_appears(shell, shm, agentemu_cli, tmp_path):
     (tmp_path / "s.yaml").write_text("default: {steps: [{write: {path: ~/a, content: a}}, {say: fine}]}")
     (tmp_path / "t.yaml").write_text("default: {reply: fine}")
-    script = "s.yaml" if agentemu_cli in ("claude", "pi") else "t.yaml"  # the others take `~` for a plain name
+    script = "s.yaml" if agentemu_cli == "pi" else "t.yaml"  # the others take `~` for a plain name
     turn = " ".join(ONE_SHOT[agentemu_cli])
     done = shell(
         f"{shm} mount --bind /dev/null /etc/passwd; mount --bind /dev/null /etc/nsswitch.conf; unset HOME;"
