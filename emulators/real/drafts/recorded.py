@@ -161,10 +161,6 @@ def text(value: object) -> str:
     return value
 
 
-def shell(command: str) -> RecordedStep:
-    return RecordedStep("shell", text(command))
-
-
 def write(path: str, content: str) -> RecordedStep:
     return RecordedStep("write", {"path": text(path), "content": text(content)})
 

@@ -24,8 +24,9 @@ FORMATS = (
     r"""(curl [^\n|]{0,500}?(?<= )(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+""",
     r"(ookie: (?=\w+=))[^\n\"']+",
 )
+FORMAT_PATTERNS = [re.compile(pattern) for pattern in FORMATS]
 #: Every secret's name has one of these, in some case.
-HINT = re.compile(rb"key|secret|token|pass|pwd|credential|_pat")
+HINT = re.compile(rb"""(?:key|secret|token|pass|pwd|credential|_pat)(?=[\w-]{,80}+[\\"':=> ])""")
 SECRET_NAME = re.compile(
     r"(?:SECRET|PASS(?:WORD|WD|PHRASE)|CREDENTIAL|(?:API|ACCESS|PRIVATE|SIGNING|ENCRYPTION|MASTER|AUTH|ACCOUNT)_?KEY)"
     r"S?(?![A-Z])|(?:TOKEN|_PASS|_PWD|_PAT)(?![A-Z])"
@@ -67,8 +68,8 @@ class Redactor:
 
     def text(self, text: str) -> str:
         before, text = text, secrets.hidden(text)
-        for pattern in FORMATS:
-            text = re.sub(pattern, rf"\1{MASK}", text)
+        for pattern in FORMAT_PATTERNS:
+            text = pattern.sub(lambda found: found[1] + MASK, text)
         text = _without_assigned_secrets(text)
         if text != before:
             self._notes[NOTE] += 1

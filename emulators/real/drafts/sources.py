@@ -14,6 +14,7 @@ from emulators.real.clis import REAL_CLIS, readers
 from emulators.real.drafts.recorded import MALFORMED, RecordedRun, TranscriptReader
 
 MAX_BYTES = 1 << 30
+SAMPLE = 500  # records from a file's start, and as many from its rest, tell which CLI it is from
 SQLITE = b"SQLite format 3\0"
 #: What stands between records: space, the marks of joined files, and the framing of server-sent events.
 BETWEEN = re.compile(r"(?:[\s\ufeff\x1a]+|(?<![^\n])(?:data:|(?:event|id|retry)?:.*))*")
@@ -63,10 +64,12 @@ def _read_file(path: Path, since: float) -> TranscriptReader:
         raise EmulatorError(f"{path}:{error.line}: {error}") from None
     except (sqlite3.Error, ValueError, TypeError) as error:
         raise EmulatorError(f"{path}: this is not a CLI's session store: {error}") from None
-    known, reader = max((_read_with(kind(), records) for kind in readers()), key=lambda attempt: attempt[0])
+    objects = [numbered for numbered in records if isinstance(numbered[1], dict)]
+    sample = objects[:SAMPLE] + objects[SAMPLE :: len(objects) // SAMPLE + 1]
+    known, reader = _read_with(max(readers(), key=lambda kind: _read_with(kind(), sample)[0])(), records)
     if not known and content != SQLITE:
         names = f"{', '.join(REAL_CLIS[:-1])} or {REAL_CLIS[-1]}"
-        what = "it holds no JSON records" if all(isinstance(one, str) for _, one in records) else "no record is known"
+        what = "no record is known" if objects else "it holds no JSON records"
         raise EmulatorError(f"{path}: this is not a session file or JSON stream of {names}: {what}")
     return reader
 

@@ -10,7 +10,7 @@ from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools,
 from emulators.types import Json
 
 TOOLS: Tools = {
-    "Bash": lambda given: [recorded.shell(given["command"])],
+    "Bash": lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
     "Read": lambda given: [RecordedStep("read", recorded.text(given["file_path"]))],
     "Write": lambda given: [recorded.write(given["file_path"], given["content"])],
     "Edit": lambda given: [recorded.edit(given["file_path"], given["old_string"], given["new_string"])],

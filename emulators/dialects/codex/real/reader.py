@@ -114,7 +114,7 @@ class CodexReader(TranscriptReader):
                 summary = item.get("summary") or item.get("summarytext", [])
                 session.add_text("think", item.get("text") or "\n\n".join(summary))
             case "commandexecution":
-                session.call(item["id"], recorded.shell(_command(item["command"])))
+                session.call(item["id"], RecordedStep("shell", recorded.text(_command(item["command"]))))
                 session.result(item["id"], item.get("aggregatedoutput") or "", failed)
             case "filechange":
                 changes = item["changes"]

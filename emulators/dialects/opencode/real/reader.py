@@ -11,7 +11,7 @@ from emulators.real.drafts.recorded import MALFORMED, RecordedSession, RecordedS
 from emulators.types import Json
 
 TOOLS: Tools = {
-    "bash": lambda given: [recorded.shell(given["command"])],
+    "bash": lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
     "read": lambda given: [RecordedStep("read", recorded.text(given["filePath"]))],
     "write": lambda given: [recorded.write(given["filePath"], given["content"])],
     "edit": lambda given: [recorded.edit(given["filePath"], given["oldString"], given["newString"])],

@@ -8,7 +8,7 @@ from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools,
 from emulators.types import Json
 
 TOOLS: Tools = {
-    "bash": lambda given: [recorded.shell(given["command"])],
+    "bash": lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
     "read": lambda given: [RecordedStep("read", recorded.text(given["path"]))],
     "write": lambda given: [recorded.write(given["path"], given["content"])],
     "edit": lambda given: [
