@@ -5,6 +5,10 @@
     - '\b(?P<kind>[a-z]{2,6})_(?:[0-9A-Za-z]{24,26}|[0-9a-f-]{36})\b'
     - '(?P<uuid>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})'
 
+- why: A scenario's own ids are compared as they are.
+  text: '\b(\d)\1{7}-0000-4000-8000-\1{12}\b'
+  with: '<uuid\1>'
+
 - why: The time of day, as text.
   text: '\d{4}-\d\d-\d\dT\d\d[:-]\d\d[:-]\d\d(?:[.-]\d{3,9}Z|Z)?'
   with: <time>

@@ -1,7 +1,3 @@
-- why: A scenario's own ids are compared as they are.
-  text: '\b(\d)\1{7}-0000-4000-8000-\1{12}\b'
-  with: '<uuid\1>'
-
 - why: How a text is cut into pieces is the service's choice.
   join: [event.delta.text, event.delta.thinking, event.delta.partial_json]
 

@@ -83,7 +83,3 @@
   only: tools/subagents
   apart: params.threadId
   unordered: {method: account/rateLimits/updated}
-
-- why: A scenario's own ids are compared as they are.
-  text: '\b(\d)\1{7}-0000-4000-8000-\1{12}\b'
-  with: '<uuid\1>'
