@@ -206,7 +206,14 @@ def follow_driver(state: str) -> None:
     try:
         _fingerprint_file = os.open(os.path.join(state, FINGERPRINTS), os.O_RDONLY)
     except OSError:
-        pass  # there is no driver
+        return  # there is no driver
+    os.register_at_fork(after_in_child=_stop_following)
+
+
+def _stop_following() -> None:
+    """A forked child may close the file, and must not read what its parent has yet to."""
+    global _fingerprint_file
+    _fingerprint_file = -1
 
 
 def notice(text: str) -> None:
