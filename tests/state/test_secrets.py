@@ -94,6 +94,17 @@ def test_a_secret_that_straddles_a_cut_is_masked(agentemu, agentemu_cli, monkeyp
     assert leaks(written_by(agentemu) | {"transcript": agentemu.transcript}, KEY) == []
 
 
+@pytest.mark.parametrize(("cli", "tool"), [("claude", "Grep"), ("opencode", "grep")])
+def test_a_search_finds_a_line_that_is_cut_within_the_drivers_secret(agentemu, monkeypatch, cli, tool):
+    monkeypatch.setenv("MY_KEY", KEY)
+    Path("notes").write_text("".join(f"found{'x' * (at - 17)}{KEY}{'x' * 99}\n" for at in (500, 2000)))
+    agentemu.script({"default": {"steps": [{"tool": {"name": tool, "input": {"pattern": "found"}}}]}})
+    tools = ["--tools", tool] if cli != "opencode" else []
+    subprocess.run([*without("MY_KEY"), cli, *ONE_SHOT[cli], *tools], input=b"go", capture_output=True)
+    assert "notes" in agentemu.tools[0].output
+    assert leaks(written_by(agentemu), KEY) == []
+
+
 def test_a_running_emulator_learns_of_a_new_secret(agentemu, agentemu_cli, monkeypatch):
     with Conversation(agentemu_cli) as conversation:
         conversation.open().turn("first")
