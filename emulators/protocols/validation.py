@@ -21,8 +21,8 @@ BOUNDS: dict[str, tuple[str, Callable[[float, float], bool]]] = {
 }
 #: For each type that has a size: the ending of its `min` and `max` keywords, and what is counted.
 SIZES = {"string": ("Length", "characters"), "array": ("Items", "items"), "object": ("Properties", "properties")}
-SIZE_KEYWORDS = frozenset(limit + ending for limit in ("min", "max") for ending, _ in SIZES.values())
-COMBINING = frozenset({"not", "anyOf", "oneOf", "allOf", "if"})
+#: A schema with only these keywords asks nothing of the value itself but its type. Most are like that.
+PLAIN = frozenset({"type", "title", "nullable", "properties", "required", "items", "variants"})
 KINDS = {type(None): "null", bool: "boolean", str: "string", list: "array", dict: "object"}
 
 
@@ -83,9 +83,9 @@ def _check(value: Any, schema: Any, root: Json, path: Path) -> Iterator[Mismatch
         yield Mismatch(path, "false schema", "boolean schema is false", False, value, schema)
     if not isinstance(schema, dict) or (value is None and schema.get("nullable") is True):
         return
-    for keyword, message in _own(value, schema):
-        yield Mismatch(path, keyword, message, schema[keyword], value, schema)
-    if not COMBINING.isdisjoint(schema):
+    if not (PLAIN.issuperset(schema) and schema.get("type") == kind_of(value)):
+        for keyword, message in _own(value, schema):
+            yield Mismatch(path, keyword, message, schema[keyword], value, schema)
         yield from _combined(value, schema, root, path)
     if isinstance(value, dict) and "variants" in schema:
         if isinstance(tag := value.get("type"), str) and tag in schema["variants"]:
@@ -106,7 +106,7 @@ def _own(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
     """The keywords that need no other schema, and that do not hold."""
     kind, wanted = kind_of(value), schema.get("type")
     kinds = [wanted] if isinstance(wanted, str) else wanted
-    if kinds and kind != wanted and not any(_is(value, one) for one in kinds):
+    if kinds and not any(_is(value, one) for one in kinds):
         yield "type", f"must be {','.join(kinds)}"
     if "const" in schema and not _same(value, schema["const"]):
         yield "const", "must be equal to constant"
@@ -120,7 +120,7 @@ def _own(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
             yield "noDecimalPoint", "must be integer"
         if "multipleOf" in schema and value / schema["multipleOf"] % 1:
             yield "multipleOf", f"must be multiple of {schema['multipleOf']}"
-    if kind in SIZES and not SIZE_KEYWORDS.isdisjoint(schema):
+    if kind in SIZES:
         ending, counted = SIZES[kind]
         if len(value) > (most := schema.get(f"max{ending}", len(value))):
             yield f"max{ending}", f"must NOT have more than {most} {counted}"

@@ -30,15 +30,7 @@ class ThreadSettings:
         self.mode = "default"
         self.dynamic_tools: list[Json] = []
         self._catalogue = catalogue
-
-    @property
-    def model_info(self) -> models.CodexModel:
-        return self._catalogue.get(self.model, models.FALLBACK)
-
-    @property
-    def context_window(self) -> int:
-        model = self.model_info
-        return int(min(self.config.get("model_context_window", model.window), model.max_window)) * models.USABLE // 100
+        self.update({})
 
     @property
     def collaboration_mode(self) -> Json:
@@ -60,6 +52,9 @@ class ThreadSettings:
         policy.reviewer = params.get("approvalsReviewer") or policy.reviewer
         if params.get("sandboxPolicy"):
             policy.set_sandbox(params["sandboxPolicy"])
+        info = self.model_info = self._catalogue.get(self.model, models.FALLBACK)
+        window = min(self.config.get("model_context_window", info.window), info.max_window)
+        self.context_window: int = window * models.USABLE // 100
         return (vars(self), vars(policy)) != before
 
 
@@ -127,7 +122,7 @@ class CodexThread:
 
     def start_item(self, item: Json) -> None:
         """Shows an item, given in the rollout's format, as started. Does nothing if it is started already."""
-        if not self.is_started(item):
+        if item["id"] not in self._item_starts:
             now = self._item_starts[item["id"]] = self.ids.now()
             shown = items.shown(item) | {"startedAtMs": now, "completedAtMs": None}
             self.notify_in_turn("item/started", item=shown, startedAtMs=now)

@@ -25,10 +25,9 @@ def struct(name: str, fields: Json) -> Schema:
 
 def first_error(value: Any, against: Schema, *, with_path: bool = False) -> str | None:
     """Returns the error message, or None if the value is valid. `with_path` adds the key, as for a TOML file."""
-    found = [mismatch for mismatch in mismatches(value, against) if mismatch.keyword != "if"]
-    if not found:
+    if not (found := mismatches(value, against)):
         return None
-    first = min(found, key=lambda mismatch: _position(value, mismatch))
+    first = min((one for one in found if one.keyword != "if"), key=lambda mismatch: _position(value, mismatch))
     keys = ".".join(key for key in first.path if isinstance(key, str))
     return f"{_message(first)}\nin `{keys}`\n" if with_path else _message(first)
 
