@@ -87,4 +87,4 @@ def _message(error: OSError) -> str:
 @click.group("agentemu", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="agentemu")
 def main() -> None:
-    """Scripted stand-ins for the coding-agent CLIs claude, codex, pi and opencode."""
+    """Scripted stand-ins for coding-agent CLIs."""

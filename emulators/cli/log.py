@@ -13,7 +13,7 @@ from emulators.report.text import escaped_json
 from emulators.report.transcript import Heading, Line, TranscriptWriter
 from emulators.report.watching import changes
 from emulators.state import secrets
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 
 COLOURS = {
     **dict.fromkeys(("user", "steer", "feedback", "goal", "person"), "cyan"),
@@ -33,7 +33,7 @@ DIMMED = ("start", "exit", "session", "entry", "result", "thinks", "queued")
 def command(as_json: bool, follow: bool, state: str | None) -> None:
     """Show what the emulators were asked and did."""
     # A folder that is named may be followed before its run has made it.
-    reader = Reader(_origin(state if state and follow else states.find(state)))
+    reader = JournalReader(_origin(state if state and follow else states.find(state)))
     writer = TranscriptWriter()
     try:
         for _ in changes(reader.state):

@@ -14,7 +14,7 @@ from emulators.harness.command import ForegroundProcess
 from emulators.harness.harness import Harness
 from emulators.registry import NEUTRAL_CLIS
 from emulators.report import verdict
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 
 #: As `timeout` exits.
 TIMED_OUT = 124
@@ -24,7 +24,7 @@ class _NewEvents:
     """Reads what has been journalled since the harness was set up."""
 
     def __init__(self, harness: Harness) -> None:
-        self._reader = Reader(harness.state, harness.offset)
+        self._reader = JournalReader(harness.state, harness.offset)
 
     def missed(self) -> bool:
         return any(event["event"] == "prompt" and verdict.is_miss(event) for event in self._reader.events())

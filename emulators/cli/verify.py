@@ -15,7 +15,7 @@ from emulators.harness import states
 from emulators.report import junit, snapshot, verdict
 from emulators.report.text import counted, escaped_json
 from emulators.state import secrets
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 
 
 @click.command()
@@ -47,7 +47,7 @@ def command(state: str | None, stored: str | None, update: bool, as_json: bool, 
     if stored:
         problems += snapshot.check(state, stored, update=update, how="--update")
         checks["snapshot"] = "the transcript is like its snapshot"
-    prompts = sum(event["event"] == "prompt" for event in Reader(state).events())
+    prompts = sum(event["event"] == "prompt" for event in JournalReader(state).events())
     if as_json:
         listed = [{"kind": one.kind, "message": one.message, **secrets.hidden(one.details)} for one in problems]
         result = {"ok": not problems, "prompts": prompts, "problems": listed}

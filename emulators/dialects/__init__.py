@@ -35,9 +35,9 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
     state = os.environ.get("AGENTEMU_STATE") or state or folder.default_state(script)
     state, kind = folder.follow(state), Process
     if os.path.exists(os.path.join(state, folder.DRILL)):
-        from emulators.engine.fault_injection import DrilledProcess
+        from emulators.engine.fault_injection import FaultProcess
 
-        kind = DrilledProcess
+        kind = FaultProcess
     process = kind(cli, state, script, python)
     try:
         dialect = __import__(f"{package(cli)}.main", fromlist=["main"])

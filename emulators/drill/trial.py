@@ -20,7 +20,7 @@ from emulators.report.verdict import Problem, problems
 from emulators.script.functions import FunctionServer
 from emulators.state import folder, secrets
 from emulators.state.events import Event, PromptEvent
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 from emulators.types import Json
 
 POLL_SECONDS = 0.05
@@ -119,7 +119,7 @@ class _Monitor:
         self.events: list[Event] = []
         #: The ids of the emulators, and of the children that their faults left.
         self.own: set[int] = set()
-        self._reader = Reader(state)
+        self._reader = JournalReader(state)
         self._emulators: dict[psutil.Process, str] = {}
 
     def catch_up(self) -> bool:

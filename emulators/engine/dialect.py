@@ -19,19 +19,16 @@ Any of them but the last two may raise `Stop`.
 
 from __future__ import annotations
 
-from emulators.engine.events import Outcome
-from emulators.engine.tools import ToolRun
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.events import Block, Call, Failure, Message, Prompt, Turn
+    from emulators.engine.events import Block, Failure, Message, Prompt, Turn
+    from emulators.engine.tools import ToolRun
     from emulators.types import Step
 
 
 class Dialect:
     #: Whether a steering message cuts the model's message short, and so ends a `sleep`.
     steering_cuts = False
-    legacy_message: Message
 
     # How the CLI takes steps
 
@@ -40,27 +37,12 @@ class Dialect:
         return bool(step["do"] != "answer")
 
     def closes(self, step: Step) -> bool:
-        """Whether this step will be the model's last word, as an `answer` may: its message then has the usage."""
+        """Whether this step ends the model's reply, as an `answer` may. Its message then carries the usage."""
         return False
 
     def start_tool(self, step: Step) -> ToolRun:
         """The step as a call of one of the CLI's own tools."""
-        return _Legacy(self, self.call_for(step))
-
-    def call_for(self, step: Step) -> Call:
-        """The step as a call of one of the CLI's own tools."""
         raise NotImplementedError
-
-    def permit(self, call: Call) -> Outcome | None:
-        """Puts the call to the hooks, the permission rules and the client. Returns the refusal, if any."""
-        return None
-
-    def execute(self, call: Call) -> Outcome:
-        raise NotImplementedError
-
-    def pretend(self, call: Call, output: str, failed: bool) -> Outcome:
-        """The outcome of an allowed call whose step gives its `output`. Nothing may run."""
-        return Outcome(output, failed=failed)
 
     def on_stop(self, turn: Turn) -> Prompt | None:
         """The model is done. Returns what makes the turn go on: a Stop hook's feedback, a follow-up, a nudge."""
@@ -83,11 +65,7 @@ class Dialect:
 
     def on_block_end(self, message: Message, block: Block) -> None: ...
 
-    def on_call(self, message: Message, call: Call) -> None: ...
-
     def on_close(self, message: Message) -> None: ...
-
-    def on_result(self, call: Call, outcome: Outcome) -> None: ...
 
     def on_message_end(self, message: Message) -> None: ...
 
@@ -102,26 +80,3 @@ class Dialect:
 
     def on_turn_end(self, turn: Turn) -> None:
         """Writes the final event. It holds the session's lock, so it must not wait for the client."""
-
-
-class _Legacy(ToolRun):
-    """For a dialect that still overrides `call_for`, `on_call`, `permit`, `execute`, `pretend` and `on_result`."""
-
-    def __init__(self, dialect: Dialect, call: Call) -> None:
-        super().__init__(call)
-        self._dialect = dialect
-
-    def announce(self) -> None:
-        self._dialect.on_call(self._dialect.legacy_message, self.call)
-
-    def permit(self) -> Outcome | None:
-        return self._dialect.permit(self.call)
-
-    def run(self) -> Outcome:
-        return self._dialect.execute(self.call)
-
-    def pretend(self, output: str, failed: bool) -> Outcome:
-        return self._dialect.pretend(self.call, output, failed)
-
-    def finish(self, outcome: Outcome) -> None:
-        self._dialect.on_result(self.call, outcome)

@@ -73,7 +73,7 @@ def is_pretended(step: Step) -> bool:
     return "output" in step or bool(step.get("failed"))
 
 
-class Outcome:
+class ToolOutcome:
     """How a call went. `output` is the text that the model is given."""
 
     def __init__(
@@ -115,7 +115,7 @@ class Message:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self.tool: ToolRun | None = None
-        self.outcome: Outcome | None = None
+        self.outcome: ToolOutcome | None = None
         #: Zero on all but an entry's last message. An estimate's `output` is known only at the close.
         self.usage = Usage()
         self.requested = False
@@ -142,7 +142,7 @@ class Turn:
         self.usage = Usage()
         self.outcome: TurnOutcome = "completed"
         self.failure: Failure | None = None
-        #: The argument of the `Stop` that ended it.
+        #: The argument of the `StopTurn` that ended it.
         self.reason = ""
 
     @property
@@ -151,5 +151,5 @@ class Turn:
         return next((text for message in reversed(self.messages) if (text := message.text)), "")
 
 
-class Stop(Exception):
+class StopTurn(Exception):
     """Raised by a dialect to end the turn here, for a reason of its own: a blocked prompt, a limit, a refusal."""

@@ -148,7 +148,7 @@ class FaultWire(Wire):
 
 
 class FaultMatcher(ScriptMatcher):
-    def __init__(self, process: DrilledProcess, script: str | None, python: str | None) -> None:
+    def __init__(self, process: FaultProcess, script: str | None, python: str | None) -> None:
         super().__init__(process.journal, script, python)
         self._injection = process.injection
         self._wire = process.wire
@@ -185,7 +185,7 @@ class FaultMatcher(ScriptMatcher):
         return player
 
 
-class DrilledProcess(Process):
+class FaultProcess(Process):
     wire: FaultWire
 
     def __init__(self, cli: str, state: str, script: str | None, python: str | None) -> None:

@@ -90,12 +90,12 @@ def _exit(process: Process, step: Step) -> None:
 
 
 def _hang(process: Process, step: Step) -> None:
-    process.deaf.append(step)
+    process.active_hangs.append(step)
     with process.wire.lock:
         process.wire.flush()
         process.journal.record({"event": "fault", "fault": "hang", "seconds": step["seconds"]})
         time.sleep(step["seconds"])
-    process.deaf.pop()
+    process.active_hangs.pop()
     waiting.wake()
 
 
@@ -112,7 +112,7 @@ def _end_when_abandoned(process: Process, parent: int) -> None:
     while os.getppid() == parent or grace <= 0:
         time.sleep(PARENT_POLL_SECONDS)
     time.sleep(grace)
-    waiting.wait(lambda: not process.deaf)
+    waiting.wait(lambda: not process.active_hangs)
     process.die(signal.SIGKILL)
 
 

@@ -27,7 +27,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from emulators.engine.events import Outcome
+    from emulators.engine.events import ToolOutcome
     from emulators.runtime.waiting import Wait
     from emulators.script.match import PromptRequest
     from emulators.state.events import ProblemEvent
@@ -60,7 +60,7 @@ class FunctionCall:
         self._socket: socket.socket | None = None
         self._channel: Channel | None = None
 
-    def next(self, outcome: Outcome) -> tuple[list[Step], bool]:
+    def next(self, outcome: ToolOutcome) -> tuple[list[Step], bool]:
         """The function's next steps, and whether it has more. If it raises, they fail the turn."""
         try:
             if self._channel is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from emulators.engine.events import Block, Failure, Outcome, Usage, is_pretended
+from emulators.engine.events import Block, Failure, ToolOutcome, Usage, is_pretended
 from emulators.runtime import waiting
 from emulators.script.plan import FAULT_STEPS
 from emulators.state import secrets
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from emulators.engine.events import Message
     from emulators.engine.player import Player
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.engine.tools import ToolRun
     from emulators.state.events import ToolEvent
     from emulators.types import Step, StepKind
@@ -25,14 +25,14 @@ PIECES_PER_SECOND = 20
 
 
 def play_message(
-    session: Session, player: Player, message: Message, if_empty: bool = True
+    session: AgentSession, player: Player, message: Message, if_empty: bool = True
 ) -> tuple[Failure | None, bool]:
     """Returns the service's refusal, if there was one, and whether the CLI retries after it."""
     return _MessagePlayer(session, player, message).play(if_empty)
 
 
 class _MessagePlayer:
-    def __init__(self, session: Session, player: Player, message: Message) -> None:
+    def __init__(self, session: AgentSession, player: Player, message: Message) -> None:
         self.session = session
         self.player = player
         self.message = message
@@ -64,7 +64,6 @@ class _MessagePlayer:
                     break
             else:
                 self._open(step)
-                session.legacy_message = message
                 message.tool = session.start_tool(step)
                 message.tool.announce()
         if message.opened or if_empty:
@@ -151,7 +150,7 @@ class _MessagePlayer:
                 self._record_skipped("wait", {"until": "steer"})
         return cut()
 
-    def _run(self, tool: ToolRun) -> Outcome:
+    def _run(self, tool: ToolRun) -> ToolOutcome:
         session, call, step = self.session, tool.call, tool.call.step
         refusal = tool.permit()
         # A call that cannot be made at all, as of an unknown tool, may come back as failed and not refused.

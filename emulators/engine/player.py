@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.engine.events import Outcome, Usage
+from emulators.engine.events import ToolOutcome, Usage
 from emulators.errors import ScriptError
 from emulators.script.plan import TEXT_KEYS, TOOL_STEPS, filled
 
@@ -50,7 +50,7 @@ class Player:
         self._on_error = on_error
         self._left: list[Step] = entry.get("steps", [])[::-1]  # the next step is the last
         self._newest: StepKind = "unknown"  # the kind of the function's latest step
-        self._outcome = Outcome()
+        self._outcome = ToolOutcome()
         self._output = ""
         self._written = 0
         self._usage_due = True
@@ -83,7 +83,7 @@ class Player:
                 step = {"do": "say", "text": jsontext.dumps(step["value"]), "value": step["value"]}
             elif step["do"] in TOOL_STEPS and not is_call(step):
                 yield {"do": "skip", "step": step}
-                self.report(step, Outcome(allowed=False))
+                self.report(step, ToolOutcome(allowed=False))
                 continue
             if step["do"] in ("say", "think"):
                 self._written += len(step["text"])
@@ -113,7 +113,7 @@ class Player:
     def says_more(self) -> bool:
         return any(step["do"] in ("say", "answer") for step in self._left)
 
-    def report(self, step: Step, outcome: Outcome) -> None:
+    def report(self, step: Step, outcome: ToolOutcome) -> None:
         """Takes the branch, if any, that the step has for this outcome."""
         self._outcome, self._output = outcome, outcome.output
         branch: list[Step] | None
@@ -146,7 +146,7 @@ class Player:
         """Sends the text to a function that waits for it. If that goes on, it answers in place of an entry."""
         if not self.listening:
             return False
-        self._outcome = Outcome(steering=text)
+        self._outcome = ToolOutcome(steering=text)
         self._left, self._cut = [], False
         return self._fetch()
 
@@ -185,7 +185,7 @@ class Player:
         """Asks the entry's function for more steps."""
         while self._function and not self._cut:
             steps, more = self._function.next(self._outcome)
-            self._outcome = Outcome()
+            self._outcome = ToolOutcome()
             if not more:
                 self._function.close()
                 self._function = None

@@ -41,8 +41,8 @@ class Process:
         self.on_fatal_error: Callable[[str], object] | None = None
         self.input_ended = False
         #: One item for each fault that keeps the process from reading, and for each that keeps it from exiting.
-        self.deaf: list[object] = []
-        self.lingering: list[object] = []
+        self.active_hangs: list[object] = []
+        self.exit_blockers: list[object] = []
         self._unusable: StateError | None = None
         self._reported: str | None = None
         self._protected: set[str] = set()
@@ -141,8 +141,8 @@ class Process:
     def batches(self) -> Iterator[list[str]]:
         """The lines of stdin, as many at a time as came together. It ends with the input, or when a fault lets it."""
         for batch in lines.batches(lines.chunks(0)):
-            if self.deaf:
-                waiting.wait(lambda: not self.deaf)
+            if self.active_hangs:
+                waiting.wait(lambda: not self.active_hangs)
             yield batch
             self.wire.flush()
         self._end_input()
@@ -162,7 +162,7 @@ class Process:
     def _end_input(self) -> None:
         self.input_ended = True
         waiting.wake()
-        waiting.wait(lambda: not (self.deaf or self.lingering))
+        waiting.wait(lambda: not (self.active_hangs or self.exit_blockers))
 
     # Ending
 
@@ -206,7 +206,7 @@ class Process:
 
     def exit(self, status: int) -> NoReturn:
         """Ends the process, with a status other than 0 if the script is wrong."""
-        if self.wire.lock.acquire(timeout=0 if self.deaf else 1):  # a turn may be stuck in a write
+        if self.wire.lock.acquire(timeout=0 if self.active_hangs else 1):  # a turn may be stuck in a write
             self.wire.flush()
         self._exit_now(status or int(self.matcher.error is not None))
 

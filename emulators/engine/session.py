@@ -1,11 +1,11 @@
-"""One conversation: its turns, its steering queue and the Stop loop. A dialect subclasses `Session`."""
+"""One conversation: its turns, its steering queue and the Stop loop. A dialect subclasses `AgentSession`."""
 
 from __future__ import annotations
 
 from _thread import RLock
 
 from emulators.engine.dialect import Dialect
-from emulators.engine.events import Message, Prompt, Stop, Turn
+from emulators.engine.events import Message, Prompt, StopTurn, Turn
 from emulators.engine.messages import play_message
 from emulators.engine.player import Player
 from emulators.runtime import waiting
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 THREAD_IDLE_SECONDS = 1
 
 
-class Session(Dialect):
-    def __init__(self, process: Process, id: str, cwd: str, parent: Session | None = None) -> None:
+class AgentSession(Dialect):
+    def __init__(self, process: Process, id: str, cwd: str, parent: AgentSession | None = None) -> None:
         self.process = process
         self.wire = process.wire
         self.ids = process.ids
@@ -129,7 +129,7 @@ class Session(Dialect):
 
         faults.play(self.process, step)
 
-    def delegate(self, child: Session, steps: list[Step], task: str) -> Turn:
+    def delegate(self, child: AgentSession, steps: list[Step], task: str) -> Turn:
         """Plays a `subagent` step's own steps in a session whose `parent` is this one."""
         child.announce()
         child.player = self.player.branch(steps)
@@ -150,7 +150,7 @@ class Session(Dialect):
         try:
             self.on_turn_start(turn)
             self._play_messages(turn)
-        except Stop as stop:
+        except StopTurn as stop:
             turn.outcome, turn.reason = "stopped", str(stop)
         except waiting.Interrupted as interrupt:
             turn.outcome = "interrupted"
@@ -230,7 +230,7 @@ class Session(Dialect):
         if not (self.player.listening and self.steering):  # else the message opens the next turn, and it may answer
             self.player.close()
         if self.player.entry.get("after") and not self.player.listening:
-            self.process.lingering.append(turn)  # before the client sees the end, and closes stdin
+            self.process.exit_blockers.append(turn)  # before the client sees the end, and closes stdin
         end: EndEvent = {"event": "end", "outcome": turn.outcome, "usage": vars(turn.usage)}
         if turn.failure:
             end["failure"] = turn.failure.kind
@@ -241,7 +241,7 @@ class Session(Dialect):
 
     def _after(self, turn: Turn) -> Turn:
         """Plays the entry's `after` steps: stray output and faults that follow the final event."""
-        if turn in self.process.lingering:
+        if turn in self.process.exit_blockers:
             player = self.player = self.player.branch(self.player.entry["after"])
             player.spend()
             try:
@@ -251,9 +251,9 @@ class Session(Dialect):
                     if failure and not retried:
                         self.on_failure(message, failure)
                         break
-            except (Stop, waiting.Interrupted):
+            except (StopTurn, waiting.Interrupted):
                 pass
-            self.process.lingering.remove(turn)
+            self.process.exit_blockers.remove(turn)
             waiting.wake()
         self.wire.flush()
         return turn

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,18 +28,18 @@ class ToolRun:
     def announce(self) -> None:
         """Shows that the model has made the call."""
 
-    def permit(self) -> Outcome | None:
+    def permit(self) -> ToolOutcome | None:
         """Checks the input and asks the hooks, the rules and the client. Returns the outcome if it must not run."""
         return None
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         raise NotImplementedError
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         """Returns the step's own result in this tool's shape. Nothing may run."""
-        return Outcome(output, failed=failed)
+        return ToolOutcome(output, failed=failed)
 
-    def finish(self, outcome: Outcome) -> None:
+    def finish(self, outcome: ToolOutcome) -> None:
         """Shows and stores the result."""
 
 

@@ -39,7 +39,7 @@ class Transport:
     def close(self) -> None: ...
 
 
-class Stdio(Transport):
+class StdioTransport(Transport):
     """A server that is a child process. `env` is added to this process's, unless `inherit` is false."""
 
     def __init__(

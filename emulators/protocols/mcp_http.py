@@ -28,7 +28,7 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-class Http(Transport):
+class HttpTransport(Transport):
     """Each message is one POST, which is answered with JSON or an event stream. Redirects are not followed."""
 
     def __init__(self, url: str, headers: Mapping[str, str] | None = None) -> None:

@@ -12,10 +12,10 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from emulators.engine.events import Block, Call, Failure, Message, Outcome, Prompt, Stop, Turn, Usage
+from emulators.engine.events import Block, Call, Failure, Message, Prompt, StopTurn, ToolOutcome, Turn, Usage
 from emulators.engine.player import Player
 from emulators.engine.process import Process
-from emulators.engine.session import Session
+from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
 from emulators.real import playable
 from emulators.real.apis.reply import Reply, new_id
@@ -38,7 +38,7 @@ class ModelExchange:
     peer: Peer
 
 
-class StubSession(Session):
+class StubSession(AgentSession):
     def __init__(self, process: Process, driver: Driver, first: ModelExchange, parent: StubSession | None) -> None:
         super().__init__(process, first.request.session, first.request.cwd or first.peer.cwd, parent)
         self.driver = driver
@@ -173,9 +173,9 @@ class StubSession(Session):
         self.record({"event": "error", "message": message})
         self.failure = Failure("rejected", f"agentemu: {message}")
         self.exchange.reply.refuse(self.failure, False)
-        raise Stop(message)
+        raise StopTurn(message)
 
-    def await_result(self, call: Call) -> Outcome:
+    def await_result(self, call: Call) -> ToolOutcome:
         """Waits for the request that has the call's result. One that opens another turn is left for that."""
         result = self.requests[0].request.results.get(call.id) if self._await_request() else None
         if result is None:
@@ -250,21 +250,21 @@ class _RealToolRun(ToolRun):
     def __init__(self, conversation: StubSession, call: Call) -> None:
         super().__init__(call)
         self._conversation = conversation
-        self._outcome = Outcome(final=True)
+        self._outcome = ToolOutcome(final=True)
 
     def announce(self) -> None:
         exchange = self._conversation.exchange
         exchange.reply.call(self._conversation.driver.sent(self.call, exchange.request))
 
-    def permit(self) -> Outcome | None:
+    def permit(self) -> ToolOutcome | None:
         if not self._conversation.closes(self.call.step):
             self._outcome = self._conversation.await_result(self.call)
         return None if self._outcome.allowed else self._outcome
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         return self._outcome
 
-    def finish(self, outcome: Outcome) -> None:
+    def finish(self, outcome: ToolOutcome) -> None:
         conversation = self._conversation
         if step := conversation.driver.follow_up(self.call, outcome, conversation.exchange.request):
             conversation.player.insert(step)

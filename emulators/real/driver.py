@@ -10,7 +10,7 @@ from typing import Any
 
 from emulators import files
 from emulators.dialects import package
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.errors import EmulatorError
 from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
@@ -42,11 +42,11 @@ class Driver:
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         raise NotImplementedError
 
-    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         """How a call went. `final` says that the CLI ended its turn on it."""
         raise NotImplementedError
 
-    def opens_turn(self, outcome: Outcome, fresh: list[HistoryPrompt]) -> bool:
+    def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
         """Whether the prompts that come with this outcome begin another turn, and do not steer this one."""
         return False
 
@@ -66,7 +66,7 @@ class Driver:
         """The call as the model has to make it."""
         return call
 
-    def follow_up(self, call: Call, outcome: Outcome, request: ModelRequest) -> Step | None:
+    def follow_up(self, call: Call, outcome: ToolOutcome, request: ModelRequest) -> Step | None:
         """The step that must follow, where the CLI takes one scripted step as two calls."""
         return None
 

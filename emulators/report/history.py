@@ -8,7 +8,7 @@ from typing import Any, cast
 import psutil
 
 from emulators.state.events import Event
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 from emulators.types import Json
 
 #: A CLI and a session's id.
@@ -104,7 +104,7 @@ class History:
             self._open[event["pid"]].remove(key)
             self._close(event["pid"], key)
 
-    def catch_up(self, reader: Reader) -> None:
+    def catch_up(self, reader: JournalReader) -> None:
         """Adds what is new, and closes the sessions of processes that were killed before they could journal it."""
         for event in reader.events():
             self.add(event)

@@ -29,7 +29,7 @@ from emulators.report.transcript import Line
 from emulators.report.verdict import Problem, is_miss
 from emulators.state import folder, secrets
 from emulators.state.events import Event
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 
 #: How many lines are compared from the first difference on, since a diff's cost grows faster than its input.
 DIFF_LINES, DIFF_CONTEXT = 400, 3
@@ -45,7 +45,7 @@ NAME = r"[\w.-]"
 
 def render(state: str, mask: Callable[[Any], Any] = secrets.hidden) -> str:
     history = History()
-    for event in Reader(state).events():
+    for event in JournalReader(state).events():
         history.add(mask(event))
     masks = _Masks(state, history)
     sessions = [session for session in history.sessions if session.prompts]

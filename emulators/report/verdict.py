@@ -6,7 +6,7 @@ from emulators.report.text import indented
 from emulators.script import source
 from emulators.script.plan import label
 from emulators.state import folder, secrets
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Verifier:
     def __init__(self, state: str, *, strict: bool, since: int = 0) -> None:
         self._strict = strict
         self._since = since
-        self._reader = Reader(state, 0 if strict else since)
+        self._reader = JournalReader(state, 0 if strict else since)
         self._found: list[Problem] = []
         self._used: set[str | None] = set()
         self._errors: set[str] = set()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from emulators.types import Json
 
 
-class Pending:
+class PendingRequests:
     def __init__(self) -> None:
         #: Each open request by its id, with its answer once that has come.
         self.open: dict[str | int, Json | None] = {}

@@ -9,7 +9,7 @@ from emulators.types import FailureKind, HookDecision, Json, PromptKind, StepKin
 
 
 class _Event(TypedDict, total=False):
-    """The journal fills in the first three, and `Session.record` the last."""
+    """The journal fills in the first three, and `AgentSession.record` the last."""
 
     cli: str
     pid: int

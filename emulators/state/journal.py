@@ -112,7 +112,7 @@ class Journal:
                 self.tally.offset += len(line)
 
 
-class Reader:
+class JournalReader:
     """Reads a journal without its lock. Each call of `events` goes on where the last one ended."""
 
     def __init__(self, state: str, offset: int = 0) -> None:

@@ -25,7 +25,7 @@ from emulators.report.watching import changes
 from emulators.script.functions import FunctionServer
 from emulators.state import secrets
 from emulators.state.events import Event
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 from emulators.testing import inline
 from emulators.types import Json
 
@@ -91,7 +91,7 @@ class Emulation:
         with ExitStack() as stack:
             harness = stack.enter_context(self._harness)
             states.remember(harness.folder)
-            self._reader = Reader(harness.folder, harness.offset)
+            self._reader = JournalReader(harness.folder, harness.offset)
             self._verifier = verdict.Verifier(harness.folder, strict=True, since=harness.offset)
             self._functions = stack.enter_context(FunctionServer(harness.state, harness.env))
             if self.real:

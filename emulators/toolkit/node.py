@@ -29,15 +29,15 @@ if TYPE_CHECKING:
 HOST = os.path.join(os.path.dirname(__file__), "js", "host.mjs")
 
 
-class NoNode(EmulatorError):
+class NodeUnavailable(EmulatorError):
     """Node cannot be started."""
 
 
-class Thrown(Exception):
+class JavaScriptError(Exception):
     """An exception that crosses to or from JavaScript, by its message."""
 
 
-class Host:
+class NodeHost:
     """`served` has the functions that the adapter may call, with their arguments by name.
 
     One that JavaScript calls with `query` blocks Node and runs on the reading thread, so it must not `call`.
@@ -48,7 +48,7 @@ class Host:
     def __init__(self, process: Process, adapter: str, cwd: str, served: Mapping[str, Callable[..., Any]]) -> None:
         node = shutil.which("node")
         if node is None:
-            raise NoNode("the emulator needs Node.js to run it, and there is no `node` on PATH")
+            raise NodeUnavailable("the emulator needs Node.js to run it, and there is no `node` on PATH")
         self._process = process
         self._served = served
         self._ids = count()
@@ -62,7 +62,9 @@ class Host:
                 argv, cwd=cwd, stdin=subprocess.DEVNULL, stdout=2, pass_fds=theirs, start_new_session=True
             )
         except OSError as error:
-            raise NoNode(f"the emulator needs Node.js to run it, and cannot start {node}: {cause(error)}") from None
+            raise NodeUnavailable(
+                f"the emulator needs Node.js to run it, and cannot start {node}: {cause(error)}"
+            ) from None
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
@@ -83,7 +85,7 @@ class Host:
         if answer is None:
             self._exit_with_node()
         if "error" in answer:
-            raise Thrown(answer["error"])
+            raise JavaScriptError(answer["error"])
         return answer.get("result")
 
     def post(self, method: str, params: Json) -> None:
@@ -107,9 +109,9 @@ class Host:
     def _answer(self, name: str, params: Json) -> Json:
         try:
             if name not in self._served:
-                raise Thrown(f"agentemu: {name} is not emulated")
+                raise JavaScriptError(f"agentemu: {name} is not emulated")
             return {"result": self._served[name](**params)}
-        except (Thrown, Refusal, TypeError, LookupError, AttributeError) as error:
+        except (JavaScriptError, Refusal, TypeError, LookupError, AttributeError) as error:
             return {"error": str(error)}  # the user's code may have passed any arguments
 
     def _exit_with_node(self) -> NoReturn:

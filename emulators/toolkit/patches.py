@@ -20,7 +20,7 @@ class BadPatch(Exception):
     """The patch is malformed, or does not fit the files."""
 
 
-class Change:
+class FileChange:
     """`kind` is "add", "update" or "delete". A content of None stands for no file."""
 
     def __init__(self, kind: str, given: str, cwd: str) -> None:
@@ -47,15 +47,15 @@ def updating(path: str, old: str, new: str) -> str:
     return f"*** Begin Patch\n*** Update File: {path}\n@@\n{_prefixed('-', old)}{_prefixed('+', new)}*** End Patch"
 
 
-def read(patch: str, cwd: str) -> list[Change]:
+def read(patch: str, cwd: str) -> list[FileChange]:
     lines = patch.strip().split("\n")
     for which, line, marker in (("first", lines[0], "*** Begin Patch"), ("last", lines[-1], "*** End Patch")):
         if line.strip() != marker:
             raise BadPatch(f"invalid patch: The {which} line of the patch must be '{marker}'")
-    sections: list[tuple[Change, list[str]]] = []
+    sections: list[tuple[FileChange, list[str]]] = []
     for number, line in enumerate(lines[1:-1], 2):
         if (header := HEADER.fullmatch(line)) and "\0" not in line:
-            sections.append((Change(header[1].lower(), header[2].strip(), cwd), []))
+            sections.append((FileChange(header[1].lower(), header[2].strip(), cwd), []))
         elif sections and (sections[-1][0].kind == "update" or line.startswith("+")):
             sections[-1][1].append(line)
         else:
@@ -69,7 +69,7 @@ def _prefixed(sign: str, text: str) -> str:
     return "".join(f"{sign}{line}\n" for line in text.removesuffix("\n").split("\n")) if text else ""
 
 
-def _with_contents(change: Change, body: list[str], cwd: str) -> Change:
+def _with_contents(change: FileChange, body: list[str], cwd: str) -> FileChange:
     if change.kind == "add":
         change.before, change.after = edits.existing(change.path), "".join(f"{line[1:]}\n" for line in body)
         return change

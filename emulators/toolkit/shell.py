@@ -15,7 +15,7 @@ _PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
 _QUOTED = re.compile(r'[^"\\$`]+')
 
 
-class Simple:
+class SimpleCommand:
     """One command. Its words have lost their quotes; `$X` and `$(...)` stand in them as typed."""
 
     def __init__(self) -> None:
@@ -43,17 +43,17 @@ class Simple:
         return [target for operator, target in self.redirects if operator == "<" and target != "/dev/null"]
 
 
-class Line:
+class CommandLine:
     def __init__(self) -> None:
         #: Every simple command, those inside substitutions, subshells and loops too, in the order they start.
-        self.commands: list[Simple] = []
+        self.commands: list[SimpleCommand] = []
         #: Whether it is only words and redirects, joined by `&&`, `||`, `;`, `|` and line ends.
         self.plain = True
         #: Whether a quote or a bracket is left open. `commands` then holds what could be read.
         self.broken = False
 
 
-def parse(text: str) -> Line:
+def parse(text: str) -> CommandLine:
     reader = _ShellParser(text)
     reader.commands("", 0)
     line = reader.line
@@ -66,7 +66,7 @@ class _ShellParser:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
-        self.line = Line()
+        self.line = CommandLine()
         self._documents: list[tuple[str, bool]] = []
 
     def commands(self, closer: str, depth: int) -> None:
@@ -95,7 +95,7 @@ class _ShellParser:
         self.at = len(text)
 
     def _simple(self, closer: str, depth: int) -> None:
-        text, simple, start = self.text, Simple(), self.at
+        text, simple, start = self.text, SimpleCommand(), self.at
         self.line.commands.append(simple)
         while self._skip_blanks() < len(text):
             begin = self.at
@@ -118,7 +118,7 @@ class _ShellParser:
         if simple.words and simple.words[0] in HEADERS:
             self.line.plain, simple.words = False, []
 
-    def _word(self, simple: Simple, closer: str, depth: int) -> str:
+    def _word(self, simple: SimpleCommand, closer: str, depth: int) -> str:
         text, pieces = self.text, []
         while self.at < len(text) and (char := text[self.at]) != closer:
             if plain := _PLAIN.match(text, self.at):
@@ -142,7 +142,7 @@ class _ShellParser:
                 break
         return "".join(pieces)
 
-    def _quoted(self, simple: Simple, depth: int) -> str:
+    def _quoted(self, simple: SimpleCommand, depth: int) -> str:
         text, pieces = self.text, []
         while self.at < len(text):
             if plain := _QUOTED.match(text, self.at):
@@ -160,7 +160,7 @@ class _ShellParser:
         self.line.broken = True
         return "".join(pieces)
 
-    def _expansion(self, simple: Simple, depth: int) -> str:
+    def _expansion(self, simple: SimpleCommand, depth: int) -> str:
         text, start = self.text, self.at
         self.at += 1
         following = text[self.at : self.at + 1]
@@ -200,7 +200,7 @@ class _ShellParser:
                 row = self.text[self.at : end]
                 if expands and (found := re.search(r"(?<!\\)(\$\(|`)", row)):
                     self.at += found.start()
-                    self._expansion(Simple(), depth)
+                    self._expansion(SimpleCommand(), depth)
                     continue
                 self.at = end + 1
                 if row.lstrip("\t") == delimiter:

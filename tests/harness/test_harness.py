@@ -11,7 +11,7 @@ from emulators.errors import EmulatorError, ScriptError, StateError
 from emulators.harness import live, places, states
 from emulators.harness.harness import Harness
 from emulators.state import folder
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 
 SLEEP = [sys.executable, "-c", "import time; print(flush=True); time.sleep(600)"]
 
@@ -36,7 +36,7 @@ def ask(env):
 
 
 def prompts(state):
-    return sum(event["event"] == "prompt" for event in Reader(str(state)).events())
+    return sum(event["event"] == "prompt" for event in JournalReader(str(state)).events())
 
 
 def started(argv, env):

@@ -19,7 +19,7 @@ time.sleep(60)
 
 
 def connect(folder, refused="", **options):
-    transport = mcp.Stdio([sys.executable, "-c", SERVER, refused], str(folder))
+    transport = mcp.StdioTransport([sys.executable, "-c", SERVER, refused], str(folder))
     return mcp.McpClient("echo", transport, **options).connect({}, "2025-11-25", waiting.wait)
 
 

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from emulators.protocols.mcp import McpClient, McpError
-from emulators.protocols.mcp_http import Http
+from emulators.protocols.mcp_http import HttpTransport
 from emulators.runtime import waiting
 
 RESULTS = {"initialize": {"protocolVersion": "2025-06-18"}, "tools/list": {"tools": [{"name": "add"}]}}
@@ -38,7 +38,7 @@ def server():
 
 
 def connect(server, path):
-    transport = Http(f"http://127.0.0.1:{server.server_port}{path}", {"X-Own": "1"})
+    transport = HttpTransport(f"http://127.0.0.1:{server.server_port}{path}", {"X-Own": "1"})
     return McpClient("calc", transport).connect({}, "2025-11-25", waiting.wait)
 
 
@@ -56,4 +56,4 @@ def test_a_redirect_is_not_followed(server):
 @pytest.mark.parametrize("url", ["http://mcp.invalid/", "http://localhost@mcp.invalid/", "http://[", "file:///mcp"])
 def test_no_transport_is_made_for_anything_but_loopback(url):
     with pytest.raises(McpError):
-        Http(url)
+        HttpTransport(url)

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 from emulators.harness.harness import Harness
 from emulators.real.serve import serve
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 from tests import clients, wire
 
 pytestmark = pytest.mark.timeout(600)  # the real CLIs are slow on a busy machine
@@ -135,7 +135,7 @@ def test_a_fenced_hmz_flow_is_played_for_real_recorded_and_replayed(agent, real_
     for done in (real, replay):
         assert done.returncode == 0, done.stderr
         assert [json.loads(line[4:]) for line in done.stdout.splitlines() if line.startswith("saw:")] == verdicts
-    assert len({event["session"] for event in Reader(str(state)).events() if event["event"] == "prompt"}) == 1
+    assert len({event["session"] for event in JournalReader(str(state)).events() if event["event"] == "prompt"}) == 1
 
 
 def test_record_checks_its_file_first_and_writes_nothing_without_a_turn(work, monkeypatch):

@@ -16,7 +16,7 @@ from emulators import emulate
 from emulators.errors import ScriptError
 from emulators.harness.harness import Harness
 from emulators.real.serve import serve
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 from tests import wire
 
 pytestmark = pytest.mark.timeout(600)  # the real CLIs are slow on a busy machine
@@ -31,7 +31,7 @@ def stubbed(path):
 
 
 def journal(state, *kinds):
-    return [event for event in Reader(str(state)).events() if event["event"] in kinds]
+    return [event for event in JournalReader(str(state)).events() if event["event"] in kinds]
 
 
 def run(*words, **options):

@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from emulators.errors import StateError
-from emulators.state.journal import Journal, Reader
+from emulators.state.journal import Journal, JournalReader
 
 
 def uses(state):
@@ -46,7 +46,7 @@ def test_an_emptied_journal_outranks_its_checkpoint(state):
 def test_a_torn_line_is_not_counted_and_is_cut(state):
     with (state / "journal.jsonl").open("ab") as file:
         file.write(b'{"event":"prompt","cli":"pi","pid":1,"time":1,"use":"a"')
-    assert len(list(Reader(str(state)).events())) == 500
+    assert len(list(JournalReader(str(state)).events())) == 500
     Journal(str(state), "pi").record({"event": "prompt", "use": "b"})
     assert uses(state) == {"a": 500, "b": 1}
     assert len([json.loads(line) for line in (state / "journal.jsonl").read_text().splitlines()]) == 501
@@ -56,4 +56,4 @@ def test_a_line_that_is_no_event_is_named(state):
     with (state / "journal.jsonl").open("a") as file:
         file.write("notes\n")
     with pytest.raises(StateError, match=r"journal\.jsonl:501: "):
-        list(Reader(str(state)).events())
+        list(JournalReader(str(state)).events())

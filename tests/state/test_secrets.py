@@ -94,7 +94,7 @@ def test_a_secret_that_straddles_a_cut_is_masked(agentemu, agentemu_cli, monkeyp
     assert leaks(written_by(agentemu) | {"transcript": agentemu.transcript}, KEY) == []
 
 
-@pytest.mark.parametrize(("cli", "tool"), [("claude", "Grep"), ("opencode", "grep")])
+@pytest.mark.parametrize(("cli", "tool"), [("claude", "Grep"), ("pi", "grep"), ("opencode", "grep")])
 def test_a_search_finds_a_line_that_is_cut_within_the_drivers_secret(agentemu, monkeypatch, cli, tool):
     monkeypatch.setenv("MY_KEY", KEY)
     Path("notes").write_text("".join(f"found{'x' * (at - 17)}{KEY}{'x' * 99}\n" for at in (500, 2000)))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from emulators.dialects.acp_agent.spec import SPEC
 from emulators.protocols.acp import pairs
-from emulators.protocols.mcp import McpClient, Stdio
-from emulators.protocols.mcp_http import Http
+from emulators.protocols.mcp import McpClient, StdioTransport
+from emulators.protocols.mcp_http import HttpTransport
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
 from emulators.types import Json
@@ -21,9 +21,9 @@ class AcpMcpPool(McpPool):
     def open(self, connection: McpConnection) -> McpClient:
         server = connection.config
         if "url" in server:
-            return McpClient(connection.name, Http(server["url"], pairs(server.get("headers", []))))
+            return McpClient(connection.name, HttpTransport(server["url"], pairs(server.get("headers", []))))
         argv = [server.get("command", ""), *server.get("args", [])]
-        return McpClient(connection.name, Stdio(argv, self._cwd, pairs(server.get("env", []))))
+        return McpClient(connection.name, StdioTransport(argv, self._cwd, pairs(server.get("env", []))))
 
     def handshake(self, connection: McpConnection, client: McpClient) -> None:
         client.connect({"name": "acp-agent", "version": SPEC.version}, "2025-06-18", waiting.wait)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from emulators.dialects.acp_agent.state import AcpState
-from emulators.engine.events import Block, Message, Outcome, Prompt, Turn
+from emulators.engine.events import Block, Message, Prompt, ToolOutcome, Turn
 from emulators.engine.process import Process
-from emulators.engine.session import Session
+from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
 from emulators.protocols.acp import AUTH_REQUIRED
 from emulators.protocols.acp_view import chunk, prompt_result
@@ -25,10 +25,12 @@ FAILURES = {
 }
 
 
-class AcpSession(Session):
+class AcpSession(AgentSession):
     """Of a subagent, the client sees only the tool calls."""
 
-    def __init__(self, process: Process, id: str, cwd: str, state: AcpState, parent: Session | None = None) -> None:
+    def __init__(
+        self, process: Process, id: str, cwd: str, state: AcpState, parent: AgentSession | None = None
+    ) -> None:
         super().__init__(process, id, cwd, parent)
         self.state = state
         self._message_id = ""
@@ -62,7 +64,7 @@ class AcpSession(Session):
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
         if message and message.tool and not message.outcome:
-            message.tool.finish(Outcome(output or "Cancelled.", failed=True))
+            message.tool.finish(ToolOutcome(output or "Cancelled.", failed=True))
 
     def on_turn_end(self, turn: Turn) -> None:
         if self.parent:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.acp_agent.state import AcpState
-from emulators.engine.events import Call, Outcome
-from emulators.engine.session import Session
+from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
 from emulators.errors import cause
 from emulators.protocols import acp, mcp, validation
@@ -35,7 +35,9 @@ TOOLS: dict[str, tuple[str, Json]] = {
 
 
 class AcpToolRun(ToolRun):
-    def __init__(self, session: Session, state: AcpState, step: Step, subagent: Callable[[str], Session]) -> None:
+    def __init__(
+        self, session: AgentSession, state: AcpState, step: Step, subagent: Callable[[str], AgentSession]
+    ) -> None:
         self.session, self.state, self.view, self.subagent = session, state, state.view, subagent
         name = step["name"] if step["do"] == "tool" else step["do"]
         if "server" in step:
@@ -63,21 +65,21 @@ class AcpToolRun(ToolRun):
     def announce(self) -> None:
         self.view.show({"sessionUpdate": "tool_call", **self.fields, "status": "pending"})
 
-    def permit(self) -> Outcome | None:
+    def permit(self) -> ToolOutcome | None:
         if self.invalid:
-            return Outcome(f"input{self.invalid[0].pointer} {self.invalid[0].message}", failed=True)
+            return ToolOutcome(f"input{self.invalid[0].pointer} {self.invalid[0].message}", failed=True)
         if self.state.choices["mode"] == "read-only" and self.fields["kind"] in ("edit", "execute"):
-            return Outcome("The session is read-only.", allowed=False)
+            return ToolOutcome("The session is read-only.", allowed=False)
         try:
-            return None if self._allowed() else Outcome("The user rejected this call.", allowed=False)
+            return None if self._allowed() else ToolOutcome("The user rejected this call.", allowed=False)
         except RpcError as error:
-            return Outcome(f"The permission request failed: {error}", allowed=False)
+            return ToolOutcome(f"The permission request failed: {error}", allowed=False)
         except waiting.Interrupted:
-            session: Session | None = self.session
+            session: AgentSession | None = self.session
             while session:
                 session.interrupt()
                 session = session.parent
-            return Outcome("The turn was cancelled.", allowed=False)
+            return ToolOutcome("The turn was cancelled.", allowed=False)
 
     def _allowed(self) -> bool:
         name, always = self.call.name, self.state.always
@@ -95,41 +97,45 @@ class AcpToolRun(ToolRun):
             always[name] = allowed
         return allowed
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         self.view.update_call(self.call.id, status="in_progress")
         try:
             return self._run(self.call.input)
         except edits.NoSingleMatch as found:
-            return Outcome(f"The text to replace occurs {found.count} times, not once.", failed=True)
+            return ToolOutcome(f"The text to replace occurs {found.count} times, not once.", failed=True)
         except OSError as error:
-            return Outcome(f"{self.call.input.get('path')}: {cause(error)}", failed=True)
+            return ToolOutcome(f"{self.call.input.get('path')}: {cause(error)}", failed=True)
         except (RpcError, mcp.McpError) as error:
-            return Outcome(str(error), failed=True)
+            return ToolOutcome(str(error), failed=True)
 
-    def finish(self, outcome: Outcome) -> None:
+    def finish(self, outcome: ToolOutcome) -> None:
         good = outcome.allowed and not outcome.failed
         content = self.fields["content"] if good and "content" in self.fields else [acp.tool_text(outcome.output)]
         result = {"status": "completed" if good else "failed", "content": content, "rawOutput": outcome.native}
         self.state.keep({"update": {"sessionUpdate": "tool_call", **self.fields, **result}})
         self.view.update_call(self.call.id, **result)
 
-    def _run(self, given: Json) -> Outcome:
+    def _run(self, given: Json) -> ToolOutcome:
         match self.call.name:
             case "shell":
                 output, status = self._shell([commands.bash(), "-c", given["command"]])
-                return Outcome(output, failed=status != 0, native={"exitCode": status})
+                return ToolOutcome(output, failed=status != 0, native={"exitCode": status})
             case "read":
-                return Outcome(self._read(given["path"]))
+                return ToolOutcome(self._read(given["path"]))
             case "write":
                 return self._write(given["path"], given["content"])
             case "edit":
                 return self._edit(given["path"], given["old"], given["new"])
             case "ask":
-                return Outcome(self.answer or "", answer=self.answer)
+                return ToolOutcome(self.answer or "", answer=self.answer)
             case "subagent":
                 child = self.subagent(self.session.ids.uuid7())
                 turn = self.session.delegate(child, self.call.step.get("steps", []), given["task"])
-                return Outcome(f"Failed: {turn.failure.kind}", failed=True) if turn.failure else Outcome(turn.last_text)
+                return (
+                    ToolOutcome(f"Failed: {turn.failure.kind}", failed=True)
+                    if turn.failure
+                    else ToolOutcome(turn.last_text)
+                )
         return self._call_server(given)
 
     def _offered(self, method: str) -> bool:
@@ -141,15 +147,15 @@ class AcpToolRun(ToolRun):
         result = self.view.request("fs/read_text_file", {"path": path}, {"content": str}, self.session.wait)
         return str(result["content"])
 
-    def _write(self, path: str, content: str) -> Outcome:
+    def _write(self, path: str, content: str) -> ToolOutcome:
         if self._offered("writeTextFile"):
             originals.keep(path, content.encode(errors="replace"))
             self.view.request("fs/write_text_file", {"path": path, "content": content}, dict, self.session.wait)
         else:
             edits.write(path, content)
-        return Outcome(f"Wrote {path}")
+        return ToolOutcome(f"Wrote {path}")
 
-    def _edit(self, path: str, old: str, new: str) -> Outcome:
+    def _edit(self, path: str, old: str, new: str) -> ToolOutcome:
         before = self._read(path, "surrogateescape")
         after = edits.replace_once(before, old, new)
         shown = [text.encode(errors="replace").decode() for text in (before, after)]
@@ -162,7 +168,7 @@ class AcpToolRun(ToolRun):
         command = commands.Command(argv, self.session.cwd).finish(self.session.wait)
         return command.out.text, command.exit_code
 
-    def _call_server(self, given: Json) -> Outcome:
+    def _call_server(self, given: Json) -> ToolOutcome:
         pool = self.state.servers
         if pool:
             pool.wait_until_settled(self.session.wait)
@@ -171,4 +177,4 @@ class AcpToolRun(ToolRun):
             raise mcp.McpError((server and server.error) or f"There is no tool named {self.call.name}.")
         client, tool = tools[self.call.name]
         result = client.call(tool["name"], given, self.session.wait)
-        return Outcome(mcp.text_of(result), failed=bool(result.get("isError")), native=result)
+        return ToolOutcome(mcp.text_of(result), failed=bool(result.get("isError")), native=result)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from emulators.dialects.claude.app import ClaudeApp
     from emulators.dialects.claude.hooks import HookResults
     from emulators.dialects.claude.store import ClaudeStore
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.runtime.waiting import Wait
     from emulators.types import Json
 
@@ -23,7 +23,7 @@ WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure")
 
 
 class ClaudeAgent:
-    def __init__(self, app: ClaudeApp, session: Session, store: ClaudeStore, parent: ClaudeAgent | None) -> None:
+    def __init__(self, app: ClaudeApp, session: AgentSession, store: ClaudeStore, parent: ClaudeAgent | None) -> None:
         self.app, self.session, self.store = app, session, store
         self.main: ClaudeAgent = parent.main if parent else self
         self.depth: int = parent.depth + 1 if parent else 0
@@ -49,7 +49,7 @@ class ClaudeAgent:
         app, session = self.app, self.session
         if event not in app.hooks and event not in app.callbacks:
             return None
-        from emulators.dialects.claude.hooks import HookEvent
+        from emulators.dialects.claude.hooks import ClaudeHookEvent
 
         payload: Json = {"session_id": app.client.session_id, "transcript_path": self.main.store.path}
         payload["cwd"] = app.workspace.cwd
@@ -63,7 +63,7 @@ class ClaudeAgent:
             payload["model"] = session.model
             payload["context_window"] = {"context_window_size": models.traits(session.model).window}
         payload |= self.identity | {"hook_event_name": event} | fields
-        return HookEvent(app, subject, payload, wait or session.wait).run(session)
+        return ClaudeHookEvent(app, subject, payload, wait or session.wait).run(session)
 
     def end_conversation(self, reason: str = "other") -> None:
         self.run_hooks("SessionEnd", reason, {"reason": reason})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Block, Failure, Message, Turn
-from emulators.engine.session import Session
+from emulators.engine.session import AgentSession
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def stop_hook_input(turn: Turn, active: bool) -> Json:
     return {"stop_hook_active": active, **last, "background_tasks": [], "session_crons": []}
 
 
-class ClaudeBaseSession(Session):
+class ClaudeBaseSession(AgentSession):
     def __init__(self, app: ClaudeApp, store: ClaudeStore, id: str, parent: ClaudeAgent | None = None) -> None:
         super().__init__(app.process, id, app.workspace.root, parent.session if parent else None)
         self.app, self.client = app, app.client

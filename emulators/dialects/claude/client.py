@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude.settings import env_flag
-from emulators.runtime.pending import Pending
+from emulators.runtime.pending import PendingRequests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class ClaudeClient:
         self.input_open = arguments.get("--input-format") == "stream-json"
         #: The client's requests that are still to be answered.
         self.unanswered: list[object] = []
-        self._pending = Pending()
+        self._pending = PendingRequests()
         self._cancellable: set[str] = set()
         self._state = "idle" if env_flag("CLAUDE_CODE_SDK_READS_SESSION_STATE") else None
         self._buffered: list[Json] | None = [] if self.format == "json" and "--verbose" in arguments else None

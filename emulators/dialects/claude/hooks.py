@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from emulators.dialects.claude.app import ClaudeApp
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.runtime.waiting import Wait
     from emulators.types import HookDecision, Json
 
@@ -72,7 +72,7 @@ class HookResults:
             self.decision, self.reason = self.permission["behavior"], str(self.permission.get("message", ""))
 
 
-class HookEvent:
+class ClaudeHookEvent:
     """One occurrence of an event. `subject` is what the matchers are tried on, and `payload` is each hook's input."""
 
     def __init__(self, app: ClaudeApp, subject: str | None, payload: Json, wait: Wait) -> None:
@@ -80,7 +80,7 @@ class HookEvent:
         self.event: str = payload["hook_event_name"]
         self.results = HookResults()
 
-    def run(self, session: Session) -> HookResults:
+    def run(self, session: AgentSession) -> HookResults:
         event, results, client = self.event, self.results, self.app.client
         name = f"{event}:{self.subject}" if self.subject else event
         shown = event == "SessionStart" or ("--include-hook-events" in self.app.arguments and event != "SessionEnd")

@@ -75,8 +75,8 @@ def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> 
         session.signal = signal
         session.interrupt()
         session.lock.release()
-        waiting.wait(lambda: not session.active or process.deaf, SHUTDOWN_SECONDS)
-        if not (session.active or process.deaf) and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
+        waiting.wait(lambda: not session.active or process.active_hangs, SHUTDOWN_SECONDS)
+        if not (session.active or process.active_hangs) and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
             session.agent.end_conversation()
     process.exit(0 if signal == SIGINT else 128 + signal)
 

@@ -97,11 +97,11 @@ class ClaudeMcpPool(McpPool):
             env = {"CLAUDECODE": "1", "CLAUDE_PROJECT_DIR": self._cwd} | _variables(config, "env")
             if not (argv and shutil.which(argv[0].replace("\0", ""), path=env.get("PATH"))):
                 raise mcp.McpError("ENOENT: no such file or directory, posix_spawn 'stdio'")
-            transport = mcp.Stdio(argv, self._cwd, env)
+            transport = mcp.StdioTransport(argv, self._cwd, env)
         elif kind == "http":
-            from emulators.protocols.mcp_http import Http
+            from emulators.protocols.mcp_http import HttpTransport
 
-            transport = Http(_expanded(str(config.get("url"))), _variables(config, "headers"))
+            transport = HttpTransport(_expanded(str(config.get("url"))), _variables(config, "headers"))
         else:
             raise mcp.McpError(f"agentemu: the MCP transport {kind} is not emulated")
         return mcp.McpClient(connection.name, transport, progress=True)

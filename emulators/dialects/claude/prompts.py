@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from emulators.dialects.claude import frames
-from emulators.engine.events import Prompt, Stop
+from emulators.engine.events import Prompt, StopTurn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def acknowledge(writer: MessageWriter, prompt: Prompt) -> None:
 
 
 def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
-    """Takes a turn's first prompt. Raises `Stop` if the model is not to see it."""
+    """Takes a turn's first prompt. Raises `StopTurn` if the model is not to see it."""
     agent, record = writer.agent, writer.app.turn
     if prompt.text.startswith("/"):
         from emulators.dialects.claude import slash
@@ -44,7 +44,7 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     if hooks and hooks.blocked:
         kind, text = _report_blocked(writer, prompt, hooks)
         record.num_turns, record.ending = 0, {"result": text, "prompt_ending": {"kind": kind}}
-        raise Stop(kind)
+        raise StopTurn(kind)
     entry = _entry(writer, prompt.native[-1])
     if prompt.kind == "goal":
         entry["message"]["content"] = slash.set_goal(writer, prompt)

@@ -6,7 +6,7 @@ from emulators.dialects.claude import flags, frames, prompts
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
 from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
 from emulators.dialects.claude.usage import TurnRecord
-from emulators.engine.events import Message, Prompt, Stop, Turn, Usage
+from emulators.engine.events import Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.process import SIGINT
 
 TYPE_CHECKING = False
@@ -85,7 +85,7 @@ class ClaudeSession(ClaudeBaseSession):
             kind = "error_max_structured_output_retries"
             record.fail(kind, "structured_output_retry_exhausted", why, f"Error: {failed} maximum retries")
         if record.ending:
-            raise Stop(record.ending["terminal_reason"])
+            raise StopTurn(record.ending["terminal_reason"])
         self._check_max_turns()
 
     def on_stop(self, turn: Turn) -> Prompt | None:
@@ -189,10 +189,10 @@ class ClaudeSession(ClaudeBaseSession):
         if (limit := self._max_turns) and len(self.app.turn.message_ids) >= limit:
             why, text = f"Reached maximum number of turns ({limit:g})", f"Error: Reached max turns ({limit:g})"
             self.app.turn.fail("error_max_turns", "max_turns", why, text)
-            raise Stop("max_turns")
+            raise StopTurn("max_turns")
 
     def _check_budget(self) -> None:
         if (limit := self._budget) and sum(self.app.totals.spent.values()) >= limit:
             why, text = f"Reached maximum budget (${limit:g})", f"Error: Exceeded USD budget ({limit:g})"
             self.app.turn.fail("error_max_budget_usd", "budget_exhausted", why, text)
-            raise Stop("budget_exhausted")
+            raise StopTurn("budget_exhausted")

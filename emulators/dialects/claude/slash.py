@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude.store import ClaudeStore
-from emulators.engine.events import Prompt, Stop, Usage
+from emulators.engine.events import Prompt, StopTurn, Usage
 from emulators.errors import NotEmulated
 
 TYPE_CHECKING = False
@@ -110,4 +110,4 @@ def _print(writer: MessageWriter, name: str, given: str, text: str) -> str:
 
 def _end(writer: MessageWriter, name: str, text: str) -> NoReturn:
     writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": name}
-    raise Stop(f"/{name}")
+    raise StopTurn(f"/{name}")

@@ -8,11 +8,11 @@ from emulators.toolkit import edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.toolkit.patches import Change
+    from emulators.toolkit.patches import FileChange
     from emulators.types import Json
 
 
-def stored(changes: list[Change]) -> Json:
+def stored(changes: list[FileChange]) -> Json:
     """The changes in a rollout's format, by path."""
     result: Json = {}
     for change in changes:

@@ -9,7 +9,7 @@ from emulators.runtime import waiting
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.thread import CodexThread
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.types import Json, Step
 
 #: How long a goal's first turn waits for a prompt to share it. The real one takes in whatever comes before its
@@ -31,7 +31,7 @@ def save(home: str, state: Json, now: int) -> None:
 
 
 class ThreadGoal:
-    def __init__(self, session: Session, thread: CodexThread) -> None:
+    def __init__(self, session: AgentSession, thread: CodexThread) -> None:
         self._session = session
         self._thread = thread
         #: The goal as the app server shows it; empty if the thread has none.

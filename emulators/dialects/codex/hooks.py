@@ -6,7 +6,7 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.codex import frames, settings
-from emulators.engine.events import Prompt, Stop
+from emulators.engine.events import Prompt, StopTurn
 from emulators.runtime import waiting
 from emulators.toolkit import hooks
 from emulators.toolkit.config import git_root, read_text
@@ -14,7 +14,7 @@ from emulators.toolkit.config import git_root, read_text
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.thread import CodexThread
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.types import HookDecision, Json
 
 #: In the order that codex numbers their hooks.
@@ -124,7 +124,7 @@ def _read(thread: CodexThread, folder: str) -> tuple[str, Json]:
 class CodexHooks:
     """Runs the hooks of one thread."""
 
-    def __init__(self, session: Session, thread: CodexThread, configured: list[CodexHook]) -> None:
+    def __init__(self, session: AgentSession, thread: CodexThread, configured: list[CodexHook]) -> None:
         self._session = session
         self._thread = thread
         self._hooks = configured
@@ -132,7 +132,7 @@ class CodexHooks:
         #: Whether this turn goes on because a hook has blocked its stop.
         self._stop_blocked = False
 
-    def for_subagent(self, session: Session, thread: CodexThread) -> CodexHooks:
+    def for_subagent(self, session: AgentSession, thread: CodexThread) -> CodexHooks:
         return CodexHooks(session, thread, self._hooks)
 
     def on_turn_start(self) -> None:
@@ -192,7 +192,7 @@ class CodexHooks:
 def _stop_if(results: list[CodexHookResult], *statuses: str) -> None:
     for result in results:
         if result.status in statuses:
-            raise Stop(result.reason)
+            raise StopTurn(result.reason)
 
 
 def _journal_decision(event: str, result: CodexHookResult) -> HookDecision:

@@ -52,13 +52,13 @@ class CodexMcpPool(McpPool):
     def open(self, connection: McpConnection) -> mcp.McpClient:
         config = connection.config
         if "command" not in config:
-            from emulators.protocols.mcp_http import Http
+            from emulators.protocols.mcp_http import HttpTransport
 
-            return CodexMcpClient(connection.name, Http(config["url"], config.get("http_headers", {})))
+            return CodexMcpClient(connection.name, HttpTransport(config["url"], config.get("http_headers", {})))
         names = [*INHERITED, *(name for name in config.get("env_vars", ()) if isinstance(name, str))]
         env = {name: os.environ[name] for name in names if name in os.environ} | config.get("env", {})
         cwd = os.path.join(self._thread.settings.cwd, config.get("cwd", ""))
-        transport = mcp.Stdio([config["command"], *config.get("args", ())], cwd, env, inherit=False)
+        transport = mcp.StdioTransport([config["command"], *config.get("args", ())], cwd, env, inherit=False)
         return CodexMcpClient(connection.name, transport)
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from emulators.dialects.codex import frames, goals, records
 from emulators.dialects.codex.usage import TokenCounter
-from emulators.engine.events import Prompt, Stop
-from emulators.engine.session import Session
+from emulators.engine.events import Prompt, StopTurn
+from emulators.engine.session import AgentSession
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,10 +28,10 @@ def prompt_of(content: list[Json], client_id: str | None = None, kind: PromptKin
     return Prompt(text, kind if content else "nudge", fields)
 
 
-class CodexSession(Session):
+class CodexSession(AgentSession):
     steering_cuts = True
 
-    def __init__(self, thread: CodexThread, parent: Session | None = None) -> None:
+    def __init__(self, thread: CodexThread, parent: AgentSession | None = None) -> None:
         super().__init__(thread.client.process, thread.id, thread.settings.cwd, parent)
         self.thread = thread
         self.rollout = thread.rollout
@@ -83,7 +83,7 @@ class CodexSession(Session):
             self.mcp.wait_until_settled(self.wait)
         self.tokens.begin_turn(compact=kind == "compact")
         if kind == "compact":
-            raise Stop("compacted")
+            raise StopTurn("compacted")
         if self.hooks:
             self.hooks.on_turn_start()
 
@@ -136,7 +136,7 @@ class CodexSession(Session):
             self._tools = CodexToolContext(self, self.thread, self.goal, self.hooks, self.mcp, self._new_subagent)
         return self._tools.start_tool(step)
 
-    def _new_subagent(self, thread: CodexThread) -> Session:
+    def _new_subagent(self, thread: CodexThread) -> AgentSession:
         child = CodexSession(thread, self)
         child.hooks, child.mcp = self.hooks and self.hooks.for_subagent(child, thread), self.mcp
         child.configure({"model": self.model, "effort": self.thread.settings.effort})

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.opencode.permissions import Rules
     from emulators.dialects.opencode.project import Project
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.types import Json
 
 
@@ -17,7 +17,7 @@ class PromptError(Exception):
 
 
 class Conversation:
-    def __init__(self, project: Project, info: Json, session: Session) -> None:
+    def __init__(self, project: Project, info: Json, session: AgentSession) -> None:
         self.id: str = info["id"]
         self.project = project
         self.context = project.context

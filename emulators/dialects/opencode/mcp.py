@@ -34,12 +34,12 @@ class OpencodeMcpPool(McpPool):
     def open(self, connection: McpConnection) -> mcp.McpClient:
         config, transport = connection.config, mcp.Transport()
         if config["type"] == "remote":
-            from emulators.protocols.mcp_http import Http
+            from emulators.protocols.mcp_http import HttpTransport
 
-            transport = Http(config.get("url", ""), config.get("headers", {}))
+            transport = HttpTransport(config.get("url", ""), config.get("headers", {}))
         else:
             cwd = os.path.join(self._directory, config.get("cwd", ""))
-            transport = mcp.Stdio(config.get("command", []), cwd, config.get("environment"))
+            transport = mcp.StdioTransport(config.get("command", []), cwd, config.get("environment"))
         return mcp.McpClient(connection.name, transport, progress=True)
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:

@@ -16,7 +16,7 @@ THREE = ("low", "medium", "high")
 FOUR = (*THREE, "max")
 FIVE = (*THREE, "xhigh", "max")
 #: Each model's release date, context window and variants.
-CLAUDE = {
+ANTHROPIC = {
     "claude-fable-5": ("2026-06-07", 1_000_000, FIVE),
     "claude-fable-5-1": ("2026-09-01", 1_000_000, FIVE),
     "claude-haiku-4-5": ("2025-10-15", 200_000, BUDGETS),
@@ -86,7 +86,7 @@ class ModelCatalogue:
     def facts(self, model: Json) -> tuple[str, int, tuple[str, ...]]:
         """The release date, the context window and the variants."""
         given = self._configured(model)
-        released, context, variants = CLAUDE.get(model["modelID"], ("", 200_000, () if given else THREE))
+        released, context, variants = ANTHROPIC.get(model["modelID"], ("", 200_000, () if given else THREE))
         return released, given.get("limit", {}).get("context", context), (*variants, *given.get("variants", ()))
 
     def _configured(self, model: Json) -> Json:
@@ -109,7 +109,7 @@ def uses_patches(id: str) -> bool:
 
 def _catalogue(scripted: list[str] | None) -> dict[str, list[str]]:
     if scripted is None:
-        return {"anthropic": list(CLAUDE), "openai": list(GPT), "opencode": list(FREE_MODELS)}
+        return {"anthropic": list(ANTHROPIC), "openai": list(GPT), "opencode": list(FREE_MODELS)}
     found: dict[str, list[str]] = {}
     for name in scripted:
         model = parse(name if "/" in name else f"anthropic/{name}")

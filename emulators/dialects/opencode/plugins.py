@@ -8,13 +8,13 @@ from urllib.parse import unquote
 from emulators import jsontext
 from emulators.dialects.opencode import providers, validation
 from emulators.dialects.opencode.models import ModelCatalogue
-from emulators.engine.events import Stop
+from emulators.engine.events import StopTurn
 from emulators.engine.process import Process
-from emulators.engine.session import Session
+from emulators.engine.session import AgentSession
 from emulators.errors import EmulatorError
 from emulators.protocols.notation import tagged
 from emulators.runtime import waiting
-from emulators.toolkit.node import Host, NoNode, Thrown
+from emulators.toolkit.node import JavaScriptError, NodeHost, NodeUnavailable
 from emulators.types import Json
 
 SIDE = os.path.join(os.path.dirname(__file__), "js", "plugins.mjs")
@@ -43,8 +43,8 @@ class Plugins:
             "metadata": lambda call, update: self.running[call]["metadata"](update),
         }
         try:
-            self.host = Host(process, SIDE, given["directory"], served)
-        except NoNode as error:
+            self.host = NodeHost(process, SIDE, given["directory"], served)
+        except NodeUnavailable as error:
             first = (plugins + tools)[0]
             raise EmulatorError(f"{first[0] if isinstance(first, list) else first}: {error}") from None
         loaded = self.host.call("load", {"plugins": plugins, "tools": tools, "input": given})
@@ -61,7 +61,7 @@ class Plugins:
         try:
             if "config" in self._hooks:
                 return self.host.call("trigger", {"hook": "config", "input": config})["input"]
-        except Thrown:
+        except JavaScriptError:
             pass
         return None
 
@@ -79,7 +79,9 @@ class Plugins:
         waiting.spawn(call)
         waiting.wait(lambda: done, DISPOSE_SECONDS)
 
-    def trigger(self, session: Session, hook: str, given: Json, output: Json, error: type[Exception] = Stop) -> Json:
+    def trigger(
+        self, session: AgentSession, hook: str, given: Json, output: Json, error: type[Exception] = StopTurn
+    ) -> Json:
         """Runs and journals a hook, and returns its output. If the hook throws, it raises `error`."""
         if hook not in self._hooks:
             return output
@@ -88,19 +90,19 @@ class Plugins:
         try:
             changed: Json = self.host.call("trigger", params, wait)["output"]
             validation.check(changed, OUTPUTS.get(hook, dict))
-        except (Thrown, validation.SchemaError) as thrown:
+        except (JavaScriptError, validation.SchemaError) as thrown:
             session.record_hook(hook, "deny" if hook == "tool.execute.before" else "block", str(thrown))
             raise error(str(thrown)) from None
         session.record_hook(hook, "allow" if hook == "tool.execute.before" else "none")
         return changed
 
-    def system_prompt(self, session: Session, models: ModelCatalogue, user: Json) -> str:
+    def system_prompt(self, session: AgentSession, models: ModelCatalogue, user: Json) -> str:
         """The session's system prompt, with what the plugins add to it."""
         given = {"model": providers.model(models, user["model"])}
         output = self.trigger(session, "experimental.chat.system.transform", given, {"system": [session.system]})
         return "\n".join(filter(None, output["system"]))
 
-    def before_request(self, session: Session, models: ModelCatalogue, user: Json) -> None:
+    def before_request(self, session: AgentSession, models: ModelCatalogue, user: Json) -> None:
         """Calls the hooks that could change a request to the model, although the emulator makes none."""
         given = {"agent": user["agent"], "model": providers.model(models, user["model"]), "message": user}
         given["provider"] = {"id": user["model"]["providerID"]}

@@ -1,6 +1,6 @@
 """Providers and models in full, as the server and `models --verbose` describe them."""
 
-from emulators.dialects.opencode.models import BUDGETS, CLAUDE, FOUR, THREE, ModelCatalogue
+from emulators.dialects.opencode.models import ANTHROPIC, BUDGETS, FOUR, THREE, ModelCatalogue
 from emulators.types import Json
 
 NAMES = {"anthropic": "Anthropic", "openai": "OpenAI", "opencode": "OpenCode Zen"}
@@ -33,7 +33,7 @@ def defaults(known: ModelCatalogue) -> Json:
 
 def model(known: ModelCatalogue, which: Json) -> Json:
     provider, id = which["providerID"], which["modelID"]
-    fast = id in CLAUDE and id.endswith("-fast")
+    fast = id in ANTHROPIC and id.endswith("-fast")
     released, context, variants = known.facts(which)
     input, output, cache_read, cache_write = known.rates(which)
     return {
@@ -66,7 +66,7 @@ def model(known: ModelCatalogue, which: Json) -> Json:
 
 
 def _variant(id: str, name: str, among: tuple[str, ...]) -> Json:
-    if id not in CLAUDE:
+    if id not in ANTHROPIC:
         return {"reasoningEffort": name}
     if among == BUDGETS:
         return {"thinking": {"type": "enabled", "budgetTokens": THINKING_BUDGETS[name]}}
@@ -77,9 +77,9 @@ def _variant(id: str, name: str, among: tuple[str, ...]) -> Json:
 
 def _name(id: str) -> str:
     """The display name, as in "Claude Opus 4.8 Fast". A model that also has a dated id is the "latest"."""
-    if id not in CLAUDE:
+    if id not in ANTHROPIC:
         return id.replace("gpt-", "GPT-")
     _, family, *rest = id.split("-")
     version = ".".join(word for word in rest if len(word) == 1)
-    latest = " (latest)" if any(other.startswith(f"{id}-20") for other in CLAUDE) else ""
+    latest = " (latest)" if any(other.startswith(f"{id}-20") for other in ANTHROPIC) else ""
     return f"Claude {family.title()} {version}{' Fast' if 'fast' in rest else ''}{latest}"

@@ -7,8 +7,8 @@ from _thread import RLock
 
 from emulators.dialects.opencode import frames, inbox, models, permissions
 from emulators.dialects.opencode.conversation import Conversation
-from emulators.engine.events import Block, Message, Stop
-from emulators.engine.session import Session
+from emulators.engine.events import Block, Message, StopTurn
+from emulators.engine.session import AgentSession
 from emulators.runtime import waiting
 from emulators.script.plan import TOOL_STEPS
 from emulators.toolkit import prices
@@ -23,13 +23,13 @@ if TYPE_CHECKING:
     from emulators.engine.events import Failure, Prompt, Turn
     from emulators.types import Json, Step
 
-#: The reasons of a `Stop`. Any other is the message of a plugin's exception.
+#: The reasons of a `StopTurn`. Any other is the message of a plugin's exception.
 DECLINED, UNKNOWN_MODEL = "declined", "unknown model"
 SUMMARY = "A summary."
 
 
 def create_session(
-    project: Project, opened: dict[str, OpencodeSession], parent: Session | None, fields: Json
+    project: Project, opened: dict[str, OpencodeSession], parent: AgentSession | None, fields: Json
 ) -> OpencodeSession:
     """Stores and publishes a new session. Those of `fields` that are not None replace the usual ones."""
     context, now = project.context, project.context.ids.now()
@@ -53,8 +53,10 @@ def create_session(
     return session
 
 
-class OpencodeSession(Session):
-    def __init__(self, project: Project, info: Json, opened: dict[str, OpencodeSession], parent: Session | None = None):
+class OpencodeSession(AgentSession):
+    def __init__(
+        self, project: Project, info: Json, opened: dict[str, OpencodeSession], parent: AgentSession | None = None
+    ):
         """Adds itself to `opened`, the process's sessions by their ids."""
         super().__init__(project.context.process, info["id"], project.directory, parent)
         self.project = project
@@ -153,7 +155,7 @@ class OpencodeSession(Session):
         user = conversation.user = self._unanswered[-1].message["info"]
         self.model, self.aliases = user["model"]["modelID"], [models.name_of(user["model"])]
         if user["model"] not in project.models:
-            raise Stop(UNKNOWN_MODEL)
+            raise StopTurn(UNKNOWN_MODEL)
         self.effort = user["model"].get("variant")
         self.system = "\n".join(filter(None, (project.agents[user["agent"]].get("prompt"), user.get("system"))))
         self.schema = user.get("format", {}).get("schema") if user.get("format", {}).get("type") != "text" else None
@@ -198,7 +200,9 @@ class OpencodeSession(Session):
         conversation, part = self.conversation, self.conversation.parts[-1]
         if block.kind == "text":
             ids = {"messageID": part["messageID"], "partID": part["id"]}
-            part["text"] = conversation.hook("experimental.text.complete", ids, {"text": part["text"]}, Stop)["text"]
+            part["text"] = conversation.hook("experimental.text.complete", ids, {"text": part["text"]}, StopTurn)[
+                "text"
+            ]
         elif conversation.assistant["providerID"] == "anthropic":
             self.on_delta(message, block, "")  # the signature arrives as a piece with no text
             part["metadata"] = {"anthropic": {"signature": self.ids.hex(32)}}
@@ -221,7 +225,7 @@ class OpencodeSession(Session):
         conversation.attempts = 0
         self._publish_summary()
         if message.call and self._tool and self._tool.ends_turn:
-            raise Stop(DECLINED)
+            raise StopTurn(DECLINED)
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.opencode import failures

@@ -68,7 +68,7 @@ class PiApp:
         self.events.quiet = self.closing = True
         running = self.session.interrupt()
         self.events.post("dismiss")
-        if running and not self.process.deaf:
+        if running and not self.process.active_hangs:
             self.session.join(SHUTDOWN_SECONDS)
         self.events.run_handlers("session_shutdown", reason="quit")
 

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from emulators.dialects.pi.resources import Resources
     from emulators.dialects.pi.store import PiStore
     from emulators.engine.events import Message
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.types import Json
 
 
 class PiConversation:
     model: Json
 
-    def __init__(self, session: Session, store: PiStore, resources: Resources, events: PiEvents) -> None:
+    def __init__(self, session: AgentSession, store: PiStore, resources: Resources, events: PiEvents) -> None:
         self.session = session
         self.store = store
         self.resources = resources

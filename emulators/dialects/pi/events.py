@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from emulators.engine.wire import Wire
-    from emulators.toolkit.node import Host
+    from emulators.toolkit.node import NodeHost
     from emulators.types import Json
 
 
@@ -20,7 +20,7 @@ class PiEvents:
         self._wire = wire
         #: Whether events stay off stdout: in text mode, and during shutdown.
         self.quiet = quiet
-        self.host: Host | None = None
+        self.host: NodeHost | None = None
         #: What the extensions have registered: the types of event that have a handler, and slash commands.
         self.handled: set[str] = set()
         self.commands: dict[str, Json] = {}

@@ -9,10 +9,10 @@ from emulators.dialects.pi.app import PiApp
 from emulators.dialects.pi.inbox import PiPrompt
 from emulators.dialects.pi.rpc.methods import METHODS
 from emulators.dialects.pi.tools import truncation
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.errors import Refusal
 from emulators.runtime import waiting
-from emulators.toolkit.node import Host, NoNode, Thrown
+from emulators.toolkit.node import JavaScriptError, NodeHost, NodeUnavailable
 from emulators.types import Json
 
 ADAPTER = os.path.join(os.path.dirname(__file__), "js", "extensions.mjs")
@@ -63,8 +63,8 @@ class Extensions:
         missing = [path for path in self._sources if not os.path.exists(path)]
         self._refuse({path: f"Extension path does not exist: {path}" for path in missing})
         try:
-            self._host = app.events.host = Host(app.process, ADAPTER, app.session.cwd, self._functions())
-        except NoNode as error:
+            self._host = app.events.host = NodeHost(app.process, ADAPTER, app.session.cwd, self._functions())
+        except NodeUnavailable as error:
             self._refuse(dict.fromkeys(self._sources, f"agentemu: {error}"))
         app.reload_extensions = self.load
         self.flags = self.load()
@@ -142,10 +142,10 @@ class Extensions:
         waiting.wake()
         return id
 
-    def _run_tool(self, call: Call) -> Outcome:
+    def _run_tool(self, call: Call) -> ToolOutcome:
         try:
             return frames.outcome(self._host.call("execute", {"name": call.name, "id": call.id, "input": call.input}))
-        except Thrown as error:
+        except JavaScriptError as error:
             return frames.error(self._journal_limit(str(error)))
 
     def _report(self, path: str, event: str, error: str) -> None:

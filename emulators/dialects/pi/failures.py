@@ -3,7 +3,7 @@
 from emulators.dialects.pi import compaction
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.inbox import PiInbox
-from emulators.engine.events import Failure, Message, Stop
+from emulators.engine.events import Failure, Message, StopTurn
 from emulators.toolkit.service import ServiceError
 
 ABORTED = "This operation was aborted"
@@ -40,7 +40,7 @@ def retry(conversation: PiConversation, message: Message, failure: Failure) -> N
     """Plays a `retry` step."""
     text = _fail_request(conversation, message, ServiceError(failure, conversation.model["id"]))
     if not _wait_for_retry(conversation, text):
-        raise Stop(CANCELLED)
+        raise StopTurn(CANCELLED)
 
 
 def abort(conversation: PiConversation, inbox: PiInbox, message: Message | None, output: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 from emulators.toolkit import prices
 
 TYPE_CHECKING = False
@@ -72,17 +72,17 @@ def usage(usage: Usage, model: Json) -> Json:
     return {**counts, "cacheWrite": usage.cache_write, "totalTokens": usage.total, "cost": cost, "cacheWrite1h": 0}
 
 
-def outcome(result: Json, failed: bool | None = None) -> Outcome:
+def outcome(result: Json, failed: bool | None = None) -> ToolOutcome:
     """Converts a tool's `result` for the engine."""
     failed = result.get("isError") is True if failed is None else failed
     final = result.get("terminate") is True
-    return Outcome(text_of(result.get("content"), "\n"), failed=failed, final=final, native=result)
+    return ToolOutcome(text_of(result.get("content"), "\n"), failed=failed, final=final, native=result)
 
 
-def success(output: str, **fields: object) -> Outcome:
+def success(output: str, **fields: object) -> ToolOutcome:
     return outcome({"content": text(output), **present(**fields)})
 
 
-def error(message: str, allowed: bool = True) -> Outcome:
+def error(message: str, allowed: bool = True) -> ToolOutcome:
     """Returns the outcome of a tool that throws, or of a call that never ran."""
-    return Outcome(message, failed=True, allowed=allowed, native={"content": text(message), "details": {}})
+    return ToolOutcome(message, failed=True, allowed=allowed, native={"content": text(message), "details": {}})

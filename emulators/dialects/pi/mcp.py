@@ -12,7 +12,7 @@ from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.settings import PiSettings, lookup, read_json
 from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.toolbox import PiToolbox, matches
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.errors import Refusal
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
@@ -45,13 +45,13 @@ class PiMcpPool(McpPool):
     def open(self, connection: McpConnection) -> mcp.McpClient:
         config = connection.config
         if url := lookup(config, "url", ""):
-            from emulators.protocols.mcp_http import Http
+            from emulators.protocols.mcp_http import HttpTransport
 
-            transport: mcp.Transport = Http(url, _expanded(config, "headers"))
+            transport: mcp.Transport = HttpTransport(url, _expanded(config, "headers"))
         else:
             argv = [files.expand_home(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
             cwd = os.path.join(self._settings.cwd, lookup(config, "cwd", ""))
-            transport = mcp.Stdio(argv, cwd, _expanded(config, "env"))
+            transport = mcp.StdioTransport(argv, cwd, _expanded(config, "env"))
         return mcp.McpClient(connection.name, transport, first_id=1, progress=True)
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
@@ -70,7 +70,7 @@ class PiMcpPool(McpPool):
         if not (argv and os.path.basename(extension) == "pi_tools.cjs"):
             return False
         try:
-            client = mcp.McpClient("humanize", mcp.Stdio(jsontext.loads(argv), self._settings.cwd))
+            client = mcp.McpClient("humanize", mcp.StdioTransport(jsontext.loads(argv), self._settings.cwd))
             self._relayed = client.connect(CLIENT, PROTOCOL, waiting.wait)
         except (mcp.McpError, ValueError) as error:
             raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
@@ -87,7 +87,7 @@ class PiMcpPool(McpPool):
             if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
                 toolbox.add(_declaration(name, tool), partial(self._call, client, tool["name"], wait))
 
-    def _call(self, client: mcp.McpClient, tool: str, wait: "waiting.Wait", call: Call) -> Outcome:
+    def _call(self, client: mcp.McpClient, tool: str, wait: "waiting.Wait", call: Call) -> ToolOutcome:
         try:
             result = client.call(tool, call.input, wait)
         except mcp.McpError as error:

@@ -9,7 +9,7 @@ from emulators.dialects.pi.settings import lookup
 from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.store import role_of
 from emulators.engine.events import Call, Usage
-from emulators.engine.session import Session
+from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 RESERVE_TOKENS = 16_384
 
 
-class PiSession(Session):
+class PiSession(AgentSession):
     def __init__(self, store: PiStore, cwd: str, resources: Resources, events: PiEvents, mcp: PiMcpPool | None) -> None:
         super().__init__(resources.settings.process, store.header["id"], cwd)
         self.events = events

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
     from emulators.dialects.pi.settings import PiSettings
     from emulators.dialects.pi.system import SystemPrompt
-    from emulators.engine.events import Call, Outcome
+    from emulators.engine.events import Call, ToolOutcome
     from emulators.types import Json
 
 DEFAULT = ["read", "bash", "edit", "write"]
@@ -70,7 +70,7 @@ class PiToolbox:
     def __init__(self, settings: PiSettings, system: SystemPrompt) -> None:
         arguments, configured = settings.arguments, settings.texts("defaultTools")
         #: The tools of extensions and MCP servers: each one's declaration, and what runs it.
-        self.added: dict[str, tuple[Json, Callable[[Call], Outcome]]] = {}
+        self.added: dict[str, tuple[Json, Callable[[Call], ToolOutcome]]] = {}
         self.active: list[str] = []
         #: Goes up whenever `added` or `active` changes.
         self.revision = 0
@@ -97,7 +97,7 @@ class PiToolbox:
         self.active = list(dict.fromkeys(known))
         self.revision += 1
 
-    def add(self, declaration: Json, run: Callable[[Call], Outcome], active: bool = True) -> None:
+    def add(self, declaration: Json, run: Callable[[Call], ToolOutcome], active: bool = True) -> None:
         name = declaration["name"]
         self.added[name] = declaration, run
         wanted = self._allowed is not None or (active and name not in self._left_off)

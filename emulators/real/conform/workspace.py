@@ -24,7 +24,7 @@ from emulators.real.conform.scenario import Query, Scenario, Variables
 from emulators.real.conform.streams import Streams, frame_of, frames_of
 from emulators.real.loopback import JsonHandler, LoopbackServer
 from emulators.real.serve import serve
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 from emulators.types import Json
 
 #: What the emulators are told of the stub. They never call it.
@@ -70,7 +70,7 @@ class ScenarioWorkspace:
 
     def errors(self) -> list[str]:
         """What the emulator, or the stub, has journalled as its own or the script's fault."""
-        events = Reader(self._harness.state).events()
+        events = JournalReader(self._harness.state).events()
         return [event.get("traceback") or event["message"] for event in events if event["event"] == "error"]
 
     def effects(self) -> Streams:

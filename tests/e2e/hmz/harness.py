@@ -10,7 +10,7 @@ import pytest
 
 from emulators.dialects import spec
 from emulators.registry import FIRST_CLIS as CLIS
-from emulators.state.journal import Reader
+from emulators.state.journal import JournalReader
 from tests import clients
 
 AGENTS = {cli: f"{cli}/{spec(cli).model}:high" for cli in CLIS}
@@ -37,7 +37,7 @@ class Run:
         return [json.loads(line) for line in self.lines("saw: ")]
 
     def events(self, kind):
-        return [event for event in Reader(str(self.state)).events() if event["event"] == kind]
+        return [event for event in JournalReader(str(self.state)).events() if event["event"] == kind]
 
     def field(self, kind, name):
         return [event[name] for event in self.events(kind)]

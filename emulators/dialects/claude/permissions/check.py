@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from emulators.dialects.claude.agent import ClaudeAgent
     from emulators.dialects.claude.hooks import HookResults
-    from emulators.engine.events import Call, Outcome
+    from emulators.engine.events import Call, ToolOutcome
     from emulators.types import Json
 
 BY_RULE: Json = {"refused_by": "rule", "denial_words": {"only_names_call": True}}
@@ -32,14 +32,14 @@ EXPECTED = "Expected {behavior: 'allow', updatedInput?: object} or {behavior: 'd
 
 
 class PermissionCheck:
-    """Each method that returns an `Outcome` returns the refusal, or None if the call may go on."""
+    """Each method that returns an `ToolOutcome` returns the refusal, or None if the call may go on."""
 
     def __init__(self, agent: ClaudeAgent, call: Call) -> None:
         self.agent, self.app, self.session, self.call = agent, agent.app, agent.session, call
         #: What the result's `tool_result_meta` says about the decision.
         self.meta: Json = {}
 
-    def check_path(self) -> Outcome | None:
+    def check_path(self) -> ToolOutcome | None:
         """Applies the deny rules to a file tool. That happens before any hook runs."""
         app, call = self.app, self.call
         if call.name not in rules.PATH_TOOLS or not rules.matches(app, app.rules["deny"], call.name, call.input):
@@ -47,7 +47,7 @@ class PermissionCheck:
         denied = outcomes.invalid("File is in a directory that is denied by your permission settings.", **BY_RULE)
         return self._refuse(denied, "user_reject" if self._rule_source("deny") in USER_SOURCES else "config", "rule")
 
-    def block(self, hooks: HookResults) -> Outcome:
+    def block(self, hooks: HookResults) -> ToolOutcome:
         """Refuses a call that a PreToolUse hook has blocked."""
         framing = {"lead": f"PreToolUse:{self.call.name} hook error: "}
         if not hooks.reason:
@@ -56,7 +56,7 @@ class PermissionCheck:
         self.meta["permission_decision"]["hook_framing"] = framing
         return outcome
 
-    def decide(self, hooks: HookResults | None) -> Outcome | None:
+    def decide(self, hooks: HookResults | None) -> ToolOutcome | None:
         app, call = self.app, self.call
         verdict = rules.overriding_verdict(app, call)
         if not verdict and hooks and hooks.decision:
@@ -91,7 +91,7 @@ class PermissionCheck:
         hooks = self.agent.run_hooks("PermissionRequest", self.call.name, fields, wait)
         return hooks.permission if hooks else {}
 
-    def _ask_client(self, verdict: PermissionVerdict) -> Outcome | None:
+    def _ask_client(self, verdict: PermissionVerdict) -> ToolOutcome | None:
         """Asks the client while the hooks run. The first answer counts."""
         app, call, done = self.app, self.call, False
         hook_answer: Json = {}
@@ -129,7 +129,7 @@ class PermissionCheck:
             return self._fail(f"{FAILED}: Error: {response.get('error')}")
         return self._apply_answer(settings.table(response, "response"), "The canUseTool callback")
 
-    def _ask_tool(self, name: str) -> Outcome | None:
+    def _ask_tool(self, name: str) -> ToolOutcome | None:
         call, pool = self.call, self.app.mcp_pool()
         if name not in pool.named_tools():
             why = f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools:"
@@ -141,7 +141,7 @@ class PermissionCheck:
             return outcomes.refused(outcomes.invalid(why, why))
         return self._apply_answer(settings.parse_object(outcome.output) or {}, "The permission prompt tool")
 
-    def _apply_answer(self, answer: Json, sender: str) -> Outcome | None:
+    def _apply_answer(self, answer: Json, sender: str) -> ToolOutcome | None:
         if answer.get("behavior") == "allow" and isinstance(answer.get("updatedInput", {}), dict):
             self.session.record_hook("can_use_tool", "allow")
             self._allow(answer, "user_temporary")
@@ -155,7 +155,7 @@ class PermissionCheck:
             return self._interrupt()
         return self._refuse(outcomes.denied(answer["message"]), "user_reject")
 
-    def _apply_hook_answer(self, answer: Json) -> Outcome | None:
+    def _apply_hook_answer(self, answer: Json) -> ToolOutcome | None:
         if answer["behavior"] == "allow":
             self._allow(answer, "hook", "hook")
             return None
@@ -170,7 +170,7 @@ class PermissionCheck:
             _apply_update(self.app, update)
         self._record("accept", source, kind)
 
-    def _deny(self, verdict: PermissionVerdict, meta: Json, source: str = "config") -> Outcome:
+    def _deny(self, verdict: PermissionVerdict, meta: Json, source: str = "config") -> ToolOutcome:
         """Refuses a call that the client was not asked about, and notifies the client."""
         fields = {"decision_reason_type": verdict.kind, "decision_reason": verdict.details.get("decision_reason")}
         fields |= {"agent_id": self.agent.identity.get("agent_id"), "message": verdict.message}
@@ -180,15 +180,15 @@ class PermissionCheck:
             return self._refuse(outcomes.error(verdict.message, non_execution_kind="user-rejected"), source)
         return self._refuse(outcomes.denied(verdict.message, **meta), source, verdict.kind)
 
-    def _interrupt(self) -> Outcome:
+    def _interrupt(self) -> ToolOutcome:
         self.app.turn.denied.append(self.call)
         self.agent.main.session.interrupt()
         return outcomes.rejected()
 
-    def _fail(self, why: str) -> Outcome:
+    def _fail(self, why: str) -> ToolOutcome:
         return self._refuse(outcomes.denied(why), "config", "other")
 
-    def _refuse(self, outcome: Outcome, source: str, kind: str | None = None) -> Outcome:
+    def _refuse(self, outcome: ToolOutcome, source: str, kind: str | None = None) -> ToolOutcome:
         self._record("reject", source, kind)
         self.app.turn.denied.append(self.call)
         return outcomes.refused(outcome)

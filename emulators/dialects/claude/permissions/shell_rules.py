@@ -7,7 +7,7 @@ from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import patterns, verdicts
 from emulators.dialects.claude.permissions.verdicts import ACCEPT_EDITS, PermissionVerdict
 from emulators.toolkit import shell
-from emulators.toolkit.shell import Line, Simple
+from emulators.toolkit.shell import CommandLine, SimpleCommand
 
 #: Commands that read the paths that they are given, and how many of their first words are no paths.
 READERS = {
@@ -73,7 +73,7 @@ def verdict(app: ClaudeApp, command: str) -> PermissionVerdict:
     return verdicts.ask("subcommandResults", message, suggested)
 
 
-def _why_unchecked(command: str, line: Line) -> str | None:
+def _why_unchecked(command: str, line: CommandLine) -> str | None:
     """Why the line cannot be judged by its words."""
     if line.broken:
         return "Parse error"
@@ -85,11 +85,11 @@ def _why_unchecked(command: str, line: Line) -> str | None:
     return f"{what if any(s.expands for s in line.commands) else 'This command'} can't be checked before it runs"
 
 
-def _name(simple: Simple) -> str:
+def _name(simple: SimpleCommand) -> str:
     return simple.words[0] if simple.words and not simple.assignments else ""
 
 
-def _reads(simple: Simple) -> bool:
+def _reads(simple: SimpleCommand) -> bool:
     name, given = _name(simple), simple.words[1:]
     if name in ESCAPES and any(re.match(ESCAPES[name], word) for word in given):
         return False
@@ -99,12 +99,12 @@ def _reads(simple: Simple) -> bool:
     return name in READERS or name in HARMLESS or (name in ("python", "python3", "node") and given == ["--version"])
 
 
-def _allowed_by_rule(app: ClaudeApp, simple: Simple) -> bool:
+def _allowed_by_rule(app: ClaudeApp, simple: SimpleCommand) -> bool:
     spellings = (simple.text, WRAPPERS.sub("", " ".join(simple.assignments + simple.words)))
     return any(patterns.has_command(app.rules["allow"], spelling) for spelling in spellings)
 
 
-def _paths(simple: Simple) -> list[tuple[str, str, bool]]:
+def _paths(simple: SimpleCommand) -> list[tuple[str, str, bool]]:
     """What touches each path, the path, and whether it is written."""
     name = _name(simple)
     given = [word for word in simple.words[1:] if not word.startswith("-")][READERS.get(name, 0) :]
@@ -116,7 +116,7 @@ def _paths(simple: Simple) -> list[tuple[str, str, bool]]:
     ]
 
 
-def _on_paths(app: ClaudeApp, simple: Simple) -> PermissionVerdict | None:
+def _on_paths(app: ClaudeApp, simple: SimpleCommand) -> PermissionVerdict | None:
     """Asks about the first path that the command may not touch."""
     for what, given, writes in _paths(simple):
         path = app.workspace.absolute(os.path.expandvars(given))
@@ -139,7 +139,7 @@ def _on_paths(app: ClaudeApp, simple: Simple) -> PermissionVerdict | None:
     return None
 
 
-def _suggestion(commands: list[Simple]) -> dict[str, object]:
+def _suggestion(commands: list[SimpleCommand]) -> dict[str, object]:
     """Suggests a rule for each command: by its subcommand if it seems to have one, or else for just this command."""
     contents: list[str | None] = []
     for simple in commands:

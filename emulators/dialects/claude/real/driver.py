@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from email.message import Message as Headers
 
 from emulators.engine.answers import smallest
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.protocols import validation
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, last
@@ -81,7 +81,7 @@ class ClaudeDriver(Driver):
     def accepts(self, value: object, request: ModelRequest) -> bool:
         return not validation.mismatches(value, request.schema or {})
 
-    def opens_turn(self, outcome: Outcome, fresh: list[HistoryPrompt]) -> bool:
+    def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
         return any(prompt.kind == "prompt" for prompt in fresh)
 
     def steerable(self, request: ModelRequest) -> bool:
@@ -91,13 +91,13 @@ class ClaudeDriver(Driver):
         files = self.session_files.find(self.name, request.env, request.session)
         return bool(files) and last(QUEUED, max(files, key=os.path.getmtime).read_text(errors="replace")) == "enqueue"
 
-    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = REMINDERS.sub("", result.text)
         if not result.is_error:
             answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
-            return Outcome("" if text == "(Bash completed with no output)" else text, answer=answer)
+            return ToolOutcome("" if text == "(Bash completed with no output)" else text, answer=answer)
         ran = not REFUSED.match(text) if call.name.startswith("mcp__") else FAILED.match(text)
-        return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
+        return ToolOutcome(text, failed=True) if ran else ToolOutcome(text, allowed=False)
 
 
 def prompts_in(message: Json) -> list[HistoryPrompt]:

@@ -7,7 +7,7 @@ import os
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeWorkspace
 from emulators.dialects.claude.tools import outcomes
-from emulators.engine.events import Call, Outcome, is_pretended
+from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.toolkit import edits
 
 TYPE_CHECKING = False
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 WARNING = "<system-reminder>Warning: the file exists but {}</system-reminder>"
 
 
-def read(agent: ClaudeAgent, call: Call) -> Outcome:
+def read(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     given, workspace = call.input["file_path"], agent.app.workspace
     path = workspace.absolute(given)
     try:
@@ -48,7 +48,7 @@ def _not_found(workspace: ClaudeWorkspace) -> str:
     return f"File does not exist. Note: your current working directory is {workspace.cwd}."
 
 
-def check(workspace: ClaudeWorkspace, call: Call) -> Outcome | None:
+def check(workspace: ClaudeWorkspace, call: Call) -> ToolOutcome | None:
     """Returns the error for a Write or an Edit that the file does not allow."""
     path = workspace.absolute(call.input["file_path"])
     if os.path.isdir(path):
@@ -76,7 +76,7 @@ def check(workspace: ClaudeWorkspace, call: Call) -> Outcome | None:
     return None
 
 
-def write(agent: ClaudeAgent, call: Call) -> Outcome:
+def write(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     given, content = call.input["file_path"], call.input["content"]
     path = agent.app.workspace.absolute(given)
     before = edits.existing(path) or None
@@ -92,7 +92,7 @@ def write(agent: ClaudeAgent, call: Call) -> Outcome:
     return outcomes.success(call.step.get("output", text), result, write_kind=kind)
 
 
-def edit(agent: ClaudeAgent, call: Call) -> Outcome:
+def edit(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     given, old, new = (call.input[key] for key in ("file_path", "old_string", "new_string"))
     path, everywhere = agent.app.workspace.absolute(given), call.input.get("replace_all", False)
     before, after = old, new

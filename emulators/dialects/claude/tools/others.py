@@ -3,11 +3,11 @@
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
 from emulators.dialects.claude.validation import answer_issue
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.protocols.validation import mismatches
 
 
-def structured_output(agent: ClaudeAgent, call: Call) -> Outcome:
+def structured_output(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if problems := mismatches(call.input, agent.session.schema or {}):
         agent.app.turn.invalid_answers += 1
         return outcomes.error(f"Output does not match required schema: {', '.join(map(answer_issue, problems))}")
@@ -17,7 +17,7 @@ def structured_output(agent: ClaudeAgent, call: Call) -> Outcome:
     return outcome
 
 
-def ask_user(agent: ClaudeAgent, call: Call) -> Outcome:
+def ask_user(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     """Reports the answers, which the client has put into the input when it allowed the call."""
     answers = call.input["answers"] if isinstance(call.input.get("answers"), dict) else {}
     result = {"questions": call.input.get("questions"), "answers": answers}
@@ -32,12 +32,12 @@ def ask_user(agent: ClaudeAgent, call: Call) -> Outcome:
     return outcome
 
 
-def enter_plan(agent: ClaudeAgent, call: Call) -> Outcome:
+def enter_plan(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     agent.app.set_mode("plan")
     return outcomes.success("Entered plan mode.", {"message": "Entered plan mode."}, for_claude=["Entered plan mode."])
 
 
-def exit_plan(agent: ClaudeAgent, call: Call) -> Outcome:
+def exit_plan(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if agent.app.mode == "plan":
         agent.app.set_mode("default")
     result = {"plan": call.input.get("plan"), "isAgent": False, "filePath": f"{agent.app.home}/plans/plan.md"}

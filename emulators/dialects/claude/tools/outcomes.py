@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude import frames
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,46 +13,48 @@ if TYPE_CHECKING:
 REJECTED = "The user doesn't want to proceed with this tool use."
 
 
-def success(text: str, result: object, content: list[Json] | None = None, **meta: object) -> Outcome:
+def success(text: str, result: object, content: list[Json] | None = None, **meta: object) -> ToolOutcome:
     """The tool ran. `result` is what the client and the hooks are given, and `content` the model's blocks, if any."""
-    return Outcome(text, native={"result": result, "meta": meta, "content": content or text, "error": False})
+    return ToolOutcome(text, native={"result": result, "meta": meta, "content": content or text, "error": False})
 
 
-def error(text: str, **meta: object) -> Outcome:
+def error(text: str, **meta: object) -> ToolOutcome:
     """The tool ran and failed."""
-    return Outcome(text, failed=True, native={"result": f"Error: {text}", "meta": meta, "content": text, "error": True})
+    return ToolOutcome(
+        text, failed=True, native={"result": f"Error: {text}", "meta": meta, "content": text, "error": True}
+    )
 
 
-def invalid(text: str, result: str | None = None, **meta: object) -> Outcome:
+def invalid(text: str, result: str | None = None, **meta: object) -> ToolOutcome:
     """The call failed validation, so it was not checked for permission and did not run."""
     outcome = error(text, **meta)
     outcome.native |= {"content": f"<tool_use_error>{text}</tool_use_error>", "result": result or f"Error: {text}"}
     return outcome
 
 
-def denied(text: str, **meta: object) -> Outcome:
+def denied(text: str, **meta: object) -> ToolOutcome:
     return error(text, non_execution_kind="permission-rule", **meta)
 
 
-def refused(outcome: Outcome) -> Outcome:
+def refused(outcome: ToolOutcome) -> ToolOutcome:
     outcome.allowed = False
     return outcome
 
 
-def rejected(**meta: object) -> Outcome:
+def rejected(**meta: object) -> ToolOutcome:
     """The user interrupted the call."""
     outcome = refused(error(REJECTED, non_execution_kind="user-rejected", **meta))
     outcome.native["result"] = "User rejected tool use"
     return outcome
 
 
-def in_parts(parts: list[tuple[str, str]], result: object) -> Outcome:
+def in_parts(parts: list[tuple[str, str]], result: object) -> ToolOutcome:
     """A success whose text is made of parts, each with its kind, for clients that show only some of them."""
     layout = [{"kind": kind, "length": len(text)} for kind, text in parts]
     return success("".join(text for _, text in parts), result, parts=layout)
 
 
-def from_mcp(name: str, result: Json) -> Outcome:
+def from_mcp(name: str, result: Json) -> ToolOutcome:
     blocks = result["content"]
     text = frames.text_of(blocks)
     if result.get("isError"):

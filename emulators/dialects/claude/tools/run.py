@@ -7,7 +7,7 @@ from emulators.dialects.claude.app import TOOLS
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
 from emulators.dialects.claude.tools import outcomes
-from emulators.engine.events import Call, Outcome, is_pretended
+from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun, load
 from emulators.toolkit.search import BadPattern
 
@@ -51,7 +51,7 @@ class ClaudeToolRun(ToolRun):
         self.writer.add_call(self.call)
         self.app.totals.tools_used.add(self.call.name)
 
-    def permit(self) -> Outcome | None:
+    def permit(self) -> ToolOutcome | None:
         call, permission, original = self.call, self.permission, self.call.input
         if refusal := self._validate() or permission.check_path() or self._check_file():
             return refusal
@@ -69,7 +69,7 @@ class ClaudeToolRun(ToolRun):
             return self._validate()
         return refusal
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         name, meta = self.call.name, self.permission.meta
         self.running, began = True, self.writer.ids.now()
         outcome = self._execute()
@@ -85,10 +85,10 @@ class ClaudeToolRun(ToolRun):
             self.agent.halted |= hooks.stop_reason is not None
         return outcome
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self.run()  # the hooks run as usual, and each tool's function looks at the step
 
-    def finish(self, outcome: Outcome) -> None:
+    def finish(self, outcome: ToolOutcome) -> None:
         call, native, is_main = self.call, outcome.native, not self.agent.depth
         block = {"tool_use_id": call.id, "type": "tool_result", "content": native["content"]}
         if native["error"] or call.name == "Bash":
@@ -122,7 +122,7 @@ class ClaudeToolRun(ToolRun):
     def _hook_input(self) -> Json:
         return {"tool_name": self.call.name, "tool_input": self.call.input, "tool_use_id": self.call.id}
 
-    def _validate(self) -> Outcome | None:
+    def _validate(self) -> ToolOutcome | None:
         """Returns the error for a tool that is not on offer, or for invalid input."""
         name = self.call.name
         if name not in self.agent.tools():
@@ -136,11 +136,11 @@ class ClaudeToolRun(ToolRun):
             return outcomes.refused(outcomes.invalid(*texts))
         return outcomes.invalid(*texts, remedy={"kind": "advice_to_claude"}, input_invalid=True)
 
-    def _check_file(self) -> Outcome | None:
+    def _check_file(self) -> ToolOutcome | None:
         changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)
         return load(PACKAGE, "files.check")(self.app.workspace, self.call) if changes else None
 
-    def _execute(self) -> Outcome:
+    def _execute(self) -> ToolOutcome:
         call, pool, output = self.call, self.app.mcp, self.call.step.get("output", "")
         if call.name.startswith("mcp__") and pool:
             result = {"content": [{"type": "text", "text": output}], "isError": call.step.get("failed")}
@@ -154,7 +154,7 @@ class ClaudeToolRun(ToolRun):
         if call.name not in FUNCTIONS:
             return outcomes.error(f"agentemu: {call.name} is not emulated; give its step an `output`")
         try:
-            outcome: Outcome = load(PACKAGE, FUNCTIONS[call.name])(self.agent, call)
+            outcome: ToolOutcome = load(PACKAGE, FUNCTIONS[call.name])(self.agent, call)
         except BadPattern as error:
             return outcomes.error(str(error))
         return outcome

@@ -4,14 +4,14 @@ import os
 
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.toolkit import search
 
 MAX_FILES = 100
 NO_FILES = [("empty", "No files found")]
 
 
-def glob(agent: ClaudeAgent, call: Call) -> Outcome:
+def glob(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     found = list(_files(agent, call, call.input["pattern"]))
     names = found[:MAX_FILES]
     counts = {"numFiles": len(names), "truncated": names != found, "totalMatches": len(found), "countIsComplete": True}
@@ -19,7 +19,7 @@ def glob(agent: ClaudeAgent, call: Call) -> Outcome:
     return outcomes.in_parts(parts, {"filenames": names, "durationMs": 0, **counts})
 
 
-def grep(agent: ClaudeAgent, call: Call) -> Outcome:
+def grep(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     pattern = search.compiled(call.input["pattern"], bool(call.input.get("-i")))
     paths = _files(agent, call, call.input.get("glob", "*"))
 

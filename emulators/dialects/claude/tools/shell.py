@@ -8,7 +8,7 @@ import shlex
 
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
-from emulators.engine.events import Call, Outcome, is_pretended
+from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.state import secrets
 from emulators.toolkit import edits, shell
 from emulators.toolkit.commands import Command, bash
@@ -31,7 +31,7 @@ STATUS_1_MEANINGS = {
 SILENT = ("cd", "chgrp", "chmod", "chown", "cp", "export", "ln", "mkdir", "mv", "rm", "rmdir", "touch", "unset", "wait")
 
 
-def run(agent: ClaudeAgent, call: Call) -> Outcome:
+def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if is_pretended(call.step):
         output = call.step.get("output", "")
         return _failure(1, output) if call.step.get("failed") else _success(agent, call, output)
@@ -60,7 +60,7 @@ def run(agent: ClaudeAgent, call: Call) -> Outcome:
     return _success(agent, call, output, {"stderr": note})
 
 
-def _failure(status: int, output: str) -> Outcome:
+def _failure(status: int, output: str) -> ToolOutcome:
     text = f"Exit code {status}\n{output}".rstrip()
     if (extra := len(text) - MAX_ERROR) > 0:
         half = MAX_ERROR // 2
@@ -68,7 +68,7 @@ def _failure(status: int, output: str) -> Outcome:
     return outcomes.error(text)
 
 
-def _success(agent: ClaudeAgent, call: Call, output: str, more: Json | None = None) -> Outcome:
+def _success(agent: ClaudeAgent, call: Call, output: str, more: Json | None = None) -> ToolOutcome:
     commands = [simple.words for simple in shell.parse(call.input["command"]).commands if simple.words]
     names = [words[0] for words in commands]
     if names == ["cat"]:

@@ -10,7 +10,7 @@ from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tools import outcomes
 from emulators.dialects.claude.writer import MessageWriter
-from emulators.engine.events import Call, Outcome, Prompt, Turn, is_pretended
+from emulators.engine.events import Call, Prompt, ToolOutcome, Turn, is_pretended
 from emulators.runtime import waiting
 from emulators.toolkit.rows import RowFile
 
@@ -108,7 +108,7 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         self.agent.store.close()
 
 
-def run(agent: ClaudeAgent, call: Call) -> Outcome:
+def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     app, kind = agent.app, call.input.get("subagent_type", "general-purpose")
     if kind not in app.agents:
         return outcomes.error(f"Agent type '{kind}' not found. Available agents: {', '.join(app.agents)}")
@@ -162,7 +162,7 @@ def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> Non
     child.agent.run_hooks("SubagentStart", child.kind, {})
 
 
-def _report(child: ClaudeSubagentSession, call: Call, report: str) -> Outcome:
+def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcome:
     calls, progress = child.writer.calls, child.writer.progress()
     result = {
         "status": "completed",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from emulators import files
 from emulators.dialects.codex import calls
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
@@ -112,25 +112,25 @@ class CodexDriver(Driver):
             return Call(call.id, "exec", f'// @exec: {{"yield_time_ms": {TIMEOUT_MS}}}\n{program}', step)
         return Call(call.id, f"{namespace}/{name}" if namespace else name, given, step)
 
-    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         head, found, output = result.text.partition("\nOutput:\n")
         value = json_object(output if found else head)
         if status := re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)", head, re.M):
-            return Outcome(output, failed=status[1] != "0")
+            return ToolOutcome(output, failed=status[1] != "0")
         if "exit_code" in value:
-            return Outcome(value.get("output", ""), failed=value["exit_code"] != 0)
+            return ToolOutcome(value.get("output", ""), failed=value["exit_code"] != 0)
         text = output.strip().removeprefix("Script error:\n") if found else head
         if "answers" in value:
             answers = [answer for one in value["answers"].values() for answer in one["answers"]]
-            return Outcome(text, answer=answers[0] if answers else None)
+            return ToolOutcome(text, answer=answers[0] if answers else None)
         if not value and REFUSED.search(text[:400]):
-            return Outcome(text, allowed=False, final="aborted by user" in text)
-        return Outcome(text, failed=bool(FAILED.match(head) or value.get("isError")))
+            return ToolOutcome(text, allowed=False, final="aborted by user" in text)
+        return ToolOutcome(text, failed=bool(FAILED.match(head) or value.get("isError")))
 
     def steerable(self, request: ModelRequest) -> bool:
         return "exec" not in request.argv
 
-    def follow_up(self, call: Call, outcome: Outcome, request: ModelRequest) -> Step | None:
+    def follow_up(self, call: Call, outcome: ToolOutcome, request: ModelRequest) -> Step | None:
         if call.step["do"] != "subagent" or outcome.failed or not outcome.allowed:
             return None
         given: Json = {"timeout_ms": TIMEOUT_MS}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.dialects.codex import calls, diffs, records
 from emulators.dialects.codex.tools import TOOLS
 from emulators.dialects.codex.validation import first_error, struct
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.tools import ToolRun, load
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.config import git_root
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from emulators.dialects.codex.goals import ThreadGoal
     from emulators.dialects.codex.hooks import CodexHookResult, CodexHooks
     from emulators.dialects.codex.thread import CodexThread
-    from emulators.engine.session import Session
+    from emulators.engine.session import AgentSession
     from emulators.protocols.mcp_pool import McpPool
     from emulators.types import Json, Step
 
@@ -27,8 +27,8 @@ AMENDMENT = "acceptWithExecpolicyAmendment"
 REFUSALS = {"decline": "rejected by user", "cancel": "aborted by user", "error": "approval request failed"}
 
 
-def refused(why: str) -> Outcome:
-    return Outcome(why, failed=True, allowed=False)
+def refused(why: str) -> ToolOutcome:
+    return ToolOutcome(why, failed=True, allowed=False)
 
 
 class CodexToolContext:
@@ -36,12 +36,12 @@ class CodexToolContext:
 
     def __init__(
         self,
-        session: Session,
+        session: AgentSession,
         thread: CodexThread,
         goal: ThreadGoal,
         hooks: CodexHooks | None,
         mcp: McpPool | None,
-        new_subagent: Callable[[CodexThread], Session],
+        new_subagent: Callable[[CodexThread], AgentSession],
     ) -> None:
         self.session = session
         self.thread = thread
@@ -57,7 +57,7 @@ class CodexToolContext:
         #: Whether this turn has asked the user to approve an MCP call.
         self.asked_user = False
         #: The subagents that nobody has waited for yet.
-        self.subagents: list[tuple[Session, CodexThread, Step]] = []
+        self.subagents: list[tuple[AgentSession, CodexThread, Step]] = []
 
     def start_tool(self, step: Step) -> ToolRun:
         call = Call(f"call_{self.thread.ids.hex(24)}", *calls.native(step, self.session.cwd), step)
@@ -104,38 +104,38 @@ class CodexToolRun(ToolRun):
         self.thread.rollout.add("response_item", records.tool_call(self.item_id, self.call, self.namespace))
         self.thread.rollout.flush()
 
-    def permit(self) -> Outcome | None:
+    def permit(self) -> ToolOutcome | None:
         return self.validate() or self._run_pre_hooks() or self.authorize()
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self.completed = not failed
-        return Outcome(output, failed=failed)
+        return ToolOutcome(output, failed=failed)
 
-    def finish(self, outcome: Outcome) -> None:
+    def finish(self, outcome: ToolOutcome) -> None:
         if self.completed:
             self._run_hooks("PostToolUse", tool_response=self.hook_response(outcome), tool_use_id=self.call.id)
         row = records.tool_output(self.thread.ids.uuid7(), self.call, outcome.native or outcome.output)
         self.thread.rollout.add("response_item", row)
 
-    def validate(self) -> Outcome | None:
+    def validate(self) -> ToolOutcome | None:
         error = first_error(self.call.input, self.arguments)
-        return Outcome(f"failed to parse function arguments: {error}", failed=True) if error else None
+        return ToolOutcome(f"failed to parse function arguments: {error}", failed=True) if error else None
 
-    def authorize(self) -> Outcome | None:
+    def authorize(self) -> ToolOutcome | None:
         """Applies the approval policy and the sandbox. Returns the outcome if the call must not run."""
         return None
 
     def hook_fields(self, event: str) -> Json:
         return {"tool_input": self.call.input}
 
-    def hook_response(self, outcome: Outcome) -> object:
+    def hook_response(self, outcome: ToolOutcome) -> object:
         return outcome.native or outcome.output
 
     def input_from_hook(self, updated: Json) -> Json:
         """The call's input once a hook has given this `updatedInput`."""
         return updated
 
-    def ask_hooks(self) -> Outcome | bool:
+    def ask_hooks(self) -> ToolOutcome | bool:
         """Whether a PermissionRequest hook allows the call in the client's place; a refusal if one denies it."""
         results = self._run_hooks("PermissionRequest")
         if blocked := [one for one in results if one.status == "blocked"]:
@@ -166,7 +166,7 @@ class CodexToolRun(ToolRun):
             session.interrupt()
         return str(decision)
 
-    def _run_pre_hooks(self) -> Outcome | None:
+    def _run_pre_hooks(self) -> ToolOutcome | None:
         results = self._run_hooks("PreToolUse", tool_use_id=self.call.id)
         if blocked := [one for one in results if one.status == "blocked"]:
             what = "Command" if self.hook_names[:1] in (("Bash",), ("apply_patch",)) else "Tool call"
@@ -184,6 +184,6 @@ class CodexToolRun(ToolRun):
 
 
 class UnsupportedCall(CodexToolRun):
-    def validate(self) -> Outcome | None:
+    def validate(self) -> ToolOutcome | None:
         """Refuses the call, unless its step gives the `output` of a tool that is not emulated."""
         return None if "output" in self.call.step else refused(f"unsupported call: {self.call.name}")

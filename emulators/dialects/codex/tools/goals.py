@@ -4,31 +4,33 @@ from emulators import jsontext
 from emulators.dialects.codex import goals, settings
 from emulators.dialects.codex.tools.base import CodexToolRun, refused
 from emulators.dialects.codex.validation import I64, struct
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 
 
 class GetGoal(CodexToolRun):
     namespace = "goals"
 
-    def validate(self) -> Outcome | None:
+    def validate(self) -> ToolOutcome | None:
         if not settings.feature(self.settings.config, "goals"):
             return refused(f"unsupported call: goals{self.call.name}")
         return super().validate()
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         self.completed = True
         state = {key: value for key, value in self.context.goal.state.items() if value is not None}
         left = max(0, state["tokenBudget"] - state["tokensUsed"]) if "tokenBudget" in state else None
-        return Outcome(jsontext.dumps({"goal": state or None, "remainingTokens": left, "completionBudgetReport": None}))
+        return ToolOutcome(
+            jsontext.dumps({"goal": state or None, "remainingTokens": left, "completionBudgetReport": None})
+        )
 
 
 class CreateGoal(GetGoal):
     arguments = struct("CreateGoalRequest", {"objective": str, "token_budget?": I64})
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         goal, given = self.context.goal, self.call.input
         if goal.state and goal.state["status"] != "complete":
-            return Outcome("cannot create a new goal because this thread has an unfinished goal", failed=True)
+            return ToolOutcome("cannot create a new goal because this thread has an unfinished goal", failed=True)
         goal.begin(goals.new(self.thread.id, given["objective"], self.thread.ids.now()))
         goal.update(tokenBudget=given.get("token_budget"))
         return super().run()
@@ -37,8 +39,8 @@ class CreateGoal(GetGoal):
 class UpdateGoal(GetGoal):
     arguments = struct("UpdateGoalArgs", {"status": ("complete", "blocked", "paused")})
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         if not self.context.goal.state:
-            return Outcome("cannot update goal because this thread has no goal", failed=True)
+            return ToolOutcome("cannot update goal because this thread has no goal", failed=True)
         self.context.goal.update(status=self.call.input["status"])
         return super().run()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from emulators.dialects.codex import calls, items
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun, refused
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.protocols import mcp
 
 TYPE_CHECKING = False
@@ -27,10 +27,10 @@ class CodexMcpCall(CodexToolRun):
         self._client = context.mcp.connected().get(self._server) if context.mcp else None
         self._declaration: Json = {}
 
-    def hook_response(self, outcome: Outcome) -> object:
+    def hook_response(self, outcome: ToolOutcome) -> object:
         return {key: value for key, value in items.shown(self._item)["result"].items() if value is not None}
 
-    def validate(self) -> Outcome | None:
+    def validate(self) -> ToolOutcome | None:
         enabled = self._name in self._config.get("enabled_tools", [self._name])
         if self._client and enabled and self._name not in self._config.get("disabled_tools", ()):
             self._declaration = self._client.tools.get(self._name, {})
@@ -38,7 +38,7 @@ class CodexMcpCall(CodexToolRun):
             return refused(f"unsupported call: {self.namespace}{self._name}")
         return None
 
-    def authorize(self) -> Outcome | None:
+    def authorize(self) -> ToolOutcome | None:
         hints = self._declaration.get("annotations")
         hints = hints if isinstance(hints, dict) else {}
         tool = {"server": self._server, "tool": self._name, "arguments": self.call.input}
@@ -91,7 +91,7 @@ class CodexMcpCall(CodexToolRun):
             self.context.approved.add(self.call.name)
         return None
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         session, began = self.session, self.session.ids.now()
         assert self._client is not None
         try:
@@ -128,10 +128,10 @@ class CodexMcpCall(CodexToolRun):
             "x-codex-turn-metadata": {key: value for key, value in about.items() if value is not None},
         }
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self._complete({"content": [{"type": "text", "text": output}], "isError": failed}, None, 0)
 
-    def _complete(self, result: Json | None, error: str | None, took: int, allowed: bool = True) -> Outcome:
+    def _complete(self, result: Json | None, error: str | None, took: int, allowed: bool = True) -> ToolOutcome:
         failed = result is None or bool(result.get("isError"))
         ending = {"result": result} if result else {"error": {"message": error}}
         self._item |= {"status": "failed" if failed else "completed", **ending, "duration": items.duration(took)}
@@ -140,4 +140,4 @@ class CodexMcpCall(CodexToolRun):
         text = mcp.text_of(result) if result else error or ""
         parts = (f"Wall time: {took / 1000:.4f} seconds\nOutput:", text)
         for_model = [{"type": "input_text", "text": part} for part in parts]
-        return Outcome(text, failed=failed, allowed=allowed, native=for_model)
+        return ToolOutcome(text, failed=failed, allowed=allowed, native=for_model)

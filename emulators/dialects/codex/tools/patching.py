@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.dialects.codex import diffs
 from emulators.dialects.codex.tools.base import REFUSALS, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 from emulators.toolkit import patches
 
 TYPE_CHECKING = False
@@ -27,14 +27,14 @@ class CodexApplyPatch(CodexToolRun):
     def input_from_hook(self, updated: Json) -> Json:
         return {"input": updated.get("command")}
 
-    def authorize(self) -> Outcome | None:
+    def authorize(self) -> ToolOutcome | None:
         session, policy, step = self.session, self.policy, self.call.step
         try:
             self._changes = patches.read(self.call.input["input"], session.cwd)
         except patches.BadPatch as error:
             if step["do"] != "edit" or "output" not in step:
-                return Outcome(f"apply_patch verification failed: {error}", failed=True)
-            change = patches.Change("update", step["path"], session.cwd)  # it is never made, so it need not fit
+                return ToolOutcome(f"apply_patch verification failed: {error}", failed=True)
+            change = patches.FileChange("update", step["path"], session.cwd)  # it is never made, so it need not fit
             change.before, change.after = (t and t.removesuffix("\n") + "\n" for t in (step["old"], step["new"]))
             self._changes = [change]
         paths = [path for change in self._changes for path in (change.path, change.moved_to) if path]
@@ -50,14 +50,14 @@ class CodexApplyPatch(CodexToolRun):
             self._complete("declined", stderr=refusal.output)
         return refusal
 
-    def _ask(self, key: object) -> Outcome | None:
+    def _ask(self, key: object) -> ToolOutcome | None:
         if decided := self.ask_hooks():
             return None if decided is True else decided
         decision = self.ask_client("item/fileChange/requestApproval", key, {"reason": None, "grantRoot": None})
         reasons = REFUSALS | {"decline": "patch rejected by user"}
         return None if decision == "accept" else refused(reasons[decision])
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         changed = self.context.changed
         for change in self._changes:
             try:
@@ -74,14 +74,14 @@ class CodexApplyPatch(CodexToolRun):
         self.context.show_diff()
         return outcome
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self.completed = not failed
         if failed:
             self._complete("failed", stderr=output)
         else:
             self._complete("completed", stdout=output)
         for_model = f"Exit code: {int(failed)}\nWall time: 0 seconds\nOutput:\n{output}"
-        return Outcome(output, failed=failed, native=for_model)
+        return ToolOutcome(output, failed=failed, native=for_model)
 
     def _complete(self, status: str, stdout: str = "", stderr: str = "") -> None:
         self.thread.complete_item(self._item | {"status": status, "stdout": stdout, "stderr": stderr})

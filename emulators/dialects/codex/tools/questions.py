@@ -4,7 +4,7 @@ from emulators import jsontext
 from emulators.dialects.codex import settings
 from emulators.dialects.codex.tools.base import CodexToolRun, refused
 from emulators.dialects.codex.validation import first_error, struct
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 
 METHOD = "item/tool/requestUserInput"
 OPTION = struct("Option", {"label": str, "description": str})
@@ -16,7 +16,7 @@ class RequestUserInput(CodexToolRun):
     direct = True
     arguments = struct("RequestUserInputArgs", {"questions": [QUESTION]})
 
-    def authorize(self) -> Outcome | None:
+    def authorize(self) -> ToolOutcome | None:
         enabled = settings.feature(self.settings.config, "default_mode_request_user_input", False)
         if self.thread.parent:
             return refused("request_user_input can only be used by the root thread")
@@ -28,7 +28,7 @@ class RequestUserInput(CodexToolRun):
             return refused("request_user_input requires non-empty options for every question")
         return None
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         questions = [
             {key: question[key] for key in QUESTION["properties"]} | {"isOther": True, "isSecret": False}
             for question in self.call.input["questions"]
@@ -41,8 +41,8 @@ class RequestUserInput(CodexToolRun):
         answers = reply["answers"] if reply else {}
         first = next((text for one in questions for text in answers.get(one["id"], {}).get("answers", ())), None)
         self.completed = True
-        return Outcome(jsontext.dumps({"answers": answers}), answer=first)
+        return ToolOutcome(jsontext.dumps({"answers": answers}), answer=first)
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self.completed = not failed
-        return Outcome(output, failed=failed, answer=None if failed else output)
+        return ToolOutcome(output, failed=failed, answer=None if failed else output)

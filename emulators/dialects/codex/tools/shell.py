@@ -8,7 +8,7 @@ import re
 from emulators.dialects.codex import actions, items
 from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct
-from emulators.engine.events import Outcome, is_pretended
+from emulators.engine.events import ToolOutcome, is_pretended
 from emulators.toolkit import shell
 from emulators.toolkit.commands import Command, bash
 
@@ -30,13 +30,13 @@ class ExecCommand(CodexToolRun):
     def hook_fields(self, event: str) -> Json:
         return {"tool_input": {"command": self.call.input["cmd"]}}
 
-    def hook_response(self, outcome: Outcome) -> object:
+    def hook_response(self, outcome: ToolOutcome) -> object:
         return outcome.output
 
     def input_from_hook(self, updated: Json) -> Json:
         return {**self.call.input, "cmd": updated.get("command")}
 
-    def authorize(self) -> Outcome | None:
+    def authorize(self) -> ToolOutcome | None:
         given, policy = self.call.input, self.policy
         argv = [bash(), "-c" if given.get("login") is False else "-lc", given["cmd"]]
         self._cwd = os.path.normpath(os.path.join(self.session.cwd, given.get("workdir") or ""))
@@ -68,7 +68,7 @@ class ExecCommand(CodexToolRun):
         self._sandboxed = policy.sandboxed and not escalated
         return refusal or self._sandbox_refusal()
 
-    def _ask(self, commands: list[list[str]], prefix: list[str]) -> Outcome | None:
+    def _ask(self, commands: list[list[str]], prefix: list[str]) -> ToolOutcome | None:
         shown, prefixes = items.shown(self._item), self.context.prefixes
         key = (shown["command"], self._cwd)
         if key in self.context.approved or all(any(one[: len(rule)] == rule for rule in prefixes) for one in commands):
@@ -90,7 +90,7 @@ class ExecCommand(CodexToolRun):
         self.thread.complete_item(self._item | {"status": "failed" if decision == "error" else "declined"})
         return _rejected(REFUSALS[decision])
 
-    def _sandbox_refusal(self) -> Outcome | None:
+    def _sandbox_refusal(self) -> ToolOutcome | None:
         if not self._sandboxed or is_pretended(self.call.step):
             return None
         from emulators.toolkit import sandbox
@@ -103,7 +103,7 @@ class ExecCommand(CodexToolRun):
             self.thread.complete_item(self._item | {"status": "failed"})
         return refused(message)
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         session, began = self.session, self.session.ids.now()
         command = self._start()
         if not self._sandboxed:
@@ -125,7 +125,7 @@ class ExecCommand(CodexToolRun):
             command.finish(session.wait, on_output=stream, survives_interrupt=True)
         return self._complete(command.out.text, command.exit_code, session.ids.now() - began)
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self._complete(output, int(failed), 0)
 
     def _start(self) -> Command:
@@ -148,18 +148,18 @@ class ExecCommand(CodexToolRun):
             self._item |= {"process_id": str(1000 + int(self.thread.ids.hex(4), 16)), "source": "unified_exec_startup"}
         self.thread.start_item(self._item)
 
-    def _complete(self, output: str, status: int, took: int) -> Outcome:
+    def _complete(self, output: str, status: int, took: int) -> ToolOutcome:
         self._show_started()
         result = {"aggregated_output": output, "exit_code": status, "duration": items.duration(took)}
         self.thread.complete_item({**self._item, "status": "failed" if status else "completed", **result})
         return self._outcome(output, status, took)
 
-    def _outcome(self, output: str, status: int, took: int) -> Outcome:
+    def _outcome(self, output: str, status: int, took: int) -> ToolOutcome:
         self.completed = True
         head = f"Chunk ID: {self.session.ids.hex(6)}\nWall time: {took / 1000:.4f} seconds"
         head += f"\nProcess exited with code {status}"
         for_model = f"{head}\nOriginal token count: {(len(output) + 3) // 4}\nOutput:\n{output}"
-        return Outcome(output, failed=status != 0, native=for_model)
+        return ToolOutcome(output, failed=status != 0, native=for_model)
 
 
 def _removes_by_force(words: list[str]) -> bool:
@@ -169,5 +169,5 @@ def _removes_by_force(words: list[str]) -> bool:
     return bool(words) and os.path.basename(words[0]) == "rm" and any(forcing)
 
 
-def _rejected(why: str) -> Outcome:
+def _rejected(why: str) -> ToolOutcome:
     return refused(f'exec_command failed: CreateProcess {{ message: "Rejected(\\"{why}\\")" }}')

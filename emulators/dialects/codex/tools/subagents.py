@@ -10,7 +10,7 @@ from emulators.dialects.codex import frames, records
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun
 from emulators.dialects.codex.validation import struct
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _activity_item(id: str, kind: str, child: CodexThread, model: Json) -> Json:
 class SpawnAgent(SubagentCall):
     arguments = struct("SpawnAgentArgs", {"message": str})
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         step, task = self.call.step, self.call.input["message"]
         child = self._new_thread(step.get("name") or "agent")
         session, meta = self.context.new_subagent(child), child.rollout.meta
@@ -79,9 +79,9 @@ class SpawnAgent(SubagentCall):
                 wait["if_failed"] = step["if_failed"]
             self.session.player.insert(wait)
         self.completed, named = True, {"agent_id": child.id, "nickname": meta["agent_nickname"]}
-        return Outcome(jsontext.dumps({"task_name": meta["agent_path"]} if self.v2 else named))
+        return ToolOutcome(jsontext.dumps({"task_name": meta["agent_path"]} if self.v2 else named))
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         """Spawns a child whose whole turn is to say the output, or to fail with it."""
         step: Step = {"do": "fail", "kind": "rejected", "message": output} if failed else {"do": "say", "text": output}
         self.call.step = self.call.step | {"steps": [step]}
@@ -108,11 +108,11 @@ class SpawnAgent(SubagentCall):
 
 
 class WaitAgent(SubagentCall):
-    def validate(self) -> Outcome | None:
+    def validate(self) -> ToolOutcome | None:
         self.hook_names = (f"{self.namespace}wait_agent",)
         return super().validate()
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         subagents, self.context.subagents = self.context.subagents, []
         item = self.call_item("wait", [] if self.v2 else [child for _, child, _ in subagents])
         self.thread.start_item(item)
@@ -130,4 +130,4 @@ class WaitAgent(SubagentCall):
         result = {"message": "Wait completed."} if self.v2 else {"status": item["agents_states"]}
         text = "\n".join(session.turn.last_text for session, _, _ in subagents)
         failed = any(child.turn["status"] == "failed" for _, child, _ in subagents)
-        return Outcome(text, failed=failed, native=jsontext.dumps(result | {"timed_out": False}))
+        return ToolOutcome(text, failed=failed, native=jsontext.dumps(result | {"timed_out": False}))

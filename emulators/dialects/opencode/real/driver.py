@@ -8,7 +8,7 @@ from email.message import Message as Headers
 from pathlib import Path
 
 from emulators.dialects.opencode.spec import SPEC
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.real import stores
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, last, merge_json
@@ -74,7 +74,7 @@ class OpencodeDriver(Driver):
             request.canned_answer, request.compaction = "A summary.", True
         return request
 
-    def opens_turn(self, outcome: Outcome, fresh: list[HistoryPrompt]) -> bool:
+    def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
         return bool(fresh) and outcome.output.startswith(REJECTED)
 
     def steerable(self, request: ModelRequest) -> bool:
@@ -83,19 +83,21 @@ class OpencodeDriver(Driver):
     def steered(self, request: ModelRequest) -> bool:
         return any(row["role"] == "user" for row in _stored(request, NEWEST_ROLE, request.session))
 
-    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = result.text
         if text.startswith((NOT_OFFERED, DENIED, *REJECTED)):
-            return Outcome(text, allowed=False)
+            return ToolOutcome(text, allowed=False)
         if text.startswith(ABORTED) or "User aborted the command" in text:
-            return Outcome(text, failed=True, final=True)
+            return ToolOutcome(text, failed=True, final=True)
         if result.is_error:
             ran = call.step["do"] in ("tool", "answer") or text.startswith(FAILED)
-            return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
+            return ToolOutcome(text, failed=True) if ran else ToolOutcome(text, allowed=False)
         answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
         # The model is not told a command's exit status.
         exits = _stored(request, EXIT_STATUS, request.session, call.id) if call.name == "bash" else []
-        return Outcome("" if text == "(no output)" else text, failed=any(row["exit"] for row in exits), answer=answer)
+        return ToolOutcome(
+            "" if text == "(no output)" else text, failed=any(row["exit"] for row in exits), answer=answer
+        )
 
 
 def _stored(request: ModelRequest, statement: str, *values: str) -> list[Json]:

@@ -12,7 +12,7 @@ from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.serve import sessions
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
 from emulators.dialects.opencode.snapshots import git
-from emulators.toolkit.node import Thrown
+from emulators.toolkit.node import JavaScriptError
 from emulators.types import Json
 
 LOG_ENTRY = {"service": str, "level": ("debug", "info", "error", "warn"), "message": str}
@@ -148,7 +148,7 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> object:
     """Answers a call of a plugin's `client`, which names the route as the SDK does."""
     line = next((line for line, (known, _) in ROUTES.items() if known == name), None)
     if line is None:
-        raise Thrown(f"agentemu: client.{name} is not emulated")
+        raise JavaScriptError(f"agentemu: client.{name} is not emulated")
     values = sorted(options.get("path", {}).items(), key=lambda item: item[0] != "id")
     line = line.format(*(quote(str(value), safe="") for _, value in values))
     query = {key: jsontext.dumps(value).strip('"') for key, value in options.get("query", {}).items()}
@@ -158,4 +158,4 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> object:
     try:
         return dispatch(request)[1]
     except (ApiError, settings.ConfigError) as error:
-        raise Thrown(jsontext.dumps(error.body)) from None
+        raise JavaScriptError(jsontext.dumps(error.body)) from None

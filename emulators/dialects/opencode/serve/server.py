@@ -87,7 +87,7 @@ class OpencodeHandler(HttpHandler):
 
     def do_GET(self) -> None:
         app = self.server.app
-        waiting.wait(lambda: not app.process.deaf)
+        waiting.wait(lambda: not app.process.active_hangs)
         path, _, search = self.path.partition("?")
         query = dict(parse_qsl(search))
         if not self._authorised(query):

@@ -7,7 +7,7 @@ import os
 
 from emulators import files, jsontext
 from emulators.dialects.opencode import calls, permissions, validation
-from emulators.engine.events import Call, Outcome, is_pretended
+from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun
 from emulators.state import secrets
 from emulators.toolkit import edits
@@ -42,12 +42,12 @@ class CallDismissed(CallDenied):
 
 
 class CallResult:
-    def __init__(self, title: str, output: str, metadata: Json, outcome: Outcome | None = None) -> None:
+    def __init__(self, title: str, output: str, metadata: Json, outcome: ToolOutcome | None = None) -> None:
         """`outcome` is what the script gets, if that is anything but `output`."""
         self.title = title
         self.output = output
         self.metadata = metadata
-        self.outcome = outcome or Outcome(output)
+        self.outcome = outcome or ToolOutcome(output)
 
 
 class OpencodeTool(ToolRun):
@@ -83,7 +83,7 @@ class OpencodeTool(ToolRun):
     def simulate(self, output: str) -> CallResult:
         """The result of a step that gives its own output. Nothing may run."""
         result = self.describe(output)
-        return CallResult(result.title, output or result.output, result.metadata, Outcome(output))
+        return CallResult(result.title, output or result.output, result.metadata, ToolOutcome(output))
 
     def aborted(self) -> CallResult | CallError:
         return CallError("Tool execution aborted")
@@ -94,7 +94,7 @@ class OpencodeTool(ToolRun):
         state = {"status": "pending", "input": {}, "raw": ""}
         self.part = self.conversation.add_part("tool", tool=self.call.name, callID=self.call.id, state=state)
 
-    def permit(self) -> Outcome | None:
+    def permit(self) -> ToolOutcome | None:
         self.part.update(tool=self.name, state={})
         self.show_progress(status="running", input=self.input, time={"start": self.session.ids.now()})
         try:
@@ -112,14 +112,14 @@ class OpencodeTool(ToolRun):
             return self._failed(error)
         return None
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         self.project.context.store.flush()
         return self.complete(self.execute)
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self._failed(CallError(output)) if failed else self.complete(lambda: self.simulate(output))
 
-    def complete(self, produce: Callable[[], CallResult]) -> Outcome:
+    def complete(self, produce: Callable[[], CallResult]) -> ToolOutcome:
         """Gets the result, truncates it and gives it to the `tool.execute.after` hook."""
         try:
             result = produce()
@@ -136,7 +136,7 @@ class OpencodeTool(ToolRun):
         self._ending = result
         return result.outcome
 
-    def finish(self, outcome: Outcome | None = None) -> None:
+    def finish(self, outcome: ToolOutcome | None = None) -> None:
         state, ending = self.part["state"], self._ending
         ended = {"input": state["input"], "time": {"start": state["time"]["start"], "end": self.session.ids.now()}}
         if isinstance(ending, CallResult):
@@ -213,7 +213,7 @@ class OpencodeTool(ToolRun):
             notes = [f"...{len(lines) - len(kept)} lines truncated...", f"Full output saved to: {path}"]
             result.output = "\n\n".join(["\n".join(kept), *notes])
 
-    def _failed(self, error: Exception, operation: str = "readFile") -> Outcome:
+    def _failed(self, error: Exception, operation: str = "readFile") -> ToolOutcome:
         if isinstance(error, OSError):
             kind = OS_ERRORS.get(error.errno or 0, "Unknown")
             error = CallError(f"{kind}: FileSystem.{operation} ({error.filename})")
@@ -222,7 +222,7 @@ class OpencodeTool(ToolRun):
         goes_on = self.project.config.get("experimental", {}).get("continue_loop_on_deny")
         self.ends_turn = isinstance(error, CallDismissed) and not goes_on
         allowed = not isinstance(error, CallDenied)
-        return Outcome(str(self._ending), failed=allowed, allowed=allowed)
+        return ToolOutcome(str(self._ending), failed=allowed, allowed=allowed)
 
 
 def fitting(lines: list[str]) -> list[str]:

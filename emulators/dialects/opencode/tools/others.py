@@ -4,14 +4,14 @@ import os
 
 from emulators.dialects.opencode import frames
 from emulators.dialects.opencode.tools.base import CallDismissed, CallError, CallResult, OpencodeTool
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 
 
 class InvalidTool(OpencodeTool):
     """What a call of a tool that is not offered becomes. It completes on the wire, and counts as refused."""
 
-    def permit(self) -> Outcome:
-        return super().permit() or Outcome(self.run().output, allowed=False)
+    def permit(self) -> ToolOutcome:
+        return super().permit() or ToolOutcome(self.run().output, allowed=False)
 
     def execute(self) -> CallResult:
         return CallResult("Invalid Tool", f"The arguments provided to the tool are invalid: {self.input['error']}", {})
@@ -22,7 +22,7 @@ class OpencodeStructuredOutput(OpencodeTool):
 
     def execute(self) -> CallResult:
         output = "Structured output captured successfully."
-        return CallResult("Structured Output", output, {"valid": True}, Outcome(output, final=True))
+        return CallResult("Structured Output", output, {"valid": True}, ToolOutcome(output, final=True))
 
 
 class QuestionTool(OpencodeTool):
@@ -40,7 +40,9 @@ class QuestionTool(OpencodeTool):
         pairs = ", ".join(f'"{asked["question"]}"="{chosen[at] or "Unanswered"}"' for at, asked in enumerate(questions))
         output = f"User has answered your questions: {pairs}. You can now continue with the user's answers in mind."
         title = f"Asked {len(questions)} question{'s' if len(questions) > 1 else ''}"
-        return CallResult(title, output, {"answers": self.answers}, Outcome(output, answer=next(iter(chosen), None)))
+        return CallResult(
+            title, output, {"answers": self.answers}, ToolOutcome(output, answer=next(iter(chosen), None))
+        )
 
     def simulate(self, output: str) -> CallResult:
         """Takes the step's output for the person's answer."""

@@ -4,7 +4,7 @@ from emulators.dialects.opencode import calls
 from emulators.dialects.opencode.tools.base import CallDenied, CallError, CallResult, OpencodeTool
 from emulators.protocols.mcp import McpError, text_of
 from emulators.runtime.waiting import Interrupted
-from emulators.toolkit.node import Thrown
+from emulators.toolkit.node import JavaScriptError
 from emulators.types import Json
 
 
@@ -40,7 +40,7 @@ class PluginTool(OpencodeTool):
         plugins.running[self.call.id] = {"ask": self._ask, "metadata": self._show}
         try:
             done = plugins.host.call("execute", params, session.wait)
-        except Thrown as thrown:
+        except JavaScriptError as thrown:
             raise self._denial or CallError(str(thrown)) from None
         finally:
             del plugins.running[self.call.id]
@@ -53,9 +53,9 @@ class PluginTool(OpencodeTool):
             self.ask(str(request["permission"]), patterns, always, **request.get("metadata", {}))
         except CallDenied as denial:
             self._denial = denial
-            raise Thrown(str(denial)) from None
+            raise JavaScriptError(str(denial)) from None
         except Interrupted:
-            raise Thrown("Aborted") from None
+            raise JavaScriptError("Aborted") from None
 
     def _show(self, update: Json) -> None:
         self.show_progress(**{key: update[key] for key in ("title", "metadata") if key in update})

@@ -5,7 +5,7 @@ import re
 
 from emulators import files, jsontext
 from emulators.dialects.opencode.tools.base import MAX_BYTES, CallError, CallResult, OpencodeTool, fitting
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 from emulators.toolkit import shell
 from emulators.toolkit.commands import Command, bash
 
@@ -58,7 +58,7 @@ class OpencodeBash(OpencodeTool):
             return self._result(command.out.text, None, note)
         return self._result(command.out.text, command.status if (command.status or 0) >= 0 else None)
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self._show("")
         if output:
             self._show(output)
@@ -84,7 +84,7 @@ class OpencodeBash(OpencodeTool):
         if note:
             output += f"\n\n<shell_metadata>\n{note}\n</shell_metadata>"
         metadata = {"output": self._preview or output, "exit": status, "truncated": bool(saved), **saved}
-        return CallResult(self.input["command"], output, metadata, Outcome(printed, failed=status != 0))
+        return CallResult(self.input["command"], output, metadata, ToolOutcome(printed, failed=status != 0))
 
 
 def _paths(words: list[str], cwd: str) -> list[str]:
@@ -97,7 +97,7 @@ def _paths(words: list[str], cwd: str) -> list[str]:
     return [os.path.normpath(os.path.join(cwd, files.expand_home(stem))) for stem in known]
 
 
-def _pattern(simple: shell.Simple, line: str) -> str:
+def _pattern(simple: shell.SimpleCommand, line: str) -> str:
     """The text that rules are matched against. After a pipe, `&&` or `||`, opencode leaves out the redirects."""
     if simple.redirects and line.partition(simple.text)[0].rstrip().endswith(("|", "&&")):
         bare = re.match(r"""(?s)(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|(?!\s\d*&?[<>])[^<>])*+""", simple.text)

@@ -2,8 +2,8 @@
 
 from emulators.dialects.opencode import permissions
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
-from emulators.engine.events import Outcome
-from emulators.engine.session import Session
+from emulators.engine.events import ToolOutcome
+from emulators.engine.session import AgentSession
 from emulators.types import Json, Step
 
 
@@ -45,8 +45,8 @@ class OpencodeTask(OpencodeTool):
             raise CallError(f"Subagent failed (task_id: {id}): {why}")
         text = next((part["text"] for part in parts[::-1] if part["type"] == "text"), "")
         output = f'<task id="{id}" state="completed">\n<task_result>\n{text}\n</task_result>\n</task>'
-        return CallResult(title, output, metadata, Outcome(text))
+        return CallResult(title, output, metadata, ToolOutcome(text))
 
 
-def _depth(session: Session) -> int:
+def _depth(session: AgentSession) -> int:
     return 1 + _depth(session.parent) if session.parent else 0

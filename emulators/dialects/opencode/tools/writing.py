@@ -114,12 +114,12 @@ class OpencodeApplyPatch(OpencodeTool):
         summary = "\n".join(["Success. Updated the following files:", *lines])
         return CallResult(summary, summary, {"diff": self.diff, "files": self.files, "diagnostics": {}})
 
-    def _changes(self) -> list[patches.Change]:
+    def _changes(self) -> list[patches.FileChange]:
         """What the patch does. It holds only whole lines, so a `write` or `edit` step's own texts decide."""
         step = self.call.step
         if step["do"] == "tool" or self.input["patchText"] != patch_for(step, self.path(step["path"])):
             return patches.read(self.input["patchText"], self.session.cwd)
-        change = patches.Change("add" if step["do"] == "write" else "update", step["path"], self.session.cwd)
+        change = patches.FileChange("add" if step["do"] == "write" else "update", step["path"], self.session.cwd)
         if step["do"] == "write":
             change.after = step["content"]
         elif self.pretended:
@@ -133,7 +133,7 @@ class OpencodeApplyPatch(OpencodeTool):
                 raise patches.BadPatch(f"Failed to find expected lines in {change.path}:\n{step['old']}") from None
         return [change]
 
-    def _described(self, change: patches.Change) -> Json:
+    def _described(self, change: patches.FileChange) -> Json:
         diff = diffs.shown(change.path, "" if change.kind == "add" else change.before or "", change.after or "")
         moved = {"type": "move", "movePath": change.moved_to} if change.moved_to else {}
         named = {"filePath": change.path, "relativePath": self.project.relative(change.moved_to or change.path)}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from emulators import files
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, last, merge_json
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
@@ -63,14 +63,14 @@ class PiDriver(Driver):
     def steered(self, request: ModelRequest) -> bool:
         return self.steerable(request) and bool(_steering_file(request).read_bytes())
 
-    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> Outcome:
+    def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = result.text
         if not result.is_error:
-            return Outcome("" if text == "(no output)" else text)
+            return ToolOutcome("" if text == "(no output)" else text)
         if text.endswith(("Command aborted", "Operation aborted", "No result provided")):
-            return Outcome(text, failed=True, final=True)
+            return ToolOutcome(text, failed=True, final=True)
         ran = text != f"Tool {call.name} not found" if call.step["do"] == "tool" else FAILED.search(text)
-        return Outcome(text, failed=True) if ran else Outcome(text, allowed=False)
+        return ToolOutcome(text, failed=True) if ran else ToolOutcome(text, allowed=False)
 
 
 def _steering_file(request: ModelRequest) -> Path:

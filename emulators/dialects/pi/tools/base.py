@@ -6,7 +6,7 @@ from emulators import jsontext
 from emulators.dialects.pi import frames, validation
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.settings import resolved
-from emulators.engine.events import Call, Outcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.tools import ToolRun, load
 from emulators.types import Json
 
@@ -35,7 +35,7 @@ class PiToolRun(ToolRun):
         conversation.update("toolcall_delta", delta=jsontext.dumps(call.input))
         conversation.update("toolcall_end", toolCall=block)
 
-    def permit(self) -> Outcome | None:
+    def permit(self) -> ToolOutcome | None:
         self.events.emit("tool_execution_start", **self.conversation.tool_call)
         if self.call.name not in self.conversation.toolbox.active:
             return frames.error(f"Tool {self.call.name} not found", allowed=False)
@@ -47,7 +47,7 @@ class PiToolRun(ToolRun):
         self.session.check()
         return refusal
 
-    def run(self) -> Outcome:
+    def run(self) -> ToolOutcome:
         self.started = self.session.ids.now()
         if added := self.conversation.toolbox.added.get(self.call.name):
             return self.reviewed(added[1](self.call))
@@ -59,11 +59,11 @@ class PiToolRun(ToolRun):
             outcome = frames.error(str(error))
         return self.reviewed(outcome)
 
-    def pretend(self, output: str, failed: bool) -> Outcome:
+    def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self.started = self.session.ids.now()
         return self.reviewed(self.scripted(output, failed))
 
-    def finish(self, outcome: Outcome) -> None:
+    def finish(self, outcome: ToolOutcome) -> None:
         now, result = self.session.ids.now(), outcome.native
         ending = frames.present(isError=outcome.failed, durationMs=None if self.started is None else now - self.started)
         self.events.emit("tool_execution_end", **self._identity, result=result, **ending)
@@ -72,24 +72,24 @@ class PiToolRun(ToolRun):
         self.conversation.results = [message]
         self.conversation.add(message)
 
-    def execute(self) -> Outcome:
+    def execute(self) -> ToolOutcome:
         """Runs the built-in tool. A ValueError becomes the call's error."""
         name, given = self.call.name, self.call.input
-        tool: Callable[[str, Json], Outcome] = load("emulators.dialects.pi.tools", f"{MODULES[name]}.{name}")
+        tool: Callable[[str, Json], ToolOutcome] = load("emulators.dialects.pi.tools", f"{MODULES[name]}.{name}")
         return tool(resolved(given.get("path") or ".", self.session.cwd), given)
 
-    def scripted(self, output: str, failed: bool) -> Outcome:
+    def scripted(self, output: str, failed: bool) -> ToolOutcome:
         """Returns a step's own `output` in the shape of the tool's result."""
         if failed:
             return frames.error(output)
         details = {"diff": "", "patch": ""} if self.call.name == "edit" else None
         return frames.success(output, details=details, structuredContent=output if self.call.name == "read" else None)
 
-    def aborted(self, output: str) -> Outcome:
+    def aborted(self, output: str) -> ToolOutcome:
         """Returns the result of a call that was interrupted after printing `output`."""
         return frames.error("Operation aborted")
 
-    def reviewed(self, outcome: Outcome) -> Outcome:
+    def reviewed(self, outcome: ToolOutcome) -> ToolOutcome:
         """Returns the outcome as the `tool_result` handlers leave it."""
         fields = {**self._identity, "input": self.call.input, **frames.pick(outcome.native, *RESULT_KEYS)}
         changed = self.events.run_handlers("tool_result", **fields, isError=outcome.failed)
@@ -102,7 +102,7 @@ class PiToolRun(ToolRun):
         schema = self.conversation.toolbox.declaration(self.call.name)["parameters"]
         self.call.input = validation.validated(self.call.name, self.call.input, schema)
 
-    def _ask_extensions(self) -> Outcome | None:
+    def _ask_extensions(self) -> ToolOutcome | None:
         """Runs the `tool_call` handlers, which may change the arguments. Returns the refusal if one blocks the call."""
         result = self.events.run_handlers("tool_call", **self._identity, input=self.call.input)
         reason = str(result.get("reason") or "Tool execution was blocked") if result.get("block") else ""

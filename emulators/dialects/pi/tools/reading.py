@@ -5,14 +5,14 @@ import errno
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 from emulators.toolkit import edits
 from emulators.types import Json
 
 IMAGES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
 
 
-def read(path: str, given: Json) -> Outcome:
+def read(path: str, given: Json) -> ToolOutcome:
     try:
         text = edits.read(path)
         image = image_at(path) if "\ufffd" in text or "\0" in text else None

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
+from emulators.state import secrets
 from emulators.toolkit import search
 from emulators.toolkit.config import listing, read_text
 from emulators.types import Json
@@ -20,7 +21,7 @@ LIMITS = {
 }
 
 
-def ls(path: str, given: Json) -> Outcome:
+def ls(path: str, given: Json) -> ToolOutcome:
     if not os.path.isdir(path):
         return frames.error(f"Not a directory: {path}" if os.path.exists(path) else f"Path not found: {path}")
     names = [name for name in sorted(listing(path), key=str.lower) if os.path.exists(os.path.join(path, name))]
@@ -29,7 +30,7 @@ def ls(path: str, given: Json) -> Outcome:
     return _listed("entries", limit, names[:limit] or ["(empty directory)"], len(names))
 
 
-def find(path: str, given: Json) -> Outcome:
+def find(path: str, given: Json) -> ToolOutcome:
     if not os.path.isdir(path):
         why = f"[fd error]: Search path '{path}' is not a directory."
         return frames.error(f"{why}\n[fd error]: No valid search paths given.")
@@ -41,23 +42,24 @@ def find(path: str, given: Json) -> Outcome:
     return _listed("results", limit, names[:limit] or ["No files found matching pattern"], len(names))
 
 
-def grep(path: str, given: Json) -> Outcome:
+def grep(path: str, given: Json) -> ToolOutcome:
     if not os.path.exists(path):
         return frames.error(f"Path not found: {path}")
     text = re.escape(given["pattern"]) if given.get("literal") else given["pattern"]
     around, limit = max(int(given.get("context", 0)), 0), max(int(given.get("limit", 100)), 1)
     try:
         pattern = search.compiled(text, bool(given.get("ignoreCase")))
-        found = search.bounded(lambda: _matches(path, pattern, given.get("glob", ""), around, limit))
+        rows, count, shortened = search.bounded(lambda: _matches(path, pattern, given.get("glob", ""), around, limit))
     except search.BadPattern as error:
         return frames.error(f"rg: {error}")
-    return _listed("matches", limit, *found)
+    secrets.notice(shortened)  # the search ran in a child process
+    return _listed("matches", limit, rows, count, bool(shortened))
 
 
-def _matches(path: str, pattern: re.Pattern[str], glob: str, around: int, limit: int) -> tuple[list[str], int, bool]:
-    """Returns the rows to show, the number of matches, and whether a line was shortened."""
+def _matches(path: str, pattern: re.Pattern[str], glob: str, around: int, limit: int) -> tuple[list[str], int, str]:
+    """Returns the rows to show, the number of matches, and the whole text of the lines that were shortened."""
     folder, file = (path, None) if os.path.isdir(path) else os.path.split(path)
-    rows, count, shortened = [], 0, False
+    rows, count, shortened = [], 0, ""
     for name in [file] if file else _walk(folder):
         if glob and _fits(name, glob.removeprefix("!")) == glob.startswith("!"):
             continue
@@ -68,13 +70,14 @@ def _matches(path: str, pattern: re.Pattern[str], glob: str, around: int, limit:
         for at in sorted({at for hit in hits for at in range(max(hit - around, 0), min(hit + around + 1, len(lines)))}):
             mark, long = ":" if at in hits else "-", len(lines[at]) > LINE_LENGTH
             rows.append(f"{name}{mark}{at + 1}{mark} {lines[at][:LINE_LENGTH]}{'... [truncated]' if long else ''}")
-            shortened |= long
+            if long:
+                shortened += f"{lines[at]}\n"
         if count > limit:
             break
     return rows or ["No matches found"], count, shortened
 
 
-def _listed(what: str, limit: int, rows: list[str], count: int, shortened: bool = False) -> Outcome:
+def _listed(what: str, limit: int, rows: list[str], count: int, shortened: bool = False) -> ToolOutcome:
     """Returns the rows, with a note and a key in `details` for each limit that was reached."""
     key, advice = LIMITS[what]
     cut = truncation.truncate("\n".join(rows), max_lines=truncation.ANY_LINES)

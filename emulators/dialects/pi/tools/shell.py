@@ -10,7 +10,7 @@ from emulators.dialects.pi import frames
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.tools import truncation
 from emulators.dialects.pi.tools.base import PiToolRun
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 from emulators.runtime import waiting
 from emulators.state import secrets
 from emulators.toolkit.commands import Command, bash
@@ -25,7 +25,7 @@ class PiBashRun(PiToolRun):
     #: The file that has the whole output, once that is too long to show.
     _log: str | None = None
 
-    def execute(self) -> Outcome:
+    def execute(self) -> ToolOutcome:
         session, timeout, started = self.session, self.call.input.get("timeout"), time.monotonic()
         self._show_progress(content=[])
         if self.call.name == "powershell":
@@ -56,7 +56,7 @@ class PiBashRun(PiToolRun):
             return self._stopped(command.out.text, f"Command timed out after {timeout} seconds")
         return self._exited(command.out.text, command.exit_code, round(time.monotonic() - started, 1))
 
-    def scripted(self, output: str, failed: bool) -> Outcome:
+    def scripted(self, output: str, failed: bool) -> ToolOutcome:
         if self.call.name == "powershell":
             return super().scripted(output, failed)
         self._show_progress(content=[])
@@ -64,7 +64,7 @@ class PiBashRun(PiToolRun):
             self._show_output(output)
         return self._exited(output, int(failed), 0)
 
-    def aborted(self, output: str) -> Outcome:
+    def aborted(self, output: str) -> ToolOutcome:
         if self.started is None:
             return super().aborted(output)
         return self.reviewed(self._stopped(output, "Command aborted"))
@@ -92,11 +92,11 @@ class PiBashRun(PiToolRun):
         where = f"Could not save the full output: {error}" if error else f"Full output: {details['fullOutputPath']}"
         return f"{text}\n\n[Showing {shown}. {where}]", details
 
-    def _stopped(self, output: str, why: str) -> Outcome:
+    def _stopped(self, output: str, why: str) -> ToolOutcome:
         text = self._with_note(output)[0]
         return frames.error(f"{text}\n\n{why}" if text else why)
 
-    def _exited(self, output: str, status: int, seconds: float) -> Outcome:
+    def _exited(self, output: str, status: int, seconds: float) -> ToolOutcome:
         text, details = self._with_note(output)
         text = (text or "(no output)") + (f"\n\nCommand exited with code {status}" if status else "")
         long = len(output) > STRUCTURED_CHARACTERS

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from emulators.dialects.pi import frames
-from emulators.engine.events import Outcome
+from emulators.engine.events import ToolOutcome
 from emulators.toolkit import edits
 from emulators.types import Json
 
@@ -22,7 +22,7 @@ UNCHANGED = (
 )
 
 
-def write(path: str, given: Json) -> Outcome:
+def write(path: str, given: Json) -> ToolOutcome:
     try:
         edits.write(path, given["content"])
     except OSError as error:
@@ -31,7 +31,7 @@ def write(path: str, given: Json) -> Outcome:
     return frames.success(f"Successfully wrote to {given['path']}")
 
 
-def edit(path: str, given: Json) -> Outcome:
+def edit(path: str, given: Json) -> ToolOutcome:
     name = given["path"]
     changes = [(_unix(change["oldText"]), _unix(change["newText"])) for change in given["edits"]]
     if not changes:
