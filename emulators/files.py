@@ -8,9 +8,7 @@ import time
 from _blake2 import blake2b  # hashlib would load OpenSSL: a tenth of a start, and 3 MB
 from _thread import get_ident
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from emulators.hints import Callable
 
 #: Paths that name an open descriptor, which may be a regular file that others are writing to.
 STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")

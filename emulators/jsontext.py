@@ -7,9 +7,7 @@ from __future__ import annotations
 
 from _json import encode_basestring, make_encoder, make_scanner
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NoReturn
+from emulators.hints import Any, NoReturn
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -1,10 +1,7 @@
-"""Names for annotations: the kinds of things, and the compiled script.
+"""Our own types: the kinds of things, and the compiled script. An emulator imports them through `emulators.hints`."""
 
-`typing` costs a third of an interpreter's start, so modules on the start-up path import this one
-only under `if TYPE_CHECKING:`, with `TYPE_CHECKING = False` set by hand.
-"""
-
-from typing import Any, Literal, Required, TypedDict
+from collections.abc import Callable
+from typing import Any, Literal, Protocol, Required, TypedDict
 
 Json = dict[str, Any]
 
@@ -116,3 +113,9 @@ class Entry(TypedDict, total=False):
     after: list[Step]
     #: The arguments of `Usage`.
     usage: Json
+
+
+class Wait(Protocol):
+    """`emulators.runtime.waiting.wait`, or a wrapper of it that an interrupt ends."""
+
+    def __call__(self, until: Callable[[], object], timeout: float | None = None) -> bool: ...

@@ -9,11 +9,8 @@ import gc
 import os
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from emulators.engine.spec import CliSpec
+from emulators.engine.spec import CliSpec
+from emulators.hints import NoReturn
 
 
 def package(cli: str) -> str:

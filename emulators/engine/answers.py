@@ -6,11 +6,7 @@ import json
 import math
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.types import Json
+from emulators.hints import Any, Json
 
 TYPES = ("object", "array", "string", "integer", "number", "boolean", "null")
 KEYWORDS = ("$schema", "$ref", "anyOf", "oneOf", "allOf", "enum", "const")

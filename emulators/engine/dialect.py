@@ -19,11 +19,11 @@ Any of them but the last two may raise `Stop`.
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
+from emulators.engine.events import Block, Failure, Message, Prompt, Turn
+from emulators.hints import TYPE_CHECKING, Step
+
 if TYPE_CHECKING:
-    from emulators.engine.events import Block, Failure, Message, Prompt, Turn
     from emulators.engine.tools import ToolRun
-    from emulators.types import Step
 
 
 class Dialect:

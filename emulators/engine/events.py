@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Literal
+from emulators.hints import TYPE_CHECKING, Any, FailureKind, Literal, PromptKind, Step, TurnOutcome
 
+if TYPE_CHECKING:
     from emulators.engine.tools import ToolRun
-    from emulators.types import FailureKind, PromptKind, Step, TurnOutcome
 
 
 class Prompt:

@@ -27,19 +27,14 @@ from emulators.engine.player import UNKNOWN, Player
 from emulators.engine.process import Process
 from emulators.engine.spec import SESSION
 from emulators.engine.wire import Wire
+from emulators.hints import TYPE_CHECKING, Entry, Json, NoReturn, Sequence, Wait
 from emulators.runtime import waiting
+from emulators.script.match import PromptRequest
 from emulators.state import folder
 from emulators.state.journal import Journal
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import NoReturn
-
-    from emulators.runtime.waiting import Wait
-    from emulators.script.match import PromptRequest
     from emulators.state.events import Event
-    from emulators.types import Entry, Json
 
 #: The bytes of a character after its first.
 CONTINUATION = re.compile(rb"[\x80-\xbf]")

@@ -10,16 +10,13 @@ import time
 from emulators import jsontext
 from emulators.engine.player import Player
 from emulators.engine.wire import stall_seconds
+from emulators.hints import TYPE_CHECKING, Callable, Entry, Step
 from emulators.runtime import waiting
 from emulators.script.match import PromptRequest
 from emulators.script.plan import FAULT_STEPS
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from emulators.engine.process import Process
-    from emulators.types import Entry, Step
 
 PARENT_POLL_SECONDS = 0.2
 #: These journal themselves once they are in force, so that a test may act as soon as it sees one.

@@ -17,22 +17,18 @@ import socket
 import sys
 
 from emulators import files
+from emulators.engine.events import ToolOutcome
 from emulators.engine.player import rejection
 from emulators.errors import cause
+from emulators.hints import TYPE_CHECKING, Json, Mapping, Step, Wait
 from emulators.runtime import waiting
 from emulators.runtime.channel import Channel
+from emulators.script.match import PromptRequest
 from emulators.script.plan import SOCKET_PREFIX, socket_names
+from emulators.state.journal import Journal
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from emulators.engine.events import ToolOutcome
-    from emulators.runtime.waiting import Wait
-    from emulators.script.match import PromptRequest
     from emulators.state.events import ProblemEvent
-    from emulators.state.journal import Journal
-    from emulators.types import Json, Step
 
 OUTCOME_KEYS = ("allowed", "failed", "output", "answer", "steering")
 

@@ -7,20 +7,15 @@ import os
 from emulators import files, jsontext
 from emulators.engine.player import Player, rejection
 from emulators.errors import ScriptError
+from emulators.hints import TYPE_CHECKING, Entry, Mapping, Step, Wait
 from emulators.runtime import waiting
 from emulators.script import match, source
-from emulators.script.plan import label
+from emulators.script.plan import Plan, label
 from emulators.state import folder
+from emulators.state.journal import Journal
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from emulators.runtime.waiting import Wait
-    from emulators.script.plan import Plan
     from emulators.state.events import PromptEvent
-    from emulators.state.journal import Journal
-    from emulators.types import Entry, Step
 
 
 class ScriptMatcher:

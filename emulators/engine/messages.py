@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import os
 
-from emulators.engine.events import Block, Failure, ToolOutcome, Usage, is_pretended
+from emulators.engine.events import Block, Failure, Message, ToolOutcome, Usage, is_pretended
+from emulators.engine.player import Player
+from emulators.hints import TYPE_CHECKING, Iterator, Mapping, Step, StepKind
 from emulators.runtime import waiting
 from emulators.script.plan import FAULT_STEPS
 from emulators.state import secrets
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from emulators.engine.events import Message
-    from emulators.engine.player import Player
     from emulators.engine.session import AgentSession
     from emulators.engine.tools import ToolRun
     from emulators.state.events import ToolEvent
-    from emulators.types import Step, StepKind
 
 JOURNALLED_OUTPUT = 16_384
 PIECES_PER_SECOND = 20

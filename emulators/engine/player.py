@@ -5,16 +5,12 @@ from __future__ import annotations
 from emulators import jsontext
 from emulators.engine.events import ToolOutcome, Usage
 from emulators.errors import ScriptError
+from emulators.hints import TYPE_CHECKING, Any, Callable, Entry, Iterator, Step, StepKind, TextForm
+from emulators.script.match import PromptRequest
 from emulators.script.plan import TEXT_KEYS, TOOL_STEPS, filled
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
     from emulators.engine.functions import FunctionCall
-    from emulators.script.match import PromptRequest
-    from emulators.types import Entry, Step, StepKind, TextForm
 
     #: Whether this CLI takes a tool step, or an `answer`, as a tool call.
     IsCall = Callable[[Step], bool]

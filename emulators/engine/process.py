@@ -10,18 +10,14 @@ from _thread import RLock
 from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.wire import Wire
 from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
+from emulators.hints import TYPE_CHECKING, Callable, Iterator, Json, NoReturn
 from emulators.runtime import lines, waiting
 from emulators.runtime.ids import Ids
 from emulators.state import folder, secrets
 from emulators.state.journal import Journal
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import NoReturn
-
     from emulators.state.events import Event, ProblemEvent, StartEvent
-    from emulators.types import Json
 
 SIGHUP, SIGINT, SIGTERM = 1, 2, 15
 #: Called as the process ends, however it ends: each stops a child.

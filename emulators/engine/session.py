@@ -8,16 +8,13 @@ from emulators.engine.dialect import Dialect
 from emulators.engine.events import Message, Prompt, StopTurn, Turn
 from emulators.engine.messages import play_message
 from emulators.engine.player import Player
+from emulators.engine.process import Process
+from emulators.hints import TYPE_CHECKING, Callable, HookDecision, Json, Sequence, Step
 from emulators.runtime import waiting
 from emulators.script.match import PromptRequest
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from emulators.engine.process import Process
     from emulators.state.events import EndEvent, Event
-    from emulators.types import HookDecision, Json, Step
 
 #: How long a session keeps its thread for the next turn: a new one costs a tenth of a turn.
 THREAD_IDLE_SECONDS = 1

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Literal
-
-    from emulators.types import Json
+from emulators.hints import Json, Literal, Mapping
 
 #: In an `unknown_event`, this stands for the session's id.
 SESSION = "<session>"

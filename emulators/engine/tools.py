@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from emulators.engine.events import ToolOutcome
+from emulators.hints import TYPE_CHECKING, Any
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from emulators.engine.events import Call
 
 

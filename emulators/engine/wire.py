@@ -8,13 +8,8 @@ from _thread import RLock
 
 from emulators import jsontext
 from emulators.errors import EmulatorError, cause
+from emulators.hints import Callable, Json, Sequence
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from emulators.types import Json
 
 STALL_SECONDS = 30.0
 #: No pipe is full before this much is written, so a short run needs no watchdog.

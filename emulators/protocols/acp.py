@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
+from emulators.hints import Any, Json
 from emulators.protocols import validation
-from emulators.protocols.jsonrpc import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcPeer
+from emulators.protocols.jsonrpc import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcPeer, RpcRequest
 from emulators.protocols.notation import schema, tagged
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.protocols.jsonrpc import RpcRequest
-    from emulators.protocols.validation import Mismatch
-    from emulators.types import Json
+from emulators.protocols.validation import Mismatch
 
 VERSION = 1
 AUTH_REQUIRED, NOT_FOUND = -32000, -32002

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
+from emulators.engine.events import Block, Turn
+from emulators.hints import Callable, Json, Wait
 from emulators.protocols import validation
-from emulators.protocols.acp import selected_option, text_block
+from emulators.protocols.acp import AcpAgent, selected_option, text_block
 from emulators.protocols.jsonrpc import RpcError
 from emulators.protocols.notation import schema
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.engine.events import Block, Turn
-    from emulators.protocols.acp import AcpAgent
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 #: How long a cancelled turn still waits for the answer to `terminal/create`.
 CREATE_GRACE_SECONDS = 2

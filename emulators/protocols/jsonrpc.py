@@ -5,17 +5,11 @@ from __future__ import annotations
 from itertools import count
 
 from emulators import jsontext
+from emulators.engine.wire import Wire
+from emulators.hints import TYPE_CHECKING, Any, Callable, Json, Literal, Wait
 from emulators.runtime import waiting
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, Literal
-
-    from emulators.engine.wire import Wire
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
-
     BadLine = Literal["not JSON", "not a message", "unknown response"]
 
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603

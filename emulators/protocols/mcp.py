@@ -8,14 +8,8 @@ from itertools import count
 
 from emulators.engine import process
 from emulators.errors import cause
+from emulators.hints import Json, Mapping, Sequence, Wait
 from emulators.runtime.channel import Channel
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 CONNECT_SECONDS = 30
 MAX_PAGES = 1000

@@ -7,15 +7,9 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from emulators import jsontext
+from emulators.hints import Iterator, Json, Mapping, Wait
 from emulators.protocols.mcp import McpError, Transport
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 

@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-from emulators.protocols.mcp import McpError
+from emulators.hints import TYPE_CHECKING, Callable, Json, Literal, Wait
+from emulators.protocols.mcp import McpClient, McpError
 from emulators.runtime import waiting
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Literal
-
-    from emulators.protocols.mcp import McpClient
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
-
     Status = Literal["pending", "connected", "failed", "disabled"]
 
 

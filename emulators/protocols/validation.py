@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from emulators import jsontext
+from emulators.hints import TYPE_CHECKING, Any, Callable, Iterator, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    from emulators.types import Json
-
     Path = tuple[str | int, ...]
 
 BOUNDS: dict[str, tuple[str, Callable[[float, float], bool]]] = {

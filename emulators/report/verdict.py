@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
+from emulators.hints import TYPE_CHECKING, Entry, Iterator
 from emulators.report.text import indented
 from emulators.script import source
-from emulators.script.plan import label
+from emulators.script.plan import Plan, label
 from emulators.state import folder, secrets
 from emulators.state.journal import JournalReader
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from emulators.script.plan import Plan
     from emulators.state.events import ProblemEvent, PromptEvent
-    from emulators.types import Entry
 
 #: Each kind of problem, and what is true of a run that has none of it.
 KINDS = {

@@ -6,14 +6,8 @@ import os
 from _thread import allocate_lock
 
 from emulators import files, jsontext
+from emulators.hints import Callable, Json, Wait
 from emulators.runtime import lines, waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 
 class Channel:

@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.errors import EmulatorError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+from emulators.hints import Iterable, Iterator
 
 MAX_LINE_BYTES = 256 << 20
 

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
+from emulators.hints import Callable, Json, Wait
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 
 class PendingRequests:

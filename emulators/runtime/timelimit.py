@@ -13,10 +13,9 @@ import signal
 import sys
 
 from emulators import files
+from emulators.hints import TYPE_CHECKING, Callable, Generator, Sequence
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Sequence
     from typing import NoReturn, TypeVar
 
     Item = TypeVar("Item")

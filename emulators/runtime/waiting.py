@@ -7,18 +7,10 @@ wraps `wait` so that an interrupt ends it; code that can be interrupted takes th
 from __future__ import annotations
 
 import os
-from _thread import allocate_lock, start_new_thread  # `threading` costs a tenth of a start
+from _thread import LockType, allocate_lock, start_new_thread  # `threading` costs a tenth of a start
 from time import monotonic
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from _thread import LockType
-    from collections.abc import Callable
-    from typing import Protocol
-
-    class Wait(Protocol):
-        def __call__(self, until: Callable[[], object], timeout: float | None = None) -> bool: ...
-
+from emulators.hints import Callable, Wait
 
 FILE_POLL_SECONDS = 0.01
 _waiters: set[LockType] = set()

@@ -4,12 +4,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterable, Sequence
-    from typing import Any
-
-    from emulators.types import Entry, Json, PromptKind
+from emulators.hints import Any, Callable, Entry, Generator, Iterable, Json, PromptKind, Sequence
 
 
 class PromptRequest:

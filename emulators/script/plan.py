@@ -9,11 +9,7 @@ by their paths as written. `emulators.types` has the entry and the step.
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from emulators.types import Entry, FailureKind, Json, StepKind
+from emulators.hints import Entry, FailureKind, Json, Mapping, StepKind
 
 FORMAT = 1
 SOCKET_PREFIX = "calls."

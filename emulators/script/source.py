@@ -6,12 +6,9 @@ import os
 
 from emulators import files, jsontext
 from emulators.errors import ScriptError, cause
+from emulators.hints import Json
 from emulators.script.plan import FORMAT, Plan
 from emulators.state import secrets
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 MAX_SCRIPT_BYTES = 32 << 20
 PLANS_KEPT = 1000

@@ -13,13 +13,11 @@ from _thread import RLock
 
 from emulators import files, jsontext
 from emulators.errors import StateError
+from emulators.hints import TYPE_CHECKING, Iterator
 from emulators.state import folder, secrets
 from emulators.state.tally import COUNTED, Tally
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from emulators.state.events import Event
 
 #: The most that a new process has to replay.

@@ -14,10 +14,7 @@ import sys
 
 from emulators import files, jsontext
 from emulators.errors import cause
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
+from emulators.hints import Json
 
 FOLDER = "originals"
 #: Beside the live states, marks a file as it was put back: its new times do not make it a running test's own.

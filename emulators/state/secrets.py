@@ -17,14 +17,9 @@ from _json import encode_basestring_ascii
 from _thread import allocate_lock
 
 from emulators import files, jsontext
+from emulators.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import Any
-
-    from emulators.types import Json
-
     #: Where a secret starts in a text, the secret, and the start and end of the part of it that stands there.
     Found = tuple[int, str, int, int]
 

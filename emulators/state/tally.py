@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
+from emulators.hints import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.state.events import Event
 

@@ -12,15 +12,9 @@ import time
 from emulators import files
 from emulators.engine import process
 from emulators.errors import cause
+from emulators.hints import IO, Callable, Mapping, Sequence, Wait
 from emulators.runtime import lines, waiting
 from emulators.state import secrets
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import IO
-
-    from emulators.runtime.waiting import Wait
 
 #: What is kept of each of a command's streams. The rest is read and dropped.
 MAX_OUTPUT_BYTES = 16 << 20

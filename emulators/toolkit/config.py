@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
+from emulators.hints import Json
 
 
 def read_text(path: str) -> str | None:

@@ -6,11 +6,8 @@ import errno
 import os
 
 from emulators import files
+from emulators.hints import Iterable
 from emulators.state import originals, secrets
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 MAX_FILE_BYTES = 64 << 20
 #: The errors that Node describes differently from the C library.

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Mapping
+from emulators.hints import Container, Mapping
 
 #: What follows a flag: nothing; one value; a value unless a flag comes next; values until a flag comes.
 SWITCH, VALUE, OPTIONAL, MANY = "switch", "value", "optional", "many"

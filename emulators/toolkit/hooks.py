@@ -8,14 +8,8 @@ from __future__ import annotations
 import re
 
 from emulators import jsontext
+from emulators.hints import Iterator, Json, Mapping, Sequence, Wait
 from emulators.runtime import timelimit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 DEFAULT_SECONDS = 600
 BLOCKING_STATUS = 2

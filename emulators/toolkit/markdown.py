@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import re
 
+from emulators.hints import Json
 from emulators.toolkit.config import read_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.MULTILINE)
 

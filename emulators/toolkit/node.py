@@ -11,20 +11,12 @@ import subprocess
 from itertools import count
 
 from emulators import files, jsontext
-from emulators.engine.process import cleanups
+from emulators.engine.process import Process, cleanups
 from emulators.errors import EmulatorError, Refusal, cause
+from emulators.hints import Any, Callable, Json, Mapping, NoReturn, Wait
 from emulators.runtime import waiting
 from emulators.runtime.channel import Channel
 from emulators.toolkit.commands import exit_code, kill_group
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import Any, NoReturn
-
-    from emulators.engine.process import Process
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 HOST = os.path.join(os.path.dirname(__file__), "js", "host.mjs")
 

@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from emulators.hints import Callable
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 HEADER = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
 #: Lines are looked for as they are, and then with less and less regard for white space.

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.events import Usage
+from emulators.engine.events import Usage
+from emulators.hints import TYPE_CHECKING
 
+if TYPE_CHECKING:
     Rates = tuple[float, float, float, float]
 
 #: Dollars for a million tokens: input, output, cache read, cache write.

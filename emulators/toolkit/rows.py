@@ -6,11 +6,8 @@ import os
 
 from emulators import files, jsontext
 from emulators.errors import StateError, cause
+from emulators.hints import Json
 from emulators.state import secrets
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 
 class RowFile:

@@ -14,11 +14,8 @@ import subprocess
 import sys
 from functools import cache
 
+from emulators.hints import Mapping, Sequence
 from emulators.toolkit.commands import Command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
 
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts")
 SEATBELT = "/usr/bin/sandbox-exec"

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from emulators.hints import TYPE_CHECKING
 from emulators.runtime import timelimit
 from emulators.toolkit import edits
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from emulators import jsontext
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.events import Failure
+from emulators.engine.events import Failure
 
 #: Status, error type and message.
 REFUSALS = {

@@ -9,16 +9,15 @@ from emulators.dialects.acp_agent.session import AcpSession
 from emulators.dialects.acp_agent.state import AcpState
 from emulators.dialects.acp_agent.store import SessionFiles
 from emulators.engine.events import Prompt
+from emulators.engine.process import Process
+from emulators.hints import TYPE_CHECKING, Json
 from emulators.protocols import acp
 from emulators.protocols.acp_view import AcpView
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR, RpcError
 from emulators.runtime import waiting
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.engine.process import Process
     from emulators.protocols.jsonrpc import BadLine, RpcRequest
-    from emulators.types import Json
 
 CAPABILITIES = {
     "loadSession": True,

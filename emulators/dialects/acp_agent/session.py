@@ -7,13 +7,10 @@ from emulators.engine.events import Block, Message, Prompt, ToolOutcome, Turn
 from emulators.engine.process import Process
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
+from emulators.hints import Step
 from emulators.protocols.acp import AUTH_REQUIRED
 from emulators.protocols.acp_view import chunk, prompt_result
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Step
 
 FAILURES = {
     "auth": "Authentication required: 401 Unauthorized",

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
+from emulators.dialects.acp_agent.store import SessionFiles
+from emulators.hints import TYPE_CHECKING, Json
+from emulators.protocols.acp_view import AcpView
+
 if TYPE_CHECKING:
-    from emulators.dialects.acp_agent.store import SessionFiles
-    from emulators.protocols.acp_view import AcpView
     from emulators.protocols.mcp_pool import McpPool
-    from emulators.types import Json
 
 
 class AcpState:

@@ -6,12 +6,9 @@ import os
 
 from emulators.engine.process import Process
 from emulators.errors import StateError
+from emulators.hints import Json
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.rows import RowFile, read_rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 
 class SessionFiles:

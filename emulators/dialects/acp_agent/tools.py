@@ -9,6 +9,7 @@ from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
 from emulators.errors import cause
+from emulators.hints import Callable, Json, Step
 from emulators.protocols import acp, mcp, validation
 from emulators.protocols.acp_view import PERMISSION_OPTIONS
 from emulators.protocols.jsonrpc import RpcError
@@ -16,12 +17,6 @@ from emulators.protocols.notation import schema
 from emulators.runtime import waiting
 from emulators.state import originals
 from emulators.toolkit import commands, edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.types import Json, Step
 
 #: Each tool's kind, and its input, which has the keys of the step of that name. The first key goes into the title.
 TOOLS: dict[str, tuple[str, Json]] = {

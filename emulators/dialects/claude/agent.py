@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from emulators.dialects.claude import models
+from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.store import ClaudeStore
+from emulators.engine.session import AgentSession
 from emulators.errors import StateError
+from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.claude.app import ClaudeApp
     from emulators.dialects.claude.hooks import HookResults
-    from emulators.dialects.claude.store import ClaudeStore
-    from emulators.engine.session import AgentSession
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure")
 #: The hook events whose input has the permission mode, and those whose input has the model.

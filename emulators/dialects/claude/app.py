@@ -8,14 +8,13 @@ from emulators import files
 from emulators.dialects.claude import flags, models, settings, usage
 from emulators.dialects.claude.client import ClaudeClient
 from emulators.dialects.claude.spec import SPEC, STORES
+from emulators.engine.process import Process
 from emulators.errors import Refusal
+from emulators.hints import TYPE_CHECKING, Json
 from emulators.toolkit.flags import Arguments
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.claude.mcp import ClaudeMcpPool
-    from emulators.engine.process import Process
-    from emulators.types import Json
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
 _READ_ONLY = {"model": "inherit", "disallowedTools": ["Agent", "Edit", "NotebookEdit", "Write"]}

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Block, Failure, Message, Turn
 from emulators.engine.session import AgentSession
+from emulators.hints import TYPE_CHECKING, Json, Step
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.claude.app import ClaudeApp
-    from emulators.dialects.claude.store import ClaudeStore
     from emulators.dialects.claude.tools.run import ClaudeToolRun
-    from emulators.types import Json, Step
 
 #: A Stop or SubagentStop hook that blocks this often in one turn is overruled.
 MAX_STOP_BLOCKS = 9

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json, Step
+from emulators.hints import Json, Step
 
 
 def native(step: Step, cwd: str) -> tuple[str, Json]:

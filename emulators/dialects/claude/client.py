@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude.settings import env_flag
+from emulators.engine.process import Process
+from emulators.hints import Json, Wait
 from emulators.runtime.pending import PendingRequests
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
-    from emulators.runtime.waiting import Wait
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
 
 
 def line(frame: object) -> bytes:

@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import frames, models
+from emulators.dialects.claude.writer import MessageWriter
+from emulators.engine.events import Failure, Message
+from emulators.hints import Json
 from emulators.toolkit.service import ServiceError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.writer import MessageWriter
-    from emulators.engine.events import Failure, Message
-    from emulators.types import Json
 
 TEMPORARY = "API Error: {status} {message}. This is a server-side issue, usually temporary."
 NO_MODEL = "There's an issue with the selected model ({model}). It may not exist or you may not have access to it."

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.claude import models
+from emulators.dialects.claude.app import ClaudeApp
 from emulators.engine.events import Message, Turn, Usage
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.app import ClaudeApp
-    from emulators.types import Json
+from emulators.hints import Json
 
 #: Only what is emulated is announced, since clients use whatever they find here. Each command has its other fields.
 COMMANDS: dict[str, Json] = {

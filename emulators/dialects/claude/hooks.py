@@ -6,18 +6,12 @@ import os
 import shutil
 
 from emulators.dialects.claude import settings
+from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.validation import GUARD_EVENTS
+from emulators.engine.session import AgentSession
+from emulators.hints import Any, HookDecision, Json, Wait
 from emulators.toolkit import hooks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.dialects.claude.app import ClaudeApp
-    from emulators.engine.session import AgentSession
-    from emulators.runtime.waiting import Wait
-    from emulators.types import HookDecision, Json
 
 #: When several hooks decide, the one that is latest in this list wins.
 DECISIONS = (None, "allow", "ask", "deny")

@@ -9,19 +9,14 @@ import shutil
 from emulators import files, jsontext
 from emulators.dialects.claude import settings
 from emulators.dialects.claude.calls import mcp_name
+from emulators.dialects.claude.client import ClaudeClient
+from emulators.engine.events import Call
 from emulators.errors import Refusal
+from emulators.hints import Callable, Json, Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.claude.client import ClaudeClient
-    from emulators.engine.events import Call
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
 
 PROTOCOL = "2025-11-25"
 CAPABILITIES = {"roots": {"listChanged": True}, "elicitation": {"form": {}, "url": {}}}
@@ -36,7 +31,7 @@ class SdkTransport(mcp.Transport):
         self._client, self._name = client, name
         self.has_sent = False
 
-    def exchange(self, message: Json, wait: waiting.Wait, timeout: float | None) -> Json | None:
+    def exchange(self, message: Json, wait: Wait, timeout: float | None) -> Json | None:
         def after_sending(until: Callable[[], object], timeout: float | None = None) -> bool:
             self._client.wire.flush()
             self.has_sent = True
@@ -117,7 +112,7 @@ class ClaudeMcpPool(McpPool):
         found = self.named_tools().get(name)
         return bool(found and settings.table(found[1], "annotations").get("readOnlyHint"))
 
-    def call(self, name: str, arguments: Json, id: str, wait: waiting.Wait) -> Json:
+    def call(self, name: str, arguments: Json, id: str, wait: Wait) -> Json:
         """Calls a tool by the model's name for it. A protocol error comes back as an error result."""
         try:
             if not (found := self.named_tools().get(name)):

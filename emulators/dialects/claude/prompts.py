@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from emulators.dialects.claude import frames
+from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn
+from emulators.hints import TYPE_CHECKING, Json, PromptKind
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.claude.hooks import HookResults
-    from emulators.dialects.claude.writer import MessageWriter
-    from emulators.types import Json, PromptKind
 
 REPLAY = "--replay-user-messages"
 ORIGIN = {"promptSource": "sdk", "rowSource": "local", "turnOrigin": "sdk"}

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from emulators.dialects.claude import flags, frames, prompts
+from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
 from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
 from emulators.dialects.claude.usage import TurnRecord
 from emulators.engine.events import Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.process import SIGINT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.app import ClaudeApp
-    from emulators.types import Json, PromptKind
+from emulators.hints import Json, PromptKind
 
 MAX_INVALID_ANSWERS = 5
 EMPTY_RESPONSE = "[Your previous response had no visible output. Please continue.]"

@@ -6,15 +6,9 @@ import os
 
 from emulators import files, jsontext
 from emulators.errors import Refusal
+from emulators.hints import Any, Callable, Iterator, Json
 from emulators.toolkit.config import listing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
 
 SOURCES = ("user", "project", "local")
 

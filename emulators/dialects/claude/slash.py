@@ -5,14 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude.store import ClaudeStore
+from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn, Usage
 from emulators.errors import NotEmulated
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from emulators.dialects.claude.writer import MessageWriter
+from emulators.hints import NoReturn
 
 NOT_EMULATED = (
     *("agents", "autocompact", "color", "config", "context", "cost", "effort", "fast", "mcp", "model"),

@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import frames
+from emulators.dialects.claude.app import ClaudeApp
+from emulators.hints import Json
 from emulators.toolkit.config import git_head, git_root, listing
 from emulators.toolkit.rows import RowFile, read_rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.app import ClaudeApp
-    from emulators.types import Json
 
 MAX_NAME_LENGTH = 200
 FEEDBACK = "Stop hook feedback:\n"

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from emulators.dialects.claude import models, settings
 from emulators.engine.events import Call, Usage
+from emulators.hints import Json
 from emulators.toolkit import prices
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 STORED_COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "costUSD")
 UNUSED_COUNTS = ("thinkingTokens", "cacheCreationEphemeral5mInputTokens", "cacheCreationEphemeral1hInputTokens")

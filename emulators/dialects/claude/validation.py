@@ -5,12 +5,9 @@ from __future__ import annotations
 import json
 
 from emulators import jsontext
+from emulators.hints import Json
 from emulators.protocols.notation import Schema, schema, tagged
 from emulators.protocols.validation import Mismatch, kind_of, mismatches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 
 def _closed(notation: Json) -> Schema:

@@ -6,12 +6,9 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.claude import frames, models
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.agent import ClaudeAgent
-    from emulators.engine.events import Block, Call, Message
-    from emulators.types import Json
+from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.engine.events import Block, Call, Message
+from emulators.hints import Json
 
 SIGNATURE = "c2NyaXB0ZWQ="
 THINKING: Json = {"thinking_display": "updates"}

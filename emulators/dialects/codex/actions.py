@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from emulators.hints import Json
 from emulators.toolkit import shell
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 #: What can stand bare, in single quotes and in double quotes. The longest run wins, and of equals the first.
 STYLES = (

@@ -9,11 +9,8 @@ import os
 import re
 from shlex import quote
 
+from emulators.hints import Json, Step
 from emulators.toolkit import edits, patches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json, Step
 
 #: The longest that codex lets a call wait for its command.
 YIELD_MS = 30_000

@@ -5,13 +5,9 @@ from __future__ import annotations
 from emulators.dialects.codex import models
 from emulators.dialects.codex.settings import CodexConfigError, CodexSettings
 from emulators.dialects.codex.spec import SPEC, STORES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
-    from emulators.runtime.waiting import Wait
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.engine.process import Process
+from emulators.hints import Json, Wait
+from emulators.toolkit.flags import Arguments
 
 
 class InvalidRequest(Exception):

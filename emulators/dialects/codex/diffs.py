@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 
+from emulators.hints import Json
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.toolkit.patches import FileChange
-    from emulators.types import Json
+from emulators.toolkit.patches import FileChange
 
 
 def stored(changes: list[FileChange]) -> Json:

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.codex import frames, settings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.thread import ThreadSettings
-    from emulators.engine.events import Failure
-    from emulators.types import Json
+from emulators.dialects.codex.thread import ThreadSettings
+from emulators.engine.events import Failure
+from emulators.hints import Json
 
 DEFAULT_URL = "https://api.openai.com/v1"
 DEFAULT_RETRIES = 5

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit import flags
-from emulators.toolkit.flags import MANY, SWITCH, VALUE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.toolkit.flags import Arguments
+from emulators.toolkit.flags import MANY, SWITCH, VALUE, Arguments
 
 SANDBOXES = ("read-only", "workspace-write", "danger-full-access")
 BYPASS = "--dangerously-bypass-approvals-and-sandbox"

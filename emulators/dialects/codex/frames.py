@@ -3,14 +3,8 @@
 from __future__ import annotations
 
 from emulators import files, jsontext
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from emulators.engine.events import Usage
-    from emulators.types import Json
+from emulators.engine.events import Usage
+from emulators.hints import Any, Callable, Json
 
 
 def snake(name: str) -> str:

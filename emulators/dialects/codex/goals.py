@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import store
+from emulators.dialects.codex.thread import CodexThread
 from emulators.engine.events import Prompt
+from emulators.engine.session import AgentSession
+from emulators.hints import Json, Step
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.thread import CodexThread
-    from emulators.engine.session import AgentSession
-    from emulators.types import Json, Step
 
 #: How long a goal's first turn waits for a prompt to share it. The real one takes in whatever comes before its
 #: first request; ours would be over by then.

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import frames, items, store
+from emulators.hints import Json
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.rows import read_rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 #: What reading a malformed row may raise. Such a row is skipped.
 MALFORMED = (KeyError, IndexError, TypeError, AttributeError)

@@ -6,16 +6,13 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.codex import frames, settings
+from emulators.dialects.codex.thread import CodexThread
 from emulators.engine.events import Prompt, StopTurn
+from emulators.engine.session import AgentSession
+from emulators.hints import HookDecision, Json
 from emulators.runtime import waiting
 from emulators.toolkit import hooks
 from emulators.toolkit.config import git_root, read_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.thread import CodexThread
-    from emulators.engine.session import AgentSession
-    from emulators.types import HookDecision, Json
 
 #: In the order that codex numbers their hooks.
 EVENTS = (

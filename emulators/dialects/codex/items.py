@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from emulators.dialects.codex.frames import camel
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
+from emulators.hints import Json
 
 
 def shown(item: Json) -> Json:

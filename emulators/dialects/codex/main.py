@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from emulators.dialects.codex import flags
 from emulators.dialects.codex.spec import SPEC
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
+from emulators.engine.process import Process
 
 
 def main(process: Process, argv: list[str]) -> int:

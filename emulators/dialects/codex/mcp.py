@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import os
 
+from emulators.dialects.codex.thread import CodexThread
+from emulators.hints import Json, Wait
 from emulators.protocols import mcp
-from emulators.protocols.mcp_pool import McpPool
+from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.thread import CodexThread
-    from emulators.protocols.mcp_pool import McpConnection
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
 
 PROTOCOL = "2025-06-18"
 CAPABILITIES: Json = {"elicitation": {"form": {}, "url": {}}}

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
+from emulators.hints import Json
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max", "ultra", "persistent")
 #: The share of a context window that a thread may fill, in per cent.

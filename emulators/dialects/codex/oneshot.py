@@ -9,17 +9,15 @@ from emulators.dialects.codex import flags, opening, settings, store
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.printers import ExecJsonPrinter, ExecTextPrinter
 from emulators.dialects.codex.session import prompt_of
-from emulators.engine.process import SIGINT, SIGTERM
+from emulators.engine.process import SIGINT, SIGTERM, Process
 from emulators.errors import Refusal
+from emulators.hints import TYPE_CHECKING, Json
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.config import git_root
+from emulators.toolkit.flags import Arguments
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.codex.history import ThreadHistory
-    from emulators.engine.process import Process
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
 
 
 def run(process: Process, command: str, arguments: Arguments) -> int:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import records, settings, store
-from emulators.dialects.codex.client import InvalidRequest
+from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.session import CodexSession
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
+from emulators.hints import TYPE_CHECKING, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.codex.client import CodexClient
     from emulators.dialects.codex.history import ThreadHistory
-    from emulators.types import Json
 
 HOOK_TRUST = "`--dangerously-bypass-hook-trust` is enabled. Enabled hooks may run without review for this invocation."
 LEGACY_LANDLOCK = {

@@ -6,11 +6,10 @@ import os
 
 from emulators.dialects.codex import settings
 from emulators.dialects.codex.frames import snake
+from emulators.hints import TYPE_CHECKING, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.toolkit.sandbox import Sandbox
-    from emulators.types import Json
 
 #: Each kind of sandbox: its name in settings, and its fields with their defaults.
 KINDS: dict[str, tuple[str, Json]] = {

@@ -8,13 +8,10 @@ from itertools import count
 from emulators import files, jsontext
 from emulators.dialects.codex import frames, records
 from emulators.dialects.codex.client import CodexClient
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.thread import CodexThread
-    from emulators.engine.process import Process
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.dialects.codex.thread import CodexThread
+from emulators.engine.process import Process
+from emulators.hints import Json
+from emulators.toolkit.flags import Arguments
 
 #: The items that have an event for their start as well.
 CALLS = ("commandExecution", "fileChange", "mcpToolCall", "collabAgentToolCall")

@@ -6,13 +6,10 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.codex import flags, models, settings
+from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.hints import Json
+from emulators.toolkit.flags import Arguments
 
 PROFILES = {":read-only": "read-only", ":workspace": "workspace-write", ":danger-full-access": "danger-full-access"}
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.codex import frames, store
+from emulators.dialects.codex.client import CodexClient
+from emulators.dialects.codex.thread import CodexThread, ThreadSettings
+from emulators.engine.events import Block, Call
+from emulators.hints import Json
 from emulators.toolkit.config import git_head, git_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.client import CodexClient
-    from emulators.dialects.codex.thread import CodexThread, ThreadSettings
-    from emulators.engine.events import Block, Call
-    from emulators.types import Json
 
 RATE_LIMITS = {frames.snake(key): value for key, value in frames.RATE_LIMITS.items() if key != "normalModelSlug"}
 

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import frames, goals, records
+from emulators.dialects.codex.thread import CodexThread
 from emulators.dialects.codex.usage import TokenCounter
-from emulators.engine.events import Prompt, StopTurn
+from emulators.engine.events import Block, Failure, Message, Prompt, StopTurn, Turn
 from emulators.engine.session import AgentSession
+from emulators.hints import TYPE_CHECKING, Callable, Json, PromptKind, Step
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from emulators.dialects.codex.hooks import CodexHooks
-    from emulators.dialects.codex.thread import CodexThread
     from emulators.dialects.codex.tools.base import CodexToolContext
-    from emulators.engine.events import Block, Failure, Message, Turn
     from emulators.engine.tools import ToolRun
     from emulators.protocols.mcp_pool import McpPool
-    from emulators.types import Json, PromptKind, Step
 
 
 def prompt_of(content: list[Json], client_id: str | None = None, kind: PromptKind = "prompt") -> Prompt:

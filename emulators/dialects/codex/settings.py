@@ -6,12 +6,9 @@ import os
 
 from emulators import files, jsontext
 from emulators.errors import Refusal
+from emulators.hints import Json
 from emulators.toolkit.config import git_root, merged
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
 
 BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
 

@@ -7,16 +7,11 @@ import os
 
 from emulators import files, jsontext
 from emulators.errors import StateError, cause
+from emulators.hints import Iterator, Json
+from emulators.runtime.ids import Ids
 from emulators.state import secrets
 from emulators.toolkit.config import listing
 from emulators.toolkit.rows import RowFile
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from emulators.runtime.ids import Ids
-    from emulators.types import Json
 
 SESSIONS, ARCHIVE = "sessions", "archived_sessions"
 _lock_files: dict[str, int] = {}

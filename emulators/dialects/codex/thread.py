@@ -5,14 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import frames, items, models
+from emulators.dialects.codex.client import CodexClient
 from emulators.dialects.codex.permissions import CodexPermissions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.client import CodexClient
-    from emulators.dialects.codex.store import Rollout
-    from emulators.runtime.waiting import Wait
-    from emulators.types import Json
+from emulators.dialects.codex.store import Rollout
+from emulators.hints import Json, Wait
 
 
 class ThreadSettings:

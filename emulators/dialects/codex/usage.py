@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import frames, records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.thread import CodexThread
+from emulators.dialects.codex.thread import CodexThread
 
 #: About what is left of a history once it is compacted.
 COMPACTED_TOKENS = 6000

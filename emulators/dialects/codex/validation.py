@@ -3,15 +3,9 @@
 from __future__ import annotations
 
 from emulators import jsontext
+from emulators.hints import Any, Json
 from emulators.protocols.notation import Schema, schema
-from emulators.protocols.validation import mismatches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.protocols.validation import Mismatch
-    from emulators.types import Json
+from emulators.protocols.validation import Mismatch, mismatches
 
 #: What serde says that it expected, for a schema that has no `title`.
 EXPECTED = {"string": "a string", "boolean": "a boolean", "integer": "i64", "object": "a map", "array": "a sequence"}

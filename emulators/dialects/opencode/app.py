@@ -5,13 +5,8 @@ from __future__ import annotations
 from emulators.dialects.opencode import frames
 from emulators.dialects.opencode.project import OpencodeContext, Project
 from emulators.dialects.opencode.session import OpencodeSession, create_session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.engine.process import Process
-    from emulators.types import Json
+from emulators.engine.process import Process
+from emulators.hints import Callable, Json
 
 
 class OpencodeApp(OpencodeContext):

@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json, Step
+from emulators.hints import Json, Step
 
 STRUCTURED_OUTPUT = "StructuredOutput"
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from emulators.dialects.opencode import frames
+from emulators.dialects.opencode.project import Project
+from emulators.engine.session import AgentSession
+from emulators.hints import TYPE_CHECKING, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.dialects.opencode.permissions import Rules
-    from emulators.dialects.opencode.project import Project
-    from emulators.engine.session import AgentSession
-    from emulators.types import Json
 
 
 class PromptError(Exception):

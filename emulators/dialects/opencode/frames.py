@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
+from emulators.engine.events import Usage
+from emulators.hints import Json
 from emulators.state import secrets
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.events import Usage
-    from emulators.types import Json
 
 TITLE_LENGTH = 50
 

@@ -5,12 +5,7 @@ from __future__ import annotations
 from emulators.dialects.opencode import frames, models, permissions
 from emulators.dialects.opencode.conversation import Conversation, PromptError
 from emulators.engine.events import Prompt
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.types import Json
+from emulators.hints import Callable, Json
 
 
 class StoredPrompt(Prompt):

@@ -6,13 +6,10 @@ import os
 
 from emulators.dialects.opencode import flags
 from emulators.dialects.opencode.spec import SPEC, STORES
+from emulators.engine.process import Process
 from emulators.engine.tools import load
 from emulators.errors import NotEmulated
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
-    from emulators.types import Json
+from emulators.hints import Json
 
 #: The function for each command.
 MODES = {

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from emulators.dialects.opencode.spec import SPEC
+from emulators.hints import TYPE_CHECKING, Json
 from emulators.toolkit.prices import FREE, PRICES
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from emulators.toolkit.prices import Rates
-    from emulators.types import Json
 
 #: The sets of variants that models have.
 BUDGETS = ("high", "max")

@@ -6,17 +6,14 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.opencode import flags, frames, inbox, models, permissions
+from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import Conversation, PromptError
 from emulators.dialects.opencode.flags import DANGER, DIM, PLAIN, WARNING, refusal
+from emulators.dialects.opencode.project import Project
+from emulators.dialects.opencode.session import OpencodeSession
 from emulators.errors import NotEmulated
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.app import OpencodeApp
-    from emulators.dialects.opencode.project import Project
-    from emulators.dialects.opencode.session import OpencodeSession
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.hints import Json
+from emulators.toolkit.flags import Arguments
 
 #: Nobody is there to answer these.
 UNATTENDED = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")

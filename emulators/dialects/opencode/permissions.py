@@ -6,11 +6,9 @@ import os
 
 from emulators import files
 from emulators.dialects.opencode import models
+from emulators.hints import TYPE_CHECKING, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.types import Json
-
     #: Each is `{permission, pattern, action}`, and the last that matches wins.
     Rules = list[Json]
 

@@ -10,17 +10,14 @@ from emulators.dialects.opencode import frames, permissions, settings
 from emulators.dialects.opencode.models import ModelCatalogue
 from emulators.dialects.opencode.spec import SPEC
 from emulators.dialects.opencode.store import OpencodeStore
+from emulators.engine.process import Process
+from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
 from emulators.runtime import waiting
 from emulators.toolkit.config import ancestors, git_root, listing
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from emulators.dialects.opencode.mcp import OpencodeMcpPool
     from emulators.dialects.opencode.plugins import Plugins
-    from emulators.engine.process import Process
-    from emulators.types import Json
 
 BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 STAMPS = 1 << 48
@@ -172,7 +169,7 @@ class Project:
 
     # Requests to the client
 
-    def ask(self, kind: str, request: Json, wait: waiting.Wait) -> Json:
+    def ask(self, kind: str, request: Json, wait: Wait) -> Json:
         """Publishes a "permission" request or a "question", and waits for `answer`."""
         id = self.context.new_id(kind[:3])
         request, answers = self.requests[id] = {"id": id, **request}, []

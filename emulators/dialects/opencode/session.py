@@ -7,21 +7,17 @@ from _thread import RLock
 
 from emulators.dialects.opencode import frames, inbox, models, permissions
 from emulators.dialects.opencode.conversation import Conversation
-from emulators.engine.events import Block, Message, StopTurn
+from emulators.dialects.opencode.project import Project
+from emulators.engine.events import Block, Failure, Message, Prompt, StopTurn, Turn
 from emulators.engine.session import AgentSession
+from emulators.hints import TYPE_CHECKING, Callable, Json, Step
 from emulators.runtime import waiting
 from emulators.script.plan import TOOL_STEPS
 from emulators.toolkit import prices
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.opencode.project import Project
     from emulators.dialects.opencode.snapshots import WorkingFiles
     from emulators.dialects.opencode.tools.base import OpencodeTool
-    from emulators.engine.events import Failure, Prompt, Turn
-    from emulators.types import Json, Step
 
 #: The reasons of a `StopTurn`. Any other is the message of a plugin's exception.
 DECLINED, UNKNOWN_MODEL = "declined", "unknown model"

@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
+from emulators.hints import TYPE_CHECKING, Any, Iterator, Json
 from emulators.toolkit.config import merged, read_text
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from re import Match
-    from typing import Any
 
-    from emulators.types import Json
 
 NAMES = ("opencode.json", "opencode.jsonc")
 MODES = ("subagent", "primary", "all")

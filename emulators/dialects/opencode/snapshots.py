@@ -8,11 +8,8 @@ import subprocess
 
 from emulators import files
 from emulators.dialects.opencode import diffs
+from emulators.hints import Json
 from emulators.toolkit.edits import git_id
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 #: opencode leaves larger untracked files out too.
 MAX_FILE_BYTES = 2 << 20

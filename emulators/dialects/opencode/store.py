@@ -10,15 +10,12 @@ from _thread import RLock
 from emulators import files, jsontext
 from emulators.engine.process import Process, cleanups
 from emulators.errors import StateError, cause
+from emulators.hints import TYPE_CHECKING, Any, Json, Sequence
 from emulators.state import secrets
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from sqlite3 import Connection
-    from typing import Any
 
-    from emulators.types import Json
 
 BUSY_SECONDS = 60
 #: SQLITE_BUSY, SQLITE_LOCKED and SQLITE_PROTOCOL, which switching to WAL and recovering one raise without waiting.

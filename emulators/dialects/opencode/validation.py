@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from emulators import jsontext
+from emulators.hints import Any, Json
 from emulators.protocols.notation import schema
 from emulators.protocols.validation import Mismatch, mismatches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.types import Json
 
 
 class SchemaError(Exception):

@@ -8,16 +8,13 @@ from emulators.dialects.pi import models
 from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.session import PiSession
-from emulators.dialects.pi.store import SessionDirectory, header_of
+from emulators.dialects.pi.settings import PiSettings
+from emulators.dialects.pi.store import PiStore, SessionDirectory, header_of
 from emulators.errors import NotEmulated, Refusal
+from emulators.hints import TYPE_CHECKING, Callable
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from emulators.dialects.pi.mcp import PiMcpPool
-    from emulators.dialects.pi.settings import PiSettings
-    from emulators.dialects.pi.store import PiStore
 
 #: How long a turn that is being shut down gets to write its last entries.
 SHUTDOWN_SECONDS = 1

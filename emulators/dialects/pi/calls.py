@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json, Step
+from emulators.hints import Json, Step
 
 
 def native(step: Step, cwd: str) -> tuple[str, Json]:

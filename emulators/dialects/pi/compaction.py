@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.pi import frames
+from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.settings import lookup
 from emulators.dialects.pi.store import role_of
 from emulators.engine.events import Usage
 from emulators.errors import Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.pi.conversation import PiConversation
-    from emulators.types import Json
+from emulators.hints import Json
 
 SUMMARY = "A summary."
 KEEP_RECENT_TOKENS = 20_000

@@ -7,18 +7,15 @@ What pi calls a turn, one model request and its tool call, is a *round* here.
 from __future__ import annotations
 
 from emulators.dialects.pi import frames, models
+from emulators.dialects.pi.events import PiEvents
+from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.store import PiStore
 from emulators.dialects.pi.system import SystemPrompt, sections_of
 from emulators.dialects.pi.toolbox import PiToolbox
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.pi.events import PiEvents
-    from emulators.dialects.pi.resources import Resources
-    from emulators.dialects.pi.store import PiStore
-    from emulators.engine.events import Message
-    from emulators.engine.session import AgentSession
-    from emulators.types import Json
+from emulators.engine.events import Message
+from emulators.engine.session import AgentSession
+from emulators.hints import Json
 
 
 class PiConversation:

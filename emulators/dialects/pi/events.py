@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from emulators.dialects.pi.frames import present
+from emulators.engine.wire import Wire
+from emulators.hints import TYPE_CHECKING, Callable, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.engine.wire import Wire
     from emulators.toolkit.node import NodeHost
-    from emulators.types import Json
 
 
 class PiEvents:

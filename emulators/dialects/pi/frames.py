@@ -2,15 +2,9 @@
 
 from __future__ import annotations
 
-from emulators.engine.events import ToolOutcome
+from emulators.engine.events import ToolOutcome, Usage
+from emulators.hints import Any, Json
 from emulators.toolkit import prices
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.engine.events import Usage
-    from emulators.types import Json
 
 COSTS = ("input", "output", "cacheRead", "cacheWrite")
 CUSTOM_KEYS = ("customType", "content", "display", "details")

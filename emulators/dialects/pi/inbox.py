@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 from emulators.dialects.pi import frames, slash
+from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.models import LOGIN
 from emulators.dialects.pi.settings import lookup
 from emulators.engine.events import Prompt
 from emulators.errors import Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.pi.conversation import PiConversation
-    from emulators.types import Json
+from emulators.hints import Callable, Json
 
 BUSY = "Agent is already processing. Specify streamingBehavior ('steer' or 'followUp') to queue the message."
 NOT_QUEUED = 'Extension command "/{}" cannot be queued. Use prompt() or execute the command when not streaming.'

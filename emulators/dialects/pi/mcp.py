@@ -14,6 +14,7 @@ from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.toolbox import PiToolbox, matches
 from emulators.engine.events import Call, ToolOutcome
 from emulators.errors import Refusal
+from emulators.hints import Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
@@ -76,7 +77,7 @@ class PiMcpPool(McpPool):
             raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
         return True
 
-    def add_tools(self, toolbox: PiToolbox, wait: "waiting.Wait") -> None:
+    def add_tools(self, toolbox: PiToolbox, wait: Wait) -> None:
         """Adds the tools whose exposure is `direct`. pi reaches the others through scripts that a model writes."""
         with suppress(waiting.Interrupted):  # the turn notices it once its prompt is stored
             self.wait_until_settled(wait, STARTUP_SECONDS)
@@ -87,7 +88,7 @@ class PiMcpPool(McpPool):
             if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
                 toolbox.add(_declaration(name, tool), partial(self._call, client, tool["name"], wait))
 
-    def _call(self, client: mcp.McpClient, tool: str, wait: "waiting.Wait", call: Call) -> ToolOutcome:
+    def _call(self, client: mcp.McpClient, tool: str, wait: Wait, call: Call) -> ToolOutcome:
         try:
             result = client.call(tool, call.input, wait)
         except mcp.McpError as error:

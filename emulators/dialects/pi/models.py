@@ -8,11 +8,8 @@ from emulators.dialects.pi.flags import LEVELS
 from emulators.dialects.pi.frames import COSTS
 from emulators.dialects.pi.settings import PiSettings, lookup, read_json
 from emulators.errors import Refusal
+from emulators.hints import Json
 from emulators.toolkit import prices
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 LOGIN = "Use /login to log into a provider via OAuth or API key. See:\n  docs/providers.md\n  docs/models.md"
 NO_MODELS = f"No models available. {LOGIN}"

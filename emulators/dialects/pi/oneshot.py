@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi import frames
+from emulators.dialects.pi.app import PiApp
 from emulators.dialects.pi.settings import resolved
 from emulators.errors import Refusal
+from emulators.hints import Json
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.pi.app import PiApp
-    from emulators.types import Json
 
 
 def run(app: PiApp) -> int:

@@ -6,13 +6,8 @@ import os
 
 from emulators import files
 from emulators.dialects.pi.settings import PiSettings, lookup, read_json
+from emulators.hints import Callable, Iterator, Json
 from emulators.toolkit.config import ancestors, listing, read_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from emulators.types import Json
 
 CONTEXT_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 MAX_DEPTH = 8

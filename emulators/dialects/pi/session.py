@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from emulators.dialects.pi import calls, frames, models
 from emulators.dialects.pi.conversation import PiConversation
+from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.inbox import PiInbox, PiPrompt
+from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
 from emulators.dialects.pi.spec import SPEC
-from emulators.dialects.pi.store import role_of
-from emulators.engine.events import Call, Usage
+from emulators.dialects.pi.store import PiStore, role_of
+from emulators.engine.events import Block, Call, Failure, Message, Prompt, Turn, Usage
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
+from emulators.hints import TYPE_CHECKING, Step
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.events import PiEvents
     from emulators.dialects.pi.mcp import PiMcpPool
-    from emulators.dialects.pi.resources import Resources
-    from emulators.dialects.pi.store import PiStore
-    from emulators.engine.events import Block, Failure, Message, Prompt, Turn
-    from emulators.types import Step
 
 RESERVE_TOKENS = 16_384
 

@@ -5,17 +5,11 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
+from emulators.dialects.pi.flags import PiArguments
 from emulators.dialects.pi.spec import STORES
+from emulators.engine.process import Process
+from emulators.hints import Any, Callable, Json
 from emulators.toolkit.config import ancestors, merged, read_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from emulators.dialects.pi.flags import PiArguments
-    from emulators.engine.process import Process
-    from emulators.types import Json
 
 
 def read_json(path: str, on_error: Callable[[ValueError], object] = str) -> Json:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi.frames import present
+from emulators.dialects.pi.resources import Resources
+from emulators.hints import TYPE_CHECKING, Json
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from re import Match
 
-    from emulators.dialects.pi.resources import Resources
-    from emulators.types import Json
 
 #: The commands of the extensions that pi ships: each one's description and extension.
 BUILT_IN = {"llama": ("Manages llama.cpp models", "llama.cpp"), "mcp": ("Manages MCP servers", "mcp")}

@@ -10,13 +10,10 @@ from emulators.dialects.pi.frames import CUSTOM_KEYS, pick, present
 from emulators.dialects.pi.settings import PiSettings, absolute
 from emulators.dialects.pi.spec import STORES
 from emulators.errors import Refusal, cause
+from emulators.hints import Json
+from emulators.runtime.ids import Ids
 from emulators.toolkit.config import listing
 from emulators.toolkit.rows import RowFile, read_rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.runtime.ids import Ids
-    from emulators.types import Json
 
 #: The other types of entry that the model sees as a message: its role, and the keys that it takes from the entry.
 AS_MESSAGES = {

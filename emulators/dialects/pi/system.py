@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
+from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.pi.resources import Resources
-    from emulators.types import Json
+from emulators.hints import Json
 
 SKILL = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
 

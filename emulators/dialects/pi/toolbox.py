@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from emulators.dialects.pi.settings import PiSettings
-    from emulators.dialects.pi.system import SystemPrompt
-    from emulators.engine.events import Call, ToolOutcome
-    from emulators.types import Json
+from emulators.dialects.pi.settings import PiSettings
+from emulators.dialects.pi.system import SystemPrompt
+from emulators.engine.events import Call, ToolOutcome
+from emulators.hints import Callable, Iterable, Json
 
 DEFAULT = ["read", "bash", "edit", "write"]
 _REPLACEMENT = {

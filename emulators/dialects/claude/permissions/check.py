@@ -5,22 +5,17 @@ from __future__ import annotations
 import json
 
 from emulators.dialects.claude import settings
+from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import MODES, ClaudeApp
+from emulators.dialects.claude.hooks import HookResults
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, not_granted
 from emulators.dialects.claude.tools import outcomes
+from emulators.engine.events import Call, ToolOutcome
 from emulators.errors import Refusal
+from emulators.hints import Callable, Json, Wait
 from emulators.runtime import waiting
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.claude.agent import ClaudeAgent
-    from emulators.dialects.claude.hooks import HookResults
-    from emulators.engine.events import Call, ToolOutcome
-    from emulators.types import Json
 
 BY_RULE: Json = {"refused_by": "rule", "denial_words": {"only_names_call": True}}
 NO_ADVICE: Json = {"denial_words": {"advice": ""}}
@@ -83,7 +78,7 @@ class PermissionCheck:
             return self._apply_hook_answer(answer)
         return self._ask_tool(app.prompt_tool) if app.prompt_tool else self._deny(verdict, {})
 
-    def _ask_hooks(self, verdict: PermissionVerdict, wait: waiting.Wait) -> Json:
+    def _ask_hooks(self, verdict: PermissionVerdict, wait: Wait) -> Json:
         fields = {"tool_name": self.call.name, "tool_input": self.call.input}
         if suggested := verdict.details.get("permission_suggestions"):
             # With a blocked path, only the client is offered the rule for the command.

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from emulators import files
+from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import patterns, shell_rules, verdicts
 from emulators.dialects.claude.permissions.verdicts import ACCEPT_EDITS, PermissionVerdict, not_granted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.app import ClaudeApp
-    from emulators.engine.events import Call
-    from emulators.types import Json
+from emulators.engine.events import Call
+from emulators.hints import Json
 
 #: For each tool that works on a path: the tool whose rules cover it, and the key that holds the path.
 PATH_TOOLS = {

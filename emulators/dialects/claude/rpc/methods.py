@@ -6,14 +6,9 @@ import os
 
 from emulators.dialects.claude import frames, models, settings
 from emulators.dialects.claude.app import MODES
+from emulators.dialects.claude.session import ClaudeSession
+from emulators.hints import Callable, Json
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.claude.session import ClaudeSession
-    from emulators.types import Json
 
 #: The real CLI serves these. Here they get an error that says so, and are no protocol violation.
 NOT_EMULATED = """

@@ -5,13 +5,8 @@ from __future__ import annotations
 from emulators import jsontext
 from emulators.dialects.claude import prompts
 from emulators.dialects.claude.session import ClaudeSession
+from emulators.hints import Json, NoReturn
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from emulators.types import Json
 
 
 def serve(session: ClaudeSession) -> None:

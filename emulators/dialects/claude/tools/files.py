@@ -8,11 +8,8 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeWorkspace
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
+from emulators.hints import Json
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 WARNING = "<system-reminder>Warning: the file exists but {}</system-reminder>"
 

@@ -5,10 +5,7 @@ from __future__ import annotations
 from emulators import jsontext
 from emulators.dialects.claude import frames
 from emulators.engine.events import ToolOutcome
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
+from emulators.hints import Json
 
 REJECTED = "The user doesn't want to proceed with this tool use."
 

@@ -7,14 +7,11 @@ from emulators.dialects.claude.app import TOOLS
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
 from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun, load
+from emulators.hints import Json, Step
 from emulators.toolkit.search import BadPattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.claude.writer import MessageWriter
-    from emulators.types import Json, Step
 
 #: The function for each tool that really runs. It takes the agent and the call.
 FUNCTIONS = {

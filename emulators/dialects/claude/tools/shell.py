@@ -9,13 +9,10 @@ import shlex
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
+from emulators.hints import Json
 from emulators.state import secrets
 from emulators.toolkit import edits, shell
 from emulators.toolkit.commands import Command, bash
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 #: The command's two streams are merged, which leaves the shell's own stderr free to say where it ended up.
 WRAPPER = "exec 3>&2 2>&1; eval {} 3>&- && pwd -P >&3"

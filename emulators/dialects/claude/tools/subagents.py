@@ -11,12 +11,9 @@ from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tools import outcomes
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, Prompt, ToolOutcome, Turn, is_pretended
+from emulators.hints import Json, Step
 from emulators.runtime import waiting
 from emulators.toolkit.rows import RowFile
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json, Step
 
 #: For the tools that are counted apart: the count's name, and the verb of a progress notice.
 ACTIVITIES = {

@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
+from emulators.dialects.codex.session import CodexSession
+from emulators.engine.process import Process
+from emulators.hints import Any, Json, Wait
+from emulators.protocols.jsonrpc import RpcPeer, RpcRequest
 from emulators.runtime.ids import is_uuid
 from emulators.runtime.waiting import Interrupted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from emulators.dialects.codex.session import CodexSession
-    from emulators.engine.process import Process
-    from emulators.protocols.jsonrpc import RpcPeer, RpcRequest
-    from emulators.runtime.waiting import Wait
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
 
 #: With more threads loaded than this, an idle one keeps no file open.
 MANY_THREADS = 64

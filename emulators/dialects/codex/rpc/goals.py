@@ -9,11 +9,8 @@ from emulators.dialects.codex import goals, settings, store
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer, thread_id
 from emulators.dialects.codex.session import CodexSession
+from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 
 def set_goal(app: AppServer, request: RpcRequest) -> None:

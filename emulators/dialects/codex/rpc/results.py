@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import store
+from emulators.dialects.codex.history import ThreadHistory
+from emulators.dialects.codex.thread import CodexThread
+from emulators.hints import Json
 from emulators.toolkit.config import ancestors, git_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.dialects.codex.history import ThreadHistory
-    from emulators.dialects.codex.thread import CodexThread
-    from emulators.types import Json
 
 
 def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None, effort: str | None) -> Json:

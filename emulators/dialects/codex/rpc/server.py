@@ -10,18 +10,14 @@ from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer
 from emulators.dialects.codex.rpc.methods import EXPERIMENTAL, METHODS, REAL_METHODS
 from emulators.dialects.codex.validation import first_error
-from emulators.engine.process import SIGTERM
+from emulators.engine.process import SIGTERM, Process
 from emulators.errors import NotEmulated, Refusal, StateError
+from emulators.hints import Json
 from emulators.protocols import jsonrpc
 from emulators.protocols.jsonrpc import RpcError, RpcPeer, RpcRequest
+from emulators.protocols.notation import Schema
 from emulators.runtime import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.engine.process import Process
-    from emulators.protocols.notation import Schema
-    from emulators.toolkit.flags import Arguments
-    from emulators.types import Json
+from emulators.toolkit.flags import Arguments
 
 #: How long a server that cannot work waits for a request, to answer it with the error.
 FIRST_REQUEST_SECONDS = 5

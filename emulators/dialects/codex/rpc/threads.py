@@ -10,11 +10,8 @@ from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.rpc import results
 from emulators.dialects.codex.rpc.connection import AppServer, page, thread_id
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.protocols.jsonrpc import RpcRequest
-    from emulators.types import Json
+from emulators.hints import Json
+from emulators.protocols.jsonrpc import RpcRequest
 
 HYDRATION = "Full-history hydration is deprecated for paginated threads"
 PAGE_SIZE = 25

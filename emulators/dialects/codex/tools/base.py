@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import calls, diffs, records
+from emulators.dialects.codex.goals import ThreadGoal
+from emulators.dialects.codex.hooks import CodexHookResult, CodexHooks
+from emulators.dialects.codex.thread import CodexThread
 from emulators.dialects.codex.tools import TOOLS
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
+from emulators.hints import Callable, Json, Step
+from emulators.protocols.mcp_pool import McpPool
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.config import git_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.codex.goals import ThreadGoal
-    from emulators.dialects.codex.hooks import CodexHookResult, CodexHooks
-    from emulators.dialects.codex.thread import CodexThread
-    from emulators.engine.session import AgentSession
-    from emulators.protocols.mcp_pool import McpPool
-    from emulators.types import Json, Step
 
 DECISIONS = ("accept", "acceptForSession", "decline", "cancel")
 AMENDMENT = "acceptWithExecpolicyAmendment"

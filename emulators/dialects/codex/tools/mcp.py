@@ -5,11 +5,8 @@ from __future__ import annotations
 from emulators.dialects.codex import calls, items
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun, refused
 from emulators.engine.events import Call, ToolOutcome
+from emulators.hints import Json
 from emulators.protocols import mcp
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 ELICITATION = "mcpServer/elicitation/request"
 NEVER = "MCP tool call requires approval, but approval policy is never"

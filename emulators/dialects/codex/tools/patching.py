@@ -6,11 +6,8 @@ from emulators.dialects.codex import diffs
 from emulators.dialects.codex.tools.base import REFUSALS, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome
+from emulators.hints import Json
 from emulators.toolkit import patches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 LETTERS = {"add": "A", "update": "M", "delete": "D"}
 

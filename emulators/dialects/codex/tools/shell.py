@@ -9,12 +9,9 @@ from emulators.dialects.codex import actions, items
 from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome, is_pretended
+from emulators.hints import Json
 from emulators.toolkit import shell
 from emulators.toolkit.commands import Command, bash
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 #: What a command prints in its first moments is not streamed, and if its sandbox stops it by then it has no item.
 EARLY_SECONDS = 0.25

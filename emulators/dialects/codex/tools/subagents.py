@@ -11,10 +11,7 @@ from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import Call, ToolOutcome
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json, Step
+from emulators.hints import Json, Step
 
 WAIT_MS = 3_600_000
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from emulators.dialects.opencode import calls, models, permissions
+from emulators.dialects.opencode.conversation import Conversation
 from emulators.engine.events import Call
 from emulators.engine.tools import load
+from emulators.hints import TYPE_CHECKING, Json, Step
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.opencode.conversation import Conversation
     from emulators.dialects.opencode.tools.base import OpencodeTool, RunSubagent
-    from emulators.types import Json, Step
 
 QUESTION = {"question": str, "header": str, "options": [{"label": str, "description": str}]}
 #: The class of each built-in tool, and the schema of its input.

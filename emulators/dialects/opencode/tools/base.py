@@ -7,18 +7,14 @@ import os
 
 from emulators import files, jsontext
 from emulators.dialects.opencode import calls, permissions, validation
+from emulators.dialects.opencode.conversation import Conversation
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun
+from emulators.hints import TYPE_CHECKING, Callable, Json, Step
 from emulators.state import secrets
 from emulators.toolkit import edits
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.opencode.conversation import Conversation
-    from emulators.types import Json, Step
-
     #: Takes the child session's fields, its prompt, its steps and a function to tell its id. Returns its last message.
     RunSubagent = Callable[[Json, Json, list[Step], Callable[[str], None]], Json]
 

@@ -7,11 +7,8 @@ import re
 
 from emulators import jsontext
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, CallError, CallResult, OpencodeTool, fitting
+from emulators.hints import Json
 from emulators.toolkit import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json
 
 LINE_LENGTH = 2000
 PREVIEW_LINES = 20

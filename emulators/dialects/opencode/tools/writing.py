@@ -6,11 +6,8 @@ import os
 
 from emulators.dialects.opencode import diffs
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
+from emulators.hints import Json, Step
 from emulators.toolkit import edits, patches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from emulators.types import Json, Step
 
 NOT_FOUND = (
     "Could not find oldString in the file. It must match exactly, including whitespace, indentation, and line endings."

@@ -5,16 +5,11 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.pi import compaction, frames, models, slash
+from emulators.dialects.pi.app import PiApp
 from emulators.dialects.pi.settings import absolute
 from emulators.dialects.pi.store import SessionDirectory, role_of
 from emulators.errors import Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from emulators.dialects.pi.app import PiApp
-    from emulators.types import Json
+from emulators.hints import Callable, Json
 
 #: Stands for `data: null`.
 NULL: Json = {}

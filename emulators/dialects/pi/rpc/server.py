@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.dialects.pi import frames
+from emulators.dialects.pi.app import PiApp
 from emulators.dialects.pi.rpc.methods import METHODS, NULL, BadCommand, text_in
 from emulators.dialects.pi.settings import lookup
 from emulators.errors import Refusal
+from emulators.hints import TYPE_CHECKING, Json
 from emulators.runtime import waiting
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from emulators.dialects.pi.app import PiApp
     from emulators.dialects.pi.extensions import Extensions
-    from emulators.types import Json
 
 #: How long the next command waits for one that an extension is still working on.
 ORDER_SECONDS = 2
