@@ -7,12 +7,11 @@ import pytest
 
 from tests.wire import ONE_SHOT
 
-#: Beyond what `python -I -S -c "import json"` loads.
-ALLOWED = {
-    *("__future__", "_blake2", "errno", "fcntl", "gc", "math", "select"),
-    *("_stat", "genericpath", "os", "os.path", "posixpath", "stat"),
-}
-EXTRA = {"opencode": {"_sqlite3"}}
+#: Beyond what `python -I -S -c "import os"` loads.
+ALLOWED = {"__future__", "_blake2", "_json", "errno", "fcntl", "gc", "itertools", "math", "select"}
+#: `_sqlite3` imports the rest.
+SQLITE = {"_sqlite3", "functools", "_functools", "collections", "_collections", "keyword", "operator", "_operator"}
+EXTRA = {"opencode": SQLITE | {"reprlib", "types"}}
 
 
 def imported(*arguments, **options):
@@ -25,7 +24,7 @@ def imported(*arguments, **options):
 def modules(agentemu, agentemu_cli, tmp_path):
     agentemu.script({"turns": [{"when": {"prompt": "hello"}, "reply": "hi"}]})
     turn = imported(agentemu.path(agentemu_cli), *ONE_SHOT[agentemu_cli], input=b"hello", cwd=tmp_path)
-    return turn - imported("-c", "import json")
+    return turn - imported("-c", "import os")
 
 
 def test_only_cheap_standard_modules_and_its_own_dialect(modules, agentemu_cli):
