@@ -119,14 +119,6 @@ def tool_diff(path: str, before: str | None, after: str) -> Json:
     return {"type": "diff", "path": path, "oldText": before, "newText": after}
 
 
-def selected_option(response: Json) -> str | None:
-    """The option that the response to `session/request_permission` picks; None if it picks none."""
-    match response:
-        case {"result": {"outcome": {"outcome": "selected", "optionId": str(option)}}}:
-            return option
-    return None
-
-
 def pairs(items: list[Json]) -> dict[str, str]:
     """An MCP server's `env` or `headers` as a mapping."""
     return {item["name"]: item["value"] for item in items}

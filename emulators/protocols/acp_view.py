@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.engine.events import Block, Turn
 from emulators.hints import Callable, Json, Wait
 from emulators.protocols import validation
-from emulators.protocols.acp import AcpAgent, selected_option, text_block
+from emulators.protocols.acp import AcpAgent, text_block
 from emulators.protocols.jsonrpc import RpcError
 from emulators.protocols.notation import schema
 from emulators.runtime import waiting
@@ -51,7 +51,7 @@ class AcpView:
         if result["outcome"]["outcome"] == "cancelled":
             raise waiting.Interrupted
         for option in options:
-            if option["optionId"] == selected_option({"result": result}):
+            if option["optionId"] == result["outcome"].get("optionId"):
                 return option
         raise self._violation(f"{method}: the selected option was not offered")
 

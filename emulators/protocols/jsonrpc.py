@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import count
-
 from emulators import jsontext
 from emulators.engine.wire import Wire
 from emulators.hints import TYPE_CHECKING, Any, Callable, Json, Literal, Wait
@@ -57,7 +55,6 @@ class RpcPeer:
         self.violation = violation
         #: The request that a handler is working on, so that a fatal error can still answer it.
         self.current: RpcRequest | None = None
-        self._ids = count()
         self._sent = 0
         self._open: dict[object, Callable[[Json], object]] = {}
         self._closed = False
@@ -103,13 +100,13 @@ class RpcPeer:
         self._closed = True
         waiting.wake()
 
-    def send(self, message: Json, answers: str | None = None, *, more: bool = False) -> None:
-        self.wire.send({"jsonrpc": "2.0", **message} if self.versioned else message, answers, more=more)
+    def send(self, message: Json, answers: str | None = None) -> None:
+        self.wire.send({"jsonrpc": "2.0", **message} if self.versioned else message, answers)
 
     def post(self, method: str, params: Json, on_response: Callable[[Json], object] = lambda _: None) -> int:
         """Makes a request without waiting, and returns its id. The reading thread calls `on_response`."""
         with self.wire.lock:
-            id = next(self._ids)
+            id = self._sent
             self._sent, self._open[id] = id + 1, on_response
             self.send({"id": id, "method": method, "params": params})
         return id

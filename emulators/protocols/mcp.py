@@ -92,7 +92,9 @@ class McpClient:
         """The handshake, with this `clientInfo` and protocol version. If it fails, the server is closed."""
         params = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
         try:
-            self._initialize(params, wait)
+            self.info = self.request("initialize", params, wait, CONNECT_SECONDS).get("serverInfo", {})
+            self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, CONNECT_SECONDS)
+            self._list_tools(wait)
         except McpError:
             self.transport.close()
             raise
@@ -117,9 +119,7 @@ class McpClient:
         result = answer.get("result")
         return result if isinstance(result, dict) else {}
 
-    def _initialize(self, params: Json, wait: Wait) -> None:
-        self.info = self.request("initialize", params, wait, CONNECT_SECONDS).get("serverInfo", {})
-        self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, CONNECT_SECONDS)
+    def _list_tools(self, wait: Wait) -> None:
         cursor = None
         for _ in range(MAX_PAGES):
             page = self.request("tools/list", {"cursor": cursor} if cursor else None, wait, CONNECT_SECONDS)

@@ -69,18 +69,15 @@ class HttpTransport(Transport):
                 return None
             streamed = response.getheader("Content-Type", "").startswith("text/event-stream")
             for body in _events(response) if streamed else [response.read()]:
-                match jsontext.loads(body):
-                    case {"id": id} as answer if id == message["id"] and "method" not in answer:
-                        self._note_version(answer)
-                        return dict(answer)
+                answer = jsontext.loads(body)
+                match answer:
+                    case {"result": {"protocolVersion": str(version)}}:
+                        self._headers["MCP-Protocol-Version"] = version
+                if isinstance(answer, dict) and answer.get("id") == message["id"] and "method" not in answer:
+                    return answer
             return None
         finally:
             connection.close()
-
-    def _note_version(self, answer: Json) -> None:
-        match answer:
-            case {"result": {"protocolVersion": str(version)}}:
-                self._headers["MCP-Protocol-Version"] = version
 
 
 def _events(response: http.client.HTTPResponse) -> Iterator[bytes]:

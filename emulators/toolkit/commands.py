@@ -122,12 +122,13 @@ class Command:
         """Waits for the end, or kills it after `timeout` seconds. `on_output` gets each new piece of `out`."""
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         shown = 0
+
+        def has_news() -> bool:
+            return self.status is not None or (on_output is not None and len(self.out.pieces) > shown)
+
         try:
             while True:
-                wait(
-                    lambda shown=shown: self.status is not None or (on_output and len(self.out.pieces) > shown),  # type: ignore[misc]
-                    deadline - time.monotonic(),
-                )
+                wait(has_news, deadline - time.monotonic())
                 if self.status is None and time.monotonic() >= deadline:
                     self.timed_out, deadline = True, float("inf")
                     self.kill()

@@ -89,9 +89,8 @@ def _updated(path: str, before: str, body: list[str]) -> str:
         if anchor:
             at = _find(lines, [anchor], at, f"Failed to find context '{anchor}' in {path}") + 1
         old, new = ([line[1:].removesuffix("\r") for line in chunk if line[:1] != sign] for sign in "+-")
-        at = (
-            _find(lines, old, at, f"Failed to find expected lines in {path}:\n" + "\n".join(old)) if old else len(lines)
-        )
+        missing = "\n".join([f"Failed to find expected lines in {path}:", *old])
+        at = _find(lines, old, at, missing) if old else len(lines)
         lines[at : at + len(old)] = new
         at += len(new)
     return "".join(line + ending for line in lines)

@@ -5,16 +5,14 @@ namespace is available too, the command also sees read-only mounts: they protect
 one, which Landlock cannot, and make a write fail with "Read-only file system". On macOS it is Seatbelt's.
 """
 
-from __future__ import annotations
-
 import ctypes
 import os
 import struct
 import subprocess
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
-from emulators.hints import Mapping, Sequence
 from emulators.toolkit.commands import Command
 
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts")
@@ -134,12 +132,12 @@ def _mount(writable: Sequence[str], protected: Sequence[str]) -> None:
 
 
 def _set_read_only(path: str, on: bool) -> None:
-    attributes, flags = struct.pack("QQQQ", on, not on, 0, 0), AT_RECURSIVE if on else 0
+    attributes, flags = struct.pack("QQQQ", on, not on, 0, 0), AT_RECURSIVE if on else 0  # what to set, and to clear
     _call(_libc.syscall, MOUNT_SETATTR, AT_CWD, os.fsencode(path), flags, attributes, len(attributes))
 
 
-def _call(function: ctypes._NamedFuncPointer, *arguments: int | bytes) -> int:
-    result: int = function(*(ctypes.c_long(one) if isinstance(one, int) else one for one in arguments))
+def _call(function: Callable[..., int], *arguments: int | bytes) -> int:
+    result = function(*(ctypes.c_long(one) if isinstance(one, int) else one for one in arguments))
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result

@@ -74,7 +74,7 @@ class ThreadGoal:
                 self._shareable = None
 
     def add_tokens(self, count: int) -> None:
-        if (state := self.state).get("status") == "active":
+        if (state := self.state).get("status") == "active":  # another thread may clear `self.state`
             state["tokensUsed"] += count
 
     def end_turn(self, status: str) -> None:

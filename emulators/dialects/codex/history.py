@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.codex import frames, items, store
+from emulators.dialects.codex.client import InvalidRequest
 from emulators.hints import Json
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.rows import read_rows
@@ -40,21 +41,14 @@ class ThreadHistory:
         self.created = int(meta["id"][:13].replace("-", ""), 16) // 1000
         self.updated = max([self.created, *(turn["completedAt"] or turn["startedAt"] or 0 for turn in self.turns[-1:])])
 
-    @classmethod
-    def load(cls, home: str, path: str | None, before: int | None = None) -> ThreadHistory | None:
-        """Reads a rollout, up to the row numbered `before`. Returns None if there is no such rollout."""
-        if not (path and (own := _rows(path))):
-            return None
-        return cls(path, own[0]["payload"], _before(_with_ancestors(home, own), before))
-
     def _read(self, kind: str, payload: Json) -> None:
         match kind, payload.get("type"):
-            case "response_item", "message":
-                self.prompts += payload["role"] == "user"
+            case "response_item", "message" if payload["role"] == "user":
+                self.prompts += 1
             case "turn_context", _:
                 self.family = payload.get("comp_hash")
             case "event_msg", "thread_settings_applied":
-                self.settings = payload["thread_settings"] | {}
+                self.settings = {**payload["thread_settings"]}
                 self.effort = self.settings["collaboration_mode"]["settings"]["reasoning_effort"]
             case "event_msg", "task_started":
                 # One that never ends was cut short with its process.
@@ -79,11 +73,34 @@ class ThreadHistory:
                 turn = self.turns[-1]
                 turn |= {"completedAt": payload.get("completed_at"), "durationMs": payload.get("duration_ms")}
                 if error := payload.get("error"):
-                    turn["error"] = frames.error(
-                        error["message"], frames.recased(error["codex_error_info"], frames.camel)
-                    )
+                    info = frames.recased(error["codex_error_info"], frames.camel)
+                    turn["error"] = frames.error(error["message"], info)
                 if payload["type"] == "task_complete":
                     turn["status"] = "failed" if error else "completed"
+
+
+def load(home: str, path: str | None, before: int | None = None) -> ThreadHistory | None:
+    """Reads a rollout, up to the row numbered `before`. Returns None if there is no such rollout."""
+    if not (path and (own := _rows(path))):
+        return None
+    return ThreadHistory(path, own[0]["payload"], _before(_with_ancestors(home, own), before))
+
+
+def by_id(home: str, id: str, before: int | None = None) -> ThreadHistory:
+    if past := load(home, store.find(home, id), before):
+        return past
+    raise InvalidRequest(f"no rollout found for thread id {id}")
+
+
+def latest(home: str, name: str | None, cwd: str | None) -> ThreadHistory | None:
+    """The most recently used thread with this name and this working folder. None stands for any."""
+    for path in sorted(store.rollouts(os.path.join(home, store.SESSIONS)), key=os.path.getmtime)[::-1]:
+        past = load(home, path)
+        if not past or "parent_thread_id" in past.meta or cwd not in (None, past.settings.get("cwd", past.meta["cwd"])):
+            continue
+        if name in (None, store.read_notes(home, past.meta["id"]).get("name")):
+            return past
+    return None
 
 
 def _rows(path: str | None) -> list[Json]:

@@ -124,20 +124,19 @@ class CodexHooks:
     def __init__(self, session: AgentSession, thread: CodexThread, configured: list[CodexHook]) -> None:
         self._session = session
         self._thread = thread
-        self._hooks = configured
+        self.configured = configured
         self._started = False
         #: Whether this turn goes on because a hook has blocked its stop.
         self._stop_blocked = False
 
-    def for_subagent(self, session: AgentSession, thread: CodexThread) -> CodexHooks:
-        return CodexHooks(session, thread, self._hooks)
-
     def on_turn_start(self) -> None:
-        started, origin = self._started, self._thread.origin
-        self._started, self._stop_blocked = True, False
-        if not started and self._thread.parent:
+        self._stop_blocked = False
+        if self._started:
+            return
+        self._started, origin = True, self._thread.origin
+        if self._thread.parent:
             self.run("SubagentStart", {}, ("default",))
-        elif not started:
+        else:
             _stop_if(self.run("SessionStart", {"source": origin}, (origin,)), "stopped")
 
     def on_prompt(self, text: str) -> None:
@@ -183,7 +182,8 @@ class CodexHooks:
         return results
 
     def _matching(self, event: str, names: tuple[str | None, ...]) -> list[CodexHook]:
-        return [one for one in self._hooks if one.event == event and any(hooks.matches(one.matcher, n) for n in names)]
+        of_event = (hook for hook in self.configured if hook.event == event)
+        return [hook for hook in of_event if any(hooks.matches(hook.matcher, name) for name in names)]
 
 
 def _stop_if(results: list[CodexHookResult], *statuses: str) -> None:

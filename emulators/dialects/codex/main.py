@@ -1,7 +1,5 @@
 """Starts the mode of codex that the command line names."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex import flags
 from emulators.dialects.codex.spec import SPEC
 from emulators.engine.process import Process

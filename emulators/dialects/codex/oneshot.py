@@ -5,19 +5,16 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex import flags, opening, settings, store
+from emulators.dialects.codex import flags, opening, settings
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.printers import ExecJsonPrinter, ExecTextPrinter
-from emulators.dialects.codex.session import prompt_of
+from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.engine.process import SIGINT, SIGTERM, Process
 from emulators.errors import Refusal
-from emulators.hints import TYPE_CHECKING, Json
+from emulators.hints import Json
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.config import git_root
 from emulators.toolkit.flags import Arguments
-
-if TYPE_CHECKING:
-    from emulators.dialects.codex.history import ThreadHistory
 
 
 def run(process: Process, command: str, arguments: Arguments) -> int:
@@ -38,21 +35,13 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     schema = _schema(arguments.get("--output-schema"))
     if not ("--skip-git-repo-check" in arguments or flags.BYPASS in arguments or git_root(cwd)):
         raise Refusal("Not inside a trusted directory and --skip-git-repo-check was not specified.")
-    try:
-        past = _past(client, action, target, arguments, cwd) if action else None
-        if past:
-            session = (opening.fork if action == "fork" else opening.resume)(client, past, params)
-        else:
-            action = "start"
-            session = opening.start(client, params)
-    except InvalidRequest as error:
-        raise Refusal(f"Error: thread/{action}: thread/{action} failed: {error} (code -32600)") from None
+    session, earlier_model = _open(client, action, target, arguments, params)
     thread = session.thread
     client.begin(thread, text)
     if thread.settings.config.get("bypass_hook_trust"):
         thread.warn(opening.HOOK_TRUST)  # once for the command line, and again for the thread
-    if past and (earlier := past.settings.get("model", session.model)) != session.model:
-        thread.warn(f"This session was recorded with model `{earlier}` but is resuming with `{session.model}`.")
+    if earlier_model not in (None, session.model):
+        thread.warn(f"This session was recorded with model `{earlier_model}` but is resuming with `{session.model}`.")
     opening.finish(session)
     images = [{"type": "localImage", "path": path} for given in arguments.all("--image") for path in given.split(",")]
     session.schema, turn = schema, thread.new_turn()
@@ -60,6 +49,27 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     if session.hooks:
         session.hooks.on_close()
     return int(turn["status"] != "completed")
+
+
+def _open(
+    client: CodexClient, action: str, target: str | None, arguments: Arguments, params: Json
+) -> tuple[CodexSession, str | None]:
+    """The thread, and the model that it last had. A name or `--last` that finds none makes `resume` start a new one."""
+    try:
+        if target or "--last" in arguments:
+            from emulators.dialects.codex import history
+
+            cwd = None if "--all" in arguments else params["cwd"]
+            named = history.by_id(client.home, target.lower()) if target and is_uuid(target) else None
+            if past := named or history.latest(client.home, target, cwd):
+                reopen = opening.fork if action == "fork" else opening.resume
+                return reopen(client, past, params), past.settings.get("model")
+        if action == "fork":
+            raise Refusal(f"Error: Session not found: {target}")
+        action = "start"
+        return opening.start(client, params), None
+    except InvalidRequest as error:
+        raise Refusal(f"Error: thread/{action}: thread/{action} failed: {error} (code -32600)") from None
 
 
 def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
@@ -124,22 +134,3 @@ def _schema(path: str | None) -> Json | None:
     except ValueError as error:
         raise Refusal(f"Output schema file {path} is not valid JSON: {error}") from None
     return schema if isinstance(schema, dict) else {}
-
-
-def _past(client: CodexClient, action: str, target: str | None, arguments: Arguments, cwd: str) -> ThreadHistory | None:
-    """The thread to resume or fork. A name or `--last` that finds none makes `resume` start a new one."""
-    from emulators.dialects.codex.history import ThreadHistory
-
-    if target and is_uuid(target):
-        return opening.stored(client, target.lower())
-    if target or "--last" in arguments:
-        for path in sorted(store.rollouts(os.path.join(client.home, store.SESSIONS)), key=os.path.getmtime)[::-1]:
-            past = ThreadHistory.load(client.home, path)
-            if not past or "parent_thread_id" in past.meta:
-                continue
-            here = "--all" in arguments or past.settings.get("cwd", past.meta["cwd"]) == cwd
-            if here and target in (None, store.read_notes(client.home, past.meta["id"]).get("name")):
-                return past
-    if action == "fork":
-        raise Refusal(f"Error: Session not found: {target}")
-    return None

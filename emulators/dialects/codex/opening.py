@@ -57,14 +57,6 @@ def fork(client: CodexClient, past: ThreadHistory, params: Json) -> CodexSession
     return session
 
 
-def stored(client: CodexClient, id: str, before: int | None = None) -> ThreadHistory:
-    from emulators.dialects.codex.history import ThreadHistory
-
-    if past := ThreadHistory.load(client.home, store.find(client.home, id), before):
-        return past
-    raise InvalidRequest(f"no rollout found for thread id {id}")
-
-
 def finish(session: CodexSession) -> None:
     """Once the client knows of the thread: warns about its settings, and starts its MCP servers."""
     thread, config = session.thread, session.thread.settings.config

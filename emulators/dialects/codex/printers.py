@@ -186,9 +186,8 @@ class ExecTextPrinter(ExecPrinter):
         if turn["error"]:
             self.on_error(turn["error"]["message"])
         if tokens:
-            self._show(
-                "tokens used", f"{tokens['inputTokens'] - tokens['cachedInputTokens'] + tokens['outputTokens']:,}"
-            )
+            uncached = tokens["inputTokens"] - tokens["cachedInputTokens"] + tokens["outputTokens"]
+            self._show("tokens used", f"{uncached:,}")
         if turn["items"]:
             self.wire.write(f"{turn['items'][0]['text']}\n")
 

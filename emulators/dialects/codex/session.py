@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import frames, goals, records
+from emulators.dialects.codex import failures, frames, goals, records
 from emulators.dialects.codex.thread import CodexThread
 from emulators.dialects.codex.usage import TokenCounter
 from emulators.engine.events import Block, Failure, Message, Prompt, StopTurn, Turn
@@ -128,15 +128,8 @@ class CodexSession(AgentSession):
     def start_tool(self, step: Step) -> ToolRun:
         from emulators.dialects.codex.tools.base import CodexToolContext
 
-        if not self._tools:
-            self._tools = CodexToolContext(self, self.thread, self.goal, self.hooks, self.mcp, self._new_subagent)
+        self._tools = self._tools or CodexToolContext(self)
         return self._tools.start_tool(step)
-
-    def _new_subagent(self, thread: CodexThread) -> AgentSession:
-        child = CodexSession(thread, self)
-        child.hooks, child.mcp = self.hooks and self.hooks.for_subagent(child, thread), self.mcp
-        child.configure({"model": self.model, "effort": self.thread.settings.effort})
-        return child
 
     def on_close(self, message: Message) -> None:
         if not message.steered:
@@ -156,8 +149,6 @@ class CodexSession(AgentSession):
         return self.hooks.on_stop(turn.messages[-1].text) if self.hooks and not self.steering else None
 
     def on_retry(self, message: Message, failure: Failure) -> None:
-        from emulators.dialects.codex import failures
-
         self._retries += 1
         if message.opened:
             self.tokens.report()
@@ -165,8 +156,6 @@ class CodexSession(AgentSession):
         self.thread.notify_in_turn("error", error=notice, willRetry=True)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
-        from emulators.dialects.codex import failures
-
         self._retries = 0
         if message.opened or failure.kind == "context_length":
             self.tokens.report()

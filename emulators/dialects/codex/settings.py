@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 
 from emulators import files, jsontext
@@ -85,7 +86,6 @@ def unknown_key(config: Json) -> str | None:
 
 def _save_trust(path: str, root: str) -> None:
     """Adds the table under a lock, and only if the file still parses: a duplicate table would break every reader."""
-    import fcntl
     import tomllib
 
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -151,9 +151,9 @@ def _override(text: str) -> tuple[str, object]:
 
 def _toggles(arguments: Arguments) -> list[tuple[str, object]]:
     toggles = [(name, flag == "--enable") for flag in ("--enable", "--disable") for name in arguments.all(flag)]
-    for name, _ in toggles:
+    if toggles:
         from emulators.dialects.codex.features import ALIASES, FEATURES
 
-        if name not in FEATURES and name not in ALIASES:
-            raise Refusal(f"Error: Unknown feature flag: {name}")
+        if unknown := [name for name, _ in toggles if name not in FEATURES and name not in ALIASES]:
+            raise Refusal(f"Error: Unknown feature flag: {unknown[0]}")
     return [(f"features.{name}", on) for name, on in toggles]

@@ -81,9 +81,8 @@ class Rollout:
         self._unwritten: list[Json] = []
 
     def add(self, kind: str, payload: Json) -> None:
-        self._unwritten.append(
-            {"timestamp": self._ids.iso(), "ordinal": self.ordinal, "type": kind, "payload": payload}
-        )
+        row = {"timestamp": self._ids.iso(), "ordinal": self.ordinal, "type": kind, "payload": payload}
+        self._unwritten.append(row)
         self.ordinal += 1
 
     def flush(self) -> None:

@@ -1,7 +1,5 @@
 """Counts a thread's tokens, and compacts its history."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex import frames, records
 from emulators.dialects.codex.thread import CodexThread
 

@@ -62,8 +62,6 @@ class Conversation:
 
     def save_part(self, part: Json) -> None:
         self.context.store.save_part(part)
-        if part["type"] == "step-finish":  # the last line of `run`, on which a client may read the store
-            self.context.store.flush()
         self.publish("message.part.updated", part=part, time=self.context.ids.now())
 
     def new_part(self, message: Json, kind: str, **fields: object) -> Json:

@@ -57,18 +57,17 @@ def store(conversation: Conversation, body: Json) -> StoredPrompt:
 def _parts(conversation: Conversation, user: Json, body: Json) -> list[Json]:
     """The parts with their files read, as the `chat.message` hook leaves them. That may also set the system text."""
     parts, owner = body["parts"], {"messageID": user["id"], "sessionID": conversation.id}
+    new_id = conversation.context.new_id
     if any(part["type"] == "file" for part in parts):
         from emulators.dialects.opencode.tools.reading import attachment_parts
 
         parts = [inner for part in parts for inner in attachment_parts(part)]
-    parts = [{"id": conversation.context.new_id("prt"), **part, **owner} for part in parts]
+    parts = [{"id": new_id("prt"), **part, **owner} for part in parts]
     given = {key: body[key] for key in ("agent", "model", "messageID", "variant") if body.get(key)}
     output = conversation.hook("chat.message", given, {"message": user, "parts": parts}, PromptError)
     if isinstance(output["message"].get("system"), str):
         user["system"] = output["message"]["system"]
-    return [
-        part | owner | {"id": str(part.get("id") or conversation.context.new_id("prt"))} for part in output["parts"]
-    ]
+    return [part | owner | {"id": str(part.get("id") or new_id("prt"))} for part in output["parts"]]
 
 
 def _model(conversation: Conversation, agent: Json, body: Json) -> Json:

@@ -153,6 +153,8 @@ class RunView:
 
     def _on_part(self, part: Json) -> None:
         kind = part["type"]
+        if kind == "step-finish":  # it may be the last line, on which a client may read the store
+            self.conversation.context.store.flush()
         if kind == "tool":
             if part["state"]["status"] == "running":
                 self.show_running(part)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from emulators.dialects.opencode.plugins import Plugins
 
 BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+#: Turns a byte into a digit.
+BYTE_DIGITS = (BASE62 * 5)[:256].encode()
 STAMPS = 1 << 48
 
 
@@ -50,7 +52,7 @@ class OpencodeContext:
         """Makes an id. Ids sort from the oldest to the newest, and those of sessions the other way."""
         with self._stamp_lock:
             stamp = self._stamp = max(self._stamp, self.ids.now() * 4096) + 1
-        tail = "".join(BASE62[byte % 62] for byte in bytes.fromhex(self.ids.hex(28)))
+        tail = bytes.fromhex(self.ids.hex(28)).translate(BYTE_DIGITS).decode()
         return f"{prefix}_{(~stamp if prefix == 'ses' else stamp) % STAMPS:012x}{tail}"
 
     def server_error(self) -> Json:

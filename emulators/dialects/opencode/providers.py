@@ -11,20 +11,19 @@ PREFERRED = {"anthropic": "claude-sonnet-4-6"}
 
 
 def providers(known: ModelCatalogue) -> list[Json]:
-    found = []
-    for id, ids in known.known.items():
-        given = known.config.get("provider", {}).get(id)
-        found.append(
-            {
-                "id": id,
-                "name": (given or {}).get("name") or NAMES.get(id, id),
-                "source": "api" if given is None else "config",
-                "env": [f"{id.upper()}_API_KEY"] if id in NAMES else [],
-                "options": (given or {}).get("options", {}),
-                "models": {name: model(known, {"providerID": id, "modelID": name}) for name in ids},
-            }
-        )
-    return found
+    return [_provider(known, id) for id in known.known]
+
+
+def _provider(known: ModelCatalogue, id: str) -> Json:
+    configured = known.config.get("provider", {})
+    return {
+        "id": id,
+        "name": configured.get(id, {}).get("name") or NAMES.get(id, id),
+        "source": "config" if id in configured else "api",
+        "env": [f"{id.upper()}_API_KEY"] if id in NAMES else [],
+        "options": configured.get(id, {}).get("options", {}),
+        "models": {name: model(known, {"providerID": id, "modelID": name}) for name in known.known[id]},
+    }
 
 
 def defaults(known: ModelCatalogue) -> Json:
@@ -34,16 +33,13 @@ def defaults(known: ModelCatalogue) -> Json:
 def model(known: ModelCatalogue, which: Json) -> Json:
     provider, id = which["providerID"], which["modelID"]
     fast = id in ANTHROPIC and id.endswith("-fast")
+    package = PACKAGES.get(provider, "@ai-sdk/openai-compatible")
     released, context, variants = known.facts(which)
     input, output, cache_read, cache_write = known.rates(which)
     return {
         "id": id,
         "providerID": provider,
-        "api": {
-            "id": id.removesuffix("-fast") if fast else id,
-            "url": "",
-            "npm": PACKAGES.get(provider, "@ai-sdk/openai-compatible"),
-        },
+        "api": {"id": id.removesuffix("-fast") if fast else id, "url": "", "npm": package},
         "name": known.known[provider][id].get("name") or _name(id),
         "family": "-".join(id.split("-")[:2]),
         "capabilities": {

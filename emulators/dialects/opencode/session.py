@@ -57,7 +57,7 @@ class OpencodeSession(AgentSession):
         super().__init__(project.context.process, info["id"], project.directory, parent)
         self.project = project
         self.conversation = Conversation(project, info, self)
-        self._opened = opened
+        self.opened = opened
         #: Keeps prompts that arrive together in the order in which they are stored.
         self._submit_lock = RLock()
         #: A step's `snapshot`. Until a turn calls a tool, the project's id stands in for it, since git is slow.
@@ -65,7 +65,8 @@ class OpencodeSession(AgentSession):
         #: The working files before the prompt's first call and after its latest, and the diffs between those.
         self._files: tuple[WorkingFiles, WorkingFiles] | None = None
         self._diffs: list[Json] = []
-        self._unanswered: list[inbox.StoredPrompt] = []
+        #: The prompts that the running turn has taken.
+        self.unanswered: list[inbox.StoredPrompt] = []
         self._tool: OpencodeTool | None = None
         self._turns_ended = 0
         opened[self.id] = self
@@ -115,6 +116,10 @@ class OpencodeSession(AgentSession):
         self.project.context.store.flush()
         return super().wait(until, timeout)
 
+    def play_fault(self, step: Step) -> None:
+        self.project.context.store.flush()  # the fault may kill the process
+        super().play_fault(step)
+
     def is_call(self, step: Step) -> bool:
         return step["do"] != "answer" or self.schema is not None
 
@@ -124,20 +129,8 @@ class OpencodeSession(AgentSession):
     def start_tool(self, step: Step) -> OpencodeTool:
         from emulators.dialects.opencode import tools
 
-        self._tool = tools.start(step, self.conversation, self._run_subagent)
+        self._tool = tools.start(step, self.conversation)
         return self._tool
-
-    def _run_subagent(self, fields: Json, body: Json, steps: list[Step], on_created: Callable[[str], None]) -> Json:
-        """Plays the steps in a new child session, and returns its last message; that is empty if it has none."""
-        child = create_session(self.project, self._opened, self, fields)
-        try:
-            on_created(child.id)
-            prompt = inbox.store(child.conversation, body)
-            child._unanswered.append(prompt)
-            self.delegate(child, steps, frames.prompt_text(body["parts"]))
-        finally:
-            self._opened.pop(child.id, None)
-        return prompt.answer or {}
 
     # How a turn changes the conversation
 
@@ -147,8 +140,8 @@ class OpencodeSession(AgentSession):
     def on_prompt(self, prompt: Prompt) -> None:
         project, conversation = self.project, self.conversation
         if isinstance(prompt, inbox.StoredPrompt):  # a subagent's task is in the list already
-            self._unanswered.append(prompt)
-        user = conversation.user = self._unanswered[-1].message["info"]
+            self.unanswered.append(prompt)
+        user = conversation.user = self.unanswered[-1].message["info"]
         self.model, self.aliases = user["model"]["modelID"], [models.name_of(user["model"])]
         if user["model"] not in project.models:
             raise StopTurn(UNKNOWN_MODEL)
@@ -196,9 +189,8 @@ class OpencodeSession(AgentSession):
         conversation, part = self.conversation, self.conversation.parts[-1]
         if block.kind == "text":
             ids = {"messageID": part["messageID"], "partID": part["id"]}
-            part["text"] = conversation.hook("experimental.text.complete", ids, {"text": part["text"]}, StopTurn)[
-                "text"
-            ]
+            output = conversation.hook("experimental.text.complete", ids, {"text": part["text"]}, StopTurn)
+            part["text"] = output["text"]
         elif conversation.assistant["providerID"] == "anthropic":
             self.on_delta(message, block, "")  # the signature arrives as a piece with no text
             part["metadata"] = {"anthropic": {"signature": self.ids.hex(32)}}
@@ -253,7 +245,7 @@ class OpencodeSession(AgentSession):
         # Prompts that came too late stay in the history, and the model never sees them.
         late = [prompt for prompt in self.steering if isinstance(prompt, inbox.StoredPrompt)]
         self.prompts += len(late)
-        prompts, self._unanswered, self.steering = self._unanswered + late, [], []
+        prompts, self.unanswered, self.steering = self.unanswered + late, [], []
         answer = {"info": conversation.assistant, "parts": conversation.parts}
         for prompt in prompts:
             prompt.finish(None if turn.reason == UNKNOWN_MODEL else answer)

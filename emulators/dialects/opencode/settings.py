@@ -5,12 +5,8 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.hints import TYPE_CHECKING, Any, Iterator, Json
+from emulators.hints import Any, Iterator, Json
 from emulators.toolkit.config import merged, read_text
-
-if TYPE_CHECKING:
-    from re import Match
-
 
 NAMES = ("opencode.json", "opencode.jsonc")
 MODES = ("subagent", "primary", "all")
@@ -122,7 +118,8 @@ def _parse(text: str, source: str, folder: str) -> Json:
         import re
 
         text = re.sub(r"\{env:([^}]+)\}", lambda found: os.environ.get(found[1], ""), text)
-        text = re.sub(r"(?m)^\s*//.*|\{file:([^}]+)\}", lambda found: _included(found, source, folder), text)
+        outside_comments = r"(?m)^\s*//.*|\{file:([^}]+)\}"
+        text = re.sub(outside_comments, lambda found: _file(found[1], source, folder) if found[1] else found[0], text)
     try:
         config = jsontext.loads(text)
     except ValueError:
@@ -141,13 +138,12 @@ def _parse_jsonc(text: str, source: str) -> object:
         raise ConfigError(f"Config file at {source} is not valid JSON(C): {problem}", shown) from None
 
 
-def _included(found: Match[str], source: str, folder: str) -> str:
-    if not found[1]:
-        return found[0]
+def _file(name: str, source: str, folder: str) -> str:
+    """What `{file:NAME}` stands for."""
     try:
-        content = files.read(os.path.join(folder, files.expand_home(found[1])))
+        content = files.read(os.path.join(folder, files.expand_home(name)))
     except (OSError, ValueError):
-        raise _invalid(source, f'bad file reference: "{found[0]}"', ()) from None
+        raise _invalid(source, f'bad file reference: "{{file:{name}}}"', ()) from None
     return jsontext.dumps(content.decode("utf-8", "replace").strip())[1:-1]
 
 

@@ -39,9 +39,8 @@ def skills(project: Project) -> dict[str, Json]:
 
 
 def commands(project: Project) -> dict[str, Json]:
-    found = {
-        name: given | {"source": "command"} for name, given in (BUILT_IN | project.config.get("command", {})).items()
-    }
+    configured = BUILT_IN | project.config.get("command", {})
+    found = {name: given | {"source": "command"} for name, given in configured.items()}
     for name, skill in skills(project).items():
         found.setdefault(name, {"description": skill["description"], "source": "skill", "template": skill["content"]})
     return {
@@ -56,7 +55,7 @@ def expand(conversation: Conversation, name: str, arguments: str, body: Json) ->
     if name not in known:
         raise conversation.refuse(f'Command not found: "{name}". Available commands: {", ".join(known)}')
     command = known[name]
-    chosen = {"agent": command.get("agent"), "model": "model" in command and models.parse(command["model"])}
+    chosen = {"agent": command.get("agent"), "model": models.parse(command["model"]) if "model" in command else None}
     parts = [{"type": "text", "text": _filled(command["template"], arguments).strip()}, *body.get("parts", ())]
     return body | {key: value for key, value in chosen.items() if value} | {"parts": parts}
 

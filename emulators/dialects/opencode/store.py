@@ -10,12 +10,11 @@ from _thread import RLock
 from emulators import files, jsontext
 from emulators.engine.process import Process, cleanups
 from emulators.errors import StateError, cause
-from emulators.hints import TYPE_CHECKING, Any, Json, Sequence
+from emulators.hints import TYPE_CHECKING, Any, Iterable, Json, Sequence
 from emulators.state import secrets
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
-
 
 BUSY_SECONDS = 60
 #: SQLITE_BUSY, SQLITE_LOCKED and SQLITE_PROTOCOL, which switching to WAL and recovering one raise without waiting.
@@ -36,6 +35,10 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     **{f"time_{name}": ("time", name) for name in ("created", "updated", "archived")},
 }
 JSON_COLUMNS = ("model", "permission", "metadata")
+SAVE_SESSION = (
+    f"INSERT INTO session ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))}) "
+    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in COLUMNS)}"
+)
 UPDATE_DATA = "ON CONFLICT (id) DO UPDATE SET time_updated = excluded.time_updated, data = excluded.data"
 
 
@@ -47,43 +50,40 @@ class OpencodeStore:
         self._process = process
         self._lock = RLock()
         self._connection: Connection | None = None
-        #: Statements by the row that they write, so that only a row's last state is written.
-        self._queued: dict[object, tuple[str, Sequence[object]]] = {}
+        #: Statements by the row that they write, so that only a row's last state is encoded and written.
+        self._queued: dict[object, tuple[str, Iterable[object]]] = {}
 
     def save_project(self, id: str, worktree: str, vcs: str | None) -> None:
         now = self._process.ids.now()
         statement = "INSERT OR IGNORE INTO project (id, worktree, vcs, time_created, time_updated, sandboxes)"
-        self._queue(id, f"{statement} VALUES (?,?,?,?,?,'[]')", id, worktree, vcs, now, now)
+        self._queue(id, f"{statement} VALUES (?,?,?,?,?,'[]')", (id, worktree, vcs, now, now))
 
     def save_session(self, info: Json) -> None:
-        values = [_at(info, place) for place in COLUMNS.values()]
-        values[list(COLUMNS).index("title")] = secrets.pack(info["title"])
-        changes = ", ".join(f"{name} = excluded.{name}" for name in COLUMNS)
-        statement = f"INSERT INTO session ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
-        self._queue(("session", info["id"]), f"{statement} ON CONFLICT (id) DO UPDATE SET {changes}", *values)
+        stored = info | {"title": secrets.pack(info["title"])}
+        self._queue(("session", info["id"]), SAVE_SESSION, (_at(stored, place) for place in COLUMNS.values()))
 
     def save_message(self, info: Json) -> None:
         row = info["id"], info["sessionID"], info["time"]["created"], self._process.ids.now(), _without_ids(info)
-        self._queue(("message", info["id"]), f"INSERT INTO message VALUES (?,?,?,?,?) {UPDATE_DATA}", *row)
+        self._queue(("message", info["id"]), f"INSERT INTO message VALUES (?,?,?,?,?) {UPDATE_DATA}", row)
 
     def save_part(self, part: Json) -> None:
         now = self._process.ids.now()
         row = part["id"], part["messageID"], part["sessionID"], now, now, _without_ids(part)
-        self._queue(("part", part["id"]), f"INSERT INTO part VALUES (?,?,?,?,?,?) {UPDATE_DATA}", *row)
+        self._queue(("part", part["id"]), f"INSERT INTO part VALUES (?,?,?,?,?,?) {UPDATE_DATA}", row)
 
     def save_todos(self, session: str, todos: list[Json]) -> None:
         now = self._process.ids.now()
         with self._lock:
-            self._queue(object(), "DELETE FROM todo WHERE session_id = ?", session)
+            self._queue(object(), "DELETE FROM todo WHERE session_id = ?", [session])
             for at, todo in enumerate(todos):
                 row = session, secrets.pack(todo["content"]), todo["status"], todo["priority"], at, now, now
-                self._queue(object(), "INSERT INTO todo VALUES (?,?,?,?,?,?,?)", *row)
+                self._queue(object(), "INSERT INTO todo VALUES (?,?,?,?,?,?,?)", row)
 
     def delete(self, session: str) -> None:
         with self._lock:
             for table in ("part", "message", "todo"):
-                self._queue(object(), f"DELETE FROM {table} WHERE session_id = ?", session)
-            self._queue(object(), "DELETE FROM session WHERE id = ?", session)
+                self._queue(object(), f"DELETE FROM {table} WHERE session_id = ?", [session])
+            self._queue(object(), "DELETE FROM session WHERE id = ?", [session])
             self.flush()
 
     def sessions(self, **equal: str) -> list[Json]:
@@ -124,7 +124,8 @@ class OpencodeStore:
     def flush(self) -> None:
         with self._lock:
             if self._queued:
-                statements, self._queued = list(self._queued.values()), {}
+                statements = [(statement, list(map(_bound, values))) for statement, values in self._queued.values()]
+                self._queued = {}
                 self._run([("BEGIN IMMEDIATE", ()), *statements, ("COMMIT", ())])
 
     def close(self) -> None:
@@ -136,16 +137,16 @@ class OpencodeStore:
                 pass
             self._connection.close()
 
-    def _queue(self, row: object, statement: str, *values: object) -> None:
+    def _queue(self, row: object, statement: str, values: Iterable[object]) -> None:
         with self._lock:
-            self._queued[row] = statement, [_bound(value) for value in values]
+            self._queued[row] = statement, values
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
             self.flush()
-            return self._run([(query, [_bound(value) for value in values])])
+            return self._run([(query, list(map(_bound, values)))])
 
-    def _run(self, statements: list[tuple[str, Sequence[object]]]) -> list[Any]:
+    def _run(self, statements: Sequence[tuple[str, Sequence[object]]]) -> list[Any]:
         """The rows of the last statement."""
         deadline = time.monotonic() + BUSY_SECONDS
         while True:

@@ -8,7 +8,7 @@ from email.message import Message as Headers
 from pathlib import Path
 
 from emulators import files
-from emulators.dialects.codex import calls
+from emulators.dialects.codex import calls, goals
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last
@@ -35,7 +35,6 @@ REFUSED = re.compile(
     re.I,
 )
 FAILED = re.compile(r"Script failed|apply_patch verification failed|\w+ failed|failed to")
-GOAL_MET: Step = {"do": "tool", "name": "update_goal", "input": {"status": "complete"}}
 TIMEOUT_MS = 3_600_000
 
 
@@ -46,7 +45,7 @@ class CodexDriver(Driver):
     reply = ResponsesReply
     route = "/responses"
     steering_cuts = True
-    goal_met = GOAL_MET
+    goal_met = goals.COMPLETE
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         path = Path(env["CODEX_HOME"], "config.toml")

@@ -1,7 +1,5 @@
 """The requests that concern no thread: the handshake, models, the account and the configuration."""
 
-from __future__ import annotations
-
 import os
 import sys
 

@@ -21,7 +21,7 @@ def set_goal(app: AppServer, request: RpcRequest) -> None:
     if budget is not None and budget <= 0:
         raise InvalidRequest("goal budgets must be positive when provided")
     with session.lock if session else RLock():
-        if not (state := _state(app, id) or (objective and goals.new(id, objective, now))):
+        if not (state := _state(app, id, session) or (objective and goals.new(id, objective, now))):
             raise InvalidRequest(f"cannot update goal for thread {id}: no goal exists")
         state |= {key: params[key] for key in ("objective", "status") if params.get(key)}
         state["tokenBudget"] = params.get("tokenBudget", state["tokenBudget"])
@@ -35,14 +35,14 @@ def set_goal(app: AppServer, request: RpcRequest) -> None:
 
 
 def get_goal(app: AppServer, request: RpcRequest) -> None:
-    _loaded(app, id := thread_id(request))
-    request.reply({"goal": _state(app, id) or None})
+    id = thread_id(request)
+    request.reply({"goal": _state(app, id, _loaded(app, id)) or None})
 
 
 def clear_goal(app: AppServer, request: RpcRequest) -> None:
     session = _loaded(app, id := thread_id(request))
     with session.lock if session else RLock():
-        exists = bool(_state(app, id))
+        exists = bool(_state(app, id, session))
         request.reply({"cleared": exists})
         if session:
             session.goal.state = {}
@@ -63,5 +63,5 @@ def _loaded(app: AppServer, id: str) -> CodexSession | None:
     return session
 
 
-def _state(app: AppServer, id: str) -> Json:
-    return app.sessions[id].goal.state if id in app.sessions else store.read_notes(app.home, id).get("goal") or {}
+def _state(app: AppServer, id: str, session: CodexSession | None) -> Json:
+    return session.goal.state if session else store.read_notes(app.home, id).get("goal") or {}

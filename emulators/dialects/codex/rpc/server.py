@@ -62,9 +62,9 @@ class CodexRpcServer(RpcPeer):
                 session.hooks.on_close()
         return 0
 
-    def send(self, message: Json, answers: str | None = None, *, more: bool = False) -> None:
+    def send(self, message: Json, answers: str | None = None) -> None:
         ordered: Json = {key: message[key] for key in ("error", "method", "id", "params", "result") if key in message}
-        super().send(ordered, answers, more=more)
+        super().send(ordered, answers)
 
     def on_notification(self, method: str, params: object) -> None:
         if method != "initialized":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import jsontext
-from emulators.dialects.codex import frames, opening, settings, store
+from emulators.dialects.codex import frames, history, opening, settings, store
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.rpc import results
@@ -27,7 +27,7 @@ def start(app: AppServer, request: RpcRequest) -> None:
 
 def resume(app: AppServer, request: RpcRequest) -> None:
     """Loads a thread. One that is loaded already keeps its settings."""
-    past = opening.stored(app, id := thread_id(request, "session"))
+    past = history.by_id(app.home, id := thread_id(request, "session"))
     turns = _requested_turns(app, request, past)
     app.unsubscribed.discard(id)
     session = loaded = app.sessions.get(id)
@@ -58,14 +58,14 @@ def resume(app: AppServer, request: RpcRequest) -> None:
 
 
 def fork(app: AppServer, request: RpcRequest) -> None:
-    past = opening.stored(app, id := thread_id(request, "session"))
+    past = history.by_id(app.home, id := thread_id(request, "session"))
     last = request.params.get("lastTurnId")
     if named := last or request.params.get("beforeTurnId"):
         ids = [turn["id"] for turn in past.turns]
         if named not in ids:
             raise InvalidRequest(f"turn not found: {named}")
         kept = ids.index(named) + 1 if last else ids.index(named)
-        past = opening.stored(app, id, [*past.starts, past.ordinal][kept])
+        past = history.by_id(app.home, id, [*past.starts, past.ordinal][kept])
     turns = _requested_turns(app, request, past)
     session = app.add(opening.fork(app, past, request.params))
     request.reply(results.opened(session.thread, turns))
@@ -90,11 +90,12 @@ def read(app: AppServer, request: RpcRequest) -> None:
 
 
 def list_threads(app: AppServer, request: RpcRequest) -> None:
-    params, found, states = request.params, list["Json"](), {}
+    params, states = request.params, {}
+    found: list[Json] = []
     folders = params["cwd"] if isinstance(params.get("cwd"), list) else [params.get("cwd")]
     kinds, term = params.get("sourceKinds") or ["cli", "vscode"], params.get("searchTerm") or ""
     for path in store.rollouts(os.path.join(app.home, store.ARCHIVE if params.get("archived") else store.SESSIONS)):
-        if not (past := ThreadHistory.load(app.home, path)) or not past.preview:
+        if not (past := history.load(app.home, path)) or not past.preview:
             continue
         thread = results.stored_thread(app.home, past)
         source = thread["source"] if isinstance(thread["source"], str) else "subAgent"
@@ -128,7 +129,7 @@ def set_name(app: AppServer, request: RpcRequest) -> None:
     if not name:
         raise InvalidRequest("thread name must not be empty")
     if id not in app.sessions:
-        opening.stored(app, id)
+        history.by_id(app.home, id)
     store.write_notes(app.home, id, name=name)
     request.reply()
     app.notify("thread/name/updated", {"threadId": id, "threadName": name})
@@ -136,14 +137,15 @@ def set_name(app: AppServer, request: RpcRequest) -> None:
 
 def unsubscribe(app: AppServer, request: RpcRequest) -> None:
     """Stops most of a thread's notifications until it is resumed. It stays loaded."""
-    if (id := thread_id(request)) not in app.sessions:
-        return request.reply({"status": "notLoaded"})
-    request.reply({"status": "notSubscribed" if id in app.unsubscribed else "unsubscribed"})
-    return app.unsubscribed.add(id)
+    if (id := thread_id(request)) in app.sessions:
+        request.reply({"status": "notSubscribed" if id in app.unsubscribed else "unsubscribed"})
+        app.unsubscribed.add(id)
+    else:
+        request.reply({"status": "notLoaded"})
 
 
 def archive(app: AppServer, request: RpcRequest) -> None:
-    past = opening.stored(app, id := thread_id(request, "session"))
+    past = history.by_id(app.home, id := thread_id(request, "session"))
     if session := app.sessions.pop(id, None):
         session.goal.state = {}
         session.interrupt()
@@ -164,7 +166,7 @@ def archive(app: AppServer, request: RpcRequest) -> None:
 
 def unarchive(app: AppServer, request: RpcRequest) -> None:
     id = thread_id(request, "session")
-    if not (past := ThreadHistory.load(app.home, store.find(app.home, id, store.ARCHIVE))):
+    if not (past := history.load(app.home, store.find(app.home, id, store.ARCHIVE))):
         raise InvalidRequest(f"no archived rollout found for thread id {id}")
     _move(past, store.path_for(app.home, id, os.path.basename(past.path).removeprefix("rollout-")))
     request.reply({"thread": results.stored_thread(app.home, past)})
@@ -172,7 +174,7 @@ def unarchive(app: AppServer, request: RpcRequest) -> None:
 
 
 def _history(app: AppServer, id: str) -> ThreadHistory | None:
-    return ThreadHistory.load(app.home, store.find(app.home, id) or store.find(app.home, id, store.ARCHIVE))
+    return history.load(app.home, store.find(app.home, id) or store.find(app.home, id, store.ARCHIVE))
 
 
 def _requested_turns(app: AppServer, request: RpcRequest, past: ThreadHistory) -> list[Json]:

@@ -16,11 +16,12 @@ def start(app: AppServer, request: RpcRequest) -> None:
             session.thread.notify("thread/settings/updated", threadSettings=results.thread_settings(session.thread))
         if session.active:
             request.reply({"turn": session.thread.turn | {"startedAt": None}})
-            return _join_turn(session, request)
+            _join_turn(session, request)
+            return
         schema = params.get("outputSchema")
         session.schema = schema if schema is None or isinstance(schema, dict) else {}
         request.reply({"turn": session.thread.new_turn()})
-        return session.start(prompt_of(params["input"], params.get("clientUserMessageId")))
+        session.start(prompt_of(params["input"], params.get("clientUserMessageId")))
 
 
 def steer(app: AppServer, request: RpcRequest) -> None:

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from emulators.dialects.codex import calls, diffs, records
-from emulators.dialects.codex.goals import ThreadGoal
-from emulators.dialects.codex.hooks import CodexHookResult, CodexHooks
-from emulators.dialects.codex.thread import CodexThread
+from emulators.dialects.codex.hooks import CodexHookResult
+from emulators.dialects.codex.session import CodexSession
 from emulators.dialects.codex.tools import TOOLS
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, ToolOutcome
-from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
-from emulators.hints import Callable, Json, Step
-from emulators.protocols.mcp_pool import McpPool
+from emulators.hints import Json, Step
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.config import git_root
 
@@ -27,23 +24,10 @@ def refused(why: str) -> ToolOutcome:
 
 
 class CodexToolContext:
-    """What a thread's tools may use, and what they keep between calls."""
+    """What a thread's tools keep between calls."""
 
-    def __init__(
-        self,
-        session: AgentSession,
-        thread: CodexThread,
-        goal: ThreadGoal,
-        hooks: CodexHooks | None,
-        mcp: McpPool | None,
-        new_subagent: Callable[[CodexThread], AgentSession],
-    ) -> None:
+    def __init__(self, session: CodexSession) -> None:
         self.session = session
-        self.thread = thread
-        self.goal = goal
-        self.hooks = hooks
-        self.mcp = mcp
-        self.new_subagent = new_subagent
         #: What the client has allowed for the rest of the session, and the command prefixes that it always allows.
         self.approved: set[object] = set()
         self.prefixes: list[list[str]] = []
@@ -52,21 +36,21 @@ class CodexToolContext:
         #: Whether this turn has asked the user to approve an MCP call.
         self.asked_user = False
         #: The subagents that nobody has waited for yet.
-        self.subagents: list[tuple[AgentSession, CodexThread, Step]] = []
+        self.subagents: list[tuple[CodexSession, Step]] = []
 
     def start_tool(self, step: Step) -> ToolRun:
-        call = Call(f"call_{self.thread.ids.hex(24)}", *calls.native(step, self.session.cwd), step)
+        call = Call(f"call_{self.session.ids.hex(24)}", *calls.native(step, self.session.cwd), step)
         name = TOOLS.get(call.name, "base.UnsupportedCall")
         if call.name.startswith("mcp__"):
             name = "mcp.CodexMcpCall"
-        elif any(tool["name"] == call.name for tool in self.thread.settings.dynamic_tools):
+        elif any(tool["name"] == call.name for tool in self.session.thread.settings.dynamic_tools):
             name = "dynamic.DynamicToolCall"
         tool: ToolRun = load("emulators.dialects.codex.tools", name)(self, call)
         return tool
 
     def show_diff(self) -> None:
-        cwd = self.session.cwd
-        self.thread.notify_in_turn("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(cwd) or cwd))
+        thread, cwd = self.session.thread, self.session.cwd
+        thread.notify_in_turn("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(cwd) or cwd))
 
     def end_turn(self) -> None:
         if self.changed and self.session.turn.outcome == "completed":
@@ -83,15 +67,17 @@ class CodexToolRun(ToolRun):
     arguments = struct("Arguments", {})
     #: Its name for hooks, and the others that their matchers may use, if not the call's own name.
     hook_names: tuple[str, ...] = ()
+    #: The argument that hooks see as `command`, in place of the whole input.
+    command_key: str | None = None
+    #: Whether a run that fails triggers the PostToolUse hooks too.
+    hooks_see_failures = False
 
     def __init__(self, context: CodexToolContext, call: Call) -> None:
         super().__init__(call)
-        self.context, self.session, self.thread = context, context.session, context.thread
-        self.settings, self.policy = context.thread.settings, context.thread.settings.policy
+        self.context, self.session, self.thread = context, context.session, context.session.thread
+        self.settings, self.policy = self.thread.settings, self.thread.settings.policy
         #: The id of the model's item that holds the call.
         self.item_id = f"fc_{self.thread.ids.hex(24)}"
-        #: Whether it has run in a way that triggers the PostToolUse hooks.
-        self.completed = False
         if self.settings.model_info.agents and not self.direct:
             call.id = f"exec-{self.thread.ids.uuid4()}"
 
@@ -100,14 +86,11 @@ class CodexToolRun(ToolRun):
         self.thread.rollout.flush()
 
     def permit(self) -> ToolOutcome | None:
-        return self.validate() or self._run_pre_hooks() or self.authorize()
-
-    def pretend(self, output: str, failed: bool) -> ToolOutcome:
-        self.completed = not failed
-        return ToolOutcome(output, failed=failed)
+        self._refusal = self.validate() or self._run_pre_hooks() or self.authorize()
+        return self._refusal
 
     def finish(self, outcome: ToolOutcome) -> None:
-        if self.completed:
+        if not self._refusal and (self.hooks_see_failures or not outcome.failed):
             self._run_hooks("PostToolUse", tool_response=self.hook_response(outcome), tool_use_id=self.call.id)
         row = records.tool_output(self.thread.ids.uuid7(), self.call, outcome.native or outcome.output)
         self.thread.rollout.add("response_item", row)
@@ -121,14 +104,10 @@ class CodexToolRun(ToolRun):
         return None
 
     def hook_fields(self, event: str) -> Json:
-        return {"tool_input": self.call.input}
+        return {"tool_input": {"command": self.call.input[self.command_key]} if self.command_key else self.call.input}
 
     def hook_response(self, outcome: ToolOutcome) -> object:
         return outcome.native or outcome.output
-
-    def input_from_hook(self, updated: Json) -> Json:
-        """The call's input once a hook has given this `updatedInput`."""
-        return updated
 
     def ask_hooks(self) -> ToolOutcome | bool:
         """Whether a PermissionRequest hook allows the call in the client's place; a refusal if one denies it."""
@@ -164,16 +143,17 @@ class CodexToolRun(ToolRun):
     def _run_pre_hooks(self) -> ToolOutcome | None:
         results = self._run_hooks("PreToolUse", tool_use_id=self.call.id)
         if blocked := [one for one in results if one.status == "blocked"]:
-            what = "Command" if self.hook_names[:1] in (("Bash",), ("apply_patch",)) else "Tool call"
+            what = "Command" if self.command_key else "Tool call"
             return refused(f"{what} blocked by PreToolUse hook: {blocked[0].reason}")
         for output in (one.specific for one in reversed(results)):
             if output.get("permissionDecision") == "allow" and isinstance(output.get("updatedInput"), dict):
-                self.call.input = self.input_from_hook(output["updatedInput"])
+                updated, key = output["updatedInput"], self.command_key
+                self.call.input = self.call.input | {key: updated.get("command")} if key else updated
                 return self.validate()
         return None
 
     def _run_hooks(self, event: str, **more: object) -> list[CodexHookResult]:
-        names, hooks = self.hook_names or (self.call.name,), self.context.hooks
+        names, hooks = self.hook_names or (self.call.name,), self.session.hooks
         fields = {"tool_name": names[0], **self.hook_fields(event), **more}
         return hooks.run(event, fields, names, f":{self.call.id}") if hooks else []
 

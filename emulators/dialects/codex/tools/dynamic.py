@@ -29,7 +29,7 @@ class DynamicToolCall(CodexToolRun):
         return self._complete([{"type": "inputText", "text": output}], not failed)
 
     def _complete(self, content: list[dict[str, object]], success: bool) -> ToolOutcome:
-        self.completed, took = success, self.thread.ids.now() - self._started_ms
+        took = self.thread.ids.now() - self._started_ms
         result = {"status": "completed" if success else "failed", "content_items": content, "success": success}
         self.thread.complete_item({**self._item, **result, "duration": items.duration(took)})
         return ToolOutcome("\n".join(str(one["text"]) for one in content if "text" in one), failed=not success)

@@ -16,19 +16,17 @@ class GetGoal(CodexToolRun):
         return super().validate()
 
     def run(self) -> ToolOutcome:
-        self.completed = True
-        state = {key: value for key, value in self.context.goal.state.items() if value is not None}
+        state = {key: value for key, value in self.session.goal.state.items() if value is not None}
         left = max(0, state["tokenBudget"] - state["tokensUsed"]) if "tokenBudget" in state else None
-        return ToolOutcome(
-            jsontext.dumps({"goal": state or None, "remainingTokens": left, "completionBudgetReport": None})
-        )
+        report = {"goal": state or None, "remainingTokens": left, "completionBudgetReport": None}
+        return ToolOutcome(jsontext.dumps(report))
 
 
 class CreateGoal(GetGoal):
     arguments = struct("CreateGoalRequest", {"objective": str, "token_budget?": I64})
 
     def run(self) -> ToolOutcome:
-        goal, given = self.context.goal, self.call.input
+        goal, given = self.session.goal, self.call.input
         if goal.state and goal.state["status"] != "complete":
             return ToolOutcome("cannot create a new goal because this thread has an unfinished goal", failed=True)
         goal.begin(goals.new(self.thread.id, given["objective"], self.thread.ids.now()))
@@ -40,7 +38,7 @@ class UpdateGoal(GetGoal):
     arguments = struct("UpdateGoalArgs", {"status": ("complete", "blocked", "paused")})
 
     def run(self) -> ToolOutcome:
-        if not self.context.goal.state:
+        if not self.session.goal.state:
             return ToolOutcome("cannot update goal because this thread has no goal", failed=True)
-        self.context.goal.update(status=self.call.input["status"])
+        self.session.goal.update(status=self.call.input["status"])
         return super().run()

@@ -21,7 +21,7 @@ class CodexMcpCall(CodexToolRun):
         self._config: Json = configured.get(self._server, {})
         self.namespace = calls.namespace(self._server)
         self._name = call.name.removeprefix(f"{self.namespace}__")
-        self._client = context.mcp.connected().get(self._server) if context.mcp else None
+        self._client = self.session.mcp.connected().get(self._server) if self.session.mcp else None
         self._declaration: Json = {}
 
     def hook_response(self, outcome: ToolOutcome) -> object:
@@ -133,7 +133,6 @@ class CodexMcpCall(CodexToolRun):
         ending = {"result": result} if result else {"error": {"message": error}}
         self._item |= {"status": "failed" if failed else "completed", **ending, "duration": items.duration(took)}
         self.thread.complete_item(self._item)
-        self.completed = not failed
         text = mcp.text_of(result) if result else error or ""
         parts = (f"Wall time: {took / 1000:.4f} seconds\nOutput:", text)
         for_model = [{"type": "input_text", "text": part} for part in parts]

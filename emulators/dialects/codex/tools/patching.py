@@ -15,14 +15,12 @@ LETTERS = {"add": "A", "update": "M", "delete": "D"}
 class CodexApplyPatch(CodexToolRun):
     arguments = struct("ApplyPatchToolArgs", {"input": str})
     hook_names = ("apply_patch", "Write", "Edit")
+    command_key = "input"
 
     def hook_fields(self, event: str) -> Json:
         if event == "PermissionRequest":
             return {"tool_input": {"command": self.call.input["input"].strip()}}
-        return {"tool_input": {"command": self.call.input["input"]}, "tool_target_is_remote": False}
-
-    def input_from_hook(self, updated: Json) -> Json:
-        return {"input": updated.get("command")}
+        return super().hook_fields(event) | {"tool_target_is_remote": False}
 
     def authorize(self) -> ToolOutcome | None:
         session, policy, step = self.session, self.policy, self.call.step
@@ -44,7 +42,7 @@ class CodexApplyPatch(CodexToolRun):
         if (allowed and policy.approval != "untrusted") or tuple(paths) in self.context.approved:
             return None
         if refusal := self._ask(tuple(paths)):
-            self._complete("declined", stderr=refusal.output)
+            self._complete("declined", refusal.output)
         return refusal
 
     def _ask(self, key: object) -> ToolOutcome | None:
@@ -72,13 +70,10 @@ class CodexApplyPatch(CodexToolRun):
         return outcome
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
-        self.completed = not failed
-        if failed:
-            self._complete("failed", stderr=output)
-        else:
-            self._complete("completed", stdout=output)
+        self._complete("failed" if failed else "completed", output)
         for_model = f"Exit code: {int(failed)}\nWall time: 0 seconds\nOutput:\n{output}"
         return ToolOutcome(output, failed=failed, native=for_model)
 
-    def _complete(self, status: str, stdout: str = "", stderr: str = "") -> None:
+    def _complete(self, status: str, output: str) -> None:
+        stdout, stderr = (output, "") if status == "completed" else ("", output)
         self.thread.complete_item(self._item | {"status": status, "stdout": stdout, "stderr": stderr})

@@ -40,9 +40,7 @@ class RequestUserInput(CodexToolRun):
             reply = None
         answers = reply["answers"] if reply else {}
         first = next((text for one in questions for text in answers.get(one["id"], {}).get("answers", ())), None)
-        self.completed = True
         return ToolOutcome(jsontext.dumps({"answers": answers}), answer=first)
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
-        self.completed = not failed
         return ToolOutcome(output, failed=failed, answer=None if failed else output)

@@ -16,22 +16,18 @@ from emulators.toolkit.commands import Command, bash
 #: What a command prints in its first moments is not streamed, and if its sandbox stops it by then it has no item.
 EARLY_SECONDS = 0.25
 DENIAL = re.compile("operation not permitted|permission denied|read-only file system|seccomp|sandbox|landlock", re.I)
-PAGERS = {"PAGER": "cat", "GIT_PAGER": "cat", "GH_PAGER": "cat"}
+PAGERS = dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER"), "cat")
 ENVIRONMENT = {"NO_COLOR": "1", "TERM": "dumb", "COLORTERM": "", "CODEX_CI": "1", **PAGERS}
 
 
 class ExecCommand(CodexToolRun):
     arguments = struct("ExecCommandArgs", {"cmd": str, "workdir?": str, "justification?": str, "prefix_rule?": [str]})
     hook_names = ("Bash",)
-
-    def hook_fields(self, event: str) -> Json:
-        return {"tool_input": {"command": self.call.input["cmd"]}}
+    command_key = "cmd"
+    hooks_see_failures = True
 
     def hook_response(self, outcome: ToolOutcome) -> object:
         return outcome.output
-
-    def input_from_hook(self, updated: Json) -> Json:
-        return {**self.call.input, "cmd": updated.get("command")}
 
     def authorize(self) -> ToolOutcome | None:
         given, policy = self.call.input, self.policy
@@ -152,7 +148,6 @@ class ExecCommand(CodexToolRun):
         return self._outcome(output, status, took)
 
     def _outcome(self, output: str, status: int, took: int) -> ToolOutcome:
-        self.completed = True
         head = f"Chunk ID: {self.session.ids.hex(6)}\nWall time: {took / 1000:.4f} seconds"
         head += f"\nProcess exited with code {status}"
         for_model = f"{head}\nOriginal token count: {(len(output) + 3) // 4}\nOutput:\n{output}"

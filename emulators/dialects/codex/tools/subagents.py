@@ -7,6 +7,8 @@ import re
 
 from emulators import jsontext
 from emulators.dialects.codex import frames, records
+from emulators.dialects.codex.hooks import CodexHooks
+from emulators.dialects.codex.session import CodexSession
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun
 from emulators.dialects.codex.validation import struct
@@ -39,16 +41,9 @@ class SubagentCall(CodexToolRun):
         }
 
 
-def _activity_item(id: str, kind: str, child: CodexThread, model: Json) -> Json:
+def _activity_item(id: str, kind: str, child: CodexThread, model: str | None = None, effort: str | None = None) -> Json:
     agent = {"agent_thread_id": child.id, "agent_path": child.rollout.meta["agent_path"]}
-    return {
-        "type": "SubAgentActivity",
-        "model": None,
-        "reasoning_effort": None,
-        **model,
-        "id": id,
-        "kind": kind,
-    } | agent
+    return {"type": "SubAgentActivity", "model": model, "reasoning_effort": effort, "id": id, "kind": kind, **agent}
 
 
 class SpawnAgent(SubagentCall):
@@ -56,26 +51,26 @@ class SpawnAgent(SubagentCall):
 
     def run(self) -> ToolOutcome:
         step, task = self.call.step, self.call.input["message"]
-        child = self._new_thread(step.get("name") or "agent")
-        session, meta = self.context.new_subagent(child), child.rollout.meta
-        model = {"model": session.model, "reasoning_effort": session.effort}
+        session = self._new_session(step.get("name") or "agent")
+        child, meta = session.thread, session.rollout.meta
         if self.v2:
-            start = end = _activity_item(self.call.id, "started", child, model)
+            start = end = _activity_item(self.call.id, "started", child, session.model, session.effort)
         else:
             start = self.call_item("spawn_agent", []) | {"prompt": task, "model": "", "reasoning_effort": "medium"}
             result = {"status": "completed", "prompt": task, "agents_states": {child.id: "pending_init"}}
+            model = {"model": session.model, "reasoning_effort": session.effort}
             end = self.call_item("spawn_agent", [child]) | result | model
         self.thread.start_item(start)
         child.set_status(frames.IDLE)
         self.thread.complete_item(end)
-        self.context.subagents.append((session, child, step | {"task": task}))
+        self.context.subagents.append((session, step | {"task": task}))
         if step["do"] == "subagent":
             given = {"timeout_ms": WAIT_MS} | ({} if self.v2 else {"targets": [child.id]})
             wait: Step = {"do": "tool", "name": "wait_agent", "input": given}
             if "if_failed" in step:
                 wait["if_failed"] = step["if_failed"]
             self.session.player.insert(wait)
-        self.completed, named = True, {"agent_id": child.id, "nickname": meta["agent_nickname"]}
+        named = {"agent_id": child.id, "nickname": meta["agent_nickname"]}
         return ToolOutcome(jsontext.dumps({"task_name": meta["agent_path"]} if self.v2 else named))
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
@@ -84,7 +79,7 @@ class SpawnAgent(SubagentCall):
         self.call.step = self.call.step | {"steps": [step]}
         return self.run()
 
-    def _new_thread(self, name: str) -> CodexThread:
+    def _new_session(self, name: str) -> CodexSession:
         parent, above = self.thread, self.thread.rollout.meta
         label = re.sub(r"[^a-z0-9_]", "_", name.lower())
         path = f"{above.get('agent_path', '/root')}/{label}" if self.v2 else None
@@ -101,30 +96,35 @@ class SpawnAgent(SubagentCall):
         settings = ThreadSettings(self.settings.config, self.settings.cwd, parent.client.models)
         settings.policy, settings.tier = copy.copy(self.policy), self.settings.tier or settings.tier
         rollout = records.new_rollout(parent.client, settings, {"ephemeral": parent.rollout.path is None}, lineage)
-        return CodexThread(parent.client, rollout, settings, parent)
+        child = CodexSession(CodexThread(parent.client, rollout, settings, parent), self.session)
+        child.hooks = self.session.hooks and CodexHooks(child, child.thread, self.session.hooks.configured)
+        child.mcp = self.session.mcp
+        child.configure({"model": self.session.model, "effort": self.settings.effort})
+        return child
 
 
 class WaitAgent(SubagentCall):
+    hooks_see_failures = True
+
     def validate(self) -> ToolOutcome | None:
         self.hook_names = (f"{self.namespace}wait_agent",)
         return super().validate()
 
     def run(self) -> ToolOutcome:
         subagents, self.context.subagents = self.context.subagents, []
-        item = self.call_item("wait", [] if self.v2 else [child for _, child, _ in subagents])
+        item = self.call_item("wait", [] if self.v2 else [session.thread for session, _ in subagents])
         self.thread.start_item(item)
-        for session, child, step in subagents:
-            turn = child.new_turn()
+        for session, step in subagents:
+            child, turn = session.thread, session.thread.new_turn()
             self.session.delegate(session, step.get("steps", []), step.get("task", ""))
             if self.v2:
-                self.thread.complete_item(_activity_item(f"subagent-completed-{turn['id']}", "completed", child, {}))
+                self.thread.complete_item(_activity_item(f"subagent-completed-{turn['id']}", "completed", child))
             elif turn["error"]:
                 item["agents_states"][child.id] = {"errored": turn["error"]["message"]}
             else:
                 item["agents_states"][child.id] = {"completed": session.turn.last_text or None}
         self.thread.complete_item(item | {"status": "completed"})
-        self.completed = True
         result = {"message": "Wait completed."} if self.v2 else {"status": item["agents_states"]}
-        text = "\n".join(session.turn.last_text for session, _, _ in subagents)
-        failed = any(child.turn["status"] == "failed" for _, child, _ in subagents)
+        text = "\n".join(session.turn.last_text for session, _ in subagents)
+        failed = any(session.thread.turn["status"] == "failed" for session, _ in subagents)
         return ToolOutcome(text, failed=failed, native=jsontext.dumps(result | {"timed_out": False}))

@@ -78,8 +78,10 @@ class OpencodeAcpView:
             call["content"] = [acp.tool_diff(path, *proposal)]
 
         def on_response(response: Json) -> None:
-            option = acp.selected_option(response)
-            reply = option if option in ("once", "always") else "reject"
+            reply = "reject"
+            match response:
+                case {"result": {"outcome": {"outcome": "selected", "optionId": "once" | "always" as option}}}:
+                    reply = option
             if reply != "reject" and (change := project.proposals.get(call["toolCallId"])):  # an abort removes it
                 self._post("fs/write_text_file", {"sessionId": session, "path": path, "content": change[1]})
             project.reply(request["id"], reply)

@@ -95,9 +95,8 @@ class OpencodeDriver(Driver):
         answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
         # The model is not told a command's exit status.
         exits = _stored(request, EXIT_STATUS, request.session, call.id) if call.name == "bash" else []
-        return ToolOutcome(
-            "" if text == "(no output)" else text, failed=any(row["exit"] for row in exits), answer=answer
-        )
+        failed = any(row["exit"] for row in exits)
+        return ToolOutcome("" if text == "(no output)" else text, failed=failed, answer=answer)
 
 
 def _stored(request: ModelRequest, statement: str, *values: str) -> list[Json]:

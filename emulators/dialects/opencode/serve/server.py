@@ -122,8 +122,10 @@ class OpencodeHandler(HttpHandler):
             status, value = error.status, error.body
         except settings.ConfigError as error:
             status, value = 400, error.body
-        if value is None:  # opencode answers any path that is no route with its web page
-            self.respond(status, *((b"", {}) if status == 204 else (PAGE, {"content-type": "text/html"})))
+        if status == 204:
+            self.respond(status, b"", {})
+        elif value is None:  # opencode answers any path that is no route with its web page
+            self.respond(status, PAGE, {"content-type": "text/html"})
         else:
             self.respond(status, jsontext.encode(jsontext.dumps(value)), {"content-type": "application/json"})
 

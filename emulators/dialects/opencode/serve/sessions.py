@@ -111,7 +111,7 @@ def prompt_async(request: ApiRequest, id: str) -> None:
 
 def command(request: ApiRequest, id: str) -> Json:
     body, session = request.body(COMMAND), request.session(id)
-    body["model"] = "model" in body and models.parse(body["model"])
+    body["model"] = models.parse(body["model"]) if "model" in body else None
     name, arguments = body["command"], body["arguments"]
     answer = _submit_and_wait(request, session, slash.expand(session.conversation, name, arguments, body))
     session.conversation.publish("command.executed", name=name, arguments=arguments, messageID=answer["info"]["id"])

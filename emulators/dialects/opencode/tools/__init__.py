@@ -9,7 +9,7 @@ from emulators.engine.tools import load
 from emulators.hints import TYPE_CHECKING, Json, Step
 
 if TYPE_CHECKING:
-    from emulators.dialects.opencode.tools.base import OpencodeTool, RunSubagent
+    from emulators.dialects.opencode.tools.base import OpencodeTool
 
 QUESTION = {"question": str, "header": str, "options": [{"label": str, "description": str}]}
 #: The class of each built-in tool, and the schema of its input.
@@ -31,7 +31,7 @@ BUILT_IN: dict[str, tuple[str, Json]] = {
 }
 
 
-def start(step: Step, conversation: Conversation, run_subagent: RunSubagent) -> OpencodeTool:
+def start(step: Step, conversation: Conversation) -> OpencodeTool:
     """Makes the call for a step. A call of a tool that the model was not offered goes to the tool `invalid`."""
     session, offered = conversation.session, _offered(conversation)
     name, input = calls.native(step, session.cwd)
@@ -47,7 +47,7 @@ def start(step: Step, conversation: Conversation, run_subagent: RunSubagent) -> 
         error = f"Model tried to call unavailable tool '{name}'. Available tools: {', '.join(sorted(offered))}."
         name, input = "invalid", {"tool": name, "error": error}
     kind, schema = offered[name]
-    tool: OpencodeTool = load(__name__, kind)(call, name, input, schema, conversation, run_subagent)
+    tool: OpencodeTool = load(__name__, kind)(call, name, input, schema, conversation)
     return tool
 
 

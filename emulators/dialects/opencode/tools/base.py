@@ -10,13 +10,9 @@ from emulators.dialects.opencode import calls, permissions, validation
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun
-from emulators.hints import TYPE_CHECKING, Callable, Json, Step
+from emulators.hints import Callable, Json
 from emulators.state import secrets
 from emulators.toolkit import edits
-
-if TYPE_CHECKING:
-    #: Takes the child session's fields, its prompt, its steps and a function to tell its id. Returns its last message.
-    RunSubagent = Callable[[Json, Json, list[Step], Callable[[str], None]], Json]
 
 MAX_LINES, MAX_BYTES = 2000, 50 << 10
 DENIED = "The user has specified a rule which prevents you from using this specific tool call."
@@ -49,13 +45,10 @@ class CallResult:
 class OpencodeTool(ToolRun):
     """One call. A tool overrides `authorize` and `execute`, and `describe` or `simulate` for a step with `output`."""
 
-    def __init__(
-        self, call: Call, name: str, input: Json, schema: Json, conversation: Conversation, run_subagent: RunSubagent
-    ) -> None:
+    def __init__(self, call: Call, name: str, input: Json, schema: Json, conversation: Conversation) -> None:
         super().__init__(call)
         self.name, self.input, self._schema = name, input, schema
         self.conversation, self.project, self.session = conversation, conversation.project, conversation.session
-        self.run_subagent = run_subagent
         self.pretended = is_pretended(call.step)
         #: Whether the client's refusal of this call ends the turn.
         self.ends_turn = False

@@ -40,9 +40,8 @@ class QuestionTool(OpencodeTool):
         pairs = ", ".join(f'"{asked["question"]}"="{chosen[at] or "Unanswered"}"' for at, asked in enumerate(questions))
         output = f"User has answered your questions: {pairs}. You can now continue with the user's answers in mind."
         title = f"Asked {len(questions)} question{'s' if len(questions) > 1 else ''}"
-        return CallResult(
-            title, output, {"answers": self.answers}, ToolOutcome(output, answer=next(iter(chosen), None))
-        )
+        outcome = ToolOutcome(output, answer=chosen[0] if chosen else None)
+        return CallResult(title, output, {"answers": self.answers}, outcome)
 
     def simulate(self, output: str) -> CallResult:
         """Takes the step's output for the person's answer."""

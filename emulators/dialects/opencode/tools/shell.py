@@ -106,5 +106,7 @@ def _pattern(simple: shell.SimpleCommand, line: str) -> str:
 
 
 def _covered(words: list[str]) -> str:
-    count = next((count for count in (3, 2) if {words[0], " ".join(words[:2])} & {*WORDS_COVERED[count].split(",")}), 1)
+    """The pattern that an "always" answer allows."""
+    starts = {words[0], " ".join(words[:2])}
+    count = max((count for count, names in WORDS_COVERED.items() if starts & set(names.split(","))), default=1)
     return " ".join([*words[:count], "*"])

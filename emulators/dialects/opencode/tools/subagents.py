@@ -1,13 +1,16 @@
 """The `task` tool: a subagent, in a session of its own."""
 
-from emulators.dialects.opencode import permissions
+from emulators.dialects.opencode import inbox, permissions
+from emulators.dialects.opencode.session import OpencodeSession, create_session
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
 from emulators.engine.events import ToolOutcome
 from emulators.engine.session import AgentSession
-from emulators.types import Json, Step
+from emulators.types import Step
 
 
 class OpencodeTask(OpencodeTool):
+    session: OpencodeSession
+
     def authorize(self) -> None:
         name, limit = self.input["subagent_type"], self.project.config.get("subagent_depth", 1)
         if _depth(self.session) >= limit:
@@ -27,24 +30,27 @@ class OpencodeTask(OpencodeTool):
         parent, title, name = self.conversation, self.input["description"], self.input["subagent_type"]
         agent = self.project.agents[name]
         model = agent.get("model") or {key: parent.assistant[key] for key in ("modelID", "providerID")}
-        metadata: Json = {"parentSessionId": parent.id}
-
-        def on_created(id: str) -> None:
-            metadata.update(sessionId=id, model=model)
-            self.show_progress(title=title, metadata=metadata)
-
         rules = permissions.inherited(parent.info.get("permission", []), agent)
         fields = {"parentID": parent.id, "title": f"{title} (@{name} subagent)", "agent": name, "permission": rules}
         body = {"agent": name, "model": model, "parts": [{"type": "text", "text": self.input["prompt"]}]}
         body["variant"] = None if "model" in agent else self.session.effort
-        answer = self.run_subagent(fields, body, steps, on_created)
-        id, parts = metadata["sessionId"], answer.get("parts", [])
+        child = create_session(self.project, self.session.opened, self.session, fields)
+        metadata = {"parentSessionId": parent.id, "sessionId": child.id, "model": model}
+        try:
+            self.show_progress(title=title, metadata=metadata)
+            prompt = inbox.store(child.conversation, body)
+            child.unanswered.append(prompt)
+            self.session.delegate(child, steps, self.input["prompt"])
+        finally:
+            self.session.opened.pop(child.id, None)
+        answer = prompt.answer or {}  # the child's last message
+        parts = answer.get("parts", [])
         errors = [part["state"]["error"] for part in parts if "error" in part.get("state", ())]
         if errors or not answer or "error" in answer["info"]:
             why = errors[-1] if errors else answer["info"]["error"]["data"]["message"] if answer else "Model not found"
-            raise CallError(f"Subagent failed (task_id: {id}): {why}")
+            raise CallError(f"Subagent failed (task_id: {child.id}): {why}")
         text = next((part["text"] for part in parts[::-1] if part["type"] == "text"), "")
-        output = f'<task id="{id}" state="completed">\n<task_result>\n{text}\n</task_result>\n</task>'
+        output = f'<task id="{child.id}" state="completed">\n<task_result>\n{text}\n</task_result>\n</task>'
         return CallResult(title, output, metadata, ToolOutcome(text))
 
 
