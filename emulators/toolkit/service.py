@@ -1,5 +1,7 @@
 """The Messages API's error for each kind of `fail` step."""
 
+from __future__ import annotations
+
 from emulators import jsontext
 from emulators.engine.events import Failure
 
@@ -21,4 +23,7 @@ class ServiceError:
         self.status, self.type, message = REFUSALS[failure.kind]
         self.message = failure.message or message.replace("{model}", model)
         self.retryable = self.status == 429 or self.status >= 500
-        self.body = jsontext.dumps({"type": "error", "error": {"type": self.type, "message": self.message}})
+
+    @property
+    def body(self) -> str:
+        return jsontext.dumps({"type": "error", "error": {"type": self.type, "message": self.message}})

@@ -1,5 +1,7 @@
 """Splits a shell command line into simple commands, for permission rules. It runs and expands nothing."""
 
+from __future__ import annotations
+
 import re
 
 MAX_DEPTH = 50
@@ -7,13 +9,10 @@ MAX_DEPTH = 50
 KEYWORDS = frozenset({"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}", "esac"})
 #: Words that open a header, which is no command.
 HEADERS = frozenset({"for", "case", "select", "function"})
-_REDIRECT = re.compile(r"[0-9]*(<<<|<<-|<<|<>|<&|>>|>&|>\||<(?!\()|>(?!\())|&>>|&>")
+_REDIRECT = re.compile(r"\d*(<<<|<<-|<<|<>|<&|>>|>&|>\||<(?!\()|>(?!\())|(&>>|&>)")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
 _QUOTED = re.compile(r'[^"\\$`]+')
-_SINGLE_QUOTED = re.compile(r"'[^']*")
-_BLANKS = re.compile(r"(\\\n|[^\S\n])+")
-_REST_OF_LINE = re.compile(r".+")
 
 
 class SimpleCommand:
@@ -80,7 +79,7 @@ class _ShellParser:
                 self.at += 1
                 return
             if char == "#":
-                self._take(_REST_OF_LINE)
+                self.at = self._line_end()
             elif text.startswith(("&&", "||", "|&"), self.at):
                 self.at += 2
             elif char.isspace() or (char in ";&|()" and not text.startswith("&>", self.at)):
@@ -99,15 +98,17 @@ class _ShellParser:
         text, simple, start = self.text, SimpleCommand(), self.at
         self.line.commands.append(simple)
         while self._skip_blanks() < len(text):
-            if operator := self._take(_REDIRECT).lstrip("0123456789"):
+            begin = self.at
+            if redirect := _REDIRECT.match(text, begin):
+                self.at = redirect.end()
                 begin = self._skip_blanks()
-                target = self._word(simple, closer, depth)
+                operator, target = redirect[1] or redirect[2], self._word(simple, closer, depth)
                 simple.redirects.append((operator, target))
                 if operator in ("<<", "<<-"):
                     self._documents.append((target, text[begin : self.at] == target))
-            elif text[self.at] in f"\n;&|()#{closer}":
+            elif text[begin] in f"\n;&|()#{closer}":
                 break
-            elif not simple.words and _ASSIGNMENT.match(text, self.at):
+            elif not simple.words and _ASSIGNMENT.match(text, begin):
                 simple.assignments.append(self._word(simple, closer, depth))
             elif (word := self._word(simple, closer, depth)) in KEYWORDS and not simple.words:
                 self.line.plain, start = False, self.at
@@ -120,12 +121,15 @@ class _ShellParser:
     def _word(self, simple: SimpleCommand, closer: str, depth: int) -> str:
         text, pieces = self.text, []
         while self.at < len(text) and (char := text[self.at]) != closer:
-            if plain := self._take(_PLAIN):
-                pieces.append(plain)
+            if plain := _PLAIN.match(text, self.at):
+                pieces.append(plain[0])
+                self.at = plain.end()
             elif char == "'":
-                pieces.append(self._take(_SINGLE_QUOTED)[1:])
-                self.line.broken |= self.at == len(text)
-                self.at += 1
+                end = text.find("'", self.at + 1)
+                self.line.broken |= end < 0
+                end = len(text) if end < 0 else end
+                pieces.append(text[self.at + 1 : end])
+                self.at = end + 1
             elif char == '"':
                 self.at += 1
                 pieces.append(self._quoted(simple, depth))
@@ -141,8 +145,9 @@ class _ShellParser:
     def _quoted(self, simple: SimpleCommand, depth: int) -> str:
         text, pieces = self.text, []
         while self.at < len(text):
-            if plain := self._take(_QUOTED):
-                pieces.append(plain)
+            if plain := _QUOTED.match(text, self.at):
+                pieces.append(plain[0])
+                self.at = plain.end()
             elif text[self.at] == '"':
                 self.at += 1
                 return "".join(pieces)
@@ -171,26 +176,32 @@ class _ShellParser:
         simple.expands, self.line.plain = True, False
         return text[start : self.at]
 
-    def _take(self, pattern: re.Pattern[str]) -> str:
-        """Returns what the pattern matches at the current place, and moves past it."""
-        found = pattern.match(self.text, self.at)
-        self.at = found.end() if found else self.at
-        return found[0] if found else ""
-
     def _skip_blanks(self) -> int:
-        self._take(_BLANKS)
+        text = self.text
+        while self.at < len(text):
+            if text.startswith("\\\n", self.at):
+                self.at += 2
+            elif text[self.at].isspace() and text[self.at] != "\n":
+                self.at += 1
+            else:
+                break
         return self.at
+
+    def _line_end(self) -> int:
+        end = self.text.find("\n", self.at)
+        return len(self.text) if end < 0 else end
 
     def _skip_documents(self, depth: int) -> None:
         """Skips the here-documents that the last line opened, but for the commands that they substitute."""
         documents, self._documents = self._documents, []
         for delimiter, expands in documents:
             while self.at < len(self.text):
-                start, row = self.at, self._take(_REST_OF_LINE)
+                end = self._line_end()
+                row = self.text[self.at : end]
                 if expands and (found := re.search(r"(?<!\\)(\$\(|`)", row)):
-                    self.at = start + found.start()
+                    self.at += found.start()
                     self._expansion(SimpleCommand(), depth)
                     continue
-                self.at += 1
+                self.at = end + 1
                 if row.lstrip("\t") == delimiter:
                     break

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators.dialects.claude import frames, models
-from emulators.dialects.claude.base import ClaudeBaseSession
+from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Failure, Message
 from emulators.hints import Json
 from emulators.toolkit.service import ServiceError
@@ -43,20 +43,19 @@ MAX_DELAY_MS = 32_000
 RETRIES = 10
 
 
-def report_retry(session: ClaudeBaseSession, failure: Failure, message: Message) -> None:
-    session.retries += 1
-    session.store.commit_message()
+def report_retry(writer: MessageWriter, failure: Failure, message: Message, attempt: int) -> None:
+    writer.agent.store.commit_message()
     if message.opened:
-        session.app.totals.add(session.model, message.usage)
-        session.add_user_message(frames.text(CUT_OFF), {"isSynthetic": True}, {"isMeta": True})
-        if not session.depth:
-            session.app.turn.num_turns += 1
+        writer.app.totals.add(writer.agent.session.model, message.usage)
+        writer.add_user_message(frames.text(CUT_OFF), {"isSynthetic": True}, {"isMeta": True})
+        if not writer.agent.depth:
+            writer.app.turn.num_turns += 1
     limit = os.environ.get("CLAUDE_CODE_MAX_RETRIES", "")
-    session.client.notify(
+    writer.client.notify(
         "api_retry",
-        attempt=session.retries,
-        max_retries=max(session.retries, int(limit) if limit.isdecimal() else RETRIES),
-        retry_delay_ms=min(FIRST_DELAY_MS * 2 ** (session.retries - 1), MAX_DELAY_MS),
+        attempt=attempt,
+        max_retries=max(attempt, int(limit) if limit.isdecimal() else RETRIES),
+        retry_delay_ms=min(FIRST_DELAY_MS * 2 ** (attempt - 1), MAX_DELAY_MS),
         error_status=None if message.opened else ServiceError(failure, "").status,
         error="overloaded" if failure.kind == "overloaded" else FAILURES[failure.kind][0],
     )
@@ -69,55 +68,57 @@ def wording(failure: Failure, model: str, mid_stream: bool = False) -> tuple[str
     return name, text.format(status=error.status, message=error.message, model=model)
 
 
-def report(session: ClaudeBaseSession, failure: Failure, message: Message) -> None:
+def report(writer: MessageWriter, failure: Failure, message: Message) -> None:
     """Shows the error as an assistant message. For the main agent, it is also the turn's result."""
-    session.store.commit_message()
+    session = writer.agent.session
+    writer.agent.store.commit_message()
     falls_back = failure.kind == "model_not_found" and not message.opened
-    name, text = wording(failure, _fall_back(session) if falls_back else session.model, message.opened)
-    shared, frame = _details(session, failure, message, name)
+    name, text = wording(failure, _fall_back(writer) if falls_back else session.model, message.opened)
+    shared, frame = _details(writer, failure, message, name)
     frame |= {"error": name, "is_api_error_message": True}
     row: Json = {ROW_FIELDS[key]: value for key, value in (frame | shared).items() if key in ROW_FIELDS}
     row |= {"madeBy": "model", "perTurnEffort": None, "failedResponseHadNoToolCall": True}
     if session.parent:
         shared.pop("api_error_status", None)
-    session.add_synthetic_message(text, frame | shared, row, failed=True)
-    if not session.parent:
+    writer.add_synthetic_message(text, frame | shared, row, failed=True)
+    if session.parent is None:
         reason = "prompt_too_long" if failure.kind == "context_length" else "api_error"
         ending = {"is_error": True, "result": text, "stop_reason": "stop_sequence", "terminal_reason": reason}
-        session.app.turn.ending = ending | shared
-        session.run_hooks("StopFailure", name, {"error": name, "last_assistant_message": text})
+        writer.app.turn.ending = ending | shared
+        writer.agent.run_hooks("StopFailure", name, {"error": name, "last_assistant_message": text})
 
 
-def _details(session: ClaudeBaseSession, failure: Failure, message: Message, name: str) -> tuple[Json, Json]:
+def _details(writer: MessageWriter, failure: Failure, message: Message, name: str) -> tuple[Json, Json]:
     """The fields that the frame and the result share, and those of the frame alone."""
+    session = writer.agent.session
     error = ServiceError(failure, session.model)
     if failure.kind == "logged_out":  # no request is made
         return {"api_error": "no_credential"}, {}
     if message.opened and error.status >= 500:
-        session.app.totals.add(session.model, message.usage)
+        writer.app.totals.add(session.model, message.usage)
         return {}, {}
     shared: Json = {"api_error_type": error.type}
-    frame: Json = {"request_id": session.request["requestId"]}
+    frame: Json = {"request_id": writer.request["requestId"]}
     if not message.opened or failure.kind == "rate_limit":
         shared["api_error_status"] = error.status
     if failure.kind == "context_length" and session.prompts <= 1 and len(session.turn.messages) == 1:
         frame["api_error_params"] = {"context_full": "single_exchange"}
     elif failure.kind == "context_length":
-        session.client.notify("status", status="compacting", compact_output_chars=0)
-        session.client.notify("status", status=None, compact_result="failed", compact_error="exhausted")
+        writer.client.notify("status", status="compacting", compact_output_chars=0)
+        writer.client.notify("status", status=None, compact_result="failed", compact_error="exhausted")
         shared["api_error"] = "prompt_too_long"
     elif error.retryable or name == "unknown":
         frame["api_error_params"] = {"server_message": error.message}
     return shared, frame
 
 
-def _fall_back(session: ClaudeBaseSession) -> str:
+def _fall_back(writer: MessageWriter) -> str:
     """Tries each fallback model, which fails in turn. Returns the last."""
-    model = session.model
-    named = [models.resolve(name) for name in (session.app.arguments.get("--fallback-model") or "").split(",") if name]
-    for other in named or (models.OLDER.get(model, ()) if model not in session.aliases else ()):
+    model, aliases = writer.agent.session.model, writer.agent.session.aliases
+    named = [models.resolve(name) for name in (writer.app.arguments.get("--fallback-model") or "").split(",") if name]
+    for other in named or (models.OLDER.get(model, ()) if model not in aliases else ()):
         text = f"Switched to {models.title(other)} because {models.title(model)} is not available"
         switch = {"original_model": model, "fallback_model": other}
-        session.client.notify("model_fallback", trigger="model_not_found", **switch, content=text)
+        writer.client.notify("model_fallback", trigger="model_not_found", **switch, content=text)
         model = other
     return model

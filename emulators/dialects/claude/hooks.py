@@ -80,9 +80,8 @@ class ClaudeHookEvent:
         shown = event == "SessionStart" or ("--include-hook-events" in self.app.arguments and event != "SessionEnd")
         about = {"hook_name": name, "hook_event": event}
         started = [(hook, {"hook_id": client.ids.uuid4(), **about} if shown else {}) for hook in self._commands()]
-        if shown:
-            for _, notice in started:
-                client.notify("hook_started", **notice)
+        for _, notice in started if shown else ():
+            client.notify("hook_started", **notice)
         outputs = [self._run_command(hook, notice) for hook, notice in started]
         outputs += [self._call_back(id, seconds) for id, seconds in self._callbacks()]
         for output in outputs:

@@ -58,7 +58,7 @@ def main(process: Process, argv: list[str]) -> int:
         session.play(prompts.from_frames([{"message": {"content": prompt}}]))
     if session.signal:
         waiting.wait(waiting.never)  # the signal's own thread ends the process
-    session.end_conversation()
+    session.agent.end_conversation()
     return int(session.failed)
 
 
@@ -77,7 +77,7 @@ def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> 
         session.lock.release()
         waiting.wait(lambda: not session.active or process.active_hangs, SHUTDOWN_SECONDS)
         if not (session.active or process.active_hangs) and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
-            session.end_conversation()
+            session.agent.end_conversation()
     process.exit(0 if signal == SIGINT else 128 + signal)
 
 
@@ -94,13 +94,13 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     session = ClaudeSession(app, store.ClaudeStore(app, path, id))
     _configure(session, _restore(session, earlier, forks) if earlier else None)
     session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
-    cleanups.add(session.save)
+    cleanups.add(session.agent.save)
     if title := arguments.get("--name"):
-        session.store.deferred_rows.append({"type": "custom-title", "customTitle": title, "sessionId": id})
+        session.agent.store.deferred_rows.append({"type": "custom-title", "customTitle": title, "sessionId": id})
         app.client.notify("session_title_changed", title=title)
     source = "startup" if not earlier else "fork" if forks else "resume"
     estimates = _cache_estimates(session, earlier) if earlier else {}
-    session.run_hooks("SessionStart", source, {"source": source, **estimates})
+    session.agent.run_hooks("SessionStart", source, {"source": source, **estimates})
     return session
 
 
@@ -137,7 +137,7 @@ def _configure(session: ClaudeSession, earlier_model: object) -> None:
         raise Refusal(f"--agent '{name}' not found. Available agents: {', '.join(app.agents)}")
     agent = app.agents[name] if name else {}
     named = [arguments.get("--model"), agent.get("model"), os.environ.get("ANTHROPIC_MODEL"), earlier_model]
-    session.choose_model(next(filter(None, settings.texts([*named, app.settings.get("model")])), None))
+    session.agent.choose_model(next(filter(None, settings.texts([*named, app.settings.get("model")])), None))
     if not session.model.startswith("claude-"):
         about = dumps({"model": session.model, "query_source": "sdk"})
         session.wire.error(f"[claude-code:unrecognized_model] {about}\n")
@@ -158,13 +158,13 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
     if leaf and not chain:
         raise _cannot_resume(session.app, f"No message found with message.uuid of: {leaf}")
     session.prompts = sum(map(store.is_prompt, chain))
-    session.store.leaf = chain[-1]["uuid"] if chain else None
+    session.agent.store.leaf = chain[-1]["uuid"] if chain else None
     session.app.totals.restore(store.last(rows, "cost-state"))
     answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
     counts = settings.table(answer, "usage").values()
     session.app.totals.context_tokens = sum(count for count in counts if isinstance(count, int))
     if forks:
-        session.store.deferred_rows = [row | {"sessionId": session.id} for row in chain]
+        session.agent.store.deferred_rows = [row | {"sessionId": session.id} for row in chain]
     return answer.get("model")
 
 

@@ -29,10 +29,10 @@ class ClaudeSession(ClaudeBaseSession):
         self._asked_for_text = False
 
     def on_turn_start(self, turn: Turn) -> None:
-        self._asked_for_text, self.halted, self.retries = False, False, 0
+        self._asked_for_text, self.agent.halted, self.retries = False, False, 0
         self.app.turn = TurnRecord(self.ids.now(), self.ids.uuid4())
         self.client.report_state("running")
-        prompts.acknowledge(self, turn.prompt)
+        prompts.acknowledge(self.writer, turn.prompt)
         if self.app.mcp:
             self.app.mcp.wait_until_settled(self.wait)
 
@@ -40,12 +40,12 @@ class ClaudeSession(ClaudeBaseSession):
         if prompt.kind in ("nudge", "feedback"):
             self._feed_back(prompt)
         elif prompt is not self.turn.prompt:
-            prompts.join_turn(self, prompt)
+            prompts.join_turn(self.writer, prompt)
         else:
-            prompts.open_turn(self, prompt)
+            prompts.open_turn(self.writer, prompt)
             self._check_budget()
-        self.effort = self.app.effort or self.effort_in_force()
-        self.read_only = self.app.mode == "plan" or {"Write", "Edit"}.isdisjoint(self.tools())
+        self.effort = self.app.effort or self.agent.effort()
+        self.read_only = self.app.mode == "plan" or {"Write", "Edit"}.isdisjoint(self.agent.tools())
 
     def steerable(self) -> bool:
         return self.client.input_open
@@ -61,7 +61,7 @@ class ClaudeSession(ClaudeBaseSession):
 
     def on_open(self, message: Message) -> None:
         super().on_open(message)
-        self.app.turn.message_ids.append(self.message["id"])
+        self.app.turn.message_ids.append(self.writer.message["id"])
         self.app.turn.first_message = self.app.turn.first_message or (self.ids.now(), message.usage)
 
     def on_close(self, message: Message) -> None:
@@ -74,7 +74,7 @@ class ClaudeSession(ClaudeBaseSession):
         record, outcome = self.app.turn, message.outcome
         if outcome is None or outcome.final:
             return
-        if self.halted:
+        if self.agent.halted:
             record.ending = {"terminal_reason": "hook_stopped", "result": ""}
         elif record.invalid_answers >= MAX_INVALID_ANSWERS:
             failed = "Failed to provide valid structured output after"
@@ -92,7 +92,7 @@ class ClaudeSession(ClaudeBaseSession):
             self._asked_for_text = True
             return Prompt(EMPTY_RESPONSE, "nudge")
         active = record.stop_blocks > 0 or record.reminded_of_schema
-        hooks = self.run_hooks("Stop", None, stop_hook_input(turn, active))
+        hooks = self.agent.run_hooks("Stop", None, stop_hook_input(turn, active))
         if record.answer:  # the hooks run after an accepted answer, but cannot undo it
             return None
         if hooks and hooks.failed:
@@ -107,7 +107,7 @@ class ClaudeSession(ClaudeBaseSession):
         return None
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
-        self.store.commit_message()
+        self.agent.store.commit_message()
         record, terminated = self.app.turn, self.signal not in (0, SIGINT)
         if message and message.opened and not message.closed and not terminated:
             usage, written = message.usage, sum(len(block.text) for block in message.blocks)
@@ -119,7 +119,7 @@ class ClaudeSession(ClaudeBaseSession):
         if terminated:
             return
         during, reason = (" for tool use", "aborted_tools") if in_tool else ("", "aborted_streaming")
-        self.add_user_message(frames.text(f"[Request interrupted by user{during}]"), {}, {})
+        self.writer.add_user_message(frames.text(f"[Request interrupted by user{during}]"), {}, {})
         record.num_turns += 1
         why = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={record.stop_reason or 'null'}"
         record.fail("error_during_execution", reason, why, "Execution error")
@@ -135,7 +135,7 @@ class ClaudeSession(ClaudeBaseSession):
             self.client.report_prompt(uuid, state)
         result = frames.result(self.app, self.model, turn)
         self.failed, totals.results, totals.since_last_result = result["is_error"], totals.results + 1, {}
-        self.store.mirror()
+        self.agent.store.mirror()
         self.client.send_result(result, record.error_text or result["result"].removesuffix("\n") + "\n")
         idle = {"idle": True} if state == "cancelled" and not self.steering else {}
         for uuid in record.opening_uuids:
@@ -158,7 +158,7 @@ class ClaudeSession(ClaudeBaseSession):
         frame: Json = {"isSynthetic": True}
         if prompt.kind == "feedback":
             frame["hook_feedback"] = {"event": "Stop", "text_at": len(FEEDBACK)}
-        self.add_user_message(frames.text(prompt.native or prompt.text), frame, {"isMeta": True})
+        self.writer.add_user_message(frames.text(prompt.native or prompt.text), frame, {"isMeta": True})
         self.app.turn.num_turns += 1
         if prompt.kind == "feedback":
             self._report_stop_hook()

@@ -50,14 +50,14 @@ class PiApp:
 
     def replace(self, store: PiStore, reason: str) -> None:
         """Closes the open session and opens this one. `reason` is "new", "resume" or "fork"."""
-        old, cwd = self.session, self._cwd_of(store)
+        old, cwd = self.conversation, self._cwd_of(store)
         old.abort()
         self.events.run_handlers("session_shutdown", reason=reason, targetSessionFile=store.path)
-        old.record({"event": "close"})
+        old.session.record({"event": "close"})
         old.store.close()
         self._open(store, cwd)
         self.reload_extensions()
-        self.session.announce(resumed=reason == "resume", forked_from=old.id if reason == "fork" else None)
+        self.session.announce(resumed=reason == "resume", forked_from=old.session.id if reason == "fork" else None)
         self.start_session(reason, old.store.path)
 
     def shut_down(self) -> None:
@@ -90,9 +90,10 @@ class PiApp:
             store.add("model_change", provider=model["provider"], modelId=model["id"])
         if not stored_levels:
             store.add("thinking_level_change", thinkingLevel=level)
-        self.session = PiSession(store, cwd, self.resources, self.events, self.mcp)
-        self.session.select(model)
-        self.session.effort = level
+        session = PiSession(store, cwd, self.resources, self.events, self.mcp)
+        session.conversation.select(model)
+        session.effort = level
+        self.session, self.conversation = session, session.conversation
 
 
 def _first_store(settings: PiSettings) -> tuple[PiStore, str | None]:

@@ -32,25 +32,25 @@ def estimate(message: Json) -> int:
     return (sum(map(len, texts)) + 3) // 4 + IMAGE_TOKENS * len(frames.blocks_of(content, "image"))
 
 
-def context_usage(session: PiConversation) -> Json | None:
+def context_usage(conversation: PiConversation) -> Json | None:
     """Returns the last usage that the model reported, plus an estimate of what came after it."""
-    window = session.model_info["contextWindow"]
+    window = conversation.model["contextWindow"]
     if window <= 0:
         return None
-    branch = session.store.branch()
+    branch = conversation.store.branch()
     since = (entry for entry in reversed(branch) if entry["type"] == "compaction" or _reported_tokens(entry))
-    tokens = None if next(since, {}).get("type") == "compaction" else _tokens(session)
+    tokens = None if next(since, {}).get("type") == "compaction" else _tokens(conversation)
     return {"tokens": tokens, "contextWindow": window, "percent": tokens and tokens / window * 100}
 
 
-def statistics(session: PiConversation) -> Json:
-    entries = session.store.entries
+def statistics(conversation: PiConversation) -> Json:
+    entries = conversation.store.entries
     messages = [entry["message"] for entry in entries if entry["type"] == "message"]
     roles = [message["role"] for message in messages]
     tokens = {key: sum(lookup(one, f"usage.{key}", 0) for one in (*entries, *messages)) for key in frames.COSTS}
     return frames.present(
-        sessionFile=session.store.path,
-        sessionId=session.id,
+        sessionFile=conversation.store.path,
+        sessionId=conversation.session.id,
         userMessages=roles.count("user"),
         assistantMessages=roles.count("assistant"),
         toolCalls=sum(len(frames.blocks_of(message.get("content"), "toolCall")) for message in messages),
@@ -58,27 +58,27 @@ def statistics(session: PiConversation) -> Json:
         totalMessages=len(messages),
         tokens=tokens | {"total": sum(tokens.values())},
         cost=sum(lookup(one, "usage.cost.total", 0) for one in (*entries, *messages)),
-        contextUsage=context_usage(session),
+        contextUsage=context_usage(conversation),
     )
 
 
-def compact_on_request(session: PiConversation) -> Json:
-    session.abort()
-    session.events.show("compaction_start", reason="manual")
-    if cut := _find_cut(session):
-        return _compact(session, "manual", *cut)
-    done = session.store.entries[-1]["type"] == "compaction"
+def compact_on_request(conversation: PiConversation) -> Json:
+    conversation.abort()
+    conversation.events.show("compaction_start", reason="manual")
+    if cut := _find_cut(conversation):
+        return _compact(conversation, "manual", *cut)
+    done = conversation.store.entries[-1]["type"] == "compaction"
     why = "Already compacted" if done else "Nothing to compact (session too small)"
-    show_end(session, "manual", errorMessage=f"Compaction failed: {why}")
+    show_end(conversation, "manual", errorMessage=f"Compaction failed: {why}")
     raise Refusal(why)
 
 
-def compact_automatically(session: PiConversation, reason: str) -> bool:
+def compact_automatically(conversation: PiConversation, reason: str) -> bool:
     """Compacts for the reason "threshold" or "overflow". Returns False if there is nothing to compact."""
-    cut = session.settings.get("compaction.enabled", True) and _find_cut(session)
+    cut = conversation.settings.get("compaction.enabled", True) and _find_cut(conversation)
     if cut:
-        session.events.show("compaction_start", reason=reason)
-        _compact(session, reason, *cut)
+        conversation.events.show("compaction_start", reason=reason)
+        _compact(conversation, reason, *cut)
     return bool(cut)
 
 
@@ -87,22 +87,22 @@ def _reported_tokens(entry: Json) -> int:
     return int(lookup(entry, "message.usage.totalTokens", 0)) if good else 0
 
 
-def _tokens(session: PiConversation) -> int:
+def _tokens(conversation: PiConversation) -> int:
     after = 0
-    for entry, message in reversed(session.store.context()):
+    for entry, message in reversed(conversation.store.context()):
         if reported := _reported_tokens(entry):
             return reported + after
         after += estimate(message)
     return after
 
 
-def _find_cut(session: PiConversation) -> tuple[list[Json], str, bool] | None:
+def _find_cut(conversation: PiConversation) -> tuple[list[Json], str, bool] | None:
     """Returns the messages to summarise, the id of the first entry to keep, and whether that splits a turn."""
-    store, last = session.store, session.store.entries[-1]
+    store, last = conversation.store, conversation.store.entries[-1]
     if last["type"] == "compaction":
         return None
     context = [pair for pair in store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
-    room, at = session.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
+    room, at = conversation.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
     while at and (room > 0 or at == len(context)):
         at -= 1
         room -= estimate(context[at][1])
@@ -114,7 +114,7 @@ def _find_cut(session: PiConversation) -> tuple[list[Json], str, bool] | None:
     return (messages[:at], context[at][0]["id"], messages[at]["role"] == "assistant") if at else None
 
 
-def _compact(session: PiConversation, reason: str, messages: list[Json], first_kept: str, split: bool) -> Json:
+def _compact(conversation: PiConversation, reason: str, messages: list[Json], first_kept: str, split: bool) -> Json:
     calls = [call for message in messages for call in frames.blocks_of(message.get("content"), "toolCall")]
 
     def paths(*tools: str) -> set[str]:
@@ -130,19 +130,19 @@ def _compact(session: PiConversation, reason: str, messages: list[Json], first_k
     fields = {
         "summary": "\n\n".join([*parts, *lists]),
         "firstKeptEntryId": first_kept,
-        "tokensBefore": _tokens(session),
+        "tokensBefore": _tokens(conversation),
         "details": {f"{how}Files": names for how, names in files.items()},
-        "usage": frames.usage(Usage(), session.model_info),
+        "usage": frames.usage(Usage(), conversation.model),
     }
-    system = session.system_prompt.whole(session.ids.now())
-    entry = session.store.add("compaction", **fields, fromHook=False, systemMessage=system)
-    result = fields | {"estimatedTokensAfter": sum(map(estimate, session.store.messages()))}
+    system = conversation.system.whole(conversation.session.ids.now())
+    entry = conversation.store.add("compaction", **fields, fromHook=False, systemMessage=system)
+    result = fields | {"estimatedTokensAfter": sum(map(estimate, conversation.store.messages()))}
     again = reason == "overflow"
     event = {"compactionEntry": entry, "fromExtension": False, "reason": reason, "willRetry": again}
-    session.events.run_handlers("session_compact", **event)
-    show_end(session, reason, result=result, willRetry=again)
+    conversation.events.run_handlers("session_compact", **event)
+    show_end(conversation, reason, result=result, willRetry=again)
     return result
 
 
-def show_end(session: PiConversation, reason: str, **fields: object) -> None:
-    session.events.show("compaction_end", **{"reason": reason, "aborted": False, "willRetry": False, **fields})
+def show_end(conversation: PiConversation, reason: str, **fields: object) -> None:
+    conversation.events.show("compaction_end", **{"reason": reason, "aborted": False, "willRetry": False, **fields})

@@ -18,18 +18,17 @@ from emulators.engine.session import AgentSession
 from emulators.hints import Json
 
 
-class PiConversation(AgentSession):
-    #: The model's entry in the catalogue. `model` is its id.
-    model_info: Json
+class PiConversation:
+    model: Json
 
-    def __init__(self, store: PiStore, cwd: str, resources: Resources, events: PiEvents) -> None:
-        super().__init__(resources.settings.process, store.header["id"], cwd)
+    def __init__(self, session: AgentSession, store: PiStore, resources: Resources, events: PiEvents) -> None:
+        self.session = session
         self.store = store
         self.resources = resources
         self.settings = resources.settings
         self.events = events
-        self.system_prompt = SystemPrompt(store.messages())
-        self.toolbox = PiToolbox(self.settings, self.system_prompt)
+        self.system = SystemPrompt(store.messages())
+        self.toolbox = PiToolbox(self.settings, self.system)
         #: The latest assistant message, and its entry's id.
         self.assistant: Json = {}
         self.assistant_entry = ""
@@ -41,33 +40,32 @@ class PiConversation(AgentSession):
         #: How often the failing request has been retried, and whether the next retry is being waited for.
         self.attempt = 0
         self.retrying = False
-        #: Whether the turn is over for the extensions, whose `agent_settled` handlers are running.
         self.settling = False
         self._round = 0
         self._side_messages: list[Json] = []
 
     @property
     def streaming(self) -> bool:
-        return self.active and not self.settling
+        return self.session.active and not self.settling
 
     def select(self, model: Json) -> None:
         """Makes this the model, without an entry or an event. `when` knows the first by its flag's value too."""
-        given = None if self.aliases else self.settings.arguments.get("--model")
-        self.model_info, self.model = model, model["id"]
-        self.aliases = [models.full_name(model), given] if given else [models.full_name(model)]
+        given = None if self.session.aliases else self.settings.arguments.get("--model")
+        self.model, self.session.model = model, model["id"]
+        self.session.aliases = [models.full_name(model), given] if given else [models.full_name(model)]
 
     def set_model(self, model: Json, level: str | None, source: str) -> None:
-        previous = self.model_info
+        previous = self.model
         self.select(model)
         self.store.add("model_change", provider=model["provider"], modelId=model["id"])
-        self.set_level(level or models.configured_level(self.settings, model) or self.effort)
+        self.set_level(level or models.configured_level(self.settings, model) or self.session.effort)
         if model != previous:
             self.events.run_handlers("model_select", model=model, previousModel=previous, source=source)
 
     def set_level(self, wanted: object) -> None:
-        previous, level = self.effort, models.clamp(self.model_info, wanted)
+        previous, level = self.session.effort, models.clamp(self.model, wanted)
         if level != previous:
-            self.effort = level
+            self.session.effort = level
             self.store.add("thinking_level_change", thinkingLevel=level)
             self.events.show("thinking_level_changed", level=level)
             self.events.post("emit", type="thinking_level_select", level=level, previousLevel=previous)
@@ -79,29 +77,28 @@ class PiConversation(AgentSession):
 
     def abort(self) -> None:
         """Interrupts the running turn, if any, and waits for its end."""
-        if self.interrupt():
-            self.join()
+        if self.session.interrupt():
+            self.session.join()
 
     def system_sections(self) -> Json:
-        built_in = [name for name in self.toolbox.active if name not in self.toolbox.added]
-        return sections_of(self.resources, built_in, models.full_name(self.model_info), self.cwd)
+        return sections_of(self.resources, self.toolbox.built_in(), models.full_name(self.model), self.session.cwd)
 
     def start_round(self) -> None:
         """Opens a run and a round, unless they are open."""
-        toolbox, system = self.toolbox, self.system_prompt
+        session, toolbox, system = self.session, self.toolbox, self.system
         if self.run is None:
             self.run, self._round = [], 0
             self.events.emit("agent_start")
         if self.results is None:
             self.results = []
             if self.events.host:
-                self.events.run_handlers("turn_start", turnIndex=self._round, timestamp=self.ids.now())
+                self.events.run_handlers("turn_start", turnIndex=self._round, timestamp=session.ids.now())
             self.events.show("turn_start")
-            self.read_only = "edit" not in toolbox.active and "write" not in toolbox.active
-            if system.revision != (revision := (self.aliases[0], toolbox.revision)):
+            session.read_only = "edit" not in toolbox.active and "write" not in toolbox.active
+            if system.revision != (revision := (session.aliases[0], toolbox.revision)):
                 system.revision = revision
-                if changes := system.update(self.system_sections(), map(toolbox.declaration, toolbox.active)):
-                    self.add({"role": "system", "content": "", "timestamp": self.ids.now(), **changes})
+                if changes := system.update(self.system_sections(), toolbox.declarations()):
+                    self.add({"role": "system", "content": "", "timestamp": session.ids.now(), **changes})
 
     def end_round(self) -> None:
         fields = {"message": self.assistant, "toolResults": self.results or []}
@@ -124,7 +121,7 @@ class PiConversation(AgentSession):
 
     def start_request(self) -> None:
         self.start_round()
-        self.assistant = frames.request(self.model_info, self.effort, self.ids.now())
+        self.assistant = frames.request(self.model, self.session.effort, self.session.ids.now())
 
     def update(self, kind: str, /, **fields: object) -> None:
         """Publishes a change to the assistant message's last block."""
@@ -133,8 +130,8 @@ class PiConversation(AgentSession):
         self.events.show("message_update", usage=self.assistant["usage"], assistantMessageEvent=event)
 
     def finish_request(self, started: bool, **fields: object) -> None:
-        duration = self.ids.now() - self.assistant["timestamp"]
-        self.assistant |= {**fields, "durationMs": duration, "thinkingLevel": self.effort}
+        duration = self.session.ids.now() - self.assistant["timestamp"]
+        self.assistant |= {**fields, "durationMs": duration, "thinkingLevel": self.session.effort}
         self.add(self.assistant, started)
         if fields["stopReason"] != "error":
             self.end_retries(None)
@@ -165,13 +162,13 @@ class PiConversation(AgentSession):
 
     def add_side_message(self, message: Json) -> None:
         """Adds a message that the model does not answer, such as an extension's note, once no round is open."""
-        with self.lock:
+        with self.session.lock:
             self._side_messages.append(message)
             if not self.streaming:
                 self.flush_side_messages()
 
     def flush_side_messages(self, role: str | None = None) -> None:
-        with self.lock:
+        with self.session.lock:
             for message in [message for message in self._side_messages if role in (None, message["role"])]:
                 self._side_messages.remove(message)
                 self.store.add_message(message)

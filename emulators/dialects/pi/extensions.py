@@ -19,33 +19,33 @@ ADAPTER = os.path.join(os.path.dirname(__file__), "js", "extensions.mjs")
 #: The methods of pi's API that take no argument and change nothing, by their object.
 GETTERS: dict[str, dict[str, Callable[[PiApp], object]]] = {
     "pi": {
-        "getActiveTools": lambda app: app.session.toolbox.active,
-        "getAllTools": lambda app: app.session.toolbox.allowed_declarations(),
+        "getActiveTools": lambda app: app.conversation.toolbox.active,
+        "getAllTools": lambda app: app.conversation.toolbox.allowed_declarations(),
         "getCommands": lambda app: slash.commands(app.resources, app.events.commands),
-        "getSessionName": lambda app: app.session.store.name,
+        "getSessionName": lambda app: app.conversation.store.name,
         "getSettings": lambda app: app.settings.values,
         "getThinkingLevel": lambda app: app.session.effort,
     },
     "ctx": {
-        "getContextUsage": lambda app: compaction.context_usage(app.session),
-        "getSystemPrompt": lambda app: "\n\n".join(app.session.system_sections().values()),
+        "getContextUsage": lambda app: compaction.context_usage(app.conversation),
+        "getSystemPrompt": lambda app: "\n\n".join(app.conversation.system_sections().values()),
         "hasPendingMessages": lambda app: app.session.inbox.count > 0,
-        "isIdle": lambda app: not app.session.streaming,
+        "isIdle": lambda app: not app.conversation.streaming,
         "isProjectTrusted": lambda app: "--no-approve" not in app.settings.arguments,
     },
     "sessionManager": {
-        "getBranch": lambda app: app.session.store.branch(),
+        "getBranch": lambda app: app.conversation.store.branch(),
         "getCwd": lambda app: app.session.cwd,
-        "getEntries": lambda app: app.session.store.entries,
-        "getHeader": lambda app: app.session.store.header,
-        "getLeafId": lambda app: app.session.store.leaf,
-        "getSessionFile": lambda app: app.session.store.path,
+        "getEntries": lambda app: app.conversation.store.entries,
+        "getHeader": lambda app: app.conversation.store.header,
+        "getLeafId": lambda app: app.conversation.store.leaf,
+        "getSessionFile": lambda app: app.conversation.store.path,
         "getSessionId": lambda app: app.session.id,
-        "getSessionName": lambda app: app.session.store.name,
+        "getSessionName": lambda app: app.conversation.store.name,
     },
     "internal": {
-        "messages": lambda app: app.session.store.messages(),
-        "model": lambda app: app.session.model_info,
+        "messages": lambda app: app.conversation.store.messages(),
+        "model": lambda app: app.conversation.model,
         "models": lambda app: app.catalogue.available,
     },
 }
@@ -97,15 +97,15 @@ class Extensions:
             "format_size": truncation.size,
             "listen": lambda event: app.events.handled.add(event),
             "add_command": self._add_command,
-            "add_tool": lambda declaration, active: app.session.toolbox.add(declaration, self._run_tool, active),
-            "set_tools": lambda names: app.session.toolbox.activate(names),
-            "set_level": lambda level: app.session.set_level(level),
-            "set_name": lambda name: app.session.set_name(name),
-            "set_label": lambda **fields: app.session.store.add("label", **fields),
-            "append_entry": lambda **fields: app.session.append_entry("custom", **fields),
+            "add_tool": lambda declaration, active: app.conversation.toolbox.add(declaration, self._run_tool, active),
+            "set_tools": lambda names: app.conversation.toolbox.activate(names),
+            "set_level": lambda level: app.conversation.set_level(level),
+            "set_name": lambda name: app.conversation.set_name(name),
+            "set_label": lambda **fields: app.conversation.store.add("label", **fields),
+            "append_entry": lambda **fields: app.conversation.append_entry("custom", **fields),
             "send_user": self._send_user,
             "send_custom": self._send_custom,
-            "progress": lambda **part: app.events.show("tool_execution_update", **app.session.tool_call, **part),
+            "progress": lambda **part: app.events.show("tool_execution_update", **app.conversation.tool_call, **part),
             "show": self._show,
             "dismiss": lambda id: self.answer({"id": id, "cancelled": True}),
             "report": self._report,
@@ -123,14 +123,14 @@ class Extensions:
         inbox.deliver(inbox.user_prompt(text, images), behavior)
 
     def _send_custom(self, message: Json, behavior: str | None = None, trigger: bool | None = None) -> None:
-        session, inbox = self._app.session, self._app.session.inbox
-        message = frames.custom(message, session.ids.now())
+        conversation, inbox = self._app.conversation, self._app.session.inbox
+        message = frames.custom(message, conversation.session.ids.now())
         if behavior == "nextTurn":
             inbox.for_next_prompt.append(message)
-        elif trigger or (session.streaming and trigger is None):
+        elif trigger or (conversation.streaming and trigger is None):
             inbox.deliver(PiPrompt(frames.text_of(message["content"]), message), behavior or "steer")
         else:
-            session.add_side_message(message)
+            conversation.add_side_message(message)
 
     def _show(self, request: Json, waits: bool = False) -> str:
         """Sends a notice or a dialog to the client, and returns its id."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.dialects.pi import frames, slash
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.models import LOGIN
-from emulators.dialects.pi.settings import ignore, lookup
+from emulators.dialects.pi.settings import lookup
 from emulators.engine.events import Prompt
 from emulators.errors import Refusal
 from emulators.hints import Callable, Json
@@ -22,13 +22,14 @@ class PiPrompt(Prompt):
         self.message = message
         #: The queued prompts that go into the same model request.
         self.batch: list[Prompt] = []
-        self.on_start: Callable[[str], object] = ignore
+        self.on_start: Callable[[str], object] = str
 
 
 class PiInbox:
-    def __init__(self, session: PiConversation) -> None:
-        self._session = session
-        self._events = session.events
+    def __init__(self, conversation: PiConversation) -> None:
+        self._conversation = conversation
+        self._session = conversation.session
+        self._events = conversation.events
         self.follow_ups: list[Prompt] = []
         #: An extension's messages that are added with the next prompt.
         self.for_next_prompt: list[Json] = []
@@ -40,7 +41,7 @@ class PiInbox:
         return sum(map(len, self._shown.values()))
 
     def prompt(
-        self, text: str, images: list[Json], behavior: object = None, respond: Callable[[str], object] = ignore
+        self, text: str, images: list[Json], behavior: object = None, respond: Callable[[str], object] = str
     ) -> None:
         """Takes a client's prompt. `respond` gets its disposition before any event of a run that it starts."""
         if self._events.host and (name := self._command_in(text)):
@@ -63,17 +64,17 @@ class PiInbox:
         content = frames.text(text) + images
         return PiPrompt(text, {"role": "user", "content": content, "timestamp": self._session.ids.now()})
 
-    def deliver(self, prompt: PiPrompt, behavior: object, respond: Callable[[str], object] = ignore) -> None:
+    def deliver(self, prompt: PiPrompt, behavior: object, respond: Callable[[str], object] = str) -> None:
         """Starts a run, or queues the prompt for the one that is under way."""
         with self._session.lock:
-            if self._session.streaming:
+            if self._conversation.streaming:
                 if not behavior:
                     raise Refusal(BUSY)
                 self._queue(prompt, behavior)
                 respond("queued")
                 return
             if not self._session.process.logged_in:
-                name = self._session.model_info["provider"]
+                name = self._conversation.model["provider"]
                 raise Refusal(f"No API key found for {'the selected model' if name == 'unknown' else name}.\n\n{LOGIN}")
             prompt.batch = self.take_steering()
             if "before_agent_start" in self._events.handled:
@@ -93,16 +94,16 @@ class PiInbox:
         return result
 
     def add_to_run(self, prompt: Prompt) -> None:
-        self._session.start_round()
+        self._conversation.start_round()
         for shown in self._shown.values():
             if prompt in shown:
                 with self._session.lock:
                     shown[:] = [other for other in shown if other is not prompt]
                     self._show()
         if isinstance(prompt, PiPrompt):
-            self._session.add(prompt.message)
+            self._conversation.add(prompt.message)
         while prompt is self._session.turn.prompt and self.for_next_prompt:
-            self._session.add(self.for_next_prompt.pop(0))
+            self._conversation.add(self.for_next_prompt.pop(0))
 
     def take_steering(self) -> list[Prompt]:
         return self._take(self._session.steering, "steeringMode")
@@ -121,7 +122,7 @@ class PiInbox:
         text = None
         for entry in lookup(result, "entries", []):
             if lookup(entry, "type", "") in ("custom", "custom_message"):
-                self._session.append_entry(entry["type"], **entry)
+                self._conversation.append_entry(entry["type"], **entry)
                 text = frames.text_of(entry.get("content")) if entry["type"] == "custom_message" else text
         if text is None or not result.get("continue"):
             return None
@@ -142,8 +143,8 @@ class PiInbox:
 
     def _prepare(self, text: str, images: list[Json], behavior: object) -> PiPrompt | None:
         """Runs the `input` handlers and expands a skill or template. Returns None if a handler has taken the text."""
-        source = "rpc" if self._session.settings.mode == "rpc" else "interactive"
-        behavior = behavior if self._session.streaming else None
+        source = "rpc" if self._conversation.settings.mode == "rpc" else "interactive"
+        behavior = behavior if self._conversation.streaming else None
         if result := self._events.run_handlers(
             "input", text=text, images=images or None, source=source, streamingBehavior=behavior
         ):
@@ -151,7 +152,7 @@ class PiInbox:
                 self._session.record_hook("input", "block")
                 return None
             text, images = lookup(result, "text", text), frames.blocks_of(result.get("images"), "image")
-        return self.user_prompt(slash.expand(self._session.resources, text), images)
+        return self.user_prompt(slash.expand(self._conversation.resources, text), images)
 
     def _queue(self, prompt: PiPrompt, behavior: object) -> None:
         with self._session.lock:
@@ -166,7 +167,7 @@ class PiInbox:
 
     def _take(self, queue: list[Prompt], mode: str) -> list[Prompt]:
         with self._session.lock:
-            taken = queue[:] if queue and self._session.settings.get(mode, "") == "all" else queue[:1]
+            taken = queue[:] if queue and self._conversation.settings.get(mode, "") == "all" else queue[:1]
             del queue[: len(taken)]
         return taken
 

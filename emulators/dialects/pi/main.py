@@ -1,5 +1,7 @@
 """Reads pi's command line and starts the mode that it names."""
 
+from __future__ import annotations
+
 import os
 
 from emulators.dialects.pi import flags, oneshot
@@ -57,7 +59,7 @@ def _serve(process: Process, settings: PiSettings, catalogue: PiModels) -> int:
         extensions = Extensions(app, sources)
     if unknown := [f"--{name}" for name in settings.arguments.unknown if not (extensions and name in extensions.flags)]:
         raise Refusal(f"Error: Unknown {'options' if len(unknown) > 1 else 'option'}: {', '.join(unknown)}")
-    app.session.announce(resumed=app.session.store.written and not app.forked_from, forked_from=app.forked_from)
+    app.session.announce(resumed=app.conversation.store.written and not app.forked_from, forked_from=app.forked_from)
     if settings.mode == "rpc":
         from emulators.dialects.pi.rpc.server import PiRpcServer
 

@@ -38,7 +38,6 @@ OTHER_PROVIDERS = {
     **dict.fromkeys(("together", "xiaomi", "zai"), "openai-completions"),
 }
 
-#: The parts that the table below is made of: first of a `thinkingLevelMap`, then of a `compat`.
 _TOP: Json = {"xhigh": "xhigh", "max": "max"}
 _FROM_LOW: Json = {"minimal": None, "low": "low", "medium": "medium", "high": "high", **_TOP}
 _ALWAYS: Json = {"off": None}

@@ -17,15 +17,13 @@ def run(app: PiApp) -> int:
     piped = (app.process.read_input() or "").strip()
     attached, images = _attachments(app) if app.settings.arguments.files else ("", [])
     if app.settings.mode == "json":
-        wire.send(app.session.store.header)
+        wire.send(app.conversation.store.header)
     app.start_session()
-    prompts = [piped + attached + "".join(words[:1]), *words[1:]]
-    status: int | None = None
+    prompts, statuses = [piped + attached + "".join(words[:1]), *words[1:]], list[int]()
 
     def conclude() -> None:
-        nonlocal status
-        if status is None and not (app.closing or app.session.active):
-            status = _print_answer(app) if app.settings.mode == "text" else 0
+        if not (statuses or app.closing or app.session.active):
+            statuses.append(_print_answer(app) if app.settings.mode == "text" else 0)
 
     for at, prompt in enumerate(prompts):
         if at == len(prompts) - 1:
@@ -37,12 +35,12 @@ def run(app: PiApp) -> int:
             waiting.wait(waiting.never)
     conclude()
     app.shut_down()
-    return status or 0
+    return statuses[0] if statuses else 0
 
 
 def _print_answer(app: PiApp) -> int:
     """Prints the last message, even if an earlier process stored it, and returns the exit status."""
-    wire, last = app.process.wire, (app.session.store.messages() or [{}])[-1]
+    wire, last = app.process.wire, (app.conversation.store.messages() or [{}])[-1]
     if last.get("role") != "assistant":
         return 0
     if last.get("stopReason") in ("error", "aborted"):

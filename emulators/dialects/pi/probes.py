@@ -69,17 +69,18 @@ def _models(models: list[Json], search: str) -> str:
     if not models:
         return NO_MODELS
     patterns = [".*?".join(map(re.escape, word)) for word in search.lower().replace("/", " ").split()]
-    names = [(model, f"{model['provider']} {model['id']}".lower()) for model in models]
-    rows = sorted(_row(model) for model, name in names if all(re.search(pattern, name) for pattern in patterns))
+    rows = sorted(
+        (
+            *(model["provider"], model["id"], _count(model["contextWindow"]), _count(model["maxTokens"])),
+            *("yes" if can else "no" for can in (model["reasoning"], "image" in model["input"])),
+        )
+        for model in models
+        if all(re.search(pattern, f"{model['provider']} {model['id']}".lower()) for pattern in patterns)
+    )
     if not rows:
         return f'No models matching "{search}"'
     widths = [max(map(len, column)) for column in zip(COLUMNS, *rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)) for row in (COLUMNS, *rows))
-
-
-def _row(model: Json) -> tuple[str, ...]:
-    thinks, sees = "yes" if model["reasoning"] else "no", "yes" if "image" in model["input"] else "no"
-    return model["provider"], model["id"], _count(model["contextWindow"]), _count(model["maxTokens"]), thinks, sees
 
 
 def _count(tokens: int) -> str:

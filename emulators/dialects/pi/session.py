@@ -11,6 +11,7 @@ from emulators.dialects.pi.settings import lookup
 from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.store import PiStore, role_of
 from emulators.engine.events import Block, Call, Failure, Message, Prompt, Turn, Usage
+from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
 from emulators.hints import TYPE_CHECKING, Step
 
@@ -20,10 +21,12 @@ if TYPE_CHECKING:
 RESERVE_TOKENS = 16_384
 
 
-class PiSession(PiConversation):
+class PiSession(AgentSession):
     def __init__(self, store: PiStore, cwd: str, resources: Resources, events: PiEvents, mcp: PiMcpPool | None) -> None:
-        super().__init__(store, cwd, resources, events)
-        self.inbox = PiInbox(self)
+        super().__init__(resources.settings.process, store.header["id"], cwd)
+        self.events = events
+        self.conversation = PiConversation(self, store, resources, events)
+        self.inbox = PiInbox(self.conversation)
         self.prompts = sum(role_of(entry) == "user" for entry in store.branch())
         #: What the first turn has to do: take the servers' tools, and store a level that a flag has overridden.
         self._mcp = mcp
@@ -39,39 +42,41 @@ class PiSession(PiConversation):
 
     def start_tool(self, step: Step) -> ToolRun:
         name, given = calls.native(step, self.cwd)
-        if "server" in step and f"{step['server']}_{step['name']}" in self.toolbox.active:
+        if "server" in step and f"{step['server']}_{step['name']}" in self.conversation.toolbox.active:
             name = f"{step['server']}_{step['name']}"  # as an extension has registered it
         kind = "shell.PiBashRun" if name in ("bash", "powershell") else "base.PiToolRun"
         call = Call(f"toolu_{self.ids.hex(24)}", name, given, step)
-        run: ToolRun = load("emulators.dialects.pi.tools", kind)(self, call)
+        run: ToolRun = load("emulators.dialects.pi.tools", kind)(self.conversation, call)
         return run
 
     def take_steering(self, message: Message) -> list[Prompt]:
         return self.inbox.take_steering()
 
     def on_stop(self, turn: Turn) -> Prompt | None:
+        conversation = self.conversation
         if follow_up := self.inbox.take_follow_up():
             return follow_up
-        self.end_run()
-        reserve = self.settings.get("compaction.reserveTokens", RESERVE_TOKENS)
-        if self.assistant["usage"]["totalTokens"] > self.model_info["contextWindow"] - reserve:
+        conversation.end_run()
+        reserve = conversation.settings.get("compaction.reserveTokens", RESERVE_TOKENS)
+        if conversation.assistant["usage"]["totalTokens"] > conversation.model["contextWindow"] - reserve:
             from emulators.dialects.pi.compaction import compact_automatically
 
-            compact_automatically(self, "threshold")
+            compact_automatically(conversation, "threshold")
         following = self.inbox.take_any() or self.inbox.take_feedback()
         if not following:
             self._settle(aborted=False)
         return following
 
     def on_turn_start(self, turn: Turn) -> None:
-        self.run = self.results = None
-        self.system = "\n\n".join(filter(None, (self.resources.preamble, self.resources.addendum)))
+        conversation, store = self.conversation, self.conversation.store
+        conversation.run = conversation.results = None
+        self.system = "\n\n".join(filter(None, (conversation.resources.preamble, conversation.resources.addendum)))
         if self._mcp:
-            self._mcp.add_tools(self.toolbox, self.wait)
+            self._mcp.add_tools(conversation.toolbox, self.wait)
         if self.events.host:
             self.system = lookup(self.inbox.announce(turn.prompt), "systemPrompt", self.system)
-        if self._check_level and models.clamp(self.model_info, self.store.levels()[-1]) != self.effort:
-            self.store.add("thinking_level_change", thinkingLevel=self.effort)
+        if self._check_level and models.clamp(conversation.model, store.levels()[-1]) != self.effort:
+            store.add("thinking_level_change", thinkingLevel=self.effort)
         self._mcp, self._check_level = None, False
 
     def on_prompt(self, prompt: Prompt) -> None:
@@ -83,64 +88,64 @@ class PiSession(PiConversation):
             super().accept_prompt(other)
 
     def on_request(self, message: Message) -> None:
-        self.start_request()
+        self.conversation.start_request()
 
     def on_open(self, message: Message) -> None:
         opening = Usage(**vars(message.usage) | {"output": min(message.usage.output, 1)})  # the full count comes last
-        usage = frames.usage(opening, self.model_info)
-        self.assistant |= {"usage": usage, "responseId": f"msg_{self.ids.hex(24)}"}
-        self.events.emit("message_start", message=self.assistant)
+        usage = frames.usage(opening, self.conversation.model)
+        self.conversation.assistant |= {"usage": usage, "responseId": f"msg_{self.ids.hex(24)}"}
+        self.events.emit("message_start", message=self.conversation.assistant)
 
     def on_block_start(self, message: Message, block: Block) -> None:
-        self.assistant["content"].append(dict(frames.EMPTY_BLOCKS[block.kind]))
-        self.update(f"{frames.EMPTY_BLOCKS[block.kind]['type']}_start")
+        self.conversation.assistant["content"].append(dict(frames.EMPTY_BLOCKS[block.kind]))
+        self.conversation.update(f"{frames.EMPTY_BLOCKS[block.kind]['type']}_start")
 
     def on_delta(self, message: Message, block: Block, piece: str) -> None:
-        content = self.assistant["content"][-1]
+        content = self.conversation.assistant["content"][-1]
         content[content["type"]] += piece
-        self.update(f"{content['type']}_delta", delta=piece)
+        self.conversation.update(f"{content['type']}_delta", delta=piece)
 
     def on_block_end(self, message: Message, block: Block) -> None:
-        self.update(f"{frames.EMPTY_BLOCKS[block.kind]['type']}_end", content=block.text)
+        self.conversation.update(f"{frames.EMPTY_BLOCKS[block.kind]['type']}_end", content=block.text)
 
     def on_close(self, message: Message) -> None:
         reason, raw = ("toolUse", "tool_use") if message.call else ("stop", "end_turn")
-        usage = frames.usage(message.usage, self.model_info)
-        self.finish_request(started=True, usage=usage, stopReason=reason, rawStopReason=raw)
+        usage = frames.usage(message.usage, self.conversation.model)
+        self.conversation.finish_request(started=True, usage=usage, stopReason=reason, rawStopReason=raw)
 
     def on_message_end(self, message: Message) -> None:
-        self.end_round()
+        self.conversation.end_round()
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.pi import failures
 
-        failures.retry(self, message, failure)
+        failures.retry(self.conversation, message, failure)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.pi import failures
 
-        failures.fail(self, message, failure)
+        failures.fail(self.conversation, message, failure)
         if not (self.steering or self.inbox.follow_ups):
             self._settle(aborted=False)
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
         from emulators.dialects.pi import failures
 
-        failures.abort(self, self.inbox, message, output)
+        failures.abort(self.conversation, self.inbox, message, output)
         self._settle(aborted=True)
 
     def on_turn_end(self, turn: Turn) -> None:
-        self.settling = False
+        self.conversation.settling = False
         aborted = turn.outcome == "interrupted"
         if not (aborted or self.active) and (queued := self.inbox.take_any()):
             self.start(queued)  # pi goes on with its queues, even after a failure
             return
-        self.flush_side_messages()
+        self.conversation.flush_side_messages()
         self.events.show("agent_settled", aborted=aborted)
         self.events.on_settled()
 
     def _settle(self, aborted: bool) -> None:
         """Runs the `agent_settled` handlers early, since the client's event is written under the lock."""
         if self.events.host and self.active:
-            self.settling = True
+            self.conversation.settling = True
             self.events.run_handlers("agent_settled", aborted=aborted)

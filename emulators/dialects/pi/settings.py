@@ -12,11 +12,7 @@ from emulators.hints import Any, Callable, Json
 from emulators.toolkit.config import ancestors, merged, read_text
 
 
-def ignore(_: object) -> None:
-    """The default for a callback."""
-
-
-def read_json(path: str, on_error: Callable[[ValueError], object] = ignore) -> Json:
+def read_json(path: str, on_error: Callable[[ValueError], object] = str) -> Json:
     """Returns the file's object, or an empty one if it is missing or invalid. Allows comments and trailing commas."""
     text = read_text(path) or "{}"
     try:
@@ -61,14 +57,13 @@ class PiSettings:
         self._warned: set[str] = set()
         #: The folders whose files count, each with its scope's name. The project's comes first.
         self.folders = {home: "user"}
-        #: The settings of each folder, and all of them merged.
-        self.by_folder = {home: self._read(home)}
-        self.values = self.by_folder[home]
+        self.own = {home: self._read(home)}
+        self.values = self.own[home]
         project = os.path.join(self.cwd, ".pi")
         if os.path.isdir(project) and self._is_trusted():
             self.folders = {project: "project", home: "user"}
-            self.by_folder[project] = self._read(project)
-            self.values = merged(self.values, self.by_folder[project])
+            self.own[project] = self._read(project)
+            self.values = merged(self.values, self.own[project])
 
     def warn(self, message: str) -> None:
         if message not in self._warned:

@@ -6,7 +6,11 @@ import os
 
 from emulators.dialects.pi.frames import present
 from emulators.dialects.pi.resources import Resources
-from emulators.hints import Json
+from emulators.hints import TYPE_CHECKING, Json
+
+if TYPE_CHECKING:
+    from re import Match
+
 
 #: The commands of the extensions that pi ships: each one's description and extension.
 BUILT_IN = {"llama": ("Manages llama.cpp models", "llama.cpp"), "mcp": ("Manages MCP servers", "mcp")}
@@ -46,12 +50,12 @@ def expand(resources: Resources, text: str) -> str:
         import re
 
         words = ["".join(forms) for forms in re.findall(r""""([^"]*)"|'([^']*)'|(\S+)""", rest)]
-        return re.sub(PLACEHOLDER, lambda found: _filled(words, *found.groups()), template.body)
+        return re.sub(PLACEHOLDER, lambda found: _filled(found, words), template.body)
     return text
 
 
-def _filled(words: list[str], defaulted: str, default: str, start: str, length: str, plain: str) -> str:
-    """Returns the text for one placeholder, given the groups of `PLACEHOLDER`."""
+def _filled(placeholder: Match[str], words: list[str]) -> str:
+    defaulted, default, start, length, plain = placeholder.groups()
     if start:
         return " ".join(words[max(int(start) - 1, 0) :][: int(length) if length else None])
     name = defaulted or plain

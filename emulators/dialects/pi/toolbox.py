@@ -75,12 +75,11 @@ class PiToolbox:
         changes = given if given and given[0][0] in "+-" else []
         plain = [name for name in configured if name[:1] not in "+-"]
         names = _changed(plain or DEFAULT, [name for name in configured if name and name not in plain])
-        no_defaults = "--no-tools" in arguments or "--no-builtin-tools" in arguments
-        #: The tools that stay off when an extension or a server adds them.
+        none = "--no-tools" in arguments or "--no-builtin-tools" in arguments
         self._left_off: set[str] = set()
-        if system.sections and not no_defaults and (given is None or changes):  # a resumed session keeps its tools
+        if system.sections and not none and (given is None or changes):  # a resumed session keeps its tools
             names, self._left_off = list(system.tools), system.mentioned - system.tools.keys()
-        names = given if given is not None and not changes else _changed([] if no_defaults else names, changes)
+        names = given if given is not None and not changes else _changed([] if none else names, changes)
         self._left_off |= {change[1:] for change in changes if change[0] == "-"}
         #: The only names that may be on, or None.
         self._allowed = names if "--no-tools" in arguments or (given is not None and not changes) else None
@@ -100,8 +99,14 @@ class PiToolbox:
         wanted = self._allowed is not None or (active and name not in self._left_off)
         self.activate([*self.active, name] if wanted else self.active)
 
+    def built_in(self) -> list[str]:
+        return [name for name in self.active if name not in self.added]
+
     def declaration(self, name: str) -> Json:
         return self.added[name][0] if name in self.added else _declaration(name)
+
+    def declarations(self) -> list[Json]:
+        return [self.declaration(name) for name in self.active]
 
     def allowed_declarations(self) -> list[Json]:
         return [self.declaration(name) for name in {**BUILT_IN, **self.added} if self.allows(name)]

@@ -27,10 +27,10 @@ EXPECTED = "Expected {behavior: 'allow', updatedInput?: object} or {behavior: 'd
 
 
 class PermissionCheck:
-    """Each method that returns a `ToolOutcome` returns the refusal, or None if the call may go on."""
+    """Each method that returns an `ToolOutcome` returns the refusal, or None if the call may go on."""
 
     def __init__(self, agent: ClaudeAgent, call: Call) -> None:
-        self.agent, self.app, self.call = agent, agent.app, call
+        self.agent, self.app, self.session, self.call = agent, agent.app, agent.session, call
         #: What the result's `tool_result_meta` says about the decision.
         self.meta: Json = {}
 
@@ -74,7 +74,7 @@ class PermissionCheck:
             return self._deny(verdict, NO_ADVICE)
         if app.prompt_tool == "stdio":
             return self._ask_client(verdict)
-        if verdict.kind != "hook" and (answer := self._ask_hooks(verdict, self.agent.wait)):
+        if verdict.kind != "hook" and (answer := self._ask_hooks(verdict, self.session.wait)):
             return self._apply_hook_answer(answer)
         return self._ask_tool(app.prompt_tool) if app.prompt_tool else self._deny(verdict, {})
 
@@ -93,14 +93,14 @@ class PermissionCheck:
 
         def run_hooks() -> None:
             try:
-                hook_answer.update(self._ask_hooks(verdict, waiting.interruptible(lambda: done, self.agent.wait)))
+                hook_answer.update(self._ask_hooks(verdict, waiting.interruptible(lambda: done, self.session.wait)))
             except waiting.Interrupted:
                 return
             waiting.wake()
 
         def wait_for_either(until: Callable[[], object], timeout: float | None = None) -> bool:
             waiting.spawn(run_hooks)
-            return self.agent.wait(lambda: hook_answer or until(), timeout)
+            return self.session.wait(lambda: hook_answer or until(), timeout)
 
         request = {"subtype": "can_use_tool", "tool_name": call.name, "display_name": call.name, "input": call.input}
         request |= app.mcp.permission_fields(call.name) if app.mcp else {}
@@ -130,7 +130,7 @@ class PermissionCheck:
             why = f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools:"
             raise Refusal(f"{why} {', '.join(pool.named_tools()) or 'none'}")
         question = {"tool_name": call.name, "input": call.input, "tool_use_id": call.id}
-        outcome = outcomes.from_mcp(name, pool.call(name, question, call.id, self.agent.wait))
+        outcome = outcomes.from_mcp(name, pool.call(name, question, call.id, self.session.wait))
         if outcome.failed:
             why = f"Error calling tool ({call.name}): {outcome.output}"
             return outcomes.refused(outcomes.invalid(why, why))
@@ -138,14 +138,14 @@ class PermissionCheck:
 
     def _apply_answer(self, answer: Json, sender: str) -> ToolOutcome | None:
         if answer.get("behavior") == "allow" and isinstance(answer.get("updatedInput", {}), dict):
-            self.agent.record_hook("can_use_tool", "allow")
+            self.session.record_hook("can_use_tool", "allow")
             self._allow(answer, "user_temporary")
             return None
         if answer.get("behavior") != "deny" or not isinstance(answer.get("message"), str):
             why = f"{sender} returned an invalid permission result. {EXPECTED}"
             self.app.process.violation(why)
             return self._fail(why)
-        self.agent.record_hook("can_use_tool", "deny", answer["message"])
+        self.session.record_hook("can_use_tool", "deny", answer["message"])
         if answer.get("interrupt"):
             return self._interrupt()
         return self._refuse(outcomes.denied(answer["message"]), "user_reject")
@@ -177,7 +177,7 @@ class PermissionCheck:
 
     def _interrupt(self) -> ToolOutcome:
         self.app.turn.denied.append(self.call)
-        self.agent.main.interrupt()
+        self.agent.main.session.interrupt()
         return outcomes.rejected()
 
     def _fail(self, why: str) -> ToolOutcome:

@@ -151,7 +151,7 @@ def _set_model(control: ControlRequest) -> None:
     if not isinstance(given, str | None):
         control.reject("set_model: model must be a string", "invalid_request", model=session.model)
         return
-    session.choose_model(given)
+    session.agent.choose_model(given)
     control.succeed({"model": session.model})
 
 
@@ -174,13 +174,13 @@ def _apply_settings(control: ControlRequest) -> None:
     if given.get("effortLevel") in models.EFFORTS:
         control.app.effort = given["effortLevel"]
     if isinstance(given.get("model"), str):
-        control.session.choose_model(given["model"])
+        control.session.agent.choose_model(given["model"])
     control.succeed()
 
 
 def _rename(control: ControlRequest) -> None:
     title = str(control.fields.get("title", ""))
-    control.session.store.add_metadata("custom-title", customTitle=title)
+    control.session.agent.store.add_metadata("custom-title", customTitle=title)
     control.session.client.notify("session_title_changed", title=title, renamed_remotely=True)
     control.succeed()
 

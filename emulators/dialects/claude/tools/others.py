@@ -8,7 +8,7 @@ from emulators.protocols.validation import mismatches
 
 
 def structured_output(agent: ClaudeAgent, call: Call) -> ToolOutcome:
-    if problems := mismatches(call.input, agent.schema or {}):
+    if problems := mismatches(call.input, agent.session.schema or {}):
         agent.app.turn.invalid_answers += 1
         return outcomes.error(f"Output does not match required schema: {', '.join(map(answer_issue, problems))}")
     agent.app.turn.answer, text = call, "Structured output provided successfully"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from emulators.dialects.claude import calls, validation
 from emulators.dialects.claude.app import TOOLS
-from emulators.dialects.claude.base import ClaudeBaseSession
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
 from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun, load
 from emulators.hints import Json, Step
@@ -35,17 +35,17 @@ PACKAGE = "emulators.dialects.claude.tools"
 
 
 class ClaudeToolRun(ToolRun):
-    def __init__(self, agent: ClaudeBaseSession, step: Step) -> None:
-        name, input = calls.native(step, agent.app.workspace.root)
+    def __init__(self, writer: MessageWriter, step: Step) -> None:
+        name, input = calls.native(step, writer.app.workspace.root)
         if name == "Edit":
             input = {"replace_all": False} | input
-        super().__init__(Call(f"toolu_{agent.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
-        self.agent, self.app = agent, agent.app
+        super().__init__(Call(f"toolu_{writer.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
+        self.writer, self.agent, self.app = writer, writer.agent, writer.app
         self.permission = PermissionCheck(self.agent, self.call)
         self.running = False
 
     def announce(self) -> None:
-        self.agent.add_call(self.call)
+        self.writer.add_call(self.call)
         self.app.totals.tools_used.add(self.call.name)
 
     def permit(self) -> ToolOutcome | None:
@@ -68,10 +68,10 @@ class ClaudeToolRun(ToolRun):
 
     def run(self) -> ToolOutcome:
         name, meta = self.call.name, self.permission.meta
-        self.running, began = True, self.agent.ids.now()
+        self.running, began = True, self.writer.ids.now()
         outcome = self._execute()
         self.running = False
-        fields = self._hook_input() | {"duration_ms": self.agent.ids.now() - began}
+        fields = self._hook_input() | {"duration_ms": self.writer.ids.now() - began}
         if outcome.native["error"]:
             self.agent.run_hooks("PostToolUseFailure", name, fields | {"error": outcome.output, "is_interrupt": False})
             return outcome
@@ -102,7 +102,7 @@ class ClaudeToolRun(ToolRun):
             row["toolResultScreened"] = False
         if is_main or native["error"]:
             frame["tool_use_result"] = row["toolUseResult"] = native["result"]
-        self.agent.add_user_message([block], frame, row)
+        self.writer.add_user_message([block], frame, row)
         if is_main:
             self.app.turn.num_turns += 1
             self.app.turn.calls.append(call)
@@ -142,7 +142,7 @@ class ClaudeToolRun(ToolRun):
         if call.name.startswith("mcp__") and pool:
             result = {"content": [{"type": "text", "text": output}], "isError": call.step.get("failed")}
             if not is_pretended(call.step):
-                result = pool.call(call.name, call.input, call.id, self.agent.wait)
+                result = pool.call(call.name, call.input, call.id, self.agent.session.wait)
             return outcomes.from_mcp(call.name, result)
         if call.step.get("failed") and call.name != "Bash":
             return outcomes.error(output)

@@ -38,7 +38,7 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     env = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": app.client.session_id, "GIT_EDITOR": "true"}
     env["AI_AGENT"] = f"claude-code_{app.version.replace('.', '-')}_agent"
     argv = [bash(), "-c", WRAPPER.format(shlex.quote(call.input["command"]))]
-    command = Command(argv, app.workspace.cwd, env, merge=False).finish(agent.wait, limit / 1000)
+    command = Command(argv, app.workspace.cwd, env, merge=False).finish(agent.session.wait, limit / 1000)
     output, status, note = command.out.text, command.status or 0, ""
     if command.timed_out:
         after = f"{limit:g}ms" if limit < 1000 else f"{limit / 1000:g}s"
@@ -74,15 +74,14 @@ def _success(agent: ClaudeAgent, call: Call, output: str, more: Json | None = No
     result: Json = {"stdout": text[:MAX_OUTPUT], "stderr": "", "interrupted": False, "isImage": False}
     result |= {"noOutputExpected": bool(names) and all(name in SILENT for name in names), **(more or {})}
     if len(text) > MAX_OUTPUT:
-        path, size = f"{agent.main.store.folder}/tool-results/b{agent.ids.hex(8)}.txt", len(output)
+        path, size = f"{agent.main.store.folder}/tool-results/b{agent.session.ids.hex(8)}.txt", len(output)
         try:
             edits.write(path, secrets.hidden(output))
         except OSError:
             pass  # the preview is all that there is, then
         result |= {"persistedOutputPath": path, "persistedOutputSize": size}
         saved = f"Output too large ({size / 1024:.1f}KB). Full output saved to: {path}"
-        line_end = text.rfind("\n", 0, PREVIEW)
-        preview = text[: line_end if line_end > PREVIEW // 2 else PREVIEW]
+        preview = text[: end if (end := text.rfind("\n", 0, PREVIEW)) > PREVIEW // 2 else PREVIEW]
         text = f"<persisted-output>\n{saved}\n\nPreview (first 2KB):\n{preview}\n...\n</persisted-output>"
     text = f"{text}{result['stderr']}".removeprefix("\n")
     return outcomes.success(text or "(Bash completed with no output)", result)

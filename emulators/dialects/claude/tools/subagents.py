@@ -9,6 +9,7 @@ from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, s
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, Prompt, ToolOutcome, Turn, is_pretended
 from emulators.hints import Json, Step
 from emulators.runtime import waiting
@@ -25,31 +26,26 @@ ACTIVITIES = {
 }
 
 
-class ClaudeSubagentSession(ClaudeBaseSession):
-    """Shows only some of its messages, and reports its progress."""
+class SubagentWriter(MessageWriter):
+    """Shows only some of a subagent's messages, and reports its progress."""
 
-    def __init__(self, parent: ClaudeAgent, call: Call, kind: str) -> None:
-        id, app, main = f"a{parent.ids.hex(16)}", parent.app, parent.main.store
-        super().__init__(app, ClaudeStore(app, f"{main.folder}/subagents/agent-{id}.jsonl", main.id, id), id, parent)
-        self.kind, self._definition, self._stops = kind, app.agents[kind], 0
-        named = call.input.get("model") or self._definition.get("model", "inherit")
-        self.model = parent.model if named == "inherit" else models.resolve(str(named))
-        self.identity = {"agent_id": id, "agent_type": kind}
-        self.began = self.ids.now()
-        self.tags = {"parent_tool_use_id": call.id, "agent_id": id, "subagent_type": kind}
+    def __init__(self, agent: ClaudeAgent, call: Call) -> None:
+        super().__init__(agent)
+        id, self.kind, self.began = agent.session.id, agent.identity["agent_type"], self.ids.now()
+        self.tags = {"parent_tool_use_id": call.id, "agent_id": id, "subagent_type": self.kind}
         self.tags["task_description"] = call.input["description"]
         self.task = {"task_id": id, "run_id": f"{self.ids.hex(9)}-{self.ids.hex(8)}"}
-        self.about = self.task | {"tool_use_id": call.id, "subagent_type": kind}
+        self.about = self.task | {"tool_use_id": call.id, "subagent_type": self.kind}
         self.calls: list[Call] = []
-        self.tools_used_before = set(app.totals.tools_used)
+        self.tools_used_before = set(self.app.totals.tools_used)
 
     def progress(self) -> Json:
-        tokens = self.turn.usage.total
+        tokens = self.agent.session.turn.usage.total
         return {"total_tokens": tokens, "tool_uses": len(self.calls), "duration_ms": self.ids.now() - self.began}
 
     def show(self, frame: Json) -> None:
         is_text = frame["type"] == "assistant" and frame["message"]["content"][0]["type"] != "tool_use"
-        shown = self.depth == 1 and (not is_text or "error" in frame)
+        shown = self.agent.depth == 1 and (not is_text or "error" in frame)
         if shown or "--forward-subagent-text" in self.app.arguments:
             super().show({key: value for key, value in frame.items() if not key.startswith("thinking_")})
 
@@ -62,38 +58,51 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         super().add_call(call)
 
     def final_notices(self, patch: Json, **fields: object) -> list[tuple[str, Json]]:
-        about = {"tool_use_id": self.about["tool_use_id"], "output_file": self.store.path}
+        about = {"tool_use_id": self.about["tool_use_id"], "output_file": self.agent.store.path}
         updated = self.task | {"patch": patch | {"end_time": self.ids.now()}}
         return [("task_updated", updated), ("task_notification", self.task | about | fields)]
 
-    def tools(self) -> list[str]:
-        """The tools that the agent's definition allows. No subagent may use one that asks the user."""
+
+class ClaudeSubagentSession(ClaudeBaseSession):
+    writer: SubagentWriter
+
+    def __init__(self, parent: ClaudeAgent, call: Call, kind: str) -> None:
+        id, app, main = f"a{parent.session.ids.hex(16)}", parent.app, parent.main.store
+        super().__init__(app, ClaudeStore(app, f"{main.folder}/subagents/agent-{id}.jsonl", main.id, id), id, parent)
+        self.kind, self._definition, self._stops = kind, app.agents[kind], 0
+        named = call.input.get("model") or self._definition.get("model", "inherit")
+        self.model = parent.session.model if named == "inherit" else models.resolve(str(named))
+        self.agent.identity, self.agent.tool_filter = {"agent_id": id, "agent_type": kind}, self._may_use
+        self.writer = SubagentWriter(self.agent, call)
+
+    def _may_use(self, tool: str) -> bool:
+        """Whether the agent's definition allows the tool. No subagent may use one that asks the user."""
         own, denied = (flags.tool_list(settings.texts(self._definition.get(k))) for k in ("tools", "disallowedTools"))
-        denied += INTERACTIVE_TOOLS
-        allowed = [tool for tool in super().tools() if not any(covers(rule, tool) for rule in denied)]
-        return [tool for tool in allowed if not own or any(covers(rule.partition("(")[0], tool) for rule in own)]
+        if any(covers(rule, tool) for rule in (*denied, *INTERACTIVE_TOOLS)):
+            return False
+        return not own or any(covers(rule.partition("(")[0], tool) for rule in own)
 
     def on_prompt(self, prompt: Prompt) -> None:
         """The task is shown and stored. A hook's feedback is only stored."""
-        entry = self.entry("user", {"role": "user", "content": prompt.text})
+        entry = self.writer.entry("user", {"role": "user", "content": prompt.text})
         row = {"rowSource": "recorded", "brief": "asked"} if prompt.kind == "task" else {"isMeta": True}
-        self.store.add(entry | row | {"promptId": self.app.turn.prompt_id})
+        self.agent.store.add(entry | row | {"promptId": self.app.turn.prompt_id})
         if prompt.kind == "task":
-            self.show(entry | {"message": {"role": "user", "content": frames.text(prompt.text)}})
+            self.writer.show(entry | {"message": {"role": "user", "content": frames.text(prompt.text)}})
 
     def on_stop(self, turn: Turn) -> Prompt | None:
         """A hook's feedback takes no entry of the script here, so the subagent answers it with nothing."""
-        fields = stop_hook_input(turn, self._stops > 0) | {"agent_transcript_path": self.store.path}
-        hooks = self.run_hooks("SubagentStop", self.kind, fields)
+        fields = stop_hook_input(turn, self._stops > 0) | {"agent_transcript_path": self.agent.store.path}
+        hooks = self.agent.run_hooks("SubagentStop", self.kind, fields)
         self._stops += 1
         if hooks and hooks.blocks and self._stops < MAX_STOP_BLOCKS:
             return Prompt("SubagentStop hook feedback:\n" + "\n".join(hooks.blocks), "nudge")
         return None
 
     def on_turn_end(self, turn: Turn) -> None:
-        self.store.commit_message()
-        self.store.mirror()
-        self.store.close()
+        self.agent.store.commit_message()
+        self.agent.store.mirror()
+        self.agent.store.close()
 
 
 def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
@@ -106,11 +115,11 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if is_pretended(call.step):
         steps = [{"do": "say", "text": call.step["output"]}]
     try:
-        turn = agent.delegate(child, steps, call.input["prompt"])
+        turn = agent.session.delegate(child, steps, call.input["prompt"])
     except waiting.Interrupted:
         app.totals.subagents["killed"]["user"] += 1
         summary = call.input["description"]
-        app.turn.delayed_notices += child.final_notices({"status": "killed"}, status="stopped", summary=summary)
+        app.turn.delayed_notices += child.writer.final_notices({"status": "killed"}, status="stopped", summary=summary)
         raise
     fields: Json = {}
     if turn.failure:
@@ -121,17 +130,17 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     elif not any(message.blocks or message.call for message in turn.messages):
         outcome = outcomes.error("No assistant messages found")
     else:
-        fields = {"report_message_uuids": [child.store.leaf], "usage": child.progress()}
+        fields = {"report_message_uuids": [child.agent.store.leaf], "usage": child.writer.progress()}
         outcome = _report(child, call, next(filter(None, map(frames.result_text, reversed(turn.messages))), ""))
     patch = {"status": "failed", "error": outcome.output} if outcome.failed else {"status": "completed"}
     app.totals.subagents[patch["status"]] += 1
-    for subtype, notice in child.final_notices(patch, status=patch["status"], summary=outcome.output, **fields):
+    for subtype, notice in child.writer.final_notices(patch, status=patch["status"], summary=outcome.output, **fields):
         app.client.notify(subtype, **notice)
     return outcome
 
 
 def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> None:
-    stats, description, depth = child.app.totals.subagents, call.input["description"], child.depth
+    stats, description, depth = child.app.totals.subagents, call.input["description"], child.agent.depth
     foreground_only = settings.env_flag("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
     background = None if foreground_only else call.input.get("run_in_background")
     stats["spawned"] += 1
@@ -141,17 +150,17 @@ def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> Non
     task = {"description": description, "prompt": call.input["prompt"], "task_type": "local_agent"}
     if parent.depth:
         stats["spawned_by_subagents"] += 1
-        task["parent_task_id"] = parent.id
-    child.client.notify("task_started", **child.about, **task, is_backgrounded=False, spawn_depth=depth)
+        task["parent_task_id"] = parent.session.id
+    child.client.notify("task_started", **child.writer.about, **task, is_backgrounded=False, spawn_depth=depth)
     if "--no-session-persistence" not in child.app.arguments:
-        meta = RowFile(f"{child.store.folder}.meta.json")
+        meta = RowFile(f"{child.agent.store.folder}.meta.json")
         meta.append({"agentType": child.kind, "description": description, "toolUseId": call.id, "spawnDepth": depth})
         meta.close()
-    child.run_hooks("SubagentStart", child.kind, {})
+    child.agent.run_hooks("SubagentStart", child.kind, {})
 
 
 def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcome:
-    calls, progress = child.calls, child.progress()
+    calls, progress = child.writer.calls, child.writer.progress()
     result = {
         "status": "completed",
         "prompt": call.input["prompt"],
@@ -171,7 +180,7 @@ def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcom
     used, note = list(dict.fromkeys(made.name for made in calls)), ""
     if used:
         result["toolsUsed"] = used
-    if new := [name for name in used if name not in child.tools_used_before]:
+    if new := [name for name in used if name not in child.writer.tools_used_before]:
         result["toolsUsedLine"] = f"<tools-used-before-summary>{', '.join(new)}</tools-used-before-summary>"
         note = f"  {result['toolsUsedLine']}\n  \n"
     if own := [made for made in calls if made.name != "Agent"]:

@@ -41,26 +41,26 @@ def _queue(app: PiApp, command: Json, behavior: str) -> Json:
 
 
 def _get_state(app: PiApp, command: Json) -> Json:
-    session, settings = app.session, app.settings
+    session, conversation, settings = app.session, app.conversation, app.settings
     with session.lock:
         return frames.present(
-            model=session.model_info,
+            model=conversation.model,
             thinkingLevel=session.effort,
-            isStreaming=session.streaming,
+            isStreaming=conversation.streaming,
             isCompacting=False,
             steeringMode=settings.get("steeringMode", "one-at-a-time"),
             followUpMode=settings.get("followUpMode", "one-at-a-time"),
-            sessionFile=session.store.path,
+            sessionFile=conversation.store.path,
             sessionId=session.id,
-            sessionName=session.store.name,
+            sessionName=conversation.store.name,
             autoCompactionEnabled=settings.get("compaction.enabled", True),
-            messageCount=len(session.store.context()),
+            messageCount=len(conversation.store.context()),
             pendingMessageCount=session.inbox.count,
         )
 
 
 def _get_last_assistant_text(app: PiApp, command: Json) -> Json:
-    for message in reversed(app.session.store.messages()):
+    for message in reversed(app.conversation.store.messages()):
         text = frames.text_of(message.get("content")).strip()
         if message.get("role") == "assistant" and (text or message.get("stopReason") == "stop"):
             return frames.present(text=text or None)
@@ -68,7 +68,7 @@ def _get_last_assistant_text(app: PiApp, command: Json) -> Json:
 
 
 def _get_entries(app: PiApp, command: Json) -> Json:
-    store = app.session.store
+    store = app.conversation.store
     ids = [entry["id"] for entry in store.entries]
     if "since" in command and command["since"] not in ids:
         raise Refusal(f"Entry not found: {command['since']}")
@@ -77,14 +77,14 @@ def _get_entries(app: PiApp, command: Json) -> Json:
 
 
 def _get_tree(app: PiApp, command: Json) -> Json:
-    store = app.session.store
+    store = app.conversation.store
     if len(store.branch()) > MAX_TREE_DEPTH:
         raise Refusal(f"agentemu: get_tree is limited to {MAX_TREE_DEPTH} entries in a branch; use get_entries")
     return {"tree": store.tree(), "leafId": store.leaf}
 
 
 def _get_fork_messages(app: PiApp, command: Json) -> Json:
-    users = (entry for entry in app.session.store.entries if role_of(entry) == "user")
+    users = (entry for entry in app.conversation.store.entries if role_of(entry) == "user")
     texts = ((entry["id"], frames.text_of(entry["message"].get("content"))) for entry in users)
     return {"messages": [{"entryId": id, "text": text} for id, text in texts if text]}
 
@@ -93,14 +93,14 @@ def _export_html(app: PiApp, command: Json) -> Json:
     from emulators.dialects.pi.export import export
 
     path = text_in(command, "outputPath") if command.get("outputPath") else ""
-    return {"path": export(app.session.store, path)}
+    return {"path": export(app.conversation.store, path)}
 
 
 def _set_session_name(app: PiApp, command: Json) -> None:
     name = text_in(command, "name", "trim", "command.name").strip()
     if not name:
         raise Refusal("Session name cannot be empty")
-    app.session.set_name(name)
+    app.conversation.set_name(name)
 
 
 def _set_model(app: PiApp, command: Json) -> Json:
@@ -108,25 +108,25 @@ def _set_model(app: PiApp, command: Json) -> Json:
     model = app.catalogue.exact(provider, id)
     if model is None:
         raise Refusal(f"Model not found: {provider}/{id}")
-    app.session.set_model(model, None, "set")
+    app.conversation.set_model(model, None, "set")
     return model
 
 
 def _cycle_model(app: PiApp, command: Json) -> Json:
     choices = app.catalogue.scope or [(model, None) for model in app.catalogue.available]
-    at = next((at for at, (model, _) in enumerate(choices) if model == app.session.model_info), -1)
-    if all(model == app.session.model_info for model, _ in choices):
+    at = next((at for at, (model, _) in enumerate(choices) if model == app.conversation.model), -1)
+    if all(model == app.conversation.model for model, _ in choices):
         return NULL
     model, level = choices[(at + 1) % len(choices)]
-    app.session.set_model(model, level, "cycle")
+    app.conversation.set_model(model, level, "cycle")
     return {"model": model, "thinkingLevel": app.session.effort, "isScoped": bool(app.catalogue.scope)}
 
 
 def _cycle_thinking_level(app: PiApp, command: Json) -> Json:
-    if not app.session.model_info["reasoning"]:
+    if not app.conversation.model["reasoning"]:
         return NULL
-    levels = models.levels(app.session.model_info)
-    app.session.set_level(levels[(levels.index(str(app.session.effort)) + 1) % len(levels)])
+    levels = models.levels(app.conversation.model)
+    app.conversation.set_level(levels[(levels.index(str(app.session.effort)) + 1) % len(levels)])
     return {"level": app.session.effort}
 
 
@@ -144,14 +144,14 @@ def _switch_session(app: PiApp, command: Json) -> Json:
         return {"cancelled": True}
     if "\0" in path:
         raise BadCommand("A path cannot hold a null byte")
-    app.session.abort()  # it may be the same file, and the turn's last entries belong in it
+    app.conversation.abort()  # it may be the same file, and the turn's last entries belong in it
     path = absolute(path.encode(errors="replace").decode())
     app.replace(SessionDirectory(app.settings, app.settings.cwd).resume(path), "resume")
     return {"cancelled": False}
 
 
 def _fork(app: PiApp, command: Json, position: str = "before") -> Json:
-    store, id = app.session.store, command.get("entryId")
+    store, id = app.conversation.store, command.get("entryId")
     if _cancelled(app, "session_before_fork", entryId=id, position=position):
         return {"cancelled": True}
     entry = next((entry for entry in store.entries if entry["id"] == id), None)
@@ -179,30 +179,30 @@ METHODS: dict[str, Callable[[PiApp, Json], Json | None]] = {
     "steer": lambda app, command: _queue(app, command, "steer"),
     "follow_up": lambda app, command: _queue(app, command, "followUp"),
     "clear_queue": lambda app, _: app.session.inbox.clear(),
-    "abort": lambda app, _: app.session.abort(),
+    "abort": lambda app, _: app.conversation.abort(),
     "get_state": _get_state,
-    "get_messages": lambda app, _: {"messages": app.session.store.messages()},
+    "get_messages": lambda app, _: {"messages": app.conversation.store.messages()},
     "get_last_assistant_text": _get_last_assistant_text,
     "get_entries": _get_entries,
     "get_tree": _get_tree,
     "get_fork_messages": _get_fork_messages,
     "get_commands": lambda app, _: {"commands": slash.commands(app.resources, app.events.commands)},
-    "get_session_stats": lambda app, _: compaction.statistics(app.session),
+    "get_session_stats": lambda app, _: compaction.statistics(app.conversation),
     "get_available_models": lambda app, _: {"models": app.catalogue.available},
-    "get_available_thinking_levels": lambda app, _: {"levels": models.levels(app.session.model_info)},
+    "get_available_thinking_levels": lambda app, _: {"levels": models.levels(app.conversation.model)},
     "set_model": _set_model,
     "cycle_model": _cycle_model,
-    "set_thinking_level": lambda app, command: app.session.set_level(command.get("level")),
+    "set_thinking_level": lambda app, command: app.conversation.set_level(command.get("level")),
     "cycle_thinking_level": _cycle_thinking_level,
     "set_session_name": _set_session_name,
     "set_steering_mode": lambda app, command: app.settings.save({"steeringMode": command.get("mode")}),
     "set_follow_up_mode": lambda app, command: app.settings.save({"followUpMode": command.get("mode")}),
     "set_auto_retry": lambda app, command: app.settings.save({"retry": {"enabled": command.get("enabled")}}),
     "set_auto_compaction": lambda app, command: app.settings.save({"compaction": {"enabled": command.get("enabled")}}),
-    "compact": lambda app, _: compaction.compact_on_request(app.session),
+    "compact": lambda app, _: compaction.compact_on_request(app.conversation),
     "export_html": _export_html,
     "new_session": _new_session,
     "switch_session": _switch_session,
     "fork": _fork,
-    "clone": lambda app, _: _fork(app, {"entryId": app.session.store.leaf}, "at"),
+    "clone": lambda app, _: _fork(app, {"entryId": app.conversation.store.leaf}, "at"),
 }

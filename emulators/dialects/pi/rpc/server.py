@@ -91,18 +91,18 @@ class PiRpcServer:
         )
 
     def _abort_retry(self, command: Json) -> None:
-        session = self._app.session
-        with session.lock:  # so that the response comes before `agent_settled`
-            if session.retrying:
-                session.retrying = False
-                session.end_retries("Retry cancelled")
+        conversation = self._app.conversation
+        with conversation.session.lock:  # so that the response comes before `agent_settled`
+            if conversation.retrying:
+                conversation.retrying = False
+                conversation.end_retries("Retry cancelled")
                 waiting.wake()
             self._reply(command)
 
     def _bash(self, command: Json) -> None:
         from emulators.dialects.pi.tools.shell import run_for_client
 
-        events, session = self._app.events, self._app.session
+        conversation, events, session = self._app.conversation, self._app.events, self._app.session
         if not isinstance(command.get("command"), str):
             self._process.violation("bash: `command` must be a string")
         line, hidden = str(command.get("command", "undefined")), command.get("excludeFromContext")
@@ -111,9 +111,9 @@ class PiRpcServer:
             events.show("bash_execution_update", **frames.present(id=command.get("id"), delta=delta))
 
         def run(result: Json) -> None:
-            result = result or run_for_client(session, line, show, lambda: id(command) not in self._shells)
+            result = result or run_for_client(conversation, line, show, lambda: id(command) not in self._shells)
             rest = frames.present(timestamp=session.ids.now(), excludeFromContext=hidden)
-            session.add_side_message({"role": "bashExecution", "command": line, **result, **rest})
+            conversation.add_side_message({"role": "bashExecution", "command": line, **result, **rest})
             self._reply(command, data=result)
 
         handled = events.run_handlers("user_bash", command=line, excludeFromContext=bool(hidden), cwd=session.cwd)

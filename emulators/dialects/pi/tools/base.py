@@ -18,25 +18,26 @@ RESULT_KEYS = ("content", "details", "structuredContent")
 class PiToolRun(ToolRun):
     """Runs a file tool, or a tool of an extension or an MCP server."""
 
-    def __init__(self, session: PiConversation, call: Call) -> None:
+    def __init__(self, conversation: PiConversation, call: Call) -> None:
         super().__init__(call)
-        self.session = session
-        self.events = session.events
+        self.conversation = conversation
+        self.session = conversation.session
+        self.events = conversation.events
         self.started: int | None = None
         self._identity = {"toolCallId": call.id, "toolName": call.name}
-        session.tool_call = {**self._identity, "args": call.input}
+        conversation.tool_call = {**self._identity, "args": call.input}
 
     def announce(self) -> None:
-        session, call = self.session, self.call
+        conversation, call = self.conversation, self.call
         block = {"type": "toolCall", "id": call.id, "name": call.name, "arguments": call.input}
-        session.assistant["content"].append(block)
-        session.update("toolcall_start", id=call.id, toolName=call.name)
-        session.update("toolcall_delta", delta=jsontext.dumps(call.input))
-        session.update("toolcall_end", toolCall=block)
+        conversation.assistant["content"].append(block)
+        conversation.update("toolcall_start", id=call.id, toolName=call.name)
+        conversation.update("toolcall_delta", delta=jsontext.dumps(call.input))
+        conversation.update("toolcall_end", toolCall=block)
 
     def permit(self) -> ToolOutcome | None:
-        self.events.emit("tool_execution_start", **self.session.tool_call)
-        if self.call.name not in self.session.toolbox.active:
+        self.events.emit("tool_execution_start", **self.conversation.tool_call)
+        if self.call.name not in self.conversation.toolbox.active:
             return frames.error(f"Tool {self.call.name} not found", allowed=False)
         try:
             self._validate()
@@ -48,7 +49,7 @@ class PiToolRun(ToolRun):
 
     def run(self) -> ToolOutcome:
         self.started = self.session.ids.now()
-        if added := self.session.toolbox.added.get(self.call.name):
+        if added := self.conversation.toolbox.added.get(self.call.name):
             return self.reviewed(added[1](self.call))
         try:
             if self.events.host:  # an extension may have changed the arguments
@@ -68,8 +69,8 @@ class PiToolRun(ToolRun):
         self.events.emit("tool_execution_end", **self._identity, result=result, **ending)
         kept = {"content": [], **frames.pick(result, "content", "details", "usage")}
         message = {"role": "toolResult", **self._identity, **kept, **ending, "timestamp": now}
-        self.session.results = [message]
-        self.session.add(message)
+        self.conversation.results = [message]
+        self.conversation.add(message)
 
     def execute(self) -> ToolOutcome:
         """Runs the built-in tool. A ValueError becomes the call's error."""
@@ -98,7 +99,7 @@ class PiToolRun(ToolRun):
         return frames.outcome(result | frames.pick(changed, *RESULT_KEYS), bool(changed["isError"]))
 
     def _validate(self) -> None:
-        schema = self.session.toolbox.declaration(self.call.name)["parameters"]
+        schema = self.conversation.toolbox.declaration(self.call.name)["parameters"]
         self.call.input = validation.validated(self.call.name, self.call.input, schema)
 
     def _ask_extensions(self) -> ToolOutcome | None:

@@ -35,13 +35,13 @@ class PiBashRun(PiToolRun):
         if not os.path.isdir(session.cwd):
             return frames.error(f"Working directory does not exist: {session.cwd}\nCannot execute bash commands.")
         env = frames.present(
-            PI_PROVIDER=self.session.model_info["provider"],
+            PI_PROVIDER=self.conversation.model["provider"],
             PI_MODEL=session.model,
             PI_REASONING_LEVEL=session.effort,
             PI_SESSION_ID=session.id,
-            PI_SESSION_FILE=self.session.store.path,
+            PI_SESSION_FILE=self.conversation.store.path,
         )
-        command = _start(self.session, self.call.input["command"], env)
+        command = _start(self.conversation, self.call.input["command"], env)
         shown, due = 0, 0.0
 
         def progress(_: str) -> None:
@@ -70,7 +70,7 @@ class PiBashRun(PiToolRun):
         return self.reviewed(self._stopped(output, "Command aborted"))
 
     def _show_progress(self, **partial: object) -> None:
-        self.events.emit("tool_execution_update", **self.session.tool_call, partialResult=partial)
+        self.events.emit("tool_execution_update", **self.conversation.tool_call, partialResult=partial)
 
     def _show_output(self, output: str) -> None:
         text, details = _tail(output, self._log)
@@ -116,9 +116,9 @@ class PiBashRun(PiToolRun):
 
 
 def run_for_client(
-    session: PiConversation, line: str, on_output: Callable[[str], object], cancelled: Callable[[], bool]
+    conversation: PiConversation, line: str, on_output: Callable[[str], object], cancelled: Callable[[], bool]
 ) -> Json:
-    command, wait = _start(session, line, {}), waiting.interruptible(cancelled)
+    command, wait = _start(conversation, line, {}), waiting.interruptible(cancelled)
     try:
         status = command.finish(wait, None, lambda piece: on_output(TERMINAL_CODES.sub("", piece))).exit_code
     except waiting.Interrupted:
@@ -128,9 +128,9 @@ def run_for_client(
     return result | frames.pick(details, "fullOutputPath")
 
 
-def _start(session: PiConversation, line: str, env: Json) -> Command:
-    shell, prefix = session.settings.get("shellPath", ""), session.settings.get("shellCommandPrefix", "")
-    return Command([shell or bash(), "-c", f"{prefix}\n{line}" if prefix else line], session.cwd, env)
+def _start(conversation: PiConversation, line: str, env: Json) -> Command:
+    shell, prefix = conversation.settings.get("shellPath", ""), conversation.settings.get("shellCommandPrefix", "")
+    return Command([shell or bash(), "-c", f"{prefix}\n{line}" if prefix else line], conversation.session.cwd, env)
 
 
 def _tail(output: str, log: str | None) -> tuple[str, Json]:
