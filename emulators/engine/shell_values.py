@@ -41,7 +41,8 @@ DATA_PROGRAMS = (
 #: The start of a command whose further arguments go to the script's author's own code, or to a tool that takes them as
 #: data: a program or a script given by its path, code that is written out, a test runner, or GitHub's CLI.
 OWN_PROGRAM = (
-    r"\.\.?/[\w./-]+|(ba|da|z)?sh( -[eux]+)* [\w.][\w./-]*|(node|ruby|perl) [\w./-]+\.\w+|pytest|gh (issue|pr)"
+    r"[\w.-]+/[\w./-]+|/[\w./-]+\.\w+|(ba|da|z)?sh( -[eux]+)* [\w./][\w./-]*|(node|ruby|perl) [\w./-]+\.\w+"
+    r"|pytest|gh (issue|pr)"
     r"|python[\d.]*( -[BIu])* ([\w./-]+\.py|-m (pytest|unittest)|-c [^ \0\1]+)"
 )
 #: Builtins of bash, dash and zsh that can evaluate a variable or a file that holds a value, or change how others do.

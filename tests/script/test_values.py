@@ -38,6 +38,7 @@ SAFE = [
     "git log --oneline -- @",
     "echo : > t.sh; sh t.sh @ && echo @ | bash ./t.sh @",
     "python3 -c 'import sys' @; uname -a",
+    "scripts/t.sh @ || /none/t.sh @ || sh /none/t.sh @",
     "echo a > ./@.txt && ls @ &> /dev/null",
 ]
 UNSAFE = [
@@ -55,7 +56,7 @@ UNSAFE = [
     *("git log @", "git log -m @", "git commit -F -m @", "git commit @", "sort @", "find . @", "sed @", "awk @"),
     *("git log -S -- @", "git commit --author -m @", "{echo,eval} @", "ech? @", "python3 -c @", "unknown @"),
     *("echo @ > f; sh < f", "echo @ | (true; sh)", "echo @ | echo $(sh)", "sh <<< @", "bash -x -c @", "x=@; let x"),
-    *("printf 12>f @ a", "git log &>f echo @", "echo &>f @"),
+    *("/bin/sh -c @", "/usr/bin/env @", "printf 12>f @ a", "git log &>f echo @", "echo &>f @"),
 ]
 
 
