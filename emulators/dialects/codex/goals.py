@@ -61,7 +61,8 @@ class ThreadGoal:
         """Makes a client's prompt that of the goal's first turn, if that still waits for one."""
         if not (self.state and self._shareable) or prompt.kind == "nudge":
             return False
-        self._shareable.text, self._shareable.native, self._shareable = prompt.text, prompt.native, None
+        self._shareable.text, self._shareable.native = prompt.text, prompt.native
+        self._shareable = None
         waiting.wake()
         return True
 

@@ -112,7 +112,7 @@ def load(thread: CodexThread) -> list[CodexHook]:
 def _read(thread: CodexThread, folder: str) -> tuple[str, Json]:
     text = read_text(path := os.path.join(folder, "hooks.json"))
     try:
-        return path, {} if text is None else jsontext.loads(text)["hooks"] | {}
+        return path, {} if text is None else jsontext.loads(text)["hooks"] | {}  # `|` fails on all but an object
     except (ValueError, KeyError, TypeError) as error:
         thread.warn(f"failed to parse hooks config {path}: {error}")
         return path, {}

@@ -32,11 +32,11 @@ class OpencodeMcpPool(McpPool):
         return {name: {"status": one.status} | ({"error": one.error} if one.error else {}) for name, one in found}
 
     def open(self, connection: McpConnection) -> mcp.McpClient:
-        config, transport = connection.config, mcp.Transport()
+        config = connection.config
         if config["type"] == "remote":
             from emulators.protocols.mcp_http import HttpTransport
 
-            transport = HttpTransport(config.get("url", ""), config.get("headers", {}))
+            transport: mcp.Transport = HttpTransport(config.get("url", ""), config.get("headers", {}))
         else:
             cwd = os.path.join(self._directory, config.get("cwd", ""))
             transport = mcp.StdioTransport(config.get("command", []), cwd, config.get("environment"))

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from emulators.dialects.opencode.spec import SPEC
-from emulators.hints import TYPE_CHECKING, Json
+from emulators.hints import Json
 from emulators.toolkit.prices import FREE, PRICES
-
-if TYPE_CHECKING:
-    from emulators.toolkit.prices import Rates
 
 #: The sets of variants that models have.
 BUDGETS = ("high", "max")
@@ -75,7 +72,7 @@ class ModelCatalogue:
         first = (f"{provider}/{id}" for provider, ids in self.known.items() for id in ids)
         return parse(SPEC.model if parse(SPEC.model) in self else next(first, SPEC.model))
 
-    def rates(self, model: Json) -> Rates:
+    def rates(self, model: Json) -> tuple[float, float, float, float]:
         id, cost = model["modelID"], self._configured(model).get("cost")
         listed = PRICES.get(id.removesuffix("-fast").removesuffix("-20250929"), FREE)
         factor = 2 if id.endswith("-fast") else 1

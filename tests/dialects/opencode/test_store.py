@@ -1,5 +1,6 @@
 """The session store beside the real CLI's: neither may damage the other's."""
 
+import json
 import os
 import sqlite3
 import subprocess
@@ -105,3 +106,10 @@ def test_the_emulator_leaves_the_real_clis_new_store_alone_and_has_its_schema(ag
     assert after | {index: b""} == before | {index: b""}
     run(XDG_DATA_HOME=str(tmp_path / "ours"))
     assert schema(tmp_path / "ours") == schema(tmp_path / "theirs")
+
+
+def test_what_was_shown_before_a_kill_is_stored(agentemu):
+    agentemu.script({"turns": [{"steps": [{"say": "so far"}, {"exit": "SIGKILL"}]}]})
+    lines = run()
+    exported = json.loads(opencode("export", lines[0]["sessionID"]).stdout)
+    assert [part.get("text") for part in exported["messages"][-1]["parts"]] == [None, "so far"]

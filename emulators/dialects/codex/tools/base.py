@@ -9,7 +9,7 @@ from emulators.dialects.codex.tools import TOOLS
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.tools import ToolRun, load
-from emulators.hints import Json, Step
+from emulators.hints import Callable, Json, Step
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.config import git_root
 
@@ -109,12 +109,12 @@ class CodexToolRun(ToolRun):
     def hook_response(self, outcome: ToolOutcome) -> object:
         return outcome.native or outcome.output
 
-    def ask_hooks(self) -> ToolOutcome | bool:
-        """Whether a PermissionRequest hook allows the call in the client's place; a refusal if one denies it."""
+    def approve(self, ask: Callable[[], ToolOutcome | None]) -> ToolOutcome | None:
+        """Returns the refusal, if any, of the PermissionRequest hooks. If they do not decide, `ask` does."""
         results = self._run_hooks("PermissionRequest")
         if blocked := [one for one in results if one.status == "blocked"]:
             return refused(blocked[0].reason)
-        return any(one.decision.get("behavior") == "allow" for one in results)
+        return None if any(one.decision.get("behavior") == "allow" for one in results) else ask()
 
     def ask_client(self, method: str, key: object, params: Json) -> str:
         """Asks for approval, which `key` remembers for the session. Returns "accept" or a key of REFUSALS."""

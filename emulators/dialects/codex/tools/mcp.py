@@ -45,8 +45,8 @@ class CodexMcpCall(CodexToolRun):
         self.thread.start_item(self._item | {"status": "in_progress"})
         if not self._needs_approval(hints):
             return None
-        why = self._ask() if self.policy.may_ask("mcp_elicitations") else NEVER
-        return None if why is None else self._complete(None, why, 0, allowed=False)
+        refusal = self.approve(self._ask) if self.policy.may_ask("mcp_elicitations") else refused(NEVER)
+        return refusal and self._complete(None, refusal.output, 0, allowed=False)
 
     def _needs_approval(self, hints: Json) -> bool:
         mode = self._config.get("tools", {}).get(self._name, {}).get("approval_mode")
@@ -58,12 +58,9 @@ class CodexMcpCall(CodexToolRun):
         closed = hints.get("destructiveHint") is False and hints.get("openWorldHint") is False
         return bool(mode == "prompt" or hints.get("destructiveHint") or not (hints.get("readOnlyHint") or closed))
 
-    def _ask(self) -> str | None:
-        """Asks the hooks and the client. Returns why the call may not be made, or None if it may."""
-        if decided := self.ask_hooks():
-            return None if decided is True else decided.output
+    def _ask(self) -> ToolOutcome | None:
         if not self.thread.client.interactive:
-            return "MCP tool call cancelled: interactive approval is unavailable in exec mode"
+            return refused("MCP tool call cancelled: interactive approval is unavailable in exec mode")
         self.context.asked_user = True
         session, given, described = self.session, self.call.input, self._declaration.get("description")
         meta = {
@@ -83,7 +80,7 @@ class CodexMcpCall(CodexToolRun):
             session.process.violation(f"the answer to {ELICITATION} has no valid action")
         session.record_hook(ELICITATION, "allow" if action == "accept" else "deny")
         if action != "accept":
-            return f"user {'cancelled' if action == 'cancel' else 'rejected'} MCP tool call"
+            return refused(f"user {'cancelled' if action == 'cancel' else 'rejected'} MCP tool call")
         if answer and isinstance(answer.get("_meta"), dict) and answer["_meta"].get("persist"):
             self.context.approved.add(self.call.name)
         return None

@@ -41,13 +41,11 @@ class CodexApplyPatch(CodexToolRun):
         self.thread.start_item(self._item | {"status": "in_progress"})
         if (allowed and policy.approval != "untrusted") or tuple(paths) in self.context.approved:
             return None
-        if refusal := self._ask(tuple(paths)):
+        if refusal := self.approve(lambda: self._ask(tuple(paths))):
             self._complete("declined", refusal.output)
         return refusal
 
     def _ask(self, key: object) -> ToolOutcome | None:
-        if decided := self.ask_hooks():
-            return None if decided is True else decided
         decision = self.ask_client("item/fileChange/requestApproval", key, {"reason": None, "grantRoot": None})
         reasons = REFUSALS | {"decline": "patch rejected by user"}
         return None if decision == "accept" else refused(reasons[decision])

@@ -57,19 +57,16 @@ class ExecCommand(CodexToolRun):
         plain = [simple.words for simple in line.commands]
         if not line.plain or any(simple.redirects or simple.assignments for simple in line.commands) or not plain:
             plain = [argv]
-        refusal = self._ask(plain, given.get("prefix_rule") or (forced if forced in plain else None) or plain[0])
+        prefix = given.get("prefix_rule") or (forced if forced in plain else None) or plain[0]
+        by_prefix = all(any(one[: len(rule)] == rule for rule in self.context.prefixes) for one in plain)
+        key = (actions.join(argv), self._cwd)
+        refusal = None if by_prefix or key in self.context.approved else self.approve(lambda: self._ask(key, prefix))
         self._sandboxed = policy.sandboxed and not escalated
         return refusal or self._sandbox_refusal()
 
-    def _ask(self, commands: list[list[str]], prefix: list[str]) -> ToolOutcome | None:
-        shown, prefixes = items.shown(self._item), self.context.prefixes
-        key = (shown["command"], self._cwd)
-        if key in self.context.approved or all(any(one[: len(rule)] == rule for rule in prefixes) for one in commands):
-            return None
-        if decided := self.ask_hooks():
-            return None if decided is True else decided
+    def _ask(self, key: object, prefix: list[str]) -> ToolOutcome | None:
         self.thread.start_item(self._item)
-        reason = self.call.input.get("justification")
+        shown, reason = items.shown(self._item), self.call.input.get("justification")
         params = {
             "kind": "command",
             "environmentId": "local",

@@ -25,8 +25,11 @@ class SubagentCall(CodexToolRun):
         super().__init__(context, call)
         self.v2 = self.settings.model_info.agents == "v2"
         self.namespace = "collaboration" if self.v2 else "multi_agent_v1"
+        if call.name == "wait_agent":
+            self.hook_names = (f"{self.namespace}wait_agent",)
 
     def call_item(self, tool: str, children: list[CodexThread]) -> Json:
+        agents = [{"thread_id": one.id, "agent_nickname": one.rollout.meta["agent_nickname"]} for one in children]
         return {
             "type": "CollabAgentToolCall",
             "id": self.call.id,
@@ -34,9 +37,7 @@ class SubagentCall(CodexToolRun):
             "status": "in_progress",
             "sender_thread_id": self.thread.id,
             "receiver_thread_ids": [child.id for child in children],
-            "receiver_agents": [
-                {"thread_id": child.id, "agent_nickname": child.rollout.meta["agent_nickname"]} for child in children
-            ],
+            "receiver_agents": agents,
             "agents_states": {},
         }
 
@@ -105,10 +106,6 @@ class SpawnAgent(SubagentCall):
 
 class WaitAgent(SubagentCall):
     hooks_see_failures = True
-
-    def validate(self) -> ToolOutcome | None:
-        self.hook_names = (f"{self.namespace}wait_agent",)
-        return super().validate()
 
     def run(self) -> ToolOutcome:
         subagents, self.context.subagents = self.context.subagents, []

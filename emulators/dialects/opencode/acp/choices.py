@@ -52,7 +52,8 @@ class SessionChoices:
 
     def _choose_model(self, value: str) -> None:
         """The value may end in `/VARIANT`."""
-        known, model, (name, _, variant) = self._project.models, models.parse(value), value.rpartition("/")
+        known, model = self._project.models, models.parse(value)
+        name, _, variant = value.rpartition("/")
         if model not in known and variant in known.facts(models.parse(name))[2]:
             model = models.parse(name)
         else:

@@ -11,7 +11,8 @@ function run(command, { cwd, env, quiet, throws }) {
     const child = spawn("/bin/sh", ["-c", command], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
     const [out, err] = [child.stdout, child.stderr].map((stream) => {
       const chunks = [];
-      stream.on("data", (chunk) => chunks.push(chunk) && !quiet && process.stderr.write(chunk));
+      stream.on("data", (chunk) => chunks.push(chunk));
+      if (!quiet) stream.on("data", (chunk) => process.stderr.write(chunk));
       return chunks;
     });
     child.on("error", reject).on("close", (status) => {
@@ -32,7 +33,10 @@ function run(command, { cwd, env, quiet, throws }) {
 
 /** The methods that change `options`, each of which returns `self`. */
 function settable(self, options) {
-  const set = (change) => Object.assign(options, change) && self;
+  function set(change) {
+    Object.assign(options, change);
+    return self;
+  }
   return Object.assign(self, {
     cwd: (cwd) => set({ cwd }),
     env: (env) => set({ env }),

@@ -18,23 +18,20 @@ READABLE = ("text/plain", "application/x-directory")
 
 class OpencodeRead(OpencodeTool):
     def authorize(self) -> None:
-        path = self.path(self.input["filePath"])
-        self.ask_if_outside(path, os.path.isdir(path))
-        self.ask("read", [self.project.relative(path)])
+        self.file = self.path(self.input["filePath"])
+        self.ask_if_outside(self.file, os.path.isdir(self.file))
+        self.ask("read", [self.project.relative(self.file)])
 
     def execute(self) -> CallResult:
-        return self._titled(read(self.path(self.input["filePath"]), self.input))
+        return CallResult(self.project.relative(self.file), *read(self.file, self.input))
 
     def simulate(self, output: str) -> CallResult:
         """Takes the step's output for the file's content."""
-        return self._titled(_file(self.path(self.input["filePath"]), self.input, output))
-
-    def _titled(self, result: CallResult) -> CallResult:
-        return CallResult(self.project.relative(result.title), result.output, result.metadata)
+        return CallResult(self.project.relative(self.file), *_file(self.file, self.input, output))
 
 
-def read(path: str, input: Json) -> CallResult:
-    """Reads a file or a folder, within the input's `offset` and `limit`. The title is the path."""
+def read(path: str, input: Json) -> tuple[str, Json]:
+    """Reads a file or a folder, within the input's `offset` and `limit`. Returns the output and metadata."""
     if not os.path.exists(path):
         raise CallError(f"File not found: {path}{_suggestions(path)}")
     if os.path.isdir(path):
@@ -50,7 +47,7 @@ def _window(input: Json, items: list[str]) -> tuple[int, list[str]]:
     return first, items[first - 1 :][: int(input.get("limit", MAX_LINES))]
 
 
-def _file(path: str, input: Json, content: str) -> CallResult:
+def _file(path: str, input: Json, content: str) -> tuple[str, Json]:
     lines = re.split(r"\r\n|\n|\r", content.removeprefix("\ufeff"))
     lines = lines if lines[-1] else lines[:-1]
     first, wanted = _window(input, lines)
@@ -70,7 +67,7 @@ def _file(path: str, input: Json, content: str) -> CallResult:
     return _result(path, "file", body, shown, display | {"truncated": last < len(lines)})
 
 
-def _folder(path: str, input: Json) -> CallResult:
+def _folder(path: str, input: Json) -> tuple[str, Json]:
     names = sorted((entry.name + ("/" if entry.is_dir() else "") for entry in os.scandir(path)), key=str.lower)
     first, shown = _window(input, names)
     more = first - 1 + len(shown) < len(names)
@@ -80,10 +77,10 @@ def _folder(path: str, input: Json) -> CallResult:
     return _result(path, "directory", body, shown, display)
 
 
-def _result(path: str, kind: str, body: str, shown: list[str], display: Json) -> CallResult:
+def _result(path: str, kind: str, body: str, shown: list[str], display: Json) -> tuple[str, Json]:
     metadata = {"preview": "\n".join(shown[:PREVIEW_LINES]), "truncated": display["truncated"], "loaded": []}
     metadata["display"] = {"type": kind, "path": path, **display}
-    return CallResult(path, f"<path>{path}</path>\n<type>{kind}</type>\n{body}", metadata)
+    return f"<path>{path}</path>\n<type>{kind}</type>\n{body}", metadata
 
 
 def _suggestions(path: str) -> str:
@@ -112,7 +109,7 @@ def attachment_parts(part: Json) -> list[Json]:
     else:
         path = unquote(url.removeprefix("file://").partition("?")[0], errors="surrogateescape")
         try:
-            text = read(os.path.normpath(path), {}).output
+            text, _ = read(os.path.normpath(path), {})
         except (CallError, OSError, ValueError) as error:
             text, kept = f"Read tool failed to read {path} with the following error: {error}", []
     called = f"Called the Read tool with the following input: {jsontext.dumps({'filePath': path})}"

@@ -10,11 +10,8 @@ MAX_RESULTS = 100
 
 
 class OpencodeGlob(OpencodeTool):
-    @property
-    def root(self) -> str:
-        return self.path(self.input.get("path", ""))
-
     def authorize(self) -> None:
+        self.root = self.path(self.input.get("path", ""))
         known = {key: value for key, value in self.input.items() if key in ("pattern", "path", "include")}
         self.ask(self.name, [self.input["pattern"]], **known)
         self.ask_if_outside(self.root, not os.path.isfile(self.root))
