@@ -1,8 +1,7 @@
 """The `agentemu` command. Each subcommand is `command` in a module of its own, imported only when it is used."""
 
-from __future__ import annotations
-
 import importlib
+import keyword
 import os
 import sys
 from typing import Any
@@ -13,20 +12,7 @@ from emulators import __version__
 from emulators.errors import EmulatorError, cause
 
 #: In the order that the help lists them.
-COMMANDS = {
-    "run": "run",
-    "env": "env",
-    "install": "install",
-    "validate": "validate",
-    "log": "log",
-    "verify": "verify",
-    "record": "record",
-    "import": "import_",
-    "drill": "drill",
-    "conform": "conform",
-    "capabilities": "capabilities",
-    "schema": "schema",
-}
+COMMANDS = "run env install validate log verify record import drill conform capabilities schema".split()  # noqa: SIM905
 #: For a command whose last arguments are another program's command line.
 WRAPPER = {"allow_interspersed_args": False}
 
@@ -37,12 +23,13 @@ def say(message: object) -> None:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"emulators.cli.{COMMANDS[cmd_name]}").command
+        module = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        command: click.Command = importlib.import_module(f"emulators.cli.{module}").command
         command.name = cmd_name
         return command
 

@@ -1,7 +1,5 @@
 """`agentemu capabilities`."""
 
-from __future__ import annotations
-
 import json
 
 import click

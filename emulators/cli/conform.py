@@ -1,7 +1,5 @@
 """`agentemu conform`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """What `record` and `import` share."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,24 +1,20 @@
 """`agentemu drill`."""
 
-from __future__ import annotations
-
 import json
 import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import click
 
 from emulators.cli import WRAPPER, options, say
 from emulators.drill.catalogue import FAULTS
+from emulators.drill.drill import Drill, DrillResult, tail
+from emulators.drill.trial import CannotDrill, DrilledCommand
 from emulators.registry import CLIS
 from emulators.report.text import counted, escaped
-
-if TYPE_CHECKING:
-    from emulators.drill.drill import Drill, DrillResult
 
 CANNOT_DRILL = 2
 _LISTED = "\n".join(f"{name:18}{fault.summary}" for name, fault in FAULTS.items())
@@ -36,12 +32,7 @@ _LISTED = "\n".join(f"{name:18}{fault.summary}" for name, fault in FAULTS.items(
     help="Only this fault; also shows what CMD printed. May be repeated.",
 )
 @click.option("--cli", "clis", multiple=True, type=click.Choice(CLIS), help="Only this CLI. May be repeated.")
-@click.option(
-    "--timeout",
-    metavar="S",
-    type=click.FloatRange(0, min_open=True),
-    help="The limit of each run. By default 120 s for the plain run, then 20 s more than twice its time.",
-)
+@options.timeout(help="The limit of each run. By default 120 s for the plain run, then 20 s more than twice its time.")
 @options.keep_xdg
 @click.argument("cmd", nargs=-1, required=True, type=click.UNPROCESSED)
 def command(
@@ -59,9 +50,6 @@ def command(
     that it used. It should exit 0 when it got its answers, and only then. Exits 1 on any grade but `coped`, and 2 if
     CMD fails without a fault.
     """
-    from emulators.drill.drill import Drill
-    from emulators.drill.trial import CannotDrill, DrilledCommand
-
     for number in (signal.SIGHUP, signal.SIGTERM):  # CMD is in a session of its own, and must not outlive the drill
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
@@ -84,15 +72,12 @@ def command(
 
 
 def _run(drill: Drill, names: Sequence[str], clis: Sequence[str]) -> list[DrillResult]:
-    from emulators.drill.drill import DrillResult, tail
-
     plain = drill.plain[0]
     faults = [fault for name, fault in FAULTS.items() if not names or name in names]
     pairs = [(fault, cli) for cli in drill.clis if not clis or cli in clis for fault in faults]
     due = [pair for pair in pairs if drill.applies(*pair)]
-    say(
-        f"the plain run took {plain.seconds:.1f} s; {counted(len(due), 'run')} to go, of up to {drill.limit:.0f} s each"
-    )
+    to_go = f"{counted(len(due), 'run')} to go, of up to {drill.limit:.0f} s each"
+    say(f"the plain run took {plain.seconds:.1f} s; {to_go}")
     if left := plain.emulators_left + plain.others_left:
         say(f"warning: even the plain run left running: {', '.join(left)}")
     results = []

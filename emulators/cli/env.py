@@ -1,12 +1,9 @@
 """`agentemu env`."""
 
-from __future__ import annotations
-
 import os
 import shlex
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -22,29 +19,24 @@ def _export(variables: Mapping[str, str | None]) -> None:
     click.echo("hash -r 2>/dev/null || true")
 
 
-def _hide_real_clis() -> None:
+@contextmanager
+def _hiding_real_clis_on_error() -> Iterator[None]:
     """`eval` hides a failed command, so a script that goes on after an error must still miss the real CLIs."""
-    with suppress(EmulatorError):
-        folder = launchers.cached()
-        paths = {variable: os.path.join(folder, cli) for cli, variable in SDK_VARIABLES.items()}
-        _export({"PATH": path_with(folder, os.environ.get("PATH")), **paths})
-    click.echo("false")
+    try:
+        yield
+    except (click.UsageError, EmulatorError, OSError):
+        with suppress(EmulatorError):
+            folder = launchers.cached()
+            paths = {variable: os.path.join(folder, cli) for cli, variable in SDK_VARIABLES.items()}
+            _export({"PATH": path_with(folder, os.environ.get("PATH")), **paths})
+        click.echo("false")
+        raise
 
 
 class _EnvCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        try:
+        with _hiding_real_clis_on_error():
             return super().parse_args(ctx, args)
-        except click.UsageError:
-            _hide_real_clis()
-            raise
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except (EmulatorError, OSError):
-            _hide_real_clis()
-            raise
 
 
 @click.command(cls=_EnvCommand)
@@ -57,7 +49,7 @@ def command(script: str | None, state: str | None, keep_xdg: bool) -> None:
     \b
         eval "$(agentemu env -s script.yaml)"
     """
-    with Harness(None, state or states.inherited(), keep_xdg=keep_xdg) as harness:
+    with _hiding_real_clis_on_error(), Harness(None, state or states.inherited(), keep_xdg=keep_xdg) as harness:
         harness.keep_for_shell()
         states.remember(harness.folder)
         try:

@@ -1,7 +1,5 @@
 """`agentemu import`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """`agentemu install`."""
 
-from __future__ import annotations
-
 import os
 
 import click
@@ -9,17 +7,14 @@ import click
 from emulators.cli import options, say
 from emulators.errors import ScriptError
 from emulators.harness import launchers
+from emulators.script.compiler import compile_script
 from emulators.script.plan import Plan
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.path)
-@click.option(
-    "-s", "--script", metavar="SCRIPT", type=options.path, help="The script to play when AGENTEMU_SCRIPT is not set."
-)
-@click.option(
-    "--state", metavar="DIR", type=options.path, help="The state folder to use when AGENTEMU_STATE is not set."
-)
+@options.script_for(help="The script to play when AGENTEMU_SCRIPT is not set.")
+@options.state_for(help="The state folder to use when AGENTEMU_STATE is not set.")
 def command(folder: str, script: str | None, state: str | None) -> None:
     """Write the emulators into DIR.
 
@@ -34,8 +29,6 @@ def command(folder: str, script: str | None, state: str | None) -> None:
 
 def _plan(script: str) -> Plan | None:
     """The script may be written or corrected after the install, so an error in it is only a note."""
-    from emulators.script.compiler import compile_script
-
     try:
         return Plan(compile_script(script), script) if os.path.exists(script) else None
     except ScriptError as error:

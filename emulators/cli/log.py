@@ -1,8 +1,7 @@
 """`agentemu log`."""
 
-from __future__ import annotations
-
 import os
+import time
 
 import click
 
@@ -10,11 +9,11 @@ from emulators import jsontext
 from emulators.cli import options, say
 from emulators.harness import live, states
 from emulators.report.text import escaped_json
-from emulators.report.transcript import Heading, Line, TranscriptWriter
-from emulators.report.watching import changes
+from emulators.report.transcript import Line, TranscriptWriter
 from emulators.state import secrets
 from emulators.state.journal import JournalReader
 
+POLL_SECONDS = 0.02
 COLOURS = {
     **dict.fromkeys(("user", "steer", "feedback", "goal", "person"), "cyan"),
     **dict.fromkeys(("agent", "answer", "asks"), "green"),
@@ -27,16 +26,14 @@ DIMMED = ("start", "exit", "session", "entry", "result", "thinks", "queued")
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print the journal's events, one object a line.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing events as they happen, until interrupted.")
-@click.option(
-    "--state", metavar="DIR", type=options.path, help="The state folder to read. By default, that of the last run."
-)
+@options.state_for(help="The state folder to read. By default, that of the last run.")
 def command(as_json: bool, follow: bool, state: str | None) -> None:
     """Show what the emulators were asked and did."""
     # A folder that is named may be followed before its run has made it.
     reader = JournalReader(_origin(state if state and follow else states.find(state)))
     writer = TranscriptWriter()
     try:
-        for _ in changes(reader.state):
+        while True:
             for event in reader.events():
                 if as_json:
                     click.echo(escaped_json(jsontext.dumps(secrets.hidden(event))).encode())
@@ -45,6 +42,7 @@ def command(as_json: bool, follow: bool, state: str | None) -> None:
                         click.echo(_styled(line))
             if not follow:
                 break
+            time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
         raise SystemExit(130) from None
     if not reader.offset:
@@ -56,7 +54,7 @@ def _origin(state: str) -> str:
     return os.path.realpath(os.path.join(state, "origin")) if live.is_live(state) else state
 
 
-def _styled(line: Heading | Line) -> str:
-    if isinstance(line, Heading):
+def _styled(line: str | Line) -> str:
+    if isinstance(line, str):
         return click.style(line, bold=True)
     return click.style(str(line), fg=COLOURS.get(line.label), dim=line.label in DIMMED or None)

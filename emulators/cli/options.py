@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+from functools import partial
+
 import click
 
 
@@ -10,19 +12,14 @@ def path(text: str) -> str:
     return text
 
 
-script = click.option(
-    "-s",
-    "--script",
-    metavar="SCRIPT",
-    type=path,
-    envvar="AGENTEMU_SCRIPT",
-    help="The script to play. Without one, every turn answers `ok`.",
-)
-state = click.option(
-    "--state", metavar="DIR", type=path, help="Keep the journal, the counts and the homes here, to use again."
-)
+#: Each of these makes an option, given its names if it has none, and its help.
+file = partial(click.option, metavar="FILE", type=path)
+state_for = partial(click.option, "--state", metavar="DIR", type=path)
+script_for = partial(click.option, "-s", "--script", metavar="SCRIPT", type=path)
+timeout = partial(click.option, "--timeout", metavar="S", type=click.FloatRange(0, min_open=True))
+
+script = script_for(envvar="AGENTEMU_SCRIPT", help="The script to play. Without one, every turn answers `ok`.")
+state = state_for(help="Keep the journal, the counts and the homes here, to use again.")
 keep_xdg = click.option(
-    "--keep-xdg",
-    is_flag=True,
-    help="Leave XDG_CONFIG_HOME and XDG_DATA_HOME alone, for other tools that need them.",
+    "--keep-xdg", is_flag=True, help="Leave XDG_CONFIG_HOME and XDG_DATA_HOME alone, for other tools that need them."
 )

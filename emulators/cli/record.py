@@ -1,7 +1,5 @@
 """`agentemu record`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path

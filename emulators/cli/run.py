@@ -1,7 +1,5 @@
 """`agentemu run`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import ExitStack
@@ -20,18 +18,8 @@ from emulators.state.journal import JournalReader
 TIMED_OUT = 124
 
 
-class _NewEvents:
-    """Reads what has been journalled since the harness was set up."""
-
-    def __init__(self, harness: Harness) -> None:
-        self._reader = JournalReader(harness.state, harness.offset)
-
-    def missed(self) -> bool:
-        return any(event["event"] == "prompt" and verdict.is_miss(event) for event in self._reader.events())
-
-    def started(self) -> set[str]:
-        """The CLIs that have journalled anything."""
-        return {event["cli"] for event in self._reader.events() if event["event"] != "script"}
+def _missed(reader: JournalReader) -> bool:
+    return any(event.get("miss") for event in reader.events())
 
 
 @click.command(context_settings=WRAPPER, options_metavar="[OPTIONS] --")
@@ -39,9 +27,7 @@ class _NewEvents:
 @options.state
 @click.option("--strict", is_flag=True, help="Also fail if `agentemu verify` would.")
 @click.option("--fail-fast", is_flag=True, help="Stop CMD at the first prompt that matches nothing.")
-@click.option(
-    "--timeout", metavar="S", type=click.FloatRange(0, min_open=True), help="Stop CMD after S seconds, and exit 124."
-)
+@options.timeout(help="Stop CMD after S seconds, and exit 124.")
 @click.option("--real", is_flag=True, help="Play the script on the installed real CLIs, through a model stub.")
 @options.keep_xdg
 @click.argument("cmd", nargs=-1, required=True, type=click.UNPROCESSED)
@@ -70,11 +56,11 @@ def command(
             say(note)
         calls = _serve(stack, harness)
         with ForegroundProcess(cmd, harness.env, adopt=not calls) as child:
-            misses = _NewEvents(harness)
-            status = child.wait(timeout, misses.missed if fail_fast else None)
+            journal = JournalReader(harness.state, harness.offset)
+            status = child.wait(timeout, lambda: fail_fast and _missed(journal))
             cut_short = status is None
             if status is None:
-                status = 1 if fail_fast and _NewEvents(harness).missed() else TIMED_OUT
+                status = 1 if fail_fast and _missed(JournalReader(harness.state, harness.offset)) else TIMED_OUT
                 why = f"after {timeout:g} seconds" if status == TIMED_OUT else "at the first miss"
                 say(f"stopping {name} {why}")
                 child.stop()
@@ -103,7 +89,8 @@ def _serve(stack: ExitStack, harness: Harness) -> bool:
 
 def _report(harness: Harness, name: str, strict: bool) -> bool:
     """Says what went wrong in this run, and returns whether anything did."""
-    started = _NewEvents(harness).started()
+    events = JournalReader(harness.state, harness.offset).events()
+    started = {event["cli"] for event in events if event["event"] != "script"}
     for cli in NEUTRAL_CLIS:
         if harness.real and cli in started:
             say(f"{cli} has no real counterpart, so its emulator played")

@@ -4,10 +4,10 @@ import json
 
 import click
 
+from emulators.script.schema import json_schema
+
 
 @click.command()
 def command() -> None:
     """Print the script's JSON Schema, for an editor."""
-    from emulators.script.schema import json_schema  # `agentemu --help` imports every command
-
     click.echo(json.dumps(json_schema(), indent=2))

@@ -1,7 +1,5 @@
 """`agentemu validate`."""
 
-from __future__ import annotations
-
 import sys
 
 import click
@@ -10,7 +8,7 @@ from emulators import dialects
 from emulators.errors import ScriptError
 from emulators.registry import CLIS
 from emulators.report.text import counted, escaped
-from emulators.script import source
+from emulators.script import compiler, lint, source
 
 
 @click.command()
@@ -21,8 +19,6 @@ from emulators.script import source
 @click.argument("scripts", metavar="SCRIPT...", nargs=-1, required=True)
 def command(strict: bool, clis: tuple[str, ...], scripts: tuple[str, ...]) -> None:
     """Check scripts, without running anything in them."""
-    from emulators.script import compiler, lint  # `agentemu --help` imports every command
-
     skips = {cli: dialects.spec(cli).skips for cli in clis}
     failed = False
     for path in scripts:

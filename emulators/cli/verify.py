@@ -1,7 +1,5 @@
 """`agentemu verify`."""
 
-from __future__ import annotations
-
 import json
 import sys
 from pathlib import Path
@@ -19,21 +17,11 @@ from emulators.state.journal import JournalReader
 
 
 @click.command()
-@click.option(
-    "--state", metavar="DIR", type=options.path, help="The state folder to check. By default, that of the last run."
-)
-@click.option(
-    "--snapshot",
-    "stored",
-    metavar="FILE",
-    type=options.path,
-    help="Also fail if the transcript differs from this file.",
-)
+@options.state_for(help="The state folder to check. By default, that of the last run.")
+@options.file("--snapshot", "stored", help="Also fail if the transcript differs from this file.")
 @click.option("--update", is_flag=True, help="Write the snapshot instead of comparing with it.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-@click.option(
-    "--junit", "junit_file", metavar="FILE", type=options.path, help="Also write the result to this file, as JUnit XML."
-)
+@options.file("--junit", "junit_file", help="Also write the result to this file, as JUnit XML.")
 def command(state: str | None, stored: str | None, update: bool, as_json: bool, junit_file: str | None) -> None:
     """Check that a run went as its script says.
 

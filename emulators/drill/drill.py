@@ -60,7 +60,8 @@ class Drill:
         result = self._result(fault, cli, fault.suffix)
         if result.bad and fault.suffix:
             control = trial.run(self._subject, fault.injection(cli, fault.suffix, harmless=True), self.limit)
-            if grading.grade(fault, control, self.plain, fault.suffix).name in (grading.NEEDLESS, grading.HID):
+            grade, _ = grading.grade(fault, control, self.plain, fault.suffix)
+            if grade in (grading.NEEDLESS, grading.HID):
                 result = self._result(fault, cli, "")  # the command cannot do with a changed answer
         if result.trial and result.grade != COPED and len(self.plain) == 1:
             # The fault is to blame only if the command still works without it.
@@ -97,8 +98,7 @@ class Drill:
             return DrillResult(fault, cli, None, "it was never injected", run)
         if crashes := [event["message"] for event in run.events if event["event"] == "error" and "traceback" in event]:
             return DrillResult(fault, cli, None, secrets.hidden(crashes[0]), run)
-        grade = grading.grade(fault, run, self.plain, suffix)
-        return DrillResult(fault, cli, grade.name, grade.why, run)
+        return DrillResult(fault, cli, *grading.grade(fault, run, self.plain, suffix), run)
 
 
 def tail(run: Trial) -> str:

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 from emulators.drill.catalogue import Fault
 from emulators.drill.trial import Trial
@@ -20,31 +19,25 @@ LEFT = "left processes"
 LONGEST_QUOTE = 40
 
 
-@dataclass(frozen=True)
-class Grade:
-    name: str
-    why: str = ""
-
-
-def grade(fault: Fault, trial: Trial, plain: Sequence[Trial], suffix: str = "") -> Grade:
-    """`suffix` is what the run added to its answers. Only what holds in every `plain` run is expected of it."""
+def grade(fault: Fault, trial: Trial, plain: Sequence[Trial], suffix: str = "") -> tuple[str, str]:
+    """The grade and its reason. `suffix` was added to the answers. Only what all `plain` runs show is expected."""
     if trial.status is None:
-        return Grade(HUNG, f"still running after {trial.seconds:.0f} s")
+        return HUNG, f"still running after {trial.seconds:.0f} s"
     if not fault.fatal and trial.status:
-        return Grade(NEEDLESS, f"exited {trial.status}")
+        return NEEDLESS, f"exited {trial.status}"
     if fault.fatal and not trial.status and not any(_recovered(trial, run) for run in plain):
-        return Grade(HID, "exited 0 without the lost turn")
+        return HID, "exited 0 without the lost turn"
     if not trial.status and (lost := _lost(trial, plain, suffix)):
         lost = secrets.hidden(lost)
         quote = lost if len(lost) <= LONGEST_QUOTE else f"{lost[:LONGEST_QUOTE]}..."
-        return Grade(HID, f"exited 0, but lost or garbled the answer {quote!r}")
+        return HID, f"exited 0, but lost or garbled the answer {quote!r}"
     if trial.emulators_left:
-        return Grade(LEFT, f"{', '.join(sorted(set(trial.emulators_left)))} was still running")
+        return LEFT, f"{', '.join(sorted(set(trial.emulators_left)))} was still running"
     if len(trial.others_left) > max(len(run.others_left) for run in plain):
-        return Grade(LEFT, f"still running: {', '.join(trial.others_left)}")
+        return LEFT, f"still running: {', '.join(trial.others_left)}"
     if not fault.fatal:
-        return Grade(COPED)
-    return Grade(COPED, f"exited {trial.status}" if trial.status else "retried")
+        return COPED, ""
+    return COPED, f"exited {trial.status}" if trial.status else "retried"
 
 
 def _recovered(trial: Trial, plain: Trial) -> bool:

@@ -14,7 +14,7 @@ import psutil
 
 from emulators import files, jsontext
 from emulators.errors import EmulatorError, cause
-from emulators.harness import states
+from emulators.harness import processes, states
 from emulators.harness.harness import Harness
 from emulators.report.verdict import Problem, problems
 from emulators.script.functions import FunctionServer
@@ -135,9 +135,9 @@ class _Monitor:
                 self.own.add(event["child"])
         return bool(fresh)
 
-    def busy(self, driver: int | None = None) -> bool:
+    def busy(self, others: Sequence[psutil.Process] = ()) -> bool:
         """Whether the journal grows, or a process is on a CPU or waits for one or for a disk."""
-        return self.catch_up() or any(map(_working, [*self._emulators, *_family(driver)]))
+        return self.catch_up() or any(map(_working, [*self._emulators, *others]))
 
     def staying(self) -> dict[psutil.Process, str]:
         """The emulators that do not end by themselves now that their driver has."""
@@ -146,7 +146,7 @@ class _Monitor:
             now = time.monotonic()
             if self.busy():
                 active = now
-            alive = {process: cli for process, cli in self._emulators.items() if _status(process) is not None}
+            alive = {process: cli for process, cli in self._emulators.items() if processes.status(process)}
             if not alive or now > min(active + LEAVING_SECONDS, began + BUSY_LEAVING_SECONDS):
                 return alive
             time.sleep(POLL_SECONDS)
@@ -160,7 +160,7 @@ def _wait(child: subprocess.Popen[bytes], monitor: _Monitor, limit: float, outpu
     while (status := child.poll()) is None:
         spent = time.monotonic() - began
         if spent > limit - IDLE_SECONDS:
-            samples = [*samples[-window:], monitor.busy(child.pid)]
+            samples = [*samples[-window:], monitor.busy(_family(child.pid))]
         else:
             monitor.catch_up()
         idle = sum(samples) <= len(samples) / 2  # a driver that polls is seen awake now and then
@@ -171,10 +171,9 @@ def _wait(child: subprocess.Popen[bytes], monitor: _Monitor, limit: float, outpu
     return status if status >= 0 else 128 - status
 
 
-def _family(pid: int | None) -> list[psutil.Process]:
+def _family(pid: int) -> list[psutil.Process]:
     with suppress(psutil.Error):
-        if pid:
-            return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
     return []
 
 
@@ -186,22 +185,14 @@ def _cpu_seconds(pid: int) -> float:
     return total
 
 
-def _status(process: psutil.Process) -> str | None:
-    """None once it has ended."""
-    with suppress(psutil.Error):
-        if process.is_running() and (status := process.status()) != psutil.STATUS_ZOMBIE:
-            return status
-    return None
-
-
 def _working(process: psutil.Process) -> bool:
-    if _status(process) is None:
+    if not processes.status(process):
         return False
     threads = [process]
     if psutil.LINUX:  # where a process's status is only its first thread's
         with suppress(psutil.Error):
             threads = [psutil.Process(thread.id) for thread in process.threads()]
-    return any(_status(thread) in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) for thread in threads)
+    return any(processes.status(thread) in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) for thread in threads)
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:

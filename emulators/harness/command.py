@@ -3,8 +3,6 @@
 It stays in this process's group, so a terminal's job control and a signal to the group reach it directly.
 """
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess
@@ -12,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import Self
 
 FORWARDED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 #: A terminal sends these to the whole group, and a second Ctrl-C means more than the first.
@@ -40,7 +39,7 @@ class ForegroundProcess:
         #: Its exit status as a shell gives it, once it has ended.
         self.status: int | None = None
 
-    def __enter__(self) -> ForegroundProcess:
+    def __enter__(self) -> Self:
         # A signal that the caller ignores, as nohup does, stays ignored for the command too.
         caught = [number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
         self._handlers = {number: signal.signal(number, self._on_signal) for number in caught}

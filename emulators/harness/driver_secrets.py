@@ -1,18 +1,13 @@
 """Tells a run's emulators how to recognise the secrets of the process that drives them."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from emulators.state import secrets
-
-if TYPE_CHECKING:
-    from pytest import TestReport
 
 #: For each run that is being watched: the file of fingerprints, and the secrets that it has.
 _runs: list[tuple[str, set[str]]] = []
@@ -35,14 +30,6 @@ def shared(state: str, environ: Mapping[str, str]) -> Iterator[None]:
         yield
     finally:
         _runs.remove(run)
-
-
-def mask_report(report: TestReport) -> None:
-    """Masks what pytest prints of a failed test, whose assertions may show the true texts."""
-    text = secrets.hidden(report.longreprtext)
-    if text != report.longreprtext:
-        report.longrepr = text
-    report.sections = [(title, secrets.hidden(content)) for title, content in report.sections]
 
 
 @cache

@@ -1,11 +1,11 @@
 """Sets up a client's environment: the emulators on PATH, a state folder, and homes apart from the user's."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
+from typing import Self
 
+from emulators import files
 from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError
@@ -63,7 +63,7 @@ class Harness:
         self._token = os.urandom(6).hex()
         self.stopped = False
 
-    def __enter__(self) -> Harness:
+    def __enter__(self) -> Self:
         try:
             with ExitStack() as stack:
                 with live.locked() as root:
@@ -147,7 +147,8 @@ class Harness:
     def _prepare(self) -> None:
         self.state, self.tmp = self._live.path, self._live.tmp
         journal = os.path.join(self.state, folder.JOURNAL)
-        self.offset = _whole_lines(journal) if os.path.exists(journal) else 0
+        # A torn last line does not count, since the next writer will cut it.
+        self.offset = files.read(journal).rfind(b"\n") + 1 if os.path.exists(journal) else 0
         outer = os.path.join(self._base.get("AGENTEMU_STATE") or self.state, originals.FOLDER)
         if os.path.isdir(outer):  # a run inside a test keeps to that test's protection of the root folder
             with suppress(FileExistsError):
@@ -204,15 +205,3 @@ def find_real(cli: str, environ: Mapping[str, str] | None = None) -> str | None:
 
 def path_with(first: str, path: str | None) -> str:
     return os.pathsep.join([first, *(place for place in (path or os.defpath).split(os.pathsep) if place != first)])
-
-
-def _whole_lines(path: str) -> int:
-    """A file's length without a torn last line, which the next writer will cut."""
-    with open(path, "rb") as file:
-        end = file.seek(0, os.SEEK_END)
-        while end:
-            start = file.seek(max(0, end - 4096))
-            if (newline := file.read(end - start).rfind(b"\n")) >= 0:
-                return start + newline + 1
-            end = start
-    return 0

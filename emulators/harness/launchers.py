@@ -5,8 +5,6 @@ DIR/.agentemu/lib-KEY/  a compiled copy of the package and of PyYAML, since a sa
 DIR/.agentemu/NAME.mjs  for clients that run `node PATH`
 """
 
-from __future__ import annotations
-
 import glob
 import importlib.util
 import json
@@ -88,7 +86,8 @@ def install(
         raise EmulatorError(f"nothing was installed, so as not to replace {', '.join(paths)}: choose another folder")
     names = {name: cli for name, cli in wanted.items() if name not in taken}
     key, support = _key(sources), os.path.join(folder, SUPPORT)
-    _write(folder, names, key, sources, None, script and os.path.abspath(script), state and os.path.abspath(state))
+    defaults = {name: os.path.abspath(path) for name, path in (("script", script), ("state", state)) if path}
+    _write(folder, names, key, sources, None, **defaults)
     for name in {name.removesuffix(".mjs") for name in os.listdir(support) if name.endswith(".mjs")} - names.keys():
         os.unlink(node_launcher(folder, name))  # an earlier install's script had this name
         if not os.path.islink(path := os.path.join(folder, name)) and is_launcher(path):
@@ -122,13 +121,10 @@ def link(folder: str, names: Mapping[str, str]) -> None:
 
 
 def is_launcher(path: str) -> bool:
-    if not os.path.isfile(path):
-        return False
-    try:
-        with open(path, "rb") as file:
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
             return f"\n# {MARK}.\n".encode() in file.read(4096)
-    except OSError:
-        return False
+    return False
 
 
 def node_launcher(folder: str, name: str) -> str:
@@ -173,17 +169,11 @@ def _key(sources: Mapping[str, bytes], names: Collection[str] = ()) -> str:
 
 
 def _write(
-    folder: str,
-    names: Mapping[str, str],
-    key: str,
-    sources: Mapping[str, bytes],
-    earlier: str | None,
-    script: str | None = None,
-    state: str | None = None,
+    folder: str, names: Mapping[str, str], key: str, sources: Mapping[str, bytes], earlier: str | None, **defaults: str
 ) -> None:
     """Each file appears whole, and the launchers last, so any number of processes may do this at once."""
     library = os.path.join(folder, SUPPORT, f"lib-{key}")
-    fields = {"mark": MARK, "library": library, "python": sys.executable, "script": script, "state": state}
+    fields = {"mark": MARK, "library": library, "python": sys.executable, "script": None, "state": None} | defaults
     try:
         if not os.path.isdir(library):
             _write_library(library, {**sources, "emulators/script/compiler.id": compiler_id().encode()}, earlier)

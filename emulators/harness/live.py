@@ -10,8 +10,6 @@ the next command does. Beside the state's own files it has:
     tmp         a link to the run's TMPDIR
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import shutil

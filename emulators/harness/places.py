@@ -1,7 +1,5 @@
 """The user's own folders for what a harness leaves on disk."""
 
-from __future__ import annotations
-
 import os
 import stat
 

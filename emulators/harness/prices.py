@@ -1,7 +1,5 @@
 """The built-in models' prices as hmz takes them. Without a list, hmz fetches one, or counts every turn as free."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext
@@ -12,15 +10,10 @@ CATEGORIES = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write
 
 
 def write(folder: str) -> str:
-    models = [
-        {
-            "id": model,
-            "pricingItems": [
-                {"category": name, "price": price} for name, price in zip(CATEGORIES, prices, strict=True)
-            ],
-        }
-        for model, prices in PRICES.items()
-    ]
+    models = []
+    for model, prices in PRICES.items():
+        items = [{"category": name, "price": price} for name, price in zip(CATEGORIES, prices, strict=True)]
+        models.append({"id": model, "pricingItems": items})
     listing = {"currency": "USD", "unit": "per 1M tokens", "versions": [{"date": "2026-01-01", "models": models}]}
     path = os.path.join(folder, NAME)
     files.replace(path, jsontext.dumps(listing).encode())

@@ -4,8 +4,6 @@ They are known by what they inherited, never by a remembered id, and psutil chec
 before each signal. So no stranger is ever signalled.
 """
 
-from __future__ import annotations
-
 import os
 import signal
 import time
@@ -61,20 +59,22 @@ def _find(belongs: Membership, children: bool) -> list[psutil.Process]:
                 strangers |= {process, *process.children(recursive=True)} if process in found else {process}
             elif verdict and pid != os.getpid() and process not in found:
                 found |= {process, *process.children(recursive=True)}
-    return sorted(filter(_running, found - strangers), key=lambda process: process.pid)
+    return sorted(filter(status, found - strangers - {psutil.Process()}), key=lambda process: process.pid)
 
 
-def _running(process: psutil.Process) -> bool:
-    try:
-        return process.pid != os.getpid() and process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+def status(process: psutil.Process | int) -> str | None:
+    """A process's status as psutil names it, or None once it has ended."""
+    with suppress(psutil.Error):
+        process = psutil.Process(process) if isinstance(process, int) else process
+        if process.is_running() and (found := process.status()) != psutil.STATUS_ZOMBIE:
+            return found
+    return None
 
 
 def _survivors(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
     """Not `psutil.wait_procs`, which would take the exit status of a test's own child from it."""
     deadline = time.monotonic() + seconds
-    while (processes := [process for process in processes if _running(process)]) and time.monotonic() < deadline:
+    while (processes := list(filter(status, processes))) and time.monotonic() < deadline:
         time.sleep(0.01)
     return processes
 

@@ -1,7 +1,5 @@
 """The state folders that nobody named: making them, finding the last one, and removing old ones."""
 
-from __future__ import annotations
-
 import math
 import os
 import shutil

@@ -90,7 +90,6 @@ class StubSession(AgentSession):
         return bool(self.requests)
 
     def _new_prompts(self, request: ModelRequest) -> list[HistoryPrompt]:
-        """The request's new prompts."""
         if self.parent:
             return []
         if request.prompts[: len(self.known)] == self.known:

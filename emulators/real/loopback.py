@@ -1,10 +1,10 @@
 """An HTTP server on loopback, for the model stub and for a scenario's MCP server."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from typing import Self
 
 POLL_SECONDS = 0.05
 
@@ -35,10 +35,10 @@ class LoopbackServer(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
-        try:
-            yield
-        finally:
-            self.shutdown()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+from emulators.harness import processes
 from emulators.runtime import waiting
 from emulators.state.events import Event
 from emulators.state.journal import Journal
@@ -39,18 +40,14 @@ class Peer:
         if self.pid != os.getpid():
             with suppress(psutil.Error):
                 program, *rest = process.cmdline() or [""]
-                self.argv = [word for word in rest[os.path.basename(program) in INTERPRETERS :] if word]
+                arguments = rest[1:] if os.path.basename(program) in INTERPRETERS else rest
+                self.argv = [word for word in arguments if word]
                 self.cwd = process.cwd()
 
     def end(self) -> None:
         self.ended = True
         waiting.wake()
         waiting.wait(lambda: not self.busy, TIMEOUT_SECONDS)
-
-    def alive(self) -> bool:
-        with suppress(psutil.Error):
-            return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
-        return False
 
 
 class Peers:
@@ -76,7 +73,7 @@ class Peers:
     def record_exits(self, everyone: bool = False) -> None:
         """Journals the end of the processes that are gone. Their status is for their parents to know."""
         with self._lock:
-            for peer in [peer for peer in self._known.values() if everyone or not peer.alive()]:
+            for peer in [peer for peer in self._known.values() if everyone or not processes.status(peer.process)]:
                 peer.end()
                 del self._known[peer.pid]
                 self._journal.record({"event": "exit", "pid": peer.pid, "status": None})

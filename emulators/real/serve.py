@@ -48,8 +48,7 @@ def serve(harness: Harness) -> Iterator[StubServer]:
     """Changes `harness.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play."""
     with StubServer(harness) as stub:
         stub.load()
-        with stub.running():
-            yield stub
+        yield stub
 
 
 class _StubHandler(JsonHandler):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-import psutil
-
+from emulators.harness import processes
 from emulators.state.events import Event
 from emulators.state.journal import JournalReader
 from emulators.types import Json
@@ -108,7 +107,7 @@ class History:
         """Adds what is new, and closes the sessions of processes that were killed before they could journal it."""
         for event in reader.events():
             self.add(event)
-        if dead := [pid for pid in self._open if not _running(pid)]:
+        if dead := [pid for pid in self._open if not processes.status(pid)]:
             for event in reader.events():  # what happened while they were still alive
                 self.add(event)
             for pid in dead:
@@ -135,10 +134,3 @@ class History:
             self._known[key].closed = True
             if key not in self._subagents:
                 self.live -= 1
-
-
-def _running(pid: int) -> bool:
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False

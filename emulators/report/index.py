@@ -1,7 +1,5 @@
 """Finds an event by its fields, at a cost that does not grow with the journal."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 

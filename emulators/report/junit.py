@@ -1,7 +1,5 @@
 """A verdict as a JUnit file: one test case for each check."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 

@@ -26,7 +26,7 @@ from emulators.report import snapshot_masks, transcript
 from emulators.report.history import History, Session
 from emulators.report.text import indented
 from emulators.report.transcript import Line
-from emulators.report.verdict import Problem, is_miss
+from emulators.report.verdict import Problem
 from emulators.state import folder, secrets
 from emulators.state.events import Event
 from emulators.state.journal import JournalReader
@@ -134,7 +134,7 @@ def _lines(event: Event) -> Iterator[Line]:
     match event["event"]:
         case "prompt":
             yield transcript.prompt_line(event)
-            if is_miss(event):
+            if event.get("miss"):
                 yield Line("MISS", "")
         case "tool":
             yield Line("tool", transcript.call_text(event))
@@ -168,7 +168,6 @@ class _Masks:
             re.compile(rf"{re.escape(places.temp_root())}/t-{NAME}+(/tmp\w{{8}})?"): "<tmp>",
             re.compile(rf"({temporary})/(pytest-of-{NAME}+/pytest-\d+(/popen-gw\d+)?/{NAME}+|tmp{NAME}+)"): "<tmp>",
         }
-        self._volatile = {re.compile(pattern): name for pattern, name in VOLATILE.items()}
 
     def apply(self, text: str, session: Session) -> str:
         own = self._spellings(session.cwd)
@@ -176,8 +175,8 @@ class _Masks:
         for pattern, name in self._temporary.items():
             text = pattern.sub(name, text)
         text = self._ids.replace(text, lambda _: "<id>")
-        for pattern, name in self._volatile.items():
-            text = pattern.sub(name, text)
+        for source, name in VOLATILE.items():
+            text = re.sub(source, name, text)
         return text
 
 

@@ -1,7 +1,5 @@
 """Compares a snapshot with a run whatever was masked in each: that depends on the release and on the environment."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

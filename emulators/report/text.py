@@ -1,7 +1,5 @@
 """Makes text from prompts and tools harmless to a terminal and to XML."""
 
-from __future__ import annotations
-
 import re
 
 #: Control characters but tab and newline, those that reorder or break a line, and those that are not text.

@@ -1,14 +1,12 @@
 """Formats a journal as a conversation."""
 
-from __future__ import annotations
-
 import json
 import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from emulators.report.text import counted, escaped, indented
-from emulators.report.verdict import error_text, is_miss
+from emulators.report.verdict import error_text
 from emulators.state import secrets
 from emulators.state.events import Event, PromptEvent, ToolEvent
 
@@ -28,10 +26,6 @@ class Line(NamedTuple):
 
     def __str__(self) -> str:
         return f"  {self.label:<{LABEL_WIDTH}} {indented(self.text.rstrip(), MARGIN)}".rstrip()
-
-
-class Heading(str):
-    """Says whose lines follow."""
 
 
 def brief(text: str) -> str:
@@ -66,7 +60,7 @@ def call_text(event: ToolEvent) -> str:
 
 
 def _entry(event: PromptEvent) -> Line:
-    if not is_miss(event):
+    if not event.get("miss"):
         entry = f"turns[{event['entry']}]" if isinstance(event["entry"], int) else event["entry"] or "none"
         name = f' "{event["name"]}"' if "name" in event else ""
         return Line("entry", entry + name + (f" ({', '.join(settings(event))})" if settings(event) else ""))
@@ -121,14 +115,14 @@ def lines(event: Event) -> Iterator[Line]:
 
 
 class TranscriptWriter:
-    """Formats events in the order that they happened, with a heading each time that the session changes."""
+    """Formats events in the order that they happened, with a heading (a `str`) each time that the session changes."""
 
     def __init__(self) -> None:
         self._names: dict[tuple[str, str | None], str] = {}
         #: The heading and the process of the last line.
         self._last = ("", 0)
 
-    def format(self, event: Event) -> Iterator[Heading | Line]:
+    def format(self, event: Event) -> Iterator[str | Line]:
         if not (body := list(lines(secrets.hidden(event)))):
             return
         heading, pid = self._last
@@ -137,7 +131,7 @@ class TranscriptWriter:
         elif event["pid"] != pid or event["event"] == "start":
             heading = f"{event['cli']}, process {event['pid']}"
         if heading != self._last[0]:
-            yield Heading(escaped(heading))
+            yield escaped(heading)
         self._last = heading, event["pid"]
         yield from body
 

@@ -58,7 +58,7 @@ class Verifier:
                 self._used.add(event.get("use"))
             if self._reader.offset <= self._since:
                 continue
-            if event["event"] == "prompt" and is_miss(event):
+            if event["event"] == "prompt" and event.get("miss"):
                 script = script or _script(state)
                 self._found.append(_miss(event, script))
             elif event["event"] == "error" and event["message"] not in self._errors:  # each process reports it
@@ -74,10 +74,6 @@ class Verifier:
 
 def problems(state: str, *, strict: bool, since: int = 0) -> list[Problem]:
     return Verifier(state, strict=strict, since=since).problems()
-
-
-def is_miss(event: PromptEvent) -> bool:
-    return event.get("miss", False)
 
 
 def error_text(event: ProblemEvent) -> str:

@@ -3,8 +3,6 @@
 `python -P -m emulators.script.functions DESCRIPTOR` serves one call on an inherited socket.
 """
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 import os
@@ -16,7 +14,7 @@ from collections.abc import Awaitable, Callable, Generator, Mapping
 from contextlib import closing, suppress
 from functools import reduce
 from types import ModuleType
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from emulators import files, jsontext
 from emulators.errors import ScriptError
@@ -60,7 +58,7 @@ class FunctionRunner:
             with closing(self._answers(opening)) as answers:
                 answer = next(answers)
                 while True:
-                    connection.sendall(jsontext.encode(jsontext.dumps(answer) + "\n"))
+                    connection.sendall(jsontext.line(answer))
                     if not answer.get("more"):
                         return
                     answer = answers.send(Outcome.of(jsontext.loads(incoming.readline())["outcome"]))
@@ -78,7 +76,9 @@ class FunctionRunner:
         file, _, name = opening["call"].rpartition(":")
         beside = self.folder if file == LIVE else os.path.dirname(opening["script"])
         try:
-            function = self._live(name) if file == LIVE else self._loaded(os.path.join(beside, file), name)
+            if file == LIVE and name not in self.live:
+                raise ScriptError("it belongs to a test that has ended, or that this process cannot reach")
+            function = self.live[name] if file == LIVE else self._loaded(os.path.join(beside, file), name)
             with closing(self._play(function, Request.of(opening["request"]))) as play:
                 steps, more = next(play)
                 while True:
@@ -111,11 +111,6 @@ class FunctionRunner:
                     break
                 outcome = yield replies.yielded(value), True
         yield [] if last is None else replies.returned(last, request), False
-
-    def _live(self, name: str) -> Function:
-        if name not in self.live:
-            raise ScriptError("it belongs to a test that has ended, or that this process cannot reach")
-        return self.live[name]
 
     def _loaded(self, path: str, name: str) -> Function:
         with self._lock:
@@ -165,7 +160,7 @@ class FunctionServer(FunctionRunner):
         self._calls: dict[socket.socket, threading.Thread] = {}
         self._closing = False
 
-    def __enter__(self) -> FunctionServer:
+    def __enter__(self) -> Self:
         self._listener = socket.socket(socket.AF_UNIX)
         try:
             self._listener.bind(self._path)

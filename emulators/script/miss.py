@@ -36,11 +36,10 @@ def nearest(plan: Plan, request: PromptRequest) -> Json | None:
     """The entry that came closest and why it did not answer, as the journal keeps it."""
     if not plan.turns:
         return None
+    tried = list(zip(plan.turns, failing(plan.turns, request), strict=True))
     # Of several that are used up, the last is the one that the script's author ran out at.
-    tried = zip(plan.turns, failing(plan.turns, request), strict=True)
-    entry, keys = min(
-        tried, key=lambda one: (_distance(one[0], one[1], request), int(one[0]["index"]) * (1 if one[1] else -1))
-    )
+    used_up = [(entry, keys) for entry, keys in reversed(tried) if not keys]
+    entry, keys = min(used_up + tried, key=lambda one: _distance(one[0], one[1], request))
     why = "; ".join(_explained(key, entry["when"].get(key), request) for key in keys) or "used up"
     return {"entry": entry["index"], "label": label(entry), "line": entry["line"], "keys": keys, "why": why}
 

@@ -1,7 +1,5 @@
 """The schema of a script, and the check of a document against it."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -24,38 +22,26 @@ M = TypeVar("M", bound=Section)
 class WhenSection(Section):
     """Every given key must hold."""
 
-    prompt: Plain = ""
-    """The prompt contains this text."""
-    regex: Plain = ""
-    """The prompt matches this Python pattern somewhere."""
-    cli: values.Clis = Field(default_factory=list)
-    """The CLI is this one, or one of these."""
-    model: Plain = "*"
-    """The model matches this glob."""
-    effort: Plain = "*"
-    """The effort matches this glob."""
-    cwd: Plain = "*"
-    """The working folder matches this glob."""
-    read_only: Flag = False
-    """Whether the client forbade the agent to write."""
-    system: Plain = ""
-    """The instructions that the client added contain this text."""
-    shaped: Flag = Field(False, alias="schema")
-    """Whether the client asked for an answer in a shape."""
-    turn: Positive = 1
-    """This is the conversation's Nth prompt, from 1."""
+    prompt: Plain = Field("", description="The prompt contains this text.")
+    regex: Plain = Field("", description="The prompt matches this Python pattern somewhere.")
+    cli: values.Clis = Field([], description="The CLI is this one, or one of these.")
+    model: Plain = Field("*", description="The model matches this glob.")
+    effort: Plain = Field("*", description="The effort matches this glob.")
+    cwd: Plain = Field("*", description="The working folder matches this glob.")
+    read_only: Flag = Field(False, description="Whether the client forbade the agent to write.")
+    system: Plain = Field("", description="The instructions that the client added contain this text.")
+    shaped: Flag = Field(False, alias="schema", description="Whether the client asked for an answer in a shape.")
+    turn: Positive = Field(1, description="This is the conversation's Nth prompt, from 1.")
 
 
 class UsageSection(Section):
     """The turn's totals."""
 
-    input: Count = 0
-    """Input tokens, without the cached ones."""
+    input: Count = Field(0, description="Input tokens, without the cached ones.")
     output: Count = 0
     cache_read: Count = 0
     cache_write: Count = 0
-    cost: values.Dollars = 0
-    """Dollars. Without it, the list price."""
+    cost: values.Dollars = Field(0, description="Dollars. Without it, the list price.")
 
 
 class EntrySection(OneOf):
@@ -65,20 +51,16 @@ class EntrySection(OneOf):
     blanks = ("when", "after", "usage", "steps")
 
     when: WhenSection = Field(default_factory=cache(WhenSection.model_construct))
-    steps: list[AnyStep] = Field(default_factory=list, fail_fast=True)
-    reply: values.Reply = ""
-    """Short for one `say` (a scalar) or one `answer` (a mapping or a list)."""
-    call: Name = ""
-    """FILE.py:FUNCTION, beside the script. It gets the request and returns a reply or steps."""
-    after: list[AnyStep] = Field(default_factory=list)
-    """Played after the turn's final event."""
+    steps: list[AnyStep] = Field([], fail_fast=True)
+    reply: values.Reply = Field("", description="Short for one `say` (a scalar) or one `answer` (a mapping or a list).")
+    call: Name = Field(
+        "", description="FILE.py:FUNCTION, beside the script. It gets the request and returns a reply or steps."
+    )
+    after: list[AnyStep] = Field([], description="Played after the turn's final event.")
     usage: UsageSection = Field(default_factory=cache(UsageSection.model_construct))
-    times: values.Times = 1
-    """How many prompts it answers."""
-    name: Plain = ""
-    """A label for messages."""
-    optional: Flag = False
-    """Lets `verify` pass though it was never used."""
+    times: values.Times = Field(1, description="How many prompts it answers.")
+    name: Plain = Field("", description="A label for messages.")
+    optional: Flag = Field(False, description="Lets `verify` pass though it was never used.")
 
     @classmethod
     def hint(cls, key: str) -> str:
@@ -88,8 +70,7 @@ class EntrySection(OneOf):
 
 
 class StartWhenSection(Section):
-    cli: values.Clis = Field(default_factory=list)
-    """The CLI is this one, or one of these."""
+    cli: values.Clis = Field([], description="The CLI is this one, or one of these.")
 
 
 class StartSection(Section):
@@ -119,8 +100,9 @@ class CliSection(Section):
     models: values.Names = Field(default_factory=list)
     logged_in: Flag = True
     installed: Flag = True
-    programs: values.Programs = Field(default_factory=list, alias="names")
-    """Further executables that play as this CLI. Only for a CLI of no vendor."""
+    programs: values.Programs = Field(
+        [], alias="names", description="Further executables that play as this CLI. Only for a CLI of no vendor."
+    )
 
 
 def _version(value: object) -> int:
@@ -136,16 +118,14 @@ class ScriptSection(Section):
     blanks = ("turns", "default", "start", "clis")
 
     version: Annotated[Literal[1], BeforeValidator(_version)] = 1
-    turns: list[EntrySection] = Field(default_factory=list, fail_fast=True)
-    """A prompt takes the first entry whose `when` holds and that is not used up."""
-    default: EntrySection | None = None
-    """Answers what no entry does, and is never used up."""
+    turns: list[EntrySection] = Field(
+        [], fail_fast=True, description="A prompt takes the first entry whose `when` holds and that is not used up."
+    )
+    default: EntrySection | None = Field(None, description="Answers what no entry does, and is never used up.")
     start: list[StartSection] = Field(default_factory=list)
     clis: dict[values.Cli, CliSection] = Field(default_factory=dict)
-    seed: Plain = ""
-    """Makes ids and timestamps repeat from run to run."""
-    pace: values.Pace = 1
-    """Streams text at so many characters a second."""
+    seed: Plain = Field("", description="Makes ids and timestamps repeat from run to run.")
+    pace: values.Pace = Field(1, description="Streams text at so many characters a second.")
 
     @model_validator(mode="after")
     def _names_allowed(self) -> Self:

@@ -39,12 +39,10 @@ class MadeText(OneOf):
 
     choices = ("file", "repeat", "template")
 
-    file: Name = ""
-    """A file beside the script."""
+    file: Name = Field("", description="A file beside the script.")
     repeat: Plain = ""
     times: Count = 0
-    template: Plain = ""
-    """Text with {prompt}, {output} and the regex's groups."""
+    template: Plain = Field("", description="Text with {prompt}, {output} and the regex's groups.")
 
     @classmethod
     def hint(cls, key: str) -> str:
@@ -68,19 +66,16 @@ Text = Annotated[Annotated[Plain, Tag("<scalar>")] | Annotated[MadeText, Tag("<m
 class ToolStep(Section):
     blanks = ("if_refused", "if_failed", "if_answer")
 
-    output: Text = ""
-    """The call's result. With it, the call is offered to hooks but never run."""
-    failed: Flag = False
-    """The call fails, without being run."""
-    if_refused: list[AnyStep] = Field(default_factory=list)
-    """Played in place of the remaining steps if the call is refused."""
-    if_failed: list[AnyStep] = Field(default_factory=list)
-    """Played in place of the remaining steps if the call fails."""
+    output: Text = Field("", description="The call's result. With it, the call is offered to hooks but never run.")
+    failed: Flag = Field(False, description="The call fails, without being run.")
+    if_refused: list[AnyStep] = Field([], description="Played in place of the remaining steps if the call is refused.")
+    if_failed: list[AnyStep] = Field([], description="Played in place of the remaining steps if the call fails.")
 
 
 class AnsweredStep(ToolStep):
-    if_answer: dict[Plain, list[AnyStep]] = Field(default_factory=dict)
-    """For an option, the steps played in place of the remaining ones."""
+    if_answer: dict[Plain, list[AnyStep]] = Field(
+        {}, description="For an option, the steps played in place of the remaining ones."
+    )
 
 
 class WriteArguments(Section):
@@ -99,8 +94,7 @@ class ToolArguments(Section):
 
     name: Name
     input: values.Object = Field(default_factory=dict)
-    server: Name = ""
-    """The MCP server that has the tool."""
+    server: Name = Field("", description="The MCP server that has the tool.")
 
 
 class AskArguments(Section):
@@ -158,12 +152,9 @@ class RawArguments(OneOf):
 class WireArguments(OneOf):
     choices = ("chunk", "batch", "cut")
 
-    chunk: Positive = 1
-    """Bytes a write."""
-    batch: Positive = 1
-    """Lines a write."""
-    cut: Count = 0
-    """Bytes until nothing more is written."""
+    chunk: Positive = Field(1, description="Bytes a write.")
+    batch: Positive = Field(1, description="Lines a write.")
+    cut: Count = Field(0, description="Bytes until nothing more is written.")
 
 
 #: For each step's key: the type of its value, and its description.

@@ -48,16 +48,6 @@ def split(template: str, groups: Sequence[str]) -> list[str]:
 def check_command(parts: list[str]) -> None:
     """Raises ValueError if a placeholder stands where quoting its value would not keep it one harmless word."""
     command = PLACEHOLDER.join(parts[::2])
-    if found := _first_misplaced(command):
-        at, where = found
-        field = parts[1 + 2 * command.count(PLACEHOLDER, 0, at)]
-        raise ValueError(
-            f"the placeholder {{{field}}} is {where}; its value is quoted as one word for you, so let it stand bare"
-        )
-
-
-def _first_misplaced(command: str) -> tuple[int, str] | None:
-    """The offset of the first unsafe placeholder, and where it is."""
     stack: list[str] = []
     documents: list[re.Match[str]] = []
     at, last = 0, command.rfind(PLACEHOLDER)
@@ -78,9 +68,10 @@ def _first_misplaced(command: str) -> tuple[int, str] | None:
         elif not inside or not CONTEXTS[inside][1]:
             end, where = _skip_unquoted(command, at, documents)
         if where and PLACEHOLDER in command[at:end]:
-            return command.index(PLACEHOLDER, at), where
+            field = parts[1 + 2 * command.count(PLACEHOLDER, 0, at)]
+            cure = "its value is quoted as one word for you, so let it stand bare"
+            raise ValueError(f"the placeholder {{{field}}} is {where}; {cure}")
         at = end
-    return None
 
 
 def _skip_unquoted(command: str, at: int, documents: list[re.Match[str]]) -> tuple[int, str]:

@@ -38,7 +38,7 @@ class WrongKey(ValueError):
 class Section(BaseModel):
     """A mapping of the script. It knows its line, and names the nearest key to one that it does not have."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True)
     #: Keys that may be left blank, which is the same as leaving them out.
     blanks: ClassVar[tuple[str, ...]] = ()
 

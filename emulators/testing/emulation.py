@@ -1,7 +1,5 @@
 """The emulators as one test sees them."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 import os
@@ -10,9 +8,9 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, cast, get_args, get_type_hints
+from typing import Any, Literal, Self, cast, get_args, get_type_hints
 
 from emulators.harness import states
 from emulators.harness.harness import Harness
@@ -21,7 +19,6 @@ from emulators.report.history import History, Session, ToolCall
 from emulators.report.index import EventIndex
 from emulators.report.transcript import TranscriptWriter
 from emulators.report.verdict import Problem
-from emulators.report.watching import changes
 from emulators.script.functions import FunctionServer
 from emulators.state import secrets
 from emulators.state.events import Event
@@ -49,7 +46,7 @@ class VerificationError(AssertionError):
 @contextmanager
 def emulate(
     script: Script | None = None, *, state: str | os.PathLike[str] | None = None, real: bool = False
-) -> Iterator[Emulation]:
+) -> Iterator["Emulation"]:
     """Puts the emulators on this process's PATH for the block, and verifies the run on leaving it.
 
     `script` is a mapping or a path. `state` names a folder to keep. With `real`, the installed CLIs play the script.
@@ -73,7 +70,8 @@ class Emulation:
         self.folder = Path.cwd()
         self._harness = Harness(state=state, real=real)
         self._stack = ExitStack()
-        self._before: dict[str, str | None] = {}
+        #: Puts back each variable that was exported.
+        self._restoring = ExitStack()
         self._exported = dict(os.environ)
         self._history = History()
         self._index = EventIndex()
@@ -85,7 +83,7 @@ class Emulation:
         self._allowed: set[str] = set()
         self._expected: set[str] = set()
 
-    def __enter__(self) -> Emulation:
+    def __enter__(self) -> Self:
         # tempfile keeps the first TMPDIR that it sees for good, and the harness's is about to be removed.
         tempfile.gettempdir()
         with ExitStack() as stack:
@@ -98,7 +96,7 @@ class Emulation:
                 from emulators.real.serve import serve
 
                 self._stub = stack.enter_context(serve(harness))
-            stack.callback(self._restore)
+            stack.push(self._restoring)
             stack.callback(self._refreshed)  # before the folder can be pruned
             self._export()
             self._stack = stack.pop_all()
@@ -193,8 +191,9 @@ class Emulation:
         """
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout
-        with closing(changes(self._harness.folder)) as wakeups:
-            return next(found for _ in wakeups if (found := self._check(what, fields, deadline)))
+        while not (found := self._check(what, fields, deadline)):
+            time.sleep(POLL_SECONDS)
+        return found
 
     async def await_for(
         self, what: str | Callable[[], object] = "prompt", /, timeout: float = WAIT_SECONDS, **fields: object
@@ -210,7 +209,10 @@ class Emulation:
 
     def allow(self, *kinds: Kind) -> None:
         """Lets problems of these kinds pass; with none named, of every kind."""
-        self._allowed.update(_known(kinds) or verdict.KINDS)
+        for kind in kinds:
+            if kind not in verdict.KINDS:
+                raise ValueError(f"{kind!r} is not a kind of problem; they are {', '.join(verdict.KINDS)}")
+        self._allowed.update(kinds or verdict.KINDS)
 
     def expect(self, kind: Kind) -> None:
         """Requires a problem of this kind: `expect("miss")` for a test of an unscripted prompt."""
@@ -280,13 +282,9 @@ class Emulation:
     def _export(self) -> None:
         """Gives this process what has changed in the harness's environment since the last time."""
         for name in {name for name, _ in self._exported.items() ^ self.env.items()}:
-            self._before.setdefault(name, os.environ.get(name))
+            self._restoring.callback(self._set, name, os.environ.get(name))
             self._set(name, self.env.get(name))
         self._exported = dict(self.env)
-
-    def _restore(self) -> None:
-        for name, value in self._before.items():
-            self._set(name, value)
 
     def _set(self, name: str, value: str | None) -> None:
         if value is None:
@@ -296,12 +294,4 @@ class Emulation:
 
 
 def _first_prompted(session: Session) -> float:
-    events = cast(list[Event], session.events)
-    return next((event["time"] for event in events if event["event"] == "prompt"), math.inf)
-
-
-def _known(kinds: tuple[str, ...]) -> tuple[str, ...]:
-    for kind in kinds:
-        if kind not in verdict.KINDS:
-            raise ValueError(f"{kind!r} is not a kind of problem; they are {', '.join(verdict.KINDS)}")
-    return kinds
+    return next((event["time"] for event in session.events if event["event"] == "prompt"), math.inf)

@@ -1,7 +1,5 @@
 """What the `agentemu` fixture adds to an `Emulation`."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile

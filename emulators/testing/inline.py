@@ -1,7 +1,5 @@
 """Makes a script that the emulators can find out of a test's mapping."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

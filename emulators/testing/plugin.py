@@ -90,9 +90,11 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
         if report.failed:
             report.sections.append(("agentemu", fixture.failure_report()))
     if report.failed and "emulators.testing.emulation" in sys.modules:  # the fixture or `emulate`
-        from emulators.harness.driver_secrets import mask_report
+        from emulators.state.secrets import hidden  # a failed assertion may show the true texts
 
-        mask_report(report)
+        if (masked := hidden(report.longreprtext)) != report.longreprtext:
+            report.longrepr = masked
+        report.sections = [(title, hidden(content)) for title, content in report.sections]
     return report
 
 

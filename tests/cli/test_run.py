@@ -162,7 +162,7 @@ def test_run_with_a_compiled_script_stays_light():
     report = call(sys.executable, "-X", "importtime", "-m", "emulators", "run", "-s", "s.yaml", "--", "true").stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "click" in imported
-    assert not imported & {"pydantic", "rich", "ruamel.yaml", "asyncio", "watchfiles"}
+    assert not imported & {"pydantic", "rich", "ruamel.yaml", "asyncio"}
 
 
 def test_env_sets_a_shell_up_afresh_each_time():

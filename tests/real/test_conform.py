@@ -1,6 +1,7 @@
 """`agentemu conform` itself: that it sees what differs, and only that."""
 
 import subprocess
+import time
 
 import pytest
 
@@ -195,4 +196,11 @@ def test_what_is_not_emulated_counts_as_missing():
 def test_an_expect_times_out_on_a_stream_that_never_rests(monkeypatch):
     monkeypatch.setattr("emulators.real.conform.client.TIMEOUT_SECONDS", 0.5)
     run = {"cmd": "sh -c 'while sleep 0.1; do echo beat; done'", "talk": {"expect": "never"}}
+    assert "never gave never" in play(scenario.Scenario(cli="pi", git=False, run=run), real=False).stuck
+
+
+def test_an_expect_times_out_when_frames_come_faster_than_they_are_matched(monkeypatch):
+    monkeypatch.setattr("emulators.real.conform.client.TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr("emulators.real.conform.patterns.match", lambda *_: time.sleep(0.05))
+    run = {"cmd": "sh -c 'for n in $(seq 1000); do echo beat; sleep 0.02; done'", "talk": {"expect": "never"}}
     assert "never gave never" in play(scenario.Scenario(cli="pi", git=False, run=run), real=False).stuck

@@ -118,3 +118,4 @@ def test_the_schema_is_one():
     schema = json.loads(CliRunner().invoke(main, ["schema"]).output)
     jsonschema.Draft202012Validator.check_schema(schema)
     assert list(schema["properties"]) == ["version", "turns", "default", "start", "clis", "seed", "pace"]
+    assert schema["$defs"]["WhenSection"]["properties"]["prompt"]["description"] == "The prompt contains this text."

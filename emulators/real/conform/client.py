@@ -60,7 +60,7 @@ class _Output:
     def __init__(self) -> None:
         self.raw: list[bytes] = []
         self.frames: list[Any] = []
-        self.ended = False
+        self.ended = threading.Event()
         #: Just past the frame that the last `expect` matched, and where a `cut` came.
         self.cursor = 0
         self.cut: int | None = None
@@ -75,7 +75,7 @@ class _CommandRun:
         self._responses: list[Json] = []
         self._answered: Counter[int] = Counter()
         self._failure: Exception | None = None
-        self._changed = threading.Condition()
+        self._changed = threading.Event()
         self._process: subprocess.Popen[bytes]
 
     def play(self) -> None:
@@ -101,8 +101,9 @@ class _CommandRun:
                     os.killpg(process.pid, signal.SIGKILL)
             self._close()
             process.wait()
-            with self._changed:
-                self._changed.wait_for(lambda: all(stream.ended for stream in self._streams.values()), DRAIN_SECONDS)
+            deadline = time.monotonic() + DRAIN_SECONDS
+            for stream in self._streams.values():
+                stream.ended.wait(deadline - time.monotonic())
             self._record()
         for pattern in command.capture:
             self._capture(pattern, [frame for name in self._streams for frame in self._frames(name)])
@@ -162,16 +163,23 @@ class _CommandRun:
             self._process.stdin.close()
 
     def _expect(self, pattern: Pattern, stream: _Output, ordered: bool) -> None:
-        at = stream.cursor if ordered else 0
-        deadline = time.monotonic() + self._timeout  # for all frames, since heartbeats may keep coming
-        while True:
-            self._wait(lambda at=at: at < len(stream.frames) or stream.ended, patterns.as_text(pattern), deadline)
-            if at >= len(stream.frames):
-                raise ScenarioStuck(f"command {self._number} ended without {patterns.as_text(pattern)}")
-            captured, at = patterns.match(pattern, stream.frames[at]), at + 1
-            if captured is not None:
-                stream.cursor = max(stream.cursor, at)
-                return self._workspace.variables.update(captured)
+        at, wanted = stream.cursor if ordered else 0, patterns.as_text(pattern)
+
+        def matched() -> bool:
+            """Tries only the frames that are there now, so that a stream which never rests cannot delay the timeout."""
+            nonlocal at
+            ended = stream.ended.is_set()
+            for frame in stream.frames[at:]:
+                at += 1
+                if (captured := patterns.match(pattern, frame)) is not None:
+                    stream.cursor = max(stream.cursor, at)
+                    self._workspace.variables.update(captured)
+                    return True
+            if ended:
+                raise ScenarioStuck(f"command {self._number} ended without {wanted}")
+            return False
+
+        self._wait(matched, wanted)
 
     def _capture(self, pattern: Pattern, frames: list[Any]) -> None:
         matches = (patterns.match(patterns.filled(pattern, self._workspace.variables), frame) for frame in frames)
@@ -180,14 +188,14 @@ class _CommandRun:
             raise ScenarioStuck(f"command {self._number} gave nothing that matches {patterns.as_text(pattern)}")
         self._workspace.variables.update(captured)
 
-    def _wait(self, until: Callable[..., object], what: str, deadline: float | None = None) -> None:
-        deadline = deadline or time.monotonic() + self._timeout
-        with self._changed:
-            while not until():
-                if self._failure or time.monotonic() > deadline:
-                    why = f": {self._failure}" if self._failure else ""
-                    raise ScenarioStuck(f"command {self._number} never gave {what}{why}")
-                self._changed.wait(0.02)
+    def _wait(self, until: Callable[[], object], what: str) -> None:
+        deadline = time.monotonic() + self._timeout
+        while not until():
+            if self._failure or time.monotonic() > deadline:
+                why = f": {self._failure}" if self._failure else ""
+                raise ScenarioStuck(f"command {self._number} never gave {what}{why}")
+            self._changed.wait(0.02)
+            self._changed.clear()
 
     # Output
 
@@ -206,14 +214,12 @@ class _CommandRun:
                 for line in lines:
                     frame = frame_of(line)
                     self._answer(frame)  # first, so that an `expect` of the frame comes after its answer
-                    with self._changed:
-                        stream.raw.append(line)
-                        stream.frames.append(frame)
-                        self._changed.notify_all()
+                    stream.raw.append(line)
+                    stream.frames.append(frame)
+                    self._changed.set()
         finally:
-            with self._changed:
-                stream.ended = True
-                self._changed.notify_all()
+            stream.ended.set()
+            self._changed.set()
 
     def _answer(self, frame: Any) -> None:
         for at, answer in enumerate(self._command.answer):

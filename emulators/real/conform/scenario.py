@@ -166,10 +166,7 @@ Action.model_rebuild()
 def scenarios(cli: str, only: Sequence[str] = (), folder: Path | None = None) -> list[Scenario]:
     found = []
     for path in sorted(_folder(cli, folder).glob("[!_]*.yaml")):
-        data = _read(path) or {}
-        if isinstance(data, dict):  # a name that starts with `_` only holds anchors
-            data = {name: given for name, given in data.items() if not str(name).startswith("_")}
-        for name, scenario in _checked(dict[str, Scenario], data, path).items():
+        for name, scenario in _read(path, dict[str, Scenario], {}).items():
             scenario.cli, scenario.name = cli, f"{path.stem}/{name}"
             found.append(scenario)
     return [scenario for scenario in found if not only or scenario.named(only)]
@@ -178,23 +175,21 @@ def scenarios(cli: str, only: Sequence[str] = (), folder: Path | None = None) ->
 def rules(cli: str, folder: Path | None = None) -> list[Rule]:
     """The CLI's own rules, and then the shared ones."""
     paths = [path for path in (_folder(cli, folder) / IGNORED, Path(__file__).with_name(IGNORED)) if path.exists()]
-    return [rule for path in paths for rule in _checked(list[Rule], _read(path) or [], path)]
+    return [rule for path in paths for rule in _read(path, list[Rule], [])]
 
 
 def _folder(cli: str, other: Path | None) -> Path:
     return other / cli if other else clis.folder(cli) / "scenarios"
 
 
-def _read(path: Path) -> Any:
+def _read(path: Path, kind: type[T], empty: T) -> T:
     try:
-        return YAML(typ="safe").load(path)
+        data = YAML(typ="safe").load(path) or empty
+        if isinstance(data, dict):  # a name that starts with `_` only holds anchors
+            data = {name: given for name, given in data.items() if not str(name).startswith("_")}
+        return TypeAdapter(kind).validate_python(data)
     except YAMLError as error:
         raise EmulatorError(f"{path}: {error}") from None
-
-
-def _checked(kind: type[T], data: Any, path: Path) -> T:
-    try:
-        return TypeAdapter(kind).validate_python(data)
     except ValidationError as error:
         lines = [f"{path}: {'.'.join(map(str, found['loc']))}: {found['msg']}" for found in error.errors()]
         raise EmulatorError("\n".join(lines)) from None

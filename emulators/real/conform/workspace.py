@@ -159,6 +159,4 @@ def _serve_mcp(log: str, stack: ExitStack) -> str:
             response = mcp.answer(self.rfile.read(int(self.headers["content-length"])), log)
             self.respond(*((200, json.dumps(response)) if response else (202, "")))
 
-    server = stack.enter_context(LoopbackServer(McpHandler))
-    stack.enter_context(server.running())
-    return f"{server.url}/mcp"
+    return f"{stack.enter_context(LoopbackServer(McpHandler)).url}/mcp"

@@ -1,7 +1,5 @@
 """What the recorded agents were asked and did, in terms that belong to no CLI, and the base class of its readers."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -54,8 +52,8 @@ class RecordedTurn:
 class RecordedSession:
     """The turns of one conversation, as a reader adds to them."""
 
-    def __init__(self, run: RecordedRun, id: str) -> None:
-        self._run = run
+    def __init__(self, notes: Counter[str], id: str) -> None:
+        self._notes = notes
         self.id = id
         self.path = Path()
         self.cwd = ""
@@ -95,7 +93,7 @@ class RecordedSession:
 
     def result(self, id: str, output: str, failed: bool) -> None:
         if id not in self._calls:
-            self._run.notes["results of a call that is not in the record"] += 1
+            self._notes["results of a call that is not in the record"] += 1
         for step in self.steps_of_call(id):
             step.output, step.failed = text(output), bool(failed)
 
@@ -106,7 +104,7 @@ class RecordedSession:
     def fail(self, error: str) -> None:
         kind = next((kind for kind, signs in FAILURES.items() if re.search(signs, error, re.I)), None)
         if kind is None:
-            self._run.notes["failures of no known kind, drafted as `server`"] += 1
+            self._notes["failures of no known kind, drafted as `server`"] += 1
         self.turn.steps.append(RecordedStep("fail", kind or "server"))
 
 
@@ -142,7 +140,7 @@ class TranscriptReader:
 
     def session(self, id: str) -> RecordedSession:
         if id not in self._sessions:
-            self._sessions[id] = RecordedSession(self.run, id)
+            self._sessions[id] = RecordedSession(self.run.notes, id)
             self.run.sessions.append(self._sessions[id])
         return self._sessions[id]
 

@@ -36,7 +36,8 @@ def _lines(text: str) -> Iterator[int]:
         line, offset = line + text.count("\n", offset, token.start()), token.start()
         if token[0] not in "]}":
             limits.count(line, depth=depth)
-            depth += token[0] in "[{"
+            if token[0] in "[{":
+                depth += 1
             yield line
         elif (depth := depth - 1) < 0:
             return

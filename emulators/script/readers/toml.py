@@ -47,10 +47,10 @@ def _positions(text: str) -> str:
         header = token == "[" and not previous.endswith("=") if depth == 0 else header
         previous = "" if token[0] == "#" else token
         if token[0] == "#" or (token in "]}" and depth):
-            depth -= token in "]}"
+            depth -= 1 if token in "]}" else 0
             return f'{token}\n"\\u0000" = {line}' if header and not depth else token
         words = len(WORD.findall(token)) if "." in token else 1
-        depth += token in ("[", "{")
+        depth += 1 if token in ("[", "{") else 0
         table_depth = words if header else table_depth
         limits.count(line, values=words, depth=words if header else table_depth + depth + words - 1)
         if header or token.endswith("="):

@@ -5,8 +5,7 @@ import json
 import os
 import sys
 
-
-def main() -> int:
+if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("log")
     parser.add_argument("--match", default="", help="decide only if the payload holds this text")
@@ -21,12 +20,8 @@ def main() -> int:
     with open(options.log, "a", encoding="utf-8") as log:
         log.write(json.dumps(payload | {f"env {name}": os.environ.get(name) for name in options.env}) + "\n")
     if options.match not in text or (options.unless and options.unless in text):
-        return 0
+        sys.exit(0)
     for words, stream in ((options.stdout, sys.stdout), (options.stderr, sys.stderr)):
         if words:
             print(words, file=stream)
-    return int(options.exit)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(options.exit)
