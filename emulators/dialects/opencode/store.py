@@ -35,9 +35,11 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     **{f"time_{name}": ("time", name) for name in ("created", "updated", "archived")},
 }
 JSON_COLUMNS = ("model", "permission", "metadata")
+#: The ids never change, and setting them would rewrite their indexes.
+CHANGING = [name for name in COLUMNS if name not in ("id", "project_id", "parent_id")]
 SAVE_SESSION = (
     f"INSERT INTO session ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))}) "
-    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in COLUMNS)}"
+    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in CHANGING)}"
 )
 UPDATE_DATA = "ON CONFLICT (id) DO UPDATE SET time_updated = excluded.time_updated, data = excluded.data"
 
@@ -209,12 +211,16 @@ def _is_real(path: str) -> bool:
         return any(name not in UNMARKED_TABLES and mark.to_bytes(4) != MARK for name, mark in store.execute(query))
 
 
-def _bound(value: object) -> object:
-    if isinstance(value, dict | list):
-        value = secrets.dumps(value) if isinstance(value, dict) else secrets.pack(jsontext.dumps(value))
-    if isinstance(value, int) and value.bit_length() > 63:
-        return float(value)
-    return jsontext.encode(value).decode() if isinstance(value, str) and not value.isascii() else value
+def _bound(value: Any) -> object:
+    """The value as SQLite can take it."""
+    kind = type(value)
+    if kind is int:
+        return value if value.bit_length() < 64 else float(value)
+    if kind is dict or kind is list:
+        value = secrets.dumps(value) if kind is dict else secrets.pack(jsontext.dumps(value))
+    elif kind is not str:
+        return value
+    return value if value.isascii() else jsontext.encode(value).decode()
 
 
 def _without_ids(item: Json) -> Json:
