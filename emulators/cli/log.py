@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 
 import click
 
@@ -10,10 +11,11 @@ from emulators.cli import options, say
 from emulators.harness import live, states
 from emulators.report.text import escaped_json
 from emulators.report.transcript import Line, TranscriptWriter
-from emulators.state import secrets
+from emulators.state import folder, secrets
 from emulators.state.journal import JournalReader
 
-POLL_SECONDS = 0.02
+#: A run moves its journal as it starts and ends, so a watch on one folder lasts only this long.
+WATCH_MS = 100
 COLOURS = {
     **dict.fromkeys(("user", "steer", "feedback", "goal", "person"), "cyan"),
     **dict.fromkeys(("agent", "answer", "asks"), "green"),
@@ -33,20 +35,29 @@ def command(as_json: bool, follow: bool, state: str | None) -> None:
     reader = JournalReader(_origin(state if state and follow else states.find(state)))
     writer = TranscriptWriter()
     try:
-        while True:
+        for _ in _changes(reader.state) if follow else [None]:
             for event in reader.events():
                 if as_json:
                     click.echo(escaped_json(jsontext.dumps(secrets.hidden(event))).encode())
                 else:
                     for line in writer.format(event):
                         click.echo(_styled(line))
-            if not follow:
-                break
-            time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
         raise SystemExit(130) from None
     if not reader.offset:
         say("no emulator started in this run")
+
+
+def _changes(state: str) -> Iterator[None]:
+    """Yields whenever the journal may have grown."""
+    import watchfiles
+
+    while True:
+        yield
+        try:
+            next(watchfiles.watch(folder.follow(state), step=5, rust_timeout=WATCH_MS, yield_on_timeout=True))
+        except OSError:  # the folder is not there yet
+            time.sleep(WATCH_MS / 1000)
 
 
 def _origin(state: str) -> str:

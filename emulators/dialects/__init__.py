@@ -28,6 +28,8 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
     from emulators.engine.process import Process
     from emulators.state import folder
 
+    if not (script or state or "AGENTEMU_SCRIPT" in os.environ or "AGENTEMU_STATE" in os.environ):
+        folder.restore_variables()
     script = os.environ.get("AGENTEMU_SCRIPT") or script
     state = os.environ.get("AGENTEMU_STATE") or state or folder.default_state(script)
     state, kind = folder.follow(state), Process

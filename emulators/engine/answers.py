@@ -1,7 +1,5 @@
 """JSON Schemas that clients send: finding one at the end of a prompt, and the smallest value that fits one."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

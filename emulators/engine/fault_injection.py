@@ -27,14 +27,11 @@ from emulators.engine.player import UNKNOWN, Player
 from emulators.engine.process import Process
 from emulators.engine.spec import SESSION
 from emulators.engine.wire import Wire
-from emulators.hints import TYPE_CHECKING, Entry, Json, NoReturn, Sequence, Wait
+from emulators.hints import Entry, Event, Json, NoReturn, Sequence, Wait
 from emulators.runtime import waiting
 from emulators.script.match import PromptRequest
 from emulators.state import folder
 from emulators.state.journal import Journal
-
-if TYPE_CHECKING:
-    from emulators.state.events import Event
 
 #: The bytes of a character after its first.
 CONTINUATION = re.compile(rb"[\x80-\xbf]")

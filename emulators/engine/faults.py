@@ -18,6 +18,7 @@ from emulators.script.plan import FAULT_STEPS
 if TYPE_CHECKING:
     from emulators.engine.process import Process
 
+
 PARENT_POLL_SECONDS = 0.2
 #: These journal themselves once they are in force, so that a test may act as soon as it sees one.
 LASTING = ("hang", "ignore", "orphan")

@@ -10,8 +10,6 @@ with a JSON object on each line:
 Closing the connection closes a generator that has not finished.
 """
 
-from __future__ import annotations
-
 import os
 import socket
 import sys
@@ -20,15 +18,12 @@ from emulators import files
 from emulators.engine.events import ToolOutcome
 from emulators.engine.player import rejection
 from emulators.errors import cause
-from emulators.hints import TYPE_CHECKING, Json, Mapping, Step, Wait
+from emulators.hints import Json, Mapping, ProblemEvent, Step, Wait
 from emulators.runtime import waiting
 from emulators.runtime.channel import Channel
 from emulators.script.match import PromptRequest
 from emulators.script.plan import SOCKET_PREFIX, socket_names
 from emulators.state.journal import Journal
-
-if TYPE_CHECKING:
-    from emulators.state.events import ProblemEvent
 
 OUTCOME_KEYS = ("allowed", "failed", "output", "answer", "steering")
 

@@ -7,15 +7,12 @@ import os
 from emulators import files, jsontext
 from emulators.engine.player import Player, rejection
 from emulators.errors import ScriptError
-from emulators.hints import TYPE_CHECKING, Entry, Mapping, Step, Wait
+from emulators.hints import Entry, Mapping, PromptEvent, Step, Wait
 from emulators.runtime import waiting
 from emulators.script import match, source
 from emulators.script.plan import Plan, label
 from emulators.state import folder
 from emulators.state.journal import Journal
-
-if TYPE_CHECKING:
-    from emulators.state.events import PromptEvent
 
 
 class ScriptMatcher:

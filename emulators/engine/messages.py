@@ -6,7 +6,7 @@ import os
 
 from emulators.engine.events import Block, Failure, Message, ToolOutcome, Usage, is_pretended
 from emulators.engine.player import Player
-from emulators.hints import TYPE_CHECKING, Iterator, Mapping, Step, StepKind
+from emulators.hints import TYPE_CHECKING, Iterator, Mapping, Step, StepKind, ToolEvent
 from emulators.runtime import waiting
 from emulators.script.plan import FAULT_STEPS
 from emulators.state import secrets
@@ -14,7 +14,7 @@ from emulators.state import secrets
 if TYPE_CHECKING:
     from emulators.engine.session import AgentSession
     from emulators.engine.tools import ToolRun
-    from emulators.state.events import ToolEvent
+
 
 JOURNALLED_OUTPUT = 16_384
 PIECES_PER_SECOND = 20

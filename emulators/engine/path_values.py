@@ -1,7 +1,5 @@
 """Keeps a template's values from leading a path out of the folder that the template names."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.errors import ScriptError

@@ -12,9 +12,8 @@ from emulators.script.plan import TEXT_KEYS, TOOL_STEPS, filled
 if TYPE_CHECKING:
     from emulators.engine.functions import FunctionCall
 
-    #: Whether this CLI takes a tool step, or an `answer`, as a tool call.
-    IsCall = Callable[[Step], bool]
-
+#: Whether this CLI takes a tool step, or an `answer`, as a tool call.
+IsCall = Callable[[Step], bool]
 ENDS_MESSAGE: frozenset[StepKind] = frozenset({*TOOL_STEPS, "answer", "fail", "retry", "wait_steer"})
 UNKNOWN: Step = {"do": "unknown"}
 CHARACTERS_PER_TOKEN = 4

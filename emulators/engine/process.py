@@ -10,14 +10,11 @@ from _thread import RLock
 from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.wire import Wire
 from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
-from emulators.hints import TYPE_CHECKING, Callable, Iterator, Json, NoReturn
+from emulators.hints import Callable, Event, Iterator, Json, NoReturn, ProblemEvent, StartEvent
 from emulators.runtime import lines, waiting
 from emulators.runtime.ids import Ids
 from emulators.state import folder, secrets
 from emulators.state.journal import Journal
-
-if TYPE_CHECKING:
-    from emulators.state.events import Event, ProblemEvent, StartEvent
 
 SIGHUP, SIGINT, SIGTERM = 1, 2, 15
 #: Called as the process ends, however it ends: each stops a child.

@@ -9,12 +9,9 @@ from emulators.engine.events import Message, Prompt, StopTurn, Turn
 from emulators.engine.messages import play_message
 from emulators.engine.player import Player
 from emulators.engine.process import Process
-from emulators.hints import TYPE_CHECKING, Callable, HookDecision, Json, Sequence, Step
+from emulators.hints import Callable, EndEvent, Event, HookDecision, Json, Sequence, Step
 from emulators.runtime import waiting
 from emulators.script.match import PromptRequest
-
-if TYPE_CHECKING:
-    from emulators.state.events import EndEvent, Event
 
 #: How long a session keeps its thread for the next turn: a new one costs a tenth of a turn.
 THREAD_IDLE_SECONDS = 1

@@ -4,8 +4,6 @@ Quoting keeps a value one word, but shells evaluate some words: `[[ WORD -gt 3 ]
 So a value that is more than a plain word goes only into a command line that is known to be safe from start to end.
 """
 
-from __future__ import annotations
-
 import re
 from shlex import quote
 

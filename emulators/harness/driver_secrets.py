@@ -32,6 +32,22 @@ def shared(state: str, environ: Mapping[str, str]) -> Iterator[None]:
         _runs.remove(run)
 
 
+@contextmanager
+def received(state: str) -> Iterator[None]:
+    """For the block, this process also restores the secrets that only its emulators have."""
+    from socket import AF_UNIX, SOCK_DGRAM, socket
+
+    with socket(AF_UNIX, SOCK_DGRAM) as inbox:
+        inbox.setblocking(False)
+        with suppress(OSError):  # another test on this state has the socket
+            inbox.bind(os.path.join(state, secrets.SOCKET))
+        secrets.inboxes.add(inbox.fileno())
+        try:
+            yield
+        finally:
+            secrets.inboxes.remove(inbox.fileno())
+
+
 @cache
 def _listen() -> None:
     sys.addaudithook(_on_audit_event)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
 from typing import Self
 
-from emulators import files
+from emulators import files, jsontext
 from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError
@@ -19,8 +19,6 @@ from emulators.state.journal import Journal
 SPECS = {cli: spec(cli) for cli in CLIS}
 #: The variables that name each CLI's executable, for SDKs that prefer their bundled one to PATH.
 SDK_VARIABLES = {cli: one.executable_variable for cli, one in SPECS.items() if one.executable_variable}
-#: Starts the name of a run's folder of links for the script's `names`. No later run inherits one on PATH.
-NAMES = "agentemu-names-"
 
 
 class Harness:
@@ -120,6 +118,7 @@ class Harness:
         with closing(Journal(self.state, "agentemu")) as journal:
             matcher.pin(self.plan, journal)
         launchers.link_names(self._names, self.plan)
+        self._save_variables()
         return self.plan
 
     def stop(self, *, children: bool = False) -> list[str]:
@@ -154,9 +153,12 @@ class Harness:
             with suppress(FileExistsError):
                 os.symlink(os.path.realpath(outer), os.path.join(self.state, originals.FOLDER))
         self._taken = launchers.taken_on(self._base.get("PATH"))
-        self._names = places.fresh(self.tmp, NAMES)  # on PATH from the start, since a script may be set later
+        self._names = places.fresh(
+            self.tmp, folder.PATH_FOLDER
+        )  # on PATH from the start, since a script may be set later
         self.bin = self._link_real() if self.real else launchers.cached(without=self._taken)
         self.env = self._environment()
+        self._save_variables()
         if self.script:
             self.load(self.script)
 
@@ -174,7 +176,11 @@ class Harness:
         for cli, variable in SDK_VARIABLES.items():
             if os.path.exists(os.path.join(self.bin, cli)):
                 env[variable] = self.path(cli)
-        path = [place for place in (env.get("PATH") or os.defpath).split(os.pathsep) if f"/{NAMES}" not in place]
+        path = [
+            place
+            for place in (env.get("PATH") or os.defpath).split(os.pathsep)
+            if f"/{folder.PATH_FOLDER}" not in place
+        ]
         env["PATH"] = path_with(self.bin, os.pathsep.join([self._names, *path]))
         env["TMPDIR"] = self.tmp
         env["AGENTEMU_STATE"] = self.state
@@ -183,6 +189,11 @@ class Harness:
         if os.path.basename(env.get("HUMANIZE_PRICES") or prices.NAME) == prices.NAME:  # not the user's own
             env["HUMANIZE_PRICES"] = prices.write(self.state)
         return env
+
+    def _save_variables(self) -> None:
+        homes = {variable for one in SPECS.values() for variable in one.homes}
+        own = {name: value for name, value in self.env.items() if name in homes or name.startswith("AGENTEMU_")}
+        files.replace(os.path.join(self._names, folder.VARIABLES), jsontext.line(own))
 
     def _link_real(self) -> str:
         """A folder of links to the real CLIs, which passes over any launchers on PATH."""

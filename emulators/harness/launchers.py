@@ -107,7 +107,7 @@ def taken_on(path: str | None) -> list[str]:
 def link_names(folder: str, plan: Plan) -> None:
     """Makes one run's own folder hold the executables that the script names, and no others."""
     names = _script_names(plan)
-    for name in set(os.listdir(folder)) - names.keys():
+    for name in set(glob.glob("*", root_dir=folder)) - names.keys():
         os.unlink(os.path.join(folder, name))
     link(folder, names)
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from emulators import jsontext
 from emulators.engine.wire import Wire
-from emulators.hints import TYPE_CHECKING, Any, Callable, Json, Literal, Wait
+from emulators.hints import Any, Callable, Json, Literal, Wait
 from emulators.runtime import waiting
 
-if TYPE_CHECKING:
-    BadLine = Literal["not JSON", "not a message", "unknown response"]
-
+BadLine = Literal["not JSON", "not a message", "unknown response"]
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
 
 

@@ -1,7 +1,5 @@
 """MCP's streamable HTTP transport, for servers on this machine only: an emulator never reaches the network."""
 
-from __future__ import annotations
-
 import http.client
 import ipaddress
 from urllib.parse import urlsplit

@@ -1,13 +1,10 @@
 """The MCP servers that a CLI is configured with, and the state of the connection to each."""
 
-from __future__ import annotations
-
-from emulators.hints import TYPE_CHECKING, Callable, Json, Literal, Wait
+from emulators.hints import Callable, Json, Literal, Wait
 from emulators.protocols.mcp import McpClient, McpError
 from emulators.runtime import waiting
 
-if TYPE_CHECKING:
-    Status = Literal["pending", "connected", "failed", "disabled"]
+Status = Literal["pending", "connected", "failed", "disabled"]
 
 
 class McpConnection:

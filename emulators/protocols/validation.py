@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from emulators import jsontext
-from emulators.hints import TYPE_CHECKING, Any, Callable, Iterator, Json
+from emulators.hints import Any, Callable, Iterator, Json
 
-if TYPE_CHECKING:
-    Path = tuple[str | int, ...]
-
+Path = tuple[str | int, ...]
 BOUNDS: dict[str, tuple[str, Callable[[float, float], bool]]] = {
     "maximum": ("<=", lambda value, bound: value <= bound),
     "minimum": (">=", lambda value, bound: value >= bound),

@@ -1,16 +1,11 @@
 """What went wrong in a run. `agentemu run` imports this, so it stays light."""
 
-from __future__ import annotations
-
-from emulators.hints import TYPE_CHECKING, Entry, Iterator
+from emulators.hints import Entry, Iterator, ProblemEvent, PromptEvent
 from emulators.report.text import indented
 from emulators.script import source
 from emulators.script.plan import Plan, label
 from emulators.state import folder, secrets
 from emulators.state.journal import JournalReader
-
-if TYPE_CHECKING:
-    from emulators.state.events import ProblemEvent, PromptEvent
 
 #: Each kind of problem, and what is true of a run that has none of it.
 KINDS = {

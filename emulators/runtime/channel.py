@@ -1,7 +1,5 @@
 """JSON lines to and from a helper process, with waits that an interrupt ends."""
 
-from __future__ import annotations
-
 import os
 from _thread import allocate_lock
 

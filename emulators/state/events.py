@@ -1,6 +1,6 @@
 """The journal's events, as types. `docs/journal.md` says when each is written.
 
-The start-up path imports this only under `TYPE_CHECKING`. Compare `event["event"]` itself to narrow the type.
+An emulator imports them through `emulators.hints`. Compare `event["event"]` itself to narrow the type.
 """
 
 from typing import Any, Literal, NotRequired, TypedDict

@@ -1,7 +1,5 @@
 """Tells the user's own CLI folders from those that a test or a client made for an emulator."""
 
-from __future__ import annotations
-
 import os
 import pwd
 

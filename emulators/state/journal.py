@@ -13,12 +13,9 @@ from _thread import RLock
 
 from emulators import files, jsontext
 from emulators.errors import StateError
-from emulators.hints import TYPE_CHECKING, Iterator
+from emulators.hints import Event, Iterator
 from emulators.state import folder, secrets
 from emulators.state.tally import COUNTED, Tally
-
-if TYPE_CHECKING:
-    from emulators.state.events import Event
 
 #: The most that a new process has to replay.
 CHECKPOINT_BYTES = 16 << 10

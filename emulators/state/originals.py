@@ -5,8 +5,6 @@ changed has a copy named by its path's digest, and beside that `.last`, the dige
 Tests that run at once and change one file share the first copy, and the last of them to end puts it back.
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import stat

@@ -17,15 +17,15 @@ from _json import encode_basestring_ascii
 from _thread import allocate_lock
 
 from emulators import files, jsontext
-from emulators.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Json
+from emulators.hints import Any, Callable, Iterable, Iterator, Json
 
-if TYPE_CHECKING:
-    #: Where a secret starts in a text, the secret, and the start and end of the part of it that stands there.
-    Found = tuple[int, str, int, int]
-
+#: Where a secret starts in a text, the secret, and the start and end of the part of it that stands there.
+Found = tuple[int, str, int, int]
 MASKS = "agentemu_masks"
 #: In a live state folder: how to recognise each secret of the driver, as `fingerprint` gives it.
 FINGERPRINTS = "fingerprints.jsonl"
+#: There too: where the driver receives the secrets that an emulator has masked, so that it can put them back.
+SOCKET = "secrets.sock"
 
 SIGNS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL")
 MORE_SIGNS = ("PASSPHRASE", "_PASS_", "_PWD_", "_PAT_")
@@ -67,6 +67,11 @@ _checksums: dict[str, str] = {}
 _fingerprints: list[tuple[str, str, int, str, str]] = []
 _fingerprint_file = -1
 _reading = allocate_lock()
+_driver_socket = ""
+#: The secrets that the driver has.
+_shared: set[str] = set()
+#: In a driver, the descriptor of each run's `SOCKET`.
+inboxes: set[int] = set()
 #: The variables that the first release masked wherever they stood, and whose masks stored snapshots have.
 formerly_masked: dict[str, str] = {}
 
@@ -197,7 +202,8 @@ def fingerprint(secret: str) -> bytes:
 
 def follow_driver(state: str) -> None:
     """Also masks the secrets whose fingerprints a driver has put in this state folder, or will put there."""
-    global _fingerprint_file
+    global _fingerprint_file, _driver_socket
+    _driver_socket = os.path.join(state, SOCKET)
     try:
         _fingerprint_file = os.open(os.path.join(state, FINGERPRINTS), os.O_RDONLY)
     except OSError:
@@ -233,8 +239,33 @@ def _read_fingerprints() -> None:
                 label, start, length, salt, digest = jsontext.loads(line)
             except (ValueError, TypeError):
                 continue  # cut by a full disk
-            if all(_digest(salt, secret) != digest for secret in known() if len(secret) == length):
+            shared = {secret for secret in known() if len(secret) == length and _digest(salt, secret) == digest}
+            _shared.update(shared)
+            if not shared:
                 _fingerprints.append((label, start, length, salt, digest))
+
+
+def _send_to_driver(secret: str) -> None:
+    """The driver may lack a secret that its client has loaded. It gets it through a socket, so it is on no disk."""
+    if _driver_socket and secret not in _shared:
+        import socket
+
+        _shared.add(secret)
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
+            sender.setblocking(False)
+            try:
+                sender.sendto(jsontext.line([secret, _labels[secret]]), _driver_socket)
+            except OSError:
+                pass  # no driver is listening
+
+
+def _receive(inbox: int) -> None:
+    """Takes all that `_send_to_driver` has sent."""
+    try:
+        while True:
+            _add(*jsontext.loads(os.read(inbox, 1 << 18)))
+    except OSError:
+        pass  # there is no more
 
 
 # Finding secrets in a text
@@ -306,6 +337,7 @@ def _masked(text: str) -> tuple[str, list[list[Any]]]:
         done = at + end - start
         first, last = places[at + overlap], places[done - 1] + 1
         quoting = [[offset, character] for offset, character in enumerate(text[first:last]) if character in QUOTING]
+        _send_to_driver(secret)
         label = _labels.get(secret, "")
         pieces += [text[copied:first], label]
         masks.append([length + first - copied, label, checksum(secret), start + overlap, end, quoting])
@@ -388,6 +420,8 @@ def loads(text: str | bytes) -> Any:
 def reveal(row: Json) -> list[list[Any]]:
     """Puts the secrets back into an object that `dumps` wrote. Returns the masks of those that this process lacks."""
     left = []
+    for inbox in tuple(inboxes) if MASKS in row else ():
+        _receive(inbox)
     try:
         for (*outer, key), masks in row.pop(MASKS, ()):
             holder: Any = row

@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import files, jsontext
-from emulators.hints import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from emulators.state.events import Event
+from emulators.hints import Event
 
 #: The starts of the only lines that change a tally. `event` is always a line's first key.
 COUNTED = tuple(b'{"event":"%s"' % name for name in (b"prompt", b"opening", b"start", b"exit", b"script"))

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Self, cast, get_args, get_type_hints
 
-from emulators.harness import states
+from emulators.harness import driver_secrets, states
 from emulators.harness.harness import Harness
 from emulators.report import snapshot, verdict
 from emulators.report.history import History, Session, ToolCall
@@ -89,6 +89,7 @@ class Emulation:
         with ExitStack() as stack:
             harness = stack.enter_context(self._harness)
             states.remember(harness.folder)
+            stack.enter_context(driver_secrets.received(harness.state))
             self._reader = JournalReader(harness.folder, harness.offset)
             self._verifier = verdict.Verifier(harness.folder, strict=True, since=harness.offset)
             self._functions = stack.enter_context(FunctionServer(harness.state, harness.env))

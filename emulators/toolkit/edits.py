@@ -1,7 +1,5 @@
 """Reads and changes files for the file tools, and makes the diffs that CLIs show. OSError is left to the caller."""
 
-from __future__ import annotations
-
 import errno
 import os
 

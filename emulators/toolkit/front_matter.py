@@ -1,7 +1,5 @@
 """Parses the YAML at the top of a Markdown file, and tolerates what the real CLIs do, such as `description: a: b`."""
 
-from __future__ import annotations
-
 import re
 from textwrap import dedent
 from typing import Any

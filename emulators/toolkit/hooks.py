@@ -3,8 +3,6 @@
 {EVENT: [{matcher?, hooks: [{type: "command", command, timeout?}]}]}
 """
 
-from __future__ import annotations
-
 import re
 
 from emulators import jsontext

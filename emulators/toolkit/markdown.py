@@ -1,7 +1,5 @@
 """Reads the Markdown files that define agents, commands and skills."""
 
-from __future__ import annotations
-
 import re
 
 from emulators.hints import Json

@@ -3,8 +3,6 @@
 `js/host.mjs` carries the calls both ways. What they mean is up to the dialect's *adapter*, a JavaScript module.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """The language of `apply_patch`: writes and reads a patch, and works out what it would make of each file."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from emulators.engine.events import Usage
-from emulators.hints import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    Rates = tuple[float, float, float, float]
-
+Rates = tuple[float, float, float, float]
 #: Dollars for a million tokens: input, output, cache read, cache write.
 PRICES: dict[str, Rates] = {
     "claude-fable-5": (10, 50, 1, 12.5),

@@ -1,7 +1,5 @@
 """The Messages API's error for each kind of `fail` step."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.engine.events import Failure
 

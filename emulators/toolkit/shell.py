@@ -1,7 +1,5 @@
 """Splits a shell command line into simple commands, for permission rules. It runs and expands nothing."""
 
-from __future__ import annotations
-
 import re
 
 MAX_DEPTH = 50

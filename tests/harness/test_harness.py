@@ -12,6 +12,7 @@ from emulators.harness import live, places, states
 from emulators.harness.harness import Harness
 from emulators.state import folder
 from emulators.state.journal import JournalReader
+from tests import wire
 
 SLEEP = [sys.executable, "-c", "import time; print(flush=True); time.sleep(600)"]
 
@@ -187,3 +188,10 @@ def test_only_its_own_processes_are_ended():
     assert [process.wait() for process in ours + strangers] == [-9, -15, -15, -9]
     assert alive == [True, True]
     assert [text.rpartition(" (pid ")[2] for text in harness.left] == [f"{process.pid})" for process in ours]
+
+
+def test_a_client_that_passes_on_only_path_still_gets_the_script(agentemu, agentemu_every_cli, tmp_path):
+    agentemu.script({"turns": [{"reply": "from the script"}]})
+    done = wire.one_shot(agentemu_every_cli, cwd=tmp_path, env={"PATH": agentemu.env["PATH"]})
+    assert wire.said(wire.frames(done.stdout)) == ["from the script"]
+    assert agentemu.prompts == ["hello"]

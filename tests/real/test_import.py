@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from emulators.cli import main
-from emulators.real.drafts import output
+from emulators.real.drafts import output, prompts
 from emulators.real.drafts.redact import Redactor
 from emulators.script import compiler
 
@@ -225,6 +225,10 @@ def test_the_events_of_opencode_s_server(imported):
         ("Server=db;Password=Xk9!mq;Port=1", "Server=db;Password=[REDACTED];Port=1"),
         ("login --password swordfish --token=AB12cd34", "login --password [REDACTED] --token=[REDACTED]"),
         ("curl -s -u ann:swordfish https://h", "curl -s -u ann:[REDACTED] https://h"),
+        ("DB_PASSWORD=*horseBattery9 A_SECRET=<Xk39dk2!pq", "DB_PASSWORD=[REDACTED] A_SECRET=[REDACTED]"),
+        ('API_TOKEN="[k9Zq2!mmX4vv" A_SECRET="(two words) 1"', 'API_TOKEN="[REDACTED]" A_SECRET="[REDACTED]"'),
+        ("APP_SECRET=two words 123\nA=b", "APP_SECRET=[REDACTED]\nA=b"),
+        ("DB_PASSWORD=****** API_TOKEN={{token}} secret = {key: 1} A_SECRET={secret}", None),
         ("<password>swordfish</password>", "<password>[REDACTED]</password>"),
         ("-----BEGIN PGP PRIVATE KEY BLOCK-----\nxyz", "[REDACTED]"),
         ("token = next(tokens)\npassword: str\nsecret: bytes\ntoken: Optional[str] = None", None),
@@ -244,6 +248,11 @@ def test_the_events_of_opencode_s_server(imported):
 )
 def test_redaction(before, after):
     assert Redactor("/srv/app", Counter()).text(before) == (after or before)
+
+
+@pytest.mark.parametrize("prompt", ['export SESSION_SECRET="two words 123"', '"set API_TOKEN=AB12$cd34%ef56"'])
+def test_an_entry_waits_for_no_part_of_a_secret(prompt):
+    assert prompts.choose({prompt: "/srv/app"})[prompt] in ("export", "set", None)
 
 
 TEXTS = st.text(st.sampled_from(" \t\n\r\x1b\0\x85\u2028\ufeff#:-'\"{}[],?|é😀a1/"), max_size=8) | st.sampled_from(

@@ -255,3 +255,11 @@ def test_a_snapshot_whose_masks_put_its_sessions_in_another_order_still_matches(
     agentemu_command("verify", "--state", state, "--snapshot", snapshot, "--update")
     snapshot.write_text(snapshot.read_text().replace("mysql", "[POSTGRES_PASSWORD]").replace("postgres", "mysql"))
     assert agentemu_command("verify", "--state", state, "--snapshot", snapshot).returncode == 0
+
+
+def test_a_test_sees_the_true_text_of_a_secret_that_only_the_emulator_has(agentemu, agentemu_cli, tmp_path):
+    (tmp_path / ".env").write_text("export POSTGRES_PASSWORD=made-up-pass1")
+    command = f". ./.env; echo 'set up made-up-pass1' | {agentemu_cli} {' '.join(ONE_SHOT[agentemu_cli])}"
+    subprocess.run(command, shell=True, cwd=tmp_path, check=True, capture_output=True)
+    assert [prompt.strip() for prompt in agentemu.prompts] == ["set up made-up-pass1"]
+    assert "made-up-pass1" not in (agentemu.state / "live/journal.jsonl").read_text()

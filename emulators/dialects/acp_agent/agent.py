@@ -19,6 +19,7 @@ from emulators.runtime import waiting
 if TYPE_CHECKING:
     from emulators.protocols.jsonrpc import BadLine, RpcRequest
 
+
 CAPABILITIES = {
     "loadSession": True,
     "promptCapabilities": {"image": True, "audio": True, "embeddedContext": True},

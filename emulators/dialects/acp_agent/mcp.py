@@ -1,7 +1,5 @@
 """The MCP servers that the client names for a session."""
 
-from __future__ import annotations
-
 from emulators.dialects.acp_agent.spec import SPEC
 from emulators.protocols.acp import pairs
 from emulators.protocols.mcp import McpClient, StdioTransport

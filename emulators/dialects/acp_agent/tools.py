@@ -1,7 +1,5 @@
 """The agent's tools. They use the client's files and terminals if it offers them, and else this machine's."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.acp_agent.state import AcpState

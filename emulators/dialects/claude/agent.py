@@ -12,6 +12,7 @@ from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
 if TYPE_CHECKING:
     from emulators.dialects.claude.hooks import HookResults
 
+
 TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure")
 #: The hook events whose input has the permission mode, and those whose input has the model.
 WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "Stop", "SubagentStop")

@@ -16,6 +16,7 @@ from emulators.toolkit.flags import Arguments
 if TYPE_CHECKING:
     from emulators.dialects.claude.mcp import ClaudeMcpPool
 
+
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
 _READ_ONLY = {"model": "inherit", "disallowedTools": ["Agent", "Edit", "NotebookEdit", "Write"]}
 AGENTS: Json = {"claude": {}, "general-purpose": {}, "statusline-setup": {"model": "sonnet"}}

@@ -13,6 +13,7 @@ from emulators.hints import TYPE_CHECKING, Json, Step
 if TYPE_CHECKING:
     from emulators.dialects.claude.tools.run import ClaudeToolRun
 
+
 #: A Stop or SubagentStop hook that blocks this often in one turn is overruled.
 MAX_STOP_BLOCKS = 9
 

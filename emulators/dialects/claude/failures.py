@@ -1,7 +1,5 @@
 """How claude reports an error from the model's API, and a retry after one."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.claude import frames, models

@@ -1,7 +1,5 @@
 """Runs an event's hooks: the commands in the settings, and the callbacks that the client has registered."""
 
-from __future__ import annotations
-
 import os
 import shutil
 

@@ -1,7 +1,5 @@
 """MCP servers: child processes, HTTP servers on this machine, and SDK servers, which run in the client."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

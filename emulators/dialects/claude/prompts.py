@@ -10,6 +10,7 @@ from emulators.hints import TYPE_CHECKING, Json, PromptKind
 if TYPE_CHECKING:
     from emulators.dialects.claude.hooks import HookResults
 
+
 REPLAY = "--replay-user-messages"
 ORIGIN = {"promptSource": "sdk", "rowSource": "local", "turnOrigin": "sdk"}
 

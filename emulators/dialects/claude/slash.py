@@ -1,7 +1,5 @@
 """The slash commands that claude carries out itself. Any other prompt that starts with a slash goes to the model."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.claude.store import ClaudeStore

@@ -1,7 +1,5 @@
 """The schemas of tool input and of hook settings, and claude's wording of validation errors."""
 
-from __future__ import annotations
-
 import json
 
 from emulators import jsontext

@@ -1,7 +1,5 @@
 """How codex shows a command: quoted, and summarised as reads, listings and searches."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -3,8 +3,6 @@
 `apply_patch` is a free-form tool: the model sends the text that stands under `input` here.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from shlex import quote

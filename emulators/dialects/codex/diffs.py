@@ -1,7 +1,5 @@
 """How codex shows changes to files."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.hints import Json

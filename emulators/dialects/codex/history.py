@@ -1,7 +1,5 @@
 """Reads a stored thread: its settings, its usage, and its turns as the app server shows them."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.codex import frames, items, store

@@ -1,7 +1,5 @@
 """codex's command hooks. They are loaded only when a client bypasses the check that they are trusted."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import jsontext

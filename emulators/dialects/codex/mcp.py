@@ -1,7 +1,5 @@
 """A thread's MCP servers."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.codex.thread import CodexThread

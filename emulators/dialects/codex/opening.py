@@ -13,6 +13,7 @@ from emulators.hints import TYPE_CHECKING, Json
 if TYPE_CHECKING:
     from emulators.dialects.codex.history import ThreadHistory
 
+
 HOOK_TRUST = "`--dangerously-bypass-hook-trust` is enabled. Enabled hooks may run without review for this invocation."
 LEGACY_LANDLOCK = {
     "summary": "`[features].use_legacy_landlock` is deprecated and will be removed soon.",

@@ -11,6 +11,7 @@ from emulators.hints import TYPE_CHECKING, Json
 if TYPE_CHECKING:
     from emulators.toolkit.sandbox import Sandbox
 
+
 #: Each kind of sandbox: its name in settings, and its fields with their defaults.
 KINDS: dict[str, tuple[str, Json]] = {
     "readOnly": ("read-only", {"networkAccess": False}),

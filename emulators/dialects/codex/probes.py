@@ -1,7 +1,5 @@
 """The commands that take no prompt: login, features, models and the sandbox."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import jsontext

@@ -1,7 +1,5 @@
 """Validates requests, settings and tool input, and reports the error that serde would, in serde's words."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.hints import Any, Json
 from emulators.protocols.notation import Schema, schema

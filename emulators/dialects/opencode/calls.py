@@ -1,7 +1,5 @@
 """A script's tool steps as calls of opencode's own tools. The model stub uses this too."""
 
-from __future__ import annotations
-
 import os
 import re
 

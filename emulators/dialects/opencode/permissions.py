@@ -6,12 +6,10 @@ import os
 
 from emulators import files
 from emulators.dialects.opencode import models
-from emulators.hints import TYPE_CHECKING, Json
+from emulators.hints import Json
 
-if TYPE_CHECKING:
-    #: Each is `{permission, pattern, action}`, and the last that matches wins.
-    Rules = list[Json]
-
+#: Each is `{permission, pattern, action}`, and the last that matches wins.
+Rules = list[Json]
 READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 EXPLORING = dict.fromkeys(("grep", "glob", "list", "bash", "webfetch", "websearch", "read"), "allow")
 PLANNING = {"question": "allow", "plan_exit": "allow", "task": {"general": "deny"}}

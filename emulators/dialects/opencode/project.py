@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from emulators.dialects.opencode.mcp import OpencodeMcpPool
     from emulators.dialects.opencode.plugins import Plugins
 
+
 BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #: Turns a byte into a digit.
 BYTE_DIGITS = (BASE62 * 5)[:256].encode()

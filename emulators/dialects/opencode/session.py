@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from emulators.dialects.opencode.snapshots import WorkingFiles
     from emulators.dialects.opencode.tools.base import OpencodeTool
 
+
 #: The reasons of a `StopTurn`. Any other is the message of a plugin's exception.
 DECLINED, UNKNOWN_MODEL = "declined", "unknown model"
 SUMMARY = "A summary."

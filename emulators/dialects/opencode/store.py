@@ -16,6 +16,7 @@ from emulators.state import secrets
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+
 BUSY_SECONDS = 60
 #: SQLITE_BUSY, SQLITE_LOCKED and SQLITE_PROTOCOL, which switching to WAL and recovering one raise without waiting.
 CONTENDED = (5, 6, 15)

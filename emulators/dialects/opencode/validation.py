@@ -1,7 +1,5 @@
 """Checks settings, tool input and request bodies, and words a validation error as opencode does."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.hints import Any, Json
 from emulators.protocols.notation import schema

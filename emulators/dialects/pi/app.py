@@ -16,6 +16,7 @@ from emulators.hints import TYPE_CHECKING, Callable
 if TYPE_CHECKING:
     from emulators.dialects.pi.mcp import PiMcpPool
 
+
 #: How long a turn that is being shut down gets to write its last entries.
 SHUTDOWN_SECONDS = 1
 

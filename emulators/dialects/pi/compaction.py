@@ -1,7 +1,5 @@
 """The size of a conversation, and its compaction. A summary takes no entry of the script."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.conversation import PiConversation

@@ -18,6 +18,7 @@ from emulators.hints import TYPE_CHECKING, Step
 if TYPE_CHECKING:
     from emulators.dialects.pi.mcp import PiMcpPool
 
+
 RESERVE_TOKENS = 16_384
 
 

@@ -35,7 +35,7 @@ def choose(folders: Mapping[str, str]) -> dict[str, str | None]:
 
 def _pieces(prompt: str, cwd: str) -> list[str]:
     """Runs of whole words with no secret and nothing of this machine in them."""
-    text = Redactor(cwd, Counter()).text(PREFIX.sub("", prompt, count=1).rstrip().removesuffix('"'))
+    text = Redactor(cwd, Counter()).text(PREFIX.sub("", prompt, count=1)).rstrip().removesuffix('"')
     *cut, last = LOCAL_WORD.split(text[:SEARCHED])
     stretches = [one if one[-1:].isspace() else "".join(one.rsplit(maxsplit=1)[:-1]) for one in cut]
     return PIECE.findall("\n".join([*stretches, last]))

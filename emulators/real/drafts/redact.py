@@ -37,10 +37,14 @@ ASSIGNMENT = re.compile(
     r"(: ?\w++ = | *+(?:=>|:=|[:=](?![:=])) *+|>(?=[^\s<]++</)))"
 )
 QUOTED = re.compile(r"""(\\?["'`])(?![\s),]|\1)(?P<value>(?:\\.|[^\\\n]){1,500}?)\1""")
-SHELL_WORD = re.compile(r"""(?P<value>[^\s"'`\\]*[^\s"'`\\,;)])""")
+#: In a `.env` file, a value without quotes goes on to the end of its line.
+SHELL_WORD = re.compile(r"""(?m)(?P<value>(?:[A-Za-z]+ ){1,5}\d+$|[^\s"'`\\]*[^\s"'`\\,;)])""")
 BARE = re.compile(r"""(?P<value>(?:[A-Za-z]+ ){1,5}\d+$|(?:[^\s"'`\\<&,;)}]|&(?!\w+=))+(?<!\.))""", re.M)
 #: A reference to a value that is elsewhere, a placeholder, a path or a setting.
-NO_SECRET = re.compile(r"\$[{(]|[{\[(<*]|%[(s]|~?\.*/[a-z.]+/|(?:\$[A-Z\d_]+|\$[a-z_]+|(?i:true|false|null|none))\Z")
+NO_SECRET = re.compile(
+    r"\$[{(]|\{[{%]|%[(s]|~?\.*/[a-z.]+/|\[[A-Z\d_]+\]|<[A-Za-z_-]+(?: |>|\Z)|[{\[(][A-Za-z_][\w.]*[}\])]?\Z"
+    r"|(?:\*+|\$[A-Z\d_]+|\$[a-z_]+|(?i:true|false|null|none))\Z"
+)
 CALL = re.compile(r"[A-Za-z_.:]{3,}\d{0,3}[(\[]")
 CODE = re.compile(r"[A-Za-z_|]+|[A-Za-z]*_[A-Za-z_]*\d|\w{1,15}(\??\.[A-Za-z_]\w*)+")
 TYPES = ("bool", "bytes", "string", "number", "boolean", "object", "unknown", "undefined", "required", "optional")
@@ -114,7 +118,12 @@ def _is_literal(name: str, value: str, after: str, as_data: bool) -> bool:
     password = "PASS" in name.upper()
     if value.isdigit() or " " in value:
         return password or len(value) > secrets.LONGEST_WORD
-    if CALL.match(value) or value in TYPES or (after in (",", ")") and CODE.fullmatch(value)):
+    if (
+        CALL.match(value)
+        or (value[0] in "{[(" and not as_data)
+        or value in TYPES
+        or (after in (",", ")") and CODE.fullmatch(value))
+    ):
         return False
     if as_data or not CODE.fullmatch(value):
         return as_data or value.rstrip(digits) not in name.lower()

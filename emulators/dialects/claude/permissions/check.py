@@ -1,7 +1,5 @@
 """The permission check of one call: the rules and the mode, and then the PermissionRequest hooks and the client."""
 
-from __future__ import annotations
-
 import json
 
 from emulators.dialects.claude import settings

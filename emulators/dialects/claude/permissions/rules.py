@@ -1,7 +1,5 @@
 """Whether the rules and the permission mode allow a call, deny it, or ask the user."""
 
-from __future__ import annotations
-
 from emulators import files
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import patterns, shell_rules, verdicts

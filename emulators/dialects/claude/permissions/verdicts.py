@@ -1,7 +1,5 @@
 """The verdict of the permission rules on a call, and the updates that it suggests to the client."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.hints import Json

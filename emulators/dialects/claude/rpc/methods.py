@@ -1,7 +1,5 @@
 """The control requests that a client can send. They are answered at once, also in mid-turn."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.claude import frames, models, settings

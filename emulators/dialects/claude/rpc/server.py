@@ -1,7 +1,5 @@
 """Reads the client's lines, also while a turn runs."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.claude import prompts
 from emulators.dialects.claude.session import ClaudeSession

@@ -1,7 +1,5 @@
 """The Read, Write and Edit tools."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.claude.agent import ClaudeAgent

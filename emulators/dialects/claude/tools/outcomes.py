@@ -1,7 +1,5 @@
 """Builds the outcomes of tool calls. `native` holds what a result's frame has besides the text."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.claude import frames
 from emulators.engine.events import ToolOutcome

@@ -1,7 +1,5 @@
 """One tool call: its validation, hooks and permission check, its execution, and its result's frame and row."""
 
-from __future__ import annotations
-
 from emulators.dialects.claude import calls, validation
 from emulators.dialects.claude.app import TOOLS
 from emulators.dialects.claude.permissions import rules

@@ -1,7 +1,5 @@
 """The Bash tool. Each command gets a new shell, which starts where the last one left off."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

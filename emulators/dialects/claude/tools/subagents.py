@@ -1,7 +1,5 @@
 """The Agent tool: a subagent, which plays its step's own steps in the foreground."""
 
-from __future__ import annotations
-
 from emulators.dialects.claude import failures, flags, frames, models, settings
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import INTERACTIVE_TOOLS, covers

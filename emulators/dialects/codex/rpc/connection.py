@@ -1,7 +1,5 @@
 """The app server's state: its loaded threads, and what its client has asked for."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.session import CodexSession
 from emulators.engine.process import Process

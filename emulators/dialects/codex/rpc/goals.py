@@ -1,7 +1,5 @@
 """The requests about a thread's goal. The thread need not be loaded."""
 
-from __future__ import annotations
-
 import os
 from _thread import RLock
 

@@ -1,7 +1,5 @@
 """How the app server describes a thread in its results."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.codex import store

@@ -1,7 +1,5 @@
 """Runs the app server: validates each request, and hands it to its method."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import jsontext

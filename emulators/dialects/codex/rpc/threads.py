@@ -1,7 +1,5 @@
 """The requests that open, list, name and archive threads."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import jsontext

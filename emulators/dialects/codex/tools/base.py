@@ -1,7 +1,5 @@
 """What every tool does with a call: validate it, run its hooks, get approval, and store it."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex import calls, diffs, records
 from emulators.dialects.codex.hooks import CodexHookResult
 from emulators.dialects.codex.session import CodexSession

@@ -1,7 +1,5 @@
 """The tools of a thread's MCP servers."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex import calls, items
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun, refused
 from emulators.engine.events import Call, ToolOutcome

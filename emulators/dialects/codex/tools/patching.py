@@ -1,7 +1,5 @@
 """`apply_patch`: the one tool that changes files."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex import diffs
 from emulators.dialects.codex.tools.base import REFUSALS, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct

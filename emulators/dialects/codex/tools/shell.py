@@ -1,7 +1,5 @@
 """`exec_command`: the shell."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """Subagents. A `subagent` step is two calls: one spawns the child, and the child's turn plays during the other."""
 
-from __future__ import annotations
-
 import copy
 import re
 

@@ -11,6 +11,7 @@ from emulators.hints import TYPE_CHECKING, Json, Step
 if TYPE_CHECKING:
     from emulators.dialects.opencode.tools.base import OpencodeTool
 
+
 QUESTION = {"question": str, "header": str, "options": [{"label": str, "description": str}]}
 #: The class of each built-in tool, and the schema of its input.
 BUILT_IN: dict[str, tuple[str, Json]] = {

@@ -1,7 +1,5 @@
 """What every tool call goes through: its part's states, validation, the plugins' hooks, permission and truncation."""
 
-from __future__ import annotations
-
 import errno
 import os
 

@@ -1,7 +1,5 @@
 """The `read` tool, which opencode also uses on the files of a prompt."""
 
-from __future__ import annotations
-
 import os
 import re
 

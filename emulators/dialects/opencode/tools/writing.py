@@ -1,7 +1,5 @@
 """The tools that change files: `write` and `edit`, and `apply_patch`, which GPT-5 and later have in their place."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.opencode import diffs

@@ -1,7 +1,5 @@
 """The RPC commands that are answered at once. Each returns its response's `data`, or None if there is none."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.pi import compaction, frames, models, slash

@@ -14,6 +14,7 @@ from emulators.runtime import waiting
 if TYPE_CHECKING:
     from emulators.dialects.pi.extensions import Extensions
 
+
 #: How long the next command waits for one that an extension is still working on.
 ORDER_SECONDS = 2
 
