@@ -9,7 +9,10 @@ UV := .tools/uv/bin/uv
 UV_VERSION := 0.13.15
 NODE_VERSION := 24.16.0
 NPM := PATH="$(TOOLS)/node/bin:$$PATH" npm --no-audit --no-fund --no-update-notifier --loglevel=error
-PYTEST := .venv/bin/pytest -n logical --dist worksteal
+# Without cached bytecode, each of the tests' processes would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+# More workers than cores, since many tests wait for a child process.
+PYTEST = .venv/bin/pytest --dist worksteal -n $$(($$(getconf _NPROCESSORS_ONLN) * 3 / 2))
 QUICK_TESTS := tests/test_architecture.py tests/runtime tests/toolkit tests/protocols tests/engine/test_imports.py \
 	tests/real/test_shapes.py
 WITH_HMZ := PATH="$(CURDIR)/.venv/bin:$(TOOLS)/python/bin:$$PATH"

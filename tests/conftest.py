@@ -15,6 +15,7 @@ def _own_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(FOREIGN)]:
             patch.delenv(name)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each child compiles the package again
         patch.delenv("PWD", raising=False)  # opencode trusts it over its working folder
         # This interpreter's `agentemu`, `python` and `pytest` are the ones that commands and scripts find.
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)

@@ -7,7 +7,7 @@ import sys
 from tests import clients
 
 HEAD = """\
-from emulators.state.journal import Journal
+from emulators.state.journal import Journal, JournalReader
 from emulators.types import Entry, Step, TurnOutcome
 
 def use(step: Step, entry: Entry, outcome: TurnOutcome, journal: Journal) -> None:
@@ -19,6 +19,8 @@ LINES = [
     ('outcome = "@"', "interrupted", "interupted"),
     ('step = {"do": "@"}', "shell", "shel"),
     ('print(step["do"] == "@")', "wait_file", "wait_fiel"),
+    ('print([one["@"] for one in JournalReader("").events() if one["event"] == "say"])', "text", "txet"),
+    ('print([one["event"] == "@" for one in JournalReader("").events()])', "prompt", "promt"),
     ('journal.record({"event": "@", "text": ""})', "say", "sya"),
     ('journal.record({"event": "say", "@": ""})', "text", "txet"),
     ('journal.record({"event": "end", "outcome": "@", "usage": {}})', "interrupted", "interupted"),

@@ -590,11 +590,11 @@ def test_an_open_stdin_is_waited_for_as_the_real_cli_does(agentemu, play):
 
 LEAVER = """
     import subprocess
-    from emulators.state.journal import Reader
+    from emulators.state.journal import JournalReader
 
     def leave(state):
         subprocess.Popen(["pi", "-p", "hello"], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=-2)
-        journal = Reader(state)
+        journal = JournalReader(state)
         while not any(event.get("fault") == "hang" for event in journal.events()):
             time.sleep(0.05)
 """
