@@ -2,13 +2,7 @@
 
 import json
 
-
-class DecodeError(ValueError):
-    """A byte on this line is not valid in the file's encoding."""
-
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
-        self.line = line
+from emulators.errors import LineError
 
 
 def decode(content: bytes, errors: str = "strict") -> str:
@@ -18,4 +12,4 @@ def decode(content: bytes, errors: str = "strict") -> str:
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         cause = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding.upper()}"
-        raise DecodeError(line, f"{cause}; save the file as UTF-8") from None
+        raise LineError(line, f"{cause}; save the file as UTF-8") from None

@@ -28,6 +28,14 @@ class Refusal(Exception):
         self.status = status
 
 
+class LineError(Exception):
+    """An error on a line of a file that its catcher names. Line 0 stands for a value that was never in a file."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
 def cause(error: OSError) -> str:
     """Why a file could not be used, without the words that clients take for a lost login."""
     if isinstance(error, PermissionError):

@@ -1,7 +1,5 @@
 """The few file operations that the start-up path shares."""
 
-from __future__ import annotations
-
 import os
 import stat
 import time

@@ -3,8 +3,6 @@
 It calls the C half of `json` directly. Importing `json` loads `re` and `enum`, which is half of the floor.
 """
 
-from __future__ import annotations
-
 from _json import encode_basestring, make_encoder, make_scanner
 
 from emulators.hints import Any, NoReturn

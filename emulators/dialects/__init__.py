@@ -3,8 +3,6 @@
 Each has `SPEC` in `spec.py`, and in `main.py` a `main(process, argv)` that returns the exit status.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

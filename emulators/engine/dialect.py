@@ -17,13 +17,9 @@ A turn's events come in this order, on the turn's own thread:
 Any of them but the last two may raise `Stop`.
 """
 
-from __future__ import annotations
-
 from emulators.engine.events import Block, Failure, Message, Prompt, Turn
-from emulators.hints import TYPE_CHECKING, Step
-
-if TYPE_CHECKING:
-    from emulators.engine.tools import ToolRun
+from emulators.engine.tools import ToolRun
+from emulators.hints import Step
 
 
 class Dialect:

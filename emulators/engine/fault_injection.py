@@ -14,8 +14,6 @@ the frames that hold the agent's words, or to so many at most. `split` is "lines
 turn's lines come in one write.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from itertools import islice, pairwise
@@ -140,7 +138,7 @@ class FaultWire(Wire):
 
 
 class FaultMatcher(ScriptMatcher):
-    def __init__(self, process: FaultProcess, script: str | None, python: str | None) -> None:
+    def __init__(self, process: "FaultProcess", script: str | None, python: str | None) -> None:
         super().__init__(process.journal, script, python)
         self._injection = process.injection
         self._wire = process.wire

@@ -1,7 +1,5 @@
 """Matches prompts to the script's entries. Each use is claimed once across all processes of a state folder."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext

@@ -6,6 +6,7 @@ import os
 
 from emulators.engine.events import Block, Failure, Message, ToolOutcome, Usage, is_pretended
 from emulators.engine.player import Player
+from emulators.engine.tools import ToolRun
 from emulators.hints import TYPE_CHECKING, Iterator, Mapping, Step, StepKind, ToolEvent
 from emulators.runtime import waiting
 from emulators.script.plan import FAULT_STEPS
@@ -13,7 +14,6 @@ from emulators.state import secrets
 
 if TYPE_CHECKING:
     from emulators.engine.session import AgentSession
-    from emulators.engine.tools import ToolRun
 
 
 JOURNALLED_OUTPUT = 16_384

@@ -1,7 +1,5 @@
 """One emulator process: its input and output, its state, and how it ends."""
 
-from __future__ import annotations
-
 import _signal  # type: ignore[import-not-found]  # `signal` builds enums for a twentieth of a start
 import fcntl
 import os

@@ -1,7 +1,5 @@
 """One conversation: its turns, its steering queue and the Stop loop. A dialect subclasses `AgentSession`."""
 
-from __future__ import annotations
-
 from _thread import RLock
 
 from emulators.engine.dialect import Dialect
@@ -18,7 +16,7 @@ THREAD_IDLE_SECONDS = 1
 
 
 class AgentSession(Dialect):
-    def __init__(self, process: Process, id: str, cwd: str, parent: AgentSession | None = None) -> None:
+    def __init__(self, process: Process, id: str, cwd: str, parent: "AgentSession | None" = None) -> None:
         self.process = process
         self.wire = process.wire
         self.ids = process.ids
@@ -123,7 +121,7 @@ class AgentSession(Dialect):
 
         faults.play(self.process, step)
 
-    def delegate(self, child: AgentSession, steps: list[Step], task: str) -> Turn:
+    def delegate(self, child: "AgentSession", steps: list[Step], task: str) -> Turn:
         """Plays a `subagent` step's own steps in a session whose `parent` is this one."""
         child.announce()
         child.player = self.player.branch(steps)

@@ -1,7 +1,5 @@
 """What a dialect declares about its CLI, as `SPEC` in its `spec.py`."""
 
-from __future__ import annotations
-
 from emulators.hints import Json, Literal, Mapping
 
 #: In an `unknown_event`, this stands for the session's id.

@@ -1,12 +1,7 @@
 """The life cycle of a tool call, which is the same on every CLI."""
 
-from __future__ import annotations
-
-from emulators.engine.events import ToolOutcome
-from emulators.hints import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from emulators.engine.events import Call
+from emulators.engine.events import Call, ToolOutcome
+from emulators.hints import Any
 
 
 class ToolRun:

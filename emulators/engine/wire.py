@@ -1,7 +1,5 @@
 """The only code that writes to stdout and stderr, so that every fault works on every CLI."""
 
-from __future__ import annotations
-
 import os
 import time
 from _thread import RLock

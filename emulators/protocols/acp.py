@@ -1,7 +1,5 @@
 """The agent's end of the Agent Client Protocol: its requests, their parameters, and the shapes of its updates."""
 
-from __future__ import annotations
-
 from emulators.hints import Any, Json
 from emulators.protocols import validation
 from emulators.protocols.jsonrpc import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcPeer, RpcRequest

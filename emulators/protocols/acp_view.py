@@ -1,7 +1,5 @@
 """Shows one session's turns to an ACP client, and makes requests of that client."""
 
-from __future__ import annotations
-
 from emulators.engine.events import Block, Turn
 from emulators.hints import Callable, Json, Wait
 from emulators.protocols import validation

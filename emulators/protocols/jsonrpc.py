@@ -1,7 +1,5 @@
 """One end of a JSON-RPC connection: it sorts incoming lines, answers requests, and makes requests of its own."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.engine.wire import Wire
 from emulators.hints import Any, Callable, Json, Literal, Wait
@@ -23,7 +21,7 @@ class RpcError(Exception):
 class RpcRequest:
     """A request of the client's. It may be answered later, and from any thread."""
 
-    def __init__(self, peer: RpcPeer, id: object, method: str, params: Any) -> None:
+    def __init__(self, peer: "RpcPeer", id: object, method: str, params: Any) -> None:
         self.id = id
         self.method = method
         self.params = params

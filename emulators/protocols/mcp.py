@@ -1,7 +1,5 @@
 """A real MCP client: enough of it to list and call a server's tools."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from itertools import count
@@ -88,7 +86,7 @@ class McpClient:
         self._ids = count(first_id)
         self._progress = progress
 
-    def connect(self, client: Json, version: str, wait: Wait, capabilities: Json | None = None) -> McpClient:
+    def connect(self, client: Json, version: str, wait: Wait, capabilities: Json | None = None) -> "McpClient":
         """The handshake, with this `clientInfo` and protocol version. If it fails, the server is closed."""
         params = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
         try:

@@ -7,8 +7,6 @@ str, int, float, bool, dict, list   a value of that type; `float` is any number,
 Schema                              itself
 """
 
-from __future__ import annotations
-
 from emulators.hints import Any
 
 TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object", list: "array"}

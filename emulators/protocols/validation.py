@@ -1,7 +1,5 @@
 """Validates a value against a JSON Schema. The messages are Ajv's; a dialect may word a `Mismatch` its own way."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.hints import Any, Callable, Iterator, Json
 

@@ -4,8 +4,6 @@ To the session, the CLI is a dialect that takes a model message as an HTTP respo
 any steering, in its next request.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections import deque
@@ -39,7 +37,7 @@ class ModelExchange:
 
 
 class StubSession(AgentSession):
-    def __init__(self, process: Process, driver: Driver, first: ModelExchange, parent: StubSession | None) -> None:
+    def __init__(self, process: Process, driver: Driver, first: ModelExchange, parent: "StubSession | None") -> None:
         super().__init__(process, first.request.session, first.request.cwd or first.peer.cwd, parent)
         self.driver = driver
         self.steering_cuts = driver.steering_cuts

@@ -4,8 +4,6 @@ It goes session by session, in an order that depends only on what was said. It l
 between two good runs: times, ids, folders, processes, the entries' numbers and the tools' output.
 """
 
-from __future__ import annotations
-
 import difflib
 import operator
 import os
@@ -116,7 +114,7 @@ def _equal_rows(old: list[str], new: list[str]) -> int:
     return sum(takewhile(bool, map(operator.eq, old, new)))
 
 
-def _body(session: Session, masks: _Masks) -> Iterator[Line]:
+def _body(session: Session, masks: "_Masks") -> Iterator[Line]:
     settings: list[str] = []
     subagents = iter(session.subagents)
     for event in cast(list[Event], session.events):

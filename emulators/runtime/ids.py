@@ -1,7 +1,5 @@
 """Ids and timestamps. With the script's `seed` they repeat from run to run."""
 
-from __future__ import annotations
-
 import os
 import time
 from itertools import count

@@ -1,7 +1,5 @@
 """Reads input as lines, however it is split between reads."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.errors import EmulatorError

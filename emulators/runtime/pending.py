@@ -1,7 +1,5 @@
 """Requests that the CLI has sent to its client, and whose answers a turn waits for."""
 
-from __future__ import annotations
-
 from emulators.hints import Callable, Json, Wait
 from emulators.runtime import waiting
 

@@ -4,8 +4,6 @@ A thread waits for a condition, and whoever changes what a condition reads calls
 wraps `wait` so that an interrupt ends it; code that can be interrupted takes that `Wait` as an argument.
 """
 
-from __future__ import annotations
-
 import os
 from _thread import LockType, allocate_lock, start_new_thread  # `threading` costs a tenth of a start
 from time import monotonic

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from emulators import files, jsontext
-from emulators.encoding import DecodeError, decode
-from emulators.errors import cause
+from emulators.encoding import decode
+from emulators.errors import LineError, cause
 from emulators.script import patterns, schema, templates
 from emulators.script.compiler import CALL, LIVE
-from emulators.script.document import Limits, LineError, shown
+from emulators.script.document import Limits, shown
 from emulators.script.plan import FORMAT
 from emulators.script.source import compiler_id
 from emulators.script.steps import MadeText
@@ -172,7 +172,7 @@ class PlanBuilder:
         self._files[name] = files.digest(content)
         try:
             return decode(content)
-        except DecodeError as error:
+        except LineError as error:
             raise ValueError(f"{shown(name)}, line {error.line}: {error}") from None
 
 

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from emulators import files, jsontext
-from emulators.errors import ScriptError, cause
+from emulators.errors import LineError, ScriptError, cause
 from emulators.script import readers
-from emulators.script.document import Limits, LineError, from_python, plain
+from emulators.script.document import Limits, from_python, plain
 from emulators.script.source import read_script
 from emulators.types import Json, Step
 

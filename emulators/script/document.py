@@ -7,18 +7,12 @@ from difflib import get_close_matches
 from os import PathLike, fspath
 from typing import Any
 
+from emulators.errors import LineError
+
 MAX_DEPTH = 64
 #: Both are counted with aliases expanded.
 MAX_VALUES = 250_000
 MAX_TEXT = 64 << 20
-
-
-class LineError(Exception):
-    """An error on a line of a script. Line 0 stands for a value that was never in a file."""
-
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Whether an entry's `when` holds for a request."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.hints import Any, Callable, Entry, Generator, Iterable, Json, PromptKind, Sequence

@@ -7,8 +7,6 @@
 by their paths as written. `emulators.types` has the entry and the step.
 """
 
-from __future__ import annotations
-
 from emulators.hints import Entry, FailureKind, Json, Mapping, StepKind
 
 FORMAT = 1

@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from emulators.errors import LineError
 from emulators.registry import NEUTRAL_CLIS
 from emulators.script import values
-from emulators.script.document import LineError, Scalar, locate, shown
+from emulators.script.document import Scalar, locate, shown
 from emulators.script.plan import FAULT_STEPS
 from emulators.script.steps import STEPS, AnyStep, OneOf
 from emulators.script.values import Count, Flag, Name, Plain, Positive, Section, WrongKey

@@ -1,7 +1,5 @@
 """Finds the plan for a script: in the user's cache, in the state folder, or by having it compiled."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext

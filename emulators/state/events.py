@@ -140,23 +140,7 @@ class ExitEvent(_Event):
     status: int | None
 
 
-Event = (
-    StartEvent
-    | ScriptEvent
-    | OpeningEvent
-    | SessionEvent
-    | ForkEvent
-    | PromptEvent
-    | TextEvent
-    | AnswerEvent
-    | ToolEvent
-    | ResultEvent
-    | AskEvent
-    | HookEvent
-    | RetryEvent
-    | EndEvent
-    | CloseEvent
-    | FaultEvent
-    | ProblemEvent
-    | ExitEvent
-)
+_OfProcess = StartEvent | ScriptEvent | OpeningEvent | FaultEvent | ProblemEvent | ExitEvent
+_OfSession = SessionEvent | ForkEvent | CloseEvent
+_OfTurn = PromptEvent | TextEvent | AnswerEvent | ToolEvent | ResultEvent | AskEvent | HookEvent | RetryEvent | EndEvent
+Event = _OfProcess | _OfSession | _OfTurn

@@ -10,8 +10,6 @@ homes/CLI/      a CLI's home, when its variable names none
 live            a link to this folder's working copy, while a run uses it
 """
 
-from __future__ import annotations
-
 import errno
 import os
 

@@ -4,8 +4,6 @@ Any process may be killed at any instant, so whoever holds the lock first counts
 appended, and cuts a line that was left torn. `docs/journal.md` lists the events.
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import time
@@ -13,7 +11,7 @@ from _thread import RLock
 
 from emulators import files, jsontext
 from emulators.errors import StateError
-from emulators.hints import Event, Iterator
+from emulators.hints import Any, Event, Iterator
 from emulators.state import folder, secrets
 from emulators.state.tally import COUNTED, Tally
 
@@ -33,7 +31,7 @@ class Journal:
         self._depth = 0
         self._file = -1
 
-    def __enter__(self) -> Journal:
+    def __enter__(self) -> "Journal":
         self._threads.acquire()
         self._depth += 1
         if self._depth == 1:
@@ -60,11 +58,8 @@ class Journal:
 
     def record(self, event: Event) -> None:
         """Appends an event. `cli` and `pid` are this journal's unless given."""
-        whole = event.copy()
-        whole.setdefault("cli", self.cli)
-        whole.setdefault("pid", os.getpid())
-        whole.setdefault("time", round(time.time(), 6))
-        line = jsontext.encode(secrets.dumps({"event": "", "cli": "", "pid": 0, "time": 0, **whole}) + "\n")
+        whole: Any = {"event": "", "cli": self.cli, "pid": os.getpid(), "time": round(time.time(), 6), **event}
+        line = jsontext.encode(secrets.dumps(whole) + "\n")
         with self:
             try:
                 files.append(self._file, line)

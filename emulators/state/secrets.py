@@ -10,8 +10,6 @@ with a short checksum of the secret, so that a reader restores neither a look-al
 Secrets are compared without quotes and backslashes, so one is found however JSON or a shell has quoted it.
 """
 
-from __future__ import annotations
-
 import os
 from _json import encode_basestring_ascii
 from _thread import allocate_lock

@@ -1,7 +1,5 @@
 """Counts taken from the journal, with a checkpoint so that no process has to read all of it."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext
@@ -41,7 +39,7 @@ class Tally:
         files.replace(os.path.join(state, "tally.json"), files.digest(body).encode() + b"\n" + body)
 
     @classmethod
-    def load(cls, state: str) -> Tally:
+    def load(cls, state: str) -> "Tally":
         """The checkpoint, or an empty tally if it is missing or damaged."""
         tally = cls()
         try:

@@ -1,7 +1,5 @@
 """Runs commands, for shell tools and for hooks."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import shutil
@@ -118,7 +116,7 @@ class Command:
         on_output: Callable[[str], object] | None = None,
         *,
         survives_interrupt: bool = False,
-    ) -> Command:
+    ) -> "Command":
         """Waits for the end, or kills it after `timeout` seconds. `on_output` gets each new piece of `out`."""
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         shown = 0

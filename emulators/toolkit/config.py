@@ -1,7 +1,5 @@
 """Finds and reads the files that set a CLI up. It is on the start-up path, so it runs no `git`."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files

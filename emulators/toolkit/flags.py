@@ -1,7 +1,5 @@
 """Reads a command line by a table. Each dialect words a `BadFlag` as its own CLI does."""
 
-from __future__ import annotations
-
 from emulators.hints import Container, Mapping
 
 #: What follows a flag: nothing; one value; a value unless a flag comes next; values until a flag comes.

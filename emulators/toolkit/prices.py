@@ -1,7 +1,5 @@
 """List prices of the built-in models, as the CLIs' own catalogues give them."""
 
-from __future__ import annotations
-
 from emulators.engine.events import Usage
 
 Rates = tuple[float, float, float, float]

@@ -1,7 +1,5 @@
 """Session files that hold one JSON object a line."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from emulators.errors import LineError
 from emulators.script import readers
-from emulators.script.document import LineError, plain
+from emulators.script.document import plain
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 SAME = {

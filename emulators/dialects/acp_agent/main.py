@@ -1,7 +1,5 @@
 """acp-agent's command line. It takes any arguments, since it may stand in for any agent."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.acp_agent.agent import NeutralAgent

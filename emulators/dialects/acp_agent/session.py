@@ -1,7 +1,5 @@
 """A session's turns, as ACP updates and as the response to `session/prompt`."""
 
-from __future__ import annotations
-
 from emulators.dialects.acp_agent.state import AcpState
 from emulators.engine.events import Block, Message, Prompt, ToolOutcome, Turn
 from emulators.engine.process import Process

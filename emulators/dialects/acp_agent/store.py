@@ -1,7 +1,5 @@
 """Session files. A row is an `update` to replay, or has the `prompt` that starts a turn, or the `cwd` and `choices`."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.engine.process import Process

@@ -1,7 +1,5 @@
 """The connection to the client: frames in each output format, and the control requests that it has to answer."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.claude.settings import env_flag
 from emulators.engine.process import Process

@@ -1,7 +1,5 @@
 """The shapes of claude's messages, and of its `init` and `result` frames."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.claude import models
 from emulators.dialects.claude.app import ClaudeApp

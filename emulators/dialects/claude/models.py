@@ -1,7 +1,5 @@
 """The models that claude knows, and their aliases."""
 
-from __future__ import annotations
-
 from emulators.toolkit import prices
 
 ALIASES = {

@@ -1,7 +1,5 @@
 """The main agent's session: how its turns start, take more prompts, reach their limits and end."""
 
-from __future__ import annotations
-
 from emulators.dialects.claude import flags, frames, prompts
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input

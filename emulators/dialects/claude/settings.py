@@ -1,7 +1,5 @@
 """Settings files, and the flags that take JSON or a file's text."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext

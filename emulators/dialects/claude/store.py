@@ -1,7 +1,5 @@
 """claude's session files: one chain of rows for each conversation, in a folder for each project."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.claude import frames

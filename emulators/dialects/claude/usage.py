@@ -1,7 +1,5 @@
 """What is counted for a `result`: a turn's own record, and the conversation's tokens and cost."""
 
-from __future__ import annotations
-
 from emulators.dialects.claude import models, settings
 from emulators.engine.events import Call, Usage
 from emulators.hints import Json

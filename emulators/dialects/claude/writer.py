@@ -1,7 +1,5 @@
 """Writes one agent's messages as frames to the client, and as rows to its session file."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import jsontext

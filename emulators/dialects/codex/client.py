@@ -1,7 +1,5 @@
 """The client that threads report to. A thread speaks the app server's protocol, and `exec` translates it."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex import models
 from emulators.dialects.codex.settings import CodexConfigError, CodexSettings
 from emulators.dialects.codex.spec import SPEC, STORES

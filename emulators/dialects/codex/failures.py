@@ -1,7 +1,5 @@
 """codex's error messages for failed model requests."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.thread import ThreadSettings

@@ -1,7 +1,5 @@
 """codex's command line: its commands, their flags, and its usage errors."""
 
-from __future__ import annotations
-
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit import flags
 from emulators.toolkit.flags import MANY, SWITCH, VALUE, Arguments

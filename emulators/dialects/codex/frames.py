@@ -1,7 +1,5 @@
 """The small parts of the app server's notifications, and the two spellings of codex's names."""
 
-from __future__ import annotations
-
 from emulators import files, jsontext
 from emulators.engine.events import Usage
 from emulators.hints import Any, Callable, Json

@@ -1,7 +1,5 @@
 """A thread's goal: while it is active, an idle thread starts one turn after another by itself."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex import store
 from emulators.dialects.codex.thread import CodexThread
 from emulators.engine.events import Prompt

@@ -1,7 +1,5 @@
 """Converts a turn's items from the rollout's format, in which they are made, to the app server's."""
 
-from __future__ import annotations
-
 from emulators.dialects.codex.frames import camel
 from emulators.hints import Json
 

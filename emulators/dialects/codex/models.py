@@ -1,7 +1,5 @@
 """codex's catalogue of models."""
 
-from __future__ import annotations
-
 from emulators.hints import Json
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max", "ultra", "persistent")

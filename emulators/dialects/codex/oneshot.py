@@ -1,7 +1,5 @@
 """`codex exec`: one turn, on a new, resumed or forked thread."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext

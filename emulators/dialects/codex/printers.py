@@ -1,7 +1,5 @@
 """What `codex exec` prints of its thread: JSON events, or a transcript on stderr and the last message on stdout."""
 
-from __future__ import annotations
-
 import os
 from itertools import count
 

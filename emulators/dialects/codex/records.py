@@ -1,7 +1,5 @@
 """The payloads of a rollout's rows. `history` reads them back."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.codex import frames, store
 from emulators.dialects.codex.client import CodexClient

@@ -1,7 +1,5 @@
 """codex's configuration: `config.toml`, with the overrides of the command line and of a request."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 

@@ -1,7 +1,5 @@
 """Rollouts: the files in which codex keeps its threads."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 

@@ -1,7 +1,5 @@
 """A loaded thread's state. Each change goes to its rollout, and to the client, which decides how to show it."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.codex import frames, items, models
@@ -56,7 +54,7 @@ class ThreadSettings:
 
 class CodexThread:
     def __init__(
-        self, client: CodexClient, rollout: Rollout, settings: ThreadSettings, parent: CodexThread | None = None
+        self, client: CodexClient, rollout: Rollout, settings: ThreadSettings, parent: "CodexThread | None" = None
     ) -> None:
         self.client = client
         self.rollout = rollout

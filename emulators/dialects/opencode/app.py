@@ -1,7 +1,5 @@
 """The sessions that one opencode process has open."""
 
-from __future__ import annotations
-
 from emulators.dialects.opencode import frames
 from emulators.dialects.opencode.project import OpencodeContext, Project
 from emulators.dialects.opencode.session import OpencodeSession, create_session

@@ -1,14 +1,10 @@
 """A conversation's messages and parts. Each change is stored, and published as an event for the views."""
 
-from __future__ import annotations
-
 from emulators.dialects.opencode import frames
+from emulators.dialects.opencode.permissions import Rules
 from emulators.dialects.opencode.project import Project
 from emulators.engine.session import AgentSession
-from emulators.hints import TYPE_CHECKING, Json
-
-if TYPE_CHECKING:
-    from emulators.dialects.opencode.permissions import Rules
+from emulators.hints import Json
 
 
 class PromptError(Exception):

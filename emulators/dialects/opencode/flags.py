@@ -1,7 +1,5 @@
 """opencode's command line, and what it refuses."""
 
-from __future__ import annotations
-
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit import flags
 from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH

@@ -1,7 +1,5 @@
 """The shapes of opencode's sessions, messages and parts."""
 
-from __future__ import annotations
-
 from emulators.engine.events import Usage
 from emulators.hints import Json
 from emulators.state import secrets

@@ -1,7 +1,5 @@
 """Stores a client's prompt as a user message."""
 
-from __future__ import annotations
-
 from emulators.dialects.opencode import frames, models, permissions
 from emulators.dialects.opencode.conversation import Conversation, PromptError
 from emulators.engine.events import Prompt

@@ -1,7 +1,5 @@
 """From opencode's command line to one of its modes."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.opencode import flags

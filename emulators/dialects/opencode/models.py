@@ -1,7 +1,5 @@
 """The models that opencode knows: a built-in catalogue, or the script's, and those of the config."""
 
-from __future__ import annotations
-
 from emulators.dialects.opencode.spec import SPEC
 from emulators.hints import Json
 from emulators.toolkit.prices import FREE, PRICES

@@ -1,7 +1,5 @@
 """`opencode run`: one prompt, and its session's finished parts as JSON lines or as text."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import jsontext
@@ -99,7 +97,7 @@ def _open(app: OpencodeApp, project: Project, arguments: Arguments, text: str) -
     return app.create(project, title=title, permission=permissions.rules(UNATTENDED))
 
 
-def _choices(view: RunView, arguments: Arguments) -> Json:
+def _choices(view: "RunView", arguments: Arguments) -> Json:
     """The agent, model and variant of the request."""
     name, model = arguments.get("--agent"), arguments.get("--model")
     agent = view.conversation.project.agents.get(name or "")

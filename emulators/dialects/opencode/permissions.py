@@ -1,7 +1,5 @@
 """Permission rules, and the agents that carry them."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files

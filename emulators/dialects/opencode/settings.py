@@ -1,7 +1,5 @@
 """Config files and variables, merged in opencode's order."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext

@@ -1,7 +1,5 @@
 """Snapshots of a repository's working files. Unlike opencode's own, they write nothing."""
 
-from __future__ import annotations
-
 import os
 import stat
 import subprocess
@@ -51,10 +49,10 @@ class WorkingFiles:
                 self._read(name)
         self.hash = self._hash()
 
-    def changed(self, earlier: WorkingFiles) -> list[str]:
+    def changed(self, earlier: "WorkingFiles") -> list[str]:
         return sorted({name for name, _ in self._entries.items() ^ earlier._entries.items()})
 
-    def diffs(self, earlier: WorkingFiles) -> list[Json]:
+    def diffs(self, earlier: "WorkingFiles") -> list[Json]:
         found = []
         for name in self.changed(earlier):
             before, after = earlier._text(name), self._text(name)

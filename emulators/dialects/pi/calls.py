@@ -1,7 +1,5 @@
 """A script's tool steps as calls of pi's own tools. The model stub uses this too."""
 
-from __future__ import annotations
-
 from emulators.hints import Json, Step
 
 

@@ -4,8 +4,6 @@ What the engine calls a turn is, in pi, one or more *runs* (`agent_start` to `ag
 What pi calls a turn, one model request and its tool call, is a *round* here.
 """
 
-from __future__ import annotations
-
 from emulators.dialects.pi import frames, models
 from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.resources import Resources

@@ -1,7 +1,5 @@
 """pi's command line, and its usage errors."""
 
-from __future__ import annotations
-
 from emulators.errors import Refusal
 from emulators.toolkit import flags
 from emulators.toolkit.flags import OPTIONAL, SWITCH, VALUE

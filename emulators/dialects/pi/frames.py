@@ -1,7 +1,5 @@
 """The shapes of pi's messages. Nothing here has state or does I/O."""
 
-from __future__ import annotations
-
 from emulators.engine.events import ToolOutcome, Usage
 from emulators.hints import Any, Json
 from emulators.toolkit import prices

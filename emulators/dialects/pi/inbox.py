@@ -1,7 +1,5 @@
 """The messages that are sent to a conversation: a prompt that starts a run, steering messages and follow-ups."""
 
-from __future__ import annotations
-
 from emulators.dialects.pi import frames, slash
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.models import LOGIN

@@ -1,7 +1,5 @@
 """Reads pi's command line and starts the mode that it names."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.pi import flags, oneshot

@@ -1,7 +1,5 @@
 """pi's catalogue of models, how it reads a model's name, and the thinking levels of each."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.pi.flags import LEVELS

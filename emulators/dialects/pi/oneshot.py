@@ -1,7 +1,5 @@
 """`pi --print` and `pi --mode json`: the prompts of the command line, one after another."""
 
-from __future__ import annotations
-
 import os
 
 from emulators.dialects.pi import frames

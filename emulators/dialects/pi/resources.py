@@ -1,7 +1,5 @@
 """The files that pi gathers from its flags, its home and the project: extensions, skills, templates, instructions."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files

@@ -1,7 +1,5 @@
 """pi's settings: its flags, the files in its home, and those in a project's `.pi` if the project is trusted."""
 
-from __future__ import annotations
-
 import os
 
 from emulators import files, jsontext

@@ -1,7 +1,5 @@
 """pi's session files: a header, then entries that form a tree."""
 
-from __future__ import annotations
-
 import os
 from _thread import RLock
 

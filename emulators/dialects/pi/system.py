@@ -1,7 +1,5 @@
 """The system message. pi states it in sections, and later says only what has changed. The words here are ours."""
 
-from __future__ import annotations
-
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
 from emulators.hints import Json

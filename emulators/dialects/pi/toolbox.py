@@ -1,7 +1,5 @@
 """Which tools a session has, and which of them are switched on."""
 
-from __future__ import annotations
-
 from emulators.dialects.pi.settings import PiSettings
 from emulators.dialects.pi.system import SystemPrompt
 from emulators.engine.events import Call, ToolOutcome

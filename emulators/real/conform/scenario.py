@@ -1,7 +1,5 @@
 """The built-in scenarios and the list of what is not compared. `docs/real.md` describes their format."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -61,7 +59,7 @@ class Action(_Strict):
     http: HttpAction | None = None
     listen: HttpAction | None = None
     cut: Literal["stdout", "stderr"] | None = None
-    run: ScenarioCommand | None = None
+    run: "ScenarioCommand | None" = None
 
     @property
     def kind(self) -> str:

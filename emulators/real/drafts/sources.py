@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from emulators.encoding import DecodeError, decode
-from emulators.errors import EmulatorError, cause
+from emulators.encoding import decode
+from emulators.errors import EmulatorError, LineError, cause
 from emulators.real.clis import REAL_CLIS, readers
 from emulators.real.drafts.recorded import MALFORMED, RecordedRun, TranscriptReader
 
@@ -60,7 +60,7 @@ def _read_file(path: Path, since: float) -> TranscriptReader:
             records = list(_records(_text(content)))
     except OSError as error:
         raise EmulatorError(f"{path}: cannot read it: {cause(error)}") from None
-    except DecodeError as error:
+    except LineError as error:
         raise EmulatorError(f"{path}:{error.line}: {error}") from None
     except (sqlite3.Error, ValueError, TypeError) as error:
         raise EmulatorError(f"{path}: this is not a CLI's session store: {error}") from None
@@ -77,7 +77,7 @@ def _read_file(path: Path, since: float) -> TranscriptReader:
 def _text(content: bytes) -> str:
     """Decodes a file that may be cut in the middle of its last character."""
     for cut in range(3):
-        with suppress(DecodeError):
+        with suppress(LineError):
             return decode(content[: len(content) - cut])
     return decode(content[:-3])
 

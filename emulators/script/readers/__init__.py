@@ -5,8 +5,8 @@ import re
 from importlib import import_module
 from typing import Any
 
-from emulators.encoding import DecodeError, decode
-from emulators.script.document import LineError
+from emulators.encoding import decode
+from emulators.errors import LineError
 
 MAX_LINES = 250_000
 CONTENT = re.compile(r"^[ \t]*+[^#\s]", re.MULTILINE)
@@ -21,10 +21,7 @@ PASTED = {
 
 
 def read(content: bytes, name: str) -> Any:
-    try:
-        text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
-    except DecodeError as error:
-        raise LineError(error.line, str(error)) from None
+    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
     text = text.rstrip("\x1a")  # the end-of-file mark that `copy` on Windows adds
     if "\0" in text:
         raise LineError(text.count("\n", 0, text.index("\0")) + 1, "this is not a text file: it holds a NUL character")

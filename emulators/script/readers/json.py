@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from emulators.script.document import BLANK, Items, Limits, LineError, Scalar, Table, number
+from emulators.errors import LineError
+from emulators.script.document import BLANK, Items, Limits, Scalar, Table, number
 
 TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]]|[^\s,:{}\[\]"]+')
 HINTS = {"/": "JSON has no comments", "#": "JSON has no comments", "'": "JSON needs double quotes"}

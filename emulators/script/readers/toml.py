@@ -4,7 +4,8 @@ import re
 import tomllib
 from typing import Any
 
-from emulators.script.document import Items, Limits, LineError, Scalar, Table
+from emulators.errors import LineError
+from emulators.script.document import Items, Limits, Scalar, Table
 
 WORD = re.compile(
     r""" "{3}(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5} | '{3}(?:[^']++|'(?!''))*+'{0,5}

@@ -7,7 +7,8 @@ from typing import Any
 
 import yaml
 
-from emulators.script.document import BLANK, Items, Limits, LineError, Scalar, Table, advice, number, shown
+from emulators.errors import LineError
+from emulators.script.document import BLANK, Items, Limits, Scalar, Table, advice, number, shown
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 TAG = re.compile(r"!|tag:yaml\.org,2002:(?:(int|float|bool|null)|str|map|seq|timestamp|merge)")

@@ -10,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import Reader
 from ruamel.yaml.scanner import Scanner
 
-from emulators.script.document import LineError
+from emulators.errors import LineError
 
 INDENTATION = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
 NO_CONTENT = re.compile(r"\t[ \t]*+(?=[#\n]|\Z)")
