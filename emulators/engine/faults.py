@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import time
+from binascii import a2b_base64
 
 from emulators import jsontext
 from emulators.engine.player import Player
@@ -51,8 +52,6 @@ def set_disposition(number: int, ignored: bool) -> None:
 
 
 def _raw(process: Process, step: Step) -> None:
-    from binascii import a2b_base64
-
     wire = process.wire
     data = a2b_base64(step["base64"]) if "base64" in step else jsontext.encode(step["text"])
     ending = b"\n" if step["newline"] else b""

@@ -10,8 +10,10 @@ with a JSON object on each line:
 Closing the connection closes a generator that has not finished.
 """
 
+import contextlib
 import os
 import socket
+import subprocess
 import sys
 
 from emulators import files
@@ -22,6 +24,7 @@ from emulators.hints import Json, Mapping, ProblemEvent, Step, Wait
 from emulators.runtime import waiting
 from emulators.runtime.channel import Channel
 from emulators.script.match import PromptRequest
+from emulators.script.miss import harmless_start
 from emulators.script.plan import SOCKET_PREFIX, socket_names
 from emulators.state.journal import Journal
 
@@ -67,10 +70,8 @@ class FunctionCall:
 
     def close(self) -> None:
         if self._socket and self._channel:
-            try:
+            with contextlib.suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
-            except OSError:
-                pass
             self._socket.close()
             self._channel.close()
 
@@ -89,8 +90,6 @@ class FunctionCall:
         return None
 
     def _started(self) -> socket.socket:
-        import subprocess
-
         ours, theirs = socket.socketpair()
         with theirs:
             command = [self._python, "-P", "-m", "emulators.script.functions", str(theirs.fileno())]
@@ -100,8 +99,6 @@ class FunctionCall:
         return ours
 
     def _failed(self, answer: Json) -> Step:
-        from emulators.script.miss import harmless_start
-
         event: ProblemEvent = {
             "event": "error",
             "cli": self._request.cli,

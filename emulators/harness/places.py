@@ -3,20 +3,20 @@
 import os
 import stat
 
-from emulators import files
 from emulators.errors import StateError
+from emulators.script.source import cache_home
 
 
 def cache_root() -> str:
     """The folder for launchers. It must allow execution and fit in PATH, or a shell would find the real CLI."""
-    absolute = filter(os.path.isabs, (_cache(), *_temporary()))
+    absolute = filter(os.path.isabs, (cache_home(), *_temporary()))
     folders = [folder for folder in absolute if os.pathsep not in os.path.realpath(folder)]
     return _first_usable(*folders, refused=getattr(os, "ST_NOEXEC", 0))
 
 
 def temp_root() -> str:
     """The parent of runs' folders. `/tmp` comes before TMPDIR since it is short, and clients put sockets below it."""
-    return _first_usable(*_temporary(), _cache())
+    return _first_usable(*_temporary(), cache_home())
 
 
 def fresh(parent: str, prefix: str) -> str:
@@ -30,10 +30,6 @@ def link(path: str, target: str) -> None:
     temporary = f"{path}.{os.urandom(5).hex()}.tmp"
     os.symlink(target, temporary)
     os.replace(temporary, path)
-
-
-def _cache() -> str:
-    return os.path.join(os.environ.get("XDG_CACHE_HOME") or files.expand_home("~/.cache"), "agentemu")
 
 
 def _temporary() -> list[str]:

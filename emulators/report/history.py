@@ -1,7 +1,5 @@
 """A run's prompts, tool calls and sessions, collected from the journal's events."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -47,7 +45,7 @@ class Session:
     #: The messages that arrived during a turn.
     steered: list[str] = field(default_factory=list)
     tools: list[ToolCall] = field(default_factory=list)
-    subagents: list[Session] = field(default_factory=list)
+    subagents: list["Session"] = field(default_factory=list)
     #: Whether no process has it open.
     closed: bool = False
     events: list[Json] = field(default_factory=list, repr=False)

@@ -84,7 +84,7 @@ def _replacements(stored: str, actual: str, unmasked: dict[str, int], masked: di
 def _first_replacement(
     stored: str, actual: str, unmasked: dict[str, int], masked: dict[str, str]
 ) -> tuple[str, str] | None:
-    at = secrets.common_length(stored, actual)
+    at = len(os.path.commonprefix([stored, actual]))
     for name, length in unmasked.items():
         value = actual[at : at + length]
         if stored.startswith(f"[{name}]", at) and secrets.formerly_masked.get(name, value) == value:

@@ -1,5 +1,6 @@
 """JSON lines to and from a helper process, with waits that an interrupt ends."""
 
+import contextlib
 import os
 from _thread import allocate_lock
 
@@ -24,11 +25,8 @@ class Channel:
 
     def send(self, message: Json) -> None:
         """A peer that has gone shows as an ended channel, not as an error here."""
-        with self._lock:
-            try:
-                files.write_all(self._outgoing, jsontext.line(message))
-            except OSError:
-                pass
+        with self._lock, contextlib.suppress(OSError):
+            files.write_all(self._outgoing, jsontext.line(message))
 
     def receive(
         self, wait: Wait, timeout: float | None = None, which: Callable[[Json], bool] = lambda _: True

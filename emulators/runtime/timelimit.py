@@ -9,6 +9,7 @@ from __future__ import annotations
 import gc
 import marshal
 import os
+import re
 import signal
 import sys
 
@@ -33,8 +34,6 @@ class SearchTimeout(Exception):
 
 def found(pattern: str, text: str, flags: int = 0) -> bool:
     """Whether `re.search` finds the pattern. Raises `re.error` or SearchTimeout."""
-    import re
-
     compiled = re.compile(pattern, flags)
     return call(lambda: compiled.search(text) is not None)
 

@@ -1,5 +1,6 @@
 """Finds the plan for a script: in the user's cache, in the state folder, or by having it compiled."""
 
+import fcntl
 import os
 
 from emulators import files, jsontext
@@ -28,9 +29,9 @@ def compiler_id() -> str:
         return files.digest(b"".join(map(files.read, sorted(paths))))[:16]
 
 
-def cache_folder() -> str:
+def cache_home() -> str:
     base = os.environ.get("XDG_CACHE_HOME", "")
-    return os.path.join(base if os.path.isabs(base) else files.expand_home("~/.cache"), "agentemu", "plans")
+    return os.path.join(base if os.path.isabs(base) else files.expand_home("~/.cache"), "agentemu")
 
 
 def read_script(path: str) -> bytes:
@@ -138,8 +139,6 @@ class PlanSource:
 
     def _compiled(self, digest: str, cached: str) -> Json:
         """Compiles under a lock, so that a hundred emulators that start together compile once."""
-        import fcntl
-
         for target in (cached, self._pinned):
             try:
                 os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
@@ -181,7 +180,7 @@ class PlanSource:
 
 def _cached(path: str, digest: str, compiler: str) -> str:
     # The extension picks the parser, so the same bytes under another one are another script.
-    return os.path.join(cache_folder(), f"of-{digest}-{compiler}{os.path.splitext(path)[1].lower()}.json")
+    return os.path.join(cache_home(), "plans", f"of-{digest}-{compiler}{os.path.splitext(path)[1].lower()}.json")
 
 
 def _stamp(path: str) -> object:
@@ -204,7 +203,7 @@ def _keep(path: str, data: Json) -> None:
     try:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         files.replace(path, jsontext.encode(secrets.dumps(data)))
-        if os.path.dirname(path) == cache_folder():
+        if os.path.dirname(path) == os.path.join(cache_home(), "plans"):
             for old in files.surplus(os.path.dirname(path), "of-", PLANS_KEPT, 0):
                 os.unlink(old)
     except OSError:

@@ -135,7 +135,10 @@ def _passwords_in(value: str) -> Iterator[tuple[str, str, str]]:
         user, _, password = login.partition(":")
         if password and "/" not in user and not ("/" in password and password.partition("/")[0].isdigit()):
             yield ":", password, "@"
-            yield ":", _percent_decoded(password), "@"
+            if "%" in password:
+                from urllib.parse import unquote
+
+                yield ":", unquote(password), "@"
         elif len(login) > 2 * SHORTEST and "/" not in login:  # a token in the user's place
             yield "/", login, "@"
     if "password=" in value.lower():
@@ -143,14 +146,6 @@ def _passwords_in(value: str) -> Iterator[tuple[str, str, str]]:
             key, _, password = setting.partition("=")
             if password and key.lower().endswith("password"):
                 yield f"{key}=", password, ""
-
-
-def _percent_decoded(text: str) -> str:
-    first, *rest = os.fsencode(text).split(b"%")
-    try:
-        return os.fsdecode(first + b"".join(bytes.fromhex(part[:2].decode()) + part[2:] for part in rest))
-    except ValueError:
-        return text
 
 
 def _add_value(name: str, value: str, before: str, after: str) -> None:
@@ -276,11 +271,6 @@ def _occurrences(text: str, part: str, step: int = 1) -> Iterator[int]:
         at = text.find(part, at + step)
 
 
-def common_length(one: str, other: str) -> int:
-    """How many characters two texts share at their start."""
-    return len(os.path.commonprefix([one, other]))  # noqa: RUF071
-
-
 def _may_hold_secret(text: str) -> bool:
     notice(text)
     if _labels:
@@ -309,7 +299,7 @@ def _cut_starts(text: str, secret: str) -> Iterator[tuple[int, int]]:
     at = text.find(secret[:SHORTEST_PIECE])
     cuts = text.replace("...", "\n\n\n").replace("…", "\n") + "\n" if at >= 0 else ""
     while at >= 0:
-        length = common_length(secret, text[at : at + len(secret)])
+        length = len(os.path.commonprefix([secret, text[at : at + len(secret)]]))
         if text.startswith(("...", "…"), at + length):
             yield at, length
         elif cuts[at + length] == "\n" and length >= SHORTEST_UNMARKED_PIECE:

@@ -1,6 +1,7 @@
 """Runs commands, for shell tools and for hooks."""
 
 import codecs
+import contextlib
 import os
 import shutil
 import signal
@@ -31,10 +32,8 @@ def exit_code(status: int) -> int:
 
 def kill_group(leader: int) -> None:
     """Only for a leader that has not been reaped: after that, its id may be another's."""
-    try:
+    with contextlib.suppress(OSError):
         os.killpg(leader, signal.SIGKILL)
-    except OSError:
-        pass
 
 
 class CommandOutput:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+from difflib import SequenceMatcher
 
 from emulators import files
 from emulators.hints import Iterable
@@ -110,8 +111,6 @@ def git_id(kind: bytes, content: bytes) -> str:
 
 
 def hunks(before: str, after: str, context: int = 3) -> list[Hunk]:
-    from difflib import SequenceMatcher
-
     old, new = _lines(before), _lines(after)
     found = []
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(context):

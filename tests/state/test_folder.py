@@ -24,4 +24,4 @@ def test_compiled_plans_do_not_pile_up(tmp_path, monkeypatch):
         (tmp_path / "script.yaml").write_text(f"turns: [{{reply: {number}}}]")
         plan = source.PlanSource(str(tmp_path / "script.yaml"), str(tmp_path / "state")).current()
         assert plan.turns[0]["steps"] == [{"do": "say", "text": str(number)}]
-    assert len([name for name in os.listdir(source.cache_folder()) if name.endswith(".json")]) == 3
+    assert len([name for name in os.listdir(os.path.join(source.cache_home(), "plans")) if name.endswith(".json")]) == 3

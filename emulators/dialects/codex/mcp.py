@@ -1,5 +1,6 @@
 """A thread's MCP servers."""
 
+import contextlib
 import os
 
 from emulators.dialects.codex.thread import CodexThread
@@ -76,7 +77,5 @@ def _discover(server: mcp.McpClient, client: Json, capabilities: Json) -> None:
     """codex first tries the newer handshake. Whatever the answer, the older one follows here."""
     meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": capabilities}
     params = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}
-    try:
+    with contextlib.suppress(mcp.McpError):
         server.request("server/discover", params, waiting.wait, DISCOVERY_SECONDS)
-    except mcp.McpError:
-        pass

@@ -4,9 +4,13 @@ import os
 
 from emulators import jsontext
 from emulators.dialects.codex import flags, models, settings
+from emulators.dialects.codex.features import FEATURES
+from emulators.dialects.codex.permissions import CodexPermissions
 from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
 from emulators.hints import Json
+from emulators.runtime import waiting
+from emulators.toolkit import commands, sandbox
 from emulators.toolkit.flags import Arguments
 
 PROFILES = {":read-only": "read-only", ":workspace": "workspace-write", ":danger-full-access": "danger-full-access"}
@@ -53,18 +57,12 @@ def _login(process: Process, arguments: Arguments) -> None:
 
 
 def _features(config: Json) -> str:
-    from emulators.dialects.codex.features import FEATURES
-
     width = max(map(len, FEATURES))
     rows = ((name, stage, settings.feature(config, name, on)) for name, (stage, on) in sorted(FEATURES.items()))
     return "".join(f"{name:{width}}  {stage:17}  {jsontext.dumps(on)}\n" for name, stage, on in rows)
 
 
 def _sandbox(process: Process, arguments: Arguments) -> int:
-    from emulators.dialects.codex.permissions import CodexPermissions
-    from emulators.runtime import waiting
-    from emulators.toolkit import commands, sandbox
-
     if not arguments.words:
         raise Refusal("Error: sandbox command must not be empty")
     cwd = os.path.abspath(arguments.get("--cd") or ".")

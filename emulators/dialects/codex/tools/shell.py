@@ -8,7 +8,7 @@ from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, CodexToolRu
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome, is_pretended
 from emulators.hints import Json
-from emulators.toolkit import shell
+from emulators.toolkit import sandbox, shell
 from emulators.toolkit.commands import Command, bash
 
 #: What a command prints in its first moments is not streamed, and if its sandbox stops it by then it has no item.
@@ -81,8 +81,6 @@ class ExecCommand(CodexToolRun):
     def _sandbox_refusal(self) -> ToolOutcome | None:
         if not self._sandboxed or is_pretended(self.call.step):
             return None
-        from emulators.toolkit import sandbox
-
         if not (reason := sandbox.missing()):
             return None
         message = f"agentemu: a command was refused: the {self.policy.mode} sandbox cannot be set up, since {reason}"

@@ -3,6 +3,7 @@
 import os
 
 from emulators.dialects.opencode import frames
+from emulators.dialects.opencode.slash import skills
 from emulators.dialects.opencode.tools.base import CallDismissed, CallError, CallResult, OpencodeTool
 from emulators.engine.events import ToolOutcome
 
@@ -66,8 +67,6 @@ class OpencodeTodoWrite(OpencodeTool):
 
 class OpencodeSkill(OpencodeTool):
     def authorize(self) -> None:
-        from emulators.dialects.opencode.slash import skills
-
         name, known = self.input["name"], skills(self.project)
         if name not in known and not self.pretended:
             raise CallError(f'Skill "{name}" not found. Available skills: {", ".join(sorted(known))}')

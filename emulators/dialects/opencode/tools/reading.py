@@ -2,6 +2,8 @@
 
 import os
 import re
+from base64 import b64decode
+from urllib.parse import unquote
 
 from emulators import jsontext
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, CallError, CallResult, OpencodeTool, fitting
@@ -92,9 +94,6 @@ def _suggestions(path: str) -> str:
 
 def attachment_parts(part: Json) -> list[Json]:
     """A prompt's part, after what opencode has read of it for the model if it is a file."""
-    from base64 import b64decode
-    from urllib.parse import unquote
-
     if part["type"] != "file" or part["mime"] not in READABLE or not part["url"].startswith(("data:", "file://")):
         return [part]
     url, kept = part["url"], [part]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 import time
 from collections.abc import Callable
 
@@ -138,8 +139,6 @@ def _tail(output: str, log: str | None) -> tuple[str, Json]:
     cut = truncation.truncate(output, from_end=True)
     if not cut["truncated"]:
         return output, {}
-    import tempfile
-
     try:
         log = log or os.path.join(tempfile.gettempdir(), f"pi-bash-{os.urandom(8).hex()}.log")
         files.replace(log, truncation.encoded(secrets.hidden(output)))
