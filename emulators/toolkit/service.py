@@ -21,7 +21,4 @@ class ServiceError:
         self.status, self.type, message = REFUSALS[failure.kind]
         self.message = failure.message or message.replace("{model}", model)
         self.retryable = self.status == 429 or self.status >= 500
-
-    @property
-    def body(self) -> str:
-        return jsontext.dumps({"type": "error", "error": {"type": self.type, "message": self.message}})
+        self.body = jsontext.dumps({"type": "error", "error": {"type": self.type, "message": self.message}})

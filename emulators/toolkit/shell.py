@@ -7,10 +7,13 @@ MAX_DEPTH = 50
 KEYWORDS = frozenset({"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}", "esac"})
 #: Words that open a header, which is no command.
 HEADERS = frozenset({"for", "case", "select", "function"})
-_REDIRECT = re.compile(r"\d*(<<<|<<-|<<|<>|<&|>>|>&|>\||<(?!\()|>(?!\())|(&>>|&>)")
+_REDIRECT = re.compile(r"[0-9]*(<<<|<<-|<<|<>|<&|>>|>&|>\||<(?!\()|>(?!\())|&>>|&>")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
 _QUOTED = re.compile(r'[^"\\$`]+')
+_SINGLE_QUOTED = re.compile(r"'[^']*")
+_BLANKS = re.compile(r"(\\\n|[^\S\n])+")
+_REST_OF_LINE = re.compile(r".+")
 
 
 class SimpleCommand:
@@ -77,7 +80,7 @@ class _ShellParser:
                 self.at += 1
                 return
             if char == "#":
-                self.at = self._line_end()
+                self._take(_REST_OF_LINE)
             elif text.startswith(("&&", "||", "|&"), self.at):
                 self.at += 2
             elif char.isspace() or (char in ";&|()" and not text.startswith("&>", self.at)):
@@ -96,17 +99,15 @@ class _ShellParser:
         text, simple, start = self.text, SimpleCommand(), self.at
         self.line.commands.append(simple)
         while self._skip_blanks() < len(text):
-            begin = self.at
-            if redirect := _REDIRECT.match(text, begin):
-                self.at = redirect.end()
+            if operator := self._take(_REDIRECT).lstrip("0123456789"):
                 begin = self._skip_blanks()
-                operator, target = redirect[1] or redirect[2], self._word(simple, closer, depth)
+                target = self._word(simple, closer, depth)
                 simple.redirects.append((operator, target))
                 if operator in ("<<", "<<-"):
                     self._documents.append((target, text[begin : self.at] == target))
-            elif text[begin] in f"\n;&|()#{closer}":
+            elif text[self.at] in f"\n;&|()#{closer}":
                 break
-            elif not simple.words and _ASSIGNMENT.match(text, begin):
+            elif not simple.words and _ASSIGNMENT.match(text, self.at):
                 simple.assignments.append(self._word(simple, closer, depth))
             elif (word := self._word(simple, closer, depth)) in KEYWORDS and not simple.words:
                 self.line.plain, start = False, self.at
@@ -119,15 +120,12 @@ class _ShellParser:
     def _word(self, simple: SimpleCommand, closer: str, depth: int) -> str:
         text, pieces = self.text, []
         while self.at < len(text) and (char := text[self.at]) != closer:
-            if plain := _PLAIN.match(text, self.at):
-                pieces.append(plain[0])
-                self.at = plain.end()
+            if plain := self._take(_PLAIN):
+                pieces.append(plain)
             elif char == "'":
-                end = text.find("'", self.at + 1)
-                self.line.broken |= end < 0
-                end = len(text) if end < 0 else end
-                pieces.append(text[self.at + 1 : end])
-                self.at = end + 1
+                pieces.append(self._take(_SINGLE_QUOTED)[1:])
+                self.line.broken |= self.at == len(text)
+                self.at += 1
             elif char == '"':
                 self.at += 1
                 pieces.append(self._quoted(simple, depth))
@@ -143,9 +141,8 @@ class _ShellParser:
     def _quoted(self, simple: SimpleCommand, depth: int) -> str:
         text, pieces = self.text, []
         while self.at < len(text):
-            if plain := _QUOTED.match(text, self.at):
-                pieces.append(plain[0])
-                self.at = plain.end()
+            if plain := self._take(_QUOTED):
+                pieces.append(plain)
             elif text[self.at] == '"':
                 self.at += 1
                 return "".join(pieces)
@@ -174,32 +171,26 @@ class _ShellParser:
         simple.expands, self.line.plain = True, False
         return text[start : self.at]
 
-    def _skip_blanks(self) -> int:
-        text = self.text
-        while self.at < len(text):
-            if text.startswith("\\\n", self.at):
-                self.at += 2
-            elif text[self.at].isspace() and text[self.at] != "\n":
-                self.at += 1
-            else:
-                break
-        return self.at
+    def _take(self, pattern: re.Pattern[str]) -> str:
+        """Returns what the pattern matches at the current place, and moves past it."""
+        found = pattern.match(self.text, self.at)
+        self.at = found.end() if found else self.at
+        return found[0] if found else ""
 
-    def _line_end(self) -> int:
-        end = self.text.find("\n", self.at)
-        return len(self.text) if end < 0 else end
+    def _skip_blanks(self) -> int:
+        self._take(_BLANKS)
+        return self.at
 
     def _skip_documents(self, depth: int) -> None:
         """Skips the here-documents that the last line opened, but for the commands that they substitute."""
         documents, self._documents = self._documents, []
         for delimiter, expands in documents:
             while self.at < len(self.text):
-                end = self._line_end()
-                row = self.text[self.at : end]
+                start, row = self.at, self._take(_REST_OF_LINE)
                 if expands and (found := re.search(r"(?<!\\)(\$\(|`)", row)):
-                    self.at += found.start()
+                    self.at = start + found.start()
                     self._expansion(SimpleCommand(), depth)
                     continue
-                self.at = end + 1
+                self.at += 1
                 if row.lstrip("\t") == delimiter:
                     break

@@ -4,7 +4,7 @@ from emulators import jsontext
 from emulators.dialects.claude.settings import env_flag
 from emulators.engine.process import Process
 from emulators.hints import Json, Wait
-from emulators.runtime.pending import PendingRequests
+from emulators.runtime import waiting
 from emulators.toolkit.flags import Arguments
 
 
@@ -25,12 +25,11 @@ class ClaudeClient:
         self.input_open = arguments.get("--input-format") == "stream-json"
         #: The client's requests that are still to be answered.
         self.unanswered: list[object] = []
-        self._pending = PendingRequests()
+        #: Each request that waits for the client, by its id, with its response once that has come.
+        self._responses: dict[str, Json | None] = {}
         self._cancellable: set[str] = set()
         self._state = "idle" if env_flag("CLAUDE_CODE_SDK_READS_SESSION_STATE") else None
         self._buffered: list[Json] | None = [] if self.format == "json" and "--verbose" in arguments else None
-        if not self.input_open:
-            self.close()
 
     def send(self, frame: Json, dated: bool = False) -> None:
         if self.streams:
@@ -69,23 +68,25 @@ class ClaudeClient:
     def ask(self, request: Json, wait: Wait, timeout: float | None = None, **envelope: object) -> Json | None:
         """Sends a request and returns the response. None if the client has gone, or the wait ends without one."""
         id = self.ids.uuid4()
-
-        def send() -> None:
+        self._responses[id] = None
+        try:
             with self.wire.lock:
                 if request["subtype"] != "mcp_message":
                     self._cancellable.add(id)
                 self.send({"type": "control_request", "request_id": id, "request": request, **envelope})
-
-        try:
-            return self._pending.ask(id, send, wait, timeout)
+            wait(lambda: not self.input_open or self._responses[id] is not None, timeout)
+            return self._responses[id]
         finally:
+            del self._responses[id]
             self.cancel_requests({id})
 
     def answer(self, response: Json) -> None:
         """Takes the client's response. One that came too late, as after an interrupt, is dropped."""
         id = str(response.get("request_id"))
         self._cancellable.discard(id)
-        self._pending.answer(id, response)
+        if id in self._responses:
+            self._responses[id] = response
+            waiting.wake()
 
     def cancel_requests(self, ids: set[str] | None = None) -> None:
         """Tells the client that these open requests, or all, need no answer any more."""
@@ -97,4 +98,4 @@ class ClaudeClient:
 
     def close(self) -> None:
         self.input_open = False
-        self._pending.close()
+        waiting.wake()

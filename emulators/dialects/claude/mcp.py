@@ -180,7 +180,8 @@ def _title(tool: Json) -> str:
 
 
 def _status(connection: McpConnection) -> Json:
-    kind, found = _kind(connection), dict[str, object](name=connection.name, status=connection.status)
+    kind = _kind(connection)
+    found: Json = {"name": connection.name, "status": connection.status}
     if kind != "sdk":
         found["config"] = {"type": kind, **({"args": []} if kind == "stdio" else {}), **connection.config}
     if connection.error:

@@ -70,7 +70,7 @@ class Resources:
             if not path.startswith("builtin:")
         ]
         for folder, scope in () if off in self._arguments else self.settings.folders.items():
-            for path in lookup(self.settings.own[folder], kind, []):
+            for path in lookup(self.settings.by_folder[folder], kind, []):
                 if isinstance(path, str) and os.path.exists(path := os.path.join(folder, files.expand_home(path))):
                     places.append((path, {"source": "local", "scope": scope}))
             if kind in self._present[folder]:

@@ -10,7 +10,11 @@ from emulators.hints import Any, Callable, Json
 from emulators.toolkit.config import ancestors, merged, read_text
 
 
-def read_json(path: str, on_error: Callable[[ValueError], object] = str) -> Json:
+def ignore(_: object) -> None:
+    """The default for a callback."""
+
+
+def read_json(path: str, on_error: Callable[[ValueError], object] = ignore) -> Json:
     """Returns the file's object, or an empty one if it is missing or invalid. Allows comments and trailing commas."""
     text = read_text(path) or "{}"
     try:
@@ -55,13 +59,14 @@ class PiSettings:
         self._warned: set[str] = set()
         #: The folders whose files count, each with its scope's name. The project's comes first.
         self.folders = {home: "user"}
-        self.own = {home: self._read(home)}
-        self.values = self.own[home]
+        #: The settings of each folder, and all of them merged.
+        self.by_folder = {home: self._read(home)}
+        self.values = self.by_folder[home]
         project = os.path.join(self.cwd, ".pi")
         if os.path.isdir(project) and self._is_trusted():
             self.folders = {project: "project", home: "user"}
-            self.own[project] = self._read(project)
-            self.values = merged(self.values, self.own[project])
+            self.by_folder[project] = self._read(project)
+            self.values = merged(self.values, self.by_folder[project])
 
     def warn(self, message: str) -> None:
         if message not in self._warned:

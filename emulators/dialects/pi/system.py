@@ -2,7 +2,7 @@
 
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
-from emulators.hints import Json
+from emulators.hints import Iterable, Json
 
 SKILL = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
 
@@ -25,7 +25,7 @@ class SystemPrompt:
         tools = {"toolsAdded": list(self.tools.values())} if self.tools else {}
         return {"role": "system", "content": "", "sections": self.sections, **tools, "timestamp": now}
 
-    def update(self, sections: Json, declarations: list[Json]) -> Json:
+    def update(self, sections: Json, declarations: Iterable[Json]) -> Json:
         """Takes the current sections and tools, and returns what a system message has to say of their changes."""
         tools = {tool["name"]: tool for tool in declarations}
         changed = {name: text for name, text in sections.items() if self.sections.get(name) != text}

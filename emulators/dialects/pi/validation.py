@@ -41,7 +41,9 @@ def _converted(value: Any, schema: Any) -> Any:
     text = value if isinstance(value, str) else jsontext.dumps(value)
     if wanted in ("number", "integer") and re.fullmatch(r"-?\d{1,18}(\.\d+)?", text):
         return float(text) if "." in text and wanted == "number" else int(text.partition(".")[0])
-    return text if wanted == "string" else BOOLEANS.get(text, value) if wanted == "boolean" else value
+    if wanted == "boolean":
+        return BOOLEANS.get(text, value)
+    return text if wanted == "string" else value
 
 
 def _described(problem: Mismatch) -> str:

@@ -58,14 +58,7 @@ export function load(url, context, next) {
 }
 
 const inPackage = (file) => file.includes("/node_modules/");
-
-function isFile(file) {
-  try {
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
+const isFile = (file) => fs.existsSync(file) && fs.statSync(file).isFile();
 
 function isInstalled(name, folder) {
   if (isFile(path.join(folder, "node_modules", name, "package.json"))) return true;

@@ -41,7 +41,9 @@ def has_path(rules: list[str], tool: str, path: str, cwd: str) -> bool:
             top, glob = "" if content[0] == "/" else files.expand_home("~"), content[2:]
         else:
             top, glob = cwd, content.removeprefix("./").lstrip("/") if "/" in content[:-1] else f"**/{content}"
-        if _fullmatch(f"{re.escape(top.rstrip('/'))}/{_translated(glob.rstrip('/'))}(?:/.*)?", path, content):
+        pieces = re.split(r"(\*\*/|\*\*|\*|\?)", glob.rstrip("/"))
+        pattern = "".join(WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
+        if _fullmatch(f"{re.escape(top.rstrip('/'))}/{pattern}(?:/.*)?", path, content):
             return True
     return False
 
@@ -54,10 +56,6 @@ def _fullmatch(pattern: str, text: str, rule: str) -> bool:
         return timelimit.found(rf"\A(?:{pattern})\Z", text, re.DOTALL)
     except timelimit.SearchTimeout as timeout:
         raise EmulatorError(f"matching the permission rule ({rule}) {timeout}") from None
-
-
-def _translated(glob: str) -> str:
-    return "".join(WILDCARDS.get(piece) or re.escape(piece) for piece in re.split(r"(\*\*/|\*\*|\*|\?)", glob))
 
 
 def is_sensitive(path: str, cwd: str) -> bool:
