@@ -16,6 +16,7 @@ from _thread import allocate_lock
 
 from emulators import files, jsontext
 from emulators.hints import Any, Callable, Iterable, Iterator, Json
+from emulators.state.secret_rules import MORE_SIGNS, SHORTEST, SIGNS, is_ordinary, is_path, names_a_secret, passwords_in
 
 #: Where a secret starts in a text, the secret, and the start and end of the part of it that stands there.
 Found = tuple[int, str, int, int]
@@ -25,18 +26,6 @@ FINGERPRINTS = "fingerprints.jsonl"
 #: There too: where the driver receives the secrets that an emulator has masked, so that it can put them back.
 SOCKET = "secrets.sock"
 
-SIGNS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL")
-MORE_SIGNS = ("PASSPHRASE", "_PASS_", "_PWD_", "_PAT_")
-#: Parts of a name that hold a sign by chance.
-FALSE_SIGNS = (
-    *("KEYBOARD", "KEYMAP", "KEYRING", "KEYCHAIN", "KEYCLOAK", "KEYWORD", "KEYSPACE", "HOTKEY", "MONKEY", "TOKENIZER"),
-    *("PROJECT_KEY", "PUBLIC_KEY", "CACHE_KEY", "CONFIG_KEY", "ISSUE_KEY", "SORT_KEY", "PARTITION_KEY"),
-)
-#: A name that ends so says something about a secret, and does not hold it.
-ABOUT = ("_PATH", "_FILE", "_DIR", "_NAME", "_TYPE", "_HEADER", "_PREFIX", "_BACKEND", "_ENDPOINT", "TOKEN_URL")
-SHORTEST = 8
-LONGEST_WORD = 11
-LONGEST_NUMBER = 15
 #: The shortest piece of a secret that is masked beside an ellipsis, and at the end of a line.
 SHORTEST_PIECE, SHORTEST_UNMARKED_PIECE = 4, 6
 #: No text that is shorter is cut without an ellipsis.
@@ -74,7 +63,7 @@ inboxes: set[int] = set()
 formerly_masked: dict[str, str] = {}
 
 
-# Which values are secrets
+# The secrets of this process
 
 
 def add_variables(variables: Iterable[tuple[str, str]]) -> None:
@@ -86,10 +75,10 @@ def add_variables(variables: Iterable[tuple[str, str]]) -> None:
         if any(map(padded.__contains__, SIGNS + MORE_SIGNS)):
             if any(sign in padded for sign in SIGNS) and not value.isdigit() and not value.startswith("/"):
                 formerly_masked[name] = value
-            if names_a_secret(name.upper()) and not _is_path(value):
+            if names_a_secret(name.upper()) and not is_path(value):
                 _add_value(name, value.strip(), f"{name}=", "")
         if "@" in value or "=" in value:
-            for before, password, after in _passwords_in(value):
+            for before, password, after in passwords_in(value):
                 _add_value(name, password, before, after)
 
 
@@ -105,52 +94,9 @@ def unmasked() -> dict[str, int]:
     return {name: len(value) for name, value in formerly_masked.items() if unquoted(value) not in _labels}
 
 
-def names_a_secret(name: str) -> bool:
-    """Whether a variable of this name, in upper case, is taken to hold a secret."""
-    rest = f"{name}_"
-    for part in FALSE_SIGNS:
-        rest = rest.replace(part, "")
-    return any(sign in rest for sign in SIGNS + MORE_SIGNS) and not name.endswith(ABOUT)
-
-
-def _is_path(value: str) -> bool:
-    """A key in base64 may start with a slash too, but not with a folder that exists."""
-    top = value.split("/")[1] if value.startswith("/") else ""
-    return value.startswith(("~/", "./", "../")) or (bool(top) and os.path.isdir(f"/{top}"))
-
-
-def _is_ordinary(value: str) -> bool:
-    """Whether it is a word or a number that any text might have."""
-    if value.isdigit():
-        return len(value) <= LONGEST_NUMBER
-    return value.isalpha() and len(value) <= LONGEST_WORD and (value[1:].islower() or value.isupper())
-
-
-def _passwords_in(value: str) -> Iterator[tuple[str, str, str]]:
-    """The passwords in URLs and connection strings, each between the texts that stand beside it."""
-    for rest in value.split("://")[1:]:
-        # A password should have its slashes escaped, but often does not.
-        authority = rest.partition("/")[0]
-        login = (authority if "@" in authority else rest.partition("?")[0]).rpartition("@")[0]
-        user, _, password = login.partition(":")
-        if password and "/" not in user and not ("/" in password and password.partition("/")[0].isdigit()):
-            yield ":", password, "@"
-            if "%" in password:
-                from urllib.parse import unquote
-
-                yield ":", unquote(password), "@"
-        elif len(login) > 2 * SHORTEST and "/" not in login:  # a token in the user's place
-            yield "/", login, "@"
-    if "password=" in value.lower():
-        for setting in value.replace("&", " ").replace(";", " ").replace("?", " ").split():
-            key, _, password = setting.partition("=")
-            if password and key.lower().endswith("password"):
-                yield f"{key}=", password, ""
-
-
 def _add_value(name: str, value: str, before: str, after: str) -> None:
     """A value that any text might have is a secret only between `before` and `after`."""
-    if len(value) < SHORTEST or _is_ordinary(value):
+    if len(value) < SHORTEST or is_ordinary(value):
         _add(f"{before}{value}{after}", f"{before}[{name}]{after}")
         return
     # A tool may number the lines of a private key, or show only some.
@@ -304,7 +250,7 @@ def _cut_starts(text: str, secret: str) -> Iterator[tuple[int, int]]:
             yield at, length
         elif cuts[at + length] == "\n" and length >= SHORTEST_UNMARKED_PIECE:
             piece = secret[:length]
-            if len(text) >= SHORTEST_CUT_TEXT or not (_is_ordinary(piece) or _is_ordinary(piece[::-1])):
+            if len(text) >= SHORTEST_CUT_TEXT or not (is_ordinary(piece) or is_ordinary(piece[::-1])):
                 yield at, length
         at = text.find(secret[:SHORTEST_PIECE], max(at + 1, cuts.find("\n", at) - len(secret)))
 
@@ -364,7 +310,7 @@ def _map_texts(value: Any, change: Callable[[str, list[Any]], str], place: list[
 
 def _is_structural(key: str, holder: Json, text: str, free: bool) -> bool:
     if free:
-        return key in PATHS and _is_path(text)
+        return key in PATHS and is_path(text)
     if key == "name":  # a tool's is, and a session's is not
         return not holder.keys().isdisjoint(("event", "input", "arguments"))
     return key in STRUCTURAL or key in PATHS or key.endswith(STRUCTURAL_ENDINGS)

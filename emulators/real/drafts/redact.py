@@ -7,7 +7,7 @@ from string import ascii_letters, digits
 from typing import Any
 
 from emulators import files
-from emulators.state import secrets
+from emulators.state import secret_rules, secrets
 
 MASK = "[REDACTED]"
 NOTE = "texts with a key or token, which is redacted"
@@ -89,7 +89,7 @@ class Redactor:
 @cache
 def _secret_name(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).upper()
-    return secrets.names_a_secret(words) and bool(SECRET_NAME.search(words) or name.endswith("_KEY"))
+    return secret_rules.names_a_secret(words) and bool(SECRET_NAME.search(words) or name.endswith("_KEY"))
 
 
 def _without_assigned_secrets(text: str) -> str:
@@ -117,7 +117,7 @@ def _is_literal(name: str, value: str, after: str, as_data: bool) -> bool:
     """Whether a value without quotes is the secret itself, and not code or prose. `after` is the next character."""
     password = "PASS" in name.upper()
     if value.isdigit() or " " in value:
-        return password or len(value) > secrets.LONGEST_WORD
+        return password or len(value) > secret_rules.LONGEST_WORD
     if (
         CALL.match(value)
         or (value[0] in "{[(" and not as_data)
@@ -128,4 +128,4 @@ def _is_literal(name: str, value: str, after: str, as_data: bool) -> bool:
     if as_data or not CODE.fullmatch(value):
         return as_data or value.rstrip(digits) not in name.lower()
     word = value.isalpha() and value.islower() and value not in name.lower()
-    return word and (len(value) > secrets.LONGEST_WORD or (password and (after != " " or name.startswith("--"))))
+    return word and (len(value) > secret_rules.LONGEST_WORD or (password and (after != " " or name.startswith("--"))))
