@@ -217,7 +217,7 @@ def test_a_command_that_is_short_of_cpu_gets_more_time(tmp_path):
         "while not os.path.exists('go'): time.sleep(0.02)\n"
         "while time.time() < os.path.getmtime('go') + 2.6: pass"
     )
-    with subprocess.Popen([sys.executable, "spin.py"]) as rival:
+    with subprocess.Popen([sys.executable, "spin.py"], start_new_session=True) as rival:  # an equal share of the CPU
         line = f"pi -p hello || {{ touch go; {sys.executable} -IS spin.py; exit 1; }}"
         try:
             assert grades(*sh(line), faults=["crash"], options=["--timeout", "2"]) == {"crash": "coped"}

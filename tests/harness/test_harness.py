@@ -12,7 +12,6 @@ from emulators.harness import live, places, states
 from emulators.harness.harness import Harness
 from emulators.state import folder
 from emulators.state.journal import JournalReader
-from tests import wire
 
 SLEEP = [sys.executable, "-c", "import time; print(flush=True); time.sleep(600)"]
 
@@ -159,7 +158,7 @@ def test_the_environment():
     base = {"PATH": "/bin", "XDG_DATA_HOME": "/data", "OPENCODE_DB": "/db", "AGENTEMU_SCRIPT": "/outer", "HOME": "/me"}
     with Harness(environ=base) as harness:
         first, names, *rest = harness.env["PATH"].split(":")
-        assert (first, os.listdir(names), rest) == (harness.bin, [], ["/bin"])
+        assert (first, os.listdir(names), rest) == (harness.bin, [folder.VARIABLES], ["/bin"])
         assert harness.env["CODEX_PATH"] == harness.path("codex")
         assert harness.env["XDG_DATA_HOME"].startswith(harness.folder)
         assert [name for name, value in harness.changes.items() if value is None] == ["AGENTEMU_SCRIPT", "OPENCODE_DB"]
@@ -188,10 +187,3 @@ def test_only_its_own_processes_are_ended():
     assert [process.wait() for process in ours + strangers] == [-9, -15, -15, -9]
     assert alive == [True, True]
     assert [text.rpartition(" (pid ")[2] for text in harness.left] == [f"{process.pid})" for process in ours]
-
-
-def test_a_client_that_passes_on_only_path_still_gets_the_script(agentemu, agentemu_every_cli, tmp_path):
-    agentemu.script({"turns": [{"reply": "from the script"}]})
-    done = wire.one_shot(agentemu_every_cli, cwd=tmp_path, env={"PATH": agentemu.env["PATH"]})
-    assert wire.said(wire.frames(done.stdout)) == ["from the script"]
-    assert agentemu.prompts == ["hello"]

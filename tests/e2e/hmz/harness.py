@@ -10,6 +10,7 @@ import pytest
 
 from emulators.dialects import spec
 from emulators.registry import FIRST_CLIS as CLIS
+from emulators.script import compiler, source
 from emulators.state.journal import JournalReader
 from tests import clients
 
@@ -70,6 +71,7 @@ class Hmz:
         if isinstance(script, list):
             self.script.write_text(json.dumps({"turns": script}))
             script = self.script
+            source.cache(str(script), compiler.compile_script(str(script)))  # here, where pydantic is loaded already
         options = (*options, "--real") if self.real else options
         return [*AGENTEMU, "run", *options, "--timeout", "160", "-s", str(script), "--state", str(self.state), "--"]
 

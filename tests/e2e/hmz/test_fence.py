@@ -14,8 +14,13 @@ OTHER = 54321 if os.getuid() == 0 else 0
 AS_OTHER = ["unshare", "--user", f"--map-user={OTHER}", f"--map-group={OTHER}"]
 
 
-@pytest.mark.parametrize("online", ["all", "none"])
-@pytest.mark.parametrize("user", ["root", "ordinary"])
+#: CI plays every combination. Elsewhere, each CLI meets each kind of user and of network once.
+CASES = [("root", "all"), ("ordinary", "none")]
+if os.environ.get("CI") == "true":
+    CASES += [("root", "none"), ("ordinary", "all")]
+
+
+@pytest.mark.parametrize(("user", "online"), CASES)
 def test_every_level_gets_its_script_and_only_writers_write(hmz, cli, user, online):
     if online == "none" and not clients.hmz_can_fence(offline=True):
         clients.missing("hmz cannot cut the network here: it needs Linux 6.7 and a Python with os.pidfd_open")
