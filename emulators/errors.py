@@ -18,6 +18,7 @@ class NotEmulated(EmulatorError):
 
     def __init__(self, what: str) -> None:
         super().__init__(f"{what} is not emulated")
+        self.what = what
 
 
 class Refusal(Exception):

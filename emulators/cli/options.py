@@ -20,6 +20,7 @@ timeout = partial(click.option, "--timeout", metavar="S", type=click.FloatRange(
 
 script = script_for(envvar="AGENTEMU_SCRIPT", help="The script to play. Without one, every turn answers `ok`.")
 state = state_for(help="Keep the journal, the counts and the homes here, to use again.")
+exact = click.option("--exact", is_flag=True, help="Also fail if the run met anything that is not emulated.")
 keep_xdg = click.option(
     "--keep-xdg", is_flag=True, help="Leave XDG_CONFIG_HOME and XDG_DATA_HOME alone, for other tools that need them."
 )

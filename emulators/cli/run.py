@@ -26,6 +26,7 @@ def _missed(reader: JournalReader) -> bool:
 @options.script
 @options.state
 @click.option("--strict", is_flag=True, help="Also fail if `agentemu verify` would.")
+@options.exact
 @click.option("--fail-fast", is_flag=True, help="Stop CMD at the first prompt that matches nothing.")
 @options.timeout(help="Stop CMD after S seconds, and exit 124.")
 @click.option("--real", is_flag=True, help="Play the script on the installed real CLIs, through a model stub.")
@@ -35,6 +36,7 @@ def command(
     script: str | None,
     state: str | None,
     strict: bool,
+    exact: bool,
     fail_fast: bool,
     timeout: float | None,
     real: bool,
@@ -67,7 +69,7 @@ def command(
             left = harness.stop(children=child.adopting)
         if left and not cut_short:
             say(f"ended what {name} left running: {', '.join(left)}")
-        failed = child.started and _report(harness, name, strict)
+        failed = child.started and _report(harness, name, strict, exact)
         states.remember(harness.folder)
     sys.exit(status or int(failed))
 
@@ -87,7 +89,7 @@ def _serve(stack: ExitStack, harness: Harness) -> bool:
     return calls or harness.real
 
 
-def _report(harness: Harness, name: str, strict: bool) -> bool:
+def _report(harness: Harness, name: str, strict: bool, exact: bool) -> bool:
     """Says what went wrong in this run, and returns whether anything did."""
     events = JournalReader(harness.state, harness.offset).events()
     started = {event["cli"] for event in events if event["event"] != "script"}
@@ -99,7 +101,8 @@ def _report(harness: Harness, name: str, strict: bool) -> bool:
             f"warning: no {'real CLI reached the model stub' if harness.real else 'emulator started'}. "
             f"If {name} has its own copy of a CLI, give it the one on PATH"
         )
-    found = verdict.problems(harness.state, strict=strict, since=harness.offset)
-    for problem in found:
+    verifier = verdict.Verifier(harness.state, strict=strict, since=harness.offset, exact=exact)
+    found = verifier.problems()
+    for problem in (*verifier.notices(), *found):
         say(problem)
     return bool(found)

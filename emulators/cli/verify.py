@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from emulators import files
-from emulators.cli import options
+from emulators.cli import options, say
 from emulators.errors import EmulatorError, cause
 from emulators.harness import states
 from emulators.report import junit, snapshot, verdict
@@ -20,9 +20,12 @@ from emulators.state.journal import JournalReader
 @options.state_for(help="The state folder to check. By default, that of the last run.")
 @options.file("--snapshot", "stored", help="Also fail if the transcript differs from this file.")
 @click.option("--update", is_flag=True, help="Write the snapshot instead of comparing with it.")
+@options.exact
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @options.file("--junit", "junit_file", help="Also write the result to this file, as JUnit XML.")
-def command(state: str | None, stored: str | None, update: bool, as_json: bool, junit_file: str | None) -> None:
+def command(
+    state: str | None, stored: str | None, update: bool, exact: bool, as_json: bool, junit_file: str | None
+) -> None:
     """Check that a run went as its script says.
 
     Fails on a prompt that matched nothing, an entry never used, a client that broke the protocol, an error in the
@@ -31,7 +34,11 @@ def command(state: str | None, stored: str | None, update: bool, as_json: bool, 
     if update and not stored:
         raise click.UsageError("--update needs --snapshot FILE.")
     state = states.find(state)
-    problems, checks = verdict.problems(state, strict=True), dict(verdict.KINDS)
+    verifier = verdict.Verifier(state, strict=True, exact=exact)
+    problems = verifier.problems()
+    checks = {kind: name for kind, name in verdict.KINDS.items() if exact or kind != "unemulated"}
+    for notice in verifier.notices():
+        say(notice)
     if stored:
         problems += snapshot.check(state, stored, update=update, how="--update")
         checks["snapshot"] = "the transcript is like its snapshot"

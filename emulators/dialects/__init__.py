@@ -1,6 +1,6 @@
 """One folder for each CLI of `emulators.registry`.
 
-Each has `SPEC` in `spec.py`, and in `main.py` a `main(process, argv)` that returns the exit status.
+Each has `SPEC` in `spec.py`, `SURFACE` in `surface.py`, and `main(process, argv)` in `main.py`.
 """
 
 import gc
@@ -8,7 +8,9 @@ import os
 import sys
 
 from emulators.engine.spec import CliSpec
+from emulators.engine.surface import SurfaceSection
 from emulators.hints import NoReturn
+from emulators.registry import NEUTRAL_CLIS
 
 
 def package(cli: str) -> str:
@@ -17,6 +19,11 @@ def package(cli: str) -> str:
 
 def spec(cli: str) -> CliSpec:
     found: CliSpec = __import__(f"{package(cli)}.spec", fromlist=["SPEC"]).SPEC
+    return found
+
+
+def surface(cli: str) -> tuple[SurfaceSection, ...]:
+    found: tuple[SurfaceSection, ...] = __import__(f"{package(cli)}.surface", fromlist=["SURFACE"]).SURFACE
     return found
 
 
@@ -44,6 +51,9 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
         if not process.settings.get("installed", True):
             process.wire.error(f"{cli}: command not found\n")
             process.exit(127)
+        version = process.settings.get("version")
+        if version and cli not in NEUTRAL_CLIS and version != spec(cli).version:
+            process.unemulated(f"version {version} (it behaves as {spec(cli).version})", f"clis.{cli}.version")
         process.finish(dialect.main(process, sys.argv[1:]))
     except Exception as error:
         process.crash(error)

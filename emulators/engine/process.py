@@ -6,9 +6,10 @@ import os
 from _thread import RLock
 
 from emulators.engine.matcher import ScriptMatcher
+from emulators.engine.surface import SurfaceSection
 from emulators.engine.wire import Wire
 from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
-from emulators.hints import Callable, Event, Iterator, Json, NoReturn, ProblemEvent, StartEvent
+from emulators.hints import Callable, Event, Iterable, Iterator, Json, NoReturn, ProblemEvent, StartEvent
 from emulators.runtime import lines, waiting
 from emulators.runtime.ids import Ids
 from emulators.state import folder, secrets
@@ -28,6 +29,8 @@ class Process:
         self.ids = Ids()
         #: This CLI's part of the script's `clis`.
         self.settings: Json = {}
+        #: Whether the script says that the user has already trusted the working folder.
+        self.trusted = False
         #: Reports a fatal error on the wire too, for clients that throw stderr away.
         self.on_fatal_error: Callable[[str], object] | None = None
         self.input_ended = False
@@ -37,6 +40,7 @@ class Process:
         self._unusable: StateError | None = None
         self._reported: str | None = None
         self._protected: set[str] = set()
+        self._unemulated: set[tuple[str, str]] = set()
         self._handlers: dict[int, Callable[[int], object]] = {}
         self._ending = RLock()
 
@@ -61,7 +65,7 @@ class Process:
             return
         self.report_script()
         if plan is not None:
-            self.settings = plan.clis.get(self.cli, {})
+            self.settings, self.trusted = plan.clis.get(self.cli, {}), plan.trusted
             if plan.seed is not None:
                 self.ids.seed(plan.seed, self.cli, ordinal)
 
@@ -126,6 +130,17 @@ class Process:
     def violation(self, message: str) -> None:
         """Journals that the client broke the protocol. `verify` fails on it."""
         self.journal.record({"event": "violation", "message": message})
+
+    def unemulated(self, what: str, where: str) -> None:
+        """Journals, once, that the real CLI would act on this. `where` is the file, flag or method that has it."""
+        if (what, where) not in self._unemulated:
+            self._unemulated.add((what, where))
+            self._try_record({"event": "unemulated", "what": what, "where": where})
+
+    def check_surface(self, section: SurfaceSection, found: Json | Iterable[str], where: str = "") -> None:
+        """Journals each of these names, or of this object's keys, that is not emulated. A flag is its own `where`."""
+        for name in section.gaps(found):
+            self.unemulated(f"{section.kind} {name}", where or name)
 
     # Input
 
@@ -219,7 +234,9 @@ class Process:
             self.wire.error(f"{error}\n")
             self._exit_now(error.status)
         event: ProblemEvent = {"event": "error", "message": str(error)}
-        if isinstance(error, OSError):
+        if isinstance(error, NotEmulated):
+            self.unemulated(error.what, error.what)
+        elif isinstance(error, OSError):
             event["message"] = f"cannot use {error.filename or 'a file'}: {cause(error)}"
         elif not isinstance(error, EmulatorError):
             import traceback

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from emulators.report.text import counted, escaped, indented
-from emulators.report.verdict import error_text
+from emulators.report.verdict import error_text, unemulated_text
 from emulators.state import secrets
 from emulators.state.events import Event, PromptEvent, ToolEvent
 
@@ -107,6 +107,8 @@ def lines(event: Event) -> Iterator[Line]:
             yield Line("fault", event["fault"])
         case "refusal":
             yield Line("refusal", event["message"])
+        case "unemulated":
+            yield Line("notice", f"not emulated: {unemulated_text(event)}")
         case "violation" | "error":
             yield Line(event["event"].upper(), error_text(event))
         case "exit":

@@ -1,7 +1,8 @@
 """What went wrong in a run. `agentemu run` imports this, so it stays light."""
 
-from emulators.hints import Entry, Iterator, ProblemEvent, PromptEvent
-from emulators.report.text import indented
+from emulators.errors import NotEmulated
+from emulators.hints import Entry, Iterator, ProblemEvent, PromptEvent, UnemulatedEvent
+from emulators.report.text import escaped, indented
 from emulators.script import source
 from emulators.script.plan import Plan, label
 from emulators.state import folder, secrets
@@ -13,11 +14,12 @@ KINDS = {
     "error": "the script and its functions ran without an error",
     "violation": "every client kept to the protocol",
     "unused": "every entry was used",
+    "unemulated": "all that the run met is emulated",
 }
 
 
 class Problem:
-    """`kind` is "miss", "error", "violation", "unused" or "snapshot"; `message` is safe to print."""
+    """`kind` is one of `KINDS`, or "snapshot"; `message` is safe to print."""
 
     def __init__(self, kind: str, message: str, **details: object) -> None:
         self.kind = kind
@@ -35,18 +37,37 @@ class Problem:
 class Verifier:
     """Finds misses and errors; with `strict`, also violations and entries never used. It reads each event once.
 
+    With `exact`, what is not emulated is a problem too.
     Only what the journal holds beyond the offset `since` is a problem, but a use counts wherever it is.
     """
 
-    def __init__(self, state: str, *, strict: bool, since: int = 0) -> None:
+    def __init__(self, state: str, *, strict: bool, since: int = 0, exact: bool = False) -> None:
         self._strict = strict
+        self._exact = exact
         self._since = since
         self._reader = JournalReader(state, 0 if strict else since)
         self._found: list[Problem] = []
         self._used: set[str | None] = set()
         self._errors: set[str] = set()
+        self._unemulated: dict[tuple[str, str, str], Problem] = {}
 
     def problems(self) -> list[Problem]:
+        self._read()
+        plan = source.pinned(folder.follow(self._reader.state)) if self._strict else None
+        unemulated = self._unemulated.values() if self._exact else ()
+        return [*self._found, *unemulated, *(_unused(plan, self._used) if plan else ())]
+
+    def unemulated(self) -> list[Problem]:
+        """Each thing that the run met and that is not emulated, once, whether it is a problem or not."""
+        self._read()
+        return list(self._unemulated.values())
+
+    def notices(self) -> list[Problem]:
+        """What is not emulated and is not among the problems. A mode that ended its process is, as an error."""
+        found = [] if self._exact else self.unemulated()
+        return [one for one in found if str(NotEmulated(str(one.details["what"]))) not in self._errors]
+
+    def _read(self) -> None:
         state, script = self._reader.state, ""
         for event in self._reader.events():
             if event["event"] == "prompt" or event["event"] == "opening":
@@ -63,16 +84,18 @@ class Verifier:
             elif event["event"] == "violation" and self._strict:
                 message = f"the client of {event['cli']} broke the protocol: {event['message']}"
                 self._found.append(Problem("violation", indented(message, "    "), cli=event["cli"]))
-        plan = source.pinned(folder.follow(state)) if self._strict else None
-        return [*self._found, *(_unused(plan, self._used) if plan else ())]
-
-
-def problems(state: str, *, strict: bool, since: int = 0) -> list[Problem]:
-    return Verifier(state, strict=strict, since=since).problems()
+            elif event["event"] == "unemulated":
+                cli, what, where = event["cli"], event["what"], event["where"]
+                message = escaped(f"not emulated: {cli}'s {unemulated_text(event)}").replace("\n", " ")
+                self._unemulated[cli, what, where] = Problem("unemulated", message, cli=cli, what=what, where=where)
 
 
 def error_text(event: ProblemEvent) -> str:
     return event["message"] + "\n" + event.get("traceback", "")
+
+
+def unemulated_text(event: UnemulatedEvent) -> str:
+    return event["what"] if event["what"].endswith(event["where"]) else f"{event['what']}, in {event['where']}"
 
 
 def _script(state: str) -> str:

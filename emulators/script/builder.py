@@ -65,6 +65,7 @@ class PlanBuilder:
             "start": [self._placed(entry, "start", index) for index, entry in enumerate(script.start)],
             "clis": {name: settings.given() for name, settings in script.clis.items()},
             "seed": given.get("seed"),
+            "trusted": bool(given.get("trusted")),
             "pace": given.get("pace"),
             "files": self._files,
         }

@@ -1,7 +1,8 @@
 """The compiled form of a script: plain JSON, checked once, that needs no library to play.
 
     plan   {format, compiler, digest, files: {PATH: DIGEST}, turns: [entry], default: entry | null, start: [entry],
-            clis: {NAME: {version?, models?, logged_in?, installed?, names?}}, seed: text | null, pace: number | null}
+            clis: {NAME: {version?, models?, logged_in?, installed?, names?}}, seed: text | null, pace: number | null,
+            trusted?: true | false}
 
 `compiler` is its compiler's id; `digest` is that of the script's bytes; `files` has the files that were inlined,
 by their paths as written. `emulators.types` has the entry and the step.
@@ -30,6 +31,7 @@ class Plan:
         self.clis: dict[str, Json] = data["clis"]
         self.seed: str | None = data["seed"]
         self.pace: float | None = data["pace"]
+        self.trusted: bool = data.get("trusted", False)
 
 
 def filled(parts: list[str], values: dict[str, str]) -> str:

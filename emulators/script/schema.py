@@ -127,6 +127,7 @@ class ScriptSection(Section):
     clis: dict[values.Cli, CliSection] = Field(default_factory=dict)
     seed: Plain = Field("", description="Makes ids and timestamps repeat from run to run.")
     pace: values.Pace = Field(1, description="Streams text at so many characters a second.")
+    trusted: Flag = Field(False, description="The user has already trusted the working folder.")
 
     @model_validator(mode="after")
     def _names_allowed(self) -> Self:

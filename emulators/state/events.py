@@ -135,12 +135,18 @@ class ProblemEvent(_Event):
     traceback: NotRequired[str]
 
 
+class UnemulatedEvent(_Event):
+    event: Literal["unemulated"]
+    what: str
+    where: str
+
+
 class ExitEvent(_Event):
     event: Literal["exit"]
     status: int | None
 
 
-_OfProcess = StartEvent | ScriptEvent | OpeningEvent | FaultEvent | ProblemEvent | ExitEvent
+_OfProcess = StartEvent | ScriptEvent | OpeningEvent | FaultEvent | ProblemEvent | UnemulatedEvent | ExitEvent
 _OfSession = SessionEvent | ForkEvent | CloseEvent
 _OfTurn = PromptEvent | TextEvent | AnswerEvent | ToolEvent | ResultEvent | AskEvent | HookEvent | RetryEvent | EndEvent
 Event = _OfProcess | _OfSession | _OfTurn

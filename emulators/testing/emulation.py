@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import sys
 import tempfile
 import threading
 import time
@@ -12,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Self, cast, get_args, get_type_hints
 
+from emulators.errors import StateError
 from emulators.harness import driver_secrets, states
 from emulators.harness.harness import Harness
 from emulators.report import snapshot, verdict
@@ -27,7 +29,7 @@ from emulators.testing import inline
 from emulators.types import Json
 
 Script = Mapping[str, Any] | str | os.PathLike[str]
-Kind = Literal["miss", "error", "violation", "unused"]
+Kind = Literal["miss", "error", "violation", "unused", "unemulated"]
 
 POLL_SECONDS = 0.01
 WAIT_SECONDS = 30.0
@@ -45,16 +47,25 @@ class VerificationError(AssertionError):
 
 @contextmanager
 def emulate(
-    script: Script | None = None, *, state: str | os.PathLike[str] | None = None, real: bool = False
+    script: Script | None = None,
+    *,
+    state: str | os.PathLike[str] | None = None,
+    real: bool = False,
+    exact: bool = False,
 ) -> Iterator["Emulation"]:
     """Puts the emulators on this process's PATH for the block, and verifies the run on leaving it.
 
     `script` is a mapping or a path. `state` names a folder to keep. With `real`, the installed CLIs play the script.
+    What is not emulated is named on stderr; with `exact`, it is a problem.
     """
-    with Emulation(state=state, real=real) as emulation:
+    with Emulation(state=state, real=real, exact=exact) as emulation:
         if script is not None:
             emulation.script(script)
-        yield emulation
+        try:
+            yield emulation
+        finally:
+            for notice in emulation._notices():
+                print(f"agentemu: {notice}", file=sys.stderr)
         emulation._finish()
 
 
@@ -63,11 +74,12 @@ class Emulation:
 
     _HOW_TO_UPDATE = "update=True"
 
-    def __init__(self, *, state: str | os.PathLike[str] | None = None, real: bool = False) -> None:
+    def __init__(self, *, state: str | os.PathLike[str] | None = None, real: bool = False, exact: bool = False) -> None:
         #: Whether the installed real CLIs take the emulators' place.
         self.real = real
         #: Where the files are found that a script given as a mapping names.
         self.folder = Path.cwd()
+        self._exact = exact
         self._harness = Harness(state=state, real=real)
         self._stack = ExitStack()
         #: Puts back each variable that was exported.
@@ -91,7 +103,7 @@ class Emulation:
             states.remember(harness.folder)
             stack.enter_context(driver_secrets.received(harness.state))
             self._reader = JournalReader(harness.folder, harness.offset)
-            self._verifier = verdict.Verifier(harness.folder, strict=True, since=harness.offset)
+            self._verifier = verdict.Verifier(harness.folder, strict=True, since=harness.offset, exact=self._exact)
             self._functions = stack.enter_context(FunctionServer(harness.state, harness.env))
             if self.real:
                 from emulators.real.serve import serve
@@ -175,6 +187,12 @@ class Emulation:
         return cast(list[Json], list(self._refreshed().events))
 
     @property
+    def unemulated(self) -> list[Problem]:
+        """Each thing that the run met, that the real CLI would act on and that the emulator does not."""
+        with self._reading:
+            return self._verifier.unemulated()
+
+    @property
     def transcript(self) -> str:
         """The run as `agentemu log` prints it."""
         with self._reading:
@@ -230,6 +248,8 @@ class Emulation:
         """Raises VerificationError for a problem that is not allowed, or an expected one that did not happen."""
         __tracebackhide__ = True
         problems = self.problems
+        if "unemulated" in self._expected and not self._exact:
+            problems += self.unemulated
         absent = sorted(self._expected - {problem.kind for problem in problems})
         wrong = [problem for problem in problems if problem.kind not in self._allowed]
         wrong += [Problem(kind, f"the test expects one, but {verdict.KINDS[kind]}") for kind in absent]
@@ -256,6 +276,12 @@ class Emulation:
         self.verify()
         if left:
             warnings.warn(f"agentemu ended what the test left running: {', '.join(left)}", stacklevel=2)
+
+    def _notices(self) -> list[str]:
+        """What is not emulated, unless it is reported as a problem."""
+        with self._reading, suppress(StateError):
+            return list(map(str, self._verifier.notices()))
+        return []
 
     def _refreshed(self) -> History:
         with self._reading:

@@ -19,7 +19,9 @@ class Fixture(Emulation):
     _HOW_TO_UPDATE = "pytest --agentemu-update"
 
     def __init__(self, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
-        super().__init__(real=request.config.getoption("agentemu_real"))
+        super().__init__(
+            real=request.config.getoption("agentemu_real"), exact=request.config.getoption("agentemu_exact")
+        )
         self.folder = request.path.parent
         #: Whether the test has failed or was skipped. Its script is then not verified.
         self.cut_short = False
@@ -42,7 +44,7 @@ class Fixture(Emulation):
             self.stop()
         with live.locked():
             changed = originals.restore(self._harness.state, discard=self._keep_edits)
-        notes = list(self._harness.notes)
+        notes = self._harness.notes + self._notices()
         for file in changed:
             note = f"put back {file['path']}, which a scripted step changed"
             if "error" in file:

@@ -21,25 +21,32 @@ STARTED: pytest.StashKey[float] = pytest.StashKey()
 NOTES = "agentemu notes"
 #: How far a file's times may be behind the clock.
 CLOCK_TICK = 0.01
-REAL_HELP = "play the agentemu fixture's scripts on the installed real CLIs, through a model stub"
+#: Each is `--agentemu-NAME`, and `--NAME` too unless the suite has an option of that name.
+SWITCHES = {
+    "real": "play the agentemu fixture's scripts on the installed real CLIs, through a model stub",
+    "exact": "fail a test whose emulators meet anything that is not emulated",
+}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("agentemu")
-    group.addoption("--agentemu-real", action="store_true", help=REAL_HELP)
+    for name, help in SWITCHES.items():
+        group.addoption(f"--agentemu-{name}", action="store_true", help=help)
     group.addoption("--agentemu-update", action="store_true", help="write the snapshots of agentemu.snapshot()")
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, object, object]:
-    """Adds `--real` only after the suite has added its options, since one that has its own would no longer start."""
+    """Adds the short names after the suite has added its options, since one that has its own would no longer start."""
     result = yield
-    try:
-        free = "--real" in parser.parse_known_and_unknown_args(["--real"])[1]
-    except pytest.UsageError:
-        free = False
-    if free:
-        parser.getgroup("agentemu").addoption("--real", action="store_true", dest="agentemu_real", help="the same")
+    for name in SWITCHES:
+        try:
+            free = f"--{name}" in parser.parse_known_and_unknown_args([f"--{name}"])[1]
+        except pytest.UsageError:
+            free = False
+        if free:
+            group = parser.getgroup("agentemu")
+            group.addoption(f"--{name}", action="store_true", dest=f"agentemu_{name}", help=f"as --agentemu-{name}")
     return result
 
 

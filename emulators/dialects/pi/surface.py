@@ -1,0 +1,3 @@
+"""All that this CLI takes, and how much of it is emulated."""
+
+SURFACE = ()
