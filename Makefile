@@ -18,7 +18,7 @@ QUICK_TESTS := tests/test_architecture.py tests/runtime tests/toolkit tests/prot
 WITH_HMZ := PATH="$(CURDIR)/.venv/bin:$(TOOLS)/python/bin:$$PATH"
 WITH_REAL := PATH="$(TOOLS)/real/node_modules/.bin:$(TOOLS)/node/bin:$$PATH"
 
-.PHONY: help demo test check lint conform shapes bench docker-smoke clients real lock clean
+.PHONY: help demo test check lint conform differential shapes bench docker-smoke clients real lock clean
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -41,6 +41,9 @@ lint: .venv/ready ## Check style, types and the direction of imports
 
 conform: .venv/ready real ## Compare the emulators with the real CLIs
 	$(WITH_REAL) .venv/bin/agentemu conform $(ARGS)
+
+differential: .venv/ready real ## Compare the verdicts of generated rules, hooks and calls with the real CLIs'
+	$(WITH_REAL) .venv/bin/python -m emulators.real.differential --jobs $$(getconf _NPROCESSORS_ONLN) $(ARGS)
 
 shapes: .venv/ready real ## Capture fixtures/shapes again from the real CLIs
 	$(WITH_REAL) .venv/bin/agentemu conform --save fixtures/shapes $(ARGS)

@@ -40,6 +40,8 @@ class Recording:
     #: Why the scenario was not played to its end, and what the journal has of errors.
     stuck: str | None = None
     errors: list[str] = field(default_factory=list)
+    #: What the emulator has journalled as not emulated.
+    notices: list[str] = field(default_factory=list)
 
 
 def play(scenario: Scenario, *, real: bool) -> Recording:
@@ -53,6 +55,7 @@ def play(scenario: Scenario, *, real: bool) -> Recording:
             recording.stuck = str(stuck)
         recording.streams |= workspace.effects()
         recording.masks, recording.errors = workspace.masks, workspace.errors()
+        recording.notices = workspace.notices()
     return recording
 
 

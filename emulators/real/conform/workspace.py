@@ -73,6 +73,11 @@ class ScenarioWorkspace:
         events = JournalReader(self._harness.state).events()
         return [event.get("traceback") or event["message"] for event in events if event["event"] == "error"]
 
+    def notices(self) -> list[str]:
+        return [
+            event["what"] for event in JournalReader(self._harness.state).events() if event["event"] == "unemulated"
+        ]
+
     def effects(self) -> Streams:
         """The work folder, the logs of the hooks and MCP servers, and what the scenario names."""
         self._harness.stop()

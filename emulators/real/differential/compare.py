@@ -1,0 +1,103 @@
+"""Plays a case on both sides, and shrinks it if they differ."""
+
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Any
+
+from emulators import jsontext
+from emulators.real.conform.client import play
+from emulators.real.conform.scenario import Scenario
+from emulators.real.differential.cases import CaseGenerator, DrawnCase
+from emulators.real.values import map_texts
+from emulators.types import Json
+
+WORK_FILE = "file <root>/work/"
+NO_VERDICT = "no verdict"
+
+
+@dataclass
+class PlayedSide:
+    verdicts: list[Any]
+    #: The exit statuses, the files that changed in the work folder, and any errors.
+    effects: Json
+    notices: list[str]
+
+
+@dataclass
+class PlayedCase:
+    case: DrawnCase
+    emulated: PlayedSide
+    real: PlayedSide
+
+    @property
+    def wrong_calls(self) -> list[int]:
+        pairs = zip_longest(self.real.verdicts, self.emulated.verdicts, fillvalue=NO_VERDICT)
+        return [index for index, (real, emulated) in enumerate(pairs) if real != emulated]
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.wrong_calls) or self.real.effects != self.emulated.effects
+
+    def differences(self) -> list[str]:
+        real, emulated = (dict(enumerate(side.verdicts)) | side.effects for side in (self.real, self.emulated))
+        lines = []
+        for key in real | emulated:
+            if real.get(key) != emulated.get(key):
+                call = self.case.calls[key : key + 1] if isinstance(key, int) else None
+                lines.append(key if call is None else f"call {key + 1}: {jsontext.dumps(call)[1:-1]}")
+                lines.append(f"  real      {jsontext.dumps(real.get(key))}")
+                lines.append(f"  emulated  {jsontext.dumps(emulated.get(key))}")
+        return lines
+
+
+class CasePlayer:
+    def __init__(self, cli: str, generator: CaseGenerator) -> None:
+        self.cli, self.generator = cli, generator
+
+    def play(self, case: DrawnCase) -> PlayedCase:
+        return PlayedCase(case, self._side(case, real=False), self._side(case, real=True))
+
+    def silent_difference(self, played: PlayedCase) -> PlayedCase | None:
+        """The case, or one of its calls alone, if that differs with no notice.
+
+        A notice for one call must not excuse the others, so each call that differs is also played by itself.
+        """
+        if not played.differs:
+            return None
+        calls = played.case.calls
+        for index in played.wrong_calls if len(calls) > 1 else ():
+            if index < len(calls) and (alone := self._if_silent(replace(played.case, calls=[calls[index]]))):
+                return alone
+        return None if played.emulated.notices else played
+
+    def shrunk(self, played: PlayedCase) -> PlayedCase:
+        """Leaves out each call and option without which there is still a silent difference."""
+        for index in reversed(range(len(played.case.calls))):
+            if calls := played.case.calls[:index] + played.case.calls[index + 1 :]:
+                played = self._if_silent(replace(played.case, calls=calls)) or played
+        for index in reversed(range(len(played.case.options))):
+            options = played.case.options[:index] + played.case.options[index + 1 :]
+            played = self._if_silent(replace(played.case, options=options)) or played
+        return played
+
+    def _if_silent(self, case: DrawnCase) -> PlayedCase | None:
+        emulated = self._side(case, real=False)
+        if emulated.notices:
+            return None
+        played = PlayedCase(case, emulated, self._side(case, real=True))
+        return played if played.differs else None
+
+    def _side(self, case: DrawnCase, *, real: bool) -> PlayedSide:
+        scenario = Scenario(**self.generator.scenario(case), cli=self.cli, name="differential/case")
+        recording = play(scenario, real=real)
+
+        def masked(text: str) -> str:
+            for own, mask in recording.masks.items():
+                text = text.replace(own, mask)
+            return text
+
+        streams = map_texts(recording.streams, masked)
+        effects = {name: frames for name, frames in streams.items() if name.startswith(("exit ", WORK_FILE))}
+        if errors := [*filter(None, [recording.stuck]), *recording.errors]:
+            effects[f"errors of the {'real CLI' if real else 'emulator'}"] = errors
+        return PlayedSide(self.generator.verdicts(streams), effects, recording.notices)
