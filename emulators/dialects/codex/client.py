@@ -1,6 +1,7 @@
 """The client that threads report to. A thread speaks the app server's protocol, and `exec` translates it."""
 
 from emulators.dialects.codex import models
+from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.settings import CodexConfigError, CodexSettings
 from emulators.dialects.codex.spec import SPEC, STORES
 from emulators.engine.process import Process
@@ -34,13 +35,13 @@ class CodexClient:
         self.wire = process.wire
         #: Where rollouts are kept. It differs from `settings.home` if that is the user's own.
         self.home = process.home("CODEX_HOME", stores=STORES)
-        self.settings = CodexSettings(process.named_home("CODEX_HOME"), arguments, self.home)
+        self.settings = CodexSettings(process, arguments, self.home)
         self.version: str = process.settings.get("version", SPEC.version)
         self.models = models.catalogue(process.settings)
         #: The ids of the threads that it has unsubscribed from.
         self.unsubscribed: set[str] = set()
 
-    def configuration(self, cwd: str, more: Json | None = None) -> Json:
+    def configuration(self, cwd: str, more: Json | None = None) -> CodexConfig:
         try:
             return self.settings.load(cwd, more)
         except CodexConfigError as error:

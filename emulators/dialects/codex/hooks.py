@@ -3,14 +3,14 @@
 import os
 
 from emulators import jsontext
-from emulators.dialects.codex import frames, settings
+from emulators.dialects.codex import frames
 from emulators.dialects.codex.thread import CodexThread
 from emulators.engine.events import Prompt, StopTurn
 from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Json
 from emulators.runtime import waiting
 from emulators.toolkit import hooks
-from emulators.toolkit.config import git_root, read_text
+from emulators.toolkit.config import read_text
 
 #: In the order that codex numbers their hooks.
 EVENTS = (
@@ -93,12 +93,10 @@ class CodexHookResult:
 
 def load(thread: CodexThread) -> list[CodexHook]:
     """Reads the hooks of the user, and those of the project if it is trusted."""
-    config, cwd, home = thread.settings.config, thread.settings.cwd, thread.client.settings.home
+    config, home = thread.settings.config, thread.client.settings.home
     found: list[CodexHook] = []
     tables = [(*_read(thread, home), "user"), (os.path.join(home, "config.toml"), config.get("hooks", {}), "user")]
-    local = os.path.join(git_root(cwd) or cwd, ".codex")
-    if settings.trusted(config, cwd) and local != home:
-        tables.append((*_read(thread, local), "project"))
+    tables += [(*_read(thread, folder), "project") for folder in config.project_folders]
     for path, table, source in tables:
         for event in EVENTS:
             for group in table[event] if isinstance(table.get(event), list) else ():

@@ -83,7 +83,7 @@ def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
     if "--strict-config" in arguments and (key := settings.unknown_key(config)):
         raise Refusal(f"Error: unknown configuration field `{key}` for -c/--config.")
     if "--trust" in arguments:
-        client.settings.trust(config, cwd)
+        client.settings.trust(config)
     more: Json = {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {}
     if folders := arguments.all("--add-dir"):
         roots = config.get("sandbox_workspace_write", {}).get("writable_roots", [])

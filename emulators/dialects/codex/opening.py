@@ -23,10 +23,12 @@ LEGACY_LANDLOCK = {
 
 def start(client: CodexClient, params: Json) -> CodexSession:
     own = _settings(client, params)
+    writable = (params.get("sandbox") or own.policy.mode) != "read-only"
+    if client.interactive and params.get("cwd") and writable and own.config.trust.level is None:
+        client.settings.trust(own.config)
+        own = _settings(client, params)
     session = CodexSession(CodexThread(client, records.new_rollout(client, own, params), own))
     _apply(session, params)
-    if client.interactive and params.get("cwd") and not session.read_only:
-        client.settings.trust(own.config, own.cwd)
     session.announce()
     return session
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.codex import settings
 from emulators.dialects.codex.frames import snake
+from emulators.dialects.codex.layers import CodexConfig
 from emulators.hints import TYPE_CHECKING, Json
 
 if TYPE_CHECKING:
@@ -27,15 +27,15 @@ PROTECTED = (".git", ".agents", ".codex", ".aws")
 
 
 class CodexPermissions:
-    def __init__(self, config: Json, cwd: str) -> None:
-        approval = config.get("approval_policy", "on-request")
+    def __init__(self, config: CodexConfig, cwd: str) -> None:
+        approval = config.get("approval_policy", "untrusted" if config.trust.level == "untrusted" else "on-request")
         self.approval: str | Json = "on-request" if approval == "on-failure" else approval
         self.reviewer = "user"
         #: As the app server shows it.
         self.sandbox: Json = {}
         #: The built-in profile that is in force when nobody has named a sandbox.
         self.profile: str | None = None
-        trusted = settings.trusted(config, cwd)
+        trusted = config.trust.level is not None
         self.set_mode(config.get("sandbox_mode") or ("workspace-write" if trusted else "read-only"), config, cwd)
         if "sandbox_mode" not in config:
             self.profile = ":workspace" if trusted else ":read-only"

@@ -5,6 +5,7 @@ import os
 from emulators import jsontext
 from emulators.dialects.codex import flags, models, settings
 from emulators.dialects.codex.features import FEATURES
+from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.permissions import CodexPermissions
 from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
@@ -42,8 +43,8 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     return 0
 
 
-def _configuration(process: Process, arguments: Arguments, cwd: str = ".") -> Json:
-    return settings.CodexSettings(process.named_home("CODEX_HOME"), arguments).load(os.path.abspath(cwd))
+def _configuration(process: Process, arguments: Arguments, cwd: str = ".") -> CodexConfig:
+    return settings.CodexSettings(process, arguments).load(os.path.abspath(cwd))
 
 
 def _login(process: Process, arguments: Arguments) -> None:
@@ -66,7 +67,8 @@ def _sandbox(process: Process, arguments: Arguments) -> int:
     if not arguments.words:
         raise Refusal("Error: sandbox command must not be empty")
     cwd = os.path.abspath(arguments.get("--cd") or ".")
-    config = {"sandbox_mode": "read-only"} | _configuration(process, arguments, cwd)
+    config = _configuration(process, arguments, cwd)
+    config.setdefault("sandbox_mode", "read-only")
     if profile := arguments.get("--permission-profile"):
         if profile not in PROFILES:
             raise NotEmulated("a permission profile of the user's own")

@@ -4,12 +4,19 @@ import fcntl
 import os
 
 from emulators import files, jsontext
+from emulators.dialects.codex.layers import FLAGS_PATH, CodexConfig, ConfigLayer, ProjectTrust
+from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Json
-from emulators.toolkit.config import git_root, merged
+from emulators.toolkit.config import merged
 from emulators.toolkit.flags import Arguments
 
 BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
+#: The keys that a project's file may not set, in the order of codex's warning.
+USER_ONLY = """
+    openai_base_url chatgpt_base_url apps_mcp_product_sku model_provider model_providers notify profile profiles
+    experimental_realtime_webrtc_call_base_url experimental_realtime_ws_base_url otel
+"""
 
 
 class CodexConfigError(Refusal):
@@ -23,39 +30,32 @@ class CodexConfigError(Refusal):
 class CodexSettings:
     """Reads the files in `home` anew for each thread, as codex does. Trust is saved in `writable_home`."""
 
-    def __init__(self, home: str, arguments: Arguments, writable_home: str | None = None) -> None:
-        self.home = home
+    def __init__(self, process: Process, arguments: Arguments, writable_home: str | None = None) -> None:
+        self._process = process
+        home = self.home = process.named_home("CODEX_HOME")
         self._saved = os.path.join(writable_home or home, "config.toml")
         self._overrides = [_override(text) for text in arguments.all("--config")] + _toggles(arguments)
         own = dict.fromkeys([self._saved, os.path.join(home, "config.toml")])  # usually one file
         self._paths = [] if "--ignore-user-config" in arguments else list(own)
         self._paths += [os.path.join(home, f"{profile}.config.toml") for profile in arguments.all("--profile")]
 
-    def load(self, cwd: str, more: Json | None = None) -> Json:
-        stored: Json = {}
-        for path in self._paths:
-            stored = merged(stored, _read(path))
-        overrides = [*self._overrides, *(more or {}).items()]
-        config = _resolved(stored, overrides)
-        if trusted(config, cwd):
-            local = os.path.join(git_root(cwd) or cwd, ".codex", "config.toml")
-            config = config if local in self._paths else _resolved(merged(stored, _read(local)), overrides)
-        return config
+    def load(self, cwd: str, more: Json | None = None) -> CodexConfig:
+        layers = [ConfigLayer("user", path, _read(path)) for path in self._paths]
+        flags = ConfigLayer("sessionFlags", FLAGS_PATH, _nested([*self._overrides, *(more or {}).items()]))
+        values = _resolved([*layers, flags])
+        trust = ProjectTrust(values, cwd, self._process.trusted)
+        trust.folders = {at: level for at, level in trust.folders.items() if not _is_same(at, self.home)}
+        if local := [_project_layer(folder) for folder, level in trust.folders.items() if level == "trusted"]:
+            values = _resolved([*layers, *local, flags])
+        return CodexConfig(values, [*layers, *local, flags], trust)
 
-    def trust(self, config: Json, cwd: str) -> None:
+    def trust(self, config: CodexConfig) -> None:
         """Marks the project as trusted in `config.toml`, unless it has a trust level already."""
-        root = git_root(cwd) or cwd
-        if root not in config.setdefault("projects", {}):
-            config["projects"] = config["projects"] | {root: {"trust_level": "trusted"}}
+        if config.trust.level is None:
             try:
-                _save_trust(self._saved, root)
+                _save_trust(self._saved, config.trust.key)
             except (OSError, ValueError):
                 pass  # codex goes on if it cannot save this
-
-
-def trusted(config: Json, cwd: str) -> bool:
-    projects = config.get("projects")
-    return bool(projects and projects.get(cwd, projects.get(git_root(cwd), {})).get("trust_level") == "trusted")
 
 
 def feature(config: Json, name: str, default: bool = True) -> bool:
@@ -98,17 +98,42 @@ def _save_trust(path: str, root: str) -> None:
         os.close(lock)
 
 
-def _resolved(config: Json, overrides: list[tuple[str, object]]) -> Json:
-    """Applies the overrides, each a dotted key and its value, and validates the result."""
-    if not (config or overrides):
-        return config
-    from emulators.dialects.codex import settings_schema, validation
+def _is_same(folder: str, other: str) -> bool:
+    return os.path.realpath(folder) == os.path.realpath(other)
+
+
+def _project_layer(folder: str) -> ConfigLayer:
+    try:
+        layer = ConfigLayer("project", path := os.path.join(folder, "config.toml"), _read(path))
+    except CodexConfigError as error:
+        raise CodexConfigError(f"Error parsing project config file {error.reason}") from None
+    layer.dropped = [key for key in USER_ONLY.split() if layer.values.pop(key, None) is not None]
+    return layer
+
+
+def _nested(overrides: list[tuple[str, object]]) -> Json:
+    """Makes one table of overrides, each a dotted key and its value."""
+    if not overrides:
+        return {}
     from emulators.protocols.validation import without_nulls
 
+    table: Json = {}
     for key, value in overrides:
         for part in reversed(key.split(".")):
             value = {part.strip('"'): value}
-        config = merged(config, without_nulls(value))
+        table = merged(table, without_nulls(value))
+    return table
+
+
+def _resolved(layers: list[ConfigLayer]) -> Json:
+    """Merges the layers and validates the result."""
+    config: Json = {}
+    for layer in layers:
+        config = merged(config, layer.values)
+    if not config:
+        return config
+    from emulators.dialects.codex import settings_schema, validation
+
     if error := validation.first_error(config, settings_schema.CONFIG, with_path=True):
         raise CodexConfigError(error)
     for name, server in config.get("mcp_servers", {}).items():

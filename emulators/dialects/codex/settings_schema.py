@@ -69,6 +69,7 @@ _FIELDS = {
     "sandbox_workspace_write?": struct("SandboxWorkspaceWrite", _WORKSPACE_WRITE),
     "instructions?": str,
     "developer_instructions?": str,
+    "project_root_markers?": [str],
     "features?": dict,
     "hooks?": dict,
     "projects?": {"*": struct("ProjectConfig", {"trust_level?": ("trusted", "untrusted")})},

@@ -4,6 +4,7 @@ import os
 
 from emulators.dialects.codex import frames, items, models
 from emulators.dialects.codex.client import CodexClient
+from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.permissions import CodexPermissions
 from emulators.dialects.codex.store import Rollout
 from emulators.hints import Json, Wait
@@ -12,7 +13,7 @@ from emulators.hints import Json, Wait
 class ThreadSettings:
     """What a thread runs with: its configuration, and the choices that requests may change."""
 
-    def __init__(self, config: Json, cwd: str, catalogue: dict[str, models.CodexModel]) -> None:
+    def __init__(self, config: CodexConfig, cwd: str, catalogue: dict[str, models.CodexModel]) -> None:
         self.config = config
         self.cwd = cwd
         self.policy = CodexPermissions(config, cwd)

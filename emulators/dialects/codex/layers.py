@@ -1,0 +1,72 @@
+"""The layers of codex's configuration, and which of a project's folders are trusted to add one."""
+
+import os
+
+from emulators.hints import Any, Json
+from emulators.toolkit.config import ancestors, git_root, read_text
+
+#: Where codex says that the overrides of the command line and of a request are.
+FLAGS_PATH = "/<session-flags>/config.toml"
+
+
+class ConfigLayer:
+    """One file, or the overrides. `source` is "user", "project" or "sessionFlags"."""
+
+    def __init__(self, source: str, path: str, values: Json) -> None:
+        self.source = source
+        self.path = path
+        self.values = values
+        #: The keys that were taken out, since a project may not set them.
+        self.dropped: list[str] = []
+
+
+class CodexConfig(dict[str, Any]):
+    """The merged settings for one working folder, and where they came from."""
+
+    def __init__(self, values: Json, layers: list[ConfigLayer], trust: "ProjectTrust") -> None:
+        super().__init__(values)
+        #: From the weakest to the strongest.
+        self.layers = layers
+        self.trust = trust
+
+    @property
+    def project_folders(self) -> list[str]:
+        """The trusted `.codex` folders, outermost first."""
+        return [os.path.dirname(layer.path) for layer in self.layers if layer.source == "project"]
+
+
+class ProjectTrust:
+    """Looks up `projects`. With `assumed`, what has no trust level there is trusted."""
+
+    def __init__(self, config: Json, cwd: str, assumed: bool) -> None:
+        self._projects: Json = config.get("projects", {})
+        self._default = "trusted" if assumed else None
+        markers, above = config.get("project_root_markers", [".git"]), ancestors(cwd)
+        self._root = next((at for at in above if any(os.path.exists(f"{at}/{name}") for name in markers)), cwd)
+        self._repository = main_checkout(cwd)
+        #: The key in `projects` that trusting the working folder adds.
+        self.key = self._repository or cwd
+        #: "trusted", "untrusted" or None. It decides the default sandbox and approval policy.
+        self.level = self._level(cwd, self._repository)
+        folders = (os.path.join(at, ".codex") for at in reversed(above[: above.index(self._root) + 1]))
+        #: Each `.codex` folder from the project's root to the working folder, with its own level.
+        self.folders = {
+            folder: self._level(os.path.dirname(folder), self._root, self._repository)
+            for folder in folders
+            if os.path.isdir(folder)
+        }
+
+    def _level(self, *folders: str | None) -> str | None:
+        paths = (path for folder in folders if folder for path in (folder, os.path.realpath(folder)))
+        levels = (self._projects.get(path, {}).get("trust_level") for path in paths) if self._projects else ()
+        return next(filter(None, levels), self._default)
+
+
+def main_checkout(folder: str) -> str | None:
+    """The top of the repository that holds the folder. For a linked work tree, that of the main one."""
+    top = git_root(folder)
+    link = read_text(os.path.join(top, ".git")) if top else None
+    if not (top and link):
+        return top
+    worktrees = os.path.dirname(os.path.normpath(os.path.join(top, link.removeprefix("gitdir:").strip())))
+    return os.path.dirname(os.path.dirname(worktrees)) if os.path.basename(worktrees) == "worktrees" else top
