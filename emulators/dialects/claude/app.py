@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import files
-from emulators.dialects.claude import flags, models, settings, usage
+from emulators.dialects.claude import flags, layers, models, settings, usage
 from emulators.dialects.claude.client import ClaudeClient
 from emulators.dialects.claude.spec import SPEC, STORES
 from emulators.engine.process import Process
@@ -82,8 +82,9 @@ class ClaudeApp:
         #: For each event, the command hooks of the settings, and the client's callbacks.
         self.hooks: Json = {}
         self.callbacks: Json = {}
-        for source, layer in settings.load(arguments, self.home, self.workspace.root, process.wire.error):
-            self.add_settings(layer, source)
+        self.layers = layers.load(process, arguments, self.home, self.workspace.root)
+        for layer in self.layers:
+            self.add_settings(layer.values, layer.source, layer.where)
         self.agents: Json = AGENTS
         self.define_agents(settings.agents(arguments, self.home, self.workspace.root))
         #: "stdio" for the client itself, or the name of an MCP tool.
@@ -95,8 +96,8 @@ class ClaudeApp:
         self.mcp: ClaudeMcpPool | None = None
         self._tool_cache: dict[object, list[str]] = {}
 
-    def add_settings(self, layer: Json, source: str) -> None:
-        """Merges settings over those in force."""
+    def add_settings(self, layer: Json, source: str, where: str = "") -> None:
+        """Merges settings over those in force. `where` is the file or the flag that they come from."""
         self.settings = settings.merged(self.settings, layer)
         permissions = settings.table(layer, "permissions")
         for behavior, rules in self.rules.items():
@@ -105,8 +106,8 @@ class ClaudeApp:
             self.rule_sources |= dict.fromkeys(added, source)
         self.workspace.add(settings.texts(permissions.get("additionalDirectories")))
         for name, value in settings.table(layer, "env").items():
-            if name and "=" not in name and "\0" not in f"{name}{value}":
-                os.environ[name] = str(value)
+            if name and "=" not in name and "\0" not in name + settings.variable_text(value):
+                os.environ[name] = settings.variable_text(value)
         off = self.settings.get("disableAllHooks") or "--bare" in self.arguments or "--safe-mode" in self.arguments
         self.hooks = {} if off else settings.table(self.settings, "hooks")
 

@@ -4,8 +4,8 @@ import os
 
 from emulators import files, jsontext
 from emulators.errors import Refusal
-from emulators.hints import Any, Callable, Iterator, Json
-from emulators.toolkit.config import listing
+from emulators.hints import Any, Json
+from emulators.toolkit.config import git_root, listing, read_text
 from emulators.toolkit.flags import Arguments
 
 SOURCES = ("user", "project", "local")
@@ -25,48 +25,54 @@ def sources(arguments: Arguments) -> list[str]:
     return chosen
 
 
+def project_root(cwd: str) -> str:
+    """The folder that trust and local servers are recorded for: the repository's main work tree, if there is one."""
+    if not (top := git_root(cwd)):
+        return cwd
+    link = (read_text(f"{top}/.git") or "").strip().removeprefix("gitdir: ")
+    if not link or not (common := read_text(os.path.join(top, link, "commondir"))):
+        return top
+    folder = os.path.realpath(os.path.join(top, link, common.strip()))
+    return folder.removesuffix("/.git")
+
+
+def project_record(home: str, cwd: str) -> Json:
+    """What the home's `.claude.json` has about this project."""
+    return table(table(read(f"{home}/.claude.json") or {}, "projects"), project_root(cwd))
+
+
 def path_of(source: str, home: str, cwd: str) -> str:
     if source == "user":
         return os.path.join(home, "settings.json")
-    return os.path.join(cwd, ".claude", "settings.json" if source == "project" else "settings.local.json")
-
-
-def load(arguments: Arguments, home: str, cwd: str, warn: Callable[[str], object]) -> Iterator[tuple[str, Json]]:
-    """Yields each source with its valid settings, weakest first."""
-    paths = {source: path_of(source, home, cwd) for source in SOURCES if source in sources(arguments)}
-    layers = [(source, path, read(path)) for source, path in paths.items()]
-    for flag in ("--settings", "--managed-settings"):
-        given = (arguments.get(flag) or "").strip()
-        if given.startswith("{") and given.endswith("}"):
-            if (inline := parse_object(given)) is None:
-                raise Refusal(f"Error: Invalid JSON provided to {flag}")
-            layers.append((flag, flag, inline))
-        elif given:
-            layers.append((flag, path := _existing(given, "Settings"), read(path)))
-    for source, name, layer in layers:
-        if layer is None:
-            warn(f"These settings did not load:\n  {name}: Invalid or malformed JSON\n")
-        elif layer:
-            yield source, validated(layer, name, warn)
-
-
-def validated(layer: Json, name: str, warn: Callable[[str], object]) -> Json:
-    """Returns the part of these settings that claude applies, and warns of the rest."""
-    if "hooks" in layer:
-        from emulators.dialects.claude.validation import check_hooks
-
-        layer, warning = check_hooks(layer, name)
-        if warning:
-            warn(warning)
-    return layer
+    if source == "project":
+        return os.path.join(cwd, ".claude", "settings.json")
+    root = project_root(cwd)
+    return os.path.join(cwd if root == files.expand_home("~") else root, ".claude", "settings.local.json")
 
 
 def read(path: str) -> Json | None:
     """A file's object: empty if there is no file, None if it is malformed."""
+    found = read_value(path)
+    return found if isinstance(found, dict) else None
+
+
+def read_value(path: str) -> Any:
+    """A file's JSON: an empty object if there is no file, None if it is malformed."""
     try:
-        return parse_object(files.read(path).decode("utf-8", "replace").removeprefix("\ufeff").strip() or "{}")
+        return jsontext.loads(files.read(path).decode("utf-8", "replace").removeprefix("\ufeff").strip() or "{}")
     except OSError:
         return {}
+    except ValueError:
+        return None
+
+
+def variable_text(value: object) -> str:
+    """A value of `env`, as JavaScript makes a text of it."""
+    if isinstance(value, list):
+        return ",".join("" if item is None else variable_text(item) for item in value)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return value if isinstance(value, str) else "[object Object]" if isinstance(value, dict) else jsontext.dumps(value)
 
 
 def parse_object(text: str) -> Json | None:
@@ -108,7 +114,7 @@ def instructions(arguments: Arguments) -> list[str]:
     for name, what in (("--system-prompt", "System prompt"), ("--append-system-prompt", "Append system prompt")):
         found += arguments.all(name)[-1:]
         if path := arguments.get(f"{name}-file"):
-            found.append(files.read(_existing(path, what)).decode("utf-8", "replace"))
+            found.append(files.read(existing(path, what)).decode("utf-8", "replace"))
     return found
 
 
@@ -155,7 +161,7 @@ def _agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
     return found
 
 
-def _existing(given: str, what: str) -> str:
+def existing(given: str, what: str) -> str:
     path = os.path.abspath(given)
     if not os.path.exists(path):
         raise Refusal(f"Error: {what} file not found: {path}")

@@ -2,9 +2,10 @@
 
 import os
 
-from emulators.dialects.claude import frames, models, settings
+from emulators.dialects.claude import frames, layers, models, settings
 from emulators.dialects.claude.app import MODES
 from emulators.dialects.claude.session import ClaudeSession
+from emulators.dialects.claude.settings_check import SettingsReport
 from emulators.hints import Callable, Json
 from emulators.runtime import waiting
 
@@ -167,8 +168,8 @@ def _set_permission_mode(control: ControlRequest) -> None:
 
 
 def _apply_settings(control: ControlRequest) -> None:
-    given = settings.validated(settings.table(control.fields, "settings"), "inline", control.session.wire.error)
-    control.app.add_settings(given, "--settings")
+    given = SettingsReport().check(settings.table(control.fields, "settings"), "SDK inline settings")
+    control.app.add_settings(layers.within_scope(given, layers.FLAG), layers.FLAG, "apply_flag_settings")
     if given.get("effortLevel") in models.EFFORTS:
         control.app.effort = given["effortLevel"]
     if isinstance(given.get("model"), str):

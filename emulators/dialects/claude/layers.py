@@ -1,0 +1,103 @@
+"""The sources of settings: where each is read from, and which of its keys count."""
+
+import os
+
+from emulators.dialects.claude import settings
+from emulators.engine.process import Process
+from emulators.errors import Refusal
+from emulators.hints import Json
+from emulators.toolkit.flags import Arguments
+
+FLAG, MANAGED = "--settings", "--managed-settings"
+#: The sources that a repository can bring with it.
+IN_PROJECT = ("project", "local")
+#: Keys that count only in managed settings.
+MANAGED_KEYS = (
+    *("allowManagedHooksOnly", "allowManagedMcpServersOnly", "allowManagedPermissionRulesOnly"),
+    *("disableLocalMcpServers", "disableSideloadFlags", "requiredMaximumVersion", "requiredMinimumVersion"),
+    *("strictPluginOnlyCustomization", "claudeMd", "modelPricing", "policyHelper", "policyHelpers"),
+)
+#: All that counts in `--managed-settings`, which can only restrict.
+RESTRICTIONS = (
+    *MANAGED_KEYS[:5],
+    *("allowedMcpServers", "availableModels", "deniedMcpServers", "deniedModels", "disableAutoMode"),
+    *("disableSkillShellExecution", "disableWorkflows", "enforceAvailableModels", "permissions", "sandbox"),
+    "strictPluginOnlyCustomization",
+)
+#: Variables that a project's settings cannot set.
+OWN_VARIABLES = ("CLAUDE_CONFIG_DIR", "HOME", "TMPDIR", "XDG_CONFIG_HOME")
+
+
+class SettingsLayer:
+    """`source` is "user", "project", "local" or a flag. `where` is the file's path, or the flag."""
+
+    def __init__(self, source: str, where: str, values: Json) -> None:
+        self.source, self.where, self.values = source, where, values
+
+
+def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[SettingsLayer]:
+    """Returns the settings that count, weakest first, and warns of the rest."""
+    found = [(source, path, settings.read_value(path)) for source, path in paths(arguments, home, cwd)]
+    found += [_of_flag(flag, given.strip()) for flag in (FLAG, MANAGED) if (given := arguments.get(flag))]
+    if not (found := [(source, where, values) for source, where, values in found if values != {}]):
+        return []
+    from emulators.dialects.claude.settings_check import SettingsReport
+
+    report, layers = SettingsReport(), []
+    for source, where, given_values in found:
+        if source == MANAGED:
+            values = _restrictions(report.check_managed(given_values, "parent managed settings"))
+        else:
+            values = report.check(given_values, f"{FLAG} (inline JSON)" if where == FLAG else where)
+        layers.append(SettingsLayer(source, where, within_scope(values, source)))
+    is_text = arguments.get("--output-format") in (None, "text")
+    if warning := report.text() if is_text else report.managed_text():
+        process.wire.error(warning)
+    if any(layer.source in IN_PROJECT and "permissions" in layer.values for layer in layers):
+        from emulators.dialects.claude import trust
+
+        trust.withhold_grants(process, layers, home, cwd)
+    return layers
+
+
+def paths(arguments: Arguments, home: str, cwd: str) -> list[tuple[str, str]]:
+    """Each source's files. The local settings are those of the folder, and then those of its repository."""
+    found = [(source, settings.path_of(source, home, cwd)) for source in settings.SOURCES]
+    found.insert(2, ("local", os.path.join(cwd, ".claude", "settings.local.json")))
+    chosen, unique = settings.sources(arguments), {}
+    for source, path in found:
+        if source in chosen:
+            unique.setdefault(path, source)  # in the home folder, the user's settings are not also the project's
+    return [(source, path) for path, source in unique.items()]
+
+
+def within_scope(values: Json, source: str) -> Json:
+    """The settings without those that this source may not set."""
+    if source == MANAGED:
+        return values
+    values = {key: value for key, value in values.items() if key not in MANAGED_KEYS}
+    if source in IN_PROJECT:
+        permissions = settings.table(values, "permissions")
+        permissions.pop("denyInsteadOfPrompting", None)
+        if permissions.get("defaultMode") in ("auto", "bypassPermissions"):
+            del permissions["defaultMode"]
+        for name in OWN_VARIABLES:
+            settings.table(values, "env").pop(name, None)
+    return values
+
+
+def _of_flag(flag: str, given: str) -> tuple[str, str, Json]:
+    if flag == MANAGED:
+        return flag, flag, settings.parse_object(given) or {}
+    if not (given.startswith("{") and given.endswith("}")):
+        path = settings.existing(given, "Settings")
+        return flag, path, settings.read_value(path)
+    if (inline := settings.parse_object(given)) is None:
+        raise Refusal(f"Error: Invalid JSON provided to {flag}")
+    return flag, flag, inline
+
+
+def _restrictions(values: Json) -> Json:
+    kept = {key: value for key, value in values.items() if key in RESTRICTIONS and value is not False}
+    settings.table(kept, "permissions").pop("defaultMode", None)
+    return kept | {"allowManagedHooksOnly": True} if values.get("disableAllHooks") else kept
