@@ -15,7 +15,10 @@ _POSITIVE = schema(int, exclusiveMinimum=0)
 _CLOCK = schema(str, pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")
 _COMMAND = {"type": ("command",), "command": str}
 _OPTIONS = {"*": schema(object, anyOf=[schema(kind) for kind in (str, float, bool, [str])])}
-MARKETPLACE_SOURCES = tuple("url github git npm file directory skills-dir hostPattern pathPattern settings".split())
+MARKETPLACE_SOURCES = (
+    *("url", "github", "git", "npm", "file", "directory"),
+    *("skills-dir", "hostPattern", "pathPattern", "settings"),
+)
 _PERMISSIONS = {
     **_each("allow? deny? ask?", list),
     "defaultMode?": ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan", "manual"),
