@@ -33,8 +33,10 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
     from emulators.engine.process import Process
     from emulators.state import folder
 
-    if not (script or state or "AGENTEMU_SCRIPT" in os.environ or "AGENTEMU_STATE" in os.environ):
-        folder.restore_variables()
+    if not (script or state or "AGENTEMU_STATE" in os.environ):
+        from emulators.state import discovery
+
+        discovery.restore_variables(sys.argv[0])
     script = os.environ.get("AGENTEMU_SCRIPT") or script
     state = os.environ.get("AGENTEMU_STATE") or state or folder.default_state(script)
     state, kind = folder.follow(state), Process

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
 from typing import Self
 
-from emulators import files, jsontext
+from emulators import files
 from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError
 from emulators.harness import command, driver_secrets, launchers, live, places, prices, states
-from emulators.registry import CLIS, FIRST_CLIS, NEUTRAL_CLIS
+from emulators.registry import CLIS, NEUTRAL_CLIS
 from emulators.script import source
 from emulators.script.plan import Plan
-from emulators.state import folder, originals
+from emulators.state import discovery, folder, originals
 from emulators.state.journal import Journal
 
 SPECS = {cli: spec(cli) for cli in CLIS}
@@ -59,6 +59,7 @@ class Harness:
         self._keep_xdg = keep_xdg
         self._base = dict(os.environ if environ is None else environ)
         self._token = os.urandom(6).hex()
+        self._owner = os.getpid()
         self.stopped = False
 
     def __enter__(self) -> Self:
@@ -104,7 +105,7 @@ class Harness:
         if cli not in CLIS:
             raise EmulatorError(f"there is no CLI named {cli!r}; the names are {', '.join(CLIS)}")
         if not self.real or cli in NEUTRAL_CLIS:
-            emulated = self.bin if cli in FIRST_CLIS else launchers.cached()
+            emulated = launchers.cached() if self.real or cli in self._taken else self.bin
             return launchers.node_launcher(emulated, cli) if node else os.path.join(emulated, cli)
         path = os.path.join(self.bin, cli)
         if not os.path.islink(path):
@@ -141,7 +142,8 @@ class Harness:
     def keep_for_shell(self) -> None:
         """Keeps the live folder and its processes after the block, for a shell to use."""
         self._live.keep_for_shell()
-        self.stopped = True
+        self.stopped, self._owner = True, os.getppid()
+        self._save_variables()
 
     def _prepare(self) -> None:
         self.state, self.tmp = self._live.path, self._live.tmp
@@ -153,10 +155,10 @@ class Harness:
             with suppress(FileExistsError):
                 os.symlink(os.path.realpath(outer), os.path.join(self.state, originals.FOLDER))
         self._taken = launchers.taken_on(self._base.get("PATH"))
-        self._names = places.fresh(
-            self.tmp, folder.PATH_FOLDER
-        )  # on PATH from the start, since a script may be set later
-        self.bin = self._link_real() if self.real else launchers.cached(without=self._taken)
+        name = discovery.path_folder(self.state, self._token)
+        self._names = os.path.join(self.tmp, name)  # on PATH from the start, since a script may be set later
+        os.mkdir(self._names, 0o700)
+        self.bin = self._link_real() if self.real else launchers.linked(name, launchers.cached(without=self._taken))
         self.env = self._environment()
         self._save_variables()
         if self.script:
@@ -176,11 +178,8 @@ class Harness:
         for cli, variable in SDK_VARIABLES.items():
             if os.path.exists(os.path.join(self.bin, cli)):
                 env[variable] = self.path(cli)
-        path = [
-            place
-            for place in (env.get("PATH") or os.defpath).split(os.pathsep)
-            if f"/{folder.PATH_FOLDER}" not in place
-        ]
+        inherited = (env.get("PATH") or os.defpath).split(os.pathsep)
+        path = [place for place in inherited if f"/{discovery.PATH_FOLDER}" not in place]
         env["PATH"] = path_with(self.bin, os.pathsep.join([self._names, *path]))
         env["TMPDIR"] = self.tmp
         env["AGENTEMU_STATE"] = self.state
@@ -193,7 +192,7 @@ class Harness:
     def _save_variables(self) -> None:
         homes = {variable for one in SPECS.values() for variable in one.homes}
         own = {name: value for name, value in self.env.items() if name in homes or name.startswith("AGENTEMU_")}
-        files.replace(os.path.join(self._names, folder.VARIABLES), jsontext.line(own))
+        discovery.save(self.state, self._token, own, self._owner)
 
     def _link_real(self) -> str:
         """A folder of links to the real CLIs, which passes over any launchers on PATH."""

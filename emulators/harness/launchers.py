@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
@@ -20,6 +21,7 @@ from emulators.harness import places
 from emulators.registry import CLIS, FIRST_CLIS
 from emulators.script.plan import Plan
 from emulators.script.source import compiler_id
+from emulators.state.discovery import CACHED_LAUNCHERS
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 #: The packages that no emulator imports, each dialect's `real` among them.
@@ -29,6 +31,7 @@ MARK = "An agent-emulators launcher"
 #: Linux before 5.1 cuts a longer `#!` line.
 LONGEST_SHEBANG = 127
 COPIES_KEPT = 20
+LINK_DAYS = 30
 DAY = 24 * 3600
 
 LAUNCHER = """\
@@ -61,15 +64,33 @@ def cached(without: Collection[str] = ()) -> str:
     root, sources = places.cache_root(), _sources()
     names = {cli: cli for cli in CLIS if cli not in without}
     key = _key(sources, names)
-    folder = os.path.join(root, f"bin-{key}")
+    folder = os.path.join(root, CACHED_LAUNCHERS + key)
     if all(os.path.exists(os.path.join(folder, name)) for name in names):
         os.utime(folder)
         return folder
-    earlier = glob.glob(os.path.join(glob.escape(root), "bin-*", SUPPORT, "lib-*"))
+    earlier = glob.glob(os.path.join(glob.escape(root), f"{CACHED_LAUNCHERS}*", SUPPORT, "lib-*"))
     _write(folder, names, key, sources, max(earlier, key=files.modified, default=None))
-    for old in files.surplus(root, "bin-", COPIES_KEPT, DAY):
+    for old in files.surplus(root, CACHED_LAUNCHERS, COPIES_KEPT, DAY):
         shutil.rmtree(old, ignore_errors=True)
     return folder
+
+
+def linked(name: str, target: str) -> str:
+    """Returns another path for a folder of launchers, by which an emulator can tell its run.
+
+    It outlasts the run, since a client may keep the path that it found in one test for the next.
+    """
+    links = os.path.join(places.cache_root(), "links")
+    today = os.path.join(links, str(int(time.time() / DAY)))
+    try:
+        if not os.path.isdir(today):
+            for old in files.surplus(links, "", 0, LINK_DAYS * DAY):
+                shutil.rmtree(old, ignore_errors=True)
+            os.makedirs(today, exist_ok=True)
+        os.symlink(target, os.path.join(today, name))
+    except OSError as error:
+        raise EmulatorError(f"cannot write the launchers into {links}: {cause(error)}") from None
+    return os.path.join(today, name)
 
 
 def install(

@@ -6,6 +6,7 @@ the next command does. Beside the state's own files it has:
     origin      a link to the state folder
     users       share-locked by each harness that uses it
     run-TOKEN   locked by one harness, whose process id it holds. Left unlocked, it shows that the harness was killed
+    variables-TOKEN  what one harness added to the environment
     held        the id of the shell that `agentemu env` exported it to, which never says when it has finished
     tmp         a link to the run's TMPDIR
 """
@@ -22,7 +23,7 @@ from emulators import files
 from emulators.errors import StateError
 from emulators.harness import places
 from emulators.script.source import PINNED
-from emulators.state import folder, originals
+from emulators.state import discovery, folder, originals
 
 PREFIX = "live-"
 HOMES = "homes"
@@ -60,6 +61,7 @@ class LiveFolder:
         if is_new:
             self.path = os.path.realpath(places.fresh(root, PREFIX))
         self._run = os.path.join(self.path, folder.RUN + token)
+        self._own_files = [self._run, os.path.join(self.path, discovery.SAVED + token)]
         try:
             files.replace(self._run, b"%d" % os.getpid())
             if is_new:
@@ -75,6 +77,7 @@ class LiveFolder:
 
     def keep_for_shell(self) -> None:
         files.replace(os.path.join(self.path, SHELL), b"%d" % os.getppid())
+        self._own_files = [self._run]
 
     def alone(self) -> bool:
         """Whether no other harness or shell uses the folder."""
@@ -86,8 +89,9 @@ class LiveFolder:
 
     def leave(self) -> None:
         with locked():
-            with suppress(FileNotFoundError):
-                os.unlink(self._run)
+            for path in self._own_files:
+                with suppress(FileNotFoundError):
+                    os.unlink(path)
             _unlock(self._alive)
             _unlock(self._users)
             _tidy(self.path)

@@ -13,7 +13,7 @@ live            a link to this folder's working copy, while a run uses it
 import errno
 import os
 
-from emulators import files, jsontext
+from emulators import files
 from emulators.errors import StateError, cause
 
 FORMAT = 1
@@ -24,8 +24,6 @@ LIVE = "live"
 MARKER = "AGENTEMU_STAGE"
 #: With a harness's token, names a file in the live folder that the harness keeps locked.
 RUN = "run-"
-#: Starts the name of a run's own folder on PATH. Its file `VARIABLES` has what the run added to the environment.
-PATH_FOLDER, VARIABLES = "agentemu-path-", ".variables"
 DEFAULTS_KEPT = 50
 DEFAULTS_IDLE_SECONDS = 3600
 
@@ -53,13 +51,6 @@ def _is_private(path: str) -> bool:
     except OSError:
         return False
     return found.st_uid == os.getuid() and found.st_mode & 0o170077 == 0o040000
-
-
-def restore_variables() -> None:
-    """Gives this process its run's variables again, for a client that passes on PATH and little else."""
-    for place in os.environ.get("PATH", "").split(os.pathsep):
-        if f"/{PATH_FOLDER}" in place and os.access(path := os.path.join(place, VARIABLES), os.R_OK):
-            os.environ.update(jsontext.loads(files.read(path)) | dict(os.environ))
 
 
 def default_state(script: str | None) -> str:

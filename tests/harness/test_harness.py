@@ -158,7 +158,7 @@ def test_the_environment():
     base = {"PATH": "/bin", "XDG_DATA_HOME": "/data", "OPENCODE_DB": "/db", "AGENTEMU_SCRIPT": "/outer", "HOME": "/me"}
     with Harness(environ=base) as harness:
         first, names, *rest = harness.env["PATH"].split(":")
-        assert (first, os.listdir(names), rest) == (harness.bin, [folder.VARIABLES], ["/bin"])
+        assert (first, os.listdir(names), rest) == (harness.bin, [], ["/bin"])
         assert harness.env["CODEX_PATH"] == harness.path("codex")
         assert harness.env["XDG_DATA_HOME"].startswith(harness.folder)
         assert [name for name, value in harness.changes.items() if value is None] == ["AGENTEMU_SCRIPT", "OPENCODE_DB"]

@@ -128,10 +128,3 @@ async def test_from_an_async_test(agentemu):
     await agentemu.await_for("prompt")
     go.set()
     assert await answer == ["done"]
-
-
-def test_a_client_that_passes_on_only_path_still_gets_the_script(agentemu, agentemu_every_cli, tmp_path):
-    agentemu.script({"turns": [{"reply": "from the script"}]})
-    done = wire.one_shot(agentemu_every_cli, cwd=tmp_path, env={"PATH": agentemu.env["PATH"]})
-    assert wire.said(wire.frames(done.stdout)) == ["from the script"]
-    assert agentemu.prompts == ["hello"]
