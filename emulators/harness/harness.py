@@ -9,7 +9,8 @@ from emulators import files
 from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError
-from emulators.harness import command, driver_secrets, launchers, live, places, prices, states
+from emulators.harness import command, driver_secrets, launchers, live, places, prices, real_launchers, states
+from emulators.harness.real_launchers import find_real as find_real
 from emulators.registry import CLIS, NEUTRAL_CLIS
 from emulators.script import source
 from emulators.script.plan import Plan
@@ -108,9 +109,9 @@ class Harness:
             emulated = launchers.cached() if self.real or cli in self._taken else self.bin
             return launchers.node_launcher(emulated, cli) if node else os.path.join(emulated, cli)
         path = os.path.join(self.bin, cli)
-        if not os.path.islink(path):
+        if not os.path.exists(path):
             raise EmulatorError(f"the real {cli} is not on PATH")
-        return os.path.realpath(path) if node else os.readlink(path)
+        return real_launchers.node_launcher(self.bin, cli) if node else path
 
     def load(self, script: str | os.PathLike[str]) -> Plan:
         """Compiles a script, pins its plan in the state and names it in `env`."""
@@ -195,22 +196,13 @@ class Harness:
         discovery.save(self.state, self._token, own, self._owner)
 
     def _link_real(self) -> str:
-        """A folder of links to the real CLIs, which passes over any launchers on PATH."""
+        """A folder of executables for the real CLIs, which passes over any launchers on PATH."""
         links = places.fresh(self.tmp, "bin-")
+        launchers.link(links, {cli: cli for cli in NEUTRAL_CLIS if cli not in self._taken})
         for cli in CLIS:
             if cli not in NEUTRAL_CLIS and (path := find_real(cli, self._base)):
-                os.symlink(path, os.path.join(links, cli))
-        launchers.link(links, {cli: cli for cli in NEUTRAL_CLIS if cli not in self._taken})
+                real_launchers.write(links, cli, path)
         return links
-
-
-def find_real(cli: str, environ: Mapping[str, str] | None = None) -> str | None:
-    """The first executable of this name on PATH that is not an emulator."""
-    for place in os.get_exec_path(environ):
-        path = os.path.abspath(os.path.join(place, cli))
-        if os.path.isfile(path) and os.access(path, os.X_OK) and not launchers.is_launcher(path):
-            return path
-    return None
 
 
 def path_with(first: str, path: str | None) -> str:

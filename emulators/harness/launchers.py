@@ -198,12 +198,12 @@ def _write(
     try:
         if not os.path.isdir(library):
             _write_library(library, {**sources, "emulators/script/compiler.id": compiler_id().encode()}, earlier)
-        shebang = _shebang(folder)
+        first_line = shebang(folder)
         for name, cli in names.items():
             path = os.path.join(folder, name)
             for_node = NODE_LAUNCHER.format(mark=MARK, path=json.dumps(path))
             files.replace(node_launcher(folder, name), os.fsencode(for_node), 0o755)
-            files.replace(path, os.fsencode(LAUNCHER.format(shebang=shebang, name=cli, **fields)), 0o755)
+            files.replace(path, os.fsencode(LAUNCHER.format(shebang=first_line, name=cli, **fields)), 0o755)
     except OSError as error:
         raise EmulatorError(f"cannot write the launchers into {folder}: {cause(error)}") from None
 
@@ -239,7 +239,7 @@ def _compile(library: str, name: str, earlier: str | None) -> None:
     py_compile.compile(source, target, optimize=0, invalidation_mode=mode, quiet=2)
 
 
-def _shebang(folder: str) -> str:
+def shebang(folder: str) -> str:
     """Names the base interpreter, or a link to it if that path cannot stand in a `#!` line, or else the shell."""
     python = os.path.realpath(sys.executable)
     link = os.path.join(folder, SUPPORT, "python")

@@ -39,13 +39,20 @@ def readers() -> list[type[TranscriptReader]]:
     return [import_module(f"{dialects.package(cli)}.real.reader").READER for cli in REAL_CLIS]
 
 
-def point_at_stub(env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
-    """Points the real CLIs at the model stub, and away from every account. `steps` counts the script's, by kind."""
+def point_at_stub(env: dict[str, str], url: str, steps: Mapping[str, int]) -> dict[str, str]:
+    """Points the real CLIs at the model stub, and away from every account. `steps` counts the script's, by kind.
+
+    Returns the variables that a CLI needs for that.
+    """
     credentials = [*PROVIDER_VARIABLES, *(glob for driver in drivers().values() for glob in driver.credentials)]
     for name in [name for name in env if any(fnmatchcase(name, glob) for glob in credentials)]:
         del env[name]
+    homes = {variable for cli in REAL_CLIS for variable in dialects.spec(cli).homes}
+    needed = {name: value for name, value in env.items() if name in homes}
     for name in ("NO_PROXY", "no_proxy"):
         hosts = [*filter(None, (env.get(name) or env.get(name.swapcase(), "")).split(",")), "127.0.0.1"]
-        env[name] = ",".join(dict.fromkeys(hosts))
+        needed[name] = ",".join(dict.fromkeys(hosts))
     for cli, driver in drivers().items():
-        driver.configure(env, f"{url}/{cli}", steps)
+        driver.configure(needed, f"{url}/{cli}", steps)
+    env |= needed
+    return needed

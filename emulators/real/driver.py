@@ -2,8 +2,11 @@
 
 import importlib
 import json
+import os
 import re
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from email.message import Message as Headers
 from pathlib import Path
 from typing import Any
@@ -16,10 +19,11 @@ from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
-from emulators.toolkit.config import merged
+from emulators.toolkit.config import git_root, merged
 from emulators.types import Json, Step
 
 KEY = "sk-ant-made-up"
+LOCK_SECONDS = 10
 
 
 class Driver:
@@ -38,6 +42,17 @@ class Driver:
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         """Points the CLI at the stub, keeping the other settings in its home. `steps` counts the script's, by kind."""
         raise NotImplementedError
+
+    def working_folders(self, argv: list[str], cwd: str) -> list[str]:
+        """The folders that a user who starts the CLI like this would be asked to trust."""
+        return [cwd]
+
+    def trust(self, env: Mapping[str, str], folder: str) -> bool:
+        """Stores that the user trusts the folder, unless a decision is stored already. Returns whether it did."""
+        return False
+
+    def distrust(self, env: Mapping[str, str], folder: str) -> None:
+        """Undoes `trust`."""
 
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         raise NotImplementedError
@@ -79,19 +94,62 @@ class Driver:
         return False
 
 
+@contextmanager
+def edited_json(path: Path) -> Iterator[Json]:
+    """A settings file's object, which is written back if the block changes it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _locked(path):
+        try:
+            found = json.loads(path.read_bytes()) if path.exists() else {}
+            if not isinstance(found, dict):
+                raise ValueError("they are not an object")
+        except ValueError as error:
+            raise EmulatorError(f"{path}: cannot add the model stub to these settings: {error}") from None
+        before = json.dumps(found, indent=2)
+        yield found
+        if (after := json.dumps(found, indent=2)) != before:
+            files.replace(path, after.encode())
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Holds the folder that a running CLI makes while it rewrites this file. One that stays too long is stale."""
+    lock = path.with_name(f"{path.name}.lock")
+
+    def made() -> bool:
+        with suppress(FileExistsError):
+            lock.mkdir()
+            return True
+        return False
+
+    deadline = time.monotonic() + LOCK_SECONDS
+    while not made() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.rmdir()
+
+
 def merge_json(path: Path, *, defaults: Json | None = None, forced: Json | None = None) -> None:
     """Writes a settings file: `defaults`, under what it has, under `forced`."""
-    try:
-        found = json.loads(path.read_bytes()) if path.exists() else {}
-        if not isinstance(found, dict):
-            raise ValueError("they are not an object")
-    except ValueError as error:
-        raise EmulatorError(f"{path}: cannot add the model stub to these settings: {error}") from None
-    path.parent.mkdir(parents=True, exist_ok=True)
-    files.replace(path, json.dumps(merged(merged(defaults or {}, found), forced or {}), indent=2).encode())
+    with edited_json(path) as found:
+        whole = merged(merged(defaults or {}, found), forced or {})
+        found.clear()
+        found |= whole
 
 
 def last(pattern: str, text: str) -> str:
     """What the pattern's group holds at its last match."""
     found: list[str] = re.findall(pattern, text)
     return found[-1] if found else ""
+
+
+def main_checkout(folder: str) -> str:
+    """The root of the folder's repository; for a linked worktree, that of the main one. Else the folder itself."""
+    root = git_root(folder) or folder
+    with suppress(OSError):
+        link = re.fullmatch(r"gitdir: (.*)/\.git/worktrees/[^/]+\s*", Path(root, ".git").read_text(errors="replace"))
+        return os.path.realpath(os.path.join(root, link[1])) if link else root
+    return root

@@ -1,12 +1,16 @@
 """The model stub: one server on loopback that plays a harness's script to the real CLIs."""
 
+import json
+import os
 import random
 import socket
 import string
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from emulators import jsontext
+from emulators import files, jsontext
+from emulators.errors import EmulatorError
+from emulators.harness import real_launchers
 from emulators.harness.harness import Harness
 from emulators.real import clis, playable
 from emulators.real.apis.reply import Reply
@@ -14,6 +18,7 @@ from emulators.real.conversation import StubSession
 from emulators.real.loopback import POLL_SECONDS, JsonHandler, LoopbackServer
 from emulators.real.stub_model import StubModel
 from emulators.runtime import waiting
+from emulators.types import Json
 
 
 class StubServer(LoopbackServer):
@@ -24,14 +29,34 @@ class StubServer(LoopbackServer):
         self.secret = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=20))
         self.url += f"/{self.secret}"
         self.models = {name: StubModel(driver, harness.state, harness.env) for name, driver in clis.drivers().items()}
+        #: The variables that point a CLI here and at its throwaway home.
+        self._needed: dict[str, str] = {}
+        address = os.path.join(harness.bin, real_launchers.STUB_URL)
+        if os.path.isdir(os.path.dirname(address)):
+            files.replace(address, self.url.encode())
 
     def load(self) -> None:
         """Loads the harness's script, and points the CLIs here. Call it again after `harness.load`."""
         if self._harness.plan:
             playable.check(self._harness.plan)
-        clis.point_at_stub(self._harness.env, self.url, playable.kinds(self._harness.plan))
+        self._needed = clis.point_at_stub(self._harness.env, self.url, playable.kinds(self._harness.plan))
         for model in self.models.values():
-            model.load(self._harness.script)
+            model.load(self._harness.script, bool(self._harness.plan and self._harness.plan.trusted))
+
+    def start(self, model: StubModel, called: Json) -> Json:
+        """Answers the executable that is about to become a real CLI, with the environment that it is to have."""
+        env = called["env"]
+        filtered = "AGENTEMU_STATE" not in env
+        basic = {name: value for name, value in self._harness.env.items() if name.startswith("AGENTEMU_")}
+        basic |= {name: self._harness.env[name] for name in ("PATH", "HOME", "TMPDIR") if name in self._harness.env}
+        # A client that takes away only the key wants a CLI that is logged out.
+        needed = {name: value for name, value in self._needed.items() if filtered or not name.endswith("_API_KEY")}
+        env = (basic if filtered else {}) | needed | env
+        try:
+            model.start(called["argv"], called["cwd"])
+        except (EmulatorError, OSError) as error:
+            return {"error": str(error)}
+        return {"env": env}
 
     def service_actions(self) -> None:
         for model in self.models.values():
@@ -68,6 +93,8 @@ class _StubHandler(JsonHandler):
         try:
             body = jsontext.loads(self.rfile.read(int(self.headers.get("content-length", ""))))
             path = self.path.partition("?")[0]
+            if path.endswith(f"/{cli}/start"):
+                return self.respond(200, json.dumps(self.server.start(model, body)))
             reply = model.driver.reply(self, body) if path.endswith(model.driver.route) else None
         except (ValueError, KeyError, TypeError):
             return self.respond(400, '{"type":"error","error":{"type":"invalid_request_error","message":"Bad body"}}')

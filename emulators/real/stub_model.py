@@ -12,6 +12,7 @@ from emulators.real.conversation import ModelExchange, StubSession
 from emulators.real.driver import Driver
 from emulators.real.peers import PeerJournal, Peers
 from emulators.real.request import ModelRequest
+from emulators.real.trust import FolderTrust
 from emulators.runtime import waiting
 
 
@@ -23,11 +24,17 @@ class StubModel:
         self.process = Process(driver.name, state, None, None)
         self.process.journal = PeerJournal(state, driver.name)
         self.peers = Peers(self.process.journal)
+        self._trust = FolderTrust(driver, env)
         self._conversations: dict[str, StubSession] = {}
         self._lock = threading.Lock()
 
-    def load(self, script: str | None) -> None:
+    def load(self, script: str | None, trusted: bool) -> None:
         self.process.matcher = ScriptMatcher(self.process.journal, script, env=self.env)
+        self._trust.load(trusted)
+
+    def start(self, argv: list[str], cwd: str) -> None:
+        """Prepares for a process that is about to start."""
+        self._trust.add(self.driver.working_folders(argv, cwd))
 
     def close(self) -> None:
         self.peers.record_exits(everyone=True)

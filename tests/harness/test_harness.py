@@ -171,7 +171,9 @@ def test_real_clis_are_found_behind_launchers(tmp_path):
     (tmp_path / "codex").write_text("#!/bin/sh\n")
     (tmp_path / "codex").chmod(0o755)
     with Harness(environ={"PATH": str(tmp_path)}) as outer, Harness(environ=outer.env, real=True) as harness:
-        assert harness.path("codex") == os.path.realpath(shutil.which("codex", path=harness.env["PATH"]))
+        assert harness.path("codex") == shutil.which("codex", path=harness.env["PATH"])
+        with open(harness.path("codex")) as launcher:
+            assert repr(str(tmp_path / "codex")) in launcher.read()
         with pytest.raises(EmulatorError, match="the real pi is not on PATH"):
             harness.path("pi")
 

@@ -119,7 +119,7 @@ def test_the_same_test_runs_on_the_real_cli(suite):
             assert (pi("one"), pi("two")) == ("done", "pi")
             assert agentemu.prompts == ["one", "two"]
             assert [(call.name, call.output.strip()) for call in agentemu.tools] == [("bash", "ran")]
-            print("played by", agentemu.path("pi"))
+            print("played by", open(agentemu.path("pi")).read())
 
         def test_a_fault(agentemu):
             agentemu.script({"turns": [{"steps": [{"exit": 1}]}]})

@@ -5,12 +5,13 @@ import os
 import re
 from collections.abc import Mapping
 from email.message import Message as Headers
+from pathlib import Path
 
 from emulators.engine.answers import smallest
 from emulators.engine.events import Call, ToolOutcome
 from emulators.protocols import validation
 from emulators.real.apis import messages
-from emulators.real.driver import KEY, Driver, last
+from emulators.real.driver import KEY, Driver, edited_json, last, main_checkout
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.types import Json, PromptKind
@@ -36,6 +37,7 @@ ADDED_BY_CLI = (
     "This session is being continued from",
     "Continue from where you left off",
 )
+TRUSTED = "hasTrustDialogAccepted"
 QUEUED = r'(?m)^\{"type":"queue-operation","operation":"(\w+)"'
 REMINDERS = re.compile(r"\s*<system-reminder>.*?</system-reminder>\s*\Z", re.S)
 #: An error result is a failure if the tool ran. Any other is a refusal, in words that a hook or the client may choose.
@@ -58,6 +60,19 @@ class ClaudeDriver(Driver):
         env["ANTHROPIC_API_KEY"] = KEY
         env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
         env["CLAUDE_CODE_MAX_RETRIES"] = str(steps.get("retry", 0))
+
+    def working_folders(self, argv: list[str], cwd: str) -> list[str]:
+        return [main_checkout(cwd)]
+
+    def trust(self, env: Mapping[str, str], folder: str) -> bool:
+        with edited_json(Path(env["CLAUDE_CONFIG_DIR"], ".claude.json")) as config:
+            project = config.setdefault("projects", {}).setdefault(folder, {})
+            known, project[TRUSTED] = project.get(TRUSTED), True  # claude itself writes false, for "not asked yet"
+        return not known
+
+    def distrust(self, env: Mapping[str, str], folder: str) -> None:
+        with edited_json(Path(env["CLAUDE_CONFIG_DIR"], ".claude.json")) as config:
+            config.get("projects", {}).get(folder, {}).pop(TRUSTED, None)
 
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         request = messages.read(body, headers.get("x-claude-code-session-id", ""), prompts_in)

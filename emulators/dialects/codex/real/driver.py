@@ -2,7 +2,9 @@
 
 import html
 import json
+import os
 import re
+import tomllib
 from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
@@ -11,7 +13,7 @@ from emulators import files
 from emulators.dialects.codex import calls, goals
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import ResponsesReply, text_of
-from emulators.real.driver import KEY, Driver, last
+from emulators.real.driver import KEY, Driver, last, main_checkout
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.real.values import json_object
@@ -68,6 +70,24 @@ class CodexDriver(Driver):
             else:
                 kept.insert(table + 1, f"plugins = false{OUR_LINE}")
         files.replace(path, "\n".join([*(line + OUR_LINE for line in ours), *kept, ""]).encode())
+
+    def working_folders(self, argv: list[str], cwd: str) -> list[str]:
+        named = re.findall(r"\0(?:-C[\0=]?|--cd[\0=])([^\0]+)", "\0".join(["", *argv]))
+        return [main_checkout(os.path.realpath(os.path.join(cwd, *named[-1:])))]
+
+    def trust(self, env: Mapping[str, str], folder: str) -> bool:
+        path = Path(env["CODEX_HOME"], "config.toml")
+        text = (path.read_text() if path.exists() else "") + _trust_table(folder)
+        try:
+            tomllib.loads(text)
+        except ValueError:  # the folder has its table already, or codex will refuse the file anyway
+            return False
+        files.replace(path, text.encode())
+        return True
+
+    def distrust(self, env: Mapping[str, str], folder: str) -> None:
+        path = Path(env["CODEX_HOME"], "config.toml")
+        files.replace(path, path.read_text().replace(_trust_table(folder), "").encode())
 
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         about = json.loads(body.get("client_metadata", {}).get("x-codex-turn-metadata", "{}"))
@@ -136,6 +156,10 @@ class CodexDriver(Driver):
         if request.tools.get("wait_agent", {}).get("namespace") != "collaboration":
             given["targets"] = re.findall(r"agent_id\W+([0-9a-f-]{36})", outcome.output)
         return {"do": "tool", "name": "wait_agent", "input": given}
+
+
+def _trust_table(folder: str) -> str:
+    return f'\n[projects.{json.dumps(folder, ensure_ascii=False)}]\ntrust_level = "trusted"\n'
 
 
 def _read_history(items: list[Json], request: ModelRequest) -> None:

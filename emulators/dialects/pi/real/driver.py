@@ -9,7 +9,7 @@ from typing import Any
 from emulators import files
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis import messages
-from emulators.real.driver import KEY, Driver, last, merge_json
+from emulators.real.driver import KEY, Driver, edited_json, last, merge_json
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.types import Json, Step
@@ -38,6 +38,17 @@ class PiDriver(Driver):
         if steps.get("wait_steer"):
             extension.parent.mkdir(exist_ok=True)
             files.replace(extension, Path(__file__).with_name("steering.js").read_bytes())
+
+    def trust(self, env: Mapping[str, str], folder: str) -> bool:
+        with edited_json(Path(env["PI_CODING_AGENT_DIR"], "trust.json")) as decisions:
+            undecided = decisions.get(folder) is None
+            if undecided:
+                decisions[folder] = True
+        return undecided
+
+    def distrust(self, env: Mapping[str, str], folder: str) -> None:
+        with edited_json(Path(env["PI_CODING_AGENT_DIR"], "trust.json")) as decisions:
+            decisions.pop(folder, None)
 
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         request = messages.read(body, headers.get("x-session-affinity", ""), _prompts)
