@@ -28,7 +28,10 @@ class ForegroundProcess:
     Nothing else in this process may then wait for a child.
     """
 
-    def __init__(self, argv: Sequence[str], env: Mapping[str, str], *, adopt: bool = False) -> None:
+    def __init__(
+        self, argv: Sequence[str], env: Mapping[str, str], *, adopt: bool = False, stdin: int | None = None
+    ) -> None:
+        self._stdin = stdin
         self._argv = argv
         self._env = env
         self._adopt = adopt
@@ -50,7 +53,7 @@ class ForegroundProcess:
 
                 self.adopting = not ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
         try:
-            self._process = subprocess.Popen(self._argv, env=self._env, close_fds=False)
+            self._process = subprocess.Popen(self._argv, env=self._env, stdin=self._stdin, close_fds=False)
         except OSError as error:
             missing = isinstance(error, FileNotFoundError)
             print(f"agentemu: {self._argv[0]}: {'command not found' if missing else error.strerror}", file=sys.stderr)

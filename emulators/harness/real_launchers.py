@@ -6,10 +6,12 @@ So a CLI finds the stub and its throwaway home even if its client has filtered t
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from emulators import files
+from emulators.errors import EmulatorError
 from emulators.harness import launchers
+from emulators.registry import NEUTRAL_CLIS
 
 #: The file, beside the executables, that holds the stub's URL.
 STUB_URL = os.path.join(f"{launchers.SUPPORT}-real", "url")
@@ -62,3 +64,8 @@ def find_real(cli: str, environ: Mapping[str, str] | None = None) -> str | None:
         if os.path.isfile(path) and os.access(path, os.X_OK) and not ours:
             return path
     return None
+
+
+def require_real(clis: Iterable[str]) -> None:
+    if missing := sorted(cli for cli in clis if cli not in NEUTRAL_CLIS and not find_real(cli)):
+        raise EmulatorError(f"there is nothing to compare with: the real {' or '.join(missing)} is not on PATH")

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
@@ -11,17 +12,23 @@ from emulators.errors import EmulatorError, ScriptError
 from emulators.files import digest
 from emulators.harness import live
 from emulators.registry import NEUTRAL_CLIS
+from emulators.report.comparison import RunRecord
 from emulators.state import originals
 from emulators.testing.emulation import Emulation
+
+if TYPE_CHECKING:
+    from emulators.testing.comparing import ComparedTest
 
 
 class Fixture(Emulation):
     _HOW_TO_UPDATE = "pytest --agentemu-update"
 
-    def __init__(self, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
-        super().__init__(
-            real=request.config.getoption("agentemu_real"), exact=request.config.getoption("agentemu_exact")
-        )
+    def __init__(
+        self, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch, compared: "ComparedTest | None"
+    ) -> None:
+        real = compared.on_real if compared else request.config.getoption("agentemu_real")
+        super().__init__(real=real, exact=request.config.getoption("agentemu_exact"))
+        self._compared = compared
         self.folder = request.path.parent
         #: Whether the test has failed or was skipped. Its script is then not verified.
         self.cut_short = False
@@ -38,6 +45,13 @@ class Fixture(Emulation):
         excluded = [start for start in temporary if not root.startswith(start)]
         originals.protect(self._harness.state, root, excluded, since)
 
+    def compare(self, *, passed: bool) -> str:
+        """Under `--compare`, where this run differs from the one on the real CLIs."""
+        if not self._compared:
+            return ""
+        record = RunRecord(self._harness.state, self._harness.offset)
+        return self._compared.differences(self._request.node, record, passed)
+
     def clean_up(self) -> list[str]:
         """Ends the test's processes and puts the root folder's files back. Returns notes for the user."""
         if not self._harness.stopped:
@@ -50,6 +64,9 @@ class Fixture(Emulation):
             if "error" in file:
                 note = f"could not {note}: {file['error']}"
             notes.append(f"{note}. {self._advice(file['path'], file['pwd'])}")
+        if self._request.config.getoption("agentemu_compare") and not self.real:
+            why = self._compared.skipped if self._compared else "the fixture is not among the test's arguments"
+            notes += [f"not compared with the real CLIs: {why}"] if why else []
         if self.real:
             played = {session.cli for session in self.sessions} & {*NEUTRAL_CLIS}
             notes += [f"{cli} has no real counterpart, so its emulator played" for cli in sorted(played)]
@@ -70,7 +87,8 @@ class Fixture(Emulation):
     def snapshot(self, file: str | os.PathLike[str] | None = None, *, update: bool = False) -> None:
         __tracebackhide__ = True
         own = f"snapshots/{self._request.path.stem}/{_file_name(self._request.node)}.txt"
-        super().snapshot(file or own, update=update or self._request.config.getoption("agentemu_update"))
+        if not (self._compared and self.real):  # the comparison covers that run
+            super().snapshot(file or own, update=update or self._request.config.getoption("agentemu_update"))
 
     def failure_report(self) -> str:
         """The text to show beside a failure."""

@@ -12,10 +12,12 @@ import pytest
 from emulators.registry import CLIS, FIRST_CLIS
 
 if TYPE_CHECKING:
+    from emulators.testing.comparing import ComparedTest
     from emulators.testing.emulation import Emulation
     from emulators.testing.fixture import Fixture
 
 RUNNING: pytest.StashKey[Fixture] = pytest.StashKey()
+COMPARED: pytest.StashKey[ComparedTest] = pytest.StashKey()
 STARTED: pytest.StashKey[float] = pytest.StashKey()
 #: The title of a test's report section with what the user should know, even of a test that passed.
 NOTES = "agentemu notes"
@@ -24,6 +26,7 @@ CLOCK_TICK = 0.01
 #: Each is `--agentemu-NAME`, and `--NAME` too unless the suite has an option of that name.
 SWITCHES = {
     "real": "play the agentemu fixture's scripts on the installed real CLIs, through a model stub",
+    "compare": "play each test of the agentemu fixture on the real CLIs too, and fail it if the two runs differ",
     "exact": "fail a test whose emulators meet anything that is not emulated",
 }
 
@@ -50,6 +53,20 @@ def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, obje
     return result
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("agentemu_compare") and config.getoption("agentemu_real"):
+        raise pytest.UsageError("--compare plays the real CLIs too, so leave out --real")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item) -> None:
+    if item.config.getoption("agentemu_compare") and "agentemu" in getattr(item, "fixturenames", ()):
+        from emulators.testing.comparing import ComparedTest
+
+        item.stash[COMPARED] = ComparedTest()
+        item.stash[COMPARED].play_real(item)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
     item.stash[STARTED] = time.time() - CLOCK_TICK
@@ -61,7 +78,7 @@ def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) ->
     from emulators.testing.emulation import VerificationError
     from emulators.testing.fixture import Fixture
 
-    fixture = Fixture(request, monkeypatch)
+    fixture = Fixture(request, monkeypatch, request.node.stash.get(COMPARED, None))
     with fixture:
         fixture.protect_root(request.node.stash[STARTED])
         request.node.stash[RUNNING] = fixture
@@ -90,9 +107,17 @@ def agentemu_every_cli(request: pytest.FixtureRequest) -> str:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if not report.passed and (fixture := item.stash.get(RUNNING, None)):
+    fixture = item.stash.get(RUNNING, None)
+    if fixture and call.when == "call" and (differences := fixture.compare(passed=call.excinfo is None)):
+        if report.failed:
+            report.sections.append(("agentemu --compare", differences))
+        elif report.passed:
+            report.outcome, report.longrepr = "failed", differences
+    if fixture and not report.passed:
         fixture.cut_short = True
         if report.failed:
             report.sections.append(("agentemu", fixture.failure_report()))

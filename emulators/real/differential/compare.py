@@ -39,15 +39,18 @@ class PlayedCase:
         return bool(self.wrong_calls) or self.real.effects != self.emulated.effects
 
     def differences(self) -> list[str]:
-        real, emulated = (dict(enumerate(side.verdicts)) | side.effects for side in (self.real, self.emulated))
+        real, emulated = self._by_name(self.real), self._by_name(self.emulated)
         lines = []
-        for key in real | emulated:
-            if real.get(key) != emulated.get(key):
-                call = self.case.calls[key : key + 1] if isinstance(key, int) else None
-                lines.append(key if call is None else f"call {key + 1}: {jsontext.dumps(call)[1:-1]}")
-                lines.append(f"  real      {jsontext.dumps(real.get(key))}")
-                lines.append(f"  emulated  {jsontext.dumps(emulated.get(key))}")
+        for name in real | emulated:
+            if real.get(name) != emulated.get(name):
+                lines.append(name)
+                lines.append(f"  real      {jsontext.dumps(real.get(name))}")
+                lines.append(f"  emulated  {jsontext.dumps(emulated.get(name))}")
         return lines
+
+    def _by_name(self, side: PlayedSide) -> Json:
+        calls = dict(enumerate(map(jsontext.dumps, self.case.calls), 1))
+        return {f"call {n}: {calls.get(n, '')}": verdict for n, verdict in enumerate(side.verdicts, 1)} | side.effects
 
 
 class CasePlayer:
