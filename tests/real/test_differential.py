@@ -11,7 +11,7 @@ from emulators.real.differential.compare import CasePlayer
 
 pytestmark = pytest.mark.usefixtures("real_clis")
 #: Only on the real side has the stub a port of its own.
-ON_REAL = "! grep -rq 127.0.0.1:9/ $config"
+ON_REAL = "! grep -q 127.0.0.1:9/ $config/models.json"
 CALLS = [{"shell": "true"}, {"shell": f"test -e rule && {ON_REAL}"}, {"shell": "false"}]
 RULE = {"files": {"rule": ""}}
 
