@@ -18,6 +18,7 @@ FailureKind = Literal[
 ]
 #: "feedback" comes from a Stop hook. A subagent's "task" and the CLI's own "nudge" and "compact" take no entry.
 PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact"]
+Expected = Literal["ok", "refused", "failed"]
 TurnOutcome = Literal["completed", "failed", "interrupted", "stopped"]
 HookDecision = Literal["allow", "deny", "block", "ask", "none"]
 
@@ -56,6 +57,8 @@ class Step(TypedDict, total=False):
     steps: "list[Step]"
     output: str  # any tool step
     failed: bool
+    expect: Expected
+    line: int  # absent from plans of the first release, and from functions' steps
     if_refused: "list[Step]"
     if_failed: "list[Step]"
     if_answer: "dict[str, list[Step]]"

@@ -64,6 +64,24 @@ class Call:
         self.name = name
         self.input = input
         self.step = step
+        #: The rule or mode that decided whether it may run, and the file or flag that has it. `explain` shows them.
+        self.rule = self.rule_source = ""
+
+
+class HookDetails:
+    """One run of a hook. `command` is its command line, URL or callback, or an extension's file."""
+
+    def __init__(
+        self, command: str, input: Any, status: int | None = None, stdout: str = "", stderr: str = "", problem: str = ""
+    ) -> None:
+        self.command = command
+        self.input = input
+        #: None if it timed out, or is no process.
+        self.status = status
+        self.stdout = stdout
+        self.stderr = stderr
+        #: What kept it from giving a verdict, such as "timed out" or "exited with status 1". The user is warned.
+        self.problem = problem
 
 
 def is_pretended(step: Step) -> bool:

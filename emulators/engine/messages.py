@@ -163,6 +163,8 @@ class _MessagePlayer:
             }
             if refusal:
                 event["reason"] = refusal.output
+            if call.rule:
+                event["rule"], event["rule_source"] = call.rule, call.rule_source
             session.record(event)
         if refusal:
             outcome = refusal

@@ -1,13 +1,15 @@
 """One conversation: its turns, its steering queue and the Stop loop. A dialect subclasses `AgentSession`."""
 
+import os
+import sys
 from _thread import RLock
 
 from emulators.engine.dialect import Dialect
-from emulators.engine.events import Message, Prompt, StopTurn, Turn
+from emulators.engine.events import HookDetails, Message, Prompt, StopTurn, Turn
 from emulators.engine.messages import play_message
 from emulators.engine.player import Player
 from emulators.engine.process import Process
-from emulators.hints import Callable, EndEvent, Event, HookDecision, Json, Sequence, Step
+from emulators.hints import Callable, EndEvent, Event, HookDecision, Json, Mapping, Sequence, Step
 from emulators.runtime import waiting
 from emulators.script.match import PromptRequest
 
@@ -31,6 +33,9 @@ class AgentSession(Dialect):
         self.read_only = False
         self.system = ""
         self.schema: Json | None = None
+        self.resumed = False
+        self.argv: Sequence[str] = sys.argv[1:]
+        self.env: Mapping[str, str] = os.environ
         #: Prompts so far. On a resume or fork the dialect counts them in the session's file.
         self.prompts = 0
         #: Held while a turn ends. Hold it to look at `active` and then `steer` or `start`.
@@ -51,6 +56,7 @@ class AgentSession(Dialect):
 
     def announce(self, *, resumed: bool = False, forked_from: str | None = None) -> None:
         """Journals that this process has opened the conversation."""
+        self.resumed = resumed or bool(forked_from)
         parent = self.parent.id if self.parent else None
         self.record(
             {"event": "session", "cwd": self.cwd, "resumed": resumed, "forked_from": forked_from, "parent": parent}
@@ -58,9 +64,22 @@ class AgentSession(Dialect):
         if forked_from:
             self.record({"event": "fork", "forked_from": forked_from})
 
-    def record_hook(self, hook: str, decision: HookDecision, reason: str = "") -> None:
-        """Journals what a hook, an extension or the client decided."""
-        self.record({"event": "hook", "hook": hook, "decision": decision, "reason": reason})
+    def record_hook(
+        self,
+        hook: str,
+        decision: HookDecision,
+        reason: str = "",
+        ran: HookDetails | None = None,
+        outranked: bool = False,
+    ) -> None:
+        """Journals what one hook, extension or client decided.
+
+        Where a CLI makes one decision of several hooks' answers, all but the one that counts are `outranked`.
+        """
+        from emulators.engine import outcomes
+
+        for event in outcomes.hook_events(hook, decision, reason, ran, outranked):
+            self.record(event)
 
     # For the thread that reads input
 

@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import time
 from glob import escape, glob
 
 from emulators import files
@@ -12,15 +13,21 @@ from emulators.script import source
 from emulators.state import folder
 
 RUNS_KEPT = 10
+LINK_SECONDS = 24 * 3600
 LAST = "last"
 
 
 def fresh() -> str:
     """A new run's state folder, in place of the oldest finished one. Call it under `live.locked`."""
     root = places.temp_root()
-    for run in files.surplus(root, "run-", RUNS_KEPT, -math.inf, only=lambda run: folder.follow(run) == run):
+    for run in files.surplus(root, "run-", RUNS_KEPT, -math.inf, only=_is_finished):
         shutil.rmtree(run, ignore_errors=True)
     return places.fresh(root, "run-")
+
+
+def _is_finished(run: str) -> bool:
+    """A link to a live folder that is missing here may be that of a run with another /dev/shm, as in a container."""
+    return folder.follow(run) == run and files.modified(os.path.join(run, folder.LIVE)) < time.time() - LINK_SECONDS
 
 
 def remember(state: str) -> None:

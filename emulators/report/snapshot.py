@@ -130,7 +130,7 @@ def _lines(event: Event) -> Iterator[Line]:
                 yield Line("refused", "")
         case "result" if event["failed"]:
             yield Line("failed", "")
-        case "hook" if event["decision"] in ("deny", "block"):
+        case "hook" if event["decision"] in ("deny", "block") and not event.get("outranked"):
             yield Line("hook", f"{event['hook']}: {event['decision']}")
         case "say" | "think" | "answer" | "ask" | "retry" | "end":
             yield from transcript.lines(event)

@@ -5,7 +5,7 @@ An emulator imports them through `emulators.hints`. Compare `event["event"]` its
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from emulators.types import FailureKind, HookDecision, Json, PromptKind, StepKind, TurnOutcome
+from emulators.types import Expected, FailureKind, HookDecision, Json, PromptKind, StepKind, TurnOutcome
 
 
 class _Event(TypedDict, total=False):
@@ -84,6 +84,8 @@ class ToolEvent(_Event):
     step: StepKind
     reason: NotRequired[str]
     unsupported: NotRequired[bool]
+    rule: NotRequired[str]
+    rule_source: NotRequired[str]
 
 
 class ResultEvent(_Event):
@@ -104,6 +106,20 @@ class HookEvent(_Event):
     hook: str
     decision: HookDecision
     reason: str
+    command: str
+    input: Any
+    status: int | None
+    stdout: str
+    stderr: str
+    problem: NotRequired[str]
+    outranked: NotRequired[bool]
+
+
+class ExpectationEvent(_Event):
+    event: Literal["expectation"]
+    message: str
+    expected: Expected
+    got: Expected
 
 
 class RetryEvent(_Event):
@@ -130,7 +146,7 @@ class FaultEvent(_Event):
 
 
 class ProblemEvent(_Event):
-    event: Literal["refusal", "violation", "error"]
+    event: Literal["refusal", "violation", "error", "warning"]
     message: str
     traceback: NotRequired[str]
 
@@ -149,4 +165,4 @@ class ExitEvent(_Event):
 _OfProcess = StartEvent | ScriptEvent | OpeningEvent | FaultEvent | ProblemEvent | UnemulatedEvent | ExitEvent
 _OfSession = SessionEvent | ForkEvent | CloseEvent
 _OfTurn = PromptEvent | TextEvent | AnswerEvent | ToolEvent | ResultEvent | AskEvent | HookEvent | RetryEvent | EndEvent
-Event = _OfProcess | _OfSession | _OfTurn
+Event = _OfProcess | _OfSession | _OfTurn | ExpectationEvent

@@ -116,6 +116,15 @@ def test_old_runs_do_not_pile_up(tmp_path):
         assert ask(going.env) == "ok"
 
 
+def test_a_run_whose_live_folder_is_out_of_sight_is_not_taken_for_finished(tmp_path, monkeypatch):
+    monkeypatch.setattr(states.places, "temp_root", lambda: str(tmp_path))
+    os.symlink("/dev/shm/of-another-container", os.path.join(elsewhere := states.fresh(), folder.LIVE))
+    os.utime(elsewhere, (1, 1))
+    for _ in range(states.RUNS_KEPT + 2):
+        states.fresh()
+    assert os.path.isdir(elsewhere)
+
+
 def test_finding_a_state(script, tmp_path, monkeypatch):
     with pytest.raises(StateError, match="nothing has run yet"):
         states.find(None)
