@@ -24,14 +24,16 @@ class ClaudeAgent:
         self.app, self.session, self.store = app, session, store
         self.main: ClaudeAgent = parent.main if parent else self
         self.depth: int = parent.depth + 1 if parent else 0
-        #: A subagent's `agent_id` and `agent_type`, and which tools it may use.
+        #: A subagent's `agent_id` and `agent_type`; the definition of the agent's type; and which tools it may use.
         self.identity: Json = {}
+        self.definition: Json = {}
         self.tool_filter: Callable[[str], bool] | None = None
         #: Whether a hook has asked for the turn to end after the current call.
         self.halted = False
 
     def tools(self) -> list[str]:
-        return list(filter(self.tool_filter, self.app.tools(self.session.model, self.session.schema is not None)))
+        offered = self.app.tools_of(self.definition, self.session.model, self.session.schema is not None)
+        return list(filter(self.tool_filter, offered))
 
     def effort(self) -> str | None:
         """The effort in force. None for a model that takes none."""

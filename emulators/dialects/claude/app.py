@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from emulators import files
-from emulators.dialects.claude import flags, layers, models, settings, usage
+from emulators.dialects.claude import agent_types, flags, layers, models, notices, settings, usage
 from emulators.dialects.claude.client import ClaudeClient
 from emulators.dialects.claude.spec import SPEC, STORES
 from emulators.engine.process import Process
@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
-_READ_ONLY = {"model": "inherit", "disallowedTools": ["Agent", "Edit", "NotebookEdit", "Write"]}
-AGENTS: Json = {"claude": {}, "general-purpose": {}, "statusline-setup": {"model": "sonnet"}}
-AGENTS |= dict.fromkeys(("Explore", "Plan"), _READ_ONLY)
 TOOLS = (
     *("Agent", "Bash", "CronCreate", "CronDelete", "CronList", "Edit", "EnterWorktree", "ExitWorktree", "ListAgents"),
     *("Monitor", "NotebookEdit", "Read", "ReportFindings", "ScheduleWakeup", "SendMessage", "Skill", "TaskStop"),
@@ -30,6 +27,12 @@ TOOLS = (
 INTERACTIVE_TOOLS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 SEARCH_TOOLS = ("Glob", "Grep")
 TASK_TOOLS = ("TaskCreate", "TaskGet", "TaskList", "TaskUpdate")
+#: The tools that each variable takes away.
+SWITCHED_OFF_BY = {
+    "CLAUDE_CODE_DISABLE_CRON": ("CronCreate", "CronDelete", "CronList"),
+    "CLAUDE_CODE_DISABLE_WEB_FETCH": ("WebFetch",),
+    "CLAUDE_CODE_DISABLE_WORKFLOWS": ("Workflow",),
+}
 
 
 def covers(rule: str, tool: str) -> bool:
@@ -46,12 +49,16 @@ class ClaudeWorkspace:
         #: The folder that claude was started in, and the one where the last shell command ended.
         self.root = self.cwd = os.getcwd()
         self.added: list[str] = []
+        #: The added folders that the client is told of, which are all but those of the project's settings.
+        self.listed: list[str] = []
         #: The files that the model has read in full, or has written.
         self.known_files: set[str] = set()
 
-    def add(self, folders: list[str]) -> None:
-        paths = (os.path.abspath(files.expand_home(path)) for path in folders)
-        self.added += [path for path in paths if os.path.isdir(path) and path not in self.added]
+    def add(self, folders: list[str], is_listed: bool = True) -> None:
+        for path in (os.path.abspath(files.expand_home(path.replace("\0", ""))) for path in folders):
+            if os.path.isdir(path) and path not in self.added:
+                self.added.append(path)
+                self.listed += [path] if is_listed else []
 
     def contains(self, path: str) -> bool:
         real = os.path.join(os.path.realpath(path.replace("\0", "")), "")
@@ -70,7 +77,7 @@ class ClaudeApp:
         #: Where settings are read from. Files are written under `writable_home`.
         self.home = process.named_home("CLAUDE_CONFIG_DIR")
         self.workspace = ClaudeWorkspace()
-        self.workspace.add(arguments.all("--add-dir"))
+        self.layers = layers.load(process, arguments, self.home, self.workspace.root)
         self.totals, self.turn = usage.Totals(process.ids.now()), usage.TurnRecord(0, "")
         #: The effort that the client has asked for, if any.
         self.effort: str | None = None
@@ -82,17 +89,22 @@ class ClaudeApp:
         #: For each event, the command hooks of the settings, and the client's callbacks.
         self.hooks: Json = {}
         self.callbacks: Json = {}
-        self.layers = layers.load(process, arguments, self.home, self.workspace.root)
         for layer in self.layers:
             self.add_settings(layer.values, layer.source, layer.where)
-        self.agents: Json = AGENTS
-        self.define_agents(settings.agents(arguments, self.home, self.workspace.root))
+        self.workspace.add(arguments.all("--add-dir"))
+        self.agents: Json = {}
+        self.define_agents(agent_types.built_in(arguments))
+        self.define_agents(agent_types.defined(arguments, self.home, self.workspace.root))
+        #: The name of the main agent's definition, if one has been chosen.
+        self.agent_name: str | None = None
+        #: Whether a call that needs approval is denied at once.
+        self.no_prompts = arguments.get("--permission-prompts") == "none"
+        self.no_prompts |= layers.is_on(self.layers, "denyInsteadOfPrompting")
         #: "stdio" for the client itself, or the name of an MCP tool.
-        self.prompt_tool = arguments.get("--permission-prompt-tool")
-        if arguments.get("--permission-prompts") == "none":
-            self.prompt_tool = None
+        self.prompt_tool = None if self.no_prompts else arguments.get("--permission-prompt-tool")
         self.mode = self._initial_mode()
-        self.may_bypass = self.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
+        asked = self.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
+        self.may_bypass = asked and not self.is_disabled("bypassPermissions")
         self.mcp: ClaudeMcpPool | None = None
         self._tool_cache: dict[object, list[str]] = {}
 
@@ -104,10 +116,11 @@ class ClaudeApp:
             added = settings.texts(permissions.get(behavior))
             rules += added
             self.rule_sources |= dict.fromkeys(added, source)
-        self.workspace.add(settings.texts(permissions.get("additionalDirectories")))
+        self.workspace.add(settings.texts(permissions.get("additionalDirectories")), source != "project")
         for name, value in settings.table(layer, "env").items():
             if name and "=" not in name and "\0" not in name + settings.variable_text(value):
                 os.environ[name] = settings.variable_text(value)
+        notices.check_settings(self.process, layer, where)
         off = self.settings.get("disableAllHooks") or "--bare" in self.arguments or "--safe-mode" in self.arguments
         self.hooks = {} if off else settings.table(self.settings, "hooks")
 
@@ -115,8 +128,15 @@ class ClaudeApp:
         return self.process.home("CLAUDE_CONFIG_DIR", stores=STORES)
 
     def define_agents(self, definitions: Json) -> None:
-        agents = self.agents | {name: settings.table(definitions, name) for name in definitions}
+        agents = self.agents | definitions
         self.agents = {name: agents[name] for name in sorted(agents, key=str.lower)}
+
+    def is_disabled(self, mode: object) -> bool:
+        """Whether the settings rule out this permission mode."""
+        permissions = settings.table(self.settings, "permissions")
+        if mode == "auto":
+            return "disableAutoMode" in self.settings or "disableAutoMode" in permissions
+        return mode == "bypassPermissions" and "disableBypassPermissionsMode" in permissions
 
     def set_mode(self, mode: str) -> None:
         if mode != self.mode:
@@ -127,7 +147,7 @@ class ClaudeApp:
         """Returns the MCP pool, which is made on first use."""
         from emulators.dialects.claude.mcp import ClaudeMcpPool
 
-        self.mcp = self.mcp or ClaudeMcpPool(self.client, self.workspace.root, self.version)
+        self.mcp = self.mcp or ClaudeMcpPool(self.process, self.client, self.layers, self.version)
         return self.mcp
 
     def tools(self, model: str, has_schema: bool) -> list[str]:
@@ -139,11 +159,33 @@ class ClaudeApp:
         served = [name for name in self.mcp.named_tools() if name != self.prompt_tool] if self.mcp else []
         return self._tool_cache[key] + sorted(self._not_denied(served))
 
+    def tools_of(self, definition: Json, model: str, has_schema: bool) -> list[str]:
+        """The tools that an agent's definition leaves it, in the order in which it names them."""
+        offered, own = self.tools(model, has_schema), agent_types.rules(definition, "tools")
+        denied = [rule.partition("(")[0] for rule in agent_types.rules(definition, "disallowedTools")]
+        denied += ["Monitor"] if "Bash" in denied else []
+        if definition.get("tools") is not None and "*" not in own:
+            kept = [name for rule in own for name in offered if covers(rule.partition("(")[0], name)]
+            if "Bash" not in kept and "Bash" in offered:
+                kept += self._not_denied([name for name in SEARCH_TOOLS if name in own])
+            offered = list(dict.fromkeys([*kept, *(["StructuredOutput"] if has_schema else [])]))
+        return [name for name in offered if not any(covers(rule, name) for rule in denied)]
+
+    def _switched_off(self) -> list[str]:
+        off = [name for variable, names in SWITCHED_OFF_BY.items() if settings.env_flag(variable) for name in names]
+        if self.settings.get("disableWorkflows") or self.settings.get("enableWorkflows") is False:
+            off.append("Workflow")
+        if os.environ.get("ENABLE_TOOL_SEARCH", "").lower() in ("0", "false", "no", "off"):
+            off.append("ToolSearch")
+        return off
+
     def _built_in_tools(self, model: str) -> list[str]:
         chosen = flags.tool_list(self.arguments.all("--tools"))
         names = [*TOOLS, *(INTERACTIVE_TOOLS if self.prompt_tool else ())]
-        if models.traits(model).window < models.NEWEST.window:
+        if models.traits(model).window < models.NEWEST.window or settings.env_flag("CLAUDE_CODE_ENABLE_TODO_TOOLS"):
             names += TASK_TOOLS
+        off = self._switched_off()
+        names = [name for name in names if name not in off]
         if "--bare" in self.arguments:
             return ["Bash", "Edit", "Read"]
         if "--tools" in self.arguments and "default" not in chosen:
@@ -159,10 +201,10 @@ class ClaudeApp:
         permissions = settings.table(self.settings, "permissions")
         skip = "bypassPermissions" if "--dangerously-skip-permissions" in self.arguments else None
         wanted = [skip, self.arguments.get("--permission-mode"), permissions.get("defaultMode")]
-        if permissions.get("disableBypassPermissionsMode") == "disable":
+        if self.is_disabled("bypassPermissions"):
             wanted = [mode for mode in wanted if mode != "bypassPermissions"]
         mode = str(next((mode for mode in wanted if mode in (*MODES, "manual")), "default"))
         if mode == "bypassPermissions" and os.getuid() == 0 and os.environ.get("IS_SANDBOX") != "1":
             why = "cannot be used with root/sudo privileges for security reasons"
             raise Refusal(f"--dangerously-skip-permissions {why}")
-        return "default" if mode == "manual" else mode
+        return "default" if mode == "manual" or self.is_disabled(mode) else mode

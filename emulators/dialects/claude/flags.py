@@ -9,29 +9,35 @@ from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH, VALUE, Arguments
 EMULATED = """
     --add-dir <directories...>; --agent <agent>; --agents <json-or-file>; --allow-dangerously-skip-permissions;
     --allowedTools, --allowed-tools <tools...>; --append-system-prompt <prompt>; --append-system-prompt-file <file>;
-    --bare; -c, --continue; --dangerously-skip-permissions; --disable-slash-commands;
+    --await-initialize; --bare; -c, --continue; --dangerously-skip-permissions; --disable-slash-commands;
     --disallowedTools, --disallowed-tools <tools...>; --effort <level>; --fallback-model <model>; --fork-session;
-    --forward-subagent-text; -h, --help; --include-hook-events; --include-partial-messages; --input-format <format>;
-    --json-schema <schema>; --managed-settings <json>; --max-budget-usd <amount>; --max-turns <turns>;
+    --forward-subagent-text; -h, --help; --include-hook-events; --include-partial-messages; --init; --init-only;
+    --initialize-fields <names>; --input-format <format>; --json-schema <schema>; --maintenance;
+    --managed-settings <json>; --managed-settings-in-initialize; --max-budget-usd <amount>; --max-turns <turns>;
     --mcp-config <configs...>; --model <model>; -n, --name <name>; --no-session-persistence; --output-format <format>;
-    --permission-mode <mode>; --permission-prompt-tool <tool>; --permission-prompts <target>; -p, --print;
-    --replay-user-messages; -r, --resume [value]; --resume-session-at <message id>; --safe-mode; --session-id <uuid>;
-    --session-mirror; --setting-sources <sources>; --settings <file-or-json>; --strict-mcp-config;
+    --permission-mode <mode>; --permission-prompt-tool <tool>; --permission-prompts <target>; --plugin-dir <path>;
+    -p, --print; --replay-user-messages; -r, --resume [value]; --resume-session-at <message id>; --safe-mode;
+    --session-id <uuid>; --session-mirror; --setting-sources <sources>; --settings <file-or-json>; --strict-mcp-config;
     --system-prompt <prompt>; --system-prompt-file <file>; --tools <tools...>; --verbose; -v, --version
 """
-#: Accepted, and without effect on a scripted model.
+#: Without effect on a scripted model.
 INERT = """
-    --allow-account-switch; --autocompact <auto|tokens>; --await-initialize; --ax-screen-reader; --betas <betas...>;
-    --brief; --channels <servers...>; --chrome; -d, --debug [filter]; --debug-file <path>; --debug-to-stderr;
-    --exclude-dynamic-system-prompt-sections; --hard-fail; --ide; --max-thinking-tokens <tokens>; --mcp-debug;
-    --no-chrome; --plugin-dir <path>; --plugin-dir-no-mcp <path>; --plugin-url <url>; --project-config-root <path>;
-    --prompt-suggestions [value]; --remote-control-session-name-prefix <prefix>; --resume-drops-turn <message id>;
-    --system-prompt-snapshot <on|off>; --task-budget <tokens>; --thinking <mode>; --thinking-display <display>
+    --advisor <model>; --allow-account-switch; --append-subagent-system-prompt <prompt>; --ax-screen-reader;
+    --betas <betas...>; -d, --debug [filter]; --exclude-dynamic-system-prompt-sections; --hard-fail; --ide;
+    --max-thinking-tokens <tokens>; --mcp-debug; --no-chrome; --plan-mode-instructions <instructions>;
+    --remote-control-session-name-prefix <prefix>; --system-prompt-snapshot <on|off>; --task-budget <tokens>;
+    --teammate-mode <mode>; --thinking <mode>; --thinking-display <display>; --workload <tag>
 """
-NOT_EMULATED = """
+#: Not emulated. The run goes on without the first kind, and ends at the second.
+IGNORED = """
+    --autocompact <auto|tokens>; --brief; --channels <servers...>; --chrome; --debug-file <path>; --debug-to-stderr;
+    --plugin-dir-no-mcp <path>; --plugin-url <url>; --project-config-root <path>; --prompt-suggestions [value];
+    --resume-drops-turn <message id>
+"""
+REFUSED = """
     --bg, --background; --cloud [description|session_id|url]; --desktop; --environment <environment_id>;
-    --file <specs...>; --from-pr [value]; --remote-control [name]; --restricted; --sdk-url <url>;
-    --teleport [session]; --tmux; -w, --worktree [name]
+    --file <specs...>; --from-pr [value]; --remote-control [name]; --restricted; --rewind-files <user-message-id>;
+    --sdk-url <url>; --teleport [session]; --tmux; -w, --worktree [name]
 """
 SUBCOMMANDS = (
     *("accept-program", "agents", "attach", "auth", "auto-mode", "doctor", "gateway", "import", "install", "kill"),
@@ -59,8 +65,12 @@ def _read(usages: str) -> dict[str, tuple[str, str, str]]:
     return found
 
 
-_UNSUPPORTED = _read(NOT_EMULATED)
-_FLAGS = _read(EMULATED) | _read(INERT) | _UNSUPPORTED
+def all_names(usages: str) -> str:
+    return " ".join(word for word in usages.replace(",", " ").replace(";", " ").split() if word[0] == "-")
+
+
+_UNSUPPORTED = _read(REFUSED)
+_FLAGS = _read(f"{EMULATED};{INERT};{IGNORED}") | _UNSUPPORTED
 TABLE = {names: takes for names, takes, _ in _FLAGS.values()}
 
 

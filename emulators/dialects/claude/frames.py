@@ -3,6 +3,7 @@
 from emulators import jsontext
 from emulators.dialects.claude import models
 from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.settings import env_flag
 from emulators.engine.events import Message, Turn, Usage
 from emulators.hints import Json
 
@@ -85,9 +86,10 @@ def fast_mode(app: ClaudeApp, model: str) -> Json:
 
 
 def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
+    remembers = app.settings.get("autoMemoryEnabled", True) and not env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
     return {
         "cwd": app.workspace.cwd,
-        "tools": ["Task", *tools[1:]] if tools[:1] == ["Agent"] else tools,  # listed by its old name
+        "tools": ["Task" if name == "Agent" else name for name in tools],  # listed by its old name
         "mcp_servers": app.mcp.summary() if app.mcp else (),
         "model": model,
         "permissionMode": app.mode,
@@ -95,14 +97,15 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         "terminal_slash_commands": (),
         "apiKeySource": "ANTHROPIC_API_KEY" if app.process.logged_in else "none",
         "claude_code_version": app.version,
-        "output_style": "default",
+        "output_style": app.settings.get("outputStyle", "default"),
         "agents": list(app.agents),
         "skills": (),
         "plugins": PLUGINS,
         "capabilities": CAPABILITIES,
-        "memory_paths": {"auto": f"{project}/memory/"},
+        **({"memory_paths": {"auto": f"{project}/memory/"}} if remembers else {}),
+        **({"mcp_server_errors": app.mcp.skipped} if app.mcp and app.mcp.skipped else {}),
         "original_cwd": app.workspace.root,
-        "additional_directories": app.workspace.added,
+        "additional_directories": app.workspace.listed,
         "messaging_socket_path": "",
         "per_turn_effort_active": models.traits(model).per_turn,
         "view_mode": "default",

@@ -25,7 +25,11 @@ RESTRICTIONS = (
     "strictPluginOnlyCustomization",
 )
 #: Variables that a project's settings cannot set.
-OWN_VARIABLES = ("CLAUDE_CONFIG_DIR", "HOME", "TMPDIR", "XDG_CONFIG_HOME")
+OWN_VARIABLES = (
+    *("APPDATA", "CLAUDE_CODE_ENABLE_TELEMETRY", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_TMPDIR", "CLAUDE_CONFIG_DIR"),
+    *("HOME", "OTEL_EXPORTER_OTLP_HEADERS", "OTEL_LOG_USER_PROMPTS", "TEMP", "TMP", "TMPDIR", "USERPROFILE"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_STATE_HOME"),
+)
 
 
 class SettingsLayer:
@@ -53,6 +57,11 @@ def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[Se
     is_text = arguments.get("--output-format") in (None, "text")
     if warning := report.text() if is_text else report.managed_text():
         process.wire.error(warning)
+    if layers[-1].values.get("allowManagedPermissionRulesOnly"):
+        arguments.flags.pop("--allowedTools", None)
+        for layer in layers[:-1]:
+            for behavior in ("allow", "ask", "deny"):
+                settings.table(layer.values, "permissions").pop(behavior, None)
     if any(layer.source in IN_PROJECT and "permissions" in layer.values for layer in layers):
         from emulators.dialects.claude import trust
 
@@ -64,7 +73,8 @@ def paths(arguments: Arguments, home: str, cwd: str) -> list[tuple[str, str]]:
     """Each source's files. The local settings are those of the folder, and then those of its repository."""
     found = [(source, settings.path_of(source, home, cwd)) for source in settings.SOURCES]
     found.insert(2, ("local", os.path.join(cwd, ".claude", "settings.local.json")))
-    chosen, unique = settings.sources(arguments), {}
+    chosen = settings.sources(arguments)
+    unique: dict[str, str] = {}
     for source, path in found:
         if source in chosen:
             unique.setdefault(path, source)  # in the home folder, the user's settings are not also the project's
@@ -76,6 +86,8 @@ def within_scope(values: Json, source: str) -> Json:
     if source == MANAGED:
         return values
     values = {key: value for key, value in values.items() if key not in MANAGED_KEYS}
+    if source == "project" and values.get("disableAllHooks") is False:
+        del values["disableAllHooks"]  # it cannot turn the hooks back on
     if source in IN_PROJECT:
         permissions = settings.table(values, "permissions")
         permissions.pop("denyInsteadOfPrompting", None)
@@ -84,6 +96,11 @@ def within_scope(values: Json, source: str) -> Json:
         for name in OWN_VARIABLES:
             settings.table(values, "env").pop(name, None)
     return values
+
+
+def is_on(layers: list[SettingsLayer], permission: str) -> bool:
+    """Whether any source has this switch of `permissions` on. A stronger source cannot turn it off."""
+    return any(settings.table(layer.values, "permissions").get(permission) for layer in layers)
 
 
 def _of_flag(flag: str, given: str) -> tuple[str, str, Json]:

@@ -2,15 +2,16 @@
 
 import os
 
-from emulators.dialects.claude import flags, frames, models, prompts, settings, store
+from emulators.dialects.claude import choices, flags, frames, models, notices, prompts, settings, store, surface
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.spec import SPEC
 from emulators.engine.process import SIGHUP, SIGINT, SIGTERM, Process, cleanups
 from emulators.errors import NotEmulated, Refusal
-from emulators.jsontext import dumps
 from emulators.runtime import waiting
 from emulators.runtime.ids import is_uuid
+from emulators.toolkit.config import ancestors
+from emulators.toolkit.flags import Arguments
 from emulators.toolkit.rows import read_rows
 
 #: The timeouts for the first input on stdin, and for a turn to end after a signal.
@@ -37,13 +38,18 @@ def main(process: Process, argv: list[str]) -> int:
     if "--print" not in arguments and os.isatty(1):
         raise NotEmulated("the interactive session (pass --print)")
     flags.check(arguments)
-    app = ClaudeApp(process, arguments)
-    if "--mcp-config" in arguments or os.path.exists(".mcp.json") or os.path.exists(f"{app.home}/.claude.json"):
-        app.mcp_pool().configure(arguments, app.home)
     session: ClaudeSession | None = None
     for number in (SIGHUP, SIGINT, SIGTERM):
         process.on_signal(number, lambda number: _shut_down(process, session, number))
-    process.begin()
+    batches = process.batches()
+    if awaits := "--await-initialize" in arguments and arguments.get("--input-format") == "stream-json":
+        from emulators.dialects.claude.rpc import launch
+
+        process.begin()
+        batches = launch.read_options(arguments, batches)
+    app = _start_app(process, arguments)
+    if not awaits:
+        process.begin()
     prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
     session = _open_session(app)
     if prompt is not None and not prompt.strip():
@@ -53,13 +59,27 @@ def main(process: Process, argv: list[str]) -> int:
     if prompt is None:
         from emulators.dialects.claude.rpc.server import serve
 
-        serve(session)
+        serve(session, batches)
     else:
         session.play(prompts.from_frames([{"message": {"content": prompt}}]))
     if session.signal:
         waiting.wait(waiting.never)  # the signal's own thread ends the process
     session.agent.end_conversation()
     return int(session.failed)
+
+
+def _start_app(process: Process, arguments: Arguments) -> ClaudeApp:
+    for variable, flag in (("CLAUDE_CODE_SIMPLE", "--bare"), ("CLAUDE_CODE_SAFE_MODE", "--safe-mode")):
+        if settings.env_flag(variable):
+            arguments.flags[flag] = []
+    process.check_surface(surface.FLAGS, list(arguments.flags))
+    notices.check_variables(process, os.environ, "the environment")
+    app = ClaudeApp(process, arguments)
+    notices.check_files(process, app.home, app.workspace.root)
+    configs = [f"{app.home}/.claude.json", *(f"{folder}/.mcp.json" for folder in ancestors(app.workspace.root))]
+    if "--mcp-config" in arguments or any(map(os.path.exists, configs)):
+        app.mcp_pool().configure(arguments, app.home, app.settings)
+    return app
 
 
 def _read_prompt(process: Process, words: list[str]) -> str:
@@ -92,7 +112,7 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     if earlier and origin and not forks:
         path, id = earlier, origin
     session = ClaudeSession(app, store.ClaudeStore(app, path, id))
-    _configure(session, _restore(session, earlier, forks) if earlier else None)
+    choices.configure(session, _restore(session, earlier, forks) if earlier else None)
     session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
     cleanups.add(session.agent.save)
     if title := arguments.get("--name"):
@@ -128,27 +148,6 @@ def _cannot_resume(app: ClaudeApp, why: str) -> Refusal:
         app.client.send(result | {"errors": [why], "startup_failure_reason": "resume_target_not_found"})
         app.client.wire.flush()
     return Refusal(why)
-
-
-def _configure(session: ClaudeSession, earlier_model: object) -> None:
-    app, arguments = session.app, session.app.arguments
-    name = arguments.get("--agent")
-    if name and name not in app.agents:
-        raise Refusal(f"--agent '{name}' not found. Available agents: {', '.join(app.agents)}")
-    agent = app.agents[name] if name else {}
-    named = [arguments.get("--model"), agent.get("model"), os.environ.get("ANTHROPIC_MODEL"), earlier_model]
-    session.agent.choose_model(next(filter(None, settings.texts([*named, app.settings.get("model")])), None))
-    if not session.model.startswith("claude-"):
-        about = dumps({"model": session.model, "query_source": "sdk"})
-        session.wire.error(f"[claude-code:unrecognized_model] {about}\n")
-    effort = arguments.get("--effort")
-    if effort and effort.lower() not in models.EFFORTS:
-        why = f"Unknown --effort value '{effort}' — ignoring it and using the default effort."
-        session.wire.error(f"Warning: {why} Valid values: {', '.join(models.EFFORTS)}.\n")
-    efforts = (effort and effort.lower(), app.settings.get("effortLevel"))
-    app.effort = next((level for level in efforts if level in models.EFFORTS), None)
-    session.system = "\n".join(filter(None, settings.texts(agent.get("prompt")) + settings.instructions(arguments)))
-    session.schema = settings.schema(arguments)
 
 
 def _restore(session: ClaudeSession, path: str, forks: bool) -> object:

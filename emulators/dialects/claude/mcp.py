@@ -1,15 +1,14 @@
 """MCP servers: child processes, HTTP servers on this machine, and SDK servers, which run in the client."""
 
 import os
-import re
 import shutil
 
-from emulators import files, jsontext
-from emulators.dialects.claude import settings
+from emulators.dialects.claude import mcp_config, settings, surface
 from emulators.dialects.claude.calls import mcp_name
 from emulators.dialects.claude.client import ClaudeClient
+from emulators.dialects.claude.layers import SettingsLayer
 from emulators.engine.events import Call
-from emulators.errors import Refusal
+from emulators.engine.process import Process
 from emulators.hints import Callable, Json, Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
@@ -44,25 +43,43 @@ class SdkTransport(mcp.Transport):
 
 
 class ClaudeMcpPool(McpPool):
-    def __init__(self, client: ClaudeClient, cwd: str, version: str) -> None:
+    def __init__(self, process: Process, client: ClaudeClient, layers: list[SettingsLayer], version: str) -> None:
         super().__init__()
-        self._client, self._cwd, self._version = client, cwd, version
+        self._process, self._client, self._layers, self._version = process, client, layers, version
+        self._cwd = os.getcwd()
         self._set_by_client: set[str] = set()
+        #: What `init` says of each server of `--mcp-config` that is invalid.
+        self.skipped: list[Json] = []
 
-    def configure(self, arguments: Arguments, home: str) -> None:
+    def configure(self, arguments: Arguments, home: str, merged_settings: Json) -> None:
         """Adds the servers of the configuration files and of `--mcp-config`."""
-        if not {"--strict-mcp-config", "--bare", "--safe-mode"} & set(arguments.flags):
-            user, project = settings.read(f"{home}/.claude.json") or {}, settings.read(f"{self._cwd}/.mcp.json") or {}
-            local = settings.table(settings.table(user, "projects"), self._cwd)
-            for scope, holder in {"user": user, "project": project, "local": local}.items():
-                if scope in settings.sources(arguments):
-                    self.add_all(settings.table(holder, "mcpServers"), scope)
-        for given in arguments.all("--mcp-config"):
-            self.add_all(_read_config(given))
+        for scope, path, configs in mcp_config.in_files(arguments, home, self._cwd, merged_settings):
+            self.add_all({name: it for name, it in configs.items() if not mcp_config.problem(it)}, path, scope)
+        given = {name: it for text in arguments.all("--mcp-config") for name, it in mcp_config.of_flag(text).items()}
+        for name in list(given):
+            if why := mcp_config.problem(given[name]):
+                message = f'Skipped — invalid MCP server config for "{name}": {why}'
+                self.skipped.append({"name": name, "type": "invalid_config", "message": message})
+                del given[name]
+        if blocked := self.add_all(given, "--mcp-config"):
+            servers = "servers" if len(blocked) > 1 else "server"
+            self._client.wire.error(f"Warning: MCP {servers} blocked by enterprise policy: {', '.join(blocked)}\n")
+        for name in settings.texts(settings.project_record(home, self._cwd).get("disabledMcpServers")):
+            if name in self.connections:
+                self.connections[name].close("disabled")
 
-    def add_all(self, configs: Json, scope: str = "dynamic") -> None:
+    def add_all(self, configs: Json, where: str, scope: str = "dynamic") -> list[str]:
+        """Returns the names of the servers that the settings keep out."""
+        blocked = []
         for name in configs:
-            self.add(name, settings.table(configs, name), scope)
+            if mcp_config.is_blocked(name, config := settings.table(configs, name), self._layers):
+                blocked.append(name)
+                if name in self.connections:
+                    self.remove(name)
+            else:
+                self._process.check_surface(surface.SERVER_FIELDS, config | {"type": mcp_config.kind(config)}, where)
+                self.add(name, config, scope)
+        return blocked
 
     def replace(self, configs: Json) -> tuple[list[str], list[str]]:
         """Replaces the servers that the client has set since the start. Returns the added and the removed names."""
@@ -71,7 +88,8 @@ class ClaudeMcpPool(McpPool):
         for name in stale:
             self.remove(name)
         added = [name for name in configs if name not in self.connections]
-        self.add_all({name: configs[name] for name in added})
+        blocked = self.add_all({name: configs[name] for name in added}, "mcp_set_servers")
+        added = [name for name in added if name not in blocked]
         self._set_by_client = set(added) | (set(own) - set(stale))
         return added, [name for name in stale if name not in configs]
 
@@ -86,7 +104,7 @@ class ClaudeMcpPool(McpPool):
         if kind == "sdk":
             transport = SdkTransport(self._client, connection.name)
         elif kind == "stdio":
-            argv = [_expanded(word) for key in ("command", "args") for word in settings.texts(config.get(key))]
+            argv = mcp_config.command_line(config)
             env = {"CLAUDECODE": "1", "CLAUDE_PROJECT_DIR": self._cwd} | _variables(config, "env")
             if not (argv and shutil.which(argv[0].replace("\0", ""), path=env.get("PATH"))):
                 raise mcp.McpError("ENOENT: no such file or directory, posix_spawn 'stdio'")
@@ -94,7 +112,11 @@ class ClaudeMcpPool(McpPool):
         elif kind == "http":
             from emulators.protocols.mcp_http import HttpTransport
 
-            transport = HttpTransport(_expanded(str(config.get("url"))), _variables(config, "headers"))
+            try:
+                transport = HttpTransport(mcp_config.expanded(str(config.get("url"))), _variables(config, "headers"))
+            except mcp.McpError:
+                self._process.unemulated("an MCP server that is not on loopback", f"the server {connection.name}")
+                raise
         else:
             raise mcp.McpError(f"agentemu: the MCP transport {kind} is not emulated")
         return mcp.McpClient(connection.name, transport, progress=True)
@@ -145,34 +167,15 @@ class ClaudeMcpPool(McpPool):
 
 
 def _kind(connection: McpConnection) -> str:
-    return str(connection.config.get("type", "stdio"))
+    return mcp_config.kind(connection.config)
 
 
 def _source(connection: McpConnection) -> str:
     return "sdk" if _kind(connection) == "sdk" else connection.scope
 
 
-def _read_config(given: str) -> Json:
-    invalid = "Error: Invalid MCP configuration:\n"
-    try:
-        found = jsontext.loads(given if given.lstrip().startswith("{") else files.read(given))
-    except OSError:
-        raise Refusal(f"{invalid}MCP config file not found: {os.path.abspath(given)}") from None
-    except ValueError:
-        raise Refusal(f"{invalid}MCP config is not a valid JSON") from None
-    if not isinstance(found, dict) or not isinstance(found.get("mcpServers"), dict):
-        raise Refusal(f"{invalid}mcpServers: Invalid input: expected record, received undefined")
-    return settings.table(found, "mcpServers")
-
-
-def _expanded(text: str) -> str:
-    """Fills in `${NAME}` and `${NAME:-default}`."""
-    pattern = r"\$\{(\w+)(?::-([^}]*))?\}"
-    return re.sub(pattern, lambda found: os.environ.get(found[1], found[0] if found[2] is None else found[2]), text)
-
-
 def _variables(config: Json, key: str) -> dict[str, str]:
-    return {name: _expanded(str(value)) for name, value in settings.table(config, key).items()}
+    return {name: mcp_config.expanded(str(value)) for name, value in settings.table(config, key).items()}
 
 
 def _title(tool: Json) -> str:

@@ -1,5 +1,7 @@
 """The models that claude knows, and their aliases."""
 
+import os
+
 from emulators.toolkit import prices
 
 ALIASES = {
@@ -40,7 +42,10 @@ FAMILIES = {
 
 def resolve(given: str | None) -> str:
     name = (given or "default").removesuffix("[1m]")
-    return ALIASES.get(name.lower(), name)
+    if (alias := name.lower()) not in (*ALIASES, "opusplan"):
+        return name
+    family = {"default": "opus", "opusplan": "sonnet"}.get(alias, alias)
+    return os.environ.get(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL", "").removesuffix("[1m]") or ALIASES[family]
 
 
 def traits(model: str) -> ModelTraits:

@@ -25,7 +25,7 @@ def answer(process: Process, arguments: Arguments) -> int:
         return _auth_status(process, arguments.rest[2:])
     if arguments.rest:
         raise NotEmulated(f"`claude {' '.join(arguments.rest[:2])}`")
-    usages = f"{flags.EMULATED};{flags.INERT}".split(";")
+    usages = f"{flags.EMULATED};{flags.INERT};{flags.IGNORED}".split(";")
     process.wire.write(HELP.format(options="\n".join(f"  {usage.strip()}" for usage in usages)))
     return 0
 

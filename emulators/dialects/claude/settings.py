@@ -5,7 +5,7 @@ import os
 from emulators import files, jsontext
 from emulators.errors import Refusal
 from emulators.hints import Any, Json
-from emulators.toolkit.config import git_root, listing, read_text
+from emulators.toolkit.config import git_root, read_text
 from emulators.toolkit.flags import Arguments
 
 SOURCES = ("user", "project", "local")
@@ -132,32 +132,6 @@ def schema(arguments: Arguments) -> Json | None:
     if not all(kind in TYPES for kind in texts(found.get("type"))):
         why = "data/type must be equal to one of the allowed values"
         raise Refusal(f"Error: --json-schema is not a valid JSON Schema: {why}")
-    return found
-
-
-def agents(arguments: Arguments, home: str, cwd: str) -> Json:
-    """The agent types that files and `--agents` define."""
-    given = (arguments.get("--agents") or "").strip() or "{}"
-    try:
-        found = jsontext.loads(files.read(given) if os.path.isfile(given) else given)
-    except ValueError as error:
-        raise Refusal(f"Error: Invalid --agents configuration:\ninvalid JSON: JSON Parse error: {error}") from None
-    if not isinstance(found, dict):
-        raise Refusal("Error: Invalid --agents configuration:\nexpected an object")
-    return _agent_files(arguments, home, cwd) | found
-
-
-def _agent_files(arguments: Arguments, home: str, cwd: str) -> Json:
-    """The agents that Markdown files define."""
-    found = {}
-    for source, folder in (("user", f"{home}/agents"), ("project", f"{cwd}/.claude/agents")):
-        for name in listing(folder) if source in sources(arguments) else ():
-            if name.endswith(".md") and os.path.isfile(path := os.path.join(folder, name)):
-                from emulators.toolkit import markdown
-
-                fields, body = markdown.read(path)
-                if isinstance(fields.get("name"), str) and "description" in fields:
-                    found[fields["name"]] = fields | {"prompt": body}
     return found
 
 

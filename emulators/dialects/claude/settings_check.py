@@ -52,10 +52,22 @@ class SettingsReport:
         for problem in [problem for key in values for problem in _misshapen(key, values[key])]:
             is_permission = problem.path[0] == "permissions" and len(problem.path) > 1
             holder, key = (values["permissions"], problem.path[1]) if is_permission else (values, problem.path[0])
-            holder.pop(key, None)
+            holder.pop(str(key), None)
             skipped.append(_described(problem))
         self._lines[MANAGED_SKIPPED] += [f"  {name} ({path}): {why}\n" for path, why in skipped]
         return values
+
+
+def type_errors(value: object, shape: Json) -> list[tuple[str, str]]:
+    """Each path at which the value does not have this shape, and why, as claude words it outside settings."""
+    found = []
+    for problem in mismatches(value, schema(shape)):
+        path, expected, received = problem.path, problem.detail, kind_of(problem.value)
+        if problem.keyword == "required":
+            path, received = (*path, problem.detail), "undefined"
+            expected = problem.schema["properties"][problem.detail]["type"]
+        found.append((".".join(map(str, path)), f"expected {expected}, received {received}"))
+    return found
 
 
 def _normalize(values: Json) -> None:

@@ -41,6 +41,7 @@ _SANDBOX = {
     "filesystem?": {
         **_each("allowWrite? denyWrite? denyRead? allowRead?", [str]),
         **_each("allowManagedReadPathsOnly? disabled?", bool),
+        "deny?": [schema({"path": object}, type=["string", "object"])],
     },
     "credentials?": {
         "preset?": ("standard", "none"),

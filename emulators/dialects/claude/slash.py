@@ -3,15 +3,12 @@
 import os
 
 from emulators.dialects.claude.store import ClaudeStore
+from emulators.dialects.claude.surface import SLASH_COMMANDS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn, Usage
 from emulators.errors import NotEmulated
 from emulators.hints import NoReturn
 
-NOT_EMULATED = (
-    *("agents", "autocompact", "color", "config", "context", "cost", "effort", "fast", "mcp", "model"),
-    *("output-style", "recap", "reload-plugins", "reload-skills", "rename", "usage"),
-)
 SUMMARY = "This session is being continued from a previous conversation."
 
 
@@ -20,7 +17,7 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
     name, given = _parts(prompt)
     if "--disable-slash-commands" in writer.app.arguments:
         return
-    if name in NOT_EMULATED:
+    if SLASH_COMMANDS.names.get(name) == "not emulated":
         raise NotEmulated(f"/{name}")
     if name in ("clear", "reset", "new"):
         _clear(writer)

@@ -1,3 +1,113 @@
-"""All that this CLI takes, and how much of it is emulated."""
+"""All that claude takes, and how much of it is emulated. The flags are sorted where their usage is, in `flags.py`."""
 
-SURFACE = ()
+from emulators.dialects.claude import flags
+from emulators.dialects.claude.surface_settings import SETTINGS, VARIABLES
+from emulators.engine.surface import SurfaceSection
+
+FLAGS = SurfaceSection(
+    "flag",
+    emulated=flags.all_names(flags.EMULATED),
+    inert=flags.all_names(flags.INERT),
+    not_emulated=flags.all_names(f"{flags.IGNORED};{flags.REFUSED}"),
+)
+SUBCOMMANDS = SurfaceSection(
+    "subcommand",
+    emulated="auth.status",
+    not_emulated=" ".join(name for name in (*flags.SUBCOMMANDS, "auth.login", "auth.logout") if name != "auth"),
+)
+SLASH_COMMANDS = SurfaceSection(
+    "slash command",
+    emulated="clear compact goal new reset",
+    not_emulated="""
+        agents autocompact color config context cost effort fast mcp model output-style recap reload-plugins
+        reload-skills rename usage
+    """,
+)
+REQUESTS = SurfaceSection(
+    "control request",
+    emulated="""
+        apply_flag_settings cancel_async_message end_session initialize interrupt list_models mcp_message mcp_reconnect
+        mcp_set_servers mcp_status mcp_toggle rename_session rewind_files set_model set_permission_mode stop_task
+    """,
+    inert="set_has_subscribers set_max_thinking_tokens",
+    not_emulated="""
+        ask_remote_control background_tasks channel_enable claim_session claude_authenticate claude_oauth_callback
+        claude_oauth_wait_for_completion decide_held_peer_message export_conversation file_suggestions
+        generate_session_title get_binary_version get_chrome_browsers get_chrome_dialog get_context_usage
+        get_hooks_listing get_memory_dialog get_plan get_sandbox_dialog get_session_cost get_settings get_skills_dialog
+        get_spend_tags get_status get_task_output get_usage list_permission_rules mcp_authenticate mcp_call
+        mcp_clear_auth mcp_oauth_callback_url mcp_read_resource message_rated prompt_draft_activity read_file
+        register_repo_root reload_output_styles reload_plugins reload_skills remote_control report_under_notice
+        seed_read_state select_chrome_browser set_chrome_browser_hints set_cwd set_mcp_permission_mode_override
+        set_peer_delivery set_prompt_suggestions_paused set_spend_tags side_question submit_feedback
+        submit_survey_feedback ultrareview_launch update_queued_message update_settings
+    """,
+)
+REQUESTS_TO_CLIENT = SurfaceSection(
+    "control request to the client",
+    emulated="can_use_tool hook_callback mcp_message",
+    not_emulated="elicitation request_user_dialog",
+)
+INITIALIZE_FIELDS = SurfaceSection(
+    "initialize field",
+    emulated="""
+        additionalDirectories agents appendSystemPrompt disallowedTools forwardSubagentText hooks jsonSchema
+        managedSettings mcpServers plugins sdkMcpServers settings subtype systemPrompt title
+    """,
+    inert="""
+        agentProgressSummaries=false agentSdkVersion appendSubagentSystemPrompt askWhenAutoModeCannotCheck=false
+        excludeDynamicSections perTaskStopAffordance planModeInstructions promptSuggestions=false sdkMcpServerManifests
+        sdkMcpServerManifestsOrigin supportedDialogKinds systemPromptSnapshot
+    """,
+    not_emulated="""
+        agentProgressSummaries askWhenAutoModeCannotCheck promptSuggestions sdkMcpServerConfigs skills toolAliases
+        workspaceTrust
+    """,
+)
+#: Of a definition in a file's front matter, in `--agents` or in `initialize`. They are checked when the agent is used.
+AGENT_FIELDS = SurfaceSection(
+    "agent field",
+    emulated="description disallowedTools hooks model name prompt tools",
+    inert="""
+        background=false color criticalSystemReminder_EXPERIMENTAL omitClaudeMd permissionMode=default
+    """,
+    not_emulated="""
+        autoCompactWindow background effort initialPrompt isolation maxTurns mcpServers memory observer observerMessage
+        permissionMode skills
+    """,
+)
+SERVER_FIELDS = SurfaceSection(
+    "MCP server field",
+    emulated="args command env headers name type=http type=sdk type=stdio url",
+    inert="alwaysLoad alwaysAllow autoApprove description disabled",
+    not_emulated="headersHelper oauth timeout tools type=sse type=ws",
+)
+#: A path is below the project's folder, unless it is absolute or starts with `~/`, which stands for claude's home.
+FILES = SurfaceSection(
+    "file",
+    emulated="""
+        .claude/agents .claude/commands .claude/output-styles .claude/settings.json .claude/settings.local.json
+        .claude/skills .mcp.json ~/.claude.json ~/agents ~/commands ~/output-styles ~/settings.json ~/skills
+    """,
+    inert=".claude/rules AGENTS.md CLAUDE.local.md CLAUDE.md ~/CLAUDE.md ~/keybindings.json ~/rules",
+    not_emulated="""
+        .claude/scheduled_tasks.json .claude/workflows ~/workflows /etc/claude-code/managed-mcp.json
+        /etc/claude-code/managed-settings.d /etc/claude-code/managed-settings.json
+    """,
+)
+#: A call of a tool that is not emulated passes hooks and rules, and then needs its step's `output`.
+TOOLS = SurfaceSection(
+    "tool",
+    emulated="Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Read StructuredOutput Write",
+    not_emulated="""
+        Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents ListMcpResources Monitor
+        NotebookEdit OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification ReadMcpResource
+        ReadMcpResourceDir ReadNotifications RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup SendMessage
+        ShowOnboardingRolePicker Skill TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch WebFetch
+        WebSearch Workflow
+    """,
+)
+SURFACE = (
+    *(FLAGS, SUBCOMMANDS, SLASH_COMMANDS, SETTINGS, VARIABLES, FILES, AGENT_FIELDS, SERVER_FIELDS, TOOLS),
+    *(REQUESTS, REQUESTS_TO_CLIENT, INITIALIZE_FIELDS),
+)

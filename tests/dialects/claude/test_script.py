@@ -31,7 +31,7 @@ def events(agentemu, kind, *keys):
         ({"read_only": True}, ["--disallowedTools", "Write,Edit"]),
         ({"read_only": True}, ["--tools", ""]),
         ({"system": "terse"}, ["--append-system-prompt", "Be terse."]),
-        ({"system": "terse"}, ["--agents", {"editor": {"prompt": "Be terse."}}, "--agent", "editor"]),
+        ({"system": "terse"}, ["--agents", {"a": {"description": "A", "prompt": "Be terse."}}, "--agent", "a"]),
         ({"schema": True}, ["--json-schema", {"type": "object"}]),
     ],
 )

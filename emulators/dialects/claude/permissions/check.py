@@ -65,7 +65,7 @@ class PermissionCheck:
         if app.mode == "dontAsk":
             why = f"Permission to use {call.name} has been denied because Claude Code is running in don't ask mode."
             return self._deny(PermissionVerdict("deny", "mode", why), {"refused_by": "dont_ask"} | NO_ADVICE)
-        if app.arguments.get("--permission-prompts") == "none":
+        if app.no_prompts:
             why = "no approval surface in this session; permission request denied automatically"
             message = "Permission for this tool use was denied."
             verdict = PermissionVerdict("deny", "asyncAgent", message, decision_reason=why)

@@ -2,25 +2,15 @@
 
 import os
 
-from emulators.dialects.claude import frames, layers, models, settings
-from emulators.dialects.claude.app import MODES
+from emulators.dialects.claude import agent_types, choices, frames, layers, models, settings, surface
+from emulators.dialects.claude.app import MODES, ClaudeApp
+from emulators.dialects.claude.rpc import launch
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.settings_check import SettingsReport
 from emulators.hints import Callable, Json
 from emulators.runtime import waiting
+from emulators.toolkit.config import listing
 
-#: The real CLI serves these. Here they get an error that says so, and are no protocol violation.
-NOT_EMULATED = """
-    ask_remote_control background_tasks channel_enable claim_session claude_authenticate claude_oauth_callback
-    claude_oauth_wait_for_completion decide_held_peer_message export_conversation generate_session_title
-    get_chrome_browsers get_chrome_dialog get_hooks_listing get_memory_dialog get_plan get_sandbox_dialog get_settings
-    get_skills_dialog get_spend_tags get_status get_task_output get_usage list_permission_rules mcp_authenticate
-    mcp_clear_auth mcp_oauth_callback_url mcp_read_resource message_rated prompt_draft_activity read_file
-    reload_output_styles reload_plugins reload_skills remote_control report_under_notice seed_read_state
-    select_chrome_browser set_chrome_browser_hints set_cwd set_mcp_permission_mode_override set_peer_delivery
-    set_prompt_suggestions_paused set_spend_tags side_question submit_feedback submit_survey_feedback
-    ultrareview_launch update_queued_message update_settings
-"""
 REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
 
 
@@ -63,9 +53,11 @@ class ControlRequest:
 def serve(session: ClaudeSession, frame: Json) -> None:
     control = ControlRequest(session, frame)
     subtype = str(control.fields.get("subtype", "undefined"))
+    if subtype in surface.REQUESTS.names:
+        session.process.check_surface(surface.REQUESTS, [subtype])
     if subtype in METHODS:
         METHODS[subtype](control)
-    elif subtype in NOT_EMULATED.split():
+    elif subtype in surface.REQUESTS.names:
         control.fail(f"agentemu: the control request {subtype} is not emulated", error_code="unsupported_request")
     else:
         control.reject(f"Unsupported control request subtype: {subtype}", "unsupported_request")
@@ -74,7 +66,15 @@ def serve(session: ClaudeSession, frame: Json) -> None:
 def _initialize(control: ControlRequest) -> None:
     session, app, request = control.session, control.app, control.fields
     app.callbacks |= settings.table(request, "hooks")
-    app.define_agents(settings.table(request, "agents"))
+    app.process.check_surface(surface.INITIALIZE_FIELDS, request, "initialize")
+    app.define_agents(agent_types.located(settings.table(request, "agents"), "initialize"))
+    if not app.agent_name:
+        choices.choose_agent(session, app.arguments.get("--agent"))
+    if request.get("forwardSubagentText"):
+        app.arguments.flags["--forward-subagent-text"] = []
+    if isinstance(title := request.get("title"), str) and title:
+        session.agent.store.add_metadata("custom-title", customTitle=title)
+        app.client.notify("session_title_changed", title=title)
     added = settings.texts(request.get("systemPrompt")) + settings.texts(request.get("appendSystemPrompt"))
     session.system = "\n".join(filter(None, [session.system, *added]))
     if isinstance(request.get("jsonSchema"), dict):
@@ -88,8 +88,8 @@ def _initialize(control: ControlRequest) -> None:
             | ({"model": agent["model"]} if "model" in agent else {})
             for name, agent in app.agents.items()
         ],
-        "output_style": "default",
-        "available_output_styles": ["default"],
+        "output_style": app.settings.get("outputStyle", "default"),
+        "available_output_styles": _output_styles(app),
         "user_output_styles_dir": os.path.join(app.home, "output-styles"),
         "models": models.catalogue(session.process.settings.get("models")),
         "account": {"tokenSource": "none", **login, "apiProvider": "firstParty"},
@@ -107,12 +107,26 @@ def _initialize(control: ControlRequest) -> None:
         "session_state": "running" if session.active else "idle",
         "capabilities": [],
         "work_in_flight": {"background_tasks": 0, "session_crons": 0, "session_cron_list": [], "busy": session.active},
+        **launch.receipts(app.arguments, request),
     }
     control.succeed(response, pending_permission_requests=[], pending_user_dialog_requests=[])
     if names := settings.texts(request.get("sdkMcpServers")):
         pool = app.mcp_pool()
-        pool.add_all({name: {"type": "sdk"} for name in names if name not in pool.connections})
+        pool.add_all({name: {"type": "sdk"} for name in names if name not in pool.connections}, "initialize")
         pool.start_all()
+
+
+def _output_styles(app: ClaudeApp) -> list[str]:
+    """The names of the default style, and of the user's and the project's own."""
+    found, folders = ["default"], {"user": app.home, "project": f"{app.workspace.root}/.claude"}
+    for folder in (
+        f"{folders[source]}/output-styles" for source in folders if source in settings.sources(app.arguments)
+    ):
+        for name in (name for name in listing(folder) if name.endswith(".md")):
+            from emulators.toolkit import markdown
+
+            found.append(str(markdown.read(f"{folder}/{name}")[0].get("name") or name.removesuffix(".md")))
+    return list(dict.fromkeys(found))
 
 
 def _interrupt(control: ControlRequest) -> None:
@@ -159,6 +173,12 @@ def _set_permission_mode(control: ControlRequest) -> None:
     mode = "default" if mode == "manual" else mode
     if mode not in MODES:
         control.reject(f"Cannot set permission mode: must be one of {', '.join(MODES)}", "invalid_mode")
+    elif mode == "auto" and control.app.is_disabled(mode):
+        why = "auto mode disabled by settings"
+        control.fail(f"Cannot set permission mode to auto: {why}", error_code="auto_mode_settings")
+    elif control.app.is_disabled(mode):
+        why = "it is disabled by settings or configuration"
+        control.fail(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_disabled")
     elif mode == "bypassPermissions" and not control.app.may_bypass:
         why = "the session was not launched with --dangerously-skip-permissions"
         control.fail(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_not_launched")
@@ -207,12 +227,18 @@ def _restart_server(control: ControlRequest) -> None:
 
 
 def _set_servers(control: ControlRequest) -> None:
-    servers = control.app.mcp_pool()
-    added, removed = servers.replace(settings.table(control.fields, "servers"))
+    servers, given = control.app.mcp_pool(), settings.table(control.fields, "servers")
+    added, removed = servers.replace(given)
     servers.start_all()
     connections = [servers.connections[name] for name in added]
-    change = {"added": added, "removed": removed}
-    control.succeed_when_connected(lambda: change | {"errors": {it.name: it.error for it in connections if it.error}})
+    blocked = [name for name in given if name not in servers.connections]
+    change: Json = {"added": added, "removed": removed}
+    if blocked:
+        change["error_codes"] = dict.fromkeys(blocked, "POLICY_BLOCKED")
+    errors = dict.fromkeys(blocked, "Blocked by enterprise policy (allowedMcpServers/deniedMcpServers)")
+    control.succeed_when_connected(
+        lambda: change | {"errors": errors | {it.name: it.error for it in connections if it.error}}
+    )
 
 
 METHODS: dict[str, Callable[[ControlRequest], object]] = {
@@ -224,6 +250,7 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "set_model": _set_model,
     "set_permission_mode": _set_permission_mode,
     "set_max_thinking_tokens": ControlRequest.succeed,
+    "set_has_subscribers": ControlRequest.succeed,
     "apply_flag_settings": _apply_settings,
     "rename_session": _rename,
     "get_context_usage": _context_usage,

@@ -3,13 +3,13 @@
 from emulators import jsontext
 from emulators.dialects.claude import prompts
 from emulators.dialects.claude.session import ClaudeSession
-from emulators.hints import Json, NoReturn
+from emulators.hints import Iterator, Json, NoReturn
 from emulators.runtime import waiting
 
 
-def serve(session: ClaudeSession) -> None:
+def serve(session: ClaudeSession, batches: Iterator[list[str]]) -> None:
     """Serves the client until its input ends and every prompt has been answered."""
-    for lines in session.process.batches():
+    for lines in batches:
         with session.lock:  # the real CLI reads all lines that came together before its turn advances
             for line in lines:
                 if line.strip() and session.client.input_open:

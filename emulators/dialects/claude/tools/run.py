@@ -147,6 +147,7 @@ class ClaudeToolRun(ToolRun):
         if is_pretended(call.step) and call.name not in SHOW_OUTPUT:
             return outcomes.success(output, output)
         if call.name not in FUNCTIONS:
+            self.app.process.unemulated(f"tool {call.name}", "a step without `output`")
             return outcomes.error(f"agentemu: {call.name} is not emulated; give its step an `output`")
         try:
             outcome: ToolOutcome = load(PACKAGE, FUNCTIONS[call.name])(self.agent, call)

@@ -1,8 +1,8 @@
 """The Agent tool: a subagent, which plays its step's own steps in the foreground."""
 
-from emulators.dialects.claude import failures, flags, frames, models, settings
+from emulators.dialects.claude import agent_types, failures, frames, models, settings
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.dialects.claude.app import INTERACTIVE_TOOLS, covers
+from emulators.dialects.claude.app import INTERACTIVE_TOOLS
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
@@ -70,15 +70,10 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         self.kind, self._definition, self._stops = kind, app.agents[kind], 0
         named = call.input.get("model") or self._definition.get("model", "inherit")
         self.model = parent.session.model if named == "inherit" else models.resolve(str(named))
-        self.agent.identity, self.agent.tool_filter = {"agent_id": id, "agent_type": kind}, self._may_use
+        self.agent.identity, self.agent.definition = {"agent_id": id, "agent_type": kind}, self._definition
+        self.agent.tool_filter = lambda tool: tool not in INTERACTIVE_TOOLS
+        agent_types.check_fields(app.process, self._definition)
         self.writer = SubagentWriter(self.agent, call)
-
-    def _may_use(self, tool: str) -> bool:
-        """Whether the agent's definition allows the tool. No subagent may use one that asks the user."""
-        own, denied = (flags.tool_list(settings.texts(self._definition.get(k))) for k in ("tools", "disallowedTools"))
-        if any(covers(rule, tool) for rule in (*denied, *INTERACTIVE_TOOLS)):
-            return False
-        return not own or any(covers(rule.partition("(")[0], tool) for rule in own)
 
     def on_prompt(self, prompt: Prompt) -> None:
         """The task is shown and stored. A hook's feedback is only stored."""

@@ -1,0 +1,37 @@
+"""Looks a run's settings, variables and files up in the surface table."""
+
+import os
+
+from emulators.dialects.claude import settings, surface
+from emulators.dialects.claude.surface_settings import SETTINGS, VARIABLE_PREFIXES, VARIABLES
+from emulators.engine.process import Process
+from emulators.hints import Iterable, Json
+
+#: A key that starts with one of these is a comment.
+COMMENT_STARTS = ("_", "$", "//", "#")
+
+
+def check_variables(process: Process, names: Iterable[str], where: str) -> None:
+    own = [name for name in names if name.startswith(VARIABLE_PREFIXES) or name in VARIABLES.names]
+    process.check_surface(VARIABLES, [name for name in own if os.environ.get(name)], where)
+
+
+def check_settings(process: Process, values: Json, where: str) -> None:
+    """Call it once the settings' `env` is in the environment."""
+    process.check_surface(SETTINGS, without_comments(values), where)
+    check_variables(process, settings.table(values, "env"), where)
+
+
+def without_comments(values: Json) -> Json:
+    """Also without the objects that are empty."""
+    kept = {key: value for key, value in values.items() if not key.startswith(COMMENT_STARTS) and value != {}}
+    return (
+        kept | {"permissions": without_comments(kept["permissions"])} if settings.table(kept, "permissions") else kept
+    )
+
+
+def check_files(process: Process, home: str, cwd: str) -> None:
+    for name, support in surface.FILES.names.items():
+        path = os.path.join(home, name[2:]) if name.startswith("~/") else os.path.join(cwd, name)
+        if support == "not emulated" and os.path.exists(path):
+            process.check_surface(surface.FILES, [name], path)
