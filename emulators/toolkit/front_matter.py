@@ -12,7 +12,7 @@ from emulators.types import Json
 FIELD = re.compile(r"""^("[^"\n]*"|'[^'\n]*'|[^\s#:][^:\n]*):(?!\S)(.*)((?:\n(?:[ \t#].*|- .*|$))*)""", re.MULTILINE)
 #: The plain scalars that YAML 1.2 and JSON share. PyYAML's own types are those of 1.1, where `no` is false.
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?", re.ASCII)
+NUMBER = re.compile(r"-?(?=\.?\d)\d{0,18}(\.\d+)?", re.ASCII)
 MAX_DEPTH = 20
 MAX_VALUES = 10_000
 
@@ -35,24 +35,31 @@ def fields(text: str, depth: int = 0) -> Json:
     return found
 
 
-def _mapping(text: str) -> Json | None:
+def strict_fields(text: str) -> Json | None:
+    """The mapping in the text; None if it is not valid YAML, as when a key is given twice."""
+    return _mapping(text, unique_keys=True) if re.search(r"(?m)^\s*[^\s#]", text) else {}
+
+
+def _mapping(text: str, unique_keys: bool = False) -> Json | None:
     try:
         root = yaml.compose(text, yaml.BaseLoader)
-        return _data(root, []) if isinstance(root, yaml.MappingNode) else None
+        return _data(root, [], unique_keys) if isinstance(root, yaml.MappingNode) else None
     except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return None
 
 
-def _data(node: yaml.Node, visited: list[yaml.Node]) -> Any:
+def _data(node: yaml.Node, visited: list[yaml.Node], unique_keys: bool) -> Any:
     visited.append(node)
     if len(visited) > MAX_VALUES:
         raise ValueError("too many values, with aliases expanded")
     if isinstance(node, yaml.SequenceNode):
-        return [_data(item, visited) for item in node.value]
+        return [_data(item, visited, unique_keys) for item in node.value]
     if isinstance(node, yaml.MappingNode):
         if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
             raise ValueError("a key must be text")
-        mapping = {key.value: _data(value, visited) for key, value in node.value}
+        mapping = {key.value: _data(value, visited, unique_keys) for key, value in node.value}
+        if unique_keys and len(mapping) < len(node.value):
+            raise ValueError("a key is given twice")
         return mapping.pop("<<") | mapping if isinstance(mapping.get("<<"), dict) else mapping
     if getattr(node, "style", None):
         return node.value

@@ -40,10 +40,11 @@ class Conversation:
         plugins = self.project.plugins
         return plugins.trigger(self.session, name, given, output, error) if plugins else output
 
-    def refuse(self, message: str) -> PromptError:
+    def refuse(self, message: str, published: bool = True) -> PromptError:
         """Publishes and journals why a prompt fails. The client's request only gets "unexpected error"."""
         self.context.process.journal.record({"event": "refusal", "message": message})
-        self.publish("session.error", error=frames.error("UnknownError", message))
+        if published:
+            self.publish("session.error", error=frames.error("UnknownError", message))
         return PromptError(message)
 
     def update(self, **changes: object) -> None:

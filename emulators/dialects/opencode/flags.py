@@ -1,5 +1,6 @@
 """opencode's command line, and what it refuses."""
 
+from emulators.dialects.opencode import surface
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit import flags
 from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH
@@ -36,10 +37,6 @@ COMMANDS = {
 }
 ALIASES = {"auth": "providers", "providers ls": "providers list"}
 GROUPS = ("session", "providers")
-NOT_EMULATED = (
-    *("agent", "attach", "completion", "console", "db", "debug", "generate", "github", "import", "mcp", "plug"),
-    *("plugin", "pr", "providers login", "providers logout", "stats", "uninstall", "upgrade", "web"),
-)
 FORMATS = {"run": ("default", "json"), "session list": ("table", "json")}
 LOG_LEVELS = ("DEBUG", "INFO", "WARN", "ERROR")
 
@@ -94,7 +91,7 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
         if not (word.startswith("-") or takes_value):
             name = f"{command} {word}".lstrip()
             name = ALIASES.get(name, name)
-            if name in NOT_EMULATED:
+            if surface.COMMANDS.names.get(name.replace(" ", ":")) == "not emulated":
                 raise NotEmulated(f"`opencode {name}`")
             if word.split() != [word] or name not in COMMANDS:
                 break

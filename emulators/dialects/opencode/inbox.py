@@ -28,9 +28,13 @@ def store(conversation: Conversation, body: Json) -> StoredPrompt:
     project, context = conversation.project, conversation.context
     project.start()
     name = body.get("agent") or project.default_agent()
+    if not body.get("agent") and name not in project.primary_agents():
+        raise conversation.refuse(f'default agent "{name}" is no visible primary agent', published=False)
     if name not in project.agents:
         known = ", ".join(sorted(name for name, agent in project.agents.items() if not agent.get("hidden")))
         raise conversation.refuse(f'Agent not found: "{name}". Available agents: {known}')
+    if project.agents[name]["name"] != name:
+        context.process.unemulated("an agent whose `name` is not its key", name)
     now, model = context.ids.now(), _model(conversation, project.agents[name], body)
     user: Json = {"id": body.get("messageID") or context.new_id("msg"), "role": "user", "sessionID": conversation.id}
     user |= {"time": {"created": now}, "agent": name, "model": model}

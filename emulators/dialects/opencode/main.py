@@ -2,7 +2,8 @@
 
 import os
 
-from emulators.dialects.opencode import flags
+from emulators.dialects.opencode import flags, settings, surface
+from emulators.dialects.opencode.errors import ConfigError
 from emulators.dialects.opencode.spec import SPEC, STORES
 from emulators.engine.process import Process
 from emulators.engine.tools import load
@@ -20,6 +21,7 @@ MODES = {
     "session delete": "probes.delete_session",
     "export": "probes.export",
 }
+OFF = ("", "0", "false")
 
 
 def main(process: Process, argv: list[str]) -> int:
@@ -33,18 +35,23 @@ def main(process: Process, argv: list[str]) -> int:
     if command not in MODES:
         raise NotEmulated("the terminal interface")
     from emulators.dialects.opencode.app import OpencodeApp
-    from emulators.dialects.opencode.settings import ConfigError
 
     def call_route(directory: str, name: str, options: Json) -> object:
         from emulators.dialects.opencode.serve import routes
 
         return routes.call(app, directory, name, options)
 
+    specific = {flag: f"{command}:{flag}" for flag in arguments.flags if f"{command}:{flag}" in surface.FLAGS.names}
+    process.check_surface(surface.FLAGS, [specific.get(flag, flag) for flag in arguments.flags])
+    variables = [name for name in os.environ if name.startswith("OPENCODE_")]
+    process.check_surface(surface.VARIABLES, [name for name in variables if os.environ[name].lower() not in OFF])
+    if "--pure" in arguments:
+        os.environ["OPENCODE_PURE"] = "1"
     os.environ.update(OPENCODE="1", AGENT="1", OPENCODE_PID=str(os.getpid()))
     data = process.named_home("XDG_DATA_HOME", "opencode")
     if command not in ("models", "providers list"):  # which write nothing
         data = process.home("XDG_DATA_HOME", "opencode", stores=STORES)
-    app = OpencodeApp(process, data, "--pure" in arguments, call_route)
+    app = OpencodeApp(process, data, settings.is_set("OPENCODE_PURE"), call_route)
     try:
         return int(load("emulators.dialects.opencode", MODES[command])(app, arguments))
     except ConfigError as error:

@@ -2,6 +2,7 @@
 
 import os
 
+from emulators.engine.process import Process
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
@@ -11,8 +12,9 @@ PROTOCOL = "2025-11-25"
 
 
 class OpencodeMcpPool(McpPool):
-    def __init__(self, directory: str, version: str) -> None:
+    def __init__(self, process: Process, directory: str, version: str) -> None:
         super().__init__()
+        self._process = process
         self._directory = directory
         self._version = version
 
@@ -36,7 +38,11 @@ class OpencodeMcpPool(McpPool):
         if config["type"] == "remote":
             from emulators.protocols.mcp_http import HttpTransport
 
-            transport: mcp.Transport = HttpTransport(config.get("url", ""), config.get("headers", {}))
+            try:
+                transport: mcp.Transport = HttpTransport(config.get("url", ""), config.get("headers", {}))
+            except mcp.McpError:
+                self._process.unemulated("an MCP server on another host", f"mcp.{connection.name}")
+                raise
         else:
             cwd = os.path.join(self._directory, config.get("cwd", ""))
             transport = mcp.StdioTransport(config.get("command", []), cwd, config.get("environment"))

@@ -52,7 +52,9 @@ class ModelCatalogue:
             if settings.get("logged_in", True) or provider in ("opencode", *named):
                 known[provider] = {id: {} for id in ids}
         for provider, given in named.items():
-            known[provider] = known.get(provider, {}) | given.get("models", {})
+            listed = known.get(provider, {}) | given.get("models", {})
+            kept = set(given.get("whitelist", listed)) - set(given.get("blacklist", ()))
+            known[provider] = {id: model for id, model in listed.items() if id in kept}
         enabled, disabled = config.get("enabled_providers", known), config.get("disabled_providers", ())
         #: By provider and id: what the config says of each.
         self.known = {name: ids for name, ids in known.items() if ids and name in enabled and name not in disabled}
@@ -83,6 +85,11 @@ class ModelCatalogue:
         released, context, variants = ANTHROPIC.get(model["modelID"], ("", 200_000, () if given else THREE))
         return released, given.get("limit", {}).get("context", context), (*variants, *given.get("variants", ()))
 
+    def uses_patches(self, model: Json) -> bool:
+        """Whether the model is given `apply_patch` in place of `edit` and `write`."""
+        id = str(self._configured(model).get("id", model["modelID"]))
+        return "gpt-" in id and "oss" not in id and "gpt-4" not in id
+
     def _configured(self, model: Json) -> Json:
         return dict(self.known.get(model["providerID"], {}).get(model["modelID"], {}))
 
@@ -94,11 +101,6 @@ def parse(name: str) -> Json:
 
 def name_of(model: Json) -> str:
     return f"{model['providerID']}/{model['modelID']}"
-
-
-def uses_patches(id: str) -> bool:
-    """Whether the model is given `apply_patch` in place of `edit` and `write`."""
-    return "gpt-" in id and "oss" not in id and "gpt-4" not in id
 
 
 def _catalogue(scripted: list[str] | None) -> dict[str, list[str]]:

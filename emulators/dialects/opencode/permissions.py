@@ -20,8 +20,10 @@ AGENTS: dict[str, tuple[str, str, Json]] = {
 }
 #: The agents that opencode runs for itself.
 HIDDEN = ("compaction", "summary", "title")
+#: The keys of an agent's config that `GET /agent` shows as they are.
+COPIED = ("name", "description", "mode", "hidden", "prompt", "variant", "color", "steps", "temperature", "options")
 #: The tools that ask under another's name.
-ASKS_AS = {"write": "edit", "apply_patch": "edit", "patch": "edit"}
+ASKS_AS = {"write": "edit", "apply_patch": "edit"}
 
 
 def rules(table: Json) -> Rules:
@@ -30,14 +32,16 @@ def rules(table: Json) -> Rules:
     for name, rule in table.items():
         # The order of the keys shows in the text of a refusal.
         if isinstance(rule, dict):
-            found += [{"permission": name, "pattern": _expanded(key), "action": action} for key, action in rule.items()]
-        else:
+            keys = sorted(rule, key=lambda key: int(key) if key.isdecimal() else 1 << 32)  # as JavaScript has them
+            found += [{"permission": name, "pattern": _expanded(key), "action": rule[key]} for key in keys]
+        elif isinstance(rule, str):
             found.append({"permission": name, "action": rule, "pattern": "*"})
     return found
 
 
 def matches(text: str, pattern: str) -> bool:
     """Matches a rule's pattern: `*` is anything, `?` one character, and a closing ` *` is optional."""
+    text, pattern = text.replace("\\", "/"), pattern.replace("\\", "/")
     if pattern in ("*", text):
         return True
     if "*" not in pattern and "?" not in pattern:
@@ -62,16 +66,17 @@ def offered(tool: str, among: Rules) -> bool:
     return not (last and last[0]["pattern"] == "*" and last[0]["action"] == "deny")
 
 
-def agents(config: Json, data: str, worktree: str) -> dict[str, Json]:
+def agents(config: Json, data: str, worktree: str, skills: list[str]) -> dict[str, Json]:
     """The built-in agents and those of the config, by name. `data` is opencode's data folder."""
     saved = {f"{data}/tool-output/*": "allow"}
     scratch = os.path.join(os.environ.get("TMPDIR") or "/tmp", "opencode", "*")
     outside = {"external_directory": {"*": "ask", **saved, scratch: "allow"}}
+    outside["external_directory"] |= {os.path.join(os.path.dirname(path), "*"): "allow" for path in skills}
     denied = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
     defaults = rules({"*": "allow", "doom_loop": "ask", **outside, **denied, "read": READING})
     plans = dict.fromkeys((".opencode/plans/*.md", os.path.relpath(f"{data}/plans/*.md", worktree)), "allow")
     planning = {"external_directory": {f"{data}/plans/*": "allow"}, "edit": {"*": "deny", **plans}}
-    own = _configured(config)
+    own = rules(config.get("permission", {}))
     found: dict[str, Json] = {}
     for name, (mode, description, table) in AGENTS.items():
         table = table | {"explore": outside, "plan": planning}.get(name, {})
@@ -80,30 +85,32 @@ def agents(config: Json, data: str, worktree: str) -> dict[str, Json]:
         found[name] = {"mode": "primary", "hidden": True, "permission": defaults + rules({"*": "deny"}) + own}
     for name, given in config.get("agent", {}).items():
         agent = found.setdefault(name, {"mode": "all", "native": False, "permission": defaults + own})
-        agent |= {key: given[key] for key in ("description", "mode", "hidden", "prompt", "variant") if key in given}
-        agent["permission"] += _configured(given)
+        agent |= {key: given[key] for key in COPIED if key in given}
+        agent["permission"] += rules(given.get("permission", {}))
         if "model" in given:
             agent["model"] = models.parse(given["model"])
         if given.get("disable"):
             del found[name]
-    last = rules({"external_directory": saved})
-    return {
-        name: {"name": name, "native": True, **agent, "permission": agent["permission"] + last, "options": {}}
-        for name, agent in found.items()
-    }
+    last = rules({"external_directory": saved})[0]
+    for agent in found.values():
+        if last | {"action": "deny"} not in agent["permission"]:
+            agent["permission"].append(last)
+    return {name: {"name": name, "native": True, "options": {}, **agent} for name, agent in found.items()}
 
 
-def inherited(parent: Rules, agent: Json) -> Rules:
-    """The rules of a subagent's session, from those of its parent."""
+def inherited(parent: Rules, agent: Json, config: Json) -> Rules:
+    """The rules of a subagent's session, from those of its parent's session. The parent's agent has no say."""
     named = {rule["permission"] for rule in agent["permission"]}
     kept = [rule for rule in parent if rule["permission"] == "external_directory" or rule["action"] == "deny"]
-    return kept + rules({name: "deny" for name in ("todowrite", "task") if name not in named})
+    kept += rules({name: "deny" for name in ("todowrite", "task") if name not in named})
+    reserved = rules(dict.fromkeys(config.get("experimental", {}).get("primary_tools", ()), "deny"))
+    return kept + [rule for rule in reserved if rule not in kept]
 
 
-def _configured(owner: Json) -> Rules:
-    """The rules of the `permission` setting, after those of the older `tools` setting."""
-    older = {ASKS_AS.get(name, name): "allow" if on else "deny" for name, on in owner.get("tools", {}).items()}
-    return rules(older | owner.get("permission", {}))
+def of_tools(owner: Json) -> Json:
+    """The older `tools` setting as a `permission` setting."""
+    tools = owner.get("tools", {}).items()
+    return {"edit" if name in ("write", "patch") else name: "allow" if on else "deny" for name, on in tools}
 
 
 def _expanded(pattern: str) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from emulators import jsontext
-from emulators.dialects.opencode import providers, validation
+from emulators.dialects.opencode import config_schema, providers, surface, validation
+from emulators.dialects.opencode.decoding import decode
 from emulators.dialects.opencode.models import ModelCatalogue
 from emulators.engine.events import StopTurn
 from emulators.engine.process import Process
@@ -14,17 +15,19 @@ from emulators.engine.session import AgentSession
 from emulators.errors import EmulatorError
 from emulators.protocols.notation import tagged
 from emulators.runtime import waiting
+from emulators.toolkit.config import read_text
 from emulators.toolkit.node import JavaScriptError, NodeHost, NodeUnavailable
 from emulators.types import Json
 
 SIDE = os.path.join(os.path.dirname(__file__), "js", "plugins.mjs")
 #: How long `run` waits at its end for the plugins' event handlers.
 DISPOSE_SECONDS = 5
+PARTS = [tagged(text={"text": str}, file={"mime": str, "url": str}, agent={}, subtask={})]
 #: What must be left of a hook's output for the emulator to go on with it.
 OUTPUTS: dict[str, Json] = {
-    "chat.message": {"parts": [tagged(text={"text": str}, file={}, agent={}, subtask={})], "message": dict},
+    "chat.message": {"parts": PARTS, "message": dict},
+    "command.execute.before": {"parts": PARTS},
     "tool.execute.before": {"args": dict},
-    "tool.execute.after": {"title": str, "output": str, "metadata": dict},
     "shell.env": {"env": dict},
     "experimental.text.complete": {"text": str},
     "experimental.chat.system.transform": {"system": [str]},
@@ -36,40 +39,65 @@ class Plugins:
         """Loads the plugins with the input `given`, and the files of custom tools. `client` answers the SDK's calls."""
         #: For each running call of a custom tool, by its id: what answers its `ask` and its `metadata`.
         self.running: dict[str, dict[str, Callable[[Json], None]]] = {}
-        plugins = list({jsontext.dumps(entry): entry for entry in map(_with_path, entries)}.values())
+        self._process = process
+        self._hooks: list[str] = []
+        self.tools: list[str] = []
+        plugins = []
+        for name, *options in ([entry] if isinstance(entry, str) else entry for entry in entries):
+            if name.startswith("file://"):
+                plugins.append([_entry_point(unquote(name.removeprefix("file://"))), *options])
+            else:
+                process.unemulated("a plugin from npm", name)
+        if not (plugins or tools):
+            return
         served: dict[str, Callable[..., object]] = {
             "client": lambda name, options: client(given["directory"], name, options),
             "ask": lambda call, request: self.running[call]["ask"](request),
             "metadata": lambda call, update: self.running[call]["metadata"](update),
+            "reached": lambda name: process.check_surface(surface.PLUGIN_INPUT, [name], "a plugin"),
         }
         try:
             self.host = NodeHost(process, SIDE, given["directory"], served)
         except NodeUnavailable as error:
-            first = (plugins + tools)[0]
-            raise EmulatorError(f"{first[0] if isinstance(first, list) else first}: {error}") from None
+            raise EmulatorError(f"{plugins[0][0] if plugins else tools[0]}: {error}") from None
         loaded = self.host.call("load", {"plugins": plugins, "tools": tools, "input": given})
-        for path, why in loaded["errors"]:
+        for path, why, is_refusal in loaded["errors"]:
             if why.startswith("agentemu:"):
                 raise EmulatorError(f"{path}: {why.removeprefix('agentemu: ')}")
             # opencode goes on without the plugin, and only its log says so.
             process.journal.record({"event": "hook", "session": None, "hook": path, "decision": "none", "reason": why})
-        self._hooks: list[str] = loaded["hooks"]
-        self.tools: list[str] = loaded["tools"]
+            if not is_refusal:
+                process.unemulated(f"a plugin that fails in Node.js ({why[:200]})", path)
+        for path, names in loaded["hooks"]:
+            process.check_surface(surface.HOOKS, names, path)
+            self._hooks += names
+        self.tools = loaded["tools"]
 
-    def changed_config(self, config: Json) -> Any:
-        """The config as the `config` hooks leave it; None if there is no such hook, or if one throws."""
-        try:
-            if "config" in self._hooks:
-                return self.host.call("trigger", {"hook": "config", "input": config})["input"]
-        except JavaScriptError:
-            pass
-        return None
+    def changed_config(self, config: Json) -> Json:
+        """The config as the `config` hooks leave it. opencode does not check that, nor apply `tools` again."""
+        if "config" not in self._hooks:
+            return config
+        changed: Json = self.host.call("configure", {"config": config})
+        owners = [changed, *changed["agent"].values()] if isinstance(changed.get("agent"), dict) else []
+        if owners and not decode(changed, config_schema.CONFIG)[1]:
+            for owner in owners:
+                if isinstance(owner.get("permission"), str):  # its letters become rules, which match nothing
+                    owner["permission"] = {}
+            if changed != config:
+                added = {key: value for key, value in changed.items() if value != config.get(key)}
+                self._process.check_surface(surface.SETTINGS, added, "a plugin's `config` hook")
+            return changed
+        if changed != config:
+            self._process.unemulated("a config that does not fit the schema", "a plugin's `config` hook")
+        return config
 
     def notify(self, event: Json) -> None:
         if "event" in self._hooks:
             self.host.post("event", {"event": event})
 
     def dispose(self) -> None:
+        if not self._hooks:
+            return
         done: list[object] = []
 
         def call() -> None:
@@ -85,10 +113,12 @@ class Plugins:
         """Runs and journals a hook, and returns its output. If the hook throws, it raises `error`."""
         if hook not in self._hooks:
             return output
-        params = {"hook": hook, "input": {"sessionID": session.id, **given}, "output": output}
-        wait = waiting.wait if hook == "chat.message" else session.wait  # that one comes before the turn
+        if hook not in ("tool.definition", "experimental.chat.messages.transform"):
+            given = {"sessionID": session.id, **given}
+        params = {"hook": hook, "input": given, "output": output}
+        wait = waiting.wait if hook in ("chat.message", "command.execute.before") else session.wait  # before the turn
         try:
-            changed: Json = self.host.call("trigger", params, wait)["output"]
+            changed: Json = self.host.call("trigger", params, wait)
             validation.check(changed, OUTPUTS.get(hook, dict))
         except (JavaScriptError, validation.SchemaError) as thrown:
             session.record_hook(hook, "deny" if hook == "tool.execute.before" else "block", str(thrown))
@@ -102,18 +132,28 @@ class Plugins:
         output = self.trigger(session, "experimental.chat.system.transform", given, {"system": [session.system]})
         return "\n".join(filter(None, output["system"]))
 
-    def before_request(self, session: AgentSession, models: ModelCatalogue, user: Json) -> None:
+    def before_request(
+        self, session: AgentSession, models: ModelCatalogue, user: Json, tools: list[str], history: Callable[[], Any]
+    ) -> None:
         """Calls the hooks that could change a request to the model, although the emulator makes none."""
+        for name in tools:
+            self.trigger(session, "tool.definition", {"toolID": name}, {"description": name, "parameters": {}})
+        if (hook := "experimental.chat.messages.transform") in self._hooks:
+            output = {"messages": history()}
+            if self.trigger(session, hook, {}, output) != output:
+                self._process.unemulated("a change to the messages that the model is sent", hook)
         given = {"agent": user["agent"], "model": providers.model(models, user["model"]), "message": user}
         given["provider"] = {"id": user["model"]["providerID"]}
         self.trigger(session, "chat.params", given, {"options": {}})
         self.trigger(session, "chat.headers", given, {"headers": {}})
 
 
-def _with_path(entry: Any) -> Any:
-    """An entry with a path in place of its `file:` URL. opencode would fetch any other plugin from npm."""
-    if isinstance(entry, list) and entry:
-        return [_with_path(entry[0]), *entry[1:]]
-    if not str(entry).startswith(("file://", "/")):
-        raise EmulatorError(f"the plugin {entry}: installing from npm is not emulated; name a file, or pass --pure")
-    return unquote(entry.removeprefix("file://")) if entry.startswith("file://") else entry
+def _entry_point(path: str) -> str:
+    """The file itself, or the main file of a folder."""
+    if not os.path.isdir(path):
+        return path
+    try:
+        main = str(jsontext.loads(read_text(os.path.join(path, "package.json")) or "")["main"])
+    except (ValueError, LookupError, TypeError):
+        main = "index.ts" if os.path.exists(os.path.join(path, "index.ts")) else "index.js"
+    return os.path.join(path, main)

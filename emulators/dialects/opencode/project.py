@@ -6,14 +6,14 @@ import os
 from _thread import RLock
 
 from emulators import files
-from emulators.dialects.opencode import frames, permissions, settings
+from emulators.dialects.opencode import frames, permissions, settings, skills
 from emulators.dialects.opencode.models import ModelCatalogue
 from emulators.dialects.opencode.spec import SPEC
 from emulators.dialects.opencode.store import OpencodeStore
 from emulators.engine.process import Process
 from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
 from emulators.runtime import waiting
-from emulators.toolkit.config import ancestors, git_root, listing
+from emulators.toolkit.config import ancestors, git_root
 
 if TYPE_CHECKING:
     from emulators.dialects.opencode.mcp import OpencodeMcpPool
@@ -41,8 +41,6 @@ class OpencodeContext:
         self.store = OpencodeStore(data, process)
         #: Where `serve` listens.
         self.url = "http://localhost:4096"
-        #: Whether the model is offered the `question` tool.
-        self.takes_questions = True
         #: The views. Each gets every event's project, type and properties, on the thread that made it.
         self.listeners: list[Callable[[Project, str, Json], object]] = []
         self.projects: dict[str, Project] = {}
@@ -82,8 +80,8 @@ class Project:
         # The real id is the root commit's, and asking git for that would cost as much as the whole turn.
         self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if top else "global"
         searched = [] if settings.is_set("OPENCODE_DISABLE_PROJECT_CONFIG") else self.ancestors
-        self.folders = settings.folders(context.config_home, searched)
-        self._configure(settings.load(context.config_home, directory, searched, self.folders))
+        self.folders = settings.folders(context.process, context.config_home, searched)
+        self._configure(settings.load(context.process, context.config_home, directory, searched, self.folders))
         #: What the client has allowed "always".
         self.approved: permissions.Rules = []
         #: Permission requests and questions by id, each with a list for its answer. An aborted turn's stay.
@@ -97,7 +95,8 @@ class Project:
 
     def _configure(self, config: Json) -> None:
         self.config = config
-        self.agents = permissions.agents(config, self.context.data, self.worktree)
+        self.skill_files = skills.find(config, self.ancestors, self.folders)
+        self.agents = permissions.agents(config, self.context.data, self.worktree, self.skill_files)
         self.models = ModelCatalogue(config, self.context.process.settings)
 
     def start(self) -> None:
@@ -106,21 +105,16 @@ class Project:
             if self._started:
                 return
             self._started = True
-            entries = [] if self.context.pure else [*self.config.get("plugin", ()), *self._modules("plugin")]
-            if (tools := self._modules("tool")) or entries:
+            entries = [] if self.context.pure else self.config["plugin"]
+            tools = [path for folder in self.folders for path in settings.modules(folder, "tool")]
+            if tools or entries:
                 from emulators.dialects.opencode.plugins import Plugins
 
                 about = {"id": self.id, "worktree": self.worktree} | ({"vcs": "git"} if self.in_git else {})
                 given = {"directory": self.directory, "worktree": self.worktree, "project": about}
                 given["serverUrl"] = self.context.url
                 self.plugins = Plugins(self.context.process, given, entries, tools, self.context.call_route)
-                if (config := self.plugins.changed_config(self.config)) is not None:
-                    self._configure(settings.checked(config, "a plugin's `config` hook", self.directory))
-
-    def _modules(self, kind: str) -> list[str]:
-        folders = (os.path.join(folder, name) for folder in self.folders for name in (kind, f"{kind}s"))
-        paths = (os.path.join(folder, name) for folder in folders for name in listing(folder))
-        return sorted(path for path in paths if path.endswith((".js", ".ts")))
+                self._configure(self.plugins.changed_config(self.config))
 
     def stop(self) -> None:
         if self.plugins:
@@ -143,7 +137,7 @@ class Project:
             if self._mcp is None:
                 from emulators.dialects.opencode.mcp import OpencodeMcpPool
 
-                self._mcp = OpencodeMcpPool(self.directory, self.context.version)
+                self._mcp = OpencodeMcpPool(self.context.process, self.directory, self.context.version)
                 self._mcp.connect(self.config.get("mcp", {}))
             return self._mcp
 

@@ -145,6 +145,8 @@ class OpencodeSession(AgentSession):
         user = conversation.user = self.unanswered[-1].message["info"]
         self.model, self.aliases = user["model"]["modelID"], [models.name_of(user["model"])]
         if user["model"] not in project.models:
+            if user["model"]["providerID"] != "anthropic":  # only that provider's list is whole
+                self.process.unemulated(f"model {self.aliases[0]}", "the catalogue")
             raise StopTurn(UNKNOWN_MODEL)
         self.effort = user["model"].get("variant")
         self.system = "\n".join(filter(None, (project.agents[user["agent"]].get("prompt"), user.get("system"))))
@@ -168,7 +170,7 @@ class OpencodeSession(AgentSession):
                 self._publish_summary()
         conversation.set_status("busy")
         if self.project.plugins:
-            self.project.plugins.before_request(self, self.project.models, conversation.user)
+            self.project.plugins.before_request(self, self.project.models, conversation.user, *self._request())
 
     def on_open(self, message: Message) -> None:
         entry = self.player.entry
@@ -252,6 +254,13 @@ class OpencodeSession(AgentSession):
             prompt.finish(None if turn.reason == UNKNOWN_MODEL else answer)
         self._turns_ended += 1
         waiting.wake()
+
+    def _request(self) -> tuple[list[str], Callable[[], list[Json]]]:
+        """The tools that the model could be offered, and what reads the history that it would be sent."""
+        from emulators.dialects.opencode import tools
+
+        history = self.project.context.store.messages
+        return list(tools.registered(self.conversation)), lambda: history(self.id)[:-1]
 
     def _take_snapshot(self) -> Json | None:
         """Scans the working files. If they have changed since the last scan, returns the fields of a `patch` part."""

@@ -3,10 +3,10 @@
 import os
 import re
 
-from emulators import files
-from emulators.dialects.opencode import models, settings
-from emulators.dialects.opencode.conversation import Conversation
+from emulators.dialects.opencode import models, skills
+from emulators.dialects.opencode.conversation import Conversation, PromptError
 from emulators.dialects.opencode.project import Project
+from emulators.runtime import waiting
 from emulators.types import Json
 
 #: opencode's own commands, with templates that are ours.
@@ -14,34 +14,16 @@ BUILT_IN = {
     "init": {"description": "write AGENTS.md", "template": "Create or update AGENTS.md. $ARGUMENTS"},
     "review": {"description": "review changes", "template": "Review the changes. $ARGUMENTS"},
 }
-BUILT_IN_SKILL = {
-    "name": "customize-opencode",
-    "description": "configure opencode",
-    "location": "<built-in>",
-    "content": "Change opencode's configuration.",
-}
 PLACEHOLDER = re.compile(r"\$(\d{1,6}|ARGUMENTS)")
+SHELL_REFERENCE = re.compile(r"!`([^`]+)`")
+FILE_REFERENCE = re.compile(r"(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)")
 WORD = re.compile(r""""[^"]*"|'[^']*'|[^\s"']+""")
-
-
-def skills(project: Project) -> dict[str, Json]:
-    home = files.expand_home("~")
-    folders = [f"{up}/{name}/skills" for up in project.ancestors if up != home for name in (".claude", ".agents")]
-    folders += [os.path.join(folder, name) for folder in project.folders for name in ("skill", "skills")]
-    folders += [os.path.join(project.directory, path) for path in project.config.get("skills", {}).get("paths", ())]
-    found = {BUILT_IN_SKILL["name"]: BUILT_IN_SKILL}
-    for folder in filter(os.path.isdir, folders):
-        for path, fields, text in settings.documents(folder, "SKILL.md"):
-            if isinstance(name := fields.get("name"), str):
-                description = str(fields.get("description", ""))
-                found[name] = {"name": name, "description": description, "location": path, "content": text}
-    return found
 
 
 def commands(project: Project) -> dict[str, Json]:
     configured = BUILT_IN | project.config.get("command", {})
     found = {name: given | {"source": "command"} for name, given in configured.items()}
-    for name, skill in skills(project).items():
+    for name, skill in skills.read(project.context.process, project.skill_files).items():
         found.setdefault(name, {"description": skill["description"], "source": "skill", "template": skill["content"]})
     return {
         name: {"name": name, **given, "hints": sorted({f"${hint}" for hint in PLACEHOLDER.findall(given["template"])})}
@@ -55,9 +37,28 @@ def expand(conversation: Conversation, name: str, arguments: str, body: Json) ->
     if name not in known:
         raise conversation.refuse(f'Command not found: "{name}". Available commands: {", ".join(known)}')
     command = known[name]
-    chosen = {"agent": command.get("agent"), "model": models.parse(command["model"]) if "model" in command else None}
-    parts = [{"type": "text", "text": _filled(command["template"], arguments).strip()}, *body.get("parts", ())]
-    return body | {key: value for key, value in chosen.items() if value} | {"parts": parts}
+    project, process = conversation.project, conversation.context.process
+    agent = project.agents.get(command.get("agent") or body.get("agent") or "", {})
+    if command.get("subtask", name == "review" or agent.get("mode") == "subagent"):
+        process.unemulated("a command that runs as a subtask", name)
+    model = models.parse(command["model"]) if "model" in command else "agent" in command and agent.get("model")
+    text = SHELL_REFERENCE.sub(lambda found: _output(project, found[1]), _filled(command["template"], arguments))
+    for mentioned in filter(None, FILE_REFERENCE.findall(text)):
+        if mentioned in project.agents or os.path.exists(os.path.join(project.worktree, os.path.expanduser(mentioned))):
+            process.unemulated("a file or an agent that a command names with @", name)
+    output = {"parts": [{"type": "text", "text": text.strip()}, *body.get("parts", ())]}
+    output = conversation.hook("command.execute.before", {"command": name, "arguments": arguments}, output, PromptError)
+    return body | {key: value for key, value in (("agent", command.get("agent")), ("model", model)) if value} | output
+
+
+def _output(project: Project, line: str) -> str:
+    """What a template's shell reference stands for. No rule or hook is asked."""
+    from emulators.dialects.opencode.tools.shell import shell
+    from emulators.toolkit.commands import Command
+
+    command = Command([shell(project.config), "-c", f"exec 2>/dev/null\n{line}"], os.getcwd(), {})
+    command.finish(waiting.wait, None)
+    return command.out.text
 
 
 def _filled(template: str, arguments: str) -> str:

@@ -1,3 +1,208 @@
-"""All that this CLI takes, and how much of it is emulated."""
+"""All that opencode takes, and how much of it is emulated."""
 
-SURFACE = ()
+from emulators.engine.surface import SurfaceSection
+
+COMMANDS = SurfaceSection(
+    "subcommand",
+    emulated="run serve acp models export session session:list session:delete providers providers:list",
+    not_emulated="""
+        agent attach completion console db debug generate github import mcp plug plugin pr providers:login
+        providers:logout stats uninstall upgrade web
+    """,
+)
+#: `COMMAND:FLAG` is for a flag that differs on that command.
+FLAGS = SurfaceSection(
+    "flag",
+    emulated="""
+        --agent --auto --command --continue --cors --demo --dir --file --fork --format --help --hostname --max-count
+        --model --port --pure --session --share --thinking --title --variant --verbose --version
+    """,
+    inert="--cwd --log-level --mdns-domain --password --replay --username",
+    not_emulated="""
+        --attach --interactive --mdns --mini --print-logs --prompt --refresh --replay-limit --sanitize acp:--cors
+        acp:--hostname acp:--port
+    """,
+)
+#: What only the model would be told, such as `instructions` or an agent's `steps`, is inert. So are an agent's
+#: unknown keys, which go to the model's service. `mode` has the keys of `agent`.
+SETTINGS = SurfaceSection(
+    "setting",
+    emulated="""
+        agents commands default_agent disabled_providers enabled_providers model permission permissions plugin shell
+        skills.paths snapshot snapshots subagent_depth tool_output tools username mode agent.*.color agent.*.description
+        agent.*.disable agent.*.hidden agent.*.mode agent.*.model agent.*.name agent.*.permission agent.*.prompt
+        agent.*.tools agent.*.variant command.*.agent command.*.description command.*.model command.*.subtask=false
+        command.*.template compaction.auto experimental.continue_loop_on_deny experimental.mcp_timeout
+        experimental.primary_tools experimental.subagent_depth mcp.*.command mcp.*.cwd mcp.*.disabled mcp.*.enabled
+        mcp.*.environment mcp.*.headers mcp.*.timeout mcp.*.type mcp.*.url provider.*.blacklist provider.*.name
+        provider.*.whitelist provider.*.models.*.cost provider.*.models.*.id provider.*.models.*.limit
+        provider.*.models.*.name provider.*.models.*.variants server.cors server.hostname server.port
+    """,
+    inert="""
+        $schema autoshare=false autoupdate enterprise formatter=false instructions keybinds layout logLevel lsp=false
+        share=disabled share=manual small_model theme tui watcher agent.*.* command.*.variant compaction.buffer
+        compaction.keep compaction.preserve_recent_tokens compaction.prune compaction.reserved compaction.tail_turns
+        experimental.batch_tool experimental.disable_paste_summary experimental.openTelemetry mcp.*.oauth=false
+        provider.*.api provider.*.env provider.*.id provider.*.npm provider.*.options provider.*.models.*.attachment
+        provider.*.models.*.experimental provider.*.models.*.family provider.*.models.*.headers
+        provider.*.models.*.interleaved provider.*.models.*.modalities provider.*.models.*.options
+        provider.*.models.*.provider provider.*.models.*.reasoning provider.*.models.*.reasoning_options
+        provider.*.models.*.release_date provider.*.models.*.status=active provider.*.models.*.status=beta
+        provider.*.models.*.temperature provider.*.models.*.tool_call server.mdns=false server.mdnsDomain
+    """,
+    not_emulated="""
+        attachment autoshare formatter lsp media plugins providers reference references share command.*.subtask
+        experimental.policies mcp.*.oauth provider.*.models.*.status server.mdns skills.urls
+    """,
+)
+#: A variable that is empty, `0` or `false` counts as not set.
+VARIABLES = SurfaceSection(
+    "environment variable",
+    emulated="""
+        OPENCODE_CLIENT OPENCODE_CONFIG OPENCODE_CONFIG_CONTENT OPENCODE_CONFIG_DIR OPENCODE_DISABLE_AUTOCOMPACT
+        OPENCODE_DISABLE_CLAUDE_CODE OPENCODE_DISABLE_CLAUDE_CODE_PROMPT OPENCODE_DISABLE_CLAUDE_CODE_SKILLS
+        OPENCODE_DISABLE_EXTERNAL_SKILLS
+        OPENCODE_DISABLE_PROJECT_CONFIG OPENCODE_DISABLE_PRUNE OPENCODE_ENABLE_QUESTION_TOOL
+        OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS OPENCODE_PERMISSION OPENCODE_PID OPENCODE_PURE
+        OPENCODE_SERVER_PASSWORD OPENCODE_SERVER_USERNAME OPENCODE_TEST_HOME OPENCODE_TEST_MANAGED_CONFIG_DIR
+    """,
+    inert="""
+        OPENCODE_ALWAYS_NOTIFY_UPDATE OPENCODE_API_KEY OPENCODE_AUTO_HEAP_SNAPSHOT OPENCODE_CONSOLE_TOKEN
+        OPENCODE_DIRECT_TRACE OPENCODE_DISABLE_AUTOUPDATE OPENCODE_DISABLE_CHANNEL_DB
+         OPENCODE_DISABLE_DEFAULT_PLUGINS OPENCODE_DISABLE_FFF
+        OPENCODE_DISABLE_LSP_DOWNLOAD OPENCODE_DISABLE_MODELS_FETCH OPENCODE_DISABLE_MOUSE OPENCODE_DISABLE_SHARE
+        OPENCODE_DISABLE_TERMINAL_TITLE OPENCODE_EDITOR_SSE_PORT OPENCODE_EXPERIMENTAL_DISABLE_COPY_ON_SELECT
+        OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER OPENCODE_EXPERIMENTAL_LSP_TY OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX
+        OPENCODE_EXPERIMENTAL_OXFMT OPENCODE_EXPERIMENTAL_WEBSOCKETS OPENCODE_FAST_BOOT OPENCODE_GITLAB_AUTH_CLIENT_ID
+        OPENCODE_GIT_BASH_PATH OPENCODE_LOG_LEVEL OPENCODE_PHOTON_WASM_PATH OPENCODE_PLUGIN_META_FILE
+        OPENCODE_REPO_CLONE_GITHUB_BASE_URL OPENCODE_ROUTE OPENCODE_SHOW_TTFD OPENCODE_TERMINAL OPENCODE_TUI_CONFIG
+        OPENCODE_WEBSEARCH_PROVIDER OPENCODE_ZED_DB
+    """,
+    not_emulated="""
+        OPENCODE_ACP_PROFILE OPENCODE_AUTH_CONTENT OPENCODE_AUTO_SHARE OPENCODE_DB OPENCODE_DISABLE_EMBEDDED_WEB_UI
+        OPENCODE_ENABLE_EXA OPENCODE_ENABLE_EXPERIMENTAL_MODELS OPENCODE_ENABLE_PARALLEL OPENCODE_EXPERIMENTAL
+        OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS OPENCODE_EXPERIMENTAL_CODE_MODE OPENCODE_EXPERIMENTAL_EVENT_SYSTEM
+        OPENCODE_EXPERIMENTAL_EXA OPENCODE_EXPERIMENTAL_FILEWATCHER OPENCODE_EXPERIMENTAL_ICON_DISCOVERY
+        OPENCODE_EXPERIMENTAL_LSP_TOOL OPENCODE_EXPERIMENTAL_NATIVE_LLM OPENCODE_EXPERIMENTAL_PARALLEL
+        OPENCODE_EXPERIMENTAL_PLAN_MODE OPENCODE_EXPERIMENTAL_REFERENCES OPENCODE_EXPERIMENTAL_WORKSPACES
+        OPENCODE_FAKE_VCS OPENCODE_MODELS_PATH OPENCODE_MODELS_URL OPENCODE_PRINT_LOGS OPENCODE_WORKSPACE_ID
+    """,
+)
+#: CONFIG is the global config folder. FOLDER is that, a `.opencode`, or `$OPENCODE_CONFIG_DIR`.
+FILES = SurfaceSection(
+    "file",
+    emulated="""
+        opencode.json opencode.jsonc CONFIG/config.json /etc/opencode .agents/skills .claude/skills FOLDER/opencode.json
+        FOLDER/opencode.jsonc FOLDER/agent FOLDER/agents FOLDER/command FOLDER/commands FOLDER/mode FOLDER/modes
+        FOLDER/plugin FOLDER/plugins FOLDER/skill FOLDER/skills FOLDER/tool FOLDER/tools AGENTS.md CLAUDE.md CONTEXT.md
+    """,
+    inert="tui.json FOLDER/themes FOLDER/tui.json CONFIG/AGENTS.md ~/.claude/CLAUDE.md",
+    not_emulated="CONFIG/config ~/.agents/skills ~/.claude/skills ~/.opencode",
+)
+#: Those that are not emulated exist only with some providers, variables or MCP servers.
+TOOLS = SurfaceSection(
+    "tool",
+    emulated="apply_patch bash edit glob grep invalid question read skill StructuredOutput task todowrite write",
+    not_emulated="""
+        execute list_mcp_resource_templates list_mcp_resources lsp plan_exit read_mcp_resource task.task_id webfetch
+        websearch
+    """,
+)
+#: opencode never calls `permission.ask`, and neither does the emulator.
+HOOKS = SurfaceSection(
+    "plugin hook",
+    emulated="""
+        chat.headers chat.message chat.params command.execute.before config dispose event
+        experimental.chat.messages.transform experimental.chat.system.transform experimental.text.complete shell.env
+        tool tool.definition tool.execute.after tool.execute.before
+    """,
+    inert="permission.ask",
+    not_emulated="""
+        auth provider experimental.compaction.autocontinue experimental.provider.small_model
+        experimental.session.compacting
+    """,
+)
+#: What a plugin can reach: its argument, the `context` of its tools, and the globals of opencode's runtime.
+PLUGIN_INPUT = SurfaceSection(
+    "plugin input",
+    emulated="""
+        $ client directory project serverUrl worktree context.abort context.agent context.ask context.callID
+        context.directory context.messageID context.metadata context.sessionID context.worktree
+    """,
+    not_emulated="$.braces Bun context.extra context.messages experimental_workspace",
+)
+ACP_METHODS = SurfaceSection(
+    "ACP method",
+    emulated="""
+        authenticate initialize session/cancel session/close session/fork session/list session/load session/new
+        session/prompt session/resume session/set_config_option session/set_mode session/set_model
+    """,
+    not_emulated="""
+        logout document/didChange document/didClose document/didFocus document/didOpen document/didSave nes/accept
+        nes/close nes/reject nes/start nes/suggest providers/disable providers/list providers/set
+    """,
+)
+#: The keys of a request's query and body, on the routes that are emulated.
+PARAMETERS = SurfaceSection(
+    "request parameter",
+    emulated="""
+        agent answers arguments auth_token auto before command config directory format limit message messageID metadata
+        model modelID name noReply parentID parts.* parts.type=file parts.type=text permission providerID reply response
+        roots search start system time title tools variant duration
+    """,
+    inert="extra level service",
+    not_emulated="parts.type=agent parts.type=subtask path scope workspace workspaceID",
+)
+ROUTES = SurfaceSection(
+    "route",
+    emulated="""
+        GET:/agent GET:/command GET:/config GET:/config/providers GET:/event GET:/formatter GET:/global/event
+        GET:/global/health POST:/instance/dispose POST:/log GET:/lsp GET:/mcp POST:/mcp GET:/path GET:/permission
+        POST:/permission/{}/reply GET:/project GET:/project/current GET:/provider GET:/question POST:/question/{}/reject
+        POST:/question/{}/reply GET:/session POST:/session GET:/session/status DELETE:/session/{} GET:/session/{}
+        PATCH:/session/{} POST:/session/{}/abort GET:/session/{}/children POST:/session/{}/command GET:/session/{}/diff
+        POST:/session/{}/fork GET:/session/{}/message POST:/session/{}/message GET:/session/{}/message/{}
+        POST:/session/{}/permissions/{} POST:/session/{}/prompt_async POST:/session/{}/summarize GET:/session/{}/todo
+        GET:/skill POST:/tui/show-toast GET:/vcs
+    """,
+    not_emulated="""
+        GET:/api/agent GET:/api/command DELETE:/api/credential/{} PATCH:/api/credential/{} GET:/api/event
+        GET:/api/fs/find GET:/api/fs/list GET:/api/fs/read/* GET:/api/health GET:/api/integration
+        DELETE:/api/integration/attempt/{} GET:/api/integration/attempt/{} POST:/api/integration/attempt/{}/complete
+        GET:/api/integration/{} POST:/api/integration/{}/connect/key POST:/api/integration/{}/connect/oauth
+        GET:/api/location GET:/api/model GET:/api/permission/request GET:/api/permission/saved
+        DELETE:/api/permission/saved/{} GET:/api/provider GET:/api/provider/{} GET:/api/pty POST:/api/pty
+        DELETE:/api/pty/{} GET:/api/pty/{} PUT:/api/pty/{} GET:/api/pty/{}/connect POST:/api/pty/{}/connect-token
+        GET:/api/question/request GET:/api/reference GET:/api/session POST:/api/session GET:/api/session/active
+        GET:/api/session/{} POST:/api/session/{}/agent POST:/api/session/{}/compact GET:/api/session/{}/context
+        GET:/api/session/{}/event GET:/api/session/{}/history POST:/api/session/{}/interrupt GET:/api/session/{}/message
+        GET:/api/session/{}/message/{} POST:/api/session/{}/model GET:/api/session/{}/permission
+        POST:/api/session/{}/permission GET:/api/session/{}/permission/{} POST:/api/session/{}/permission/{}/reply
+        POST:/api/session/{}/prompt GET:/api/session/{}/question POST:/api/session/{}/question/{}/reject
+        POST:/api/session/{}/question/{}/reply POST:/api/session/{}/revert/clear POST:/api/session/{}/revert/commit
+        POST:/api/session/{}/revert/stage POST:/api/session/{}/wait GET:/api/skill DELETE:/auth/{} PUT:/auth/{}
+        PATCH:/config GET:/doc GET:/experimental/capabilities GET:/experimental/console GET:/experimental/console/orgs
+        POST:/experimental/console/switch POST:/experimental/control-plane/move-session
+        DELETE:/experimental/project/{}/copy POST:/experimental/project/{}/copy
+        POST:/experimental/project/{}/copy/generate-name POST:/experimental/project/{}/copy/refresh
+        GET:/experimental/resource GET:/experimental/session POST:/experimental/session/{}/background
+        GET:/experimental/tool GET:/experimental/tool/ids GET:/experimental/workspace POST:/experimental/workspace
+        GET:/experimental/workspace/adapter GET:/experimental/workspace/status POST:/experimental/workspace/sync-list
+        POST:/experimental/workspace/warp DELETE:/experimental/workspace/{} DELETE:/experimental/worktree
+        GET:/experimental/worktree POST:/experimental/worktree POST:/experimental/worktree/reset GET:/file
+        GET:/file/content GET:/file/status GET:/find GET:/find/file GET:/find/symbol GET:/global/config
+        PATCH:/global/config POST:/global/dispose POST:/global/upgrade DELETE:/mcp/{}/auth POST:/mcp/{}/auth
+        POST:/mcp/{}/auth/authenticate POST:/mcp/{}/auth/callback POST:/mcp/{}/connect POST:/mcp/{}/disconnect
+        POST:/project/git/init PATCH:/project/{} GET:/project/{}/directories GET:/provider/auth
+        POST:/provider/{}/oauth/authorize POST:/provider/{}/oauth/callback GET:/pty POST:/pty GET:/pty/shells
+        DELETE:/pty/{} GET:/pty/{} PUT:/pty/{} GET:/pty/{}/connect POST:/pty/{}/connect-token POST:/session/{}/init
+        DELETE:/session/{}/message/{} DELETE:/session/{}/message/{}/part/{} PATCH:/session/{}/message/{}/part/{}
+        POST:/session/{}/revert DELETE:/session/{}/share POST:/session/{}/share POST:/session/{}/shell
+        POST:/session/{}/unrevert POST:/sync/history POST:/sync/replay POST:/sync/start POST:/sync/steal
+        POST:/tui/append-prompt POST:/tui/clear-prompt GET:/tui/control/next POST:/tui/control/response
+        POST:/tui/execute-command POST:/tui/open-help POST:/tui/open-models POST:/tui/open-sessions
+        POST:/tui/open-themes POST:/tui/publish POST:/tui/select-session POST:/tui/submit-prompt POST:/vcs/apply
+        GET:/vcs/diff GET:/vcs/diff/raw GET:/vcs/status
+    """,
+)
+SURFACE = (COMMANDS, FLAGS, SETTINGS, VARIABLES, FILES, TOOLS, HOOKS, PLUGIN_INPUT, ACP_METHODS, PARAMETERS, ROUTES)

@@ -2,14 +2,13 @@
 
 import os
 
-from emulators.dialects.opencode import frames, slash
+from emulators.dialects.opencode import frames, slash, surface
 from emulators.dialects.opencode.acp.choices import SessionChoices
 from emulators.dialects.opencode.acp.errors import OpencodeAcpPeer, invalid, service_failure
 from emulators.dialects.opencode.acp.view import OpencodeAcpView
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.session import OpencodeSession
-from emulators.dialects.opencode.settings import is_set
 from emulators.protocols import acp
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcError, RpcRequest
 from emulators.runtime import waiting
@@ -27,7 +26,7 @@ TERMINAL_LOGIN = {"terminal-auth": {"command": "opencode", "args": ["auth", "log
 
 
 def serve(app: OpencodeApp, arguments: Arguments) -> int:
-    app.takes_questions = is_set("OPENCODE_ENABLE_QUESTION_TOOL")
+    os.environ["OPENCODE_CLIENT"] = "acp"
     app.process.begin()
     agent = OpencodeAgent(app)
     for line in app.process.lines():
@@ -43,6 +42,18 @@ class OpencodeAgent(OpencodeAcpPeer):
         self._choices: dict[str, SessionChoices] = {}
         self._view = OpencodeAcpView(self, app.sessions, self._choices)
         app.listeners.append(self._view.on_event)
+
+    def on_request(self, request: RpcRequest) -> None:
+        self._check_method(request.method)
+        super().on_request(request)
+
+    def on_notification(self, method: str, params: object) -> None:
+        self._check_method(method)
+        super().on_notification(method, params)
+
+    def _check_method(self, method: str) -> None:
+        if method in surface.ACP_METHODS.names:  # any other is the client's mistake, or its own extension
+            self._app.process.check_surface(surface.ACP_METHODS, [method])
 
     def initialize(self, request: RpcRequest) -> None:
         terminal = request.params.get("clientCapabilities", {}).get("_meta", {}).get("terminal-auth") is True

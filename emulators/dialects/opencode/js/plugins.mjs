@@ -9,24 +9,58 @@ export const packages = {
   zod: new URL("./zod.mjs", import.meta.url).href,
 };
 
+/** Of these outputs opencode keeps its own reference: a hook may change the value, but a new one is lost. */
+const KEPT = {
+  "chat.message": ["message", "parts"],
+  "command.execute.before": ["parts"],
+  "experimental.chat.messages.transform": ["messages"],
+  "experimental.chat.system.transform": ["system"],
+  "tool.execute.before": ["args"],
+};
+
+/** Why opencode itself goes on without a plugin. */
+class Refusal extends Error {}
+
+function factories(exported) {
+  const main = exported.default;
+  if (typeof main === "object" && main && ["id", "server", "tui"].some((key) => key in main)) {
+    if (typeof main.server !== "function" || main.tui) throw new Refusal("The default export needs server() alone");
+    if (typeof main.id !== "string" || !main.id.trim()) throw new Refusal("The default export needs an id");
+    return [main.server];
+  }
+  const found = [...new Set(Object.values(exported))].map((one) => (typeof one === "function" ? one : one?.server));
+  if (found.some((one) => typeof one !== "function")) throw new Refusal("Plugin export is not a function");
+  return found;
+}
+
 export default function start({ query, ask, load, describe }) {
   const plugins = [];
   const tools = new Map();
   const unfinished = new Set();
+  const hookNames = [];
+
+  /** Makes these members report that they were reached. They are undefined. */
+  function lacking(owner, prefix, ...names) {
+    const get = (name) => () => void query("reached", { name: prefix + name });
+    for (const name of names) Object.defineProperty(owner, name, { get: get(name), configurable: true });
+    return owner;
+  }
 
   /** The SDK's client. `client.app.log(options)` asks Python for "client" with the name "app.log". */
   function client(...names) {
-    const call = async (options = {}) => ({ data: await ask("client", { name: names.join("."), options }) });
+    const call = async (options = {}) => {
+      const answer = await ask("client", { name: names.join("."), options });
+      if (answer.error && options.throwOnError) throw answer.error;
+      return answer;
+    };
     return new Proxy(call, { get: (_, key) => (typeof key === "string" && key !== "then" ? client(...names, key) : undefined) });
   }
 
   async function loadPlugin(file, input, options) {
-    const exported = await load(file);
-    const factories = exported.default?.server ? [exported.default.server] : new Set(Object.values(exported));
-    for (const factory of factories) {
-      if (typeof factory !== "function") throw new TypeError("Plugin export is not a function");
+    for (const factory of factories(await load(file))) {
       const hooks = (await factory(input, options)) ?? {};
       plugins.push(hooks);
+      hookNames.push([file, Object.keys(hooks)]);
       for (const [name, tool] of Object.entries(hooks.tool ?? {})) tools.set(name, tool);
     }
   }
@@ -34,27 +68,35 @@ export default function start({ query, ask, load, describe }) {
   async function loadTools(file) {
     const stem = path.parse(file).name;
     for (const [name, tool] of Object.entries(await load(file))) {
-      if (typeof tool?.execute === "function") tools.set(name === "default" ? stem : `${stem}_${name}`, tool);
+      const isTool = ["args", "description", "execute"].every((key) => typeof tool === "object" && tool && key in tool);
+      if (isTool) tools.set(name === "default" ? stem : `${stem}_${name}`, tool);
     }
   }
 
   return {
     async load({ plugins: entries = [], tools: toolFiles = [], input }) {
       const given = { ...input, client: client(), $: shell(), serverUrl: new URL(input.serverUrl ?? "http://localhost:4096") };
+      lacking(given, "", "experimental_workspace");
+      lacking(given.$, "$.", "braces");
+      lacking(globalThis, "", "Bun");
       const errors = [];
-      const note = (file) => (error) => errors.push([file, describe(error)]);
-      for (const [file, options] of entries.map((entry) => [entry].flat())) {
-        await loadPlugin(file, given, options).catch(note(file));
-      }
+      const note = (file) => (error) => errors.push([file, describe(error), error instanceof Refusal]);
       for (const file of toolFiles) await loadTools(file).catch(note(file));
-      const hooks = plugins.flatMap((one) => Object.keys(one).filter((name) => typeof one[name] === "function"));
-      return { hooks: [...new Set(hooks)], tools: [...tools.keys()], errors };
+      for (const [file, options] of entries) await loadPlugin(file, given, options).catch(note(file));
+      return { hooks: hookNames, tools: [...tools.keys()], errors };
     },
 
-    /** Runs one hook of every plugin in turn, and gives back both arguments as they left them. */
+    /** A `config` hook that throws does not stop the others, and what it has changed stays. */
+    async configure({ config }) {
+      for (const hooks of plugins) await (async () => hooks.config?.(config))().catch(() => {});
+      return config;
+    },
+
+    /** Runs one hook of every plugin in turn, and gives back the output as they left it. */
     async trigger({ hook, input, output }) {
-      for (const hooks of plugins) await hooks[hook]?.(input, output);
-      return { input, output };
+      const kept = Object.fromEntries((KEPT[hook] ?? []).map((key) => [key, output[key]]));
+      for (const hooks of plugins) await (0, hooks[hook])?.(input, output);
+      return { ...output, ...kept };
     },
 
     event({ event }) {
@@ -69,7 +111,8 @@ export default function start({ query, ask, load, describe }) {
       const tool = tools.get(name);
       const { callID } = context;
       const metadata = (update) => query("metadata", { call: callID, update });
-      const result = await tool.execute(args, { ...context, abort, metadata, ask: (request) => ask("ask", { call: callID, request }) });
+      const given = { ...context, abort, metadata, ask: (request) => ask("ask", { call: callID, request }) };
+      const result = await tool.execute(args, lacking(given, "context.", "extra", "messages"));
       return { title: "", metadata: {}, ...(typeof result === "object" ? result : { output: String(result) }) };
     },
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from emulators import jsontext
-from emulators.dialects.opencode import frames, validation
+from emulators.dialects.opencode import frames, surface, validation
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.inbox import StoredPrompt
 from emulators.dialects.opencode.project import Project
@@ -30,6 +30,8 @@ class ApiRequest:
         self.query = query
         #: The prompt whose answer the client waits for.
         self.prompt: StoredPrompt | None = None
+        #: Further headers of the response.
+        self.headers: dict[str, str] = {}
         self._directory = directory
         self._body = body
 
@@ -62,6 +64,7 @@ class ApiRequest:
                 raise self.violation(f"the body is not JSON: {error}", 500, self.app.server_error()) from None
             body = frames.error("BadRequest", str(error), kind="Payload")
             raise self.violation(f"bad body: {error}", 400, body) from None
+        self.app.process.check_surface(surface.PARAMETERS, value, self.line)
         return value
 
     def number(self, name: str) -> int | None:

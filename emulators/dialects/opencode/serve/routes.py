@@ -6,18 +6,19 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from emulators import files, jsontext
-from emulators.dialects.opencode import frames, providers, settings, slash
+from emulators.dialects.opencode import frames, providers, skills, slash, surface
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import PromptError
+from emulators.dialects.opencode.errors import ConfigError
 from emulators.dialects.opencode.serve import sessions
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
 from emulators.dialects.opencode.snapshots import git
-from emulators.toolkit.node import JavaScriptError
 from emulators.types import Json
 
 LOG_ENTRY = {"service": str, "level": ("debug", "info", "error", "warn"), "message": str}
 TOAST = {"message": str, "variant": ("info", "success", "warning", "error")}
-NEW_SERVER = {"name": str, "config": settings.SERVER | {"type": ("local", "remote")}}
+SERVER = {"command?": [str], "cwd?": str, "environment?": {"*": str}, "url?": str, "headers?": {"*": str}}
+NEW_SERVER = {"name": str, "config": SERVER | {"type": ("local", "remote"), "timeout?": int}}
 
 
 def log(request: ApiRequest) -> None:
@@ -52,11 +53,6 @@ def current_project(request: ApiRequest) -> Json:
     return next(project for project in projects(request) if project["id"] == request.project.id)
 
 
-def config(request: ApiRequest) -> Json:
-    username = os.environ.get("USER") or "unknown"
-    return {"command": {}, "plugin": [], "username": username, "mode": {}, "agent": {}} | request.project.config
-
-
 def configured_providers(request: ApiRequest) -> Json:
     known = request.project.models
     return {"providers": providers.providers(known), "default": providers.defaults(known)}
@@ -65,6 +61,10 @@ def configured_providers(request: ApiRequest) -> Json:
 def all_providers(request: ApiRequest) -> Json:
     found = configured_providers(request)
     return {"all": found["providers"], "default": found["default"], "connected": list(found["default"])}
+
+
+def list_skills(request: ApiRequest) -> list[Json]:
+    return list(skills.read(request.app.process, request.project.skill_files).values())
 
 
 def add_server(request: ApiRequest) -> Json:
@@ -84,12 +84,12 @@ ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
     "GET /vcs": ("vcs.get", vcs),
     "GET /project": ("project.list", projects),
     "GET /project/current": ("project.current", current_project),
-    "GET /config": ("config.get", config),
+    "GET /config": ("config.get", lambda request: request.project.config),
     "GET /config/providers": ("config.providers", configured_providers),
     "GET /provider": ("provider.list", all_providers),
     "GET /agent": ("app.agents", lambda request: list(request.project.sorted_agents().values())),
     "GET /command": ("command.list", lambda request: list(slash.commands(request.project).values())),
-    "GET /skill": ("app.skills", lambda request: list(slash.skills(request.project).values())),
+    "GET /skill": ("app.skills", list_skills),
     "GET /lsp": ("lsp.status", lambda request: []),
     "GET /formatter": ("formatter.status", lambda request: []),
     "GET /mcp": ("mcp.status", lambda request: request.project.mcp().statuses()),
@@ -118,37 +118,46 @@ ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
     "POST /session/{}/abort": ("session.abort", sessions.abort),
     "POST /session/{}/permissions/{}": ("postSessionIdPermissionsPermissionId", sessions.respond),
 }
-#: How the real server's other routes start.
-NOT_EMULATED = {"api", "auth", "config", "doc", "experimental", "file", "find", "global", "mcp", "project", "provider"}
-NOT_EMULATED |= {"pty", "session", "sync", "tui", "vcs"}
-_PATTERNS = [(line.split("/"), function) for line, (_, function) in ROUTES.items()]
 
 
 def dispatch(request: ApiRequest) -> tuple[int, Any]:
     """The status, and the body; None for an empty one, or for the web page. Raises `ApiError`."""
-    steps = request.line.rstrip("/").split("/")
-    for pattern, function in _PATTERNS:
-        if len(pattern) == len(steps) and all(own in ("{}", step) for own, step in zip(pattern, steps, strict=True)):
-            values = [unquote(step) for own, step in zip(pattern, steps, strict=True) if own == "{}"]
-            try:
-                answer = function(request, *values)
-            except PromptError:
-                raise ApiError(500, request.app.server_error()) from None
-            return (204, None) if function is sessions.prompt_async else (200, True if answer is None else answer)
-    if steps[1:2] and steps[1] in NOT_EMULATED:
-        problem = f"`{request.line}` is not emulated"
-        request.app.process.journal.record({"event": "error", "message": problem})
-        raise ApiError(501, frames.error("UnknownError", f"agentemu: {problem}"))
-    if steps[1:] not in ([], ["favicon.ico"]):
-        request.app.process.violation(f"{request.line}: there is no such route")
+    process, line = request.app.process, request.line.rstrip("/")
+    # A name such as `/session/status` goes before a pattern such as `/session/{}`.
+    for route, support in sorted(surface.ROUTES.names.items(), key=lambda item: item[0].count("{}")):
+        if (values := _values(route.replace(":", " "), line)) is None:
+            continue
+        if support != "emulated":
+            process.unemulated(f"route {route.replace(':', ' ')}", request.line)
+            raise ApiError(501, frames.error("UnknownError", f"agentemu: `{request.line}` is not emulated"))
+        process.check_surface(surface.PARAMETERS, list(request.query), request.line)
+        _, function = ROUTES[route.replace(":", " ")]
+        try:
+            answer = function(request, *values)
+        except PromptError:
+            raise ApiError(500, request.app.server_error()) from None
+        return (204, None) if function is sessions.prompt_async else (200, True if answer is None else answer)
+    if line.split("/")[1:] not in ([], ["favicon.ico"]):
+        process.violation(f"{request.line}: there is no such route")
     return 200, None
 
 
-def call(app: OpencodeApp, directory: str, name: str, options: Json) -> object:
-    """Answers a call of a plugin's `client`, which names the route as the SDK does."""
+def _values(route: str, line: str) -> list[str] | None:
+    """What stands for each `{}` of the route; None if the line is not of that route."""
+    if route.endswith("*"):
+        return [] if line.startswith(route[:-1]) else None
+    pairs = list(zip(route.split("/"), line.split("/"), strict=False))
+    if route.count("/") != line.count("/") or any(own not in ("{}", step) for own, step in pairs):
+        return None
+    return [unquote(step) for own, step in pairs if own == "{}"]
+
+
+def call(app: OpencodeApp, directory: str, name: str, options: Json) -> Json:
+    """Answers a call of a plugin's `client`, which names the route as the SDK does, with `data` or `error`."""
     line = next((line for line, (known, _) in ROUTES.items() if known == name), None)
     if line is None:
-        raise JavaScriptError(f"agentemu: client.{name} is not emulated")
+        app.process.unemulated(f"plugin input client.{name}", "a plugin")
+        return {"error": frames.error("UnknownError", f"agentemu: client.{name} is not emulated")}
     values = sorted(options.get("path", {}).items(), key=lambda item: item[0] != "id")
     line = line.format(*(quote(str(value), safe="") for _, value in values))
     query = {key: jsontext.dumps(value).strip('"') for key, value in options.get("query", {}).items()}
@@ -156,6 +165,6 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> object:
     request = ApiRequest(app, line, directory, query, body)
     request.project = app.project(directory)  # without waiting for its start, which may be loading this plugin
     try:
-        return dispatch(request)[1]
-    except (ApiError, settings.ConfigError) as error:
-        raise JavaScriptError(jsontext.dumps(error.body)) from None
+        return {"data": dispatch(request)[1]}
+    except (ApiError, ConfigError) as error:
+        return {"error": error.body}

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, unquote
 from emulators import jsontext
 from emulators.dialects.opencode import flags, settings
 from emulators.dialects.opencode.app import OpencodeApp
+from emulators.dialects.opencode.errors import ConfigError
 from emulators.dialects.opencode.serve import routes
 from emulators.dialects.opencode.serve.events import EventStreams
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
@@ -27,7 +28,7 @@ PAGE = b"<!doctype html>\n<title>OpenCode</title>\n<p>The web interface is not e
 def serve(app: OpencodeApp, arguments: Arguments) -> int:
     if "--mdns" in arguments:
         raise NotEmulated("`opencode serve --mdns`")
-    configured = settings.global_only(app.config_home).get("server", {})
+    configured = settings.global_only(app.process, app.config_home).get("server", {})
     host = arguments.get("--hostname") or configured.get("hostname", "127.0.0.1")
     port = arguments.get("--port") or configured.get("port", 0)
     wire = app.process.wire
@@ -120,14 +121,15 @@ class OpencodeHandler(HttpHandler):
             status, value = routes.dispatch(request)
         except ApiError as error:
             status, value = error.status, error.body
-        except settings.ConfigError as error:
+        except ConfigError as error:
             status, value = 400, error.body
         if status == 204:
             self.respond(status, b"", {})
         elif value is None:  # opencode answers any path that is no route with its web page
             self.respond(status, PAGE, {"content-type": "text/html"})
         else:
-            self.respond(status, jsontext.encode(jsontext.dumps(value)), {"content-type": "application/json"})
+            headers = {"content-type": "application/json", **request.headers}
+            self.respond(status, jsontext.encode(jsontext.dumps(value)), headers)
 
     def _authorised(self, query: dict[str, str]) -> bool:
         password = environ.get("OPENCODE_SERVER_PASSWORD")

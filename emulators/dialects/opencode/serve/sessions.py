@@ -1,20 +1,23 @@
 """The routes of sessions, their prompts, and the client's replies."""
 
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import suppress
+from math import inf
+from urllib.parse import urlencode
 
+from emulators import jsontext
 from emulators.dialects.opencode import models, slash
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, not_found
 from emulators.dialects.opencode.session import OpencodeSession
-from emulators.dialects.opencode.settings import ACTIONS
 from emulators.protocols.notation import schema, tagged
 from emulators.runtime import waiting
 from emulators.types import Json
 
 LISTED = 100
 REPLIES = ("once", "always", "reject")
-RULES = [{"permission": str, "pattern": str, "action": ACTIONS}]
+RULES = [{"permission": str, "pattern": str, "action": ("ask", "allow", "deny")}]
 MODEL = {"providerID": str, "modelID": str}
 MESSAGE_ID = schema(str, pattern="^msg")
 PART_ID = {"id?": schema(str, pattern="^prt")}
@@ -87,8 +90,27 @@ def diff(request: ApiRequest, id: str) -> list[Json]:
 
 
 def messages(request: ApiRequest, id: str) -> list[Json]:
-    most = request.number("limit") or 0
-    return request.app.store.messages(request.stored(id)["id"])[-most:]
+    """The last `limit` messages before the cursor. If there are more, a header has the next cursor."""
+    most, before = request.number("limit"), request.query.get("before")
+    try:
+        cursor: Json = jsontext.loads(urlsafe_b64decode(f"{before}==")) if before else {"time": inf, "id": ""}
+        end = float(cursor["time"]), str(cursor["id"])
+    except (ValueError, LookupError, TypeError):
+        end = None
+    if end is None or (before and most is None):
+        raise request.violation("`before` needs a cursor and a `limit`", 400, {"_tag": "BadRequest"})
+    found = request.app.store.messages(request.stored(id)["id"])
+    if not most:
+        return found
+    found = [one for one in found if (one["info"]["time"]["created"], one["info"]["id"]) < end]
+    if len(found) > most:
+        first = found[-most]["info"]
+        following = jsontext.dumps({"id": first["id"], "time": first["time"]["created"]})
+        following = urlsafe_b64encode(jsontext.encode(following)).decode().rstrip("=")
+        link = f"{request.app.url}{request.line.split()[1]}?{urlencode(request.query | {'before': following})}"
+        request.headers = {"link": f'<{link}>; rel="next"', "x-next-cursor": following}
+        request.headers["access-control-expose-headers"] = "Link, X-Next-Cursor"
+    return found[-most:]
 
 
 def message(request: ApiRequest, id: str, message_id: str) -> Json:

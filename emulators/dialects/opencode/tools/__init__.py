@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from emulators.dialects.opencode import calls, models, permissions
+import os
+
+from emulators.dialects.opencode import calls, permissions, settings, surface
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.engine.events import Call
 from emulators.engine.tools import load
@@ -36,7 +38,7 @@ def start(step: Step, conversation: Conversation) -> OpencodeTool:
     """Makes the call for a step. A call of a tool that the model was not offered goes to the tool `invalid`."""
     session, offered = conversation.session, _offered(conversation)
     name, input = calls.native(step, session.cwd)
-    if step["do"] in ("write", "edit") and models.uses_patches(session.model):
+    if step["do"] in ("write", "edit") and "apply_patch" in registered(conversation):
         from emulators.dialects.opencode.tools.writing import patch_for
 
         name, input = "apply_patch", {"patchText": patch_for(step, input["filePath"])}
@@ -45,6 +47,8 @@ def start(step: Step, conversation: Conversation) -> OpencodeTool:
     if name not in offered and name.lower() in offered:
         name = name.lower()
     elif name not in offered:
+        if name in surface.TOOLS.names and name not in BUILT_IN:
+            session.process.check_surface(surface.TOOLS, [name])
         error = f"Model tried to call unavailable tool '{name}'. Available tools: {', '.join(sorted(offered))}."
         name, input = "invalid", {"tool": name, "error": error}
     kind, schema = offered[name]
@@ -52,15 +56,27 @@ def start(step: Step, conversation: Conversation) -> OpencodeTool:
     return tool
 
 
-def _offered(conversation: Conversation) -> dict[str, tuple[str, Json]]:
-    project, session, rules = conversation.project, conversation.session, conversation.rules
-    absent = ["edit", "write"] if models.uses_patches(session.model) else ["apply_patch"]
-    if session.schema is None:
-        absent.append(calls.STRUCTURED_OUTPUT)
-    if not project.context.takes_questions:
+def registered(conversation: Conversation) -> dict[str, tuple[str, Json]]:
+    """The tools of opencode and its plugins for this model and client, whatever the rules say."""
+    project = conversation.project
+    absent = ["edit", "write"] if project.models.uses_patches(conversation.user["model"]) else ["apply_patch"]
+    absent.append(calls.STRUCTURED_OUTPUT)
+    has_person = os.environ.get("OPENCODE_CLIENT", "cli") in ("app", "cli", "desktop")
+    if not (has_person or settings.is_set("OPENCODE_ENABLE_QUESTION_TOOL")):
         absent.append("question")
-    served = project.mcp().tools(calls.mcp_tool_name) if project.has_mcp else {}
-    tools: dict[str, tuple[str, Json]] = dict.fromkeys(served, ("remote.OpencodeMcpTool", {}))
-    tools |= {name: tool for name, tool in BUILT_IN.items() if name not in absent}
-    tools |= dict.fromkeys(project.plugins.tools if project.plugins else (), ("remote.PluginTool", {}))
-    return {name: tool for name, tool in tools.items() if name == "invalid" or permissions.offered(name, rules)}
+    tools = {name: tool for name, tool in BUILT_IN.items() if name not in absent}
+    return tools | dict.fromkeys(project.plugins.tools if project.plugins else (), ("remote.PluginTool", {}))
+
+
+def _offered(conversation: Conversation) -> dict[str, tuple[str, Json]]:
+    project, rules, switches = conversation.project, conversation.rules, conversation.user.get("tools", {})
+    tools = registered(conversation)
+    if project.has_mcp:
+        tools |= dict.fromkeys(project.mcp().tools(calls.mcp_tool_name), ("remote.OpencodeMcpTool", {}))
+    if conversation.session.schema is not None:
+        tools[calls.STRUCTURED_OUTPUT] = BUILT_IN[calls.STRUCTURED_OUTPUT]
+    return {
+        name: tool
+        for name, tool in tools.items()
+        if name == "invalid" or (switches.get(name, True) and permissions.offered(name, rules))
+    }

@@ -72,6 +72,18 @@ class OpencodeTool(ToolRun):
         result = self.describe(output)
         return CallResult(result.title, output or result.output, result.metadata, ToolOutcome(output))
 
+    def reviewed(self, result: CallResult) -> CallResult:
+        """The result once it is truncated, and the `tool.execute.after` hook has had it."""
+        self.truncate(result)
+        shown = self.after_hook({"title": result.title, "output": result.output, "metadata": result.metadata})
+        output, metadata = shown.get("output"), shown.get("metadata")
+        if not (isinstance(output, str) and isinstance(metadata, dict)):
+            self.session.process.unemulated("a result whose output or metadata a hook removed", "tool.execute.after")
+            return result
+        if output != result.output:
+            result.outcome.output = output
+        return CallResult(str(shown.get("title", "")), output, metadata, result.outcome)
+
     def aborted(self) -> CallResult | CallError:
         return CallError("Tool execution aborted")
 
@@ -107,17 +119,10 @@ class OpencodeTool(ToolRun):
         return self._failed(CallError(output)) if failed else self.complete(lambda: self.simulate(output))
 
     def complete(self, produce: Callable[[], CallResult]) -> ToolOutcome:
-        """Gets the result, truncates it and gives it to the `tool.execute.after` hook."""
         try:
             result = produce()
             if not self._is_answer:
-                self._truncate(result)
-                given = {"tool": self.name, "callID": self.call.id, "args": self.input}
-                shown: Json = {"title": result.title, "output": result.output, "metadata": result.metadata}
-                shown = self.conversation.hook("tool.execute.after", given, shown, CallError)
-                if shown["output"] != result.output:
-                    result.outcome.output = shown["output"]
-                result = CallResult(shown["title"], shown["output"], shown["metadata"], result.outcome)
+                result = self.reviewed(result)
         except (CallError, OSError, ValueError) as error:
             return self._failed(error, "readFile" if self.name == "read" else "writeFile")
         self._ending = result
@@ -144,8 +149,18 @@ class OpencodeTool(ToolRun):
 
     # For a tool to call
 
+    @property
+    def limits(self) -> tuple[int, int]:
+        """How many lines and bytes of output the model is given."""
+        given = self.project.config.get("tool_output", {})
+        return int(given.get("max_lines", MAX_LINES)), int(given.get("max_bytes", MAX_BYTES))
+
     def path(self, given: str) -> str:
         return os.path.normpath(os.path.join(self.session.cwd, given))
+
+    def after_hook(self, output: Json) -> Json:
+        given = {"tool": self.name, "callID": self.call.id, "args": self.input}
+        return self.conversation.hook("tool.execute.after", given, output, CallError)
 
     def show_progress(self, **state: object) -> None:
         self.part["state"].update(state)
@@ -164,7 +179,7 @@ class OpencodeTool(ToolRun):
             raise CallDenied(f"{DENIED} Here are some of the relevant rules {relevant}")
         if all(action == "allow" for action in actions):
             return
-        always = always or ["*"]
+        always = ["*"] if always is None else always
         answer = self.ask_client("permission", permission=name, patterns=patterns, metadata=metadata, always=always)
         rejected = answer["reply"] == "reject"
         self.session.record_hook("permission", "deny" if rejected else "allow", answer["message"] or "")
@@ -189,11 +204,11 @@ class OpencodeTool(ToolRun):
             pass  # the call itself has gone well
         return path
 
-    def _truncate(self, result: CallResult) -> None:
+    def truncate(self, result: CallResult) -> None:
         if "truncated" in result.metadata:  # the tool has seen to it
             return
         lines = result.output.split("\n")
-        kept = fitting(lines)
+        kept = fitting(lines, *self.limits)
         result.metadata = result.metadata | {"truncated": len(kept) < len(lines)}
         if len(kept) < len(lines):
             path = result.metadata["outputPath"] = self.save_output(result.output)
@@ -212,6 +227,6 @@ class OpencodeTool(ToolRun):
         return ToolOutcome(str(self._ending), failed=allowed, allowed=allowed)
 
 
-def fitting(lines: list[str]) -> list[str]:
+def fitting(lines: list[str], most: int = MAX_LINES, room: int = MAX_BYTES) -> list[str]:
     """The first lines, as many as fit opencode's limits."""
-    return lines[: edits.fitting(map(jsontext.encode, lines), MAX_LINES, MAX_BYTES)]
+    return lines[: edits.fitting(map(jsontext.encode, lines), most, room)]

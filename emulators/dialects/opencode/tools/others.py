@@ -2,8 +2,8 @@
 
 import os
 
-from emulators.dialects.opencode import frames
-from emulators.dialects.opencode.slash import skills
+from emulators import files
+from emulators.dialects.opencode import frames, skills
 from emulators.dialects.opencode.tools.base import CallDismissed, CallError, CallResult, OpencodeTool
 from emulators.engine.events import ToolOutcome
 
@@ -67,8 +67,11 @@ class OpencodeTodoWrite(OpencodeTool):
 
 class OpencodeSkill(OpencodeTool):
     def authorize(self) -> None:
-        name, known = self.input["name"], skills(self.project)
+        name, known = self.input["name"], skills.read(self.session.process, self.project.skill_files)
         if name not in known and not self.pretended:
+            for own in ("~/.claude/skills", "~/.agents/skills"):
+                if os.path.isdir(files.expand_home(own)):
+                    self.session.process.unemulated(f"file {own}", files.expand_home(own))
             raise CallError(f'Skill "{name}" not found. Available skills: {", ".join(sorted(known))}')
         self.skill = known.get(name, {"location": "", "content": ""})
         self.ask("skill", [name], [name])
@@ -88,6 +91,7 @@ class OpencodeWebFetch(OpencodeTool):
         self.ask("webfetch", [url], url=url, format=self.input.get("format", "markdown"))
 
     def execute(self) -> CallResult:
+        self.session.process.unemulated("tool webfetch", "webfetch")
         raise CallError("agentemu: the emulator fetches nothing; give this step an `output`")
 
     def describe(self, output: str) -> CallResult:

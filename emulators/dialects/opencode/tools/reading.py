@@ -6,9 +6,11 @@ from base64 import b64decode
 from urllib.parse import unquote
 
 from emulators import jsontext
+from emulators.dialects.opencode.settings import is_set
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, CallError, CallResult, OpencodeTool, fitting
 from emulators.hints import Json
 from emulators.toolkit import edits
+from emulators.toolkit.config import ancestors, read_text
 
 LINE_LENGTH = 2000
 PREVIEW_LINES = 20
@@ -23,11 +25,35 @@ class OpencodeRead(OpencodeTool):
         self.ask("read", [self.project.relative(self.file)])
 
     def execute(self) -> CallResult:
-        return CallResult(self.project.relative(self.file), *read(self.file, self.input))
+        output, metadata = read(self.file, self.input)
+        if os.path.isfile(self.file) and (found := self._instructions()):
+            texts = "\n\n".join(f"Instructions from: {path}\n{text}" for path, text in found.items())
+            output, metadata["loaded"] = f"{output}\n\n<system-reminder>\n{texts}\n</system-reminder>", list(found)
+        return CallResult(self.project.relative(self.file), output, metadata)
+
+    def _instructions(self) -> dict[str, str]:
+        """The instruction files between the file and the working folder that no earlier read has brought in."""
+        found = {}
+        for folder in ancestors(os.path.dirname(self.file)):
+            if folder.startswith(self.project.directory) and folder != self.project.directory:
+                paths = (os.path.join(folder, name) for name in _instruction_names())
+                if (path := next(filter(os.path.exists, paths), self.file)) != self.file and (text := read_text(path)):
+                    found[path] = text
+        for message in self.project.context.store.messages(self.session.id) if found else ():
+            for part in message["parts"]:
+                for path in part.get("state", {}).get("metadata", {}).get("loaded", ()):
+                    found.pop(path, None)
+        return found
 
     def simulate(self, output: str) -> CallResult:
         """Takes the step's output for the file's content."""
         return CallResult(self.project.relative(self.file), *_file(self.file, self.input, output))
+
+
+def _instruction_names() -> list[str]:
+    if is_set("OPENCODE_DISABLE_CLAUDE_CODE") or is_set("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"):
+        return ["AGENTS.md", "CONTEXT.md"]
+    return ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
 
 
 def read(path: str, input: Json) -> tuple[str, Json]:

@@ -13,8 +13,12 @@ class OpencodeGlob(OpencodeTool):
     def authorize(self) -> None:
         self.root = self.path(self.input.get("path", ""))
         known = {key: value for key, value in self.input.items() if key in ("pattern", "path", "include")}
+        if self.name == "grep" and not self.input["pattern"]:
+            raise CallError("pattern is required")
         self.ask(self.name, [self.input["pattern"]], **known)
-        self.ask_if_outside(self.root, not os.path.isfile(self.root))
+        if self.name == "glob" and os.path.isfile(self.root):
+            raise CallError(f"glob path must be a directory: {self.root}")
+        self.ask_if_outside(self.root, self.name == "glob" or os.path.isdir(self.root))
 
     def execute(self) -> CallResult:
         try:
@@ -23,8 +27,6 @@ class OpencodeGlob(OpencodeTool):
             raise CallError(str(bad)) from None
 
     def find(self) -> str:
-        if os.path.isfile(self.root):
-            raise CallError(f"glob path must be a directory: {self.root}")
         return "\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS])
 
     def describe(self, output: str) -> CallResult:

@@ -7,6 +7,8 @@ from emulators.engine.events import ToolOutcome
 from emulators.engine.session import AgentSession
 from emulators.types import Step
 
+DEEPER = 'Increase "subagent_depth" to allow nested subagents.'
+
 
 class OpencodeTask(OpencodeTool):
     session: OpencodeSession
@@ -14,7 +16,9 @@ class OpencodeTask(OpencodeTool):
     def authorize(self) -> None:
         name, limit = self.input["subagent_type"], self.project.config.get("subagent_depth", 1)
         if _depth(self.session) >= limit:
-            raise CallError(f"Subagent depth limit reached ({limit}).")
+            raise CallError(f"Subagent depth limit reached ({limit}). {DEEPER}")
+        if "task_id" in self.input:
+            self.session.process.unemulated("tool task.task_id", "task")
         self.ask("task", [name], description=self.input["description"], subagent_type=name)
         if name not in self.project.agents:
             raise CallError(f"Unknown agent type: {name} is not a valid agent type")
@@ -30,7 +34,7 @@ class OpencodeTask(OpencodeTool):
         parent, title, name = self.conversation, self.input["description"], self.input["subagent_type"]
         agent = self.project.agents[name]
         model = agent.get("model") or {key: parent.assistant[key] for key in ("modelID", "providerID")}
-        rules = permissions.inherited(parent.info.get("permission", []), agent)
+        rules = permissions.inherited(parent.info.get("permission", []), agent, self.project.config)
         fields = {"parentID": parent.id, "title": f"{title} (@{name} subagent)", "agent": name, "permission": rules}
         body = {"agent": name, "model": model, "parts": [{"type": "text", "text": self.input["prompt"]}]}
         body["variant"] = None if "model" in agent else self.session.effort

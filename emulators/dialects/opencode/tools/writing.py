@@ -50,12 +50,15 @@ class OpencodeWrite(OpencodeTool):
 
 
 class OpencodeEdit(OpencodeWrite):
+    def authorize(self) -> None:
+        if self.input["oldString"] == self.input["newString"] and not self.pretended:
+            raise CallError("No changes to apply: oldString and newString are identical.")
+        super().authorize()
+
     def change(self) -> tuple[str, str]:
         path, old, new = self.file, self.input["oldString"], self.input["newString"]
         if self.pretended or not (old or self.existed):
             return old, new
-        if old == new:
-            raise CallError("No changes to apply: oldString and newString are identical.")
         if not old:
             raise CallError("oldString cannot be empty when editing an existing file.")
         if not self.existed:
@@ -65,6 +68,8 @@ class OpencodeEdit(OpencodeWrite):
         try:
             return edits.replaced(path, old, new, self.input.get("replaceAll", False))
         except edits.NoSingleMatch as found:
+            if not found.count and _nearly_has(edits.read(path), old):
+                self.session.process.unemulated("an edit whose old text matches only nearly", path)
             raise CallError(NOT_UNIQUE if found.count else NOT_FOUND) from None
 
     def describe(self, output: str) -> CallResult:
@@ -72,6 +77,13 @@ class OpencodeEdit(OpencodeWrite):
         metadata = {"diagnostics": {}, "diff": self.diff, "filediff": filediff}
         self.show_progress(metadata=metadata)
         return CallResult(self.project.relative(self.file), "Edit applied successfully.", metadata)
+
+
+def _nearly_has(content: str, old: str) -> bool:
+    """Whether opencode may find the text all the same: but for white space, or by its first and last lines."""
+    wanted, lines = [line.strip() for line in old.strip().split("\n")], [line.strip() for line in content.split("\n")]
+    by_ends = len(wanted) > 2 and wanted[0] in lines and wanted[-1] in lines
+    return by_ends or " ".join(old.split()) in " ".join(content.split())
 
 
 def patch_for(step: Step, path: str) -> str:

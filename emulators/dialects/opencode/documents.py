@@ -1,0 +1,67 @@
+"""The Markdown files that define agents, commands and skills."""
+
+import os
+import re
+
+from emulators.dialects.opencode import config_files, config_schema, surface
+from emulators.dialects.opencode.decoding import decode, fitted
+from emulators.engine.process import Process
+from emulators.hints import Iterator, Json
+from emulators.toolkit import markdown
+from emulators.toolkit.config import read_text
+
+#: A field at the margin whose plain value has a colon. If the YAML is invalid, opencode takes such values for text.
+WITH_COLON = re.compile(r"""(?m)^([A-Za-z_]\w*)[ \t]*:[ \t]*(?![ \t"'])(.*:.*)$""")
+
+
+def walk(folder: str, ending: str = ".md") -> Iterator[str]:
+    """The files under the folder. Links to folders are followed, each target once."""
+    seen = set()
+    for inner, folders, names in os.walk(folder, followlinks=True):
+        seen.add(os.path.realpath(inner))
+        folders[:] = sorted(name for name in folders if os.path.realpath(os.path.join(inner, name)) not in seen)
+        yield from sorted(os.path.join(inner, name) for name in names if name.endswith(ending))
+
+
+def read(process: Process, path: str) -> tuple[Json, str] | None:
+    """The front matter and the body; None for a file that opencode skips."""
+    text = (read_text(path) or "").replace("\r\n", "\n")
+    if not (front := markdown.FRONT_MATTER.match(text)):
+        return {}, text.strip()
+    from emulators.toolkit.front_matter import strict_fields
+
+    repaired = WITH_COLON.sub(r"\1: |-\n  \2", front[1])
+    for attempt in (front[1], repaired):
+        if (fields := strict_fields(attempt)) is not None:
+            return fields, text[front.end() :].strip()
+    # Its parser and ours do not agree on all that is invalid.
+    process.unemulated("front matter that is not valid YAML", path)
+    return ({}, text.strip()) if repaired == front[1] else None
+
+
+def defined_in(process: Process, folder: str) -> Json:
+    """The config that a folder's Markdown files stand for. Raises `ConfigError`."""
+    config: Json = {"command": {}, "agent": {}}
+    for kind in ("command", "agent", "mode"):
+        for inner in (os.path.join(folder, kind), os.path.join(folder, f"{kind}s")):
+            for path in walk(inner):
+                if (kind != "mode" or os.path.dirname(path) == inner) and (document := read(process, path)):
+                    fields = {"name": os.path.relpath(path, inner).removesuffix(".md")} | document[0]
+                    if found := _definition(kind, fields, document[1], path):
+                        key = "command" if kind == "command" else "agent"
+                        process.check_surface(surface.SETTINGS, {key: {str(fields["name"]): found}}, path)
+                        config[key][str(fields["name"])] = found
+    return config
+
+
+def _definition(kind: str, fields: Json, body: str, path: str) -> Json | None:
+    if kind == "agent":
+        return config_files.completed_agent(config_files.checked(fields | {"prompt": body}, config_schema.AGENT, path))
+    if kind == "mode":  # an invalid one is skipped
+        mode = fitted(fields | {"prompt": body}, config_schema.AGENT)
+        return mode and config_files.completed_agent(mode) | {"mode": "primary"}
+    command, issues = decode(fields | {"template": body}, config_schema.COMMAND)
+    if issues:
+        problems = "\n".join(f'{message}\n  at ["{where[0]}"]' for message, where in issues)
+        raise config_files.refusal(path, f"SchemaError: {problems}")
+    return dict(command)
