@@ -65,7 +65,6 @@ def test_a_bad_request_is_a_violation_and_the_server_lives_on(serve, agentemu, l
 
 
 def test_a_route_that_is_not_emulated_says_so(serve, agentemu):
-    agentemu.expect("error")
     response = serve().open("GET /pty")
     assert (response.status, "is not emulated" in response.read().decode()) == (501, True)
 

@@ -136,14 +136,13 @@ def _config(random: Random) -> Json:
     return random.choice(choices)
 
 
-def _layer(random: Random, config: Json) -> Json:
+def _layer(random: Random, config: Json) -> Any:
     """Without `$schema`, opencode would write one into the file."""
     layer, config = random.choice([*FILE_LAYERS, CONTENT]), {"$schema": "any", **config}
     option: Json = {"files": {"$root/action.txt": "allow\n"}, "env": {"ACTION": "ask"}}
     if layer == "$root/own.json":
         option["env"]["OPENCODE_CONFIG"] = layer
-    option["env" if layer == CONTENT else "files"][layer] = config
-    return option
+    return combined(option, {"env": {layer: json.dumps(config)}} if layer == CONTENT else {"files": {layer: config}})
 
 
 def _plugin(random: Random, name: str) -> Json:
