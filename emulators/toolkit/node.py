@@ -40,7 +40,7 @@ class NodeHost:
         if node is None:
             raise NodeUnavailable("the emulator needs Node.js to run it, and there is no `node` on PATH")
         self._process = process
-        self._served = served
+        self._served = {"unemulated": process.unemulated, **served}
         self._ids = count()
         self._abandoned: set[int] = set()
         (their_input, outgoing), (incoming, their_output) = os.pipe(), os.pipe()

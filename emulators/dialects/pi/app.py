@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.pi import models
+from emulators.dialects.pi import flags, models, trust
 from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.session import PiSession
-from emulators.dialects.pi.settings import PiSettings
+from emulators.dialects.pi.settings import PiSettings, texts
 from emulators.dialects.pi.store import PiStore, SessionDirectory, header_of
 from emulators.errors import NotEmulated, Refusal
-from emulators.hints import TYPE_CHECKING, Callable
+from emulators.hints import TYPE_CHECKING, Any, Callable, Json
 
 if TYPE_CHECKING:
+    from emulators.dialects.pi.extensions.loader import ExtensionLoader
     from emulators.dialects.pi.mcp import PiMcpPool
 
 
@@ -22,32 +23,39 @@ SHUTDOWN_SECONDS = 1
 
 
 class PiApp:
-    def __init__(self, settings: PiSettings, catalogue: models.PiModels) -> None:
-        """Opens the session that the command line names."""
+    def __init__(self, settings: PiSettings, extension_api: Callable[[PiApp], dict[str, Callable[..., Any]]]) -> None:
+        """Opens the session that the command line names. `extension_api` is called once there is an extension."""
         self.settings = settings
-        self.catalogue = catalogue
         self.process = settings.process
-        self.resources = Resources(settings)
         self.events = PiEvents(self.process.wire, quiet=settings.mode == "text")
         self.closing = False
-        self.reload_extensions: Callable[[], object] = lambda: None
         self.mcp: PiMcpPool | None = None
-        if os.environ.get("HMZ_PI_TOOLS") or self.resources.has("mcp.json"):
-            from emulators.dialects.pi import mcp
-
-            self.mcp = mcp.PiMcpPool(settings, self.events)
+        self._extension_api = extension_api
+        self._loader: ExtensionLoader | None = None
+        #: Whether each folder that a session has had is trusted.
+        self._trusted: dict[str, bool] = {}
         store, self.forked_from = _first_store(settings)
         if (name := settings.arguments.get("--name")) is not None:
             if not name.strip():
                 raise Refusal("Error: --name requires a non-empty value")
             store.rename(name)
-        self._open(store, self._cwd_of(store))
+        cwd = self._cwd_of(store)
+        loaded = self._load(cwd)
+        if self._loader:
+            self._loader.refuse(loaded["errors"])
+        flags.check_registered(settings.arguments, loaded.get("flags", {}))
+        self._open(store, cwd)
 
     def start_session(self, reason: str = "startup", previous: str | None = None) -> None:
         """Starts the MCP servers and the `session_start` handlers. Call it once the client can get their events."""
         if self.mcp:
             self.mcp.start_all()
         self.events.run_handlers("session_start", reason=reason, previousSessionFile=previous)
+        found = self.events.run_handlers("resources_discover", cwd=self.session.cwd, reason="startup")
+        for one in found.get("found", ()):
+            name = os.path.basename(one["path"]).removesuffix(".ts").removesuffix(".js")
+            source = {"source": f"extension:{name}", "baseDir": os.path.dirname(one["path"])}
+            self.resources.add_paths(texts(one, "skillPaths"), texts(one, "promptPaths"), self.session.cwd, **source)
 
     def replace(self, store: PiStore, reason: str) -> None:
         """Closes the open session and opens this one. `reason` is "new", "resume" or "fork"."""
@@ -56,8 +64,8 @@ class PiApp:
         self.events.run_handlers("session_shutdown", reason=reason, targetSessionFile=store.path)
         old.session.record({"event": "close"})
         old.store.close()
+        self._load(cwd)  # pi goes on without an extension that fails now
         self._open(store, cwd)
-        self.reload_extensions()
         self.session.announce(resumed=reason == "resume", forked_from=old.session.id if reason == "fork" else None)
         self.start_session(reason, old.store.path)
 
@@ -81,6 +89,41 @@ class PiApp:
             )
         return cwd
 
+    def _load(self, cwd: str) -> Json:
+        """Reads the settings and resources for a session in this folder, and returns what the loader does."""
+        settings = self.settings
+        if self._loader:
+            self._loader.reset()
+        if cwd not in self._trusted:
+            self._trusted[cwd] = self._decide_trust(cwd)
+        settings.enter(cwd, self._trusted[cwd])
+        self.resources = Resources(settings)
+        if self.mcp:
+            self.mcp.close()
+        self.mcp, sources = None, self.resources.extensions
+        loaded = self._extensions().load(sources) if sources or self._loader else {}
+        self.resources.give_way(loaded.get("commands", ()))
+        self.catalogue = models.PiModels(settings, loaded.get("providers"))
+        if "mcp" in self.resources.built_in and self.resources.has("mcp.json"):
+            from emulators.dialects.pi import mcp
+
+            self.mcp = mcp.PiMcpPool(settings, self.events)
+        return loaded
+
+    def _decide_trust(self, cwd: str) -> bool:
+        answer = None
+        if trust.is_open_question(self.settings, cwd):
+            self.settings.enter(cwd, trusted=False)
+            if sources := Resources(self.settings).extensions:
+                answer = self._extensions().ask_trust(sources, cwd)
+        return trust.is_trusted(self.settings, cwd) if answer is None else answer
+
+    def _extensions(self) -> ExtensionLoader:
+        from emulators.dialects.pi.extensions.loader import ExtensionLoader
+
+        self._loader = self._loader or ExtensionLoader(self.settings, self.events, self._extension_api(self))
+        return self._loader
+
     def _open(self, store: PiStore, cwd: str) -> None:
         resumed = bool(store.messages())
         stored_levels = store.levels() if resumed else []
@@ -95,6 +138,8 @@ class PiApp:
         session.conversation.select(model)
         session.effort = level
         self.session, self.conversation = session, session.conversation
+        if self._loader:
+            self._loader.bind()
 
 
 def _first_store(settings: PiSettings) -> tuple[PiStore, str | None]:

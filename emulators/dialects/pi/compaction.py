@@ -60,24 +60,25 @@ def statistics(conversation: PiConversation) -> Json:
     )
 
 
-def compact_on_request(conversation: PiConversation) -> Json:
+def compact_on_request(conversation: PiConversation, instructions: object) -> Json:
     conversation.abort()
     conversation.events.show("compaction_start", reason="manual")
     if cut := _find_cut(conversation):
-        return _compact(conversation, "manual", *cut)
+        if result := _compact(conversation, "manual", *cut, instructions):
+            return result
+        raise Refusal("Compaction cancelled")
     done = conversation.store.entries[-1]["type"] == "compaction"
     why = "Already compacted" if done else "Nothing to compact (session too small)"
-    show_end(conversation, "manual", errorMessage=f"Compaction failed: {why}")
+    show_failure(conversation, "manual", errorMessage=f"Compaction failed: {why}")
     raise Refusal(why)
 
 
 def compact_automatically(conversation: PiConversation, reason: str) -> bool:
-    """Compacts for the reason "threshold" or "overflow". Returns False if there is nothing to compact."""
+    """Compacts for the reason "threshold" or "overflow". Returns False if nothing was compacted."""
     cut = conversation.settings.get("compaction.enabled", True) and _find_cut(conversation)
     if cut:
         conversation.events.show("compaction_start", reason=reason)
-        _compact(conversation, reason, *cut)
-    return bool(cut)
+    return bool(cut and _compact(conversation, reason, *cut))
 
 
 def _reported_tokens(entry: Json) -> int:
@@ -100,7 +101,7 @@ def _find_cut(conversation: PiConversation) -> tuple[list[Json], str, bool] | No
     if last["type"] == "compaction":
         return None
     context = [pair for pair in store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
-    room, at = conversation.settings.get("compaction.keepRecentTokens", KEEP_RECENT_TOKENS), len(context)
+    room, at = conversation.settings.compaction_tokens("keepRecentTokens", conversation.model, KEEP_RECENT_TOKENS), len(context)
     while at and (room > 0 or at == len(context)):
         at -= 1
         room -= estimate(context[at][1])
@@ -112,7 +113,7 @@ def _find_cut(conversation: PiConversation) -> tuple[list[Json], str, bool] | No
     return (messages[:at], context[at][0]["id"], messages[at]["role"] == "assistant") if at else None
 
 
-def _compact(conversation: PiConversation, reason: str, messages: list[Json], first_kept: str, split: bool) -> Json:
+def _summary(conversation: PiConversation, messages: list[Json], first_kept: str, split: bool) -> Json:
     calls = [call for message in messages for call in frames.blocks_of(message.get("content"), "toolCall")]
 
     def paths(*tools: str) -> set[str]:
@@ -125,22 +126,44 @@ def _compact(conversation: PiConversation, reason: str, messages: list[Json], fi
     parts = [SUMMARY if earlier else "No prior history."]
     if split:
         parts += ["---", "**Turn Context (split turn):**", SUMMARY]
-    fields = {
+    return {
         "summary": "\n\n".join([*parts, *lists]),
         "firstKeptEntryId": first_kept,
         "tokensBefore": _tokens(conversation),
         "details": {f"{how}Files": names for how, names in files.items()},
         "usage": frames.usage(Usage(), conversation.model),
     }
+
+
+def _compact(
+    conversation: PiConversation, reason: str, messages: list[Json], kept: str, split: bool, instructions: object = None
+) -> Json | None:
+    """Returns the result, or None if an extension cancels it. One may also give its own."""
+    fields, again = _summary(conversation, messages, kept, split), reason == "overflow"
+    outline = frames.pick(fields, "firstKeptEntryId", "tokensBefore") | {"isSplitTurn": split}
+    answer = conversation.events.run_handlers(
+        "session_before_compact",
+        preparation=outline | {"messagesToSummarize": messages, "turnPrefixMessages": []},
+        branchEntries=conversation.store.branch(),
+        customInstructions=instructions,
+        reason=reason,
+        willRetry=again,
+    )
+    if answer.get("cancel"):
+        show_failure(conversation, reason, aborted=True)
+        return None
+    given = lookup(answer, "compaction", {})
+    fields = frames.pick(given, *fields) if given else fields
     system = conversation.system.whole(conversation.session.ids.now())
-    entry = conversation.store.add("compaction", **fields, fromHook=False, systemMessage=system)
+    entry = conversation.store.add("compaction", **fields, fromHook=bool(given), systemMessage=system)
     result = fields | {"estimatedTokensAfter": sum(map(estimate, conversation.store.messages()))}
-    again = reason == "overflow"
-    event = {"compactionEntry": entry, "fromExtension": False, "reason": reason, "willRetry": again}
+    event = {"compactionEntry": entry, "fromExtension": bool(given), "reason": reason, "willRetry": again}
     conversation.events.run_handlers("session_compact", **event)
-    show_end(conversation, reason, result=result, willRetry=again)
+    conversation.events.show("compaction_end", reason=reason, aborted=False, willRetry=again, result=result)
     return result
 
 
-def show_end(conversation: PiConversation, reason: str, **fields: object) -> None:
-    conversation.events.show("compaction_end", **{"reason": reason, "aborted": False, "willRetry": False, **fields})
+def show_failure(conversation: PiConversation, reason: str, **fields: object) -> None:
+    fields = {"reason": reason, "aborted": False, "willRetry": False, **fields}
+    conversation.events.show("compaction_end", **fields)
+    conversation.events.run_handlers("session_compact_failed", **fields, fromExtension=False)

@@ -39,7 +39,10 @@ class PiConversation:
         self.attempt = 0
         self.retrying = False
         self.settling = False
+        #: The tools that were on when the model was last asked.
+        self.offered: list[str] = []
         self._round = 0
+        self._result_entries: list[str] = []
         self._side_messages: list[Json] = []
 
     @property
@@ -88,7 +91,7 @@ class PiConversation:
             self.run, self._round = [], 0
             self.events.emit("agent_start")
         if self.results is None:
-            self.results = []
+            self.results, self._result_entries = [], []
             if self.events.host:
                 self.events.run_handlers("turn_start", turnIndex=self._round, timestamp=session.ids.now())
             self.events.show("turn_start")
@@ -100,10 +103,27 @@ class PiConversation:
 
     def end_round(self) -> None:
         fields = {"message": self.assistant, "toolResults": self.results or []}
-        self.events.run_handlers("turn_end", **fields, turnIndex=self._round, messageEntryId=self.assistant_entry)
+        if "turn_end" in self.events.handled:
+            ids = {"messageEntryId": self.assistant_entry, "toolResultEntryIds": self._result_entries}
+            reason = self.assistant["stopReason"]
+            outcome = reason if reason in ("aborted", "error") else "completed"
+            self.run_boundary_handlers("turn_end", **fields, **ids, turnIndex=self._round, outcome=outcome)
         self.events.show("turn_end", **fields)
         self.results, self._round = None, self._round + 1
         self.flush_side_messages("custom")
+
+    def run_boundary_handlers(self, event: str, **fields: object) -> str | None:
+        """Stores the entries that the handlers add. Returns the last message's text if they ask to continue."""
+        result, text = self.events.run_handlers(event, **fields, entries=[], **{"continue": False}), None
+        for entry in lookup(result, "entries", []):
+            if (kind := lookup(entry, "type", "")) in ("custom", "custom_message"):
+                self.append_entry(kind, **entry)
+                text = frames.text_of(entry.get("content")) if kind == "custom_message" else text
+            else:
+                self.session.process.unemulated(f"an entry of the type {kind} from a handler", event)
+        if result.get("continue") and (text is None or event == "turn_end"):
+            self.session.process.unemulated("a handler's `continue` without a prompt for the script", event)
+        return text if result.get("continue") else None
 
     def end_run(self, will_retry: bool = False) -> None:
         if self.run is not None:
@@ -119,6 +139,9 @@ class PiConversation:
 
     def start_request(self) -> None:
         self.start_round()
+        self.offered = self.toolbox.active
+        if self.events.handled & {"context", "context_with_system", "before_provider_request"}:
+            self.events.run_request_handlers(self.store.messages(), self.toolbox.declarations())
         self.assistant = frames.request(self.model, self.session.effort, self.session.ids.now())
 
     def update(self, kind: str, /, **fields: object) -> None:
@@ -151,6 +174,8 @@ class PiConversation:
         entry = self.store.add_message(message)  # before the client sees it, and perhaps kills the process
         if message is self.assistant:
             self.assistant_entry = entry["id"]
+        elif message["role"] == "toolResult":
+            self._result_entries.append(entry["id"])
         if self.run is not None:
             self.run.append(message)
         self.events.show("message_end", message=message)

@@ -21,6 +21,10 @@ class PiEvents:
         #: What the extensions have registered: the types of event that have a handler, and slash commands.
         self.handled: set[str] = set()
         self.commands: dict[str, Json] = {}
+        #: The title of each of their dialogs that waits for the client, by its id.
+        self.dialogs: dict[str, object] = {}
+        #: Called when one of them asks pi to end.
+        self.on_shutdown: Callable[[], object] = lambda: None
         #: Called right after `agent_settled`, and so before any `after` steps.
         self.on_settled: Callable[[], object] = lambda: None
 
@@ -34,10 +38,19 @@ class PiEvents:
         result = self.host.call("emit", present(type=kind, **fields)) if self.host and kind in self.handled else None
         return result if isinstance(result, dict) else {}
 
+    def run_request_handlers(self, messages: list[Json], tools: list[Json]) -> None:
+        """Awaits the handlers of what is about to be sent to the model."""
+        if self.host:
+            self.host.call("request", {"messages": messages, "tools": tools})
+
     def emit(self, kind: str, /, **fields: object) -> None:
         """Gives the same event to the extensions and then to the client."""
         self.run_handlers(kind, **fields)
         self.show(kind, **fields)
+
+    def environment(self) -> Json | None:
+        """Returns the process's variables as the extensions have left them, or None if there is none."""
+        return self.host.call("environment", {}) if self.host else None
 
     def post(self, method: str, /, **params: object) -> None:
         """Calls a function of js/extensions.mjs without waiting for it."""

@@ -33,7 +33,7 @@ def fail(conversation: PiConversation, message: Message, failure: Failure) -> No
         if compaction.compact_automatically(conversation, "overflow"):
             _fail_request(conversation, None, error)
             conversation.end_run()
-            compaction.show_end(conversation, "overflow", errorMessage=STILL_TOO_LONG)
+            compaction.show_failure(conversation, "overflow", errorMessage=STILL_TOO_LONG)
 
 
 def retry(conversation: PiConversation, message: Message, failure: Failure) -> None:

@@ -61,6 +61,7 @@ CONFLICTS = {
     "--fork": ("--session", "--continue", "--resume", "--no-session"),
     "--session-id": ("--session", "--continue", "--resume"),
 }
+APPROVALS = {"--approve": True, "-a": True, "--no-approve": False, "-na": False}
 ID_CHARACTERS = set("abcdefghijklmnopqrstuvwxyz0123456789._-")
 #: No argument can hold this, so it can mark one that only looks like a flag.
 MARK = "\0"
@@ -73,6 +74,8 @@ class PiArguments(flags.Arguments):
         self.files: list[str] = []
         #: Long flags that pi does not know, without their dashes. An extension may register them.
         self.unknown: dict[str, str | bool] = {}
+        #: Whether the last of `--approve` and `--no-approve` trusts the project.
+        self.approval: bool | None = None
 
     @property
     def level(self) -> str | None:
@@ -108,6 +111,8 @@ def parse(argv: list[str]) -> PiArguments:
                 table[bad.word] = SWITCH if equals else OPTIONAL
     arguments.flags = found.flags
     arguments.unknown |= {name: value for name in arguments.unknown if (value := found.get(f"--{name}") or "")}
+    if "--approve" in found or "--no-approve" in found:
+        arguments.approval = [APPROVALS[word] for word in argv if word in APPROVALS][-1]
     arguments.files = [word[1:] for word in found.words if word.startswith("@")]
     arguments.words = [word.removeprefix(MARK) for word in found.words if not word.startswith("@")]
     if errors := _errors(arguments):
@@ -128,6 +133,16 @@ def check(arguments: PiArguments) -> None:
             "Error: Session id must be non-empty, contain only alphanumeric characters, '-', '_', and '.', "
             "and start and end with an alphanumeric character"
         )
+
+
+def check_registered(arguments: PiArguments, registered: dict[str, str]) -> None:
+    """Checks the flags that pi does not know. `registered` has the type of each that an extension knows."""
+    bare = [name for name, value in arguments.unknown.items() if value is True and name in registered]
+    errors = [f'Extension flag "--{name}" requires a value' for name in bare if registered[name] != "boolean"]
+    if unknown := [f"--{name}" for name in arguments.unknown if name not in registered]:
+        errors.append(f"Unknown {'options' if len(unknown) > 1 else 'option'}: {', '.join(unknown)}")
+    if errors:
+        raise Refusal("\n".join(f"Error: {error}" for error in errors))
 
 
 def _errors(arguments: PiArguments) -> list[str]:

@@ -114,15 +114,8 @@ class PiInbox:
 
     def take_feedback(self) -> Prompt | None:
         """Runs the `agent_before_settle` handlers, which may add a message and continue the run."""
-        result = self._events.run_handlers(
-            "agent_before_settle", outcome="completed", entries=[], **{"continue": False}
-        )
-        text = None
-        for entry in lookup(result, "entries", []):
-            if lookup(entry, "type", "") in ("custom", "custom_message"):
-                self._conversation.append_entry(entry["type"], **entry)
-                text = frames.text_of(entry.get("content")) if entry["type"] == "custom_message" else text
-        if text is None or not result.get("continue"):
+        text = self._conversation.run_boundary_handlers("agent_before_settle", outcome="completed")
+        if text is None:
             return None
         self._session.record_hook("agent_before_settle", "block", text)
         return Prompt(text, "feedback")

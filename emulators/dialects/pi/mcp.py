@@ -1,19 +1,19 @@
-"""pi's MCP servers: those of `mcp.json`, and the one behind hmz's extension."""
+"""pi's MCP servers, which `mcp.json` names."""
 
 import os
 import re
 from contextlib import suppress
 from functools import partial
 
-from emulators import files, jsontext
+from emulators import files
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.calls import mcp_name
 from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.settings import PiSettings, lookup, read_json
 from emulators.dialects.pi.spec import SPEC
+from emulators.dialects.pi.surface import MCP_SETTINGS
 from emulators.dialects.pi.toolbox import PiToolbox, matches
 from emulators.engine.events import Call, ToolOutcome
-from emulators.errors import Refusal
 from emulators.hints import Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
@@ -22,6 +22,9 @@ from emulators.types import Json
 
 CLIENT = {"name": "pi", "version": SPEC.version}
 PROTOCOL = "2025-11-25"
+NAME = re.compile(r"[A-Za-z0-9_-]+")
+#: What a project may change in a server of the user's.
+ADJUSTABLE = {"enabled", "exposure", "toolExposure"}
 #: How long the first prompt waits for the servers.
 STARTUP_SECONDS = 10
 
@@ -31,16 +34,24 @@ class PiMcpPool(McpPool):
         super().__init__()
         self._settings = settings
         self._events = events
-        self._relayed: mcp.McpClient | None = None
-        configs: dict[str, Json] = {}
-        off = "--no-mcp" in settings.arguments or "--no-extensions" in settings.arguments
-        for folder in () if off else reversed(settings.folders):
-            for name, config in lookup(read_json(os.path.join(folder, "mcp.json")), "mcpServers", {}).items():
-                if isinstance(config, dict):
-                    whole = "command" in config or "url" in config  # or else it adjusts the user's own
-                    configs[name] = config if whole else configs.get(name, {}) | config
-        for name, config in configs.items():
+        configs: dict[str, tuple[Json, str]] = {}
+        for folder in reversed(settings.folders.values()):
+            path, errors = os.path.join(folder, "mcp.json"), list[ValueError]()
+            for name, config in lookup(read_json(path, errors.append), "mcpServers", {}).items():
+                if isinstance(config, dict) and ("command" in config or "url" in config) and NAME.fullmatch(name):
+                    configs[name] = config, path
+                elif name in configs and isinstance(config, dict) and config.keys() <= ADJUSTABLE:
+                    configs[name] = configs[name][0] | config, path
+                else:
+                    errors.append(ValueError(name))
+            if errors:
+                settings.process.unemulated("the warning about invalid MCP servers, which are left out", path)
+        for name, (config, path) in configs.items():
             if config.get("enabled") is not False:
+                settings.process.check_surface(MCP_SETTINGS, {"exposure": "codemode"} | config, path)
+                values = [*lookup(config, "env", {}).values(), *lookup(config, "headers", {}).values()]
+                if any(str(value).startswith("!") for value in values):
+                    settings.process.unemulated("an MCP server's value that comes from a command", path)
                 self.add(name, config)
 
     def open(self, connection: McpConnection) -> mcp.McpClient:
@@ -51,7 +62,7 @@ class PiMcpPool(McpPool):
             transport: mcp.Transport = HttpTransport(url, _expanded(config, "headers"))
         else:
             argv = [files.expand_home(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
-            cwd = os.path.join(self._settings.cwd, lookup(config, "cwd", ""))
+            cwd = os.path.join(self._settings.project, lookup(config, "cwd", ""))
             transport = mcp.StdioTransport(argv, cwd, _expanded(config, "env"))
         return mcp.McpClient(connection.name, transport, first_id=1, progress=True)
 
@@ -65,25 +76,10 @@ class PiMcpPool(McpPool):
             id = self._settings.process.ids.uuid4()
             self._events.show("extension_ui_request", id=id, method="notify", message=message, notifyType="warning")
 
-    def replaces(self, extension: str) -> bool:
-        """Connects to the server that hmz's extension would relay, if this is that one. Flows then need no Node."""
-        argv = os.environ.get("HMZ_PI_TOOLS")
-        if not (argv and os.path.basename(extension) == "pi_tools.cjs"):
-            return False
-        try:
-            client = mcp.McpClient("humanize", mcp.StdioTransport(jsontext.loads(argv), self._settings.cwd))
-            self._relayed = client.connect(CLIENT, PROTOCOL, waiting.wait)
-        except (mcp.McpError, ValueError) as error:
-            raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
-        return True
-
     def add_tools(self, toolbox: PiToolbox, wait: Wait) -> None:
         """Adds the tools whose exposure is `direct`. pi reaches the others through scripts that a model writes."""
         with suppress(waiting.Interrupted):  # the turn notices it once its prompt is stored
             self.wait_until_settled(wait, STARTUP_SECONDS)
-        if self._relayed:
-            for name, tool in self._relayed.tools.items():
-                toolbox.add(_declaration(f"humanize_{name}", tool), partial(self._call, self._relayed, name, wait))
         for name, (client, tool) in self.tools(mcp_name).items():
             if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
                 toolbox.add(_declaration(name, tool), partial(self._call, client, tool["name"], wait))
@@ -95,8 +91,6 @@ class PiMcpPool(McpPool):
             return frames.error(str(error))
         result.pop("_meta", None)
         content, failed = result["content"], bool(result.get("isError"))
-        if client is self._relayed:
-            return frames.error(mcp.text_of(result)) if failed else frames.outcome({"content": content})
         if failed and not mcp.text_of(result):
             content = [*content, *frames.text(f"MCP tool {client.name}/{tool} returned an error")]
         shown = {"content": content, "details": {"server": client.name, "tool": tool}, "structuredContent": result}

@@ -4,7 +4,8 @@ import os
 
 from emulators.dialects.pi.flags import LEVELS
 from emulators.dialects.pi.frames import COSTS
-from emulators.dialects.pi.settings import PiSettings, lookup, read_json
+from emulators.dialects.pi.settings import PiSettings, lookup, read_json, texts
+from emulators.dialects.pi.surface import MODEL_SETTINGS
 from emulators.errors import Refusal
 from emulators.hints import Json
 from emulators.toolkit import prices
@@ -120,14 +121,17 @@ def _declared(name: str, provider: Json, given: Json) -> Json:
 class PiModels:
     """The models of anthropic, or those that the script names, and whatever `models.json` declares."""
 
-    def __init__(self, settings: PiSettings) -> None:
+    def __init__(self, settings: PiSettings, registered: Json | None = None) -> None:
+        """`registered` has the providers of extensions, in the form of `models.json`."""
         self._settings = settings
         names = settings.process.settings.get("models") or ANTHROPIC
         keys = [name.split("/", 1) if "/" in name else ["anthropic", name] for name in names]
         models = {(provider, id): _built_in(provider, id) for provider, id in keys}
         path, error = os.path.join(settings.home, "models.json"), "models.json error: Failed to parse models.json"
-        file = read_json(path, lambda why: settings.warn(f"{error}: {why}\n\nFile: {path}"))
-        for name, provider in lookup(file, "providers", {}).items():
+        file = read_json(path, lambda why: settings.warn(f"{error}: {why}\n\nFile: {path}"), lenient=True)
+        for provider in lookup(file, "providers", {}).values():
+            settings.process.check_surface(MODEL_SETTINGS, provider if isinstance(provider, dict) else (), path)
+        for name, provider in [*lookup(file, "providers", {}).items(), *(registered or {}).items()]:
             declared = [given for given in lookup(provider, "models", []) if lookup(given, "id", "")]
             models |= {(name, given["id"]): _declared(name, provider, given) for given in declared}
             for model in models.values():
@@ -137,7 +141,7 @@ class PiModels:
                         model["compat"] = model.get("compat", {}) | compat
         self.models = list(models.values())
         self.available = self.models if settings.process.logged_in else []
-        patterns = settings.arguments.names("--models") or settings.texts("enabledModels")
+        patterns = settings.arguments.names("--models") or texts(settings.values, "enabledModels")
         #: The models that `cycle_model` goes through, each with its pattern's level. Empty for all.
         self.scope = self._matching(patterns) if patterns else []
 

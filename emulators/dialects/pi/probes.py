@@ -1,11 +1,13 @@
 """What pi answers without a session: its help, its models, its logins."""
 
+import os
 import re
 
 from emulators import jsontext
-from emulators.dialects.pi import flags, frames
+from emulators.dialects.pi import flags, frames, trust
 from emulators.dialects.pi.export import export
 from emulators.dialects.pi.models import NO_MODELS, OTHER_PROVIDERS, PiModels
+from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import PiSettings, absolute
 from emulators.dialects.pi.store import SessionDirectory
 from emulators.engine.process import Process
@@ -17,7 +19,7 @@ USAGE = "pi, as agent-emulators plays it from a script\n\nUsage:\n  pi [options]
 COLUMNS = ("provider", "model", "context", "max-out", "thinking", "images")
 
 
-def answer(settings: PiSettings, catalogue: PiModels) -> int:
+def answer(settings: PiSettings) -> int:
     arguments, wire = settings.arguments, settings.process.wire
     if source := arguments.get("--export"):
         store = SessionDirectory(settings, settings.cwd).open(absolute(source))
@@ -25,6 +27,11 @@ def answer(settings: PiSettings, catalogue: PiModels) -> int:
             raise Refusal(f"Error: File not found: {store.path}")
         wire.write(f"Exported to: {export(store, ''.join(arguments.words[:1]))}\n")
         return 0
+    settings.enter(settings.cwd, trust.is_trusted(settings, settings.cwd))
+    if Resources(settings).extensions:
+        flag = "--help" if "--help" in arguments else "--list-models"
+        settings.process.unemulated(f"the flags and models that extensions add to {flag}", flag)
+    catalogue = PiModels(settings)
     if not catalogue.available:
         settings.warn(NO_MODELS)
     text = _help() if "--help" in arguments else _models(catalogue.available, arguments.get("--list-models") or "")
@@ -35,8 +42,8 @@ def answer(settings: PiSettings, catalogue: PiModels) -> int:
 
 def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
     """Runs a subcommand. `home` is the `--agent-dir` and its value, if those came before it."""
-    if argv == ["list"]:
-        process.wire.write("No packages installed.\n")
+    if argv[0] == "list" and set(argv[1:]) <= flags.APPROVALS.keys():
+        process.wire.write(f"{_packages(PiSettings(process, flags.parse(home + argv[1:])))}\n")
         return 0
     if argv[:2] != ["auth", "check"]:
         raise NotEmulated(f"`pi {' '.join(argv[: 2 if argv[0] in ('auth', 'mcp') else 1])}`")
@@ -58,6 +65,20 @@ def subcommand(process: Process, argv: list[str], home: list[str]) -> int:
     )
     process.wire.write(jsontext.line(result) if "--json" in argv else f"{result['status']}\n")
     return int(not ready)
+
+
+def _packages(settings: PiSettings) -> str:
+    from emulators.dialects.pi.discovery import packages
+
+    settings.enter(settings.cwd, trust.is_trusted(settings, settings.cwd))
+    lists = []
+    for scope in ("user", "project"):
+        lines = []
+        for package in packages.listed(settings, scope):
+            lines.append(f"  {package.source}{'' if package.filter is None else ' (filtered)'}")
+            lines += [f"    {package.root}"] if os.path.exists(package.root) else []
+        lists += ["\n".join([f"{scope.capitalize()} packages:", *lines])] if lines else []
+    return "\n\n".join(lists) or "No packages installed."
 
 
 def _help() -> str:

@@ -3,12 +3,15 @@
 import os
 
 from emulators import files
-from emulators.dialects.pi.settings import PiSettings, lookup, read_json
-from emulators.hints import Callable, Iterator, Json
-from emulators.toolkit.config import ancestors, listing, read_text
+from emulators.dialects.pi import surface
+from emulators.dialects.pi.settings import PiSettings, absolute
+from emulators.hints import Json
+from emulators.toolkit.config import ancestors, git_root, listing, read_text
 
-CONTEXT_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
-MAX_DEPTH = 8
+CONTEXT_FILES = ("AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
+KINDS = ("extensions", "skills", "prompts")
+#: The extensions that pi ships.
+BUILT_IN = ("llama.cpp", "codemode", "tool-search", "mcp")
 
 
 class MarkdownResource:
@@ -20,100 +23,87 @@ class MarkdownResource:
         self.source, self.path = source, source["path"]
         fields, self.body = markdown.read(self.path)
         self.fields = {key: value for key, value in fields.items() if isinstance(value, str)}
+        self.hidden = fields.get("disable-model-invocation") is True
 
 
 class Resources:
     def __init__(self, settings: PiSettings) -> None:
         self.settings = settings
         self._arguments = arguments = settings.arguments
-        self._present = {folder: listing(folder) for folder in settings.folders}
+        self._present = {folder: listing(folder) for folder in settings.folders.values()}
+        for folder, names in self._present.items():
+            for name in set(names).intersection(surface.listed_gaps(surface.FILES)):
+                settings.process.check_surface(surface.FILES, [name], os.path.join(folder, name))
         self.preamble = self._instructions(arguments.all("--system-prompt")[-1:], "SYSTEM.md")
         self.addendum = self._instructions(arguments.all("--append-system-prompt"), "APPEND_SYSTEM.md")
+        #: The `sourceInfo` of each of the user's extensions, in order, and the names of pi's own that are on.
+        self.extensions: list[Json] = []
+        self.built_in = set() if "--no-extensions" in arguments else set(BUILT_IN)
         self.skills: dict[str, MarkdownResource] = {}
-        for skill in map(MarkdownResource, self._sources("skills", "--skill", "--no-skills", _skill_files)):
-            if skill.fields.get("description"):
-                name = skill.fields.get("name") or os.path.basename(os.path.dirname(skill.path))
-                self.skills.setdefault(name, skill)
         self.templates: dict[str, MarkdownResource] = {}
-        for source in self._sources("prompts", "--prompt-template", "--no-prompt-templates", _template_files):
-            self.templates.setdefault(os.path.basename(source["path"]).removesuffix(".md"), MarkdownResource(source))
+        shared = self._shared_skills()
+        named = "--extension" in arguments or any(
+            key in values for key in (*KINDS, "packages") for values in settings.by_scope.values()
+        )
+        if named or shared or any(map(self.has, KINDS)):
+            from emulators.dialects.pi.discovery import sources
+
+            found, self.built_in = sources.gather(settings, KINDS, BUILT_IN, shared)
+            self.extensions = found["extensions"]
+            self._add(found["skills"], found["prompts"])
+        if "--no-mcp" in arguments:
+            self.built_in.discard("mcp")
+        self.add_paths(arguments.all("--skill"), arguments.all("--prompt-template"), settings.cwd, source="local")
 
     def has(self, name: str) -> bool:
         return any(name in names for names in self._present.values())
 
-    def extensions(self) -> list[Json]:
-        """Returns the `sourceInfo` of each extension."""
-        return self._sources("extensions", "--extension", "--no-extensions", _extension_files)
+    def give_way(self, commands: list[str]) -> None:
+        """Switches pi's own MCP support off if an extension has registered its command."""
+        if "mcp" in commands and "mcp" in self.built_in:
+            self.built_in.remove("mcp")
+            self.settings.warn('Extension package "builtin:mcp": not loaded, since another extension registers /mcp.')
+
+    def add_paths(self, skills: list[str], templates: list[str], cwd: str, **source: str) -> None:
+        """Adds the files and folders that a flag or an extension names."""
+        if skills or templates:
+            from emulators.dialects.pi.discovery import folders
+
+            rest = {**source, "scope": "temporary", "origin": "top-level"}
+            skills = folders.collect("skills", [absolute(path, cwd) for path in skills])
+            templates = folders.collect("prompts", [absolute(path, cwd) for path in templates], deep=False)
+            self._add([{"path": path, **rest} for path in skills], [{"path": path, **rest} for path in templates])
 
     def context_files(self) -> list[tuple[str, str]]:
         """Returns each instruction file's path and text: the home's, then from the root down to the cwd."""
         if "--no-context-files" in self._arguments:
             return []
-        found = []
-        for folder in (self.settings.home, *ancestors(self.settings.cwd)[::-1]):
+        found = {}
+        for folder in (self.settings.home, *ancestors(self.settings.project)[::-1]):
             for name in CONTEXT_FILES:
                 if (text := read_text(path := os.path.join(folder, name))) is not None:
-                    found.append((path, text))
+                    found[path] = text
                     break
-        return found
+        return list(found.items())
+
+    def _add(self, skills: list[Json], templates: list[Json]) -> None:
+        """Of two with one name, the first counts."""
+        for skill in (MarkdownResource(source) for source in skills if source["path"].endswith(".md")):
+            if skill.fields.get("description"):
+                name = skill.fields.get("name") or os.path.basename(os.path.dirname(skill.path))
+                self.skills.setdefault(name, skill)
+        for template in (MarkdownResource(source) for source in templates if source["path"].endswith(".md")):
+            self.templates.setdefault(os.path.basename(template.path).removesuffix(".md"), template)
+
+    def _shared_skills(self) -> dict[str, str]:
+        """Returns each `.agents` folder that has skills, with its scope."""
+        cwd = self.settings.project
+        scopes = dict.fromkeys(ancestors(cwd, git_root(cwd)) if self.settings.trusted else (), "project")
+        scopes[files.expand_home("~")] = "user"
+        folders = {os.path.join(folder, ".agents"): scope for folder, scope in scopes.items()}
+        return {folder: scope for folder, scope in folders.items() if os.path.isdir(os.path.join(folder, "skills"))}
 
     def _instructions(self, given: list[str], name: str) -> str:
         """Joins the flags' values, each a file's path or else the text itself. With none, reads the file `name`."""
         given = given or [os.path.join(folder, name) for folder, names in self._present.items() if name in names][:1]
         return "\n\n".join(value if (text := read_text(value)) is None else text for value in given)
-
-    def _sources(self, kind: str, flag: str, off: str, expand: Callable[[str], Iterator[str]]) -> list[Json]:
-        origin = "cli" if kind == "extensions" else "local"
-        places: list[tuple[str, Json]] = [
-            (os.path.join(self.settings.cwd, files.expand_home(path)), {"source": origin, "scope": "temporary"})
-            for path in self._arguments.all(flag)
-            if not path.startswith("builtin:")
-        ]
-        for folder, scope in () if off in self._arguments else self.settings.folders.items():
-            for path in lookup(self.settings.by_folder[folder], kind, []):
-                if isinstance(path, str) and os.path.exists(path := os.path.join(folder, files.expand_home(path))):
-                    places.append((path, {"source": "local", "scope": scope}))
-            if kind in self._present[folder]:
-                places.append((os.path.join(folder, kind), {"source": "auto", "scope": scope, "baseDir": folder}))
-        found: dict[str, Json] = {}
-        for place, source in places:
-            for path in map(os.path.normpath, expand(place)):
-                found.setdefault(path, {"path": path, **source, "origin": "top-level"})
-        return list(found.values())
-
-
-def _inside(folder: str) -> list[str]:
-    return [os.path.join(folder, name) for name in listing(folder) if name[0] != "." and name != "node_modules"]
-
-
-def _template_files(path: str) -> Iterator[str]:
-    return (file for file in (path, *_inside(path)) if file.endswith(".md") and os.path.isfile(file))
-
-
-def _skill_files(path: str, depth: int = 0) -> Iterator[str]:
-    if os.path.isfile(own := os.path.join(path, "SKILL.md")):
-        yield own
-    elif depth < MAX_DEPTH:
-        yield from () if depth else _template_files(path)
-        for inner in filter(os.path.isdir, _inside(path)):
-            yield from _skill_files(inner, depth + 1)
-
-
-def _extension_files(path: str) -> Iterator[str]:
-    """Yields the extensions at a path. A missing path is passed on, for the loader to report."""
-    if not os.path.isdir(path):
-        yield path
-    elif entries := _entry_points(path):
-        yield from entries
-    else:
-        for inner in _inside(path):
-            yield from [inner] if inner.endswith((".ts", ".js")) else _entry_points(inner)
-
-
-def _entry_points(folder: str) -> list[str]:
-    def existing(names: list[str]) -> list[str]:
-        return [path for name in names if os.path.exists(path := os.path.join(folder, str(name)))]
-
-    declared = existing(lookup(read_json(os.path.join(folder, "package.json")), "pi.extensions", []))
-    scripts = [file for path in declared for file in (_inside(path) or [path]) if file.endswith(("ts", "js"))]
-    return scripts or existing(["index.ts", "index.js"])[:1]

@@ -58,7 +58,7 @@ class PiSession(AgentSession):
         if follow_up := self.inbox.take_follow_up():
             return follow_up
         conversation.end_run()
-        reserve = conversation.settings.get("compaction.reserveTokens", RESERVE_TOKENS)
+        reserve = conversation.settings.compaction_tokens("reserveTokens", conversation.model, RESERVE_TOKENS)
         if conversation.assistant["usage"]["totalTokens"] > conversation.model["contextWindow"] - reserve:
             from emulators.dialects.pi.compaction import compact_automatically
 
@@ -95,6 +95,7 @@ class PiSession(AgentSession):
         opening = Usage(**vars(message.usage) | {"output": min(message.usage.output, 1)})  # the full count comes last
         usage = frames.usage(opening, self.conversation.model)
         self.conversation.assistant |= {"usage": usage, "responseId": f"msg_{self.ids.hex(24)}"}
+        self.events.run_handlers("after_provider_response", status=200, headers={})
         self.events.emit("message_start", message=self.conversation.assistant)
 
     def on_block_start(self, message: Message, block: Block) -> None:

@@ -6,6 +6,7 @@ import os
 
 from emulators.dialects.pi.frames import present
 from emulators.dialects.pi.resources import Resources
+from emulators.dialects.pi.surface import SLASH_COMMANDS
 from emulators.hints import TYPE_CHECKING, Json
 
 if TYPE_CHECKING:
@@ -24,9 +25,9 @@ def command(name: str, description: str | None, kind: str, source: Json) -> Json
 
 def commands(resources: Resources, registered: dict[str, Json]) -> list[Json]:
     """Lists every slash command, starting with those that extensions have `registered`."""
-    found, arguments = list(registered.values()), resources.settings.arguments
+    found = list(registered.values())
     for name, (description, extension) in BUILT_IN.items():
-        if "--no-extensions" not in arguments and f"--no-{name}" not in arguments:
+        if extension in resources.built_in:
             source = {"path": f"builtin:{extension}", "source": "builtin", "scope": "temporary", "origin": "top-level"}
             found.append(command(name, description, "extension", source))
     for name, template in resources.templates.items():
@@ -43,6 +44,8 @@ def expand(resources: Resources, text: str) -> str:
         return text
     word, *more = text.split(None, 1)
     rest = "".join(more).strip()
+    if word[1:] in BUILT_IN and BUILT_IN[word[1:]][1] in resources.built_in:
+        resources.settings.process.check_surface(SLASH_COMMANDS, [word])
     if word.startswith("/skill:") and (skill := resources.skills.get(name := word.removeprefix("/skill:"))):
         inside = f"References are relative to {os.path.dirname(skill.path)}.\n\n{skill.body.strip()}"
         return f'<skill name="{name}" location="{skill.path}">\n{inside}\n</skill>' + (f"\n\n{rest}" if rest else "")

@@ -130,7 +130,7 @@ class SessionDirectory:
         self._ids = settings.process.ids
         self._keeps = "--no-session" not in settings.arguments
         custom = settings.arguments.get("--session-dir") or os.environ.get("PI_CODING_AGENT_SESSION_DIR")
-        custom = custom or settings.get("sessionDir", "")
+        custom = custom or settings.session_folder
         #: A custom folder holds the sessions of every working folder.
         self._custom = absolute(custom) if custom else None
         name = cwd.removeprefix("/").translate(str.maketrans("/\\:", "---"))

@@ -1,6 +1,7 @@
 """Which tools a session has, and which of them are switched on."""
 
-from emulators.dialects.pi.settings import PiSettings
+from emulators.dialects.pi.settings import PiSettings, is_change, texts
+from emulators.dialects.pi.surface import TOOLS, listed_gaps
 from emulators.dialects.pi.system import SystemPrompt
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Callable, Iterable, Json
@@ -29,7 +30,8 @@ BUILT_IN = {
 }
 
 
-def _declaration(name: str) -> Json:
+def declaration(name: str) -> Json:
+    """Returns that of a built-in tool."""
     description, parameters = BUILT_IN[name]
     required = [key for key in parameters if not key.endswith("?")]
     properties = {
@@ -37,18 +39,18 @@ def _declaration(name: str) -> Json:
         for key, kind in parameters.items()
     }
     schema = {"type": "object", **({"required": required} if required else {}), "properties": properties}
-    declaration: Json = {"name": name, "description": description, "parameters": schema}
+    declared: Json = {"name": name, "description": description, "parameters": schema}
     if name not in ("grep", "find", "ls"):
-        declaration["constrainedSampling"] = {"type": "json_schema", "strict": "prefer"}
-    return declaration
+        declared["constrainedSampling"] = {"type": "json_schema", "strict": "prefer"}
+    return declared
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
     for pattern in patterns:
         if "*" in pattern:
-            from fnmatch import fnmatchcase
+            import re
 
-            if fnmatchcase(name, pattern):
+            if re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), name):
                 return True
     return name in patterns
 
@@ -62,23 +64,28 @@ def _changed(names: list[str], changes: list[str]) -> list[str]:
 
 class PiToolbox:
     def __init__(self, settings: PiSettings, system: SystemPrompt) -> None:
-        arguments, configured = settings.arguments, settings.texts("defaultTools")
+        arguments, configured = settings.arguments, texts(settings.values, "defaultTools")
         #: The tools of extensions and MCP servers: each one's declaration, and what runs it.
         self.added: dict[str, tuple[Json, Callable[[Call], ToolOutcome]]] = {}
         self.active: list[str] = []
+        #: The added tools that nothing switches on.
+        self.hidden: set[str] = set()
         #: Goes up whenever `added` or `active` changes.
         self.revision = 0
         self._excluded = arguments.names("--exclude-tools") or []
         given = arguments.names("--tools")
         changes = given if given and given[0][0] in "+-" else []
-        plain = [name for name in configured if name[:1] not in "+-"]
-        names = _changed(plain or DEFAULT, [name for name in configured if name and name not in plain])
+        plain = [name for name in configured if not is_change(name)]
+        usual = DEFAULT if configured or "defaultTools" not in settings.values else []
+        names = _changed(plain or usual, list(filter(is_change, configured)))
         none = "--no-tools" in arguments or "--no-builtin-tools" in arguments
         self._left_off: set[str] = set()
         if system.sections and not none and (given is None or changes):  # a resumed session keeps its tools
             names, self._left_off = list(system.tools), system.mentioned - system.tools.keys()
         names = given if given is not None and not changes else _changed([] if none else names, changes)
-        self._left_off |= {change[1:] for change in changes if change[0] == "-"}
+        self._left_off |= {change[1:] for change in changes if change[0] == "-" and system.sections}
+        lacking = [name for name in listed_gaps(TOOLS) if name in names and not matches(name, self._excluded)]
+        settings.process.check_surface(TOOLS, lacking, "--tools" if given else "defaultTools")
         #: The only names that may be on, or None.
         self._allowed = names if "--no-tools" in arguments or (given is not None and not changes) else None
         self.activate([*names, *(name for name in BUILT_IN if matches(name, self._allowed or ()))])
@@ -87,21 +94,26 @@ class PiToolbox:
         return not matches(name, self._excluded) and (self._allowed is None or matches(name, self._allowed))
 
     def activate(self, names: Iterable[str]) -> None:
-        known = (name for name in names if (name in BUILT_IN or name in self.added) and self.allows(name))
-        self.active = list(dict.fromkeys(known))
+        """Makes these the tools that are on. Those that already were keep their places."""
+        known = [name for name in names if (name in BUILT_IN or name in self.added) and self.allows(name)]
+        wanted = [name for name in known if name not in self.hidden]
+        self.active = list(dict.fromkeys([*(name for name in self.active if name in wanted), *wanted]))
         self.revision += 1
 
-    def add(self, declaration: Json, run: Callable[[Call], ToolOutcome], active: bool = True) -> None:
-        name = declaration["name"]
-        self.added[name] = declaration, run
+    def add(
+        self, declared: Json, run: Callable[[Call], ToolOutcome], active: bool = True, exposure: str = "direct"
+    ) -> None:
+        name = declared["name"]
+        self.added[name] = declared, run
+        (self.hidden.add if exposure == "hidden" else self.hidden.discard)(name)
         wanted = self._allowed is not None or (active and name not in self._left_off)
-        self.activate([*self.active, name] if wanted else self.active)
+        self.activate([*self.active, name] if wanted and exposure in ("direct", "model-only") else self.active)
 
     def built_in(self) -> list[str]:
         return [name for name in self.active if name not in self.added]
 
     def declaration(self, name: str) -> Json:
-        return self.added[name][0] if name in self.added else _declaration(name)
+        return self.added[name][0] if name in self.added else declaration(name)
 
     def declarations(self) -> list[Json]:
         return [self.declaration(name) for name in self.active]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from emulators import jsontext
@@ -14,15 +15,32 @@ BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
 
 def validated(tool: str, given: Any, schema: Json) -> Any:
     """Returns the converted arguments. Raises ValueError, in pi's words, if they do not fit the schema."""
-    if tool == "edit" and isinstance(given, dict) and {"oldText", "newText"} <= given.keys():  # its older form
-        rest = {key: value for key, value in given.items() if key not in ("oldText", "newText")}
-        given = rest | {"edits": [*lookup(given, "edits", []), {key: given[key] for key in ("oldText", "newText")}]}
     value = _converted(given, schema)
     if found := mismatches(value, schema):
         lines = "\n".join(f"  - {_described(problem)}" for problem in found)
         received = json.dumps(given, indent=2, ensure_ascii=False)
         raise ValueError(f'Validation failed for tool "{tool}":\n{lines}\n\nReceived arguments:\n{received}')
     return value
+
+
+def edit_arguments(given: Any) -> Any:
+    """Returns the arguments of `edit` in their present form, from an older one or one with `edits` as text."""
+    if not isinstance(given, dict):
+        return given
+    edits = given.get("edits")
+    if isinstance(edits, str):
+        with suppress(ValueError):
+            edits = jsontext.loads(edits)
+    if isinstance(edits, list) or _is_replacement(edits):
+        given["edits"] = edits if isinstance(edits, list) else [edits]  # pi changes the model's own call too
+    if not _is_replacement(given):
+        return given
+    rest = {key: value for key, value in given.items() if key not in ("oldText", "newText")}
+    return rest | {"edits": [*lookup(given, "edits", []), {key: given[key] for key in ("oldText", "newText")}]}
+
+
+def _is_replacement(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(value.get(key), str) for key in ("oldText", "newText"))
 
 
 def _converted(value: Any, schema: Any) -> Any:

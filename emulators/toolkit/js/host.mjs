@@ -76,7 +76,7 @@ function receive(message) {
 }
 
 const { default: start, packages } = await import(pathToFileURL(adapter));
-install(packages);
+install(packages, (what, where) => query("unemulated", { what, where }));
 const methods = start({ query, ask, unattended, load, describe });
 
 // Not readline: it would also end a line at U+2028.

@@ -1,13 +1,17 @@
 // Imports the user's files as leniently as the real CLIs' loaders do: TypeScript, ES modules named .js,
 // paths without a suffix, and packages that the CLI supplies.
+import fs from "node:fs";
 import module from "node:module";
 import { pathToFileURL } from "node:url";
 
 import * as hooks from "./resolver.mjs";
 
 let loads = 0;
+let notice;
 
-export function install(packages) {
+/** `onMissing` is told of each use of a name that a stand-in lacks. */
+export function install(packages, onMissing) {
+  notice = onMissing;
   if (module.registerHooks) {
     hooks.initialize(packages);
     module.registerHooks({ resolve: hooks.resolve, load: hooks.load });
@@ -16,19 +20,27 @@ export function install(packages) {
   }
 }
 
-/** The file's exports, evaluated anew. */
-export function load(path) {
-  return import(`${pathToFileURL(path)}?load=${loads++}`);
+/** The exports of a file or a folder, evaluated anew. With `apart`, so is the TypeScript that it imports by a path. */
+export function load(path, { apart } = {}) {
+  const file = hooks.fileAt(path);
+  if (!file) throw new Error(`Cannot find module '${path}'`);
+  return import(`${pathToFileURL(fs.realpathSync(file))}?load=${loads++}${apart ? "&apart" : ""}`);
 }
 
 /** Returns a placeholder for a name that a stand-in lacks. It can be imported and subclassed, and throws when used. */
 export function missing(name, from) {
   const refuse = () => {
+    notice(`package export ${name}`, from);
     throw new Error(`agentemu: ${name} of ${from} is not emulated; install that package beside the file to use it`);
   };
   return new Proxy(function () {}, {
     apply: refuse,
     construct: refuse,
-    get: (target, key) => (key in target || typeof key === "symbol" ? target[key] : missing(`${name}.${key}`, from)),
+    get(target, key) {
+      if (key === Symbol.toPrimitive) return refuse;
+      if (key in target || typeof key === "symbol") return target[key];
+      notice(`package export ${name}`, from);
+      return missing(`${name}.${key}`, from);
+    },
   });
 }

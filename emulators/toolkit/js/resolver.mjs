@@ -4,7 +4,7 @@ import module from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-const SUFFIXES = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
+const SUFFIXES = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js", "/index.mjs", "/index.cjs"];
 const NAMED_IMPORT = /\bimport\s*\{([^}]*)\}\s*from\s*["']([^"']+)["'];?/g;
 const MODULE_SYNTAX = /^\s*(import\s*[\w{*"']|export\s*[{*]|export\s+\w)/m;
 /** What CommonJS has and an ES module lacks. The real loaders give both to every file. */
@@ -25,10 +25,11 @@ export function initialize(standIns) {
 export function resolve(specifier, context, next) {
   const parent = context.parentURL?.startsWith("file:") ? fileURLToPath(context.parentURL) : undefined;
   if (!parent) return next(specifier, context);
-  if (specifier.startsWith(".") && !inPackage(parent)) {
-    const given = path.resolve(path.dirname(parent), specifier);
-    const found = [...SUFFIXES.map((suffix) => given + suffix), given.replace(/js$/, "ts")].find(isFile);
-    if (found) return { url: pathToFileURL(found).href, shortCircuit: true };
+  const { search, searchParams } = new URL(context.parentURL);
+  if (specifier.startsWith(".") && (!inPackage(parent) || isTyped(parent) || searchParams.has("load"))) {
+    const found = fileAt(path.resolve(path.dirname(parent), specifier));
+    const apart = found && isTyped(found) && searchParams.has("apart");
+    if (found) return { url: pathToFileURL(found).href + (apart ? search : ""), shortCircuit: true };
   }
   const name = specifier.match(/^(@[^/]+\/)?[^/]+/)?.[0];
   if (!Object.hasOwn(packages, name) || isInstalled(name, path.dirname(parent))) return next(specifier, context);
@@ -42,8 +43,9 @@ export function load(url, context, next) {
   const file = fileURLToPath(url);
   const given = (format, source) => ({ format, source, shortCircuit: true });
   if (new URL(url).searchParams.has("package")) return given("module", standIn(new URL(url)));
-  const typed = /\.[cm]?ts$/.test(file);
-  if (!typed && (inPackage(file) || !/\.(m?js|json)$/.test(file))) return next(url, context);
+  const typed = isTyped(file);
+  const loaded = new URL(url).searchParams.has("load");
+  if (!typed && ((inPackage(file) && !loaded) || !/\.(m?js|json)$/.test(file))) return next(url, context);
   const text = fs.readFileSync(file, "utf8").replace(/^\uFEFF?(#!.*)?/, "");
   if (file.endsWith(".json")) {
     const plain = !context.importAttributes?.type && [...context.conditions].includes("import");
@@ -57,6 +59,15 @@ export function load(url, context, next) {
   );
 }
 
+/** The file that a path stands for, which may lack its suffix or be a folder. */
+export function fileAt(given) {
+  const found = [...SUFFIXES.map((suffix) => given + suffix), given.replace(/js$/, "ts")].find(isFile);
+  const manifest = path.join(given, "package.json");
+  const main = !found && isFile(manifest) && JSON.parse(fs.readFileSync(manifest, "utf8")).main;
+  return main && path.resolve(given, main) !== given ? fileAt(path.resolve(given, main)) : found;
+}
+
+const isTyped = (file) => /\.[cm]?ts$/.test(file);
 const inPackage = (file) => file.includes("/node_modules/");
 const isFile = (file) => fs.existsSync(file) && fs.statSync(file).isFile();
 

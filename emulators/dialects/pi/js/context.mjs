@@ -1,5 +1,7 @@
 // The `ctx` that handlers, tools and commands are given. Only in RPC mode does its `ui` reach the client.
-import path from "node:path";
+import { dirname } from "node:path";
+
+import { notice, python, withGaps } from "./python.mjs";
 
 /** What only a terminal would show. */
 const TERMINAL_ONLY = [
@@ -20,29 +22,36 @@ const theme = new Proxy({}, { get: (_, key) => (key === "then" ? undefined : (..
 
 /** What resolves each dialog that waits for the client, by its id. */
 export const dialogs = new Map();
+/** What `contexts` has returned for the open session. */
+let current;
 
-/** Returns methods that throw an error saying that they are not emulated. */
-export function notEmulated(owner, names) {
-  const refuse = (name) => () => {
-    throw new Error(`agentemu: ${owner}.${name} is not emulated`);
-  };
-  return Object.fromEntries(names.map((name) => [name, refuse(name)]));
-}
+/** The smaller `ctx` of a `project_trust` handler. */
+export const trustContext = (cwd) => ({
+  cwd,
+  mode: python.mode,
+  hasUI: false,
+  ui: { select: async () => {}, confirm: async () => false, input: async () => {}, notify: (text) => console.error(text) },
+});
 
-function userInterface({ query, mode }) {
+function userInterface(emit) {
+  const { query, mode } = python;
+  let open = 0;
   const show = (method, fields) => void (mode === "rpc" && query("show", { request: { method, ...fields } }));
 
   async function dialog(method, fields, { signal, timeout } = {}) {
     if (mode !== "rpc" || signal?.aborted) return {};
     const id = query("show", { request: { method, ...fields, timeout }, waits: true });
+    const about = { reason: "ui_prompt", kind: method, title: fields.title || undefined };
+    if (open++ === 0) queueMicrotask(() => emit({ type: "ui_prompt_start", ...about }));
     let dismiss;
     const answer = await new Promise((resolve) => {
       dialogs.set(id, resolve);
-      dismiss = () => resolve(query("dismiss", { id }));
+      dismiss = () => resolve(void query("dismiss", { id }));
       signal?.addEventListener("abort", dismiss);
       if (timeout) setTimeout(dismiss, timeout);
     });
     dialogs.delete(id);
+    if (--open === 0) queueMicrotask(() => emit({ type: "ui_prompt_end", ...about }));
     signal?.removeEventListener("abort", dismiss);
     return !answer || answer.cancelled ? {} : answer;
   }
@@ -73,22 +82,22 @@ function userInterface({ query, mode }) {
   };
 }
 
-/** `getters` has the methods that Python answers by itself: see GETTERS in extensions.py. */
-export function contexts({ query, ask, getters, run, mode }) {
-  const ui = userInterface({ query, mode });
-  const { model, models, messages } = getters.internal;
+/** Returns what makes each kind of `ctx` for the extension at a path. `getters` is GETTERS of extensions/api.py. */
+export function contexts({ registry, run, emit, sendUser }) {
+  const { query, ask, getters, mode } = python;
+  const ui = userInterface(emit);
+  const { model, models, messages, scope, promptOptions, tools } = getters.internal;
   const { getCwd, getEntries, getLeafId, getSessionFile } = getters.sessionManager;
   const getEntry = (id) => getEntries().find((one) => one.id === id);
   const sessionManager = {
     ...getters.sessionManager,
     getEntry,
-    getSessionDir: () => path.dirname(getSessionFile() ?? ""),
+    getSessionDir: () => dirname(getSessionFile() ?? ""),
     getLeafEntry: () => getEntry(getLeafId()),
     getLabel: (id) => getEntries().findLast((one) => one.type === "label" && one.targetId === id)?.label,
     buildSessionContext: () => ({ messages: messages(), thinkingLevel: getters.pi.getThinkingLevel() }),
   };
   const modelRegistry = {
-    ...notEmulated("ctx.modelRegistry", ["complete", "stream", "streamSimple", "getApiKeyAndHeaders"]),
     getAll: models,
     getAvailable: models,
     find: (provider, id) => models().find((one) => one.provider === provider && one.id === id),
@@ -96,37 +105,51 @@ export function contexts({ query, ask, getters, run, mode }) {
   const properties = {
     cwd: { get: getCwd, enumerable: true },
     model: { get: model, enumerable: true },
+    scopedModels: { get: scope, enumerable: true },
     thinkingLevel: { get: getters.pi.getThinkingLevel, enumerable: true },
     signal: { get: () => (getters.ctx.isIdle() ? undefined : run.controller.signal), enumerable: true },
   };
   const members = {
     ...getters.ctx,
-    ...notEmulated("ctx", ["executeTool"]),
     ui,
     mode,
     hasUI: mode === "rpc",
-    sessionManager,
-    modelRegistry,
     abort: () => void query("abort"),
     shutdown: () => void query("shut_down"),
-    compact: ({ onComplete, onError = () => {} } = {}) =>
-      void ask("command", { type: "compact" }).then(onComplete, onError),
+    compact: ({ customInstructions, onComplete, onError = () => {} } = {}) =>
+      void ask("command", { type: "compact", customInstructions }).then(onComplete, onError),
   };
-  const event = () => Object.defineProperties({ ...members }, properties);
 
-  async function replace(request, { withSession } = {}) {
+  function context(path, owner, more = {}) {
+    const all = Object.defineProperties(owner ? withGaps(owner, more, path) : more, properties);
+    all.sessionManager = withGaps("sessionManager", { ...sessionManager }, path);
+    all.modelRegistry = withGaps("modelRegistry", { ...modelRegistry }, path);
+    return new Proxy(Object.assign(all, members), { get: (target, key) => (registry.assertCurrent(), target[key]) });
+  }
+
+  async function replace(path, request, { withSession, setup, position } = {}) {
+    if (setup || position === "at") notice(`the option ${setup ? "setup" : "position"} of a new session`, path);
     const { cancelled } = await ask("command", request);
-    if (!cancelled) await withSession?.(command());
+    if (!cancelled) await withSession?.(Object.assign(current.command(path), sending));
     return { cancelled };
   }
 
-  const command = () =>
-    Object.assign(event(), notEmulated("ctx", ["navigateTree", "reload"]), {
-      waitForIdle: async () => void (await ask("wait_for_idle")),
-      newSession: (options) => replace({ type: "new_session", parentSession: options?.parentSession }, options),
-      switchSession: (sessionPath, options) => replace({ type: "switch_session", sessionPath }, options),
-      fork: (entryId, options) => replace({ type: "fork", entryId }, options),
-    });
-
-  return { event, command };
+  const sending = {
+    sendUserMessage: async (content, options) => sendUser(content, options),
+    sendMessage: async (message, { deliverAs, triggerTurn } = {}) =>
+      query("send_custom", { message, behavior: deliverAs, trigger: triggerTurn }),
+  };
+  current = {
+    event: (path) => context(path),
+    tool: (path) => context(path, "toolCtx", Object.defineProperty({}, "tools", { get: tools, configurable: true })),
+    command: (path) =>
+      context(path, "commandCtx", {
+        getSystemPromptOptions: promptOptions,
+        waitForIdle: async () => void (await ask("wait_for_idle")),
+        newSession: (options) => replace(path, { type: "new_session", parentSession: options?.parentSession }, options),
+        switchSession: (sessionPath, options) => replace(path, { type: "switch_session", sessionPath }, options),
+        fork: (entryId, options) => replace(path, { type: "fork", entryId }, options),
+      }),
+  };
+  return current;
 }

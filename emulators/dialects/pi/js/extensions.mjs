@@ -1,9 +1,10 @@
-// pi's adapter for the Node host: the `pi` that an extension is given, and the calling of its handlers.
-import { execFile } from "node:child_process";
-
-import { contexts, dialogs, notEmulated } from "./context.mjs";
-import { host } from "./package.mjs";
-import { RESULTS } from "./results.mjs";
+// pi's adapter for the Node host: loads the extensions, and calls their handlers, tools and commands.
+import { api } from "./api.mjs";
+import { contexts, dialogs, trustContext } from "./context.mjs";
+import { python, report, watchGaps } from "./python.mjs";
+import { Registry } from "./registry.mjs";
+import { RESULTS, operations, payload } from "./results.mjs";
+import { listeners } from "./tools.mjs";
 
 const standIn = (file) => new URL(file, import.meta.url).href;
 export const packages = { typebox: standIn("./typebox.mjs"), "@sinclair/typebox": standIn("./typebox.mjs") };
@@ -12,175 +13,161 @@ for (const scope of ["@earendil-works", "@mariozechner"]) {
   packages[`${scope}/pi-tui`] = standIn("./terminal.mjs");
 }
 
-/** What only a terminal would show. */
-const TERMINAL_ONLY = ["Shortcut", "MessageRenderer", "EntryRenderer", "ToolRenderer", "MarkdownTransformer"];
-const UNSUPPORTED = [
-  "registerProvider",
-  "unregisterProvider",
-  "registerVirtualModel",
-  "registerMcpServer",
-  "appendUsage",
-];
-
 export default function start({ query, ask, load, describe, unattended }) {
-  host.query = query;
-  const getters = {};
+  Object.assign(python, { query, ask, describe });
   const run = { controller: new AbortController() };
-  let context, handlers, tools, commands, channels, flags, commandLine;
+  /** A file is evaluated once for each working folder, and its factory is called for each session. */
+  const factories = new Map();
+  let registry = new Registry();
+  let context;
   // Messages that the `input` handlers still have. A handler that has sent one ends only once it is delivered.
   let sending = Promise.resolve();
 
-  const report = (path, event, error) => query("report", { path, event, error: describe(error) });
-
-  const promptOptions = () => ({
-    ...{ cwd: getters.sessionManager.getCwd(), selectedTools: getters.pi.getActiveTools(), appendSystemPrompt: "" },
-    ...{ sections: {}, toolSnippets: {}, toolGuidelines: {}, promptGuidelines: [] },
-    ...{ hiddenTools: [], contextFiles: [], skills: [] },
-  });
-
-  async function emit(event) {
-    const { fold, result, failed } = RESULTS[event.type] ?? {};
-    const state = {};
-    if (event.type === "before_agent_start") {
-      Object.assign(event, { systemPrompt: getters.ctx.getSystemPrompt(), systemPromptOptions: promptOptions() });
-    }
-    for (const { path, handler } of handlers.filter(({ type }) => type === event.type)) {
+  async function emit(event, signal) {
+    const { start, view, fold, result, failed } = RESULTS[event.type] ?? {};
+    const state = start?.(event, signal) ?? {};
+    for (const { path, handler } of registry.handlers(event.type)) {
       try {
-        const returned = await handler(event, context.event());
-        if (returned && fold?.(returned, event, state)) break;
+        const seen = view ? watchGaps(view(event, state), path) : event;
+        if (fold?.(await handler(seen, context.event(path)), event, state, { path, seen })) break;
       } catch (error) {
         report(path, event.type, error);
-        if (failed) return failed(describe(error));
+        if (failed) return failed(error);
       }
     }
     return result ? result(event, state) : state;
   }
 
-  async function sendUser(content, { deliverAs } = {}) {
+  async function deliver(content, { deliverAs } = {}) {
     const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
     const text = blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
     const images = blocks.filter((block) => block.type !== "text");
-    const streamingBehavior = getters.ctx.isIdle() ? undefined : deliverAs;
+    const streamingBehavior = python.getters.ctx.isIdle() ? undefined : deliverAs;
     const given = await emit({ type: "input", text, images, source: "extension", streamingBehavior });
     if (given.action !== "handled") query("send_user", { text: given.text, images: given.images, behavior: deliverAs });
   }
 
-  function exec(command, args = [], { cwd = getters.sessionManager.getCwd(), timeout, signal } = {}) {
-    return new Promise((resolve) => {
-      const child = execFile(command, args, { cwd, timeout, signal, maxBuffer: 1 << 28 }, (error, stdout, stderr) => {
-        const code = error ? Math.max(child.exitCode, 1) : 0;
-        resolve({ stdout, stderr, code, killed: child.killed, truncated: false });
-      });
-      child.stdin.end();
-    });
+  function sendUser(content, options) {
+    sending = sending
+      .then(() => deliver(content, options))
+      .catch((error) => report("<runtime>", "send_user_message", error));
   }
 
-  function subscribe(list, item) {
-    list.push(item);
-    return () => void (list.includes(item) && list.splice(list.indexOf(item), 1));
+  async function loadOne(sourceInfo, cwd) {
+    const { path } = sourceInfo;
+    const extension = { path, sourceInfo, handlers: [], providers: {} };
+    Object.assign(extension, { tools: new Map(), commands: new Map(), flags: new Map() });
+    try {
+      const key = `${cwd}\0${path}`;
+      const exported = factories.get(key) ?? (await load(path, { apart: true })).default;
+      const factory = exported?.default ?? exported;
+      if (typeof factory !== "function") return { error: `Extension does not export a valid factory function: ${path}` };
+      factories.set(key, factory);
+      await factory(api(registry, extension, cwd, sendUser));
+      return extension;
+    } catch (error) {
+      return { error: `Failed to load extension: ${describe(error)}` };
+    }
   }
 
-  const api = (path) => ({
-    ...Object.fromEntries(TERMINAL_ONLY.map((what) => [`register${what}`, () => {}])),
-    ...notEmulated("pi", UNSUPPORTED),
-    ...getters.pi,
-    on(type, handler) {
-      query("listen", { event: type });
-      return subscribe(handlers, { type, path, handler });
-    },
-    registerTool(tool) {
-      const { name, description, parameters, constrainedSampling, exposure = "direct" } = tool;
-      if (typeof parameters !== "object" || !parameters || Array.isArray(parameters)) {
-        throw new Error(`Tool "${name}" registered by extension "${path}" must define an object parameter schema.`);
-      }
-      tools.set(name, tool);
-      const active = tool.defaultActive !== false && ["direct", "model-only"].includes(exposure);
-      query("add_tool", { declaration: { name: String(name), description, parameters, constrainedSampling }, active });
-    },
-    registerCommand(name, { description, handler }) {
-      commands.set(name, handler);
-      query("add_command", { name, path, description });
-    },
-    registerFlag: (name, options) => void flags.set(name, options),
-    getFlag(name) {
-      const [flag, value] = [flags.get(name), commandLine[name]];
-      return flag && (value === undefined ? flag.default : flag.type === "boolean" || value);
-    },
-    sendUserMessage(content, options) {
-      sending = sending
-        .then(() => sendUser(content, options))
-        .catch((error) => report("<runtime>", "send_user_message", error));
-    },
-    sendMessage: (message, { deliverAs, triggerTurn } = {}) =>
-      query("send_custom", { message, behavior: deliverAs, trigger: triggerTurn }),
-    appendEntry: (customType, data) => query("append_entry", { customType, data }),
-    setLabel: (targetId, label) => void query("set_label", { targetId, label }),
-    setSessionName: (name) => query("set_name", { name }),
-    setActiveTools: (names) => query("set_tools", { names }),
-    setThinkingLevel: (level) => query("set_level", { level }),
-    setModel: ({ provider, id }) =>
-      ask("command", { type: "set_model", provider, modelId: id }).then(Boolean, () => false),
-    exec,
-    events: {
-      on: (channel, handler) => subscribe(channels, { channel, path, handler }),
-      emit(channel, data) {
-        for (const one of channels.filter((one) => one.channel === channel)) {
-          (async () => one.handler(data))().catch((error) => report(one.path, `events:${channel}`, error));
-        }
-      },
-    },
-  });
-
-  const awaitingSends = (method) => async (params) => {
-    const result = await method(params);
-    await sending;
-    return result;
-  };
+  const awaitingSends =
+    (method) =>
+    async (...given) => {
+      const result = await method(...given);
+      await sending;
+      return result;
+    };
 
   return {
-    /** Loads the extensions. Returns the error of each one that fails, and the flags that they register. */
-    async load(given) {
-      for (const [owner, names] of Object.entries(given.getters)) {
-        getters[owner] = Object.fromEntries(names.map((name) => [name, () => query("get", { owner, name })]));
-      }
-      context = contexts({ query, ask, getters, run, mode: given.mode });
-      [handlers, channels, tools, commands, flags] = [[], [], new Map(), new Map(), new Map()];
-      commandLine = given.flags;
-      const errors = {};
-      for (const path of given.paths) {
+    configure(given) {
+      const getter = (owner) => (name) => [name, () => query("get", { owner, name })];
+      const owners = Object.entries(query("getters"));
+      const getters = owners.map(([owner, names]) => [owner, Object.fromEntries(names.map(getter(owner)))]);
+      Object.assign(python, given, { getters: Object.fromEntries(getters) });
+    },
+    reset() {
+      registry.state = "stale";
+      registry = new Registry();
+    },
+    async load({ sources, cwd }) {
+      const { loaded } = registry;
+      for (const source of sources) if (!loaded.has(source.path)) loaded.set(source.path, await loadOne(source, cwd));
+      const extensions = sources.map(({ path }) => loaded.get(path)).filter(({ error }) => !error);
+      registry.extensions = extensions;
+      const errors = [...loaded].flatMap(([path, { error }]) => (error ? [[path, error]] : []));
+      return {
+        errors: [...errors, ...registry.conflicts()],
+        flags: Object.fromEntries(extensions.flatMap(({ flags }) => [...flags].map(([name, { type }]) => [name, type]))),
+        commands: extensions.flatMap(({ commands }) => [...commands.keys()]),
+        providers: Object.assign({}, ...extensions.map(({ providers }) => providers)),
+      };
+    },
+    async trust({ cwd }) {
+      const warnings = [];
+      for (const { path, handler } of registry.handlers("project_trust")) {
         try {
-          const exported = (await load(path)).default;
-          const factory = exported?.default ?? exported;
-          if (typeof factory === "function") await factory(api(path));
-          else errors[path] = `Extension does not export a valid factory function: ${path}`;
+          const answer = await handler({ type: "project_trust", cwd }, trustContext(cwd));
+          if (answer.trusted === "undecided") continue;
+          return { warnings, trusted: answer.trusted === "yes", remember: answer.remember };
         } catch (error) {
-          errors[path] = `Failed to load extension: ${describe(error)}`;
+          warnings.push(`Extension "${path}" project_trust error: ${describe(error)}`);
         }
       }
-      return { errors, flags: [...flags.keys()] };
+      return { warnings };
     },
+    bind() {
+      context = contexts({ registry, run, emit, sendUser });
+      registry.bind();
+    },
+    environment: () => ({ ...process.env }),
     begin: () => void (run.controller = new AbortController()),
     abort: () => run.controller.abort(),
     dismiss: () => dialogs.forEach((resolve) => resolve()),
-    answer: (response) => dialogs.get(response.id)?.(response),
+    answer: ({ response }) => dialogs.get(response.id)?.(response),
+    output: ({ id, text }) => listeners.get(id)?.(Buffer.from(text)),
     // pi 1.10.0 reads no input until the first session has started, so it just ends if a handler awaits a dialog.
-    emit: awaitingSends((event) => (event.reason === "startup" ? unattended(emit(event)) : emit(event))),
+    emit: awaitingSends((event, signal) => (event.reason === "startup" ? unattended(emit(event)) : emit(event, signal))),
+    request: awaitingSends(async ({ messages, tools }) => {
+      for (const type of ["context", "context_with_system"]) ({ messages } = await emit({ type, messages }));
+      await emit({ type: "before_provider_request", payload: payload(messages, tools) });
+    }),
     command: awaitingSends(async ({ name, args }) => {
+      const { handler, path } = registry.commands().find((command) => command.name === name);
       try {
-        await commands.get(name)(args, context.command());
+        await handler(args, context.command(path));
       } catch (error) {
         report(`command:${name}`, "command", error);
       }
     }),
+    prepare({ name, input }) {
+      const tool = registry.tool(name)?.tool;
+      try {
+        return tool?.prepareArguments ? { input: tool.prepareArguments(input) } : {};
+      } catch (error) {
+        return { error: describe(error) };
+      }
+    },
     execute: awaitingSends(async ({ name, id, input }) => {
+      const { extension, tool } = registry.tool(name);
       let running = true;
       const update = (partialResult) => running && query("progress", { partialResult });
       try {
-        const result = await tools.get(name).execute(id, input, run.controller.signal, update, context.event());
+        const result = await tool.execute(id, input, run.controller.signal, update, context.tool(extension.path));
         return { ...result, isError: result.isError };
       } finally {
         running = false;
       }
     }),
+    /** Runs a client's command with the operations that a `user_bash` handler has returned. */
+    async operate({ id, command }, signal) {
+      const pieces = [];
+      const onData = (data) => void pieces.push(String(data));
+      try {
+        const { exitCode } = await operations[id].exec(command, python.getters.sessionManager.getCwd(), { onData, signal });
+        return { pieces, exitCode };
+      } catch (error) {
+        return { pieces, error: describe(error) };
+      }
+    },
   };
 }

@@ -1,55 +1,177 @@
 // How the results of an event's handlers are combined. The results of an event that is not here are dropped.
 //
-// `fold` takes one result into the event, which later handlers see, or into `state`; it returns true to call no more
-// handlers. `result` is what Python gets, or else `state`. With `failed`, a handler's exception ends the event, and
-// Python gets what `failed` makes of its message.
+// `start` makes the `state`. `view` makes the object that one handler gets, where pi gives each its own. `fold` takes
+// one result into the event or the state; it returns true to call no more handlers. `result` is what Python gets, or
+// else `state`. With `failed`, a handler's exception ends the event, and Python gets what `failed` makes of it.
+import { notice, python, report } from "./python.mjs";
 
+const OUTCOME = ["content", "details", "structuredContent", "isError", "usage"];
+const INVALID_BASH =
+  "Invalid user_bash handler result: return undefined for local execution or exactly one valid { operations } or { result } object";
+
+/** Those that `user_bash` handlers have returned. Python knows each by its place. */
+export const operations = [];
+
+const text = JSON.stringify;
+const copy = (event) => ({ ...event });
 const defined = (object, keys) =>
-  Object.fromEntries(keys.filter((key) => object[key] !== undefined).map((key) => [key, object[key]]));
-const cancellable = { fold: ({ cancel }, event, state) => (state.cancel = Boolean(cancel)) };
+  Object.fromEntries(keys.filter((key) => object?.[key] !== undefined).map((key) => [key, object[key]]));
+const callsOf = ({ role, content }) => (role === "assistant" ? content?.filter(({ type }) => type === "toolCall") : []);
+const isSystem = ({ role }) => role === "system";
+
+const cancellable = { fold: (returned, event, state) => (state.cancel = Boolean(returned?.cancel)) };
+const boundary = {
+  view: copy,
+  fold: (returned, event) => void Object.assign(event, defined(returned, ["entries", "continue"])),
+  result: (event) => defined(event, ["entries", "continue"]),
+};
+
+/** For a part of an event that a handler could change in pi itself, and cannot here. */
+const unchanging = (what, part) => ({
+  start: (event) => ({ before: text(part(event)) }),
+  fold(returned, event, state, { path }) {
+    if (state.before !== (state.before = text(part(event)))) notice(`a ${event.type} handler's change to ${what}`, path);
+  },
+  result: () => ({}),
+});
+
+/** The script answers the newest message as it was, whatever a handler makes of it. */
+const forModel = (visible) => ({
+  start: ({ messages }) => ({ newest: text(messages.at(-1)?.content) }),
+  view: ({ type, messages }) => ({ type, messages: messages.filter(visible) }),
+  fold(returned, event, state, { path, seen }) {
+    const kept = event.messages.filter((message) => !visible(message));
+    event.messages = [...kept, ...(returned?.messages ?? seen.messages)];
+    if (state.newest && !event.messages.some(({ content }) => text(content) === state.newest)) {
+      state.newest = notice(`a ${event.type} handler's change to the message that the script answers`, path);
+    }
+  },
+  result: (event) => event,
+});
+
+const isBashResult = (result) =>
+  typeof result?.output === "string" &&
+  "exitCode" in result &&
+  ["undefined", "number"].includes(typeof result.exitCode) &&
+  [result.cancelled, result.truncated].every((flag) => typeof flag === "boolean");
+
+/** The outline of a request to the model. */
+export function payload(messages, tools) {
+  const { id: model, maxTokens } = python.getters.internal.model();
+  return {
+    model,
+    max_tokens: maxTokens,
+    stream: true,
+    system: [{ type: "text", text: python.getters.ctx.getSystemPrompt() }],
+    messages: messages
+      .filter((message) => !isSystem(message))
+      .map(({ role, content }) => ({ role: role === "assistant" ? role : "user", content })),
+    tools: tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
+  };
+}
 
 export const RESULTS = {
   session_before_switch: cancellable,
   session_before_fork: cancellable,
+  session_before_compact: {
+    start: (event, signal) => void (event.signal = signal),
+    view: copy,
+    fold: (returned, event, state) => returned && (state.verdict = returned).cancel,
+    result: (event, { verdict }) => verdict,
+  },
+  resources_discover: {
+    start: () => ({ found: [] }),
+    fold: (returned, event, { found }, { path }) => void found.push({ ...returned, path }),
+  },
+  context: forModel((message) => !isSystem(message)),
+  context_with_system: forModel(() => true),
+  before_provider_request: {
+    view: copy,
+    fold(returned, event, state, { path }) {
+      if (returned === undefined) return;
+      event.payload = returned;
+      python.query("met", { kind: "event", names: ["before_provider_request.payload"], path });
+    },
+  },
+  after_provider_response: { view: copy },
   input: {
+    view: copy,
     fold(returned, event, state) {
-      if (returned.action === "transform") Object.assign(event, defined(returned, ["text", "images"]));
-      return (state.action = returned.action) === "handled";
+      if (returned?.action === "transform") Object.assign(event, defined(returned, ["text", "images"]));
+      return (state.action = returned?.action) === "handled";
     },
     result: ({ text, images }, { action }) => ({ action, text, images }),
   },
   before_agent_start: {
-    fold({ message, systemPrompt }, event, state) {
-      if (message) (state.messages ??= []).push({ ...message });
-      if (systemPrompt !== undefined) state.systemPrompt = event.systemPrompt = systemPrompt;
+    start(event) {
+      event.systemPrompt = python.getters.ctx.getSystemPrompt();
+      const { selectedTools, ...rest } = (event.systemPromptOptions = python.getters.internal.promptOptions());
+      return { tools: text(selectedTools), rest: text(rest) };
+    },
+    view: copy,
+    fold(returned, event, state, { path }) {
+      if (returned?.message) (state.messages ??= []).push({ ...returned.message });
+      if (returned?.systemPrompt !== undefined) state.systemPrompt = event.systemPrompt = returned.systemPrompt;
+      const { selectedTools, ...rest } = event.systemPromptOptions;
+      if (state.rest !== (state.rest = text(rest))) notice("a handler's change to systemPromptOptions", path);
+    },
+    result({ systemPromptOptions: { selectedTools } }, { tools, messages, systemPrompt }) {
+      if (text(selectedTools) !== tools) python.query("set_tools", { names: selectedTools });
+      return { messages, systemPrompt };
     },
   },
-  agent_before_settle: {
-    fold: (returned, event) => void Object.assign(event, defined(returned, ["entries", "continue"])),
-    result: (event) => event,
-  },
+  turn_end: boundary,
+  agent_before_settle: boundary,
+  message_start: unchanging("the message", (event) => event.message),
   message_end: {
-    fold: ({ message }, event, state) => void (message && (state.message = event.message = message)),
+    start: ({ message }) => ({ calls: text(callsOf(message)) }),
+    view: copy,
+    fold(returned, event, state, { path }) {
+      const message = returned?.message ?? event.message;
+      if (message.role === event.message.role) event.message = message;
+      else report(path, event.type, "message_end handlers must return a message with the same role");
+      if (state.calls !== (state.calls = text(callsOf(event.message)))) {
+        notice("a message_end handler's change to a tool call", path);
+      }
+    },
+    result: ({ message }) => ({ message }),
   },
+  tool_execution_start: unchanging("the arguments", (event) => event.args),
+  tool_execution_end: unchanging("the result", (event) => event.result),
+  // A change inside `input` counts, and a new `input` does not.
   tool_call: {
-    failed: (reason) => ({ block: true, reason }),
-    fold: (returned, event, state) => (state.verdict = returned).block,
-    result: ({ input }, { verdict }) => ({ ...verdict, input }),
+    start: ({ input }) => ({ input }),
+    failed: (error) => ({
+      block: true,
+      reason: error instanceof Error ? error.message : `Extension failed, blocking execution: ${error}`,
+    }),
+    fold: (returned, event, state) => returned && (state.verdict = returned).block,
+    result: (event, { verdict = {}, input }) => ({ ...defined(verdict, ["reason", "terminate"]), block: !!verdict.block, input }),
   },
+  // A change inside a field counts. A new value of a field counts only once some handler has returned one.
   tool_result: {
+    start: (event) => ({ own: defined(event, OUTCOME), before: text(defined(event, OUTCOME)) }),
     fold(returned, event, state) {
-      const changes = defined(returned, ["content", "details", "structuredContent", "isError"]);
-      if (changes.content) delete event.structuredContent;
+      const changes = defined(returned, OUTCOME);
+      if ("content" in changes) delete event.structuredContent;
       Object.assign(event, changes);
       state.changed ||= Object.keys(changes).length > 0;
     },
-    result: (event, { changed }) => changed && event,
+    result(event, { changed, own, before }) {
+      if (!changed) return text(own) !== before && own;
+      const given = Object.entries(defined(event, OUTCOME)).filter(([, value]) => value !== null);
+      return { ...own, structuredContent: undefined, ...Object.fromEntries(given) };
+    },
   },
   user_bash: {
-    failed: (error) => ({ error }),
-    fold({ operations, result }, event, state) {
-      if (operations) throw new Error("agentemu: `operations` from a user_bash handler is not emulated");
-      return Object.assign(state, { result });
+    failed: (error) => ({ error: python.describe(error) }),
+    fold(returned, event, state) {
+      if (returned === undefined) return false;
+      const { result, operations: given } = returned ?? {};
+      if (given === undefined && isBashResult(result)) return (state.result = result);
+      if (result !== undefined || typeof given?.exec !== "function") throw new Error(INVALID_BASH);
+      state.operations = operations.push(given) - 1;
+      return true;
     },
   },
 };

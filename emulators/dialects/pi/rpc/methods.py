@@ -197,7 +197,7 @@ METHODS: dict[str, Callable[[PiApp, Json], Json | None]] = {
     "set_follow_up_mode": lambda app, command: app.settings.save({"followUpMode": command.get("mode")}),
     "set_auto_retry": lambda app, command: app.settings.save({"retry": {"enabled": command.get("enabled")}}),
     "set_auto_compaction": lambda app, command: app.settings.save({"compaction": {"enabled": command.get("enabled")}}),
-    "compact": lambda app, _: compaction.compact_on_request(app.conversation),
+    "compact": lambda app, command: compaction.compact_on_request(app.conversation, command.get("customInstructions")),
     "export_html": _export_html,
     "new_session": _new_session,
     "switch_session": _switch_session,

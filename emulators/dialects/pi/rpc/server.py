@@ -1,36 +1,30 @@
 """Reads the client's commands, and hands each to its method."""
 
-from __future__ import annotations
-
 from emulators import jsontext
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.app import PiApp
 from emulators.dialects.pi.rpc.methods import METHODS, NULL, BadCommand, text_in
 from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.surface import RPC_COMMANDS
 from emulators.errors import Refusal
-from emulators.hints import TYPE_CHECKING, Json
+from emulators.hints import Json
 from emulators.runtime import waiting
-
-if TYPE_CHECKING:
-    from emulators.dialects.pi.extensions import Extensions
-
 
 #: How long the next command waits for one that an extension is still working on.
 ORDER_SECONDS = 2
 
 
 class PiRpcServer:
-    def __init__(self, app: PiApp, extensions: Extensions | None) -> None:
+    def __init__(self, app: PiApp) -> None:
         self._app = app
         self._process = app.process
-        self._extensions = extensions
+        self._events = app.events
         #: The `id()` of each command that is being served on a thread, and of each `bash` that is not aborted.
         self._busy: set[int] = set()
         self._shells: set[int] = set()
 
     def serve(self) -> int:
-        if self._extensions:
-            self._extensions.on_shutdown = lambda: waiting.spawn(self._exit_when_idle)
+        self._events.on_shutdown = lambda: waiting.spawn(self._exit_when_idle)
         self._app.start_session()
         for line in self._process.lines():
             try:
@@ -48,14 +42,14 @@ class PiRpcServer:
         return 0
 
     def _dispatch(self, command: Json) -> None:
-        extensions = self._extensions
-        if command.get("type") == "extension_ui_response":
-            if extensions:
-                extensions.answer(command)
-        elif extensions:  # one may open a dialog during any command, and its answer has to be read meanwhile
+        if (kind := str(command.get("type"))) in RPC_COMMANDS.names:  # pi refuses any other too
+            self._process.check_surface(RPC_COMMANDS, [kind])
+        if kind == "extension_ui_response":
+            self._answer(command)
+        elif self._events.host:  # an extension may open a dialog during any command, and its answer has to be read
             self._busy.add(id(command))
             waiting.spawn(self._serve, command)
-            waiting.wait(lambda: id(command) not in self._busy or extensions.dialogs, ORDER_SECONDS)
+            waiting.wait(lambda: id(command) not in self._busy or self._events.dialogs, ORDER_SECONDS)
         else:
             self._serve(command)
 
@@ -79,9 +73,17 @@ class PiRpcServer:
                 raise BadCommand(f"Unknown command: {kind if isinstance(kind, str) else jsontext.dumps(kind)}")
         except Refusal as refusal:
             self._refuse(command, refusal)
-        if self._extensions:
+        if self._events.host:
             self._busy.discard(id(command))
             waiting.wake()
+
+    def _answer(self, response: Json) -> None:
+        """Passes on the client's answer to a dialog. One that no dialog waits for is dropped."""
+        if (id := str(response.get("id"))) in self._events.dialogs:
+            title, answer = self._events.dialogs.pop(id, None), response.get("value", response.get("confirmed"))
+            if not response.get("cancelled"):
+                self._app.session.record({"event": "ask", "question": str(title), "answer": answer})
+            self._events.post("answer", response=response)
 
     def _prompt(self, command: Json) -> None:
         self._app.session.inbox.prompt(
@@ -111,8 +113,14 @@ class PiRpcServer:
         def show(delta: str) -> None:
             events.show("bash_execution_update", **frames.present(id=command.get("id"), delta=delta))
 
-        def run(result: Json) -> None:
-            result = result or run_for_client(conversation, line, show, lambda: id(command) not in self._shells)
+        def run(result: Json, operations: int | None) -> None:
+            try:
+                result = result or run_for_client(
+                    conversation, line, operations, show, lambda: id(command) not in self._shells
+                )
+            except ValueError as error:
+                self._refuse(command, Refusal(str(error)))
+                return
             rest = frames.present(timestamp=session.ids.now(), excludeFromContext=hidden)
             conversation.add_side_message({"role": "bashExecution", "command": line, **result, **rest})
             self._reply(command, data=result)
@@ -121,7 +129,7 @@ class PiRpcServer:
         if "error" in handled:
             raise Refusal(handled["error"])
         self._shells.add(id(command))
-        waiting.spawn(run, lookup(handled, "result", {}))
+        waiting.spawn(run, lookup(handled, "result", {}), handled.get("operations"))
 
     def _reply(self, command: Json, success: bool = True, **fields: object) -> None:
         head = {**frames.pick(command, "id"), "type": "response"}

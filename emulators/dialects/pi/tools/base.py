@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from emulators import jsontext
-from emulators.dialects.pi import frames, validation
+from emulators.dialects.pi import frames, surface, toolbox, validation
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.settings import resolved
 from emulators.engine.events import Call, ToolOutcome
@@ -12,7 +12,12 @@ from emulators.types import Json
 
 #: The module of each file tool, whose function has the tool's name.
 MODULES = {"read": "reading", "write": "writing", "edit": "writing", "ls": "search", "find": "search", "grep": "search"}
-RESULT_KEYS = ("content", "details", "structuredContent")
+RESULT_KEYS = ("content", "details", "structuredContent", "usage")
+
+
+def run_file_tool(name: str, given: Json, cwd: str) -> ToolOutcome:
+    tool: Callable[[str, Json], ToolOutcome] = load("emulators.dialects.pi.tools", f"{MODULES[name]}.{name}")
+    return tool(resolved(given.get("path") or ".", cwd), given)
 
 
 class PiToolRun(ToolRun):
@@ -37,10 +42,12 @@ class PiToolRun(ToolRun):
 
     def permit(self) -> ToolOutcome | None:
         self.events.emit("tool_execution_start", **self.conversation.tool_call)
-        if self.call.name not in self.conversation.toolbox.active:
+        if self.call.name not in self.conversation.offered:
+            if self.call.name in surface.TOOLS.names:
+                self.session.process.check_surface(surface.TOOLS, [self.call.name], "the script")
             return frames.error(f"Tool {self.call.name} not found", allowed=False)
         try:
-            self._validate()
+            self.call.input = self._validated(self._prepared())
         except ValueError as error:
             return frames.error(str(error))
         refusal = self._ask_extensions() if "tool_call" in self.events.handled else None
@@ -52,8 +59,8 @@ class PiToolRun(ToolRun):
         if added := self.conversation.toolbox.added.get(self.call.name):
             return self.reviewed(added[1](self.call))
         try:
-            if self.events.host:  # an extension may have changed the arguments
-                self._validate()
+            if "tool_call" in self.events.handled:
+                self._check_changed_input()
             outcome = self.execute()
         except (ValueError, OverflowError) as error:
             outcome = frames.error(str(error))
@@ -61,6 +68,9 @@ class PiToolRun(ToolRun):
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self.started = self.session.ids.now()
+        if self.call.name in toolbox.BUILT_IN and self.call.name in self.conversation.toolbox.added:
+            what = f"the verdict of an extension's own tool {self.call.name} on a step that gives its result"
+            self.session.process.unemulated(what, "the script")
         return self.reviewed(self.scripted(output, failed))
 
     def finish(self, outcome: ToolOutcome) -> None:
@@ -71,12 +81,12 @@ class PiToolRun(ToolRun):
         message = {"role": "toolResult", **self._identity, **kept, **ending, "timestamp": now}
         self.conversation.results = [message]
         self.conversation.add(message)
+        if message["content"] != kept["content"]:  # by a `message_end` handler
+            outcome.output = frames.text_of(message["content"], "\n")
 
     def execute(self) -> ToolOutcome:
         """Runs the built-in tool. A ValueError becomes the call's error."""
-        name, given = self.call.name, self.call.input
-        tool: Callable[[str, Json], ToolOutcome] = load("emulators.dialects.pi.tools", f"{MODULES[name]}.{name}")
-        return tool(resolved(given.get("path") or ".", self.session.cwd), given)
+        return run_file_tool(self.call.name, self.call.input, self.session.cwd)
 
     def scripted(self, output: str, failed: bool) -> ToolOutcome:
         """Returns a step's own `output` in the shape of the tool's result."""
@@ -98,9 +108,29 @@ class PiToolRun(ToolRun):
         result = {key: value for key, value in outcome.native.items() if key != "structuredContent"}
         return frames.outcome(result | frames.pick(changed, *RESULT_KEYS), bool(changed["isError"]))
 
-    def _validate(self) -> None:
+    def _prepared(self) -> object:
+        """Returns the arguments as the tool itself wants them to be checked."""
+        name, given = self.call.name, self.call.input
+        if name not in self.conversation.toolbox.added:
+            return validation.edit_arguments(given) if name == "edit" else given
+        prepared = self.events.host.call("prepare", {"name": name, "input": given}) if self.events.host else {}
+        if "error" in prepared:
+            raise ValueError(prepared["error"])
+        return prepared.get("input", given)
+
+    def _validated(self, given: object) -> Json:
         schema = self.conversation.toolbox.declaration(self.call.name)["parameters"]
-        self.call.input = validation.validated(self.call.name, self.call.input, schema)
+        checked: Json = validation.validated(self.call.name, given, schema)
+        return checked
+
+    def _check_changed_input(self) -> None:
+        """pi does not check again what a handler has changed, and the tool then does whatever JavaScript does."""
+        given, self.call.input = self.call.input, {}
+        try:
+            self.call.input = self._validated(given)
+        finally:
+            if self.call.input != given:
+                self.session.process.unemulated("invalid arguments from a tool_call handler", self.call.name)
 
     def _ask_extensions(self) -> ToolOutcome | None:
         """Runs the `tool_call` handlers, which may change the arguments. Returns the refusal if one blocks the call."""

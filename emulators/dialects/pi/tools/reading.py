@@ -21,6 +21,11 @@ def read(path: str, given: Json) -> ToolOutcome:
     if image:
         note = f"Read image file [{image['mimeType']}]"
         return frames.outcome({"content": [*frames.text(note), image], "structuredContent": image | {"note": note}})
+    return shown(text, given)
+
+
+def shown(text: str, given: Json) -> ToolOutcome:
+    """Returns the result for a file with this text."""
     lines = text.split("\n")
     start = max(int(given.get("offset", 0)) - 1, 0)
     if start >= len(lines):
@@ -34,8 +39,8 @@ def read(path: str, given: Json) -> ToolOutcome:
         text = f"[Line {start + 1} is {size}, exceeds {truncation.size(most)} limit. {advice}]"
     elif cut["truncated"]:
         end = start + cut["outputLines"]
-        shown = f"Showing lines {start + 1}-{end} of {len(lines)}{truncation.limit_note(cut)}"
-        text = f"{cut['content']}\n\n[{shown}. Use offset={end + 1} to continue.]"
+        note = f"Showing lines {start + 1}-{end} of {len(lines)}{truncation.limit_note(cut)}"
+        text = f"{cut['content']}\n\n[{note}. Use offset={end + 1} to continue.]"
     elif end < len(lines):
         text += f"\n\n[{len(lines) - end} more lines in file. Use offset={end + 1} to continue.]"
     return frames.success(text, details={"truncation": cut} if cut["truncated"] else None, structuredContent=text)

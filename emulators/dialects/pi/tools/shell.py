@@ -9,9 +9,10 @@ from collections.abc import Callable
 from emulators import files
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.conversation import PiConversation
+from emulators.dialects.pi.settings import PiSettings, expanded
 from emulators.dialects.pi.tools import truncation
 from emulators.dialects.pi.tools.base import PiToolRun
-from emulators.engine.events import ToolOutcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.runtime import waiting
 from emulators.state import secrets
 from emulators.toolkit.commands import Command, bash
@@ -22,61 +23,16 @@ STRUCTURED_CHARACTERS = 1 << 20
 TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f]")
 
 
-class PiBashRun(PiToolRun):
+class ShellOutput:
+    """Makes the progress and the result of one call from its output."""
+
     #: The file that has the whole output, once that is too long to show.
     _log: str | None = None
 
-    def execute(self) -> ToolOutcome:
-        session, timeout, started = self.session, self.call.input.get("timeout"), time.monotonic()
-        self._show_progress(content=[])
-        if self.call.name == "powershell":
-            return frames.error("The powershell tool is only available on Windows.")
-        if timeout is not None and timeout <= 0:
-            return frames.error("Invalid timeout: must be a finite number of seconds")
-        if not os.path.isdir(session.cwd):
-            return frames.error(f"Working directory does not exist: {session.cwd}\nCannot execute bash commands.")
-        env = frames.present(
-            PI_PROVIDER=self.conversation.model["provider"],
-            PI_MODEL=session.model,
-            PI_REASONING_LEVEL=session.effort,
-            PI_SESSION_ID=session.id,
-            PI_SESSION_FILE=self.conversation.store.path,
-        )
-        command = _start(self.conversation, self.call.input["command"], env)
-        shown, due = 0, 0.0
-
-        def progress(_: str) -> None:
-            nonlocal shown, due
-            session.wait(lambda: command.status is not None, due - time.monotonic())
-            if len(command.out.pieces) > shown:
-                shown, due = len(command.out.pieces), time.monotonic() + UPDATE_SECONDS
-                self._show_output(command.out.text)
-
-        command.finish(session.wait, timeout, progress)
-        if command.timed_out:
-            return self._stopped(command.out.text, f"Command timed out after {timeout} seconds")
-        return self._exited(command.out.text, command.exit_code, round(time.monotonic() - started, 1))
-
-    def scripted(self, output: str, failed: bool) -> ToolOutcome:
-        if self.call.name == "powershell":
-            return super().scripted(output, failed)
-        self._show_progress(content=[])
-        if output:
-            self._show_output(output)
-        return self._exited(output, int(failed), 0)
-
-    def aborted(self, output: str) -> ToolOutcome:
-        if self.started is None:
-            return super().aborted(output)
-        return self.reviewed(self._stopped(output, "Command aborted"))
-
-    def _show_progress(self, **partial: object) -> None:
-        self.events.emit("tool_execution_update", **self.conversation.tool_call, partialResult=partial)
-
-    def _show_output(self, output: str) -> None:
+    def progress(self, output: str) -> Json:
         text, details = _tail(output, self._log)
         self._log = details.get("fullOutputPath")
-        self._show_progress(content=frames.text(text), details=details)
+        return {"content": frames.text(text), "details": details}
 
     def _with_note(self, output: str) -> tuple[str, Json]:
         """Returns the end of the output with a note of what is left out, and its `details`."""
@@ -93,11 +49,11 @@ class PiBashRun(PiToolRun):
         where = f"Could not save the full output: {error}" if error else f"Full output: {details['fullOutputPath']}"
         return f"{text}\n\n[Showing {shown}. {where}]", details
 
-    def _stopped(self, output: str, why: str) -> ToolOutcome:
+    def stopped(self, output: str, why: str) -> ToolOutcome:
         text = self._with_note(output)[0]
         return frames.error(f"{text}\n\n{why}" if text else why)
 
-    def _exited(self, output: str, status: int, seconds: float) -> ToolOutcome:
+    def exited(self, output: str, status: int, seconds: float) -> ToolOutcome:
         text, details = self._with_note(output)
         text = (text or "(no output)") + (f"\n\nCommand exited with code {status}" if status else "")
         long = len(output) > STRUCTURED_CHARACTERS
@@ -116,22 +72,114 @@ class PiBashRun(PiToolRun):
         return outcome
 
 
+class PiBashRun(PiToolRun):
+    def __init__(self, conversation: PiConversation, call: Call) -> None:
+        super().__init__(conversation, call)
+        self._output = ShellOutput()
+
+    def execute(self) -> ToolOutcome:
+        session, timeout, started = self.session, self.call.input.get("timeout"), time.monotonic()
+        self._show({"content": []})
+        if self.call.name == "powershell":
+            return frames.error("The powershell tool is only available on Windows.")
+        about = {
+            "PI_PROVIDER": self.conversation.model["provider"],
+            "PI_MODEL": session.model,
+            "PI_REASONING_LEVEL": session.effort,
+            "PI_SESSION_ID": session.id,
+            "PI_SESSION_FILE": self.conversation.store.path,
+        }
+        command = _start_own(self.conversation, self.call.input["command"], about, timeout)
+        shown, due = 0, 0.0
+
+        def progress(_: str) -> None:
+            nonlocal shown, due
+            session.wait(lambda: command.status is not None, due - time.monotonic())
+            if len(command.out.pieces) > shown:
+                shown, due = len(command.out.pieces), time.monotonic() + UPDATE_SECONDS
+                self._show(self._output.progress(command.out.text))
+
+        command.finish(session.wait, timeout, progress)
+        if command.timed_out:
+            return self._output.stopped(command.out.text, f"Command timed out after {timeout} seconds")
+        return self._output.exited(command.out.text, command.exit_code, round(time.monotonic() - started, 1))
+
+    def scripted(self, output: str, failed: bool) -> ToolOutcome:
+        if self.call.name == "powershell":
+            return super().scripted(output, failed)
+        self._show({"content": []})
+        if output:
+            self._show(self._output.progress(output))
+        return self._output.exited(output, int(failed), 0)
+
+    def aborted(self, output: str) -> ToolOutcome:
+        if self.started is None:
+            return super().aborted(output)
+        return self.reviewed(self._output.stopped(output, "Command aborted"))
+
+    def _show(self, partial: Json) -> None:
+        self.events.emit("tool_execution_update", **self.conversation.tool_call, partialResult=partial)
+
+
 def run_for_client(
-    conversation: PiConversation, line: str, on_output: Callable[[str], object], cancelled: Callable[[], bool]
+    conversation: PiConversation,
+    line: str,
+    operations: int | None,
+    on_output: Callable[[str], object],
+    cancelled: Callable[[], bool],
 ) -> Json:
-    command, wait = _start(conversation, line, {}), waiting.interruptible(cancelled)
+    """`operations` is the number of those that a `user_bash` handler has returned. Raises ValueError."""
+    wait, host, pieces = waiting.interruptible(cancelled), conversation.events.host, list[str]()
+
+    def take(piece: str) -> None:
+        pieces.append(piece)
+        on_output(TERMINAL_CODES.sub("", piece))
+
     try:
-        status = command.finish(wait, None, lambda piece: on_output(TERMINAL_CODES.sub("", piece))).exit_code
+        if host and operations is not None:
+            given = {"id": operations, "command": _prefixed(conversation.settings, line)}
+            done = host.call("operate", given, wait)
+            for piece in done["pieces"]:
+                take(piece)
+            if "error" in done:
+                raise ValueError(done["error"])
+            ending = frames.present(exitCode=done.get("exitCode"), cancelled=False)
+        else:
+            ending = {"exitCode": _start_own(conversation, line, {}).finish(wait, None, take).exit_code, "cancelled": False}
     except waiting.Interrupted:
-        status = None
-    output, details = _tail(TERMINAL_CODES.sub("", command.out.text), None)
-    result = frames.present(output=output, exitCode=status, cancelled=status is None, truncated=bool(details))
-    return result | frames.pick(details, "fullOutputPath")
+        ending = {"cancelled": True}
+    secrets.notice("".join(pieces))
+    output, details = _tail(TERMINAL_CODES.sub("", "".join(pieces)), None)
+    return {"output": output, **ending, "truncated": bool(details)} | frames.pick(details, "fullOutputPath")
 
 
-def _start(conversation: PiConversation, line: str, env: Json) -> Command:
-    shell, prefix = conversation.settings.get("shellPath", ""), conversation.settings.get("shellCommandPrefix", "")
-    return Command([shell or bash(), "-c", f"{prefix}\n{line}" if prefix else line], conversation.session.cwd, env)
+def start(shell: str, line: str, cwd: str, env: Json, timeout: float | None) -> Command:
+    """Starts a command with just these variables. Raises ValueError, in pi's words."""
+    if timeout is not None and timeout <= 0:
+        raise ValueError("Invalid timeout: must be a finite number of seconds")
+    if shell and not os.path.exists(shell):
+        raise ValueError(f"Custom shell path not found: {shell}")
+    if not os.path.isdir(cwd):
+        raise ValueError(f"Working directory does not exist: {cwd}\nCannot execute bash commands.")
+    variables = {name: str(value) for name, value in env.items() if value is not None}
+    return Command([shell or bash(), "-c", line], cwd, variables, inherit=False)
+
+
+def search_path(settings: PiSettings, path: str) -> str:
+    """Returns a command's PATH, which has the `bin` of pi's home."""
+    own = os.path.join(settings.home, "bin")
+    return path if own in path.split(os.pathsep) else os.pathsep.join(filter(None, (own, path)))
+
+
+def _start_own(conversation: PiConversation, line: str, about: Json, timeout: float | None = None) -> Command:
+    settings, env = conversation.settings, conversation.events.environment() or dict(os.environ)
+    env |= {"PATH": search_path(settings, env.get("PATH", "")), **about}
+    shell = expanded(settings.get("shellPath", ""))
+    return start(shell, _prefixed(settings, line), conversation.session.cwd, env, timeout)
+
+
+def _prefixed(settings: PiSettings, line: str) -> str:
+    return f"{prefix}\n{line}" if (prefix := settings.get("shellCommandPrefix", "")) else line
 
 
 def _tail(output: str, log: str | None) -> tuple[str, Json]:

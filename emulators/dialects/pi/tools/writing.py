@@ -3,6 +3,7 @@
 import errno
 import os
 import unicodedata
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -32,20 +33,25 @@ def write(path: str, given: Json) -> ToolOutcome:
 
 
 def edit(path: str, given: Json) -> ToolOutcome:
+    try:
+        content = edits.read(path, "surrogateescape") if given["edits"] else ""
+        return edit_text(content, given, lambda text: edits.write(path, text))
+    except IsADirectoryError as error:
+        return frames.error(edits.node_error(error, "read"))
+    except OSError as error:
+        code = errno.errorcode[error.errno or errno.EIO]
+        return frames.error(f"Could not edit file: {given['path']}. Error code: {code}.")
+
+
+def edit_text(content: str, given: Json, save: Callable[[str], object]) -> ToolOutcome:
     name = given["path"]
     changes = [(_unix(change["oldText"]), _unix(change["newText"])) for change in given["edits"]]
     if not changes:
         return frames.error("Edit tool input is invalid. edits must contain at least one replacement.")
-    try:
-        content = edits.read(path, "surrogateescape")
-        before = _unix(content.removeprefix("\ufeff"))
-        after = _replaced(before, changes, name)
-        mark = "\ufeff" if content.startswith("\ufeff") else ""
-        edits.write(path, mark + (after.replace("\n", "\r\n") if "\r\n" in content else after))
-    except IsADirectoryError as error:
-        return frames.error(edits.node_error(error, "read"))
-    except OSError as error:
-        return frames.error(f"Could not edit file: {name}. Error code: {errno.errorcode[error.errno or errno.EIO]}.")
+    before = _unix(content.removeprefix("\ufeff"))
+    after = _replaced(before, changes, name)
+    mark = "\ufeff" if content.startswith("\ufeff") else ""
+    save(mark + (after.replace("\n", "\r\n") if "\r\n" in content else after))
     diff, first = _numbered(before, after)
     patch = f"--- {name}\n+++ {name}\n{edits.unified(before, after, CONTEXT)}"
     details = {"diff": diff, "patch": patch, "firstChangedLine": first}

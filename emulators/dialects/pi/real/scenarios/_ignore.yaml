@@ -21,12 +21,6 @@
   field: [.usage.output, .usage.totalTokens, .usage.cost.output, .usage.cost.total]
   compared_in: basics/streaming
 
-- why: An extension's `turn_end` handler cannot add entries or continue the run, and is not told the outcome or the ids of results.
-  stream: file
-  in: {type: turn_end}
-  field: [.toolResultEntryIds, .outcome, .entries, .continue]
-  missing: true
-
 - why: An extension's `turn_end` and `agent_before_settle` handlers are not given the model's `context`.
   stream: file
   in: [{type: turn_end}, {type: agent_before_settle}]

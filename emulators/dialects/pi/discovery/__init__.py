@@ -1,0 +1,1 @@
+"""Finds the extensions, skills and prompt templates that the flags, the settings and their packages name."""
