@@ -13,8 +13,8 @@ class SurfaceSection:
     """The names of one kind, such as "flag" or "setting". Whatever is not listed is not emulated.
 
     Names are separated by white space. A dotted name is a key inside objects and lists of them, where `*` stands
-    for any one key. `name=value` is that name with that text, `true` or `false`. A name with no dotted names below it
-    stands for all that it holds.
+    for any one key. `name=value` is that name with that text, whole number, `true` or `false`. A name with no dotted
+    names below it stands for all that it holds.
     """
 
     def __init__(self, kind: str, *, emulated: str = "", inert: str = "", not_emulated: str = "") -> None:
@@ -46,7 +46,7 @@ class SurfaceSection:
                     yield from self._gaps_of(item, [f"{listed_as}{key}", f"{listed_as}*"], shown)
 
     def _gaps_of(self, value: object, candidates: list[str], shown: str) -> Iterator[str]:
-        text = str(value).lower() if isinstance(value, bool) else value if isinstance(value, str) else None
+        text = str(value).lower() if isinstance(value, int) else value if isinstance(value, str) else None
         for name in candidates:
             if support := self.names.get(f"{name}={text}"):
                 if support == "not emulated":

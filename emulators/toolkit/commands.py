@@ -69,8 +69,8 @@ class CommandOutput:
 class Command:
     """A command in a process group of its own, which ends with this process at the latest.
 
-    `env` is added to this process's. stderr joins `out` unless `merge` is false. One that cannot be
-    started has status 127 and the reason as its output.
+    `env` is added to this process's, unless `inherit` is false. stderr joins `out` unless `merge` is false. One that
+    cannot be started has status 127 and the reason as its output.
     """
 
     def __init__(
@@ -81,6 +81,7 @@ class Command:
         *,
         stdin: bytes | None = None,
         merge: bool = True,
+        inherit: bool = True,
         before_exec: Callable[[], object] | None = None,
     ) -> None:
         self.pid = 0
@@ -91,7 +92,7 @@ class Command:
             child = subprocess.Popen(
                 argv,
                 cwd=cwd,
-                env={**os.environ, **(env or {})},
+                env={**(os.environ if inherit else {}), **(env or {})},
                 stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT if merge else subprocess.PIPE,

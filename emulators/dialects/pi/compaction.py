@@ -101,7 +101,10 @@ def _find_cut(conversation: PiConversation) -> tuple[list[Json], str, bool] | No
     if last["type"] == "compaction":
         return None
     context = [pair for pair in store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
-    room, at = conversation.settings.compaction_tokens("keepRecentTokens", conversation.model, KEEP_RECENT_TOKENS), len(context)
+    room, at = (
+        conversation.settings.compaction_tokens("keepRecentTokens", conversation.model, KEEP_RECENT_TOKENS),
+        len(context),
+    )
     while at and (room > 0 or at == len(context)):
         at -= 1
         room -= estimate(context[at][1])

@@ -120,9 +120,9 @@ class PiConversation:
                 self.append_entry(kind, **entry)
                 text = frames.text_of(entry.get("content")) if kind == "custom_message" else text
             else:
-                self.session.process.unemulated(f"an entry of the type {kind} from a handler", event)
+                self.session.process.unemulated(f"{kind} entry from a handler", event)
         if result.get("continue") and (text is None or event == "turn_end"):
-            self.session.process.unemulated("a handler's `continue` without a prompt for the script", event)
+            self.session.process.unemulated("`continue` from a handler, with no prompt for the script", event)
         return text if result.get("continue") else None
 
     def end_run(self, will_retry: bool = False) -> None:

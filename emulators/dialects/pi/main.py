@@ -7,7 +7,7 @@ from emulators.dialects.pi.app import PiApp
 from emulators.dialects.pi.settings import PiSettings
 from emulators.dialects.pi.spec import SPEC
 from emulators.engine.process import SIGHUP, SIGTERM, Process
-from emulators.errors import NotEmulated, Refusal
+from emulators.errors import NotEmulated
 from emulators.hints import Any, Callable
 
 

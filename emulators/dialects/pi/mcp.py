@@ -45,13 +45,13 @@ class PiMcpPool(McpPool):
                 else:
                     errors.append(ValueError(name))
             if errors:
-                settings.process.unemulated("the warning about invalid MCP servers, which are left out", path)
+                settings.process.unemulated("warning about invalid MCP servers, which are left out", path)
         for name, (config, path) in configs.items():
             if config.get("enabled") is not False:
                 settings.process.check_surface(MCP_SETTINGS, {"exposure": "codemode"} | config, path)
                 values = [*lookup(config, "env", {}).values(), *lookup(config, "headers", {}).values()]
                 if any(str(value).startswith("!") for value in values):
-                    settings.process.unemulated("an MCP server's value that comes from a command", path)
+                    settings.process.unemulated("MCP server value that comes from a command", path)
                 self.add(name, config)
 
     def open(self, connection: McpConnection) -> mcp.McpClient:

@@ -30,7 +30,7 @@ def answer(settings: PiSettings) -> int:
     settings.enter(settings.cwd, trust.is_trusted(settings, settings.cwd))
     if Resources(settings).extensions:
         flag = "--help" if "--help" in arguments else "--list-models"
-        settings.process.unemulated(f"the flags and models that extensions add to {flag}", flag)
+        settings.process.unemulated(f"flags and models that extensions add to {flag}", flag)
     catalogue = PiModels(settings)
     if not catalogue.available:
         settings.warn(NO_MODELS)

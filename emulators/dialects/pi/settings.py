@@ -154,4 +154,4 @@ class PiSettings:
             if key == "packages" and isinstance(items, list):
                 items = [item.get("source") if isinstance(item, dict) else item for item in items]
             if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
-                self.process.unemulated(f"an invalid value of the setting {key}", path)
+                self.process.unemulated(f"handling of an invalid value of the setting {key}", path)

@@ -125,29 +125,18 @@ def test_a_projects_extension_needs_trust(extension, tmp_path):
     assert pi("-p", "--no-approve").stderr == pi("-p", "--no-extensions").stderr == b""
 
 
-@pytest.mark.parametrize(
-    ("source", "words"),
-    [
-        (
-            'import { createBashTool } from "@earendil-works/pi-coding-agent"; export default () => createBashTool();',
-            b"createBashTool of @earendil-works/pi-coding-agent is not emulated",
-        ),
-        ("export default (pi) => pi.registerProvider();", b"pi.registerProvider is not emulated"),
-    ],
-    ids=["import", "method"],
-)
-def test_what_is_not_emulated_is_named(agentemu, extension, source, words):
+def test_an_export_that_is_not_emulated_is_named(agentemu, extension):
     agentemu.expect("error")
-    extension(source)
+    extension('import { loadSkills } from "@earendil-works/pi-coding-agent"; export default () => loadSkills();')
     done = pi("-p", "go")
-    assert (done.returncode, words in done.stderr) == (1, True)
+    assert (done.returncode, b"loadSkills of @earendil-works/pi-coding-agent is not" in done.stderr) == (1, True)
 
 
 def test_a_gate_that_meets_a_limit_fails_the_run_though_the_client_sees_only_a_blocked_call(agentemu, extension):
     agentemu.expect("error")
-    extension('export default (pi) => pi.on("tool_call", (_, ctx) => ctx.executeTool("ls", {}));')
+    extension('export default (pi) => pi.on("tool_call", (_, ctx) => ctx.modelRegistry.complete());')
     agentemu.script({"turns": [{"steps": [{"shell": "true"}]}]})
-    assert results(events("go")) == [("agentemu: ctx.executeTool is not emulated", True)]
+    assert results(events("go")) == [("agentemu: modelRegistry.complete is not emulated", True)]
 
 
 def test_without_node_it_says_so(agentemu):

@@ -37,7 +37,9 @@ class PiPackage:
         if self.local:
             return None
         installed = lookup(read_json(os.path.join(self.root, "package.json")), "version", "")
-        if self.scope == "temporary" or not (installed if self.identity.startswith("npm") else os.path.isdir(self.root)):
+        if self.scope == "temporary" or not (
+            installed if self.identity.startswith("npm") else os.path.isdir(self.root)
+        ):
             return "which is not installed"
         return None if _satisfies(installed, self.version) else f"of which {installed} is installed"
 
@@ -55,7 +57,9 @@ class PiPackage:
         return {kind: dict.fromkeys(self._files(kind, None), True) for kind in KINDS}
 
     def patterns(self) -> list[str]:
-        return [entry for kind in KINDS for entry in texts(self.filter, kind) + (folders.manifest(self.root, kind) or [])]
+        return [
+            entry for kind in KINDS for entry in texts(self.filter, kind) + (folders.manifest(self.root, kind) or [])
+        ]
 
     def source_info(self) -> Json:
         info = {"source": self.source, "scope": self.scope, "origin": "package", "baseDir": self.root}
@@ -69,7 +73,9 @@ class PiPackage:
         patterns = texts(self.filter, kind)
         if self.adjusts:
             paths = self._files(kind, declared or None)
-            matched = (path for one in patterns for path in paths if filters.last_choice(path, [one], self.root) is not None)
+            matched = (
+                path for one in patterns for path in paths if filters.last_choice(path, [one], self.root) is not None
+            )
             return {path: bool(filters.last_choice(path, patterns, self.root)) for path in matched}
         if kind not in (self.filter or {}):
             return dict.fromkeys(self._files(kind, declared), True)

@@ -107,7 +107,7 @@ def _is_on(settings: PiSettings, name: str) -> bool:
 
 def _check_patterns(settings: PiSettings, patterns: list[str], where: str) -> None:
     for pattern in filter(filters.UNREAD.search, patterns):
-        settings.process.unemulated(f"the syntax of the pattern {pattern}", where)
+        settings.process.unemulated(f"pattern {pattern}", where)
 
 
 def _check_manifest(settings: PiSettings, path: str) -> None:
@@ -117,4 +117,6 @@ def _check_manifest(settings: PiSettings, path: str) -> None:
         raise Refusal(f"SyntaxError: {path}: {errors[0]}")
     packages = ("pi-agent-core", "pi-ai", "pi-coding-agent", "pi-tui", "typebox")
     if supplied := sorted(name for name in dependencies if name.rpartition("/")[2] in packages):
-        settings.warn(f'Extension package "{path}": pi supplies these, so make them peerDependencies: {", ".join(supplied)}')
+        settings.warn(
+            f'Extension package "{path}": pi supplies these, so make them peerDependencies: {", ".join(supplied)}'
+        )

@@ -128,7 +128,7 @@ export function contexts({ registry, run, emit, sendUser }) {
   }
 
   async function replace(path, request, { withSession, setup, position } = {}) {
-    if (setup || position === "at") notice(`the option ${setup ? "setup" : "position"} of a new session`, path);
+    if (setup || position === "at") notice(`option ${setup ? "setup" : "position"} of a new session`, path);
     const { cancelled } = await ask("command", request);
     if (!cancelled) await withSession?.(Object.assign(current.command(path), sending));
     return { cancelled };

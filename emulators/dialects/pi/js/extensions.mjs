@@ -1,6 +1,7 @@
 // pi's adapter for the Node host: loads the extensions, and calls their handlers, tools and commands.
 import { api } from "./api.mjs";
 import { contexts, dialogs, trustContext } from "./context.mjs";
+import "./package.mjs"; // `require` can give a stand-in only once it has been evaluated
 import { python, report, watchGaps } from "./python.mjs";
 import { Registry } from "./registry.mjs";
 import { RESULTS, operations, payload } from "./results.mjs";
@@ -29,7 +30,8 @@ export default function start({ query, ask, load, describe, unattended }) {
     for (const { path, handler } of registry.handlers(event.type)) {
       try {
         const seen = view ? watchGaps(view(event, state), path) : event;
-        if (fold?.(await handler(seen, context.event(path)), event, state, { path, seen })) break;
+        const returned = await handler(seen, context.event(path));
+        if (fold?.(returned, event, state, { path, seen })) break;
       } catch (error) {
         report(path, event.type, error);
         if (failed) return failed(error);

@@ -30,7 +30,7 @@ const boundary = {
 const unchanging = (what, part) => ({
   start: (event) => ({ before: text(part(event)) }),
   fold(returned, event, state, { path }) {
-    if (state.before !== (state.before = text(part(event)))) notice(`a ${event.type} handler's change to ${what}`, path);
+    if (state.before !== (state.before = text(part(event)))) notice(`change to ${what} by a ${event.type} handler`, path);
   },
   result: () => ({}),
 });
@@ -43,7 +43,7 @@ const forModel = (visible) => ({
     const kept = event.messages.filter((message) => !visible(message));
     event.messages = [...kept, ...(returned?.messages ?? seen.messages)];
     if (state.newest && !event.messages.some(({ content }) => text(content) === state.newest)) {
-      state.newest = notice(`a ${event.type} handler's change to the message that the script answers`, path);
+      state.newest = notice(`change by a ${event.type} handler to the message that the script answers`, path);
     }
   },
   result: (event) => event,
@@ -113,7 +113,7 @@ export const RESULTS = {
       if (returned?.message) (state.messages ??= []).push({ ...returned.message });
       if (returned?.systemPrompt !== undefined) state.systemPrompt = event.systemPrompt = returned.systemPrompt;
       const { selectedTools, ...rest } = event.systemPromptOptions;
-      if (state.rest !== (state.rest = text(rest))) notice("a handler's change to systemPromptOptions", path);
+      if (state.rest !== (state.rest = text(rest))) notice("change to systemPromptOptions by a handler", path);
     },
     result({ systemPromptOptions: { selectedTools } }, { tools, messages, systemPrompt }) {
       if (text(selectedTools) !== tools) python.query("set_tools", { names: selectedTools });
@@ -131,7 +131,7 @@ export const RESULTS = {
       if (message.role === event.message.role) event.message = message;
       else report(path, event.type, "message_end handlers must return a message with the same role");
       if (state.calls !== (state.calls = text(callsOf(event.message)))) {
-        notice("a message_end handler's change to a tool call", path);
+        notice("change to a tool call by a message_end handler", path);
       }
     },
     result: ({ message }) => ({ message }),

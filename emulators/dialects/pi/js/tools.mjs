@@ -72,7 +72,7 @@ async function bash({ command, timeout }, cwd, options, { signal, onUpdate, ctx 
 const WITH_OPERATIONS = {
   async read(given, path, operations) {
     await operations.access(path);
-    if (await operations.detectImageMimeType?.(path)) notice("reading an image with `operations`", "createReadTool");
+    if (await operations.detectImageMimeType?.(path)) notice("reading of an image with `operations`", "createReadTool");
     return python.query("show_text", { text: String(await operations.readFile(path)), given });
   },
   async write(given, path, operations) {
@@ -96,7 +96,7 @@ async function fileTool(name, given, cwd, { operations }) {
   if (operations && WITH_OPERATIONS[name]) {
     return WITH_OPERATIONS[name](given, python.query("resolve", { path: given.path, cwd }), operations);
   }
-  if (operations) notice(`the \`operations\` of an extension's tool ${name}`, name);
+  if (operations) notice(`tool ${name} with an extension's \`operations\``, name);
   return python.ask("file_tool", { name, given, cwd });
 }
 

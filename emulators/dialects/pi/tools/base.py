@@ -69,7 +69,7 @@ class PiToolRun(ToolRun):
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self.started = self.session.ids.now()
         if self.call.name in toolbox.BUILT_IN and self.call.name in self.conversation.toolbox.added:
-            what = f"the verdict of an extension's own tool {self.call.name} on a step that gives its result"
+            what = f"tool {self.call.name} as an extension has replaced it, for a step that gives its result"
             self.session.process.unemulated(what, "the script")
         return self.reviewed(self.scripted(output, failed))
 
@@ -130,7 +130,9 @@ class PiToolRun(ToolRun):
             self.call.input = self._validated(given)
         finally:
             if self.call.input != given:
-                self.session.process.unemulated("invalid arguments from a tool_call handler", self.call.name)
+                self.session.process.unemulated(
+                    "handling of invalid arguments from a tool_call handler", self.call.name
+                )
 
     def _ask_extensions(self) -> ToolOutcome | None:
         """Runs the `tool_call` handlers, which may change the arguments. Returns the refusal if one blocks the call."""

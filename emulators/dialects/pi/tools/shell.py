@@ -145,7 +145,10 @@ def run_for_client(
                 raise ValueError(done["error"])
             ending = frames.present(exitCode=done.get("exitCode"), cancelled=False)
         else:
-            ending = {"exitCode": _start_own(conversation, line, {}).finish(wait, None, take).exit_code, "cancelled": False}
+            ending = {
+                "exitCode": _start_own(conversation, line, {}).finish(wait, None, take).exit_code,
+                "cancelled": False,
+            }
     except waiting.Interrupted:
         ending = {"cancelled": True}
     secrets.notice("".join(pieces))
