@@ -17,10 +17,10 @@ FailureKind = Literal[
     "auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found", "logged_out", "rejected"
 ]
 #: "feedback" comes from a Stop hook. A subagent's "task" and the CLI's own "nudge" and "compact" take no entry.
-PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact"]
+PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact", "hook"]
 Expected = Literal["ok", "refused", "failed"]
 TurnOutcome = Literal["completed", "failed", "interrupted", "stopped"]
-HookDecision = Literal["allow", "deny", "block", "ask", "none"]
+HookDecision = Literal["allow", "deny", "block", "ask", "defer", "none"]
 
 
 class TextForm(TypedDict, total=False):

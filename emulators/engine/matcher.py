@@ -5,7 +5,7 @@ import os
 from emulators import files, jsontext
 from emulators.engine.player import Player, rejection
 from emulators.errors import ScriptError
-from emulators.hints import Entry, Mapping, PromptEvent, Step, Wait
+from emulators.hints import Callable, Entry, Mapping, PromptEvent, Step, Wait
 from emulators.runtime import waiting
 from emulators.script import match, source
 from emulators.script.plan import Plan, label
@@ -81,17 +81,31 @@ class ScriptMatcher:
         self.record_prompt(request, None)
         return Player({"steps": [self._unscripted(request)]}, request)
 
-    def _take(self, plan: Plan, request: match.PromptRequest) -> tuple[Entry, dict[str, str]]:
-        """Journals the use of the entry that answers, and returns it with the groups of its `regex`."""
+    def claim_if(self, request: match.PromptRequest, fits: Callable[[Entry], bool], wait: Wait) -> Player | None:
+        """Like `claim`, but among the entries of `turns` that fit. If none answers, that is no miss."""
+        if plan := self.plan():
+            try:
+                if taken := self._take_first(list(filter(fits, plan.turns)), request):
+                    return self._player(plan, request, *taken, wait)
+            except match.PatternTimeout as timeout:
+                self._broken(f"{plan.path}:{timeout.entry['line']}: {timeout}")
+        return None
+
+    def _take_first(self, entries: list[Entry], request: match.PromptRequest) -> tuple[Entry, dict[str, str]] | None:
         while True:
             # Counts only grow, so one that is used up by an old tally stays so. Matching needs no lock.
-            entry, groups = match.first((entry for entry in plan.turns if not self._used_up(entry)), request)
+            entry, groups = match.first((entry for entry in entries if not self._used_up(entry)), request)
             if entry is None:
-                break
+                return None
             with self.journal:
                 if not self._used_up(entry):
                     self.record_prompt(request, entry)
                     return entry, groups
+
+    def _take(self, plan: Plan, request: match.PromptRequest) -> tuple[Entry, dict[str, str]]:
+        """Journals the use of the entry that answers, and returns it with the groups of its `regex`."""
+        if taken := self._take_first(plan.turns, request):
+            return taken
         if plan.default is not None:
             # Its `when` is ignored, but its templates may name the groups.
             regex = plan.default.get("when", {}).get("regex")

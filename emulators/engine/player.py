@@ -62,6 +62,11 @@ class Player:
         return bool(self._left or (self._function and not self._cut))
 
     @property
+    def remaining(self) -> list[Step]:
+        """The steps that are known to come."""
+        return self._left[::-1]
+
+    @property
     def listening(self) -> bool:
         """Whether a function waits to be told the steering text."""
         return self._steerable and self._function is not None

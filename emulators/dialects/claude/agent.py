@@ -8,15 +8,18 @@ from emulators.dialects.claude.store import ClaudeStore
 from emulators.engine.session import AgentSession
 from emulators.errors import StateError
 from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
+from emulators.runtime import waiting
 
 if TYPE_CHECKING:
-    from emulators.dialects.claude.hooks import HookResults
+    from emulators.dialects.claude.hooks.results import HookResults
+    from emulators.dialects.claude.hooks.sources import ConfiguredHook, HookTable
 
 
-TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure")
+TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
 #: The hook events whose input has the permission mode, and those whose input has the model.
-WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "Stop", "SubagentStop")
-WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure")
+WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStop")
+WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure", "Interrupt")
+BACKGROUND_SECONDS = 0.3
 
 
 class ClaudeAgent:
@@ -30,6 +33,9 @@ class ClaudeAgent:
         self.tool_filter: Callable[[str], bool] | None = None
         #: Whether a hook has asked for the turn to end after the current call.
         self.halted = False
+        #: The hooks of a subagent's own definition.
+        self.hooks: HookTable = {}
+        self.title = ""
 
     def tools(self) -> list[str]:
         offered = self.app.tools_of(self.definition, self.session.model, self.session.schema is not None)
@@ -46,9 +52,9 @@ class ClaudeAgent:
     def run_hooks(self, event: str, subject: str | None, fields: Json, wait: Wait | None = None) -> HookResults | None:
         """Runs an event's hooks, if it has any. `subject` is what their matchers are tried on."""
         app, session = self.app, self.session
-        if event not in app.hooks and event not in app.callbacks:
+        if not self.has_hooks(event):
             return None
-        from emulators.dialects.claude.hooks import ClaudeHookEvent
+        from emulators.dialects.claude.hooks.event import ClaudeHookEvent
 
         payload: Json = {"session_id": app.client.session_id, "transcript_path": self.main.store.path}
         payload["cwd"] = app.workspace.cwd
@@ -62,13 +68,71 @@ class ClaudeAgent:
             payload["model"] = session.model
             payload["context_window"] = {"context_window_size": models.traits(session.model).window}
         payload |= self.identity | {"hook_event_name": event} | fields
-        return ClaudeHookEvent(app, subject, payload, wait or session.wait).run(session)
+        if app.mcp and (server := app.mcp.permission_fields(fields.get("tool_name", "")).get("mcp_server")):
+            payload["mcp_server"] = server
+        if self.title and event in ("SessionStart", "UserPromptSubmit"):
+            payload["session_title"] = self.title
+        return ClaudeHookEvent(app, session, subject, payload, wait or session.wait).run(self._configured(event))
+
+    def has_hooks(self, event: str) -> bool:
+        return event in self.app.callbacks or bool(self._configured(event))
+
+    def _configured(self, event: str) -> list[ConfiguredHook]:
+        app = self.app
+        hooks = app.hooks.get(event, []) + self.hooks.get(event, [])
+        if hooks and (app.settings.get("disableAllHooks") or app.settings.get("allowManagedHooksOnly")):
+            return []
+        return [] if "--bare" in app.arguments or "--safe-mode" in app.arguments else hooks
+
+    def add_own_hooks(self, definition: Json) -> None:
+        """Adds the hooks of this agent's definition. A project's need trust, and a plugin's are dropped."""
+        app, source = self.app, definition.get("source")
+        if not definition.get("hooks") or source == "plugin":
+            return
+        from emulators.dialects.claude import trust
+        from emulators.dialects.claude.hooks import sources
+
+        if source != "project" or trust.is_trusted(app.process, app.home, app.workspace.root):
+            origin = sources.HookOrigin(definition.get("where", "--agents"))
+            sources.add_front_matter(app.process, self.hooks if self.depth else app.hooks, definition, origin)
+        if "Stop" in self.hooks:
+            self.hooks.setdefault("SubagentStop", []).extend(self.hooks.pop("Stop"))
+
+    def show_hook_messages(self, hooks: HookResults | None) -> None:
+        """Shows the `systemMessage` of each hook."""
+        while hooks and hooks.messages:
+            lines = [f"{hooks.name} says: {line}" for line in hooks.messages.pop(0).split("\n")]
+            self.app.client.notify("informational", content="\n".join(lines), level="notice")
+
+    def set_title(self, title: str) -> None:
+        if title and title != self.title:
+            self.title = title
+            self.store.deferred_rows.append({"type": "custom-title", "customTitle": title, "sessionId": self.store.id})
+            self.app.client.notify("session_title_changed", title=title)
+
+    def start_conversation(self, source: str, **fields: object) -> HookResults | None:
+        """Runs the SessionStart hooks."""
+        if hooks := self.run_hooks("SessionStart", source, {"source": source, **fields}):
+            self.set_title(hooks.specific.get("sessionTitle", ""))
+        return hooks
 
     def end_conversation(self, reason: str = "other") -> None:
+        if reason != "clear":
+            self._end_background_hooks()
         self.run_hooks("SessionEnd", reason, {"reason": reason})
         self.save()
         self.store.mirror()
         self.session.record({"event": "close"})
+
+    def _end_background_hooks(self) -> None:
+        """They are killed as the process ends. Quick ones get to finish, as they do while the real CLI shuts down."""
+        hooks = self.app.background_hooks
+        waiting.wait(lambda: all(running.answer for running in hooks), BACKGROUND_SECONDS)
+        for running in hooks:
+            if running.notice and not running.answer:
+                notice, running.notice = running.notice, {}
+                streams = dict.fromkeys(("output", "stdout", "stderr"), "")
+                self.app.client.notify("hook_response", **notice, **streams, exit_code=1, outcome="cancelled")
 
     def save(self) -> None:
         """Writes what a resume needs. It also runs as the process dies, when an error cannot be reported."""

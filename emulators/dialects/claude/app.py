@@ -10,10 +10,12 @@ from emulators.dialects.claude.client import ClaudeClient
 from emulators.dialects.claude.spec import SPEC, STORES
 from emulators.engine.process import Process
 from emulators.errors import Refusal
-from emulators.hints import TYPE_CHECKING, Json
+from emulators.hints import TYPE_CHECKING, Callable, Json
 from emulators.toolkit.flags import Arguments
 
 if TYPE_CHECKING:
+    from emulators.dialects.claude.hooks.running import RunningHook
+    from emulators.dialects.claude.hooks.sources import HookTable
     from emulators.dialects.claude.mcp import ClaudeMcpPool
 
 
@@ -86,9 +88,12 @@ class ClaudeApp:
         self.rules: dict[str, list[str]] = {"allow": allowed, "deny": denied, "ask": []}
         #: The source of each rule that comes from settings.
         self.rule_sources: dict[str, str] = {}
-        #: For each event, the command hooks of the settings, and the client's callbacks.
-        self.hooks: Json = {}
+        #: For each event, the hooks of settings, plugins, skills and the main agent; and the client's callbacks.
+        self.hooks: HookTable = {}
         self.callbacks: Json = {}
+        #: The hooks that no event waits for, and what is called when one of them wakes the model.
+        self.background_hooks: list[RunningHook] = []
+        self.on_rewake: Callable[[str], object] | None = None
         for layer in self.layers:
             self.add_settings(layer.values, layer.source, layer.where)
         self.workspace.add(arguments.all("--add-dir"))
@@ -121,8 +126,10 @@ class ClaudeApp:
             if name and "=" not in name and "\0" not in name + settings.variable_text(value):
                 os.environ[name] = settings.variable_text(value)
         notices.check_settings(self.process, layer, where)
-        off = self.settings.get("disableAllHooks") or "--bare" in self.arguments or "--safe-mode" in self.arguments
-        self.hooks = {} if off else settings.table(self.settings, "hooks")
+        if layer.get("hooks"):
+            from emulators.dialects.claude.hooks import sources
+
+            sources.add(self.process, self.hooks, layer["hooks"], sources.HookOrigin(where))
 
     def writable_home(self) -> str:
         return self.process.home("CLAUDE_CONFIG_DIR", stores=STORES)

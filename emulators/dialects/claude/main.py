@@ -52,16 +52,19 @@ def main(process: Process, argv: list[str]) -> int:
         process.begin()
     prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
     session = _open_session(app)
-    if prompt is not None and not prompt.strip():
+    if prompt is not None and not prompt.strip() and not session.opening:
         raise Refusal("Error: Input must be provided either through stdin or as a prompt argument when using --print")
     if app.mcp:
         app.mcp.start_all()
     if prompt is None:
         from emulators.dialects.claude.rpc.server import serve
 
+        for own in session.opening:
+            session.start(own)
         serve(session, batches)
     else:
-        session.play(prompts.from_frames([{"message": {"content": prompt}}]))
+        for own in session.opening + ([prompts.from_text(prompt)] if prompt.strip() else []):
+            session.play(own)
     if session.signal:
         waiting.wait(waiting.never)  # the signal's own thread ends the process
     session.agent.end_conversation()
@@ -115,12 +118,15 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     choices.configure(session, _restore(session, earlier, forks) if earlier else None)
     session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
     cleanups.add(session.agent.save)
-    if title := arguments.get("--name"):
-        session.agent.store.deferred_rows.append({"type": "custom-title", "customTitle": title, "sessionId": id})
-        app.client.notify("session_title_changed", title=title)
+    session.agent.set_title(arguments.get("--name") or "")
     source = "startup" if not earlier else "fork" if forks else "resume"
     estimates = _cache_estimates(session, earlier) if earlier else {}
-    session.agent.run_hooks("SessionStart", source, {"source": source, **estimates})
+    if "--init" in arguments or "--maintenance" in arguments:
+        trigger = "init" if "--init" in arguments else "maintenance"
+        session.agent.run_hooks("Setup", trigger, {"trigger": trigger})
+    hooks = session.agent.start_conversation(source, **estimates)
+    if hooks and (first := hooks.specific.get("initialUserMessage")):
+        session.opening.append(prompts.from_text(first))
     return session
 
 
@@ -162,6 +168,11 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
     answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
     counts = settings.table(answer, "usage").values()
     session.app.totals.context_tokens = sum(count for count in counts if isinstance(count, int))
+    if chain and settings.table(chain[-1], "attachment").get("type") == "hook_deferred_tool":
+        from emulators.dialects.claude.hooks import deferral
+
+        session.deferred = chain[-1]["attachment"]
+        session.opening.append(deferral.resume(session, chain[-1]["attachment"], path))
     if forks:
         session.agent.store.deferred_rows = [row | {"sessionId": session.id} for row in chain]
     return answer.get("model")

@@ -8,7 +8,7 @@ from emulators.engine.events import Prompt, StopTurn
 from emulators.hints import TYPE_CHECKING, Json, PromptKind
 
 if TYPE_CHECKING:
-    from emulators.dialects.claude.hooks import HookResults
+    from emulators.dialects.claude.hooks.results import HookResults
 
 
 REPLAY = "--replay-user-messages"
@@ -18,6 +18,10 @@ ORIGIN = {"promptSource": "sdk", "rowSource": "local", "turnOrigin": "sdk"}
 def from_frames(sent: list[Json], kind: PromptKind = "prompt") -> Prompt:
     """Merges the client's `user` frames into one prompt, which keeps them as `native`."""
     return Prompt("\n".join([frames.text_of(frame["message"]["content"]) for frame in sent]), kind, sent)
+
+
+def from_text(text: str) -> Prompt:
+    return from_frames([{"message": {"content": text}}])
 
 
 def acknowledge(writer: MessageWriter, prompt: Prompt) -> None:
@@ -39,12 +43,12 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
         from emulators.dialects.claude import slash
 
         slash.run(writer, prompt)
-    hooks = agent.run_hooks("UserPromptSubmit", None, {"prompt": prompt.text})
+    hooks = submit(writer, prompt.text)
     writer.show_init()
     if hooks and hooks.blocked:
-        kind, text = _report_blocked(writer, prompt, hooks)
-        record.num_turns, record.ending = 0, {"result": text, "prompt_ending": {"kind": kind}}
-        raise StopTurn(kind)
+        record.num_turns, record.ending = 0, _report_blocked(writer, prompt.text, hooks)
+        raise StopTurn(record.ending["prompt_ending"]["kind"])
+    agent.show_hook_messages(hooks)
     entry = _entry(writer, prompt.native[-1])
     if prompt.kind == "goal":
         entry["message"]["content"] = slash.set_goal(writer, prompt)
@@ -58,14 +62,15 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
 
 def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
     """Adds a steering message to the running turn, unless a hook blocks it."""
-    hooks, record = writer.agent.run_hooks("UserPromptSubmit", None, {"prompt": prompt.text}), writer.app.turn
+    hooks, record = submit(writer, prompt.text), writer.app.turn
     if hooks and hooks.blocked:
         prompt.kind = "nudge"  # so it takes no entry of the script
         for frame in prompt.native:
             writer.client.report_prompt(frame.get("uuid"), "started")
             writer.client.report_prompt(frame.get("uuid"), "completed")
-        _report_blocked(writer, prompt, hooks)
+        _report_blocked(writer, prompt.text, hooks)
         return
+    writer.agent.show_hook_messages(hooks)
     for frame in prompt.native:
         attachment = {"type": "queued_command", "prompt": frame["message"]["content"], "commandMode": "prompt"}
         stamp = {"uuid": writer.ids.uuid4(), "timestamp": writer.ids.iso()}
@@ -78,27 +83,40 @@ def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
             record.joined_uuids.append(uuid)
 
 
+def submit(writer: MessageWriter, text: str) -> HookResults | None:
+    """Runs the UserPromptSubmit hooks."""
+    hooks = writer.agent.run_hooks("UserPromptSubmit", None, {"prompt": text})
+    if hooks and not hooks.blocked:
+        writer.agent.set_title(hooks.specific.get("sessionTitle", ""))
+    return hooks
+
+
 def _entry(writer: MessageWriter, frame: Json) -> Json:
     entry = writer.entry("user", {"role": "user", "content": frame["message"]["content"]})
     return entry | {"uuid": frame["uuid"]} if isinstance(frame.get("uuid"), str) else entry
 
 
-def _report_blocked(writer: MessageWriter, prompt: Prompt, hooks: HookResults) -> tuple[str, str]:
-    """Reports that a hook has blocked a prompt. Returns the kind of ending, and its text."""
-    if hooks.blocks:
-        opening, reason = "UserPromptSubmit operation blocked by hook:\n", "\n".join(hooks.blocks)
-        kind, text = "blocked", f"{opening}{reason}\n\nOriginal prompt: {prompt.text}"
-        places = {"reason_end": len(opening + reason), "prompt_at": len(text) - len(prompt.text)}
-        notice: Json = {"event": "UserPromptSubmit", **places}
+def _report_blocked(writer: MessageWriter, prompt: str, hooks: HookResults) -> Json:
+    """Reports that a hook has blocked a prompt. Returns the fields of the result that says so."""
+    opening, notice = f"{hooks.name} operation blocked by hook:\n", {"kind": "blocked", "event": hooks.name}
+    added = "".join(f"\n\n{message}" for message in hooks.messages[-1:])
+    if hooks.aborted:
+        text, ending = (
+            f"{opening}{hooks.aborted.abort}",
+            {"kind": "no_verdict", "no_verdict_kind": "callback_timed_out"},
+        )
+    elif hooks.blocks and not (hooks.stop_reason is not None and hooks.stop_reason == hooks.reason):
+        text, ending = f"{opening}{hooks.blocks[0]}{added}", {"kind": "blocked_by_hook"}
     else:
-        opening = "Operation stopped by hook: "
-        kind, text, notice = "stopped", f"{opening}{hooks.stop_reason}".removesuffix(": "), {}
-    writer.client.notify(
-        "informational",
-        content=text,
-        level="warning",
-        prevent_continuation=True,
-        prompt_submit_outcome={"kind": f"{kind}_by_hook", "prompt_kept": not hooks.blocks, "reason": hooks.reason},
-        prompt_hook_notice={"kind": kind, "reason_at": len(opening), "content_length": len(text), **notice},
-    )
-    return f"{kind}_by_hook", text
+        opening, notice = "Operation stopped by hook: ", {"kind": "stopped"}
+        text, ending = f"{opening}{hooks.stop_reason}".removesuffix(": "), {"kind": "stopped_by_hook"}
+    places = {"reason_at": len(opening)}
+    if ending["kind"] == "blocked_by_hook" and not hooks.specific.get("suppressOriginalPrompt"):
+        places["reason_end"], text = len(text), f"{text}\n\nOriginal prompt: {prompt}"
+        places["prompt_at"] = len(text) - len(prompt)
+    fields: Json = {"prompt_hook_notice": notice | places | {"content_length": len(text)}}
+    if hooks.name == "UserPromptSubmit":
+        outcome = ending | {"prompt_kept": notice["kind"] == "stopped"}
+        fields["prompt_submit_outcome"] = outcome if hooks.aborted else outcome | {"reason": hooks.reason + added}
+    writer.client.notify("informational", content=text, level="warning", prevent_continuation=True, **fields)
+    return {"result": text, "prompt_ending": ending}

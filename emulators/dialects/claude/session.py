@@ -1,5 +1,7 @@
 """The main agent's session: how its turns start, take more prompts, reach their limits and end."""
 
+from __future__ import annotations
+
 from emulators.dialects.claude import flags, frames, prompts
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
@@ -7,9 +9,14 @@ from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
 from emulators.dialects.claude.usage import TurnRecord
 from emulators.engine.events import Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.process import SIGINT
-from emulators.hints import Json, PromptKind
+from emulators.hints import TYPE_CHECKING, Json, PromptKind, Step
+from emulators.runtime import waiting
+
+if TYPE_CHECKING:
+    from emulators.dialects.claude.tools.run import ClaudeToolRun
 
 MAX_INVALID_ANSWERS = 5
+INITIALIZE_SECONDS = 1
 EMPTY_RESPONSE = "[Your previous response had no visible output. Please continue.]"
 SCHEMA_REMINDER = "[structured-output-enforce] Call the StructuredOutput tool."
 
@@ -25,6 +32,11 @@ class ClaudeSession(ClaudeBaseSession):
         self._max_turns = flags.number(app.arguments, "--max-turns")
         self._budget = flags.number(app.arguments, "--max-budget-usd")
         self._asked_for_text = False
+        #: The turns that claude plays by itself, before the client's first prompt.
+        self.opening: list[Prompt] = []
+        #: The row of a deferred call that this process takes up, until its result has been shown.
+        self.deferred: Json | None = None
+        app.on_rewake = self._rewake
 
     def on_turn_start(self, turn: Turn) -> None:
         self._asked_for_text, self.agent.halted, self.retries = False, False, 0
@@ -35,7 +47,12 @@ class ClaudeSession(ClaudeBaseSession):
             self.app.mcp.wait_until_settled(self.wait)
 
     def on_prompt(self, prompt: Prompt) -> None:
-        if prompt.kind in ("nudge", "feedback"):
+        if self.deferred:  # the client may yet have to register its callbacks
+            self.wait(lambda: self.app.callbacks or self.steering or not self.client.input_open, INITIALIZE_SECONDS)
+        elif prompt.kind == "feedback" and prompt is self.turn.prompt:
+            self.writer.show_init()
+            self.app.turn.origin = {"origin": {"kind": "task-notification", "producer": "session-task"}}
+        elif prompt.kind in ("nudge", "feedback"):
             self._feed_back(prompt)
         elif prompt is not self.turn.prompt:
             prompts.join_turn(self.writer, prompt)
@@ -50,19 +67,32 @@ class ClaudeSession(ClaudeBaseSession):
 
     def take_steering(self, message: Message) -> list[Prompt]:
         """Queued prompts join the turn only where the model gets another request."""
-        sent = self._take_queued() if message.outcome and not message.outcome.final else []
+        joins = message.outcome and not message.outcome.final and self.turn.prompt.kind != "task"
+        sent = self._take_queued() if joins else []
         return [prompts.from_frames(sent, "steer")] if sent else []
 
+    def start_tool(self, step: Step) -> ClaudeToolRun:
+        tool = super().start_tool(step)
+        if self.deferred:
+            tool.call.id, tool.call.input, tool.resumed = self.deferred["toolUseID"], self.deferred["toolInput"], True
+        return tool
+
     def on_request(self, message: Message) -> None:
+        if self.deferred:
+            return
         super().on_request(message)
         self.app.turn.stop_reason = None
 
     def on_open(self, message: Message) -> None:
+        if self.deferred:
+            return
         super().on_open(message)
         self.app.turn.message_ids.append(self.writer.message["id"])
         self.app.turn.first_message = self.app.turn.first_message or (self.ids.now(), message.usage)
 
     def on_close(self, message: Message) -> None:
+        if self.deferred:
+            return
         super().on_close(message)
         self.app.turn.stop_reason = "tool_use" if message.call else "end_turn"
         self._check_budget()
@@ -70,6 +100,9 @@ class ClaudeSession(ClaudeBaseSession):
 
     def on_message_end(self, message: Message) -> None:
         record, outcome = self.app.turn, message.outcome
+        if self.deferred:
+            self.deferred = None
+            prompts.open_turn(self.writer, self.turn.prompt)
         if outcome is None or outcome.final:
             return
         if self.agent.halted:
@@ -91,6 +124,7 @@ class ClaudeSession(ClaudeBaseSession):
             return Prompt(EMPTY_RESPONSE, "nudge")
         active = record.stop_blocks > 0 or record.reminded_of_schema
         hooks = self.agent.run_hooks("Stop", None, stop_hook_input(turn, active))
+        self.agent.show_hook_messages(hooks)
         if record.answer:  # the hooks run after an accepted answer, but cannot undo it
             return None
         if hooks and hooks.failed:
@@ -98,7 +132,9 @@ class ClaudeSession(ClaudeBaseSession):
         if hooks and hooks.stop_reason is not None:
             record.ending = {"terminal_reason": "stop_hook_prevented"}
         elif hooks and hooks.blocks:
-            return self._on_stop_blocked(FEEDBACK + "\n".join(hooks.blocks))
+            return self._on_stop_blocked(hooks.blocks)
+        elif hooks and hooks.specific.get("additionalContext"):
+            return self._on_stop_blocked([])
         elif self.schema is not None and not record.reminded_of_schema:
             record.reminded_of_schema = True
             return Prompt(SCHEMA_REMINDER, "nudge")
@@ -121,17 +157,18 @@ class ClaudeSession(ClaudeBaseSession):
         record.num_turns += 1
         why = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={record.stop_reason or 'null'}"
         record.fail("error_during_execution", reason, why, "Execution error")
+        self.agent.run_hooks("Interrupt", None, record.interrupted_by, waiting.wait)
         for subtype, fields in record.delayed_notices:
             self.client.notify(subtype, **fields)
 
     def on_turn_end(self, turn: Turn) -> None:
         if self.signal not in (0, SIGINT):
             return
-        record, totals = self.app.turn, self.app.totals
+        record, totals, self.deferred = self.app.turn, self.app.totals, None
         state = "cancelled" if turn.outcome == "interrupted" else "completed"
         for uuid in record.joined_uuids:
             self.client.report_prompt(uuid, state)
-        result = frames.result(self.app, self.model, turn)
+        result = frames.result(self.app, self.model, turn) | record.origin
         self.failed, totals.results, totals.since_last_result = result["is_error"], totals.results + 1, {}
         self.agent.store.mirror()
         self.client.send_result(result, record.error_text or result["result"].removesuffix("\n") + "\n")
@@ -156,14 +193,23 @@ class ClaudeSession(ClaudeBaseSession):
         frame: Json = {"isSynthetic": True}
         if prompt.kind == "feedback":
             frame["hook_feedback"] = {"event": "Stop", "text_at": len(FEEDBACK)}
-        self.writer.add_user_message(frames.text(prompt.native or prompt.text), frame, {"isMeta": True})
-        self.app.turn.num_turns += 1
+        for text in [prompt.text] if prompt.native is None else prompt.native:
+            self.writer.add_user_message(frames.text(text), frame, {"isMeta": True})
+            self.app.turn.num_turns += 1
         if prompt.kind == "feedback":
             self._report_stop_hook()
             self._check_max_turns()
 
-    def _on_stop_blocked(self, text: str) -> Prompt | None:
-        feedback = Prompt(text.rstrip(), "feedback", text)
+    def _rewake(self, reason: str) -> None:
+        """A background hook's feedback starts a turn. In a running one it would only add to what the model sees."""
+        with self.lock:
+            if not self.active and self.client.input_open:
+                self.start(Prompt(FEEDBACK + reason, "feedback", []))
+
+    def _on_stop_blocked(self, blocks: list[str]) -> Prompt | None:
+        """Without blocks, a hook has added context, which the model answers but no entry of the script."""
+        text, shown = (FEEDBACK + "\n".join(blocks)).rstrip(), [FEEDBACK + block for block in blocks]
+        feedback = Prompt(text, "feedback" if blocks else "nudge", shown)
         self.app.turn.stop_blocks += 1
         if self.app.turn.stop_blocks < MAX_STOP_BLOCKS:
             return feedback

@@ -1,6 +1,7 @@
 """Which parts of a settings file claude applies, and what it says about the rest."""
 
 from emulators.dialects.claude import settings, settings_schema
+from emulators.dialects.claude.hooks import schema as hook_schema
 from emulators.hints import Iterator, Json
 from emulators.protocols.notation import schema
 from emulators.protocols.validation import Mismatch, kind_of, mismatches
@@ -35,7 +36,7 @@ class SettingsReport:
         skipped = [*_skip_managed_keys(values), *_skip_rules(values), *_skip_entries(values)]
         fatal = [_described(problem) for key in values for problem in _misshapen(key, values[key])]
         fatal += _unknown_marketplaces(values)
-        values, hook_lines = _check_hooks(values, name)
+        hook_lines = _check_hooks(values, name)
         lines = [f"  {name} ({path}): {why}\n" for path, why in fatal] + hook_lines[NOT_LOADED]
         if not lines:
             self._lines[SKIPPED] += [f"  {name} ({path}): {why}\n" for path, why in skipped] + hook_lines[SKIPPED]
@@ -151,13 +152,8 @@ def _unknown_marketplaces(values: Json) -> Iterator[tuple[str, str]]:
             yield f"{key}.{name}.source.source", "Invalid input"
 
 
-def _check_hooks(values: Json, name: str) -> tuple[Json, dict[str, list[str]]]:
+def _check_hooks(values: Json, name: str) -> dict[str, list[str]]:
     lines: dict[str, list[str]] = {NOT_LOADED: [], SKIPPED: []}
-    if "hooks" in values:
-        from emulators.dialects.claude.validation import check_hooks
-
-        values, warning = check_hooks(values, name)
-        if warning:
-            heading, *listed = warning.splitlines(keepends=True)
-            lines[heading] += listed
-    return values, lines
+    for problem in hook_schema.misplaced(values) + hook_schema.remove_invalid(values):
+        lines[NOT_LOADED if problem.fatal else SKIPPED].append(f"  {name} ({problem.path}): {problem.message}\n")
+    return lines

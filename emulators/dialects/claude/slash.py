@@ -7,9 +7,10 @@ from emulators.dialects.claude.surface import SLASH_COMMANDS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn, Usage
 from emulators.errors import NotEmulated
-from emulators.hints import NoReturn
+from emulators.hints import Json, NoReturn
 
 SUMMARY = "This session is being continued from a previous conversation."
+COMPACTED = "<summary>A summary.</summary>"
 
 
 def run(writer: MessageWriter, prompt: Prompt) -> None:
@@ -57,21 +58,33 @@ def _clear(writer: MessageWriter) -> NoReturn:
     session.prompts, app.totals.by_model = 0, {}
     agent.store = ClaudeStore(app, f"{os.path.dirname(agent.store.path)}/{session.id}.jsonl", session.id)
     session.announce()
-    agent.run_hooks("SessionStart", "clear", {"source": "clear"})
+    agent.start_conversation("clear")
     writer.show_init()
     _end(writer, "clear", "")
 
 
 def _compact(writer: MessageWriter, given: str) -> NoReturn:
     agent, client, totals = writer.agent, writer.client, writer.app.totals
-    agent.run_hooks("PreCompact", "manual", {"trigger": "manual", "custom_instructions": given or None})
+    before = agent.run_hooks("PreCompact", "manual", {"trigger": "manual", "custom_instructions": given or None})
     client.notify("status", status="compacting")
+    if before and before.blocks:
+        why = f"Compaction blocked by PreCompact hook: {before.blocks[0].strip()}"
+        client.notify("status", status=None, compact_result="failed", compact_error=f"skipped: {why}")
+        writer.show_init()
+        failed = {"local_command_source": f"<local-command-stderr>{why}</local-command-stderr>"}
+        _end(
+            writer,
+            "compact",
+            _print(writer, "compact", given, why, failed | {"local_command_outcome": {"kind": "failed"}}),
+        )
     if not agent.session.prompts:
         why = "Not enough messages to compact."
         client.notify("status", status=None, compact_result="failed", compact_error=why)
         writer.show_init()
         _end(writer, "compact", _print(writer, "compact", given, why))
-    agent.run_hooks("SessionStart", "compact", {"source": "compact"})
+    agent.start_conversation("compact", model=agent.session.model)
+    after = agent.run_hooks("PostCompact", "manual", {"trigger": "manual", "compact_summary": COMPACTED})
+    reports = "\n".join(line for hooks in (before, after) if hooks for line in hooks.reports)
     client.notify("status", status=None, compact_result="success")
     writer.show_init()
     leaf, summary = agent.store.leaf, writer.ids.uuid4()
@@ -89,12 +102,12 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
     frame = {"uuid": summary, "isReplay": False, "isSynthetic": True}
     writer.add_user_message(SUMMARY, frame, {"uuid": summary, "isCompactSummary": True})
     frame = {"isReplay": True, "local_command_run": {"command": "compact", "args": given}}
-    writer.add_user_message("<local-command-stdout>Compacted </local-command-stdout>", frame, {})
+    writer.add_user_message(f"<local-command-stdout>Compacted {reports}</local-command-stdout>", frame, {})
     _end(writer, "compact", "")
 
 
-def _print(writer: MessageWriter, name: str, given: str, text: str) -> str:
-    frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>"}
+def _print(writer: MessageWriter, name: str, given: str, text: str, more: Json | None = None) -> str:
+    frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>"} | (more or {})
     writer.add_synthetic_message(text, frame | {"local_command_run": {"command": name, "args": given}}, None)
     return text
 

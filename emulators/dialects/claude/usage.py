@@ -32,11 +32,15 @@ class TurnRecord:
         #: How often Stop hooks have blocked, and whether the client has been told of a problem with one.
         self.stop_blocks, self.stop_hook_reported = 0, False
         self.reminded_of_schema = False
+        #: What Interrupt hooks are told, if the turn is interrupted.
+        self.interrupted_by: Json = {"source": "user", "reason": "stop", "via": "client"}
         #: The notices about interrupted subagents, which are sent after that of the interrupt itself.
         self.delayed_notices: list[tuple[str, Json]] = []
         #: The result's own fields for a turn that did not simply complete, and what the text format prints then.
         self.ending: Json = {}
         self.error_text: str | None = None
+        #: The result's field that says what started a turn, if the client did not.
+        self.origin: Json = {}
 
     def prompt_ids(self) -> Json:
         """The fields that name the client's prompts: the one that stands for them all, and the list."""

@@ -1,10 +1,10 @@
-"""The schemas of tool input and of hook settings, and claude's wording of validation errors."""
+"""The schemas of tool input, and claude's wording of validation errors."""
 
 import json
 
 from emulators import jsontext
 from emulators.hints import Json
-from emulators.protocols.notation import Schema, schema, tagged
+from emulators.protocols.notation import Schema, schema
 from emulators.protocols.validation import Mismatch, kind_of, mismatches
 
 
@@ -24,36 +24,6 @@ TOOL_INPUTS = {
     "Agent": schema({"description": str, "prompt": str, "subagent_type?": str}),
     "AskUserQuestion": schema({"questions": schema([_QUESTION], minItems=1)}),
 }
-_COMMAND_HOOK = {
-    "command": str,
-    "args?": [str],
-    "shell?": ("bash", "powershell"),
-    "timeout?": schema(float, exclusiveMinimum=0),
-    "onFailure?": ("continue", "block"),
-    **dict.fromkeys(("if?", "statusMessage?"), str),
-    **dict.fromkeys(("once?", "async?", "asyncRewake?"), bool),
-}
-#: The hook events that decide whether a call runs.
-GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
-_HOOK = tagged(command=_COMMAND_HOOK, prompt=dict, agent=dict, http=dict, mcp_tool=dict)
-HOOKS = schema({"*": [{"matcher?": str, "hooks": [_HOOK]}]})
-
-
-def check_hooks(layer: Json, name: str) -> tuple[Json, str]:
-    """Returns the settings without their invalid hooks, and a warning. An invalid guard voids all of the settings."""
-    if not isinstance(layer["hooks"], dict) or not (problems := mismatches(layer["hooks"], HOOKS)):
-        return layer, ""
-    lines = "".join(f"  {name} (hooks.{'.'.join(map(str, it.path))}): {it.message}\n" for it in problems)
-    if any(problem.path[0] in GUARD_EVENTS for problem in problems):
-        return {}, f"These settings did not load:\n{lines}"
-    # A path is EVENT, GROUP, "hooks", HOOK and so on. The innermost of those three entries is dropped.
-    invalid = {problem.path[: 4 if len(problem.path) >= 4 else 2] for problem in problems}
-    for path in sorted(invalid, key=lambda path: (len(path), path), reverse=True):
-        holder = layer["hooks"]
-        for key in path[:-1]:
-            holder = holder[key]
-        del holder[path[-1]]
-    return layer, f"These settings entries were skipped:\n{lines}"
 
 
 def input_error(tool: str, input: object) -> tuple[str, str] | None:
@@ -64,6 +34,19 @@ def input_error(tool: str, input: object) -> tuple[str, str] | None:
     heading = f"{tool} failed due to the following {'issues' if len(problems) > 1 else 'issue'}:\n"
     listed = "\n".join(map(_input_issue, problems))
     return f"InputValidationError: {heading}{listed}", f"InputValidationError: {issues}"
+
+
+def known_input(tool: str, input: Json) -> Json:
+    """The input without the keys that the tool does not take, which a hook may add."""
+    shape: Json = TOOL_INPUTS.get(tool, {})
+    is_closed = shape.get("additionalProperties") is False
+    return {key: value for key, value in input.items() if not is_closed or key in shape["properties"]}
+
+
+def rewrite_error(tool: str, input: Json) -> str | None:
+    """Why the input that a hook has given a call is invalid, if it is."""
+    texts = input_error(tool, known_input(tool, input))
+    return texts and texts[0].removeprefix("InputValidationError: ")
 
 
 def _input_issue(problem: Mismatch) -> str:

@@ -2,10 +2,10 @@
 
 import json
 
-from emulators.dialects.claude import settings
+from emulators.dialects.claude import settings, validation
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import MODES, ClaudeApp
-from emulators.dialects.claude.hooks import HookResults
+from emulators.dialects.claude.hooks.results import NO_REASON, NO_STDERR, HookResults
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, not_granted
 from emulators.dialects.claude.tools import outcomes
@@ -20,6 +20,8 @@ NO_ADVICE: Json = {"denial_words": {"advice": ""}}
 #: An allow rule from one of these sources counts as the user's own decision.
 USER_SOURCES = {"user": "user_permanent", "local": "user_permanent", "session": "user_temporary"}
 DESTINATIONS = {"userSettings": "user", "projectSettings": "project", "localSettings": "local"}
+#: How long the client may take over a permission request before Notification hooks run.
+NOTIFY_SECONDS = 6
 FAILED = "Tool permission request failed"
 EXPECTED = "Expected {behavior: 'allow', updatedInput?: object} or {behavior: 'deny', message: string}."
 
@@ -41,13 +43,23 @@ class PermissionCheck:
         return self._refuse(denied, "user_reject" if self._rule_source("deny") in USER_SOURCES else "config", "rule")
 
     def block(self, hooks: HookResults) -> ToolOutcome:
-        """Refuses a call that a PreToolUse hook has blocked."""
-        framing = {"lead": f"PreToolUse:{self.call.name} hook error: "}
-        if not hooks.reason:
-            framing["stand_in"] = hooks.blocks[0].rpartition("]: ")[2]
-        outcome = self._refuse(outcomes.denied(framing["lead"] + hooks.blocks[0], refused_by="hook"), "hook", "hook")
+        """Refuses a call that a PreToolUse hook has blocked. Of several, the model hears of the last."""
+        framing, message = {"lead": f"{hooks.name} hook error: "}, hooks.blocks[-1]
+        if hooks.reason in ("", NO_REASON):
+            framing["stand_in"] = hooks.reason or NO_STDERR
+        outcome = self._refuse(outcomes.denied(framing["lead"] + message, refused_by="hook"), "hook", "hook")
         self.meta["permission_decision"]["hook_framing"] = framing
         return outcome
+
+    def take_input(self, event: str, updated: Json) -> ToolOutcome | None:
+        """Gives the call a hook's `updatedInput`, if that is valid."""
+        if not (issues := validation.rewrite_error(self.call.name, updated)):
+            self.call.input = validation.known_input(self.call.name, updated)
+            return None
+        why = f"{event} hook for {self.call.name} returned updatedInput that failed schema validation: {issues}"
+        if event == "PermissionRequest":
+            return self._apply_hook_answer({"behavior": "deny", "message": why})
+        return self._refuse(outcomes.denied(why, refused_by="hook"), "hook", "hook")
 
     def decide(self, hooks: HookResults | None) -> ToolOutcome | None:
         app, call = self.app, self.call
@@ -98,6 +110,8 @@ class PermissionCheck:
 
         def wait_for_either(until: Callable[[], object], timeout: float | None = None) -> bool:
             waiting.spawn(run_hooks)
+            if self.agent.has_hooks("Notification"):
+                waiting.spawn(self._notify_of_prompt, lambda: done)
             return self.session.wait(lambda: hook_answer or until(), timeout)
 
         request = {"subtype": "can_use_tool", "tool_name": call.name, "display_name": call.name, "input": call.input}
@@ -121,6 +135,13 @@ class PermissionCheck:
         if response.get("subtype") == "error":
             return self._fail(f"{FAILED}: Error: {response.get('error')}")
         return self._apply_answer(settings.table(response, "response"), "The canUseTool callback")
+
+    def _notify_of_prompt(self, answered: Callable[[], bool]) -> None:
+        if not waiting.wait(answered, NOTIFY_SECONDS):
+            message, kind = f"Claude needs your permission to use {self.call.name}", "permission_prompt"
+            self.agent.main.run_hooks(
+                "Notification", kind, {"message": message, "notification_type": kind}, waiting.wait
+            )
 
     def _ask_tool(self, name: str) -> ToolOutcome | None:
         call, pool = self.call, self.app.mcp_pool()
@@ -150,12 +171,23 @@ class PermissionCheck:
 
     def _apply_hook_answer(self, answer: Json) -> ToolOutcome | None:
         if answer["behavior"] == "allow":
-            self._allow(answer, "hook", "hook")
+            if "updatedInput" in answer:
+                if refusal := self.take_input("PermissionRequest", answer["updatedInput"]):
+                    return refusal
+                if (verdict := rules.overriding_verdict(self.app, self.call)) and verdict.behavior == "deny":
+                    return self._deny(verdict, {"refused_by": "rule"})
+            self._allow(answer | {"updatedInput": self.call.input}, "hook", "hook")
             return None
+        message = answer.get("message")
+        verdict = PermissionVerdict("deny", "hook", message or "Permission denied by hook", decision_reason=message)
+        outcome = self._deny(verdict, {"refused_by": "hook"}, "hook")
+        if not message:
+            self.meta["permission_decision"]["hook_framing"] = {"stand_in": verdict.message}
         if answer.get("interrupt"):
-            return self._interrupt()
-        why = str(answer.get("message") or "Permission denied by PermissionRequest hook")
-        return self._deny(PermissionVerdict("deny", "hook", why, decision_reason=why), {"refused_by": "hook"}, "hook")
+            self.app.turn.denied.remove(self.call)
+            self.meta = {}
+            return self._interrupt("system")
+        return outcome
 
     def _allow(self, answer: Json, source: str, kind: str | None = None) -> None:
         self.call.input = settings.table(answer, "updatedInput") or self.call.input
@@ -173,7 +205,8 @@ class PermissionCheck:
             return self._refuse(outcomes.error(verdict.message, non_execution_kind="user-rejected"), source)
         return self._refuse(outcomes.denied(verdict.message, **meta), source, verdict.kind)
 
-    def _interrupt(self) -> ToolOutcome:
+    def _interrupt(self, source: str = "user") -> ToolOutcome:
+        self.app.turn.interrupted_by = {"source": source, "reason": "permission_denied"}
         self.app.turn.denied.append(self.call)
         self.agent.main.session.interrupt()
         return outcomes.rejected()

@@ -2,7 +2,7 @@
 
 import os
 
-from emulators.dialects.claude import agent_types, choices, frames, layers, models, settings, surface
+from emulators.dialects.claude import agent_types, choices, frames, layers, models, settings, surface, surface_hooks
 from emulators.dialects.claude.app import MODES, ClaudeApp
 from emulators.dialects.claude.rpc import launch
 from emulators.dialects.claude.session import ClaudeSession
@@ -66,6 +66,8 @@ def serve(session: ClaudeSession, frame: Json) -> None:
 def _initialize(control: ControlRequest) -> None:
     session, app, request = control.session, control.app, control.fields
     app.callbacks |= settings.table(request, "hooks")
+    waiting.wake()
+    app.process.check_surface(surface_hooks.EVENTS, list(app.callbacks), "initialize")
     app.process.check_surface(surface.INITIALIZE_FIELDS, request, "initialize")
     app.define_agents(agent_types.located(settings.table(request, "agents"), "initialize"))
     if not app.agent_name:
@@ -73,6 +75,7 @@ def _initialize(control: ControlRequest) -> None:
     if request.get("forwardSubagentText"):
         app.arguments.flags["--forward-subagent-text"] = []
     if isinstance(title := request.get("title"), str) and title:
+        session.agent.title = title
         session.agent.store.add_metadata("custom-title", customTitle=title)
         app.client.notify("session_title_changed", title=title)
     added = settings.texts(request.get("systemPrompt")) + settings.texts(request.get("appendSystemPrompt"))
@@ -199,6 +202,7 @@ def _apply_settings(control: ControlRequest) -> None:
 
 def _rename(control: ControlRequest) -> None:
     title = str(control.fields.get("title", ""))
+    control.session.agent.title = title
     control.session.agent.store.add_metadata("custom-title", customTitle=title)
     control.session.client.notify("session_title_changed", title=title, renamed_remotely=True)
     control.succeed()

@@ -2,6 +2,7 @@
 
 from emulators.dialects.claude import calls, validation
 from emulators.dialects.claude.app import TOOLS
+from emulators.dialects.claude.hooks.results import HookResults
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
 from emulators.dialects.claude.tools import outcomes
@@ -41,9 +42,14 @@ class ClaudeToolRun(ToolRun):
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
         self.permission = PermissionCheck(self.agent, self.call)
         self.running = False
+        #: Whether an earlier process has made the call, and a hook deferred it.
+        self.resumed = False
+        #: The hooks that ran after the call, whose messages follow its result.
+        self._later_hooks: HookResults | None = None
 
     def announce(self) -> None:
-        self.writer.add_call(self.call)
+        if not self.resumed:
+            self.writer.add_call(self.call)
         self.app.totals.tools_used.add(self.call.name)
 
     def permit(self) -> ToolOutcome | None:
@@ -51,33 +57,34 @@ class ClaudeToolRun(ToolRun):
         if refusal := self._validate() or permission.check_path() or self._check_file():
             return refusal
         hooks = self.agent.run_hooks("PreToolUse", call.name, self._hook_input())
-        if hooks and hooks.blocks:
-            return permission.block(hooks)
-        if hooks and hooks.updated_input is not None:
-            call.input = hooks.updated_input
-            if refusal := self._validate():
-                return refusal
-        self.agent.halted |= hooks is not None and hooks.stop_reason is not None
-        refusal = permission.decide(hooks)
+        refusal = (hooks and self._apply_hooks(hooks)) or permission.decide(hooks)
+        self.agent.show_hook_messages(hooks)
+        if hooks and hooks.stop_reason is not None and (refusal is None or hooks.blocks):
+            self.agent.halted = True
         if refusal is None and call.input != original and call.name not in rules.INTERACTIVE:
             permission.meta["input_changed"] = True
             return self._validate()
         return refusal
 
     def run(self) -> ToolOutcome:
-        name, meta = self.call.name, self.permission.meta
-        self.running, began = True, self.writer.ids.now()
+        name, meta, workspace = self.call.name, self.permission.meta, self.app.workspace
+        self.running, began, cwd = True, self.writer.ids.now(), workspace.cwd
         outcome = self._execute()
         self.running = False
         fields = self._hook_input() | {"duration_ms": self.writer.ids.now() - began}
         if outcome.native["error"]:
-            self.agent.run_hooks("PostToolUseFailure", name, fields | {"error": outcome.output, "is_interrupt": False})
+            fields |= {"error": outcome.output, "is_interrupt": False}
+            self._later_hooks = self.agent.run_hooks("PostToolUseFailure", name, fields)
             return outcome
         if name in ("Write", "Edit"):
             by_user = meta["permission_decision"]["source"] == "user_temporary"
             outcome.native["result"]["userModified"] = by_user and "input_changed" in meta
         if hooks := self.agent.run_hooks("PostToolUse", name, fields | {"tool_response": outcome.native["result"]}):
             self.agent.halted |= hooks.stop_reason is not None
+            self._later_hooks = hooks
+            outcome = load(PACKAGE, "replaced.apply")(self.app.process, self.call, outcome, hooks.specific)
+        if workspace.cwd != cwd:
+            self.agent.run_hooks("CwdChanged", None, {"old_cwd": cwd, "new_cwd": workspace.cwd})
         return outcome
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
@@ -101,9 +108,16 @@ class ClaudeToolRun(ToolRun):
         if is_main or native["error"]:
             frame["tool_use_result"] = row["toolUseResult"] = native["result"]
         self.writer.add_user_message([block], frame, row)
-        if is_main:
+        if is_main and not self.resumed:
             self.app.turn.num_turns += 1
+        if is_main:
             self.app.turn.calls.append(call)
+        self.agent.show_hook_messages(self._later_hooks)
+        if not (self.resumed or self.agent.halted or self.agent.session.cancelled()):
+            batch = [self._hook_input() | {"tool_response": native["content"]}]
+            hooks = self.agent.run_hooks("PostToolBatch", None, {"tool_calls": batch})
+            self.agent.show_hook_messages(hooks)
+            self.agent.halted = bool(hooks and hooks.blocked)
 
     def abort(self, terminated: bool) -> None:
         """Ends the call after an interrupt, or after a signal that terminates the process."""
@@ -113,6 +127,19 @@ class ClaudeToolRun(ToolRun):
         elif self.running and self.call.name == "Bash":
             note = "\n\n\nThis command was cut off: it was killed while Claude Code was shutting down."
             self.finish(outcomes.error(f"Exit code 137{note}", for_claude=[note]))
+
+    def _apply_hooks(self, hooks: HookResults) -> ToolOutcome | None:
+        """Returns the refusal if the PreToolUse hooks keep the call from running."""
+        if (late := hooks.aborted) and late.abort:
+            meta = {"remedy": {"kind": "host_unanswered_before_run"}} if late.timed_out else {}
+            return outcomes.refused(outcomes.error(late.abort, **meta))
+        if hooks.blocks:
+            return self.permission.block(hooks)
+        if hooks.decision == "defer":
+            load("emulators.dialects.claude.hooks", "deferral.defer")(self.agent, self.call)
+        if hooks.updated_input is not None:
+            return self.permission.take_input("PreToolUse", hooks.updated_input)
+        return None
 
     def _hook_input(self) -> Json:
         return {"tool_name": self.call.name, "tool_input": self.call.input, "tool_use_id": self.call.id}

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 
+from emulators.dialects.claude import environment
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
@@ -13,7 +14,7 @@ from emulators.toolkit import edits, shell
 from emulators.toolkit.commands import Command, bash
 
 #: The command's two streams are merged, which leaves the shell's own stderr free to say where it ended up.
-WRAPPER = "exec 3>&2 2>&1; eval {} 3>&- && pwd -P >&3"
+WRAPPER = "exec 3>&2 2>&1; {{ eval {}; eval {}; }} 3>&- && pwd -P >&3"
 DEFAULT_TIMEOUT_MS = 120_000
 #: Past these lengths output is put in a file, of which the start is shown; and an error loses its middle.
 MAX_OUTPUT, PREVIEW, MAX_ERROR = 30_000, 2_000, 10_000
@@ -33,9 +34,8 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     app, limit = agent.app, call.input.get("timeout") or DEFAULT_TIMEOUT_MS
     if not os.path.isdir(app.workspace.cwd):
         app.workspace.cwd = app.workspace.root
-    env = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": app.client.session_id, "GIT_EDITOR": "true"}
-    env["AI_AGENT"] = f"claude-code_{app.version.replace('.', '-')}_agent"
-    argv = [bash(), "-c", WRAPPER.format(shlex.quote(call.input["command"]))]
+    env = environment.of_child(app, "agent", agent.effort()) | {"GIT_EDITOR": "true"}
+    argv = [bash(), "-c", WRAPPER.format(shlex.quote(environment.preamble(app)), shlex.quote(call.input["command"]))]
     command = Command(argv, app.workspace.cwd, env, merge=False).finish(agent.session.wait, limit / 1000)
     output, status, note = command.out.text, command.status or 0, ""
     if command.timed_out:

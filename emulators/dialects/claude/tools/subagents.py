@@ -8,7 +8,7 @@ from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tools import outcomes
 from emulators.dialects.claude.writer import MessageWriter
-from emulators.engine.events import Call, Prompt, ToolOutcome, Turn, is_pretended
+from emulators.engine.events import Call, Message, Prompt, StopTurn, ToolOutcome, Turn, is_pretended
 from emulators.hints import Json, Step
 from emulators.runtime import waiting
 from emulators.toolkit.rows import RowFile
@@ -73,6 +73,7 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         self.agent.identity, self.agent.definition = {"agent_id": id, "agent_type": kind}, self._definition
         self.agent.tool_filter = lambda tool: tool not in INTERACTIVE_TOOLS
         agent_types.check_fields(app.process, self._definition)
+        self.agent.add_own_hooks(self._definition)
         self.writer = SubagentWriter(self.agent, call)
 
     def on_prompt(self, prompt: Prompt) -> None:
@@ -88,9 +89,14 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         fields = stop_hook_input(turn, self._stops > 0) | {"agent_transcript_path": self.agent.store.path}
         hooks = self.agent.run_hooks("SubagentStop", self.kind, fields)
         self._stops += 1
-        if hooks and hooks.blocks and self._stops < MAX_STOP_BLOCKS:
-            return Prompt("SubagentStop hook feedback:\n" + "\n".join(hooks.blocks), "nudge")
-        return None
+        if not hooks or hooks.stop_reason is not None or self._stops >= MAX_STOP_BLOCKS:
+            return None
+        feedback = "\n".join(hooks.blocks) or hooks.specific.get("additionalContext")
+        return Prompt(f"SubagentStop hook feedback:\n{feedback}", "nudge") if feedback else None
+
+    def on_message_end(self, message: Message) -> None:
+        if self.agent.halted:
+            raise StopTurn("hook_stopped")
 
     def on_turn_end(self, turn: Turn) -> None:
         self.agent.store.commit_message()

@@ -34,7 +34,9 @@
     - '(?<=for this tool use was denied\.).*'
     - '(?s)(?<=InputValidationError: )(This call|AskUserQuestion).*'
     - '(?<=stop hook problem).*'
-    - '(?<=Hook callback pre failed).*(?=Its answer)'
+    - '(?s)(?<=^Error in hook callback \w: \[).*'
+    - "(?<=Hook JSON output validation failed — )(decision: Invalid option|hookSpecificOutput\\.(hookEventName|decision|updatedInput))\\b.*"
+    - '(?<=-type hooks are not supported for ).*'
     - '(?<=message: string}\.).*'
     - '(?<=JSON Parse error: ).*'
     - '(?<=error type authentication_failed)[^)]*'
@@ -52,6 +54,10 @@
     - ' \(use SendMessage with .*'
     - ' This variable is only available .*?(?= Command:)'
     - '(?<=no PowerShell executable) .*'
+    - '(?s)\n\nExpected schema:.*'
+    - "\\nThe tool input from the model was valid.*"
+    - '(?<=onFailure is "block") and the hook got no usable answer.*'
+    - '(?<=The MCP tool returned an error\.).*'
   with: ''
 
 - why: The lengths of vendor prose, and of a duration.

@@ -1,0 +1,1 @@
+"""Hooks: where they come from, how each kind runs, and how their answers combine."""
