@@ -32,6 +32,7 @@ def _answer(running: RunningHook, given: Json) -> HookAnswer:
     if running.handler.get("onFailure") == "block":
         return _failed(running, "The answer names another hook event")
     answer, why = HookAnswer(), output.other_event(given, running.event)
+    answer.problem = "answered for another event"
     if running.event == "PreToolUse":
         answer.abort = f"PreToolUse hook failed with an unexpected error. {NOT_EXECUTED}"
     elif running.event == "Stop":
@@ -57,6 +58,7 @@ def _unanswered(running: RunningHook) -> HookAnswer:
 
 def _failed(running: RunningHook, error: str) -> HookAnswer:
     client, id, answer = running.app.client, running.handler["id"], HookAnswer()
+    answer.problem = f"failed: {error}"
     client.wire.error(f"Error in hook callback {id}: {error}\n")
     why = f"Hook callback {id} failed: the SDK host replied with an error or an invalid answer."
     effect = "Its answer was treated as empty."

@@ -71,6 +71,7 @@ def _answer(running: RunningHook, status: int, stdout: str, stderr: str) -> Hook
         answer.block = stderr.strip(), f"[{label}]: {stderr or NO_STDERR}{source}"
     elif status:
         answer.error = stderr.strip() or NO_STDERR
+        answer.problem = f"exited with status {code}"
         answer.no_verdict = printed is None and (status < 0 or status in NOT_EXECUTED)
     return answer.shown_as(outcome, code, stdout, stderr)
 

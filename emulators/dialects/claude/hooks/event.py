@@ -2,7 +2,7 @@
 
 from emulators.dialects.claude import surface_hooks
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.hooks import matching, sources
+from emulators.dialects.claude.hooks import journal, matching, sources
 from emulators.dialects.claude.hooks.results import HookAnswer, HookResults
 from emulators.dialects.claude.hooks.running import RunningHook
 from emulators.engine.session import AgentSession
@@ -10,9 +10,10 @@ from emulators.engine.tools import load
 from emulators.hints import Json, Wait
 from emulators.runtime import waiting
 
+JUDGED, STOPS = ("prompt", "agent"), ("Stop", "SubagentStop")
 #: The function that runs each type of hook.
 FUNCTIONS = {"command": "command.run", "http": "web.run", "mcp_tool": "mcp_tool.run", "callback": "callback.run"}
-FUNCTIONS |= dict.fromkeys(("prompt", "agent"), "judged.run")
+FUNCTIONS |= dict.fromkeys(JUDGED, "judged.run")
 PACKAGE = "emulators.dialects.claude.hooks"
 #: The client is always shown the hooks of the first events, and never those of the second.
 ALWAYS_SHOWN = ("SessionStart", "Setup")
@@ -39,20 +40,23 @@ class ClaudeHookEvent:
 
     def run(self, configured: list[sources.ConfiguredHook]) -> HookResults:
         hooks, results = self._applicable(configured), self.results
-        self._running = [RunningHook(self.app, self.session, hook, self.payload, self.wait) for hook in hooks]
-        for index, running in enumerate(self._running):
+        everyone = [RunningHook(self.app, self.session, hook, self.payload, self.wait) for hook in hooks]
+        self._running = everyone.copy()
+        for index, running in enumerate(everyone):
             running.index = index
             self._announce(running)
-        for running in list(self._running):
+        for running in everyone:
             self._start(running)
         while self._next_answer():
             if self.event in FIRST_DECIDES and (results.permission or results.blocked):
+                for running in list(self._running):
+                    running.go_to_background()
                 break
-        if hooks:
-            refused = self.event in ("PreToolUse", "PermissionRequest")
-            blocked = results.stop_reason is not None or (results.blocked and not refused)
-            decision = "deny" if results.aborted else results.decision
-            self.session.record_hook(self.event, "block" if blocked else decision or "none", results.reason)
+        else:
+            self.app.background_hooks += self._running
+        for running in everyone:
+            if running.answer and not running.in_background:
+                journal.record(running, running.answer, results)
         return results
 
     def _applicable(self, configured: list[sources.ConfiguredHook]) -> list[sources.ConfiguredHook]:
@@ -72,7 +76,7 @@ class ClaudeHookEvent:
         if (asked_for or self.event in ALWAYS_SHOWN) and running.hook.type != "callback":
             about = {"hook_name": self.results.name, "hook_event": self.event}
             running.notice = {"hook_id": self.app.client.ids.uuid4(), **about}
-            if running.hook.type not in ("prompt", "agent"):
+            if running.hook.type not in JUDGED:
                 self.app.client.notify("hook_started", **running.notice)
 
     def _start(self, running: RunningHook) -> None:
@@ -84,7 +88,6 @@ class ClaudeHookEvent:
         """Waits for a hook to end, and adds its answer. False if none is left."""
         self.wait(lambda: self._answers or all(running.in_background for running in self._running))
         if not self._answers:
-            self.app.background_hooks += self._running
             return False
         answer = self._answers.pop(0)
         self.results.add(answer)
@@ -111,14 +114,16 @@ class ClaudeHookEvent:
         if running.notice and answer.response:
             self.app.client.notify("hook_response", **running.notice, **answer.response)
             self.app.client.wire.flush()
-        running.answer = answer
         self.app.process.check_surface(surface_hooks.OUTPUT, answer.output, running.hook.origin.where)
-        if not running.in_background:
-            self._apply_failure(running, answer)
+        self._apply_failure(running, answer)
+        running.answer = answer
+        if running.in_background:
+            journal.record(running, answer, None)
+            if answer.block and running.handler.get("asyncRewake") and self.app.on_rewake:
+                self.app.on_rewake(answer.block[0])
+        else:
             self.results.reports.append(_report(running, answer))
             self._answers.append(answer)
-        elif answer.block and running.handler.get("asyncRewake") and self.app.on_rewake:
-            self.app.on_rewake(answer.block[0])
         self._running.remove(running)
         waiting.wake()
 
@@ -127,8 +132,8 @@ class ClaudeHookEvent:
         if self.event == "SessionEnd" and (answer.timed_out or ((answer.block or answer.error) and stderr)):
             why = "Hook cancelled" if answer.timed_out else stderr
             self.app.client.wire.error(f"SessionEnd hook [{label}] failed: {why.rstrip()}\n")
-        is_to_block = running.handler.get("onFailure") == "block" and running.hook.type not in ("prompt", "agent")
-        if is_to_block and answer.error is not None and self.event not in ("Stop", "SubagentStop"):
+        is_to_block = running.handler.get("onFailure") == "block" and not running.in_background
+        if is_to_block and answer.error is not None and running.hook.type not in JUDGED and self.event not in STOPS:
             why = f'{"timed out" if answer.timed_out else "failed"}; blocking because onFailure is "block"'
             why = f"{why}\n{answer.error}".strip()
             answer.block = why, f"[{label}]: {why}"

@@ -19,6 +19,8 @@ class HookAnswer:
         #: Set if it failed, which blocks only with `onFailure`.
         self.error: str | None = None
         self.timed_out = False
+        #: What the user is told of a failure, if not its `error`.
+        self.problem = ""
         #: Whether the client is warned that a call went unchecked.
         self.no_verdict = False
         #: Set if a callback's failure ends the action, with the message.
@@ -62,6 +64,16 @@ class HookResults:
         self.messages: list[str] = []
         #: For each hook, a line that says how it went.
         self.reports: list[str] = []
+        #: The answer that `verdict` comes from.
+        self.decider: HookAnswer | None = None
+
+    @property
+    def verdict(self) -> tuple[HookDecision, str]:
+        """The decision and its reason, as the journal has them."""
+        refuses_call = self.name.startswith(("PreToolUse", "PermissionRequest"))
+        if self.stop_reason is not None or (self.blocked and not refuses_call):
+            return "block", self.reason
+        return ("deny", self.aborted.abort or "") if self.aborted else (self.decision or "none", self.reason)
 
     @property
     def blocked(self) -> bool:
@@ -69,6 +81,7 @@ class HookResults:
 
     def add(self, answer: HookAnswer) -> None:
         output, specific = answer.output, settings.table(answer.output, "hookSpecificOutput")
+        before = self.verdict
         self.specific |= specific
         self.failed |= answer.error is not None and not answer.timed_out
         if answer.abort:
@@ -86,6 +99,8 @@ class HookResults:
         elif self.name.startswith("Pre"):
             self._add_decision(output, specific)
         self.reason = self.reason or self.stop_reason or ""
+        if self.decider is None or self.verdict != before:
+            self.decider = answer
 
     def _block(self, reason: str, message: str) -> None:
         self.blocks.append(message)
