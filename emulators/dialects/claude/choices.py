@@ -37,7 +37,8 @@ def choose_agent(session: ClaudeSession, name: str | None) -> None:
         return
     app.agent_name, definition = name, app.agents[name]
     agent_types.check_fields(app.process, definition, is_main=True)
-    session.agent.definition = definition
+    session.agent.definition, session.agent.identity = definition, {"agent_type": name}
+    session.agent.add_own_hooks(definition)
     session.system = "\n".join(filter(None, [*settings.texts(definition.get("prompt")), session.system]))
     model = definition.get("model")
     if isinstance(model, str) and model not in ("", "inherit") and "--model" not in app.arguments:

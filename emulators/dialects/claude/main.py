@@ -35,7 +35,7 @@ def main(process: Process, argv: list[str]) -> int:
         return probes.answer(process, arguments)
     if arguments.rest:  # with --print, a subcommand's name is only a prompt
         arguments = flags.parse(argv, subcommands=())
-    if "--print" not in arguments and os.isatty(1):
+    if "--print" not in arguments and "--init-only" not in arguments and os.isatty(1):
         raise NotEmulated("the interactive session (pass --print)")
     flags.check(arguments)
     session: ClaudeSession | None = None
@@ -50,6 +50,9 @@ def main(process: Process, argv: list[str]) -> int:
     app = _start_app(process, arguments)
     if not awaits:
         process.begin()
+    if "--init-only" in arguments:
+        _open_session(app).agent.end_conversation()
+        return 0
     prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
     session = _open_session(app)
     if prompt is not None and not prompt.strip() and not session.opening:
@@ -121,8 +124,8 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     session.agent.set_title(arguments.get("--name") or "")
     source = "startup" if not earlier else "fork" if forks else "resume"
     estimates = _cache_estimates(session, earlier) if earlier else {}
-    if "--init" in arguments or "--maintenance" in arguments:
-        trigger = "init" if "--init" in arguments else "maintenance"
+    if any(flag in arguments for flag in ("--init", "--init-only", "--maintenance")):
+        trigger = "maintenance" if "--maintenance" in arguments else "init"
         session.agent.run_hooks("Setup", trigger, {"trigger": trigger})
     hooks = session.agent.start_conversation(source, **estimates)
     if hooks and (first := hooks.specific.get("initialUserMessage")):

@@ -1,6 +1,6 @@
 """All that claude takes, and how much of it is emulated. The flags are sorted where their usage is, in `flags.py`."""
 
-from emulators.dialects.claude import flags
+from emulators.dialects.claude import flags, surface_hooks
 from emulators.dialects.claude.surface_settings import SETTINGS, VARIABLES
 from emulators.engine.surface import SurfaceSection
 
@@ -109,5 +109,5 @@ TOOLS = SurfaceSection(
 )
 SURFACE = (
     *(FLAGS, SUBCOMMANDS, SLASH_COMMANDS, SETTINGS, VARIABLES, FILES, AGENT_FIELDS, SERVER_FIELDS, TOOLS),
-    *(REQUESTS, REQUESTS_TO_CLIENT, INITIALIZE_FIELDS),
+    *(REQUESTS, REQUESTS_TO_CLIENT, INITIALIZE_FIELDS, *surface_hooks.SECTIONS),
 )
