@@ -1,11 +1,15 @@
 """The client that threads report to. A thread speaks the app server's protocol, and `exec` translates it."""
 
+import os
+
 from emulators.dialects.codex import models
 from emulators.dialects.codex.layers import CodexConfig
+from emulators.dialects.codex.permissions import CodexPermissions
 from emulators.dialects.codex.settings import CodexConfigError, CodexSettings
 from emulators.dialects.codex.spec import SPEC, STORES
 from emulators.engine.process import Process
 from emulators.hints import Json, Wait
+from emulators.toolkit.config import listing
 from emulators.toolkit.flags import Arguments
 
 
@@ -40,12 +44,30 @@ class CodexClient:
         self.models = models.catalogue(process.settings)
         #: The ids of the threads that it has unsubscribed from.
         self.unsubscribed: set[str] = set()
+        self._ignores_rules = "--ignore-rules" in arguments
+        self._rule_warnings: list[Json] = []
 
     def configuration(self, cwd: str, more: Json | None = None) -> CodexConfig:
         try:
             return self.settings.load(cwd, more)
         except CodexConfigError as error:
             raise InvalidRequest(f"failed to load configuration: {error.reason}") from None
+
+    def permissions(self, config: CodexConfig, cwd: str, params: Json) -> CodexPermissions:
+        """Those of a thread that is opened with these parameters. Raises CodexConfigError."""
+        policy = CodexPermissions(config, cwd, params)
+        homes = () if self._ignores_rules else dict.fromkeys([self.settings.home, self.home, *config.project_folders])
+        listed = (os.path.join(home, "rules", name) for home in homes for name in listing(os.path.join(home, "rules")))
+        if paths := [path for path in listed if path.endswith(".rules") and os.path.isfile(path)]:
+            from emulators.dialects.codex.permissions import rule_loading
+
+            policy.rules, error = rule_loading.load(paths, self.process)
+            if error and not self.interactive:
+                raise rule_loading.refusal(error)
+            if error and (warning := rule_loading.warning(error)) not in self._rule_warnings:
+                self._rule_warnings.append(warning)
+                self.notify("configWarning", warning)
+        return policy
 
     def notify(self, method: str, params: Json) -> None:
         raise NotImplementedError

@@ -78,13 +78,16 @@ _SANDBOX = {
     "--cd -C": "<DIR>",
     "--include-managed-config": "",
 }
+_CHECK = {**_COMMON, "--rules -r": "<PATH>", "--pretty": "", "--resolve-host-executables": ""}
+#: For a command whose arguments are another command: its own flags end at the first word.
+ALL_WORDS = 1 << 20
 CHOICES = {
     "--sandbox": SANDBOXES,
     "--color": ("always", "never", "auto"),
     "--ask-for-approval": ("on-request", "never"),
     "--cyber-access-program": ("standard", "daybreak_blue", "daybreak_red"),
 }
-REPEATABLE = ("--config", "--enable", "--disable", "--image", "--add-dir", "--sandbox-state-readable-root")
+REPEATABLE = ("--rules", "--config", "--enable", "--disable", "--image", "--add-dir", "--sandbox-state-readable-root")
 #: Flags that would change what codex does, in a way that is not emulated.
 UNEMULATED = (
     *("--remote", "--cloud", "--env", "--worktree", "--approve-for-me", "--print-startup-config"),
@@ -109,13 +112,15 @@ COMMANDS = {
         _AGENT | _NEW_THREAD | _INTERACTIVE,
         1,
         "agents exec e review login logout mcp plugin app-server remote-control completion update doctor sandbox debug "
-        "resume queue archive delete migrate-rollouts migrate-nfs-db unarchive fork exec-server features",
+        "resume queue archive delete migrate-rollouts migrate-nfs-db unarchive fork exec-server features execpolicy",
     ),
     "codex exec": CodexCommand("[PROMPT]", _EXEC | _NEW_THREAD | {"--color": "<COLOR>"}, 1, "resume fork review"),
     "codex exec resume": CodexCommand("[SESSION_ID] [PROMPT]", _EXEC | {"--last": "", "--all": ""}, 2),
     "codex exec fork": CodexCommand("<SESSION_ID> [PROMPT]", _EXEC, 2),
     "codex app-server": CodexCommand("[COMMAND]", _SERVER, 0, "daemon proxy generate-ts generate-json-schema"),
-    "codex sandbox": CodexCommand("[COMMAND]...", _SANDBOX, 1 << 20),
+    "codex sandbox": CodexCommand("[COMMAND]...", _SANDBOX, ALL_WORDS),
+    "codex execpolicy": CodexCommand("<COMMAND>", _COMMON, 0, "check"),
+    "codex execpolicy check": CodexCommand("--rules <PATH> <COMMAND>...", _CHECK, ALL_WORDS),
     "codex login": CodexCommand(
         "[COMMAND]", _COMMON | {"--with-api-key": "", "--with-access-token": "", "--device-auth": ""}, 0, "status"
     ),
@@ -169,11 +174,14 @@ def refusal(*paragraphs: str) -> Refusal:
 
 def _parse_level(name: str, argv: list[str]) -> Arguments:
     command = COMMANDS[name]
+    takes_rest = command.words == ALL_WORDS
     table = {names: MANY if value[-1:] == "." else VALUE if value else SWITCH for names, value in command.table.items()}
     try:
-        own = flags.parse(argv, table, commands=command.commands, dashed_values=False)
+        own = flags.parse(argv, table, commands=argv if takes_rest else command.commands, dashed_values=False)
     except flags.BadFlag as bad:
         raise _flag_error(name, bad) from None
+    if takes_rest:
+        own.words, own.rest = own.words + own.rest, []
     for flag, values in own.flags.items():
         if flag in CHOICES and values[-1] not in CHOICES[flag]:
             choices = f"  [possible values: {', '.join(CHOICES[flag])}]"

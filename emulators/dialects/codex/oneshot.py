@@ -85,12 +85,10 @@ def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
     if "--trust" in arguments:
         client.settings.trust(config)
     more: Json = {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {}
-    if folders := arguments.all("--add-dir"):
-        roots = config.get("sandbox_workspace_write", {}).get("writable_roots", [])
-        more["sandbox_workspace_write.writable_roots"] = roots + folders
     bypass = flags.BYPASS in arguments
-    return {
+    params = {
         "cwd": cwd,
+        "runtimeWorkspaceRoots": [os.path.normpath(os.path.join(cwd, path)) for path in arguments.all("--add-dir")],
         "model": arguments.get("--model") or config.get("model") or next(iter(client.models)),
         "sandbox": "danger-full-access" if bypass else arguments.get("--sandbox"),
         "approvalPolicy": "never" if bypass else None,
@@ -98,6 +96,8 @@ def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
         "threadSource": arguments.get("--thread-source") or "user",
         "config": more,
     }
+    client.permissions(config, cwd, params)  # a profile or a rule that is not valid ends it here
+    return params
 
 
 def _prompt(process: Process, given: str | None, appends: bool) -> str:

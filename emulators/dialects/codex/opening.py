@@ -23,7 +23,7 @@ LEGACY_LANDLOCK = {
 
 def start(client: CodexClient, params: Json) -> CodexSession:
     own = _settings(client, params)
-    writable = (params.get("sandbox") or own.policy.mode) != "read-only"
+    writable = own.policy.mode != "read-only"
     if client.interactive and params.get("cwd") and writable and own.config.trust.level is None:
         client.settings.trust(own.config)
         own = _settings(client, params)
@@ -63,6 +63,8 @@ def fork(client: CodexClient, past: ThreadHistory, params: Json) -> CodexSession
 def finish(session: CodexSession) -> None:
     """Once the client knows of the thread: warns about its settings, and starts its MCP servers."""
     thread, config = session.thread, session.thread.settings.config
+    for warning in thread.settings.policy.warnings:
+        thread.warn(warning)
     if settings.feature(config, "use_legacy_landlock", False):
         thread.client.notify("deprecationNotice", LEGACY_LANDLOCK)
     if config.get("bypass_hook_trust"):
@@ -88,7 +90,12 @@ def _settings(client: CodexClient, params: Json, past: ThreadHistory | None = No
     config = client.configuration(cwd, overrides)
     if missing := settings.missing_provider(config):
         raise InvalidRequest(f"failed to load configuration: {missing}")
-    return ThreadSettings(config, cwd, client.models)
+    if params.get("permissions") and params.get("sandbox"):
+        raise InvalidRequest("`permissions` cannot be combined with `sandbox`", violation=True)
+    try:
+        return ThreadSettings(config, cwd, client.models, client.permissions(config, cwd, params))
+    except settings.CodexConfigError as error:
+        raise InvalidRequest(f"failed to load configuration: {error.reason}") from None
 
 
 def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSession:
@@ -101,7 +108,7 @@ def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSes
         session.tokens.overflowed = (past.turns[-1]["error"] or {}).get("codexErrorInfo") == "contextWindowExceeded"
     if "approval_policy" not in config:
         policy.approval = past.settings.get("approval_policy", policy.approval)
-    if "sandbox_mode" not in config and "active_permission_profile" not in past.settings:
+    if not policy.chosen and "active_permission_profile" not in past.settings:
         profile = past.settings.get("permission_profile", {})
         if profile.get("type") == "disabled":
             policy.set_sandbox({"type": "dangerFullAccess"})
@@ -112,8 +119,6 @@ def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSes
 
 def _apply(session: CodexSession, params: Json) -> None:
     thread, config = session.thread, session.thread.settings.config
-    if params.get("sandbox"):
-        thread.settings.policy.set_mode(params["sandbox"], config, session.cwd)
     instructions = (params.get("baseInstructions") or config.get("instructions"), config.get("developer_instructions"))
     session.system = "\n".join(filter(None, instructions))
     thread.settings.dynamic_tools = params.get("dynamicTools") or []

@@ -6,15 +6,14 @@ from emulators import jsontext
 from emulators.dialects.codex import flags, models, settings
 from emulators.dialects.codex.features import FEATURES
 from emulators.dialects.codex.layers import CodexConfig
-from emulators.dialects.codex.permissions import CodexPermissions
+from emulators.dialects.codex.permissions import CodexPermissions, environment
+from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
 from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
 from emulators.hints import Json
 from emulators.runtime import waiting
 from emulators.toolkit import commands, sandbox
 from emulators.toolkit.flags import Arguments
-
-PROFILES = {":read-only": "read-only", ":workspace": "workspace-write", ":danger-full-access": "danger-full-access"}
 
 
 def run(process: Process, command: str, arguments: Arguments) -> int:
@@ -38,6 +37,10 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
             process.wire.send({"models": [models.raw(slug, model, rank) for rank, (slug, model) in catalogue]})
         case "sandbox":
             return _sandbox(process, arguments)
+        case "execpolicy check":
+            from emulators.dialects.codex.permissions import rule_loading
+
+            rule_loading.check(process, arguments)
         case _:  # it needs a subcommand
             raise Refusal(flags.help_text(command).rstrip(), 2)
     return 0
@@ -68,17 +71,21 @@ def _sandbox(process: Process, arguments: Arguments) -> int:
         raise Refusal("Error: sandbox command must not be empty")
     cwd = os.path.abspath(arguments.get("--cd") or ".")
     config = _configuration(process, arguments, cwd)
-    config.setdefault("sandbox_mode", "read-only")
-    if profile := arguments.get("--permission-profile"):
-        if profile not in PROFILES:
-            raise NotEmulated("a permission profile of the user's own")
-        config["sandbox_mode"] = PROFILES[profile]
-    policy = CodexPermissions(config, cwd)
-    start = policy.build_sandbox(cwd).start if policy.sandboxed else commands.Command
+    policy = CodexPermissions(config, cwd, {"permissions": arguments.get("--permission-profile")})
+    if not policy.chosen:
+        policy.set_sandbox({"type": "readOnly"})
+    env = environment.variables(config)
+    if not policy.sandboxed:
+        return _finish(process, commands.Command(arguments.words, cwd, env, merge=False, inherit=False))
+    box = CommandSandbox(policy.paths(cwd).enforced(), policy.network)
     try:
-        command = start(arguments.words, cwd, merge=False)
+        with box.guarding(" ".join(arguments.words), cwd, process.unemulated):
+            return _finish(process, box.start(arguments.words, cwd, env, merge=False))
     except sandbox.SandboxUnavailable as reason:
         raise Refusal(f"agentemu: the {policy.mode} sandbox cannot be set up, since {reason}") from None
+
+
+def _finish(process: Process, command: commands.Command) -> int:
     command.finish(waiting.wait, on_output=process.wire.write)
     process.wire.error(command.err.text)
     return command.exit_code

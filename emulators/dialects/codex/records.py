@@ -107,10 +107,13 @@ def _profile(settings: ThreadSettings) -> Json:
     if not policy.sandboxed:
         network = policy.sandbox.get("networkAccess")
         return {"type": "external", "network": network} if network else {"type": "disabled"}
-    entries = [{"path": {"type": "special", "value": {"kind": "root"}}, "access": "read"}]
-    entries += [{"path": {"type": "path", "path": path}, "access": "write"} for path in policy.writable(cwd)]
-    network = "enabled" if policy.sandbox["networkAccess"] else "restricted"
+    entries = [{"path": _stored_path(path), "access": access} for path, access in policy.entries(cwd)]
+    network = "enabled" if policy.network else "restricted"
     return {"type": "managed", "file_system": {"type": "restricted", "entries": entries}, "network": network}
+
+
+def _stored_path(path: str) -> Json:
+    return {"type": "special", "value": {"kind": path[1:]}} if path[0] == ":" else {"type": "path", "path": path}
 
 
 def task_started(thread: CodexThread) -> Json:

@@ -136,6 +136,10 @@ def _resolved(layers: list[ConfigLayer]) -> Json:
 
     if error := validation.first_error(config, settings_schema.CONFIG, with_path=True):
         raise CodexConfigError(error)
+    for layer in layers:
+        source = "session-flags" if layer.path == FLAGS_PATH else layer.path
+        if error := settings_schema.permission_error(layer.values, source):
+            raise CodexConfigError(error)
     for name, server in config.get("mcp_servers", {}).items():
         if not ("command" in server or "url" in server):
             raise CodexConfigError(f"invalid transport\nin `mcp_servers.{name}`\n")

@@ -2,6 +2,7 @@
 
 from emulators.dialects.codex.flags import SANDBOXES
 from emulators.dialects.codex.validation import I64, struct
+from emulators.hints import Json
 from emulators.protocols.notation import Schema, schema
 
 _NAMES = """
@@ -28,12 +29,13 @@ _NAMES = """
     tool_suggest tools tui web_search windows
 """
 KEYS = _NAMES.split()
+_GRANULAR = {"sandbox_approval": bool, "rules": bool, "mcp_elicitations": bool}
 
 
 def approval_policy(*aliases: str) -> Schema:
     """A policy is a name, except `granular`, which is a map of its own settings."""
     granular = schema({"granular": object}, maxProperties=1)
-    fields = schema({"granular": schema(dict, title="struct variant")})
+    fields = schema({"granular": schema(_GRANULAR, title="struct variant")})
     name = {"enum": [*aliases, "untrusted", "on-request", "granular", "never"], "not": {"const": "granular"}}
     return Schema({"if": granular, "then": fields, "else": name})
 
@@ -43,6 +45,20 @@ _WORKSPACE_WRITE = {
     "network_access?": bool,
     "exclude_tmpdir_env_var?": bool,
     "exclude_slash_tmp?": bool,
+}
+_ENVIRONMENT = {
+    "inherit?": ("core", "all", "none"),
+    "ignore_default_excludes?": bool,
+    "exclude?": [str],
+    "include_only?": [str],
+    "set?": {"*": str},
+    "filters?": {"*": ("include", "exclude")},
+}
+_PROFILE = {
+    "extends?": str,
+    "workspace_roots?": {"*": bool},
+    "filesystem?": {"glob_scan_max_depth?": I64},
+    "network?": struct("NetworkToml", {"enabled?": bool}),
 }
 _MCP_SERVER = {
     "command?": str,
@@ -73,7 +89,28 @@ _FIELDS = {
     "features?": dict,
     "hooks?": dict,
     "projects?": {"*": struct("ProjectConfig", {"trust_level?": ("trusted", "untrusted")})},
-    "shell_environment_policy?": struct("ShellEnvironmentPolicyToml", {"set?": {"*": str}}),
+    "shell_environment_policy?": struct("ShellEnvironmentPolicyTomlRaw", _ENVIRONMENT),
+    "allow_login_shell?": bool,
+    "default_permissions?": str,
+    "permissions?": {"*": struct("PermissionProfileToml", _PROFILE)},
     "mcp_servers?": {"*": struct("RawMcpServerConfig", _MCP_SERVER)},
 }
 CONFIG = struct("ConfigToml", _FIELDS)
+
+
+def permission_error(values: Json, source: str) -> str | None:
+    """What the schema cannot tell about one layer's profiles and environment policy."""
+    for profile in values.get("permissions", {}).values():
+        for key, entry in profile.get("filesystem", {}).items():
+            given = entry.values() if isinstance(entry, dict) else [entry]
+            if key != "glob_scan_max_depth" and any(one not in ("read", "write", "deny", "none") for one in given):
+                return "data did not match any variant of untagged enum FilesystemPermissionToml\nin `permissions`\n"
+    policy = values.get("shell_environment_policy", {})
+    patterns = [pattern.lower() for pattern in policy.get("filters", ())]
+    if "filters" in policy and ("exclude" in policy or "include_only" in policy):
+        why = "cannot mix `filters` with legacy `exclude` or `include_only`"
+    elif repeated := [pattern for pattern in patterns if patterns.count(pattern) > 1]:
+        why = f"duplicate shell environment filter `{repeated[0]}` ignoring case"
+    else:
+        return None
+    return f"invalid shell environment policy in {source}: {why}\nin `shell_environment_policy`\n"

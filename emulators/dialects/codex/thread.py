@@ -13,10 +13,12 @@ from emulators.hints import Json, Wait
 class ThreadSettings:
     """What a thread runs with: its configuration, and the choices that requests may change."""
 
-    def __init__(self, config: CodexConfig, cwd: str, catalogue: dict[str, models.CodexModel]) -> None:
+    def __init__(
+        self, config: CodexConfig, cwd: str, catalogue: dict[str, models.CodexModel], policy: CodexPermissions
+    ) -> None:
         self.config = config
         self.cwd = cwd
-        self.policy = CodexPermissions(config, cwd)
+        self.policy = policy
         self.provider: str = config.get("model_provider", "openai")
         self.model: str = config.get("model") or next(iter(catalogue))
         #: None leaves it to the model.
@@ -47,6 +49,8 @@ class ThreadSettings:
         policy.reviewer = params.get("approvalsReviewer") or policy.reviewer
         if params.get("sandboxPolicy"):
             policy.set_sandbox(params["sandboxPolicy"])
+        elif params.get("permissions") not in (None, policy.profile):
+            policy.set_profile(params["permissions"], self.config, self.cwd)
         info = self.model_info = self._catalogue.get(self.model, models.FALLBACK)
         window = min(self.config.get("model_context_window", info.window), info.max_window)
         self.context_window: int = window * models.USABLE // 100

@@ -18,19 +18,23 @@ needs_sandbox = pytest.mark.skipif(bool(sandbox.missing()), reason=str(sandbox.m
 WRITES = ["touch new", "echo more >> old", ": > old", "rm old", "mv old new", "mkdir new", "ln -s old new"]
 
 
+def boxed(network=False, **paths):
+    return sandbox.Sandbox({"/": "read"} | {os.path.realpath(path): paths[path] for path in paths}, network)
+
+
 @pytest.fixture(params=["with mounts", "alone"])
 def run(request, monkeypatch):
     """Runs a command with all that the machine has, and as it would inside a client's own sandbox."""
     if request.param == "alone":
         monkeypatch.setattr(sandbox, "_has_mounts", lambda: False)
     Path("old").write_text("text")
-    return lambda box, line: box.start(["/bin/sh", "-c", line], os.getcwd()).finish(waiting.wait, 60)
+    return lambda box, line: box.start(["/bin/sh", "-c", line], os.getcwd(), os.environ).finish(waiting.wait, 60)
 
 
 @needs_sandbox
 def test_a_command_reads_and_cannot_write(run):
-    assert run(sandbox.Sandbox(), "cat old; echo quiet > /dev/null").out.text == "text"
-    assert [line for line in WRITES if run(sandbox.Sandbox(), line).status == 0] == []
+    assert run(boxed(), "cat old; echo quiet > /dev/null").out.text == "text"
+    assert [line for line in WRITES if run(boxed(), line).status == 0] == []
     assert (sorted(os.listdir()), Path("old").read_text()) == ([".git", "old"], "text")
 
 
@@ -38,7 +42,7 @@ def test_a_command_reads_and_cannot_write(run):
 def test_it_writes_only_where_it_may(run):
     Path("open/a").mkdir(parents=True)
     Path("open/way-out").symlink_to("../old")
-    box = sandbox.Sandbox(["open", "absent"])
+    box = boxed(open="write", absent="write")
     assert run(box, "cd open && touch a/file && mv a/file . && rm file").status == 0
     assert run(box, "echo more >> open/way-out").status != 0
 
@@ -46,11 +50,11 @@ def test_it_writes_only_where_it_may(run):
 @needs_sandbox
 @pytest.mark.parametrize("network", [True, False])
 def test_the_network_is_cut_unless_it_is_allowed(run, network):
-    if sys.platform == "linux" and sandbox._landlock() < sandbox.TCP_VERSION:
-        pytest.skip("this Landlock has no rules for the network")
+    if not sandbox.cuts_network():
+        pytest.skip("there is no filter for this processor")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         program = f"import socket; socket.create_connection({listener.getsockname()})"
-        assert (run(sandbox.Sandbox(network=network), f'"{sys.executable}" -c "{program}"').status == 0) is network
+        assert (run(boxed(network), f'"{sys.executable}" -c "{program}"').status == 0) is network
 
 
 @needs_sandbox

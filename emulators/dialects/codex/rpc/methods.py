@@ -35,10 +35,12 @@ _SETTINGS = {
     "cwd?": str,
     "serviceTier?": str,
     "approvalPolicy?": approval_policy(),
+    "permissions?": str,
     "approvalsReviewer?": ("user", "auto_review", "guardian_subagent"),
 }
 _OPENING = _SETTINGS | {
     "sandbox?": SANDBOXES,
+    "runtimeWorkspaceRoots?": [str],
     "config?": dict,
     "modelProvider?": str,
     "baseInstructions?": str,

@@ -4,6 +4,7 @@ from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc import results
 from emulators.dialects.codex.rpc.connection import AppServer
 from emulators.dialects.codex.session import CodexSession, prompt_of
+from emulators.dialects.codex.settings import CodexConfigError
 from emulators.engine.events import Prompt
 from emulators.protocols.jsonrpc import RpcRequest
 
@@ -11,8 +12,14 @@ from emulators.protocols.jsonrpc import RpcRequest
 def start(app: AppServer, request: RpcRequest) -> None:
     """Starts a turn, or steers the running one."""
     session, params = app.session(request), request.params
+    if params.get("permissions") and params.get("sandboxPolicy"):
+        raise InvalidRequest("`permissions` cannot be combined with `sandboxPolicy`", violation=True)
     with session.lock:
-        if session.configure(params) and app.experimental:
+        try:
+            changed = session.configure(params)
+        except CodexConfigError as error:
+            raise InvalidRequest(f"failed to load configuration: {error.reason}") from None
+        if changed and app.experimental:
             session.thread.notify("thread/settings/updated", threadSettings=results.thread_settings(session.thread))
         if session.active:
             request.reply({"turn": session.thread.turn | {"startedAt": None}})

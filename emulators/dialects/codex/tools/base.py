@@ -2,6 +2,7 @@
 
 from emulators.dialects.codex import calls, diffs, records
 from emulators.dialects.codex.hooks import CodexHookResult
+from emulators.dialects.codex.permissions import rules
 from emulators.dialects.codex.session import CodexSession
 from emulators.dialects.codex.tools import TOOLS
 from emulators.dialects.codex.validation import first_error, struct
@@ -26,9 +27,8 @@ class CodexToolContext:
 
     def __init__(self, session: CodexSession) -> None:
         self.session = session
-        #: What the client has allowed for the rest of the session, and the command prefixes that it always allows.
+        #: What the client has allowed for the rest of the session.
         self.approved: set[object] = set()
-        self.prefixes: list[list[str]] = []
         #: Each file that this turn's patches have changed: its content at first, and now.
         self.changed: dict[str, tuple[str | None, str | None]] = {}
         #: Whether this turn has asked the user to approve an MCP call.
@@ -124,7 +124,7 @@ class CodexToolRun(ToolRun):
         decision = "error" if answer is None else answer.get("decision")
         if isinstance(decision, dict) and isinstance(decision.get(AMENDMENT), dict):
             if isinstance(prefix := decision[AMENDMENT].get("execpolicy_amendment"), list) and prefix:
-                self.context.prefixes.append(prefix)
+                self._allow_always([str(word) for word in prefix])
             decision = "accept"
         elif answer is not None and decision not in DECISIONS:
             session.process.violation(f"the answer to {method} has no valid decision")
@@ -137,6 +137,13 @@ class CodexToolRun(ToolRun):
         if decision == "cancel":
             session.interrupt()
         return str(decision)
+
+    def _allow_always(self, prefix: list[str]) -> None:
+        self.policy.rules = (self.policy.rules or rules.CommandRules([], {})).allowing(prefix)
+        try:
+            rules.save_allowed(self.thread.client.home, prefix)
+        except OSError as error:
+            self.thread.warn(f"Failed to apply execpolicy amendment: {error}")
 
     def _run_pre_hooks(self) -> ToolOutcome | None:
         results = self._run_hooks("PreToolUse", tool_use_id=self.call.id)

@@ -31,7 +31,19 @@ class CodexApplyPatch(CodexToolRun):
             change.before, change.after = (t and t.removesuffix("\n") + "\n" for t in (step["old"], step["new"]))
             self._changes = [change]
         paths = [path for change in self._changes for path in (change.path, change.moved_to) if path]
-        allowed = all(policy.allows_write(path, session.cwd) for path in paths)
+        access = policy.paths(session.cwd)
+        for change in self._changes:
+            if change.kind != "add" and access.enforced_access(change.path) == "deny":
+                what = "Failed to read file to update" if change.kind == "update" else "Failed to read"
+                why = f"{what} {change.path}: Permission denied (os error 13)"
+                return ToolOutcome(f"apply_patch verification failed: {why}", failed=True)
+        allowed = all(map(access.allows_write, paths))
+        #: The paths that the sandbox stops even so: those that are denied, and those that are not what they seem.
+        self._stopped = [
+            path
+            for path in paths
+            if (real := access.enforced_access(path)) == "deny" or (real != "write" and access.allows_write(path))
+        ]
         if not (allowed or policy.may_ask()):
             why = "writing is blocked by read-only sandbox" if session.read_only else "writing outside of the project"
             return refused(f"patch rejected: {why}; rejected by user approval settings")
@@ -52,6 +64,8 @@ class CodexApplyPatch(CodexToolRun):
         changed = self.context.changed
         for change in self._changes:
             try:
+                if change.path in self._stopped or change.moved_to in self._stopped:
+                    raise PermissionError
                 change.make()
             except OSError:
                 return self.pretend(f"Failed to write file {change.path}\n", failed=True)

@@ -3,23 +3,34 @@
 import os
 import re
 
-from emulators.dialects.codex import actions, items
+from emulators.dialects.codex import actions, items, settings
+from emulators.dialects.codex.permissions import environment
+from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
+from emulators.dialects.codex.permissions.verdicts import CommandVerdict
 from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome, is_pretended
 from emulators.hints import Json
-from emulators.toolkit import sandbox, shell
+from emulators.toolkit import sandbox
 from emulators.toolkit.commands import Command, bash
 
 #: What a command prints in its first moments is not streamed, and if its sandbox stops it by then it has no item.
 EARLY_SECONDS = 0.25
 DENIAL = re.compile("operation not permitted|permission denied|read-only file system|seccomp|sandbox|landlock", re.I)
-PAGERS = dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER"), "cat")
-ENVIRONMENT = {"NO_COLOR": "1", "TERM": "dumb", "COLORTERM": "", "CODEX_CI": "1", **PAGERS}
+RETRY = "command failed; retry without sandbox?"
+GRANULAR = ("sandbox_approval", "rules", "skill_approval", "request_permissions", "mcp_elicitations")
+_ARGUMENTS = {
+    "cmd": str,
+    "workdir?": str,
+    "login?": bool,
+    "sandbox_permissions?": ("use_default", "require_escalated", "with_additional_permissions"),
+    "justification?": str,
+    "prefix_rule?": [str],
+}
 
 
 class ExecCommand(CodexToolRun):
-    arguments = struct("ExecCommandArgs", {"cmd": str, "workdir?": str, "justification?": str, "prefix_rule?": [str]})
+    arguments = struct("ExecCommandArgs", _ARGUMENTS)
     hook_names = ("Bash",)
     command_key = "cmd"
     hooks_see_failures = True
@@ -29,7 +40,8 @@ class ExecCommand(CodexToolRun):
 
     def authorize(self) -> ToolOutcome | None:
         given, policy = self.call.input, self.policy
-        argv = [bash(), "-c" if given.get("login") is False else "-lc", given["cmd"]]
+        self._login = given.get("login") is not False and self.settings.config.get("allow_login_shell", True)
+        argv = [bash(), "-lc" if self._login else "-c", given["cmd"]]
         self._cwd = os.path.normpath(os.path.join(self.session.cwd, given.get("workdir") or ""))
         self._item: Json = {
             "type": "CommandExecution",
@@ -40,46 +52,71 @@ class ExecCommand(CodexToolRun):
             "source": "agent",
             "status": "in_progress",
         }
-        self._sandboxed = policy.sandboxed
-        line = shell.parse(given["cmd"])
-        forced = next((simple.words for simple in line.commands if _removes_by_force(simple.words)), None)
-        escalated = given.get("sandbox_permissions") == "require_escalated"
-        if escalated and policy.approval in ("never", "untrusted"):
-            name = "Never" if policy.approval == "never" else "UnlessTrusted"
-            return refused(f"approval policy is {name}; reject command — you cannot ask for escalated permissions")
-        if not (forced or (escalated and policy.sandboxed) or policy.approval == "untrusted"):
-            return self._sandbox_refusal()
-        if not policy.may_ask():
-            why = "rm -f style commands are not permitted" if forced else "approval is not allowed"
-            return _rejected(f"`{actions.join(argv)}` rejected: {why}")
-        plain = [simple.words for simple in line.commands]
-        if not line.plain or any(simple.redirects or simple.assignments for simple in line.commands) or not plain:
-            plain = [argv]
-        prefix = given.get("prefix_rule") or (forced if forced in plain else None) or plain[0]
-        by_prefix = all(any(one[: len(rule)] == rule for rule in self.context.prefixes) for one in plain)
-        key = (actions.join(argv), self._cwd)
-        refusal = None if by_prefix or key in self.context.approved else self.approve(lambda: self._ask(key, prefix))
-        self._sandboxed = policy.sandboxed and not escalated
-        return refusal or self._sandbox_refusal()
+        self._report_gaps()
+        escalated = given.get("sandbox_permissions") not in (None, "use_default")
+        if why := self._bad_request(escalated):
+            return refused(why)
+        verdict = self._verdict = CommandVerdict(policy, argv, self._cwd, escalated, given.get("prefix_rule"))
+        if verdict.refusal:
+            return _rejected(verdict.refusal)
+        self._key = (repr(verdict.commands) if len(verdict.commands) == 1 else given["cmd"], self._cwd, escalated)
+        if verdict.asks and (refusal := self._get_approval(verdict.reason or given.get("justification"))):
+            return refusal
+        # Nothing lifts what a profile denies. An escalated command keeps that much, and a trusted one its sandbox.
+        paths = policy.paths(self.settings.cwd)
+        self._may_leave = not paths.denies
+        self._sandbox = None
+        if policy.sandboxed and not (self._may_leave and (escalated or verdict.trusted)):
+            lifted = escalated and not verdict.trusted
+            self._sandbox = CommandSandbox(paths.escalated() if lifted else paths.enforced(), policy.network or lifted)
+        return self._sandbox_refusal()
 
-    def _ask(self, key: object, prefix: list[str]) -> ToolOutcome | None:
+    def _report_gaps(self) -> None:
+        given, process = self.call.input, self.session.process
+        for name in ("shell", "tty", "additional_permissions"):
+            if given.get(name):
+                process.unemulated(f"argument {name}", "exec_command")
+        if re.match(r"\s*(cd \S+ && )?apply_?patch\b", given["cmd"]):
+            process.unemulated("apply_patch as a shell command", "exec_command")
+
+    def _bad_request(self, escalated: bool) -> str | None:
+        given, approval = self.call.input, self.policy.approval
+        if given.get("justification") is not None and given.get("sandbox_permissions") is None:
+            return "`justification` requires an explicit `sandbox_permissions`"
+        if given.get("login") and not self._login:
+            return "login shell is disabled by config; omit `login` or set it to false."
+        if escalated and not self.policy.may_ask():
+            name = "Never"
+            if isinstance(approval, dict):
+                fields = ", ".join(f"{key}: {str(bool(approval['granular'].get(key))).lower()}" for key in GRANULAR)
+                name = f"Granular(GranularApprovalConfig {{ {fields} }})"
+            return f"approval policy is {name}; reject command — you cannot ask for escalated permissions"
+        if given.get("sandbox_permissions") == "with_additional_permissions":
+            return "additional permissions are disabled"
+        return None
+
+    def _get_approval(self, reason: str | None) -> ToolOutcome | None:
+        return None if self._key in self.context.approved else self.approve(lambda: self._ask(reason))
+
+    def _ask(self, reason: str | None) -> ToolOutcome | None:
         self.thread.start_item(self._item)
-        shown, reason = items.shown(self._item), self.call.input.get("justification")
+        shown, prefix = items.shown(self._item), self._verdict.amendment
+        amending = [{AMENDMENT: {"execpolicy_amendment": prefix}}] if prefix else []
         params = {
             "kind": "command",
             "environmentId": "local",
             **({"reason": reason} if reason else {}),
             **{name: shown[name] for name in ("command", "cwd", "commandActions")},
-            "proposedExecpolicyAmendment": prefix,
-            "availableDecisions": ["accept", {AMENDMENT: {"execpolicy_amendment": prefix}}, "cancel"],
+            **({"proposedExecpolicyAmendment": prefix} if prefix else {}),
+            "availableDecisions": ["accept", *amending, "cancel"],
         }
-        if (decision := self.ask_client("item/commandExecution/requestApproval", key, params)) == "accept":
+        if (decision := self.ask_client("item/commandExecution/requestApproval", self._key, params)) == "accept":
             return None
         self.thread.complete_item(self._item | {"status": "failed" if decision == "error" else "declined"})
         return _rejected(REFUSALS[decision])
 
     def _sandbox_refusal(self) -> ToolOutcome | None:
-        if not self._sandboxed or is_pretended(self.call.step):
+        if not self._sandbox or is_pretended(self.call.step):
             return None
         if not (reason := sandbox.missing()):
             return None
@@ -90,14 +127,20 @@ class ExecCommand(CodexToolRun):
         return refused(message)
 
     def run(self) -> ToolOutcome:
+        if not self._sandbox:
+            return self._attempt()
+        with self._sandbox.guarding(self.call.input["cmd"], self._cwd, self.session.process.unemulated):
+            return self._attempt()
+
+    def _attempt(self) -> ToolOutcome:
         session, began = self.session, self.session.ids.now()
         command = self._start()
-        if not self._sandboxed:
+        if not self._sandbox:
             self._show_started()
         if session.wait(lambda: command.status is not None, EARLY_SECONDS):
             command.finish(session.wait)
-            if command.status and not self.thread.is_started(self._item) and DENIAL.search(command.out.text):
-                return self._outcome(command.out.text, command.status, 0)
+            if self._sandbox and command.status and DENIAL.search(command.out.text):
+                return self._after_denial(command, session.ids.now() - began)
         else:
             self._show_started()
             early = len(command.out.text)
@@ -114,20 +157,35 @@ class ExecCommand(CodexToolRun):
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self._complete(output, int(failed), 0)
 
+    def _after_denial(self, command: Command, took: int) -> ToolOutcome:
+        """Some policies try again outside the sandbox, and ask first unless the command has been approved."""
+        if self._may_leave and self.policy.approval != "on-request" and self.policy.may_ask():
+            if not self._verdict.asks and (refusal := self._get_approval(RETRY)):
+                self._refusal = refusal
+                return refusal
+            self._sandbox = None
+            return self._attempt()
+        if self.thread.is_started(self._item):
+            result = {"aggregated_output": command.out.text, "exit_code": command.exit_code}
+            self.thread.complete_item(self._item | result | {"status": "failed", "duration": items.duration(took)})
+        return self._outcome(command.out.text, command.exit_code, 0)
+
     def _start(self) -> Command:
         """Starts the command, but not in a login shell, which would run the user's own profile."""
-        thread, argv = self.thread, [bash(), "-c", self.call.input["cmd"]]
-        env = ENVIRONMENT | {
+        thread, config, argv = self.thread, self.settings.config, [bash(), "-c", self.call.input["cmd"]]
+        from_snapshot = self._login and settings.feature(config, "shell_snapshot")
+        env = {
+            **environment.for_tool(config, from_snapshot),
             "CODEX_VERSION": thread.client.version,
             "CODEX_SESSION_ID": thread.root_id,
             "CODEX_THREAD_ID": thread.id,
             "CODEX_TOOL_CALL_ID": self.call.id,
-            **self.settings.config.get("shell_environment_policy", {}).get("set", {}),
+            **({"CODEX_PERMISSION_PROFILE": self.policy.profile} if self.policy.profile else {}),
+            "CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS": "1",
         }
-        if not self._sandboxed:
-            return Command(argv, self._cwd, env)
-        offline = {} if self.policy.sandbox["networkAccess"] else {"CODEX_SANDBOX_NETWORK_DISABLED": "1"}
-        return self.policy.build_sandbox(self.settings.cwd).start(argv, self._cwd, env | offline)
+        if self._sandbox:
+            return self._sandbox.start(argv, self._cwd, env)
+        return Command(argv, self._cwd, env, inherit=False)
 
     def _show_started(self) -> None:
         if "process_id" not in self._item:
@@ -147,12 +205,12 @@ class ExecCommand(CodexToolRun):
         return ToolOutcome(output, failed=status != 0, native=for_model)
 
 
-def _removes_by_force(words: list[str]) -> bool:
-    if words[:1] == ["sudo"]:
-        return _removes_by_force(words[1:])
-    forcing = (word == "--force" or re.match(r"-[a-zA-Z]*f", word) for word in words[1:])
-    return bool(words) and os.path.basename(words[0]) == "rm" and any(forcing)
-
-
 def _rejected(why: str) -> ToolOutcome:
-    return refused(f'exec_command failed: CreateProcess {{ message: "Rejected(\\"{why}\\")" }}')
+    return refused(f"exec_command failed: CreateProcess {{ message: {_quoted(f'Rejected({_quoted(why)})')} }}")
+
+
+def _quoted(text: str) -> str:
+    """As Rust shows a string."""
+    return (
+        '"' + text.translate({ord(char): f"\\{name}" for char, name in zip('\\"\n\r\t', '\\"nrt', strict=True)}) + '"'
+    )

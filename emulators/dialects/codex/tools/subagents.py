@@ -92,8 +92,8 @@ class SpawnAgent(SubagentCall):
             **named,
             **({"agent_path": path} if path else {}),
         }
-        settings = ThreadSettings(self.settings.config, self.settings.cwd, parent.client.models)
-        settings.policy, settings.tier = copy.copy(self.policy), self.settings.tier or settings.tier
+        settings = ThreadSettings(self.settings.config, self.settings.cwd, parent.client.models, copy.copy(self.policy))
+        settings.tier = self.settings.tier or settings.tier
         rollout = records.new_rollout(parent.client, settings, {"ephemeral": parent.rollout.path is None}, lineage)
         child = CodexSession(CodexThread(parent.client, rollout, settings, parent), self.session)
         child.hooks = self.session.hooks and CodexHooks(child, child.thread, self.session.hooks.configured)
