@@ -49,7 +49,7 @@ class ThreadSettings:
         policy.reviewer = params.get("approvalsReviewer") or policy.reviewer
         if params.get("sandboxPolicy"):
             policy.set_sandbox(params["sandboxPolicy"])
-        elif params.get("permissions") not in (None, policy.profile):
+        elif params.get("permissions") not in (None, "", policy.profile):
             policy.set_profile(params["permissions"], self.config, self.cwd)
         info = self.model_info = self._catalogue.get(self.model, models.FALLBACK)
         window = min(self.config.get("model_context_window", info.window), info.max_window)

@@ -23,6 +23,7 @@ class PathAccess:
     """Made of entries, each a path and its access. The entry for the longest path decides."""
 
     def __init__(self, entries: list[tuple[str, str]], glob_depth: int | None = None) -> None:
+        entries = [entry for entry in entries if "\0" not in entry[0]]
         self._glob_depth = glob_depth
         self._globs = [path for path, access in entries if access == "deny" and is_glob(path)]
         listed = [(path, access) for name, access in entries if name not in self._globs for path in _expanded(name)]

@@ -130,7 +130,7 @@ def _check_verdict(decision: str, known: tuple[str, ...], justification: str | N
 
 
 def _alternatives(element: object) -> list[str]:
-    words = list(element) if isinstance(element, list) else [element]
+    words: list[Any] = list(element) if isinstance(element, list) else [element]
     if not words:
         raise StarlarkError("invalid pattern element: pattern alternatives cannot be empty")
     if wrong := [type_name(word) for word in words if not isinstance(word, str)]:

@@ -18,7 +18,7 @@ NODES = """
     Slice Attribute Starred IfExp BoolOp And Or UnaryOp Not USub UAdd Invert BinOp Add Sub Mult Div FloorDiv Mod BitOr
     BitAnd BitXor LShift RShift Compare Eq NotEq Lt LtE Gt GtE In NotIn
 """
-METHODS = {
+METHODS: dict[type, str] = {
     str: "capitalize count endswith find format index isalnum isalpha isdigit islower isspace istitle isupper join "
     "lower lstrip partition removeprefix removesuffix replace rfind rindex rpartition rsplit rstrip split splitlines "
     "startswith strip title upper",
