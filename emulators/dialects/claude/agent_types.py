@@ -51,7 +51,7 @@ def check_fields(process: Process, definition: Json, is_main: bool = False) -> N
         unused = ("where", "source", *(SUBAGENT_FIELDS if is_main else ()))
         process.check_surface(surface.AGENT_FIELDS, {k: v for k, v in definition.items() if k not in unused}, where)
         if is_main and any(rule.startswith(("Agent(", "Task(")) for rule in rules(definition, "tools")):
-            process.unemulated("the limit that an agent's tools put on the types of its subagents", where)
+            process.unemulated("limit on the types of subagent, as in tools: Agent(NAME)", where)
 
 
 def rules(definition: Json, key: str) -> list[str]:

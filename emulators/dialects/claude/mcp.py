@@ -115,7 +115,7 @@ class ClaudeMcpPool(McpPool):
             try:
                 transport = HttpTransport(mcp_config.expanded(str(config.get("url"))), _variables(config, "headers"))
             except mcp.McpError:
-                self._process.unemulated("an MCP server that is not on loopback", f"the server {connection.name}")
+                self._process.unemulated("connection to an MCP server beyond loopback", f"the server {connection.name}")
                 raise
         else:
             raise mcp.McpError(f"agentemu: the MCP transport {kind} is not emulated")

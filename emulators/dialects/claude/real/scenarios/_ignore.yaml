@@ -45,6 +45,8 @@
     - '(?<=\[Subagent hand-back\]).*'
     - '(?<=^These settings did not load).*'
     - '(?<=^These settings entries were skipped).*'
+    - '(?<=this workspace has not been trusted\.).*(?=projects\[)'
+    - '(?<=is not among the tools available here\.)[^<]*'
 
 - why: Vendor prose inside or after a result.
   text:

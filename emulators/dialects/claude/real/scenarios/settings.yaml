@@ -1,0 +1,119 @@
+_touches: &touches
+  - shell: touch user
+  - shell: touch project
+  - shell: touch local
+  - say: Done.
+_grants: &grants
+  $config/settings.json: {permissions: {allow: [Bash(touch user)], defaultMode: dontAsk}}
+  .claude/settings.json:
+    permissions: {allow: [Bash(touch project)], additionalDirectories: [$logs], defaultMode: bypassPermissions}
+  .claude/settings.local.json: {permissions: {allow: [Bash(touch local)]}}
+
+untrusted:
+  steps: *touches
+  files: *grants
+  run: claude -p go --output-format stream-json --verbose
+
+trusted:
+  script: {trusted: true, default: {steps: *touches}}
+  files: *grants
+  run: claude -p go --output-format stream-json --verbose
+
+tracked-local-settings:
+  steps: [{shell: touch local}, {say: Done.}]
+  files: {.claude/settings.local.json: {permissions: {allow: [Bash(touch local)]}}, sub/keep: ''}
+  run:
+    - {cmd: claude -p go, cwd: sub}
+    - git add -f .claude
+    - claude -p go
+
+invalid:
+  steps: *touches
+  files:
+    $config/settings.json: {teammateMode: split, effortLevel: 3, permissions: {deny: [Bash(touch user), 3]}}
+    .claude/settings.json: {cleanupPeriodDays: thirty, permissions: {deny: [Bash(touch project)]}}
+    .claude/settings.local.json: '{"permissions": {"deny": ["Bash(touch local)"]},}'
+  run:
+    - {cmd: claude -p go --permission-mode acceptEdits, stderr: 4}
+    - claude -p go --permission-mode acceptEdits --output-format json
+
+managed:
+  steps: *touches
+  files: *grants
+  run:
+    cmd:
+      [claude, -p, go, --output-format, stream-json, --verbose, --allowedTools, Bash, --managed-settings,
+       {allowManagedPermissionRulesOnly: true, model: haiku, permissions: {allow: [Bash(touch local)]}}]
+
+variables:
+  steps: [{shell: 'printenv TEXT NUMBER SWITCH HOME > seen'}, {say: Done.}]
+  env: {TEXT: outer, CLAUDE_CODE_DISABLE_CRON: '1', CLAUDE_CODE_DISABLE_WEB_FETCH: '1', CLAUDE_CODE_ENABLE_TODO_TOOLS: '1'}
+  files:
+    $config/settings.json:
+      env: {TEXT: user, NUMBER: 1, ENABLE_TOOL_SEARCH: 'false', CLAUDE_CODE_DISABLE_EXPLORE_PLAN_AGENTS: '1'}
+    .claude/settings.json:
+      env: {TEXT: project, SWITCH: true, HOME: $logs, ANTHROPIC_DEFAULT_SONNET_MODEL: claude-sonnet-4-6,
+            CLAUDE_CODE_EFFORT_LEVEL: low}
+      hooks: {Stop: [{hooks: [{type: command, command: $hook --env TEXT}]}]}
+      disableWorkflows: true
+      autoMemoryEnabled: false
+      outputStyle: Explanatory
+      effortLevel: high
+  run: claude -p go --output-format stream-json --verbose --model sonnet --allowedTools Bash
+
+agent:
+  steps: [{write: {path: a.txt, content: a}}, {tool: {name: Grep, input: {pattern: absent-word}}}, {say: Done.}]
+  files:
+    .claude/settings.json: {agent: reader}
+    .claude/agents/team/reader.md: "---\nname: reader\ndescription: Reads.\ntools: Read, Grep\nmodel: haiku\n---\nRead.\n"
+    $config/agents/writer.md:
+      "---\nname: writer\ndescription: Writes.\ndisallowedTools: Bash(rm *)\npermissionMode: acceptEdits\n---\nWrite.\n"
+  run:
+    - claude -p go --output-format stream-json --verbose
+    - claude -p go --output-format stream-json --verbose --agent writer
+    - [claude, -p, go, --agents, {a: {prompt: Help., tools: Write}}]
+
+servers:
+  files:
+    .mcp.json:
+      mcpServers:
+        kept: {command: $mcp}
+        rejected: {command: touch, args: [rejected]}
+        denied: {command: touch, args: [denied]}
+        invalid: {command: touch, args: invalid}
+    sub/.claude/settings.json:
+      disabledMcpjsonServers: [rejected]
+      deniedMcpServers: [{serverCommand: [touch, denied]}]
+      allowedMcpServers: [{serverName: kept}, {serverName: rejected}, {serverName: denied}, {serverName: invalid}]
+  run:
+    cwd: sub
+    cmd:
+      [claude, -p, go, --output-format, stream-json, --verbose, --mcp-config,
+       {mcpServers: {unlisted: {command: touch, args: [unlisted]}, empty: {}}}]
+
+launch-options:
+  steps: [{shell: echo a}, {shell: echo b}, {shell: echo c}, {tool: {server: calc, name: echo, input: {text: hi}}}, {say: Done.}]
+  run:
+    cmd:
+      [claude, --input-format, stream-json, --output-format, stream-json, --verbose, --await-initialize, --agent, own,
+       --initialize-fields, 'settings,disallowedTools,additionalDirectories', --managed-settings-in-initialize]
+    talk:
+      - send:
+          type: control_request
+          request_id: a
+          request:
+            subtype: initialize
+            title: A title
+            agents: {own: {description: Own., prompt: Help., tools: [Bash, mcp__calc__echo], model: haiku}}
+            settings: {disableAutoMode: disable, permissions: {deny: [Bash(echo a)], allow: [mcp__calc]}}
+            disallowedTools: [Bash(echo b)]
+            managedSettings: {permissions: {deny: [Bash(echo c)], disableBypassPermissionsMode: disable}}
+            additionalDirectories: [$logs]
+            mcpServers: {calc: {command: $mcp}}
+      - expect: {type: control_response}
+      - send: {type: control_request, request_id: b, request: {subtype: set_permission_mode, mode: auto}}
+      - expect: {type: control_response}
+      - send: {type: control_request, request_id: c, request: {subtype: set_permission_mode, mode: bypassPermissions}}
+      - expect: {type: control_response}
+      - send: {type: user, message: {role: user, content: go}}
+      - expect: {type: result}
