@@ -103,6 +103,7 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         "plugins": PLUGINS,
         "capabilities": CAPABILITIES,
         **({"memory_paths": {"auto": f"{project}/memory/"}} if remembers else {}),
+        **({"auto_mode_off_by": "auto_mode_settings"} if app.is_disabled("auto") else {}),
         **({"mcp_server_errors": app.mcp.skipped} if app.mcp and app.mcp.skipped else {}),
         "original_cwd": app.workspace.root,
         "additional_directories": app.workspace.listed,

@@ -1,7 +1,7 @@
 """One tool call: its validation, hooks and permission check, its execution, and its result's frame and row."""
 
 from emulators.dialects.claude import calls, validation
-from emulators.dialects.claude.app import TOOLS
+from emulators.dialects.claude.app import SEARCH_TOOLS, TOOLS
 from emulators.dialects.claude.hooks.results import HookResults
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
@@ -149,7 +149,9 @@ class ClaudeToolRun(ToolRun):
         name = self.call.name
         if name not in self.agent.tools():
             why = f"Error: No such tool available: {name}"
-            if name in TOOLS:
+            if not self.agent.depth and name in self.app.tools(self.agent.session.model, False):
+                why += f". {name} is not among the tools available here."
+            elif name in TOOLS or (name in SEARCH_TOOLS and "Bash" not in self.agent.tools()):
                 why += f". {name} is disabled for this session."
             return outcomes.refused(outcomes.invalid(why, why, call_ended="target_unavailable"))
         if not (texts := validation.input_error(name, self.call.input)):

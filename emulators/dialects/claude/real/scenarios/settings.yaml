@@ -4,10 +4,10 @@ _touches: &touches
   - shell: touch local
   - say: Done.
 _grants: &grants
-  $config/settings.json: {permissions: {allow: [Bash(touch user)], defaultMode: dontAsk}}
+  $config/settings.json: {permissions: {allow: [Bash(touch user *)], defaultMode: dontAsk}}
   .claude/settings.json:
-    permissions: {allow: [Bash(touch project)], additionalDirectories: [$logs], defaultMode: bypassPermissions}
-  .claude/settings.local.json: {permissions: {allow: [Bash(touch local)]}}
+    permissions: {allow: [Bash(touch project *)], additionalDirectories: [$logs], defaultMode: bypassPermissions}
+  .claude/settings.local.json: {permissions: {allow: [Bash(touch local *)]}}
 
 untrusted:
   steps: *touches
@@ -21,7 +21,7 @@ trusted:
 
 tracked-local-settings:
   steps: [{shell: touch local}, {say: Done.}]
-  files: {.claude/settings.local.json: {permissions: {allow: [Bash(touch local)]}}, sub/keep: ''}
+  files: {.claude/settings.local.json: {permissions: {allow: [Bash(touch local *)]}}, sub/keep: ''}
   run:
     - {cmd: claude -p go, cwd: sub}
     - git add -f .claude
@@ -30,9 +30,9 @@ tracked-local-settings:
 invalid:
   steps: *touches
   files:
-    $config/settings.json: {teammateMode: split, effortLevel: 3, permissions: {deny: [Bash(touch user), 3]}}
-    .claude/settings.json: {cleanupPeriodDays: thirty, permissions: {deny: [Bash(touch project)]}}
-    .claude/settings.local.json: '{"permissions": {"deny": ["Bash(touch local)"]},}'
+    $config/settings.json: {teammateMode: split, effortLevel: 3, permissions: {deny: [Bash(touch user *), 3]}}
+    .claude/settings.json: {cleanupPeriodDays: thirty, permissions: {deny: [Bash(touch project *)]}}
+    .claude/settings.local.json: '{"permissions": {"deny": ["Bash(touch local *)"]},}'
   run:
     - {cmd: claude -p go --permission-mode acceptEdits, stderr: 4}
     - claude -p go --permission-mode acceptEdits --output-format json
@@ -43,7 +43,7 @@ managed:
   run:
     cmd:
       [claude, -p, go, --output-format, stream-json, --verbose, --allowedTools, Bash, --managed-settings,
-       {allowManagedPermissionRulesOnly: true, model: haiku, permissions: {allow: [Bash(touch local)]}}]
+       {allowManagedPermissionRulesOnly: true, model: haiku, permissions: {allow: [Bash(touch local *)]}}]
 
 variables:
   steps: [{shell: 'printenv TEXT NUMBER SWITCH HOME > seen'}, {say: Done.}]
@@ -105,9 +105,9 @@ launch-options:
             subtype: initialize
             title: A title
             agents: {own: {description: Own., prompt: Help., tools: [Bash, mcp__calc__echo], model: haiku}}
-            settings: {disableAutoMode: disable, permissions: {deny: [Bash(echo a)], allow: [mcp__calc]}}
-            disallowedTools: [Bash(echo b)]
-            managedSettings: {permissions: {deny: [Bash(echo c)], disableBypassPermissionsMode: disable}}
+            settings: {disableAutoMode: disable, permissions: {deny: [Bash(echo a *)], allow: [mcp__calc]}}
+            disallowedTools: [Bash(echo b *)]
+            managedSettings: {permissions: {deny: [Bash(echo c *)], disableBypassPermissionsMode: disable}}
             additionalDirectories: [$logs]
             mcpServers: {calc: {command: $mcp}}
       - expect: {type: control_response}
