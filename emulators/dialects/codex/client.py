@@ -16,8 +16,9 @@ from emulators.toolkit.flags import Arguments
 class InvalidRequest(Exception):
     """Refuses a request with this message. `violation` is true if no correct client could have sent it."""
 
-    def __init__(self, message: str, violation: bool = False) -> None:
+    def __init__(self, message: str, violation: bool = False, code: int = -32600) -> None:
         super().__init__(message)
+        self.code = code
         self.violation = violation
 
 
@@ -46,6 +47,8 @@ class CodexClient:
         self.unsubscribed: set[str] = set()
         self._ignores_rules = "--ignore-rules" in arguments
         self._rule_warnings: list[Json] = []
+        #: The warnings about the configuration that it was given at its start.
+        self.first_warnings: list[str] = []
 
     def configuration(self, cwd: str, more: Json | None = None) -> CodexConfig:
         try:

@@ -75,5 +75,16 @@ _NAMES = {
     ("under development", True): "instant_interrupt",
 }
 FEATURES = {name: group for group, names in _NAMES.items() for name in names.split()}
-#: Older names, which `--enable` still takes.
-ALIASES = ("collab", "codex_hooks", "connectors", "experimental_use_unified_exec_tool", "memory_tool", "web_search")
+#: Older names, which still work.
+ALIASES = {
+    "codex_hooks": "hooks",
+    "collab": "multi_agent",
+    "connectors": "apps",
+    "experimental_use_unified_exec_tool": "unified_exec",
+    "enable_experimental_windows_sandbox": "experimental_windows_sandbox",
+    "imagegenext": "image_generation",
+    "request_permissions": "exec_permission_approvals",
+    "memory_tool": "memories",
+    "telepathy": "chronicle",
+    "web_search": "web_search_request",
+}

@@ -1,5 +1,6 @@
 """codex's command line: its commands, their flags, and its usage errors."""
 
+from emulators.dialects.codex.surface_start import REFUSED_FLAGS
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit import flags
 from emulators.toolkit.flags import MANY, SWITCH, VALUE, Arguments
@@ -88,11 +89,6 @@ CHOICES = {
     "--cyber-access-program": ("standard", "daybreak_blue", "daybreak_red"),
 }
 REPEATABLE = ("--rules", "--config", "--enable", "--disable", "--image", "--add-dir", "--sandbox-state-readable-root")
-#: Flags that would change what codex does, in a way that is not emulated.
-UNEMULATED = (
-    *("--remote", "--cloud", "--env", "--worktree", "--approve-for-me", "--print-startup-config"),
-    *("--sandbox-state-json", "--with-access-token", "--device-auth"),
-)
 
 
 class CodexCommand:
@@ -148,7 +144,7 @@ def parse(argv: list[str]) -> tuple[str, Arguments]:
             argv = [*argv, "--help"]
         elif (name := f"{name} {'exec' if word == 'e' else word}") not in COMMANDS:
             raise NotEmulated(f"`{name}`")
-    for flag in UNEMULATED:
+    for flag in REFUSED_FLAGS.split():
         if flag in found and "--help" not in found:
             raise NotEmulated(f"`{name} {flag}`")
     return name, found

@@ -16,6 +16,10 @@ class ConfigLayer:
         self.source = source
         self.path = path
         self.values = values
+        #: For notices.
+        self.where = "--config" if source == "sessionFlags" else path
+        #: The file that its hooks are from, with `hooks.json` beside it. A linked work tree has the main one's.
+        self.hooks_path = path
         #: The keys that were taken out, since a project may not set them.
         self.dropped: list[str] = []
 
@@ -28,6 +32,13 @@ class CodexConfig(dict[str, Any]):
         #: From the weakest to the strongest.
         self.layers = layers
         self.trust = trust
+        #: Only a flag or a request can ask for this.
+        self.bypass_hook_trust = False
+
+    @property
+    def has_hooks(self) -> bool:
+        folders = (os.path.dirname(layer.hooks_path) for layer in self.layers if layer.source != "sessionFlags")
+        return "hooks" in self or any(os.path.exists(os.path.join(folder, "hooks.json")) for folder in folders)
 
     @property
     def project_folders(self) -> list[str]:
@@ -42,19 +53,27 @@ class ProjectTrust:
         self._projects: Json = config.get("projects", {})
         self._default = "trusted" if assumed else None
         markers, above = config.get("project_root_markers", [".git"]), ancestors(cwd)
-        self._root = next((at for at in above if any(os.path.exists(f"{at}/{name}") for name in markers)), cwd)
+        self.root = next((at for at in above if any(os.path.exists(f"{at}/{name}") for name in markers)), cwd)
         self._repository = main_checkout(cwd)
         #: The key in `projects` that trusting the working folder adds.
         self.key = self._repository or cwd
         #: "trusted", "untrusted" or None. It decides the default sandbox and approval policy.
         self.level = self._level(cwd, self._repository)
-        folders = (os.path.join(at, ".codex") for at in reversed(above[: above.index(self._root) + 1]))
+        folders = (os.path.join(at, ".codex") for at in reversed(above[: above.index(self.root) + 1]))
         #: Each `.codex` folder from the project's root to the working folder, with its own level.
         self.folders = {
-            folder: self._level(os.path.dirname(folder), self._root, self._repository)
+            folder: self._level(os.path.dirname(folder), self.root, self._repository)
             for folder in folders
             if os.path.isdir(folder)
         }
+
+    def warning(self, user_file: str) -> str | None:
+        """codex's warning, if any of the folders is not trusted."""
+        lines = ["Project-local config, hooks, and exec policies are disabled in the following folders:"]
+        for number, folder in enumerate((at for at, level in self.folders.items() if level != "trusted"), 1):
+            why = "is marked as untrusted" if self.folders[folder] else f"is not a trusted project in {user_file}"
+            lines += [f"    {number}. {folder}", f"       {self.key} {why}."]
+        return "\n".join(lines) + "\n" if len(lines) > 1 else None
 
     def _level(self, *folders: str | None) -> str | None:
         paths = (path for folder in folders if folder for path in (folder, os.path.realpath(folder)))

@@ -1,7 +1,10 @@
 """Starts the mode of codex that the command line names."""
 
+import os
+
 from emulators.dialects.codex import flags
 from emulators.dialects.codex.spec import SPEC
+from emulators.dialects.codex.surface_start import FLAGS, VARIABLES
 from emulators.engine.process import Process
 
 
@@ -14,6 +17,9 @@ def main(process: Process, argv: list[str]) -> int:
         name = command.replace("codex", "codex-cli").replace(" ", "-")
         process.wire.write(f"{name} {process.settings.get('version', SPEC.version)}\n")
         return 0
+    for flag in arguments.flags:
+        process.check_surface(FLAGS, {flag: arguments.get(flag) or True}, flag)
+    process.check_surface(VARIABLES, [name for name in VARIABLES.names if os.environ.get(name)])
     if command.startswith("codex exec"):
         from emulators.dialects.codex.oneshot import run
 

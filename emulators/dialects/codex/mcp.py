@@ -2,20 +2,30 @@
 
 import contextlib
 import os
+import threading
+import time
 
 from emulators.dialects.codex.thread import CodexThread
-from emulators.hints import Json, Wait
+from emulators.hints import Callable, Json, Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
 
+STATUS = "mcpServer/startupStatus/updated"
 PROTOCOL = "2025-06-18"
 CAPABILITIES: Json = {"elicitation": {"form": {}, "url": {}}}
 #: The extra capabilities that it declares to a local server.
 LOCAL_CAPABILITIES: Json = {"experimental": {"codex/auth-change": {}}, "extensions": {"codex/connection-lease": {}}}
 DISCOVERY_SECONDS = 2
+STARTUP_SECONDS = 30
+TOOL_SECONDS = 300
+#: How long a turn waits for the servers that are not required.
+GRACE_SECONDS = 1
 #: All that a server gets of codex's environment, unless its `env_vars` name more.
-INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
+INHERITED = """
+    HOME LOGNAME PATH SHELL USER LANG LC_ALL TERM TMPDIR TZ CURL_CA_BUNDLE GIT_SSL_CAINFO NODE_EXTRA_CA_CERTS PIP_CERT
+    REQUESTS_CA_BUNDLE SSL_CERT_FILE
+"""
 
 
 class CodexMcpClient(mcp.McpClient):
@@ -31,51 +41,130 @@ class CodexMcpClient(mcp.McpClient):
 
 
 class CodexMcpPool(McpPool):
-    """Starts all of the thread's enabled servers at once."""
+    """The thread's enabled servers."""
 
     def __init__(self, thread: CodexThread) -> None:
         super().__init__()
         self._thread = thread
+        self._started_ms = 0
+        #: What `begin` has yet to report, or None once it has.
+        self._unreported: list[Json] | None = []
+        self._errors: dict[str, object] = {}
+        self._lock = threading.Lock()
         for name, config in sorted(thread.settings.config["mcp_servers"].items()):
             if config.get("enabled", True):
                 self.add(name, config)
                 self._report(name, "starting")
-        self._started_ms = thread.ids.now()
+
+    def start_required(self) -> str | None:
+        """Starts all the servers and waits for those that are required. Returns codex's error, if any has failed."""
+        self._started_ms = self._thread.ids.now()
         self.start_all()
+        required = [one for one in self.connections.values() if one.config.get("required")]
+        waiting.wait(lambda: all(one.status != "pending" for one in required))
+        if not (failures := [f"{one.name}: {self._errors[one.name]}" for one in required if one.status == "failed"]):
+            return None
+        self.close()
+        return f"required MCP servers failed to initialize: {'; '.join(failures)}"
+
+    def begin(self) -> None:
+        """From now on the client is told of each server's status."""
+        with self._lock:
+            for fields in self._unreported or ():
+                self._thread.notify(STATUS, **fields)
+            self._unreported = None
+
+    def wait_briefly(self, wait: Wait) -> None:
+        self.wait_until_settled(wait, GRACE_SECONDS)
+
+    def client(self, name: str, wait: Wait) -> mcp.McpClient | None:
+        """Waits for a server that is still starting, so that a test does not depend on the machine's speed."""
+        if (connection := self.connections.get(name)) and connection.status == "pending":
+            what = "a call to an MCP server that is still starting, which codex refuses unless it is `required`"
+            self._thread.client.process.unemulated(what, f"mcp_servers.{name}")
+            wait(lambda: connection.status != "pending", None)
+        return self.connected().get(name)
 
     def open(self, connection: McpConnection) -> mcp.McpClient:
         config = connection.config
         if "command" not in config:
-            from emulators.protocols.mcp_http import HttpTransport
-
-            return CodexMcpClient(connection.name, HttpTransport(config["url"], config.get("http_headers", {})))
-        names = [*INHERITED, *(name for name in config.get("env_vars", ()) if isinstance(name, str))]
+            return CodexMcpClient(connection.name, self._http(connection))
+        listed = (one.get("name") if isinstance(one, dict) else one for one in config.get("env_vars", ()))
+        names = [*INHERITED.split(), *map(str, listed)]
         env = {name: os.environ[name] for name in names if name in os.environ} | config.get("env", {})
         cwd = os.path.join(self._thread.settings.cwd, config.get("cwd", ""))
         transport = mcp.StdioTransport([config["command"], *config.get("args", ())], cwd, env, inherit=False)
         return CodexMcpClient(connection.name, transport)
 
+    def _http(self, connection: McpConnection) -> mcp.Transport:
+        from emulators.protocols.mcp_http import HttpTransport
+
+        config, name = connection.config, connection.name
+        named = config.get("env_http_headers", {}).items()
+        headers = config.get("http_headers", {}) | {key: os.environ[one] for key, one in named if os.environ.get(one)}
+        if variable := config.get("bearer_token_env_var"):
+            if not os.environ.get(variable):
+                raise mcp.McpError(f"Environment variable {variable} for MCP server '{name}' is not set")
+            headers["Authorization"] = f"Bearer {os.environ[variable]}"
+        try:
+            return HttpTransport(config["url"], headers)
+        except mcp.McpError:
+            self._thread.client.process.unemulated("an MCP server that is not on loopback", f"mcp_servers.{name}.url")
+            raise
+
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
+        config = connection.config
+        seconds = config.get("startup_timeout_sec", config.get("startup_timeout_ms", STARTUP_SECONDS * 1000) / 1000)
+        wait = _limited(waiting.wait, seconds, f"timed out handshaking with MCP server after {_duration(seconds)}")
         info = {"name": "codex-mcp-client", "title": "Codex", "version": self._thread.client.version}
-        capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in connection.config else CAPABILITIES
-        if "command" in connection.config:
-            _discover(client, info, capabilities)
-        client.connect(info, PROTOCOL, waiting.wait, capabilities)
+        capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in config else CAPABILITIES
+        if "command" in config:
+            _discover(client, info, capabilities, wait)
+        client.connect(info, PROTOCOL, wait, capabilities)
 
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
         system = error.__context__ if error and "command" in connection.config else None
         cause = f"{system.strerror} (os error {system.errno})" if isinstance(system, OSError) else error
+        self._errors[connection.name] = cause
         why = f"MCP client for `{connection.name}` failed to start: MCP startup failed: {cause}" if error else None
         self._report(connection.name, "failed" if error else "ready", self._thread.ids.now() - self._started_ms, why)
 
     def _report(self, name: str, status: str, took: int | None = None, error: str | None = None) -> None:
         fields = {"environmentId": None, "status": status, "durationMs": took, "error": error, "failureReason": None}
-        self._thread.notify("mcpServer/startupStatus/updated", name=name, **fields)
+        with self._lock:
+            if self._unreported is None:
+                self._thread.notify(STATUS, name=name, **fields)
+            else:
+                self._unreported.append({"name": name, **fields})
 
 
-def _discover(server: mcp.McpClient, client: Json, capabilities: Json) -> None:
+def call_wait(config: Json, wait: Wait) -> Wait:
+    """A wait that ends a call to this server once its time is up."""
+    seconds = config.get("tool_timeout_sec", TOOL_SECONDS)
+    return _limited(wait, seconds, f"timed out awaiting tools/call after {_duration(seconds)}")
+
+
+def _limited(wait: Wait, seconds: float, message: str) -> Wait:
+    """A wait that raises McpError once the seconds have passed."""
+    deadline = time.monotonic() + seconds
+
+    def wait_or_raise(until: Callable[[], object], timeout: float | None = None) -> bool:
+        left = deadline - time.monotonic()
+        held = wait(until, left if timeout is None else min(left, timeout))
+        if not held and time.monotonic() >= deadline:
+            raise mcp.McpError(message)
+        return held
+
+    return wait_or_raise
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:g}s" if seconds >= 1 else f"{seconds * 1000:g}ms"
+
+
+def _discover(server: mcp.McpClient, client: Json, capabilities: Json, wait: Wait) -> None:
     """codex first tries the newer handshake. Whatever the answer, the older one follows here."""
     meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": capabilities}
     params = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}
     with contextlib.suppress(mcp.McpError):
-        server.request("server/discover", params, waiting.wait, DISCOVERY_SECONDS)
+        server.request("server/discover", params, wait, DISCOVERY_SECONDS)

@@ -36,8 +36,8 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     session, earlier_model = _open(client, action, target, arguments, params)
     thread = session.thread
     client.begin(thread, text)
-    if thread.settings.config.get("bypass_hook_trust"):
-        thread.warn(opening.HOOK_TRUST)  # once for the command line, and again for the thread
+    for warning in settings.warnings(thread.settings.config):
+        thread.warn(warning)  # once for the process, and again for the thread
     if earlier_model not in (None, session.model):
         thread.warn(f"This session was recorded with model `{earlier_model}` but is resuming with `{session.model}`.")
     opening.finish(session)
@@ -67,23 +67,25 @@ def _open(
         action = "start"
         return opening.start(client, params), None
     except InvalidRequest as error:
-        raise Refusal(f"Error: thread/{action}: thread/{action} failed: {error} (code -32600)") from None
+        raise Refusal(f"Error: thread/{action}: thread/{action} failed: {error} (code {error.code})") from None
 
 
 def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
     """The command line as a request to open a thread."""
     try:
+        if "--trust" in arguments:
+            client.settings.trust(client.settings.load(cwd))
         config = client.settings.load(cwd)
     except settings.CodexConfigError as error:
         raise Refusal(f"Error loading config.toml: {error.reason}") from None
-    if config.get("approval_policy") == "untrusted":
-        raise Refusal('Error: approval_policy = "untrusted" is no longer supported; remove this setting')
-    if missing := settings.missing_provider(config):
-        raise Refusal(f"Error: {missing}")
-    if "--strict-config" in arguments and (key := settings.unknown_key(config)):
-        raise Refusal(f"Error: unknown configuration field `{key}` for -c/--config.")
-    if "--trust" in arguments:
-        client.settings.trust(config)
+    if problem := settings.unusable(config):
+        raise Refusal(f"Error: {problem}")
+    if unknown := settings.unknown_key(config, "sessionFlags"):
+        raise Refusal(f"Error: unknown configuration field `{unknown[0]}` for -c/--config.")
+    if "--strict-config" in arguments and (unknown := settings.unknown_key(config, "user", "project")):
+        raise Refusal(f"Error loading config.toml:\n{unknown[1].path}: unknown configuration field `{unknown[0]}`")
+    if config.trust.warning(""):
+        client.wire.error("warning: Untrusted project-local configuration is disabled. Run `codex exec --trust`.\n")
     more: Json = {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {}
     bypass = flags.BYPASS in arguments
     params = {

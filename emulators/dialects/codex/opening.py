@@ -6,19 +6,12 @@ import os
 
 from emulators.dialects.codex import records, settings, store
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
-from emulators.dialects.codex.session import CodexSession
+from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.hints import TYPE_CHECKING, Json
 
 if TYPE_CHECKING:
     from emulators.dialects.codex.history import ThreadHistory
-
-
-HOOK_TRUST = "`--dangerously-bypass-hook-trust` is enabled. Enabled hooks may run without review for this invocation."
-LEGACY_LANDLOCK = {
-    "summary": "`[features].use_legacy_landlock` is deprecated and will be removed soon.",
-    "details": "Remove this setting to stop opting into the legacy Linux sandbox behavior.",
-}
 
 
 def start(client: CodexClient, params: Json) -> CodexSession:
@@ -28,6 +21,7 @@ def start(client: CodexClient, params: Json) -> CodexSession:
         client.settings.trust(own.config)
         own = _settings(client, params)
     session = CodexSession(CodexThread(client, records.new_rollout(client, own, params), own))
+    session.thread.origin = params.get("sessionStartSource") or "startup"
     _apply(session, params)
     session.announce()
     return session
@@ -65,20 +59,17 @@ def finish(session: CodexSession) -> None:
     thread, config = session.thread, session.thread.settings.config
     for warning in thread.settings.policy.warnings:
         thread.warn(warning)
-    if settings.feature(config, "use_legacy_landlock", False):
-        thread.client.notify("deprecationNotice", LEGACY_LANDLOCK)
-    if config.get("bypass_hook_trust"):
-        thread.warn(HOOK_TRUST)
-    if config.get("features") and not config.get("suppress_unstable_features_warning"):
-        from emulators.dialects.codex.features import FEATURES
+    later: list[str] = []
+    if config.get("features"):
+        from emulators.dialects.codex import settings_check
 
-        on = [name for name, value in config["features"].items() if value is True and name in FEATURES]
-        if unstable := sorted(name for name in on if FEATURES[name][0] == "under development"):
-            thread.warn(f"Under-development features enabled: {', '.join(unstable)}.")
-    if config.get("mcp_servers"):
-        from emulators.dialects.codex.mcp import CodexMcpPool
-
-        session.mcp = CodexMcpPool(thread)
+        for notice in settings_check.deprecations(config):
+            thread.client.notify("deprecationNotice", notice)
+        later = settings_check.unstable_features(config)
+    for warning in (*settings.warnings(config), *later, *session.hook_warnings):
+        thread.warn(warning)
+    if session.mcp:
+        session.mcp.begin()
 
 
 def _settings(client: CodexClient, params: Json, past: ThreadHistory | None = None) -> ThreadSettings:
@@ -88,8 +79,8 @@ def _settings(client: CodexClient, params: Json, past: ThreadHistory | None = No
         if params.get(name):
             overrides[key] = params[name]
     config = client.configuration(cwd, overrides)
-    if missing := settings.missing_provider(config):
-        raise InvalidRequest(f"failed to load configuration: {missing}")
+    if problem := settings.unusable(config):
+        raise InvalidRequest(f"failed to load configuration: {problem}")
     if params.get("permissions") and params.get("sandbox"):
         raise InvalidRequest("`permissions` cannot be combined with `sandbox`", violation=True)
     try:
@@ -103,6 +94,8 @@ def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSes
     session, config, policy = CodexSession(thread), thread.settings.config, thread.settings.policy
     thread.origin, thread.usage, thread.rollout.preview = origin, past.usage, past.preview
     session.prompts, session.tokens.family = past.prompts, past.family
+    prompts = (item for turn in past.turns for item in turn["items"] if item["type"] == "userMessage")
+    thread.user_messages = [prompt_of(item["content"]).text for item in prompts] if config.get("notify") else []
     if past.turns:
         thread.first_turn_id = past.turns[0]["id"]
         session.tokens.overflowed = (past.turns[-1]["error"] or {}).get("codexErrorInfo") == "contextWindowExceeded"
@@ -122,10 +115,25 @@ def _apply(session: CodexSession, params: Json) -> None:
     instructions = (params.get("baseInstructions") or config.get("instructions"), config.get("developer_instructions"))
     session.system = "\n".join(filter(None, instructions))
     thread.settings.dynamic_tools = params.get("dynamicTools") or []
+    thread.settings.policy.reviewer = config.get("approvals_reviewer", "user")
     session.configure(params)
-    if config.get("bypass_hook_trust"):
-        from emulators.dialects.codex import hooks
+    for warning in settings.warnings(config):
+        if warning not in thread.client.first_warnings:
+            thread.client.notify("configWarning", {"summary": warning, "details": None})
+    if config.has_hooks:
+        from emulators.dialects.codex.hook_config import HookDiscovery
+        from emulators.dialects.codex.hooks import CodexHooks
 
-        thread.client.notify("configWarning", {"summary": HOOK_TRUST, "details": None})
-        if settings.feature(config, "hooks"):
-            session.hooks = hooks.CodexHooks(session, thread, hooks.load(thread))
+        found = HookDiscovery(session.process, config)
+        session.hooks, session.hook_warnings = CodexHooks(session, thread, found.active()), found.warnings
+    if config.get("mcp_servers"):
+        from emulators.dialects.codex.mcp import CodexMcpPool
+
+        session.mcp = CodexMcpPool(thread)
+        if failure := session.mcp.start_required():
+            session.rollout.close()
+            store.lock(thread.client.home, thread.id, release=True)
+            verb = {"resume": "resuming", "fork": "forking"}.get(thread.origin, "creating")
+            raise InvalidRequest(
+                f"error {verb} thread: Fatal error: Failed to initialize session: {failure}", code=-32603
+            )

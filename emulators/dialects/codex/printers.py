@@ -133,12 +133,19 @@ def _sandbox_summary(mode: str, sandbox: Json) -> str:
     return f"{mode} (network access enabled)" if sandbox.get("networkAccess") else mode
 
 
+def _event_name(run: Json) -> str:
+    name: str = run["eventName"]
+    return name[0].upper() + name[1:]
+
+
 class ExecTextPrinter(ExecPrinter):
     _diff = ""
+    _shows_reasoning = True
 
     def begin(self, thread: CodexThread, prompt: str) -> None:
         super().begin(thread, prompt)
         settings = thread.settings
+        self._shows_reasoning = not settings.config.get("hide_agent_reasoning")
         header = (
             f"workdir: {settings.cwd}",
             f"model: {settings.model}",
@@ -146,7 +153,7 @@ class ExecTextPrinter(ExecPrinter):
             f"approval: {settings.policy.approval}",
             f"sandbox: {_sandbox_summary(settings.policy.mode, settings.policy.sandbox)}",
             f"reasoning effort: {settings.effort or 'none'}",
-            "reasoning summaries: none",
+            f"reasoning summaries: {settings.config.get('model_reasoning_summary', 'none')}",
             f"session id: {thread.id}",
         )
         self._show(f"OpenAI Codex v{self.version}", "--------", *header, "--------", "user", prompt)
@@ -161,7 +168,11 @@ class ExecTextPrinter(ExecPrinter):
                 self._show(self._diff)
             case "item/completed", "agentMessage":
                 self._show("codex", item["text"])
-            case "item/completed", "reasoning":
+            case "hook/started", _:
+                self._show(f"hook: {_event_name(params['run'])}")
+            case "hook/completed", _:
+                self._show(f"hook: {_event_name(params['run'])} {params['run']['status'].title()}")
+            case "item/completed", "reasoning" if self._shows_reasoning:
                 self._show(*item["summary"])
             case "item/started", "commandExecution":
                 self._show("exec", f"{item['command']} in {item['cwd']}")

@@ -11,9 +11,9 @@ from emulators.hints import TYPE_CHECKING, Callable, Json, PromptKind, Step
 
 if TYPE_CHECKING:
     from emulators.dialects.codex.hooks import CodexHooks
+    from emulators.dialects.codex.mcp import CodexMcpPool
     from emulators.dialects.codex.tools.base import CodexToolContext
     from emulators.engine.tools import ToolRun
-    from emulators.protocols.mcp_pool import McpPool
 
 
 def prompt_of(content: list[Json], client_id: str | None = None, kind: PromptKind = "prompt") -> Prompt:
@@ -37,7 +37,8 @@ class CodexSession(AgentSession):
         self.interrupt_replies: list[Callable[[], object]] = []
         # Each of these is loaded only for a thread that uses it.
         self.hooks: CodexHooks | None = None
-        self.mcp: McpPool | None = None
+        self.hook_warnings: list[str] = []
+        self.mcp: CodexMcpPool | None = None
         self._tools: CodexToolContext | None = None
         self._block_id = ""
         self._answer: Json | None = None
@@ -76,12 +77,20 @@ class CodexSession(AgentSession):
         if self.goal.state:
             self.goal.on_turn_start()
         if self.mcp:
-            self.mcp.wait_until_settled(self.wait)
-        self.tokens.begin_turn(compact=kind == "compact")
+            self.mcp.wait_briefly(self.wait)
+        if self.tokens.begin_turn() or kind == "compact":
+            self._compact("manual" if kind == "compact" else "auto")
         if kind == "compact":
             raise StopTurn("compacted")
         if self.hooks:
             self.hooks.on_turn_start()
+
+    def _compact(self, trigger: str) -> None:
+        if self.hooks:
+            self.hooks.on_compaction("PreCompact", trigger)
+        self.tokens.compact()
+        if self.hooks:
+            self.hooks.on_compaction("PostCompact", trigger)
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind == "nudge":
@@ -95,6 +104,7 @@ class CodexSession(AgentSession):
         id = self.ids.uuid7()
         self.rollout.add("response_item", records.user_message(f"msg_{id}", prompt.text))
         if "content" in fields:
+            self.thread.user_messages.append(prompt.text)
             self.rollout.preview = self.rollout.preview or prompt.text
             self.thread.complete_item({"type": "UserMessage", "id": id, **fields})
         elif "fragments" in fields:
@@ -142,11 +152,20 @@ class CodexSession(AgentSession):
         else:
             self.tokens.report(frames.tokens(message.usage))
             self.goal.add_tokens(message.usage.total - message.usage.cache_read)
+        if self.hooks:
+            self.hooks.show_messages()
         if message.call or not self.active:
             self.rollout.flush()
 
     def on_stop(self, turn: Turn) -> Prompt | None:
-        return self.hooks.on_stop(turn.messages[-1].text) if self.hooks and not self.steering else None
+        if self.steering:
+            return None
+        feedback = self.hooks.on_stop(turn.messages[-1].text) if self.hooks else None
+        if not feedback and self.thread.settings.config.get("notify"):
+            from emulators.dialects.codex import notify
+
+            notify.turn_complete(self.thread, turn.messages[-1].text)
+        return feedback
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         self._retries += 1
@@ -169,6 +188,8 @@ class CodexSession(AgentSession):
             if call := message.call:
                 self.rollout.add("response_item", records.tool_output(self.ids.uuid7(), call, "aborted by user"))
             self.tokens.report(frames.tokens(message.usage) if call else None)
+        if self.hooks:
+            self.hooks.on_interrupt()
 
     def on_turn_end(self, turn: Turn) -> None:
         thread, shown, now = self.thread, self.thread.turn, self.ids.now()

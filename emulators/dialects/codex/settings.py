@@ -4,14 +4,19 @@ import fcntl
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.codex.layers import FLAGS_PATH, CodexConfig, ConfigLayer, ProjectTrust
+from emulators.dialects.codex.layers import FLAGS_PATH, CodexConfig, ConfigLayer, ProjectTrust, main_checkout
+from emulators.dialects.codex.surface_start import FILES
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Json
-from emulators.toolkit.config import merged
+from emulators.toolkit.config import git_root, merged
 from emulators.toolkit.flags import Arguments
 
 BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
+HOOK_TRUST = "`--dangerously-bypass-hook-trust` is enabled. Enabled hooks may run without review for this invocation."
+#: The keys of an MCP server that only the other transport has.
+STDIO_KEYS = ("args", "env", "env_vars", "cwd", "bearer_token")
+HTTP_KEYS = ("url", "bearer_token_env_var", "bearer_token", "http_headers", "env_http_headers")
 #: The keys that a project's file may not set, in the order of codex's warning.
 USER_ONLY = """
     openai_base_url chatgpt_base_url apps_mcp_product_sku model_provider model_providers notify profile profiles
@@ -37,17 +42,40 @@ class CodexSettings:
         self._overrides = [_override(text) for text in arguments.all("--config")] + _toggles(arguments)
         own = dict.fromkeys([self._saved, os.path.join(home, "config.toml")])  # usually one file
         self._paths = [] if "--ignore-user-config" in arguments else list(own)
-        self._paths += [os.path.join(home, f"{profile}.config.toml") for profile in arguments.all("--profile")]
+        self._profile = arguments.get("--profile")
+        self._paths += [os.path.join(home, f"{self._profile}.config.toml")] if self._profile else []
 
     def load(self, cwd: str, more: Json | None = None) -> CodexConfig:
+        """`more` has a request's overrides. What is not emulated is journalled."""
+        more = dict(more or {})
+        bypass = more.pop("bypass_hook_trust", False)
         layers = [ConfigLayer("user", path, _read(path)) for path in self._paths]
-        flags = ConfigLayer("sessionFlags", FLAGS_PATH, _nested([*self._overrides, *(more or {}).items()]))
+        flags = ConfigLayer("sessionFlags", FLAGS_PATH, _nested([*self._overrides, *more.items()]))
         values = _resolved([*layers, flags])
+        self._refuse_legacy_profile(layers)
         trust = ProjectTrust(values, cwd, self._process.trusted)
         trust.folders = {at: level for at, level in trust.folders.items() if not _is_same(at, self.home)}
         if local := [_project_layer(folder) for folder, level in trust.folders.items() if level == "trusted"]:
             values = _resolved([*layers, *local, flags])
-        return CodexConfig(values, [*layers, *local, flags], trust)
+        config = CodexConfig(values, [*layers, *local, flags], trust)
+        config.bypass_hook_trust = bypass is True
+        self._record_gaps(config)
+        return config
+
+    def _refuse_legacy_profile(self, layers: list[ConfigLayer]) -> None:
+        for layer in layers[:-1] if self._profile else ():
+            if self._profile in (layer.values.get("profile"), *layer.values.get("profiles", ())):
+                why = f"{layer.path} has a profile of that name"
+                raise CodexConfigError(f"--profile `{self._profile}` cannot be used while {why}")
+
+    def _record_gaps(self, config: CodexConfig) -> None:
+        for name in FILES.gaps(FILES.names):
+            if name != "agents" and os.path.exists(path := os.path.join(self.home, name)):
+                self._process.check_surface(FILES, [name], path)
+        if config:
+            from emulators.dialects.codex import settings_check
+
+            settings_check.record_gaps(self._process, config)
 
     def trust(self, config: CodexConfig) -> None:
         """Marks the project as trusted in `config.toml`, unless it has a trust level already."""
@@ -59,7 +87,12 @@ class CodexSettings:
 
 
 def feature(config: Json, name: str, default: bool = True) -> bool:
-    value = config.get("features", {}).get(name, default)
+    features = config.get("features", {})
+    if features and name not in features:
+        from emulators.dialects.codex.features import ALIASES
+
+        features = {ALIASES.get(given, given): value for given, value in features.items()}
+    value = features.get(name, default)
     return bool(value.get("enabled", default) if isinstance(value, dict) else value)
 
 
@@ -68,18 +101,36 @@ def provider(config: Json) -> Json:
     return dict(config.get("model_providers", {}).get(config.get("model_provider"), {}))
 
 
-def missing_provider(config: Json) -> str | None:
-    """codex's error message, if the settings name a provider that they do not define."""
+def unusable(config: Json) -> str | None:
+    """codex's error message, if the settings have the right types and still cannot be used."""
+    if "profile" in config:
+        name = config["profile"]
+        instead = f"use `--profile {name}` with `{name}.config.toml` instead"
+        return f'legacy `profile = "{name}"` config is no longer supported; {instead}'
+    if config.get("approval_policy") == "untrusted":
+        return 'approval_policy = "untrusted" is no longer supported; remove this setting'
     name = config.get("model_provider", "openai")
     known = name in BUILT_IN_PROVIDERS or name in config.get("model_providers", {})
     return None if known else f"Model provider `{name}` not found"
 
 
-def unknown_key(config: Json) -> str | None:
-    """The first top-level key that `--strict-config` refuses."""
-    from emulators.dialects.codex.settings_schema import KEYS
+def unknown_key(config: CodexConfig, *sources: str) -> tuple[str, ConfigLayer] | None:
+    """The first key that codex does not recognize in the layers of these sources."""
+    if not (layers := [layer for layer in config.layers if layer.values and layer.source in sources]):
+        return None
+    from emulators.dialects.codex.settings_check import unrecognized
 
-    return next((key for key in config if key not in KEYS), None)
+    return next(((key, layer) for layer in layers for key in unrecognized(layer)), None)
+
+
+def warnings(config: CodexConfig) -> list[str]:
+    """What codex warns of as it starts, and again for each thread."""
+    found = [HOOK_TRUST] if config.bypass_hook_trust else []
+    if not (config or config.project_folders):
+        return found
+    from emulators.dialects.codex import settings_check
+
+    return settings_check.warnings(config) + found
 
 
 def _save_trust(path: str, root: str) -> None:
@@ -105,6 +156,10 @@ def _is_same(folder: str, other: str) -> bool:
 def _project_layer(folder: str) -> ConfigLayer:
     try:
         layer = ConfigLayer("project", path := os.path.join(folder, "config.toml"), _read(path))
+        if (top := git_root(folder)) and (main := main_checkout(folder)) and main != top:
+            layer.hooks_path = os.path.join(main, os.path.relpath(path, top))
+            layer.values.pop("hooks", None)
+            layer.values |= {key: value for key, value in _read(layer.hooks_path).items() if key == "hooks"}
     except CodexConfigError as error:
         raise CodexConfigError(f"Error parsing project config file {error.reason}") from None
     layer.dropped = [key for key in USER_ONLY.split() if layer.values.pop(key, None) is not None]
@@ -143,6 +198,9 @@ def _resolved(layers: list[ConfigLayer]) -> Json:
     for name, server in config.get("mcp_servers", {}).items():
         if not ("command" in server or "url" in server):
             raise CodexConfigError(f"invalid transport\nin `mcp_servers.{name}`\n")
+        transport, foreign = ("stdio", HTTP_KEYS) if "command" in server else ("streamable_http", STDIO_KEYS)
+        if key := next((key for key in foreign if key in server), None):
+            raise CodexConfigError(f"{key} is not supported for {transport}\nin `mcp_servers.{name}`\n")
     return config
 
 

@@ -1,34 +1,13 @@
-"""The keys of codex's configuration, and the types of those that the emulator acts on."""
+"""The types of the settings that the emulator acts on."""
 
 from emulators.dialects.codex.flags import SANDBOXES
+from emulators.dialects.codex.surface_hooks import HOOK_EVENTS
 from emulators.dialects.codex.validation import I64, struct
 from emulators.hints import Json
-from emulators.protocols.notation import Schema, schema
+from emulators.protocols.notation import Schema, schema, tagged
 
-_NAMES = """
-    agents allow_login_shell allow_symlinked_codex_home analytics approval_policy approvals_reviewer apps
-    apps_mcp_product_sku audio auto_review background_terminal_max_timeout browser_use chatgpt_base_url
-    check_for_update_on_startup cli_auth_credentials_store cloud code_mode compact_prompt computer_use daybreak
-    default_permissions desktop developer_instructions disable_paste_burst experimental_compact_prompt_file
-    experimental_realtime_start_instructions experimental_realtime_webrtc_call_base_url
-    experimental_realtime_ws_backend_prompt experimental_realtime_ws_base_url experimental_realtime_ws_model
-    experimental_realtime_ws_startup_context experimental_thread_store experimental_thread_store_endpoint
-    experimental_use_unified_exec_tool features feedback file_opener forced_chatgpt_workspace_id forced_login_method
-    ghost_snapshot goals hide_agent_reasoning history hooks include_apps_instructions
-    include_collaboration_mode_instructions include_environment_context include_environment_context_time
-    include_permissions_instructions instructions js_repl_node_module_dirs js_repl_node_path log_dir marketplaces
-    mcp_enterprise_managed_auth mcp_oauth_callback_port mcp_oauth_callback_url mcp_oauth_credentials_store
-    mcp_optional_startup_grace_ms mcp_servers memories model model_auto_compact_token_limit
-    model_auto_compact_token_limit_scope model_catalog_json model_context_window model_instructions_file
-    model_post_turn_compact_threshold_percent model_provider model_providers model_reasoning_effort
-    model_reasoning_summary model_verbosity notice notify openai_base_url orchestrator oss_provider otel permissions
-    personality plan_mode_reasoning_effort plugins profile profiles project_doc_fallback_filenames
-    project_doc_max_bytes project_root_markers projects realtime responses responses_api_metadata review_model
-    rollout_trace sandbox_mode sandbox_workspace_write service_tier shell_environment_policy show_raw_agent_reasoning
-    skills sqlite_home suppress_unstable_features_warning thread_unload_delay_secs tool_output_token_limit
-    tool_suggest tools tui web_search windows
-"""
-KEYS = _NAMES.split()
+#: In the order that codex numbers their hooks.
+EVENTS = sorted(HOOK_EVENTS.names, key=lambda event: "Model" not in event)
 _GRANULAR = {"sandbox_approval": bool, "rules": bool, "mcp_elicitations": bool}
 
 
@@ -60,6 +39,9 @@ _PROFILE = {
     "filesystem?": {"glob_scan_max_depth?": I64},
     "network?": struct("NetworkToml", {"enabled?": bool}),
 }
+_U64 = schema(I64, minimum=0, title="u64")
+_SECONDS = schema(float, minimum=0, title="f64")
+_APPROVAL_MODES = ("auto", "prompt", "writes", "approve")
 _MCP_SERVER = {
     "command?": str,
     "args?": [str],
@@ -71,8 +53,27 @@ _MCP_SERVER = {
     "enabled?": bool,
     "enabled_tools?": [str],
     "disabled_tools?": [str],
-    "tools?": {"*": dict},
+    "env_http_headers?": {"*": str},
+    "bearer_token_env_var?": str,
+    "required?": bool,
+    "startup_timeout_sec?": _SECONDS,
+    "startup_timeout_ms?": _U64,
+    "tool_timeout_sec?": _SECONDS,
+    "default_tools_approval_mode?": _APPROVAL_MODES,
+    "tools?": {"*": {"approval_mode?": _APPROVAL_MODES}},
 }
+_HANDLER = {
+    "timeout?": _U64,
+    "statusMessage?": str,
+    "additionalContextLimit?": _U64,
+    "onFailure?": ("continue", "block"),
+}
+_COMMAND = schema({"command": str, "commandWindows?": str, **_HANDLER}, null_optionals=True)
+_COMMAND["properties"]["async"] = schema(bool)
+_MCP_TOOL = schema({"server": str, "tool": str, "input?": dict, **_HANDLER}, null_optionals=True)
+_GROUP = struct("MatcherGroup", {"matcher?": str})
+_GROUP["properties"]["hooks"] = schema([tagged(command=_COMMAND, mcp_tool=_MCP_TOOL, prompt={}, agent={})])
+HOOKS = {f"{event}?": [_GROUP] for event in EVENTS}
 _FIELDS = {
     "model?": str,
     "model_provider?": str,
@@ -87,7 +88,16 @@ _FIELDS = {
     "developer_instructions?": str,
     "project_root_markers?": [str],
     "features?": dict,
-    "hooks?": dict,
+    "hooks?": HOOKS | {"state?": {"*": struct("HookStateToml", {"enabled?": bool, "trusted_hash?": str})}},
+    "notify?": [str],
+    "model_reasoning_summary?": ("auto", "concise", "detailed", "none"),
+    "model_auto_compact_token_limit?": I64,
+    "tool_output_token_limit?": _U64,
+    "project_doc_fallback_filenames?": [str],
+    "approvals_reviewer?": ("user", "auto_review", "guardian_subagent"),
+    "agents?": struct("AgentsToml", {"enabled?": bool, "max_depth?": I64}),
+    "tools?": struct("ToolsToml", {"experimental_request_user_input?": {"enabled?": bool}}),
+    "profiles?": dict,
     "projects?": {"*": struct("ProjectConfig", {"trust_level?": ("trusted", "untrusted")})},
     "shell_environment_policy?": struct("ShellEnvironmentPolicyTomlRaw", _ENVIRONMENT),
     "allow_login_shell?": bool,

@@ -1,3 +1,21 @@
-"""All that this CLI takes, and how much of it is emulated."""
+"""What codex can be given, and how much of it is emulated. A run loads only the parts that it meets."""
 
-SURFACE = ()
+from emulators.dialects.codex import flags
+from emulators.dialects.codex.surface_hooks import HOOK_EVENTS, HOOK_HANDLER, HOOK_OUTPUT
+from emulators.dialects.codex.surface_requests import PARAMETERS, REQUESTS
+from emulators.dialects.codex.surface_settings import FEATURE_FLAGS, SETTINGS
+from emulators.dialects.codex.surface_start import FILES, FLAGS, VARIABLES
+from emulators.engine.surface import SurfaceSection
+
+
+def _subcommands(emulated: bool) -> str:
+    named = (f"{name} {word}" for name, command in flags.COMMANDS.items() for word in command.commands)
+    wanted = (name for name in named if (name in flags.COMMANDS or name.endswith((" help", " e"))) == emulated)
+    return " ".join(name.removeprefix("codex ").replace(" ", ".") for name in wanted)
+
+
+SUBCOMMANDS = SurfaceSection("subcommand", emulated=_subcommands(True), not_emulated=_subcommands(False))
+SURFACE = (
+    *(SUBCOMMANDS, FLAGS, VARIABLES, FILES, SETTINGS, FEATURE_FLAGS),
+    *(HOOK_EVENTS, HOOK_HANDLER, HOOK_OUTPUT, REQUESTS, PARAMETERS),
+)

@@ -77,6 +77,7 @@ class CodexThread:
         #: What started the turn, if not the app server's client.
         self.trigger: str | None = None
         self.first_turn_id: str | None = None
+        self.user_messages: list[str] = []
         self._item_starts: dict[str, int] = {}
 
     def notify(self, method: str, **params: object) -> None:
@@ -87,6 +88,12 @@ class CodexThread:
 
     def warn(self, message: str) -> None:
         self.notify("warning", message=message)
+
+    def record_use(self, key: str) -> None:
+        """Journals what is not emulated of a setting that gets its notice only once it would act."""
+        from emulators.dialects.codex import settings_check
+
+        settings_check.record_use(self.client.process, self.settings.config, key)
 
     def set_status(self, status: Json) -> None:
         self.status = status

@@ -23,6 +23,8 @@ class TokenCounter:
         """Stores a response's usage as it ends, which is before its tool runs."""
         thread = self._thread
         self._in_turn = _sum(self._in_turn, last)
+        if last["totalTokens"] >= thread.settings.config.get("model_auto_compact_token_limit", float("inf")):
+            thread.record_use("model_auto_compact_token_limit")
         record = {
             "thread_id": thread.id,
             "turn_id": thread.turn["id"],
@@ -53,18 +55,21 @@ class TokenCounter:
         self.overflowed, window = True, self._thread.settings.context_window
         self.report(_only_total(max(0, window - self.total["totalTokens"])), _only_total(window))
 
-    def begin_turn(self, compact: bool) -> None:
-        """Compacts the history if asked to, if it did not fit, or if a model of another family wrote it."""
-        thread, before = self._thread, self.family
-        self.family, self._in_turn = thread.settings.model_info.family, frames.NO_TOKENS
-        if compact or self.overflowed or (before and self.family and before != self.family):
-            self.overflowed, item = False, {"type": "ContextCompaction", "id": thread.ids.uuid7()}
-            thread.start_item(item)
-            self.report()
-            self.report(frames.NO_TOKENS)
-            thread.rollout.add("compacted", {"message": "", "replacement_history": []})
-            self.report(_only_total(COMPACTED_TOKENS), self.total)
-            thread.complete_item(item)
+    def begin_turn(self) -> bool:
+        """Returns whether the history must be compacted: it did not fit, or a model of another family wrote it."""
+        before = self.family
+        self.family, self._in_turn = self._thread.settings.model_info.family, frames.NO_TOKENS
+        return self.overflowed or bool(before and self.family and before != self.family)
+
+    def compact(self) -> None:
+        thread = self._thread
+        self.overflowed, item = False, {"type": "ContextCompaction", "id": thread.ids.uuid7()}
+        thread.start_item(item)
+        self.report()
+        self.report(frames.NO_TOKENS)
+        thread.rollout.add("compacted", {"message": "", "replacement_history": []})
+        self.report(_only_total(COMPACTED_TOKENS), self.total)
+        thread.complete_item(item)
 
 
 def _sum(one: dict[str, int], other: dict[str, int]) -> dict[str, int]:

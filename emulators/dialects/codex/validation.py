@@ -21,6 +21,8 @@ def first_error(value: Any, against: Schema, *, with_path: bool = False) -> str 
         return None
     first = min((one for one in found if one.keyword != "if"), key=lambda mismatch: _position(value, mismatch))
     keys = ".".join(key for key in first.path if isinstance(key, str))
+    if first.path[:1] == ("hooks",):
+        keys = "hooks"  # the events are flattened into it
     return f"{_message(first)}\nin `{keys}`\n" if with_path else _message(first)
 
 
@@ -43,13 +45,16 @@ def _message(mismatch: Mismatch) -> str:
         return _unknown_variant(value["type"], mismatch.detail) if "type" in value else "missing field `type`"
     if keyword == "enum":
         return _unknown_variant(value, mismatch.detail)
-    return f"invalid type: {_describe(value)}, expected {own.get('title') or EXPECTED[own['type']]}"
+    wrong = "value" if keyword == "minimum" else "type"
+    return f"invalid {wrong}: {_describe(value)}, expected {own.get('title') or EXPECTED[own['type']]}"
 
 
 def _unknown_variant(value: object, variants: list[str]) -> str:
     if not isinstance(value, str):
         return f"invalid type: {_describe(value)}, expected string or map"
-    return f"unknown variant `{value}`, expected one of {', '.join(f'`{one}`' for one in variants)}"
+    quoted = [f"`{one}`" for one in variants]
+    expected = " or ".join(quoted) if len(quoted) <= 2 else f"one of {', '.join(quoted)}"
+    return f"unknown variant `{value}`, expected {expected}"
 
 
 def _describe(value: object) -> str:

@@ -9,7 +9,7 @@ import pytest
 from jsonschema import Draft7Validator
 from jsonschema.exceptions import best_match
 
-from emulators.dialects.codex.rpc.methods import REAL_METHODS
+from emulators.dialects.codex.surface_requests import REQUESTS
 from emulators.real.conform import client, scenario
 from tests import clients
 from tests.dialects.codex.driving import Server
@@ -99,4 +99,4 @@ def test_an_altered_message_does_not_fit(protocol):
 
 
 def test_every_real_request_is_known(protocol):
-    assert set(protocol.requests) <= set(REAL_METHODS.split())
+    assert set(protocol.requests) <= set(REQUESTS.names)

@@ -143,7 +143,8 @@ def test_a_failed_subagent_takes_the_branch(agentemu):
 
 
 def test_a_hook_may_rewrite_a_command(agentemu):
-    answer = {"hookSpecificOutput": {"permissionDecision": "allow", "updatedInput": {"command": "touch safe"}}}
+    rewrite = {"permissionDecision": "allow", "updatedInput": {"command": "touch safe"}}
+    answer = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **rewrite}}
     hook = {"type": "command", "command": f"echo '{json.dumps(answer)}'"}
     Path(os.environ["CODEX_HOME"], "hooks.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}))
     agentemu.script({"turns": [{"steps": [{"shell": "touch rash"}]}]})

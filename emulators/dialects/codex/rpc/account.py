@@ -6,8 +6,8 @@ import sys
 from emulators.dialects.codex import frames, models, settings
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer, page
-from emulators.dialects.codex.settings_schema import KEYS
 from emulators.errors import NotEmulated
+from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
 
@@ -21,6 +21,10 @@ def initialize(app: AppServer, request: RpcRequest) -> None:
     agent = f"{app.originator}/{app.version} {system} ({client['name']}; {client['version']})"
     platform = "macos" if sys.platform == "darwin" else "linux"
     request.reply({"userAgent": agent, "codexHome": app.home, "platformFamily": "unix", "platformOs": platform})
+    if app.config_error:
+        app.notify("configWarning", {"summary": "Invalid configuration; using defaults.", "details": app.config_error})
+    for warning in app.first_warnings:
+        app.notify("configWarning", {"summary": warning, "details": None})
     remote = {"serverName": machine.nodename, "installationId": frames.derived_id(app.home), "environmentId": None}
     app.notify("remoteControl/status/changed", {"status": "disabled", **remote})
 
@@ -74,7 +78,27 @@ def read_rate_limits(app: AppServer, request: RpcRequest) -> None:
 
 
 def read_config(app: AppServer, request: RpcRequest) -> None:
-    request.reply({"config": dict.fromkeys(KEYS) | app.configuration(os.getcwd()), "origins": {}})
+    from emulators.dialects.codex.surface_settings import SETTINGS
+
+    keys = (name.partition("=")[0].partition(".")[0] for name in SETTINGS.names)
+    config = app.configuration(os.path.abspath(request.params.get("cwd") or "."))
+    request.reply({"config": dict.fromkeys(keys) | config, "origins": {}})
+
+
+def list_hooks(app: AppServer, request: RpcRequest) -> None:
+    from emulators.dialects.codex.hook_config import HookDiscovery
+
+    if request.params.get("threadId"):
+        own = app.session(request).thread.settings
+        configs = {own.cwd: own.config}
+    else:
+        configs = {cwd: app.configuration(os.path.abspath(cwd)) for cwd in request.params.get("cwds") or [os.getcwd()]}
+    data: list[Json] = []
+    for cwd, config in configs.items():
+        found = HookDiscovery(app.process, config)
+        listed = [hook.listed() for hook in found.hooks]
+        data.append({"cwd": cwd, "hooks": listed, "warnings": found.warnings, "errors": []})
+    request.reply({"data": data})
 
 
 def read_requirements(app: AppServer, request: RpcRequest) -> None:

@@ -29,6 +29,8 @@ class AppServer(CodexClient):
         self.initialized = False
         #: The notifications that the client has opted out of.
         self.opted_out: set[str] = set()
+        #: Why the configuration could not be used as the server started.
+        self.config_error: str | None = None
         self.sessions: dict[str, CodexSession] = {}
         self._peer = peer
         #: By thread, the request that an interrupt has cancelled. It is resolved after `turn/completed`.

@@ -4,9 +4,9 @@ import os
 
 from emulators.dialects.codex import store
 from emulators.dialects.codex.history import ThreadHistory
-from emulators.dialects.codex.thread import CodexThread
+from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.hints import Json
-from emulators.toolkit.config import ancestors, git_root
+from emulators.toolkit.config import ancestors
 
 
 def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None, effort: str | None) -> Json:
@@ -78,7 +78,7 @@ def opened(thread: CodexThread, turns: list[Json] | None = None) -> Json:
         "disabledPluginIds": [],
         "cwd": settings.cwd,
         "runtimeWorkspaceRoots": [settings.cwd, *policy.roots],
-        "instructionSources": _instruction_files(thread.client.settings.home, settings.cwd),
+        "instructionSources": _instruction_files(thread.client.settings.home, settings),
         "approvalPolicy": policy.approval,
         "approvalsReviewer": policy.reviewer,
         "sandbox": policy.sandbox,
@@ -101,8 +101,12 @@ def thread_settings(thread: CodexThread) -> Json:
     }
 
 
-def _instruction_files(home: str, cwd: str) -> list[str]:
+def _instruction_files(home: str, settings: ThreadSettings) -> list[str]:
     """The `AGENTS.md` files that apply, from the most general on."""
-    folders = ancestors(cwd, git_root(cwd) or cwd)[::-1]
-    choices = ([os.path.join(at, name) for name in ("AGENTS.override.md", "AGENTS.md")] for at in (home, *folders))
+    config, names = settings.config, ["AGENTS.override.md", "AGENTS.md"]
+    choices = [[os.path.join(home, name) for name in names]]
+    names += config.get("project_doc_fallback_filenames", ())
+    if config.get("project_doc_max_bytes") != 0 and config.trust.level != "untrusted":
+        folders = ancestors(settings.cwd, config.trust.root)[::-1]
+        choices += [[os.path.join(at, name) for name in names] for at in folders]
     return [path for paths in choices if (path := next(filter(os.path.isfile, paths), None))]

@@ -6,7 +6,8 @@ from emulators import jsontext
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer
-from emulators.dialects.codex.rpc.methods import EXPERIMENTAL, METHODS, REAL_METHODS
+from emulators.dialects.codex.rpc.methods import EXPERIMENTAL, METHODS
+from emulators.dialects.codex.surface_requests import PARAMETERS, REQUESTS
 from emulators.dialects.codex.validation import first_error
 from emulators.engine.process import SIGTERM, Process
 from emulators.errors import NotEmulated, Refusal, StateError
@@ -31,8 +32,27 @@ class CodexRpcServer(RpcPeer):
         super().__init__(process.wire, process.violation)
         self.process = process
         self.app = AppServer(process, arguments, self)
-        if "--strict-config" in arguments and (key := settings.unknown_key(self.app.settings.load(os.getcwd()))):
-            raise Refusal(f"Error: unknown configuration field `{key}` in -c/--config override")
+        self._check_settings("--strict-config" in arguments)
+
+    def _check_settings(self, strict: bool) -> None:
+        """Refuses to start, or keeps the warnings for `initialize`."""
+        app = self.app
+        try:
+            config = app.settings.load(os.getcwd())
+        except settings.CodexConfigError as error:
+            if strict:
+                raise
+            app.config_error = error.reason
+            return
+        if strict and (unknown := settings.unknown_key(config, "sessionFlags")):
+            raise Refusal(f"Error: unknown configuration field `{unknown[0]}` in -c/--config override")
+        if strict and (unknown := settings.unknown_key(config, "user", "project")):
+            raise Refusal(f"Error: {unknown[1].path}: unknown configuration field `{unknown[0]}`")
+        if config.get("approval_policy") == "untrusted":
+            raise Refusal(f"Error: {settings.unusable(config)}")
+        app.config_error = settings.unusable(config)
+        untrusted = config.trust.warning(os.path.join(app.settings.home, "config.toml"))
+        app.first_warnings = [*filter(None, [untrusted]), *settings.warnings(config)]
 
     def serve(self) -> int:
         process = self.process
@@ -75,13 +95,18 @@ class CodexRpcServer(RpcPeer):
             handler, schema = METHODS[request.method]
             if problem := self._problem(request, schema):
                 raise InvalidRequest(problem, violation=True)
+            self._record_gaps(request)
             handler(self.app, request)
         except NotEmulated as error:
-            self.process.journal.record({"event": "error", "message": str(error)})
+            self.process.unemulated(error.what, request.method)
             raise RpcError(jsonrpc.METHOD_NOT_FOUND, f"agentemu: {error}") from None
         except InvalidRequest as error:
             violation = f"{request.method}: {str(error)[:200]}" if error.violation else ""
-            raise RpcError(jsonrpc.INVALID_REQUEST, str(error), violation=violation) from None
+            raise RpcError(error.code, str(error), violation=violation) from None
+
+    def _record_gaps(self, request: RpcRequest) -> None:
+        if isinstance(request.params, dict):
+            self.process.check_surface(PARAMETERS, _given({request.method: request.params}), request.method)
 
     def _problem(self, request: RpcRequest, schema: Schema | None) -> str | None:
         method, params = request.method, request.params if schema else {}
@@ -111,8 +136,14 @@ class CodexRpcServer(RpcPeer):
         self.wire.flush()
 
 
+def _given(params: Json) -> Json:
+    """The parameters without those that are false or empty. An empty `environments` stays: it takes the tools away."""
+    inner = {key: _given(value) if isinstance(value, dict) else value for key, value in params.items()}
+    return {key: value or True for key, value in inner.items() if value or (key, value) == ("environments", [])}
+
+
 def _unknown(method: str) -> Exception:
-    if method in (known := REAL_METHODS.split()):
-        return NotEmulated(f"the request `{method}`")
-    expected = ", ".join(f"`{name}`" for name in known)
+    if method in REQUESTS.names:
+        return NotEmulated(f"{REQUESTS.kind} {method}")
+    expected = ", ".join(f"`{name}`" for name in REQUESTS.names)
     return InvalidRequest(f"Invalid request: unknown variant `{method}`, expected one of {expected}", violation=True)

@@ -98,7 +98,10 @@ def list_threads(app: AppServer, request: RpcRequest) -> None:
         thread = results.stored_thread(app.home, past)
         source = thread["source"] if isinstance(thread["source"], str) else "subAgent"
         text = f"{thread['name'] or ''}\n{thread['preview']}"
-        if source in kinds and (folders == [None] or thread["cwd"] in folders) and term in text:
+        wanted = source in kinds and thread["modelProvider"] in (
+            params.get("modelProviders") or [thread["modelProvider"]]
+        )
+        if wanted and (folders == [None] or thread["cwd"] in folders) and term in text:
             session = app.sessions.get(thread["id"])
             found.append(results.loaded_thread(session.thread) | {"canAcceptDirectInput": None} if session else thread)
             states[thread["id"]] = _read_state(past)

@@ -11,3 +11,5 @@ TOOLS = {
     "get_goal": "goals.GetGoal",
     "update_goal": "goals.UpdateGoal",
 }
+#: The tools that the model has only while a feature is on.
+FEATURE_OF_TOOL = {"exec_command": "shell_tool", "create_goal": "goals", "get_goal": "goals", "update_goal": "goals"}

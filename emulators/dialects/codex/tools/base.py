@@ -1,16 +1,18 @@
 """What every tool does with a call: validate it, run its hooks, get approval, and store it."""
 
-from emulators.dialects.codex import calls, diffs, records
-from emulators.dialects.codex.hooks import CodexHookResult
+from emulators.dialects.codex import calls, diffs, records, settings
 from emulators.dialects.codex.permissions import rules
 from emulators.dialects.codex.session import CodexSession
-from emulators.dialects.codex.tools import TOOLS
+from emulators.dialects.codex.tools import FEATURE_OF_TOOL, TOOLS
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.tools import ToolRun, load
-from emulators.hints import Callable, Json, Step
+from emulators.hints import TYPE_CHECKING, Callable, Json, Step
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.config import git_root
+
+if TYPE_CHECKING:
+    from emulators.dialects.codex.hook_output import CodexHookResult
 
 DECISIONS = ("accept", "acceptForSession", "decline", "cancel")
 AMENDMENT = "acceptWithExecpolicyAmendment"
@@ -84,14 +86,30 @@ class CodexToolRun(ToolRun):
         self.thread.rollout.flush()
 
     def permit(self) -> ToolOutcome | None:
+        if not self.is_offered():
+            self._refusal: ToolOutcome | None = refused(f"unsupported call: {self.namespace or ''}{self.call.name}")
+            return self._refusal
         self._refusal = self.validate() or self._run_pre_hooks() or self.authorize()
         return self._refusal
 
     def finish(self, outcome: ToolOutcome) -> None:
+        for_model = outcome.native or outcome.output
+        if len(outcome.output) > 4 * self.settings.config.get("tool_output_token_limit", float("inf")):
+            self.thread.record_use("tool_output_token_limit")
         if not self._refusal and (self.hooks_see_failures or not outcome.failed):
-            self._run_hooks("PostToolUse", tool_response=self.hook_response(outcome), tool_use_id=self.call.id)
-        row = records.tool_output(self.thread.ids.uuid7(), self.call, outcome.native or outcome.output)
-        self.thread.rollout.add("response_item", row)
+            results = self._run_hooks(
+                "PostToolUse", tool_response=self.hook_response(outcome), tool_use_id=self.call.id
+            )
+            feedback = [one.reason for one in results if one.status in ("blocked", "stopped")]
+            for_model = "\n\n".join(feedback) or for_model
+        self.thread.rollout.add("response_item", records.tool_output(self.thread.ids.uuid7(), self.call, for_model))
+
+    def is_offered(self) -> bool:
+        """Whether the settings leave the model this tool."""
+        config, name = self.settings.config, self.call.name
+        if name == "request_user_input":
+            return bool(config.get("tools", {}).get("experimental_request_user_input", {}).get("enabled", True))
+        return name not in FEATURE_OF_TOOL or settings.feature(config, FEATURE_OF_TOOL[name])
 
     def validate(self) -> ToolOutcome | None:
         error = first_error(self.call.input, self.arguments)
@@ -112,7 +130,11 @@ class CodexToolRun(ToolRun):
         results = self._run_hooks("PermissionRequest")
         if blocked := [one for one in results if one.status == "blocked"]:
             return refused(blocked[0].reason)
-        return None if any(one.decision.get("behavior") == "allow" for one in results) else ask()
+        if any(one.allows for one in results):
+            return None
+        if self.policy.reviewer != "user":
+            self.session.process.unemulated("a model's review of a request for approval", "approvalsReviewer")
+        return ask()
 
     def ask_client(self, method: str, key: object, params: Json) -> str:
         """Asks for approval, which `key` remembers for the session. Returns "accept" or a key of REFUSALS."""
@@ -150,14 +172,15 @@ class CodexToolRun(ToolRun):
         if blocked := [one for one in results if one.status == "blocked"]:
             what = "Command" if self.command_key else "Tool call"
             return refused(f"{what} blocked by PreToolUse hook: {blocked[0].reason}")
-        for output in (one.specific for one in reversed(results)):
-            if output.get("permissionDecision") == "allow" and isinstance(output.get("updatedInput"), dict):
-                updated, key = output["updatedInput"], self.command_key
-                self.call.input = self.call.input | {key: updated.get("command")} if key else updated
-                return self.validate()
-        return None
+        updated = next((one.updated_input for one in results if one.updated_input is not None), None)
+        if updated is None:
+            return None
+        if not isinstance(updated, dict) or (self.command_key and not isinstance(updated.get("command"), str)):
+            return ToolOutcome("hook returned updatedInput without string field `command`", failed=True)
+        self.call.input = self.call.input | {self.command_key: updated["command"]} if self.command_key else updated
+        return self.validate()
 
-    def _run_hooks(self, event: str, **more: object) -> list[CodexHookResult]:
+    def _run_hooks(self, event: str, **more: object) -> "list[CodexHookResult]":
         names, hooks = self.hook_names or (self.call.name,), self.session.hooks
         fields = {"tool_name": names[0], **self.hook_fields(event), **more}
         return hooks.run(event, fields, names, f":{self.call.id}") if hooks else []

@@ -1,6 +1,7 @@
 """The tools of a thread's MCP servers."""
 
 from emulators.dialects.codex import calls, items
+from emulators.dialects.codex.mcp import call_wait
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun, refused
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json
@@ -19,17 +20,21 @@ class CodexMcpCall(CodexToolRun):
         self._config: Json = configured.get(self._server, {})
         self.namespace = calls.namespace(self._server)
         self._name = call.name.removeprefix(f"{self.namespace}__")
-        self._client = self.session.mcp.connected().get(self._server) if self.session.mcp else None
+        self._client: mcp.McpClient | None = None
         self._declaration: Json = {}
 
     def hook_response(self, outcome: ToolOutcome) -> object:
         return {key: value for key, value in items.shown(self._item)["result"].items() if value is not None}
 
     def validate(self) -> ToolOutcome | None:
-        enabled = self._name in self._config.get("enabled_tools", [self._name])
-        if self._client and enabled and self._name not in self._config.get("disabled_tools", ()):
+        if self.session.mcp:
+            self._client = self.session.mcp.client(self._server, self.session.wait)
+        config = self._config
+        listed = self._name in config.get("enabled_tools", [self._name])
+        enabled = config.get("enabled", True) and listed and self._name not in config.get("disabled_tools", ())
+        if self._client:
             self._declaration = self._client.tools.get(self._name, {})
-        if not (self._declaration or "output" in self.call.step):
+        if not (enabled and (self._declaration or "output" in self.call.step)):
             return refused(f"unsupported call: {self.namespace}{self._name}")
         return None
 
@@ -53,8 +58,9 @@ class CodexMcpCall(CodexToolRun):
             return False
         if self.policy.approval == "never" and not self.policy.sandboxed:
             return False
-        closed = hints.get("destructiveHint") is False and hints.get("openWorldHint") is False
-        return bool(mode == "prompt" or hints.get("destructiveHint") or not (hints.get("readOnlyHint") or closed))
+        if mode == "prompt" or hints.get("readOnlyHint"):
+            return bool(mode == "prompt")
+        return mode == "writes" or not (hints.get("destructiveHint") is False and hints.get("openWorldHint") is False)
 
     def _ask(self) -> ToolOutcome | None:
         if not self.thread.client.interactive:
@@ -87,7 +93,7 @@ class CodexMcpCall(CodexToolRun):
         session, began = self.session, self.session.ids.now()
         assert self._client is not None
         try:
-            result = self._client.call(self._name, self.call.input, session.wait, self._meta())
+            result = self._client.call(self._name, self.call.input, call_wait(self._config, session.wait), self._meta())
         except mcp.McpError as error:
             cause = error if error.code is None else f"Mcp error: {error.code}: {error}"
             why = f"tool call error: tool call failed for `{self._server}/{self._name}`\n\nCaused by:\n    {cause}"

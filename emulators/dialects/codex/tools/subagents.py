@@ -1,12 +1,15 @@
 """Subagents. A `subagent` step is two calls: one spawns the child, and the child's turn plays during the other."""
 
 import copy
+import os
 import re
 
 from emulators import jsontext
 from emulators.dialects.codex import frames, records
 from emulators.dialects.codex.hooks import CodexHooks
 from emulators.dialects.codex.session import CodexSession
+from emulators.dialects.codex.settings import feature
+from emulators.dialects.codex.surface_start import FILES
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun
 from emulators.dialects.codex.validation import struct
@@ -25,6 +28,16 @@ class SubagentCall(CodexToolRun):
         self.namespace = "collaboration" if self.v2 else "multi_agent_v1"
         if call.name == "wait_agent":
             self.hook_names = (f"{self.namespace}wait_agent",)
+        else:
+            self.hook_names = (call.name, "Agent")
+
+    def is_offered(self) -> bool:
+        agents = self.settings.config.get("agents", {})
+        if not agents.get("enabled", True):
+            return False
+        return self.v2 or (
+            feature(self.settings.config, "multi_agent") and _depth(self.thread) < agents.get("max_depth", 1)
+        )
 
     def call_item(self, tool: str, children: list[CodexThread]) -> Json:
         agents = [{"thread_id": one.id, "agent_nickname": one.rollout.meta["agent_nickname"]} for one in children]
@@ -40,6 +53,10 @@ class SubagentCall(CodexToolRun):
         }
 
 
+def _depth(thread: CodexThread) -> int:
+    return _depth(thread.parent) + 1 if thread.parent else 0
+
+
 def _activity_item(id: str, kind: str, child: CodexThread, model: str | None = None, effort: str | None = None) -> Json:
     agent = {"agent_thread_id": child.id, "agent_path": child.rollout.meta["agent_path"]}
     return {"type": "SubAgentActivity", "model": model, "reasoning_effort": effort, "id": id, "kind": kind, **agent}
@@ -50,6 +67,7 @@ class SpawnAgent(SubagentCall):
 
     def run(self) -> ToolOutcome:
         step, task = self.call.step, self.call.input["message"]
+        self._record_gaps()
         session = self._new_session(step.get("name") or "agent")
         child, meta = session.thread, session.rollout.meta
         if self.v2:
@@ -78,11 +96,21 @@ class SpawnAgent(SubagentCall):
         self.call.step = self.call.step | {"steps": [step]}
         return self.run()
 
+    def _record_gaps(self) -> None:
+        """Roles and limits are not emulated, and act only now."""
+        process = self.session.process
+        self.thread.record_use("agents")
+        for key in self.call.input.keys() - {"message"}:
+            process.unemulated(f"the argument {key}", self.call.name)
+        for folder in (self.thread.client.settings.home, *self.settings.config.project_folders):
+            if os.path.isdir(path := os.path.join(folder, "agents")):
+                process.check_surface(FILES, ["agents"], path)
+
     def _new_session(self, name: str) -> CodexSession:
         parent, above = self.thread, self.thread.rollout.meta
         label = re.sub(r"[^a-z0-9_]", "_", name.lower())
         path = f"{above.get('agent_path', '/root')}/{label}" if self.v2 else None
-        depth = above["source"]["subagent"]["thread_spawn"]["depth"] + 1 if parent.parent else 1
+        depth = _depth(parent) + 1
         named = {"parent_thread_id": parent.id, "agent_nickname": name}
         lineage = {
             "session_id": parent.root_id,
