@@ -155,7 +155,7 @@ class HookDiscovery:
 
     def _pattern_problem(self, pattern: str, path: str) -> str | None:
         if DIFFERENT_IN_RUST.search(pattern):
-            self._process.unemulated(f"the syntax of the hook matcher {pattern}", path)
+            self._process.unemulated(f"pattern syntax in the hook matcher {pattern}", path)
         if found := NOT_IN_RUST.search(pattern):
             return f"error: `{found[0]}` is not supported"
         try:

@@ -3,6 +3,7 @@
 from emulators import jsontext
 from emulators.dialects.codex.hook_config import CodexHook
 from emulators.dialects.codex.settings_schema import EVENTS
+from emulators.engine.events import HookDetails
 from emulators.hints import Json
 from emulators.protocols.notation import Schema, schema
 from emulators.protocols.validation import mismatches, without_nulls
@@ -71,7 +72,7 @@ class CodexHookResult:
     """`status` is "completed", "blocked", "stopped" or "failed"."""
 
     def __init__(self, id: str, hook: CodexHook, run: HookRun) -> None:
-        self.id, self._event = id, hook.event
+        self.id, self._event, self._hook, self._run = id, hook.event, hook, run
         self.status = "completed"
         self.reason = ""
         self.entries: list[Json] = []
@@ -86,6 +87,10 @@ class CodexHookResult:
             self._read_stdout(text)
         if self.status == "failed" and hook.handler.get("onFailure") == "block":
             self._end("blocked", f"{hook.event} hook failed. This hook is configured to block continuation on failure.")
+
+    def details(self, payload: Json) -> HookDetails:
+        run, problem = self._run, f"failed: {self.reason}" if self.status == "failed" else ""
+        return HookDetails(self._hook.handler["command"], payload, run.status, run.stdout, run.stderr, problem)
 
     def _read_failure(self, status: int, stderr: str) -> None:
         event = self._event

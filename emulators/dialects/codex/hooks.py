@@ -8,7 +8,7 @@ from emulators.dialects.codex import frames
 from emulators.dialects.codex.hook_config import CodexHook
 from emulators.dialects.codex.hook_output import COMPACTIONS, PERMISSIONS, STARTS, CodexHookResult
 from emulators.dialects.codex.thread import CodexThread
-from emulators.engine.events import Prompt, StopTurn
+from emulators.engine.events import HookDetails, Prompt, StopTurn
 from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Json, Wait
 from emulators.runtime import waiting
@@ -67,7 +67,11 @@ class CodexHooks:
         """Runs the SessionEnd hooks. The client is not notified, and no interrupt ends them."""
         whole = _payload(self._thread, "SessionEnd")
         payload = {key: whole[key] for key in ("session_id", "transcript_path", "cwd", "hook_event_name")}
-        _run_together(self._matching("SessionEnd", ("other",)), payload | {"reason": "other"}, waiting.wait)
+        payload["reason"] = "other"
+        for hook, run in _run_together(self._matching("SessionEnd", ("other",)), payload, waiting.wait).items():
+            problem = "timed out" if run.status is None else f"exited with status {run.status}" if run.status else ""
+            ran = HookDetails(hook.handler["command"], payload, run.status, run.stdout, run.stderr, problem)
+            self._session.record_hook("SessionEnd", "none", ran=ran, outranked=True)
 
     def show_messages(self) -> None:
         while self._messages:
@@ -96,7 +100,7 @@ class CodexHooks:
         for hook, result in results.items():
             if hook not in last:  # of several new inputs, that of the last hook to end counts
                 result.updated_input = None
-            session.record_hook(event, _journal_decision(event, result), result.reason)
+            session.record_hook(event, _journal_decision(event, result), result.reason, result.details(payload))
             ended = {"status": result.status, "completedAt": now // 1000, "durationMs": now - began}
             thread.notify_in_turn("hook/completed", run=shown[hook] | ended | {"entries": result.entries})
         return list(results.values())
@@ -104,7 +108,7 @@ class CodexHooks:
     def _run_in_background(self, hook: CodexHook, payload: Json) -> None:
         """An `async` hook decides nothing. Only its `systemMessage` is shown, after the next model message."""
         result = CodexHookResult("", hook, _run(hook, payload, waiting.wait))
-        self._session.record_hook(hook.event, "none")
+        self._session.record_hook(hook.event, "none", ran=result.details(payload))
         self._messages += [entry["text"] for entry in result.entries if entry["kind"] == "warning"]
 
     def _matching(self, event: str, names: tuple[str | None, ...]) -> list[CodexHook]:

@@ -80,7 +80,7 @@ class CodexMcpPool(McpPool):
     def client(self, name: str, wait: Wait) -> mcp.McpClient | None:
         """Waits for a server that is still starting, so that a test does not depend on the machine's speed."""
         if (connection := self.connections.get(name)) and connection.status == "pending":
-            what = "a call to an MCP server that is still starting, which codex refuses unless it is `required`"
+            what = "refusal of a call to an MCP server that is slow to start and not `required`"
             self._thread.client.process.unemulated(what, f"mcp_servers.{name}")
             wait(lambda: connection.status != "pending", None)
         return self.connected().get(name)
@@ -109,7 +109,9 @@ class CodexMcpPool(McpPool):
         try:
             return HttpTransport(config["url"], headers)
         except mcp.McpError:
-            self._thread.client.process.unemulated("an MCP server that is not on loopback", f"mcp_servers.{name}.url")
+            self._thread.client.process.unemulated(
+                "connection to an MCP server that is not on loopback", f"mcp_servers.{name}.url"
+            )
             raise
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:

@@ -167,16 +167,21 @@ def _project_layer(folder: str) -> ConfigLayer:
 
 
 def _nested(overrides: list[tuple[str, object]]) -> Json:
-    """Makes one table of overrides, each a dotted key and its value."""
+    """Makes one table of overrides, each a dotted key and its value. A later one replaces an earlier one."""
     if not overrides:
         return {}
     from emulators.protocols.validation import without_nulls
 
     table: Json = {}
     for key, value in overrides:
-        for part in reversed(key.split(".")):
-            value = {part.strip('"'): value}
-        table = merged(table, without_nulls(value))
+        *parents, last = (part.strip('"') for part in key.split("."))
+        holder = table
+        for part in parents:
+            if not isinstance(holder.get(part), dict):
+                holder[part] = {}
+            holder = holder[part]
+        if value is not None:
+            holder[last] = without_nulls(value)
     return table
 
 

@@ -87,6 +87,7 @@ class CodexToolRun(ToolRun):
 
     def permit(self) -> ToolOutcome | None:
         if not self.is_offered():
+            self.call.rule = "the settings switch the tool off"
             self._refusal: ToolOutcome | None = refused(f"unsupported call: {self.namespace or ''}{self.call.name}")
             return self._refusal
         self._refusal = self.validate() or self._run_pre_hooks() or self.authorize()
@@ -133,7 +134,7 @@ class CodexToolRun(ToolRun):
         if any(one.allows for one in results):
             return None
         if self.policy.reviewer != "user":
-            self.session.process.unemulated("a model's review of a request for approval", "approvalsReviewer")
+            self.session.process.unemulated("automatic review of a request for approval", "approvalsReviewer")
         return ask()
 
     def ask_client(self, method: str, key: object, params: Json) -> str:

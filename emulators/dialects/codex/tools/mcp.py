@@ -3,7 +3,7 @@
 from emulators.dialects.codex import calls, items
 from emulators.dialects.codex.mcp import call_wait
 from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun, refused
-from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.hints import Json
 from emulators.protocols import mcp
 
@@ -34,6 +34,8 @@ class CodexMcpCall(CodexToolRun):
         enabled = config.get("enabled", True) and listed and self._name not in config.get("disabled_tools", ())
         if self._client:
             self._declaration = self._client.tools.get(self._name, {})
+        if not enabled:
+            self.call.rule = f"mcp_servers.{self._server} switches the tool off"
         if not (enabled and (self._declaration or "output" in self.call.step)):
             return refused(f"unsupported call: {self.namespace}{self._name}")
         return None
@@ -54,6 +56,7 @@ class CodexMcpCall(CodexToolRun):
     def _needs_approval(self, hints: Json) -> bool:
         mode = self._config.get("tools", {}).get(self._name, {}).get("approval_mode")
         mode = mode or self._config.get("default_tools_approval_mode")
+        self.call.rule = f"MCP approval mode {mode or 'auto'}"
         if mode == "approve" or self.call.name in self.context.approved:
             return False
         if self.policy.approval == "never" and not self.policy.sandboxed:
@@ -82,7 +85,7 @@ class CodexMcpCall(CodexToolRun):
         action = answer.get("action") if answer else "decline"
         if answer is not None and answer.get("action") not in ("accept", "decline", "cancel"):
             session.process.violation(f"the answer to {ELICITATION} has no valid action")
-        session.record_hook(ELICITATION, "allow" if action == "accept" else "deny")
+        session.record_hook(ELICITATION, "allow" if action == "accept" else "deny", ran=HookDetails("client", form))
         if action != "accept":
             return refused(f"user {'cancelled' if action == 'cancel' else 'rejected'} MCP tool call")
         if answer and isinstance(answer.get("_meta"), dict) and answer["_meta"].get("persist"):

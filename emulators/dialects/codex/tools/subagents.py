@@ -101,7 +101,7 @@ class SpawnAgent(SubagentCall):
         process = self.session.process
         self.thread.record_use("agents")
         for key in self.call.input.keys() - {"message"}:
-            process.unemulated(f"the argument {key}", self.call.name)
+            process.unemulated(f"tool argument {key}", self.call.name)
         for folder in (self.thread.client.settings.home, *self.settings.config.project_folders):
             if os.path.isdir(path := os.path.join(folder, "agents")):
                 process.check_surface(FILES, ["agents"], path)
