@@ -170,7 +170,7 @@ def test_what_is_not_emulated_says_so(agentemu, argv):
 def test_a_real_request_that_is_not_emulated_is_no_violation(agentemu):
     with Server() as server:
         assert server.response("review/start", {})["error"]["message"].endswith("review/start is not emulated")
-    assert [(one["what"], one["where"]) for one in agentemu.unemulated] == [("request review/start", "review/start")]
+    assert [one.details["what"] for one in agentemu.unemulated] == ["request review/start"]
 
 
 @pytest.mark.parametrize("argv", ["--help", "exec -h", "help exec", "exec resume --help", "app-server --help"])
