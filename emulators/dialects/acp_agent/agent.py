@@ -1,24 +1,19 @@
 """Answers the client's requests."""
 
-from __future__ import annotations
-
 import os
 from itertools import islice
 
 from emulators.dialects.acp_agent.session import AcpSession
 from emulators.dialects.acp_agent.state import AcpState
 from emulators.dialects.acp_agent.store import SessionFiles
+from emulators.dialects.acp_agent.surface import METHODS, PARAMETERS
 from emulators.engine.events import Prompt
 from emulators.engine.process import Process
-from emulators.hints import TYPE_CHECKING, Json
-from emulators.protocols import acp
+from emulators.hints import Json
+from emulators.protocols import acp, jsonrpc
 from emulators.protocols.acp_view import AcpView
-from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR, RpcError
+from emulators.protocols.jsonrpc import INVALID_PARAMS, INVALID_REQUEST, BadLine, RpcError, RpcRequest
 from emulators.runtime import waiting
-
-if TYPE_CHECKING:
-    from emulators.protocols.jsonrpc import BadLine, RpcRequest
-
 
 CAPABILITIES = {
     "loadSession": True,
@@ -64,12 +59,17 @@ class NeutralAgent(acp.AcpAgent):
             raise _mistake(request, "`initialize` must come first", INVALID_REQUEST)
         if request.method.startswith("session/") and not self.process.logged_in:
             raise RpcError(acp.AUTH_REQUIRED, "Authentication required: not logged in")
+        self.process.check_surface(METHODS, METHODS.names.keys() & {request.method})
         super().on_request(request)
+
+    def on_notification(self, method: str, params: object) -> None:
+        self.process.check_surface(METHODS, METHODS.names.keys() & {method})
+        super().on_notification(method, params)
 
     def on_bad_line(self, problem: BadLine, line: str) -> None:
         super().on_bad_line(problem, line)
         if problem != "unknown response":
-            code = PARSE_ERROR if problem == "not JSON" else INVALID_REQUEST
+            code = jsonrpc.PARSE_ERROR if problem == "not JSON" else INVALID_REQUEST
             self.send({"id": None, "error": RpcError(code, f"The line is {problem}").error})
 
     def initialize(self, request: RpcRequest) -> None:
@@ -86,6 +86,7 @@ class NeutralAgent(acp.AcpAgent):
     def new_session(self, request: RpcRequest) -> None:
         """Also loads, resumes or forks a stored one."""
         params = self.checked(request.method, request.params, SYSTEM_PROMPT)
+        self.process.check_surface(PARAMETERS, params, request.method)
         cwd, forks = params["cwd"], request.method == "session/fork"
         if not os.path.isabs(cwd):
             raise _mistake(request, "`cwd` must be an absolute path")
@@ -183,7 +184,7 @@ class NeutralAgent(acp.AcpAgent):
     def _fail_open_requests(self, message: str) -> None:
         for request in [self.current, *(session.turn.prompt.native for session in self.sessions.values())]:
             if request and not request.answered:
-                request.fail(RpcError(INTERNAL_ERROR, message))
+                request.fail(RpcError(jsonrpc.INTERNAL_ERROR, message))
 
 
 def _mistake(request: RpcRequest, message: str, code: int = INVALID_PARAMS) -> RpcError:

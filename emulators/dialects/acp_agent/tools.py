@@ -124,11 +124,8 @@ class AcpToolRun(ToolRun):
             case "subagent":
                 child = self.subagent(self.session.ids.uuid7())
                 turn = self.session.delegate(child, self.call.step.get("steps", []), given["task"])
-                return (
-                    ToolOutcome(f"Failed: {turn.failure.kind}", failed=True)
-                    if turn.failure
-                    else ToolOutcome(turn.last_text)
-                )
+                report = f"Failed: {turn.failure.kind}" if turn.failure else turn.last_text
+                return ToolOutcome(report, failed=bool(turn.failure))
         return self._call_server(given)
 
     def _offered(self, method: str) -> bool:
