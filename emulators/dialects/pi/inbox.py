@@ -140,7 +140,6 @@ class PiInbox:
             "input", text=text, images=images or None, source=source, streamingBehavior=behavior
         ):
             if result.get("action") == "handled":
-                self._session.record_hook("input", "block")
                 return None
             text, images = lookup(result, "text", text), frames.blocks_of(result.get("images"), "image")
         return self.user_prompt(slash.expand(self._conversation.resources, text), images)

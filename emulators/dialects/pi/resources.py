@@ -72,7 +72,8 @@ class Resources:
             rest = {**source, "scope": "temporary", "origin": "top-level"}
             skills = folders.collect("skills", [absolute(path, cwd) for path in skills])
             templates = folders.collect("prompts", [absolute(path, cwd) for path in templates], deep=False)
-            self._add([{"path": path, **rest} for path in skills], [{"path": path, **rest} for path in templates])
+            sources = {path: {"path": path, "baseDir": os.path.dirname(path), **rest} for path in skills + templates}
+            self._add([sources[path] for path in skills], [sources[path] for path in templates])
 
     def context_files(self) -> list[tuple[str, str]]:
         """Returns each instruction file's path and text: the home's, then from the root down to the cwd."""

@@ -29,8 +29,9 @@ export function load(path, { apart } = {}) {
 
 /** Returns a placeholder for a name that a stand-in lacks. It can be imported and subclassed, and throws when used. */
 export function missing(name, from) {
+  const met = () => notice(`package export ${name.split(".")[0]}`, from);
   const refuse = () => {
-    notice(`package export ${name}`, from);
+    met();
     throw new Error(`agentemu: ${name} of ${from} is not emulated; install that package beside the file to use it`);
   };
   return new Proxy(function () {}, {
@@ -39,7 +40,7 @@ export function missing(name, from) {
     get(target, key) {
       if (key === Symbol.toPrimitive) return refuse;
       if (key in target || typeof key === "symbol") return target[key];
-      notice(`package export ${name}`, from);
+      met();
       return missing(`${name}.${key}`, from);
     },
   });

@@ -7,7 +7,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests import clients
 from tests.dialects.pi.driving import Rpc, events, of_type, pi, results, write_in_home
 from tests.wire import said
 
@@ -16,13 +15,6 @@ export default (pi) => pi.on("tool_call", async ({ input }, ctx) => {
   if (!(await ctx.ui.confirm("Run it?", input.command, { signal: ctx.signal }))) return { block: true, reason: "No" };
 });
 """
-
-
-@pytest.fixture
-def extension(agentemu, monkeypatch):
-    """Writes an extension into pi's home."""
-    monkeypatch.setenv("PATH", clients.with_node(os.environ)["PATH"])
-    return lambda source, name="own.ts": write_in_home(f"extensions/{name}", source)
 
 
 def asked(client):
@@ -40,6 +32,18 @@ def test_the_clients_answer_picks_the_scripts_branch(agentemu, extension, confir
         assert said(client.until(client.ends_turn)) == [text]
     assert agentemu.wait_for("ask")["answer"] is confirmed
     assert agentemu.wait_for("hook")["decision"] == ("none" if confirmed else "block")
+
+
+def test_each_handler_is_journalled_with_its_file(agentemu, extension):
+    paths = [
+        extension('export default (pi) => pi.on("tool_call", () => ({ block: false }));', "a.js"),
+        extension('export default (pi) => pi.on("tool_call", (event) => event.absent.command);', "b.js"),
+    ]
+    agentemu.script({"turns": [{"steps": [{"shell": "true"}]}]})
+    events("go")
+    hooks = [event for event in agentemu.events if event["event"] == "hook"]
+    assert [(one["command"], one["decision"]) for one in hooks] == [(str(paths[0]), "none"), (str(paths[1]), "block")]
+    assert hooks[0]["input"]["input"] == {"command": "true"}
 
 
 def test_an_abort_ends_a_dialog_that_has_the_signal(agentemu, extension):

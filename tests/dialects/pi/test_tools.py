@@ -1,8 +1,5 @@
 """The tools that the scenarios cannot compare: the real `grep` and `find` need programs that may be absent."""
 
-import json
-import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -18,15 +15,6 @@ TREE = {
     "e.log": "two\n",
     "kept.log": "",
 }
-FLOW_SERVER = """
-import json, sys
-for request in map(json.loads, sys.stdin):
-    text = request.get("params", {}).get("arguments", {}).get("text", "")
-    tools = [{"name": "shout", "description": "Shouts", "inputSchema": {"type": "object"}}]
-    result = {"tools": tools, "content": [{"type": "text", "text": text.upper()}], "isError": text == "bad"}
-    if "id" in request:
-        print(json.dumps({"id": request["id"], "result": result}), flush=True)
-"""
 
 
 def call(agentemu, name, given):
@@ -88,15 +76,6 @@ def test_an_image_is_read_as_one(agentemu):
     Path("dot.png").write_bytes(b"\x89PNG\r\n\x1a\n\0")
     content = of_type(call(agentemu, "read", {"path": "dot.png"}), "tool_execution_end")[0]["result"]["content"]
     assert content[1] == {"type": "image", "data": "iVBORw0KGgoA", "mimeType": "image/png"}
-
-
-def test_the_tools_of_a_flow_need_no_node(agentemu):
-    Path("pi_tools.cjs").write_text("throw new Error('Node ran it');")
-    steps = [{"tool": {"server": "humanize", "name": "shout", "input": {"text": text}}} for text in ("hi", "bad")]
-    agentemu.script({"turns": [{"steps": steps}]})
-    launchers = os.path.dirname(agentemu.path("pi"))
-    env = os.environ | {"HMZ_PI_TOOLS": json.dumps([sys.executable, "-c", FLOW_SERVER]), "PATH": launchers}
-    assert results(events("--extension", "pi_tools.cjs", "go", env=env)) == [("HI", False), ("BAD", True)]
 
 
 def test_an_exported_page_shows_text_as_text(agentemu):

@@ -10,7 +10,7 @@ from emulators.dialects.pi.extensions.loader import journal_limit
 from emulators.dialects.pi.extensions.tools import BuiltInTools
 from emulators.dialects.pi.inbox import PiPrompt
 from emulators.dialects.pi.rpc.methods import METHODS
-from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.runtime import waiting
 from emulators.toolkit import markdown
 from emulators.toolkit.node import JavaScriptError
@@ -82,6 +82,7 @@ class ExtensionApi:
             "progress": lambda **part: app.events.show("tool_execution_update", **app.conversation.tool_call, **part),
             "show": self._show,
             "dismiss": lambda id: app.events.dialogs.pop(id, None),
+            "journal": self._journal,
             "report": self._report,
             "abort": lambda: app.session.interrupt(),
             "shut_down": lambda: app.events.on_shutdown(),
@@ -129,6 +130,14 @@ class ExtensionApi:
         if call.name == "bash" and outcome.output == "(no output)":
             outcome.output = ""  # a script's `{output}` is the command's
         return outcome
+
+    def _journal(self, event: str, path: str, given: Any, stdout: str, problem: str, blocked: object = None) -> None:
+        ran, reason = (
+            HookDetails(path, given, stdout=stdout, problem=problem),
+            blocked if isinstance(blocked, str) else "",
+        )
+        # A client's own command is no part of the agent's work, so a snapshot leaves it out.
+        self._app.session.record_hook(event, "block" if blocked else "none", reason, ran, event == "user_bash")
 
     def _report(self, path: str, event: str, error: str) -> None:
         journal_limit(self._app.settings, error)

@@ -42,16 +42,17 @@ class ExtensionLoader:
         """Runs the factory of each that has not yet run. Returns their `errors`, `flags` and `commands`."""
         settings, present = self._settings, [source for source in sources if os.path.exists(source["path"])]
         absent = [source["path"] for source in sources if source not in present]
-        errors = [(path, f"{_why_absent(path)}: {path}") for path in absent]
+        unknown = [(path, f"Unknown built-in extension: {path}") for path in absent if path.startswith("builtin:")]
+        errors = [(path, f"Extension path does not exist: {path}") for path in absent if os.path.isabs(path)]
         if present and not self._events.host:
             try:
                 self._start()
             except NodeUnavailable as error:
                 errors += [(source["path"], f"agentemu: {error}") for source in present]
         if not self._events.host:
-            return {"errors": errors, "flags": {}, "commands": []}
+            return {"errors": unknown + errors, "flags": {}, "commands": []}
         loaded: Json = self._events.host.call("load", {"sources": present, "cwd": settings.project})
-        return loaded | {"errors": loaded["errors"] + errors}
+        return loaded | {"errors": loaded["errors"] + unknown + loaded["conflicts"] + errors}
 
     def bind(self) -> None:
         """Gives the open session what the extensions have registered."""
@@ -77,7 +78,3 @@ def journal_limit(settings: PiSettings, error: str) -> str:
     if "agentemu: " in error:
         settings.process.journal.record({"event": "error", "message": error.replace("agentemu: ", "")})
     return error
-
-
-def _why_absent(path: str) -> str:
-    return "Unknown built-in extension" if path.startswith("builtin:") else "Extension path does not exist"

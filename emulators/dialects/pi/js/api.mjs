@@ -55,7 +55,7 @@ function actions(registry, sendUser) {
 }
 
 function registrations(registry, extension, cwd) {
-  const { path, sourceInfo, handlers, tools, commands, flags, providers } = extension;
+  const { path, handlers, tools, commands, flags, providers } = extension;
   const bound = () => registry.state === "bound";
   return {
     ...Object.fromEntries(TERMINAL_ONLY.map((what) => [`register${what}`, nothing])),
@@ -81,7 +81,7 @@ function registrations(registry, extension, cwd) {
       if (typeof options?.handler !== "function") {
         throw new Error(`Command "/${name}" registered by extension "${path}" must define handler().`);
       }
-      commands.set(name, { ...options, name, path, sourceInfo });
+      commands.set(name, { ...options, name });
       if (bound()) registry.publishCommands();
     },
     registerFlag(name, options) {

@@ -2,7 +2,7 @@
 import { api } from "./api.mjs";
 import { contexts, dialogs, trustContext } from "./context.mjs";
 import "./package.mjs"; // `require` can give a stand-in only once it has been evaluated
-import { python, report, watchGaps } from "./python.mjs";
+import { journal, python, report, watchGaps } from "./python.mjs";
 import { Registry } from "./registry.mjs";
 import { RESULTS, operations, payload } from "./results.mjs";
 import { listeners } from "./tools.mjs";
@@ -25,16 +25,21 @@ export default function start({ query, ask, load, describe, unattended }) {
   let sending = Promise.resolve();
 
   async function emit(event, signal) {
-    const { start, view, fold, result, failed } = RESULTS[event.type] ?? {};
+    const { start, view, fold, result, failed, decides } = RESULTS[event.type] ?? {};
     const state = start?.(event, signal) ?? {};
     for (const { path, handler } of registry.handlers(event.type)) {
+      const input = decides && JSON.stringify(event);
       try {
         const seen = view ? watchGaps(view(event, state), path) : event;
         const returned = await handler(seen, context.event(path));
-        if (fold?.(returned, event, state, { path, seen })) break;
+        const last = fold?.(returned, event, state, { path, seen });
+        if (decides) journal(event.type, path, input, { returned, blocked: last && decides(state) });
+        if (last) break;
       } catch (error) {
         report(path, event.type, error);
-        if (failed) return failed(error);
+        const verdict = failed?.(error);
+        journal(event.type, path, input, { error, blocked: verdict && (verdict.reason ?? verdict.error) });
+        if (verdict) return verdict;
       }
     }
     return result ? result(event, state) : state;
@@ -55,9 +60,8 @@ export default function start({ query, ask, load, describe, unattended }) {
       .catch((error) => report("<runtime>", "send_user_message", error));
   }
 
-  async function loadOne(sourceInfo, cwd) {
-    const { path } = sourceInfo;
-    const extension = { path, sourceInfo, handlers: [], providers: {} };
+  async function loadOne(path, cwd) {
+    const extension = { path, handlers: [], providers: {} };
     Object.assign(extension, { tools: new Map(), commands: new Map(), flags: new Map() });
     try {
       const key = `${cwd}\0${path}`;
@@ -93,12 +97,14 @@ export default function start({ query, ask, load, describe, unattended }) {
     },
     async load({ sources, cwd }) {
       const { loaded } = registry;
-      for (const source of sources) if (!loaded.has(source.path)) loaded.set(source.path, await loadOne(source, cwd));
-      const extensions = sources.map(({ path }) => loaded.get(path)).filter(({ error }) => !error);
+      for (const { path } of sources) if (!loaded.has(path)) loaded.set(path, await loadOne(path, cwd));
+      const all = sources.map((sourceInfo) => Object.assign(loaded.get(sourceInfo.path), { sourceInfo }));
+      const extensions = all.filter(({ error }) => !error);
       registry.extensions = extensions;
       const errors = [...loaded].flatMap(([path, { error }]) => (error ? [[path, error]] : []));
       return {
-        errors: [...errors, ...registry.conflicts()],
+        errors,
+        conflicts: registry.conflicts(),
         flags: Object.fromEntries(extensions.flatMap(({ flags }) => [...flags].map(([name, { type }]) => [name, type]))),
         commands: extensions.flatMap(({ commands }) => [...commands.keys()]),
         providers: Object.assign({}, ...extensions.map(({ providers }) => providers)),

@@ -10,6 +10,17 @@ export const met = (kind, names, path) => void python.query("met", { kind, names
 
 export const report = (path, event, error) => python.query("report", { path, event, error: python.describe(error) });
 
+/** Journals one run of a handler. `blocked` is true, or the reason. Throwing a plain Error is a way to block. */
+export function journal(event, path, input, { returned, error, blocked }) {
+  const crashed = error !== undefined && (!blocked || (error instanceof Error && error.name !== "Error"));
+  const problem = crashed ? `threw ${error}` : "";
+  let stdout = "";
+  try {
+    stdout = JSON.stringify(returned) ?? "";
+  } catch {} // pi takes results that JSON cannot hold
+  python.query("journal", { event, path, given: input ? JSON.parse(input) : null, stdout, blocked, problem });
+}
+
 const gapsOf = (owner) => python.gaps.filter((name) => name.startsWith(`${owner}.`));
 
 /** Adds each method that the table has as not emulated. It gives a notice, and throws unless the object has a part of it. */

@@ -26,7 +26,9 @@ export class Registry {
 
   /** Commands with one name are told apart as NAME:1, NAME:2. */
   commands() {
-    const all = this.extensions.flatMap(({ commands }) => [...commands.values()]);
+    const all = this.extensions.flatMap(({ commands, path, sourceInfo }) =>
+      [...commands.values()].map((command) => ({ ...command, path, sourceInfo })),
+    );
     return all.map((command) => {
       const same = all.filter(({ name }) => name === command.name);
       return same.length > 1 ? { ...command, name: `${command.name}:${same.indexOf(command) + 1}` } : command;

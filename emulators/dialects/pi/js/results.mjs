@@ -3,9 +3,11 @@
 // `start` makes the `state`. `view` makes the object that one handler gets, where pi gives each its own. `fold` takes
 // one result into the event or the state; it returns true to call no more handlers. `result` is what Python gets, or
 // else `state`. With `failed`, a handler's exception ends the event, and Python gets what `failed` makes of it.
+// Each handler of an event with `decides` is journalled. It gives true, or the reason, if the last one has blocked.
 import { notice, python, report } from "./python.mjs";
 
 const OUTCOME = ["content", "details", "structuredContent", "isError", "usage"];
+const BLOCKED = "Tool execution was blocked";
 const INVALID_BASH =
   "Invalid user_bash handler result: return undefined for local execution or exactly one valid { operations } or { result } object";
 
@@ -19,7 +21,8 @@ const defined = (object, keys) =>
 const callsOf = ({ role, content }) => (role === "assistant" ? content?.filter(({ type }) => type === "toolCall") : []);
 const isSystem = ({ role }) => role === "system";
 
-const cancellable = { fold: (returned, event, state) => (state.cancel = Boolean(returned?.cancel)) };
+const always = () => true;
+const cancellable = { decides: always, fold: (returned, event, state) => (state.cancel = Boolean(returned?.cancel)) };
 const boundary = {
   view: copy,
   fold: (returned, event) => void Object.assign(event, defined(returned, ["entries", "continue"])),
@@ -95,6 +98,7 @@ export const RESULTS = {
   },
   after_provider_response: { view: copy },
   input: {
+    decides: always,
     view: copy,
     fold(returned, event, state) {
       if (returned?.action === "transform") Object.assign(event, defined(returned, ["text", "images"]));
@@ -140,16 +144,18 @@ export const RESULTS = {
   tool_execution_end: unchanging("the result", (event) => event.result),
   // A change inside `input` counts, and a new `input` does not.
   tool_call: {
+    decides: ({ verdict }) => String(verdict.reason || BLOCKED),
     start: ({ input }) => ({ input }),
     failed: (error) => ({
-      block: true,
-      reason: error instanceof Error ? error.message : `Extension failed, blocking execution: ${error}`,
+      reason: error instanceof Error ? error.message || BLOCKED : `Extension failed, blocking execution: ${error}`,
     }),
     fold: (returned, event, state) => returned && (state.verdict = returned).block,
-    result: (event, { verdict = {}, input }) => ({ ...defined(verdict, ["reason", "terminate"]), block: !!verdict.block, input }),
+    result: (event, { verdict = {}, input }) =>
+      verdict.block ? { reason: String(verdict.reason || BLOCKED), terminate: verdict.terminate } : { input },
   },
   // A change inside a field counts. A new value of a field counts only once some handler has returned one.
   tool_result: {
+    decides: always,
     start: (event) => ({ own: defined(event, OUTCOME), before: text(defined(event, OUTCOME)) }),
     fold(returned, event, state) {
       const changes = defined(returned, OUTCOME);
@@ -164,6 +170,7 @@ export const RESULTS = {
     },
   },
   user_bash: {
+    decides: ({ result }) => Boolean(result),
     failed: (error) => ({ error: python.describe(error) }),
     fold(returned, event, state) {
       if (returned === undefined) return false;

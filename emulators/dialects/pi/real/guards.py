@@ -72,8 +72,9 @@ OTHERS = (
     } });""",
     """const check = async (path) => { if (path.endsWith("/.env")) throw new Error("NAME protects it"); };
     const { readFile, writeFile } = fs.promises, mkdir = (path) => fs.promises.mkdir(path, { recursive: true });
-    const operations = { access: check, readFile, mkdir, writeFile: (path, text) => check(path).then(() => writeFile(path, text)) };
-    for (const create of [createReadTool, createWriteTool, createEditTool]) pi.registerTool(create(".", { operations }));""",
+    const write = (path, text) => check(path).then(() => writeFile(path, text));
+    const options = { operations: { access: check, readFile, mkdir, writeFile: write } };
+    for (const create of [createReadTool, createWriteTool, createEditTool]) pi.registerTool(create(".", options));""",
     'pi.on("session_start", () => pi.setActiveTools(["read", "ls", "own", "absent"]));',
     'pi.on("before_agent_start", (e) => void (e.systemPromptOptions.selectedTools = ["bash", "read"]));',
     'pi.on("turn_end", ({ turnIndex }) => void (turnIndex === 2 && pi.setActiveTools(["bash", "ls"])));',
@@ -81,7 +82,7 @@ OTHERS = (
     'pi.on("project_trust", () => ({ trusted: "yes" }));',
     'pi.on("project_trust", () => ({ trusted: "no" }));',
     'pi.on("project_trust", () => {});',
-    'pi.on("session_start", () => void pi.on("tool_call", (e) => ({ block: e.toolName === "read", reason: "NAME, late" })));',
+    'pi.on("session_start", () => pi.on("tool_call", (e) => ({ block: e.toolName === "read", reason: "NAME" })));',
     'const off = pi.on("tool_call", () => (off(), { block: true, reason: "NAME, once" }));',
     'pi.on("user_bash", () => ({ result: { output: "NAME", exitCode: 1, cancelled: false, truncated: false } }));',
     'pi.on("user_bash", (e) => (e.command.includes("rm") ? { block: true } : undefined));',

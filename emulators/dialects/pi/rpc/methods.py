@@ -167,10 +167,7 @@ def _fork(app: PiApp, command: Json, position: str = "before") -> Json:
 
 
 def _cancelled(app: PiApp, event: str, **fields: object) -> bool:
-    cancelled = bool(app.events.run_handlers(event, **fields).get("cancel"))
-    if event in app.events.handled:
-        app.session.record_hook(event, "block" if cancelled else "none")
-    return cancelled
+    return bool(app.events.run_handlers(event, **fields).get("cancel"))
 
 
 METHODS: dict[str, Callable[[PiApp, Json], Json | None]] = {

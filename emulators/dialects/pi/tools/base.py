@@ -43,9 +43,11 @@ class PiToolRun(ToolRun):
     def permit(self) -> ToolOutcome | None:
         self.events.emit("tool_execution_start", **self.conversation.tool_call)
         if self.call.name not in self.conversation.offered:
+            self.call.rule = "not an active tool"
             if self.call.name in surface.TOOLS.names:
                 self.session.process.check_surface(surface.TOOLS, [self.call.name], "the script")
             return frames.error(f"Tool {self.call.name} not found", allowed=False)
+        self.call.rule = "an active tool"
         try:
             self.call.input = self._validated(self._prepared())
         except ValueError as error:
@@ -125,24 +127,22 @@ class PiToolRun(ToolRun):
 
     def _check_changed_input(self) -> None:
         """pi does not check again what a handler has changed, and the tool then does whatever JavaScript does."""
-        given, self.call.input = self.call.input, {}
+        checked = None
         try:
-            self.call.input = self._validated(given)
+            checked = self._validated(self.call.input)
         finally:
-            if self.call.input != given:
-                self.session.process.unemulated(
-                    "handling of invalid arguments from a tool_call handler", self.call.name
-                )
+            if checked != self.call.input:
+                self.session.process.unemulated("handling of invalid arguments from a handler", "tool_call")
+        self.call.input = checked
 
     def _ask_extensions(self) -> ToolOutcome | None:
         """Runs the `tool_call` handlers, which may change the arguments. Returns the refusal if one blocks the call."""
         result = self.events.run_handlers("tool_call", **self._identity, input=self.call.input)
-        reason = str(result.get("reason") or "Tool execution was blocked") if result.get("block") else ""
-        self.session.record_hook("tool_call", "block" if reason else "none", reason)
-        if not reason:
+        if "reason" not in result:
             self.call.input = result.get("input", self.call.input)
             return None
-        refusal = frames.error(reason, allowed=False)
+        refusal = frames.error(result["reason"], allowed=False)
+        self.call.rule = "blocked by a tool_call handler"
         if result.get("terminate") is True:
             refusal.final = refusal.native["terminate"] = True
         return refusal
