@@ -80,6 +80,8 @@ class ClaudeApp:
         self.home = process.named_home("CLAUDE_CONFIG_DIR")
         self.workspace = ClaudeWorkspace()
         self.layers = layers.load(process, arguments, self.home, self.workspace.root)
+        paths = [path for _, path in layers.paths(arguments, self.home, self.workspace.root)]
+        self.watch = notices.SettingsWatch(process, paths)
         self.totals, self.turn = usage.Totals(process.ids.now()), usage.TurnRecord(0, "")
         #: The effort that the client has asked for, if any.
         self.effort: str | None = None

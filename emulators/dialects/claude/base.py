@@ -45,6 +45,7 @@ class ClaudeBaseSession(AgentSession):
     def start_tool(self, step: Step) -> ClaudeToolRun:
         from emulators.dialects.claude.tools.run import ClaudeToolRun
 
+        self.app.watch.check()
         self.last_tool = ClaudeToolRun(self.writer, step)
         return self.last_tool
 

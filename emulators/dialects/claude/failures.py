@@ -70,6 +70,8 @@ def report(writer: MessageWriter, failure: Failure, message: Message) -> None:
     """Shows the error as an assistant message. For the main agent, it is also the turn's result."""
     session = writer.agent.session
     writer.agent.store.commit_message()
+    if failure.kind in ("overloaded", "server") and "--fallback-model" in writer.app.arguments:
+        writer.app.process.unemulated("switch to another model while the service fails", "--fallback-model")
     falls_back = failure.kind == "model_not_found" and not message.opened
     name, text = wording(failure, _fall_back(writer) if falls_back else session.model, message.opened)
     shared, frame = _details(writer, failure, message, name)

@@ -57,6 +57,8 @@ def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[Se
     is_text = arguments.get("--output-format") in (None, "text")
     if warning := report.text() if is_text else report.managed_text():
         process.wire.error(warning)
+    if report.managed_text():
+        process.unemulated("strictest value in place of an invalid one", MANAGED)
     if layers[-1].values.get("allowManagedPermissionRulesOnly"):
         arguments.flags.pop("--allowedTools", None)
         for layer in layers[:-1]:

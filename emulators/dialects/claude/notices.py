@@ -6,9 +6,27 @@ from emulators.dialects.claude import settings, surface
 from emulators.dialects.claude.surface_settings import SETTINGS, VARIABLE_PREFIXES, VARIABLES
 from emulators.engine.process import Process
 from emulators.hints import Iterable, Json
+from emulators.toolkit.config import read_text
 
 #: A key that starts with one of these is a comment.
 COMMENT_STARTS = ("_", "$", "//", "#")
+
+
+class SettingsWatch:
+    """The real CLI reloads a settings file a moment after it has changed. The emulator reads it once."""
+
+    def __init__(self, process: Process, paths: list[str]) -> None:
+        self._process = process
+        self._contents = {path: read_text(path) for path in paths}
+        #: Whether the emulator itself has changed a file, and applied the change.
+        self.expects_change = False
+
+    def check(self) -> None:
+        for path, before in self._contents.items():
+            self._contents[path] = read_text(path)
+            if self._contents[path] != before and not self.expects_change:
+                self._process.unemulated("reloading of a changed settings file", path)
+        self.expects_change = False
 
 
 def check_variables(process: Process, names: Iterable[str], where: str) -> None:

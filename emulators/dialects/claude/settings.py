@@ -15,6 +15,11 @@ def env_flag(variable: str) -> bool:
     return os.environ.get(variable, "").lower() in ("1", "true", "yes", "on")
 
 
+def env_number(variable: str, default: int) -> int:
+    text = os.environ.get(variable, "").strip()
+    return (int(text) if text.isascii() and text.isdigit() and len(text) < 16 else 0) or default
+
+
 def sources(arguments: Arguments) -> list[str]:
     given = arguments.get("--setting-sources")
     chosen = list(SOURCES) if given is None else [word.strip() for word in given.split(",") if word.strip()]

@@ -19,6 +19,8 @@ class SettingsReport:
 
     def __init__(self) -> None:
         self._lines: dict[str, list[str]] = {MANAGED_SKIPPED: [], NOT_LOADED: [], SKIPPED: []}
+        #: The paths of the values for which a source was dropped.
+        self.fatal_paths: list[str] = []
 
     def text(self) -> str:
         return "".join(heading + "".join(lines) for heading, lines in self._lines.items() if lines)
@@ -41,6 +43,7 @@ class SettingsReport:
         if not lines:
             self._lines[SKIPPED] += [f"  {name} ({path}): {why}\n" for path, why in skipped] + hook_lines[SKIPPED]
             return values
+        self.fatal_paths += [path for path, _ in fatal] + (["hooks"] if hook_lines[NOT_LOADED] else [])
         self._lines[NOT_LOADED] += lines[:MOST_LISTED]
         if len(lines) > MOST_LISTED:
             self._lines[NOT_LOADED].append(f"  … and {len(lines) - MOST_LISTED} more in {name}\n")

@@ -3,7 +3,7 @@
 import os
 
 from emulators.dialects.claude.store import ClaudeStore
-from emulators.dialects.claude.surface import SLASH_COMMANDS
+from emulators.dialects.claude.surface import BUNDLED_COMMANDS, SLASH_COMMANDS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn, Usage
 from emulators.errors import NotEmulated
@@ -20,6 +20,8 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
         return
     if SLASH_COMMANDS.names.get(name) == "not emulated":
         raise NotEmulated(f"/{name}")
+    if name in BUNDLED_COMMANDS.names:
+        writer.app.process.check_surface(BUNDLED_COMMANDS, [name], "a prompt")
     if name in ("clear", "reset", "new"):
         _clear(writer)
     if name == "compact":

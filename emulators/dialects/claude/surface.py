@@ -23,6 +23,30 @@ SLASH_COMMANDS = SurfaceSection(
         reload-skills rename usage
     """,
 )
+#: These are ordinary prompts here.
+BUNDLED_COMMANDS = SurfaceSection(
+    "bundled command",
+    not_emulated="""
+        auto-mode-setup batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts focus
+        heapdump init insights list-agents loop plugin-authoring run run-skill-generator security-review simplify
+        team-onboarding update-config verify workflow-authoring
+    """,
+)
+INPUT_LINES = SurfaceSection(
+    "input line of type",
+    emulated="control_request control_response user",
+    inert="keep_alive",
+    not_emulated="assistant bash_command control_cancel_request system update_environment_variables",
+)
+MESSAGE_FIELDS = SurfaceSection(
+    "user message field",
+    emulated="message priority=next shouldQuery=true type uuid",
+    inert="""
+        agent_id client_composed=false inline_pastes isSynthetic=false origin parent_tool_use_id session_id
+        subagent_type task_description timestamp tool_use_result
+    """,
+    not_emulated="client_composed isSynthetic pasted_content priority shouldQuery",
+)
 REQUESTS = SurfaceSection(
     "control request",
     emulated="""
@@ -109,5 +133,13 @@ TOOLS = SurfaceSection(
 )
 SURFACE = (
     *(FLAGS, SUBCOMMANDS, SLASH_COMMANDS, SETTINGS, VARIABLES, FILES, AGENT_FIELDS, SERVER_FIELDS, TOOLS),
-    *(REQUESTS, REQUESTS_TO_CLIENT, INITIALIZE_FIELDS, *surface_hooks.SECTIONS),
+    *(
+        BUNDLED_COMMANDS,
+        INPUT_LINES,
+        MESSAGE_FIELDS,
+        REQUESTS,
+        REQUESTS_TO_CLIENT,
+        INITIALIZE_FIELDS,
+        *surface_hooks.SECTIONS,
+    ),
 )

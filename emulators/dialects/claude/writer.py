@@ -1,9 +1,7 @@
 """Writes one agent's messages as frames to the client, and as rows to its session file."""
 
-import os
-
 from emulators import jsontext
-from emulators.dialects.claude import frames, models
+from emulators.dialects.claude import frames, models, settings, store
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.engine.events import Block, Call, Message
 from emulators.hints import Json
@@ -35,7 +33,8 @@ class MessageWriter:
 
     def show_init(self) -> None:
         agent = self.agent
-        init = frames.init(self.app, agent.session.model, agent.tools(), os.path.dirname(agent.store.path))
+        project = store.project(self.app.writable_home(), settings.project_root(self.app.workspace.root))
+        init = frames.init(self.app, agent.session.model, agent.tools(), project)
         self.client.notify("init", **init, **self._waiting_prompts())
 
     def entry(self, role: str, message: Json) -> Json:

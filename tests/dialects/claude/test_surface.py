@@ -55,6 +55,7 @@ def test_the_table_has_every_setting_and_field_of_the_sdk():
     assert not unlisted(members(body(settings, "permissions", "    "), " " * 8), surface.SETTINGS, "permissions.")
     assert not unlisted(members(body(types, "type SDKControlInitializeRequest")), surface.INITIALIZE_FIELDS)
     assert not unlisted(members(body(types, "type AgentDefinition")), surface.AGENT_FIELDS)
+    assert not unlisted(members(body(types, "type SDKUserMessage")), surface.MESSAGE_FIELDS)
     for kind in ("Stdio", "Http", "SSE", "Sdk"):
         assert not unlisted(members(body(types, f"type Mcp{kind}ServerConfig")), surface.SERVER_FIELDS)
 
@@ -81,7 +82,7 @@ def test_a_settings_file_is_dropped_when_the_sdk_drops_it(tmp_path):
 
 
 def notices(agentemu):
-    return {(event["what"], os.path.basename(event["where"])) for event in agentemu.unemulated}
+    return {(it.details["what"], os.path.basename(it.details["where"])) for it in agentemu.unemulated}
 
 
 def write(path, content):

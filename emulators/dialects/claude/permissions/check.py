@@ -247,6 +247,7 @@ def _apply_update(app: ClaudeApp, update: Json) -> None:
             app.add_settings(layer, source or "session")
             path = source and settings.path_of(source, app.writable_home(), app.workspace.root)
             if path and (stored := settings.read(path)) is not None:
+                app.watch.expects_change = True
                 try:
                     edits.write(path, json.dumps(settings.merged(stored, layer), indent=2) + "\n")
                 except OSError:

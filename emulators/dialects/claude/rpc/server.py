@@ -1,7 +1,7 @@
 """Reads the client's lines, also while a turn runs."""
 
 from emulators import jsontext
-from emulators.dialects.claude import prompts
+from emulators.dialects.claude import prompts, surface
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.hints import Iterator, Json, NoReturn
 from emulators.runtime import waiting
@@ -44,8 +44,8 @@ def _handle(session: ClaudeSession, line: str) -> None:
             session.client.answer(response)
         case {"type": "control_response"}:
             session.process.violation("a control_response has no response.request_id")
-        case {"type": str()}:
-            pass
+        case {"type": str(kind)}:
+            session.process.check_surface(surface.INPUT_LINES, [kind], "stdin")
         case _:
             session.process.violation("a line of input is not an object with a type")
 
@@ -57,6 +57,7 @@ def _submit(session: ClaudeSession, frame: Json) -> None:
     if not isinstance(message.get("content"), str | list):
         session.process.violation("a user message's content is neither a string nor a list")
         return
+    session.process.check_surface(surface.MESSAGE_FIELDS, frame, "stdin")
     if not session.active:
         session.client.report_state("running")
     session.client.report_prompt(frame.get("uuid"), "queued")

@@ -6,6 +6,7 @@ import shlex
 
 from emulators.dialects.claude import environment
 from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.settings import env_flag, env_number
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.hints import Json
@@ -15,7 +16,7 @@ from emulators.toolkit.commands import Command, bash
 
 #: The command's two streams are merged, which leaves the shell's own stderr free to say where it ended up.
 WRAPPER = "exec 3>&2 2>&1; {{ eval {}; eval {}; }} 3>&- && pwd -P >&3"
-DEFAULT_TIMEOUT_MS = 120_000
+DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS = 120_000, 600_000
 #: Past these lengths output is put in a file, of which the start is shown; and an error loses its middle.
 MAX_OUTPUT, PREVIEW, MAX_ERROR = 30_000, 2_000, 10_000
 #: Commands whose status 1 is an answer and not an error.
@@ -31,7 +32,8 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if is_pretended(call.step):
         output = call.step.get("output", "")
         return _failure(1, output) if call.step.get("failed") else _success(agent, call, output)
-    app, limit = agent.app, call.input.get("timeout") or DEFAULT_TIMEOUT_MS
+    app, usual = agent.app, env_number("BASH_DEFAULT_TIMEOUT_MS", DEFAULT_TIMEOUT_MS)
+    limit = min(call.input.get("timeout") or usual, max(usual, env_number("BASH_MAX_TIMEOUT_MS", MAX_TIMEOUT_MS)))
     if not os.path.isdir(app.workspace.cwd):
         app.workspace.cwd = app.workspace.root
     env = environment.of_child(app, "agent", agent.effort()) | {"GIT_EDITOR": "true"}
@@ -49,7 +51,7 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         outcome = _success(agent, call, output, meaning)
         outcome.failed = True  # to the script, a status other than 0 is a failure however the CLI shows it
         return outcome
-    if ended_in := command.err.text.removesuffix("\n"):
+    if (ended_in := command.err.text.removesuffix("\n")) and not env_flag("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR"):
         app.workspace.cwd = ended_in if app.workspace.contains(ended_in) else app.workspace.root
         note = "" if app.workspace.cwd == ended_in else f"\nShell cwd was reset to {app.workspace.root}"
     return _success(agent, call, output, {"stderr": note})

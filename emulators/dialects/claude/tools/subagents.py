@@ -1,5 +1,7 @@
 """The Agent tool: a subagent, which plays its step's own steps in the foreground."""
 
+import os
+
 from emulators.dialects.claude import agent_types, failures, frames, models, settings
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import INTERACTIVE_TOOLS
@@ -68,7 +70,8 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         id, app, main = f"a{parent.session.ids.hex(16)}", parent.app, parent.main.store
         super().__init__(app, ClaudeStore(app, f"{main.folder}/subagents/agent-{id}.jsonl", main.id, id), id, parent)
         self.kind, self._definition, self._stops = kind, app.agents[kind], 0
-        named = call.input.get("model") or self._definition.get("model", "inherit")
+        named = call.input.get("model") or self._definition.get("model")
+        named = named or os.environ.get("CLAUDE_CODE_SUBAGENT_MODEL") or "inherit"
         self.model = parent.session.model if named == "inherit" else models.resolve(str(named))
         self.agent.identity, self.agent.definition = {"agent_id": id, "agent_type": kind}, self._definition
         self.agent.tool_filter = lambda tool: tool not in INTERACTIVE_TOOLS

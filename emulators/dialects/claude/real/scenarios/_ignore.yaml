@@ -63,7 +63,7 @@
   with: ''
 
 - why: The lengths of vendor prose, and of a duration.
-  only: [subagents/*, combinations/definitions, combinations/other-rows, permissions/question]
+  only: [subagents/*, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
   number: [parts.length, toolResultParts.length]
 
 - why: Durations and clock times, under other names.

@@ -117,3 +117,21 @@ launch-options:
       - expect: {type: control_response}
       - send: {type: user, message: {role: user, content: go}}
       - expect: {type: result}
+
+tool-variables:
+  steps:
+    - shell: cd sub
+    - shell: pwd
+    - tool: {name: Bash, input: {command: tail -f sub/keep, timeout: 900000}}
+    - subagent: {name: helper, task: Look., steps: [{tool: {name: Grep, input: {pattern: absent-word}}}, {say: Seen.}]}
+    - say: Done.
+  env:
+    BASH_DEFAULT_TIMEOUT_MS: '1500'
+    BASH_MAX_TIMEOUT_MS: '1'
+    CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1'
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1'
+    CLAUDE_CODE_SUBAGENT_MODEL: haiku
+  files:
+    sub/keep: ''
+    .claude/agents/own.md: "---\nname: general-purpose\ndescription: Reads.\ntools: Read, Grep\n---\nRead.\n"
+  run: claude -p go --output-format stream-json --verbose --allowedTools Bash
