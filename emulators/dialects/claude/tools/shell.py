@@ -41,7 +41,7 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     command = Command(argv, app.workspace.cwd, env, merge=False).finish(agent.session.wait, limit / 1000)
     output, status, note = command.out.text, command.status or 0, ""
     if command.timed_out:
-        after = f"{limit:g}ms" if limit < 1000 else f"{limit / 1000:g}s"
+        after = f"{limit:g}ms" if limit < 1000 else f"{limit // 1000:g}s"
         return _failure(143, f"Command timed out after {after}\n{output}")
     if status:
         last = [simple.words[0] for simple in shell.parse(call.input["command"]).commands if simple.words][-1:]

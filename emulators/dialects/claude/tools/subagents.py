@@ -19,7 +19,7 @@ from emulators.toolkit.rows import RowFile
 ACTIVITIES = {
     "Read": ("readCount", "Reading"),
     "Glob": ("searchCount", "Finding"),
-    "Grep": ("searchCount", "Searching"),
+    "Grep": ("searchCount", "Searching for"),
     "Bash": ("bashCount", "Running"),
     "Write": ("editFileCount", "Writing"),
     "Edit": ("editFileCount", "Editing"),
@@ -52,6 +52,8 @@ class SubagentWriter(MessageWriter):
     def add_call(self, call: Call) -> None:
         self.calls.append(call)
         subject = rules.description(self.app, call) if isinstance(call.input, dict) else None
+        if subject is not None and call.name in ("Glob", "Grep"):
+            subject = call.input.get("pattern")
         doing = f"{ACTIVITIES[call.name][1]} {subject}" if call.name in ACTIVITIES else subject or call.name
         latest = {"description": doing, "usage": self.progress(), "last_tool_name": call.name}
         self.client.notify("task_progress", **self.about, **latest)

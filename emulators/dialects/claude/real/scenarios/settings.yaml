@@ -120,14 +120,14 @@ launch-options:
 
 tool-variables:
   steps:
-    - shell: cd sub
-    - shell: pwd
-    - tool: {name: Bash, input: {command: tail -f sub/keep, timeout: 900000}}
+    - tool: {name: Bash, input: {command: cd sub, timeout: 900000}}
+    - tool: {name: Bash, input: {command: pwd, timeout: 900000}}
+    - shell: tail -f sub/keep
     - subagent: {name: helper, task: Look., steps: [{tool: {name: Grep, input: {pattern: absent-word}}}, {say: Seen.}]}
     - say: Done.
   env:
-    BASH_DEFAULT_TIMEOUT_MS: '1500'
-    BASH_MAX_TIMEOUT_MS: '1'
+    BASH_DEFAULT_TIMEOUT_MS: '200'
+    BASH_MAX_TIMEOUT_MS: '60000'
     CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1'
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1'
     CLAUDE_CODE_SUBAGENT_MODEL: haiku
