@@ -7,7 +7,7 @@ from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.engine.session import AgentSession
 from emulators.errors import StateError
-from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
+from emulators.hints import TYPE_CHECKING, Callable, Json, Sequence, Wait
 from emulators.runtime import waiting
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ class ClaudeAgent:
         #: The hooks of a subagent's own definition.
         self.hooks: HookTable = {}
         self.title = ""
+        #: The model and its aliases, while a skill's model stands in.
+        self.own_model: tuple[str, Sequence[str]] | None = None
 
     def tools(self) -> list[str]:
         offered = self.app.tools_of(self.definition, self.session.model, self.session.schema is not None)
@@ -48,6 +50,11 @@ class ClaudeAgent:
 
     def choose_model(self, name: str | None) -> None:
         self.session.model, self.session.aliases = models.resolve(name), [name or "default"]
+
+    def borrow_model(self, name: str) -> None:
+        """Uses this model until the turn ends."""
+        self.own_model = self.own_model or (self.session.model, self.session.aliases)
+        self.choose_model(name)
 
     def run_hooks(self, event: str, subject: str | None, fields: Json, wait: Wait | None = None) -> HookResults | None:
         """Runs an event's hooks, if it has any. `subject` is what their matchers are tried on."""
@@ -85,9 +92,9 @@ class ClaudeAgent:
         return [] if "--bare" in app.arguments or "--safe-mode" in app.arguments else hooks
 
     def add_own_hooks(self, definition: Json) -> None:
-        """Adds the hooks of this agent's definition. A project's need trust, and a plugin's are dropped."""
+        """Adds the hooks of this agent's definition. Those in a project's file need trust."""
         app, source = self.app, definition.get("source")
-        if not definition.get("hooks") or source == "plugin":
+        if not definition.get("hooks"):
             return
         from emulators.dialects.claude import trust
         from emulators.dialects.claude.hooks import sources

@@ -35,7 +35,7 @@ def defined(arguments: Arguments, home: str, cwd: str) -> Json:
     """The agents of files and of `--agents`. Of two with one name, the later counts."""
     found: Json = {}
     if "--bare" not in arguments and "--safe-mode" not in arguments:
-        for source, folder in _folders(arguments, home, cwd):
+        for source, folder in folders(arguments, home, cwd, "agents"):
             found |= dict(_of_folder(folder, source))
     return found | _of_flag((arguments.get("--agents") or "").strip())
 
@@ -58,15 +58,16 @@ def rules(definition: Json, key: str) -> list[str]:
     return flags.tool_list(settings.texts(definition.get(key)))
 
 
-def _folders(arguments: Arguments, home: str, cwd: str) -> Iterator[tuple[str, str]]:
+def folders(arguments: Arguments, home: str, cwd: str, kind: str) -> Iterator[tuple[str, str]]:
+    """Where agents, skills or commands are looked for, each with its source."""
     sources = settings.sources(arguments)
     if "user" in sources:
-        yield "user", f"{home}/agents"
+        yield "user", f"{home}/{kind}"
     if "project" in sources:
         own_home = files.expand_home("~")
         above = [folder for folder in ancestors(cwd, git_root(cwd) or own_home) if folder != own_home]
         for folder in (*map(os.path.abspath, arguments.all("--add-dir")), *reversed(above)):
-            yield "project", f"{folder}/.claude/agents"
+            yield "project", f"{folder}/.claude/{kind}"
 
 
 def _of_folder(folder: str, source: str) -> Iterator[tuple[str, Json]]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from emulators.dialects.claude.hooks.running import RunningHook
     from emulators.dialects.claude.hooks.sources import HookTable
     from emulators.dialects.claude.mcp import ClaudeMcpPool
+    from emulators.dialects.claude.skills import Skill
 
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
@@ -96,6 +97,10 @@ class ClaudeApp:
         #: The hooks that no event waits for, and what is called when one of them wakes the model.
         self.background_hooks: list[RunningHook] = []
         self.on_rewake: Callable[[str], object] | None = None
+        #: Skills and custom commands by name; and plugins, and their errors, as `init` lists them.
+        self.skills: dict[str, Skill] = {}
+        self.plugins: list[Json] = []
+        self.plugin_errors: list[Json] = []
         for layer in self.layers:
             self.add_settings(layer.values, layer.source, layer.where)
         self.workspace.add(arguments.all("--add-dir"))
@@ -132,6 +137,16 @@ class ClaudeApp:
             from emulators.dialects.claude.hooks import sources
 
             sources.add(self.process, self.hooks, layer["hooks"], sources.HookOrigin(where))
+
+    def add_turn_rules(self, behavior: str, rules: list[str]) -> None:
+        """Adds rules that hold until `end_turn_rules`."""
+        rules = [f"{rule}(*)" if behavior == "deny" and "(" not in rule else rule for rule in rules]
+        self.rules[behavior] += rules
+        self.turn.rules += [(behavior, rule) for rule in rules]
+
+    def end_turn_rules(self) -> None:
+        for behavior, rule in self.turn.rules:
+            self.rules[behavior].remove(rule)
 
     def writable_home(self) -> str:
         return self.process.home("CLAUDE_CONFIG_DIR", stores=STORES)

@@ -85,6 +85,14 @@ def fast_mode(app: ClaudeApp, model: str) -> Json:
     return {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
 
 
+def commands(app: ClaudeApp) -> dict[str, Json]:
+    """The slash commands, by name and in claude's order, as the answer to `initialize` has them."""
+    own = {name: {"name": name, "description": name, **more, "builtin": True} for name, more in COMMANDS.items()}
+    skills = [skill for skill in app.skills.values() if skill.is_on("user-invocable", True)]
+    listed = {skill.name: skill.listed() for skill in skills if not skill.plugin} | {"compact": own["compact"]}
+    return listed | {skill.name: skill.listed() for skill in skills} | own
+
+
 def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
     remembers = app.settings.get("autoMemoryEnabled", True) and not env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
     return {
@@ -93,14 +101,15 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         "mcp_servers": app.mcp.summary() if app.mcp else (),
         "model": model,
         "permissionMode": app.mode,
-        "slash_commands": () if "--disable-slash-commands" in app.arguments else list(COMMANDS),
+        "slash_commands": () if "--disable-slash-commands" in app.arguments else list(commands(app)),
         "terminal_slash_commands": (),
         "apiKeySource": "ANTHROPIC_API_KEY" if app.process.logged_in else "none",
         "claude_code_version": app.version,
         "output_style": app.settings.get("outputStyle", "default"),
         "agents": list(app.agents),
-        "skills": (),
-        "plugins": PLUGINS,
+        "skills": [name for name in commands(app) if name in app.skills and app.skills[name].folder],
+        "plugins": [*app.plugins, *PLUGINS],
+        **({"plugin_errors": app.plugin_errors} if app.plugin_errors else {}),
         "capabilities": CAPABILITIES,
         **({"memory_paths": {"auto": f"{project}/memory/"}} if remembers else {}),
         **({"auto_mode_off_by": "auto_mode_settings"} if app.is_disabled("auto") else {}),
@@ -172,8 +181,9 @@ def _success(app: ClaudeApp, turn: Turn) -> Json:
         from emulators.dialects.claude.permissions.rules import only_reads
 
         counts = {side: {"read_only": 0, "sent": 0, "may_change": 0} for side in ("refused", "not_refused")}
+        denied = {call.id for call in record.denied}
         for call in record.calls:
-            side = counts["refused" if call in record.denied else "not_refused"]
+            side = counts["refused" if call.id in denied else "not_refused"]
             side["read_only" if only_reads(app, call) else "may_change"] += 1
         fields["tool_calls"] = counts
     return fields

@@ -2,7 +2,18 @@
 
 import os
 
-from emulators.dialects.claude import choices, flags, frames, models, notices, prompts, settings, store, surface
+from emulators.dialects.claude import (
+    agent_types,
+    choices,
+    flags,
+    frames,
+    models,
+    notices,
+    prompts,
+    settings,
+    store,
+    surface,
+)
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.spec import SPEC
@@ -85,7 +96,22 @@ def _start_app(process: Process, arguments: Arguments) -> ClaudeApp:
     configs = [f"{app.home}/.claude.json", *(f"{folder}/.mcp.json" for folder in ancestors(app.workspace.root))]
     if "--mcp-config" in arguments or any(map(os.path.exists, configs)):
         app.mcp_pool().configure(arguments, app.home, app.settings)
+    _load_skills(app)
+    if "--plugin-dir" in arguments or app.settings.get("enabledPlugins"):
+        from emulators.dialects.claude import plugins
+
+        plugins.load(app)
     return app
+
+
+def _load_skills(app: ClaudeApp) -> None:
+    if any(flag in app.arguments for flag in ("--bare", "--safe-mode", "--disable-slash-commands")):
+        return
+    tops = [top for _, top in agent_types.folders(app.arguments, app.home, app.workspace.root, "")]
+    if any(os.path.isdir(top + kind) for top in tops for kind in ("skills", "commands")):
+        from emulators.dialects.claude import skills
+
+        skills.load(app)
 
 
 def _read_prompt(process: Process, words: list[str]) -> str:
@@ -128,6 +154,8 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
         trigger = "maintenance" if "--maintenance" in arguments else "init"
         session.agent.run_hooks("Setup", trigger, {"trigger": trigger})
     hooks = session.agent.start_conversation(source, **estimates)
+    if hooks and hooks.specific.get("reloadSkills"):
+        _load_skills(app)
     if hooks and (first := hooks.specific.get("initialUserMessage")):
         session.opening.append(prompts.from_text(first))
     return session

@@ -9,6 +9,7 @@ from emulators.hints import TYPE_CHECKING, Json, PromptKind
 
 if TYPE_CHECKING:
     from emulators.dialects.claude.hooks.results import HookResults
+    from emulators.dialects.claude.skills import Skill
 
 
 REPLAY = "--replay-user-messages"
@@ -39,11 +40,14 @@ def acknowledge(writer: MessageWriter, prompt: Prompt) -> None:
 def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     """Takes a turn's first prompt. Raises `StopTurn` if the model is not to see it."""
     agent, record = writer.agent, writer.app.turn
+    skill = None
     if prompt.text.startswith("/"):
         from emulators.dialects.claude import slash
 
         slash.run(writer, prompt)
+        skill = _skill_for(writer, prompt) if writer.app.skills else None
     hooks = submit(writer, prompt.text)
+    expanded = _expand(writer, prompt, skill) if skill and not (hooks and hooks.blocked) else None
     writer.show_init()
     if hooks and hooks.blocked:
         record.num_turns, record.ending = 0, _report_blocked(writer, prompt.text, hooks)
@@ -52,6 +56,8 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     entry = _entry(writer, prompt.native[-1])
     if prompt.kind == "goal":
         entry["message"]["content"] = slash.set_goal(writer, prompt)
+    elif expanded:
+        entry["message"]["content"] = expanded
     elif len(prompt.native) > 1:
         entry["message"]["content"] = prompt.text
     writer.replay = entry | {"isReplay": True} if REPLAY in writer.app.arguments else None
@@ -89,6 +95,34 @@ def submit(writer: MessageWriter, text: str) -> HookResults | None:
     if hooks and not hooks.blocked:
         writer.agent.set_title(hooks.specific.get("sessionTitle", ""))
     return hooks
+
+
+def _skill_for(writer: MessageWriter, prompt: Prompt) -> Skill | None:
+    from emulators.dialects.claude import skills, slash
+
+    skill = skills.find(writer.app, slash.parts(prompt)[0])
+    if skill and not skill.is_on("user-invocable", True):
+        slash.refuse_skill(writer, skill.name)
+    return skill
+
+
+def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
+    """Uses the skill that a prompt names, unless a hook blocks that. Returns the prompt as it is stored."""
+    from emulators.dialects.claude import slash
+    from emulators.dialects.claude.tools.skill import use
+
+    given, source = slash.parts(prompt)[1], skill.source if skill.plugin else f"{skill.source}Settings"
+    typed = f"/{skill.name} {given}".strip()
+    fields = {"command_name": skill.name, "command_args": given, "command_source": source, "prompt": typed}
+    hooks = writer.agent.run_hooks("UserPromptExpansion", skill.name, {"expansion_type": "slash_command", **fields})
+    if hooks and hooks.blocked:
+        writer.show_init()
+        text = _report_blocked(writer, typed, hooks)["result"]
+        writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": "custom"}
+        raise StopTurn("blocked_by_hook")
+    use(writer.agent, skill)
+    tags = {"message": skill.name, "name": f"/{skill.name}", "args": given}
+    return "\n".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items() if text)
 
 
 def _entry(writer: MessageWriter, frame: Json) -> Json:

@@ -170,6 +170,9 @@ class ClaudeSession(ClaudeBaseSession):
             self.client.report_prompt(uuid, state)
         result = frames.result(self.app, self.model, turn) | record.origin
         self.failed, totals.results, totals.since_last_result = result["is_error"], totals.results + 1, {}
+        self.app.end_turn_rules()
+        if self.agent.own_model:
+            (self.model, self.aliases), self.agent.own_model = self.agent.own_model, None
         self.agent.store.mirror()
         self.client.send_result(result, record.error_text or result["result"].removesuffix("\n") + "\n")
         idle = {"idle": True} if state == "cancelled" and not self.steering else {}

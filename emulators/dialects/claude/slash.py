@@ -15,8 +15,8 @@ COMPACTED = "<summary>A summary.</summary>"
 
 def run(writer: MessageWriter, prompt: Prompt) -> None:
     """Ends the turn if the command needs no model, or marks the prompt as a goal."""
-    name, given = _parts(prompt)
-    if "--disable-slash-commands" in writer.app.arguments:
+    name, given = parts(prompt)
+    if "--disable-slash-commands" in writer.app.arguments or name in writer.app.skills:
         return
     if SLASH_COMMANDS.names.get(name) == "not emulated":
         raise NotEmulated(f"/{name}")
@@ -34,15 +34,24 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
         prompt.kind = "goal"
 
 
+def refuse_skill(writer: MessageWriter, name: str) -> NoReturn:
+    writer.show_init()
+    text = "This skill can only be invoked by Claude, not directly by users."
+    text += f' Ask Claude to use the "{name}" skill for you.'
+    source = f"<local-command-stdout>{text}</local-command-stdout>"
+    writer.add_synthetic_message(text, {"local_command_source": source}, None)
+    _end(writer, "custom", text)
+
+
 def set_goal(writer: MessageWriter, prompt: Prompt) -> str:
     """Returns the prompt as it is stored. The goal counts as met by the turn that follows."""
-    name, given = _parts(prompt)
+    name, given = parts(prompt)
     _print(writer, name, given, f"Goal set: {given}")
     tags = {"name": "/goal", "message": "goal", "args": given}
     return f"\n{' ' * 12}".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items())
 
 
-def _parts(prompt: Prompt) -> tuple[str, str]:
+def parts(prompt: Prompt) -> tuple[str, str]:
     name, given = (*prompt.text[1:].split(maxsplit=1), "", "")[:2]
     return name, given.strip()
 

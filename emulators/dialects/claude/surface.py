@@ -91,13 +91,13 @@ INITIALIZE_FIELDS = SurfaceSection(
 #: Of a definition in a file's front matter, in `--agents` or in `initialize`. They are checked when the agent is used.
 AGENT_FIELDS = SurfaceSection(
     "agent field",
-    emulated="description disallowedTools hooks model name prompt tools",
+    emulated="description disallowedTools hooks model name permissionMode prompt tools",
     inert="""
-        background=false color criticalSystemReminder_EXPERIMENTAL omitClaudeMd permissionMode=default
+        background=false color criticalSystemReminder_EXPERIMENTAL omitClaudeMd
     """,
     not_emulated="""
         autoCompactWindow background effort initialPrompt isolation maxTurns mcpServers memory observer observerMessage
-        permissionMode skills
+        skills
     """,
 )
 SERVER_FIELDS = SurfaceSection(
@@ -122,12 +122,12 @@ FILES = SurfaceSection(
 #: A call of a tool that is not emulated passes hooks and rules, and then needs its step's `output`.
 TOOLS = SurfaceSection(
     "tool",
-    emulated="Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Read StructuredOutput Write",
+    emulated="Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Read Skill StructuredOutput Write",
     not_emulated="""
         Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents ListMcpResources Monitor
         NotebookEdit OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification ReadMcpResource
         ReadMcpResourceDir ReadNotifications RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup SendMessage
-        ShowOnboardingRolePicker Skill TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch WebFetch
+        ShowOnboardingRolePicker TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch WebFetch
         WebSearch Workflow
     """,
 )

@@ -1,4 +1,4 @@
-"""The part of claude's surface that is about hooks: their events, the fields of a handler, and those of its output."""
+"""The part of claude's surface that is about hooks, and the skills and plugins that bring them."""
 
 from emulators.engine.surface import SurfaceSection
 
@@ -41,4 +41,23 @@ OUTPUT = SurfaceSection(
         {_SPECIFIC}.watchPaths {_SPECIFIC}.worktreePath
     """,
 )
-SECTIONS = (EVENTS, FIELDS, OUTPUT)
+SKILL_FIELDS = SurfaceSection(
+    "skill field",
+    emulated="""
+        allowed-tools argument-hint description disable-model-invocation disallowed-tools hooks model name
+        user-invocable
+    """,
+    inert="background compatibility context=inline license metadata shell version when_to_use",
+    not_emulated="agent arguments context effort paths",
+)
+#: The keys of a manifest, and the files and folders of a plugin.
+PLUGIN_PARTS = SurfaceSection(
+    "plugin part",
+    emulated="agents commands hooks mcpServers .mcp.json name skills userConfig version",
+    inert="author description homepage keywords license repository themes",
+    not_emulated="""
+        bin channels dependencies .lsp.json lspServers monitors output-styles outputStyles settings settings.json
+        workflows
+    """,
+)
+SECTIONS = (EVENTS, FIELDS, OUTPUT, SKILL_FIELDS, PLUGIN_PARTS)

@@ -38,10 +38,10 @@ SETTINGS = SurfaceSection(
     emulated="""
         agent allowedHttpHookUrls allowedMcpServers allowManagedHooksOnly allowManagedMcpServersOnly
         allowManagedPermissionRulesOnly autoMemoryEnabled deniedMcpServers disableAllHooks disableAutoMode
-        disabledMcpjsonServers disableWorkflows effortLevel enabledPlugins enableWorkflows env fastMode hooks
-        httpHookAllowedEnvVars model outputStyle permissions.additionalDirectories permissions.allow permissions.ask
-        permissions.defaultMode permissions.deny permissions.denyInsteadOfPrompting permissions.disableAutoMode
-        permissions.disableBypassPermissionsMode
+        disabledMcpjsonServers disableWorkflows effortLevel enabledPlugins enableWorkflows env extraKnownMarketplaces
+        fastMode hooks httpHookAllowedEnvVars model outputStyle permissions.additionalDirectories permissions.allow
+        permissions.ask permissions.defaultMode permissions.deny permissions.denyInsteadOfPrompting
+        permissions.disableAutoMode permissions.disableBypassPermissionsMode pluginConfigs
     """,
     # Without a terminal, every server of `.mcp.json` starts unless it is disabled. The sandbox's keys need `enabled`.
     inert=f"""
@@ -54,14 +54,14 @@ SETTINGS = SurfaceSection(
         additionalMarketplaces allowedMarketplaces allowedProviders apiKeyHelper appendPlugins autoCompactWindow
         autoMemoryDirectory autoMode availableModels availableModelsMatch awsAuthRefresh awsCredentialExport
         bashEditDiffEnabled bashOutputMaxChars blockedMarketplaces customHeadersHelper deniedModels
-        disableLocalMcpServers disableSideloadFlags disableSkillShellExecution enforceAvailableModels
-        extraKnownMarketplaces fallbackModel forceLoginMethod forceLoginOrgUUID gcpAuthRefresh lockedEffortLevel
-        managedMcpServers maxEffortLevel modelOverrides modelPicker modelPricing modelSettings otelHeadersHelper
+        disableLocalMcpServers disableSideloadFlags disableSkillShellExecution enforceAvailableModels fallbackModel
+        forceLoginMethod forceLoginOrgUUID gcpAuthRefresh lockedEffortLevel managedMcpServers maxEffortLevel
+        modelOverrides modelPicker modelPricing modelSettings otelHeadersHelper
         permissions.blockFileToolReadsOutsideWorkingDirectories permissions.blockReadsExemptPaths
         permissions.blockReadsOutsideWorkingDirectories permissions.blockWritesOutsideWorkingDirectories
         permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
-        permissions.workingDirectoriesExclude plansDirectory pluginConfigs pluginRedirects policyHelper prependPlugins
-        processWrapper proxyAuthHelper requiredMaximumVersion requiredMinimumVersion sandbox.enabled=true skillOverrides
+        permissions.workingDirectoriesExclude plansDirectory pluginRedirects policyHelper prependPlugins processWrapper
+        proxyAuthHelper requiredMaximumVersion requiredMinimumVersion sandbox.enabled=true skillOverrides
         strictKnownMarketplaces strictPluginOnlyCustomization ultracode useAutoModeDuringPlan
     """,
 )
@@ -78,13 +78,13 @@ VARIABLES = SurfaceSection(
     "environment variable",
     emulated="""
         ANTHROPIC_DEFAULT_FABLE_MODEL ANTHROPIC_DEFAULT_HAIKU_MODEL ANTHROPIC_DEFAULT_OPUS_MODEL
-        ANTHROPIC_DEFAULT_SONNET_MODEL ANTHROPIC_MODEL CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS
-        CLAUDE_CODE_DISABLE_AUTO_MEMORY CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_DISABLE_CRON
-        CLAUDE_CODE_DISABLE_EXPLORE_PLAN_AGENTS CLAUDE_CODE_DISABLE_WEB_FETCH CLAUDE_CODE_DISABLE_WORKFLOWS
-        CLAUDE_CODE_EFFORT_LEVEL CLAUDE_CODE_ENABLE_TODO_TOOLS CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_MAX_RETRIES
-        CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SDK_READS_SESSION_STATE CLAUDE_CODE_SIMPLE CLAUDE_CONFIG_DIR
-        BASH_DEFAULT_TIMEOUT_MS BASH_MAX_TIMEOUT_MS CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR CLAUDE_CODE_SUBAGENT_MODEL
-        ENABLE_TOOL_SEARCH IS_SANDBOX
+        ANTHROPIC_DEFAULT_SONNET_MODEL ANTHROPIC_MODEL BASH_DEFAULT_TIMEOUT_MS BASH_MAX_TIMEOUT_MS
+        CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR CLAUDE_CODE_DISABLE_AUTO_MEMORY
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_DISABLE_CRON CLAUDE_CODE_DISABLE_EXPLORE_PLAN_AGENTS
+        CLAUDE_CODE_DISABLE_WEB_FETCH CLAUDE_CODE_DISABLE_WORKFLOWS CLAUDE_CODE_EFFORT_LEVEL
+        CLAUDE_CODE_ENABLE_TODO_TOOLS CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_SAFE_MODE
+        CLAUDE_CODE_SDK_READS_SESSION_STATE CLAUDE_CODE_SIMPLE CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CONFIG_DIR
+        CLAUDE_ENV_FILE ENABLE_TOOL_SEARCH IS_SANDBOX
     """,
     inert=f"""
         {_INHERITED} ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_SMALL_FAST_MODEL API_TIMEOUT_MS
@@ -104,6 +104,6 @@ VARIABLES = SurfaceSection(
         CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING
         CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_STOP_HOOK_BLOCK_CAP
         CLAUDE_CODE_SUBPROCESS_ENV_SCRUB CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_VERTEX
-        CLAUDE_ENV_FILE DISABLE_COMPACT MAX_MCP_OUTPUT_TOKENS MAX_STRUCTURED_OUTPUT_RETRIES MCP_TIMEOUT MCP_TOOL_TIMEOUT
+        DISABLE_COMPACT MAX_MCP_OUTPUT_TOKENS MAX_STRUCTURED_OUTPUT_RETRIES MCP_TIMEOUT MCP_TOOL_TIMEOUT
     """,
 )

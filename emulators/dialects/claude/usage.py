@@ -41,6 +41,8 @@ class TurnRecord:
         self.error_text: str | None = None
         #: The result's field that says what started a turn, if the client did not.
         self.origin: Json = {}
+        #: The permission rules that skills have added.
+        self.rules: list[tuple[str, str]] = []
 
     def prompt_ids(self) -> Json:
         """The fields that name the client's prompts: the one that stands for them all, and the list."""

@@ -22,6 +22,7 @@ TOOL_INPUTS = {
     "Glob": _closed({"pattern": str, "path?": str}),
     "Grep": schema({"pattern": str, "path?": str, "glob?": str, "output_mode?": str}),
     "Agent": schema({"description": str, "prompt": str, "subagent_type?": str}),
+    "Skill": schema({"skill": str, "args?": str}),
     "AskUserQuestion": schema({"questions": schema([_QUESTION], minItems=1)}),
 }
 

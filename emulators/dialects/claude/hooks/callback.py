@@ -13,7 +13,7 @@ def run(running: RunningHook) -> HookAnswer:
     client, payload = running.app.client, running.payload
     subject = payload.get("tool_use_id") or client.ids.uuid4()
     request = {"subtype": "hook_callback", "callback_id": running.handler["id"], "input": payload}
-    envelope = {"flush": True} if running.event == "PreToolUse" else {}
+    envelope = {"flush": True} if running.event == "PreToolUse" and running.only_callbacks else {}
     response = client.ask(request | {"tool_use_id": subject}, running.wait, running.seconds, **envelope)
     if response is None:
         return _unanswered(running) if client.input_open else HookAnswer()

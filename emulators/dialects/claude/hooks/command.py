@@ -106,7 +106,11 @@ def _command_line(running: RunningHook, env: dict[str, str], cwd: str) -> list[s
         values = {name: env[name] for name in ("CLAUDE_PROJECT_DIR", *PLUGIN_VARIABLES) if name in env}
         values |= {f"user_config.{name}": str(value) for name, value in running.hook.origin.options.items()}
         words = (handler["command"], *handler["args"])
+        if unset := [name for name in re.findall(r"\$\{(user_config\.\w+)\}", label) if name not in values]:
+            raise HookStartError(f"Failed to run: {unset[0]} is not set")
         return _checked([re.sub(r"\$\{([\w.]+)\}", lambda it: values.get(it[1], it[0]), word) for word in words], cwd)
+    if running.hook.origin.plugin and "${user_config." in label:
+        raise HookStartError("Failed to run: a plugin's options can be used only in a hook with args")
     if handler.get("shell") != "powershell":
         return ["/bin/sh", "-c", handler["command"]]
     if powershell := shutil.which("pwsh") or shutil.which("powershell"):

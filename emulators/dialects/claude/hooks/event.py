@@ -43,7 +43,7 @@ class ClaudeHookEvent:
         everyone = [RunningHook(self.app, self.session, hook, self.payload, self.wait) for hook in hooks]
         self._running = everyone.copy()
         for index, running in enumerate(everyone):
-            running.index = index
+            running.index, running.only_callbacks = index, all(hook.type == "callback" for hook in hooks)
             self._announce(running)
         for running in everyone:
             self._start(running)
@@ -131,7 +131,7 @@ class ClaudeHookEvent:
         label, stderr = running.hook.label, answer.response.get("stderr", "")
         if self.event == "SessionEnd" and (answer.timed_out or ((answer.block or answer.error) and stderr)):
             why = "Hook cancelled" if answer.timed_out else stderr
-            self.app.client.wire.error(f"SessionEnd hook [{label}] failed: {why.rstrip()}\n")
+            self.app.client.wire.error(f"SessionEnd hook [{label}] failed: {why}\n")
         is_to_block = running.handler.get("onFailure") == "block" and not running.in_background
         if is_to_block and answer.error is not None and running.hook.type not in JUDGED and self.event not in STOPS:
             why = f'{"timed out" if answer.timed_out else "failed"}; blocking because onFailure is "block"'

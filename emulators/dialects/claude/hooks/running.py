@@ -17,8 +17,9 @@ class RunningHook:
     def __init__(self, app: ClaudeApp, session: AgentSession, hook: ConfiguredHook, payload: Json, wait: Wait) -> None:
         self.app, self.session, self.hook, self.handler, self.payload = app, session, hook, hook.handler, payload
         self.event: str = payload["hook_event_name"]
-        #: Its place among the hooks of its event.
+        #: Its place among the hooks of its event, and whether all of those are callbacks.
         self.index = 0
+        self.only_callbacks = False
         #: The fields that name it in frames. Empty if the client is not shown it.
         self.notice: Json = {}
         #: Whether it is under way, so that the next hook may start; and whether the event has stopped waiting for it.

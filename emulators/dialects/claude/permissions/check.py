@@ -206,7 +206,8 @@ class PermissionCheck:
         return self._refuse(outcomes.denied(verdict.message, **meta), source, verdict.kind)
 
     def _interrupt(self, source: str = "user") -> ToolOutcome:
-        self.app.turn.interrupted_by = {"source": source, "reason": "permission_denied"}
+        via = {"via": "client"} if source == "user" else {}
+        self.app.turn.interrupted_by = {"source": source, "reason": "permission_denied", **via}
         self.app.turn.denied.append(self.call)
         self.agent.main.session.interrupt()
         return outcomes.rejected()

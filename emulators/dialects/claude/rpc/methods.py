@@ -83,9 +83,8 @@ def _initialize(control: ControlRequest) -> None:
     if isinstance(request.get("jsonSchema"), dict):
         session.schema = request["jsonSchema"]
     login = {"apiKeySource": "ANTHROPIC_API_KEY"} if app.process.logged_in else {}
-    commands = frames.COMMANDS.items()
     response = {
-        "commands": [{"name": name, "description": name, **more, "builtin": True} for name, more in commands],
+        "commands": list(frames.commands(app).values()),
         "agents": [
             {"name": name, "description": agent.get("description", name)}
             | ({"model": agent["model"]} if "model" in agent else {})

@@ -21,6 +21,7 @@ FUNCTIONS = {
     "Glob": "search.glob",
     "Grep": "search.grep",
     "Agent": "subagents.run",
+    "Skill": "skill.run",
     "AskUserQuestion": "others.ask_user",
     "StructuredOutput": "others.structured_output",
     "EnterPlanMode": "others.enter_plan",
@@ -42,6 +43,8 @@ class ClaudeToolRun(ToolRun):
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
         self.permission = PermissionCheck(self.agent, self.call)
         self.running = False
+        #: The input as the model gave it.
+        self._original = input
         #: Whether an earlier process has made the call, and a hook deferred it.
         self.resumed = False
         #: The hooks that ran after the call, whose messages follow its result.
@@ -53,7 +56,7 @@ class ClaudeToolRun(ToolRun):
         self.app.totals.tools_used.add(self.call.name)
 
     def permit(self) -> ToolOutcome | None:
-        call, permission, original = self.call, self.permission, self.call.input
+        call, permission = self.call, self.permission
         if refusal := self._validate() or permission.check_path() or self._check_file():
             return refusal
         hooks = self.agent.run_hooks("PreToolUse", call.name, self._hook_input())
@@ -61,7 +64,7 @@ class ClaudeToolRun(ToolRun):
         self.agent.show_hook_messages(hooks)
         if hooks and hooks.stop_reason is not None and (refusal is None or hooks.blocks):
             self.agent.halted = True
-        if refusal is None and call.input != original and call.name not in rules.INTERACTIVE:
+        if refusal is None and call.input != self._original and call.name not in rules.INTERACTIVE:
             permission.meta["input_changed"] = True
             return self._validate()
         return refusal
@@ -79,12 +82,13 @@ class ClaudeToolRun(ToolRun):
         if name in ("Write", "Edit"):
             by_user = meta["permission_decision"]["source"] == "user_temporary"
             outcome.native["result"]["userModified"] = by_user and "input_changed" in meta
+        ended_in = outcome.native.get("ended_in") or cwd
         if hooks := self.agent.run_hooks("PostToolUse", name, fields | {"tool_response": outcome.native["result"]}):
             self.agent.halted |= hooks.stop_reason is not None
             self._later_hooks = hooks
             outcome = load(PACKAGE, "replaced.apply")(self.app.process, self.call, outcome, hooks.specific)
-        if workspace.cwd != cwd:
-            self.agent.run_hooks("CwdChanged", None, {"old_cwd": cwd, "new_cwd": workspace.cwd})
+        if ended_in != cwd:
+            self.agent.run_hooks("CwdChanged", None, {"old_cwd": cwd, "new_cwd": ended_in})
         return outcome
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
@@ -108,10 +112,12 @@ class ClaudeToolRun(ToolRun):
         if is_main or native["error"]:
             frame["tool_use_result"] = row["toolUseResult"] = native["result"]
         self.writer.add_user_message([block], frame, row)
+        if "follows" in native:
+            self.writer.add_user_message(native["follows"], {"isSynthetic": True}, {"isMeta": True})
         if is_main and not self.resumed:
-            self.app.turn.num_turns += 1
+            self.app.turn.num_turns += 1 + ("follows" in native)
         if is_main:
-            self.app.turn.calls.append(call)
+            self.app.turn.calls.append(Call(call.id, call.name, self._original, call.step))
         self.agent.show_hook_messages(self._later_hooks)
         if not (self.resumed or self.agent.halted or self.agent.session.cancelled()):
             batch = [self._hook_input() | {"tool_response": native["content"]}]
@@ -161,6 +167,8 @@ class ClaudeToolRun(ToolRun):
         return outcomes.invalid(*texts, remedy={"kind": "advice_to_claude"}, input_invalid=True)
 
     def _check_file(self) -> ToolOutcome | None:
+        if self.call.name == "Skill" and not is_pretended(self.call.step):
+            return load(PACKAGE, "skill.check")(self.app, self.call)  # type: ignore[no-any-return]
         changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)
         return load(PACKAGE, "files.check")(self.app.workspace, self.call) if changes else None
 

@@ -54,7 +54,9 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if (ended_in := command.err.text.removesuffix("\n")) and not env_flag("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR"):
         app.workspace.cwd = ended_in if app.workspace.contains(ended_in) else app.workspace.root
         note = "" if app.workspace.cwd == ended_in else f"\nShell cwd was reset to {app.workspace.root}"
-    return _success(agent, call, output, {"stderr": note})
+    outcome = _success(agent, call, output, {"stderr": note})
+    outcome.native["ended_in"] = ended_in
+    return outcome
 
 
 def _failure(status: int, output: str) -> ToolOutcome:

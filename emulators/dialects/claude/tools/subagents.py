@@ -4,7 +4,7 @@ import os
 
 from emulators.dialects.claude import agent_types, failures, frames, models, settings
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.dialects.claude.app import INTERACTIVE_TOOLS
+from emulators.dialects.claude.app import INTERACTIVE_TOOLS, MODES
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
@@ -102,6 +102,8 @@ class ClaudeSubagentSession(ClaudeBaseSession):
     def on_message_end(self, message: Message) -> None:
         if self.agent.halted:
             raise StopTurn("hook_stopped")
+        if message.call and len(self.turn.messages) == self._definition.get("maxTurns"):
+            raise StopTurn("max_turns")
 
     def on_turn_end(self, turn: Turn) -> None:
         self.agent.store.commit_message()
@@ -114,17 +116,22 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if kind not in app.agents:
         return outcomes.error(f"Agent type '{kind}' not found. Available agents: {', '.join(app.agents)}")
     child = ClaudeSubagentSession(agent, call, kind)
-    _start(child, call, agent)
     steps: list[Step] = call.step.get("steps", [])
     if is_pretended(call.step):
         steps = [{"do": "say", "text": call.step["output"]}]
+    mode = app.mode
     try:
+        app.mode = _mode_of(app.agents[kind], mode)
+        _start(child, call, agent)
         turn = agent.session.delegate(child, steps, call.input["prompt"])
     except waiting.Interrupted:
         app.totals.subagents["killed"]["user"] += 1
         summary = call.input["description"]
         app.turn.delayed_notices += child.writer.final_notices({"status": "killed"}, status="stopped", summary=summary)
         raise
+    finally:
+        if app.mode == _mode_of(app.agents[kind], mode):  # else the client has set one meanwhile
+            app.mode = mode
     fields: Json = {}
     if turn.failure:
         name, text = failures.wording(turn.failure, child.model)
@@ -141,6 +148,14 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     for subtype, notice in child.writer.final_notices(patch, status=patch["status"], summary=outcome.output, **fields):
         app.client.notify(subtype, **notice)
     return outcome
+
+
+def _mode_of(definition: Json, inherited: str) -> str:
+    """A subagent's permission mode. It cannot bypass permissions, nor leave a mode that already allows more."""
+    own = definition.get("permissionMode")
+    if inherited in ("acceptEdits", "auto", "bypassPermissions") or own not in MODES or own == "bypassPermissions":
+        return inherited
+    return str(own)
 
 
 def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> None:

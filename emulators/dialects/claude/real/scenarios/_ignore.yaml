@@ -37,6 +37,9 @@
     - '(?s)(?<=^Error in hook callback \w: \[).*'
     - "(?<=Hook JSON output validation failed — )(decision: Invalid option|hookSpecificOutput\\.(hookEventName|decision|updatedInput))\\b.*"
     - '(?<=-type hooks are not supported for ).*'
+    - '(?<=due to disable-model-invocation\.)[^<]*'
+    - '(?<=^Hook load failed: ).*'
+    - '(?<=^Failed to load plugin: ).*'
     - '(?<=message: string}\.).*'
     - '(?<=JSON Parse error: ).*'
     - '(?<=error type authentication_failed)[^)]*'
@@ -78,12 +81,12 @@
 - why: Slash commands other than /compact, /clear and /goal are not announced.
   missing: true
   field: [slash_commands, terminal_slash_commands, commands]
-  item: ['^(?!(compact|clear|goal)$)', {name: '$~^(?!(compact|clear|goal)$)'}]
+  item: ['^(?!(compact|clear|goal|my.*)$)', {name: '$~^(?!(compact|clear|goal|my.*)$)'}]
 
 - why: The vendor's skills, plugins and output styles are not announced.
   missing: true
   field: [skills, plugins, available_output_styles]
-  item: ['^(?!default$)', {name: '$~^(?!cc-plugin-agents-md$)'}]
+  item: ['^(?!default$|my)', {name: '$~^(?!cc-plugin-agents-md$|my)'}]
 
 - why: Capabilities other than interrupt receipts and the life cycle of prompts are not announced.
   missing: true

@@ -1,0 +1,45 @@
+"""The Skill tool."""
+
+from emulators.dialects.claude import frames, skills
+from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.tools import outcomes
+from emulators.engine.events import Call, ToolOutcome
+from emulators.hints import Json
+
+#: The vendor's own skills.
+BUILT_IN = """
+    batch claude-api code-review dataviz debug deep-research fewer-permission-prompts init loop run security-review
+    simplify update-config verify
+"""
+
+
+def check(app: ClaudeApp, call: Call) -> ToolOutcome | None:
+    """Returns the error for a skill that the model cannot use."""
+    if not (skill := skills.find(app, name := call.input["skill"])):
+        if name in BUILT_IN.split():
+            app.process.unemulated(f"the built-in skill {name}", "Skill")
+        return outcomes.invalid(f"Unknown skill: {name}")
+    if skill.is_on("disable-model-invocation"):
+        return outcomes.invalid(f"Skill {skill.name} cannot be used with Skill tool due to disable-model-invocation.")
+    return None
+
+
+def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
+    if not (skill := skills.find(agent.app, call.input["skill"])):  # a hook has changed the input
+        return outcomes.invalid(f"Unknown skill: {call.input['skill']}")
+    use(agent, skill)
+    result: Json = {"success": True, "commandName": skill.name}
+    if allowed := skill.tools("allowed-tools"):
+        result["allowedTools"] = allowed
+    if "model" in skill.fields:
+        result["model"] = agent.session.model
+    outcome = outcomes.success(f"Launching skill: {skill.name}", result)
+    outcome.native["follows"] = frames.text(skill.text(call.input.get("args", "")))
+    return outcome
+
+
+def use(agent: ClaudeAgent, skill: skills.Skill) -> None:
+    skills.use(agent.app, skill)
+    if isinstance(model := skill.fields.get("model"), str) and model != "inherit":
+        agent.borrow_model(model)
