@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
 #: The hook events whose input has the permission mode, and those whose input has the model.
-WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStop")
+WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStop", "Interrupt")
 WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure", "Interrupt")
 BACKGROUND_SECONDS = 0.3
 

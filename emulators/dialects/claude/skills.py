@@ -55,7 +55,9 @@ class Skill:
 
     def listed(self) -> Json:
         """Its entry in the answer to `initialize`."""
-        entry = {"name": self.name, "argumentHint": str(self.fields.get("argument-hint", ""))}
+        entry: Json = {"name": self.name, "argumentHint": str(self.fields.get("argument-hint", ""))}
+        if self.plugin and self.names[-1] != self.name:
+            entry |= {"name": self.names[-1], "aliases": [self.names[1], self.name]}
         if self.plugin:
             return entry | {"description": f"({self.name.partition(':')[0]}) {self.description}"}
         ending = f" ({self.source})"

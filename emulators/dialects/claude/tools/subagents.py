@@ -78,7 +78,6 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         self.agent.identity, self.agent.definition = {"agent_id": id, "agent_type": kind}, self._definition
         self.agent.tool_filter = lambda tool: tool not in INTERACTIVE_TOOLS
         agent_types.check_fields(app.process, self._definition)
-        self.agent.add_own_hooks(self._definition)
         self.writer = SubagentWriter(self.agent, call)
 
     def on_prompt(self, prompt: Prompt) -> None:
@@ -176,6 +175,7 @@ def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> Non
         meta.append({"agentType": child.kind, "description": description, "toolUseId": call.id, "spawnDepth": depth})
         meta.close()
     child.agent.run_hooks("SubagentStart", child.kind, {})
+    child.agent.add_own_hooks(child.agent.definition)
 
 
 def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcome:
