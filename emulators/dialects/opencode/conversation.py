@@ -1,7 +1,6 @@
 """A conversation's messages and parts. Each change is stored, and published as an event for the views."""
 
-from emulators.dialects.opencode import frames
-from emulators.dialects.opencode.permissions import Rules
+from emulators.dialects.opencode import frames, permissions
 from emulators.dialects.opencode.project import Project
 from emulators.engine.session import AgentSession
 from emulators.hints import Json
@@ -29,8 +28,17 @@ class Conversation:
         self.attempts = 0
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> permissions.Rules:
         return [*self.project.agents[self.user["agent"]]["permission"], *self.info.get("permission", ())]
+
+    def describe_rule(self, rule: Json) -> tuple[str, str]:
+        """The rule in words, and the file or variable that has it, if any does."""
+        words, layers = f"{rule['action']} {rule['permission']}({rule['pattern']})", self.project.layers[::-1]
+        owners = [(source, layer.get("agent", {}).get(self.user["agent"], {})) for source, layer in layers]
+        for source, owner in owners + layers:
+            if rule in permissions.rules(permissions.of_tools(owner) | owner.get("permission", {})):
+                return words, source
+        return words, ""
 
     def publish(self, kind: str, **properties: object) -> None:
         self.project.publish(kind, sessionID=self.id, **properties)

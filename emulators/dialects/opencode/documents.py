@@ -3,7 +3,7 @@
 import os
 import re
 
-from emulators.dialects.opencode import config_files, config_schema, surface
+from emulators.dialects.opencode import config_files, config_schema
 from emulators.dialects.opencode.decoding import decode, fitted
 from emulators.engine.process import Process
 from emulators.hints import Iterator, Json
@@ -39,19 +39,18 @@ def read(process: Process, path: str) -> tuple[Json, str] | None:
     return ({}, text.strip()) if repaired == front[1] else None
 
 
-def defined_in(process: Process, folder: str) -> Json:
-    """The config that a folder's Markdown files stand for. Raises `ConfigError`."""
-    config: Json = {"command": {}, "agent": {}}
+def defined_in(process: Process, folder: str) -> list[tuple[str, Json]]:
+    """Each of a folder's Markdown files, with the config that it stands for. Raises `ConfigError`."""
+    layers = []
     for kind in ("command", "agent", "mode"):
         for inner in (os.path.join(folder, kind), os.path.join(folder, f"{kind}s")):
             for path in walk(inner):
                 if (kind != "mode" or os.path.dirname(path) == inner) and (document := read(process, path)):
                     fields = {"name": os.path.relpath(path, inner).removesuffix(".md")} | document[0]
                     if found := _definition(kind, fields, document[1], path):
-                        key = "command" if kind == "command" else "agent"
-                        process.check_surface(surface.SETTINGS, {key: {str(fields["name"]): found}}, path)
-                        config[key][str(fields["name"])] = found
-    return config
+                        config = {"command" if kind == "command" else "agent": {str(fields["name"]): found}}
+                        layers.append((path, config))
+    return layers
 
 
 def _definition(kind: str, fields: Json, body: str, path: str) -> Json | None:

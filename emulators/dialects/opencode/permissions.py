@@ -56,14 +56,15 @@ def rules_for(name: str, among: Rules) -> Rules:
     return [rule for rule in among if matches(name, rule["permission"])]
 
 
-def action(name: str, subject: str, among: Rules) -> str:
-    return next((rule["action"] for rule in rules_for(name, among)[::-1] if matches(subject, rule["pattern"])), "ask")
+def deciding(name: str, subject: str, among: Rules) -> Json:
+    found = (rule for rule in rules_for(name, among)[::-1] if matches(subject, rule["pattern"]))
+    return next(found, {"permission": name, "pattern": "*", "action": "ask"})
 
 
-def offered(tool: str, among: Rules) -> bool:
-    """Whether the model is given the tool. It is not given one that is wholly denied."""
+def hiding(tool: str, among: Rules) -> Json | None:
+    """The rule by which the tool is wholly denied, so that the model is not given it."""
     last = rules_for(ASKS_AS.get(tool, tool), among)[-1:]
-    return not (last and last[0]["pattern"] == "*" and last[0]["action"] == "deny")
+    return last[0] if last and last[0]["pattern"] == "*" and last[0]["action"] == "deny" else None
 
 
 def agents(config: Json, data: str, worktree: str, skills: list[str]) -> dict[str, Json]:

@@ -9,7 +9,8 @@ from emulators import jsontext
 from emulators.dialects.opencode import config_schema, providers, surface, validation
 from emulators.dialects.opencode.decoding import decode
 from emulators.dialects.opencode.models import ModelCatalogue
-from emulators.engine.events import StopTurn
+from emulators.engine.events import HookDetails, StopTurn
+from emulators.engine.outcomes import hook_events
 from emulators.engine.process import Process
 from emulators.engine.session import AgentSession
 from emulators.errors import EmulatorError
@@ -17,7 +18,7 @@ from emulators.protocols.notation import tagged
 from emulators.runtime import waiting
 from emulators.toolkit.config import read_text
 from emulators.toolkit.node import JavaScriptError, NodeHost, NodeUnavailable
-from emulators.types import Json
+from emulators.types import HookDecision, Json
 
 SIDE = os.path.join(os.path.dirname(__file__), "js", "plugins.mjs")
 #: How long `run` waits at its end for the plugins' event handlers.
@@ -65,7 +66,9 @@ class Plugins:
             if why.startswith("agentemu:"):
                 raise EmulatorError(f"{path}: {why.removeprefix('agentemu: ')}")
             # opencode goes on without the plugin, and only its log says so.
-            process.journal.record({"event": "hook", "session": None, "hook": path, "decision": "none", "reason": why})
+            failure = HookDetails(path, None, problem=f"was not loaded: {why}")
+            for event in hook_events(path, "none", why, failure, outranked=False):
+                process.journal.record({**event, "session": None} if event["event"] == "hook" else event)
             if not is_refusal:
                 process.unemulated(f"a plugin that fails in Node.js ({why[:200]})", path)
         for path, names in loaded["hooks"]:
@@ -117,14 +120,26 @@ class Plugins:
             given = {"sessionID": session.id, **given}
         params = {"hook": hook, "input": given, "output": output}
         wait = waiting.wait if hook in ("chat.message", "command.execute.before") else session.wait  # before the turn
+        passed: HookDecision = "allow" if hook == "tool.execute.before" else "none"
         try:
-            changed: Json = self.host.call("trigger", params, wait)
-            validation.check(changed, OUTPUTS.get(hook, dict))
-        except (JavaScriptError, validation.SchemaError) as thrown:
-            session.record_hook(hook, "deny" if hook == "tool.execute.before" else "block", str(thrown))
-            raise error(str(thrown)) from None
-        session.record_hook(hook, "allow" if hook == "tool.execute.before" else "none")
-        return changed
+            done = self.host.call("trigger", params, wait)
+        except JavaScriptError as thrown:  # such as for an output that is not JSON
+            done = {"files": [hook], "thrown": str(thrown)}
+        problem = done.get("problem", "")
+        try:
+            if "thrown" not in done:
+                validation.check(done["output"], OUTPUTS.get(hook, dict))
+        except validation.SchemaError as invalid:
+            done["thrown"], problem = str(invalid), f"left an output that is not valid: {invalid}"
+        *earlier, last = done["files"] or [hook]
+        for path in earlier:
+            session.record_hook(hook, passed, "", HookDetails(path, given | output), outranked=True)
+        ran = HookDetails(last, given | output, problem=problem)
+        if "thrown" in done:
+            session.record_hook(hook, "deny" if hook == "tool.execute.before" else "block", done["thrown"], ran)
+            raise error(done["thrown"])
+        session.record_hook(hook, passed, "", ran)
+        return dict(done["output"])
 
     def system_prompt(self, session: AgentSession, models: ModelCatalogue, user: Json) -> str:
         """The session's system prompt, with what the plugins add to it."""

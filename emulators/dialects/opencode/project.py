@@ -81,7 +81,8 @@ class Project:
         self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if top else "global"
         searched = [] if settings.is_set("OPENCODE_DISABLE_PROJECT_CONFIG") else self.ancestors
         self.folders = settings.folders(context.process, context.config_home, searched)
-        self._configure(settings.load(context.process, context.config_home, directory, searched, self.folders))
+        self.layers = settings.layers(context.process, context.config_home, directory, searched, self.folders)
+        self._configure(settings.combine(self.layers))
         #: What the client has allowed "always".
         self.approved: permissions.Rules = []
         #: Permission requests and questions by id, each with a list for its answer. An aborted turn's stay.

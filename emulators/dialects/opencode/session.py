@@ -152,7 +152,7 @@ class OpencodeSession(AgentSession):
         self.system = "\n".join(filter(None, (project.agents[user["agent"]].get("prompt"), user.get("system"))))
         self.schema = user.get("format", {}).get("schema") if user.get("format", {}).get("type") != "text" else None
         any_file = project.relative(os.path.join(self.cwd, "_"))
-        self.read_only = permissions.action("edit", any_file, conversation.rules) == "deny"
+        self.read_only = permissions.deciding("edit", any_file, conversation.rules)["action"] == "deny"
         self._files, self._diffs = None, []
         if project.plugins:
             self.system = project.plugins.system_prompt(self, project.models, user)

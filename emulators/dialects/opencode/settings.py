@@ -8,10 +8,13 @@ from emulators.engine.process import Process
 from emulators.hints import Json
 from emulators.toolkit.config import listing, merged, read_text
 
+#: Each part of the config after its file or variable. A later one wins.
+Layers = list[tuple[str, Json]]
 NAMES = ("opencode.json", "opencode.jsonc")
+CONTENT = "OPENCODE_CONFIG_CONTENT"
 DOCUMENTS = {"agent", "agents", "command", "commands", "mode", "modes"}
 #: All that opencode looks for in a config folder.
-CONTENTS = {*NAMES, *DOCUMENTS, "plugin", "plugins", "skill", "skills", "tool", "tools"}
+FOLDER_ENTRIES = {*NAMES, *DOCUMENTS, "plugin", "plugins", "skill", "skills", "tool", "tools"}
 #: The settings that a variable switches off.
 SWITCHES = {"OPENCODE_DISABLE_AUTOCOMPACT": "auto", "OPENCODE_DISABLE_PRUNE": "prune"}
 
@@ -26,7 +29,7 @@ def folders(process: Process, home: str, ancestors: list[str]) -> list[str]:
     found = [home, *(f"{folder}/.opencode" for folder in ancestors if f"{folder}/.opencode" != own)]
     if test_home := os.environ.get("OPENCODE_TEST_HOME"):
         found.append(os.path.join(test_home, ".opencode"))
-    elif CONTENTS.intersection(listing(own)):
+    elif FOLDER_ENTRIES.intersection(listing(own)):
         process.unemulated("file ~/.opencode", own)
     return list(filter(os.path.isdir, dict.fromkeys([*found, os.environ.get("OPENCODE_CONFIG_DIR", "")])))
 
@@ -37,48 +40,48 @@ def modules(folder: str, kind: str) -> list[str]:
     return [os.path.abspath(path) for path in paths if path.endswith((".js", ".ts"))]
 
 
-def global_only(process: Process, home: str) -> Json:
-    config: Json = {}
-    for name in ("config.json", *NAMES):
-        config = merged(config, _read(process, os.path.join(home, name)))
+def global_layers(process: Process, home: str) -> Layers:
     if os.path.isfile(older := os.path.join(home, "config")):
         process.unemulated("file CONFIG/config", older)
-    return config
+    paths = [os.path.join(home, name) for name in ("config.json", *NAMES)]
+    return [(path, _read(process, path)) for path in paths]
 
 
-def load(process: Process, home: str, directory: str, ancestors: list[str], extras: list[str]) -> Json:
-    """Merges all of the config, from the project's folders up to its worktree and from their `folders`."""
-    paths = [os.environ.get("OPENCODE_CONFIG", "")]
-    paths += [os.path.join(folder, name) for folder in ancestors[::-1] for name in NAMES]
-    layers = [global_only(process, home), *(_read(process, path) for path in paths)]
+def layers(process: Process, home: str, directory: str, ancestors: list[str], extras: list[str]) -> Layers:
+    """Reads all of the config, from the project's folders up to its worktree and from their `folders`."""
+
+    def read(*paths: str) -> Layers:
+        return [(path, _read(process, path)) for path in paths]
+
+    found = global_layers(process, home) + read(os.environ.get("OPENCODE_CONFIG", ""))
+    found += read(*(os.path.join(folder, name) for folder in ancestors[::-1] for name in NAMES))
     for folder in extras:
         if folder != home or folder == os.environ.get("OPENCODE_CONFIG_DIR"):
-            layers += [_read(process, os.path.join(folder, name)) for name in NAMES]
+            found += read(*(os.path.join(folder, name) for name in NAMES))
         if DOCUMENTS.intersection(listing(folder)):
             from emulators.dialects.opencode import documents
 
-            layers.append(documents.defined_in(process, folder))
-        layers.append({"plugin": [f"file://{path}" for path in modules(folder, "plugin")]})
-    layers.append(_parse(process, os.environ.get("OPENCODE_CONFIG_CONTENT"), "OPENCODE_CONFIG_CONTENT", directory))
+            found += documents.defined_in(process, folder)
+        found.append((folder, {"plugin": [f"file://{path}" for path in modules(folder, "plugin")]}))
+    found.append((CONTENT, _parse(process, os.environ.get(CONTENT), CONTENT, directory)))
     managed = os.environ.get("OPENCODE_TEST_MANAGED_CONFIG_DIR") or "/etc/opencode"
-    layers += [_read(process, os.path.join(managed, name)) for name in NAMES]
-    config: Json = {"agent": {}, "mode": {}, "command": {}, "plugin": [], "username": os.environ.get("USER", "unknown")}
-    for layer in layers:
-        lists = {key: config.get(key, []) + layer[key] for key in ("plugin", "instructions") if key in layer}
-        config = merged(config, layer | lists)
-    return _completed(config)
-
-
-def _completed(config: Json) -> Json:
-    """Applies the older keys and the variables."""
-    for name, mode in config["mode"].items():
-        config = merged(config, {"agent": {name: mode | {"mode": "primary"}}})
+    found += read(*(os.path.join(managed, name) for name in NAMES))
+    for source, layer in found[:]:
+        if modes := layer.get("mode"):
+            found.append((source, {"agent": {name: mode | {"mode": "primary"} for name, mode in modes.items()}}))
     try:  # opencode does not check this one
         given = jsontext.loads(os.environ.get("OPENCODE_PERMISSION") or "null")
     except ValueError:
         given = None
-    if isinstance(given, dict):
-        config = merged(config, {"permission": given})
+    return [*found, ("OPENCODE_PERMISSION", {"permission": given})] if isinstance(given, dict) else found
+
+
+def combine(layers: Layers) -> Json:
+    """Merges the layers, and applies the older `tools` key and the variables that switch a setting off."""
+    config: Json = {"agent": {}, "mode": {}, "command": {}, "plugin": [], "username": os.environ.get("USER", "unknown")}
+    for _, layer in layers:
+        lists = {key: config.get(key, []) + layer[key] for key in ("plugin", "instructions") if key in layer}
+        config = merged(config, layer | lists)
     if "tools" in config:
         config["permission"] = permissions.of_tools(config) | config.get("permission", {})
     for variable, key in SWITCHES.items():

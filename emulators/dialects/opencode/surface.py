@@ -131,15 +131,16 @@ PLUGIN_INPUT = SurfaceSection(
     """,
     not_emulated="$.braces Bun context.extra context.messages experimental_workspace",
 )
+#: From `logout` on, opencode answers "Method not found", as it does to any other.
 ACP_METHODS = SurfaceSection(
     "ACP method",
     emulated="""
         authenticate initialize session/cancel session/close session/fork session/list session/load session/new
         session/prompt session/resume session/set_config_option session/set_mode session/set_model
+        logout nes/close nes/start nes/suggest providers/disable providers/list providers/set
     """,
-    not_emulated="""
-        logout document/didChange document/didClose document/didFocus document/didOpen document/didSave nes/accept
-        nes/close nes/reject nes/start nes/suggest providers/disable providers/list providers/set
+    inert="""
+        document/didChange document/didClose document/didFocus document/didOpen document/didSave nes/accept nes/reject
     """,
 )
 #: The keys of a request's query and body, on the routes that are emulated.

@@ -64,9 +64,15 @@ def test_a_bad_request_is_a_violation_and_the_server_lives_on(serve, agentemu, l
     assert server.call("GET /global/health")["healthy"]
 
 
-def test_a_route_that_is_not_emulated_says_so(serve, agentemu):
-    response = serve().open("GET /pty")
-    assert (response.status, "is not emulated" in response.read().decode()) == (501, True)
+def test_a_page_of_messages_has_the_cursor_of_the_one_before(serve):
+    server = serve()
+    path = f"{server.session()}/message"
+    for word in ("one", "two", "three"):
+        server.call(f"POST {path}", saying(word, noReply=True))
+    cursor = server.open(f"GET {path}?limit=2").getheader("x-next-cursor")
+    earlier = server.open(f"GET {path}?limit=2&before={cursor}")
+    assert [message["parts"][0]["text"] for message in json.load(earlier)] == ["one"]
+    assert earlier.getheader("x-next-cursor") is None
 
 
 def test_a_body_may_come_in_chunks(serve):

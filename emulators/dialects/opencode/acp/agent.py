@@ -2,7 +2,7 @@
 
 import os
 
-from emulators.dialects.opencode import frames, slash, surface
+from emulators.dialects.opencode import frames, slash
 from emulators.dialects.opencode.acp.choices import SessionChoices
 from emulators.dialects.opencode.acp.errors import OpencodeAcpPeer, invalid, service_failure
 from emulators.dialects.opencode.acp.view import OpencodeAcpView
@@ -42,18 +42,6 @@ class OpencodeAgent(OpencodeAcpPeer):
         self._choices: dict[str, SessionChoices] = {}
         self._view = OpencodeAcpView(self, app.sessions, self._choices)
         app.listeners.append(self._view.on_event)
-
-    def on_request(self, request: RpcRequest) -> None:
-        self._check_method(request.method)
-        super().on_request(request)
-
-    def on_notification(self, method: str, params: object) -> None:
-        self._check_method(method)
-        super().on_notification(method, params)
-
-    def _check_method(self, method: str) -> None:
-        if method in surface.ACP_METHODS.names:  # any other is the client's mistake, or its own extension
-            self._app.process.check_surface(surface.ACP_METHODS, [method])
 
     def initialize(self, request: RpcRequest) -> None:
         terminal = request.params.get("clientCapabilities", {}).get("_meta", {}).get("terminal-auth") is True

@@ -37,7 +37,7 @@ export default function start({ query, ask, load, describe }) {
   const plugins = [];
   const tools = new Map();
   const unfinished = new Set();
-  const hookNames = [];
+  const fileOf = new Map();
 
   /** Makes these members report that they were reached. They are undefined. */
   function lacking(owner, prefix, ...names) {
@@ -60,7 +60,7 @@ export default function start({ query, ask, load, describe }) {
     for (const factory of factories(await load(file))) {
       const hooks = (await factory(input, options)) ?? {};
       plugins.push(hooks);
-      hookNames.push([file, Object.keys(hooks)]);
+      fileOf.set(hooks, file);
       for (const [name, tool] of Object.entries(hooks.tool ?? {})) tools.set(name, tool);
     }
   }
@@ -83,7 +83,8 @@ export default function start({ query, ask, load, describe }) {
       const note = (file) => (error) => errors.push([file, describe(error), error instanceof Refusal]);
       for (const file of toolFiles) await loadTools(file).catch(note(file));
       for (const [file, options] of entries) await loadPlugin(file, given, options).catch(note(file));
-      return { hooks: hookNames, tools: [...tools.keys()], errors };
+      const hooks = plugins.map((one) => [fileOf.get(one), Object.keys(one)]);
+      return { hooks, tools: [...tools.keys()], errors };
     },
 
     /** A `config` hook that throws does not stop the others, and what it has changed stays. */
@@ -92,11 +93,20 @@ export default function start({ query, ask, load, describe }) {
       return config;
     },
 
-    /** Runs one hook of every plugin in turn, and gives back the output as they left it. */
+    /** Runs one hook of every plugin in turn, and gives back their files and the output, or what one threw. */
     async trigger({ hook, input, output }) {
       const kept = Object.fromEntries((KEPT[hook] ?? []).map((key) => [key, output[key]]));
-      for (const hooks of plugins) await (0, hooks[hook])?.(input, output);
-      return { ...output, ...kept };
+      const files = [];
+      try {
+        for (const hooks of plugins.filter((one) => one[hook])) {
+          files.push(fileOf.get(hooks));
+          await (0, hooks[hook])(input, output);
+        }
+      } catch (error) {
+        const isMistake = error instanceof TypeError || error instanceof ReferenceError;
+        return { files, thrown: describe(error), problem: isMistake ? `threw ${error}` : "" };
+      }
+      return { files, output: { ...output, ...kept } };
     },
 
     event({ event }) {

@@ -28,7 +28,7 @@ PAGE = b"<!doctype html>\n<title>OpenCode</title>\n<p>The web interface is not e
 def serve(app: OpencodeApp, arguments: Arguments) -> int:
     if "--mdns" in arguments:
         raise NotEmulated("`opencode serve --mdns`")
-    configured = settings.global_only(app.process, app.config_home).get("server", {})
+    configured = settings.combine(settings.global_layers(app.process, app.config_home)).get("server", {})
     host = arguments.get("--hostname") or configured.get("hostname", "127.0.0.1")
     port = arguments.get("--port") or configured.get("port", 0)
     wire = app.process.wire

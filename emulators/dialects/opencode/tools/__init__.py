@@ -49,6 +49,8 @@ def start(step: Step, conversation: Conversation) -> OpencodeTool:
     elif name not in offered:
         if name in surface.TOOLS.names and name not in BUILT_IN:
             session.process.check_surface(surface.TOOLS, [name])
+        hiding = permissions.hiding(name, conversation.rules)
+        call.rule, call.rule_source = conversation.describe_rule(hiding) if hiding else ("no such tool", "")
         error = f"Model tried to call unavailable tool '{name}'. Available tools: {', '.join(sorted(offered))}."
         name, input = "invalid", {"tool": name, "error": error}
     kind, schema = offered[name]
@@ -78,5 +80,5 @@ def _offered(conversation: Conversation) -> dict[str, tuple[str, Json]]:
     return {
         name: tool
         for name, tool in tools.items()
-        if name == "invalid" or (switches.get(name, True) and permissions.offered(name, rules))
+        if name == "invalid" or (switches.get(name, True) and not permissions.hiding(name, rules))
     }

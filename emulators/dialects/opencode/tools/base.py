@@ -6,7 +6,7 @@ import os
 from emulators import files, jsontext
 from emulators.dialects.opencode import calls, permissions, validation
 from emulators.dialects.opencode.conversation import Conversation
-from emulators.engine.events import Call, ToolOutcome, is_pretended
+from emulators.engine.events import Call, HookDetails, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun
 from emulators.hints import Callable, Json
 from emulators.state import secrets
@@ -173,16 +173,22 @@ class OpencodeTool(ToolRun):
     def ask(self, name: str, patterns: list[str], always: list[str] | None = None, /, **metadata: object) -> None:
         """Checks the permission rules, and asks the client where they say "ask". Raises `CallDenied`."""
         rules = self.conversation.rules
-        actions = [permissions.action(name, pattern, rules + self.project.approved) for pattern in patterns]
+        found = [permissions.deciding(name, pattern, rules + self.project.approved) for pattern in patterns]
+        actions = [rule["action"] for rule in found]
+        strictest = max(found, key=lambda rule: (rule["action"] == "deny", rule["action"] != "allow"), default=None)
+        if strictest and (strictest["action"] != "allow" or not self.call.rule):
+            self.call.rule, self.call.rule_source = self.conversation.describe_rule(strictest)
         if "deny" in actions:
             relevant = jsontext.dumps(permissions.rules_for(name, rules))
             raise CallDenied(f"{DENIED} Here are some of the relevant rules {relevant}")
         if all(action == "allow" for action in actions):
             return
         always = ["*"] if always is None else always
-        answer = self.ask_client("permission", permission=name, patterns=patterns, metadata=metadata, always=always)
+        request: Json = {"permission": name, "patterns": patterns, "metadata": metadata, "always": always}
+        answer = self.ask_client("permission", **request)
         rejected = answer["reply"] == "reject"
-        self.session.record_hook("permission", "deny" if rejected else "allow", answer["message"] or "")
+        ran = HookDetails("the client", request)
+        self.session.record_hook("permission", "deny" if rejected else "allow", answer["message"] or "", ran)
         if rejected and answer["message"]:
             raise CallDenied(f"{REJECTED} with the following feedback: {answer['message']}")
         if rejected:
