@@ -91,7 +91,7 @@ def test_it_lists_the_variables_hooks_and_acp_methods_in_the_real_program():
         return set(subprocess.check_output(["grep", "-aoP", pattern, program], env={"LC_ALL": "C"}, text=True).split())
 
     names = found(
-        r'\bOPENCODE_[A-Z0-9_]+|\.trigger\("\K[a-z_.]+|(?:session|nes|providers|document)_\w+:"\K\w+/\w+(?=")'
+        r'\bOPENCODE_[A-Z0-9_]+|(?:eld\*\w|plugin)\.trigger\("\K[a-z_.]+|(?:session|nes|providers|document)_\w+:"\K\w+/\w+(?=")'
     )
     assert {"OPENCODE_PERMISSION", "shell.env", "session/prompt"} <= names
     assert "permission.ask" not in names
@@ -157,7 +157,7 @@ def test_a_plugin_is_told_of_what_it_reaches_for_in_vain(agentemu, work, monkeyp
 
 
 def test_a_route_or_parameter_of_the_real_server_is_a_notice_and_no_violation(agentemu, serve):
-    server = serve()
+    server = serve({"reply": "ok"})
     session = server.session()
     assert server.open(f"POST {session}/shell", {}).status == server.open("GET /api/fs/read/a/b").status == 501
     server.call("GET /session?scope=project")

@@ -23,7 +23,8 @@ ADDED_BY_CLI = (
     "What did we do so far?",
     "Continue if you have next",
 )
-NOT_OFFERED = "The arguments provided to the tool are invalid: Model tried to call unavailable tool"
+UNAVAILABLE = "Model tried to call unavailable tool"
+NOT_OFFERED = f"The arguments provided to the tool are invalid: {UNAVAILABLE}"
 DENIED = "The user has specified a rule"
 REJECTED = ("The user rejected permission", "The user dismissed this question")
 ABORTED = ("Tool execution aborted", "[Tool execution was interrupted]")
@@ -85,7 +86,7 @@ class OpencodeDriver(Driver):
 
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = result.text
-        if text.startswith((NOT_OFFERED, DENIED, *REJECTED)):
+        if text.startswith((UNAVAILABLE, NOT_OFFERED, DENIED, *REJECTED)):
             return ToolOutcome(text, allowed=False)
         if text.startswith(ABORTED) or "User aborted the command" in text:
             return ToolOutcome(text, failed=True, final=True)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from emulators.dialects.opencode.tools.base import OpencodeTool
 
 
+UNAVAILABLE = "Model tried to call unavailable tool"
 QUESTION = {"question": str, "header": str, "options": [{"label": str, "description": str}]}
 #: The class of each built-in tool, and the schema of its input.
 BUILT_IN: dict[str, tuple[str, Json]] = {
@@ -51,8 +52,13 @@ def start(step: Step, conversation: Conversation) -> OpencodeTool:
             session.process.check_surface(surface.TOOLS, [name])
         hiding = permissions.hiding(name, conversation.rules)
         call.rule, call.rule_source = conversation.describe_rule(hiding) if hiding else ("no such tool", "")
-        error = f"Model tried to call unavailable tool '{name}'. Available tools: {', '.join(sorted(offered))}."
-        name, input = "invalid", {"tool": name, "error": error}
+        known = ", ".join(sorted(offered))
+        ending = f"Available tools: {known}." if known else "No tools are available."
+        if "invalid" not in offered:  # a rule for `*` denies that one too
+            from emulators.dialects.opencode.tools.others import UnavailableTool
+
+            return UnavailableTool(call, input, conversation, f"{UNAVAILABLE} 'invalid'. {ending}")
+        name, input = "invalid", {"tool": name, "error": f"{UNAVAILABLE} '{name}'. {ending}"}
     kind, schema = offered[name]
     tool: OpencodeTool = load(__name__, kind)(call, name, input, schema, conversation)
     return tool
@@ -78,7 +84,5 @@ def _offered(conversation: Conversation) -> dict[str, tuple[str, Json]]:
     if conversation.session.schema is not None:
         tools[calls.STRUCTURED_OUTPUT] = BUILT_IN[calls.STRUCTURED_OUTPUT]
     return {
-        name: tool
-        for name, tool in tools.items()
-        if name == "invalid" or (switches.get(name, True) and not permissions.hiding(name, rules))
+        name: tool for name, tool in tools.items() if switches.get(name, True) and not permissions.hiding(name, rules)
     }

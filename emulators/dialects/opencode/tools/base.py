@@ -94,8 +94,7 @@ class OpencodeTool(ToolRun):
         self.part = self.conversation.add_part("tool", tool=self.call.name, callID=self.call.id, state=state)
 
     def permit(self) -> ToolOutcome | None:
-        self.part.update(tool=self.name, state={})
-        self.show_progress(status="running", input=self.input, time={"start": self.session.ids.now()})
+        self.show_running()
         try:
             if self.project.plugins and not self._is_answer:
                 given = {"tool": self.name, "callID": self.call.id}
@@ -161,6 +160,10 @@ class OpencodeTool(ToolRun):
     def after_hook(self, output: Json) -> Json:
         given = {"tool": self.name, "callID": self.call.id, "args": self.input}
         return self.conversation.hook("tool.execute.after", given, output, CallError)
+
+    def show_running(self) -> None:
+        self.part.update(tool=self.name, state={})
+        self.show_progress(status="running", input=self.input, time={"start": self.session.ids.now()})
 
     def show_progress(self, **state: object) -> None:
         self.part["state"].update(state)

@@ -4,8 +4,10 @@ import os
 
 from emulators import files
 from emulators.dialects.opencode import frames, skills
-from emulators.dialects.opencode.tools.base import CallDismissed, CallError, CallResult, OpencodeTool
-from emulators.engine.events import ToolOutcome
+from emulators.dialects.opencode.conversation import Conversation
+from emulators.dialects.opencode.tools.base import CallDenied, CallDismissed, CallError, CallResult, OpencodeTool
+from emulators.engine.events import Call, ToolOutcome
+from emulators.hints import Json
 
 
 class InvalidTool(OpencodeTool):
@@ -16,6 +18,18 @@ class InvalidTool(OpencodeTool):
 
     def execute(self) -> CallResult:
         return CallResult("Invalid Tool", f"The arguments provided to the tool are invalid: {self.input['error']}", {})
+
+
+class UnavailableTool(OpencodeTool):
+    """Such a call where `invalid` is not offered either. It fails under its own name, and no hook hears of it."""
+
+    def __init__(self, call: Call, input: Json, conversation: Conversation, error: str) -> None:
+        super().__init__(call, call.name, input, {}, conversation)
+        self._error = error
+
+    def permit(self) -> ToolOutcome:
+        self.show_running()
+        return self._failed(CallDenied(self._error))
 
 
 class OpencodeStructuredOutput(OpencodeTool):

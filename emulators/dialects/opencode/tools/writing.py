@@ -34,6 +34,8 @@ class OpencodeWrite(OpencodeTool):
 
     def change(self) -> tuple[str, str]:
         """The file's content before and after."""
+        if os.path.isdir(self.file):
+            raise CallError(f"BadResource: FileSystem.readFile ({self.file})")
         return edits.existing(self.file) or "", self.input["content"]
 
     def execute(self) -> CallResult:

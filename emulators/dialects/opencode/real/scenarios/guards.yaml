@@ -58,7 +58,8 @@ commands-and-paths:
     sub/a.txt: one
     opencode.json:
       $schema: any
-      permission: {bash: ask}
+      snapshot: false
+      permission: {bash: {"*": ask}}
       skills: {paths: [$root/skills]}
       shell: sh
       tool_output: {max_lines: 2}
@@ -97,7 +98,7 @@ plugin-guards:
     .opencode/plugins/constant.js: |
       export const Guard = async () => ({ "tool.execute.before": async () => { throw new Error("No."); } });
       export const limit = 3;
-    opencode.json: {$schema: any, mcp: {calc: {type: local, command: [$mcp]}}}
+    opencode.json: {$schema: any, snapshot: false, mcp: {calc: {type: local, command: [$mcp]}}}
   steps:
     - shell: touch made.txt
     - tool: {server: calc, name: echo, input: {text: hi}}
@@ -114,9 +115,20 @@ command-hooks:
         "experimental.chat.messages.transform": async (input, { messages }) => log(input, messages.map((one) => one.info.role)),
         "tool.definition": async (input) => { if (input.toolID === "bash") log(input); },
       });
-    opencode.json: {$schema: any, plugin: [./guard.js], permission: {bash: deny}, command: {check: {template: "Check !`printf $1`"}}}
+    opencode.json:
+      $schema: any
+      snapshot: false
+      plugin: [./guard.js]
+      permission: {bash: deny}
+      command: {check: {template: "Check !`printf $1`"}}
   script: {turns: [{when: {prompt: Check it now}, reply: Checked.}]}
   run: opencode run --format json --title Test --command check it
+
+all-denied:
+  env: {OPENCODE_PERMISSION: '{"*": "deny", "edit": {"a": "ask"}}'}
+  files: {sub/a.txt: one}
+  steps: [{shell: touch made.txt, if_refused: [{say: Refused.}]}, {write: {path: sub, content: one}}]
+  run: [*run, opencode run --title Test hello]
 
 subagent-rules:
   files:
@@ -125,12 +137,16 @@ subagent-rules:
       agent: {plan: {permission: {task: allow}}}
       experimental: {primary_tools: [bash]}
   steps:
-    - subagent: {task: Write it, steps: [{shell: touch denied.txt}, {write: {path: a.txt, content: one}}, {say: Did it.}]}
+    - subagent:
+        name: general
+        task: Write it
+        steps: [{shell: touch denied.txt}, {write: {path: a.txt, content: one}}, {say: Did it.}]
   run:
     - opencode run --format json --title Test --agent plan hello
     - {cmd: *run, env: {OPENCODE_CONFIG_CONTENT: '{"default_agent": "explore"}'}}
 
 message-pages:
+  git: false
   run:
     cmd: opencode serve --port 0
     talk:
