@@ -6,6 +6,7 @@ from emulators.dialects.claude import models
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.engine.session import AgentSession
+from emulators.engine.tools import load
 from emulators.errors import StateError
 from emulators.hints import TYPE_CHECKING, Callable, Json, Sequence, Wait
 from emulators.runtime import waiting
@@ -36,6 +37,8 @@ class ClaudeAgent:
         #: The hooks of a subagent's own definition.
         self.hooks: HookTable = {}
         self.title = ""
+        #: The instruction files that InstructionsLoaded hooks have been told of.
+        self.instructions: set[str] = set()
         #: The model and its aliases, while a skill's model stands in.
         self.own_model: tuple[str, Sequence[str]] | None = None
 
@@ -69,7 +72,7 @@ class ClaudeAgent:
             payload["prompt_id"] = app.turn.prompt_id
         if event in WITH_MODE:
             payload["permission_mode"] = app.mode
-        if event in WITH_MODEL:
+        if event in WITH_MODEL or "trigger_file_path" in fields:
             if effort := self.effort():
                 payload["effort"] = {"level": effort}
             payload["model"] = session.model
@@ -122,6 +125,11 @@ class ClaudeAgent:
         if hooks := self.run_hooks("SessionStart", source, {"source": source, **fields}):
             self.set_title(hooks.specific.get("sessionTitle", ""))
         return hooks
+
+    def load_instructions(self, function: str, argument: str) -> None:
+        """Calls that function of `hooks/instructions.py`. Only hooks can tell that instructions are loaded."""
+        if self.has_hooks("InstructionsLoaded"):
+            load("emulators.dialects.claude.hooks", f"instructions.{function}")(self, argument)
 
     def end_conversation(self, reason: str = "other") -> None:
         if reason != "clear":

@@ -167,6 +167,8 @@ def result(app: ClaudeApp, model: str, turn: Turn) -> Json:
 def _success(app: ClaudeApp, turn: Turn) -> Json:
     record = app.turn
     fields: Json = {"terminal_reason": "completed", "api_error_status": None, "result": result_text(turn.messages[-1])}
+    if record.displayed is not None and fields["result"] and not turn.failure:
+        fields["result"] = record.displayed
     if record.answer:
         fields |= {"result": jsontext.dumps(record.answer.input), "structured_output": record.answer.input}
     if record.first_message and not turn.failure:

@@ -154,6 +154,7 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
         trigger = "maintenance" if "--maintenance" in arguments else "init"
         session.agent.run_hooks("Setup", trigger, {"trigger": trigger})
     hooks = session.agent.start_conversation(source, **estimates)
+    session.agent.load_instructions("load_at_start", "session_start")
     if hooks and hooks.specific.get("reloadSkills"):
         _load_skills(app)
     if hooks and (first := hooks.specific.get("initialUserMessage")):

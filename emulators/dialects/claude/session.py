@@ -7,7 +7,7 @@ from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
 from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
 from emulators.dialects.claude.usage import TurnRecord
-from emulators.engine.events import Message, Prompt, StopTurn, Turn, Usage
+from emulators.engine.events import Block, Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.process import SIGINT
 from emulators.hints import TYPE_CHECKING, Json, PromptKind, Step
 from emulators.runtime import waiting
@@ -89,6 +89,16 @@ class ClaudeSession(ClaudeBaseSession):
         super().on_open(message)
         self.app.turn.message_ids.append(self.writer.message["id"])
         self.app.turn.first_message = self.app.turn.first_message or (self.ids.now(), message.usage)
+
+    def on_block_end(self, message: Message, block: Block) -> None:
+        shown = None
+        if block.kind == "text" and self.agent.has_hooks("MessageDisplay"):
+            record = self.app.turn
+            record.id = record.id or self.ids.uuid4()
+            about = {"turn_id": record.id, "message_id": self.ids.uuid4(), "index": 0, "final": True}
+            hooks = self.agent.run_hooks("MessageDisplay", None, about | {"delta": block.text})
+            shown = record.displayed = hooks.specific.get("displayContent") if hooks else None
+        self.writer.end_block(block, shown)
 
     def on_close(self, message: Message) -> None:
         if self.deferred:

@@ -95,6 +95,7 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
         _end(writer, "compact", _print(writer, "compact", given, why))
     agent.start_conversation("compact", model=agent.session.model)
     after = agent.run_hooks("PostCompact", "manual", {"trigger": "manual", "compact_summary": COMPACTED})
+    agent.load_instructions("load_at_start", "compact")
     reports = "\n".join(line for hooks in (before, after) if hooks for line in hooks.reports)
     client.notify("status", status=None, compact_result="success")
     writer.show_init()

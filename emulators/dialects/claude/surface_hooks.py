@@ -5,15 +5,14 @@ from emulators.engine.surface import SurfaceSection
 EVENTS = SurfaceSection(
     "hook event",
     emulated="""
-        CwdChanged Interrupt Notification PermissionRequest PostCompact PostToolBatch PostToolUse PostToolUseFailure
-        PreCompact PreToolUse SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop
-        UserPromptExpansion UserPromptSubmit
+        CwdChanged InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact PostToolBatch
+        PostToolUse PostToolUseFailure PreCompact PreToolUse SessionEnd SessionStart Setup Stop StopFailure
+        SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
     """,
     inert="TeammateIdle",
     not_emulated="""
-        ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged InstructionsLoaded MessageDisplay
-        PermissionDenied PostModelSwitch PreModelSwitch PreSkillShellCommand TaskCompleted TaskCreated WorktreeCreate
-        WorktreeRemove
+        ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PermissionDenied PostModelSwitch
+        PreModelSwitch PreSkillShellCommand TaskCompleted TaskCreated WorktreeCreate WorktreeRemove
     """,
 )
 FIELDS = SurfaceSection(
@@ -33,11 +32,11 @@ OUTPUT = SurfaceSection(
         {_SPECIFIC}.decision {_SPECIFIC}.hookEventName {_SPECIFIC}.initialUserMessage {_SPECIFIC}.permissionDecision
         {_SPECIFIC}.permissionDecisionReason {_SPECIFIC}.reloadSkills {_SPECIFIC}.sessionTitle
         {_SPECIFIC}.suppressOriginalPrompt {_SPECIFIC}.updatedInput {_SPECIFIC}.updatedMCPToolOutput
-        {_SPECIFIC}.updatedToolOutput
+        {_SPECIFIC}.updatedToolOutput {_SPECIFIC}.displayContent
     """,
     inert=f"suppressOutput terminalSequence {_SPECIFIC}.classifierContext",
     not_emulated=f"""
-        asyncTimeout {_SPECIFIC}.action {_SPECIFIC}.content {_SPECIFIC}.displayContent {_SPECIFIC}.retry
+        asyncTimeout {_SPECIFIC}.action {_SPECIFIC}.content {_SPECIFIC}.retry
         {_SPECIFIC}.watchPaths {_SPECIFIC}.worktreePath
     """,
 )

@@ -41,6 +41,9 @@ class TurnRecord:
         self.error_text: str | None = None
         #: The result's field that says what started a turn, if the client did not.
         self.origin: Json = {}
+        #: The id that MessageDisplay hooks know the turn by, and what they have shown in place of its last text.
+        self.id = ""
+        self.displayed: str | None = None
         #: The permission rules that skills have added.
         self.rules: list[tuple[str, str]] = []
 

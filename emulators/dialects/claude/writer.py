@@ -93,9 +93,12 @@ class MessageWriter:
             self.client.emit({"type": "system", "subtype": "thinking_tokens", **counts, **prompt})
         self._delta("thinking_delta", THINKING, thinking=piece)
 
-    def end_block(self, block: Block) -> None:
+    def end_block(self, block: Block, shown: str | None = None) -> None:
+        """`shown` is what the client gets in place of a text."""
         if block.kind == "text":
-            self._add_block({"type": "text", "text": block.text}, {}, {})
+            changed = {"content": frames.text(shown or ""), "context_management": None}
+            frame = {} if shown is None else {"message": self.message | changed}
+            self._add_block({"type": "text", "text": block.text}, frame, {})
             return
         self._delta("signature_delta", signature=SIGNATURE)
         took = self.ids.now() - self._block_began

@@ -72,6 +72,7 @@ class ClaudeToolRun(ToolRun):
     def run(self) -> ToolOutcome:
         name, meta, workspace = self.call.name, self.permission.meta, self.app.workspace
         self.running, began, cwd = True, self.writer.ids.now(), workspace.cwd
+        known = set(workspace.known_files)
         outcome = self._execute()
         self.running = False
         fields = self._hook_input() | {"duration_ms": self.writer.ids.now() - began}
@@ -87,6 +88,9 @@ class ClaudeToolRun(ToolRun):
             self.agent.halted |= hooks.stop_reason is not None
             self._later_hooks = hooks
             outcome = load(PACKAGE, "replaced.apply")(self.app.process, self.call, outcome, hooks.specific)
+        used = [workspace.absolute(self.call.input["file_path"])] if name in ("Read", "Write", "Edit") else []
+        for path in used or sorted(set(workspace.known_files) - known):
+            self.agent.load_instructions("load_for", path)
         if ended_in != cwd:
             self.agent.run_hooks("CwdChanged", None, {"old_cwd": cwd, "new_cwd": ended_in})
         return outcome
