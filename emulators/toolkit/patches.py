@@ -23,6 +23,7 @@ class FileChange:
         #: The path as the patch has it.
         self.given = given
         self.path = os.path.normpath(os.path.join(cwd, given))
+        self.given_target = ""
         self.moved_to: str | None = None
         self.before: str | None = None
         self.after: str | None = None
@@ -75,7 +76,8 @@ def _with_contents(change: FileChange, body: list[str], cwd: str) -> FileChange:
         raise BadPatch(f"{what} {change.path}: {error.strerror} (os error {error.errno})") from None
     if change.kind == "update":
         if body and body[0].startswith("*** Move to: ") and "\0" not in body[0]:
-            change.moved_to = os.path.normpath(os.path.join(cwd, body.pop(0).removeprefix("*** Move to: ")))
+            change.given_target = body.pop(0).removeprefix("*** Move to: ")
+            change.moved_to = os.path.normpath(os.path.join(cwd, change.given_target))
         change.after = _updated(change.path, change.before, body)
     return change
 

@@ -2,6 +2,7 @@
 
 import os
 
+from emulators import files
 from emulators.dialects.codex import models
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.permissions import CodexPermissions
@@ -61,16 +62,29 @@ class CodexClient:
         policy = CodexPermissions(config, cwd, params)
         homes = () if self._ignores_rules else dict.fromkeys([self.settings.home, self.home, *config.project_folders])
         listed = (os.path.join(home, "rules", name) for home in homes for name in listing(os.path.join(home, "rules")))
+        untidied = self._untidied_rules() if homes else ""
         if paths := [path for path in listed if path.endswith(".rules") and os.path.isfile(path)]:
             from emulators.dialects.codex.permissions import rule_loading
 
-            policy.rules, error = rule_loading.load(paths, self.process)
+            policy.rules, error = rule_loading.load(paths, self.process, untidied, self.home == self.settings.home)
             if error and not self.interactive:
                 raise rule_loading.refusal(error)
             if error and (warning := rule_loading.warning(error)) not in self._rule_warnings:
                 self._rule_warnings.append(warning)
                 self.notify("configWarning", warning)
         return policy
+
+    def _untidied_rules(self) -> str:
+        """codex tidies `default.rules` on its first start in a home, and leaves a mark. Returns the file if that is now."""
+        mark = os.path.join(self.settings.home, ".sandbox_migration")
+        if os.path.exists(mark):
+            return ""
+        try:
+            if self.home == self.settings.home:
+                files.replace(mark, b"v1\n")
+        except OSError:
+            pass  # it is tidied again next time
+        return os.path.join(self.settings.home, "rules", "default.rules")
 
     def notify(self, method: str, params: Json) -> None:
         raise NotImplementedError

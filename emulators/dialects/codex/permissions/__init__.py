@@ -91,6 +91,11 @@ class CodexPermissions:
     def network(self) -> bool:
         return self.sandbox.get("networkAccess", True) in (True, "enabled")
 
+    @property
+    def summary(self) -> str:
+        approval = "granular" if isinstance(self.approval, dict) else self.approval
+        return f"approval {approval}, " + (f"profile {self.profile}" if self.profile else f"sandbox {self.mode}")
+
     def may_ask(self, topic: str = "sandbox_approval") -> bool:
         approval = self.approval
         return bool(approval["granular"].get(topic) if isinstance(approval, dict) else approval != "never")

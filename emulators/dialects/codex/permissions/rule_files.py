@@ -5,7 +5,6 @@ import os
 import shlex
 from collections.abc import Callable
 
-from emulators import files
 from emulators.dialects.codex.permissions import starlark
 from emulators.dialects.codex.permissions.rules import DECISIONS, CommandRules
 from emulators.dialects.codex.permissions.starlark import StarlarkError, type_name
@@ -24,9 +23,8 @@ class BadRules(Exception):
         self.details = f"starlark error: {self}" if kind == "error" else message
 
 
-def read(path: str, rules: CommandRules, unemulated: Callable[[str, str], None]) -> None:
-    """Adds the file's rules. Raises BadRules, OSError or UnicodeDecodeError."""
-    text = files.read(path).decode()
+def read(path: str, text: str, rules: CommandRules, unemulated: Callable[[str, str], None]) -> None:
+    """Adds the file's rules. Raises BadRules."""
     try:
         found = timelimit.call(lambda: _RuleFile(rules.hosts).evaluate(text))
     except timelimit.SearchTimeout as timeout:
@@ -35,7 +33,7 @@ def read(path: str, rules: CommandRules, unemulated: Callable[[str, str], None])
         unemulated(gap, path)
     if "error" in found:
         raise BadRules(path, *found["error"])
-    rules.prefixes += found.get("prefixes", [])
+    rules.prefixes += [rule | {"source": path} for rule in found.get("prefixes", ())]
     rules.hosts |= found.get("hosts", {})
 
 
@@ -79,7 +77,10 @@ class _RuleFile:
         if canonical_matching:
             self._gaps.append("canonical_matching in a rule")
         first, *rest = map(_alternatives, pattern)
-        rules = [{"pattern": [[name], *rest], "decision": decision, "justification": justification} for name in first]
+        rules = [
+            {"pattern": [[name], *rest], "decision": decision, "justification": justification, "source": ""}
+            for name in first
+        ]
         self._rules.prefixes += rules
         self._examples.append((self._places[-1], rules, _commands(match or []), _commands(not_match or [])))
 

@@ -3,10 +3,11 @@
 import json
 import os
 
+from emulators import files
 from emulators.dialects.codex import flags
 from emulators.dialects.codex.permissions import rule_files
 from emulators.dialects.codex.permissions.rule_files import BadRules
-from emulators.dialects.codex.permissions.rules import CommandRules, strongest
+from emulators.dialects.codex.permissions.rules import CommandRules, strongest, without_wide_rules
 from emulators.dialects.codex.settings import CodexConfigError
 from emulators.engine.process import Process
 from emulators.errors import Refusal
@@ -14,12 +15,19 @@ from emulators.hints import Json
 from emulators.toolkit.flags import Arguments
 
 
-def load(paths: list[str], process: Process) -> tuple[CommandRules | None, BadRules | None]:
-    """One file that is not valid leaves no rules at all."""
+def load(
+    paths: list[str], process: Process, untidied: str, may_write: bool
+) -> tuple[CommandRules | None, BadRules | None]:
+    """One file that is not valid leaves no rules at all. `untidied` is a file that first loses its too wide rules."""
     rules = CommandRules([], {})
     for path in paths:
         try:
-            rule_files.read(path, rules, process.unemulated)
+            text = files.read(path).decode()
+            if path == untidied and (tidied := without_wide_rules(text)) != text:
+                text = tidied
+                if may_write:
+                    files.replace(path, text.encode())
+            rule_files.read(path, text, rules, process.unemulated)
         except BadRules as error:
             return None, error
         except (OSError, UnicodeDecodeError) as error:
@@ -52,13 +60,14 @@ def check(process: Process, arguments: Arguments) -> None:
     rules = CommandRules([], {})
     for path in arguments.all("--rules"):
         try:
-            rule_files.read(path, rules, process.unemulated)
+            rule_files.read(path, files.read(path).decode(), rules, process.unemulated)
         except BadRules as error:
             raise Refusal(f"Error: failed to parse policy at {path}\n\nCaused by:\n    {error.details}") from None
         except (OSError, UnicodeDecodeError) as error:
             raise Refusal(f"Error: failed to read policy at {path}\n\nCaused by:\n    {_cause(error)}") from None
     found = rules.matches(arguments.words, os.getcwd() if "--resolve-host-executables" in arguments else None)
-    result: Json = {"matchedRules": [{"prefixRuleMatch": match} for match in found]}
+    shown = ({key: value for key, value in match.items() if key != "source"} for match in found)
+    result: Json = {"matchedRules": [{"prefixRuleMatch": match} for match in shown]}
     if found:
         result["decision"] = strongest(found)
     if "--pretty" in arguments:

@@ -2,22 +2,9 @@
 
 from emulators.dialects.codex import actions
 from emulators.dialects.codex.permissions import CodexPermissions, commands
-from emulators.dialects.codex.permissions.rules import CommandRules, strongest
+from emulators.dialects.codex.permissions.rules import CommandRules, is_too_wide, strongest
 from emulators.hints import Json
 
-#: The prefixes that are too wide to be proposed as a rule: each program, alone and with each of these words.
-TOO_WIDE = {
-    "bash sh zsh /bin/bash /bin/sh /bin/zsh": ("", "-c", "-lc"),
-    "dash fish ksh": ("", "-c"),
-    "python python3": ("", "-c", "-"),
-    "node nodejs perl ruby lua julia bun": ("", "-e"),
-    "pypy pypy3 pythonw pyw Rscript osascript git env sudo rm": ("",),
-    "npm pnpm yarn bun": ("run",),
-    "pwsh": ("", "-c", "-Command"),
-    "php": ("", "-r"),
-    "py": ("", "-3"),
-    "deno": ("", "eval"),
-}
 FORCED_REMOVAL = "rm -f style commands are not permitted. Use a safer approach"
 NEVER = "approval required by policy, but AskForApproval is set to Never"
 NO_RULE_PROMPTS = "approval required by policy rule, but AskForApproval::Granular.rules is false"
@@ -46,6 +33,12 @@ class CommandVerdict:
         #: What the client is told when it is asked, and the rule that it is offered.
         self.reason: str | None = None
         self.amendment: list[str] | None = None
+        #: What has decided, and its file.
+        self.rule, self.source = policy.summary, ""
+        if self.trusted or decision in ("prompt", "forbidden"):
+            self.rule, self.source = f"{decision} {actions.join(rule['matchedPrefix'])}", rule["source"]
+        elif any(map(commands.is_dangerous, doubtful)):
+            self.rule = f"forced removal, {policy.summary}"
         if decision == "forbidden":
             default = f"policy forbids commands starting with `{actions.join(rule['matchedPrefix'])}`"
             self.refusal = f"`{shown}` rejected: {rule.get('justification', default)}"
@@ -68,9 +61,7 @@ class CommandVerdict:
 
     def _would_do(self, prefix: list[str]) -> bool:
         """Whether the prefix that the model proposes is narrow enough, and would let the whole command through."""
-        if not prefix:
-            return False
-        if any(prefix[0] in names.split() and " ".join(prefix[1:]) in words for names, words in TOO_WIDE.items()):
+        if not prefix or is_too_wide(prefix):
             return False
         rules = self._rules.allowing(prefix)
         return all(rules.matches(words, self._cwd) or not self._needs_approval(words) for words in self.commands)

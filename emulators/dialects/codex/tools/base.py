@@ -5,7 +5,7 @@ from emulators.dialects.codex.permissions import rules
 from emulators.dialects.codex.session import CodexSession
 from emulators.dialects.codex.tools import FEATURE_OF_TOOL, TOOLS
 from emulators.dialects.codex.validation import first_error, struct
-from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.engine.tools import ToolRun, load
 from emulators.hints import TYPE_CHECKING, Callable, Json, Step
 from emulators.runtime.waiting import Interrupted
@@ -155,8 +155,8 @@ class CodexToolRun(ToolRun):
         elif decision == "acceptForSession":
             self.context.approved.add(key)
             decision = "accept"
-        accepted = decision == "accept"
-        session.record_hook(method, "allow" if accepted else "deny", "" if accepted else str(decision))
+        accepted, asked = decision == "accept", HookDetails(method, about | params)
+        session.record_hook(method, "allow" if accepted else "deny", "" if accepted else str(decision), asked)
         if decision == "cancel":
             session.interrupt()
         return str(decision)

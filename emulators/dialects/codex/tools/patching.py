@@ -31,7 +31,7 @@ class CodexApplyPatch(CodexToolRun):
             change.before, change.after = (t and t.removesuffix("\n") + "\n" for t in (step["old"], step["new"]))
             self._changes = [change]
         paths = [path for change in self._changes for path in (change.path, change.moved_to) if path]
-        access = policy.paths(session.cwd)
+        access, self.call.rule = policy.paths(session.cwd), policy.summary
         for change in self._changes:
             if change.kind != "add" and access.enforced_access(change.path) == "deny":
                 what = "Failed to read file to update" if change.kind == "update" else "Failed to read"
@@ -74,7 +74,7 @@ class CodexApplyPatch(CodexToolRun):
             if change.moved_to:
                 changed[change.moved_to] = None, change.after
         listed = sorted(self._changes, key=lambda change: list(LETTERS).index(change.kind))
-        summary = "".join(f"{LETTERS[change.kind]} {change.given}\n" for change in listed)
+        summary = "".join(f"{LETTERS[change.kind]} {change.given_target or change.given}\n" for change in listed)
         outcome = self.pretend(f"Success. Updated the following files:\n{summary}", failed=False)
         self.context.show_diff()
         return outcome

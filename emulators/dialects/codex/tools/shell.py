@@ -55,8 +55,10 @@ class ExecCommand(CodexToolRun):
         self._report_gaps()
         escalated = given.get("sandbox_permissions") not in (None, "use_default")
         if why := self._bad_request(escalated):
+            self.call.rule = policy.summary
             return refused(why)
         verdict = self._verdict = CommandVerdict(policy, argv, self._cwd, escalated, given.get("prefix_rule"))
+        self.call.rule, self.call.rule_source = verdict.rule, verdict.source
         if verdict.refusal:
             return _rejected(verdict.refusal)
         self._key = (repr(verdict.commands) if len(verdict.commands) == 1 else given["cmd"], self._cwd, escalated)
