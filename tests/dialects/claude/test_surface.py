@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from emulators.dialects.claude import surface
+from emulators.dialects.claude.rpc import methods
 from emulators.dialects.claude.settings_check import SettingsReport
 from tests import clients
 
@@ -79,6 +80,11 @@ def test_a_settings_file_is_dropped_when_the_sdk_drops_it(tmp_path):
     loaded = subprocess.check_output(program, input=json.dumps(cases), env=env, cwd=tmp_path, text=True)
     expected = dict(zip(map(json.dumps, cases), json.loads(loaded), strict=True))
     assert {json.dumps(case): "probe" in SettingsReport().check(dict(case), "file") for case in cases} == expected
+
+
+def test_the_requests_that_the_table_promises_are_served():
+    promised = {name for name, support in surface.REQUESTS.names.items() if support != "not emulated"}
+    assert promised == set(methods.METHODS) - {"get_context_usage"}
 
 
 def notices(agentemu):

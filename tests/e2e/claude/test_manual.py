@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from emulators.dialects.claude.rpc import methods
 from tests import clients
 
 PAGE = (clients.ROOT / "docs/claude.md").read_text()
@@ -28,8 +27,3 @@ def test_an_example(agentemu, tmp_path, language):
         command = clients.node_program(example, tmp_path) if language == "js" else [clients.python(), example]
     done = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (0, "Hello to you.\n"), done.stderr
-
-
-def test_the_control_requests_listed_are_those_served():
-    listed = re.search(r"^\| from the client \|(.*)", PAGE, re.MULTILINE)[1]
-    assert set(re.findall(r"`(\w+)`", listed)) == set(methods.METHODS)
