@@ -31,6 +31,7 @@ class CodexClient:
     source = ""
     #: Whether it can steer, and answer requests.
     interactive = False
+    initialized = False
     #: Whether it has asked for the experimental part of the protocol.
     experimental = False
     #: Whether so many threads are loaded that an idle one must close its file.
@@ -47,7 +48,7 @@ class CodexClient:
         #: The ids of the threads that it has unsubscribed from.
         self.unsubscribed: set[str] = set()
         self._ignores_rules = "--ignore-rules" in arguments
-        self._rule_warnings: list[Json] = []
+        self.rule_warnings: list[Json] = []
         #: The warnings about the configuration that it was given at its start.
         self.first_warnings: list[str] = []
 
@@ -69,13 +70,14 @@ class CodexClient:
             policy.rules, error = rule_loading.load(paths, self.process, untidied, self.home == self.settings.home)
             if error and not self.interactive:
                 raise rule_loading.refusal(error)
-            if error and (warning := rule_loading.warning(error)) not in self._rule_warnings:
-                self._rule_warnings.append(warning)
-                self.notify("configWarning", warning)
+            if error and (warning := rule_loading.warning(error)) not in self.rule_warnings:
+                self.rule_warnings.append(warning)
+                if self.initialized:
+                    self.notify("configWarning", warning)
         return policy
 
     def _untidied_rules(self) -> str:
-        """codex tidies `default.rules` on its first start in a home, and leaves a mark. Returns the file if that is now."""
+        """`default.rules`, on the first start in a home: codex tidies it then, and leaves a mark."""
         mark = os.path.join(self.settings.home, ".sandbox_migration")
         if os.path.exists(mark):
             return ""

@@ -20,7 +20,7 @@ def main(process: Process, argv: list[str]) -> int:
     for flag in arguments.flags:
         process.check_surface(FLAGS, {flag: arguments.get(flag) or True}, flag)
     process.check_surface(VARIABLES, [name for name in VARIABLES.names if os.environ.get(name)])
-    if command.startswith("codex exec"):
+    if command.split()[1:2] == ["exec"]:
         from emulators.dialects.codex.oneshot import run
 
         return run(process, command, arguments)

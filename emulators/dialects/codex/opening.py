@@ -117,7 +117,7 @@ def _apply(session: CodexSession, params: Json) -> None:
     thread.settings.dynamic_tools = params.get("dynamicTools") or []
     thread.settings.policy.reviewer = config.get("approvals_reviewer", "user")
     session.configure(params)
-    for warning in settings.warnings(config):
+    for warning in (*thread.settings.policy.warnings, *settings.warnings(config)):
         if warning not in thread.client.first_warnings:
             thread.client.notify("configWarning", {"summary": warning, "details": None})
     if config.has_hooks:

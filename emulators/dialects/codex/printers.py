@@ -6,7 +6,7 @@ from itertools import count
 from emulators import files, jsontext
 from emulators.dialects.codex import frames, records
 from emulators.dialects.codex.client import CodexClient
-from emulators.dialects.codex.thread import CodexThread
+from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.engine.process import Process
 from emulators.hints import Json
 from emulators.toolkit.flags import Arguments
@@ -125,8 +125,11 @@ def _event_item(item: Json) -> Json:
     return {"type": "collab_tool_call", "tool": frames.snake(item["tool"]), **call, "status": status}
 
 
-def _sandbox_summary(mode: str, sandbox: Json) -> str:
-    if mode == "workspace-write":
+def _sandbox_summary(settings: ThreadSettings) -> str:
+    mode, sandbox = settings.policy.mode, settings.policy.sandbox
+    if mode == "workspace-write" and (settings.cwd, "write") not in settings.policy.entries(settings.cwd):
+        mode = "custom permissions"
+    elif mode == "workspace-write":
         shared = (("/tmp", "excludeSlashTmp"), ("$TMPDIR", "excludeTmpdirEnvVar"))
         folders = ["workdir", *(name for name, key in shared if not sandbox[key]), *sandbox["writableRoots"]]
         mode += f" [{', '.join(folders)}]"
@@ -151,7 +154,7 @@ class ExecTextPrinter(ExecPrinter):
             f"model: {settings.model}",
             f"provider: {settings.provider}",
             f"approval: {settings.policy.approval}",
-            f"sandbox: {_sandbox_summary(settings.policy.mode, settings.policy.sandbox)}",
+            f"sandbox: {_sandbox_summary(settings)}",
             f"reasoning effort: {settings.effort or 'none'}",
             f"reasoning summaries: {settings.config.get('model_reasoning_summary', 'none')}",
             f"session id: {thread.id}",

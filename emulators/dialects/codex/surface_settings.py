@@ -37,12 +37,13 @@ SETTINGS = SurfaceSection(
     emulated="""
         model model_provider model_reasoning_effort model_reasoning_summary model_context_window service_tier
         instructions developer_instructions approval_policy approvals_reviewer=user sandbox_mode default_permissions
-        permissions allow_login_shell features hooks notify profile projects.*.trust_level project_root_markers
+        allow_login_shell features hooks notify profile projects.*.trust_level project_root_markers
         project_doc_fallback_filenames project_doc_max_bytes hide_agent_reasoning suppress_unstable_features_warning
         agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled=false
     """
     + _under("model_providers.*", "base_url stream_max_retries requires_openai_auth")
     + _under("sandbox_workspace_write", "writable_roots network_access exclude_tmpdir_env_var exclude_slash_tmp")
+    + _under("permissions.*", "description extends workspace_roots filesystem network")
     + _under("shell_environment_policy", "inherit set exclude include_only filters ignore_default_excludes")
     + _under("shell_environment_policy", "experimental_use_profile")
     + _under("mcp_servers.*", _SERVER),
@@ -82,7 +83,7 @@ SETTINGS = SurfaceSection(
 CHECKED_ON_USE = ("agents", "approvals_reviewer", "model_auto_compact_token_limit", "tool_output_token_limit")
 
 _EMULATED_FEATURES = """
-    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock
+    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock shell_snapshot
 """
 _INERT_FEATURES = """
     analytics_plan_history api_key_cyber_access_programs api_key_model_discovery apps bedrock_setup_wizard
@@ -90,7 +91,7 @@ _INERT_FEATURES = """
     concurrent_reasoning_summaries daemon_auto_start daemon_updates enable_request_compression gateway_setup_wizard
     gcp_setup_wizard image_generation in_app_browser in_app_chat in_app_dictation in_app_local_automation
     in_app_updates in_app_voice mentions_v2 pets pets_creation plugin_sharing plugins prevent_idle_sleep
-    recommended_plugins remote_plugin respect_system_proxy secret_auth_storage shell_snapshot system_proxy_fallback
+    recommended_plugins remote_plugin respect_system_proxy secret_auth_storage system_proxy_fallback
     tool_suggest tui_dots tui_extensions_statusline tui_multi_backend tui_workspace unified_exec view_image
     web_search_cached web_search_indexed_default web_search_request workspace_dependencies
 """

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from emulators.dialects.codex.permissions.paths import PROTECTED
 from emulators.engine import process
 from emulators.toolkit import sandbox
 from emulators.toolkit.commands import Command
@@ -24,7 +25,7 @@ class CommandSandbox(sandbox.Sandbox):
 
     @contextlib.contextmanager
     def guarding(self, script: str, cwd: str, unemulated: Callable[[str, str], None]) -> Iterator[None]:
-        """Keeps the script from making a guarded path that is missing, such as `.codex`, with an empty folder there.
+        """Keeps the script from making a guarded path that is missing, such as `.codex`, with an empty one there.
 
         codex does that for every command, even in `/tmp`, where other programs then see a `.git`. Here it is done
         only if the script names the path, and one that is made in another way is reported.
@@ -35,15 +36,22 @@ class CommandSandbox(sandbox.Sandbox):
         def clear() -> None:
             while made:
                 with contextlib.suppress(OSError):
-                    os.rmdir(made.pop())
+                    path = made.pop()
+                    if os.path.isdir(path):
+                        os.rmdir(path)
+                    elif not os.path.getsize(path):
+                        os.remove(path)
 
         process.cleanups.add(clear)
         try:
             for path in (path for path in missing if _is_named(path, script, cwd)):
                 with contextlib.suppress(OSError):
-                    os.mkdir(path)
+                    if os.path.basename(path) in PROTECTED:
+                        os.mkdir(path)
+                    else:
+                        open(path, "x").close()
                     made.append(path)
-            self.paths = sandbox.Sandbox(self._wanted).paths
+            self.paths = sandbox.Sandbox({**self._wanted, **dict.fromkeys(made, "read")}).paths
             self._report(script, cwd, unemulated)
             yield
         finally:

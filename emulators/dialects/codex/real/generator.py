@@ -9,7 +9,7 @@ from functools import reduce
 from random import Random
 from typing import Any
 
-from emulators.dialects.codex.real import generator_calls, generator_options
+from emulators.dialects.codex.real import generator_calls, generator_hooks, generator_options
 from emulators.real.conform.streams import Streams
 from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
 from emulators.types import Json
@@ -27,7 +27,8 @@ class CodexGenerator(CaseGenerator):
     def draw(self, random: Random) -> DrawnCase:
         commands = generator_calls.commands(random)
         calls = [generator_calls.call(random, commands) for _ in range(CALLS)]
-        return DrawnCase(generator_options.draw(random, commands), calls)
+        hooks = generator_hooks.draw(random) if random.random() < 0.35 else []
+        return DrawnCase(generator_options.draw(random, commands) + hooks, calls)
 
     def scenario(self, case: DrawnCase) -> Json:
         given = {"files": generator_calls.FILES, "env": generator_calls.ENVIRONMENT}
@@ -38,6 +39,8 @@ class CodexGenerator(CaseGenerator):
         chosen: Json = reduce(combined, (flag for flag in flags if isinstance(flag, dict)), {"before": []})
         before = [*generator_calls.LINKS, *chosen["before"]]
         if "exec" in chosen:
+            if chosen.get("thread", {}).get("config", {}).get("bypass_hook_trust"):
+                words.append("--dangerously-bypass-hook-trust")
             return [*before, {"cmd": ["codex", "exec", "--json", "-m", MODEL, *words, *chosen["exec"], "go"]}]
         hello = {"clientInfo": {"name": "differential", "version": "1"}, "capabilities": {"experimentalApi": True}}
         turn = {"threadId": "$thread", "input": [{"type": "text", "text": "go"}], **chosen.get("turn", {})}

@@ -25,6 +25,8 @@ def initialize(app: AppServer, request: RpcRequest) -> None:
         app.notify("configWarning", {"summary": "Invalid configuration; using defaults.", "details": app.config_error})
     for warning in app.first_warnings:
         app.notify("configWarning", {"summary": warning, "details": None})
+    for about_rules in app.rule_warnings:
+        app.notify("configWarning", about_rules)
     remote = {"serverName": machine.nodename, "installationId": frames.derived_id(app.home), "environmentId": None}
     app.notify("remoteControl/status/changed", {"status": "disabled", **remote})
 

@@ -26,7 +26,6 @@ class AppServer(CodexClient):
 
     def __init__(self, process: Process, arguments: Arguments, peer: RpcPeer) -> None:
         super().__init__(process, arguments)
-        self.initialized = False
         #: The notifications that the client has opted out of.
         self.opted_out: set[str] = set()
         #: Why the configuration could not be used as the server started.

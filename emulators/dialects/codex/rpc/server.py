@@ -53,6 +53,10 @@ class CodexRpcServer(RpcPeer):
         app.config_error = settings.unusable(config)
         untrusted = config.trust.warning(os.path.join(app.settings.home, "config.toml"))
         app.first_warnings = [*filter(None, [untrusted]), *settings.warnings(config)]
+        try:
+            app.first_warnings += app.permissions(config, os.getcwd(), {}).warnings
+        except settings.CodexConfigError as error:
+            app.config_error = app.config_error or error.reason
 
     def serve(self) -> int:
         process = self.process

@@ -33,6 +33,7 @@ class CodexToolContext:
         self.approved: set[object] = set()
         #: Each file that this turn's patches have changed: its content at first, and now.
         self.changed: dict[str, tuple[str | None, str | None]] = {}
+        self.keeps_diff = True
         #: Whether this turn has asked the user to approve an MCP call.
         self.asked_user = False
         #: The subagents that nobody has waited for yet.
@@ -52,10 +53,17 @@ class CodexToolContext:
         thread, cwd = self.session.thread, self.session.cwd
         thread.notify_in_turn("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(cwd) or cwd))
 
-    def end_turn(self) -> None:
-        if self.changed and self.session.turn.outcome == "completed":
+    def drop_diff(self) -> None:
+        """After a patch that may have been made in part, the turn has no diff."""
+        if self.keeps_diff and self.changed:
+            self.changed.clear()
             self.show_diff()
-        self.changed, self.subagents, self.asked_user = {}, [], False
+        self.keeps_diff = False
+
+    def end_turn(self) -> None:
+        if self.keeps_diff and self.changed and self.session.turn.outcome == "completed":
+            self.show_diff()
+        self.changed, self.subagents, self.asked_user, self.keeps_diff = {}, [], False, True
 
 
 class CodexToolRun(ToolRun):

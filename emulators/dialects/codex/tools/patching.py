@@ -68,7 +68,9 @@ class CodexApplyPatch(CodexToolRun):
                     raise PermissionError
                 change.make()
             except OSError:
-                return self.pretend(f"Failed to write file {change.path}\n", failed=True)
+                outcome = self.pretend(f"Failed to write file {change.path}\n", failed=True)
+                self.context.drop_diff()
+                return outcome
             first = changed.get(change.path, (change.before,))[0]
             changed[change.path] = first, None if change.moved_to else change.after
             if change.moved_to:
@@ -76,7 +78,8 @@ class CodexApplyPatch(CodexToolRun):
         listed = sorted(self._changes, key=lambda change: list(LETTERS).index(change.kind))
         summary = "".join(f"{LETTERS[change.kind]} {change.given_target or change.given}\n" for change in listed)
         outcome = self.pretend(f"Success. Updated the following files:\n{summary}", failed=False)
-        self.context.show_diff()
+        if self.context.keeps_diff:
+            self.context.show_diff()
         return outcome
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:

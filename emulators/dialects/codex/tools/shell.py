@@ -16,6 +16,7 @@ from emulators.toolkit.commands import Command, bash
 
 #: What a command prints in its first moments is not streamed, and if its sandbox stops it by then it has no item.
 EARLY_SECONDS = 0.25
+SURELY_LATE_MS = 2000
 DENIAL = re.compile("operation not permitted|permission denied|read-only file system|seccomp|sandbox|landlock", re.I)
 RETRY = "command failed; retry without sandbox?"
 GRANULAR = ("sandbox_approval", "rules", "skill_approval", "request_permissions", "mcp_elicitations")
@@ -66,9 +67,9 @@ class ExecCommand(CodexToolRun):
             return refusal
         # Nothing lifts what a profile denies. An escalated command keeps that much, and a trusted one its sandbox.
         paths = policy.paths(self.settings.cwd)
-        self._may_leave = not paths.denies
+        self._retries = not paths.denies and policy.approval != "on-request" and policy.may_ask()
         self._sandbox = None
-        if policy.sandboxed and not (self._may_leave and (escalated or verdict.trusted)):
+        if policy.sandboxed and (paths.denies or not (escalated or verdict.trusted)):
             lifted = escalated and not verdict.trusted
             self._sandbox = CommandSandbox(paths.escalated() if lifted else paths.enforced(), policy.network or lifted)
         return self._sandbox_refusal()
@@ -98,7 +99,8 @@ class ExecCommand(CodexToolRun):
         return None
 
     def _get_approval(self, reason: str | None) -> ToolOutcome | None:
-        return None if self._key in self.context.approved else self.approve(lambda: self._ask(reason))
+        refusal = None if self._key in self.context.approved else self.approve(lambda: self._ask(reason))
+        return refusal and _rejected(refusal.output)
 
     def _ask(self, reason: str | None) -> ToolOutcome | None:
         self.thread.start_item(self._item)
@@ -115,7 +117,7 @@ class ExecCommand(CodexToolRun):
         if (decision := self.ask_client("item/commandExecution/requestApproval", self._key, params)) == "accept":
             return None
         self.thread.complete_item(self._item | {"status": "failed" if decision == "error" else "declined"})
-        return _rejected(REFUSALS[decision])
+        return refused(REFUSALS[decision])
 
     def _sandbox_refusal(self) -> ToolOutcome | None:
         if not self._sandbox or is_pretended(self.call.step):
@@ -141,7 +143,7 @@ class ExecCommand(CodexToolRun):
             self._show_started()
         if session.wait(lambda: command.status is not None, EARLY_SECONDS):
             command.finish(session.wait)
-            if self._sandbox and command.status and DENIAL.search(command.out.text):
+            if self._is_denied(command, began):
                 return self._after_denial(command, session.ids.now() - began)
         else:
             self._show_started()
@@ -154,14 +156,23 @@ class ExecCommand(CodexToolRun):
                     self.thread.notify_in_turn("item/commandExecution/outputDelta", itemId=self.call.id, delta=delta)
 
             command.finish(session.wait, on_output=stream, survives_interrupt=True)
+            self._is_denied(command, began)
         return self._complete(command.out.text, command.exit_code, session.ids.now() - began)
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self._complete(output, int(failed), 0)
 
+    def _is_denied(self, command: Command, began: int) -> bool:
+        """Whether its output says that the sandbox has stopped it. Reports a denial whose effect depends on speed."""
+        denied = bool(self._sandbox and command.status and DENIAL.search(command.out.text))
+        if denied and self._retries and self.session.ids.now() - began < SURELY_LATE_MS:
+            what = "whether a denial comes early enough for a second try outside the sandbox"
+            self.session.process.unemulated(what, f"the command `{self.call.input['cmd'][:80]}`")
+        return denied
+
     def _after_denial(self, command: Command, took: int) -> ToolOutcome:
         """Some policies try again outside the sandbox, and ask first unless the command has been approved."""
-        if self._may_leave and self.policy.approval != "on-request" and self.policy.may_ask():
+        if self._retries:
             if not self._verdict.asks and (refusal := self._get_approval(RETRY)):
                 self._refusal = refusal
                 return refusal

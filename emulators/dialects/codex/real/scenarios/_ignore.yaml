@@ -67,7 +67,7 @@
   join: params.delta
 
 - why: Whether a quick command's output is also streamed is a race.
-  only: [tools/*, threads/*]
+  only: [permissions/*, tools/*, threads/*]
   compared_in: turns/interrupts
   frame: {method: item/commandExecution/outputDelta}
 
@@ -83,3 +83,9 @@
   only: tools/subagents
   apart: params.threadId
   unordered: {method: account/rateLimits/updated}
+
+- why: The vendor's advice after a warning about a profile, and Starlark's picture of where an error is.
+  only: permissions/*
+  text:
+    - '(?<=uses `\*\*`).*|(?<=is not recognized).*'
+    - '(?s)(?<=: starlark error: ).*'
