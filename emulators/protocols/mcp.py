@@ -105,9 +105,11 @@ class McpClient:
         blocks = result.get("content")
         return result | {"content": [b for b in blocks if isinstance(b, dict)] if isinstance(blocks, list) else []}
 
-    def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
+    def request(
+        self, method: str, params: Json | None, wait: Wait, timeout: float | None = None, progress: bool = True
+    ) -> Json:
         message = {"jsonrpc": "2.0", "id": next(self._ids), "method": method}
-        if params and self._progress and method == "tools/call":
+        if params and progress and self._progress and method == "tools/call":
             params = params | {"_meta": params.get("_meta", {}) | {"progressToken": message["id"]}}
         answer = self.transport.exchange(message if params is None else message | {"params": params}, wait, timeout)
         if answer is None:

@@ -18,7 +18,7 @@ def run(running: RunningHook) -> HookAnswer:
         return not_run(f"MCP server '{handler['server']}' not connected")
     params = {"name": handler["tool"], "arguments": _filled(handler.get("input", {}), running.payload)}
     try:
-        result = connection.client.request("tools/call", params, running.wait, running.seconds)
+        result = connection.client.request("tools/call", params, running.wait, running.seconds, progress=False)
     except McpError as error:
         return not_run(str(error))
     text = frames.text_of(result.get("content"))
