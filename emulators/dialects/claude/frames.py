@@ -169,9 +169,11 @@ def _success(app: ClaudeApp, turn: Turn) -> Json:
     fields: Json = {"terminal_reason": "completed", "api_error_status": None, "result": result_text(turn.messages[-1])}
     if record.displayed is not None and fields["result"] and not turn.failure:
         fields["result"] = record.displayed
+    if turn.reason == "tool_deferred":
+        del fields["api_error_status"]
     if record.answer:
         fields |= {"result": jsontext.dumps(record.answer.input), "structured_output": record.answer.input}
-    if record.first_message and not turn.failure:
+    if record.first_message and not turn.failure and turn.reason != "tool_deferred":
         moment, counted = record.first_message
         fields |= dict.fromkeys(TIMINGS, moment - record.began)
         if record.opening_uuids:

@@ -24,7 +24,7 @@ def load(app: ClaudeApp) -> None:
         root = os.path.abspath(given)
         about = {"plugin": f"inline[{index}]", "path": root}
         if os.path.isfile(root):
-            app.process.unemulated("a plugin in an archive", root)
+            app.process.unemulated("plugin archives", root)
         elif not os.path.isdir(root):
             app.plugin_errors.append(about | {"type": "path-not-found", "message": f"Path not found: {root}"})
         else:
@@ -125,7 +125,7 @@ class Plugin:
                 self._report("path-not-found", f"Path not found: {path} (hooks)")
         for path, values in files.items():
             if values and "modules" in values:
-                self.app.process.unemulated("a plugin's hook modules", path)
+                self.app.process.unemulated("hook modules of a plugin", path)
             elif not values or "hooks" not in values:
                 self._report("hook-load-failed", f"Hook load failed: {path}")
             if values and (fatal := [problem for problem in schema.remove_invalid(values) if problem.fatal]):

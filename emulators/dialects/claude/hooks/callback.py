@@ -38,7 +38,9 @@ def _answer(running: RunningHook, given: Json) -> HookAnswer:
     elif running.event == "Stop":
         running.app.client.notify("informational", content=f"Stop hook failed: {why}", level="warning")
     elif running.event != "PostToolUse":
-        running.app.process.unemulated(f"a {running.event} callback's answer for another event", "hook_callback")
+        running.app.process.unemulated(
+            f"handling of a {running.event} callback that answers for another event", "hook_callback"
+        )
     return answer
 
 

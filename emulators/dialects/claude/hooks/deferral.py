@@ -17,7 +17,7 @@ def defer(agent: ClaudeAgent, call: Call) -> NoReturn:
     session, record = agent.session, agent.app.turn
     session.record({"event": "tool", "name": call.name, "input": call.input, "allowed": None, "step": call.step["do"]})
     if agent.depth:
-        agent.app.process.unemulated("a deferred call in a subagent", "PreToolUse")
+        agent.app.process.unemulated("deferral of a call in a subagent", "PreToolUse")
         raise StopTurn("tool_deferred")
     about = {"toolUseID": call.id, "toolName": call.name, "toolInput": call.input, "permissionMode": agent.app.mode}
     attachment = {"type": "hook_deferred_tool", **about, "hookName": "settings", "hookEvent": "PreToolUse"}

@@ -25,7 +25,7 @@ def run(running: RunningHook) -> HookAnswer:
     request = PromptRequest(text, session.process.cli, session=session.id, cwd=session.cwd, model=model, turn=0)
     given = verdict.scripted(session.process.matcher, request, running.wait)
     if given is None:
-        session.process.unemulated(f"a model's verdict for a {event} {hook.type} hook, taken as ok", hook.origin.where)
+        session.process.unemulated(f"model verdict for a {event} {hook.type} hook (taken as ok)", hook.origin.where)
         return HookAnswer()
     if not given:
         return HookAnswer().fail("no verdict")

@@ -171,10 +171,12 @@ class PermissionCheck:
 
     def _apply_hook_answer(self, answer: Json) -> ToolOutcome | None:
         if answer["behavior"] == "allow":
-            if "updatedInput" in answer:
+            if answer.get("updatedInput"):
+                asked_about = self.call.input
                 if refusal := self.take_input("PermissionRequest", answer["updatedInput"]):
                     return refusal
                 if (verdict := rules.overriding_verdict(self.app, self.call)) and verdict.behavior == "deny":
+                    self.call.input = asked_about
                     return self._deny(verdict, {"refused_by": "rule"})
             self._allow(answer | {"updatedInput": self.call.input}, "hook", "hook")
             return None

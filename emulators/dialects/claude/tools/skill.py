@@ -18,7 +18,7 @@ def check(app: ClaudeApp, call: Call) -> ToolOutcome | None:
     """Returns the error for a skill that the model cannot use."""
     if not (skill := skills.find(app, name := call.input["skill"])):
         if name in BUILT_IN.split():
-            app.process.unemulated(f"the built-in skill {name}", "Skill")
+            app.process.unemulated(f"built-in skill {name}", "Skill")
         return outcomes.invalid(f"Unknown skill: {name}")
     if skill.is_on("disable-model-invocation"):
         return outcomes.invalid(f"Skill {skill.name} cannot be used with Skill tool due to disable-model-invocation.")
