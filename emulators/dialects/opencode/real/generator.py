@@ -10,7 +10,7 @@ from emulators.real.conform.streams import Streams
 from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
 from emulators.types import Json
 
-CALLS = 24
+CALLS = 30
 FILE_LAYERS = ("$config/opencode.json", "opencode.json", "opencode.jsonc", ".opencode/opencode.json", "$root/own.json")
 CONTENT = "OPENCODE_CONFIG_CONTENT"
 REPLIES = ({"reply": "once"}, {"reply": "always"}, {"reply": "reject", "message": "No."}, {"reply": "reject"})
@@ -31,7 +31,10 @@ class OpencodeGenerator(CaseGenerator):
         options += [_plugin(random, name) for name in "ab" if random.random() < 0.3]
         options += [_agent_file(random, name) for name in ("helper", "build") if random.random() < 0.25]
         if random.random() < 0.25:
-            options.append({"env": {"OPENCODE_PERMISSION": json.dumps(_permission(random))}})
+            odd = random.choice(samples.ODD_PERMISSIONS) if random.random() < 0.3 else None
+            options.append({"env": {"OPENCODE_PERMISSION": odd or json.dumps(_permission(random))}})
+        if random.random() < 0.1:
+            options.append({"git": False})
         if random.random() < 0.05:
             options.append({"env": {random.choice(["OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_PURE"]): "1"}})
         if random.random() < 0.5:

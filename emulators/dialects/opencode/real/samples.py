@@ -130,3 +130,5 @@ ODD_CONFIGS: list[Json] = [
     {"default_agent": "explore"},
     {"default_agent": "nobody"},
 ]
+#: opencode does not check `OPENCODE_PERMISSION`.
+ODD_PERMISSIONS = ('"deny"', "{bash: deny}", '{"bash": "block"}', '{"bash": false, "edit": {"*": false}}')

@@ -52,8 +52,7 @@ def start(step: Step, conversation: Conversation) -> OpencodeTool:
             session.process.check_surface(surface.TOOLS, [name])
         hiding = permissions.hiding(name, conversation.rules)
         call.rule, call.rule_source = conversation.describe_rule(hiding) if hiding else ("no such tool", "")
-        known = ", ".join(sorted(offered))
-        ending = f"Available tools: {known}." if known else "No tools are available."
+        ending = f"Available tools: {', '.join(sorted(offered))}."
         if "invalid" not in offered:  # a rule for `*` denies that one too
             from emulators.dialects.opencode.tools.others import UnavailableTool
 
