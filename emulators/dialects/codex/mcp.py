@@ -50,6 +50,8 @@ class CodexMcpPool(McpPool):
         #: What `begin` has yet to report, or None once it has.
         self._unreported: list[Json] | None = []
         self._errors: dict[str, object] = {}
+        #: The servers that were not contacted. Each gets a notice once it is needed.
+        self._remote: set[str] = set()
         self._lock = threading.Lock()
         for name, config in sorted(thread.settings.config["mcp_servers"].items()):
             if config.get("enabled", True):
@@ -83,6 +85,8 @@ class CodexMcpPool(McpPool):
             what = "refusal of a call to an MCP server that is slow to start and not `required`"
             self._thread.client.process.unemulated(what, f"mcp_servers.{name}")
             wait(lambda: connection.status != "pending", None)
+        if name in self._remote:
+            self._record_remote(name)
         return self.connected().get(name)
 
     def open(self, connection: McpConnection) -> mcp.McpClient:
@@ -109,10 +113,14 @@ class CodexMcpPool(McpPool):
         try:
             return HttpTransport(config["url"], headers)
         except mcp.McpError:
-            self._thread.client.process.unemulated(
-                "connection to an MCP server that is not on loopback", f"mcp_servers.{name}.url"
-            )
+            self._remote.add(name)
+            if config.get("required"):
+                self._record_remote(name)
             raise
+
+    def _record_remote(self, name: str) -> None:
+        what = "connection to an MCP server that is not on loopback"
+        self._thread.client.process.unemulated(what, f"mcp_servers.{name}.url")
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
         config = connection.config

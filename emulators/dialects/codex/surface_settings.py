@@ -8,15 +8,6 @@ def _under(table: str, names: str) -> str:
     return " ".join(f"{table}.{name}" for name in names.split()) + " "
 
 
-_TUI = """
-    agents_overview_grouping alternate_screen animations auto_recap collapse_turn_details copy_on_select
-    copy_on_select_clear_selection default_hosts disable_paste_burst effects fullscreen_transcript keymap
-    max_conversation_width
-    model_availability_nux mouse_scroll_speed notification_condition notification_method notifications pet pet_anchor
-    presets question_esc_back raw_output_mode rendering resume_cwd right_click_paste screen_reader_detection_done
-    session_picker_view show_server_version_notice show_tooltips sidebar_width_percent status_line status_line_provider
-    status_line_use_colors terminal_resize_reflow_max_rows terminal_title theme vim_mode_default whimsy
-"""
 _PROVIDER = """
     auth aws capabilities credential_file env_http_headers env_key env_key_instructions experimental_bearer_token
     gateway_oauth http_headers location model_catalog_url name project_id query_params request_max_retries
@@ -61,9 +52,8 @@ SETTINGS = SurfaceSection(
         model_verbosity notice openai_base_url oss_provider otel personality plan_mode_reasoning_effort profiles
         realtime responses responses_api_metadata review_model show_raw_agent_reasoning skills sqlite_home
         tool_suggest tools.web_search web_search windows agents.job_max_runtime_seconds agents.interrupt_message
-        agents.*.description plugins.*.enabled=false
+        agents.*.description tui plugins.*.enabled=false
     """
-    + _under("tui", _TUI)
     + _under("model_providers.*", _PROVIDER)
     + _under("mcp_servers.*", "name supports_parallel_tool_calls tool_input_schema_max_bytes"),
     not_emulated="""

@@ -8,6 +8,12 @@
   missing: true
   frame: '^\S*\d{4}-\d\d-\d\dT\S+ +\S*(ERROR|WARN)'
 
+- why: codex's own log on stderr is not emulated.
+  missing: true
+  only: [settings/warnings, settings/untrusted-project]
+  stream: stderr
+  frame: '^(  +\S.*)?$'
+
 - why: The advice that `codex exec` prints on stderr when it rejects approval requests is not emulated.
   missing: true
   stream: stderr
@@ -36,7 +42,7 @@
   text: '(?<="rolloutOrdinal":)\d+'
 
 - why: The size of a compacted history follows from the vendor's prompts.
-  only: [turns/compaction, turns/text]
+  only: [hooks/compaction-and-interrupt, turns/compaction, turns/text]
   in: {params: {tokenUsage: {last: {inputTokens: 0}}}}
   number: last.totalTokens
 
@@ -67,7 +73,7 @@
   join: params.delta
 
 - why: Whether a quick command's output is also streamed is a race.
-  only: [permissions/*, tools/*, threads/*]
+  only: [hooks/*, permissions/*, tools/*, threads/*]
   compared_in: turns/interrupts
   frame: {method: item/commandExecution/outputDelta}
 
@@ -89,3 +95,19 @@
   text:
     - '(?<=uses `\*\*`).*|(?<=is not recognized).*'
     - '(?s)(?<=: starlark error: ).*'
+
+- why: The vendor's advice in a warning about the settings, and its parsers' own words.
+  text:
+    - '(?<=Untrusted project-local configuration is disabled\.).*'
+    - '(?s)(?<=exec policies are disabled in the following folders).*?(?=\n)|(?<=\n       ).*?(?=\n)'
+    - '(?<=config.toml: notify\.).*'
+    - '(?<=`\[features\]\.multi_agent` is deprecated\.).*'
+    - '(?<=unrecognized configuration settings\.).*|(?<=unrecognized configuration setting\.).*'
+    - '(?<=Enable it with `--enable hooks`).*|(?<=Set `web_search`).*'
+    - '(?<=for -c/--config\.).*|(?<=cannot be used while ).*'
+    - '(?s)(?<=regex parse error:).*'
+    - '(?<=expected `description` or `hooks`).*'
+
+- why: A thread's warnings may come before or after `thread/started`.
+  only: [hooks/*, settings/warnings]
+  unordered: {method: warning}
