@@ -23,6 +23,7 @@ from emulators.types import Json
 CLIENT = {"name": "pi", "version": SPEC.version}
 PROTOCOL = "2025-11-25"
 NAME = re.compile(r"[A-Za-z0-9_-]+")
+HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 #: What a project may change in a server of the user's.
 ADJUSTABLE = {"enabled", "exposure", "toolExposure"}
 #: How long the first prompt waits for the servers.
@@ -83,6 +84,9 @@ class PiMcpPool(McpPool):
         for name, (client, tool) in self.tools(mcp_name).items():
             if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
                 toolbox.add(_declaration(name, tool), partial(self._call, client, tool["name"], wait))
+                hints = {key: value for key, value in lookup(tool, "annotations", {}).items() if key in HINTS}
+                namespace = {"name": mcp_name(client.name, "")[:-2], "aliases": [client.name]}
+                toolbox.about[name] = frames.present(annotations=hints or None, namespace=namespace)
 
     def _call(self, client: mcp.McpClient, tool: str, wait: Wait, call: Call) -> ToolOutcome:
         try:

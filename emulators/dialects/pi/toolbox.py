@@ -70,6 +70,8 @@ class PiToolbox:
         self.active: list[str] = []
         #: The added tools that nothing switches on.
         self.hidden: set[str] = set()
+        #: What else an extension is told of an added tool.
+        self.about: dict[str, Json] = {}
         #: Goes up whenever `added` or `active` changes.
         self.revision = 0
         self._excluded = arguments.names("--exclude-tools") or []
@@ -119,4 +121,5 @@ class PiToolbox:
         return [self.declaration(name) for name in self.active]
 
     def allowed_declarations(self) -> list[Json]:
-        return [self.declaration(name) for name in {**BUILT_IN, **self.added} if self.allows(name)]
+        names = filter(self.allows, {**BUILT_IN, **self.added})
+        return [self.declaration(name) | self.about.get(name, {}) for name in names]

@@ -101,6 +101,8 @@ class CasePlayer:
 
         streams = map_texts(recording.streams, masked)
         effects = {name: frames for name, frames in streams.items() if name.startswith(("exit ", WORK_FILE))}
-        if errors := [*filter(None, [recording.stuck]), *recording.errors]:
+        ended = " ended without " in (recording.stuck or "")  # as a CLI does that refuses to start
+        effects |= {"early end": recording.stuck} if ended else {}
+        if errors := [*filter(None, [None if ended else recording.stuck]), *recording.errors]:
             effects[f"errors of the {'real CLI' if real else 'emulator'}"] = errors
         return PlayedSide(self.generator.verdicts(streams), effects, recording.notices)

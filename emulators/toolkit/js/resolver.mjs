@@ -4,8 +4,10 @@ import module from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-const SUFFIXES = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js", "/index.mjs", "/index.cjs"];
+const SUFFIXES = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.js", "/index.mjs", "/index.cjs", "/index.ts"];
 const NAMED_IMPORT = /\bimport\s*\{([^}]*)\}\s*from\s*["']([^"']+)["'];?/g;
+/** Other ways to bind a module: to a name, or to some of its exports. */
+const BINDING = /(?:\*\s*as\s+(\w+)\s+from|(?:(\w+)|\{([^{}]*)\})\s*=\s*(?:await\s+import|require)\()\s*["']([^"']+)["']/g;
 const MODULE_SYNTAX = /^\s*(import\s*[\w{*"']|export\s*[{*]|export\s+\w)/m;
 /** What CommonJS has and an ES module lacks. The real loaders give both to every file. */
 const COMMONJS = {
@@ -86,7 +88,11 @@ function importedNames(file, specifier) {
   const text = isFile(file) ? fs.readFileSync(file, "utf8") : "";
   const lists = [...text.matchAll(NAMED_IMPORT)].filter((found) => found[2] === specifier);
   const names = lists.flatMap((found) => clauses(found[1]).map(([name]) => name));
-  return [...new Set(names)].filter((name) => name && name !== "type" && name !== "default");
+  for (const [, namespace, variable, list, from] of text.matchAll(BINDING)) {
+    const members = new RegExp(list ? "(?<=^|,)\\s*(\\w+)" : `\\b${namespace ?? variable}\\??\\.(\\w+)`, "g");
+    if (from === specifier) names.push(...[...(list ?? text).matchAll(members)].map((found) => found[1]));
+  }
+  return [...new Set(names)].filter((name) => name && !["type", "default", "then"].includes(name));
 }
 
 /** A module with the stand-in's exports and every other name that the importer asks for. */
@@ -94,7 +100,8 @@ function standIn(url) {
   const [from, names] = [url.searchParams.get("package"), url.searchParams.get("names")];
   const quote = JSON.stringify;
   const own = quote(url.href.split("?")[0]);
-  const named = (name) => `export const ${name} = $own.${name} ?? $missing(${quote(name)}, ${quote(from)});`;
+  const named = (name) =>
+    `const $_${name} = $own.${name} ?? $missing(${quote(name)}, ${quote(from)}); export { $_${name} as ${name} };`;
   return [
     `import * as $own from ${own}; export * from ${own}; export default $own.default ?? $own;`,
     `import { missing as $missing } from ${quote(new URL("./modules.mjs", import.meta.url).href)};`,
@@ -113,6 +120,7 @@ function withoutTypes(text, file) {
     if (error.code !== "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX") throw error;
     source = module.stripTypeScriptTypes(text, { mode: "transform" }); // enums and parameter properties
   }
+  source = source.replace(/\bimport\s+(\w+)\s*,(\s*\{[^}]*\}\s*from\s*("[^"]+"|'[^']+'))/g, "import $1 from $3; import$2");
   // Node keeps an import that lacks the word `type`, where a compiler drops one that only types use.
   const code = source.replace(NAMED_IMPORT, "").replace(/^\s*(\/\/|\/?\*).*/gm, "");
   const words = new Set(code.match(/[\w$]+/g));

@@ -60,7 +60,7 @@ def _offered(settings: PiSettings, listed: list[packages.PiPackage]) -> dict[str
         for kind, paths in offers.items():
             for path, on in paths.items():
                 found[kind].setdefault(path, ({"path": path, **info}, on))
-        loads = package.scope == "temporary" or "--no-extensions" not in settings.arguments
+        loads = package.scope != "temporary" and "--no-extensions" not in settings.arguments
         if loads and any(offers.get("extensions", {}).values()):
             _check_manifest(settings, os.path.join(package.root, "package.json"))
     return found

@@ -79,7 +79,7 @@ class ExtensionApi:
             "append_entry": lambda **fields: app.conversation.append_entry("custom", **fields),
             "send_user": self._send_user,
             "send_custom": self._send_custom,
-            "progress": lambda **part: app.events.show("tool_execution_update", **app.conversation.tool_call, **part),
+            "progress": self._progress,
             "show": self._show,
             "dismiss": lambda id: app.events.dialogs.pop(id, None),
             "journal": self._journal,
@@ -109,6 +109,11 @@ class ExtensionApi:
             inbox.deliver(PiPrompt(frames.text_of(message["content"]), message), behavior or "steer")
         else:
             conversation.add_side_message(message)
+
+    def _progress(self, **part: object) -> Json:
+        """Shows an extension's tool's progress, and returns the call."""
+        self._app.events.show("tool_execution_update", **self._app.conversation.tool_call, **part)
+        return self._app.conversation.tool_call
 
     def _show(self, request: Json, waits: bool = False) -> str:
         """Sends a notice or a dialog to the client, and returns its id."""

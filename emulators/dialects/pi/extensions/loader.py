@@ -1,6 +1,7 @@
 """Loads the extensions of each session."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -70,7 +71,10 @@ class ExtensionLoader:
         host = self._events.host = NodeHost(settings.process, ADAPTER, settings.cwd, self._served)
         gaps = surface.listed_gaps(surface.EVENTS) + surface.listed_gaps(surface.EXTENSION_API)
         mode = "print" if settings.mode == "text" else settings.mode
-        host.call("configure", {"mode": mode, "commandLine": settings.arguments.unknown, "gaps": gaps})
+        # An extension may read the command line, or start another pi with `node` and this one's file.
+        launcher = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), ".agentemu", "pi.mjs")
+        given = {"mode": mode, "commandLine": settings.arguments.unknown, "gaps": gaps}
+        host.call("configure", given | {"argv": [launcher, *sys.argv[1:]]})
 
 
 def journal_limit(settings: PiSettings, error: str) -> str:

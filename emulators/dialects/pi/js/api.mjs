@@ -28,7 +28,7 @@ function subscribe(list, item) {
 
 function toolInfo(registry, declared) {
   const { name, description, parameters } = declared;
-  const { tool = {}, extension } = registry.tool(name) ?? {};
+  const { tool = declared, extension } = registry.tool(name) ?? {};
   const { outputSchema, promptGuidelines, exposure = "direct", namespace, annotations } = tool;
   const path = `builtin:${name.startsWith("mcp__") ? "mcp" : name}`;
   const sourceInfo = extension?.sourceInfo ?? { path, source: "builtin", scope: "temporary", origin: "top-level" };

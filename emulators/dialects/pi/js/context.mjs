@@ -1,7 +1,7 @@
 // The `ctx` that handlers, tools and commands are given. Only in RPC mode does its `ui` reach the client.
 import { dirname } from "node:path";
 
-import { notice, python, withGaps } from "./python.mjs";
+import { met, notice, python, withGaps } from "./python.mjs";
 
 /** What only a terminal would show. */
 const TERMINAL_ONLY = [
@@ -122,7 +122,15 @@ export function contexts({ registry, run, emit, sendUser }) {
 
   function context(path, owner, more = {}) {
     const all = Object.defineProperties(owner ? withGaps(owner, more, path) : more, properties);
-    all.sessionManager = withGaps("sessionManager", { ...sessionManager }, path);
+    all.sessionManager = new Proxy(withGaps("sessionManager", { ...sessionManager }, path), {
+      // pi hands over the whole manager, whose methods for writing its types only hide.
+      get(target, key) {
+        if (!(key in target) && /^(append|branch|create|get|is|new|reset|set)/.test(String(key))) {
+          met("api", [`sessionManager.${key}`], path);
+        }
+        return target[key];
+      },
+    });
     all.modelRegistry = withGaps("modelRegistry", { ...modelRegistry }, path);
     return new Proxy(Object.assign(all, members), { get: (target, key) => (registry.assertCurrent(), target[key]) });
   }

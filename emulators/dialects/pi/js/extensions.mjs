@@ -2,7 +2,7 @@
 import { api } from "./api.mjs";
 import { contexts, dialogs, trustContext } from "./context.mjs";
 import "./package.mjs"; // `require` can give a stand-in only once it has been evaluated
-import { journal, python, report, watchGaps } from "./python.mjs";
+import { journal, notice, python, report, watchGaps } from "./python.mjs";
 import { Registry } from "./registry.mjs";
 import { RESULTS, operations, payload } from "./results.mjs";
 import { listeners } from "./tools.mjs";
@@ -45,7 +45,8 @@ export default function start({ query, ask, load, describe, unattended }) {
     return result ? result(event, state) : state;
   }
 
-  async function deliver(content, { deliverAs } = {}) {
+  async function deliver(content, { deliverAs, expandPromptTemplates } = {}) {
+    if (expandPromptTemplates) notice("option expandPromptTemplates", "sendUserMessage");
     const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
     const text = blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
     const images = blocks.filter((block) => block.type !== "text");
@@ -72,6 +73,10 @@ export default function start({ query, ask, load, describe, unattended }) {
       await factory(api(registry, extension, cwd, sendUser));
       return extension;
     } catch (error) {
+      // pi compiles the files itself, and so takes some that Node does not.
+      if (error instanceof SyntaxError || /^ERR_(?!MODULE_NOT_FOUND)/.test(error?.code)) {
+        notice(`loading of a file that Node refuses (${describe(error)})`, path);
+      }
       return { error: `Failed to load extension: ${describe(error)}` };
     }
   }
@@ -85,7 +90,8 @@ export default function start({ query, ask, load, describe, unattended }) {
     };
 
   return {
-    configure(given) {
+    configure({ argv, ...given }) {
+      process.argv.splice(1, Infinity, ...argv);
       const getter = (owner) => (name) => [name, () => query("get", { owner, name })];
       const owners = Object.entries(query("getters"));
       const getters = owners.map(([owner, names]) => [owner, Object.fromEntries(names.map(getter(owner)))]);
@@ -158,7 +164,9 @@ export default function start({ query, ask, load, describe, unattended }) {
     execute: awaitingSends(async ({ name, id, input }) => {
       const { extension, tool } = registry.tool(name);
       let running = true;
-      const update = (partialResult) => running && query("progress", { partialResult });
+      function update(partialResult) {
+        if (running) emit({ type: "tool_execution_update", ...query("progress", { partialResult }), partialResult });
+      }
       try {
         const result = await tool.execute(id, input, run.controller.signal, update, context.tool(extension.path));
         return { ...result, isError: result.isError };

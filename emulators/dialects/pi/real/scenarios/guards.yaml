@@ -186,3 +186,23 @@ around-the-model:
       - *reply
       - send: {type: compact, customInstructions: Mine.}
       - *reply
+
+each-session:
+  files:
+    other/.pi/extensions/guard.js: *refusing
+    other/old.jsonl: '{"type":"session","version":3,"id":"$uuid1","timestamp":"2026-01-01T00:00:00.000Z","cwd":"$work/other"}'
+    state.ts: 'export const state = { loads: 0 };'
+    one.ts: |
+      import { state } from "./state.js";
+      export default (pi) => {
+        console.log("one", ++state.loads, process.argv.includes("--approve"));
+        pi.registerCommand("move", {
+          async handler(path, ctx) {
+            await (path ? ctx.switchSession(path) : ctx.newSession());
+            try { ctx.cwd; } catch { console.log("stale"); }
+          },
+        });
+      };
+    two.ts: 'import { state } from "./state"; export default () => console.log("two", ++state.loads);'
+  steps: [{shell: echo ran, if_refused: [{say: Refused.}]}, {say: Ran.}]
+  run: pi -p --approve -e one.ts -e two.ts /move "/move other/old.jsonl" go
