@@ -86,17 +86,16 @@ class Regex(TypedDict):
     risky: bool
 
 
-class When(TypedDict, total=False):
-    prompt: str
-    regex: Regex
-    cli: list[str]
-    model: str
-    effort: str
-    cwd: str
-    read_only: bool
-    system: str
-    schema: bool
-    turn: int
+#: The keys of `script.match.TESTS`, which are the script's own. One of them, `not`, cannot be an attribute.
+When = TypedDict(
+    "When",
+    {
+        "prompt": str | list[str], "regex": Regex, "cli": list[str], "model": str, "effort": str, "cwd": str,
+        "read_only": bool, "system": str, "schema": bool, "turn": int, "argv": str, "env": dict[str, str],
+        "resumed": bool, "not": "When",
+    },
+    total=False,
+)  # fmt: skip
 
 
 class Entry(TypedDict, total=False):
@@ -116,6 +115,11 @@ class Entry(TypedDict, total=False):
     after: list[Step]
     #: The arguments of `Usage`.
     usage: Json
+    #: An entry of `commands` has these in place of `when` and steps.
+    run: str
+    stdout: str
+    stderr: str
+    status: int
 
 
 class Wait(Protocol):

@@ -10,7 +10,7 @@ import sys
 from emulators.engine.spec import CliSpec
 from emulators.engine.surface import SurfaceSection
 from emulators.hints import NoReturn
-from emulators.registry import NEUTRAL_CLIS
+from emulators.registry import CLIS, NEUTRAL_CLIS
 
 
 def package(cli: str) -> str:
@@ -40,6 +40,10 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
     script = os.environ.get("AGENTEMU_SCRIPT") or script
     state = os.environ.get("AGENTEMU_STATE") or state or folder.default_state(script)
     state, kind = folder.follow(state), Process
+    if cli not in CLIS:
+        from emulators.engine import stand_in
+
+        stand_in.main(state, script, python)
     if os.path.exists(os.path.join(state, folder.DRILL)):
         from emulators.engine.fault_injection import FaultProcess
 

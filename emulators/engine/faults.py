@@ -37,7 +37,8 @@ def play_opening(process: Process, entry: Entry) -> None:
         if step["do"] in FAULT_STEPS:
             play(process, step)
         elif step["do"] == "sleep":
-            waiting.wait(waiting.never, step["seconds"])
+            with waiting.WaitingFor(f"the end of the script's `sleep: {step['seconds']}`"):
+                waiting.wait(waiting.never, step["seconds"])
         elif step["do"] == "wait_file":
             waiting.wait_for_file(step["path"])
     process.wire.flush()
@@ -91,7 +92,8 @@ def _hang(process: Process, step: Step) -> None:
     with process.wire.lock:
         process.wire.flush()
         process.journal.record({"event": "fault", "fault": "hang", "seconds": step["seconds"]})
-        time.sleep(step["seconds"])
+        with waiting.WaitingFor(f"the end of the script's `hang: {step['seconds']}`"):
+            time.sleep(step["seconds"])
     process.active_hangs.pop()
     waiting.wake()
 

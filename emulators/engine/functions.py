@@ -45,7 +45,7 @@ class FunctionCall:
         wait: Wait,
     ) -> None:
         self._call = call
-        self._opening = {"call": call, "script": script, "request": vars(request)}
+        self._opening = {"call": call, "script": script, "request": vars(request) | {"env": None}}
         self._request = request
         self._journal = journal
         self._python = python or sys.executable
@@ -63,7 +63,8 @@ class FunctionCall:
                 self._channel.send(self._opening)
             else:
                 self._channel.send({"outcome": {key: getattr(outcome, key) for key in OUTCOME_KEYS}})
-            answer = self._channel.receive(self._wait) or {"error": "its process ended without an answer"}
+            with waiting.WaitingFor(f"the script's function {self._call}"):
+                answer = self._channel.receive(self._wait) or {"error": "its process ended without an answer"}
         except OSError as error:
             answer = {"error": f"cannot start {self._python} to run it: {cause(error)}; use `agentemu run`"}
         return (answer["steps"], answer["more"]) if "steps" in answer else ([self._failed(answer)], False)

@@ -5,12 +5,15 @@ import os
 from emulators import files, jsontext
 from emulators.engine.player import Player, rejection
 from emulators.errors import ScriptError
-from emulators.hints import Callable, Entry, Mapping, PromptEvent, Step, Wait
+from emulators.hints import Callable, CommandEvent, Entry, Mapping, PromptEvent, Step, Wait
 from emulators.runtime import waiting
 from emulators.script import match, source
 from emulators.script.plan import Plan, label
 from emulators.state import folder
 from emulators.state.journal import Journal
+
+#: The status of a command that no entry answers, as of one that is not found.
+MISSED_STATUS = 127
 
 
 class ScriptMatcher:
@@ -49,6 +52,28 @@ class ScriptMatcher:
             pin(plan, self.journal)
             self._plan = plan
         return plan
+
+    def place(self, step: Step, entry: Entry) -> str:
+        """Where a step stands in the script, for a message."""
+        path = self._plan.path if self._plan else "the script"
+        if line := step.get("line") or entry.get("line"):
+            return f"{path}:{line}"
+        return label(entry) if "index" in entry else "the script"
+
+    def command(self, argv: list[str]) -> Entry | None:
+        """Journals a call of a program that the script stands in for, and returns the entry that answers it."""
+        plan, arguments = self.plan(), " ".join(argv[1:])
+        event: CommandEvent = {"event": "command", "argv": argv, "cwd": os.getcwd(), "status": MISSED_STATUS}
+        with self.journal:
+            for entry in plan.commands if plan else ():
+                program, _, pattern = entry["run"].partition(" ")
+                if program == argv[0] and match.globs(pattern or "*", arguments) and not self._used_up(entry):
+                    event["status"], event["entry"], event["use"] = entry.get("status", 0), entry["index"], entry["id"]
+                    self.journal.record(event)
+                    return entry
+            event["miss"] = True
+            self.journal.record(event)
+        return None
 
     def opening(self, cli: str) -> Entry | None:
         """Takes the `start` entry, if any, that a new process of this CLI plays."""

@@ -9,15 +9,16 @@ from emulators.engine.player import Player
 from emulators.engine.tools import ToolRun
 from emulators.hints import TYPE_CHECKING, Iterator, Mapping, Step, StepKind, ToolEvent
 from emulators.runtime import waiting
+from emulators.runtime.waiting import WaitingFor
 from emulators.script.plan import FAULT_STEPS
-from emulators.state import secrets
 
 if TYPE_CHECKING:
     from emulators.engine.session import AgentSession
 
 
-JOURNALLED_OUTPUT = 16_384
 PIECES_PER_SECOND = 20
+#: Set by `agentemu explain`: the process ends at its first verdict, so that no later hook runs.
+VERDICT_ONLY = "AGENTEMU_VERDICT_ONLY"
 
 
 def play_message(
@@ -42,6 +43,7 @@ class _MessagePlayer:
                 session.play_fault(step)
             elif kind == "skip":
                 self._record_skipped(step["step"]["do"], step["step"])
+                self._check_outcome(step["step"], ToolOutcome(self._unsupported, allowed=False))
             elif kind in ("say", "think"):
                 self._play_text(step)
             elif kind in ("fail", "retry"):
@@ -137,16 +139,20 @@ class _MessagePlayer:
             return bool(session.steering) and (session.steering_cuts or step["do"] == "wait_steer")
 
         if step["do"] == "sleep":
-            session.wait(cut, step["seconds"])
+            with WaitingFor(f"the end of the script's `sleep: {step['seconds']}`"):
+                session.wait(cut, step["seconds"])
         elif step["do"] == "wait_file":
             waiting.wait_for_file(os.path.join(session.cwd, step["path"]), session.wait, cut)
         else:
-            session.wait(lambda: cut() or not session.steerable())
+            with WaitingFor("a steering message"):
+                session.wait(lambda: cut() or not session.steerable())
             if not cut():
                 self._record_skipped("wait", {"until": "steer"})
         return cut()
 
     def _run(self, tool: ToolRun) -> ToolOutcome:
+        from emulators.engine import outcomes
+
         session, call, step = self.session, tool.call, tool.call.step
         refusal = tool.permit()
         # A call that cannot be made at all, as of an unknown tool, may come back as failed and not refused.
@@ -166,6 +172,8 @@ class _MessagePlayer:
             if call.rule:
                 event["rule"], event["rule_source"] = call.rule, call.rule_source
             session.record(event)
+            if is_pretended(step) and os.environ.get(VERDICT_ONLY):
+                session.process.exit(0)
         if refusal:
             outcome = refusal
         elif is_pretended(step):
@@ -173,17 +181,31 @@ class _MessagePlayer:
         else:
             outcome = tool.run()
         if allowed and step["do"] != "answer":
-            output = outcome.output[:JOURNALLED_OUTPUT]
-            if len(output) < len(outcome.output):
-                secrets.notice(outcome.output)
+            output = outcomes.cut(outcome.output)
             session.record({"event": "result", "name": call.name, "failed": outcome.failed, "output": output})
         if step["do"] == "ask" and outcome.answer is not None:
             session.record({"event": "ask", "question": step["question"], "answer": outcome.answer})
+        if step["do"] != "answer":
+            self._check_outcome(step, outcome)
         return outcome
 
+    def _check_outcome(self, step: Step, outcome: ToolOutcome) -> None:
+        from emulators.engine import outcomes
+
+        place = self.session.process.matcher.place(step, self.player.entry)
+        if event := outcomes.unexpected(step, outcome, place, handled=self.player.function_is_told):
+            self.session.record(event)
+
+    @property
+    def _unsupported(self) -> str:
+        return f"{self.session.process.cli} has no way to take this step here"
+
     def _record_skipped(self, kind: StepKind, keys: Mapping[str, object]) -> None:
-        given = {key: value for key, value in keys.items() if key not in ("do", "steps") and key[:3] != "if_"}
-        reason = f"{self.session.process.cli} has no way to take this step here"
+        given = {
+            key: value
+            for key, value in keys.items()
+            if key not in ("do", "steps", "line", "expect") and key[:3] != "if_"
+        }
         self.session.record(
             {
                 "event": "tool",
@@ -191,7 +213,7 @@ class _MessagePlayer:
                 "input": given,
                 "allowed": False,
                 "step": kind,
-                "reason": reason,
+                "reason": self._unsupported,
                 "unsupported": True,
             }
         )

@@ -71,6 +71,11 @@ class Player:
         """Whether a function waits to be told the steering text."""
         return self._steerable and self._function is not None
 
+    @property
+    def function_is_told(self) -> bool:
+        """Whether the outcome of the call under way is sent to a generator."""
+        return self._function is not None and not self._left
+
     def message(self, is_call: IsCall) -> Iterator[Step]:
         """The steps of the next model message, with their texts filled in.
 

@@ -47,6 +47,13 @@ class Process:
     def open(self, argv: list[str]) -> None:
         """Journals the start and reads the script. A state that is unusable is reported by `begin`."""
         waiting.crash_handlers.append(self.crash)
+        waiting.wait_handlers.append(self._trace)
+        if os.environ.get("AGENTEMU_WIRE"):
+            from emulators.state.trace import WireRecorder
+
+            recorder = WireRecorder(self.journal.state, self.cli, os.getpid())
+            self.wire.record = recorder.add
+            cleanups.add(recorder.flush)
         _fill_standard_descriptors()
         self._listen_for_signals()
         self._end_with_harness()
@@ -146,7 +153,7 @@ class Process:
 
     def batches(self) -> Iterator[list[str]]:
         """The lines of stdin, as many at a time as came together. It ends with the input, or when a fault lets it."""
-        for batch in lines.batches(lines.chunks(0)):
+        for batch in lines.batches(self._chunks("more input, or the end of stdin", idle=True)):
             if self.active_hangs:
                 waiting.wait(lambda: not self.active_hangs)
             yield batch
@@ -160,10 +167,22 @@ class Process:
     def read_input(self, timeout: float | None = None, errors: str = "replace") -> str | None:
         """All of stdin; None if it is a terminal, or stays silent for `timeout` seconds."""
         text = None
-        if not os.isatty(0) and (timeout is None or _readable(timeout)):
-            text = lines.whole(lines.chunks(0), errors=errors)
+        with waiting.WaitingFor("a prompt on stdin, or the end of stdin"):
+            piped = not os.isatty(0) and (timeout is None or _readable(timeout))
+        if piped:
+            text = lines.whole(self._chunks("the end of stdin"), errors=errors)
         self._end_input()
         return text
+
+    def _chunks(self, awaited: str, idle: bool = False) -> Iterator[bytes]:
+        chunks = lines.chunks(0)
+        while True:
+            with waiting.WaitingFor(awaited, idle=idle):
+                chunk = next(chunks, b"")
+            self.wire.record("cli", chunk)
+            if not chunk:
+                return
+            yield chunk
 
     def _end_input(self) -> None:
         self.input_ended = True
@@ -263,6 +282,11 @@ class Process:
         for cleanup in tuple(cleanups):
             cleanup()
         self._try_record({"event": "exit", "status": status})
+
+    def _trace(self, event: Json) -> None:
+        from emulators.state import trace
+
+        trace.append(self.journal.state, self.cli, event)
 
     def _try_record(self, event: Event) -> None:
         try:

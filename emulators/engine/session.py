@@ -230,6 +230,9 @@ class AgentSession(Dialect):
             schema=self.schema,
             turn=self.prompts,
             kind=prompt.kind,
+            resumed=self.resumed,
+            argv=self.argv,
+            env=self.env,
         )
         if self.process.logged_in:
             self.player = self.process.matcher.claim(request, self.player, self.wait)

@@ -39,6 +39,8 @@ class CliSpec:
         home_overrides: tuple[str, ...] = (),
         executable_variable: str | None = None,
         outputs: Mapping[str, OutputMode],
+        one_shot: tuple[str, ...] | None = None,
+        reports_cost: bool = True,
     ) -> None:
         #: The release of the real CLI that is emulated.
         self.version = version
@@ -58,3 +60,7 @@ class CliSpec:
         self.executable_variable = executable_variable
         #: By a name for each. The first whose arguments are given is the process's mode.
         self.outputs = outputs
+        #: The arguments for one turn with its prompt on stdin, if it has such a mode. `agentemu explain` uses them.
+        self.one_shot = one_shot
+        #: Whether any of its frames has a turn's cost in dollars.
+        self.reports_cost = reports_cost

@@ -12,6 +12,7 @@ from emulators.runtime import waiting
 STALL_SECONDS = 30.0
 #: No pipe is full before this much is written, so a short run needs no watchdog.
 SMALLEST_PIPE = 4096
+WATCHDOG_SECONDS = 0.2
 CHUNK_PAUSE = 0.0002
 #: How long a piece waits for the client to read the one before it, and a batch for more lines.
 MAX_DELAY_SECONDS = 2.0
@@ -26,6 +27,8 @@ class Wire:
         self.sink: Callable[[bytes], None] = self.stdout
         #: Whether the sink reaches a client now: an event stream may have no subscriber.
         self.heard: Callable[[], bool] = lambda: True
+        #: Is given all that is read or written, and its recipient: "cli", "client" or "stderr".
+        self.record: Callable[[str, bytes], object] = lambda to, data: None
         #: The faults in force.
         self.chunk = 0
         self.batch = 0
@@ -33,7 +36,8 @@ class Wire:
         self.withheld: list[str] = []
         self._held: list[bytes] = []
         self._written = 0
-        self._writing = False
+        #: When the write under way began.
+        self._writing = 0.0
         self._has_watchdog = False
         self._client_reads = True
 
@@ -90,9 +94,11 @@ class Wire:
     def error(self, data: bytes | str) -> None:
         """Writes to stderr, and blocks for as long as nobody reads it, as the real CLIs do."""
         view = memoryview(jsontext.encode(data) if isinstance(data, str) else data)
+        self.record("stderr", bytes(view))
         try:
-            while view:
-                view = view[_write(2, view) :]
+            with waiting.WaitingFor("a reader of its stderr"):
+                while view:
+                    view = view[_write(2, view) :]
         except OSError:
             pass
 
@@ -101,7 +107,8 @@ class Wire:
             self._has_watchdog = True
             waiting.spawn(self._watchdog)
         view = memoryview(data)
-        self._writing = True
+        self.record("client", data)
+        self._writing = time.time()
         try:
             while view:
                 count = _write(1, view[: 1 << 16])
@@ -112,7 +119,7 @@ class Wire:
             why = "the client closed it" if isinstance(error, BrokenPipeError) else cause(error)
             raise EmulatorError(f"cannot write to stdout: {why}") from None
         finally:
-            self._writing = False
+            self._writing = 0.0
 
     def _pause(self) -> None:
         """Lets the client read what is written, since on a busy machine a pause alone would not keep pieces apart."""
@@ -132,11 +139,15 @@ class Wire:
 
     def _watchdog(self) -> None:
         limit = stall_seconds()
-        seen, still = -1, 0.0
-        while still < limit or limit <= 0:
-            time.sleep(0.5)
-            still = still + 0.5 if self._writing and self._written == seen else 0.0
-            seen = self._written
+        stuck = 0.0
+        while stuck < limit or limit <= 0:
+            seen, stuck = self._written, 0.0
+            time.sleep(WATCHDOG_SECONDS)
+            if self._writing and self._written == seen:
+                with waiting.WaitingFor("a reader of its stdout", since=self._writing):
+                    while self._writing and self._written == seen and not 0 < limit <= stuck:
+                        time.sleep(WATCHDOG_SECONDS)
+                        stuck += WATCHDOG_SECONDS
         raise EmulatorError(f"the client has not read stdout for {limit:g} s (AGENTEMU_STALL sets this limit)")
 
 

@@ -27,6 +27,8 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 #: The packages that no emulator imports, each dialect's `real` among them.
 LEFT_OUT = frozenset({"cli", "drill", "harness", "real", "report", "testing"})
 SUPPORT = ".agentemu"
+#: The launcher that the names of a script's `commands` link to. The dot keeps it from hiding a program on PATH.
+STAND_IN = ".stand-in"
 MARK = "An agent-emulators launcher"
 #: Linux before 5.1 cuts a longer `#!` line.
 LONGEST_SHEBANG = 127
@@ -62,7 +64,7 @@ child.on("exit", (status, signal) => {{
 def cached(without: Collection[str] = ()) -> str:
     """Returns a folder of launchers for the package as it is now. It is written once for each edit or upgrade."""
     root, sources = places.cache_root(), _sources()
-    names = {cli: cli for cli in CLIS if cli not in without}
+    names = {cli: cli for cli in CLIS if cli not in without} | {STAND_IN: STAND_IN}
     key = _key(sources, names)
     folder = os.path.join(root, CACHED_LAUNCHERS + key)
     if all(os.path.exists(os.path.join(folder, name)) for name in names):
@@ -157,11 +159,12 @@ def _is_foreign(path: str) -> bool:
 
 
 def _script_names(plan: Plan) -> dict[str, str]:
-    """The CLI for each executable that a script asks for: its `names`, and any later CLI that it mentions."""
+    """The CLI for each executable that a script asks for: its `names` and `commands`, and any later CLI in it."""
     entries = [*plan.turns, *plan.start]
     mentioned = [*plan.clis, *(cli for entry in entries for cli in entry.get("when", {}).get("cli", ()))]
     further = {name: cli for cli, settings in plan.clis.items() for name in settings.get("names", ())}
-    return {cli: cli for cli in mentioned if cli not in FIRST_CLIS} | further
+    programs = {entry["run"].partition(" ")[0]: STAND_IN for entry in plan.commands}
+    return {cli: cli for cli in mentioned if cli not in FIRST_CLIS} | programs | further
 
 
 def _sources() -> dict[str, bytes]:

@@ -23,12 +23,12 @@ from emulators import files
 from emulators.errors import StateError
 from emulators.harness import places
 from emulators.script.source import PINNED
-from emulators.state import discovery, folder, originals
+from emulators.state import discovery, folder, originals, trace
 
 PREFIX = "live-"
 HOMES = "homes"
 SHELL = "held"
-COPIED = ("format", PINNED, folder.JOURNAL, "tally.json")
+COPIED = ("format", PINNED, folder.JOURNAL, "tally.json", trace.FILE)
 #: How long a shell's folder may be idle: a shell that was left open over a weekend still works.
 SHELL_SECONDS = 4 * 24 * 3600
 #: Behind this many newer ones, as a shell test suite makes them, it may be idle for only an hour.

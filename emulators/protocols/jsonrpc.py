@@ -114,7 +114,8 @@ class RpcPeer:
         try:
             if on_sent:
                 on_sent(id)
-            wait(lambda: responses or self._closed)
+            with waiting.WaitingFor(f"an answer to its request {method}"):
+                wait(lambda: responses or self._closed)
         finally:
             self._open.pop(id, None)
         return responses[0] if responses else {}

@@ -6,14 +6,54 @@ wraps `wait` so that an interrupt ends it; code that can be interrupted takes th
 
 import os
 from _thread import LockType, allocate_lock, start_new_thread  # `threading` costs a tenth of a start
-from time import monotonic
+from time import monotonic, sleep, time
 
-from emulators.hints import Callable, Wait
+from emulators.hints import Callable, Json, Wait
 
 FILE_POLL_SECONDS = 0.01
+#: A wait of this many seconds is reported.
+LONG_SECONDS = 0.2
 _waiters: set[LockType] = set()
 #: Called with what a spawned thread raised. A process sets one that reports it and exits.
 crash_handlers: list[Callable[[Exception], object]] = []
+#: Called with the trace's event for the start, and for the end, of each long wait.
+wait_handlers: list[Callable[[Json], object]] = []
+_unreported: set["WaitingFor"] = set()
+_reporting, _watching = allocate_lock(), allocate_lock()
+
+
+class WaitingFor:
+    """Says what its block waits for, so that a stuck run can be explained. `idle` is a wait for more work."""
+
+    def __init__(self, what: str, *, idle: bool = False, since: float = 0) -> None:
+        self.what, self.idle, self.since = what, idle, since or time()
+
+    def __enter__(self) -> None:
+        with _reporting:
+            _unreported.add(self)
+            if wait_handlers and _watching.acquire(blocking=False):
+                spawn(_report_long_waits)
+
+    def __exit__(self, *_: object) -> None:
+        with _reporting:
+            if self in _unreported:
+                _unreported.remove(self)
+            else:
+                wait_handlers[-1]({"event": "wait_end", "id": id(self)})
+
+
+def _report_long_waits() -> None:
+    """Ends when there is nothing left to report, so that an idle process uses no CPU."""
+    while True:
+        sleep(LONG_SECONDS / 2)
+        with _reporting:
+            for one in [one for one in _unreported if time() - one.since >= LONG_SECONDS]:
+                _unreported.remove(one)
+                wait_handlers[-1](
+                    {"event": "wait", "time": one.since, "id": id(one), "what": one.what, "idle": one.idle}
+                )
+            if not _unreported:
+                return _watching.release()
 
 
 class Interrupted(Exception):
@@ -64,8 +104,9 @@ def never() -> bool:
 
 
 def wait_for_file(path: str, wait: Wait = wait, unless: Callable[[], object] = never) -> None:
-    while not (os.path.exists(path) or wait(unless, FILE_POLL_SECONDS)):
-        pass
+    with WaitingFor(f"the file {path}"):
+        while not (os.path.exists(path) or wait(unless, FILE_POLL_SECONDS)):
+            pass
 
 
 def spawn(function: Callable[..., object], *arguments: object) -> None:

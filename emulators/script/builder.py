@@ -13,7 +13,7 @@ from emulators.errors import LineError, cause
 from emulators.script import patterns, schema, templates
 from emulators.script.compiler import CALL, LIVE
 from emulators.script.document import Limits, shown
-from emulators.script.plan import FORMAT
+from emulators.script.plan import FORMAT, TOOL_STEPS
 from emulators.script.source import compiler_id
 from emulators.script.steps import MadeText
 from emulators.script.values import Section
@@ -50,8 +50,8 @@ class PlanBuilder:
         self._ranks: Counter[str] = Counter()
         #: The groups of the current entry's regex.
         self._groups: list[str] = []
-        #: The current entry's templates for commands and paths, and their lines.
-        self._templates: list[tuple[Json, int]] = []
+        #: The current entry's tool steps and its templates for commands and paths, and their lines.
+        self._lines: list[tuple[Json, int]] = []
 
     def plan(self, script: schema.ScriptSection, digest: str) -> Json:
         given = script.given()
@@ -63,6 +63,9 @@ class PlanBuilder:
             "turns": [self._placed(entry, "turns", index) for index, entry in enumerate(script.turns)],
             "default": default,
             "start": [self._placed(entry, "start", index) for index, entry in enumerate(script.start)],
+            "commands": [
+                self._identified(one.given("times"), one, "commands", at) for at, one in enumerate(script.commands)
+            ],
             "clis": {name: settings.given() for name, settings in script.clis.items()},
             "seed": given.get("seed"),
             "trusted": bool(given.get("trusted")),
@@ -78,20 +81,20 @@ class PlanBuilder:
                 raise
             place = section if index == "default" else f"{section}[{index}]"
             raise LineError(0, f"{place}: {error}") from None
+        return self._identified(body, entry, section, index)
+
+    def _identified(self, body: Json, entry: Section, section: str, index: int | str) -> Json:
         content = files.digest(json.dumps([section, body], sort_keys=True).encode())[:16]
         self._ranks[content] += 1
-        while self._templates:  # only now, since an entry that is moved must keep its id
-            template, line = self._templates.pop()
-            template["line"] = line
+        while self._lines:  # only now, since an entry that is moved must keep its id
+            part, line = self._lines.pop()
+            part["line"] = line
         return {"id": f"{content}.{self._ranks[content]}", "index": index, "line": entry.line, **body}
 
     def entry(self, entry: schema.EntrySection | schema.StartSection) -> Json:
-        body, when, self._groups = entry.given("times"), entry.when.given(), []
+        body = entry.given("times")
         body.pop("when", None)
-        if "regex" in when:  # last, since it is the slowest to test
-            with _at(entry.when, "regex"):
-                regex, self._groups = patterns.analyse(when.pop("regex"))
-            when["regex"] = regex
+        when, self._groups = self._when(entry.when)
         if when:
             body["when"] = when
         for key in ("steps", "after"):
@@ -108,6 +111,21 @@ class PlanBuilder:
             with _at(entry, "call"):
                 self._check_call(body["call"])
         return body
+
+    def _when(self, model: Section) -> tuple[Json, list[str]]:
+        """The conditions, and the groups of their `regex`."""
+        when, groups = model.given(), list[str]()
+        if len(when.get("prompt", ())) == 1:
+            (when["prompt"],) = when["prompt"]
+        if "not" in when:
+            with _at(model, "not"):
+                when["not"] = self._when(when["not"])[0] if when["not"] else None
+                if not when["not"]:
+                    raise ValueError("needs a condition")
+        if "regex" in when:  # last, since it is the slowest to test
+            with _at(model, "regex"):
+                when["regex"], groups = patterns.analyse(when.pop("regex"))
+        return when, groups
 
     def _check_call(self, call: str) -> None:
         found = CALL.fullmatch(call)
@@ -130,7 +148,10 @@ class PlanBuilder:
             value = {"signal" if isinstance(value, str) else "status": value}
         elif kind == "raw" and "json" in value:
             value |= {"text": jsontext.dumps(value.pop("json")), "event": True}
-        return {"do": kind, **({ARGUMENTS[kind]: value} if kind in ARGUMENTS else value), **step}
+        step = {"do": kind, **({ARGUMENTS[kind]: value} if kind in ARGUMENTS else value), **step}
+        if kind in TOOL_STEPS and model.line:
+            self._lines.append((step, model.line))
+        return step
 
     def _fields(self, model: Section) -> Json:
         fields = model.given(*ALWAYS)
@@ -147,7 +168,7 @@ class PlanBuilder:
                 if key in ("shell", "read", "path", "file"):
                     _check_system_text(value, command=key == "shell")
                     if isinstance(value, dict) and "template" in value:
-                        self._templates.append((value, model.table.lines[key]))
+                        self._lines.append((value, model.table.lines[key]))
         return fields
 
     def _text(self, text: MadeText) -> str | Json:

@@ -43,7 +43,7 @@ def warnings(script: schema.ScriptSection, path: str, skips: Skips) -> list[Line
         found += _call(entry, os.path.dirname(path))
     for start in script.start:
         found += _steps(start.steps, {})
-    if not script.turns and not script.default and not script.start and not script.clis:
+    if not script.turns and not script.default and not script.start and not script.clis and not script.commands:
         found.append((script.line, "the script has no `turns` and no `default`, so every prompt is a miss"))
     return sorted(set(found))  # an anchor's lines are met once for each alias
 
@@ -77,14 +77,22 @@ def _covers(wider: dict[str, object], narrower: dict[str, object]) -> bool:
 
 
 def _implied(key: str, wanted: object, known: object) -> bool:
+    if key == "prompt":
+        return all(any(text in other for other in _texts(known) or [""]) for text in _texts(wanted))
+    if key == "not":
+        return False
     if isinstance(wanted, list):
         return set(known if isinstance(known, list) else CLIS) <= set(wanted)
-    if key in ("prompt", "system"):
+    if key in ("system", "argv"):
         return str(wanted) in str(known or "")
     if key in ("model", "effort", "cwd") and wanted != known:
         literal = isinstance(known, str) and not set(known) & set("*?[")
         return wanted == "*" or (literal and fnmatchcase(str(known), str(wanted)))
     return wanted == known
+
+
+def _texts(value: object) -> list[str]:
+    return value if isinstance(value, list) else []
 
 
 def _default(script: schema.ScriptSection) -> Iterator[LineWarning]:

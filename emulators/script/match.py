@@ -2,7 +2,7 @@
 
 import os
 
-from emulators.hints import Any, Callable, Entry, Generator, Iterable, Json, PromptKind, Sequence
+from emulators.hints import Any, Callable, Entry, Generator, Iterable, Json, Mapping, PromptKind, Sequence, When
 
 
 class PromptRequest:
@@ -23,6 +23,9 @@ class PromptRequest:
         schema: Json | None = None,
         turn: int = 1,
         kind: PromptKind = "prompt",
+        resumed: bool = False,
+        argv: Sequence[str] = (),
+        env: Mapping[str, str] = os.environ,
     ) -> None:
         self.prompt = prompt
         self.cli = cli
@@ -38,6 +41,9 @@ class PromptRequest:
         self.turn = turn
         #: "prompt", "steer", "feedback" (from a Stop hook) or "goal".
         self.kind = kind
+        self.resumed = resumed
+        self.argv = argv
+        self.env = env
 
 
 class PatternTimeout(Exception):
@@ -70,7 +76,7 @@ def search(entries: Sequence[Entry], prompt: str) -> Generator[dict[str, str] | 
         results.close()
 
 
-def _globs(pattern: str, *values: str) -> bool:
+def globs(pattern: str, *values: str) -> bool:
     if pattern in values:
         return True
     if "*" not in pattern and "?" not in pattern and "[" not in pattern:
@@ -85,16 +91,34 @@ def _models(request: PromptRequest) -> list[str]:
     return names + [name.partition("/")[2] for name in names if "/" in name]
 
 
+def texts(wanted: str | list[str]) -> list[str]:
+    return [wanted] if isinstance(wanted, str) else wanted
+
+
+def _has_variables(wanted: dict[str, str], env: Mapping[str, str]) -> bool:
+    return all(name in env and globs(pattern, env[name]) for name, pattern in wanted.items())
+
+
+def _holds(when: When, request: PromptRequest) -> bool:
+    return first([{"when": when}], request)[0] is not None
+
+
 TESTS: dict[str, Callable[[Any, PromptRequest], bool]] = {
     "cli": lambda wanted, request: request.cli in wanted,
     "turn": lambda wanted, request: wanted == request.turn,
     "schema": lambda wanted, request: wanted == (request.schema is not None),
     "read_only": lambda wanted, request: wanted == request.read_only,
-    "prompt": lambda wanted, request: wanted in request.prompt,
+    "prompt": lambda wanted, request: (
+        wanted in request.prompt if isinstance(wanted, str) else all(text in request.prompt for text in wanted)
+    ),
+    "resumed": lambda wanted, request: wanted == request.resumed,
+    "argv": lambda wanted, request: wanted in " ".join(request.argv),
+    "env": lambda wanted, request: _has_variables(wanted, request.env),
+    "not": lambda wanted, request: not _holds(wanted, request),
     "system": lambda wanted, request: wanted in request.system,
-    "model": lambda wanted, request: _globs(wanted, *_models(request)),
-    "effort": lambda wanted, request: _globs(wanted, request.effort or ""),
-    "cwd": lambda wanted, request: _globs(wanted, request.cwd, os.path.realpath(request.cwd)),
+    "model": lambda wanted, request: globs(wanted, *_models(request)),
+    "effort": lambda wanted, request: globs(wanted, request.effort or ""),
+    "cwd": lambda wanted, request: globs(wanted, request.cwd, os.path.realpath(request.cwd)),
     # Only the cheap half of the test. `search` is the other.
     "regex": lambda wanted, request: wanted["literal"] in request.prompt,
 }
@@ -105,14 +129,18 @@ def first(entries: Iterable[Entry], request: PromptRequest) -> tuple[Entry | Non
     to_search, certain = [], None
     for entry in entries:
         when = entry.get("when", {})
-        for key, wanted in when.items():
-            if not TESTS[key](wanted, request):
-                break
-        else:
-            if "regex" not in when:
-                certain = entry
-                break
-            to_search.append(entry)
+        try:
+            for key, wanted in when.items():
+                if not TESTS[key](wanted, request):
+                    break
+            else:
+                if "regex" not in when:
+                    certain = entry
+                    break
+                to_search.append(entry)
+        except PatternTimeout as timeout:  # of a pattern under `not`
+            timeout.entry = entry
+            raise
     if to_search:
         for entry, groups in zip(to_search, search(to_search, request.prompt), strict=True):
             if groups is not None:

@@ -2,7 +2,7 @@
 
     plan   {format, compiler, digest, files: {PATH: DIGEST}, turns: [entry], default: entry | null, start: [entry],
             clis: {NAME: {version?, models?, logged_in?, installed?, names?}}, seed: text | null, pace: number | null,
-            trusted?: true | false}
+            trusted?: true | false, commands?: [entry]}
 
 `compiler` is its compiler's id; `digest` is that of the script's bytes; `files` has the files that were inlined,
 by their paths as written. `emulators.types` has the entry and the step.
@@ -28,6 +28,7 @@ class Plan:
         self.turns: list[Entry] = data["turns"]
         self.default: Entry | None = data["default"]
         self.start: list[Entry] = data["start"]
+        self.commands: list[Entry] = data.get("commands", [])
         self.clis: dict[str, Json] = data["clis"]
         self.seed: str | None = data["seed"]
         self.pace: float | None = data["pace"]

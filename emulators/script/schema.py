@@ -23,7 +23,7 @@ M = TypeVar("M", bound=Section)
 class WhenSection(Section):
     """Every given key must hold."""
 
-    prompt: Plain = Field("", description="The prompt contains this text.")
+    prompt: values.Texts = Field([], description="The prompt contains this text, or each of these.")
     regex: Plain = Field("", description="The prompt matches this Python pattern somewhere.")
     cli: values.Clis = Field([], description="The CLI is this one, or one of these.")
     model: Plain = Field("*", description="The model matches this glob.")
@@ -33,6 +33,10 @@ class WhenSection(Section):
     system: Plain = Field("", description="The instructions that the client added contain this text.")
     shaped: Flag = Field(False, alias="schema", description="Whether the client asked for an answer in a shape.")
     turn: Positive = Field(1, description="This is the conversation's Nth prompt, from 1.")
+    argv: Plain = Field("", description="The CLI's arguments, joined by spaces, contain this text.")
+    env: dict[Name, Plain] = Field({}, description="The CLI's environment has these variables, each matching its glob.")
+    resumed: Flag = Field(False, description="Whether this process resumed or forked the conversation.")
+    negated: "WhenSection | None" = Field(None, alias="not", description="These conditions do not all hold.")
 
 
 class UsageSection(Section):
@@ -94,6 +98,17 @@ class StartSection(Section):
         return self
 
 
+class CommandSection(Section):
+    """A stand-in for calls of another program on PATH."""
+
+    run: values.CommandGlob = Field(description="The program's name, and then a glob for its arguments.")
+    stdout: Plain = ""
+    stderr: Plain = ""
+    status: values.Status = 0
+    times: values.Times = Field(1, description="How many calls it answers.")
+    optional: Flag = Field(False, description="Lets `verify` pass though it was never used.")
+
+
 class CliSection(Section):
     """How one CLI presents itself."""
 
@@ -116,7 +131,7 @@ class ScriptSection(Section):
     """What the emulated agents say and do."""
 
     model_config = ConfigDict(json_schema_extra={"patternProperties": {r"^(x-|[_.$])": {}}})
-    blanks = ("turns", "default", "start", "clis")
+    blanks = ("turns", "default", "start", "clis", "commands")
 
     version: Annotated[Literal[1], BeforeValidator(_version)] = 1
     turns: list[EntrySection] = Field(
@@ -124,6 +139,7 @@ class ScriptSection(Section):
     )
     default: EntrySection | None = Field(None, description="Answers what no entry does, and is never used up.")
     start: list[StartSection] = Field(default_factory=list)
+    commands: list[CommandSection] = Field(default_factory=list)
     clis: dict[values.Cli, CliSection] = Field(default_factory=dict)
     seed: Plain = Field("", description="Makes ids and timestamps repeat from run to run.")
     pace: values.Pace = Field(1, description="Streams text at so many characters a second.")

@@ -68,6 +68,7 @@ class ToolStep(Section):
 
     output: Text = Field("", description="The call's result. With it, the call is offered to hooks but never run.")
     failed: Flag = Field(False, description="The call fails, without being run.")
+    expect: values.Outcome = Field("ok", description="How the call must go. Anything else fails the run.")
     if_refused: list[AnyStep] = Field([], description="Played in place of the remaining steps if the call is refused.")
     if_failed: list[AnyStep] = Field([], description="Played in place of the remaining steps if the call fails.")
 

@@ -22,6 +22,7 @@ SIGNALS = (
     *("SIGCONT", "SIGCHLD", "SIGWINCH"),
 )
 UNSTOPPABLE = ("SIGKILL", "SIGSTOP")
+OUTCOMES = ("ok", "refused", "failed")
 STREAMS = ("stdout", "stderr")
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 SCALAR = {"type": ["string", "number", "boolean"]}
@@ -191,6 +192,13 @@ def _program(value: object) -> str:
     return name
 
 
+def _command_glob(value: object) -> str:
+    text = " ".join(_name(value).split(maxsplit=1))
+    if set(_program(text.partition(" ")[0])) & set("*?"):
+        raise ValueError("the program's name cannot be a glob")
+    return text
+
+
 def _object(value: object) -> Any:
     if not isinstance(value, dict):
         raise ValueError(f"expected a mapping, got {shown(value)}")
@@ -232,7 +240,10 @@ Data = Annotated[Any, PlainValidator(plain), WithJsonSchema({})]
 Object = Annotated[Any, PlainValidator(_object), _schema("object")]
 Reply = Annotated[Any, PlainValidator(_reply), WithJsonSchema({"type": [*SCALAR["type"], "object", "array"]})]
 Failure = Annotated[str, PlainValidator(one_of("a kind of failure", FAILURES)), _schema("string", enum=list(FAILURES))]
+Outcome = Annotated[str, PlainValidator(one_of("an outcome", OUTCOMES)), _schema("string", enum=list(OUTCOMES))]
 Stream = Annotated[str, PlainValidator(one_of("a stream", STREAMS)), _schema("string", enum=list(STREAMS))]
+Status = Annotated[int, PlainValidator(_whole(0, 255)), _schema("integer", minimum=0, maximum=255)]
+CommandGlob = Annotated[str, PlainValidator(_command_glob), WithJsonSchema(SCALAR)]
 Ending = Annotated[
     int | str,
     PlainValidator(_ending),
@@ -247,3 +258,4 @@ Cli = Annotated[str, PlainValidator(one_of("a CLI", CLIS)), _schema("string", en
 Clis = Annotated[list[Cli], BeforeValidator(_listed), _one_or_more({"enum": list(CLIS)})]
 Programs = Annotated[list[Annotated[str, PlainValidator(_program)]], BeforeValidator(_listed), _one_or_more(SCALAR)]
 Names = Annotated[list[Name], BeforeValidator(_listed), _one_or_more(SCALAR)]
+Texts = Annotated[list[Plain], BeforeValidator(_listed), _one_or_more(SCALAR)]

@@ -157,6 +157,23 @@ class UnemulatedEvent(_Event):
     where: str
 
 
+class CommandEvent(_Event):
+    event: Literal["command"]
+    argv: list[str]
+    cwd: str
+    status: int
+    entry: NotRequired[int | str]
+    use: NotRequired[str]
+    miss: NotRequired[bool]
+
+
+class StopEvent(_Event):
+    event: Literal["stop"]
+    reason: str
+    #: For each emulator that was running: its `cli`, its `pid`, and what it was `waiting` for.
+    running: list[Json]
+
+
 class ExitEvent(_Event):
     event: Literal["exit"]
     status: int | None
@@ -165,4 +182,4 @@ class ExitEvent(_Event):
 _OfProcess = StartEvent | ScriptEvent | OpeningEvent | FaultEvent | ProblemEvent | UnemulatedEvent | ExitEvent
 _OfSession = SessionEvent | ForkEvent | CloseEvent
 _OfTurn = PromptEvent | TextEvent | AnswerEvent | ToolEvent | ResultEvent | AskEvent | HookEvent | RetryEvent | EndEvent
-Event = _OfProcess | _OfSession | _OfTurn | ExpectationEvent
+Event = _OfProcess | _OfSession | _OfTurn | ExpectationEvent | CommandEvent | StopEvent

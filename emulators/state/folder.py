@@ -3,6 +3,7 @@
 format          the format's version
 journal.jsonl   what happened; the truth
 tally.json      the counts up to an offset in the journal; can be rebuilt
+trace.jsonl     long waits, and with `run --wire` all traffic
 plan.json       the compiled script
 calls.TOKEN     the socket where one run or test serves the script's functions
 drill.json      the fault that `agentemu drill` injects

@@ -6,7 +6,7 @@ from emulators import files, jsontext
 from emulators.hints import Event
 
 #: The starts of the only lines that change a tally. `event` is always a line's first key.
-COUNTED = tuple(b'{"event":"%s"' % name for name in (b"prompt", b"opening", b"start", b"exit", b"script"))
+COUNTED = tuple(b'{"event":"%s"' % name for name in (b"prompt", b"opening", b"command", b"start", b"exit", b"script"))
 
 
 class Tally:
@@ -23,7 +23,7 @@ class Tally:
         self.plan: str | None = None
 
     def add(self, event: Event) -> None:
-        if event["event"] == "prompt" or event["event"] == "opening":
+        if event["event"] == "prompt" or event["event"] == "opening" or event["event"] == "command":
             if use := event.get("use"):
                 self.uses[use] = self.uses.get(use, 0) + 1
         elif event["event"] == "start":

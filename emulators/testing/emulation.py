@@ -29,7 +29,7 @@ from emulators.testing import inline
 from emulators.types import Json
 
 Script = Mapping[str, Any] | str | os.PathLike[str]
-Kind = Literal["miss", "error", "violation", "unused", "unemulated"]
+Kind = Literal["miss", "error", "violation", "unused", "expectation", "unemulated"]
 
 POLL_SECONDS = 0.01
 WAIT_SECONDS = 30.0
@@ -278,9 +278,9 @@ class Emulation:
             warnings.warn(f"agentemu ended what the test left running: {', '.join(left)}", stacklevel=2)
 
     def _notices(self) -> list[str]:
-        """What is not emulated, unless it is reported as a problem."""
+        """Warnings, and what is not emulated."""
         with self._reading, suppress(StateError):
-            return list(map(str, self._verifier.notices()))
+            return self._verifier.notices()
         return []
 
     def _refreshed(self) -> History:

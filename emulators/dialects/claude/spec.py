@@ -14,6 +14,7 @@ SPEC = CliSpec(
     ),
     homes={"CLAUDE_CONFIG_DIR": "claude"},
     executable_variable="CLAUDE_CODE_EXECUTABLE",
+    one_shot=("-p",),
     outputs={
         "stream-json": OutputMode(
             "--output-format=stream-json",

@@ -25,6 +25,8 @@ SPEC = CliSpec(
     homes={"CODEX_HOME": "codex"},
     home_overrides=("CODEX_SQLITE_HOME",),
     executable_variable="CODEX_PATH",
+    one_shot=("exec", "--skip-git-repo-check"),
+    reports_cost=False,
     outputs={
         "exec": OutputMode("--json", "--experimental-json", unknown_event={"type": "novelty"}),
         "app-server": OutputMode(

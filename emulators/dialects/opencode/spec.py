@@ -12,6 +12,7 @@ SPEC = CliSpec(
     features=("resume", "fork", "steering", "interrupt", "schema", "permissions", "hooks", "ask", "subagents", "mcp"),
     homes={"XDG_DATA_HOME": "data", "XDG_CONFIG_HOME": "config"},
     home_overrides=("OPENCODE_CONFIG_DIR", "OPENCODE_DB"),
+    one_shot=("run",),
     outputs={
         "run": OutputMode(
             "--format=json",

@@ -13,6 +13,7 @@ SPEC = CliSpec(
     homes={"PI_CODING_AGENT_DIR": "pi"},
     home_overrides=("PI_CODING_AGENT_SESSION_DIR",),
     executable_variable="PI_ACP_PI_COMMAND",
+    one_shot=("-p",),
     outputs={
         "json": OutputMode("--mode=json", "--mode=rpc", unknown_event={"type": "novelty"}),
         "text": OutputMode(output="text"),

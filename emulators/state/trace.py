@@ -1,0 +1,59 @@
+"""Events that depend on timing, and so are kept out of the journal: long waits, and with `run --wire` all traffic.
+
+{event: "wait", what, idle, id}   `time` is its start. It ends with a {event: "wait_end", id} or with its process
+{event: "wire", to, text}         `to` is "cli", "client" or "stderr"
+"""
+
+import fcntl
+import os
+import time
+
+from emulators import files, jsontext
+from emulators.hints import Iterator, Json
+from emulators.state import folder, secrets
+
+FILE = "trace.jsonl"
+
+
+def append(state: str, cli: str, event: Json) -> None:
+    """No run fails for want of its trace."""
+    line = secrets.dumps({"event": "", "cli": cli, "pid": os.getpid(), "time": round(time.time(), 6), **event})
+    try:
+        with open(os.open(os.path.join(state, FILE), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            files.append(file.fileno(), jsontext.encode(f"\n{line}"))  # so a torn line does not spoil the next
+    except OSError:
+        pass
+
+
+def read(state: str) -> Iterator[Json]:
+    try:
+        lines = files.read(os.path.join(folder.follow(state), FILE)).split(b"\n")
+    except OSError:
+        return
+    for line in lines[1:]:
+        try:
+            yield secrets.loads(line)
+        except ValueError:
+            continue
+
+
+class WireRecorder:
+    """Records whole lines, since a secret is recognised only whole."""
+
+    def __init__(self, state: str, cli: str, pid: int) -> None:
+        self._state, self._cli, self._pid = state, cli, pid
+        self._partial: dict[str, bytearray] = {}
+
+    def add(self, to: str, data: bytes) -> None:
+        """Empty data is the end of that stream."""
+        pending = self._partial.setdefault(to, bytearray())
+        pending += data
+        if end := len(pending) if not data else b"\n" in data and pending.rindex(b"\n") + 1:
+            text = pending[:end].decode(errors="backslashreplace")
+            del pending[:end]
+            append(self._state, self._cli, {"event": "wire", "pid": self._pid, "to": to, "text": text})
+
+    def flush(self) -> None:
+        for to in tuple(self._partial):
+            self.add(to, b"")
