@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 import shutil
-import signal
 from collections.abc import Sequence
 
 from emulators import jsontext
@@ -12,6 +11,7 @@ from emulators.cli import say
 from emulators.cli.running import RunOptions, play
 from emulators.errors import EmulatorError
 from emulators.harness import live, states
+from emulators.harness.command import ENDING
 from emulators.harness.copies import InputReplay, WorkingCopy
 from emulators.harness.harness import Harness
 from emulators.harness.real_launchers import require_real
@@ -19,7 +19,7 @@ from emulators.real import playable
 from emulators.report import comparison
 from emulators.report.comparison import RunRecord, RunSummary
 
-STOPPED = [128 + number for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)]
+STOPPED = [128 + number for number in ENDING]
 
 
 def run(script: str | None, state: str | None, cmd: Sequence[str], chosen: RunOptions) -> int:

@@ -1,8 +1,12 @@
 """The options that several commands share."""
 
+import os
 from functools import partial
 
 import click
+
+from emulators import files
+from emulators.errors import EmulatorError, cause
 
 
 def path(text: str) -> str:
@@ -10,6 +14,15 @@ def path(text: str) -> str:
     if not text:
         raise ValueError("the path is empty")
     return text
+
+
+def write(file: str, content: bytes) -> None:
+    """Writes the file that an option names."""
+    try:
+        os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
+        files.replace(file, content, 0o666)
+    except OSError as error:
+        raise EmulatorError(f"cannot write {file}: {cause(error)}") from None
 
 
 #: Each of these makes an option, given its names if it has none, and its help.

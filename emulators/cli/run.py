@@ -17,6 +17,7 @@ from emulators.harness.harness import Harness
 @options.exact
 @click.option("--fail-fast", is_flag=True, help="Stop CMD at the first prompt that matches nothing.")
 @options.timeout(help="Stop CMD after S seconds, and exit 124.")
+@click.option("--wire", is_flag=True, help="Record all that clients and CLIs send each other, for `log --wire`.")
 @click.option("--real", is_flag=True, help="Play the script on the installed real CLIs, through a model stub.")
 @click.option(
     "--compare", is_flag=True, help="Play CMD on the emulators and on the real CLIs, and fail if they differ."
@@ -30,6 +31,7 @@ def command(
     exact: bool,
     fail_fast: bool,
     timeout: float | None,
+    wire: bool,
     real: bool,
     compare: bool,
     keep_xdg: bool,
@@ -38,13 +40,13 @@ def command(
     """Run CMD with the emulators first on PATH.
 
     The CLIs' and hmz's homes are kept apart from yours, and what CMD leaves running is ended. Exits with CMD's
-    status, or with 1 if that is 0 and a prompt matched nothing.
+    status, or with 1 if that is 0 and a prompt matched nothing or a call went against its `expect`.
     """
     if (real or compare) and keep_xdg:
         raise click.UsageError("The real CLIs need throwaway settings, so they cannot be used with --keep-xdg.")
     if real and compare:
         raise click.UsageError("--compare plays the real CLIs too, so leave out --real.")
-    chosen, state = RunOptions(strict, exact, fail_fast, timeout), state or states.inherited()
+    chosen, state = RunOptions(strict, exact, fail_fast, timeout, wire), state or states.inherited()
     if compare:
         from emulators.cli import comparing
 

@@ -2,13 +2,10 @@
 
 import json
 import sys
-from pathlib import Path
 
 import click
 
-from emulators import files
 from emulators.cli import options, say
-from emulators.errors import EmulatorError, cause
 from emulators.harness import states
 from emulators.report import junit, snapshot, verdict
 from emulators.report.text import counted, escaped_json
@@ -28,8 +25,8 @@ def command(
 ) -> None:
     """Check that a run went as its script says.
 
-    Fails on a prompt that matched nothing, an entry never used, a client that broke the protocol, an error in the
-    script or one of its functions, or a transcript unlike its snapshot.
+    Fails on a prompt that matched nothing, an entry never used, a call that went against its `expect`, a client that
+    broke the protocol, an error in the script or one of its functions, or a transcript unlike its snapshot.
     """
     if update and not stored:
         raise click.UsageError("--update needs --snapshot FILE.")
@@ -53,13 +50,5 @@ def command(
         outcome = f"failed: {counted(len(problems), 'problem')} in" if problems else "ok:"
         click.echo(f"{outcome} {counted(prompts, 'prompt')}{f'; wrote {stored}' if update else ''}")
     if junit_file:
-        _write(Path(junit_file), junit.render(checks, problems))
+        options.write(junit_file, junit.render(checks, problems))
     sys.exit(1 if problems else 0)
-
-
-def _write(file: Path, content: bytes) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        files.replace(file, content, 0o666)
-    except OSError as error:
-        raise EmulatorError(f"cannot write {file}: {cause(error)}") from None

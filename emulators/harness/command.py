@@ -12,7 +12,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
-FORWARDED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
+ENDING = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
+FORWARDED = (*ENDING, signal.SIGUSR1, signal.SIGUSR2)
+#: A signal to the whole group may end another process this long before this one sees it.
+SIGNAL_LAG_SECONDS = 0.05
 #: A terminal sends these to the whole group, and a second Ctrl-C means more than the first.
 FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 POLL_SECONDS = 0.05
@@ -39,6 +42,8 @@ class ForegroundProcess:
         self._early: list[int] = []
         #: Whether all that the command starts, and nothing else, descends from this process.
         self.adopting = False
+        #: When this process was first told by a signal to end.
+        self.signalled_at: float | None = None
         #: Its exit status as a shell gives it, once it has ended.
         self.status: int | None = None
 
@@ -97,6 +102,8 @@ class ForegroundProcess:
     def _pause(self, watched: set[signal.Signals]) -> None:
         if sys.platform == "linux":
             got = signal.sigtimedwait(watched, POLL_SECONDS)
+            if got is not None:
+                self._note(got.si_signo)
             from_terminal = got is not None and got.si_signo in FROM_KEYBOARD and got.si_code > 0  # the kernel sent it
             if got is not None and got.si_signo != signal.SIGCHLD and not from_terminal:
                 self._send(got.si_signo)
@@ -105,10 +112,15 @@ class ForegroundProcess:
 
     def _on_signal(self, number: int, _: object) -> None:
         """Forwards a signal whose sender is not known."""
+        self._note(number)
         if self._process is None:
             self._early.append(number)
         elif number not in FROM_KEYBOARD or not _in_foreground():
             self._send(number)
+
+    def _note(self, number: int) -> None:
+        if number in ENDING:
+            self.signalled_at = self.signalled_at or time.time() - SIGNAL_LAG_SECONDS
 
     def _send(self, number: int) -> None:
         if self._process is not None and self.status is None:

@@ -123,6 +123,11 @@ class Harness:
         self._save_variables()
         return self.plan
 
+    def set_variable(self, name: str, value: str) -> None:
+        """Sets an `AGENTEMU_` variable, also for emulators whose client filters it out."""
+        self.env[name] = value
+        self._save_variables()
+
     def stop(self, *, children: bool = False) -> list[str]:
         """Ends what was started in this harness, and returns `left`. `children`: all descendants are its own."""
         self.stopped = True

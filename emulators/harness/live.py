@@ -153,7 +153,7 @@ def _fill(path: str, state: str) -> None:
     os.symlink(state, os.path.join(path, "origin"))
     os.symlink(os.path.join(state, HOMES), os.path.join(path, HOMES))
     os.symlink(places.fresh(places.temp_root(), "t-"), os.path.join(path, "tmp"))
-    _copy(state, path)
+    copy(state, path)
     places.link(os.path.join(state, folder.LIVE), path)
 
 
@@ -163,7 +163,7 @@ def _tidy(path: str) -> None:
         return
     originals.restore(path, abandoned=True)
     if state := _origin(path):
-        _copy(path, state)
+        copy(path, state)
         if _has_shell(path):
             return
         os.unlink(os.path.join(state, folder.LIVE))
@@ -178,7 +178,7 @@ def _remove(path: str) -> None:
     shutil.rmtree(path, ignore_errors=True)
 
 
-def _copy(source: str, target: str) -> None:
+def copy(source: str, target: str) -> None:
     for name in COPIED:
         if os.path.isfile(os.path.join(source, name)):
             files.replace(os.path.join(target, name), files.read(os.path.join(source, name)))

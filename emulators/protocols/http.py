@@ -2,6 +2,7 @@
 
 import socket
 from collections import deque
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
@@ -36,7 +37,9 @@ class EventQueue:
 class HttpHandler(BaseHTTPRequestHandler):
     """One connection. A subclass has `do_GET` and the like."""
 
+    server: "HttpServer"
     protocol_version = "HTTP/1.1"
+    raw_requestline: bytes
     disable_nagle_algorithm = True
 
     def common_headers(self) -> dict[str, str]:
@@ -58,6 +61,11 @@ class HttpHandler(BaseHTTPRequestHandler):
 
     def read_body(self) -> bytes:
         """Raises ValueError for a length that is no number, or too large."""
+        body = self._whole_body()
+        self.server.record("cli", b"%s %s\n" % (self.raw_requestline.rpartition(b" ")[0], body))
+        return body
+
+    def _whole_body(self) -> bytes:
         if "chunked" not in self.header("transfer-encoding").lower():
             return self._read(int(self.header("content-length") or 0), 0)
         body = bytearray()
@@ -70,6 +78,7 @@ class HttpHandler(BaseHTTPRequestHandler):
 
     def respond(self, status: int, body: bytes, headers: dict[str, str]) -> None:
         self._begin(status, headers | ({} if status == 204 else {"content-length": str(len(body))}))
+        self.server.record("client", b"%d %s\n" % (status, body))
         self.wfile.write(body)
 
     def respond_with_events(self, queue: EventQueue, headers: dict[str, str]) -> None:
@@ -77,6 +86,7 @@ class HttpHandler(BaseHTTPRequestHandler):
         self.close_connection = True
         self._begin(200, {"content-type": "text/event-stream", **headers, "transfer-encoding": "chunked"})
         while waiting.wait(lambda: queue.backlog or queue.ended) and queue.backlog:
+            self.server.record("client", queue.backlog[0])
             self.wfile.write(b"%x\r\n%s\r\n" % (len(queue.backlog[0]), queue.backlog[0]))
             queue.sent_bytes += len(queue.backlog.popleft())
             if not queue.backlog:
@@ -102,5 +112,7 @@ class HttpServer(ThreadingTCPServer):
     request_queue_size = 512
 
     def __init__(self, host: str, port: int, handler: type[HttpHandler]) -> None:
+        #: As `Wire.record`.
+        self.record: Callable[[str, bytes], object] = lambda to, data: None
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), handler)

@@ -7,6 +7,7 @@ from itertools import count
 from emulators.engine import process
 from emulators.errors import cause
 from emulators.hints import Json, Mapping, Sequence, Wait
+from emulators.runtime import waiting
 from emulators.runtime.channel import Channel
 
 CONNECT_SECONDS = 30
@@ -111,7 +112,8 @@ class McpClient:
         message = {"jsonrpc": "2.0", "id": next(self._ids), "method": method}
         if params and progress and self._progress and method == "tools/call":
             params = params | {"_meta": params.get("_meta", {}) | {"progressToken": message["id"]}}
-        answer = self.transport.exchange(message if params is None else message | {"params": params}, wait, timeout)
+        with waiting.WaitingFor(f"the answer of the MCP server {self.name} to {method}"):
+            answer = self.transport.exchange(message if params is None else message | {"params": params}, wait, timeout)
         if answer is None:
             raise McpError("Connection closed")
         if isinstance(error := answer.get("error"), dict):

@@ -49,6 +49,11 @@ class Session:
     #: Whether no process has it open.
     closed: bool = False
     events: list[Json] = field(default_factory=list, repr=False)
+    #: As of its last prompt.
+    model: str = ""
+    read_only: bool = False
+    #: What the agent said, in order: each text, and each structured answer as its value.
+    replies: list[Any] = field(default_factory=list)
 
 
 class History:
@@ -87,6 +92,11 @@ class History:
         if event["event"] == "prompt":
             self.prompts.append(event["prompt"])
             session.prompts.append(event["prompt"])
+            session.model, session.read_only = event["model"], event["read_only"]
+        elif event["event"] == "say":
+            session.replies.append(event["text"])
+        elif event["event"] == "answer":
+            session.replies.append(event["value"])
         elif event["event"] == "steer":
             session.steered.append(event["text"])
         elif event["event"] == "fork":

@@ -1,14 +1,17 @@
 """Formats a journal as a conversation."""
 
 import json
+import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from emulators.report import waits
 from emulators.report.text import counted, escaped, indented
 from emulators.report.verdict import error_text, unemulated_text
 from emulators.state import secrets
-from emulators.state.events import Event, PromptEvent, ToolEvent
+from emulators.state.events import Event, HookEvent, PromptEvent, ToolEvent
+from emulators.types import Json
 
 LABEL_WIDTH = 10
 #: Starts each further line of a text. No line of the transcript's own starts so.
@@ -17,6 +20,7 @@ MARGIN = " " * LABEL_WIDTH + " | "
 BRIEF_LINES = 8
 BRIEF_CHARACTERS = 600
 PROMPTS = {"prompt": "user", "steer": "steer", "feedback": "feedback", "goal": "goal", "hook": "hook asks"}
+WIRE_LABELS = {"cli": "to cli", "client": "to client", "stderr": "stderr"}
 TEXTS = {"steer": "queued", "say": "agent", "think": "thinks"}
 
 
@@ -59,6 +63,19 @@ def call_text(event: ToolEvent) -> str:
     return f"{event['name']}: {as_json(given)}"
 
 
+def rule_text(event: ToolEvent) -> str:
+    return ", in ".join(filter(None, (event.get("rule"), event.get("rule_source"))))
+
+
+def hook_text(event: HookEvent) -> str:
+    """Journals of the first release have only the decision and the reason."""
+    text = f"{event['hook']}: {event['decision']}" + (f" ({event['reason']})" if event["reason"] else "")
+    if command := event.get("command"):
+        status = "" if event["status"] is None else f", status {event['status']}"
+        text += f"\n{command}" + (f", which {event['problem']}" if "problem" in event else status)
+    return f"{text}\n{event['stderr']}" if "problem" in event else text
+
+
 def _entry(event: PromptEvent) -> Line:
     if not event.get("miss"):
         entry = f"turns[{event['entry']}]" if isinstance(event["entry"], int) else event["entry"] or "none"
@@ -95,8 +112,16 @@ def lines(event: Event) -> Iterator[Line]:
         case "ask":
             yield from (Line("asks", event["question"]), Line("person", str(event["answer"])))
         case "hook":
-            reason = f" ({event['reason']})" if event["reason"] else ""
-            yield Line("hook", brief(f"{event['hook']}: {event['decision']}{reason}"))
+            yield Line("hook", brief(hook_text(event)))
+        case "command":
+            outcome = "no entry matches" if event.get("miss") else f"status {event['status']}"
+            yield Line("MISS" if event.get("miss") else "command", f"{brief(shlex.join(event['argv']))} ({outcome})")
+        case "warning":
+            yield Line("warning", event["message"])
+        case "expectation":
+            yield Line("UNEXPECTED", event["message"])
+        case "stop":
+            yield Line("stopped", "\n".join([event["reason"], *map(waits.described, event["running"])]))
         case "retry":
             yield Line("retry", event["kind"])
         case "end" if event["outcome"] != "completed":
@@ -116,26 +141,50 @@ def lines(event: Event) -> Iterator[Line]:
             yield Line("exit", "gone" if status is None else f"signal {-status}" if status < 0 else f"status {status}")
 
 
+def wire_line(event: Json) -> Line:
+    return Line(WIRE_LABELS[event["to"]], secrets.hidden(event["text"]))
+
+
 class TranscriptWriter:
     """Formats events in the order that they happened, with a heading (a `str`) each time that the session changes."""
 
     def __init__(self) -> None:
         self._names: dict[tuple[str, str | None], str] = {}
+        #: The folder and the model of each session and of each process.
+        self._labels: dict[str | int, dict[str, str]] = {}
         #: The heading and the process of the last line.
         self._last = ("", 0)
 
-    def format(self, event: Event) -> Iterator[str | Line]:
-        if not (body := list(lines(secrets.hidden(event)))):
+    def learn(self, events: Iterable[Event]) -> None:
+        """Call it before formatting these events, since a heading names the model that a later one gives."""
+        for event in events:
+            keys: list[str | int] = [event["pid"], event.get("session") or event["pid"]]
+            for key in keys:
+                if event["event"] == "start" or event["event"] == "session":
+                    self._labels.setdefault(key, {})["folder"] = os.path.basename(event["cwd"]) or "/"
+                elif event["event"] == "prompt" and event["model"]:
+                    self._labels.setdefault(key, {}).setdefault("model", event["model"])
+
+    def label(self, key: str | int) -> str:
+        return ", ".join(self._labels.get(key, {}).values())
+
+    def format(self, event: Event, body: list[Line] | None = None) -> Iterator[str | Line]:
+        """`body` is for an event of the trace."""
+        if not (body := body or list(lines(secrets.hidden(event)))):
             return
         heading, pid = self._last
         if session := event.get("session"):
-            heading = self._name(event["cli"], session, event["parent"] if event["event"] == "session" else None)
+            name = self._name(event["cli"], session, event["parent"] if event["event"] == "session" else None)
+            heading = self._headed(name, session)
         elif event["pid"] != pid or event["event"] == "start":
-            heading = f"{event['cli']}, process {event['pid']}"
-        if heading != self._last[0]:
-            yield escaped(heading)
+            heading = self._headed(f"{event['cli']}, process {event['pid']}", event["pid"])
+        if heading.partition(" (")[0] != self._last[0].partition(" (")[0]:
+            yield escaped(heading).replace("\n", " ")
         self._last = heading, event["pid"]
         yield from body
+
+    def _headed(self, name: str, key: str | int) -> str:
+        return f"{name} ({label})" if (label := self.label(key)) else name
 
     def _name(self, cli: str, session: str, parent: str | None) -> str:
         if (cli, session) not in self._names:

@@ -26,7 +26,7 @@ class LongWait:
 def long_waits(state: str) -> list[LongWait]:
     found: list[LongWait] = []
     unended: dict[tuple[int, int], LongWait] = {}
-    for event in trace.read(state):
+    for event in trace.TraceReader(state).events():
         if event["event"] == "wait":
             found.append(LongWait(event["pid"], event["what"], event["idle"], event["time"]))
             unended[event["pid"], event["id"]] = found[-1]
@@ -35,12 +35,15 @@ def long_waits(state: str) -> list[LongWait]:
     return found
 
 
-def running(state: str, since: int, at: float | None = None) -> list[Json]:
-    """The emulators that run now, or that ran at that time, and what each is waiting for."""
+def running(state: str, since: int, at: float | None = None, *, settle: bool = False) -> list[Json]:
+    """The emulators that run now, or that ran at that time, and what each is waiting for.
+
+    With `settle`, it first gives them time to report a wait that has only just begun.
+    """
     starts = _started(JournalReader(state, since).events(), at)
     if at is None:
         starts = [start for start in starts if processes.status(start["pid"])]
-        time.sleep(LONG_SECONDS * 2 if starts else 0)  # so that a wait that has just begun is reported
+        time.sleep(LONG_SECONDS * 2 if starts and settle else 0)
     moment, waits, found = at or time.time(), long_waits(state) if starts else [], []
     for start in starts:
         own = [one for one in waits if one.pid == start["pid"] and start["time"] - 1 < one.start < moment]
@@ -63,6 +66,6 @@ def _started(events: Iterable[Event], until: float | None) -> list[Event]:
 
 def described(process: Json) -> str:
     """One of `running`, as a sentence."""
-    waits = [f"{wait['what']}, since {wait['seconds']} s before" for wait in process["waiting"]]
-    state = f"waiting for {'; and for '.join(waits)}" if waits else "still running"
+    waits = [f"{wait['what']} (since {wait['seconds']} s ago)" for wait in process["waiting"]]
+    state = f"waiting for {' and for '.join(waits)}" if waits else "still running"
     return escaped(secrets.hidden(f"{process['cli']} (pid {process['pid']}) was {state}")).replace("\n", " ")

@@ -81,6 +81,7 @@ def _explained(key: str, wanted: Any, request: PromptRequest) -> str:
         return f"when.regex: the prompt does not match /{wanted['pattern']}/{_looser_match(wanted['pattern'], request)}"
     if key == "not":
         return f"when.not: {' and '.join(wanted)} {'hold' if len(wanted) > 1 else 'holds'}"
+    found: object
     if key == "env":
         found = {name: request.env.get(name) for name in wanted}
     else:

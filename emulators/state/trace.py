@@ -21,21 +21,30 @@ def append(state: str, cli: str, event: Json) -> None:
     try:
         with open(os.open(os.path.join(state, FILE), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            files.append(file.fileno(), jsontext.encode(f"\n{line}"))  # so a torn line does not spoil the next
+            files.append(file.fileno(), jsontext.encode(line + "\n"))
     except OSError:
         pass
 
 
-def read(state: str) -> Iterator[Json]:
-    try:
-        lines = files.read(os.path.join(folder.follow(state), FILE)).split(b"\n")
-    except OSError:
-        return
-    for line in lines[1:]:
+class TraceReader:
+    """Each call of `events` goes on where the last one ended. A line that a kill has torn is passed over."""
+
+    def __init__(self, state: str) -> None:
+        self._state, self._offset = state, 0
+
+    def events(self) -> Iterator[Json]:
         try:
-            yield secrets.loads(line)
-        except ValueError:
-            continue
+            with open(os.path.join(folder.follow(self._state), FILE), "rb") as file:
+                file.seek(self._offset)
+                lines = [line for line in file if line.endswith(b"\n")]
+        except OSError:
+            return
+        self._offset += sum(map(len, lines))
+        for line in lines:
+            try:
+                yield secrets.loads(line)
+            except ValueError:
+                continue
 
 
 class WireRecorder:

@@ -9,14 +9,14 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Self, cast, get_args, get_type_hints
 
 from emulators.errors import StateError
 from emulators.harness import driver_secrets, states
 from emulators.harness.harness import Harness
-from emulators.report import snapshot, verdict
+from emulators.report import snapshot, verdict, waits
 from emulators.report.history import History, Session, ToolCall
 from emulators.report.index import EventIndex
 from emulators.report.transcript import TranscriptWriter
@@ -25,7 +25,7 @@ from emulators.script.functions import FunctionServer
 from emulators.state import secrets
 from emulators.state.events import Event
 from emulators.state.journal import JournalReader
-from emulators.testing import inline
+from emulators.testing import inline, workspaces
 from emulators.types import Json
 
 Script = Mapping[str, Any] | str | os.PathLike[str]
@@ -151,6 +151,14 @@ class Emulation:
         """A CLI's executable; with `node`, the file for a client that runs `node PATH`."""
         return self._harness.path(cli, node=node)
 
+    def workspace(self, files: Mapping[str, str | bytes] | None = None, git: bool = True) -> Path:
+        """Makes a folder with these files, commits them, and makes it the working folder, `PWD` too."""
+        folder = self._workspace_folder().resolve()
+        workspaces.fill(folder, files or {}, git=git)
+        self._enter(folder)
+        self._export()
+        return folder
+
     def keep_edits(self) -> None:
         """Lets scripted steps change the files in pytest's root folder for good. By default they are put back."""
         self._keep_edits = True
@@ -187,6 +195,22 @@ class Emulation:
         return cast(list[Json], list(self._refreshed().events))
 
     @property
+    def hooks(self) -> list[Json]:
+        """The `hook` events: one for each hook that ran."""
+        return [event for event in self.events if event["event"] == "hook"]
+
+    @property
+    def commands(self) -> list[Json]:
+        """The `command` events: one for each call of a program that the script's `commands` stand in for."""
+        return [event for event in self.events if event["event"] == "command"]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What went wrong without being a problem, such as a hook that crashed."""
+        with self._reading:
+            return self._verifier.warnings()
+
+    @property
     def unemulated(self) -> list[Problem]:
         """Each thing that the run met, that the real CLI would act on and that the emulator does not."""
         with self._reading:
@@ -197,6 +221,7 @@ class Emulation:
         """The run as `agentemu log` prints it."""
         with self._reading:
             new = self._refreshed().events[self._transcribed :]
+            self._writer.learn(new)
             self._transcript += "".join(f"{line}\n" for event in new for line in self._writer.format(event))
             self._transcribed += len(new)
             return self._transcript
@@ -300,8 +325,22 @@ class Emulation:
         else:
             raise ValueError(f"{what!r} is not an event; to wait for a prompt with this text, use prompt={what!r}")
         if late and not found:
-            raise TimeoutError(f"gave up waiting for {secrets.hidden(wanted)}\n\n{self.transcript}".rstrip())
+            lines = [f"gave up waiting for {secrets.hidden(wanted)}", *self._waits(), "", self.transcript]
+            raise TimeoutError("\n".join(lines).rstrip())
         return found
+
+    def _workspace_folder(self) -> Path:
+        """It lasts as long as the state folder, so that it can be read after the block."""
+        return Path(tempfile.mkdtemp(prefix="workspace-", dir=self._harness.folder))
+
+    def _enter(self, folder: Path) -> None:
+        self._restoring.enter_context(chdir(folder))
+        self.env["PWD"] = str(folder)
+
+    def _waits(self) -> list[str]:
+        """A sentence for each emulator that still runs."""
+        running = waits.running(self._harness.state, self._harness.offset, settle=True)
+        return [waits.described(process) for process in running]
 
     def _load_stub(self) -> None:
         self._stub.load()

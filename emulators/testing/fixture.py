@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,6 +34,7 @@ class Fixture(Emulation):
         #: Whether the test has failed or was skipped. Its script is then not verified.
         self.cut_short = False
         self._request = request
+        self._temporary: pytest.TempPathFactory = request.getfixturevalue("tmp_path_factory")
         self._monkeypatch = monkeypatch
 
     def protect_root(self, since: float) -> None:
@@ -93,10 +95,25 @@ class Fixture(Emulation):
     def failure_report(self) -> str:
         """The text to show beside a failure."""
         try:
-            problems = "".join(f"{problem.kind}: {problem}\n" for problem in self.problems)
-            return f"{self.transcript or 'no emulator started'}\n{problems}".rstrip()
+            lines = [*self._waits(), *self._notices(), *(f"{problem.kind}: {problem}" for problem in self.problems)]
+            if not self.transcript:
+                return "\n".join(["no emulator started", *lines])
+            return "\n".join([self.transcript, *lines, self.timeline_hint()])
         except EmulatorError as error:
             return str(error)
+
+    def timeline_hint(self) -> str:
+        """Keeps a copy of the journal in the test's temporary folder, since later tests' states displace this one."""
+        kept = self._temporary.mktemp("agentemu-state")
+        live.copy(self._harness.state, str(kept))
+        return f"to see this run on a timeline: agentemu log --state {shlex.quote(str(kept))} --html run.html"
+
+    def _workspace_folder(self) -> Path:
+        return self._temporary.mktemp("workspace")
+
+    def _enter(self, folder: Path) -> None:
+        self._monkeypatch.chdir(folder)
+        self.env["PWD"] = str(folder)
 
     def _set(self, name: str, value: str | None) -> None:
         """Through monkeypatch, so that the test's own changes to the same variables are undone in order."""

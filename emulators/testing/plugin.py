@@ -88,7 +88,7 @@ def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) ->
             if not fixture.cut_short:
                 fixture._finish()
         except VerificationError as error:
-            raise pytest.fail.Exception(str(error), pytrace=False) from None
+            raise pytest.fail.Exception(f"{error}\n\n{fixture.timeline_hint()}", pytrace=False) from None
         finally:
             if notes := fixture.clean_up():
                 request.node.add_report_section("teardown", NOTES, "\n".join(notes))

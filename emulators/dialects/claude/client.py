@@ -74,7 +74,8 @@ class ClaudeClient:
                 if request["subtype"] != "mcp_message":
                     self._cancellable.add(id)
                 self.send({"type": "control_request", "request_id": id, "request": request, **envelope})
-            wait(lambda: not self.input_open or self._responses[id] is not None, timeout)
+            with waiting.WaitingFor(f"an answer to its request {request['subtype']}"):
+                wait(lambda: not self.input_open or self._responses[id] is not None, timeout)
             return self._responses[id]
         finally:
             del self._responses[id]

@@ -172,7 +172,8 @@ class Project:
         id = self.context.new_id(kind[:3])
         request, answers = self.requests[id] = {"id": id, **request}, []
         self.publish(f"{kind}.asked", **request)
-        wait(lambda: answers)
+        with waiting.WaitingFor(f"an answer to its request {kind}.asked"):
+            wait(lambda: answers)
         return answers[0]
 
     def answer(self, id: str, event: str, message: str | None = None, **fields: object) -> bool:

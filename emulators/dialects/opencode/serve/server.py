@@ -46,8 +46,9 @@ def serve(app: OpencodeApp, arguments: Arguments) -> int:
     server.streams.start()
     process.cleanups.add(server.drain)
     waiting.spawn(server.serve_forever, None)
-    while True:
-        waiting.wait(waiting.never)
+    with waiting.WaitingFor(f"requests at {app.url}, or a signal to end", idle=True):
+        while True:
+            waiting.wait(waiting.never)
 
 
 class OpencodeServer(HttpServer):
@@ -59,7 +60,7 @@ class OpencodeServer(HttpServer):
             if port:
                 raise
             super().__init__(host, 0, OpencodeHandler)
-        self.app = app
+        self.app, self.record = app, app.process.wire.record
         self.streams = EventStreams(app)
         self.origins: list[str] = []
         self.unanswered: set[ApiRequest] = set()
