@@ -103,6 +103,8 @@ def _steps(kind: str, text: str, content: str, real: bool) -> Iterator[Json]:
     if kind != "prompt":
         step = {"write": {"path": text, "content": content}} if kind == "write" else {kind: text}
         yield step if real and kind != "shell" else step | {"output": ""}
+    elif not real:
+        yield {"exit": 0}
 
 
 def _run(argv: list[str], prompt: str, cwd: Path, harness: Harness) -> subprocess.CompletedProcess[str]:

@@ -68,7 +68,7 @@ def command(
             sent: list[Any] = [one for one in traffic.events() if one["event"] == "wire"] if wire else []
             if wire and not sent and not follow:
                 say("this run has no traffic on record: use `agentemu run --wire`")
-            began = began or next((event["time"] for event in events), 0)
+            began = began or next((event["time"] for event in events if event["event"] != "script"), 0)
             events = chosen.select(list(heapq.merge(events, sent, key=lambda event: event["time"])))
             shown += len(events)
             if page:

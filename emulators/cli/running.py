@@ -1,6 +1,7 @@
 """Runs the command of `agentemu run` in a harness, and reports on it."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from typing import NamedTuple
@@ -60,7 +61,7 @@ def _report_waits(harness: Harness, why: str, at: float | None = None) -> None:
 
     if running := waits.running(harness.state, harness.offset, at):
         with closing(Journal(harness.state, "agentemu")) as journal:
-            journal.record({"event": "stop", "reason": why, "running": running})
+            journal.record({"event": "stop", "time": at or time.time(), "reason": why, "running": running})
     for process in running:
         say(waits.described(process))
 

@@ -179,7 +179,8 @@ class _MessagePlayer:
         elif is_pretended(step):
             outcome = tool.pretend(step.get("output", ""), step.get("failed", False))
         else:
-            outcome = tool.run()
+            with WaitingFor(f"its call {outcomes.quoted(step)}"):
+                outcome = tool.run()
         if allowed and step["do"] != "answer":
             output = outcomes.cut(outcome.output)
             session.record({"event": "result", "name": call.name, "failed": outcome.failed, "output": output})

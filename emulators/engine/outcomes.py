@@ -42,9 +42,8 @@ def hook_events(
 def unexpected(step: Step, outcome: ToolOutcome, place: str, handled: bool) -> Event | None:
     """The event for a call that went otherwise than its `expect`, or that went wrong with nothing to handle it."""
     got: Expected = "refused" if not outcome.allowed else "failed" if outcome.failed else "ok"
-    subject = step.get("command") or step.get("path") or step.get("name") or step.get("question") or ""
     went = {"ok": "succeeded", "refused": "was refused", "failed": "failed"}[got]
-    message = f"{place}: `{step['do']}: {_line(subject, 0)}` {went}"
+    message = f"{place}: {quoted(step)} {went}"
     why = "" if got == "ok" or not outcome.output.strip() else f": {_line(outcome.output, 0, -1)}"
     if expected := step.get("expect"):
         message += f", but the script has `expect: {expected}`{why}"
@@ -54,6 +53,11 @@ def unexpected(step: Step, outcome: ToolOutcome, place: str, handled: bool) -> E
     if got == "ok" or handled or f"if_{got}" in step or (got == "failed" and step.get("failed")):
         return None
     return {"event": "warning", "message": f"{message}, and has no `expect` or `if_{got}`{why}"}
+
+
+def quoted(step: Step) -> str:
+    subject = step.get("command") or step.get("path") or step.get("name") or step.get("question") or ""
+    return f"`{step['do']}: {_line(subject, 0)}`"
 
 
 def _line(text: str, *indexes: int) -> str:

@@ -18,7 +18,7 @@ Level = Literal["plain", "refused", "warning", "problem"]
 LONGEST_TITLE, LONGEST_DETAIL = 120, 20_000
 NOTES: dict[str, Level] = {
     **dict.fromkeys(("error", "violation", "expectation"), "problem"),
-    **dict.fromkeys(("warning", "unemulated", "refusal", "stop"), "warning"),
+    **dict.fromkeys(("warning", "unemulated", "refusal"), "warning"),
     **dict.fromkeys(("fault", "retry"), "refused"),
 }
 
@@ -26,18 +26,16 @@ NOTES: dict[str, Level] = {
 def page(events: list[Event], state: str, label: Callable[[int], str]) -> str:
     lanes: list[_Lane] = []
     by_pid: dict[int, _Lane] = {}
-    for event in map(secrets.hidden, events):
-        pid = 0 if event["event"] in ("command", "stop") else event["pid"]
-        if event["event"] != "script":
-            if event["event"] == "start" or pid not in by_pid:
-                lanes.append(
-                    _Lane(event, label(pid)) if pid else _Lane(event | {"cli": "other programs", "pid": 0}, "")
-                )
-                by_pid[pid] = lanes[-1]
-            by_pid[pid].add(event)
+    stops = [event["time"] for event in events if event["event"] == "stop"]
+    for event in map(secrets.hidden, (event for event in events if event["event"] not in ("script", "stop"))):
+        pid = 0 if event["event"] == "command" else event["pid"]
+        if event["event"] == "start" or pid not in by_pid:
+            lanes.append(_Lane(event["cli"] if pid else "commands", pid, event["time"], label(pid)))
+            by_pid[pid] = lanes[-1]
+        by_pid[pid].add(event)
     for wait in waits.long_waits(state):
         if wait.pid in by_pid:
-            by_pid[wait.pid].add_wait(wait)
+            by_pid[wait.pid].add_wait(wait, stops)
     data = json.dumps([lane.data for lane in lanes], separators=(",", ":")).replace("<", "\\u003c")
     parts = {
         name: (files(__package__) / "page" / f"timeline.{name}").read_text("utf-8") for name in ("html", "css", "js")
@@ -46,9 +44,9 @@ def page(events: list[Event], state: str, label: Callable[[int], str]) -> str:
 
 
 class _Lane:
-    def __init__(self, first: Json, label: str) -> None:
-        self.data: Json = {"cli": first["cli"], "pid": first["pid"], "label": escaped(label), "items": []}
-        self.data |= {"start": first["time"], "end": first["time"], "exit": "", "details": []}
+    def __init__(self, cli: str, pid: int, time: float, label: str) -> None:
+        self.data: Json = {"cli": cli, "pid": pid, "label": escaped(label), "items": []}
+        self.data |= {"start": time, "end": time, "exit": "", "details": []}
         #: For each session: its turn and its call that are under way, and the time of its last event.
         self._turns: dict[str | None, Json] = {}
         self._calls: dict[str | None, Json] = {}
@@ -84,13 +82,13 @@ class _Lane:
         else:
             self._add_lines(event)
 
-    def add_wait(self, wait: waits.LongWait) -> None:
-        """A wait that never ended stands out, unless it was one for more work."""
-        end = wait.end or max(self.data["end"], wait.start)
-        stuck = wait.end is None and not wait.idle
+    def add_wait(self, wait: waits.LongWait, stops: list[float]) -> None:
+        """A wait stands out if `run` was stopped during it, or if it never ended and was not just for more work."""
+        end = wait.end or (self.data["end"] if self.data["exit"] else max(self.data["end"], wait.start, *stops))
+        stuck = any(wait.start < stop <= end for stop in stops) or (wait.end is None and not wait.idle)
         title = f"{'still waiting' if stuck else 'waited'} for {secrets.hidden(wait.what)}"
         item = self._item("wait", title, "warning" if stuck else "plain", wait.start, end, {})
-        item["idle"] = wait.idle
+        item["idle"] = wait.idle and not stuck
 
     def _add_turn(self, event: PromptEvent) -> None:
         details = {line.label: line.text for line in transcript.lines(event)}

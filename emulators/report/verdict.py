@@ -65,6 +65,8 @@ class Verifier:
         self._costed: set[str] = set()
         #: The processes that `run` has stopped. What goes wrong in them afterwards is its doing.
         self._stopped: set[int] = set()
+        #: A stop by a signal is journalled late, with the time of the signal.
+        self._error_times: list[tuple[int, float, Problem]] = []
 
     def problems(self) -> list[Problem]:
         self._read()
@@ -95,6 +97,8 @@ class Verifier:
                 self._uses.add(event)
             if event["event"] == "stop":
                 self._stopped |= {process["pid"] for process in event["running"]}
+                late = [one for pid, time, one in self._error_times if pid in self._stopped and time >= event["time"]]
+                self._found = [one for one in self._found if one not in late]
             elif event["event"] == "start":
                 self._stopped.discard(event["pid"])
             if self._reader.offset > self._since and event["pid"] not in self._stopped:
@@ -109,6 +113,7 @@ class Verifier:
         elif event["event"] == "error" and event["message"] not in self._errors:  # each process reports it
             self._errors.add(event["message"])
             self._found.append(Problem("error", indented(secrets.hidden(error_text(event).rstrip()), "    "), cli=cli))
+            self._error_times.append((event["pid"], event["time"], self._found[-1]))
         elif event["event"] == "violation" and self._strict:
             message = f"the client of {cli} broke the protocol: {event['message']}"
             self._found.append(Problem("violation", indented(message, "    "), cli=cli))

@@ -85,7 +85,6 @@ class Command:
         before_exec: Callable[[], object] | None = None,
     ) -> None:
         self.pid = 0
-        self._shown = secrets.hidden(argv[-1] if len(argv) > 2 and argv[-2] in ("-c", "-lc") else " ".join(argv))[:200]
         #: As `subprocess` gives it: negative for a signal, None while it runs.
         self.status: int | None = None
         self.timed_out = False
@@ -127,8 +126,7 @@ class Command:
 
         try:
             while True:
-                with waiting.WaitingFor(f"the command `{self._shown}`"):
-                    wait(has_news, deadline - time.monotonic())
+                wait(has_news, deadline - time.monotonic())
                 if self.status is None and time.monotonic() >= deadline:
                     self.timed_out, deadline = True, float("inf")
                     self.kill()

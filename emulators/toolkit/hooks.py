@@ -7,7 +7,7 @@ import re
 
 from emulators import jsontext
 from emulators.hints import Iterator, Json, Mapping, Sequence, Wait
-from emulators.runtime import timelimit
+from emulators.runtime import timelimit, waiting
 
 DEFAULT_SECONDS = 600
 BLOCKING_STATUS = 2
@@ -63,5 +63,6 @@ def run(
 
     stdin = jsontext.line(payload)
     command = Command(argv or ["/bin/sh", "-c", hook["command"]], cwd, env, stdin=stdin, merge=False)
-    command.finish(wait, timeout(hook))
+    with waiting.WaitingFor(f"the hook `{hook['command']}`"):
+        command.finish(wait, timeout(hook))
     return HookRun(None if command.timed_out else command.status, command.out.text, command.err.text)

@@ -67,7 +67,8 @@ class NodeHost:
         id = next(self._ids)
         self._channel.send({"id": id, "method": method, "params": params})
         try:
-            answer = self._channel.receive(wait, None, lambda answer: answer.get("id") == id)
+            with waiting.WaitingFor("the code of an extension or a plugin"):
+                answer = self._channel.receive(wait, None, lambda answer: answer.get("id") == id)
         except waiting.Interrupted:
             self._abandoned.add(id)
             self._channel.send({"cancel": id})

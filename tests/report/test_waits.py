@@ -21,7 +21,7 @@ STUCK = {
     ),
     "the file /no/such": (ASKING, USER, {"wait": {"file": "/no/such"}}),
     "a reader of its stdout": (ASKING, USER, {"say": {"repeat": "x", "times": 1 << 20}}),
-    "the command `sleep 600`": ([*ASKING, "--allowedTools=Bash"], USER, {"shell": "sleep 600"}),
+    "its call `shell: tail -f s.json`": ([*ASKING, "--allowedTools=Bash"], USER, {"shell": "tail -f s.json"}),
     "more input, or the end of stdin": (["pi", "--mode", "rpc"], "", {"say": "hi"}),
 }
 #: Starts a CLI, writes to it and does no more. Once the wait is on record, it has `run` stopped.

@@ -15,13 +15,16 @@ function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-function duration(seconds) {
-  return seconds < 1 ? `${+(seconds * 1000).toFixed(1)} ms` : `${+seconds.toFixed(4)} s`;
+function duration(seconds, digits = 2) {
+  return seconds < 1 ? `${+(seconds * 1000).toFixed(digits - 1)} ms` : `${+seconds.toFixed(digits)} s`;
+}
+
+function share(seconds) {
+  return `${(seconds / length) * 100}%`;
 }
 
 function place(node, { start, end }) {
-  node.style.left = `${((start - began) / length) * 100}%`;
-  node.style.width = `${((end - start) / length) * 100}%`;
+  Object.assign(node.style, { left: share(start - began), width: share(end - start) });
   return node;
 }
 
@@ -33,7 +36,7 @@ function showDetails(title, one, lane) {
 
 function select(item) {
   document.querySelector(".selected")?.classList.remove("selected");
-  item.bar.classList.add("selected");
+  item.button.classList.add("selected");
   showDetails(item.title, item, item.lane);
 }
 
@@ -41,15 +44,27 @@ function select(item) {
 function assignRows(lane) {
   let rows = 0;
   for (const track of TRACKS) {
-    const ends = [];
+    const lasts = [];
     for (const item of lane.items.filter((one) => one.track === track).sort((a, b) => a.start - b.start)) {
-      const free = ends.findIndex((end) => end <= item.start);
-      const row = free >= 0 ? free : Math.min(ends.length, MOST_ROWS - 1);
-      [ends[row], item.row] = [item.end, rows + row];
+      const free = lasts.findIndex((last) => last.end <= item.start);
+      const row = free >= 0 ? free : Math.min(lasts.length, MOST_ROWS - 1);
+      if (lasts[row]) lasts[row].next = item;
+      [lasts[row], item.row] = [item, rows + row];
     }
-    rows += ends.length;
+    rows += lasts.length;
   }
   return rows;
+}
+
+/** A bar as long as the item took, under a button whose text may run on up to the next item. */
+function drawItem(item) {
+  const bar = place(element("div", `bar ${item.track} ${item.level}${item.idle ? " idle" : ""}`), item);
+  const button = (item.button = element("button", `item ${item.level}`, item.title));
+  const top = (bar.style.top = `${item.row * ROW_PIXELS + 6}px`);
+  const maxWidth = item.next ? share(item.next.start - item.start) : `calc(${share(began + length - item.start)} + var(--after))`;
+  Object.assign(button.style, { top, maxWidth, left: bar.style.left, minWidth: `max(6px, ${bar.style.width})` });
+  Object.assign(button, { title: item.title, onclick: () => select(item), ondblclick: () => zoomTo(item) });
+  return [button, bar];
 }
 
 function drawLane(lane) {
@@ -60,12 +75,7 @@ function drawLane(lane) {
   name.onclick = () => showDetails(`${lane.cli} ${facts}`, lane, lane);
   node.style.height = `${Math.max(assignRows(lane), 2.4) * ROW_PIXELS + 9}px`;
   bars.append(place(element("div", "lifetime"), lane));
-  for (const item of lane.items) {
-    item.bar = place(element("button", `bar ${item.track} ${item.level}${item.idle ? " idle" : ""}`, item.title), item);
-    item.bar.style.top = `${item.row * ROW_PIXELS + 6}px`;
-    Object.assign(item.bar, { title: item.title, onclick: () => select(item), ondblclick: () => zoomTo(item) });
-    bars.append(item.bar);
-  }
+  for (const item of lane.items) bars.append(...drawItem(item));
   node.append(name, bars);
   return node;
 }
@@ -78,23 +88,23 @@ function drawTicks() {
   const last = Math.min(length - least / 2, (scroller.scrollLeft + scroller.clientWidth) * secondsAPixel);
   ticks.replaceChildren();
   for (let count = Math.floor((scroller.scrollLeft * secondsAPixel) / step); count * step <= last; count++) {
-    ticks.appendChild(element("span", "", duration(count * step))).style.left = `${((count * step) / length) * 100}%`;
+    ticks.appendChild(element("span", "", duration(count * step, 4))).style.left = share(count * step);
   }
 }
 
 /** The moment at `x` in the window stays there. */
 function setZoom(wanted, x = scroller.clientWidth / 2) {
-  const before = ticks.getBoundingClientRect(), share = (x - before.left) / before.width;
+  const before = ticks.getBoundingClientRect(), part = (x - before.left) / before.width;
   zoom = Math.min(Math.max(wanted, 1), MOST_ZOOM);
   byId("timeline").style.setProperty("--zoom", zoom);
   const after = ticks.getBoundingClientRect();
-  scroller.scrollLeft += after.left + share * after.width - x;
+  scroller.scrollLeft += after.left + part * after.width - x;
   drawTicks();
 }
 
 function zoomTo(item) {
   setZoom(length / Math.max(item.end - item.start, 0.005) / 2);
-  item.bar.scrollIntoView({ block: "nearest", inline: "center" });
+  item.button.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
 function drawSummary() {
@@ -108,7 +118,7 @@ function drawSummary() {
     const button = element("button", item.level, `${item.lane.cli}: ${item.title}`);
     button.onclick = () => {
       select(item);
-      item.bar.scrollIntoView({ block: "center", inline: "center" });
+      item.button.scrollIntoView({ block: "center", inline: "center" });
     };
     byId("attention").appendChild(element("li", "")).append(button);
   }
@@ -132,6 +142,6 @@ byId("search").oninput = ({ target }) => {
   const wanted = target.value.toLowerCase();
   for (const item of items) {
     item.text ??= [item.title, ...item.details.flat()].join("\n").toLowerCase();
-    item.bar.classList.toggle("unmatched", !item.text.includes(wanted));
+    item.button.classList.toggle("unmatched", !item.text.includes(wanted));
   }
 };

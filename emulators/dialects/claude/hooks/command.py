@@ -9,6 +9,7 @@ from emulators.dialects.claude import environment, settings
 from emulators.dialects.claude.hooks import output
 from emulators.dialects.claude.hooks.results import NO_STDERR, HookAnswer
 from emulators.dialects.claude.hooks.running import RunningHook, not_run
+from emulators.runtime.waiting import WaitingFor
 from emulators.toolkit.commands import Command
 from emulators.toolkit.hooks import BLOCKING_STATUS
 
@@ -42,7 +43,8 @@ def run(running: RunningHook) -> HookAnswer:
         if may_leave and first.get("async") is True:
             running.go_to_background()
 
-    command.finish(running.wait, running.seconds, look_at_first_line)
+    with WaitingFor(f"the hook `{handler['command']}`"):
+        command.finish(running.wait, running.seconds, look_at_first_line)
     stdout, stderr = command.out.text, command.err.text
     if command.timed_out:
         return HookAnswer().fail("", timed_out=True).shown_as("cancelled", 1, stdout, stderr)

@@ -120,10 +120,15 @@ class ExtensionApi:
         id = self._app.process.ids.uuid4()
         if waits:
             self._app.events.dialogs[id] = request.get("title")
+            waiting.spawn(self._await_answer, id, request.get("method"))
         self._wire.send({"type": "extension_ui_request", "id": id, **request})
         self._wire.flush()
         waiting.wake()
         return id
+
+    def _await_answer(self, id: str, method: object) -> None:
+        with waiting.WaitingFor(f"an answer to its extension_ui_request {method}"):
+            waiting.wait(lambda: id not in self._app.events.dialogs)
 
     def _run_tool(self, call: Call) -> ToolOutcome:
         host = self._app.events.host
