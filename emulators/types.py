@@ -19,6 +19,8 @@ FailureKind = Literal[
 #: "feedback" comes from a Stop hook. A subagent's "task" and the CLI's own "nudge" and "compact" take no entry.
 PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact", "hook"]
 Expected = Literal["ok", "refused", "failed"]
+#: "idle" is a wait for more work, and "work" one for a call or a hook, which the journal has too.
+WaitKind = Literal["idle", "work", "other"]
 TurnOutcome = Literal["completed", "failed", "interrupted", "stopped"]
 HookDecision = Literal["allow", "deny", "block", "ask", "defer", "none"]
 

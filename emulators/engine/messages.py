@@ -179,7 +179,7 @@ class _MessagePlayer:
         elif is_pretended(step):
             outcome = tool.pretend(step.get("output", ""), step.get("failed", False))
         else:
-            with WaitingFor(f"its call {outcomes.quoted(step)}"):
+            with WaitingFor(f"its call {outcomes.quoted(step)}", "work"):
                 outcome = tool.run()
         if allowed and step["do"] != "answer":
             output = outcomes.cut(outcome.output)

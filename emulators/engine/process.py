@@ -9,7 +9,7 @@ from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.surface import SurfaceSection
 from emulators.engine.wire import Wire
 from emulators.errors import EmulatorError, NotEmulated, Refusal, StateError, cause
-from emulators.hints import Callable, Event, Iterable, Iterator, Json, NoReturn, ProblemEvent, StartEvent
+from emulators.hints import Callable, Event, Iterable, Iterator, Json, NoReturn, ProblemEvent, StartEvent, WaitKind
 from emulators.runtime import lines, waiting
 from emulators.runtime.ids import Ids
 from emulators.state import folder, secrets
@@ -153,7 +153,7 @@ class Process:
 
     def batches(self) -> Iterator[list[str]]:
         """The lines of stdin, as many at a time as came together. It ends with the input, or when a fault lets it."""
-        for batch in lines.batches(self._chunks("more input, or the end of stdin", idle=True)):
+        for batch in lines.batches(self._chunks("more input, or the end of stdin", "idle")):
             if self.active_hangs:
                 waiting.wait(lambda: not self.active_hangs)
             yield batch
@@ -174,10 +174,10 @@ class Process:
         self._end_input()
         return text
 
-    def _chunks(self, awaited: str, idle: bool = False) -> Iterator[bytes]:
+    def _chunks(self, awaited: str, kind: WaitKind = "other") -> Iterator[bytes]:
         chunks = lines.chunks(0)
         while True:
-            with waiting.WaitingFor(awaited, idle=idle):
+            with waiting.WaitingFor(awaited, kind):
                 chunk = next(chunks, b"")
             self.wire.record("cli", chunk)
             if not chunk:

@@ -85,10 +85,12 @@ class _Lane:
     def add_wait(self, wait: waits.LongWait, stops: list[float]) -> None:
         """A wait stands out if `run` was stopped during it, or if it never ended and was not just for more work."""
         end = wait.end or (self.data["end"] if self.data["exit"] else max(self.data["end"], wait.start, *stops))
-        stuck = any(wait.start < stop <= end for stop in stops) or (wait.end is None and not wait.idle)
+        stuck = any(wait.start < stop <= end for stop in stops) or (wait.end is None and wait.kind != "idle")
+        if wait.kind == "work" and not stuck:
+            return
         title = f"{'still waiting' if stuck else 'waited'} for {secrets.hidden(wait.what)}"
         item = self._item("wait", title, "warning" if stuck else "plain", wait.start, end, {})
-        item["idle"] = wait.idle and not stuck
+        item["idle"] = wait.kind == "idle" and not stuck
 
     def _add_turn(self, event: PromptEvent) -> None:
         details = {line.label: line.text for line in transcript.lines(event)}

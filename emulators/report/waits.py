@@ -10,14 +10,14 @@ from emulators.runtime.waiting import LONG_SECONDS
 from emulators.state import secrets, trace
 from emulators.state.events import Event
 from emulators.state.journal import JournalReader
-from emulators.types import Json
+from emulators.types import Json, WaitKind
 
 
 @dataclass
 class LongWait:
     pid: int
     what: str
-    idle: bool
+    kind: WaitKind
     start: float
     #: None if it lasted as long as its process.
     end: float | None = None
@@ -28,7 +28,7 @@ def long_waits(state: str) -> list[LongWait]:
     unended: dict[tuple[int, int], LongWait] = {}
     for event in trace.TraceReader(state).events():
         if event["event"] == "wait":
-            found.append(LongWait(event["pid"], event["what"], event["idle"], event["time"]))
+            found.append(LongWait(event["pid"], event["what"], event["kind"], event["time"]))
             unended[event["pid"], event["id"]] = found[-1]
         elif event["event"] == "wait_end" and (wait := unended.pop((event["pid"], event["id"]), None)):
             wait.end = event["time"]
@@ -48,7 +48,7 @@ def running(state: str, since: int, at: float | None = None, *, settle: bool = F
     for start in starts:
         own = [one for one in waits if one.pid == start["pid"] and start["time"] - 1 < one.start < moment]
         own = [one for one in own if one.end is None or one.end > moment]
-        shown = [one for one in own if not one.idle] or own
+        shown = [one for one in own if one.kind != "idle"] or own
         waiting = [{"what": one.what, "seconds": round(moment - one.start, 1)} for one in shown]
         found.append({"cli": start["cli"], "pid": start["pid"], "waiting": waiting})
     return found

@@ -8,7 +8,7 @@ import os
 from _thread import LockType, allocate_lock, start_new_thread  # `threading` costs a tenth of a start
 from time import monotonic, sleep, time
 
-from emulators.hints import Callable, Json, Wait
+from emulators.hints import Callable, Json, Wait, WaitKind
 
 FILE_POLL_SECONDS = 0.01
 #: A wait of this many seconds is reported.
@@ -23,10 +23,10 @@ _reporting, _watching = allocate_lock(), allocate_lock()
 
 
 class WaitingFor:
-    """Says what its block waits for, so that a stuck run can be explained. `idle` is a wait for more work."""
+    """Says what its block waits for, so that a stuck run can be explained."""
 
-    def __init__(self, what: str, *, idle: bool = False, since: float = 0) -> None:
-        self.what, self.idle, self.since = what, idle, since or time()
+    def __init__(self, what: str, kind: WaitKind = "other", *, since: float = 0) -> None:
+        self.what, self.kind, self.since = what, kind, since or time()
 
     def __enter__(self) -> None:
         with _reporting:
@@ -50,7 +50,7 @@ def _report_long_waits() -> None:
             for one in [one for one in _unreported if time() - one.since >= LONG_SECONDS]:
                 _unreported.remove(one)
                 wait_handlers[-1](
-                    {"event": "wait", "time": one.since, "id": id(one), "what": one.what, "idle": one.idle}
+                    {"event": "wait", "time": one.since, "id": id(one), "what": one.what, "kind": one.kind}
                 )
             if not _unreported:
                 return _watching.release()

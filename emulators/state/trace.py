@@ -1,6 +1,6 @@
 """Events that depend on timing, and so are kept out of the journal: long waits, and with `run --wire` all traffic.
 
-{event: "wait", what, idle, id}   `time` is its start. It ends with a {event: "wait_end", id} or with its process
+{event: "wait", what, kind, id}   `time` is its start. It ends with a {event: "wait_end", id} or with its process
 {event: "wire", to, text}         `to` is "cli", "client" or "stderr"
 """
 

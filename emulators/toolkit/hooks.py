@@ -63,6 +63,6 @@ def run(
 
     stdin = jsontext.line(payload)
     command = Command(argv or ["/bin/sh", "-c", hook["command"]], cwd, env, stdin=stdin, merge=False)
-    with waiting.WaitingFor(f"the hook `{hook['command']}`"):
+    with waiting.WaitingFor(f"the hook `{hook['command']}`", "work"):
         command.finish(wait, timeout(hook))
     return HookRun(None if command.timed_out else command.status, command.out.text, command.err.text)

@@ -43,7 +43,7 @@ def run(running: RunningHook) -> HookAnswer:
         if may_leave and first.get("async") is True:
             running.go_to_background()
 
-    with WaitingFor(f"the hook `{handler['command']}`"):
+    with WaitingFor(f"the hook `{handler['command']}`", "work"):
         command.finish(running.wait, running.seconds, look_at_first_line)
     stdout, stderr = command.out.text, command.err.text
     if command.timed_out:

@@ -46,7 +46,7 @@ def serve(app: OpencodeApp, arguments: Arguments) -> int:
     server.streams.start()
     process.cleanups.add(server.drain)
     waiting.spawn(server.serve_forever, None)
-    with waiting.WaitingFor(f"requests at {app.url}, or a signal to end", idle=True):
+    with waiting.WaitingFor(f"requests at {app.url}, or a signal to end", "idle"):
         while True:
             waiting.wait(waiting.never)
 
