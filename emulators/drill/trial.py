@@ -16,7 +16,7 @@ from emulators import files, jsontext
 from emulators.errors import EmulatorError, cause
 from emulators.harness import processes, states
 from emulators.harness.harness import Harness
-from emulators.report.verdict import Problem, Verifier
+from emulators.report.verdict import Problem, problems
 from emulators.script.functions import FunctionServer
 from emulators.state import folder, secrets
 from emulators.state.events import Event, PromptEvent
@@ -105,7 +105,7 @@ def run(subject: DrilledCommand, injection: Json | None, limit: float) -> Trial:
             stdout=_text(out),
             stderr=_text(err),
             events=monitor.events,
-            problems=Verifier(harness.state, strict=False).problems(),
+            problems=problems(harness.state, strict=False),
             emulators_left=list(staying.values()),
             others_left=secrets.hidden(others),
             folder=harness.folder,

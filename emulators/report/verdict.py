@@ -132,6 +132,10 @@ class Verifier:
             self._unemulated[cli, what, where] = Problem("unemulated", message, cli=cli, what=what, where=where)
 
 
+def problems(state: str, *, strict: bool, since: int = 0) -> list[Problem]:
+    return Verifier(state, strict=strict, since=since).problems()
+
+
 def error_text(event: ProblemEvent) -> str:
     return event["message"] + "\n" + event.get("traceback", "")
 

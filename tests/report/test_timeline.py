@@ -49,12 +49,16 @@ def test_lanes_details_and_users_text(agentemu, browse, monkeypatch):
     found = browse(
         agentemu.state,
         """
-        const details = (start) => (all(".item").find((one) => text(one).startsWith(start)).click(), all("aside pre").map(text));
-        const left = (one) => one.getBoundingClientRect().left, turns = all(".bar.turn"), fitted = left(turns[1]) - left(turns[0]);
-        const seen = { lanes: all(".name b").map(text), listed: all("#attention button").map(text), images: all("img").length };
+        const open = (start) => all(".item").find((one) => text(one).startsWith(start)).click();
+        const details = (start) => (open(start), all("aside pre").map(text));
+        const [first, second] = all(".bar.turn");
+        const gap = () => second.getBoundingClientRect().left - first.getBoundingClientRect().left, fitted = gap();
         all("#zoom-in")[0].click();
-        const zoomed = Math.round((left(turns[1]) - left(turns[0])) / fitted);
-        return { ...seen, inOrder: fitted > 0, zoomed, turn: details("</"), call: details("Bash"), hook: details("PreToolUse") };
+        return {
+          lanes: all(".name b").map(text), listed: all("#attention button").map(text), images: all("img").length,
+          inOrder: fitted > 0, zoomed: Math.round(gap() / fitted),
+          turn: details("</"), call: details("Bash"), hook: details("PreToolUse"),
+        };
         """,
     )
     assert (found["lanes"], found["listed"]) == (["claude", "pi"], ["pi: no entry matches: unscripted"])
@@ -72,5 +76,6 @@ def test_ten_thousand_events(browse, tmp_path):
         )
         journal.record({"event": "result", "failed": False, "output": f"output {number}", **about})
     journal.close()
-    actions = """all(".item").at(-1).click(); return [all(".lane").length, all(".item").length, text(all("aside pre").at(-1))];"""
+    actions = """all(".item").at(-1).click();
+        return [all(".lane").length, all(".item").length, text(all("aside pre").at(-1))];"""
     assert browse(tmp_path / "state", actions) == [100, 5000, "output 4999"]

@@ -15,8 +15,10 @@ SCRIPTS = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
 #: For each example: the CLI, a prompt, and what the agent then says.
 PLAYS = [
     ("pi", "add from_roman", ["Added from_roman."]),
+    ("pi", "pi has no guard", ["Done."]),
     ("pi", "look for needle", ["Found:\n./hay:1\n"]),
     ("codex", "hello", []),
+    ("pi", "hello", ["ok"]),
     ("pi", "go", ["Did turn 1 on pi."]),
     ("pi", 'Answer in this JSON Schema:\n{"type": "object", "properties": {}}', ['{"good":false}']),
 ]
@@ -32,13 +34,22 @@ def test_an_example(agentemu, tmp_path, script, play):
     assert lint.warnings(compiler.load(str(path))[0], str(path), {}) == []
     agentemu.script(path)
     agentemu.allow("unused")
+    if "expect:" in script:
+        agentemu.expect("expectation")
     cli, prompt, said = play
     done = wire.one_shot(cli, prompt, cwd=work)
     assert (wire.said(wire.frames(done.stdout)), done.returncode) == (said, 0 if said else -9)
 
 
 def test_every_key_and_step_is_there():
-    models = (schema.ScriptSection, schema.EntrySection, schema.WhenSection, schema.UsageSection, schema.CliSection)
+    models = (
+        schema.ScriptSection,
+        schema.EntrySection,
+        schema.WhenSection,
+        schema.UsageSection,
+        schema.CliSection,
+        schema.CommandSection,
+    )
     names = [*steps.STEPS, *steps.BESIDE, *(name for model in models for name in model.names())]
     assert [name for name in names if not re.search(f"`{name}[`:]", PAGE)] == []
 
