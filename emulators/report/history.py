@@ -92,7 +92,7 @@ class History:
         if event["event"] == "prompt":
             self.prompts.append(event["prompt"])
             session.prompts.append(event["prompt"])
-            session.model, session.read_only = event["model"], event["read_only"]
+            session.model, session.read_only = event.get("model", ""), event.get("read_only", False)
         elif event["event"] == "say":
             session.replies.append(event["text"])
         elif event["event"] == "answer":

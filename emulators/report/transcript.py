@@ -162,7 +162,7 @@ class TranscriptWriter:
             for key in keys:
                 if event["event"] == "start" or event["event"] == "session":
                     self._labels.setdefault(key, {})["folder"] = os.path.basename(event["cwd"]) or "/"
-                elif event["event"] == "prompt" and event["model"]:
+                elif event["event"] == "prompt" and event.get("model"):
                     self._labels.setdefault(key, {}).setdefault("model", event["model"])
 
     def label(self, key: str | int) -> str:

@@ -33,7 +33,7 @@ def shell(example, folder, tmp_path, *programs):
 def test_a_commands_example(example, tmp_path):
     (tmp_path / "script.yaml").write_text(*blocks("commands", "yaml"))
     output = shell(example, tmp_path, tmp_path, clients.node())
-    assert "Hello to you." in output or "validate" in example
+    assert "Hello to you." in output or "validate" in example or output.startswith("allowed")
 
 
 @pytest.mark.parametrize("example", blocks("hmz", "sh"), ids=["run", "install"])

@@ -14,6 +14,7 @@ from emulators import files
 from emulators.errors import ScriptError
 from emulators.script import schema
 from emulators.script.compiler import compile_value
+from emulators.script.plan import TOOL_STEPS
 from emulators.script.steps import BESIDE, STEPS
 
 SAY = [{"do": "say", "text": "x"}]
@@ -92,7 +93,8 @@ def script_with(step):
 
 @pytest.mark.parametrize("step", COMPILED)
 def test_each_step_compiles_and_fits_the_json_schema(compiled, step):
-    assert compiled(script_with(step))["turns"][0]["steps"][1] == COMPILED[step]
+    line = {"line": 4} if COMPILED[step]["do"] in TOOL_STEPS else {}
+    assert compiled(script_with(step))["turns"][0]["steps"][1] == COMPILED[step] | line
     jsonschema.validate(YAML(typ="safe").load(script_with(step)), schema.json_schema())
 
 

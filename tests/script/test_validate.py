@@ -117,5 +117,15 @@ def test_a_validated_script_needs_no_compiler(validate, tmp_path):
 def test_the_schema_is_one():
     schema = json.loads(CliRunner().invoke(main, ["schema"]).output)
     jsonschema.Draft202012Validator.check_schema(schema)
-    assert list(schema["properties"]) == ["version", "turns", "default", "start", "clis", "seed", "pace"]
+    assert list(schema["properties"]) == [
+        "version",
+        "turns",
+        "default",
+        "start",
+        "commands",
+        "clis",
+        "seed",
+        "pace",
+        "trusted",
+    ]
     assert schema["$defs"]["WhenSection"]["properties"]["prompt"]["description"] == "The prompt contains this text."
