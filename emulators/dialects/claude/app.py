@@ -7,6 +7,7 @@ import os
 from emulators import files
 from emulators.dialects.claude import agent_types, flags, layers, models, notices, settings, usage
 from emulators.dialects.claude.client import ClaudeClient
+from emulators.dialects.claude.rule_syntax import PermissionRule, covers
 from emulators.dialects.claude.spec import SPEC, STORES
 from emulators.engine.process import Process
 from emulators.errors import Refusal
@@ -38,13 +39,6 @@ SWITCHED_OFF_BY = {
 }
 
 
-def covers(rule: str, tool: str) -> bool:
-    """Whether a rule's name matches this tool. An MCP server's name matches all of its tools."""
-    if rule.endswith("*"):
-        return tool.startswith(rule[:-1])
-    return tool == rule or (rule, tool) == ("Task", "Agent") or (rule[:5] == "mcp__" and tool.startswith(f"{rule}__"))
-
-
 class ClaudeWorkspace:
     """The folders that the tools work in."""
 
@@ -56,6 +50,8 @@ class ClaudeWorkspace:
         self.listed: list[str] = []
         #: The files that the model has read in full, or has written.
         self.known_files: set[str] = set()
+        #: What each file held when the model last read any part of it.
+        self.last_read: dict[str, int] = {}
 
     def add(self, folders: list[str], is_listed: bool = True) -> None:
         for path in (os.path.abspath(files.expand_home(path.replace("\0", ""))) for path in folders):
@@ -87,10 +83,9 @@ class ClaudeApp:
         #: The effort that the client has asked for, if any.
         self.effort: str | None = None
         self.settings: Json = {}
-        allowed, denied = (flags.tool_list(arguments.all(name)) for name in ("--allowedTools", "--disallowedTools"))
-        self.rules: dict[str, list[str]] = {"allow": allowed, "deny": denied, "ask": []}
-        #: The source of each rule that comes from settings.
-        self.rule_sources: dict[str, str] = {}
+        self.rules: dict[str, list[PermissionRule]] = {"allow": [], "deny": [], "ask": []}
+        for behavior, flag in (("allow", "--allowedTools"), ("deny", "--disallowedTools")):
+            self.add_rules(behavior, flags.tool_list(arguments.all(flag)), "cliArg")
         #: For each event, the hooks of settings, plugins, skills and the main agent; and the client's callbacks.
         self.hooks: HookTable = {}
         self.callbacks: Json = {}
@@ -118,16 +113,20 @@ class ClaudeApp:
         asked = self.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
         self.may_bypass = asked and not self.is_disabled("bypassPermissions")
         self.mcp: ClaudeMcpPool | None = None
+        if any(self.rules.values()):
+            from emulators.dialects.claude import rule_warnings
+
+            warning = rule_warnings.review(self.rules, (*TOOLS, *INTERACTIVE_TOOLS, *SEARCH_TOOLS, *TASK_TOOLS))
+            if warning and arguments.get("--output-format") in (None, "text"):
+                process.wire.error(warning)
         self._tool_cache: dict[object, list[str]] = {}
 
     def add_settings(self, layer: Json, source: str, where: str = "") -> None:
         """Merges settings over those in force. `where` is the file or the flag that they come from."""
         self.settings = settings.merged(self.settings, layer)
         permissions = settings.table(layer, "permissions")
-        for behavior, rules in self.rules.items():
-            added = settings.texts(permissions.get(behavior))
-            rules += added
-            self.rule_sources |= dict.fromkeys(added, source)
+        for behavior in self.rules:
+            self.add_rules(behavior, settings.texts(permissions.get(behavior)), source, where)
         self.workspace.add(settings.texts(permissions.get("additionalDirectories")), source != "project")
         for name, value in settings.table(layer, "env").items():
             if name and "=" not in name and "\0" not in name + settings.variable_text(value):
@@ -138,15 +137,16 @@ class ClaudeApp:
 
             sources.add(self.process, self.hooks, layer["hooks"], sources.HookOrigin(where))
 
-    def add_turn_rules(self, behavior: str, rules: list[str]) -> None:
-        """Adds rules that hold until `end_turn_rules`."""
-        rules = [f"{rule}(*)" if behavior == "deny" and "(" not in rule else rule for rule in rules]
-        self.rules[behavior] += rules
-        self.turn.rules += [(behavior, rule) for rule in rules]
+    def add_rules(self, behavior: str, texts: list[str], source: str, where: str = "") -> None:
+        self.rules[behavior] += [PermissionRule(text, source, where) for text in texts]
+
+    def add_turn_rules(self, behavior: str, texts: list[str]) -> None:
+        """Adds rules that hold until `end_turn_rules`. A tool that one of them denies stays on offer."""
+        self.add_rules(behavior, texts, "command")
 
     def end_turn_rules(self) -> None:
-        for behavior, rule in self.turn.rules:
-            self.rules[behavior].remove(rule)
+        for behavior, rules in self.rules.items():
+            self.rules[behavior] = [rule for rule in rules if rule.source != "command"]
 
     def writable_home(self) -> str:
         return self.process.home("CLAUDE_CONFIG_DIR", stores=STORES)
@@ -176,7 +176,7 @@ class ClaudeApp:
 
     def tools(self, model: str, has_schema: bool) -> list[str]:
         """The names of the tools on offer."""
-        key = model, has_schema, len(self.rules["deny"])
+        key = model, has_schema, *self.rules["deny"]
         if key not in self._tool_cache:
             structured = ["StructuredOutput"] if has_schema else []
             self._tool_cache[key] = sorted(self._not_denied(self._built_in_tools(model)) + structured)
@@ -216,10 +216,11 @@ class ClaudeApp:
             return [name for name in (*names, *SEARCH_TOOLS) if any(covers(rule, name) for rule in chosen)]
         if not self._not_denied(["Bash"]):
             return [name for name in (*names, *SEARCH_TOOLS) if name != "Monitor"]
-        return [*names, *SEARCH_TOOLS] if set(SEARCH_TOOLS) & set(self.rules["allow"]) else names
+        return [*names, *SEARCH_TOOLS] if any(rule.tool in SEARCH_TOOLS for rule in self.rules["allow"]) else names
 
     def _not_denied(self, names: list[str]) -> list[str]:
-        return [name for name in names if not any(covers(rule, name) for rule in self.rules["deny"])]
+        lasting = [rule for rule in self.rules["deny"] if rule.source != "command"]
+        return [name for name in names if not any(rule.names(name) for rule in lasting)]
 
     def _initial_mode(self) -> str:
         permissions = settings.table(self.settings, "permissions")

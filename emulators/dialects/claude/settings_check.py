@@ -1,6 +1,6 @@
 """Which parts of a settings file claude applies, and what it says about the rest."""
 
-from emulators.dialects.claude import settings, settings_schema
+from emulators.dialects.claude import rule_warnings, settings, settings_schema
 from emulators.dialects.claude.hooks import schema as hook_schema
 from emulators.hints import Iterator, Json
 from emulators.protocols.notation import schema
@@ -121,6 +121,8 @@ def _skip_rules(values: Json) -> Iterator[tuple[str, str]]:
         for rule in rules:
             if not isinstance(rule, str):
                 yield f"permissions.{behavior}", f"Non-string value in {behavior} array was removed"
+            elif why := rule_warnings.problem(rule, behavior):
+                yield f"permissions.{behavior}", f'Invalid permission rule "{rule}" was skipped: {why}'
             else:
                 permissions[behavior].append(rule)
 

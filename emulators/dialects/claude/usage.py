@@ -44,8 +44,6 @@ class TurnRecord:
         #: The id that MessageDisplay hooks know the turn by, and what they have shown in place of its last text.
         self.id = ""
         self.displayed: str | None = None
-        #: The permission rules that skills have added.
-        self.rules: list[tuple[str, str]] = []
 
     def prompt_ids(self) -> Json:
         """The fields that name the client's prompts: the one that stands for them all, and the list."""

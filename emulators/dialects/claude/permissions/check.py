@@ -1,25 +1,21 @@
 """The permission check of one call: the rules and the mode, and then the PermissionRequest hooks and the client."""
 
-import json
-
 from emulators.dialects.claude import settings, validation
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.dialects.claude.app import MODES, ClaudeApp
 from emulators.dialects.claude.hooks.results import NO_REASON, NO_STDERR, HookResults
-from emulators.dialects.claude.permissions import rules
-from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, not_granted
+from emulators.dialects.claude.permissions import file_rules, patterns, rules
+from emulators.dialects.claude.permissions.verdicts import PermissionVerdict
+from emulators.dialects.claude.rule_syntax import PermissionRule
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome
 from emulators.errors import Refusal
 from emulators.hints import Callable, Json, Wait
 from emulators.runtime import waiting
-from emulators.toolkit import edits
 
 BY_RULE: Json = {"refused_by": "rule", "denial_words": {"only_names_call": True}}
 NO_ADVICE: Json = {"denial_words": {"advice": ""}}
 #: An allow rule from one of these sources counts as the user's own decision.
 USER_SOURCES = {"user": "user_permanent", "local": "user_permanent", "session": "user_temporary"}
-DESTINATIONS = {"userSettings": "user", "projectSettings": "project", "localSettings": "local"}
 #: How long the client may take over a permission request before Notification hooks run.
 NOTIFY_SECONDS = 6
 FAILED = "Tool permission request failed"
@@ -37,10 +33,19 @@ class PermissionCheck:
     def check_path(self) -> ToolOutcome | None:
         """Applies the deny rules to a file tool. That happens before any hook runs."""
         app, call = self.app, self.call
-        if call.name not in rules.PATH_TOOLS or not rules.matches(app, app.rules["deny"], call.name, call.input):
+        if call.name not in ("Read", "Write", "Edit", "NotebookEdit"):
             return None
-        denied = outcomes.invalid("File is in a directory that is denied by your permission settings.", **BY_RULE)
-        return self._refuse(denied, "user_reject" if self._rule_source("deny") in USER_SOURCES else "config", "rule")
+        path, tool = rules.path_of(app, call.name, call.input), rules.PATH_TOOLS[call.name][0]
+        why = "File is in a directory that is denied by your permission settings."
+        rule = patterns.path_rule(app.rules["deny"], tool, path, app.workspace)
+        if not rule and tool == "Edit":
+            verb = "written" if call.name == "Write" else "edited"
+            why = f"File is covered by a Read deny rule in your permission settings and cannot be {verb}."
+            rule = file_rules.restricting(app, "deny", "Read", path)
+        if not rule:
+            return None
+        self._explain("deny", rule)
+        return self._refuse(outcomes.invalid(why, **BY_RULE), _refuser(rule), "rule")
 
     def block(self, hooks: HookResults) -> ToolOutcome:
         """Refuses a call that a PreToolUse hook has blocked. Of several, the model hears of the last."""
@@ -63,17 +68,19 @@ class PermissionCheck:
 
     def decide(self, hooks: HookResults | None) -> ToolOutcome | None:
         app, call = self.app, self.call
-        verdict = rules.overriding_verdict(app, call)
-        if not verdict and hooks and hooks.decision:
-            why = hooks.reason or not_granted(f"use {call.name}")
-            verdict = PermissionVerdict(hooks.decision, "hook", why, decision_reason=why)
-        verdict = verdict or rules.verdict(app, call)
+        verdict = self._verdict(hooks)
+        self._explain(verdict.behavior, verdict.rule, verdict)
+        if verdict.doubt:
+            app.process.unemulated(verdict.doubt, f"{call.name}({rules.description(app, call) or ''})")
         if verdict.behavior == "allow":
-            source = USER_SOURCES.get(self._rule_source("allow"), "config") if verdict.kind == "rule" else "config"
+            source = USER_SOURCES.get(verdict.rule.source, "config") if verdict.rule else "config"
             self._record("accept", "hook" if verdict.kind == "hook" else source, verdict.kind)
             return None
         if verdict.behavior == "deny":
-            return self._deny(verdict, BY_RULE)
+            source = _refuser(verdict.rule) if verdict.kind == "rule" else "config"
+            return self._deny(verdict, BY_RULE if verdict.rule else {}, source)
+        if app.mode == "dontAsk" and verdict.kind == "hook":
+            return self._deny(verdict, {})
         if app.mode == "dontAsk":
             why = f"Permission to use {call.name} has been denied because Claude Code is running in don't ask mode."
             return self._deny(PermissionVerdict("deny", "mode", why), {"refused_by": "dont_ask"} | NO_ADVICE)
@@ -87,6 +94,28 @@ class PermissionCheck:
         if verdict.kind != "hook" and (answer := self._ask_hooks(verdict, self.session.wait)):
             return self._apply_hook_answer(answer)
         return self._ask_tool(app.prompt_tool) if app.prompt_tool else self._deny(verdict, {})
+
+    def _verdict(self, hooks: HookResults | None) -> PermissionVerdict:
+        app, call = self.app, self.call
+        own = rules.own_verdict(app, call)
+        if rules.is_final(call, own):
+            return rules.without_person(app, own)
+        if hooks and hooks.decision == "ask":
+            why = hooks.reason or f"Hook PreToolUse:{call.name} asked for confirmation for this tool"
+            return PermissionVerdict("ask", "hook", why, decision_reason=hooks.reason)
+        if hooks and hooks.decision == "allow" and not own.is_safety_check:
+            return PermissionVerdict("allow", "hook")
+        return rules.in_mode(app, call, own)
+
+    def _explain(self, behavior: str, rule: PermissionRule | None, verdict: PermissionVerdict | None = None) -> None:
+        """Notes what decided, for the journal."""
+        if rule:
+            flag = "--allowedTools" if behavior == "allow" else "--disallowedTools"
+            self.call.rule = f"{behavior} {rule.text}"
+            self.call.rule_source = rule.where or (flag if rule.source == "cliArg" else rule.source)
+        elif verdict:
+            why = "a hook" if verdict.kind == "hook" else verdict.details.get("decision_reason") or verdict.message
+            self.call.rule = why or f"mode {self.app.mode}"
 
     def _ask_hooks(self, verdict: PermissionVerdict, wait: Wait) -> Json:
         fields = {"tool_name": self.call.name, "tool_input": self.call.input}
@@ -175,7 +204,7 @@ class PermissionCheck:
                 asked_about = self.call.input
                 if refusal := self.take_input("PermissionRequest", answer["updatedInput"]):
                     return refusal
-                if (verdict := rules.overriding_verdict(self.app, self.call)) and verdict.behavior == "deny":
+                if (verdict := rules.own_verdict(self.app, self.call)).behavior == "deny":
                     self.call.input = asked_about
                     return self._deny(verdict, {"refused_by": "rule"})
             self._allow(answer | {"updatedInput": self.call.input}, "hook", "hook")
@@ -193,8 +222,10 @@ class PermissionCheck:
 
     def _allow(self, answer: Json, source: str, kind: str | None = None) -> None:
         self.call.input = settings.table(answer, "updatedInput") or self.call.input
-        for update in settings.objects(answer.get("updatedPermissions")):
-            _apply_update(self.app, update)
+        if answer.get("updatedPermissions"):
+            from emulators.dialects.claude.permissions import updates
+
+            updates.apply(self.app, answer["updatedPermissions"])
         self._record("accept", source, kind)
 
     def _deny(self, verdict: PermissionVerdict, meta: Json, source: str = "config") -> ToolOutcome:
@@ -225,33 +256,10 @@ class PermissionCheck:
     def _record(self, decision: str, source: str, kind: str | None) -> None:
         self.meta["permission_decision"] = _without_none({"decision": decision, "source": source, "reason_type": kind})
 
-    def _rule_source(self, behavior: str) -> str:
-        """The settings source of the first rule that matches the call."""
-        app, call = self.app, self.call
-        matching = (rule for rule in app.rules[behavior] if rules.matches(app, [rule], call.name, call.input))
-        return app.rule_sources.get(next(matching, ""), "")
+
+def _refuser(rule: PermissionRule | None) -> str:
+    return "user_reject" if rule and rule.source in USER_SOURCES else "config"
 
 
 def _without_none(fields: Json) -> Json:
     return {key: value for key, value in fields.items() if value is not None}
-
-
-def _apply_update(app: ClaudeApp, update: Json) -> None:
-    """Applies one of an answer's `updatedPermissions`."""
-    match update:
-        case {"type": "setMode", "mode": mode} if mode in MODES and (mode != "bypassPermissions" or app.may_bypass):
-            app.set_mode(mode)
-        case {"type": "addDirectories"}:
-            app.workspace.add(settings.texts(update.get("directories")))
-        case {"type": "addRules", "behavior": "allow" | "deny" | "ask" as behavior, "rules": list(listed)}:
-            parts = [(rule.get("toolName"), rule.get("ruleContent")) for rule in settings.objects(listed)]
-            layer = {"permissions": {behavior: [f"{tool}({text})" if text else str(tool) for tool, text in parts]}}
-            source = DESTINATIONS.get(str(update.get("destination")))
-            app.add_settings(layer, source or "session")
-            path = source and settings.path_of(source, app.writable_home(), app.workspace.root)
-            if path and (stored := settings.read(path)) is not None:
-                app.watch.expects_change = True
-                try:
-                    edits.write(path, json.dumps(settings.merged(stored, layer), indent=2) + "\n")
-                except OSError:
-                    pass  # the rule still holds for this process

@@ -1,9 +1,14 @@
 """Whether the rules and the permission mode allow a call, deny it, or ask the user."""
 
-from emulators import files
+import os
+import re
+
+from emulators import files, jsontext
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.permissions import patterns, shell_rules, verdicts
-from emulators.dialects.claude.permissions.verdicts import ACCEPT_EDITS, PermissionVerdict, not_granted
+from emulators.dialects.claude.permissions import file_rules, patterns, shell_commands, shell_rules, verdicts
+from emulators.dialects.claude.permissions.shell_syntax import CheckedLine
+from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, not_granted
+from emulators.dialects.claude.rule_syntax import PermissionRule, fits
 from emulators.engine.events import Call
 from emulators.hints import Json
 
@@ -19,23 +24,37 @@ INTERACTIVE = {"AskUserQuestion": {}, "ExitPlanMode": {"auto_mode_offered": True
 #: The other built-in tools that need permission.
 GUARDED = ("WebFetch", "WebSearch", "Monitor", "Workflow")
 READERS = ("Read", "Glob", "Grep", "Agent", "WebFetch", "WebSearch", "AskUserQuestion", "StructuredOutput")
-OUTSIDE = "Path is outside allowed working directories"
+#: A rule such as `Agent(model:opus)` cannot name these, which the tools' own rules are about.
+SUBJECTS = ("command", "file_path", "notebook_path", "path", "url")
+#: Where a model judges, allow rules for these count for nothing, since they could run anything.
+INTERPRETERS = re.compile(
+    r"(python[\d.]*|node|deno|tsx|ruby|perl|php|lua|npx|bunx|(npm|yarn|pnpm|bun) run|bash|sh|zsh|fish|ssh|eval|exec|"
+    r"env|xargs|sudo)(:\*| ?\*| -\S*\*| -\S* \*)?"
+)
+#: Hosts that are certainly not among the documentation sites that claude fetches without asking.
+OWN_HOSTS = re.compile(r"[:.](example(\.\w+)?|test|invalid|localhost|internal|local|\d+)$")
+LONGEST_DESCRIPTION = 50
+UNUSUAL_SYNTAX = "This app must approve shell commands that use $, backticks, ~, brackets or similar syntax."
 
 
 def path_of(app: ClaudeApp, name: str, input: Json) -> str:
-    return app.workspace.absolute(str(input.get(PATH_TOOLS[name][1], "")))
+    given = str(input.get(PATH_TOOLS[name][1], ""))
+    if name == "Glob" and (pattern := str(input.get("pattern"))).startswith("/"):
+        given = os.path.dirname(re.split(r"[*?\[{]", pattern)[0])
+    return app.workspace.absolute(given)
 
 
-def matches(app: ClaudeApp, rules: list[str], name: str, input: Json) -> bool:
-    """Whether one of the rules matches the call; for a command line, any part of it."""
-    if patterns.names(rules, name):
+def matches(app: ClaudeApp, texts: list[str], name: str, input: Json) -> bool:
+    """Whether one of these rules matches the call; for a command line, any part of it."""
+    rules = [PermissionRule(text) for text in texts]
+    if any(rule.names(name) for rule in rules):
         return True
     if name in PATH_TOOLS:
         path = path_of(app, name, input)
-        return any(patterns.has_path(rules, tool, path, app.workspace.root) for tool in (name, PATH_TOOLS[name][0]))
+        return any(patterns.path_rule(rules, tool, path, app.workspace) for tool in (name, PATH_TOOLS[name][0]))
     if name == "Bash":
-        return shell_rules.matches(app, rules, input["command"])
-    return _subject(name, input) in patterns.contents(rules, name)
+        return bool(shell_commands.matching_any(rules, CheckedLine(input["command"])))
+    return bool(subject_rule(rules, name, input))
 
 
 def only_reads(app: ClaudeApp, call: Call) -> bool:
@@ -46,87 +65,167 @@ def only_reads(app: ClaudeApp, call: Call) -> bool:
     return call.name in READERS or bool(app.mcp and app.mcp.only_reads(call.name))
 
 
-def overriding_verdict(app: ClaudeApp, call: Call) -> PermissionVerdict | None:
-    """The verdict, if any, that neither a hook nor a mode can overrule."""
+def own_verdict(app: ClaudeApp, call: Call) -> PermissionVerdict:
+    """The verdict of the deny and ask rules and of the tool's own check, before any hook or mode has its say."""
     name = call.name
-    if matches(app, app.rules["deny"], name, call.input):
-        if name == "Bash":
-            what = f"Bash with command {call.input['command']}"
-            return PermissionVerdict("deny", "subcommandResults", f"Permission to use {what} has been denied.")
-        return PermissionVerdict("deny", "rule", f"Permission to use {name} has been denied.")
-    if name in INTERACTIVE:
-        details = INTERACTIVE[name] | {"requires_user_interaction": True}
-        return PermissionVerdict("ask", None, not_granted(f"use {name}"), **details)
-    if matches(app, app.rules["ask"], name, call.input):
-        return PermissionVerdict("ask", "rule", not_granted(f"use {name}"))
-    return None
-
-
-def verdict(app: ClaudeApp, call: Call) -> PermissionVerdict:
-    if app.mode == "bypassPermissions":
-        return PermissionVerdict("allow", "mode")
-    found = _by_rules(app, call)
-    if found.behavior != "ask" or found.kind == "mode":
-        return found
-    # In these two modes the real CLI has a model judge the call. Here, all that only reads passes in both.
-    if app.mode == "auto" or (app.mode == "plan" and call.name != "Bash" and only_reads(app, call)):
-        return PermissionVerdict("allow", "mode")
-    if app.mode == "plan":
-        return PermissionVerdict("deny", "mode", f"Cannot use {call.name} for this while in plan mode.")
+    if rule := _parameter_rule(app.rules["deny"], call):
+        what = f"{name} with {rule.content}" if rule.content else name
+        return verdicts.by_rule("deny", rule, f"Permission to use {what} has been denied.")
+    found = _of_tool(app, call)
+    if found.behavior != "deny" and not found.is_by_ask_rule and (rule := _parameter_rule(app.rules["ask"], call)):
+        if found.behavior == "allow" or found.by_default:
+            return verdicts.by_rule("ask", rule, not_granted(f"use {name}"))
+        found.suggest(None).add_ask_rule(rule)
     return found
 
 
-def _by_rules(app: ClaudeApp, call: Call) -> PermissionVerdict:
-    name, allowed = call.name, app.rules["allow"]
+def is_final(call: Call, found: PermissionVerdict) -> bool:
+    """Whether neither a hook's permission nor a mode can overrule the verdict."""
+    return found.behavior == "deny" or found.is_by_ask_rule or found.is_wide_removal or call.name in INTERACTIVE
+
+
+def without_person(app: ClaudeApp, found: PermissionVerdict) -> PermissionVerdict:
+    """Where a model judges, a removal that only a person may allow is refused."""
+    if not found.is_wide_removal or found.is_by_ask_rule or app.mode not in ("auto", "plan"):
+        return found
+    why = "Permission for this command was denied by a built-in Claude Code safety check, not by the user."
+    return PermissionVerdict("deny", "safetyCheck", why, decision_reason=found.details["decision_reason"])
+
+
+def may_read(app: ClaudeApp, path: str) -> bool:
+    """Whether the model could read the file without asking."""
+    found = own_verdict(app, call := Call("", "Read", {"file_path": path}, {"do": "read"}))
+    is_open = app.mode == "bypassPermissions" or any(rule.names("Read") for rule in app.rules["allow"])
+    return not is_final(call, found) and (found.behavior == "allow" or is_open)
+
+
+def in_mode(app: ClaudeApp, call: Call, found: PermissionVerdict) -> PermissionVerdict:
+    """What the mode, and a rule for the whole tool, make of a verdict that is not final."""
+    if app.mode == "bypassPermissions":
+        return PermissionVerdict("allow", "mode")
+    rule = next((rule for rule in _in_force(app) if rule.names(call.name)), None)
+    if rule and not found.is_safety_check and (found.behavior, found.kind) != ("ask", "mode"):
+        return verdicts.by_rule("allow", rule)
+    if call.name == "Bash" and found.behavior == "allow":
+        return _with_unusual_syntax(app, call, found)
+    if found.behavior == "allow" or found.kind == "mode" or app.mode not in ("auto", "plan"):
+        return found
+    if call.name in ("Read", "Glob", "Grep"):
+        return PermissionVerdict("allow", "mode")
+    judged = PermissionVerdict("allow", "mode")
+    if app.mode == "plan" and (call.name == "Bash" or not only_reads(app, call)):
+        judged = PermissionVerdict("deny", "mode", f"Cannot use {call.name} for this while in plan mode.")
+    judged.doubt = f"a model's judgement in {app.mode} mode"
+    return judged
+
+
+def _in_force(app: ClaudeApp) -> list[PermissionRule]:
+    """The allow rules that count in this mode."""
+    if app.mode not in ("auto", "plan"):
+        return app.rules["allow"]
+    rules = app.rules["allow"]
+    return [rule for rule in rules if rule.tool != "Bash" or not INTERPRETERS.fullmatch(rule.content or "sh")]
+
+
+def _check(app: ClaudeApp, call: Call, mode: str) -> shell_rules.ShellCheck:
+    return shell_rules.ShellCheck(shell_rules.supposing(app, _in_force(app), mode), call.input["command"])
+
+
+def _with_unusual_syntax(app: ClaudeApp, call: Call, allowed: PermissionVerdict) -> PermissionVerdict:
+    """A client must approve any but the simplest syntax, unless rules allow every command of the line."""
+    if not app.prompt_tool and os.environ.get("CLAUDE_CODE_ENTRYPOINT") not in ("sdk-py", "sdk-ts"):
+        return allowed
+    check = _check(app, call, app.mode)
+    if allowed.kind == "rule" or CheckedLine(call.input["command"]).is_simple or check.is_all_by_rule():
+        return allowed
+    if app.mode in ("auto", "plan"):
+        return PermissionVerdict("deny", "other", UNUSUAL_SYNTAX)
+    return verdicts.ask("other", UNUSUAL_SYNTAX, [])
+
+
+def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
+    name = call.name
+    if name == "Bash":
+        found = _check(app, call, app.mode).verdict()
+        if app.mode == "auto" and found.behavior == "ask" and not is_final(call, found):
+            return (
+                PermissionVerdict("allow", "mode")
+                if _check(app, call, "acceptEdits").verdict().behavior == "allow"
+                else found
+            )
+        return found
     if name in PATH_TOOLS:
-        return _on_path(app, call, path_of(app, name, call.input))
+        check = file_rules.reading if PATH_TOOLS[name][0] == "Read" else file_rules.changing
+        return check(app, path_of(app, name, call.input))
+    if name in INTERACTIVE:
+        details = INTERACTIVE[name] | {"requires_user_interaction": True}
+        return PermissionVerdict("ask", None, not_granted(f"use {name}"), **details)
+    subject = _subject(name, call.input)
+    if name != "Agent" and (rule := subject_rule(app.rules["deny"], name, call.input)):
+        why = f"denied access to {subject}." if name == "WebFetch" else "execution blocked by permission rules"
+        return verdicts.by_rule("deny", rule, f"{name} {why}")
     if name.startswith("mcp__") and app.mode == "plan" and not only_reads(app, call):
         return PermissionVerdict("ask", "mode", f"Cannot call {name} while in plan mode.")
-    if patterns.names(allowed, name) or (name != "Bash" and matches(app, allowed, name, call.input)):
-        return PermissionVerdict("allow", "rule")
-    if name == "Bash":
-        return shell_rules.verdict(app, call.input["command"])
     if name not in GUARDED and not name.startswith("mcp__"):
         return PermissionVerdict("allow")
-    suggestion = verdicts.add_rules(name, [_subject(name, call.input)])
-    served = {"server_policy_ask_only": True} if name.startswith("mcp__") else {}
-    return verdicts.ask(None, not_granted(f"use {name}"), [suggestion], **served)
+    suggested, message = [verdicts.add_rules(name, [subject])], not_granted(f"use {name}")
+    if rule := subject_rule(app.rules["ask"], name, call.input):
+        return verdicts.by_rule("ask", rule, message).suggest(suggested)
+    if rule := subject_rule(app.rules["allow"], name, call.input):
+        return verdicts.by_rule("allow", rule)
+    found = verdicts.ask(None, message, suggested, server_policy_ask_only=name.startswith("mcp__") or None)
+    found.by_default = name != "WebFetch"
+    if name == "Monitor":
+        found.doubt = "the rules for Monitor's command"
+    elif name == "WebFetch" and not OWN_HOSTS.search(subject or ""):
+        found.doubt = "claude's list of hosts that need no permission"
+    return found
 
 
-def _on_path(app: ClaudeApp, call: Call, path: str) -> PermissionVerdict:
-    inside, allowed = app.workspace.contains(path), matches(app, app.rules["allow"], call.name, call.input)
-    if PATH_TOOLS[call.name][0] == "Read":
-        if inside or allowed:
-            return PermissionVerdict("allow", "mode" if inside else "rule")
-        suggested, message = [verdicts.read_folder_of(path)], not_granted(f"read from {path}")
-        return verdicts.ask("workingDir", message, suggested, decision_reason=OUTSIDE)
-    if app.mode == "plan":
-        return PermissionVerdict("ask", "mode", f"Cannot write to {path} while in plan mode.")
-    suggested = [ACCEPT_EDITS] if app.mode == "default" else []
-    if not inside:
-        suggested.append(verdicts.add_folder_of(path))
-    if patterns.is_sensitive(path, app.workspace.root):
-        why = f"Claude requested permissions to edit {path} which is a sensitive file."
-        return verdicts.ask("safetyCheck", why, suggested, decision_reason=why, classifier_approvable=True)
-    if inside and app.mode in ("acceptEdits", "auto"):
-        return PermissionVerdict("allow", "mode")
-    if allowed:
-        return PermissionVerdict("allow", "rule")
-    message = not_granted(f"write to {path}")
-    if inside:
-        return verdicts.ask(None, message, suggested)
-    return verdicts.ask("workingDir", message, suggested, decision_reason=OUTSIDE)
+def _parameter_rule(rules: list[PermissionRule], call: Call) -> PermissionRule | None:
+    """A rule for the whole tool, or one such as `Agent(model:opus)` for a value in its input."""
+    for rule, content in patterns.of_tool(rules, call.name):
+        key, _, pattern = (text.strip() for text in content.partition(":"))
+        value = call.input.get(key) if pattern and key not in SUBJECTS else None
+        text = value if isinstance(value, str) else jsontext.dumps(value)
+        if isinstance(value, str | int | float) and fits(pattern.split("*"), text):
+            return rule
+    return next((rule for rule in rules if rule.names(call.name)), None)
+
+
+def subject_rule(rules: list[PermissionRule], name: str, input: Json) -> PermissionRule | None:
+    """The rule for this host, skill or type of agent."""
+    subject = _subject(name, input)
+    for rule, content in patterns.of_tool(rules, name) if subject else ():
+        if name == "WebFetch" and content.startswith("domain:"):
+            if patterns.fits_host(content, str(subject).removeprefix("domain:")):
+                return rule
+        elif content.lstrip("/") == subject or (name == "Skill" and _fits_skill(content, str(subject))):
+            return rule
+    return None
+
+
+def _fits_skill(content: str, skill: str) -> bool:
+    return content.endswith((":*", " *")) and skill.startswith(content[:-2].lstrip("/"))
 
 
 def _subject(name: str, input: Json) -> str | None:
     """What a rule for this tool has in its brackets."""
     if name == "WebFetch":
-        return "domain:" + str(input.get("url", "")).partition("//")[2].split("/")[0].rpartition("@")[2].split(":")[0]
-    return input.get("subagent_type") if name == "Agent" else None
+        authority = re.split(r"[/?#]", str(input.get("url", "")).partition("//")[2])[0]
+        return "domain:" + authority.rpartition("@")[2].split(":")[0].lower()
+    if name == "Skill":
+        return str(input.get("skill", "")).strip().lstrip("/")
+    return str(input.get("subagent_type") or "general-purpose") if name == "Agent" else None
 
 
 def description(app: ClaudeApp, call: Call) -> str | None:
     """The few words that the client is given about a call."""
+    if call.name in ("Glob", "Grep"):
+        return str(call.input.get("pattern"))
+    if call.name == "Bash" and not call.input.get("description"):
+        command = " ".join(str(call.input.get("command")).split())
+        return command if len(command) <= LONGEST_DESCRIPTION else f"{command[: LONGEST_DESCRIPTION - 1]}…"
     if call.name in PATH_TOOLS:
         path = path_of(app, call.name, call.input)
         path, home = path.removeprefix(f"{app.workspace.root}/"), files.expand_home("~/")

@@ -1,148 +1,192 @@
-"""The permission rules for shell commands: which only read, which paths they touch, and which cannot be checked."""
+"""The verdict on a shell command line, from those on its commands."""
 
+import copy
 import os
 import re
 
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.permissions import patterns, verdicts
-from emulators.dialects.claude.permissions.verdicts import ACCEPT_EDITS, PermissionVerdict
-from emulators.toolkit import shell
-from emulators.toolkit.shell import CommandLine, SimpleCommand
+from emulators.dialects.claude.permissions import programs, reading, shell_commands, shell_paths, shell_suggestions
+from emulators.dialects.claude.permissions.shell_commands import asked_by, matching, matching_any, spelling_out
+from emulators.dialects.claude.permissions.shell_syntax import CheckedCommand, CheckedLine
+from emulators.dialects.claude.permissions.verdicts import PERSON_ONLY, PermissionVerdict, ask, ask_because, by_rule
+from emulators.dialects.claude.rule_syntax import PermissionRule
 
-#: Commands that read the paths that they are given, and how many of their first words are no paths.
-READERS = {
-    **dict.fromkeys(("cat", "cd", "cmp", "cut", "diff", "du", "file", "find", "head", "ls", "nl", "od"), 0),
-    **dict.fromkeys(("md5sum", "sha1sum", "sha256sum", "sort", "stat", "tail", "uniq", "wc"), 0),
-    **dict.fromkeys(("grep", "jq", "rg", "sed"), 1),
-}
-HARMLESS = (
-    *("[", "basename", "date", "dirname", "echo", "expr", "false", "id", "nproc", "printf", "pwd", "realpath"),
-    *("seq", "sleep", "test", "tr", "true", "uname", "which", "whoami"),
-)
-#: Commands that change the paths that they are given. `acceptEdits` allows them in the working folders.
-WRITERS = ("cp", "mkdir", "mv", "rm", "rmdir", "sed", "tee", "touch")
-READING_GIT = ("blame", "describe", "diff", "grep", "log", "ls-files", "rev-list", "rev-parse", "show", "status")
-LISTING_GIT = ("branch", "remote", "tag")
-#: Options that make a reader write, or run other commands.
-ESCAPES = {"find": r"-(delete|exec|ok|fprint|fls)", "sed": r"-i|--in-place", "sort": r"-o|--output", "git": r"--output"}
-#: Commands whose remaining words are the command that a rule is matched against.
-WRAPPERS = re.compile(r"^(?:(?:timeout +\S+|time|nice|nohup) +)+")
-KNOWN_VARIABLES = re.compile(r"\$(HOME|PWD|USER|PATH|SHELL|TMPDIR)\b")
-NEEDS_APPROVAL = "This command requires approval"
+CHANGES_FOLDER = ("cd", "pushd", "popd")
+CD_BEFORE_GIT = "This command changes directory before running a version-control command."
+MAKES_REPOSITORY = "This command creates git repository structure files (HEAD/objects/refs/hooks) and then runs git."
+BACKGROUND = "This command uses `&` to keep running in the background, where it can't be checked."
+FROM_DOCUMENT = "Part of this command comes from a $(cat <<…) here-document and would be missing if cat failed."
 
 
-def matches(app: ClaudeApp, rules: list[str], command: str) -> bool:
-    """Whether a rule matches any command of the line, or a path that one reads or writes."""
-    for simple in shell.parse(command).commands if rules else ():
-        if patterns.has_command(rules, WRAPPERS.sub("", " ".join(simple.words))):
-            return True
-        for _, path, writes in _paths(simple):
-            if patterns.has_path(rules, "Edit" if writes else "Read", app.workspace.absolute(path), app.workspace.root):
-                return True
-    return patterns.has_command(rules, command)
+def only_reads(text: str) -> bool:
+    line = CheckedLine(text)
+    safe = (reading.only_reads(command) and not programs.problem(command) for command in line.commands)
+    return not line.problem and all(safe) and not any(command.simple.writes for command in line.commands)
 
 
-def only_reads(command: str) -> bool:
-    line = shell.parse(command)
-    return not _why_unchecked(command, line) and all(_reads(simple) and not simple.writes for simple in line.commands)
+def supposing(app: ClaudeApp, allowed: list[PermissionRule], mode: str) -> ClaudeApp:
+    """A copy of the process's state with other allow rules or another mode, to judge a call by."""
+    other = copy.copy(app)
+    other.rules, other.mode = app.rules | {"allow": allowed}, mode
+    return other
 
 
-def verdict(app: ClaudeApp, command: str) -> PermissionVerdict:
-    line = shell.parse(command)
-    if why := _why_unchecked(command, line):
-        if command in patterns.contents(app.rules["allow"], "Bash"):
-            return PermissionVerdict("allow", "rule")
-        return verdicts.ask("other", why, [], decision_reason=why)
-    unknown = [simple for simple in line.commands if not (_reads(simple) or _allowed_by_rule(app, simple))]
-    if len(line.commands) == 1 or all(_name(simple) in WRITERS for simple in unknown):
-        for simple in line.commands:
-            if asking := _on_paths(app, simple):
-                return asking
-        unknown = [simple for simple in unknown if _name(simple) not in WRITERS]
-    else:
-        others = [simple for simple in unknown if _name(simple) not in WRITERS]
-        unknown = [simple for simple in line.commands if _on_paths(app, simple) or simple in others]
-    if not unknown:
-        return PermissionVerdict("allow", "subcommandResults")
-    suggested = [_suggestion(unknown)]
-    if len(line.commands) == 1:
-        return verdicts.ask("other", NEEDS_APPROVAL, suggested, decision_reason=NEEDS_APPROVAL)
-    parts = "parts require" if unknown[1:] else "part requires"
-    message = f"The following {parts} approval: {', '.join(simple.text for simple in unknown)}"
-    message = f"This Bash command contains multiple operations. {message}"
-    return verdicts.ask("subcommandResults", message, suggested)
+class ShellCheck:
+    def __init__(self, app: ClaudeApp, text: str) -> None:
+        self.app, self.rules, self.line = app, app.rules, CheckedLine(text.strip())
+        self.commands = [command for command in self.line.commands if not self._stays(command)]
+        self.names = [shell_paths.program_of(command)[0] for command in self.commands]
+        self.has_cd = len(self.commands) > 1 and any(name in CHANGES_FOLDER for name in self.names)
+        self.segments = self.line.segments()
+        self.piped = len(self.segments) > 1
+        self.denied = f"Permission to use Bash with command {self.line.text} has been denied."
 
+    def verdict(self) -> PermissionVerdict:
+        found, line = self._judge(), self.line
+        if found.behavior == "deny":
+            return found
+        if not found.is_wide_removal and found.kind != "subcommandResults":
+            found = self._wide_removal() or found
+        if found.behavior == "allow" and "&" in line.operators:
+            found = ask("safetyCheck", BACKGROUND, None, decision_reason=BACKGROUND, **PERSON_ONLY)
+        if not found.is_by_ask_rule and (rule := matching_any(self.rules["ask"], line)):
+            if found.behavior == "allow" or found.by_default:
+                found = asked_by(rule)
+            else:
+                found.add_ask_rule(rule)
+        if line.uses_own_variable and not line.problem:
+            if found.behavior == "allow":
+                found = ask_because("A variable set in this command can't be checked before it runs")
+                found.by_default = True
+            found.suggest([])
+        elif found.behavior == "ask":
+            found.suggest(self._suggestions(found))
+        found.doubt = line.doubt or next(filter(None, map(programs.doubt, line.commands)), "")
+        return found
 
-def _why_unchecked(command: str, line: CommandLine) -> str | None:
-    """Why the line cannot be judged by its words."""
-    if line.broken:
-        return "Parse error"
-    if re.search(r"<<-?\s*\w", command) and any(op in ("<<", "<<-") for s in line.commands for op, _ in s.redirects):
-        return "A here-document with an unquoted end marker can run commands of its own"
-    if line.plain or shell.parse(KNOWN_VARIABLES.sub("", command)).plain:
-        return None
-    what = "A nested command in this command" if re.search(r"\$\(|`|<\(", command) else "A variable in this command"
-    return f"{what if any(s.expands for s in line.commands) else 'This command'} can't be checked before it runs"
+    def is_all_by_rule(self) -> bool:
+        return bool(self.commands) and all(matching(self.rules["allow"], it, allows=True) for it in self.commands)
 
+    def _judge(self) -> PermissionVerdict:
+        line = self.line
+        problem = line.problem or next(filter(None, map(programs.problem, line.commands)), "")
+        if not problem and line.has_document and (len(self.names) > 1 or self.names[:1] == ["echo"]):
+            problem = FROM_DOCUMENT
+        denying = matching_any(self.rules["deny"], line)
+        if rule := spelling_out(self.rules["deny"], line, allows=False) or (denying if problem else None):
+            return by_rule("deny", rule, self.denied)
+        if not problem:
+            return self._of_parts(denying)
+        found = None if line.problem else self._of_parts(None)
+        if found and (found.behavior == "deny" or found.is_safety_check):
+            return found
+        outer = [command for command in line.commands if not command.simple.inside and not self.piped]
+        if rule := next(filter(None, (matching(self.rules["ask"], command) for command in outer)), None):
+            return asked_by(rule)
+        return self._allowed_exactly() or ask_because(problem, [])
 
-def _name(simple: SimpleCommand) -> str:
-    return simple.words[0] if simple.words and not simple.assignments else ""
-
-
-def _reads(simple: SimpleCommand) -> bool:
-    name, given = _name(simple), simple.words[1:]
-    if name in ESCAPES and any(re.match(ESCAPES[name], word) for word in given):
-        return False
-    if name == "git" and given:
-        listing = given[0] in LISTING_GIT and all(word in ("-a", "-v", "-l", "--show-current") for word in given[1:])
-        return listing or given[0] in READING_GIT
-    return name in READERS or name in HARMLESS or (name in ("python", "python3", "node") and given == ["--version"])
-
-
-def _allowed_by_rule(app: ClaudeApp, simple: SimpleCommand) -> bool:
-    spellings = (simple.text, WRAPPERS.sub("", " ".join(simple.assignments + simple.words)))
-    return any(patterns.has_command(app.rules["allow"], spelling) for spelling in spellings)
-
-
-def _paths(simple: SimpleCommand) -> list[tuple[str, str, bool]]:
-    """What touches each path, the path, and whether it is written."""
-    name = _name(simple)
-    given = [word for word in simple.words[1:] if not word.startswith("-")][READERS.get(name, 0) :]
-    writes = name in WRITERS and not _reads(simple)
-    return [
-        *(("Output redirection to", path, True) for path in simple.writes),
-        *(("Input redirection from", path, False) for path in simple.reads),
-        *((f"{name} in", path, writes) for path in given if (writes or name in READERS) and path != "/dev/null"),
-    ]
-
-
-def _on_paths(app: ClaudeApp, simple: SimpleCommand) -> PermissionVerdict | None:
-    """Asks about the first path that the command may not touch."""
-    for what, given, writes in _paths(simple):
-        path = app.workspace.absolute(os.path.expandvars(given))
-        inside, redirected = app.workspace.contains(path), what.startswith("Output")
-        if patterns.has_path(app.rules["allow"], "Edit" if writes else "Read", path, app.workspace.root):
-            continue
-        accepted = app.mode in ("acceptEdits", "auto") or (not redirected and _allowed_by_rule(app, simple))
-        if inside and (not writes or (accepted and not patterns.is_sensitive(path, app.workspace.root))):
-            continue
-        if writes:
-            side = "inside" if inside else "outside"
-            message = f"{what} '{path}' needs approval. The path is {side} the working directories for this session."
-            more = [verdicts.add_folder_of(path)]
-            if app.mode == "default" and not redirected:
-                more.append(ACCEPT_EDITS)
+    def _of_parts(self, denying: PermissionRule | None) -> PermissionVerdict:
+        """Judges each segment of a pipe, or else each command. `denying` is a deny rule that the line matches."""
+        obstacle = self._obstacle()
+        if obstacle and obstacle.message != CD_BEFORE_GIT:
+            return by_rule("deny", denying, self.denied) if denying else self._denial_in_folders() or obstacle
+        if self.has_cd and not denying and (found := self._denial_in_folders()):
+            return found
+        if self.piped:
+            parts = [(text, ShellCheck(self.app, text)._judge()) for text in self.segments]
         else:
-            message = f"{what} '{path}' was blocked. It is outside the allowed working directories for this session."
-            more = [verdicts.read_folder_of(path)]
-        return verdicts.ask(None, message, [_suggestion([simple]), *more], blocked_path=path)
-    return None
+            judged = (shell_commands.verdict(self.app, it, self.line, self.has_cd) for it in self.commands)
+            parts = [(it.text or it.simple.text, part) for it, part in zip(self.commands, judged, strict=True)]
+        if refused := next((part for _, part in parts if part.behavior == "deny"), None):
+            found = PermissionVerdict("deny", "subcommandResults", refused.message if self.piped else self.denied)
+            found.rule = refused.rule
+            return found
+        if denying:
+            return by_rule("deny", denying, self.denied)
+        found = (self._denial_in_folders() if self.piped else None) or obstacle
+        return found or self._joined([(text, part) for text, part in parts if part.behavior != "allow"])
 
+    def _joined(self, unallowed: list[tuple[str, PermissionVerdict]]) -> PermissionVerdict:
+        parts = [part for _, part in unallowed]
+        if not parts:
+            redirects = (shell_paths.of_redirects(self.app, command, self.has_cd) for command in self.commands)
+            allowed = self._allowed_exactly() or PermissionVerdict("allow", "subcommandResults")
+            return next(filter(None, redirects), allowed)
+        by_default = not self.piped and all(part.by_default for part in parts)
+        if by_default and (allowed_exactly := self._allowed_exactly()):
+            return allowed_exactly
+        if not self.piped:
+            if not self.has_cd and (wide := next((part for part in parts if part.is_wide_removal), None)):
+                return wide
+            if len(parts) == 1 and (not by_default or len(self.commands) == 1):
+                return parts[0]
+        found = shell_suggestions.of_parts(dict(unallowed), self.piped)
+        found.by_default = by_default
+        return found
 
-def _suggestion(commands: list[SimpleCommand]) -> dict[str, object]:
-    """Suggests a rule for each command: by its subcommand if it seems to have one, or else for just this command."""
-    contents: list[str | None] = []
-    for simple in commands:
-        has_subcommand = re.fullmatch(r"[a-z][a-z0-9-]*", "".join(simple.words[1:2]))
-        contents.append(f"{' '.join(simple.words[:2])} *" if has_subcommand else simple.text)
-    return verdicts.add_rules("Bash", contents)
+    def _obstacle(self) -> PermissionVerdict | None:
+        """Asks about a line whose commands cannot be judged one by one."""
+        if "(" in self.line.operators:
+            return ask_because("A group of commands in parentheses or braces can't be checked before it runs")
+        if sum(name in CHANGES_FOLDER for name, _ in map(shell_paths.program_of, self.line.commands)) > 1:
+            return ask_because("This command changes folder more than once, so it's hard to tell where it runs")
+        if "git" not in self.names:
+            return None
+        if self.has_cd and not any(map(self._goes_nowhere, self.commands)):
+            return ask_because(CD_BEFORE_GIT)
+        made = [path for it in self.commands for _, tool, path in shell_paths.uses(it) if tool == "Edit"]
+        if any(re.match(r"(\./)?(HEAD$|(objects|refs|hooks)(/|$))", path) for path in made):
+            return ask_because(MAKES_REPOSITORY)
+        return None
+
+    def _denial_in_folders(self) -> PermissionVerdict | None:
+        folders = [self.app.workspace.cwd]
+        for name, command in zip(self.names, self.commands, strict=True):
+            if name == "cd":
+                folders.append(os.path.join(folders[-1], "".join(command.words[1:2])))
+            elif found := shell_paths.denial(self.app, command, folders):
+                return found
+        return None
+
+    def _wide_removal(self) -> PermissionVerdict | None:
+        """Also looks into the scripts that a shell is given."""
+        commands = list(self.line.commands)
+        for name, given in map(shell_paths.program_of, self.line.commands):
+            if os.path.basename(name) in ("sh", "bash", "zsh") and given[1:] and re.fullmatch(r"-\w*c", given[0]):
+                commands += CheckedLine(given[1]).commands
+        return next(filter(None, (shell_paths.wide_removal(self.app, it, self.has_cd) for it in commands)), None)
+
+    def _goes_nowhere(self, command: CheckedCommand) -> bool:
+        workspace, words = self.app.workspace, command.words
+        return len(words) == 2 and words[0] == "cd" and workspace.absolute(words[1]) == workspace.cwd
+
+    def _stays(self, command: CheckedCommand) -> bool:
+        """Whether it is a `cd` to the current folder that claude leaves out."""
+        opens = self.line.text.startswith(f"{command.text} &&") and ";" not in self.line.operators
+        is_plain = opens or command.text == f"cd {self.app.workspace.cwd}"
+        return len(self.line.commands) > 1 and is_plain and self._goes_nowhere(command)
+
+    def _allowed_exactly(self) -> PermissionVerdict | None:
+        rule = spelling_out(self.rules["allow"], self.line, allows=True)
+        return by_rule("allow", rule) if rule else None
+
+    def _suggestions(self, found: PermissionVerdict) -> list[dict[str, object]] | None:
+        """Adds a rule for the line to other suggestions, and withholds rules that would not be enough."""
+        listed, is_joined = found.suggestions, found.kind == "subcommandResults" and not self.piped
+        if found.is_safety_check and is_joined:
+            return []
+        if "mv" in self.names and any(update["type"] == "setMode" for update in listed):
+            listed = [update for update in listed if update["type"] != "setMode"]
+            if "is inside" not in found.message and not self.piped:
+                return None
+        if not listed or found.is_safety_check:
+            return listed or found.details.get("permission_suggestions")
+        if not any(rule.tool == "Bash" for rule in shell_suggestions.rules_in(listed)):
+            if is_joined:
+                return listed
+            listed = [shell_suggestions.for_text(self.line.text), *listed]
+        if any("rules" not in update for update in listed):
+            return listed
+        app = supposing(self.app, self.rules["allow"] + shell_suggestions.rules_in(listed), self.app.mode)
+        is_enough = ShellCheck(app, self.line.text)._judge().behavior == "allow" and "&" not in self.line.operators
+        return listed if is_enough else None

@@ -4,25 +4,59 @@ import os
 
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeWorkspace
+from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.hints import Json
 from emulators.toolkit import edits
 
 WARNING = "<system-reminder>Warning: the file exists but {}</system-reminder>"
+NOT_READ = "File has not been read yet. Read it first before writing to it."
+CHANGED = "File has been modified since read, either by the user or by a linter."
+NOT_UTF8 = "is not valid UTF-8: it uses a legacy encoding or is binary."
+#: These models must read any file before they change it. The others must only if reading it needs permission.
+READING_FIRST = ("claude-3", "claude-haiku-4", "claude-sonnet-4-", "claude-opus-4-")
+NOT_READING_FIRST = ("claude-sonnet-4-6", "claude-opus-4-7", "claude-opus-4-8")
+UTF16_MARK = b"\xff\xfe"
+
+
+def _content(path: str) -> tuple[str, str]:
+    """A file's text and its encoding, which is empty if claude cannot write it."""
+    data = edits.read(path, "surrogateescape").encode("utf-8", "surrogateescape")
+    if data.startswith(UTF16_MARK):
+        return data.decode("utf-16-le", "replace"), "utf-16-le"
+    text = data.decode("utf-8", "replace")
+    return text, "utf-8" if text.encode() == data else ""
+
+
+def _existing(path: str) -> tuple[str, str]:
+    try:
+        return _content(path)
+    except OSError:
+        return "", "utf-8"
+
+
+def _save(workspace: ClaudeWorkspace, path: str, text: str, encoding: str) -> None:
+    if encoding == "utf-16-le":
+        data = UTF16_MARK + text.removeprefix("\ufeff").encode(encoding, "replace")
+        text = data.decode("utf-8", "surrogateescape")
+    edits.write(path, text)
+    workspace.last_read.pop(path, None)
 
 
 def read(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     given, workspace = call.input["file_path"], agent.app.workspace
     path = workspace.absolute(given)
     try:
-        lines = (call.step["output"] if is_pretended(call.step) else edits.read(path)).replace("\r\n", "\n").split("\n")
+        content, encoding = (call.step["output"], "utf-8") if is_pretended(call.step) else _content(path)
     except FileNotFoundError:
         return outcomes.error(_not_found(workspace), file_refusal={"reason": "file_not_found"})
     except IsADirectoryError as error:
         return outcomes.error(edits.node_error(error, f"read '{path}'"), file_refusal={"reason": "is_folder"})
     except OSError as error:
         return outcomes.error(edits.node_error(error, f"open '{path}'"))
+    workspace.last_read[path] = hash(_existing(path)[0] if is_pretended(call.step) else content)
+    lines = content.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
     start = max(1, int(call.input.get("offset", 1)))
     shown = lines[start - 1 :][: int(call.input.get("limit", len(lines)))]
     if len(shown) == len(lines):
@@ -36,6 +70,8 @@ def read(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     else:
         text = "\n".join(f"{number}\t{line}" for number, line in enumerate(shown, start))
     file = {"content": "\n".join(shown), "numLines": len(shown), "startLine": start, "totalLines": len(lines)}
+    if not encoding:
+        text, file["notText"] = f"{text}\n\n[This file {NOT_UTF8}]", "not_utf8"
     return outcomes.success(text, {"type": "text", "file": {"filePath": given, **file}})
 
 
@@ -43,19 +79,42 @@ def _not_found(workspace: ClaudeWorkspace) -> str:
     return f"File does not exist. Note: your current working directory is {workspace.cwd}."
 
 
-def check(workspace: ClaudeWorkspace, call: Call) -> ToolOutcome | None:
-    """Returns the error for a Write or an Edit that the file does not allow."""
-    path = workspace.absolute(call.input["file_path"])
+def _is_changed(workspace: ClaudeWorkspace, path: str) -> bool:
+    """Whether the file differs from what the model last read of it."""
+    return path in workspace.last_read and workspace.last_read[path] != hash(_existing(path)[0])
+
+
+def _must_read(agent: ClaudeAgent, path: str) -> bool:
+    workspace, model = agent.app.workspace, agent.session.model
+    if not os.path.exists(path) or path in workspace.known_files or path in workspace.last_read:
+        return False
+    is_older = model.startswith(READING_FIRST) and not model.startswith(NOT_READING_FIRST)
+    return is_older or "Read" not in agent.tools() or not rules.may_read(agent.app, path)
+
+
+def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
+    """Returns the error for a Write or an Edit that the file does not allow, before its permission is checked."""
+    workspace, given = agent.app.workspace, call.input
+    path = workspace.absolute(given["file_path"])
     if os.path.isdir(path):
         return outcomes.invalid(f"{path} is a directory, not a file.")
-    if call.name == "Write":
-        return None
-    old = call.input["old_string"]
-    if old == call.input["new_string"]:
+    if call.name == "Edit" and given["old_string"] == given["new_string"]:
         why = "No changes to make: old_string and new_string are exactly the same."
         return outcomes.invalid(why, file_refusal={"reason": "no_change"})
+    if given.get("old_string") != "" and _must_read(agent, path):
+        return outcomes.invalid(NOT_READ, file_refusal={"reason": "not_read"})
+    problem = _edit_problem(workspace, path, call) if call.name == "Edit" else None
+    if (problem or call.name == "Write") and os.path.exists(path) and _is_changed(workspace, path):
+        return outcomes.invalid(CHANGED, file_refusal={"reason": "changed_since_read"})
+    return problem
+
+
+def _edit_problem(workspace: ClaudeWorkspace, path: str, call: Call) -> ToolOutcome | None:
+    old = call.input["old_string"]
     if not old:
         return outcomes.invalid("Cannot create new file - file already exists.") if edits.existing(path) else None
+    if not _existing(path)[1]:
+        return outcomes.invalid(f"File {NOT_UTF8}")
     try:
         _edited(path, call.input)
     except edits.NoSingleMatch as found:
@@ -74,10 +133,13 @@ def check(workspace: ClaudeWorkspace, call: Call) -> ToolOutcome | None:
 def write(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     given, content = call.input["file_path"], call.input["content"]
     path = agent.app.workspace.absolute(given)
-    before = edits.existing(path) or None
+    existing, encoding = _existing(path)
+    before = existing or None
     if not is_pretended(call.step):
+        if not encoding:
+            return outcomes.error(f"File {NOT_UTF8}")
         try:
-            edits.write(path, content)
+            _save(agent.app.workspace, path, content, encoding)
         except OSError as error:
             return outcomes.error(edits.node_error(error, f"open '{path}'"))
     agent.app.workspace.known_files.add(path)
@@ -90,13 +152,16 @@ def write(agent: ClaudeAgent, call: Call) -> ToolOutcome:
 def edit(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     given, old, new = (call.input[key] for key in ("file_path", "old_string", "new_string"))
     path, everywhere = agent.app.workspace.absolute(given), call.input.get("replace_all", False)
-    before, after = old, new
+    before, after, workspace = old, new, agent.app.workspace
+    is_stale = _is_changed(workspace, path)
     if not is_pretended(call.step):
-        if problem := check(agent.app.workspace, call):  # a hook or the client may have changed the call, or the file
+        if problem := _edit_problem(
+            workspace, path, call
+        ):  # a hook or the client may have changed the call or the file
             return problem
         try:
             before, after = _edited(path, call.input)
-            edits.write(path, after)
+            _save(workspace, path, after, _existing(path)[1])
         except OSError as error:
             return outcomes.error(edits.node_error(error, f"open '{path}'"))
     ending = ". All occurrences were successfully replaced." if everywhere else " successfully."
@@ -104,6 +169,9 @@ def edit(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     result = {"filePath": given, "oldString": old, "newString": new, **_change(agent, before, after)}
     if not old:
         agent.app.workspace.known_files.add(path)
+    elif is_stale:
+        result |= {"staleRecovered": True, "contentNotInModelContext": True}
+        text += " (note: the file had been modified on disk since you last read it.)"
     elif path not in agent.app.workspace.known_files:
         result |= {"contentNotInModelContext": True, "nearbyLines": _nearby(before, old)}
         text += result["nearbyLines"]
@@ -123,7 +191,8 @@ def _edited(path: str, input: Json) -> tuple[str, str]:
     """A file's text before and after an Edit. An empty `old_string` makes a new file."""
     if not input["old_string"]:
         return "", input["new_string"]
-    return edits.replaced(path, input["old_string"], input["new_string"], input.get("replace_all", False))
+    before = _content(path)[0]
+    return before, edits.replace_once(before, input["old_string"], input["new_string"], input.get("replace_all", False))
 
 
 def _change(agent: ClaudeAgent, before: str | None, after: str) -> Json:

@@ -39,6 +39,8 @@ class ClaudeToolRun(ToolRun):
         name, input = calls.native(step, writer.app.workspace.root)
         if name == "Edit":
             input = {"replace_all": False} | input
+        elif name == "Bash" and isinstance(input.get("command"), str):
+            input = input | {"command": input["command"].removeprefix(f"cd {writer.app.workspace.cwd} && ")}
         super().__init__(Call(f"toolu_{writer.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
         self.permission = PermissionCheck(self.agent, self.call)
@@ -174,7 +176,7 @@ class ClaudeToolRun(ToolRun):
         if self.call.name == "Skill" and not is_pretended(self.call.step):
             return load(PACKAGE, "skill.check")(self.app, self.call)  # type: ignore[no-any-return]
         changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)
-        return load(PACKAGE, "files.check")(self.app.workspace, self.call) if changes else None
+        return load(PACKAGE, "files.check")(self.agent, self.call) if changes else None
 
     def _execute(self) -> ToolOutcome:
         call, pool, output = self.call, self.app.mcp, self.call.step.get("output", "")

@@ -3,6 +3,7 @@
 import os
 
 from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.permissions import patterns, rules
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome
 from emulators.toolkit import search
@@ -41,11 +42,14 @@ def grep(agent: ClaudeAgent, call: Call) -> ToolOutcome:
 
 
 def _files(agent: ClaudeAgent, call: Call, glob: str) -> dict[str, str]:
-    """The files under the call's `path` that match, by the names that they are shown by."""
-    top = agent.app.workspace.absolute(call.input.get("path", ""))
+    """The files under the call's `path` that match and are not denied, by the names that they are shown by."""
+    app = agent.app
+    top = rules.path_of(app, call.name, call.input)
+    glob = glob.removeprefix(f"{top}/")
     inside = []
     for folder, folders, names in os.walk(top):
         folders[:] = sorted(set(folders) - {".git"})
         inside += [os.path.relpath(os.path.join(folder, name), top) for name in sorted(names)]
     paths = [top] if os.path.isfile(top) else [os.path.join(top, path) for path in search.fitting(inside, glob)]
-    return {path.removeprefix(f"{agent.app.workspace.cwd}/"): path for path in paths}
+    visible = (path for path in paths if not patterns.path_rule(app.rules["deny"], "Read", path, app.workspace))
+    return {path.removeprefix(f"{app.workspace.cwd}/"): path for path in visible}

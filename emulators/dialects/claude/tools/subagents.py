@@ -114,6 +114,9 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     app, kind = agent.app, call.input.get("subagent_type", "general-purpose")
     if kind not in app.agents:
         return outcomes.error(f"Agent type '{kind}' not found. Available agents: {', '.join(app.agents)}")
+    if rule := rules.subject_rule(app.rules["deny"], "Agent", call.input):
+        why = f"has been denied by permission rule 'Agent({kind})' from {rule.source_name}"
+        return outcomes.refused(outcomes.error(f"Agent type '{kind}' {why}."))
     child = ClaudeSubagentSession(agent, call, kind)
     steps: list[Step] = call.step.get("steps", [])
     if is_pretended(call.step):

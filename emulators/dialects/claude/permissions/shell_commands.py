@@ -1,0 +1,93 @@
+"""The verdict on one command of a shell command line, and the Bash rules that match it."""
+
+import re
+
+from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.permissions import patterns, programs, reading, shell_paths, shell_suggestions, verdicts
+from emulators.dialects.claude.permissions.shell_syntax import CheckedCommand, CheckedLine
+from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, ask_because
+from emulators.dialects.claude.rule_syntax import PermissionRule
+
+NEEDS_APPROVAL = "This command requires approval"
+#: `acceptEdits` allows these in the working folders, also behind a wrapper. It allows `touch` only with nothing but
+#: paths, and `mv` only with a rule that has the text below.
+ACCEPTED = ("cp", "mkdir", "rm", "rmdir", "sed")
+MOVES = "mv files and folders in Accept edits this session"
+
+
+def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bool = False) -> PermissionRule | None:
+    texts = programs.spellings(command, allows=allows)
+    for rule, content in patterns.of_tool(rules, "Bash"):
+        inner = [programs.through_xargs(command)] if content.endswith("*") else []
+        if any(patterns.fits_command(content, text) for text in (*texts, *inner) if text):
+            return rule
+    return None
+
+
+def matching_any(rules: list[PermissionRule], line: CheckedLine) -> PermissionRule | None:
+    """A deny or ask rule that matches any command of the line, or all of it."""
+    found = next(filter(None, (matching(rules, command) for command in line.commands)), None)
+    whole = re.sub(r"\s*(\|\|?|&&)\s*", r" \1 ", re.sub(r"\s*\d?>>?\s*\S+", "", line.text))
+    listed = patterns.of_tool(rules, "Bash") if line.commands[1:] else []
+    return found or next((rule for rule, content in listed if patterns.fits_command(content, whole)), None)
+
+
+def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool) -> PermissionRule | None:
+    """The rule that spells out the whole line."""
+    texts = [line.text]
+    if len(line.commands) == 1 and not line.problem and not line.keywords:
+        command = line.commands[0]
+        is_whole = not command.simple.inside and command.words[:1] != ["xargs"] and not (allows and line.operators)
+        texts += programs.spellings(command, allows=allows) if is_whole else []
+    listed = patterns.of_tool(rules, "Bash")
+    return next((rule for rule, content in listed if any(patterns.is_command(content, it) for it in texts)), None)
+
+
+def asked_by(rule: PermissionRule) -> PermissionVerdict:
+    return verdicts.by_rule("ask", rule, verdicts.not_granted("use Bash"))
+
+
+def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine, after_cd: bool) -> PermissionVerdict:
+    if rule := matching(app.rules["deny"], command):
+        return verdicts.by_rule("deny", rule)
+    if denied := shell_paths.denial(app, command, [app.workspace.cwd]):
+        return denied
+    if rule := matching(app.rules["ask"], command):
+        return asked_by(rule)
+    rule, accepts = matching(app.rules["allow"], command, allows=True), app.mode == "acceptEdits"
+    if found := (
+        shell_paths.wide_removal(app, command, after_cd)
+        or shell_paths.of_redirects(app, command, after_cd)
+        or shell_paths.of_operands(app, command, after_cd, accepts or rule is not None)
+    ):
+        return found
+    if rule:
+        return verdicts.by_rule("allow", rule)
+    name, given = shell_paths.program_of(command)
+    if name == "sed" and not reading.sed_is_safe(given, may_change=accepts):
+        why = "This sed command may write files or run commands, and Claude Code could not check it"
+        return ask_because(why, None, "sed command requires approval (contains potentially dangerous operations)")
+    if accepts and _is_accepted(app, command):
+        return PermissionVerdict("allow", "mode")
+    if reading.only_reads(command) and not any(_changes_inside(command, other) for other in line.commands):
+        return PermissionVerdict("allow", "other")
+    moves = accepts and command.text.startswith("mv ")
+    suggested = verdicts.add_rules("Bash", [MOVES], "session") if moves else shell_suggestions.for_command(command)
+    found = ask_because(NEEDS_APPROVAL, [suggested])
+    found.by_default = True
+    return found
+
+
+def _is_accepted(app: ClaudeApp, command: CheckedCommand) -> bool:
+    first, *given = command.text.split() or [""]
+    if first == "touch":
+        return not any(word.startswith("-") for word in given)
+    if first == "mv":
+        return any(rule.content == MOVES for rule in app.rules["allow"])
+    return any(text.partition(" ")[0] in ACCEPTED for text in programs.spellings(command, allows=True))
+
+
+def _changes_inside(outer: CheckedCommand, inner: CheckedCommand) -> bool:
+    """Whether the inner command is substituted into the outer one, and does more than read."""
+    is_inside = len(inner.simple.inside) > len(outer.simple.inside) and inner.text in outer.text
+    return is_inside and (bool(inner.simple.writes) or not reading.only_reads(inner))
