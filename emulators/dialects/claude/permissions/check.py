@@ -71,7 +71,7 @@ class PermissionCheck:
         verdict = self._verdict(hooks)
         self._explain(verdict.behavior, verdict.rule, verdict)
         if verdict.doubt:
-            app.process.unemulated(verdict.doubt, f"{call.name}({rules.description(app, call) or ''})")
+            app.process.unemulated(f"verdict on {verdict.doubt}", f"{call.name}({rules.description(app, call) or ''})")
         if verdict.behavior == "allow":
             source = USER_SOURCES.get(verdict.rule.source, "config") if verdict.rule else "config"
             self._record("accept", "hook" if verdict.kind == "hook" else source, verdict.kind)

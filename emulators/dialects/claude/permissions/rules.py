@@ -115,7 +115,7 @@ def in_mode(app: ClaudeApp, call: Call, found: PermissionVerdict) -> PermissionV
     judged = PermissionVerdict("allow", "mode")
     if app.mode == "plan" and (call.name == "Bash" or not only_reads(app, call)):
         judged = PermissionVerdict("deny", "mode", f"Cannot use {call.name} for this while in plan mode.")
-    judged.doubt = f"a model's judgement in {app.mode} mode"
+    judged.doubt = f"a call that a model judges in {app.mode} mode"
     return judged
 
 
@@ -176,9 +176,9 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
     found = verdicts.ask(None, message, suggested, server_policy_ask_only=name.startswith("mcp__") or None)
     found.by_default = name != "WebFetch"
     if name == "Monitor":
-        found.doubt = "the rules for Monitor's command"
+        found.doubt = "Monitor's command"
     elif name == "WebFetch" and not OWN_HOSTS.search(subject or ""):
-        found.doubt = "claude's list of hosts that need no permission"
+        found.doubt = "a host that it may fetch without asking"
     return found
 
 

@@ -79,7 +79,8 @@ class ShellCheck:
             return self._of_parts(denying)
         found = None if line.problem else self._of_parts(None)
         if found and (found.behavior == "deny" or found.is_safety_check):
-            return found
+            several = found.is_safety_check and len(self.commands) > 1
+            return shell_suggestions.of_parts({line.text: found}, self.piped) if several else found
         outer = [command for command in line.commands if not command.simple.inside and not self.piped]
         if rule := next(filter(None, (matching(self.rules["ask"], command) for command in outer)), None):
             return asked_by(rule)

@@ -89,7 +89,7 @@ class CheckedLine:
             raise UncheckedSyntax("This command has an unusual or invisible space, which can hide what it does")
         if re.search(r"\\[ \t]|[^\s\\]\\\n", text):
             raise unchecked("A backslash before a space or line break")
-        if re.search(r"""\{[^}]*['"]""", re.sub(r"""'[^']*'|"[^"]*"|\\.""", "'", text)):
+        if re.search(r"""\{[^}]*['"]""", re.sub(r"""'[^']*'|"[^"]*"|\\['"]""", "'", text)):
             raise unchecked("A quote after an opening brace")
         self._check_statements()
         commands = {command.simple: command for command in self.commands}
@@ -149,8 +149,6 @@ class CheckedLine:
                 self._check_redirect(role, word, at)
         if redirected and self.text.startswith(" #", simple.start + len(simple.text)):
             raise UncheckedSyntax(SWALLOWED)
-        if simple.writes and "for" in self.keywords:
-            self.doubt = "a redirect in a loop"
         if command:
             command.words = words
 
