@@ -29,7 +29,7 @@ class EntryUses:
         if event["event"] == "start":
             self._argv[event["pid"]] = event["argv"]
         elif event["event"] == "session":
-            self._sessions[event["session"]] = event["cwd"], bool(event["resumed"] or event["forked_from"])
+            self._sessions[event["session"]] = event["cwd"], bool(event.get("resumed") or event.get("forked_from"))
         elif event["event"] == "prompt" and "use" in event:
             self._taken.append((self._request(event), event["use"]))
 

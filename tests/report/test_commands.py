@@ -21,7 +21,8 @@ turns:
     name: the build
     steps:
       - shell: echo built; exit 1
-      - ask: {question: Why}
+        expect: failed
+      - {ask: {question: Why}, expect: refused}
       - say: It fails.
   - {when: {prompt: deploy}, reply: Deployed.}
   - {when: {prompt: rest}, reply: Fine., optional: true}
@@ -85,7 +86,7 @@ def test_text_cannot_act_on_a_terminal_or_break_the_junit_file(folder):
         assert "[red]<b>&]]>" in output
         assert "\n  agent      forged" not in output
     suite = ElementTree.parse(folder.path / "out/junit.xml").find("testsuite")
-    assert (suite.get("tests"), suite.get("failures")) == ("4", "2")
+    assert (suite.get("tests"), suite.get("failures")) == ("5", "2")
     assert "\\x1b]0;title" in suite.find("*/failure[@type='miss']").text
 
 

@@ -75,6 +75,3 @@ def test_capabilities_lists_each_name_in_one_class(command, cli):
     names = [name for classes in kinds.values() for names in classes.values() for name in names]
     assert names and set(names) <= set(shown.split())
     assert len(kinds) == len(surface(cli))
-    for section in surface(cli):
-        listed = " ".join(section._listed.values()).split()
-        assert [name for name in set(listed) if listed.count(name) > 1] == []

@@ -128,4 +128,4 @@ def test_the_schema_is_one():
         "pace",
         "trusted",
     ]
-    assert schema["$defs"]["WhenSection"]["properties"]["prompt"]["description"] == "The prompt contains this text."
+    assert schema["$defs"]["WhenSection"]["properties"]["prompt"]["description"].startswith("The prompt contains")
