@@ -14,7 +14,7 @@ class SurfaceSection:
 
     Names are separated by white space. A dotted name is a key inside objects and lists of them, where `*` stands
     for any one key. `name=value` is that name with that text, whole number, `true` or `false`. A name with no dotted
-    names below it stands for all that it holds.
+    names below it stands for all that it holds. A name in two lists has the class of the later one.
     """
 
     def __init__(self, kind: str, *, emulated: str = "", inert: str = "", not_emulated: str = "") -> None:

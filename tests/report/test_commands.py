@@ -106,7 +106,7 @@ def test_follow_starts_before_a_run_and_outlasts_it(folder):
 
 def test_verify_passes_once_every_entry_is_used(folder):
     folder.play("build")
-    assert f"unused: turns[1] ({folder.script}:8) was never used" in folder.ask("verify", status=1)
+    assert f"unused: turns[1] ({folder.script}:9) was never used" in folder.ask("verify", status=1)
     folder.play("deploy")
     assert folder.ask("verify") == "ok: 2 prompts\n"
 
