@@ -114,7 +114,7 @@ COMMANDS = {
     "codex exec resume": CodexCommand("[SESSION_ID] [PROMPT]", _EXEC | {"--last": "", "--all": ""}, 2),
     "codex exec fork": CodexCommand("<SESSION_ID> [PROMPT]", _EXEC, 2),
     "codex app-server": CodexCommand("[COMMAND]", _SERVER, 0, "daemon proxy generate-ts generate-json-schema"),
-    "codex sandbox": CodexCommand("[COMMAND]...", _SANDBOX, ALL_WORDS),
+    "codex sandbox": CodexCommand("[COMMAND]...", _SANDBOX, ALL_WORDS, "uninstall"),
     "codex execpolicy": CodexCommand("<COMMAND>", _COMMON, 0, "check"),
     "codex execpolicy check": CodexCommand("--rules <PATH> <COMMAND>...", _CHECK, ALL_WORDS),
     "codex login": CodexCommand(

@@ -29,7 +29,8 @@ class ThreadHistory:
         self.family: str | None = None
         self.prompts = 0
         self.ordinal = 0
-        self.last_item = 0
+        #: Each item by the ordinal of its row, with the id of its turn.
+        self.items: dict[int, tuple[str, Json]] = {}
         for row in rows:
             self.ordinal = row["ordinal"] + 1
             try:
@@ -58,7 +59,7 @@ class ThreadHistory:
                 item = items.shown(payload["item"])
                 times = {"startedAtMs": payload.get("started_at_ms"), "completedAtMs": payload.get("completed_at_ms")}
                 self.turns[-1]["items"].append(item | times)
-                self.last_item = self.ordinal - 1
+                self.items[self.ordinal - 1] = (self.turns[-1]["id"], item | times)
                 if item["type"] == "userMessage" and not self.preview:
                     self.preview = "".join(part.get("text", "") for part in item["content"])
             case "event_msg", "token_count":

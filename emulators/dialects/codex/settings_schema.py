@@ -97,6 +97,7 @@ _FIELDS = {
     "approvals_reviewer?": ("user", "auto_review", "guardian_subagent"),
     "agents?": struct("AgentsToml", {"enabled?": bool, "max_depth?": I64}),
     "tools?": struct("ToolsToml", {"experimental_request_user_input?": {"enabled?": bool}}),
+    "skills?": struct("SkillsConfig", {"config?": [{"enabled": bool}], "bundled?": {"enabled?": bool}}),
     "profiles?": dict,
     "projects?": {"*": struct("ProjectConfig", {"trust_level?": ("trusted", "untrusted")})},
     "shell_environment_policy?": struct("ShellEnvironmentPolicyTomlRaw", _ENVIRONMENT),

@@ -31,6 +31,7 @@ SETTINGS = SurfaceSection(
         allow_login_shell features hooks notify profile projects.*.trust_level project_root_markers
         project_doc_fallback_filenames project_doc_max_bytes hide_agent_reasoning suppress_unstable_features_warning
         agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled=false
+        skills.config skills.bundled
     """
     + _under("model_providers.*", "base_url stream_max_retries requires_openai_auth")
     + _under("sandbox_workspace_write", "writable_roots network_access exclude_tmpdir_env_var exclude_slash_tmp")
@@ -50,9 +51,9 @@ SETTINGS = SurfaceSection(
         include_permissions_instructions js_repl_node_module_dirs js_repl_node_path log_dir mcp_oauth_callback_port
         mcp_oauth_callback_url mcp_oauth_credentials_store memories model_auto_compact_token_limit_scope
         model_verbosity notice openai_base_url oss_provider otel personality plan_mode_reasoning_effort profiles
-        realtime responses responses_api_metadata review_model show_raw_agent_reasoning skills sqlite_home
+        realtime responses responses_api_metadata review_model show_raw_agent_reasoning sqlite_home
         tool_suggest tools.web_search web_search windows agents.job_max_runtime_seconds agents.interrupt_message
-        agents.*.description tui plugins.*.enabled=false
+        agents.*.description tui plugins.*.enabled=false skills.include_instructions skills.max_context_tokens
     """
     + _under("model_providers.*", _PROVIDER)
     + _under("mcp_servers.*", "name supports_parallel_tool_calls tool_input_schema_max_bytes"),

@@ -41,11 +41,11 @@ VARIABLES = SurfaceSection(
         CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS
     """,
 )
-#: A name that is not absolute is in codex's home, or in a trusted `.codex`. Skills only add to what the model reads.
+#: A name that is not absolute is in codex's home, or in a trusted `.codex`.
 FILES = SurfaceSection(
     "file",
-    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md",
-    inert="skills prompts auth.json history.jsonl",
+    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md skills",
+    inert="prompts auth.json history.jsonl",
     not_emulated="""
         agents .env environments.toml /etc/codex/config.toml /etc/codex/requirements.toml
         /etc/codex/managed_config.toml /etc/codex/hooks.json /etc/codex/rules

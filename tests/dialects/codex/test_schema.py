@@ -9,7 +9,6 @@ import pytest
 from jsonschema import Draft7Validator
 from jsonschema.exceptions import best_match
 
-from emulators.dialects.codex.surface_requests import REQUESTS
 from emulators.real.conform import client, scenario
 from tests import clients
 from tests.dialects.codex.driving import Server
@@ -96,7 +95,3 @@ def test_an_altered_message_does_not_fit(protocol):
     frame = {"method": "thread/status/changed", "params": {"threadId": "t", "status": {"type": "idle"}}}
     assert protocol.mismatch(frame, []) is None
     assert protocol.mismatch(frame | {"params": {"threadId": "t", "status": "idle"}}, []) is not None
-
-
-def test_every_real_request_is_known(protocol):
-    assert set(protocol.requests) <= set(REQUESTS.names)

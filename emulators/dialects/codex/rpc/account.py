@@ -7,7 +7,6 @@ from emulators.dialects.codex import frames, models, settings
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer, page
 from emulators.errors import NotEmulated
-from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
 
@@ -84,23 +83,8 @@ def read_config(app: AppServer, request: RpcRequest) -> None:
 
     keys = (name.partition("=")[0].partition(".")[0] for name in SETTINGS.names)
     config = app.configuration(os.path.abspath(request.params.get("cwd") or "."))
+    app.process.unemulated("defaults and origins of the settings", request.method)
     request.reply({"config": dict.fromkeys(keys) | config, "origins": {}})
-
-
-def list_hooks(app: AppServer, request: RpcRequest) -> None:
-    from emulators.dialects.codex.hook_config import HookDiscovery
-
-    if request.params.get("threadId"):
-        own = app.session(request).thread.settings
-        configs = {own.cwd: own.config}
-    else:
-        configs = {cwd: app.configuration(os.path.abspath(cwd)) for cwd in request.params.get("cwds") or [os.getcwd()]}
-    data: list[Json] = []
-    for cwd, config in configs.items():
-        found = HookDiscovery(app.process, config)
-        listed = [hook.listed() for hook in found.hooks]
-        data.append({"cwd": cwd, "hooks": listed, "warnings": found.warnings, "errors": []})
-    request.reply({"data": data})
 
 
 def read_requirements(app: AppServer, request: RpcRequest) -> None:

@@ -1,7 +1,7 @@
 """The table of requests: each one's handler, and its parameters as far as the emulator reads them."""
 
 from emulators.dialects.codex.flags import SANDBOXES
-from emulators.dialects.codex.rpc import account, goals, threads, turns
+from emulators.dialects.codex.rpc import account, goals, listings, threads, turns
 from emulators.dialects.codex.settings_schema import approval_policy
 from emulators.dialects.codex.validation import I64, struct
 from emulators.protocols.notation import schema, tagged
@@ -52,6 +52,7 @@ _OPENING = _SETTINGS | {
     "dynamicTools?": [struct("DynamicToolSpec", {"name": str})],
 }
 _THREAD = {"threadId": str}
+_ANY_THREAD = {"threadId?": str}
 _PAGE = {"cursor?": str, "limit?": I64, "sortDirection?": ("asc", "desc")}
 _PROMPT = _THREAD | {"input": [schema(_INPUT, title="internally tagged enum UserInput")], "clientUserMessageId?": str}
 _MODE = {"mode": ("plan", "default"), "settings": struct("Settings", {"model": str, "reasoning_effort?": str})}
@@ -80,6 +81,7 @@ METHODS = {
     "thread/list": (threads.list_threads, struct("ThreadListParams", _PAGE | _FILTERS)),
     "thread/loaded/list": (threads.list_loaded, struct("ThreadLoadedListParams", _PAGE)),
     "thread/turns/list": (threads.list_turns, struct("ThreadTurnsListParams", _THREAD | _PAGE | _VIEW)),
+    "thread/items/list": (threads.list_items, struct("ThreadItemsListParams", _THREAD | _PAGE | {"turnId?": str})),
     "thread/name/set": (threads.set_name, struct("ThreadSetNameParams", _THREAD | {"name": str})),
     "thread/unsubscribe": (threads.unsubscribe, struct("ThreadUnsubscribeParams", _THREAD)),
     "thread/archive": (threads.archive, struct("ThreadArchiveParams", _THREAD)),
@@ -98,6 +100,9 @@ METHODS = {
     "account/rateLimits/read": (account.read_rate_limits, None),
     "getAuthStatus": (account.auth_status, struct("GetAuthStatusParams", {})),
     "config/read": (account.read_config, struct("ConfigReadParams", {"cwd?": str})),
-    "hooks/list": (account.list_hooks, struct("HooksListParams", {"cwds?": [str], "threadId?": str})),
+    "hooks/list": (listings.list_hooks, struct("HooksListParams", _ANY_THREAD | {"cwds?": [str]})),
+    "skills/list": (listings.list_skills, struct("SkillsListParams", {"cwds?": [str]})),
+    "experimentalFeature/list": (listings.list_features, struct("ExperimentalFeatureListParams", _PAGE | _ANY_THREAD)),
+    "permissionProfile/list": (listings.list_profiles, struct("PermissionProfileListParams", _PAGE | {"cwd?": str})),
     "configRequirements/read": (account.read_requirements, None),
 }

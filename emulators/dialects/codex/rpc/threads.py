@@ -13,6 +13,8 @@ from emulators.protocols.jsonrpc import RpcRequest
 
 HYDRATION = "Full-history hydration is deprecated for paginated threads"
 PAGE_SIZE = 25
+#: The kind of a cursor among items.
+ITEMS = "itemsByCreatedAtOrdinal"
 
 
 def start(app: AppServer, request: RpcRequest) -> None:
@@ -41,7 +43,7 @@ def resume(app: AppServer, request: RpcRequest) -> None:
         "collaborationMode": thread.settings.collaboration_mode,
         "initialTurnsPage": None,
         "turnsBackwardsCursor": _cursor(id, "turns", past.starts[-1]) if past.starts else None,
-        "itemsBackwardsCursor": _cursor(id, "itemsByCreatedAtOrdinal", past.last_item) if past.last_item else None,
+        "itemsBackwardsCursor": _cursor(id, ITEMS, max(past.items)) if past.items else None,
     }
     request.reply(results.opened(thread, turns) | more)
     if past.usage and (turns or not loaded):
@@ -105,9 +107,16 @@ def list_threads(app: AppServer, request: RpcRequest) -> None:
             session = app.sessions.get(thread["id"])
             found.append(results.loaded_thread(session.thread) | {"canAcceptDirectInput": None} if session else thread)
             states[thread["id"]] = _read_state(past)
-    found.sort(key=lambda thread: thread["id"], reverse=params.get("sortDirection") != "asc")
+    by_use = params.get("sortKey") in ("updated_at", "recency_at")
+    found.sort(
+        key=lambda thread: (by_use and thread["updatedAt"], thread["id"]), reverse=params.get("sortDirection") != "asc"
+    )
     result = page(request, found, PAGE_SIZE)
-    start = app.process.ids.iso(result["data"][0]["createdAt"] * 1000) if result["data"] else None
+    start = (
+        app.process.ids.iso(result["data"][0]["updatedAt" if by_use else "createdAt"] * 1000)
+        if result["data"]
+        else None
+    )
     listed = {thread["id"]: states[thread["id"]] for thread in result["data"]}
     request.reply(result | {"readStates": listed, "backwardsCursor": start})
 
@@ -119,10 +128,39 @@ def list_loaded(app: AppServer, request: RpcRequest) -> None:
 def list_turns(app: AppServer, request: RpcRequest) -> None:
     if not (past := _history(app, id := thread_id(request))):
         raise InvalidRequest(f"thread not loaded: {id}")
-    view = request.params.get("itemsView") or "summary"
-    turns = [turn | {"items": _viewed(turn["items"], view), "itemsView": view, "metadata": None} for turn in past.turns]
-    result = page(request, turns if request.params.get("sortDirection") == "asc" else turns[::-1], PAGE_SIZE)
-    request.reply(result | {"backwardsCursor": _cursor(id, "turns", past.starts[-1]) if past.starts else None})
+    view, data = request.params.get("itemsView") or "summary", {}
+    for ordinal, turn in zip(past.starts, past.turns, strict=True):
+        data[ordinal] = turn | {"items": _viewed(turn["items"], view), "itemsView": view, "metadata": None}
+    request.reply(_page_of_rows(request, id, "turns", data, request.params.get("sortDirection") != "asc"))
+
+
+def list_items(app: AppServer, request: RpcRequest) -> None:
+    if not (past := _history(app, id := thread_id(request))):
+        raise InvalidRequest(f"thread not loaded: {id}")
+    data = {
+        ordinal: {"turnId": turn, "item": item, **{key: item[key] for key in ("startedAtMs", "completedAtMs")}}
+        for ordinal, (turn, item) in past.items.items()
+        if request.params.get("turnId") in (None, turn)
+    }
+    request.reply(_page_of_rows(request, id, ITEMS, data, request.params.get("sortDirection") == "desc"))
+
+
+def _page_of_rows(request: RpcRequest, id: str, kind: str, entries: dict[int, Json], descending: bool) -> Json:
+    """A page of a thread's turns or items. They are keyed, as a cursor is, by the ordinal of a rollout's row."""
+    ordinals, limit = sorted(entries, reverse=descending), request.params.get("limit")
+    if text := request.params.get("cursor"):
+        try:
+            cursor = jsontext.loads(text)
+            anchor, skipped = int(cursor["rolloutOrdinal"]), not cursor["includeAnchor"]
+        except (ValueError, KeyError, TypeError):
+            raise InvalidRequest(f"invalid cursor: {text}", violation=True) from None
+        ordinals = [one for one in ordinals if (anchor - one if descending else one - anchor) >= skipped]
+    shown = ordinals[: PAGE_SIZE if limit is None else max(1, limit)]
+    return {
+        "data": [entries[ordinal] for ordinal in shown],
+        "nextCursor": _cursor(id, kind, shown[-1], included=False) if shown != ordinals else None,
+        "backwardsCursor": _cursor(id, kind, shown[0]) if shown else None,
+    }
 
 
 def set_name(app: AppServer, request: RpcRequest) -> None:
@@ -185,8 +223,8 @@ def _requested_turns(app: AppServer, request: RpcRequest, past: ThreadHistory) -
     return past.turns
 
 
-def _cursor(id: str, kind: str, ordinal: int) -> str:
-    cursor = {"requestedThreadId": id, "rolloutOrdinal": ordinal, "includeAnchor": True, "scope": {"kind": kind}}
+def _cursor(id: str, kind: str, ordinal: int, included: bool = True) -> str:
+    cursor = {"requestedThreadId": id, "rolloutOrdinal": ordinal, "includeAnchor": included, "scope": {"kind": kind}}
     return jsontext.dumps(cursor)
 
 

@@ -111,3 +111,8 @@
 - why: A thread's warnings may come before or after `thread/started`.
   only: [hooks/*, settings/warnings]
   unordered: {method: warning}
+
+- why: The vendor's descriptions of its features, which it lists in an order of its own.
+  in: {result: {data: [{defaultEnabled: true}]}}
+  value: [displayName, description, announcement]
+  sorted: result.data

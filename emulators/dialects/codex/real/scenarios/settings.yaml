@@ -126,3 +126,38 @@ required-servers:
             method: thread/start
             params: {config: {mcp_servers.t: {url: "http://127.0.0.1/", bearer_token_env_var: TOKEN, required: true}}}
         - expect: {id: 2}
+
+listings:
+  files:
+    $config/config.toml: |
+      skills = {bundled.enabled = false, config = [{name = "b", enabled = false}]}
+      permissions.mine = {description = "Mine.", extends = ":workspace"}
+      default_permissions = "mine"
+    $config/skills/a/SKILL.md: "---\ndescription: First.\nmetadata: {short-description: A}\n---\n"
+    .agents/skills/group/b/SKILL.md: "---\nname: b\ndescription: Second.\n---\n"
+    .agents/skills/c/SKILL.md: No front matter.
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - send: {id: 2, method: skills/list, params: {}}
+      - expect: {id: 2}
+      - send: {id: 3, method: permissionProfile/list, params: {}}
+      - expect: {id: 3}
+      - send: {id: 4, method: experimentalFeature/list, params: {}}
+      - expect: {id: 4}
+      - send: {id: 5, method: thread/start, params: {model: gpt-5.5}}
+      - *opened
+      - &go {send: {id: 6, method: turn/start, params: {threadId: $thread, input: [{type: text, text: go}]}}}
+      - &done {expect: {method: turn/completed}}
+      - *go
+      - *done
+      - send: {id: 7, method: thread/items/list, params: {threadId: $thread, limit: 3}}
+      - expect: {id: 7, result: {nextCursor: $>cursor}}
+      - send: {id: 8, method: thread/items/list, params: {threadId: $thread, cursor: $cursor, sortDirection: desc}}
+      - expect: {id: 8}
+      - send: {id: 9, method: thread/turns/list, params: {threadId: $thread, limit: 1}}
+      - expect: {id: 9, result: {nextCursor: $>cursor}}
+      - send: {id: 10, method: thread/turns/list, params: {threadId: $thread, cursor: $cursor}}
+      - expect: {id: 10}

@@ -1,0 +1,63 @@
+"""The requests that list what the configuration has: hooks, skills, features and permission profiles."""
+
+import os
+
+from emulators.dialects.codex import frames, settings
+from emulators.dialects.codex.layers import CodexConfig
+from emulators.dialects.codex.rpc.connection import AppServer, page
+from emulators.hints import Json
+from emulators.protocols.jsonrpc import RpcRequest
+
+BUILT_IN_PROFILES = (":read-only", ":workspace", ":danger-full-access")
+
+
+def _configs(app: AppServer, folders: list[str] | None) -> dict[str, CodexConfig]:
+    return {cwd: app.configuration(os.path.abspath(cwd)) for cwd in folders or [os.getcwd()]}
+
+
+def _of_thread(app: AppServer, request: RpcRequest) -> dict[str, CodexConfig]:
+    """The folder and the configuration of the request's thread, if it names one."""
+    own = app.session(request).thread.settings if request.params.get("threadId") else None
+    return {own.cwd: own.config} if own else {}
+
+
+def list_hooks(app: AppServer, request: RpcRequest) -> None:
+    from emulators.dialects.codex.hook_config import HookDiscovery
+
+    data: list[Json] = []
+    for cwd, config in (_of_thread(app, request) or _configs(app, request.params.get("cwds"))).items():
+        found = HookDiscovery(app.process, config)
+        listed = [hook.listed() for hook in found.hooks]
+        data.append({"cwd": cwd, "hooks": listed, "warnings": found.warnings, "errors": []})
+    request.reply({"data": data})
+
+
+def list_skills(app: AppServer, request: RpcRequest) -> None:
+    from emulators.dialects.codex import skills
+
+    data = []
+    for cwd, config in _configs(app, request.params.get("cwds")).items():
+        if config.get("skills", {}).get("bundled", {}).get("enabled", True):
+            app.process.unemulated("list of bundled skills", request.method)
+        data.append({"cwd": cwd, **skills.find(config, os.path.abspath(cwd), app.settings.home)})
+    request.reply({"data": data})
+
+
+def list_features(app: AppServer, request: RpcRequest) -> None:
+    from emulators.dialects.codex.features import FEATURES
+
+    config, data = next(iter(_of_thread(app, request).values()), None), []
+    config = app.configuration(os.getcwd()) if config is None else config
+    for name, (stage, default) in FEATURES.items():
+        beta = stage == "experimental"
+        texts = dict.fromkeys(("displayName", "description", "announcement"), name if beta else None)
+        state = {"enabled": settings.feature(config, name, default), "defaultEnabled": default}
+        shown = "beta" if beta else frames.camel(stage.replace(" ", "_"))
+        data.append({"name": name, "stage": shown, **texts, **state})
+    request.reply(page(request, data))
+
+
+def list_profiles(app: AppServer, request: RpcRequest) -> None:
+    own = app.configuration(os.path.abspath(request.params.get("cwd") or ".")).get("permissions", {})
+    described = dict.fromkeys(BUILT_IN_PROFILES) | {name: own[name].get("description") for name in sorted(own)}
+    request.reply(page(request, [{"id": id, "description": text, "allowed": True} for id, text in described.items()]))

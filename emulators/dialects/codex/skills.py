@@ -1,0 +1,50 @@
+"""Finds the user's and the project's skills. A project's load whether it is trusted or not."""
+
+import os
+
+from emulators.dialects.codex.layers import CodexConfig
+from emulators.hints import Iterator, Json
+from emulators.toolkit import markdown
+from emulators.toolkit.config import ancestors, listing
+
+MAX_DEPTH = 6
+
+
+def find(config: CodexConfig, cwd: str, home: str) -> Json:
+    """The `skills` and `errors` of `skills/list`."""
+    local = [*config.trust.folders, *(os.path.join(at, ".agents") for at in ancestors(cwd, config.trust.root))]
+    folders = dict.fromkeys(local, "repo") | dict.fromkeys([home, os.path.expanduser("~/.agents")], "user")
+    skills, errors = [], []
+    for folder, scope in folders.items():
+        for path in _skill_files(os.path.join(folder, "skills"), MAX_DEPTH):
+            fields, _ = markdown.read(path)
+            if isinstance(fields.get("description"), str):
+                skills.append(_skill(config, path, scope, fields))
+            else:
+                why = "missing field `description`" if fields else "missing YAML frontmatter delimited by ---"
+                errors.append({"path": path, "message": why})
+    return {"skills": sorted(skills, key=lambda skill: (skill["scope"], skill["name"])), "errors": errors}
+
+
+def _skill_files(folder: str, depth: int) -> Iterator[str]:
+    for name in listing(folder):
+        if name == "SKILL.md":
+            yield os.path.join(folder, name)
+        elif depth and not name.startswith("."):
+            yield from _skill_files(os.path.join(folder, name), depth - 1)
+
+
+def _skill(config: CodexConfig, path: str, scope: str, fields: Json) -> Json:
+    name, metadata = str(fields.get("name") or os.path.basename(os.path.dirname(path))), fields.get("metadata")
+    short = metadata.get("short-description") if isinstance(metadata, dict) else None
+    configured = config.get("skills", {}).get("config", ())
+    rules = [rule for rule in configured if name == rule.get("name") or path == rule.get("path")]
+    return {
+        "name": name,
+        "description": " ".join(fields["description"].split()),
+        **({"shortDescription": str(short)} if short else {}),
+        "path": path,
+        "scope": scope,
+        "enabled": rules[-1]["enabled"] if rules else True,
+        "pluginId": None,
+    }
