@@ -163,3 +163,21 @@ linked-worktree:
     - git worktree add -q $root/linked
     - mkdir $root/linked/.codex
     - {cmd: codex app-server, cwd: $root/linked, talk: [*hello, *greeted, *list, *listed]}
+
+# The default model calls its tools from JavaScript.
+newer-model:
+  files:
+    $config/config.toml: mcp_servers.s = {command = "sh", args = ["-c", "exec $mcp"], required = true}
+    $config/hooks.json:
+      hooks:
+        PreToolUse: [{hooks: [{type: command, command: $hook --exit 2 --stderr No. --match push}]}]
+        PermissionRequest: [{hooks: [{type: command, command: $hook --exit 2 --stderr No. --match add}]}]
+        PostToolUse: [{hooks: [{type: command, command: $hook}]}]
+  steps:
+    - shell: git push
+    - shell: echo hi
+    - write: {path: a.txt, content: one}
+    - tool: {server: s, name: add, input: {a: 1, b: 2}}
+    - tool: {server: s, name: echo, input: {text: hi}}
+    - say: Done.
+  run: codex exec --json -s danger-full-access --dangerously-bypass-hook-trust go
