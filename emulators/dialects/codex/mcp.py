@@ -6,6 +6,7 @@ import threading
 import time
 
 from emulators.dialects.codex.thread import CodexThread
+from emulators.engine.process import Process
 from emulators.hints import Callable, Json, Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
@@ -38,6 +39,17 @@ class CodexMcpClient(mcp.McpClient):
             params = params | {"_meta": params.get("_meta", {}) | {"progressToken": self._tokens}}
             self._tokens += 1
         return super().request(method, params, wait, timeout)
+
+
+class CodexStdioTransport(mcp.StdioTransport):
+    def __init__(self, process: Process, name: str, argv: list[str], cwd: str, env: dict[str, str]) -> None:
+        self._process, self._name = process, name
+        super().__init__(argv, cwd, env, inherit=False)
+
+    def _serve(self, message: Json) -> bool:
+        if message.get("method") == "elicitation/create":
+            self._process.unemulated("answer to an MCP server's elicitation", f"mcp_servers.{self._name}")
+        return super()._serve(message)
 
 
 class CodexMcpPool(McpPool):
@@ -97,7 +109,8 @@ class CodexMcpPool(McpPool):
         names = [*INHERITED.split(), *map(str, listed)]
         env = {name: os.environ[name] for name in names if name in os.environ} | config.get("env", {})
         cwd = os.path.join(self._thread.settings.cwd, config.get("cwd", ""))
-        transport = mcp.StdioTransport([config["command"], *config.get("args", ())], cwd, env, inherit=False)
+        argv = [config["command"], *config.get("args", ())]
+        transport = CodexStdioTransport(self._thread.client.process, connection.name, argv, cwd, env)
         return CodexMcpClient(connection.name, transport)
 
     def _http(self, connection: McpConnection) -> mcp.Transport:

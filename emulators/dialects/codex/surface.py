@@ -5,6 +5,7 @@ from emulators.dialects.codex.surface_hooks import HOOK_EVENTS, HOOK_HANDLER, HO
 from emulators.dialects.codex.surface_requests import PARAMETERS, REQUESTS
 from emulators.dialects.codex.surface_settings import FEATURE_FLAGS, SETTINGS
 from emulators.dialects.codex.surface_start import FILES, FLAGS, VARIABLES
+from emulators.dialects.codex.tools import BUILT_IN_TOOLS
 from emulators.engine.surface import SurfaceSection
 
 
@@ -17,5 +18,5 @@ def _subcommands(emulated: bool) -> str:
 SUBCOMMANDS = SurfaceSection("subcommand", emulated=_subcommands(True), not_emulated=_subcommands(False))
 SURFACE = (
     *(SUBCOMMANDS, FLAGS, VARIABLES, FILES, SETTINGS, FEATURE_FLAGS),
-    *(HOOK_EVENTS, HOOK_HANDLER, HOOK_OUTPUT, REQUESTS, PARAMETERS),
+    *(HOOK_EVENTS, HOOK_HANDLER, HOOK_OUTPUT, BUILT_IN_TOOLS, REQUESTS, PARAMETERS),
 )

@@ -1,10 +1,12 @@
 """Counts a thread's tokens, and compacts its history."""
 
-from emulators.dialects.codex import frames, records
+from emulators.dialects.codex import frames, models, records
 from emulators.dialects.codex.thread import CodexThread
 
 #: About what is left of a history once it is compacted.
 COMPACTED_TOKENS = 6000
+#: The percentage of the whole context window at which codex compacts by itself.
+COMPACTS_AT = 90
 
 
 class TokenCounter:
@@ -25,6 +27,8 @@ class TokenCounter:
         self._in_turn = _sum(self._in_turn, last)
         if last["totalTokens"] >= thread.settings.config.get("model_auto_compact_token_limit", float("inf")):
             thread.record_use("model_auto_compact_token_limit")
+        elif last["totalTokens"] * models.USABLE >= thread.settings.context_window * COMPACTS_AT:
+            thread.client.process.unemulated("compaction of a history that nearly fills the context window", "usage")
         record = {
             "thread_id": thread.id,
             "turn_id": thread.turn["id"],

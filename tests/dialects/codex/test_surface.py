@@ -137,11 +137,12 @@ def test_some_settings_give_their_notice_once_they_would_act(agentemu):
         {"write": {"path": "a.txt", "content": "one"}},
         {"subagent": {"name": "helper", "task": "help", "steps": [{"say": "Helped."}]}},
         {"tool": {"server": "docs", "name": "search", "input": {}}},
+        {"tool": {"name": "view_image", "input": {"path": "a.png"}}},
     ]
     agentemu.script({"default": {"steps": steps, "usage": {"input": 100}}})
     events("go")
     assert notices(agentemu) == {
-        *("setting agents.max_threads", "setting model_auto_compact_token_limit"),
+        *("setting agents.max_threads", "setting model_auto_compact_token_limit", "tool view_image"),
         *("automatic review of a request for approval", "connection to an MCP server that is not on loopback"),
     }
 

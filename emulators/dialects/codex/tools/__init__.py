@@ -1,5 +1,7 @@
 """codex's tools, each with its own approval rules, its effects and its items."""
 
+from emulators.engine.surface import SurfaceSection
+
 #: The module and the class of each built-in tool. A module is loaded when its tool is first called.
 TOOLS = {
     "exec_command": "shell.ExecCommand",
@@ -13,3 +15,13 @@ TOOLS = {
 }
 #: The tools that the model has only while a feature is on.
 FEATURE_OF_TOOL = {"exec_command": "shell_tool", "create_goal": "goals", "get_goal": "goals", "update_goal": "goals"}
+#: codex refuses a name that is not listed.
+BUILT_IN_TOOLS = SurfaceSection(
+    "tool",
+    emulated=" ".join(TOOLS),
+    not_emulated="""
+        write_stdin view_image update_plan request_permissions tool_search exec wait list_mcp_resources
+        list_mcp_resource_templates read_mcp_resource send_input close_agent resume_agent send_message followup_task
+        list_agents interrupt_agent
+    """,
+)

@@ -3,7 +3,7 @@
 from emulators.dialects.codex import calls, diffs, records, settings
 from emulators.dialects.codex.permissions import rules
 from emulators.dialects.codex.session import CodexSession
-from emulators.dialects.codex.tools import FEATURE_OF_TOOL, TOOLS
+from emulators.dialects.codex.tools import BUILT_IN_TOOLS, FEATURE_OF_TOOL, TOOLS
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.engine.tools import ToolRun, load
@@ -179,8 +179,9 @@ class CodexToolRun(ToolRun):
     def _run_pre_hooks(self) -> ToolOutcome | None:
         results = self._run_hooks("PreToolUse", tool_use_id=self.call.id)
         if blocked := [one for one in results if one.status == "blocked"]:
-            what = "Command" if self.command_key else "Tool call"
-            return refused(f"{what} blocked by PreToolUse hook: {blocked[0].reason}")
+            why = f"blocked by PreToolUse hook: {blocked[0].reason.rstrip('.')}"
+            name = (self.hook_names or (self.call.name,))[0]
+            return refused(f"Command {why}" if self.command_key else f"Tool call {why}. Tool: {name}")
         updated = next((one.updated_input for one in results if one.updated_input is not None), None)
         if updated is None:
             return None
@@ -198,4 +199,8 @@ class CodexToolRun(ToolRun):
 class UnsupportedCall(CodexToolRun):
     def validate(self) -> ToolOutcome | None:
         """Refuses the call, unless its step gives the `output` of a tool that is not emulated."""
-        return None if "output" in self.call.step else refused(f"unsupported call: {self.call.name}")
+        if "output" in self.call.step:
+            return None
+        if self.call.name in BUILT_IN_TOOLS.names:
+            self.session.process.check_surface(BUILT_IN_TOOLS, [self.call.name], "the script")
+        return refused(f"unsupported call: {self.call.name}")
