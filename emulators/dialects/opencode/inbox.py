@@ -30,11 +30,7 @@ def store(conversation: Conversation, body: Json) -> StoredPrompt:
     name = body.get("agent") or project.default_agent()
     if not body.get("agent") and name not in project.primary_agents():
         raise conversation.refuse(f'default agent "{name}" is no visible primary agent', published=False)
-    if name not in project.agents:
-        known = ", ".join(sorted(name for name, agent in project.agents.items() if not agent.get("hidden")))
-        raise conversation.refuse(f'Agent not found: "{name}". Available agents: {known}')
-    if project.agents[name]["name"] != name:
-        context.process.unemulated("an agent whose `name` is not its key", name)
+    _check_agent(conversation, name)
     now, model = context.ids.now(), _model(conversation, project.agents[name], body)
     user: Json = {"id": body.get("messageID") or context.new_id("msg"), "role": "user", "sessionID": conversation.id}
     user |= {"time": {"created": now}, "agent": name, "model": model}
@@ -56,8 +52,17 @@ def store(conversation: Conversation, body: Json) -> StoredPrompt:
     return StoredPrompt({"info": user, "parts": parts})
 
 
+def _check_agent(conversation: Conversation, name: str) -> None:
+    agents = conversation.project.agents
+    if name not in agents:
+        known = ", ".join(sorted(name for name, agent in agents.items() if not agent.get("hidden")))
+        raise conversation.refuse(f'Agent not found: "{name}". Available agents: {known}')
+    if agents[name]["name"] != name:
+        conversation.context.process.unemulated("an agent whose `name` is not its key", name)
+
+
 def _parts(conversation: Conversation, user: Json, body: Json) -> list[Json]:
-    """The parts with their files read, as the `chat.message` hook leaves them. That may also set the system text."""
+    """The parts with their files read, as the `chat.message` hook leaves them. That may also change the message."""
     parts, owner = body["parts"], {"messageID": user["id"], "sessionID": conversation.id}
     new_id = conversation.context.new_id
     if any(part["type"] == "file" for part in parts):
@@ -67,8 +72,8 @@ def _parts(conversation: Conversation, user: Json, body: Json) -> list[Json]:
     parts = [{"id": new_id("prt"), **part, **owner} for part in parts]
     given = {key: body[key] for key in ("agent", "model", "messageID", "variant") if body.get(key)}
     output = conversation.hook("chat.message", given, {"message": user, "parts": parts}, PromptError)
-    if isinstance(output["message"].get("system"), str):
-        user["system"] = output["message"]["system"]
+    user |= {key: value for key, value in output["message"].items() if key in ("agent", "model", "system", "tools")}
+    _check_agent(conversation, user["agent"])
     return [part | owner | {"id": str(part.get("id") or new_id("prt"))} for part in output["parts"]]
 
 

@@ -88,6 +88,8 @@ def agents(config: Json, data: str, worktree: str, skills: list[str]) -> dict[st
         agent = found.setdefault(name, {"mode": "all", "native": False, "permission": defaults + own})
         agent |= {key: given[key] for key in COPIED if key in given}
         agent["permission"] += rules(given.get("permission", {}))
+        if "top_p" in given:
+            agent["topP"] = given["top_p"]
         if "model" in given:
             agent["model"] = models.parse(given["model"])
         if given.get("disable"):

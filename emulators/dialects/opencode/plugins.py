@@ -24,9 +24,10 @@ SIDE = os.path.join(os.path.dirname(__file__), "js", "plugins.mjs")
 #: How long `run` waits at its end for the plugins' event handlers.
 DISPOSE_SECONDS = 5
 PARTS = [tagged(text={"text": str}, file={"mime": str, "url": str}, agent={}, subtask={})]
+MESSAGE = {"agent": str, "model": {"providerID": str, "modelID": str}, "system?": str, "tools?": {"*": bool}}
 #: What must be left of a hook's output for the emulator to go on with it.
 OUTPUTS: dict[str, Json] = {
-    "chat.message": {"parts": PARTS, "message": dict},
+    "chat.message": {"parts": PARTS, "message": MESSAGE},
     "command.execute.before": {"parts": PARTS},
     "tool.execute.before": {"args": dict},
     "shell.env": {"env": dict},
@@ -55,6 +56,7 @@ class Plugins:
             "client": lambda name, options: client(given["directory"], name, options),
             "ask": lambda call, request: self.running[call]["ask"](request),
             "metadata": lambda call, update: self.running[call]["metadata"](update),
+            "variables": _set_variables,
             "reached": lambda name: process.check_surface(surface.PLUGIN_INPUT, [name], "a plugin"),
         }
         try:
@@ -161,6 +163,14 @@ class Plugins:
         given["provider"] = {"id": user["model"]["providerID"]}
         self.trigger(session, "chat.params", given, {"options": {}})
         self.trigger(session, "chat.headers", given, {"headers": {}})
+
+
+def _set_variables(changed: Json) -> None:
+    for name, value in changed.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def _entry_point(path: str) -> str:

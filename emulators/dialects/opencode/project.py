@@ -111,7 +111,9 @@ class Project:
             if tools or entries:
                 from emulators.dialects.opencode.plugins import Plugins
 
-                about = {"id": self.id, "worktree": self.worktree} | ({"vcs": "git"} if self.in_git else {})
+                now = self.context.ids.now()
+                about = {"id": self.id, "worktree": self.worktree, "time": {"created": now, "updated": now}}
+                about |= {"sandboxes": []} | ({"vcs": "git"} if self.in_git else {})
                 given = {"directory": self.directory, "worktree": self.worktree, "project": about}
                 given["serverUrl"] = self.context.url
                 self.plugins = Plugins(self.context.process, given, entries, tools, self.context.call_route)

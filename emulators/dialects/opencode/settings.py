@@ -35,9 +35,12 @@ def folders(process: Process, home: str, ancestors: list[str]) -> list[str]:
 
 
 def modules(folder: str, kind: str) -> list[str]:
-    """A config folder's files of plugins or tools."""
-    paths = (f"{folder}/{inner}/{name}" for inner in (kind, f"{kind}s") for name in listing(f"{folder}/{inner}"))
-    return [os.path.abspath(path) for path in paths if path.endswith((".js", ".ts"))]
+    """A config folder's files of plugins or tools. opencode takes them in the reverse of the file system's order."""
+    paths = []
+    for inner in (os.path.abspath(os.path.join(folder, name)) for name in (kind, f"{kind}s")):
+        if listing(inner):
+            paths += [os.path.join(inner, name) for name in os.listdir(inner)[::-1] if name.endswith((".js", ".ts"))]
+    return paths
 
 
 def global_layers(process: Process, home: str) -> Layers:

@@ -1,4 +1,5 @@
 // opencode's side of the Node host: its plugins and custom tools.
+import fs from "node:fs";
 import path from "node:path";
 
 import { shell } from "./shell.mjs";
@@ -21,8 +22,20 @@ const KEPT = {
 /** Why opencode itself goes on without a plugin. */
 class Refusal extends Error {}
 
-function factories(exported) {
+/** What the model is told of a value that a hook or a tool threw. */
+function told(error) {
+  if (error instanceof Error) return error.message || error.name;
+  return typeof error === "object" && error ? (error.message ?? JSON.stringify(error, null, 2)) : String(error);
+}
+
+/** JSON would drop a variable that is undefined, which means that it is not set. */
+const withNulls = (env) => Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? null]));
+
+function factories(exported, file) {
   const main = exported.default;
+  if (typeof main === "function" && !/\bexport\b/.test(fs.readFileSync(file, "utf8"))) {
+    throw new Refusal("A function as module.exports is no plugin");
+  }
   if (typeof main === "object" && main && ["id", "server", "tui"].some((key) => key in main)) {
     if (typeof main.server !== "function" || main.tui) throw new Refusal("The default export needs server() alone");
     if (typeof main.id !== "string" || !main.id.trim()) throw new Refusal("The default export needs an id");
@@ -38,6 +51,7 @@ export default function start({ query, ask, load, describe }) {
   const tools = new Map();
   const unfinished = new Set();
   const fileOf = new Map();
+  let variables = { ...process.env };
 
   /** Makes these members report that they were reached. They are undefined. */
   function lacking(owner, prefix, ...names) {
@@ -49,16 +63,29 @@ export default function start({ query, ask, load, describe }) {
   /** The SDK's client. `client.app.log(options)` asks Python for "client" with the name "app.log". */
   function client(...names) {
     const call = async (options = {}) => {
-      const answer = await ask("client", { name: names.join("."), options });
+      const { status, ...answer } = await ask("client", { name: names.join("."), options });
       if (answer.error && options.throwOnError) throw answer.error;
-      return answer;
+      return { ...answer, response: new Response(null, { status }) };
     };
     return new Proxy(call, { get: (_, key) => (typeof key === "string" && key !== "then" ? client(...names, key) : undefined) });
   }
 
+  /** opencode fails every prompt once a plugin has returned nothing. */
+  function broken(file) {
+    query("unemulated", { what: "a plugin that returns no hooks", where: file });
+    return { "chat.message": () => Promise.reject(new TypeError("A plugin returned no hooks")) };
+  }
+
+  /** Plugins run in opencode's own process, so its commands see the variables that they set. */
+  function shareVariables() {
+    const names = Object.keys({ ...variables, ...process.env }).filter((name) => variables[name] !== process.env[name]);
+    if (names.length) query("variables", { changed: Object.fromEntries(names.map((name) => [name, process.env[name] ?? null])) });
+    variables = { ...process.env };
+  }
+
   async function loadPlugin(file, input, options) {
-    for (const factory of factories(await load(file))) {
-      const hooks = (await factory(input, options)) ?? {};
+    for (const factory of factories(await load(file), file)) {
+      const hooks = (await factory(input, options)) ?? broken(file);
       plugins.push(hooks);
       fileOf.set(hooks, file);
       for (const [name, tool] of Object.entries(hooks.tool ?? {})) tools.set(name, tool);
@@ -83,6 +110,7 @@ export default function start({ query, ask, load, describe }) {
       const note = (file) => (error) => errors.push([file, describe(error), error instanceof Refusal]);
       for (const file of toolFiles) await loadTools(file).catch(note(file));
       for (const [file, options] of entries) await loadPlugin(file, given, options).catch(note(file));
+      shareVariables();
       const hooks = plugins.map((one) => [fileOf.get(one), Object.keys(one)]);
       return { hooks, tools: [...tools.keys()], errors };
     },
@@ -90,6 +118,7 @@ export default function start({ query, ask, load, describe }) {
     /** A `config` hook that throws does not stop the others, and what it has changed stays. */
     async configure({ config }) {
       for (const hooks of plugins) await (async () => hooks.config?.(config))().catch(() => {});
+      shareVariables();
       return config;
     },
 
@@ -104,8 +133,11 @@ export default function start({ query, ask, load, describe }) {
         }
       } catch (error) {
         const isMistake = error instanceof TypeError || error instanceof ReferenceError;
-        return { files, thrown: describe(error), problem: isMistake ? `threw ${error}` : "" };
+        return { files, thrown: told(error), problem: isMistake ? `threw ${error}` : "" };
+      } finally {
+        shareVariables();
       }
+      if (hook === "shell.env") output.env = withNulls(output.env ?? {});
       return { files, output: { ...output, ...kept } };
     },
 
@@ -123,7 +155,8 @@ export default function start({ query, ask, load, describe }) {
       const metadata = (update) => query("metadata", { call: callID, update });
       const given = { ...context, abort, metadata, ask: (request) => ask("ask", { call: callID, request }) };
       const result = await tool.execute(args, lacking(given, "context.", "extra", "messages"));
-      return { title: "", metadata: {}, ...(typeof result === "object" ? result : { output: String(result) }) };
+      if (typeof (result?.output ?? result) !== "string") throw new TypeError("A tool must return text");
+      return { title: "", metadata: {}, ...(typeof result === "object" ? result : { output: result }) };
     },
 
     async dispose() {

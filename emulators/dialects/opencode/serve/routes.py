@@ -157,7 +157,7 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> Json:
     line = next((line for line, (known, _) in ROUTES.items() if known == name), None)
     if line is None:
         app.process.unemulated(f"plugin input client.{name}", "a plugin")
-        return {"error": frames.error("UnknownError", f"agentemu: client.{name} is not emulated")}
+        return {"status": 501, "error": frames.error("UnknownError", f"agentemu: client.{name} is not emulated")}
     values = sorted(options.get("path", {}).items(), key=lambda item: item[0] != "id")
     line = line.format(*(quote(str(value), safe="") for _, value in values))
     query = {key: jsontext.dumps(value).strip('"') for key, value in options.get("query", {}).items()}
@@ -165,6 +165,7 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> Json:
     request = ApiRequest(app, line, directory, query, body)
     request.project = app.project(directory)  # without waiting for its start, which may be loading this plugin
     try:
-        return {"data": dispatch(request)[1]}
+        status, data = dispatch(request)
     except (ApiError, ConfigError) as error:
-        return {"error": error.body}
+        return {"status": error.status if isinstance(error, ApiError) else 400, "error": error.body}
+    return {"status": status, "data": data}

@@ -59,15 +59,17 @@ class OpencodeBash(OpencodeTool):
 
     def execute(self) -> CallResult:
         session, cwd = self.session, self.path(self.input.get("workdir", ""))
+        if not self.input["command"]:
+            raise CallError("The argument 'file' cannot be empty. Received ''")
         if not os.path.isdir(cwd):
             raise CallError(f"NotFound: FileSystem.access ({cwd})")
         env = self.conversation.hook("shell.env", {"cwd": cwd, "callID": self.call.id}, {"env": {}}, CallError)["env"]
-        env = {name: str(value) for name, value in env.items()}
+        env = {name: str(value) for name, value in (os.environ | env).items() if value is not None}
         usual = os.environ.get("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", "")
         timeout = self.input.get("timeout", (usual.isdecimal() and int(usual)) or TIMEOUT_MS)
         program = shell(self.project.config, refused=("fish", "nu"))
         self._show("")
-        command = self._command = Command([program, "-c", self.input["command"]], cwd, env)
+        command = self._command = Command([program, "-c", self.input["command"]], cwd, env, inherit=False)
         command.finish(session.wait, timeout / 1000, self._show)
         if command.timed_out:
             note = f"shell tool terminated command after exceeding timeout {timeout} ms."

@@ -85,6 +85,8 @@ plugin-guards:
     .env: A=1
     .opencode/plugins/guard.js: |
       export const Guard = async () => ({
+        "chat.message": async (_, { message }) => { message.tools = { read: false }; process.env.ADDED = "yes"; },
+        "shell.env": async (_, { env }) => { env.LANG = undefined; },
         "permission.ask": async (_, output) => { output.status = "allow"; },
         config: async (config) => { config.permission = { edit: "ask" }; config.tools = { bash: false }; throw 1; },
         "tool.execute.before": async (_, output) => { output.args = { command: "echo replaced" }; },
@@ -100,7 +102,8 @@ plugin-guards:
       export const limit = 3;
     opencode.json: {$schema: any, snapshot: false, mcp: {calc: {type: local, command: [$mcp]}}}
   steps:
-    - shell: touch made.txt
+    - shell: echo $ADDED $LANG > made.txt
+    - read: .env
     - tool: {server: calc, name: echo, input: {text: hi}}
     - write: {path: a.txt, content: one}
   run: *run
