@@ -5,7 +5,7 @@ import os
 from emulators import files, jsontext
 from emulators.dialects.opencode import config_schema, next_format, permissions, surface
 from emulators.dialects.opencode.decoding import Issue, decode
-from emulators.dialects.opencode.errors import ConfigError
+from emulators.dialects.opencode.settings import ConfigError
 from emulators.engine.process import Process
 from emulators.hints import Any, Json
 

@@ -12,6 +12,12 @@ from emulators.toolkit.config import read_text
 
 #: A field at the margin whose plain value has a colon. If the YAML is invalid, opencode takes such values for text.
 WITH_COLON = re.compile(r"""(?m)^([A-Za-z_]\w*)[ \t]*:[ \t]*(?![ \t"'])(.*:.*)$""")
+BUILT_IN_SKILL = {
+    "name": "customize-opencode",
+    "description": "configure opencode",
+    "location": "<built-in>",
+    "content": "Change opencode's configuration.",
+}
 
 
 def walk(folder: str, ending: str = ".md") -> Iterator[str]:
@@ -37,6 +43,16 @@ def read(process: Process, path: str) -> tuple[Json, str] | None:
     # Its parser and ours do not agree on all that is invalid.
     process.unemulated("front matter that is not valid YAML", path)
     return ({}, text.strip()) if repaired == front[1] else None
+
+
+def skills(process: Process, paths: list[str]) -> dict[str, Json]:
+    found = {BUILT_IN_SKILL["name"]: BUILT_IN_SKILL}
+    for path in paths:
+        fields, text = read(process, path) or ({}, "")
+        name, description = fields.get("name"), fields.get("description", "")
+        if isinstance(name, str) and isinstance(description, str):
+            found[name] = {"name": name, "description": description, "location": path, "content": text}
+    return found
 
 
 def defined_in(process: Process, folder: str) -> list[tuple[str, Json]]:

@@ -1,6 +1,6 @@
 """opencode's command line, and what it refuses."""
 
-from emulators.dialects.opencode import surface
+from emulators.dialects.opencode.surface_start import SUBCOMMANDS
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit import flags
 from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH
@@ -91,7 +91,7 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
         if not (word.startswith("-") or takes_value):
             name = f"{command} {word}".lstrip()
             name = ALIASES.get(name, name)
-            if surface.COMMANDS.names.get(name.replace(" ", ":")) == "not emulated":
+            if SUBCOMMANDS.names.get(name.replace(" ", ":")) == "not emulated":
                 raise NotEmulated(f"`opencode {name}`")
             if word.split() != [word] or name not in COMMANDS:
                 break

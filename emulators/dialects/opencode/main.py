@@ -2,9 +2,9 @@
 
 import os
 
-from emulators.dialects.opencode import flags, settings, surface
-from emulators.dialects.opencode.errors import ConfigError
+from emulators.dialects.opencode import flags, settings
 from emulators.dialects.opencode.spec import SPEC, STORES
+from emulators.dialects.opencode.surface_start import FLAGS, VARIABLES
 from emulators.engine.process import Process
 from emulators.engine.tools import load
 from emulators.errors import NotEmulated
@@ -41,10 +41,10 @@ def main(process: Process, argv: list[str]) -> int:
 
         return routes.call(app, directory, name, options)
 
-    specific = {flag: f"{command}:{flag}" for flag in arguments.flags if f"{command}:{flag}" in surface.FLAGS.names}
-    process.check_surface(surface.FLAGS, [specific.get(flag, flag) for flag in arguments.flags])
+    specific = {flag: f"{command}:{flag}" for flag in arguments.flags if f"{command}:{flag}" in FLAGS.names}
+    process.check_surface(FLAGS, [specific.get(flag, flag) for flag in arguments.flags])
     variables = [name for name in os.environ if name.startswith("OPENCODE_")]
-    process.check_surface(surface.VARIABLES, [name for name in variables if os.environ[name].lower() not in OFF])
+    process.check_surface(VARIABLES, [name for name in variables if os.environ[name].lower() not in OFF])
     if "--pure" in arguments:
         os.environ["OPENCODE_PURE"] = "1"
     os.environ.update(OPENCODE="1", AGENT="1", OPENCODE_PID=str(os.getpid()))
@@ -54,5 +54,5 @@ def main(process: Process, argv: list[str]) -> int:
     app = OpencodeApp(process, data, settings.is_set("OPENCODE_PURE"), call_route)
     try:
         return int(load("emulators.dialects.opencode", MODES[command])(app, arguments))
-    except ConfigError as error:
+    except settings.ConfigError as error:
         raise flags.refusal(str(error)) from None

@@ -6,7 +6,7 @@ import os
 from _thread import RLock
 
 from emulators import files
-from emulators.dialects.opencode import frames, permissions, settings, skills
+from emulators.dialects.opencode import frames, permissions, settings
 from emulators.dialects.opencode.models import ModelCatalogue
 from emulators.dialects.opencode.spec import SPEC
 from emulators.dialects.opencode.store import OpencodeStore
@@ -96,7 +96,7 @@ class Project:
 
     def _configure(self, config: Json) -> None:
         self.config = config
-        self.skill_files = skills.find(config, self.ancestors, self.folders)
+        self.skill_files = settings.skill_files(config, self.ancestors, self.folders)
         self.agents = permissions.agents(config, self.context.data, self.worktree, self.skill_files)
         self.models = ModelCatalogue(config, self.context.process.settings)
 

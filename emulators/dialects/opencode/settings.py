@@ -19,6 +19,13 @@ FOLDER_ENTRIES = {*NAMES, *DOCUMENTS, "plugin", "plugins", "skill", "skills", "t
 SWITCHES = {"OPENCODE_DISABLE_AUTOCOMPACT": "auto", "OPENCODE_DISABLE_PRUNE": "prune"}
 
 
+class ConfigError(Exception):
+    def __init__(self, message: str, body: Json) -> None:
+        super().__init__(message)
+        #: As the server reports it.
+        self.body = body
+
+
 def is_set(variable: str) -> bool:
     return os.environ.get(variable, "").lower() in ("1", "true")
 
@@ -41,6 +48,25 @@ def modules(folder: str, kind: str) -> list[str]:
         if listing(inner):
             paths += [os.path.join(inner, name) for name in os.listdir(inner)[::-1] if name.endswith((".js", ".ts"))]
     return paths
+
+
+def skill_files(config: Json, ancestors: list[str], folders: list[str]) -> list[str]:
+    """The skills' files. Those in the user's own home are left out."""
+    shared = [] if is_set("OPENCODE_DISABLE_EXTERNAL_SKILLS") else [".claude", ".agents"]
+    if is_set("OPENCODE_DISABLE_CLAUDE_CODE") or is_set("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS"):
+        shared = shared[1:]
+    home = files.expand_home("~")
+    tops = filter(None, (os.environ.get("OPENCODE_TEST_HOME"), *(up for up in ancestors if up != home)))
+    searched = [os.path.join(top, name, "skills") for top in tops for name in shared]
+    searched += [os.path.join(folder, name) for folder in folders for name in ("skill", "skills")]
+    named = config.get("skills", {}).get("paths", ())
+    searched += [os.path.normpath(os.path.join(ancestors[0], files.expand_home(path))) for path in named]
+    if not (searched := list(filter(os.path.isdir, searched))):
+        return []
+    from emulators.dialects.opencode import documents
+
+    paths = (path for folder in searched for path in documents.walk(folder))
+    return list(dict.fromkeys(path for path in paths if os.path.basename(path) == "SKILL.md"))
 
 
 def global_layers(process: Process, home: str) -> Layers:

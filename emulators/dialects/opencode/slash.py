@@ -3,7 +3,7 @@
 import os
 import re
 
-from emulators.dialects.opencode import models, skills
+from emulators.dialects.opencode import documents, models
 from emulators.dialects.opencode.conversation import Conversation, PromptError
 from emulators.dialects.opencode.project import Project
 from emulators.runtime import waiting
@@ -23,7 +23,7 @@ WORD = re.compile(r""""[^"]*"|'[^']*'|[^\s"']+""")
 def commands(project: Project) -> dict[str, Json]:
     configured = BUILT_IN | project.config.get("command", {})
     found = {name: given | {"source": "command"} for name, given in configured.items()}
-    for name, skill in skills.read(project.context.process, project.skill_files).items():
+    for name, skill in documents.skills(project.context.process, project.skill_files).items():
         found.setdefault(name, {"description": skill["description"], "source": "skill", "template": skill["content"]})
     return {
         name: {"name": name, **given, "hints": sorted({f"${hint}" for hint in PLACEHOLDER.findall(given["template"])})}

@@ -1,28 +1,8 @@
 """All that opencode takes, and how much of it is emulated."""
 
+from emulators.dialects.opencode.surface_start import FLAGS, SUBCOMMANDS, VARIABLES
 from emulators.engine.surface import SurfaceSection
 
-COMMANDS = SurfaceSection(
-    "subcommand",
-    emulated="run serve acp models export session session:list session:delete providers providers:list",
-    not_emulated="""
-        agent attach completion console db debug generate github import mcp plug plugin pr providers:login
-        providers:logout stats uninstall upgrade web
-    """,
-)
-#: `COMMAND:FLAG` is for a flag that differs on that command.
-FLAGS = SurfaceSection(
-    "flag",
-    emulated="""
-        --agent --auto --command --continue --cors --demo --dir --file --fork --format --help --hostname --max-count
-        --model --port --pure --session --share --thinking --title --variant --verbose --version
-    """,
-    inert="--cwd --log-level --mdns-domain --password --replay --username",
-    not_emulated="""
-        --attach --interactive --mdns --mini --print-logs --prompt --refresh --replay-limit --sanitize acp:--cors
-        acp:--hostname acp:--port
-    """,
-)
 #: What only the model would be told, such as `instructions` or an agent's `steps`, is inert. So are an agent's
 #: unknown keys, which go to the model's service. `mode` has the keys of `agent`.
 SETTINGS = SurfaceSection(
@@ -54,39 +34,6 @@ SETTINGS = SurfaceSection(
     not_emulated="""
         attachment autoshare formatter lsp media plugins providers reference references share command.*.subtask
         experimental.policies mcp.*.oauth provider.*.models.*.status server.mdns skills.urls
-    """,
-)
-#: A variable that is empty, `0` or `false` counts as not set.
-VARIABLES = SurfaceSection(
-    "environment variable",
-    emulated="""
-        OPENCODE_CLIENT OPENCODE_CONFIG OPENCODE_CONFIG_CONTENT OPENCODE_CONFIG_DIR OPENCODE_DISABLE_AUTOCOMPACT
-        OPENCODE_DISABLE_CLAUDE_CODE OPENCODE_DISABLE_CLAUDE_CODE_PROMPT OPENCODE_DISABLE_CLAUDE_CODE_SKILLS
-        OPENCODE_DISABLE_EXTERNAL_SKILLS OPENCODE_DISABLE_PROJECT_CONFIG OPENCODE_DISABLE_PRUNE
-        OPENCODE_ENABLE_QUESTION_TOOL OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS OPENCODE_PERMISSION OPENCODE_PID
-        OPENCODE_PURE OPENCODE_SERVER_PASSWORD OPENCODE_SERVER_USERNAME OPENCODE_TEST_HOME
-        OPENCODE_TEST_MANAGED_CONFIG_DIR
-    """,
-    inert="""
-        OPENCODE_ALWAYS_NOTIFY_UPDATE OPENCODE_API_KEY OPENCODE_AUTO_HEAP_SNAPSHOT OPENCODE_CONSOLE_TOKEN
-        OPENCODE_DIRECT_TRACE OPENCODE_DISABLE_AUTOUPDATE OPENCODE_DISABLE_CHANNEL_DB OPENCODE_DISABLE_DEFAULT_PLUGINS
-        OPENCODE_DISABLE_FFF OPENCODE_DISABLE_LSP_DOWNLOAD OPENCODE_DISABLE_MODELS_FETCH OPENCODE_DISABLE_MOUSE
-        OPENCODE_DISABLE_SHARE OPENCODE_DISABLE_TERMINAL_TITLE OPENCODE_EDITOR_SSE_PORT
-        OPENCODE_EXPERIMENTAL_DISABLE_COPY_ON_SELECT OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER
-        OPENCODE_EXPERIMENTAL_LSP_TY OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX OPENCODE_EXPERIMENTAL_OXFMT
-        OPENCODE_EXPERIMENTAL_WEBSOCKETS OPENCODE_FAST_BOOT OPENCODE_GITLAB_AUTH_CLIENT_ID OPENCODE_GIT_BASH_PATH
-        OPENCODE_LOG_LEVEL OPENCODE_PHOTON_WASM_PATH OPENCODE_PLUGIN_META_FILE OPENCODE_REPO_CLONE_GITHUB_BASE_URL
-        OPENCODE_ROUTE OPENCODE_SHOW_TTFD OPENCODE_TERMINAL OPENCODE_TUI_CONFIG OPENCODE_WEBSEARCH_PROVIDER
-        OPENCODE_ZED_DB
-    """,
-    not_emulated="""
-        OPENCODE_ACP_PROFILE OPENCODE_AUTH_CONTENT OPENCODE_AUTO_SHARE OPENCODE_DB OPENCODE_DISABLE_EMBEDDED_WEB_UI
-        OPENCODE_ENABLE_EXA OPENCODE_ENABLE_EXPERIMENTAL_MODELS OPENCODE_ENABLE_PARALLEL OPENCODE_EXPERIMENTAL
-        OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS OPENCODE_EXPERIMENTAL_CODE_MODE OPENCODE_EXPERIMENTAL_EVENT_SYSTEM
-        OPENCODE_EXPERIMENTAL_EXA OPENCODE_EXPERIMENTAL_FILEWATCHER OPENCODE_EXPERIMENTAL_ICON_DISCOVERY
-        OPENCODE_EXPERIMENTAL_LSP_TOOL OPENCODE_EXPERIMENTAL_NATIVE_LLM OPENCODE_EXPERIMENTAL_PARALLEL
-        OPENCODE_EXPERIMENTAL_PLAN_MODE OPENCODE_EXPERIMENTAL_REFERENCES OPENCODE_EXPERIMENTAL_WORKSPACES
-        OPENCODE_FAKE_VCS OPENCODE_MODELS_PATH OPENCODE_MODELS_URL OPENCODE_PRINT_LOGS OPENCODE_WORKSPACE_ID
     """,
 )
 #: CONFIG is the global config folder. FOLDER is that, a `.opencode`, or `$OPENCODE_CONFIG_DIR`.
@@ -207,4 +154,4 @@ ROUTES = SurfaceSection(
         GET:/vcs/diff GET:/vcs/diff/raw GET:/vcs/status
     """,
 )
-SURFACE = (COMMANDS, FLAGS, SETTINGS, VARIABLES, FILES, TOOLS, HOOKS, PLUGIN_INPUT, ACP_METHODS, PARAMETERS, ROUTES)
+SURFACE = (SUBCOMMANDS, FLAGS, SETTINGS, VARIABLES, FILES, TOOLS, HOOKS, PLUGIN_INPUT, ACP_METHODS, PARAMETERS, ROUTES)

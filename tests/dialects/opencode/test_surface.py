@@ -41,7 +41,7 @@ def test_it_lists_the_commands_and_flags_of_the_real_help(real_env, command):
     named = {name.replace("--no-", "--") for name in re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", text)}
     assert "--model" in named
     assert named <= surface.FLAGS.names.keys()
-    assert set(re.findall(r"(?m)^  opencode ([a-z]+)", text)) <= surface.COMMANDS.names.keys()
+    assert set(re.findall(r"(?m)^  opencode ([a-z]+)", text)) <= surface.SUBCOMMANDS.names.keys()
 
 
 def test_it_lists_the_routes_parameters_and_settings_of_the_real_server(real_env):
@@ -104,7 +104,7 @@ def test_it_agrees_with_what_the_emulator_has():
     assert {line.replace(" ", ":") for line in routes.ROUTES} | {"GET:/event", "GET:/global/event"} == emulated(
         surface.ROUTES
     )
-    assert {name.replace(" ", ":") for name in flags.COMMANDS if name} == emulated(surface.COMMANDS)
+    assert {name.replace(" ", ":") for name in flags.COMMANDS if name} == emulated(surface.SUBCOMMANDS)
     parsed = {names.split()[0] for own, _ in flags.COMMANDS.values() for names in own | flags.COMMON}
     assert parsed == {name.rpartition(":")[2] for name in surface.FLAGS.names}
     assert tools.BUILT_IN.keys() - {"webfetch"} == emulated(surface.TOOLS)

@@ -2,7 +2,7 @@
 
 from emulators import jsontext
 from emulators.dialects.opencode.conversation import PromptError
-from emulators.dialects.opencode.errors import ConfigError
+from emulators.dialects.opencode.settings import ConfigError
 from emulators.dialects.opencode.validation import type_name
 from emulators.protocols.acp import AcpAgent
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcRequest

@@ -6,12 +6,12 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from emulators import files, jsontext
-from emulators.dialects.opencode import frames, providers, skills, slash, surface
+from emulators.dialects.opencode import documents, frames, providers, slash, surface
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import PromptError
-from emulators.dialects.opencode.errors import ConfigError
 from emulators.dialects.opencode.serve import sessions
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
+from emulators.dialects.opencode.settings import ConfigError
 from emulators.dialects.opencode.snapshots import git
 from emulators.types import Json
 
@@ -64,7 +64,7 @@ def all_providers(request: ApiRequest) -> Json:
 
 
 def list_skills(request: ApiRequest) -> list[Json]:
-    return list(skills.read(request.app.process, request.project.skill_files).values())
+    return list(documents.skills(request.app.process, request.project.skill_files).values())
 
 
 def add_server(request: ApiRequest) -> Json:

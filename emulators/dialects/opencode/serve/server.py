@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl, unquote
 from emulators import jsontext
 from emulators.dialects.opencode import flags, settings
 from emulators.dialects.opencode.app import OpencodeApp
-from emulators.dialects.opencode.errors import ConfigError
 from emulators.dialects.opencode.serve import routes
 from emulators.dialects.opencode.serve.events import EventStreams
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
+from emulators.dialects.opencode.settings import ConfigError
 from emulators.engine import process
 from emulators.errors import NotEmulated, cause
 from emulators.protocols.http import HttpHandler, HttpServer

@@ -3,7 +3,7 @@
 import os
 
 from emulators import files
-from emulators.dialects.opencode import frames, skills
+from emulators.dialects.opencode import documents, frames
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.dialects.opencode.tools.base import CallDenied, CallDismissed, CallError, CallResult, OpencodeTool
 from emulators.engine.events import Call, ToolOutcome
@@ -81,7 +81,7 @@ class OpencodeTodoWrite(OpencodeTool):
 
 class OpencodeSkill(OpencodeTool):
     def authorize(self) -> None:
-        name, known = self.input["name"], skills.read(self.session.process, self.project.skill_files)
+        name, known = self.input["name"], documents.skills(self.session.process, self.project.skill_files)
         if name not in known and not self.pretended:
             for own in ("~/.claude/skills", "~/.agents/skills"):
                 if os.path.isdir(files.expand_home(own)):
