@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.dialects.claude import models
+from emulators.dialects.claude import models, toolset
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.engine.session import AgentSession
@@ -43,8 +43,8 @@ class ClaudeAgent:
         self.own_model: tuple[str, Sequence[str]] | None = None
 
     def tools(self) -> list[str]:
-        offered = self.app.tools_of(self.definition, self.session.model, self.session.schema is not None)
-        return list(filter(self.tool_filter, offered))
+        offered = self.app.tools(self.session.model, self.session.schema is not None)
+        return list(filter(self.tool_filter, toolset.of_agent(self.definition, offered, self.app.rules)))
 
     def effort(self) -> str | None:
         """The effort in force. None for a model that takes none."""

@@ -33,8 +33,10 @@ def built_in(arguments: Arguments) -> Json:
 
 def defined(arguments: Arguments, home: str, cwd: str) -> Json:
     """The agents of files and of `--agents`. Of two with one name, the later counts."""
+    if "--safe-mode" in arguments:
+        return {}
     found: Json = {}
-    if "--bare" not in arguments and "--safe-mode" not in arguments:
+    if "--bare" not in arguments:
         for source, folder in folders(arguments, home, cwd, "agents"):
             found |= dict(_of_folder(folder, source))
     return found | _of_flag((arguments.get("--agents") or "").strip())

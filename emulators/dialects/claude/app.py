@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from emulators import files
-from emulators.dialects.claude import agent_types, flags, layers, models, notices, settings, usage
+from emulators.dialects.claude import agent_types, flags, layers, notices, settings, toolset, usage
 from emulators.dialects.claude.client import ClaudeClient
-from emulators.dialects.claude.rule_syntax import PermissionRule, covers
+from emulators.dialects.claude.rule_syntax import PermissionRule
 from emulators.dialects.claude.spec import SPEC, STORES
+from emulators.dialects.claude.workspace import ClaudeWorkspace
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import TYPE_CHECKING, Callable, Json
@@ -22,49 +22,6 @@ if TYPE_CHECKING:
 
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan")
-TOOLS = (
-    *("Agent", "Bash", "CronCreate", "CronDelete", "CronList", "Edit", "EnterWorktree", "ExitWorktree", "ListAgents"),
-    *("Monitor", "NotebookEdit", "Read", "ReportFindings", "ScheduleWakeup", "SendMessage", "Skill", "TaskStop"),
-    *("ToolSearch", "WebFetch", "WebSearch", "Workflow", "Write"),
-)
-#: Offered only with a permission prompt tool; only without Bash, or when named; and only to the older models.
-INTERACTIVE_TOOLS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
-SEARCH_TOOLS = ("Glob", "Grep")
-TASK_TOOLS = ("TaskCreate", "TaskGet", "TaskList", "TaskUpdate")
-#: The tools that each variable takes away.
-SWITCHED_OFF_BY = {
-    "CLAUDE_CODE_DISABLE_CRON": ("CronCreate", "CronDelete", "CronList"),
-    "CLAUDE_CODE_DISABLE_WEB_FETCH": ("WebFetch",),
-    "CLAUDE_CODE_DISABLE_WORKFLOWS": ("Workflow",),
-}
-
-
-class ClaudeWorkspace:
-    """The folders that the tools work in."""
-
-    def __init__(self) -> None:
-        #: The folder that claude was started in, and the one where the last shell command ended.
-        self.root = self.cwd = os.getcwd()
-        self.added: list[str] = []
-        #: The added folders that the client is told of, which are all but those of the project's settings.
-        self.listed: list[str] = []
-        #: The files that the model has read in full, or has written.
-        self.known_files: set[str] = set()
-        #: What each file held when the model last read any part of it.
-        self.last_read: dict[str, int] = {}
-
-    def add(self, folders: list[str], is_listed: bool = True) -> None:
-        for path in (os.path.abspath(files.expand_home(path.replace("\0", ""))) for path in folders):
-            if os.path.isdir(path) and path not in self.added:
-                self.added.append(path)
-                self.listed += [path] if is_listed else []
-
-    def contains(self, path: str) -> bool:
-        real = os.path.join(os.path.realpath(path.replace("\0", "")), "")
-        return any(real.startswith(os.path.join(os.path.realpath(top), "")) for top in (self.root, *self.added))
-
-    def absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.cwd, files.expand_home(path.replace("\0", ""))))
 
 
 class ClaudeApp:
@@ -116,7 +73,7 @@ class ClaudeApp:
         if any(self.rules.values()):
             from emulators.dialects.claude import rule_warnings
 
-            warning = rule_warnings.review(self.rules, (*TOOLS, *INTERACTIVE_TOOLS, *SEARCH_TOOLS, *TASK_TOOLS))
+            warning = rule_warnings.review(self.rules, toolset.ALL_TOOLS)
             if warning and arguments.get("--output-format") in (None, "text"):
                 process.wire.error(warning)
         self._tool_cache: dict[object, list[str]] = {}
@@ -136,6 +93,20 @@ class ClaudeApp:
             from emulators.dialects.claude.hooks import sources
 
             sources.add(self.process, self.hooks, layer["hooks"], sources.HookOrigin(where))
+
+    def replace_layer(self, new: layers.SettingsLayer) -> None:
+        """Adds a layer, in place of any other from the same place. Variables and folders that it has added stay."""
+        self.layers[:] = [*(layer for layer in self.layers if layer.where != new.where), new]
+        layers.keep_managed_rules_only(self.layers, self.arguments)
+        for behavior, rules in self.rules.items():
+            self.rules[behavior] = [rule for rule in rules if rule.where != new.where]
+        for event, hooks in self.hooks.items():
+            self.hooks[event] = [hook for hook in hooks if hook.origin.where != new.where]
+        self.settings, self._tool_cache = {}, {}
+        for layer in self.layers[:-1]:
+            self.settings = settings.merged(self.settings, layer.values)
+        self.add_settings(new.values, new.source, new.where)
+        self.no_prompts |= layers.is_on([new], "denyInsteadOfPrompting")
 
     def add_rules(self, behavior: str, texts: list[str], source: str, where: str = "") -> None:
         self.rules[behavior] += [PermissionRule(text, source, where) for text in texts]
@@ -178,49 +149,10 @@ class ClaudeApp:
         """The names of the tools on offer."""
         key = model, has_schema, *self.rules["deny"]
         if key not in self._tool_cache:
-            structured = ["StructuredOutput"] if has_schema else []
-            self._tool_cache[key] = sorted(self._not_denied(self._built_in_tools(model)) + structured)
+            names = toolset.built_in(self.arguments, self.settings, self.rules, model, bool(self.prompt_tool))
+            self._tool_cache[key] = sorted([*names, *(["StructuredOutput"] if has_schema else [])])
         served = [name for name in self.mcp.named_tools() if name != self.prompt_tool] if self.mcp else []
-        return self._tool_cache[key] + sorted(self._not_denied(served))
-
-    def tools_of(self, definition: Json, model: str, has_schema: bool) -> list[str]:
-        """The tools that an agent's definition leaves it, in the order in which it names them."""
-        offered, own = self.tools(model, has_schema), agent_types.rules(definition, "tools")
-        denied = [rule.partition("(")[0] for rule in agent_types.rules(definition, "disallowedTools")]
-        denied += ["Monitor"] if "Bash" in denied else []
-        if definition.get("tools") is not None and "*" not in own:
-            kept = [name for rule in own for name in offered if covers(rule.partition("(")[0], name)]
-            if "Bash" not in kept and "Bash" in offered:
-                kept += self._not_denied([name for name in SEARCH_TOOLS if name in own])
-            offered = list(dict.fromkeys([*kept, *(["StructuredOutput"] if has_schema else [])]))
-        return [name for name in offered if not any(covers(rule, name) for rule in denied)]
-
-    def _switched_off(self) -> list[str]:
-        off = [name for variable, names in SWITCHED_OFF_BY.items() if settings.env_flag(variable) for name in names]
-        if self.settings.get("disableWorkflows") or self.settings.get("enableWorkflows") is False:
-            off.append("Workflow")
-        if os.environ.get("ENABLE_TOOL_SEARCH", "").lower() in ("0", "false", "no", "off"):
-            off.append("ToolSearch")
-        return off
-
-    def _built_in_tools(self, model: str) -> list[str]:
-        chosen = flags.tool_list(self.arguments.all("--tools"))
-        names = [*TOOLS, *(INTERACTIVE_TOOLS if self.prompt_tool else ())]
-        if models.traits(model).window < models.NEWEST.window or settings.env_flag("CLAUDE_CODE_ENABLE_TODO_TOOLS"):
-            names += TASK_TOOLS
-        off = self._switched_off()
-        names = [name for name in names if name not in off]
-        if "--bare" in self.arguments:
-            return ["Bash", "Edit", "Read"]
-        if "--tools" in self.arguments and "default" not in chosen:
-            return [name for name in (*names, *SEARCH_TOOLS) if any(covers(rule, name) for rule in chosen)]
-        if not self._not_denied(["Bash"]):
-            return [name for name in (*names, *SEARCH_TOOLS) if name != "Monitor"]
-        return [*names, *SEARCH_TOOLS] if any(rule.tool in SEARCH_TOOLS for rule in self.rules["allow"]) else names
-
-    def _not_denied(self, names: list[str]) -> list[str]:
-        lasting = [rule for rule in self.rules["deny"] if rule.source != "command"]
-        return [name for name in names if not any(rule.names(name) for rule in lasting)]
+        return self._tool_cache[key] + sorted(toolset.not_denied(served, self.rules))
 
     def _initial_mode(self) -> str:
         permissions = settings.table(self.settings, "permissions")
@@ -229,7 +161,8 @@ class ClaudeApp:
         if self.is_disabled("bypassPermissions"):
             wanted = [mode for mode in wanted if mode != "bypassPermissions"]
         mode = str(next((mode for mode in wanted if mode in (*MODES, "manual")), "default"))
-        if mode == "bypassPermissions" and os.getuid() == 0 and os.environ.get("IS_SANDBOX") != "1":
+        may_bypass = mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in self.arguments
+        if may_bypass and os.getuid() == 0 and os.environ.get("IS_SANDBOX") != "1":
             why = "cannot be used with root/sudo privileges for security reasons"
             raise Refusal(f"--dangerously-skip-permissions {why}")
         return "default" if mode == "manual" or self.is_disabled(mode) else mode

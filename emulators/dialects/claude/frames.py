@@ -95,6 +95,7 @@ def commands(app: ClaudeApp) -> dict[str, Json]:
 
 def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
     remembers = app.settings.get("autoMemoryEnabled", True) and not env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    remembers = remembers and "--bare" not in app.arguments and "--safe-mode" not in app.arguments
     return {
         "cwd": app.workspace.cwd,
         "tools": ["Task" if name == "Agent" else name for name in tools],  # listed by its old name
@@ -102,7 +103,7 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         "model": model,
         "permissionMode": app.mode,
         "slash_commands": () if "--disable-slash-commands" in app.arguments else list(commands(app)),
-        "terminal_slash_commands": (),
+        **({} if "--disable-slash-commands" in app.arguments else {"terminal_slash_commands": ()}),
         "apiKeySource": "ANTHROPIC_API_KEY" if app.process.logged_in else "none",
         "claude_code_version": app.version,
         "output_style": app.settings.get("outputStyle", "default"),
@@ -116,7 +117,7 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         **({"mcp_server_errors": app.mcp.skipped} if app.mcp and app.mcp.skipped else {}),
         "original_cwd": app.workspace.root,
         "additional_directories": app.workspace.listed,
-        "messaging_socket_path": "",
+        **({} if "--bare" in app.arguments else {"messaging_socket_path": ""}),
         "per_turn_effort_active": models.traits(model).per_turn,
         "view_mode": "default",
         **fast_mode(app, model),

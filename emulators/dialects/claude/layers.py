@@ -59,11 +59,7 @@ def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[Se
         process.wire.error(warning)
     if report.managed_text():
         process.unemulated("strictest value in place of an invalid one", MANAGED)
-    if layers[-1].values.get("allowManagedPermissionRulesOnly"):
-        arguments.flags.pop("--allowedTools", None)
-        for layer in layers[:-1]:
-            for behavior in ("allow", "ask", "deny"):
-                settings.table(layer.values, "permissions").pop(behavior, None)
+    keep_managed_rules_only(layers, arguments)
     if any(layer.source in IN_PROJECT and "permissions" in layer.values for layer in layers):
         from emulators.dialects.claude import trust
 
@@ -100,6 +96,15 @@ def within_scope(values: Json, source: str) -> Json:
     return values
 
 
+def keep_managed_rules_only(layers: list[SettingsLayer], arguments: Arguments) -> None:
+    """Removes the rules that `allowManagedPermissionRulesOnly` rules out, if it is on."""
+    if any(layer.values.get("allowManagedPermissionRulesOnly") for layer in layers):
+        arguments.flags.pop("--allowedTools", None)
+        for layer in layers:
+            for behavior in ("allow", "ask", "deny") if layer.source != MANAGED else ():
+                settings.table(layer.values, "permissions").pop(behavior, None)
+
+
 def is_on(layers: list[SettingsLayer], permission: str) -> bool:
     """Whether any source has this switch of `permissions` on. A stronger source cannot turn it off."""
     return any(settings.table(layer.values, "permissions").get(permission) for layer in layers)
@@ -110,6 +115,8 @@ def _of_flag(flag: str, given: str) -> tuple[str, str, Json]:
         return flag, flag, settings.parse_object(given) or {}
     if not (given.startswith("{") and given.endswith("}")):
         path = settings.existing(given, "Settings")
+        if os.path.isdir(path):
+            raise Refusal(f"Error: Cannot use settings file (EISDIR: illegal operation on a directory, read): {path}")
         return flag, path, settings.read_value(path)
     if (inline := settings.parse_object(given)) is None:
         raise Refusal(f"Error: Invalid JSON provided to {flag}")

@@ -56,6 +56,8 @@ class ClaudeMcpPool(McpPool):
         for scope, path, configs in mcp_config.in_files(arguments, home, self._cwd, merged_settings):
             self.add_all({name: it for name, it in configs.items() if not mcp_config.problem(it)}, path, scope)
         given = {name: it for text in arguments.all("--mcp-config") for name, it in mcp_config.of_flag(text).items()}
+        if "--safe-mode" in arguments:
+            given = {name: it for name, it in given.items() if isinstance(it, dict) and mcp_config.kind(it) == "sdk"}
         for name in list(given):
             if why := mcp_config.problem(given[name]):
                 message = f'Skipped — invalid MCP server config for "{name}": {why}'

@@ -4,8 +4,8 @@ import os
 import re
 
 from emulators import files
-from emulators.dialects.claude.app import ClaudeWorkspace
 from emulators.dialects.claude.rule_syntax import PermissionRule, fits
+from emulators.dialects.claude.workspace import ClaudeWorkspace
 
 _ONE_CHARACTER = re.compile(r"\[[^\]]+\]|\\?.", re.DOTALL)
 

@@ -2,15 +2,14 @@
 
 import os
 
-from emulators.dialects.claude import agent_types, choices, frames, layers, models, settings, surface, surface_hooks
-from emulators.dialects.claude.app import MODES, ClaudeApp
-from emulators.dialects.claude.rpc import launch
+from emulators.dialects.claude import agent_types, choices, frames, models, settings, surface, surface_hooks
+from emulators.dialects.claude.app import MODES
+from emulators.dialects.claude.rpc import configuration, launch
 from emulators.dialects.claude.session import ClaudeSession
-from emulators.dialects.claude.settings_check import SettingsReport
 from emulators.hints import Callable, Json
 from emulators.runtime import waiting
-from emulators.toolkit.config import listing
 
+BUILD = {"buildTime": "2026-12-24T01:13:09Z", "oldestDesktopSdk": "0.3.280"}
 REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
 
 
@@ -91,7 +90,7 @@ def _initialize(control: ControlRequest) -> None:
             for name, agent in app.agents.items()
         ],
         "output_style": app.settings.get("outputStyle", "default"),
-        "available_output_styles": _output_styles(app),
+        "available_output_styles": configuration.output_styles(app),
         "user_output_styles_dir": os.path.join(app.home, "output-styles"),
         "models": models.catalogue(session.process.settings.get("models")),
         "account": {"tokenSource": "none", **login, "apiProvider": "firstParty"},
@@ -116,19 +115,6 @@ def _initialize(control: ControlRequest) -> None:
         pool = app.mcp_pool()
         pool.add_all({name: {"type": "sdk"} for name in names if name not in pool.connections}, "initialize")
         pool.start_all()
-
-
-def _output_styles(app: ClaudeApp) -> list[str]:
-    """The names of the default style, and of the user's and the project's own."""
-    found, folders = ["default"], {"user": app.home, "project": f"{app.workspace.root}/.claude"}
-    for folder in (
-        f"{folders[source]}/output-styles" for source in folders if source in settings.sources(app.arguments)
-    ):
-        for name in (name for name in listing(folder) if name.endswith(".md")):
-            from emulators.toolkit import markdown
-
-            found.append(str(markdown.read(f"{folder}/{name}")[0].get("name") or name.removesuffix(".md")))
-    return list(dict.fromkeys(found))
 
 
 def _interrupt(control: ControlRequest) -> None:
@@ -190,13 +176,10 @@ def _set_permission_mode(control: ControlRequest) -> None:
 
 
 def _apply_settings(control: ControlRequest) -> None:
-    given = SettingsReport().check(settings.table(control.fields, "settings"), "SDK inline settings")
-    control.app.add_settings(layers.within_scope(given, layers.FLAG), layers.FLAG, "apply_flag_settings")
-    if given.get("effortLevel") in models.EFFORTS:
-        control.app.effort = given["effortLevel"]
-    if isinstance(given.get("model"), str):
-        control.session.agent.choose_model(given["model"])
-    control.succeed()
+    if invalid := configuration.apply(control.session, settings.table(control.fields, "settings")):
+        control.fail(f"apply_flag_settings: nothing in this request was applied. Invalid keys: {', '.join(invalid)}")
+    else:
+        control.succeed()
 
 
 def _rename(control: ControlRequest) -> None:
@@ -255,6 +238,8 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "set_max_thinking_tokens": ControlRequest.succeed,
     "set_has_subscribers": ControlRequest.succeed,
     "apply_flag_settings": _apply_settings,
+    "get_binary_version": lambda it: it.succeed({"version": it.app.version, **BUILD}),
+    "reload_output_styles": lambda it: it.succeed({"available_output_styles": configuration.output_styles(it.app)}),
     "rename_session": _rename,
     "get_context_usage": _context_usage,
     "rewind_files": lambda it: it.fail("File rewinding is not enabled."),

@@ -3,9 +3,9 @@
 import os
 
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.dialects.claude.app import ClaudeWorkspace
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.workspace import ClaudeWorkspace
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.hints import Json
 from emulators.toolkit import edits

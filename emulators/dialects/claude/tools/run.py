@@ -1,11 +1,11 @@
 """One tool call: its validation, hooks and permission check, its execution, and its result's frame and row."""
 
 from emulators.dialects.claude import calls, validation
-from emulators.dialects.claude.app import SEARCH_TOOLS, TOOLS
 from emulators.dialects.claude.hooks.results import HookResults
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
 from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.toolset import SEARCH_TOOLS, TOOLS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun, load

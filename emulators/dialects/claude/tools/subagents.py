@@ -4,11 +4,12 @@ import os
 
 from emulators.dialects.claude import agent_types, failures, frames, models, settings
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.dialects.claude.app import INTERACTIVE_TOOLS, MODES
+from emulators.dialects.claude.app import MODES
 from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.toolset import INTERACTIVE_TOOLS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, Message, Prompt, StopTurn, ToolOutcome, Turn, is_pretended
 from emulators.hints import Json, Step

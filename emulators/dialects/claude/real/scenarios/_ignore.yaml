@@ -47,6 +47,7 @@
     - '(?s)(?<=continued from a previous conversation).*'
     - '(?<=\[Subagent hand-back\]).*'
     - '(?<=^These settings did not load).*'
+    - '(?<=nothing in this request was applied).*(?=: \w+$)'
     - '(?<=^These settings entries were skipped).*'
     - '(?<=this workspace has not been trusted\.).*(?=projects\[)'
     - '(?<=is not among the tools available here\.)[^<]*'
@@ -122,3 +123,7 @@
 - why: With permissions bypassed, a command's result lacks the diff of what it changed in a git work tree.
   missing: true
   field: bashEditDiff
+
+- why: The answer to get_binary_version lacks the checks that the vendor's launcher makes at sign-in.
+  missing: true
+  field: launcherSignInGuards

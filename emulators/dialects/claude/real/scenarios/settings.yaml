@@ -135,3 +135,32 @@ tool-variables:
     sub/keep: ''
     .claude/agents/own.md: "---\nname: general-purpose\ndescription: Reads.\ntools: Read, Grep\n---\nRead.\n"
   run: claude -p go --output-format stream-json --verbose --allowedTools Bash
+
+applied:
+  steps: [{shell: echo a}, {shell: echo b}, {shell: echo c}, {say: Done.}]
+  files: {.claude/agents/own.md: "---\nname: own\ndescription: Own.\ntools: Bash, Skill\nmodel: haiku\n---\nHelp.\n"}
+  run:
+    cmd:
+      [claude, --input-format, stream-json, --output-format, stream-json, --verbose, --disable-slash-commands,
+       --add-dir, .claude, --settings, {permissions: {deny: [Bash(echo c *)]}}]
+    talk:
+      - send:
+          type: control_request
+          request_id: a
+          request:
+            subtype: apply_flag_settings
+            settings:
+              permissions: {deny: [Bash(echo a *)]}
+              hooks: {PreToolUse: [{hooks: [{type: command, command: exit 2}]}]}
+      - expect: {type: control_response}
+      - send:
+          type: control_request
+          request_id: b
+          request: {subtype: apply_flag_settings, settings: {permissions: {deny: [Bash(echo b *)]}, hooks: null, agent: own}}
+      - expect: {type: control_response}
+      - send: {type: control_request, request_id: c, request: {subtype: apply_flag_settings, settings: {permissions: null, verbose: 3}}}
+      - expect: {type: control_response}
+      - send: {type: control_request, request_id: d, request: {subtype: get_binary_version}}
+      - expect: {type: control_response}
+      - send: {type: user, message: {role: user, content: go}}
+      - expect: {type: result}
