@@ -68,7 +68,7 @@ class ClaudeAgent:
 
         payload: Json = {"session_id": app.client.session_id, "transcript_path": self.main.store.path}
         payload["cwd"] = app.workspace.cwd
-        if app.turn.prompt_id and event != "SessionStart":
+        if app.turn.prompt_id and (event != "SessionStart" or subject == "compact"):
             payload["prompt_id"] = app.turn.prompt_id
         if event in WITH_MODE:
             payload["permission_mode"] = app.mode

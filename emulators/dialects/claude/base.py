@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.store import ClaudeStore
@@ -14,8 +16,11 @@ if TYPE_CHECKING:
     from emulators.dialects.claude.tools.run import ClaudeToolRun
 
 
-#: A Stop or SubagentStop hook that blocks this often in one turn is overruled.
-MAX_STOP_BLOCKS = 9
+def max_stop_blocks() -> float:
+    """A Stop or SubagentStop hook that blocks this often in one turn is overruled."""
+    given = os.environ.get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "")
+    allowed = int(given) if given.isascii() and given.isdigit() and len(given) < 10 else 8
+    return allowed + 1 if allowed else float("inf")
 
 
 def stop_hook_input(turn: Turn, active: bool) -> Json:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from emulators.dialects.claude import flags, frames, prompts
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
+from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks, stop_hook_input
 from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
 from emulators.dialects.claude.usage import TurnRecord
 from emulators.engine.events import Block, Message, Prompt, StopTurn, Turn, Usage
@@ -41,6 +41,8 @@ class ClaudeSession(ClaudeBaseSession):
     def on_turn_start(self, turn: Turn) -> None:
         self._asked_for_text, self.agent.halted, self.retries = False, False, 0
         self.app.turn = TurnRecord(self.ids.now(), self.ids.uuid4())
+        if self.last_tool and self.last_tool.is_deferred:
+            self.last_tool.give_up()
         self.client.report_state("running")
         prompts.acknowledge(self.writer, turn.prompt)
         if self.app.mcp:
@@ -224,10 +226,11 @@ class ClaudeSession(ClaudeBaseSession):
         text, shown = (FEEDBACK + "\n".join(blocks)).rstrip(), [FEEDBACK + block for block in blocks]
         feedback = Prompt(text, "feedback" if blocks else "nudge", shown)
         self.app.turn.stop_blocks += 1
-        if self.app.turn.stop_blocks < MAX_STOP_BLOCKS:
+        if self.app.turn.stop_blocks < max_stop_blocks():
             return feedback
         self._feed_back(feedback)
-        notice = f"A hook blocked the turn from ending {MAX_STOP_BLOCKS} consecutive times—overriding and ending turn."
+        count = self.app.turn.stop_blocks
+        notice = f"A hook blocked the turn from ending {count} consecutive times—overriding and ending turn."
         self.client.notify("informational", content=notice, level="warning")
         self.client.notify("notification", key="stop-hook-block-cap", text=notice, priority="high", color="warning")
         self.app.turn.ending = {"result": ""}

@@ -69,6 +69,7 @@ def _clear(writer: MessageWriter) -> NoReturn:
     session.prompts, app.totals.by_model = 0, {}
     agent.store = ClaudeStore(app, f"{os.path.dirname(agent.store.path)}/{session.id}.jsonl", session.id)
     session.announce()
+    app.turn.prompt_id = ""
     agent.start_conversation("clear")
     writer.show_init()
     _end(writer, "clear", "")
@@ -93,6 +94,15 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
         client.notify("status", status=None, compact_result="failed", compact_error=why)
         writer.show_init()
         _end(writer, "compact", _print(writer, "compact", given, why))
+    if agent.has_hooks("SubagentStop"):  # the summary is written by a subagent
+        id = f"a{writer.ids.hex(16)}"
+        about = {
+            "agent_id": id,
+            "agent_type": "",
+            "agent_transcript_path": f"{agent.store.folder}/subagents/agent-{id}.jsonl",
+        }
+        said = {"stop_hook_active": False, "last_assistant_message": COMPACTED}
+        agent.run_hooks("SubagentStop", None, about | said | {"background_tasks": [], "session_crons": []})
     agent.start_conversation("compact", model=agent.session.model)
     after = agent.run_hooks("PostCompact", "manual", {"trigger": "manual", "compact_summary": COMPACTED})
     agent.load_instructions("load_at_start", "compact")

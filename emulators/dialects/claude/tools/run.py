@@ -49,6 +49,8 @@ class ClaudeToolRun(ToolRun):
         self._original = input
         #: Whether an earlier process has made the call, and a hook deferred it.
         self.resumed = False
+        #: Whether a hook has deferred it in this process, so that it has no result yet.
+        self.is_deferred = False
         #: The hooks that ran after the call, whose messages follow its result.
         self._later_hooks: HookResults | None = None
 
@@ -58,16 +60,16 @@ class ClaudeToolRun(ToolRun):
         self.app.totals.tools_used.add(self.call.name)
 
     def permit(self) -> ToolOutcome | None:
-        call, permission = self.call, self.permission
-        if refusal := self._validate() or permission.check_path() or self._check_file():
+        call, denied = self.call, self.app.turn.denied
+        if refusal := self._validate():
             return refusal
-        hooks = self.agent.run_hooks("PreToolUse", call.name, self._hook_input())
-        refusal = (hooks and self._apply_hooks(hooks)) or permission.decide(hooks)
-        self.agent.show_hook_messages(hooks)
-        if hooks and hooks.stop_reason is not None and (refusal is None or hooks.blocks):
-            self.agent.halted = True
-        if refusal is None and call.input != self._original and call.name not in rules.INTERACTIVE:
-            permission.meta["input_changed"] = True
+        call.input = shown = self._with_full_path(call.input)
+        refusal = self._decide()
+        if call.input == shown:
+            denied[:] = [Call(call.id, call.name, shown, call.step) if it is call else it for it in denied]
+            call.input = self._original
+        elif refusal is None and call.name not in rules.INTERACTIVE:
+            self.permission.meta["input_changed"] = True
             return self._validate()
         return refusal
 
@@ -140,6 +142,30 @@ class ClaudeToolRun(ToolRun):
             note = "\n\n\nThis command was cut off: it was killed while Claude Code was shutting down."
             self.finish(outcomes.error(f"Exit code 137{note}", for_claude=[note]))
 
+    def give_up(self) -> None:
+        """Ends a deferred call because the client has sent another prompt. That counts for nothing in the new turn."""
+        self.is_deferred, self.resumed = False, True
+        self.permission.meta = {"permission_decision": {"decision": "reject", "source": "hook", "reason_type": "hook"}}
+        why = "A PreToolUse hook deferred this call, so Claude Code did not run it then."
+        self.finish(outcomes.refused(outcomes.denied(why, refused_by="hook")))
+        self.app.turn.calls.clear()
+
+    def _decide(self) -> ToolOutcome | None:
+        if refusal := self.permission.check_path() or self._check_file():
+            return refusal
+        hooks = self.agent.run_hooks("PreToolUse", self.call.name, self._hook_input())
+        refusal = (hooks and self._apply_hooks(hooks)) or self.permission.decide(hooks)
+        self.agent.show_hook_messages(hooks)
+        if hooks and hooks.stop_reason is not None and (refusal is None or hooks.blocks):
+            self.agent.halted = True
+        return refusal
+
+    def _with_full_path(self, input: Json) -> Json:
+        """Hooks and the client see a file's absolute path, however the model has spelt it."""
+        if self.call.name in ("Read", "Write", "Edit") and isinstance(input.get("file_path"), str):
+            return input | {"file_path": self.app.workspace.absolute(input["file_path"])}
+        return input
+
     def _apply_hooks(self, hooks: HookResults) -> ToolOutcome | None:
         """Returns the refusal if the PreToolUse hooks keep the call from running."""
         if (late := hooks.aborted) and late.abort:
@@ -148,13 +174,22 @@ class ClaudeToolRun(ToolRun):
         if hooks.blocks:
             return self.permission.block(hooks)
         if hooks.decision == "defer":
+            self.is_deferred = not self.resumed
             load("emulators.dialects.claude.hooks", "deferral.defer")(self.agent, self.call)
-        if hooks.updated_input is not None:
-            return self.permission.take_input("PreToolUse", hooks.updated_input)
+        if hooks.updated_input is None:
+            return None
+        if refusal := self.permission.take_input("PreToolUse", self._with_full_path(hooks.updated_input)):
+            return refusal
+        if refusal := self.permission.check_path() or self._check_file():
+            self.app.turn.denied[:] = [call for call in self.app.turn.denied if call is not self.call]
+            return self.permission.refuse_input("PreToolUse", f"the tool refused: {refusal.output}")
+        if hooks.decision == "allow" and self.call.name in rules.INTERACTIVE:
+            self.permission.meta["input_changed"] = True
         return None
 
     def _hook_input(self) -> Json:
-        return {"tool_name": self.call.name, "tool_input": self.call.input, "tool_use_id": self.call.id}
+        call = self.call
+        return {"tool_name": call.name, "tool_input": self._with_full_path(call.input), "tool_use_id": call.id}
 
     def _validate(self) -> ToolOutcome | None:
         """Returns the error for a tool that is not on offer, or for invalid input."""

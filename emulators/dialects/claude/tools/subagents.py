@@ -5,7 +5,7 @@ import os
 from emulators.dialects.claude import agent_types, failures, frames, models, settings
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import MODES
-from emulators.dialects.claude.base import MAX_STOP_BLOCKS, ClaudeBaseSession, stop_hook_input
+from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks, stop_hook_input
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tools import outcomes
@@ -25,6 +25,7 @@ ACTIVITIES = {
     "Write": ("editFileCount", "Writing"),
     "Edit": ("editFileCount", "Editing"),
 }
+NO_REPORT = "  (Subagent completed but returned no output.)"
 
 
 class SubagentWriter(MessageWriter):
@@ -94,7 +95,7 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         fields = stop_hook_input(turn, self._stops > 0) | {"agent_transcript_path": self.agent.store.path}
         hooks = self.agent.run_hooks("SubagentStop", self.kind, fields)
         self._stops += 1
-        if not hooks or hooks.stop_reason is not None or self._stops >= MAX_STOP_BLOCKS:
+        if not hooks or hooks.stop_reason is not None or self._stops >= max_stop_blocks():
             return None
         feedback = "\n".join(hooks.blocks) or hooks.specific.get("additionalContext")
         return Prompt(f"SubagentStop hook feedback:\n{feedback}", "nudge") if feedback else None
@@ -146,9 +147,12 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     else:
         fields = {"report_message_uuids": [child.agent.store.leaf], "usage": child.writer.progress()}
         outcome = _report(child, call, next(filter(None, map(frames.result_text, reversed(turn.messages))), ""))
+        if not outcome.output:
+            del fields["report_message_uuids"]
     patch = {"status": "failed", "error": outcome.output} if outcome.failed else {"status": "completed"}
     app.totals.subagents[patch["status"]] += 1
-    for subtype, notice in child.writer.final_notices(patch, status=patch["status"], summary=outcome.output, **fields):
+    summary = outcome.output or call.input["description"]
+    for subtype, notice in child.writer.final_notices(patch, status=patch["status"], summary=summary, **fields):
         app.client.notify(subtype, **notice)
     return outcome
 
@@ -192,7 +196,7 @@ def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcom
         **dict.fromkeys(("harnessNoteCount", "harnessTailCount"), 0),
         "adviceNotes": [],
         "harnessSectionHash": "0" * 16,
-        "content": frames.text(report),
+        "content": frames.text(report) if report else [],
         "resolvedModel": child.model,
         "totalDurationMs": progress["duration_ms"],
         "totalTokens": progress["total_tokens"],
@@ -203,13 +207,14 @@ def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcom
     used, note = list(dict.fromkeys(made.name for made in calls)), ""
     if used:
         result["toolsUsed"] = used
-    if new := [name for name in used if name not in child.writer.tools_used_before]:
+    if report and (new := [name for name in used if name not in child.writer.tools_used_before]):
         result["toolsUsedLine"] = f"<tools-used-before-summary>{', '.join(new)}</tools-used-before-summary>"
         note = f"  {result['toolsUsedLine']}\n  \n"
     if own := [made for made in calls if made.name != "Agent"]:
         result["toolStats"] = _statistics(own)
     counts = "subagent_tokens: {total_tokens}\ntool_uses: {tool_uses}\nduration_ms: {duration_ms}".format(**progress)
-    parts = [("note", note), ("wording", "[Subagent hand-back]\n"), ("report", "  " + report.replace("\n", "\n  "))]
+    body = ("report", "  " + report.replace("\n", "\n  ")) if report else ("empty", NO_REPORT)
+    parts = [("note", note), ("wording", "[Subagent hand-back]\n"), body]
     parts += [("other", "\n"), ("wording", f"agentId: {child.id}\n<usage>{counts}</usage>")]
     outcome = outcomes.in_parts(parts, result)
     outcome.native["content"], outcome.output = frames.text(outcome.output), report
