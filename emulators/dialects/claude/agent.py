@@ -110,7 +110,7 @@ class ClaudeAgent:
 
     def show_hook_messages(self, hooks: HookResults | None) -> None:
         """Shows the `systemMessage` of each hook."""
-        while hooks and hooks.messages:
+        while hooks and hooks.messages and not self.depth:
             lines = [f"{hooks.name} says: {line}" for line in hooks.messages.pop(0).split("\n")]
             self.app.client.notify("informational", content="\n".join(lines), level="notice")
 
@@ -144,10 +144,7 @@ class ClaudeAgent:
         hooks = self.app.background_hooks
         waiting.wait(lambda: all(running.answer for running in hooks), BACKGROUND_SECONDS)
         for running in hooks:
-            if running.notice and not running.answer:
-                notice, running.notice = running.notice, {}
-                streams = dict.fromkeys(("output", "stdout", "stderr"), "")
-                self.app.client.notify("hook_response", **notice, **streams, exit_code=1, outcome="cancelled")
+            running.report_cancelled()
 
     def save(self) -> None:
         """Writes what a resume needs. It also runs as the process dies, when an error cannot be reported."""

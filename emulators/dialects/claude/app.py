@@ -89,9 +89,10 @@ class ClaudeApp:
             if name and "=" not in name and "\0" not in name + settings.variable_text(value):
                 os.environ[name] = settings.variable_text(value)
         notices.check_settings(self.process, layer, where)
-        if layer.get("hooks"):
+        if "hooks" in layer:
             from emulators.dialects.claude.hooks import sources
 
+            sources.remove(self.hooks, where)  # a client may set its hooks anew
             sources.add(self.process, self.hooks, layer["hooks"], sources.HookOrigin(where))
 
     def replace_layer(self, new: layers.SettingsLayer) -> None:

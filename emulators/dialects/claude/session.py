@@ -164,10 +164,14 @@ class ClaudeSession(ClaudeBaseSession):
             self.last_tool.abort(terminated)
         if terminated:
             return
+        if in_hooks := message is None and self.agent.has_hooks("UserPromptSubmit"):
+            self.writer.show_init()
         during, reason = (" for tool use", "aborted_tools") if in_tool else ("", "aborted_streaming")
         self.writer.add_user_message(frames.text(f"[Request interrupted by user{during}]"), {}, {})
         record.num_turns += 1
         why = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={record.stop_reason or 'null'}"
+        if in_hooks:
+            record.num_turns, why = 0, "prompt_check: the turn was stopped before its prompt was checked"
         record.fail("error_during_execution", reason, why, "Execution error")
         self.agent.run_hooks("Interrupt", None, record.interrupted_by, waiting.wait)
         for subtype, fields in record.delayed_notices:

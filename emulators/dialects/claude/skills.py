@@ -105,6 +105,7 @@ def use(app: ClaudeApp, skill: Skill) -> None:
     if not skill.used:
         skill.used, plugin = True, skill.plugin
         origin = sources.HookOrigin(skill.path, plugin.root if plugin else skill.folder)
+        origin.is_skill = True
         sources.add_front_matter(app.process, app.hooks, dict(skill.fields), origin)
     app.add_turn_rules("allow", skill.tools("allowed-tools"))
     app.add_turn_rules("deny", skill.tools("disallowed-tools"))

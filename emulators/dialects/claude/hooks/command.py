@@ -104,6 +104,8 @@ def _command_line(running: RunningHook, env: dict[str, str], cwd: str) -> list[s
         if f"${{{name}}}" in label and name not in env:
             why = f"Hook command references ${{{name}}} but the hook is not associated with a plugin. Command: {label}"
             raise HookStartError(f"Failed to run: {why}")
+    if not handler["command"]:
+        raise HookStartError("Failed to run: the command is empty")
     if "args" in handler:
         values = {name: env[name] for name in ("CLAUDE_PROJECT_DIR", *PLUGIN_VARIABLES) if name in env}
         values |= {f"user_config.{name}": str(value) for name, value in running.hook.origin.options.items()}

@@ -47,13 +47,13 @@ class ClaudeHookEvent:
             self._announce(running)
         for running in everyone:
             self._start(running)
-        while self._next_answer():
-            if self.event in FIRST_DECIDES and (results.permission or results.blocked):
-                for running in list(self._running):
-                    running.go_to_background()
-                break
-        else:
-            self.app.background_hooks += self._running
+        try:
+            self._collect()
+        except waiting.Interrupted:
+            for running in everyone:
+                if self.session.cancelled() and not running.in_background:
+                    running.report_cancelled()
+            raise
         for running in everyone:
             if running.answer and not running.in_background:
                 journal.record(running, running.answer, results)
@@ -84,6 +84,14 @@ class ClaudeHookEvent:
         waiting.spawn(self._run_one, running)
         waiting.wait(lambda: running.started or running not in self._running)
 
+    def _collect(self) -> None:
+        while self._next_answer():
+            if self.event in FIRST_DECIDES and (self.results.permission or self.results.blocked):
+                for running in list(self._running):
+                    running.go_to_background()
+                return
+        self.app.background_hooks += self._running
+
     def _next_answer(self) -> bool:
         """Waits for a hook to end, and adds its answer. False if none is left."""
         self.wait(lambda: self._answers or all(running.in_background for running in self._running))
@@ -110,7 +118,11 @@ class ClaudeHookEvent:
         try:
             answer: HookAnswer = load(PACKAGE, FUNCTIONS[running.hook.type])(running)
         except waiting.Interrupted:
-            answer = HookAnswer()
+            self._running.remove(running)
+            waiting.wake()
+            return
+        answer.origin = running.hook.origin
+        self._remove_if_once(running.hook, answer)
         if running.notice and answer.response:
             self.app.client.notify("hook_response", **running.notice, **answer.response)
             self.app.client.wire.flush()
@@ -126,6 +138,12 @@ class ClaudeHookEvent:
             self._answers.append(answer)
         self._running.remove(running)
         waiting.wake()
+
+    def _remove_if_once(self, hook: sources.ConfiguredHook, answer: HookAnswer) -> None:
+        """`once` works only in a skill, after a success, and where the matcher is the very subject."""
+        succeeded = answer.error is None and not answer.block
+        if hook.handler.get("once") and hook.origin.is_skill and succeeded and (hook.matcher or None) == self.subject:
+            self.app.hooks[self.event] = [other for other in self.app.hooks[self.event] if other is not hook]
 
     def _apply_failure(self, running: RunningHook, answer: HookAnswer) -> None:
         label, stderr = running.hook.label, answer.response.get("stderr", "")

@@ -1,6 +1,7 @@
 """One hook's answer, and what the answers of an event's hooks come to."""
 
 from emulators.dialects.claude import settings
+from emulators.dialects.claude.hooks.sources import HookOrigin
 from emulators.hints import Any, HookDecision, Json
 
 #: When several hooks decide, the one that is latest in this list wins.
@@ -25,6 +26,7 @@ class HookAnswer:
         self.no_verdict = False
         #: Set if a callback's failure ends the action, with the message.
         self.abort: str | None = None
+        self.origin = HookOrigin("")
         #: The fields of its `hook_response` frame.
         self.response: Json = {}
 
@@ -78,6 +80,14 @@ class HookResults:
     @property
     def blocked(self) -> bool:
         return bool(self.blocks or self.aborted) or self.stop_reason is not None
+
+    def asker(self) -> Json:
+        """What a permission request says of the hook that has asked for it."""
+        origin = self.decider.origin if self.decider else HookOrigin("")
+        fields = {"event": "PreToolUse", "source": "skill" if origin.is_skill else "settings"}
+        if origin.plugin:
+            fields |= {"source": f"plugin:{origin.plugin.partition('@')[0]}", "plugin_id": origin.plugin}
+        return {f"decision_reason_hook_{key}": value for key, value in fields.items()}
 
     def add(self, answer: HookAnswer) -> None:
         output, specific = answer.output, settings.table(answer.output, "hookSpecificOutput")

@@ -46,6 +46,12 @@ class RunningHook:
         self.in_background = True
         waiting.wake()
 
+    def report_cancelled(self) -> None:
+        """Tells the client, if it has seen the hook start, that it is killed."""
+        if self.notice and not self.answer:
+            notice, self.notice = self.notice, {}
+            self.app.client.notify("hook_response", **notice, **HookAnswer().shown_as("cancelled", 1).response)
+
     def answer_from(self, given: Json) -> HookAnswer:
         """The answer of a valid output. If it names another event, only a block at its top level counts."""
         if not (why := output.other_event(given, self.event)):

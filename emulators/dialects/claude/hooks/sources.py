@@ -12,6 +12,7 @@ class HookOrigin:
         self.where, self.root, self.plugin = where, root, plugin
         #: The values of a plugin's `userConfig`.
         self.options = options or {}
+        self.is_skill = False
 
 
 class ConfiguredHook:
@@ -51,6 +52,11 @@ def add(process: Process, table: HookTable, valid: Json, origin: HookOrigin) -> 
                 process.check_surface(surface_hooks.EVENTS, [event], origin.where)
                 if surface_hooks.EVENTS.names[event] == "emulated":
                     process.check_surface(surface_hooks.FIELDS, handler, origin.where)
+
+
+def remove(table: HookTable, where: str) -> None:
+    for event, hooks in table.items():
+        table[event] = [hook for hook in hooks if hook.origin.where != where]
 
 
 def add_front_matter(process: Process, table: HookTable, fields: Json, origin: HookOrigin) -> None:

@@ -61,7 +61,10 @@ class PermissionCheck:
         if not (issues := validation.rewrite_error(self.call.name, updated)):
             self.call.input = validation.known_input(self.call.name, updated)
             return None
-        why = f"{event} hook for {self.call.name} returned updatedInput that failed schema validation: {issues}"
+        return self.refuse_input(event, f"failed schema validation: {issues}")
+
+    def refuse_input(self, event: str, problem: str) -> ToolOutcome | None:
+        why = f"{event} hook for {self.call.name} returned updatedInput that {problem}"
         if event == "PermissionRequest":
             return self._apply_hook_answer({"behavior": "deny", "message": why})
         return self._refuse(outcomes.denied(why, refused_by="hook"), "hook", "hook")
@@ -78,32 +81,35 @@ class PermissionCheck:
             return None
         if verdict.behavior == "deny":
             source = _refuser(verdict.rule) if verdict.kind == "rule" else "config"
-            return self._deny(verdict, BY_RULE if verdict.rule else {}, source)
+            return self._deny(verdict, BY_RULE if verdict.rule else {}, source, notify=not (hooks and hooks.decision))
         if app.mode == "dontAsk" and verdict.kind == "hook":
             return self._deny(verdict, {})
         if app.mode == "dontAsk":
             why = f"Permission to use {call.name} has been denied because Claude Code is running in don't ask mode."
             return self._deny(PermissionVerdict("deny", "mode", why), {"refused_by": "dont_ask"} | NO_ADVICE)
+        if app.prompt_tool == "stdio":
+            return self._ask_client(verdict)
+        if verdict.kind != "hook" and (answer := self._ask_hooks(verdict, self.session.wait)):
+            return self._apply_hook_answer(answer)
         if app.no_prompts:
             why = "no approval surface in this session; permission request denied automatically"
             message = "Permission for this tool use was denied."
             verdict = PermissionVerdict("deny", "asyncAgent", message, decision_reason=why)
             return self._deny(verdict, NO_ADVICE)
-        if app.prompt_tool == "stdio":
-            return self._ask_client(verdict)
-        if verdict.kind != "hook" and (answer := self._ask_hooks(verdict, self.session.wait)):
-            return self._apply_hook_answer(answer)
         return self._ask_tool(app.prompt_tool) if app.prompt_tool else self._deny(verdict, {})
 
     def _verdict(self, hooks: HookResults | None) -> PermissionVerdict:
         app, call = self.app, self.call
         own = rules.own_verdict(app, call)
+        if hooks and hooks.decision == "allow" and hooks.updated_input and call.name in rules.INTERACTIVE:
+            return own if own.rule else PermissionVerdict("allow", "hook")  # the hook has answered for the user
         if rules.is_final(call, own):
             return rules.without_person(app, own)
-        if hooks and hooks.decision == "ask":
+        if hooks and hooks.decision == "ask" and not own.is_safety_check:
             why = hooks.reason or f"Hook PreToolUse:{call.name} asked for confirmation for this tool"
-            return PermissionVerdict("ask", "hook", why, decision_reason=hooks.reason)
-        if hooks and hooks.decision == "allow" and not own.is_safety_check:
+            return PermissionVerdict("ask", "hook", why, decision_reason=hooks.reason, **hooks.asker())
+        is_held_by_plan = app.mode == "plan" and own.behavior != "allow"
+        if hooks and hooks.decision == "allow" and not own.is_safety_check and not is_held_by_plan:
             return PermissionVerdict("allow", "hook")
         return rules.in_mode(app, call, own)
 
@@ -121,7 +127,8 @@ class PermissionCheck:
         fields = {"tool_name": self.call.name, "tool_input": self.call.input}
         if suggested := verdict.details.get("permission_suggestions"):
             # With a blocked path, only the client is offered the rule for the command.
-            fields["permission_suggestions"] = suggested[1:] if "blocked_path" in verdict.details else suggested
+            others = [it for it in suggested if it.get("rules", [{}])[0].get("toolName") != "Bash"]
+            fields["permission_suggestions"] = others if "blocked_path" in verdict.details else suggested
         hooks = self.agent.run_hooks("PermissionRequest", self.call.name, fields, wait)
         return hooks.permission if hooks else {}
 
@@ -211,7 +218,8 @@ class PermissionCheck:
             return None
         message = answer.get("message")
         verdict = PermissionVerdict("deny", "hook", message or "Permission denied by hook", decision_reason=message)
-        outcome = self._deny(verdict, {"refused_by": "hook"}, "hook")
+        is_silent = answer.get("interrupt") and self.app.prompt_tool == "stdio"
+        outcome = self._deny(verdict, {"refused_by": "hook"}, "hook", notify=not is_silent)
         if not message:
             self.meta["permission_decision"]["hook_framing"] = {"stand_in": verdict.message}
         if answer.get("interrupt"):
@@ -228,12 +236,13 @@ class PermissionCheck:
             updates.apply(self.app, answer["updatedPermissions"])
         self._record("accept", source, kind)
 
-    def _deny(self, verdict: PermissionVerdict, meta: Json, source: str = "config") -> ToolOutcome:
-        """Refuses a call that the client was not asked about, and notifies the client."""
+    def _deny(self, verdict: PermissionVerdict, meta: Json, source: str = "config", notify: bool = True) -> ToolOutcome:
+        """Refuses a call that the client was not asked about."""
         fields = {"decision_reason_type": verdict.kind, "decision_reason": verdict.details.get("decision_reason")}
         fields |= {"agent_id": self.agent.identity.get("agent_id"), "message": verdict.message}
         fields = _without_none(fields)
-        self.app.client.notify("permission_denied", tool_name=self.call.name, tool_use_id=self.call.id, **fields)
+        if notify:
+            self.app.client.notify("permission_denied", tool_name=self.call.name, tool_use_id=self.call.id, **fields)
         if verdict.behavior == "ask":
             return self._refuse(outcomes.error(verdict.message, non_execution_kind="user-rejected"), source)
         return self._refuse(outcomes.denied(verdict.message, **meta), source, verdict.kind)

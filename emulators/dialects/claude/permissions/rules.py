@@ -4,6 +4,7 @@ import os
 import re
 
 from emulators import files, jsontext
+from emulators.dialects.claude import skills
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import file_rules, patterns, shell_commands, shell_rules, verdicts
 from emulators.dialects.claude.permissions.shell_syntax import CheckedLine
@@ -166,6 +167,8 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
         return verdicts.by_rule("deny", rule, f"{name} {why}")
     if name.startswith("mcp__") and app.mode == "plan" and not only_reads(app, call):
         return PermissionVerdict("ask", "mode", f"Cannot call {name} while in plan mode.")
+    if name == "Skill":
+        return _of_skill(app, call)
     if name not in GUARDED and not name.startswith("mcp__"):
         return PermissionVerdict("allow")
     suggested, message = [verdicts.add_rules(name, [subject])], not_granted(f"use {name}")
@@ -180,6 +183,24 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
     elif name == "WebFetch" and not OWN_HOSTS.search(subject or ""):
         found.doubt = "a host that it may fetch without asking"
     return found
+
+
+def _of_skill(app: ClaudeApp, call: Call) -> PermissionVerdict:
+    """A skill needs permission if it changes what the model may do."""
+    skill = skills.find(app, call.input["skill"])
+    name = skill.name if skill else call.input["skill"]
+    message = f"Execute skill: {name}. The user can add the allow rule Skill({name}) to .claude/settings.local.json"
+    message += " to let it run without asking."
+    for behavior in ("deny", "ask", "allow"):
+        if rule := subject_rule(app.rules[behavior], "Skill", {"skill": name}):
+            why = "Skill execution blocked by permission rules" if behavior == "deny" else message
+            return verdicts.by_rule(behavior, rule, why)
+    if skill and skill.fields.get("hooks"):
+        why = "This skill has hooks that can run commands for the rest of the session."
+        return verdicts.ask_because(why, None, message, suppress_always_allow_rule=True)
+    if skill and (skill.tools("allowed-tools") or skill.tools("disallowed-tools")):
+        return verdicts.ask(None, message, [verdicts.add_rules("Skill", [name])])
+    return PermissionVerdict("allow")
 
 
 def _parameter_rule(rules: list[PermissionRule], call: Call) -> PermissionRule | None:
@@ -221,6 +242,8 @@ def _subject(name: str, input: Json) -> str | None:
 
 def description(app: ClaudeApp, call: Call) -> str | None:
     """The few words that the client is given about a call."""
+    if call.name == "Skill" and (skill := skills.find(app, call.input.get("skill"))):
+        return skill.description
     if call.name in ("Glob", "Grep"):
         return str(call.input.get("pattern"))
     if call.name == "Bash" and not call.input.get("description"):

@@ -44,7 +44,7 @@ class ClaudeToolRun(ToolRun):
         super().__init__(Call(f"toolu_{writer.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
         self.permission = PermissionCheck(self.agent, self.call)
-        self.running = False
+        self.running = self._in_hooks = False
         #: The input as the model gave it.
         self._original = input
         #: Whether an earlier process has made the call, and a hook deferred it.
@@ -137,7 +137,8 @@ class ClaudeToolRun(ToolRun):
         """Ends the call after an interrupt, or after a signal that terminates the process."""
         if not terminated:
             self.permission.meta = {}
-            self.finish(outcomes.rejected(call_ended="stopped_during_run" if self.running else "stopped_before_run"))
+            ended = {"call_ended": "stopped_during_run" if self.running else "stopped_before_run"}
+            self.finish(outcomes.rejected(**({} if self._in_hooks else ended)))
         elif self.running and self.call.name == "Bash":
             note = "\n\n\nThis command was cut off: it was killed while Claude Code was shutting down."
             self.finish(outcomes.error(f"Exit code 137{note}", for_claude=[note]))
@@ -153,7 +154,9 @@ class ClaudeToolRun(ToolRun):
     def _decide(self) -> ToolOutcome | None:
         if refusal := self.permission.check_path() or self._check_file():
             return refusal
+        self._in_hooks = True
         hooks = self.agent.run_hooks("PreToolUse", self.call.name, self._hook_input())
+        self._in_hooks = False
         refusal = (hooks and self._apply_hooks(hooks)) or self.permission.decide(hooks)
         self.agent.show_hook_messages(hooks)
         if hooks and hooks.stop_reason is not None and (refusal is None or hooks.blocks):
@@ -178,10 +181,12 @@ class ClaudeToolRun(ToolRun):
             load("emulators.dialects.claude.hooks", "deferral.defer")(self.agent, self.call)
         if hooks.updated_input is None:
             return None
+        given = self.call.input
         if refusal := self.permission.take_input("PreToolUse", self._with_full_path(hooks.updated_input)):
             return refusal
         if refusal := self.permission.check_path() or self._check_file():
             self.app.turn.denied[:] = [call for call in self.app.turn.denied if call is not self.call]
+            self.call.input = given
             return self.permission.refuse_input("PreToolUse", f"the tool refused: {refusal.output}")
         if hooks.decision == "allow" and self.call.name in rules.INTERACTIVE:
             self.permission.meta["input_changed"] = True
