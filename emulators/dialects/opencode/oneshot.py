@@ -91,7 +91,9 @@ def _open(app: OpencodeApp, project: Project, arguments: Arguments, text: str) -
     elif "--fork" in arguments:
         raise refusal("--fork requires --continue or --session")
     if earlier and "--fork" in arguments:
-        return app.fork(project, earlier)
+        from emulators.dialects.opencode import forks
+
+        return forks.fork(app, project, earlier)
     if earlier and (session := app.find(earlier["id"])):
         return session
     title = (arguments.get("--title") or frames.title(text)) if "--title" in arguments else None

@@ -91,7 +91,7 @@ def layers(process: Process, home: str, directory: str, ancestors: list[str], ex
             from emulators.dialects.opencode import documents
 
             found += documents.defined_in(process, folder)
-        found.append((folder, {"plugin": [f"file://{path}" for path in modules(folder, "plugin")]}))
+        found += [(path, {"plugin": [f"file://{path}"]}) for path in modules(folder, "plugin")]
     found.append((CONTENT, _parse(process, os.environ.get(CONTENT), CONTENT, directory)))
     managed = os.environ.get("OPENCODE_TEST_MANAGED_CONFIG_DIR") or "/etc/opencode"
     found += read(*(os.path.join(managed, name) for name in NAMES))
@@ -108,7 +108,7 @@ def layers(process: Process, home: str, directory: str, ancestors: list[str], ex
 def combine(layers: Layers) -> Json:
     """Merges the layers, and applies the older `tools` key and the variables that switch a setting off."""
     config: Json = {"agent": {}, "mode": {}, "command": {}, "plugin": [], "username": os.environ.get("USER", "unknown")}
-    for _, layer in layers:
+    for layer in (layer for _, layer in layers if layer):
         lists = {key: config.get(key, []) + layer[key] for key in ("plugin", "instructions") if key in layer}
         config = merged(config, layer | lists)
     if "tools" in config:

@@ -2,7 +2,7 @@
 
 import os
 
-from emulators.dialects.opencode import frames, slash
+from emulators.dialects.opencode import forks, frames, slash
 from emulators.dialects.opencode.acp.choices import SessionChoices
 from emulators.dialects.opencode.acp.errors import OpencodeAcpPeer, invalid, service_failure
 from emulators.dialects.opencode.acp.view import OpencodeAcpView
@@ -74,7 +74,7 @@ class OpencodeAgent(OpencodeAcpPeer):
     def fork_session(self, request: RpcRequest) -> None:
         if not (source := self._app.store.session(request.params["sessionId"])):
             raise service_failure("session")
-        session = self._app.fork(self._project(request.params["cwd"]), source)
+        session = forks.fork(self._app, self._project(request.params["cwd"]), source)
         self._open_session(request, session, source, sessionId=session.id)
 
     def list_sessions(self, request: RpcRequest) -> None:

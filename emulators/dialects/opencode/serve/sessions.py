@@ -6,7 +6,7 @@ from math import inf
 from urllib.parse import urlencode
 
 from emulators import jsontext
-from emulators.dialects.opencode import models, slash
+from emulators.dialects.opencode import forks, models, slash
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, not_found
@@ -147,7 +147,7 @@ def summarize(request: ApiRequest, id: str) -> None:
 
 def fork(request: ApiRequest, id: str) -> Json:
     before = request.body({"messageID?": MESSAGE_ID}, optional=True).get("messageID")
-    return request.stored(request.app.fork(request.project, request.stored(id), before).id)
+    return request.stored(forks.fork(request.app, request.project, request.stored(id), before).id)
 
 
 def abort(request: ApiRequest, id: str) -> None:
