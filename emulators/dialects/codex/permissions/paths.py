@@ -48,6 +48,12 @@ class PathAccess:
     def enforced_access(self, path: str) -> str | None:
         return sandbox.access(self.enforced(), os.path.realpath(path))
 
+    def opened_for(self, paths: list[str]) -> dict[str, str]:
+        """What holds for an approved patch: the folder of each of its paths is writable, if that folder exists."""
+        folders = {os.path.realpath(os.path.dirname(path)) for path in paths if not self.allows_write(path)}
+        entries = _strongest([*self.enforced().items(), *((folder, "write") for folder in folders)])
+        return {path: access for path, access in entries.items() if access != "write" or os.path.exists(path)}
+
     def escalated(self) -> dict[str, str]:
         """What holds outside the sandbox: only what is denied."""
         return {"/": "write"} | {path: access for path, access in self.enforced().items() if access == "deny"}

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 DECISIONS = ("accept", "acceptForSession", "decline", "cancel")
 AMENDMENT = "acceptWithExecpolicyAmendment"
+RETRY = "command failed; retry without sandbox?"
 #: What the model is told of each decision but "accept".
 REFUSALS = {"decline": "rejected by user", "cancel": "aborted by user", "error": "approval request failed"}
 

@@ -1,12 +1,16 @@
 """`apply_patch`: the one tool that changes files."""
 
+import os
+
 from emulators.dialects.codex import diffs
-from emulators.dialects.codex.tools.base import REFUSALS, CodexToolRun, refused
+from emulators.dialects.codex.tools.base import REFUSALS, RETRY, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome
 from emulators.hints import Json
-from emulators.toolkit import patches
+from emulators.toolkit import patches, sandbox
+from emulators.toolkit.config import ancestors
 
+NOT_WRITTEN = "Failed to write file"
 LETTERS = {"add": "A", "update": "M", "delete": "D"}
 
 
@@ -38,39 +42,34 @@ class CodexApplyPatch(CodexToolRun):
                 why = f"{what} {change.path}: Permission denied (os error 13)"
                 return ToolOutcome(f"apply_patch verification failed: {why}", failed=True)
         allowed = all(map(access.allows_write, paths))
-        #: The paths that the sandbox stops even so: those that are denied, and those that are not what they seem.
-        self._stopped = [
-            path
-            for path in paths
-            if (real := access.enforced_access(path)) == "deny" or (real != "write" and access.allows_write(path))
-        ]
+        self._key, self._asked = tuple(paths), not allowed or policy.approval == "untrusted"
+        self._may_retry = policy.may_ask() and not access.denies
+        #: What its sandbox leaves open, with the folders that approval adds. None outside the sandbox.
+        self._open = access.opened_for(paths) if policy.sandboxed else None
         if not (allowed or policy.may_ask()):
             why = "writing is blocked by read-only sandbox" if session.read_only else "writing outside of the project"
             return refused(f"patch rejected: {why}; rejected by user approval settings")
         self._item = {"type": "FileChange", "id": self.call.id, "changes": diffs.stored(self._changes)}
         self.thread.start_item(self._item | {"status": "in_progress"})
-        if (allowed and policy.approval != "untrusted") or tuple(paths) in self.context.approved:
-            return None
-        if refusal := self.approve(lambda: self._ask(tuple(paths))):
-            self._complete("declined", refusal.output)
-        return refusal
+        return self._get_approval(None) if self._asked else None
 
-    def _ask(self, key: object) -> ToolOutcome | None:
-        decision = self.ask_client("item/fileChange/requestApproval", key, {"reason": None, "grantRoot": None})
+    def _get_approval(self, reason: str | None) -> ToolOutcome | None:
+        if self._key not in self.context.approved and (refusal := self.approve(lambda: self._ask(reason))):
+            self._complete("declined", refusal.output)
+            return refusal
+        return None
+
+    def _ask(self, reason: str | None) -> ToolOutcome | None:
+        params = {"reason": reason, "grantRoot": None}
+        decision = self.ask_client("item/fileChange/requestApproval", self._key, params)
         reasons = REFUSALS | {"decline": "patch rejected by user"}
         return None if decision == "accept" else refused(reasons[decision])
 
     def run(self) -> ToolOutcome:
         changed = self.context.changed
         for change in self._changes:
-            try:
-                if change.path in self._stopped or change.moved_to in self._stopped:
-                    raise PermissionError
-                change.make()
-            except OSError:
-                outcome = self.pretend(f"Failed to write file {change.path}\n", failed=True)
-                self.context.drop_diff()
-                return outcome
+            if failure := self._make(change):
+                return failure
             first = changed.get(change.path, (change.before,))[0]
             changed[change.path] = first, None if change.moved_to else change.after
             if change.moved_to:
@@ -81,6 +80,48 @@ class CodexApplyPatch(CodexToolRun):
         if self.context.keeps_diff:
             self.context.show_diff()
         return outcome
+
+    def _make(self, change: patches.FileChange) -> ToolOutcome | None:
+        """Makes one change, and returns the outcome if that ends the patch. Only a failed write gets a second try."""
+        error = self._sandbox_error(change)
+        if error and error.startswith(NOT_WRITTEN) and self._may_retry:
+            if not self._asked and (refusal := self._get_approval(RETRY)):
+                self._refusal = refusal
+                self.context.drop_diff()
+                return refusal
+            self._open, error = None, self._link_error(change)
+        if not error:
+            try:
+                change.make()
+                return None
+            except OSError:
+                error = f"{NOT_WRITTEN} {change.path}"
+        outcome = self.pretend(f"{error}\n", failed=True)
+        self.context.drop_diff()
+        return outcome
+
+    def _sandbox_error(self, change: patches.FileChange) -> str | None:
+        def is_closed(path: str) -> bool:
+            return self._open is not None and sandbox.access(self._open, os.path.realpath(path)) != "write"
+
+        target = change.moved_to or change.path
+        if change.after is not None and is_closed(target):
+            has_folder = os.path.isdir(os.path.dirname(target))
+            return f"{NOT_WRITTEN if has_folder else 'Failed to create parent directories for'} {target}"
+        if (change.moved_to or change.after is None) and is_closed(change.path):
+            self.session.process.unemulated("what is left of a patch that cannot remove a file", "the sandbox")
+            return f"Failed to {'remove original' if change.moved_to else 'delete file'} {change.path}"
+        return None
+
+    def _link_error(self, change: patches.FileChange) -> str | None:
+        """Outside its sandbox, a patch follows no links."""
+        cwd, target = self.session.cwd, change.moved_to or change.path
+        links = [path for path in ancestors(change.path, cwd) if path != cwd and os.path.islink(path)]
+        if links and change.kind == "update":
+            why = "path contains a symbolic link" if links == [change.path] else "Not a directory (os error 20)"
+            return f"Failed to read file to update {change.path}: {why}"
+        through_link = any(path != cwd and os.path.islink(path) for path in ancestors(target, cwd))
+        return f"{NOT_WRITTEN} {target}" if through_link else None
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self._complete("failed" if failed else "completed", output)

@@ -2,12 +2,13 @@
 
 import os
 import re
+import sys
 
 from emulators.dialects.codex import actions, items, settings
 from emulators.dialects.codex.permissions import environment
 from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
 from emulators.dialects.codex.permissions.verdicts import CommandVerdict
-from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, CodexToolRun, refused
+from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, RETRY, CodexToolRun, refused
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome, is_pretended
 from emulators.hints import Json
@@ -18,7 +19,6 @@ from emulators.toolkit.commands import Command, bash
 EARLY_SECONDS = 0.25
 SURELY_LATE_MS = 2000
 DENIAL = re.compile("operation not permitted|permission denied|read-only file system|seccomp|sandbox|landlock", re.I)
-RETRY = "command failed; retry without sandbox?"
 GRANULAR = ("sandbox_approval", "rules", "skill_approval", "request_permissions", "mcp_elicitations")
 _ARGUMENTS = {
     "cmd": str,
@@ -133,6 +133,9 @@ class ExecCommand(CodexToolRun):
     def run(self) -> ToolOutcome:
         if not self._sandbox:
             return self._attempt()
+        if sys.platform == "linux" and settings.feature(self.settings.config, "use_legacy_landlock", False):
+            what = "that every sandboxed command fails with use_legacy_landlock"
+            self.session.process.unemulated(what, "features.use_legacy_landlock")
         with self._sandbox.guarding(self.call.input["cmd"], self._cwd, self.session.process.unemulated):
             return self._attempt()
 
