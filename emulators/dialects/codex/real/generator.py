@@ -15,6 +15,7 @@ from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
 from emulators.types import Json
 
 CALLS = 14
+LAST = 4
 MODEL = "gpt-5.5"
 #: What differs from run to run in a result, and the vendor's advice to the model.
 UNSTABLE = re.compile(r"(Chunk ID|Wall time|Original token count): .*\n|(?<=escalated permissions).*")
@@ -48,11 +49,19 @@ class CodexGenerator(CaseGenerator):
             {"send": {"id": 1, "method": "initialize", "params": hello}},
             {"expect": {"id": 1}},
             {"send": {"id": 2, "method": "thread/start", "params": {"model": MODEL, **chosen.get("thread", {})}}},
-            {"expect": {"id": 2, "result": {"thread": {"id": "$>thread"}}}},
-            {"send": {"id": 3, "method": "turn/start", "params": turn}},
-            {"expect": {"method": "turn/completed"}},
+            {"expect": {"id": LAST}},
         ]
-        return [*before, {"cmd": ["codex", "app-server", *words], "talk": talk, "answer": _answers(chosen)}]
+        # A request may be refused, so the end of the turn and any error both lead to one last request.
+        last = {"send": {"id": LAST, "method": "thread/loaded/list", "params": {}}}
+        answers = [
+            {
+                "when": {"result": {"thread": {"id": "$>thread"}}},
+                "do": {"send": {"id": 3, "method": "turn/start", "params": turn}},
+            },
+            {"when": {"method": "turn/completed"}, "do": last},
+            {"when": {"error": {}}, "do": last, "times": 1},
+        ]
+        return [*before, {"cmd": ["codex", "app-server", *words], "talk": talk, "answer": answers + _answers(chosen)}]
 
     def verdicts(self, streams: Streams) -> list[Any]:
         """For each call: what the model is told, what the client is asked, and how each hook ends."""

@@ -102,10 +102,9 @@ def _sandbox(random: Random, by_exec: bool) -> list[Json]:
 
 
 def _profiles(random: Random) -> Json:
-    accesses = ("read", "write", "deny")
-    inside = {path: random.choice(accesses) for path in random.sample(INSIDE, random.randint(0, 3))}
+    inside = {path: _access(random, path) for path in random.sample(INSIDE, random.randint(0, 3))}
     inside |= dict.fromkeys(random.sample(GLOBS, random.choice((0, 0, 1))), "deny")
-    outside = {path: random.choice(accesses) for path in random.sample(OUTSIDE, random.randint(0, 2))}
+    outside = {path: _access(random, path) for path in random.sample(OUTSIDE, random.randint(0, 2))}
     parent = random.choice(
         (
             {"extends": ":workspace", "filesystem": {":slash_tmp": "read"}},
@@ -116,6 +115,11 @@ def _profiles(random: Random) -> Json:
     own: Json = {"extends": "base", "filesystem": outside | {":workspace_roots": inside}}
     more = {"network": {"enabled": True}, "workspace_roots": {"$root/other": True}}
     return {"base": parent, "own": own | {key: value for key, value in more.items() if random.random() < 0.25}}
+
+
+def _access(random: Random, path: str) -> str:
+    """A writable file breaks the real sandbox, and the rest of the case with it, so it is rare."""
+    return random.choices(("read", "deny", "write"), (1, 1, 0.1 if path.endswith((".env", ".txt")) else 1))[0]
 
 
 def _environment(random: Random) -> Json:
