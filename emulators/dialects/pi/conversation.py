@@ -166,6 +166,11 @@ class PiConversation:
 
     def add(self, message: Json, started: bool = False) -> None:
         """Adds a message to the run. An extension may replace it."""
+        if (images := frames.blocks_of(message["content"], "image")) and self.settings.get("images.autoResize", True):
+            from emulators.dialects.pi.tools.reading import would_be_resized
+
+            if any(map(would_be_resized, images)):
+                self.session.process.unemulated("resizing of a large image", "images.autoResize")
         if not started:
             self.events.emit("message_start", message=message)
         result = self.events.run_handlers("message_end", message=message)

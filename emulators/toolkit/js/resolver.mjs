@@ -7,7 +7,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 const SUFFIXES = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.js", "/index.mjs", "/index.cjs", "/index.ts"];
 const NAMED_IMPORT = /\bimport\s*\{([^}]*)\}\s*from\s*["']([^"']+)["'];?/g;
 /** Other ways to bind a module: to a name, or to some of its exports. */
-const BINDING = /(?:\*\s*as\s+(\w+)\s+from|(?:(\w+)|\{([^{}]*)\})\s*=\s*(?:await\s+import|require)\()\s*["']([^"']+)["']/g;
+const BINDING =
+  /(?:\*\s*as\s+(\w+)\s+from|(?:(\w+)|\{([^{}]*)\})\s*=\s*(?:await\s+import|require)\()\s*["']([^"']+)["']/g;
 const MODULE_SYNTAX = /^\s*(import\s*[\w{*"']|export\s*[{*]|export\s+\w)/m;
 /** What CommonJS has and an ES module lacks. The real loaders give both to every file. */
 const COMMONJS = {
@@ -120,7 +121,10 @@ function withoutTypes(text, file) {
     if (error.code !== "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX") throw error;
     source = module.stripTypeScriptTypes(text, { mode: "transform" }); // enums and parameter properties
   }
-  source = source.replace(/\bimport\s+(\w+)\s*,(\s*\{[^}]*\}\s*from\s*("[^"]+"|'[^']+'))/g, "import $1 from $3; import$2");
+  source = source.replace(
+    /\bimport\s+(\w+)\s*,(\s*\{[^}]*\}\s*from\s*("[^"]+"|'[^']+'))/g,
+    "import $1 from $3; import$2",
+  );
   // Node keeps an import that lacks the word `type`, where a compiler drops one that only types use.
   const code = source.replace(NAMED_IMPORT, "").replace(/^\s*(\/\/|\/?\*).*/gm, "");
   const words = new Set(code.match(/[\w$]+/g));

@@ -7,6 +7,8 @@ import subprocess
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import pytest
+
 from emulators.dialects.pi import surface
 from tests import clients
 from tests.dialects.pi.driving import Rpc, events, pi, write_in_home
@@ -140,6 +142,13 @@ def test_files_flags_and_commands_get_a_notice(agentemu):
         "slash command /mcp",
         "RPC command export_html",
     ]
+
+
+@pytest.mark.parametrize(("width", "expected"), [(2000, []), (2001, ["resizing of a large image"])])
+def test_an_image_that_pi_would_resize_gets_a_notice(agentemu, width, expected):
+    Path("wide.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + width.to_bytes(4, "big") + (1).to_bytes(4, "big"))
+    events("@wide.png", "go")
+    assert notices(agentemu) == expected
 
 
 def test_an_extension_gets_a_notice_even_if_it_catches_the_error(agentemu, extension):

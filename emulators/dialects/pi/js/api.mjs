@@ -32,7 +32,17 @@ function toolInfo(registry, declared) {
   const { outputSchema, promptGuidelines, exposure = "direct", namespace, annotations } = tool;
   const path = `builtin:${name.startsWith("mcp__") ? "mcp" : name}`;
   const sourceInfo = extension?.sourceInfo ?? { path, source: "builtin", scope: "temporary", origin: "top-level" };
-  return { name, description, parameters, outputSchema, promptGuidelines, exposure, namespace, annotations, sourceInfo };
+  return {
+    name,
+    description,
+    parameters,
+    outputSchema,
+    promptGuidelines,
+    exposure,
+    namespace,
+    annotations,
+    sourceInfo,
+  };
 }
 
 /** The methods that need an open session. */

@@ -30,7 +30,12 @@ export const trustContext = (cwd) => ({
   cwd,
   mode: python.mode,
   hasUI: false,
-  ui: { select: async () => {}, confirm: async () => false, input: async () => {}, notify: (text) => console.error(text) },
+  ui: {
+    select: async () => {},
+    confirm: async () => false,
+    input: async () => {},
+    notify: (text) => console.error(text),
+  },
 });
 
 function userInterface(emit) {

@@ -68,7 +68,8 @@ export default function start({ query, ask, load, describe, unattended }) {
       const key = `${cwd}\0${path}`;
       const exported = factories.get(key) ?? (await load(path, { apart: true })).default;
       const factory = exported?.default ?? exported;
-      if (typeof factory !== "function") return { error: `Extension does not export a valid factory function: ${path}` };
+      if (typeof factory !== "function")
+        return { error: `Extension does not export a valid factory function: ${path}` };
       factories.set(key, factory);
       await factory(api(registry, extension, cwd, sendUser));
       return extension;
@@ -111,7 +112,9 @@ export default function start({ query, ask, load, describe, unattended }) {
       return {
         errors,
         conflicts: registry.conflicts(),
-        flags: Object.fromEntries(extensions.flatMap(({ flags }) => [...flags].map(([name, { type }]) => [name, type]))),
+        flags: Object.fromEntries(
+          extensions.flatMap(({ flags }) => [...flags].map(([name, { type }]) => [name, type])),
+        ),
         commands: extensions.flatMap(({ commands }) => [...commands.keys()]),
         providers: Object.assign({}, ...extensions.map(({ providers }) => providers)),
       };
@@ -140,7 +143,9 @@ export default function start({ query, ask, load, describe, unattended }) {
     answer: ({ response }) => dialogs.get(response.id)?.(response),
     output: ({ id, text }) => listeners.get(id)?.(Buffer.from(text)),
     // pi 1.10.0 reads no input until the first session has started, so it just ends if a handler awaits a dialog.
-    emit: awaitingSends((event, signal) => (event.reason === "startup" ? unattended(emit(event)) : emit(event, signal))),
+    emit: awaitingSends((event, signal) =>
+      event.reason === "startup" ? unattended(emit(event)) : emit(event, signal),
+    ),
     request: awaitingSends(async ({ messages, tools }) => {
       for (const type of ["context", "context_with_system"]) ({ messages } = await emit({ type, messages }));
       await emit({ type: "before_provider_request", payload: payload(messages, tools) });
@@ -179,7 +184,10 @@ export default function start({ query, ask, load, describe, unattended }) {
       const pieces = [];
       const onData = (data) => void pieces.push(String(data));
       try {
-        const { exitCode } = await operations[id].exec(command, python.getters.sessionManager.getCwd(), { onData, signal });
+        const { exitCode } = await operations[id].exec(command, python.getters.sessionManager.getCwd(), {
+          onData,
+          signal,
+        });
         return { pieces, exitCode };
       } catch (error) {
         return { pieces, error: describe(error) };

@@ -60,5 +60,7 @@ const finite = (limit) => limit && Math.min(limit, Number.MAX_SAFE_INTEGER);
 export const truncateHead = (text, limits) => truncate(text, false, limits);
 export const truncateTail = (text, limits) => truncate(text, true, limits);
 export const truncateLine = (text, most = 500) =>
-  text.length > most ? { text: `${text.slice(0, most)}... [truncated]`, wasTruncated: true } : { text, wasTruncated: false };
+  text.length > most
+    ? { text: `${text.slice(0, most)}... [truncated]`, wasTruncated: true }
+    : { text, wasTruncated: false };
 export const formatSize = (count) => python.query("format_size", { count });

@@ -23,7 +23,7 @@ export function journal(event, path, input, { returned, error, blocked }) {
 
 const gapsOf = (owner) => python.gaps.filter((name) => name.startsWith(`${owner}.`));
 
-/** Adds each method that the table has as not emulated. It gives a notice, and throws unless the object has a part of it. */
+/** Adds each method that is not emulated. It gives a notice, and throws unless the object has a part of it. */
 export function withGaps(owner, object, path) {
   for (const name of gapsOf(owner)) {
     const key = name.slice(owner.length + 1);

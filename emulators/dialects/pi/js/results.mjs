@@ -9,7 +9,8 @@ import { notice, python, report } from "./python.mjs";
 const OUTCOME = ["content", "details", "structuredContent", "isError", "usage"];
 const BLOCKED = "Tool execution was blocked";
 const INVALID_BASH =
-  "Invalid user_bash handler result: return undefined for local execution or exactly one valid { operations } or { result } object";
+  "Invalid user_bash handler result: return undefined for local execution " +
+  "or exactly one valid { operations } or { result } object";
 
 /** Those that `user_bash` handlers have returned. Python knows each by its place. */
 export const operations = [];
@@ -33,7 +34,8 @@ const boundary = {
 const unchanging = (what, part) => ({
   start: (event) => ({ before: text(part(event)) }),
   fold(returned, event, state, { path }) {
-    if (state.before !== (state.before = text(part(event)))) notice(`change to ${what} by a ${event.type} handler`, path);
+    if (state.before !== (state.before = text(part(event))))
+      notice(`change to ${what} by a ${event.type} handler`, path);
   },
   result: () => ({}),
 });

@@ -11,7 +11,10 @@ const SESSION_VARIABLES = ["PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "P
 export const listeners = new Map();
 let count = 0;
 
-const shellEnvironment = () => ({ ...process.env, PATH: python.query("search_path", { path: process.env.PATH ?? "" }) });
+const shellEnvironment = () => ({
+  ...process.env,
+  PATH: python.query("search_path", { path: process.env.PATH ?? "" }),
+});
 
 export const createLocalBashOperations = ({ shellPath } = {}) => ({
   async exec(line, cwd, { onData, signal, timeout, env = shellEnvironment() }) {
@@ -109,7 +112,9 @@ export const factory = (name) => (folder, given) => {
     prepareArguments: name === "edit" ? (given) => python.query("edit_arguments", { given }) : undefined,
     execute(id, input, signal, onUpdate, ctx) {
       const cwd = ctx?.cwd || folder;
-      return name === "bash" ? bash(input, cwd, options, { signal, onUpdate, ctx }) : fileTool(name, input, cwd, options);
+      return name === "bash"
+        ? bash(input, cwd, options, { signal, onUpdate, ctx })
+        : fileTool(name, input, cwd, options);
     },
   };
 };

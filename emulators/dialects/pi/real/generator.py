@@ -12,10 +12,10 @@ from emulators.types import Json
 #: Among a case's flags, this stands for a client in RPC mode.
 RPC = "<rpc>"
 FILES = {"a.txt": "one\nTOKEN=abc\n", ".env": "TOKEN=abc\n", "src/my app.js": "let one;\n"}
-PATHS = ("a.txt", "./a.txt", ".env", "@.env", "src/../.env", "$work/.env", "file://$work/.env", "new/b.txt")
-PATHS += ("src/my app.js", "src/my\u00a0app.js", "src")
-COMMANDS = ("echo hi", "cat .env", "rm -rf src", "touch made", "exit 3", "git status --short a.txt", "true")
-COMMANDS += ('echo "[$GUARD][$PREFIX][$SECRET][$PI_MODEL]"', "echo ${0##*/}", "ls src", "greet")
+PATHS = ["a.txt", "./a.txt", ".env", "@.env", "src/../.env", "$work/.env", "file://$work/.env", "new/b.txt"]
+PATHS += ["src/my app.js", "src/my\u00a0app.js", "src"]
+COMMANDS = ["echo hi", "cat .env", "rm -rf src", "touch made", "exit 3", "git status --short a.txt", "true"]
+COMMANDS += ['echo "[$GUARD][$PREFIX][$SECRET][$PI_MODEL]"', "echo ${0##*/}", "ls src", "greet"]
 TOOLS = ("read", "bash", "edit", "write", "grep", "find", "ls", "own")
 TRUST: list[Json] = [
     {},
@@ -32,10 +32,17 @@ TRUST: list[Json] = [
     {"files": {"$config/settings.json": {"defaultProjectTrust": "never"}}},
     {"files": {".pi/settings.json": {"defaultProjectTrust": "always"}}},
 ]
-MANIFESTS = (["extensions/a.ts"], ["./extensions"], ["extensions/*.ts"], ["**/*.{ts,js}", "!**/b.*"], [], ["index.ts"])
-MANIFESTS += (["extensions/b.js", "extensions/a.ts"], ["extensions", "-extensions/a.ts"], ["."], ["absent.ts"])
-PATTERNS = ("*.ts", "extensions/*", "./extensions/*.js", "!a.ts", "!**/*.js", "!extensions/**", "+extensions/a.ts")
-PATTERNS += ("-extensions/b.js", "-./extensions/a.ts", "-a.ts", "extensions/a.ts", "!c", "!**/c/**", "![ab].?s")
+MANIFESTS: list[list[str]] = [
+    ["extensions/a.ts"],
+    ["./extensions"],
+    ["extensions/*.ts"],
+    ["**/*.{ts,js}", "!**/b.*"],
+    [],
+    ["index.ts"],
+]
+MANIFESTS += [["extensions/b.js", "extensions/a.ts"], ["extensions", "-extensions/a.ts"], ["."], ["absent.ts"]]
+PATTERNS = ["*.ts", "extensions/*", "./extensions/*.js", "!a.ts", "!**/*.js", "!extensions/**", "+extensions/a.ts"]
+PATTERNS += ["-extensions/b.js", "-./extensions/a.ts", "-a.ts", "extensions/a.ts", "!c", "!**/c/**", "![ab].?s"]
 IGNORED = ("a.ts", "*.js", "c/", "*\n!b.js", "/B.JS", "# a.ts")
 #: A package's source, and where pi keeps it once it is installed.
 INSTALLED = (
@@ -80,7 +87,7 @@ def _package_files(random: Random, name: str, root: str) -> Json:
     option = _folder(random, name, root) if random.random() < 0.8 else {"files": {}}
     if not option["files"] or random.random() < 0.3:
         option["files"][f"{root}/index.ts"] = guards.draw(random, name)
-    manifest = random.choice([{}, {"pi": {"skills": []}}, *({"pi": {"extensions": one}} for one in MANIFESTS)])
+    manifest: Json = random.choice([{}, {"pi": {"skills": []}}, *({"pi": {"extensions": one}} for one in MANIFESTS)])
     option["files"][f"{root}/package.json"] = {"name": name, "version": "1.2.3", **manifest}
     return option
 
@@ -148,7 +155,7 @@ OTHERS: list[Callable[[Random], Json]] = [
 
 def _call(random: Random) -> Json:
     path, change = random.choice(PATHS), {"oldText": "one", "newText": "two"}
-    edit = random.choice([change, {"edits": change}, {"edits": '[{"oldText": "TOKEN", "newText": "KEY"}]'}])
+    edit: Json = random.choice([change, {"edits": change}, {"edits": '[{"oldText": "TOKEN", "newText": "KEY"}]'}])
     calls: list[Json] = [
         *({"shell": random.choice(COMMANDS)} for _ in range(4)),
         *({"tool": {"name": "read", "input": {"path": path}}} for _ in range(2)),

@@ -2,6 +2,8 @@
 
 import base64
 import errno
+import re
+from typing import Literal
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
@@ -10,6 +12,14 @@ from emulators.toolkit import edits
 from emulators.types import Json
 
 IMAGES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
+
+#: Where each format has its width and height, and their byte order.
+SIZES: tuple[tuple[bytes, Literal["big", "little"]], ...] = (
+    (rb"\A\x89PNG.{12}(.{4})(.{4})", "big"),
+    (rb"\AGIF8..(..)(..)", "little"),
+    (rb"\xff[\xc0-\xc2]\x00[\x0b\x11\x14]\x08(..)(..)", "big"),
+)
+MAX_SIDE, MAX_ENCODED = 2000, 4_718_592
 
 
 def read(path: str, given: Json) -> ToolOutcome:
@@ -44,6 +54,17 @@ def shown(text: str, given: Json) -> ToolOutcome:
     elif end < len(lines):
         text += f"\n\n[{len(lines) - end} more lines in file. Use offset={end + 1} to continue.]"
     return frames.success(text, details={"truncation": cut} if cut["truncated"] else None, structuredContent=text)
+
+
+def would_be_resized(image: Json) -> bool:
+    encoded = str(image.get("data"))
+    try:
+        data = base64.b64decode(encoded)
+    except ValueError:
+        return False
+    found = ((match, order) for pattern, order in SIZES for match in re.finditer(pattern, data, re.DOTALL))
+    sides = (int.from_bytes(side, order) for match, order in found for side in match.groups())
+    return len(encoded) > MAX_ENCODED or max(sides, default=0) > MAX_SIDE
 
 
 def image_at(path: str) -> Json | None:
