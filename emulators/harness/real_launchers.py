@@ -16,40 +16,23 @@ from emulators.registry import NEUTRAL_CLIS
 #: The file, beside the executables, that holds the stub's URL.
 STUB_URL = os.path.join(f"{launchers.SUPPORT}-real", "url")
 
-LAUNCHER = """\
-{shebang}
-# Starts the real {cli} on agent-emulators' model stub.
-import json, os, signal, socket, sys
-
-called = {{"pid": os.getpid(), "argv": sys.argv[1:], "cwd": os.getcwd(), "env": dict(os.environ)}}
-body = json.dumps(called)
-try:
-    with open({url!a}) as file:
-        _, _, address, secret = file.read().split("/")
-    head = f"POST /{{secret}}/{cli}/start HTTP/1.0\\r\\ncontent-length: {{len(body)}}\\r\\n\\r\\n"
-    with socket.create_connection(("127.0.0.1", int(address.partition(":")[2]))) as stub:
-        stub.sendall((head + body).encode())
-        with stub.makefile("rb") as response:
-            answer = json.loads(response.read().partition(b"\\r\\n\\r\\n")[2])
-    if "error" in answer:
-        sys.exit(f"agentemu: {cli}: {{answer['error']}}")
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # which Python ignores
-        signal.signal(number, signal.SIG_DFL)
-    os.execve({program!a}, [{program!a}, *sys.argv[1:]], answer["env"])
-except (OSError, ValueError) as error:
-    sys.exit(f"agentemu: cannot start the real {cli} on the model stub: {{error}}")
-"""
+PROGRAM = os.path.join(os.path.dirname(__file__), "stub_launcher.py")
 
 
 def write(folder: str, cli: str, program: str) -> None:
     """Puts into the folder the executable that starts this program, and the file for `node PATH`."""
-    path, url = os.path.join(folder, cli), os.path.join(folder, STUB_URL)
-    os.makedirs(os.path.dirname(url), exist_ok=True)
-    os.makedirs(os.path.join(folder, launchers.SUPPORT), exist_ok=True)
-    text = LAUNCHER.format(shebang=launchers.shebang(folder), cli=cli, url=url, program=program)
-    files.replace(path, os.fsencode(text), 0o755)
+    for support in (os.path.dirname(STUB_URL), launchers.SUPPORT):
+        os.makedirs(os.path.join(folder, support), exist_ok=True)
+    write_program(path := os.path.join(folder, cli), folder, f"{cli}/start", program)
     for_node = launchers.NODE_LAUNCHER.format(mark=launchers.MARK, path=json.dumps(path))
     files.replace(node_launcher(folder, cli), os.fsencode(for_node), 0o755)
+
+
+def write_program(path: str, folder: str, route: str, program: str) -> None:
+    """Writes an executable that asks this route of the stub how to start the program."""
+    call = f"main({os.path.join(folder, STUB_URL)!a}, {route!a}, {program!a})"
+    text = f"{launchers.shebang(folder)}\n{files.read(PROGRAM).decode()}\n\n{call}\n"
+    files.replace(path, os.fsencode(text), 0o755)
 
 
 def node_launcher(folder: str, cli: str) -> str:

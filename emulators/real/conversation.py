@@ -4,13 +4,11 @@ To the session, the CLI is a dialect that takes a model message as an HTTP respo
 any steering, in its next request.
 """
 
-import os
-import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from emulators.engine.events import Block, Call, Failure, Message, Prompt, StopTurn, ToolOutcome, Turn, Usage
+from emulators.engine.events import Block, Call, Failure, Message, Prompt, StopTurn, Turn, Usage, is_pretended
 from emulators.engine.player import Player
 from emulators.engine.process import Process
 from emulators.engine.session import AgentSession
@@ -18,15 +16,16 @@ from emulators.engine.tools import ToolRun
 from emulators.real import playable
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.driver import Driver
+from emulators.real.observer import Note
 from emulators.real.peers import Peer, PeerJournal
 from emulators.real.request import HistoryPrompt, ModelRequest
-from emulators.real.values import texts_in
+from emulators.real.tool_run import RealToolRun
 from emulators.runtime import waiting
-from emulators.state import originals
 from emulators.types import PromptKind, Step
 
 #: Stands for a steering message that the CLI holds and has not sent yet.
 PENDING_STEERING = Prompt("", "steer")
+JOURNAL_SECONDS = 2
 
 
 @dataclass
@@ -68,12 +67,24 @@ class StubSession(AgentSession):
             self.steering.append(PENDING_STEERING)
             waiting.wake()
 
+    def await_delegation(self) -> None:
+        """Has the call that starts a subagent journalled before the subagent is."""
+        if isinstance(tool := self.turn.messages[-1].tool, RealToolRun):
+            tool.delegating = True
+            waiting.wake()
+            waiting.wait(lambda: tool.journalled, JOURNAL_SECONDS)
+
+    def turn_is_over(self) -> bool:
+        """Whether the CLI has ended its turn, or its process."""
+        peer = self.exchange.peer
+        return peer.ended or (not self.parent and peer.observer.turn_end(self.id) is not None)
+
     # The conversation's own thread
 
     def play_next(self) -> None:
         """Plays the turn that the oldest request opens."""
         self.steering.clear()
-        fresh = self._next_request()
+        fresh = self.next_request()
         if self.failure and not fresh:
             self.exchange.reply.refuse(self.failure, False)
             return
@@ -83,11 +94,16 @@ class StubSession(AgentSession):
         if self.parent:
             self.record({"event": "close"})
 
+    def record_hooks(self, before: Note | None = None) -> None:
+        """Journals the hooks that have run since the last time."""
+        for event in self.exchange.peer.observer.take(self.id, before):
+            self.record(event)
+
     def _await_request(self) -> bool:
         waiting.wait(lambda: self.requests or self.exchange.peer.ended)
         return bool(self.requests)
 
-    def _new_prompts(self, request: ModelRequest) -> list[HistoryPrompt]:
+    def new_prompts(self, request: ModelRequest) -> list[HistoryPrompt]:
         if self.parent:
             return []
         if request.prompts[: len(self.known)] == self.known:
@@ -96,12 +112,14 @@ class StubSession(AgentSession):
         again = request.prompts[-1:] == self.known[-1:] and (self.active or self.failure)
         return [] if again else request.prompts[request.answered :]
 
-    def _next_request(self, kind: PromptKind = "prompt") -> list[Prompt]:
+    def next_request(self, kind: PromptKind = "prompt") -> list[Prompt]:
         """Goes on to the next request, and returns its new prompts."""
         before, self.exchange = self.exchange, self.requests.popleft()
         request = self.exchange.request
         PeerJournal.serving.pid = self.exchange.peer.pid
-        fresh = self._new_prompts(request)
+        self.record_hooks()
+        self.argv, self.env = request.argv, request.env
+        fresh = self.new_prompts(request)
         if before is not self.exchange:
             before.reply.finish()
             kind = "steer" if request.turn and request.turn == before.request.turn else kind
@@ -151,45 +169,42 @@ class StubSession(AgentSession):
         return step["do"] == "answer" and self.driver.accepts(step["value"], self.exchange.request)
 
     def start_tool(self, step: Step) -> ToolRun:
-        if reason := playable.why_unplayable(step):
+        if reason := playable.why_unplayable(step, self.driver.pretends_shell):
             self.reject(reason)
+        if is_pretended(step) and (reason := self.exchange.peer.observer.why_command_could_run(self.exchange.request)):
+            self.reject(f"{playable.why_unplayable(step, False)}, since {reason}")
         if step["do"] == "subagent":
             self.delegated.append(self.player.branch(step.get("steps", [])))
         name, given = self.driver.native(step, self.exchange.request)
-        if re.search("write|edit|patch", name, re.I):
-            for path in _changed_paths(given):
-                originals.keep(os.path.join(self.cwd, path), None, self.process.journal.state)
-        return _RealToolRun(self, Call(new_id(self.exchange.reply.call_prefix), name, given, step))
+        return RealToolRun(self, Call(new_id(self.exchange.reply.call_prefix), name, given, step))
 
     def play_fault(self, step: Step) -> None:
-        self.reject(playable.why_unplayable(step) or "")
+        self.reject(playable.why_unplayable(step, False) or "")
 
     def reject(self, reason: str) -> None:
-        """Fails the turn for a step, made by a function, that could not be refused beforehand."""
-        message = f"the real CLIs cannot play this step: {reason}"
+        """Fails the turn for a step that could not be refused beforehand."""
+        message = f"the real {self.driver.name} cannot play this step: {reason}"
         self.record({"event": "error", "message": message})
         self.failure = Failure("rejected", f"agentemu: {message}")
         self.exchange.reply.refuse(self.failure, False)
         raise StopTurn(message)
 
-    def await_result(self, call: Call) -> ToolOutcome:
-        """Waits for the request that has the call's result. One that opens another turn is left for that."""
-        result = self.requests[0].request.results.get(call.id) if self._await_request() else None
-        if result is None:
-            if (kind := call.step["do"]) != "answer":
-                self.record({"event": "tool", "name": call.name, "input": call.input, "allowed": None, "step": kind})
-            raise waiting.Interrupted
-        outcome = self.driver.outcome(call, result, self.exchange.request)
-        coming = self.requests[0]
-        moved_on = coming.peer is not self.exchange.peer or coming.request.turn != self.exchange.request.turn
-        outcome.final |= moved_on or self.driver.opens_turn(outcome, self._new_prompts(coming.request))
-        if not outcome.final:
-            self.steering[:] = self._next_request("steer")
-        return outcome
+    def on_stop(self, turn: Turn) -> Prompt | None:
+        """Where the CLI tells when its turn ends, waits for that: a hook may yet make it go on."""
+        observer = self.exchange.peer.observer
+        if self.parent or not observer.reports_turn_end:
+            return None
+        waiting.wait(lambda: self.requests or self.turn_is_over())
+        end = observer.turn_end(self.id)
+        coming = self.new_prompts(self.requests[0].request) if self.requests and not end else []
+        if [prompt.kind for prompt in coming] == ["feedback"]:
+            return self.next_request()[0]
+        self.record_hooks(end)
+        return None
 
     def take_steering(self, message: Message) -> list[Prompt]:
         while PENDING_STEERING in self.steering and self._await_request():
-            if prompts := self._next_request("steer"):
+            if prompts := self.next_request("steer"):
                 self.steering[:] = prompts
             else:  # a CLI may first ask a silent model to speak
                 self.exchange.reply.open(Usage())
@@ -203,11 +218,15 @@ class StubSession(AgentSession):
         for prompt in self._earlier:
             self.accept_prompt(prompt)
 
+    def on_turn_end(self, turn: Turn) -> None:
+        if not self.parent:
+            self.exchange.peer.observer.drop_turn_end(self.id)
+
     def on_request(self, message: Message) -> None:
         if self.exchange.reply.done:  # after a `retry`
-            if not self._await_request() or self._new_prompts(self.requests[0].request):
+            if not self._await_request() or self.new_prompts(self.requests[0].request):
                 raise waiting.Interrupted
-            self._next_request()
+            self.next_request()
 
     def on_open(self, message: Message) -> None:
         self.exchange.reply.open(message.usage)
@@ -233,35 +252,3 @@ class StubSession(AgentSession):
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
         self.exchange.reply.finish()
-
-
-def _changed_paths(given: object) -> list[str]:
-    """The files that the input of a writing tool names, by a key or in a patch."""
-    patched = re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.+)", "\n".join(texts_in(given)))
-    return [*texts_in(given, below=("path", "file_path", "filePath", "notebook_path")), *patched]
-
-
-class _RealToolRun(ToolRun):
-    """The real CLI permits and runs the call. Its next request says how both went."""
-
-    def __init__(self, conversation: StubSession, call: Call) -> None:
-        super().__init__(call)
-        self._conversation = conversation
-        self._outcome = ToolOutcome(final=True)
-
-    def announce(self) -> None:
-        exchange = self._conversation.exchange
-        exchange.reply.call(self._conversation.driver.sent(self.call, exchange.request))
-
-    def permit(self) -> ToolOutcome | None:
-        if not self._conversation.closes(self.call.step):
-            self._outcome = self._conversation.await_result(self.call)
-        return None if self._outcome.allowed else self._outcome
-
-    def run(self) -> ToolOutcome:
-        return self._outcome
-
-    def finish(self, outcome: ToolOutcome) -> None:
-        conversation = self._conversation
-        if step := conversation.driver.follow_up(self.call, outcome, conversation.exchange.request):
-            conversation.player.insert(step)

@@ -14,9 +14,11 @@ from typing import Any
 from emulators import files
 from emulators.dialects import package
 from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.process import Process
 from emulators.errors import EmulatorError
 from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
+from emulators.real.observer import Observer
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.toolkit.config import git_root, merged
@@ -32,6 +34,9 @@ class Driver:
     #: Globs for the variables, besides the providers' own, through which it could reach an account.
     credentials: tuple[str, ...] = ()
     reply: type[Reply] = MessagesReply
+    observer: type[Observer] = Observer
+    #: Whether it can be kept from running a command whose step gives the result.
+    pretends_shell = False
     #: How the path of a request for a model message ends.
     route = "/v1/messages"
     #: Whether a steering message makes the CLI give up the request under way.
@@ -55,6 +60,10 @@ class Driver:
         """Undoes `trust`."""
 
     def read(self, headers: Headers, body: Json) -> ModelRequest:
+        raise NotImplementedError
+
+    def judge(self, request: ModelRequest, reply: Reply, process: Process, observer: Observer) -> None:
+        """Answers a request that has a `hook_prompt`."""
         raise NotImplementedError
 
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:

@@ -3,23 +3,26 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from emulators.engine.events import is_pretended
 from emulators.errors import ScriptError
+from emulators.real import clis
 from emulators.registry import CLIS, NEUTRAL_CLIS
 from emulators.script.plan import FAULT_STEPS, Plan, label
 from emulators.types import Entry, Step
 
 
-def why_unplayable(step: Step) -> str | None:
+def why_unplayable(step: Step, pretends_shell: bool) -> str | None:
     """Why this step cannot be played, if it cannot."""
     if step["do"] in FAULT_STEPS:
         return f"`{step['do']}` is a fault of the CLI's own process"
-    if "output" in step or step.get("failed"):
+    if is_pretended(step) and not (pretends_shell and step["do"] == "shell"):
         return f"`{'output' if 'output' in step else 'failed'}` beside `{step['do']}`: the real CLI would run the call"
     return None
 
 
 def check(plan: Plan) -> None:
-    """Raises ScriptError, naming all that cannot be played."""
+    """Raises ScriptError, naming all that cannot be played by any of the CLIs that it is for."""
+    pretending = {cli for cli, driver in clis.drivers().items() if driver.pretends_shell}
     found = []
     if any(map(_for_real_cli, plan.start)):
         found.append(f"{plan.path}: `start` is played before the CLI calls its model")
@@ -28,7 +31,8 @@ def check(plan: Plan) -> None:
     if plan.seed is not None:
         found.append(f"{plan.path}: `seed` cannot make the real CLIs' ids and times repeat")
     for entry in _entries(plan):
-        reasons = [reason for step in _walk(entry.get("steps", [])) if (reason := why_unplayable(step))]
+        some = not pretending.isdisjoint(entry.get("when", {}).get("cli", CLIS))
+        reasons = [reason for step in _walk(entry.get("steps", [])) if (reason := why_unplayable(step, some))]
         if entry.get("after"):
             reasons.append("`after` comes when the CLI no longer listens to its model")
         if entry.get("usage", {}).get("cost") is not None:
@@ -46,6 +50,12 @@ def kinds(plan: Plan | None) -> Counter[str]:
         most |= Counter(step["do"] for step in _walk(entry.get("steps", [])))
         most |= Counter(["wait_steer"] if "call" in entry else [])  # a function may yield it
     return most
+
+
+def may_pretend(plan: Plan | None) -> bool:
+    """Whether a step that gives its own result may come: from this script, its functions, or one that is set later."""
+    steps = (step for entry in _entries(plan) for step in _walk(entry.get("steps", []))) if plan else ()
+    return plan is None or any("call" in entry for entry in _entries(plan)) or any(map(is_pretended, steps))
 
 
 def _entries(plan: Plan) -> list[Entry]:

@@ -50,6 +50,10 @@ class ModelRequest:
     #: The CLI's environment, and its arguments where they can be seen.
     env: Mapping[str, str] = field(default_factory=dict)
     argv: list[str] = field(default_factory=list)
+    #: The CLI's release, if it gives one.
+    version: tuple[int, ...] = ()
+    #: The text of a hook that asks the model for a verdict. Such a request is no turn.
+    hook_prompt: str | None = None
     #: The answer to a request that is no turn: a title, a summary, a check.
     canned_answer: str | None = None
     #: Whether that request is to summarise the conversation.

@@ -1,66 +1,49 @@
 """The model stub: one server on loopback that plays a harness's script to the real CLIs."""
 
 import json
-import os
 import random
 import socket
 import string
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from emulators import files, jsontext
-from emulators.errors import EmulatorError
-from emulators.harness import real_launchers
+from emulators import jsontext
 from emulators.harness.harness import Harness
 from emulators.real import clis, playable
 from emulators.real.apis.reply import Reply
 from emulators.real.conversation import StubSession
+from emulators.real.launches import Launches
 from emulators.real.loopback import POLL_SECONDS, JsonHandler, LoopbackServer
 from emulators.real.stub_model import StubModel
 from emulators.runtime import waiting
-from emulators.types import Json
 
 
 class StubServer(LoopbackServer):
-    def __init__(self, harness: Harness) -> None:
+    def __init__(self, harness: Harness, relaying: bool) -> None:
         super().__init__(_StubHandler)
         self._harness = harness
         #: Keeps the machine's other users out. It has no digits, which clients look for in a failure's text.
         self.secret = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=20))
         self.url += f"/{self.secret}"
         self.models = {name: StubModel(driver, harness.state, harness.env) for name, driver in clis.drivers().items()}
-        #: The variables that point a CLI here and at its throwaway home.
-        self._needed: dict[str, str] = {}
-        address = os.path.join(harness.bin, real_launchers.STUB_URL)
-        if os.path.isdir(os.path.dirname(address)):
-            files.replace(address, self.url.encode())
+        self.launches = Launches(harness, self.url, relaying)
 
     def load(self) -> None:
         """Loads the harness's script, and points the CLIs here. Call it again after `harness.load`."""
         if self._harness.plan:
             playable.check(self._harness.plan)
-        self._needed = clis.point_at_stub(self._harness.env, self.url, playable.kinds(self._harness.plan))
+        self.launches.needed = clis.point_at_stub(self._harness.env, self.url, playable.kinds(self._harness.plan))
         for model in self.models.values():
             model.load(self._harness.script, bool(self._harness.plan and self._harness.plan.trusted))
 
-    def start(self, model: StubModel, called: Json) -> Json:
-        """Answers the executable that is about to become a real CLI, with the environment that it is to have."""
-        env = called["env"]
-        filtered = "AGENTEMU_STATE" not in env
-        basic = {name: value for name, value in self._harness.env.items() if name.startswith("AGENTEMU_")}
-        basic |= {name: self._harness.env[name] for name in ("PATH", "HOME", "TMPDIR") if name in self._harness.env}
-        # A client that takes away only the key wants a CLI that is logged out.
-        needed = {name: value for name, value in self._needed.items() if filtered or not name.endswith("_API_KEY")}
-        env = (basic if filtered else {}) | needed | env
-        try:
-            model.start(called["argv"], called["cwd"])
-        except (EmulatorError, OSError) as error:
-            return {"error": str(error)}
-        return {"env": env}
+    def catch_up(self) -> None:
+        """Returns once the journal has all that the real CLIs have done so far."""
+        for model in self.models.values():
+            model.catch_up()
 
     def service_actions(self) -> None:
         for model in self.models.values():
-            model.peers.record_exits()
+            model.peers.catch_up()
 
     def server_close(self) -> None:
         super().server_close()
@@ -69,9 +52,12 @@ class StubServer(LoopbackServer):
 
 
 @contextmanager
-def serve(harness: Harness) -> Iterator[StubServer]:
-    """Changes `harness.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play."""
-    with StubServer(harness) as stub:
+def serve(harness: Harness, *, relaying: bool = True) -> Iterator[StubServer]:
+    """Changes `harness.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play.
+
+    Without `relaying`, no process is put between a CLI and its client only to learn of its hooks.
+    """
+    with StubServer(harness, relaying) as stub:
         stub.load()
         yield stub
 
@@ -86,15 +72,18 @@ class _StubHandler(JsonHandler):
         self.respond(404, '{"type":"error","error":{"type":"not_found_error","message":"Not found"}}')
 
     def do_POST(self) -> None:
-        _, secret, cli, *_ = f"{self.path}//".split("/")
+        _, secret, cli, route, *_ = f"{self.path}///".split("/")
         model = self.server.models.get(cli)
         if secret != self.server.secret or model is None:
             return self.do_GET()
         try:
             body = jsontext.loads(self.rfile.read(int(self.headers.get("content-length", ""))))
             path = self.path.partition("?")[0]
-            if path.endswith(f"/{cli}/start"):
-                return self.respond(200, json.dumps(self.server.start(model, body)))
+            if route in Launches.ROUTES:
+                answer = self.server.launches.answer(
+                    model, route, path.rpartition("/")[2], body, self.client_address[1]
+                )
+                return self.respond(200, json.dumps(answer))
             reply = model.driver.reply(self, body) if path.endswith(model.driver.route) else None
         except (ValueError, KeyError, TypeError):
             return self.respond(400, '{"type":"error","error":{"type":"invalid_request_error","message":"Bad body"}}')

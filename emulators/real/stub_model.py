@@ -15,6 +15,8 @@ from emulators.real.request import ModelRequest
 from emulators.real.trust import FolderTrust
 from emulators.runtime import waiting
 
+CATCH_UP_SECONDS = 2
+
 
 class StubModel:
     def __init__(self, driver: Driver, state: str, env: Mapping[str, str]) -> None:
@@ -32,9 +34,14 @@ class StubModel:
         self.process.matcher = ScriptMatcher(self.process.journal, script, env=self.env)
         self._trust.load(trusted)
 
-    def start(self, argv: list[str], cwd: str) -> None:
-        """Prepares for a process that is about to start."""
+    def trust(self, argv: list[str], cwd: str) -> None:
         self._trust.add(self.driver.working_folders(argv, cwd))
+
+    def catch_up(self) -> None:
+        """Returns once the journal has all that the CLI's processes have done so far."""
+        self.peers.catch_up()
+        conversations = list(self._conversations.values())
+        waiting.wait(lambda: not any(one.running and one.turn_is_over() for one in conversations), CATCH_UP_SECONDS)
 
     def close(self) -> None:
         self.peers.record_exits(everyone=True)
@@ -42,6 +49,8 @@ class StubModel:
 
     def answer(self, request: ModelRequest, reply: Reply, port: int) -> StubSession | None:
         """Sends a canned answer, or else hands the request to its conversation."""
+        peer = self.peers.find_by_port(port)
+        peer.observer.on_request()
         if request.canned_answer is not None:
             known = self._conversations.get(request.session)
             if request.compaction and known and known.failure and known.failure.kind == "context_length":
@@ -49,9 +58,15 @@ class StubModel:
             else:
                 reply.say(request.canned_answer)
             return None
-        exchange = ModelExchange(request, reply, self.peers.find_by_port(port))
-        request.env, request.argv = self.env, exchange.peer.argv
-        PeerJournal.serving.pid = exchange.peer.pid
+        exchange = ModelExchange(request, reply, peer)
+        request.env, request.argv = peer.env or self.env, peer.argv
+        PeerJournal.serving.pid = peer.pid
+        peer.observer.catch_up()
+        if request.hook_prompt is not None:
+            self.driver.judge(request, reply, self.process, peer.observer)
+            return None
+        peer.observer.read_request(request)
+        peer.session = peer.session if request.parent else request.session
         with self._lock:
             conversation = self._conversations.get(request.session)
             if conversation is None:
@@ -78,6 +93,7 @@ class StubModel:
         origin = None
         if parent and parent.delegated:
             conversation.player = parent.delegated.popleft()
+            parent.await_delegation()
         elif not parent:
             origin = self._conversations.get(request.forked_from or "") or self._origin(request)
         if origin and request.prompts[: len(origin.known)] == origin.known:

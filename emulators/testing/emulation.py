@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, Self, cast, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, Literal, Self, cast, get_args, get_type_hints
 
 from emulators.errors import StateError
 from emulators.harness import driver_secrets, states
@@ -27,6 +27,9 @@ from emulators.state.events import Event
 from emulators.state.journal import JournalReader
 from emulators.testing import inline, workspaces
 from emulators.types import Json
+
+if TYPE_CHECKING:
+    from emulators.real.serve import StubServer
 
 Script = Mapping[str, Any] | str | os.PathLike[str]
 Kind = Literal["miss", "error", "violation", "unused", "expectation", "unemulated"]
@@ -91,6 +94,7 @@ class Emulation:
         #: The transcript, and how many events are in it.
         self._transcript, self._transcribed = "", 0
         self._reading = threading.RLock()
+        self._stub: StubServer | None = None
         self._keep_edits = False
         self._allowed: set[str] = set()
         self._expected: set[str] = set()
@@ -286,6 +290,7 @@ class Emulation:
         __tracebackhide__ = True
         if file is None:
             raise TypeError("outside pytest, a snapshot needs a file's name")
+        self._refreshed()
         if problems := snapshot.check(self._harness.state, self.folder / file, update=update, how=self._HOW_TO_UPDATE):
             raise VerificationError(problems)
 
@@ -310,6 +315,8 @@ class Emulation:
 
     def _refreshed(self) -> History:
         with self._reading:
+            if self._stub:
+                self._stub.catch_up()
             self._history.catch_up(self._reader)
         return self._history
 
@@ -343,6 +350,7 @@ class Emulation:
         return [waits.described(process) for process in running]
 
     def _load_stub(self) -> None:
+        assert self._stub
         self._stub.load()
 
     def _export(self) -> None:

@@ -85,7 +85,13 @@ class MessagesReply(Reply):
         self._stop = "tool_use"
 
     def close(self, usage: Usage) -> None:
-        stop = {"stop_reason": self._stop, "stop_sequence": None}
+        stop: Json = {"stop_reason": self._stop, "stop_sequence": None}
+        if self.body.get("safeguards"):  # the service's check of each call finds nothing
+            calls = (block["id"] for block in self._content if block["type"] == "tool_use")
+            checked = {id: {"type": "evaluated", "outcome": "not_flagged"} for id in calls}
+            stop["safeguard_results"] = [
+                {"type": "dangerous_tool_use", "status": {"type": "available", "tool_uses": checked}}
+            ]
         if not self.body.get("stream"):
             whole: Json = {**self._message, **stop, "content": self._content, "usage": _tokens(usage)}
             return self._whole(200, jsontext.dumps(whole))

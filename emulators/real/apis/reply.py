@@ -62,6 +62,12 @@ class Reply:
         self.end(block)
         self.close(Usage())
 
+    def make_call(self, call: Call) -> None:
+        """Sends a whole message with one call, which uses no tokens."""
+        self.open(Usage())
+        self.call(call)
+        self.close(Usage())
+
     def finish(self) -> None:
         self.done = True
         waiting.wake()

@@ -3,55 +3,54 @@
 import json
 import os
 import re
+import time
 from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
+from typing import Any
 
+from emulators.dialects.claude.hooks import verdict
+from emulators.dialects.claude.real.observer import ClaudeObserver
+from emulators.dialects.claude.real.prompts import prompts_in
 from emulators.engine.answers import smallest
-from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.events import Call, HookDetails, ToolOutcome
+from emulators.engine.process import Process
 from emulators.protocols import validation
 from emulators.real.apis import messages
+from emulators.real.apis.reply import Reply, new_id
 from emulators.real.driver import KEY, Driver, edited_json, last, main_checkout
+from emulators.real.observer import LATE_SECONDS, Observer
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
-from emulators.types import Json, PromptKind
+from emulators.script.match import PromptRequest
+from emulators.types import Json, Step
 
-REMINDER_END = r"\s*</system-reminder>|\Z"
-#: Prompts that reach the model in the CLI's own wrapping, by kind.
-WRAPPED: dict[PromptKind, re.Pattern[str]] = {
-    "steer": re.compile(
-        rf"new message while you were working:\n(.*?)(?:\n\n(?:This is how|IMPORTANT)|{REMINDER_END})", re.S
-    ),
-    "feedback": re.compile(rf"^(Stop hook feedback:\n.*?)(?:{REMINDER_END})", re.S | re.M),
-    "goal": re.compile(r'\AA session-scoped Stop hook is now active with condition: "(.*?)"\. Briefly', re.S),
-}
-ADDED_BY_CLI = (
-    "<system-reminder>",
-    "<local-command-",
-    "<command-",
-    "[Request interrupted",
-    "[structured-output-enforce]",
-    "[Your previous response had no visible",
-    "SubagentStop hook feedback:",
-    "Tool loaded.",
-    "This session is being continued from",
-    "Continue from where you left off",
-)
 TRUSTED = "hasTrustDialogAccepted"
 QUEUED = r'(?m)^\{"type":"queue-operation","operation":"(\w+)"'
 REMINDERS = re.compile(r"\s*<system-reminder>.*?</system-reminder>\s*\Z", re.S)
 #: An error result is a failure if the tool ran. Any other is a refusal, in words that a hook or the client may choose.
 FAILED = re.compile(
-    r"Exit code \d|<tool_use_error>(?!Error: No such tool available)|File does not exist|File content|"
-    r"Output does not match|Command timed out|E[A-Z]{4,}:"
+    r"Exit code \d|<tool_use_error>|File does not exist|File content|Output does not match|"
+    r"Command timed out|E[A-Z]{4,}:"
 )
 REFUSED = re.compile(
-    r"PreToolUse:|Claude requested permissions|Permission|<tool_use_error>Error: No such tool|The user "
+    r"PreToolUse:|Claude requested permissions|Permission|The user |"
+    r"<tool_use_error>(Error: No such tool|.*(denied by your permission settings|deny rule|has been denied))"
 )
+#: How the last prompt of a request that is no turn is known, and the answer to it.
+ASIDES = {
+    "CRITICAL: Respond with TEXT ONLY": "<summary>A summary.</summary>",
+    "[SUGGESTION MODE:": "",
+    "<system-reminder>This is a side question": "An answer.",
+}
+ANSWERS_BY_STATUS = r"(?<![\w-])(e?grep|rg|diff|test|find|\[)\s"
+JUDGING = re.compile(r"(?m)^You are (evaluating|verifying) an? [\w -]*(hook|stop condition) in Claude Code")
 
 
 class ClaudeDriver(Driver):
     name = "claude"
+    observer = ClaudeObserver
+    pretends_shell = True
     session_files = SessionLocation("CLAUDE_CONFIG_DIR", ".claude", "projects/*/*{id}.jsonl")
     credentials = ("CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_USE_*")
 
@@ -79,19 +78,34 @@ class ClaudeDriver(Driver):
         if agent := headers.get("x-claude-code-agent-id"):
             request.session, request.parent = agent, headers.get("x-claude-code-parent-agent-id") or request.session
         context = "\n".join(messages.text_of(message["content"]) for message in body["messages"])
-        request.cwd = last(r"Primary working directory: (.*)", f"{request.system}\n{context}")
+        # Later, claude says where its shell has gone. A step's paths still start at the first folder.
+        request.cwd = last(r"(?m)Primary working directory: ((?:(?! \(was ).)*)$", f"{request.system}\n{context}")
+        request.version = tuple(
+            map(int, re.findall(r"\d+", last(r"claude-cli/([\d.]+)", headers.get("user-agent", ""))))
+        )
         planning = last(r"(Plan mode is active|Plan mode still active|exited plan mode)", context).startswith("Plan")
         request.read_only = planning or not request.tools.keys() & {"Write", "Edit"}
         request.aliases = tuple(re.findall(r"^claude-([a-z]+)-", request.model))
         shape = body.get("output_config", {}).get("format", {}).get("schema")
         thinks = body.get("thinking", {}).get("type", "disabled") != "disabled"
-        if request.prompts and "CRITICAL: Respond with TEXT ONLY" in request.prompts[-1].text:
-            request.canned_answer, request.compaction = "<summary>A summary.</summary>", True
+        asked = [message for message in body["messages"] if message["role"] == "user"][-1:]
+        texts = [block.get("text", "") for message in asked for block in messages.blocks(message["content"])]
+        aside = next((start for start in ASIDES for text in texts if text.startswith(start)), None)
+        if JUDGING.search(request.system) and request.prompts:
+            text = request.prompts[0 if request.tools else -1].text
+            request.hook_prompt = re.sub(r"(?s)\ABased on the conversation transcript.*?Condition: ", "", text)
+        elif aside:
+            request.canned_answer, request.compaction = ASIDES[aside], "summary" in ASIDES[aside]
+        elif not request.tools and "<block>" in request.system:  # auto mode's own check, where the service makes none
+            request.canned_answer = "<block>no</block>"
         elif not request.prompts or (not request.tools and (shape or not thinks or not body.get("stream"))):
             answer = smallest(shape) if shape else {"title": "A title"}
-            goal_met = {"ok": True} if "ok" in answer else {}
-            request.canned_answer = json.dumps(answer | goal_met)
+            request.canned_answer = json.dumps(answer)
         return request
+
+    def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
+        name, given = super().native(step, request)
+        return name, {"replace_all": False} | given if name == "Edit" else given
 
     def accepts(self, value: object, request: ModelRequest) -> bool:
         return not validation.mismatches(value, request.schema or {})
@@ -110,27 +124,42 @@ class ClaudeDriver(Driver):
         text = REMINDERS.sub("", result.text)
         if not result.is_error:
             answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
-            return ToolOutcome("" if text == "(Bash completed with no output)" else text, answer=answer)
-        ran = not REFUSED.match(text) if call.name.startswith("mcp__") else FAILED.match(text)
-        return ToolOutcome(text, failed=True) if ran else ToolOutcome(text, allowed=False)
+            return ToolOutcome(text, failed=self._ended_with_1(call, request), answer=answer)
+        ran = not REFUSED.match(text) and (call.name.startswith("mcp__") or FAILED.match(text))
+        text = re.sub(r"(?s)\A<tool_use_error>(.*)</tool_use_error>\Z", r"\1", text)
+        # A question that is not valid is put to nobody, so to the script it is a refusal.
+        return ToolOutcome(text, failed=True, allowed=bool(ran) and call.name != "AskUserQuestion")
 
+    def _ended_with_1(self, call: Call, request: ModelRequest) -> bool:
+        """claude does not tell its model of status 1 from a command such as `grep`. Its session file has it."""
+        if call.name != "Bash" or request.parent or not re.search(ANSWERS_BY_STATUS, str(call.input.get("command"))):
+            return False
+        deadline = time.monotonic() + (0 if "--no-session-persistence" in request.argv else LATE_SECONDS)
+        while time.monotonic() < deadline:
+            for path in self.session_files.find(self.name, request.env, request.session):
+                if row := last(rf'(?m)^.*"tool_use_id":"{call.id}".*\n', path.read_text(errors="replace")):
+                    return '"returnCodeInterpretation":' in row
+            time.sleep(0.02)
+        return False
 
-def prompts_in(message: Json) -> list[HistoryPrompt]:
-    found = []
-    for block in messages.blocks(message["content"]):
-        inside = block["type"] == "tool_result"
-        text = messages.text_of(block.get("content")) if inside else block.get("text", "")
-        wrapped = [
-            HistoryPrompt(f"/goal {words}" if kind == "goal" else words, kind)
-            for kind, pattern in WRAPPED.items()
-            if kind == "steer" or not inside
-            for words in pattern.findall(text)
-        ]
-        typed = text and not inside and message["role"] == "user" and not text.lstrip().startswith(ADDED_BY_CLI)
-        found += wrapped or ([HistoryPrompt(text)] if typed else [])
-    if len(found) > 1 and all(prompt.kind == "steer" for prompt in found):
-        return [HistoryPrompt("\n".join(prompt.text for prompt in found), "steer")]
-    return found
+    def judge(self, request: ModelRequest, reply: Reply, process: Process, observer: Observer) -> None:
+        text = request.hook_prompt or ""
+        asked = PromptRequest(text, self.name, session=request.session, cwd=request.cwd, model=request.model, turn=0)
+        given = verdict.scripted(process.matcher, asked)
+        event = last(r'"hook_event_name":"(\w+)"', text)
+        is_goal = event == "Stop" and any(prompt.kind == "goal" for prompt in request.prompts)
+        if given is None and not is_goal:
+            kind = "agent" if request.tools else "prompt"
+            process.unemulated(f"a model's verdict for a {event} {kind} hook, taken as ok", "the model stub")
+        answer = {"reason": ""} | ({"ok": True} if given is None else given)
+        if isinstance(observer, ClaudeObserver) and event and not is_goal and not (request.tools and request.answered):
+            note = observer.add_hook(event, HookDetails(text.partition("\n")[0], None))
+            if answer.get("ok") is False and not answer.get("impossible"):
+                observer.decide(note, "deny" if request.tools else "block", str(answer["reason"]))
+        if "ok" in answer and request.tools:
+            reply.make_call(Call(new_id(reply.call_prefix), "StructuredOutput", answer, {"do": "answer"}))
+        else:
+            reply.say(json.dumps(answer) if "ok" in answer else "No verdict.")
 
 
 DRIVER = ClaudeDriver()

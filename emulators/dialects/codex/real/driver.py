@@ -11,6 +11,7 @@ from pathlib import Path
 
 from emulators import files
 from emulators.dialects.codex import calls, goals
+from emulators.dialects.codex.real.observer import CodexObserver
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last, main_checkout
@@ -42,6 +43,7 @@ TIMEOUT_MS = 3_600_000
 
 class CodexDriver(Driver):
     name = "codex"
+    observer = CodexObserver
     session_files = SessionLocation("CODEX_HOME", ".codex", "sessions/*/*/*/rollout-*{id}.jsonl")
     credentials = ("CODEX_ACCESS_TOKEN",)
     reply = ResponsesReply

@@ -7,6 +7,7 @@ from contextlib import suppress
 from email.message import Message as Headers
 from pathlib import Path
 
+from emulators.dialects.opencode.real.observer import DENIED, DISMISSED, NOT_OFFERED, REJECTED, OpencodeObserver
 from emulators.dialects.opencode.spec import SPEC
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real import stores
@@ -23,10 +24,6 @@ ADDED_BY_CLI = (
     "What did we do so far?",
     "Continue if you have next",
 )
-UNAVAILABLE = "Model tried to call unavailable tool"
-NOT_OFFERED = f"The arguments provided to the tool are invalid: {UNAVAILABLE}"
-DENIED = "The user has specified a rule"
-REJECTED = ("The user rejected permission", "The user dismissed this question")
 ABORTED = ("Tool execution aborted", "[Tool execution was interrupted]")
 #: How the errors of the built-in tools begin. Any other is a plugin's refusal.
 FAILED = ("File ", "Could not find", "Found multiple", "No changes", "Cannot read", "Path is", "E", "Unknown agent")
@@ -40,6 +37,8 @@ BUDGETS = {16000: "high", 31999: "max"}
 
 class OpencodeDriver(Driver):
     name = "opencode"
+    observer = OpencodeObserver
+    pretends_shell = True
     session_files = SessionLocation("XDG_DATA_HOME", ".local/share", "opencode/opencode.db")
     credentials = ("OPENCODE_AUTH_CONTENT",)
 
@@ -76,7 +75,7 @@ class OpencodeDriver(Driver):
         return request
 
     def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
-        return bool(fresh) and outcome.output.startswith(REJECTED)
+        return bool(fresh) and outcome.output.startswith((REJECTED, DISMISSED))
 
     def steerable(self, request: ModelRequest) -> bool:
         return request.argv[:1] != ["run"]
@@ -86,7 +85,7 @@ class OpencodeDriver(Driver):
 
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = result.text
-        if text.startswith((UNAVAILABLE, NOT_OFFERED, DENIED, *REJECTED)):
+        if text.startswith((NOT_OFFERED, DENIED, REJECTED, DISMISSED)):
             return ToolOutcome(text, allowed=False)
         if text.startswith(ABORTED) or "User aborted the command" in text:
             return ToolOutcome(text, failed=True, final=True)

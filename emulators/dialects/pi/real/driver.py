@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from emulators import files
+from emulators.dialects.pi.real.observer import PiObserver
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, edited_json, last, merge_json
@@ -25,6 +26,8 @@ BUDGETS = {1024: "minimal", 2048: "low", 8192: "medium", 16384: "high"}
 
 class PiDriver(Driver):
     name = "pi"
+    observer = PiObserver
+    pretends_shell = True
     session_files = SessionLocation("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/*/*{id}.jsonl")
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
