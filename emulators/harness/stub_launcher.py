@@ -64,7 +64,7 @@ def main(url_file: str, route: str, program: str) -> None:
     try:
         with open(url_file) as file:
             called = {"argv": [program, *sys.argv[1:]], "cwd": os.getcwd(), "env": dict(os.environ)}
-            answer = json.loads(ask(f"{file.read()}/{route}", {**called}))
+            answer = json.loads(ask(f"{file.read()}/{route}", {**called, "pid": os.getpid()}))
         if "error" in answer:
             sys.exit(f"agentemu: {answer['error']}")
         for stream in (0, 1) if answer.get("relayed") else ():

@@ -20,10 +20,10 @@ BASIC = ("PATH", "HOME", "TMPDIR")
 class Launches:
     ROUTES = ("start", "shell", "line")
 
-    def __init__(self, harness: Harness, url: str, relaying: bool) -> None:
+    def __init__(self, harness: Harness, url: str, observed: bool) -> None:
         self._harness = harness
         self._url = url
-        self._relaying = relaying
+        self._observed = observed
         #: The variables that point a CLI at the stub and at its throwaway home.
         self.needed: dict[str, str] = {}
         #: By the name of each one's folder.
@@ -60,12 +60,15 @@ class Launches:
             model.trust([], os.path.realpath(other))
 
         model.trust(argv, cwd)
-        launch = Launch(argv.copy(), env.copy(), cwd, folder, playable.may_pretend(harness.plan), write_shell, trust)
+        pretends = playable.may_pretend(harness.plan)
+        launch = Launch(
+            argv.copy(), env.copy(), cwd, called["pid"], self._observed, folder, pretends, write_shell, trust
+        )
         observer = self._observers[folder.name] = model.driver.observer()
         observer.prepare(launch)
         model.peers.launched(port, observer, argv, env, cwd)
-        needed = harness.plan and (harness.plan.trusted or (observer.shell is not None))
-        relayed = observer.relayed if self._relaying or needed else ()
+        needed = harness.plan and (harness.plan.trusted or observer.shell)
+        relayed = observer.relayed if self._observed or needed else ()
         relay_url = f"{self._url}/{cli}/line/{folder.name}"
         return {"argv": [program, *launch.argv], "env": launch.env, "relayed": relayed, "relay_url": relay_url}
 

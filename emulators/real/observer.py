@@ -3,7 +3,6 @@
 Each CLI has its own sources: a log that it is told to write, an extension, the lines between it and its client.
 """
 
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -20,9 +19,6 @@ from emulators.types import HookDecision, Json
 
 #: How long the stub waits for news of something that has happened already.
 LATE_SECONDS = 2
-#: The names of the hooks that are journalled after a call's result, and of those after its verdict.
-AFTER_RESULT = "PostToolBatch|UserPrompt|Stop|SessionEnd"
-AFTER_VERDICT = f"PostToolUse|{AFTER_RESULT}"
 
 
 @dataclass
@@ -32,6 +28,9 @@ class Launch:
     argv: list[str]
     env: dict[str, str]
     cwd: str
+    pid: int
+    #: False if the CLI is to be left as it is, as far as can be.
+    observed: bool
     #: An empty folder for this process.
     folder: Path
     #: Whether the script may have a `shell` step that gives its own result.
@@ -82,6 +81,9 @@ class Observer:
     #: The lines of this file go to `read_log`.
     log: Path | None = None
     shell: ScriptedShell | None = None
+    #: The hooks that are journalled before a call's verdict, and those between that and its result.
+    before_verdict: tuple[str, ...] = ()
+    before_result: tuple[str, ...] = ()
 
     def __init__(self) -> None:
         #: What has happened and is not journalled yet, in order.
@@ -114,8 +116,8 @@ class Observer:
         """The outcome of a call on which the CLI ended its turn, if that is known and was no interrupt."""
         return None
 
-    def stopped_turn(self, session: str) -> bool:
-        """Whether a hook has ended the turn at its last call."""
+    def stopped_turn(self, session: str, outcome: ToolOutcome) -> bool:
+        """Whether a hook or a refusal has ended the turn at the call that had this outcome."""
         return False
 
     def why_command_could_run(self, request: ModelRequest) -> str | None:
@@ -162,8 +164,9 @@ class Observer:
 
     def first_later_note(self, session: str, call_ran: bool) -> Note | None:
         """The first of a session's notes that comes after a call's result, or if it has not run, after its verdict."""
+        earlier = self.before_verdict + (self.before_result if call_ran else ())
         for note in self.notes[:]:
-            later = isinstance(note, HookNote) and re.match(AFTER_RESULT if call_ran else AFTER_VERDICT, note.hook)
+            later = isinstance(note, HookNote) and note.hook not in earlier
             if note.session in (None, session) and (
                 later or isinstance(note, TurnEnd if call_ran else TurnEnd | CallStart)
             ):

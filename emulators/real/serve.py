@@ -19,14 +19,14 @@ from emulators.runtime import waiting
 
 
 class StubServer(LoopbackServer):
-    def __init__(self, harness: Harness, relaying: bool) -> None:
+    def __init__(self, harness: Harness, observed: bool) -> None:
         super().__init__(_StubHandler)
         self._harness = harness
         #: Keeps the machine's other users out. It has no digits, which clients look for in a failure's text.
         self.secret = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=20))
         self.url += f"/{self.secret}"
         self.models = {name: StubModel(driver, harness.state, harness.env) for name, driver in clis.drivers().items()}
-        self.launches = Launches(harness, self.url, relaying)
+        self.launches = Launches(harness, self.url, observed)
 
     def load(self) -> None:
         """Loads the harness's script, and points the CLIs here. Call it again after `harness.load`."""
@@ -52,12 +52,12 @@ class StubServer(LoopbackServer):
 
 
 @contextmanager
-def serve(harness: Harness, *, relaying: bool = True) -> Iterator[StubServer]:
+def serve(harness: Harness, *, observed: bool = True) -> Iterator[StubServer]:
     """Changes `harness.env` and the settings in its homes. Raises ScriptError for what the real CLIs cannot play.
 
-    Without `relaying`, no process is put between a CLI and its client only to learn of its hooks.
+    Without `observed`, no plugin, and no process between a CLI and its client, is added only to learn of hooks.
     """
-    with StubServer(harness, relaying) as stub:
+    with StubServer(harness, observed) as stub:
         stub.load()
         yield stub
 

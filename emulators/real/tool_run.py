@@ -76,8 +76,8 @@ class RealToolRun(ToolRun):
 
     def finish(self, outcome: ToolOutcome) -> None:
         conversation = self._conversation
-        if self._observer.stopped_turn(conversation.id):
-            raise StopTurn("a hook ended the turn")
+        if self._observer.stopped_turn(conversation.id, outcome):
+            raise StopTurn("the CLI ended its turn at this call")
         if not outcome.final:
             conversation.steering[:] = conversation.next_request("steer")
         if step := conversation.driver.follow_up(self.call, outcome, conversation.exchange.request):

@@ -49,7 +49,7 @@ class ScenarioWorkspace:
         self.variables: Json = IDS | {name: str(self.root / name) for name in ("work", "home", "logs")}
         self.variables |= {"root": str(self.root), "tmp": harness.tmp} | self._homes() | self._helpers(stack)
         self._write_files()
-        url = stack.enter_context(serve(harness, relaying=False)).url if real else NO_STUB
+        url = stack.enter_context(serve(harness, observed=False)).url if real else NO_STUB
         if not real:
             clis.point_at_stub(self.env, url, {"retry": playable.kinds(harness.plan)["retry"]})
         stack.callback(harness.stop)  # before the stub goes

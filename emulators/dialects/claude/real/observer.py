@@ -39,6 +39,9 @@ COMMAND = re.compile(r"&& eval (.*?)(?: < /dev/null)? && pwd -P >\| \S+\Z", re.S
 
 
 class ClaudeObserver(Observer):
+    before_verdict = (*CHECKS, "PermissionDenied", "Notification")
+    before_result = ("PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "CwdChanged")
+
     def __init__(self) -> None:
         super().__init__()
         self._launch: Launch | None = None
@@ -226,7 +229,7 @@ class ClaudeObserver(Observer):
         self._halted = False
         super().expect(call)
 
-    def stopped_turn(self, session: str) -> bool:
+    def stopped_turn(self, session: str, outcome: ToolOutcome) -> bool:
         return self._halted and self.turn_end(session) is not None
 
     def unreported_outcome(self, call: Call, started: bool) -> ToolOutcome | None:

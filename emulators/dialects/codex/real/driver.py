@@ -11,7 +11,7 @@ from pathlib import Path
 
 from emulators import files
 from emulators.dialects.codex import calls, goals
-from emulators.dialects.codex.real.observer import CodexObserver
+from emulators.dialects.codex.real.observer import UNKNOWN_WORDS, CodexObserver
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last, main_checkout
@@ -33,11 +33,12 @@ UNLISTED = {
     **dict.fromkeys(("spawn_agent", "wait_agent", "send_input", "close_agent"), "multi_agent_v1"),
 }
 REFUSED = re.compile(
-    r"rejected|approval request failed|requires approval|blocked by PreToolUse|is unavailable in|not supported in|"
-    r"unsupported call|user cancelled|approval policy is|aborted by user",
+    r"(patch |user )?rejected|exec_command failed: .*Rejected|approval request failed|.*blocked by PreToolUse|"
+    r"MCP tool call (requires approval|cancelled)|request_user_input |unsupported call|TypeError: tools\S* is not a|"
+    r"user cancelled|approval policy is|.*aborted by user",
     re.I,
 )
-FAILED = re.compile(r"Script failed|apply_patch verification failed|\w+ failed|failed to")
+FAILED = re.compile(r"apply_patch verification failed|\w+ failed|failed to", re.I)
 TIMEOUT_MS = 3_600_000
 
 
@@ -144,9 +145,14 @@ class CodexDriver(Driver):
         if "answers" in value:
             answers = [answer for one in value["answers"].values() for answer in one["answers"]]
             return ToolOutcome(text, answer=answers[0] if answers else None)
-        if not value and REFUSED.search(text[:400]):
+        if isinstance(value.get("content"), list):  # from an MCP server
+            return ToolOutcome(text_of(value["content"]), failed=bool(value.get("isError")))
+        is_error = head.startswith("Script failed")
+        if (is_error or not found or "server" in call.step) and REFUSED.match(text[:400]):
             return ToolOutcome(text, allowed=False, final="aborted by user" in text)
-        return ToolOutcome(text, failed=bool(FAILED.match(head) or value.get("isError")))
+        if call.name == "exec_command" and (is_error or not found) and not FAILED.match(text):
+            return ToolOutcome(text, native=UNKNOWN_WORDS)
+        return ToolOutcome(text, failed=is_error or bool(FAILED.match(head)))
 
     def steerable(self, request: ModelRequest) -> bool:
         return "exec" not in request.argv

@@ -17,9 +17,15 @@ APPROVALS = (
     "mcpServer/elicitation/request",
 )
 OPENING = ("thread/start", "thread/resume", "thread/fork")
+#: How codex words its own refusals of a command. Any other is a PermissionRequest hook's.
+OWN_REFUSAL = re.compile(r".*(rejected|approval|aborted by user)", re.S)
+#: Marks the outcome of a result that is in none of codex's own forms: a hook has put its words in its place.
+UNKNOWN_WORDS = "unknown words"
 
 
 class CodexObserver(Observer):
+    before_verdict = (*GUARDS, *APPROVALS)
+
     def __init__(self) -> None:
         super().__init__()
         self._launch: Launch | None = None
@@ -92,6 +98,18 @@ class CodexObserver(Observer):
         self._refused = False
 
     def read_outcome(self, call: Call, outcome: ToolOutcome, started: bool) -> None:
-        found = None if outcome.allowed else re.search(r"(?s)blocked by PreToolUse hook: (.*)", outcome.output)
-        if found and not self._refused:
+        text, is_command = outcome.output, call.name == "exec_command"
+        if self.relayed and self.reports_turn_end:
+            outcome.allowed &= not self._refused
+        elif outcome.allowed:
+            if is_command and outcome.native == UNKNOWN_WORDS:
+                self.notes.append(HookNote("PostToolUse", "block", text))
+        elif found := re.search(r"(?s)blocked by PreToolUse hook: (.*)", text):
             self.notes.append(HookNote("PreToolUse", "deny", found[1]))
+        elif "approval request failed" in text:
+            self.notes.append(HookNote(APPROVALS[0 if is_command else 1], "deny", "error"))
+        elif (found := re.search(r'(?s)Rejected\(\\"(.*)\\"\)', text)) and not OWN_REFUSAL.match(found[1]):
+            self.notes.append(HookNote("PermissionRequest", "deny", found[1]))
+
+    def unreported_outcome(self, call: Call, started: bool) -> ToolOutcome | None:
+        return ToolOutcome(allowed=False, final=True) if self._refused else None

@@ -1,6 +1,7 @@
 """The real opencode on the model stub."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,7 +27,17 @@ ADDED_BY_CLI = (
 )
 ABORTED = ("Tool execution aborted", "[Tool execution was interrupted]")
 #: How the errors of the built-in tools begin. Any other is a plugin's refusal.
-FAILED = ("File ", "Could not find", "Found multiple", "No changes", "Cannot read", "Path is", "E", "Unknown agent")
+FAILED = (
+    "File ",
+    "Could not find",
+    "Found multiple",
+    "No changes",
+    "Cannot read",
+    "Path is",
+    "Unknown agent",
+    "oldString",
+)
+FAILED_ON_FILE = re.compile(r"\w+: FileSystem\.|E[A-Z]{4,}:")
 NEWEST_ROLE = "select json_extract(data, '$.role') role from message where session_id = ? order by id desc limit 1"
 EXIT_STATUS = (
     "select json_extract(data, '$.state.metadata.exit') exit from part "
@@ -90,7 +101,7 @@ class OpencodeDriver(Driver):
         if text.startswith(ABORTED) or "User aborted the command" in text:
             return ToolOutcome(text, failed=True, final=True)
         if result.is_error:
-            ran = call.step["do"] in ("tool", "answer") or text.startswith(FAILED)
+            ran = call.step["do"] in ("tool", "answer") or text.startswith(FAILED) or FAILED_ON_FILE.match(text)
             return ToolOutcome(text, failed=True) if ran else ToolOutcome(text, allowed=False)
         answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
         # The model is not told a command's exit status.

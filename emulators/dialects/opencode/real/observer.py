@@ -1,12 +1,16 @@
-"""Stands in for the real opencode's shell, and reads its plugins' and its client's refusals from the results."""
+"""Follows the real opencode through the plugin in observer.mjs, and stands in for its shell."""
 
+import json
 import os
 import shutil
+from pathlib import Path
 
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.observer import HookNote, Launch, Observer
 from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
+from emulators.real.values import json_object
+from emulators.types import HookDecision, Json
 
 #: opencode names its shell in the description of its own `bash` tool. No other shell has this name.
 SHELL_NAME = "agentemu-shell"
@@ -14,13 +18,31 @@ NOT_OFFERED = "The arguments provided to the tool are invalid: Model tried to ca
 DENIED = "The user has specified a rule"
 REJECTED = "The user rejected permission"
 DISMISSED = "The user dismissed this question"
+BEFORE = "tool.execute.before"
+#: A hook's decision if it returns and if it throws: for most hooks, and for that one.
+DECISIONS: tuple[tuple[HookDecision, HookDecision], ...] = (("none", "block"), ("allow", "deny"))
 
 
 class OpencodeObserver(Observer):
-    _launched = False
+    before_verdict = (BEFORE, "permission")
+    before_result = ("shell.env", "tool.execute.after")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._launched = self._loaded = self._pure = self._rejected = False
+        #: What the last `tool.execute.before` hook made of each call.
+        self._checked: dict[str, Json] = {}
 
     def prepare(self, launch: Launch) -> None:
-        self._launched = True
+        self._launched, self._pure = True, "--pure" in launch.argv
+        plugin, self.log = launch.folder / "agentemu-observer.js", launch.folder / "notes.jsonl"
+        source = Path(__file__).with_name("observer.mjs").read_text()
+        plugin.write_text(source.replace("SETTINGS", json.dumps({"file": str(self.log), "pid": launch.pid})))
+        (config := launch.folder / "config.json").write_text(json.dumps({"plugin": [plugin.as_uri()]}))
+        ways = {"OPENCODE_CONFIG": str(config), "OPENCODE_CONFIG_CONTENT": config.read_text()}
+        unused = [name for name in ways if not launch.env.get(name)]
+        if launch.observed and unused:
+            launch.env[unused[0]] = ways[unused[0]]
         if launch.pretends:
             named = launch.env.get("SHELL", "")
             usable = os.path.basename(named) not in ("fish", "nu") and shutil.which(named)
@@ -35,10 +57,45 @@ class OpencodeObserver(Observer):
         ours = "bash" not in request.tools or SHELL_NAME in request.tools["bash"].get("description", "")
         return None if ours else "its settings choose a `shell`, or it has a `bash` tool of the user's"
 
+    def read_log(self, line: str) -> None:
+        note = json_object(line)
+        hook, session = note.get("hook"), note.get("session")
+        self._loaded |= "loaded" in note
+        if hook:
+            passed, refused = DECISIONS[hook == BEFORE]
+            for earlier in self.notes[-1:]:
+                if isinstance(earlier, HookNote) and (earlier.hook, earlier.session) == (hook, session):
+                    earlier.outranked = True
+            self.notes.append(HookNote(hook, refused if "thrown" in note else passed, note.get("thrown", ""), session))
+            if hook == BEFORE:
+                self._checked[note["call"]] = note
+        elif "reply" in note:
+            self.notes.append(HookNote("permission", "deny" if note["reply"] == "reject" else "allow", "", session))
+            self._rejected = note["reply"] == "reject"
+
+    def expect(self, call: Call) -> None:
+        self._rejected = False
+        super().expect(call)
+
     def read_outcome(self, call: Call, outcome: ToolOutcome, started: bool) -> None:
-        if outcome.allowed or outcome.output.startswith((NOT_OFFERED, DENIED, DISMISSED)):
+        checked, text = self._checked.pop(call.id, {}), outcome.output
+        if text.startswith(NOT_OFFERED):
             return
-        if outcome.output.startswith(REJECTED):
-            self.notes.append(HookNote("permission", "deny", outcome.output.partition("following feedback: ")[2]))
+        call.input = checked.get("input") or call.input
+        if "thrown" in checked:
+            outcome.allowed = False
+        elif outcome.allowed or text.startswith((DENIED, DISMISSED)):
+            return
+        elif text.startswith(REJECTED):
+            if not self._loaded:
+                self.notes.append(HookNote("permission", "deny"))
+        elif self._loaded or self._pure:
+            outcome.allowed, outcome.failed = True, True
         else:
-            self.notes.append(HookNote("tool.execute.before", "deny", outcome.output))
+            self.notes.append(HookNote(BEFORE, "deny", text))
+
+    def unreported_outcome(self, call: Call, started: bool) -> ToolOutcome | None:
+        return ToolOutcome(REJECTED, allowed=False, final=True) if self._rejected else None
+
+    def stopped_turn(self, session: str, outcome: ToolOutcome) -> bool:
+        return outcome.final and outcome.output.startswith((REJECTED, DISMISSED))

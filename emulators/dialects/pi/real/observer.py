@@ -15,6 +15,8 @@ NO_CONVERSATION = ("auth", "config", "install", "list", "mcp", "remove", "uninst
 
 
 class PiObserver(Observer):
+    before_verdict = ("tool_call",)
+
     def __init__(self) -> None:
         super().__init__()
         self._folder: Path | None = None
