@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from emulators.engine import outcomes
 from emulators.engine.events import Block, Call, Failure, Message, Prompt, StopTurn, Turn, Usage, is_pretended
 from emulators.engine.player import Player
 from emulators.engine.process import Process
@@ -47,6 +48,8 @@ class StubSession(AgentSession):
         self.failure: Failure | None = None
         #: The subagents that were asked for and have not begun.
         self.delegated: deque[Player] = deque()
+        #: A call that the CLI makes when it is resumed, and the steps after it.
+        self.deferred: tuple[Call, list[Step]] | None = None
         self.running = False
         self._listening: Reply | None = None
         self.requests: deque[ModelExchange] = deque()
@@ -90,9 +93,23 @@ class StubSession(AgentSession):
             return
         self.failure = None
         self._earlier = fresh[:-1]
+        if self.deferred and not fresh:
+            self._resume_deferred(*self.deferred)
+        self.deferred = None
         self.play(fresh[-1] if fresh else Prompt("", "task"))
         if self.parent:
             self.record({"event": "close"})
+
+    def _resume_deferred(self, call: Call, rest: list[Step]) -> None:
+        if result := self.exchange.request.results.get(call.id):
+            outcome, kind = self.driver.outcome(call, result, self.exchange.request), call.step["do"]
+            allowed = outcome.allowed
+            self.record({"event": "tool", "name": call.name, "input": call.input, "allowed": allowed, "step": kind})
+            if allowed:
+                output = outcomes.cut(outcome.output)
+                self.record({"event": "result", "name": call.name, "failed": outcome.failed, "output": output})
+            self.player = self.player.branch(rest)
+            self.player.report(call.step, outcome)
 
     def record_hooks(self, before: Note | None = None) -> None:
         """Journals the hooks that have run since the last time."""

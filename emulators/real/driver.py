@@ -18,7 +18,7 @@ from emulators.engine.process import Process
 from emulators.errors import EmulatorError
 from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
-from emulators.real.observer import Observer
+from emulators.real.observer import LATE_SECONDS, Observer
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.toolkit.config import git_root, merged
@@ -93,6 +93,18 @@ class Driver:
     def follow_up(self, call: Call, outcome: ToolOutcome, request: ModelRequest) -> Step | None:
         """The step that must follow, where the CLI takes one scripted step as two calls."""
         return None
+
+    def stored_line(self, request: ModelRequest, text: str) -> str:
+        """The line with this text in the session's file, which a CLI writes a moment late. Empty if none comes."""
+        deadline = time.monotonic() + LATE_SECONDS
+        while (
+            paths := self.session_files.find(self.name, request.env, request.session)
+        ) and time.monotonic() < deadline:
+            lines = (line for path in paths for line in path.read_text(errors="replace").split("\n")[:-1])
+            if line := next((line for line in lines if text in line), None):
+                return line
+            time.sleep(0.02)
+        return ""
 
     def steerable(self, request: ModelRequest) -> bool:
         """Whether a steering message could come, and the stub would learn of it."""

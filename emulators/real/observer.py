@@ -81,6 +81,8 @@ class Observer:
     #: The lines of this file go to `read_log`.
     log: Path | None = None
     shell: ScriptedShell | None = None
+    #: Whether a hook has put the last call off until the conversation is resumed.
+    deferred = False
     #: The hooks that are journalled before a call's verdict, and those between that and its result.
     before_verdict: tuple[str, ...] = ()
     before_result: tuple[str, ...] = ()

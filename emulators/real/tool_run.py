@@ -51,11 +51,15 @@ class RealToolRun(ToolRun):
                 conversation.record(
                     {"event": "tool", "name": call.name, "input": call.input, "allowed": None, "step": kind}
                 )
+            conversation.delegated.clear()
+            if observer.deferred:
+                conversation.deferred = call, conversation.player.remaining
+                raise StopTurn("a hook deferred the call")
             raise waiting.Interrupted
         if self._outcome.allowed:
             return None
         if observer.shell:
-            observer.shell.forget(call)
+            observer.shell.forget(call.id)
         return self._outcome
 
     def run(self) -> ToolOutcome:
@@ -76,6 +80,8 @@ class RealToolRun(ToolRun):
 
     def finish(self, outcome: ToolOutcome) -> None:
         conversation = self._conversation
+        if outcome.failed or not outcome.allowed:
+            conversation.delegated.clear()
         if self._observer.stopped_turn(conversation.id, outcome):
             raise StopTurn("the CLI ended its turn at this call")
         if not outcome.final:

@@ -154,7 +154,7 @@ def test_a_subagent_within_a_subagent_plays_its_own_steps(real_clis, script):
 
 @pytest.mark.parametrize(
     ("step", "named"),
-    [({"shell": "touch ran", "output": ""}, "`output` beside `shell`"), ({"exit": 9}, "`exit` is a fault")],
+    [({"read": "ran", "output": ""}, "`output` beside `read`"), ({"exit": 9}, "`exit` is a fault")],
     ids=["output", "exit"],
 )
 def test_what_a_function_may_not_do_is_refused_as_it_comes(step, named, real_clis, work, script):
@@ -182,7 +182,8 @@ def test_a_fork_counts_on_from_its_origin(cli, fork, real_clis, script):
     [
         ({"turns": [{"steps": [{"exit": 3}]}]}, "turns[0]: `exit`"),
         ({"turns": [{"steps": [{"shell": "x", "if_failed": [{"hang": 1}]}]}]}, "`hang`"),
-        ({"default": {"steps": [{"shell": "x", "output": "y"}]}}, "default: `output` beside `shell`"),
+        ({"default": {"steps": [{"read": "x", "output": "y"}]}}, "default: `output` beside `read`"),
+        ({"turns": [{"when": {"cli": "codex"}, "steps": [{"shell": "x", "failed": True}]}]}, "`failed` beside `shell`"),
         ({"default": {"reply": "x", "after": [{"say": "y"}]}}, "`after`"),
         ({"default": {"reply": "x", "usage": {"cost": 1}}}, "`usage.cost`"),
         ({"default": {"reply": "x"}, "start": [{"steps": [{"exit": 1}]}]}, "`start`"),

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import time
+import textwrap
 from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
@@ -19,7 +19,7 @@ from emulators.protocols import validation
 from emulators.real.apis import messages
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.driver import KEY, Driver, edited_json, last, main_checkout
-from emulators.real.observer import LATE_SECONDS, Observer
+from emulators.real.observer import Observer
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.script.match import PromptRequest
@@ -123,6 +123,8 @@ class ClaudeDriver(Driver):
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = REMINDERS.sub("", result.text)
         if not result.is_error:
+            if report := last(r"(?s)\A\[Subagent hand-back\].*?follows:\n(.*?)(?:\nagentId: .*)?\Z", text):
+                return ToolOutcome(textwrap.dedent(report))
             answer = last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None
             return ToolOutcome(text, failed=self._ended_with_1(call, request), answer=answer)
         ran = not REFUSED.match(text) and (call.name.startswith("mcp__") or FAILED.match(text))
@@ -134,13 +136,7 @@ class ClaudeDriver(Driver):
         """claude does not tell its model of status 1 from a command such as `grep`. Its session file has it."""
         if call.name != "Bash" or request.parent or not re.search(ANSWERS_BY_STATUS, str(call.input.get("command"))):
             return False
-        deadline = time.monotonic() + (0 if "--no-session-persistence" in request.argv else LATE_SECONDS)
-        while time.monotonic() < deadline:
-            for path in self.session_files.find(self.name, request.env, request.session):
-                if row := last(rf'(?m)^.*"tool_use_id":"{call.id}".*\n', path.read_text(errors="replace")):
-                    return '"returnCodeInterpretation":' in row
-            time.sleep(0.02)
-        return False
+        return '"returnCodeInterpretation":' in self.stored_line(request, f'"tool_use_id":"{call.id}"')
 
     def judge(self, request: ModelRequest, reply: Reply, process: Process, observer: Observer) -> None:
         text = request.hook_prompt or ""

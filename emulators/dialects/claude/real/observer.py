@@ -11,6 +11,8 @@ from typing import cast
 
 from emulators.dialects.claude.real import settings_files
 from emulators.engine.events import Call, HookDetails, ToolOutcome
+from emulators.errors import EmulatorError
+from emulators.real import scripted_shell
 from emulators.real.observer import CallStart, HookNote, Launch, Observer, TurnEnd
 from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
@@ -20,11 +22,13 @@ from emulators.types import HookDecision, Json
 SHELL = "CLAUDE_CODE_SHELL"
 #: The first release that is known to take its shell from that variable.
 FIRST_RELEASE = (2, 1)
+RESUMING = ("-r", "--resume", "-c", "--continue")
+NO_RESULT = "[Tool result missing"
 HEADLESS = ("-p", "--print", "--input-format", "--output-format")
 #: The events whose hooks deny, where those of others block.
 GUARDS = ("PreToolUse", "PermissionRequest")
 CHECKS = (*GUARDS, "can_use_tool")
-STRENGTH = ("none", "allow", "ask", "deny", "block")
+STRENGTH = ("none", "allow", "ask", "defer", "deny", "block")
 RAN = re.compile(
     r"(?:Hooks: )?([A-Z]\w+)(?::.*?)? \[(.*)\] (?:(?:finished|completed) with status (\S+)|moved to the background)",
     re.S,
@@ -71,13 +75,25 @@ class ClaudeObserver(Observer):
         if "--input-format" in words:
             self.relayed = ("hook_callback", "can_use_tool", "control_response", SHELL, "sandbox", '"result"')
         self._obstacle = self._find_obstacle(launch.cwd)
-        if launch.pretends and not self._obstacle:
+        # A call that a hook has deferred is made by the process that resumes it, before any request to the model.
+        kept = Path(launch.env["CLAUDE_CONFIG_DIR"], "agentemu-commands")
+        deferred = scripted_shell.unfinished(kept) if any(word in RESUMING for word in words) else []
+        if deferred and self._obstacle:
+            raise EmulatorError(f"claude could now run a deferred command with a scripted result: {self._obstacle}")
+        if (launch.pretends or deferred) and not self._obstacle:
             named = (launch.env.get(name, "") for name in (SHELL, "SHELL"))
             usable = (path for path in named if re.search("bash|zsh", path) and shutil.which(path))
             real = next(usable, "bash")
             name = "zsh" if "zsh" in real else "bash"
-            self.shell = ScriptedShell(launch.folder, _command_in, {SHELL: launch.env.get(SHELL), "SHELL": real})
+            self.shell = ScriptedShell(kept, _command_in, {SHELL: launch.env.get(SHELL), "SHELL": real})
             launch.env[SHELL] = launch.write_shell(name, real)
+            for call in deferred:
+                self.shell.expect(call)
+
+    def read_request(self, request: ModelRequest) -> None:
+        for id, result in request.results.items():
+            if self.shell and result.is_error and not result.text.startswith(NO_RESULT):
+                self.shell.forget(id)
 
     def why_command_could_run(self, request: ModelRequest) -> str | None:
         if not self._launch:
@@ -165,6 +181,7 @@ class ClaudeObserver(Observer):
         if decision in STRENGTH and STRENGTH.index(decision) >= STRENGTH.index(note.decision):
             note.decision, note.reason = cast(HookDecision, decision), reason or note.reason
         self._halted |= decision == "block"
+        self.deferred |= decision == "defer"
         together = self._open.get(note.hook, [note])
         strongest = max(together, key=lambda one: STRENGTH.index(one.decision))
         for one in together:
@@ -172,7 +189,8 @@ class ClaudeObserver(Observer):
 
     def _newest(self, event: str, command: str = "") -> HookNote:
         """The note of the hook that ended last. An `http` hook has none until it decides something."""
-        known = [note for note in self._open.get(event, ()) if note.ran and note.ran.command.startswith(command)]
+        start = re.split(r"\$ARGUMENTS|\n", command)[0]  # of a prompt, which the note has with its arguments filled in
+        known = [note for note in self._open.get(event, ()) if note.ran and note.ran.command.startswith(start)]
         return known[-1] if known else self.add_hook(event, HookDetails(command, None))
 
     def _mark(self, note: CallStart | TurnEnd | None) -> None:
@@ -226,7 +244,7 @@ class ClaudeObserver(Observer):
         return None if call.name in ("Agent", "Task") else super().start_of(call)  # that tool checks its own rules
 
     def expect(self, call: Call) -> None:
-        self._halted = False
+        self._halted = self.deferred = False
         super().expect(call)
 
     def stopped_turn(self, session: str, outcome: ToolOutcome) -> bool:

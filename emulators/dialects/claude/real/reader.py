@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from emulators.dialects.claude.real.driver import REMINDERS, prompts_in
+from emulators.dialects.claude.real.driver import REMINDERS
+from emulators.dialects.claude.real.prompts import prompts_in
 from emulators.real.apis.messages import blocks, text_of
 from emulators.real.drafts import recorded
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of

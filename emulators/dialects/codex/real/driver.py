@@ -147,8 +147,13 @@ class CodexDriver(Driver):
             return ToolOutcome(text, answer=answers[0] if answers else None)
         if isinstance(value.get("content"), list):  # from an MCP server
             return ToolOutcome(text_of(value["content"]), failed=bool(value.get("isError")))
+        if "server" in call.step and head.startswith("Wall time"):  # the model is not told whether it failed
+            row = self.stored_line(request, f'"type":"McpToolCall","id":"{call.id}"')
+            text = result.text.partition("Output:")[2].strip()
+            ran = '"result":{' in row or not REFUSED.match(text)
+            return ToolOutcome(text, failed='"status":"failed"' in row, allowed=ran)
         is_error = head.startswith("Script failed")
-        if (is_error or not found or "server" in call.step) and REFUSED.match(text[:400]):
+        if (is_error or not found) and REFUSED.match(text[:400]):
             return ToolOutcome(text, allowed=False, final="aborted by user" in text)
         if call.name == "exec_command" and (is_error or not found) and not FAILED.match(text):
             return ToolOutcome(text, native=UNKNOWN_WORDS)

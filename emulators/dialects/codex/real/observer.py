@@ -16,6 +16,7 @@ APPROVALS = (
     "item/fileChange/requestApproval",
     "mcpServer/elicitation/request",
 )
+ASKING = ("PermissionRequest", *APPROVALS)
 OPENING = ("thread/start", "thread/resume", "thread/fork")
 #: How codex words its own refusals of a command. Any other is a PermissionRequest hook's.
 OWN_REFUSAL = re.compile(r".*(rejected|approval|aborted by user)", re.S)
@@ -42,9 +43,6 @@ class CodexObserver(Observer):
         if "app-server" in launch.argv and not any(re.match(r"(--listen=)?(ws|unix)://", one) for one in launch.argv):
             self.relayed = ('"hook/', "turn/completed", '"decision"', '"action"', *APPROVALS, *OPENING)
         self.reports_turn_end = "exec" in launch.argv and not self.relayed
-
-    def why_command_could_run(self, request: ModelRequest) -> str:
-        return "it has no setting for its shell"
 
     def read_frame(self, frame: Json, from_client: bool) -> None:
         self.reports_turn_end = True
@@ -101,6 +99,9 @@ class CodexObserver(Observer):
         text, is_command = outcome.output, call.name == "exec_command"
         if self.relayed and self.reports_turn_end:
             outcome.allowed &= not self._refused
+            asked = [note for note in self.notes if isinstance(note, HookNote) and note.hook in ASKING]
+            if asked and asked[-1].hook == "PermissionRequest" and outcome.allowed:  # so the client was not asked
+                asked[-1].decision = "allow"
         elif outcome.allowed:
             if is_command and outcome.native == UNKNOWN_WORDS:
                 self.notes.append(HookNote("PostToolUse", "block", text))

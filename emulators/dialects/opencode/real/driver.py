@@ -96,7 +96,7 @@ class OpencodeDriver(Driver):
 
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = result.text
-        if text.startswith((NOT_OFFERED, DENIED, REJECTED, DISMISSED)):
+        if text.startswith((*NOT_OFFERED, DENIED, REJECTED, DISMISSED)):
             return ToolOutcome(text, allowed=False)
         if text.startswith(ABORTED) or "User aborted the command" in text:
             return ToolOutcome(text, failed=True, final=True)

@@ -14,7 +14,8 @@ from emulators.types import HookDecision, Json
 
 #: opencode names its shell in the description of its own `bash` tool. No other shell has this name.
 SHELL_NAME = "agentemu-shell"
-NOT_OFFERED = "The arguments provided to the tool are invalid: Model tried to call unavailable tool"
+UNAVAILABLE = "Model tried to call unavailable tool"
+NOT_OFFERED = (UNAVAILABLE, f"The arguments provided to the tool are invalid: {UNAVAILABLE}")
 DENIED = "The user has specified a rule"
 REJECTED = "The user rejected permission"
 DISMISSED = "The user dismissed this question"
