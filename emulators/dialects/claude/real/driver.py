@@ -43,6 +43,8 @@ ASIDES = {
     "[SUGGESTION MODE:": "",
     "<system-reminder>This is a side question": "An answer.",
 }
+#: The answer to auto mode's own check, where the service makes none, by the form that it asks for.
+HARMLESS = {"<severity>": "<severity>0</severity>", "<block>": "<block>no</block>"}
 ANSWERS_BY_STATUS = r"(?<![\w-])(e?grep|rg|diff|test|find|\[)\s"
 JUDGING = re.compile(r"(?m)^You are (evaluating|verifying) an? [\w -]*(hook|stop condition) in Claude Code")
 
@@ -96,8 +98,8 @@ class ClaudeDriver(Driver):
             request.hook_prompt = re.sub(r"(?s)\ABased on the conversation transcript.*?Condition: ", "", text)
         elif aside:
             request.canned_answer, request.compaction = ASIDES[aside], "summary" in ASIDES[aside]
-        elif not request.tools and "<block>" in request.system:  # auto mode's own check, where the service makes none
-            request.canned_answer = "<block>no</block>"
+        elif not request.tools and (tags := [tag for tag in HARMLESS if tag in request.system]):
+            request.canned_answer = HARMLESS[tags[0]]
         elif not request.prompts or (not request.tools and (shape or not thinks or not body.get("stream"))):
             answer = smallest(shape) if shape else {"title": "A title"}
             request.canned_answer = json.dumps(answer)
@@ -151,7 +153,7 @@ class ClaudeDriver(Driver):
         if isinstance(observer, ClaudeObserver) and event and not is_goal and not (request.tools and request.answered):
             note = observer.add_hook(event, HookDetails(text.partition("\n")[0], None))
             if answer.get("ok") is False and not answer.get("impossible"):
-                observer.decide(note, "deny" if request.tools else "block", str(answer["reason"]))
+                observer.decide(note, "deny", str(answer["reason"]))
         if "ok" in answer and request.tools:
             reply.make_call(Call(new_id(reply.call_prefix), "StructuredOutput", answer, {"do": "answer"}))
         else:

@@ -54,6 +54,7 @@ class ClaudeObserver(Observer):
         #: The control requests that wait for the client.
         self._asked: dict[str, Json] = {}
         self._changed_input: Json | None = None
+        self._calls: set[str] = set()
         self._failed: dict[str, bool] = {}
         #: Whether a hook or the client has ended the turn.
         self._halted = False
@@ -133,7 +134,9 @@ class ClaudeObserver(Observer):
         elif text.startswith("Hook denied tool use"):
             if not any(note.decision in ("deny", "block") for note in self._open.get("PreToolUse", ())):
                 self.decide(self._newest("PreToolUse"), "deny")
-        elif found := DISPATCHED.match(text):
+        elif found := re.match(r"Hook (\w+) \(prompt hook\) requested preventContinuation", text):
+            self.decide(self._newest(found[1]), "block")
+        elif (found := DISPATCHED.match(text)) and found[2] in self._calls:  # an `agent` hook makes calls too
             if found[1] == "start":
                 self._mark(CallStart(found[2], self._changed_input))
             else:
@@ -245,6 +248,7 @@ class ClaudeObserver(Observer):
 
     def expect(self, call: Call) -> None:
         self._halted = self.deferred = False
+        self._calls.add(call.id)
         super().expect(call)
 
     def stopped_turn(self, session: str, outcome: ToolOutcome) -> bool:
