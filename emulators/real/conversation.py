@@ -213,9 +213,10 @@ class StubSession(AgentSession):
             return None
         waiting.wait(lambda: self.requests or self.turn_is_over())
         end = observer.turn_end(self.id)
-        coming = self.requests[0] if self.requests and not end else None
-        if coming and (coming.peer, coming.request.turn) == (self.exchange.peer, self.exchange.request.turn):
-            if [prompt.kind for prompt in self.new_prompts(coming.request)] in ([], ["feedback"]):
+        if self.requests and not end:
+            coming, current = self.requests[0], self.exchange
+            same_turn = (coming.peer, coming.request.turn) == (current.peer, current.request.turn)
+            if same_turn and [prompt.kind for prompt in self.new_prompts(coming.request)] in ([], ["feedback"]):
                 return next(iter(self.next_request()), Prompt("", "nudge"))
         self.record_hooks(end)
         return None
