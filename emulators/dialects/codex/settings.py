@@ -1,6 +1,5 @@
 """codex's configuration: `config.toml`, with the overrides of the command line and of a request."""
 
-import fcntl
 import os
 
 from emulators import files, jsontext
@@ -41,7 +40,9 @@ class CodexSettings:
         self._saved = os.path.join(writable_home or home, "config.toml")
         self._overrides = [_override(text) for text in arguments.all("--config")] + _toggles(arguments)
         own = dict.fromkeys([self._saved, os.path.join(home, "config.toml")])  # usually one file
-        self._paths = [] if "--ignore-user-config" in arguments else list(own)
+        self._paths = list(own)
+        #: An ignored file is still a layer, with `hooks.json` beside it.
+        self._ignored = list(own) if "--ignore-user-config" in arguments else []
         self._profile = arguments.get("--profile")
         self._paths += [os.path.join(home, f"{self._profile}.config.toml")] if self._profile else []
 
@@ -49,11 +50,11 @@ class CodexSettings:
         """`more` has a request's overrides. What is not emulated is journalled."""
         more = dict(more or {})
         bypass = more.pop("bypass_hook_trust", False)
-        layers = [ConfigLayer("user", path, _read(path)) for path in self._paths]
+        layers = [ConfigLayer("user", path, {} if path in self._ignored else _read(path)) for path in self._paths]
         flags = ConfigLayer("sessionFlags", FLAGS_PATH, _nested([*self._overrides, *more.items()]))
         values = _resolved([*layers, flags])
         self._refuse_legacy_profile(layers)
-        trust = ProjectTrust(values, cwd, self._process.trusted)
+        trust = ProjectTrust(values, cwd, self._process.trusted and not self._ignored)
         trust.folders = {at: level for at, level in trust.folders.items() if not _is_same(at, self.home)}
         if local := [_project_layer(folder) for folder, level in trust.folders.items() if level == "trusted"]:
             values = _resolved([*layers, *local, flags])
@@ -80,8 +81,10 @@ class CodexSettings:
     def trust(self, config: CodexConfig) -> None:
         """Marks the project as trusted in `config.toml`, unless it has a trust level already."""
         if config.trust.level is None:
+            from emulators.dialects.codex.trust_store import save_trust
+
             try:
-                _save_trust(self._saved, config.trust.key)
+                save_trust(self._saved, config.trust.key)
             except (OSError, ValueError):
                 pass  # codex goes on if it cannot save this
 
@@ -131,22 +134,6 @@ def warnings(config: CodexConfig) -> list[str]:
     from emulators.dialects.codex import settings_check
 
     return settings_check.warnings(config) + found
-
-
-def _save_trust(path: str, root: str) -> None:
-    """Adds the table under a lock, and only if the file still parses: a duplicate table would break every reader."""
-    import tomllib
-
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    lock = os.open(os.path.dirname(path), os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        text = files.read(path).decode() if os.path.exists(path) else ""
-        text += f'\n[projects.{jsontext.dumps(root)}]\ntrust_level = "trusted"\n'
-        tomllib.loads(text)
-        files.replace(path, text.encode())
-    finally:
-        os.close(lock)
 
 
 def _is_same(folder: str, other: str) -> bool:

@@ -74,10 +74,11 @@ _MCP_TOOL = schema({"server": str, "tool": str, "input?": dict, **_HANDLER}, nul
 _GROUP = struct("MatcherGroup", {"matcher?": str})
 _GROUP["properties"]["hooks"] = schema([tagged(command=_COMMAND, mcp_tool=_MCP_TOOL, prompt={}, agent={})])
 HOOKS = {f"{event}?": [_GROUP] for event in EVENTS}
+_PROVIDER = {"base_url?": str, "stream_max_retries?": I64, "wire_api?": ("responses",)}
 _FIELDS = {
     "model?": str,
     "model_provider?": str,
-    "model_providers?": {"*": struct("ModelProviderInfo", {"base_url?": str, "stream_max_retries?": I64})},
+    "model_providers?": {"*": struct("ModelProviderInfo", _PROVIDER)},
     "model_reasoning_effort?": str,
     "model_context_window?": I64,
     "service_tier?": str,
@@ -87,7 +88,17 @@ _FIELDS = {
     "instructions?": str,
     "developer_instructions?": str,
     "project_root_markers?": [str],
-    "features?": dict,
+    "features?": {"*": Schema({"if": schema(dict), "else": schema(bool)})},
+    "web_search?": ("disabled", "cached", "indexed", "live"),
+    "personality?": ("none", "friendly", "pragmatic"),
+    "model_verbosity?": ("low", "medium", "high"),
+    "file_opener?": ("vscode", "vscode-insiders", "windsurf", "cursor", "none"),
+    "history?": struct("History", {"persistence?": ("save-all", "none")}),
+    "forced_login_method?": ("chatgpt", "api"),
+    "cli_auth_credentials_store?": ("file", "keyring", "auto", "ephemeral"),
+    "hide_agent_reasoning?": bool,
+    "project_doc_max_bytes?": schema(_U64, title="usize"),
+    "tui?": struct("Tui", {}),
     "hooks?": HOOKS | {"state?": {"*": struct("HookStateToml", {"enabled?": bool, "trusted_hash?": str})}},
     "notify?": [str],
     "model_reasoning_summary?": ("auto", "concise", "detailed", "none"),

@@ -12,7 +12,7 @@ _PROVIDER = """
     auth aws capabilities credential_file env_http_headers env_key env_key_instructions experimental_bearer_token
     gateway_oauth http_headers location model_catalog_url name project_id query_params request_max_retries
     stream_idle_timeout_ms supports_standalone_web_search supports_websockets websocket_connect_timeout_ms
-    wire_api=responses
+    wire_api
 """
 _SERVER = """
     command args cwd env env_vars url http_headers env_http_headers bearer_token bearer_token_env_var enabled required
@@ -62,7 +62,7 @@ SETTINGS = SurfaceSection(
         experimental_thread_store experimental_thread_store_endpoint experimental_use_unified_exec_tool
         forced_login_method goals marketplaces mcp_enterprise_managed_auth mcp_optional_startup_grace_ms
         model_auto_compact_token_limit model_catalog_json model_instructions_file
-        model_post_turn_compact_threshold_percent model_providers.*.wire_api orchestrator rollout_trace
+        model_post_turn_compact_threshold_percent orchestrator rollout_trace
         thread_unload_delay_secs tool_output_token_limit tools.update_plan.enabled
     """
     + _under("agents", "max_threads max_concurrent_threads_per_session default_subagent_model")

@@ -21,8 +21,8 @@ def first_error(value: Any, against: Schema, *, with_path: bool = False) -> str 
         return None
     first = min((one for one in found if one.keyword != "if"), key=lambda mismatch: _position(value, mismatch))
     keys = ".".join(key for key in first.path if isinstance(key, str))
-    if first.path[:1] == ("hooks",):
-        keys = "hooks"  # the events are flattened into it
+    if first.path[:1] in (("hooks",), ("features",)):
+        keys = str(first.path[0])  # serde loses the path inside a flattened table
     return f"{_message(first)}\nin `{keys}`\n" if with_path else _message(first)
 
 

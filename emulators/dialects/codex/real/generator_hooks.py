@@ -7,7 +7,7 @@ from shlex import quote
 from emulators.dialects.codex.hook_config import CodexHook
 from emulators.types import Json
 
-EVENTS = ["PreToolUse"] * 6 + ["PermissionRequest"] * 3 + ["PostToolUse"] * 2
+EVENTS = ["PreToolUse"] * 12 + ["PermissionRequest"] * 6 + ["PostToolUse"] * 4 + ["UserPromptSubmit", "SessionStart"]
 MATCHERS = [
     *[None, "Bash"] * 5,
     *("", "*", ".*", "^Bash$", "bash", "Bash|apply_patch", "Edit|Write", "apply_patch", "exec_command", "shell", "Ba"),
@@ -53,6 +53,8 @@ SPECIFIC: dict[str, list[Json]] = {
         {"permissionDecision": "deny"},
     ],
     "PostToolUse": [{"additionalContext": "Careful."}, {"updatedMCPToolOutput": "x"}, {}],
+    "UserPromptSubmit": [{"additionalContext": "Careful."}, {"permissionDecision": "deny"}],
+    "SessionStart": [{"additionalContext": "Careful."}],
 }
 
 
@@ -76,7 +78,7 @@ def draw(random: Random) -> list[Json]:
 
 def _group(random: Random, event: str) -> Json:
     script = random.choice(SCRIPTS) if random.random() < 0.35 else f"echo {quote(json.dumps(_output(random, event)))}"
-    word = quote(f'"tool_input":[^}}]*{random.choice(WORDS)}')
+    word = quote(f'"tool_input":[^}}]*{random.choice(WORDS)}') if "Tool" in event or "Request" in event else "."
     handler = {"type": "command", "command": f"grep -q {word} || exit 0; {script}", **random.choice(OPTIONS)}
     matcher = random.choice(MATCHERS)
     return {"hooks": [handler]} | ({} if matcher is None else {"matcher": matcher})

@@ -65,6 +65,8 @@ refused:
     - codex exec -c bypass_hook_trust=true go
     - codex exec -c profile=a go
     - codex exec -p a go
+    - codex exec -c features.hooks=no go
+    - codex exec -c web_search=on go
     - cmd: [codex, exec, -c, 'hooks.Stop=[{hooks=[{type="http"}]}]', go]
     - cmd: [codex, exec, -c, 'mcp_servers.a={command="true", url="http://127.0.0.1"}', go]
     - cmd: [codex, exec, -c, 'mcp_servers.a={command="true", default_tools_approval_mode="ask"}', go]
