@@ -60,7 +60,7 @@ class Launches:
             model.trust([], os.path.realpath(other))
 
         model.trust(argv, cwd)
-        pretends = playable.may_pretend(harness.plan)
+        pretends = playable.may_pretend(harness.plan) if harness.plan else self._observed  # it may be set later
         launch = Launch(
             argv.copy(), env.copy(), cwd, called["pid"], self._observed, folder, pretends, write_shell, trust
         )

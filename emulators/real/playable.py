@@ -52,10 +52,10 @@ def kinds(plan: Plan | None) -> Counter[str]:
     return most
 
 
-def may_pretend(plan: Plan | None) -> bool:
-    """Whether a step that gives its own result may come: from this script, its functions, or one that is set later."""
-    steps = (step for entry in _entries(plan) for step in _walk(entry.get("steps", []))) if plan else ()
-    return plan is None or any("call" in entry for entry in _entries(plan)) or any(map(is_pretended, steps))
+def may_pretend(plan: Plan) -> bool:
+    """Whether the script, or one of its functions, may have a step that gives its own result."""
+    steps = (step for entry in _entries(plan) for step in _walk(entry.get("steps", [])))
+    return any("call" in entry for entry in _entries(plan)) or any(map(is_pretended, steps))
 
 
 def _entries(plan: Plan) -> list[Entry]:

@@ -59,12 +59,12 @@ function install() {
         log(this, { hook: event.type, decision: "block", reason: textOf(message) });
       return result;
     },
-    async emit(event) {
-      const result = await original.emit.call(this, event);
+    emit(event) {
+      const done = original.emit.call(this, event); // it is not awaited here, so that pi's timing stays as it is
+      if (event.type === "agent_settled") done.then(() => log(this, { ended: true }));
       if (/^session_before_(switch|fork)$/.test(event.type) && handled(this, event.type))
-        log(this, { hook: event.type, decision: result?.cancel ? "block" : "none" });
-      if (event.type === "agent_settled") log(this, { ended: true });
-      return result;
+        done.then((result) => log(this, { hook: event.type, decision: result?.cancel ? "block" : "none" }));
+      return done;
     },
     emitContext(messages) {
       const history = messages.map(({ role, content }) => [role, /user|custom/.test(role) ? textOf({ content }) : ""]);

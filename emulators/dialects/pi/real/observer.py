@@ -28,7 +28,8 @@ class PiObserver(Observer):
     def prepare(self, launch: Launch) -> None:
         self._folder = launch.folder
         at = 2 if launch.argv[:1] == ["--agent-dir"] else 0
-        if not any(word in NO_CONVERSATION for word in launch.argv[at : at + 1]):
+        converses = not any(word in NO_CONVERSATION for word in launch.argv[at : at + 1])
+        if converses and (launch.observed or launch.pretends):
             extension, self.log = launch.folder / "agentemu.js", launch.folder / "notes.jsonl"
             source = Path(__file__).with_name("observer.mjs").read_text()
             extension.write_text(source.replace("FOLDER", json.dumps(str(launch.folder))))
