@@ -14,6 +14,8 @@ class ClaudeWorkspace:
         self.listed: list[str] = []
         #: The files that the model has read in full, or has written.
         self.known_files: set[str] = set()
+        #: Whether a shell command has run. Until then claude does not know which variables the shell has.
+        self.has_shell = False
         #: What each file held when the model last read any part of it.
         self.last_read: dict[str, int] = {}
 

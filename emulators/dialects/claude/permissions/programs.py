@@ -80,11 +80,10 @@ def spellings(command: CheckedCommand, *, allows: bool) -> list[str]:
         found += [command.words[:1] + typed[1:]] if UNKNOWN not in "".join(command.words[:1]) else []
         found += [command.words] if "$HOME" in command.text and UNKNOWN not in "".join(command.words) else []
         return [command.text, *map(" ".join, found)]
-    found = []
-    for words in (typed, command.words):
-        while words:
-            found += [words, [os.path.basename(words[0]), *words[1:]]]
-            words = started_by(words)
+    found, words = [typed, unwrapped(typed)], command.words
+    while words:
+        found += [words, [os.path.basename(words[0]), *words[1:]]]
+        words = started_by(words)
     return [command.text, *map(" ".join, found)]
 
 
@@ -133,7 +132,8 @@ def _find_problem(command: CheckedCommand, given: list[str]) -> str | None:
 def doubt(command: CheckedCommand) -> str:
     """What claude has rules for that the emulator lacks."""
     name, *given = unwrapped(command.words, (*TRANSPARENT, "env")) or [""]
-    if name in BUILTINS and not re.fullmatch(BUILTINS[name], "".join(f" {word}" for word in given)):
+    rest = "".join(f" {word}" for word in given)
+    if name in BUILTINS and (command.simple.redirects or not re.fullmatch(BUILTINS[name], rest)):
         return f"the shell's {name} with these words"
     if name.endswith("awk") and any(re.search(r"[|@]|getline|^-[^Fv]", word) for word in given):
         return "this awk program"

@@ -36,6 +36,8 @@ def only_reads(command: CheckedCommand) -> bool:
     if not words or not all(programs.HARMLESS_VARIABLES.fullmatch(assignment) for assignment in command.assignments):
         return False
     name = words[0]
+    if name in ("[", "[[") and words != command.words:
+        return False
     if UNKNOWN in "".join(words) and re.search(r"\$[\w?$!#]", command.text):
         return False
     if name in ALWAYS.split():

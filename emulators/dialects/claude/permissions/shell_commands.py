@@ -39,6 +39,18 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
         command = line.commands[0]
         is_whole = not command.simple.inside and command.words[:1] != ["xargs"] and not (allows and line.operators)
         texts += programs.spellings(command, allows=allows) if is_whole else []
+    return _exact(rules, texts)
+
+
+def denying(app: ClaudeApp, command: CheckedCommand) -> PermissionRule | None:
+    """The deny rule for the command. An ask rule that spells it out comes before a deny rule with a wildcard."""
+    texts = programs.spellings(command, allows=False)
+    if rule := _exact(app.rules["deny"], texts):
+        return rule
+    return None if _exact(app.rules["ask"], texts) else matching(app.rules["deny"], command)
+
+
+def _exact(rules: list[PermissionRule], texts: list[str]) -> PermissionRule | None:
     listed = patterns.of_tool(rules, "Bash")
     return next((rule for rule, content in listed if any(patterns.is_command(content, it) for it in texts)), None)
 
@@ -47,18 +59,18 @@ def asked_by(rule: PermissionRule) -> PermissionVerdict:
     return verdicts.by_rule("ask", rule, verdicts.not_granted("use Bash"))
 
 
-def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine, after_cd: bool) -> PermissionVerdict:
-    if rule := matching(app.rules["deny"], command):
+def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> PermissionVerdict:
+    if rule := denying(app, command):
         return verdicts.by_rule("deny", rule)
-    if denied := shell_paths.denial(app, command, [app.workspace.cwd]):
+    if denied := shell_paths.denial(app, command, [command.folder]):
         return denied
     if rule := matching(app.rules["ask"], command):
         return asked_by(rule)
     rule, accepts = matching(app.rules["allow"], command, allows=True), app.mode == "acceptEdits"
     if found := (
-        shell_paths.wide_removal(app, command, after_cd)
-        or shell_paths.of_redirects(app, command, after_cd)
-        or shell_paths.of_operands(app, command, after_cd, accepts or rule is not None)
+        shell_paths.wide_removal(app, command)
+        or shell_paths.of_redirects(app, command)
+        or shell_paths.of_operands(app, command, accepts or rule is not None)
     ):
         return found
     if rule:
@@ -69,7 +81,8 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine, after_cd
         return ask_because(why, None, "sed command requires approval (contains potentially dangerous operations)")
     if accepts and _is_accepted(app, command):
         return PermissionVerdict("allow", "mode")
-    if reading.only_reads(command) and not any(_changes_inside(command, other) for other in line.commands):
+    is_known = app.workspace.has_shell or not line.sets_variable
+    if is_known and reading.only_reads(command) and not any(_changes_inside(command, it) for it in line.commands):
         return PermissionVerdict("allow", "other")
     moves = accepts and command.text.startswith("mv ")
     suggested = verdicts.add_rules("Bash", [MOVES], "session") if moves else shell_suggestions.for_command(command)

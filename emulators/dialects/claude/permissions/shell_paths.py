@@ -114,25 +114,25 @@ def denial(app: ClaudeApp, command: CheckedCommand, folders: list[str]) -> Permi
     return None
 
 
-def of_redirects(app: ClaudeApp, command: CheckedCommand, after_cd: bool) -> PermissionVerdict | None:
+def of_redirects(app: ClaudeApp, command: CheckedCommand) -> PermissionVerdict | None:
     for given in command.simple.writes:
-        if after_cd:
+        if command.after_cd:
             why = "This command changes folder, so where it saves its output can't be checked before it runs"
             return ask_because(why, None, AFTER_CD.format("write via output redirection"))
         if re.search(r"^~|[*?\[]", given):
             return ask_because("A path in this command can't be checked before it runs")
-        if found := _of_change(app, "Output redirection to", given, [], app.mode == "acceptEdits"):
+        if found := _of_change(app, command.folder, "Output redirection to", given, [], app.mode == "acceptEdits"):
             return found
     for given in command.simple.reads:
-        if (after_cd and not given.startswith("/")) or re.search(r"[*?\[]", given):
+        if (command.after_cd and not given.startswith("/")) or re.search(r"[*?\[]", given):
             why = "Input redirection target is a glob or follows a cd - manual approval required"
             return ask_because(why, blocked_path=given)
-        if found := _of_read(app, "Input redirection from", given):
+        if found := _of_read(app, command.folder, "Input redirection from", given):
             return found
     return None
 
 
-def of_operands(app: ClaudeApp, command: CheckedCommand, after_cd: bool, accepted: bool) -> PermissionVerdict | None:
+def of_operands(app: ClaudeApp, command: CheckedCommand, accepted: bool) -> PermissionVerdict | None:
     """Asks about a path that the command may not use. `accepted` lets it change those in the working folders."""
     name, given = program_of(command)
     paths = operands(name, given)
@@ -140,10 +140,10 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, after_cd: bool, accepte
         why = "cd with two or more directory arguments"
         return ask_because(why, [], f"{why} requires manual approval.")
     if not changes(name, given):
-        if found := next(filter(None, (_of_read(app, f"{name} in", path) for path in paths)), None):
+        if found := next(filter(None, (_of_read(app, command.folder, f"{name} in", path) for path in paths)), None):
             return found
         has_rule = any(rule.tool == "Read" and rule.content for rule in app.rules["deny"])
-        if after_cd and has_rule and name != "cd" and any(not path.startswith(("/", "~")) for path in paths):
+        if command.after_cd and has_rule and name != "cd" and any(not path.startswith(("/", "~")) for path in paths):
             why = "This command changes folder, so the files it reads can't be checked against your Read deny rules"
             return ask_because(why, [], f"{name} reads a file by a relative path after a cd in a compound command")
         return None
@@ -152,10 +152,10 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, after_cd: bool, accepte
         why = f"With these options, the files {name} changes can't be checked before it runs"
         return ask_because(why, mode, f"{name} with flags requires manual approval to ensure path safety.")
     paths = [path for path in paths if (name, path) != ("tee", "/dev/null")]
-    if after_cd and (paths or name not in ("sed", "tee")):
+    if command.after_cd and (paths or name not in ("sed", "tee")):
         why = "This command changes folder, so what it may create, change or delete can't be checked before it runs"
         return ask_because(why, mode, AFTER_CD.format("perform write operations"))
-    asked = [found for path in paths if (found := _of_change(app, f"{name} in", path, mode, accepted))]
+    asked = [found for path in paths if (found := _of_change(app, command.folder, f"{name} in", path, mode, accepted))]
     asked.sort(key=lambda found: (not found.is_safety_check, "is inside" in found.message))
     return asked[0] if asked else None
 
@@ -169,10 +169,10 @@ def _of_any(app: ClaudeApp, given: str) -> PermissionVerdict | None:
     return None
 
 
-def _of_read(app: ClaudeApp, what: str, given: str) -> PermissionVerdict | None:
+def _of_read(app: ClaudeApp, folder: str, what: str, given: str) -> PermissionVerdict | None:
     if found := _of_any(app, given):
         return found
-    path = os.path.realpath(_absolute(app.workspace.cwd, _without_wildcard(given)))
+    path = os.path.realpath(_absolute(folder, _without_wildcard(given)))
     if given == "/dev/stdin" or app.workspace.contains(path) or file_rules.allowing(app, "Read", [path]):
         return None
     message = f"{what} '{path}' was blocked. It is outside the allowed working directories for this session."
@@ -180,9 +180,9 @@ def _of_read(app: ClaudeApp, what: str, given: str) -> PermissionVerdict | None:
 
 
 def _of_change(
-    app: ClaudeApp, what: str, given: str, mode: list[dict[str, object]], accepted: bool
+    app: ClaudeApp, folder: str, what: str, given: str, mode: list[dict[str, object]], accepted: bool
 ) -> PermissionVerdict | None:
-    path = _absolute(app.workspace.cwd, given)
+    path = _absolute(folder, given)
     is_device = path.startswith("/dev/")
     real = (not is_device and file_rules.link_out(app, path)) or path
     suggested = [verdicts.add_folders([verdicts.folder_of(real)]), *mode]
@@ -191,9 +191,9 @@ def _of_change(
     if found := _of_any(app, given):
         return found.suggest(suggested)
     if what == "rm in" and file_rules.link_out(app, path) and os.path.islink(path) and not given.endswith("/"):
-        why, folder = f"{path} is a symbolic link; rm removes the link, not what it points to", os.path.dirname(path)
-        suggested[0] = verdicts.add_folders([folder])
-        details = {"decision_reason": why, "blocked_path": folder, "classifier_approvable": True}
+        why, parent = f"{path} is a symbolic link; rm removes the link, not what it points to", os.path.dirname(path)
+        suggested[0] = verdicts.add_folders([parent])
+        details = {"decision_reason": why, "blocked_path": parent, "classifier_approvable": True}
         return verdicts.ask("safetyCheck", why, suggested, **details)
     is_allowed = file_rules.allowing(app, "Edit", file_rules.forms(path))
     if found := file_rules.protection(app, path) or (None if is_allowed or is_device else file_rules.escape(app, path)):
@@ -207,14 +207,14 @@ def _of_change(
     return verdicts.ask(None, message, suggested, blocked_path=real)
 
 
-def wide_removal(app: ClaudeApp, command: CheckedCommand, after_cd: bool) -> PermissionVerdict | None:
+def wide_removal(app: ClaudeApp, command: CheckedCommand) -> PermissionVerdict | None:
     """Asks about removing a working folder, the home, a top folder, or what may turn out to be one of them."""
     name, given = program_of(command)
     if name not in ("rm", "rmdir"):
         return None
     home = files.expand_home("~")
     for target in operands(name, given):
-        path = _absolute(app.workspace.cwd, re.sub(r"^\$(HOME\b|\{HOME\})", "~", target))
+        path = _absolute(command.folder, re.sub(r"^\$(HOME\b|\{HOME\})", "~", target))
         folder = os.path.dirname(path) if os.path.basename(path) == "*" else path
         details, message = dict(PERSON_ONLY), f"Dangerous {name} operation detected: '{path}'"
         if re.fullmatch(r"(\$\(.*\)|`.*`)(/\*?)?", target):
@@ -228,10 +228,12 @@ def wide_removal(app: ClaudeApp, command: CheckedCommand, after_cd: bool) -> Per
                 "wide_removal",
             )
             message = f"Dangerous {name} operation detected in `{command.text}`."
-        elif after_cd and re.search(r"\*$|(^|/)\.\.?/?$", target) and not target.startswith("/"):
+        elif command.after_cd and re.search(r"\*$|(^|/)\.\.?/?$", target) and not target.startswith("/"):
             why = f"'{target}': Claude Code can't follow the directory changes in this command"
             message = f"Dangerous {name} operation detected: '{target}'"
-        elif any(f"{top}/".startswith(f"{folder}/") for top in (app.workspace.root, *app.workspace.added)):
+        elif any(
+            f"{top}/".startswith(f"{folder}/") for top in (command.folder, app.workspace.root, *app.workspace.added)
+        ):
             why = f"working directory or its ancestor: {path}"
         else:
             continue

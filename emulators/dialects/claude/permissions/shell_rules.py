@@ -37,6 +37,10 @@ class ShellCheck:
         self.commands = [command for command in self.line.commands if not self._stays(command)]
         self.names = [shell_paths.program_of(command)[0] for command in self.commands]
         self.has_cd = len(self.commands) > 1 and any(name in CHANGES_FOLDER for name in self.names)
+        self.followed = self._followed_cd()
+        for command in self.line.commands:
+            command.folder = (command is not self.line.commands[0] and self.followed) or app.workspace.cwd
+            command.after_cd = self.has_cd and not self.followed
         self.segments = self.line.segments()
         self.piped = len(self.segments) > 1
         self.denied = f"Permission to use Bash with command {self.line.text} has been denied."
@@ -54,11 +58,14 @@ class ShellCheck:
                 found = asked_by(rule)
             else:
                 found.add_ask_rule(rule)
-        if line.uses_own_variable and not line.problem:
+        is_unknown = line.sets_variable and not self.app.workspace.has_shell
+        if not line.problem and (line.uses_own_variable or (is_unknown and found.behavior == "allow")):
             if found.behavior == "allow":
                 found = ask_because("A variable set in this command can't be checked before it runs")
                 found.by_default = True
             found.suggest([])
+        elif is_unknown and found.by_default:
+            found.suggest(None)
         elif found.behavior == "ask":
             found.suggest(self._suggestions(found))
         found.doubt = line.doubt or next(filter(None, map(programs.doubt, line.commands)), "")
@@ -81,8 +88,8 @@ class ShellCheck:
         if found and (found.behavior == "deny" or found.is_safety_check):
             several = found.is_safety_check and len(self.commands) > 1
             return shell_suggestions.of_parts({line.text: found}, self.piped) if several else found
-        outer = [command for command in line.commands if not command.simple.inside and not self.piped]
-        if rule := next(filter(None, (matching(self.rules["ask"], command) for command in outer)), None):
+        first = min(line.commands, key=lambda command: command.simple.start, default=None)
+        if first and not first.simple.inside and (rule := matching(self.rules["ask"], first)):
             return asked_by(rule)
         return self._allowed_exactly() or ask_because(problem, [])
 
@@ -91,18 +98,19 @@ class ShellCheck:
         obstacle = self._obstacle()
         if obstacle and obstacle.message != CD_BEFORE_GIT:
             return by_rule("deny", denying, self.denied) if denying else self._denial_in_folders() or obstacle
-        if self.has_cd and not denying and (found := self._denial_in_folders()):
+        is_followed = self.followed and not shell_paths.denial(self.app, self.commands[0], [self.app.workspace.cwd])
+        if self.has_cd and not is_followed and not denying and (found := self._denial_in_folders()):
             return found
         if self.piped:
             parts = [(text, ShellCheck(self.app, text)._judge()) for text in self.segments]
         else:
-            judged = (shell_commands.verdict(self.app, it, self.line, self.has_cd) for it in self.commands)
+            judged = (shell_commands.verdict(self.app, it, self.line) for it in self.commands)
             parts = [(it.text or it.simple.text, part) for it, part in zip(self.commands, judged, strict=True)]
         if refused := next((part for _, part in parts if part.behavior == "deny"), None):
             found = PermissionVerdict("deny", "subcommandResults", refused.message if self.piped else self.denied)
             found.rule = refused.rule
             return found
-        if denying:
+        if denying and not any(matching([denying], command) for command in self.commands):
             return by_rule("deny", denying, self.denied)
         found = (self._denial_in_folders() if self.piped else None) or obstacle
         return found or self._joined([(text, part) for text, part in parts if part.behavior != "allow"])
@@ -110,14 +118,16 @@ class ShellCheck:
     def _joined(self, unallowed: list[tuple[str, PermissionVerdict]]) -> PermissionVerdict:
         parts = [part for _, part in unallowed]
         if not parts:
-            redirects = (shell_paths.of_redirects(self.app, command, self.has_cd) for command in self.commands)
+            redirects = (shell_paths.of_redirects(self.app, command) for command in self.commands)
+            moved = (shell_paths.of_operands(self.app, it, True) for it in self.commands if it.after_cd)
             allowed = self._allowed_exactly() or PermissionVerdict("allow", "subcommandResults")
-            return next(filter(None, redirects), allowed)
+            return next(filter(None, (*redirects, *moved)), allowed)
         by_default = not self.piped and all(part.by_default for part in parts)
         if by_default and (allowed_exactly := self._allowed_exactly()):
             return allowed_exactly
         if not self.piped:
-            if not self.has_cd and (wide := next((part for part in parts if part.is_wide_removal), None)):
+            on_paths = any("blocked_path" in part.details for part in parts)
+            if not on_paths and (wide := next((part for part in parts if part.is_wide_removal), None)):
                 return wide
             if len(parts) == 1 and (not by_default or len(self.commands) == 1):
                 return parts[0]
@@ -155,17 +165,22 @@ class ShellCheck:
         for name, given in map(shell_paths.program_of, self.line.commands):
             if os.path.basename(name) in ("sh", "bash", "zsh") and given[1:] and re.fullmatch(r"-\w*c", given[0]):
                 commands += CheckedLine(given[1]).commands
-        return next(filter(None, (shell_paths.wide_removal(self.app, it, self.has_cd) for it in commands)), None)
+        return next(filter(None, (shell_paths.wide_removal(self.app, it) for it in commands)), None)
 
     def _goes_nowhere(self, command: CheckedCommand) -> bool:
         workspace, words = self.app.workspace, command.words
         return len(words) == 2 and words[0] == "cd" and workspace.absolute(words[1]) == workspace.cwd
 
     def _stays(self, command: CheckedCommand) -> bool:
-        """Whether it is a `cd` to the current folder that claude leaves out."""
-        opens = self.line.text.startswith(f"{command.text} &&") and ";" not in self.line.operators
-        is_plain = opens or command.text == f"cd {self.app.workspace.cwd}"
-        return len(self.line.commands) > 1 and is_plain and self._goes_nowhere(command)
+        return len(self.line.commands) > 1 and command.text == f"cd {self.app.workspace.cwd}"
+
+    def _followed_cd(self) -> str:
+        """The working folder that `cd /PATH &&` or `cd ./PATH &&` opens the line with, if only `&&` follows."""
+        words = self.commands[0].words if self.has_cd else []
+        if len(words) != 2 or words[0] != "cd" or not re.match(r"\.{0,2}/|\.$", words[1]) or self.line.keywords:
+            return ""
+        folder = self.app.workspace.absolute(words[1])
+        return folder if set(self.line.operators) == {"&&"} and self.app.workspace.contains(folder) else ""
 
     def _allowed_exactly(self) -> PermissionVerdict | None:
         rule = spelling_out(self.rules["allow"], self.line, allows=True)
@@ -178,7 +193,7 @@ class ShellCheck:
             return []
         if "mv" in self.names and any(update["type"] == "setMode" for update in listed):
             listed = [update for update in listed if update["type"] != "setMode"]
-            if "is inside" not in found.message and not self.piped:
+            if "is inside" not in found.message or self.line.text != self.commands[0].simple.text:
                 return None
         if not listed or found.is_safety_check:
             return listed or found.details.get("permission_suggestions")

@@ -55,8 +55,7 @@ def of_parts(parts: dict[str, PermissionVerdict], piped: bool) -> PermissionVerd
         shared = ("decision_reason", "decision_reason_code", *verdicts.PERSON_ONLY)
         verdict.details |= {key: guarded.details.get(key) for key in shared}
         verdict.is_safety_check, verdict.is_wide_removal = True, guarded.is_wide_removal
-        if not piped:
-            verdict.suggest(guarded.suggestions)
+        verdict.suggest(guarded.suggestions or None)
     return verdict
 
 

@@ -40,6 +40,8 @@ class CheckedCommand:
         self.simple, self.assignments, self.words = simple, simple.assignments, simple.words
         #: Its assignments and words as typed, without the redirects.
         self.text = " ".join(word.typed for _, role, word in simple.tokens if role in ("assignment", "word"))
+        #: The folder that its relative paths start from, and whether a `cd` leaves that in doubt.
+        self.folder, self.after_cd = "", False
         unquoted = [text for _, _, word in simple.tokens for kind, text in word.parts if kind == "plain"]
         self.has_wildcard = any(re.search(r"[*?]|\[.*\]", text) for text in unquoted)
 
@@ -73,6 +75,10 @@ class CheckedLine:
         if not self.commands:
             return bool(re.fullmatch(r"\w+=\w*|#.*|", self.text))
         return not self.keywords and bool(_SIMPLE_LINE.fullmatch(self.text)) and self.commands[0].words[:1] != ["time"]
+
+    @property
+    def sets_variable(self) -> bool:
+        return bool(self._variables) or "for" in self.keywords
 
     def segments(self) -> list[str]:
         """The texts between its pipes, without their output redirects."""
@@ -149,6 +155,8 @@ class CheckedLine:
                 self._check_redirect(role, word, at)
         if redirected and self.text.startswith(" #", simple.start + len(simple.text)):
             raise UncheckedSyntax(SWALLOWED)
+        if words[:1] in (["["], ["[["]) and simple.redirects:
+            raise unchecked("A test in brackets")
         if command:
             command.words = words
 

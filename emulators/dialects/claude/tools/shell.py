@@ -29,6 +29,7 @@ SILENT = ("cd", "chgrp", "chmod", "chown", "cp", "export", "ln", "mkdir", "mv", 
 
 
 def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
+    agent.app.workspace.has_shell = True
     if is_pretended(call.step):
         output = call.step.get("output", "")
         return _failure(1, output) if call.step.get("failed") else _success(agent, call, output)
