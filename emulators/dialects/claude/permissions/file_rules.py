@@ -76,7 +76,7 @@ def escape(app: ClaudeApp, path: str) -> PermissionVerdict | None:
     return verdicts.ask("safetyCheck", why, None, decision_reason=why, blocked_path=target, **PERSON_ONLY)
 
 
-def reading(app: ClaudeApp, path: str) -> PermissionVerdict:
+def reading(app: ClaudeApp, path: str, tool: str) -> PermissionVerdict:
     message, target = not_granted(f"read from {path}"), link_out(app, path)
     if rule := restricting(app, "deny", "Read", path):
         return verdicts.by_rule("deny", rule, f"Permission to read {path} has been denied.")
@@ -84,15 +84,17 @@ def reading(app: ClaudeApp, path: str) -> PermissionVerdict:
         verdict = verdicts.by_rule("ask", rule, message)
         verdict.details["blocked_path"] = target
         return verdict
-    if is_inside(app, path):
+    editing = None if protection(app, path) or app.mode == "plan" else allowing(app, "Edit", forms(path))
+    if is_inside(app, path) and (not editing or app.mode in ("acceptEdits", "auto")):
         return PermissionVerdict("allow", "mode")
-    if rule := allowing(app, "Read", forms(path)) or allowing(app, "Edit", forms(path)):
+    if rule := editing or allowing(app, "Read", forms(path)):
         return verdicts.by_rule("allow", rule)
     folders = forms(verdicts.folder_of(path))
     real = os.path.realpath(path)
     suggested = verdicts.read_folders(folders) if not os.path.islink(path) or allowing(app, "Read", [real]) else None
     why = _through_link(path, target) if target else OUTSIDE
-    return verdicts.ask("workingDir", why if target else message, suggested, decision_reason=why, blocked_path=target)
+    message = why if target and tool == "Read" else message
+    return verdicts.ask("workingDir", message, suggested, decision_reason=why, blocked_path=target)
 
 
 def changing(app: ClaudeApp, path: str) -> PermissionVerdict:

@@ -80,10 +80,12 @@ def spellings(command: CheckedCommand, *, allows: bool) -> list[str]:
         found += [command.words[:1] + typed[1:]] if UNKNOWN not in "".join(command.words[:1]) else []
         found += [command.words] if "$HOME" in command.text and UNKNOWN not in "".join(command.words) else []
         return [command.text, *map(" ".join, found)]
-    found, words = [typed, unwrapped(typed)], command.words
-    while words:
-        found += [words, [os.path.basename(words[0]), *words[1:]]]
-        words = started_by(words)
+    found = []
+    for words in (typed, command.words):
+        while words and not (words is typed and words[0] == "env"):
+            found += [words, [os.path.basename(words[0]), *words[1:]]]
+            words = started_by(words)
+    found.append(typed)
     return [command.text, *map(" ".join, found)]
 
 

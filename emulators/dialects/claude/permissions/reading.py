@@ -99,4 +99,5 @@ def sed_is_safe(given: list[str], *, may_change: bool) -> bool:
     if not options <= ({"-E", "-r", "-i", "--in-place"} if may_change else {"-E", "-r"}) or (paths and not may_change):
         return False
     is_plain = re.fullmatch(r"s/(?:[^/\\]|\\.)*/(?:[^/\\]|\\.)*/[gpimIM]*[1-9]?[gpimIM]*", script)
-    return bool(is_plain) and script.isascii() and not re.search(r"[;{}\n]", script)
+    is_suspect = re.search(r"[;{}\n]|\\[/|#%@]|[/\d$]!|/[^/]*\s[wWeE]", script) or not script.isascii()
+    return bool(is_plain) and not is_suspect and not any(path.startswith("/") for path in paths)

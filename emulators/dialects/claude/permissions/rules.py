@@ -156,8 +156,8 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
             )
         return found
     if name in PATH_TOOLS:
-        check = file_rules.reading if PATH_TOOLS[name][0] == "Read" else file_rules.changing
-        return check(app, path_of(app, name, call.input))
+        path = path_of(app, name, call.input)
+        return file_rules.reading(app, path, name) if PATH_TOOLS[name][0] == "Read" else file_rules.changing(app, path)
     if name in INTERACTIVE:
         details = INTERACTIVE[name] | {"requires_user_interaction": True}
         return PermissionVerdict("ask", None, not_granted(f"use {name}"), **details)

@@ -32,13 +32,24 @@ def matching_any(rules: list[PermissionRule], line: CheckedLine) -> PermissionRu
     return found or next((rule for rule, content in listed if patterns.fits_command(content, whole)), None)
 
 
+def matching_unchecked(rules: list[PermissionRule], line: CheckedLine) -> PermissionRule | None:
+    """The rule for a line that cannot be checked: for all of it, or for a command in a loop or a group."""
+    if (len(line.commands) == 1 and not line.commands[0].simple.inside) or (line.problem and line.keywords):
+        return matching_any(rules, line)
+    listed = patterns.of_tool(rules, "Bash")
+    texts = [line.text, " ".join(programs.unwrapped(line.text.split(" "), tuple(programs.WRAPPERS)))]
+    return next((rule for rule, content in listed if any(patterns.fits_command(content, it) for it in texts)), None)
+
+
 def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool) -> PermissionRule | None:
     """The rule that spells out the whole line."""
     texts = [line.text]
-    if len(line.commands) == 1 and not line.problem and not line.keywords:
-        command = line.commands[0]
-        is_whole = not command.simple.inside and command.words[:1] != ["xargs"] and not (allows and line.operators)
-        texts += programs.spellings(command, allows=allows) if is_whole else []
+    is_single = len(line.commands) == 1 and not (allows and (line.operators or line.keywords))
+    commands = line.commands if not line.problem and (is_single or (line.keywords and not allows)) else []
+    first = next((command for command in commands if command.words[:1] != ["["] or is_single), None)
+    if first and not first.simple.inside and first.words[:1] != ["xargs"]:
+        redirects = first.simple.text.removeprefix(first.text)
+        texts += [text + end for text in programs.spellings(first, allows=allows) for end in ("", redirects)]
     return _exact(rules, texts)
 
 
@@ -62,10 +73,10 @@ def asked_by(rule: PermissionRule) -> PermissionVerdict:
 def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> PermissionVerdict:
     if rule := denying(app, command):
         return verdicts.by_rule("deny", rule)
-    if denied := shell_paths.denial(app, command, [command.folder]):
-        return denied
     if rule := matching(app.rules["ask"], command):
         return asked_by(rule)
+    if denied := shell_paths.denial(app, command, [command.folder]):
+        return denied
     rule, accepts = matching(app.rules["allow"], command, allows=True), app.mode == "acceptEdits"
     if found := (
         shell_paths.wide_removal(app, command)

@@ -140,13 +140,11 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, accepted: bool) -> Perm
         why = "cd with two or more directory arguments"
         return ask_because(why, [], f"{why} requires manual approval.")
     if not changes(name, given):
-        if found := next(filter(None, (_of_read(app, command.folder, f"{name} in", path) for path in paths)), None):
-            return found
         has_rule = any(rule.tool == "Read" and rule.content for rule in app.rules["deny"])
         if command.after_cd and has_rule and name != "cd" and any(not path.startswith(("/", "~")) for path in paths):
             why = "This command changes folder, so the files it reads can't be checked against your Read deny rules"
             return ask_because(why, [], f"{name} reads a file by a relative path after a cd in a compound command")
-        return None
+        return next(filter(None, (_of_read(app, command.folder, f"{name} in", path) for path in paths)), None)
     mode = [ACCEPT_EDITS] if app.mode in ("default", "plan") else []
     if name in ("cp", "mv") and any(word.startswith("-") for word in given):
         why = f"With these options, the files {name} changes can't be checked before it runs"

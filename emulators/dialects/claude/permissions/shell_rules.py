@@ -86,10 +86,9 @@ class ShellCheck:
             return self._of_parts(denying)
         found = None if line.problem else self._of_parts(None)
         if found and (found.behavior == "deny" or found.is_safety_check):
-            several = found.is_safety_check and len(self.commands) > 1
+            several = found.is_safety_check and not found.is_wide_removal and len(self.commands) > 1
             return shell_suggestions.of_parts({line.text: found}, self.piped) if several else found
-        first = min(line.commands, key=lambda command: command.simple.start, default=None)
-        if first and not first.simple.inside and (rule := matching(self.rules["ask"], first)):
+        if rule := shell_commands.matching_unchecked(self.rules["ask"], line):
             return asked_by(rule)
         return self._allowed_exactly() or ask_because(problem, [])
 
@@ -112,7 +111,7 @@ class ShellCheck:
             return found
         if denying and not any(matching([denying], command) for command in self.commands):
             return by_rule("deny", denying, self.denied)
-        found = (self._denial_in_folders() if self.piped else None) or obstacle
+        found = (None if self.followed else self._denial_in_folders()) or obstacle
         return found or self._joined([(text, part) for text, part in parts if part.behavior != "allow"])
 
     def _joined(self, unallowed: list[tuple[str, PermissionVerdict]]) -> PermissionVerdict:
@@ -126,8 +125,9 @@ class ShellCheck:
         if by_default and (allowed_exactly := self._allowed_exactly()):
             return allowed_exactly
         if not self.piped:
-            on_paths = any("blocked_path" in part.details for part in parts)
-            if not on_paths and (wide := next((part for part in parts if part.is_wide_removal), None)):
+            if wide := next((part for part in parts if part.is_wide_removal), None):
+                if not all(part.by_default or part is wide for part in parts):
+                    self.line.doubt = "a wide removal beside another command that asks"
                 return wide
             if len(parts) == 1 and (not by_default or len(self.commands) == 1):
                 return parts[0]

@@ -68,7 +68,9 @@ def _of_commands(parts: dict[str, PermissionVerdict]) -> list[Json] | None:
     for text, part in parts.items():
         own = [suggestion for suggestion in part.suggestions if "rules" in suggestion]
         if own and own[0]["rules"][0]["toolName"] == "Bash" and own[0]["destination"] == "session":
-            return own
+            if len(parts) == 1:
+                return own
+            own = []
         for suggestion in own or ([] if part.kind == "rule" else [for_text(text)]):
             rules += [rule for rule in suggestion["rules"] if rule not in rules]
     return [verdicts.add_rules("Bash", []) | {"rules": rules[:MOST_RULES]}] if rules else None

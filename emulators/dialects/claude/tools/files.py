@@ -102,6 +102,8 @@ def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
         why = "No changes to make: old_string and new_string are exactly the same."
         return outcomes.invalid(why, file_refusal={"reason": "no_change"})
     if given.get("old_string") != "" and _must_read(agent, path):
+        if agent.session.resumed:
+            agent.app.process.unemulated("memory of the files that were read before a resume", f"{call.name}({path})")
         return outcomes.invalid(NOT_READ, file_refusal={"reason": "not_read"})
     problem = _edit_problem(workspace, path, call) if call.name == "Edit" else None
     if (problem or call.name == "Write") and os.path.exists(path) and _is_changed(workspace, path):

@@ -127,3 +127,18 @@
 - why: The answer to get_binary_version lacks the checks that the vendor's launcher makes at sign-in.
   missing: true
   field: launcherSignInGuards
+
+- why: Vendor prose. The advice after a warning about a rule, and after a refusal of a command or a file, is not sent.
+  only: [rules/*]
+  text:
+    - '(?<=is not supported in allow rules).*'
+    - '(?<=must start with uppercase).*'
+    - '(?<=Empty parentheses).*'
+    - '(?<=only for Bash prefix rules).*'
+    - '(?<=\(path\) rules are).*'
+    - '(?<=prefix syntax).*'
+    - '(?<=before the rest of the command).*'
+    - '(?<=is not valid UTF-8: it uses a legacy encoding)[^<]*'
+    - '(?<=by the user or by a linter\.)[^<]*'
+    - "(?s)(?<=Dangerous rm operation detected: ').*"
+  with: ''

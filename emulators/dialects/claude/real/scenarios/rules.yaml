@@ -1,0 +1,116 @@
+_files: &files {a.txt: "one\n", old.tmp: '', src/m.py: "one\n", .env: "one\n", secret/key.txt: "one\n", $root/other/o.txt: "one\n"}
+_links: &links sh -c 'ln -s ../other linked; ln -s secret/key.txt key-link'
+_client: &client
+  answer:
+    - when: {type: control_request, request_id: $>id}
+      do: {send: {type: control_response, response: {subtype: success, request_id: $id, response: {behavior: deny, message: Not that.}}}}
+  talk: &turn [{send: {type: user, message: {role: user, content: go}}}, {expect: {type: result}}]
+
+invalid:
+  steps: [{shell: touch made.txt, if_refused: [{say: Refused.}]}, {say: Done.}]
+  files:
+    $config/settings.json: {permissions: {allow: ['*', bash, Bash(), 'Read(a:*)', Write(src/**)], deny: [Nope, 'Bash(a*:*)']}}
+  run: claude -p go --permission-mode default --allowedTools '*,mcp__*,Bash(git * main)'
+
+denied-commands:
+  files: *files
+  steps:
+    - shell: env touch b.txt
+    - shell: echo b.txt | xargs touch
+    - shell: MODE=test timeout 5 /usr/bin/touch b.txt
+    - shell: for f in b; do touch $f; done
+    - shell: sh -c 'touch unseen.txt'
+    - shell: nice git push
+    - shell: head -n 1 key-link
+    - shell: cd secret && cat key.txt
+    - shell: echo two >> src/m.py
+    - shell: echo two > .npmrc
+    - shell: rm -rf .
+    - say: Done.
+  run:
+    - *links
+    - cmd:
+        [claude, -p, go, --output-format, stream-json, --verbose, --allowedTools, Bash, --settings,
+         {permissions: {deny: [Bash(touch *), Read(secret/**), Edit(src/**)], ask: ['Bash(git push:*)']}}]
+
+asked-commands:
+  files: *files
+  steps:
+    - shell: for n in 1 2; do echo one; done
+    - shell: find . -name old.tmp -exec touch made.txt \;
+    - shell: find . -name old.tmp -delete
+    - shell: git log -n 1 --format=%s | sort -u
+    - shell: git diff --output=b.txt
+    - shell: echo ~
+    - shell: CI=1 timeout 5 mkdir made
+    - shell: mv a.txt b.txt
+    - shell: cd src && touch b.txt
+    - shell: cd $work && make lint && cat ../other/o.txt
+    - shell: make lint 2>&1 | deploy
+    - shell: make lint && echo one > ../other/b.txt
+    - shell: ls && git push
+    - shell: cd ./src && touch b.txt
+    - say: Done.
+  run:
+    <<: *client
+    cmd:
+      [claude, --input-format, stream-json, --output-format, stream-json, --verbose, --permission-prompt-tool, stdio,
+       --permission-mode, acceptEdits, --settings, {permissions: {allow: ['Bash(find:*)'], ask: [Bash(git push *)]}}]
+
+paths:
+  files:
+    <<: *files
+    $config/settings.json: {permissions: {deny: [Read(.ENV), Read(secret/**), Edit(/a.txt), 'Agent(model:opus)', 'WebFetch(domain:*.test)']}}
+  steps:
+    - read: key-link
+    - read: linked/o.txt
+    - write: {path: src/.env, content: one}
+    - write: {path: linked/b.txt, content: one}
+    - write: {path: ../other/o.txt, content: two}
+    - write: {path: .husky/pre-commit, content: one}
+    - read: a.txt
+    - shell: echo two >> a.txt
+    - write: {path: a.txt, content: three}
+    - shell: printf 'caf\351' > latin.txt
+    - write: {path: latin.txt, content: one}
+    - edit: {path: latin.txt, old: caf, new: tea}
+    - tool: {name: Glob, input: {pattern: '**/key.txt'}}
+    - tool: {name: WebFetch, input: {url: 'https://docs.example.test/a', prompt: Read it.}}
+    - say: Done.
+  run:
+    - *links
+    - <<: *client
+      cmd: >-
+        claude --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio
+        --permission-mode acceptEdits --allowedTools Glob
+
+updates:
+  files: *files
+  steps: [{shell: sh -c true}, {shell: sh -c true}, {shell: cat ../other/o.txt}, {shell: env true}, {shell: sh -c true}, {say: Done.}]
+  run:
+    cmd: claude --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio
+    answer:
+      - when: {request_id: $>id, request: {input: {command: $~^sh}}}
+        do:
+          send:
+            type: control_response
+            response:
+              subtype: success
+              request_id: $id
+              response:
+                behavior: allow
+                updatedPermissions:
+                  - {type: addRules, behavior: allow, destination: localSettings, rules: [{toolName: Bash, ruleContent: sh -c true}]}
+                  - {type: addDirectories, directories: [$root/other], destination: session}
+      - when: {type: control_request, request_id: $>id}
+        do:
+          send:
+            type: control_response
+            response:
+              subtype: success
+              request_id: $id
+              response:
+                behavior: allow
+                updatedPermissions:
+                  - {type: replaceRules, behavior: allow, destination: localSettings, rules: [{toolName: Bash, ruleContent: a (b)}]}
+    talk: *turn
