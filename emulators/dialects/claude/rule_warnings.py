@@ -62,19 +62,23 @@ def review(rules: dict[str, list[PermissionRule]], tools: tuple[str, ...]) -> st
         if why := _wildcard_problem(rule.tool):
             rules["allow"].remove(rule)
             lines.append(f'Ignoring --allowedTools rule "{rule.text}": {why}.')
-    listed = [(behavior, rule) for behavior in rules for rule in rules[behavior]]
+    listed = [(behavior, rule) for behavior in rules for rule in sorted(rules[behavior], key=_is_from_flag)]
     for behavior, rule in listed:
         is_known = rule.tool in (*tools, *OTHER_TOOLS) or "_" in rule.tool or "*" in rule.tool
         if behavior != "allow" and not is_known:
             lines.append(f'Permission {behavior} rule "{rule.text}" matches no known tool — check for typos.')
     for behavior, rule in listed:
         if rule.content and (why := _surprise(rule.tool, rule.content, behavior)):
-            where = FLAGS[behavior][1] if rule.source == "cliArg" else os.path.relpath(rule.where or ".")
+            where = FLAGS[behavior][1] if _is_from_flag(rule) else os.path.relpath(rule.where or ".")
             lines.append(f"Permission {behavior} rule ({where}): {rule.text} {why}.")
     for behavior, rule in listed:
         if _is_malformed(rule):
             lines.append(f"""{FLAGS[behavior][0]}: "{rule.text}" doesn't look like a complete rule.""")
     return "".join(f"{line}\n" for line in lines)
+
+
+def _is_from_flag(rule: PermissionRule) -> bool:
+    return rule.source == "cliArg"
 
 
 def _surprise(tool: str, content: str, behavior: str) -> str | None:

@@ -12,7 +12,7 @@ from emulators.errors import Refusal
 from emulators.hints import Callable, Json, Wait
 from emulators.runtime import waiting
 
-BY_RULE: Json = {"refused_by": "rule", "denial_words": {"only_names_call": True}}
+IN_DENIED_FOLDER = "File is in a directory that is denied by your permission settings."
 NO_ADVICE: Json = {"denial_words": {"advice": ""}}
 #: An allow rule from one of these sources counts as the user's own decision.
 USER_SOURCES = {"user": "user_permanent", "local": "user_permanent", "session": "user_temporary"}
@@ -36,7 +36,7 @@ class PermissionCheck:
         if call.name not in ("Read", "Write", "Edit", "NotebookEdit"):
             return None
         path, tool = rules.path_of(app, call.name, call.input), rules.PATH_TOOLS[call.name][0]
-        why = "File is in a directory that is denied by your permission settings."
+        why = IN_DENIED_FOLDER
         rule = patterns.path_rule(app.rules["deny"], tool, path, app.workspace)
         if not rule and tool == "Edit":
             verb = "written" if call.name == "Write" else "edited"
@@ -45,7 +45,7 @@ class PermissionCheck:
         if not rule:
             return None
         self._explain("deny", rule)
-        return self._refuse(outcomes.invalid(why, **BY_RULE), _refuser(rule), "rule")
+        return self._refuse(outcomes.invalid(why, **self._by_rule(why)), _refuser(rule), "rule")
 
     def block(self, hooks: HookResults) -> ToolOutcome:
         """Refuses a call that a PreToolUse hook has blocked. Of several, the model hears of the last."""
@@ -81,7 +81,12 @@ class PermissionCheck:
             return None
         if verdict.behavior == "deny":
             source = _refuser(verdict.rule) if verdict.kind == "rule" else "config"
-            return self._deny(verdict, BY_RULE if verdict.rule else {}, source, notify=not (hooks and hooks.decision))
+            return self._deny(
+                verdict,
+                self._by_rule(verdict.message) if verdict.rule else {},
+                source,
+                notify=not (hooks and hooks.decision),
+            )
         if app.mode == "dontAsk" and verdict.kind == "hook":
             return self._deny(verdict, {})
         if app.mode == "dontAsk":
@@ -112,6 +117,14 @@ class PermissionCheck:
         if hooks and hooks.decision == "allow" and not own.is_safety_check and not is_held_by_plan:
             return PermissionVerdict("allow", "hook")
         return rules.in_mode(app, call, own)
+
+    def _by_rule(self, message: str) -> Json:
+        """What a result says of a rule's refusal: also whether its message does no more than name the call."""
+        name, given = self.call.name, self.call.input
+        what = f"Bash with command {given['command']}" if name == "Bash" else name
+        is_plain = message in (IN_DENIED_FOLDER, f"Permission to use {what} has been denied.")
+        is_plain |= name == "Read" and message.startswith("Permission to read")
+        return {"refused_by": "rule"} | ({"denial_words": {"only_names_call": True}} if is_plain else {})
 
     def _explain(self, behavior: str, rule: PermissionRule | None, verdict: PermissionVerdict | None = None) -> None:
         """Notes what decided, for the journal."""

@@ -21,6 +21,8 @@ FROM_DOCUMENT = "Part of this command comes from a $(cat <<…) here-document an
 def only_reads(text: str) -> bool:
     line = CheckedLine(text)
     safe = (reading.only_reads(command) and not programs.problem(command) for command in line.commands)
+    if line.sets_variable:
+        return False
     return not line.problem and all(safe) and not any(command.simple.writes for command in line.commands)
 
 

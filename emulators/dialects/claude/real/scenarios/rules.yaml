@@ -9,8 +9,11 @@ _client: &client
 invalid:
   steps: [{shell: touch made.txt, if_refused: [{say: Refused.}]}, {say: Done.}]
   files:
-    $config/settings.json: {permissions: {allow: ['*', bash, Bash(), 'Read(a:*)', Write(src/**)], deny: [Nope, 'Bash(a*:*)']}}
-  run: claude -p go --permission-mode default --allowedTools '*,mcp__*,Bash(git * main)'
+    $config/settings.json: {permissions: {allow: [Write(src/**)], deny: [Nope, 'Bash(a*:*)']}}
+    $root/invalid.json: {permissions: {allow: ['*', bash, Bash(), 'Read(a:*)']}}
+  run:
+    - claude -p go --permission-mode default --allowedTools '*,mcp__*,Bash(git * main)'
+    - {cmd: claude -p go --setting-sources project --settings $root/invalid.json, stderr: 5}
 
 denied-commands:
   files: *files
