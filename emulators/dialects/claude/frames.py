@@ -182,7 +182,7 @@ def _success(app: ClaudeApp, turn: Turn) -> Json:
         if record.opening_uuids and counted.total > counted.output:
             fields["first_request_input_tokens"] = counted.input
             fields["first_request_cache_read_input_tokens"] = counted.cache_read
-    if record.denied:
+    if record.denied and not record.is_command:
         from emulators.dialects.claude.permissions.rules import only_reads
 
         counts = {side: {"read_only": 0, "sent": 0, "may_change": 0} for side in ("refused", "not_refused")}

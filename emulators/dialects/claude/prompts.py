@@ -121,6 +121,7 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
         writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": "custom"}
         raise StopTurn("blocked_by_hook")
     use(writer.agent, skill)
+    writer.app.turn.is_command = True
     tags = {"message": skill.name, "name": f"/{skill.name}", "args": given}
     return "\n".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items() if text)
 

@@ -44,6 +44,8 @@ class TurnRecord:
         #: The id that MessageDisplay hooks know the turn by, and what they have shown in place of its last text.
         self.id = ""
         self.displayed: str | None = None
+        #: Whether its prompt names a skill.
+        self.is_command = False
 
     def prompt_ids(self) -> Json:
         """The fields that name the client's prompts: the one that stands for them all, and the list."""

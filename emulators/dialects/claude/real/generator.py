@@ -20,7 +20,7 @@ ANSWERS: dict[str, Json] = {
 }
 #: A message is compared up to the first of these. What follows is the vendor's advice.
 ADVICE = re.compile(
-    r"(?<!multiple operations)\.( |$|<)|\n\n| — |, which | for this session| \(empty|"
+    r"(?<!multiple operations)\.( |$|<)|\n\n|\nThe tool input| — |, which | for this session| \(empty|"
     r"(?<=app must approve)|(?<=in a compound command)|(?<=runs git)|(?<=cat failed)|(?<=safety check)|"
     r"(?<=changes in this command)"
 )

@@ -161,3 +161,34 @@ failed-callbacks:
       - expect: {type: control_response}
       - send: {type: user, message: {role: user, content: go}}
       - expect: {type: result}
+
+defer:
+  steps: [{say: Trying.}, {shell: touch made.txt}, {say: Done.}]
+  files:
+    <<: *files
+    $config/settings.json:
+      hooks:
+        PreToolUse: [{hooks: [{type: command, command: test -e approved || cat defer.json}]}]
+        Stop: [{hooks: [{type: command, command: $hook}]}]
+  run:
+    - claude -p go --allowedTools Bash --session-id $uuid1 --output-format stream-json --verbose
+    - touch approved
+    - claude -p --allowedTools Bash --resume $uuid1 --output-format json
+
+judged:
+  script:
+    turns:
+      - {when: {regex: Is it safe.*touch 0}, steps: [{answer: {ok: false, reason: Not that.}}]}
+      - {when: {regex: Is it safe.*touch 1}, steps: [{answer: {ok: true, reason: Fine.}}]}
+      - {when: {prompt: Look around}, steps: [{answer: {ok: false, reason: Not here.}}]}
+      - {when: {prompt: Is it done}, steps: [{answer: {ok: false, reason: Run the tests.}}]}
+      - {when: {prompt: Run the tests.}, reply: Tested.}
+      - steps: [{shell: touch 0}, {shell: touch 1}, {write: {path: a.txt, content: a}}, {say: Done.}]
+  files:
+    $config/settings.json:
+      hooks:
+        PreToolUse:
+          - {matcher: Bash, hooks: [{type: prompt, prompt: 'Is it safe? $ARGUMENTS', continueOnBlock: true}]}
+          - {matcher: Write, hooks: [{type: agent, prompt: Look around.}]}
+        Stop: [{hooks: [{type: prompt, prompt: 'Is it done?'}]}]
+  run: claude -p go --permission-mode acceptEdits --output-format stream-json --verbose

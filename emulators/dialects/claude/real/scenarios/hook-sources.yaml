@@ -110,3 +110,46 @@ around-the-prompt:
       - expect: {type: result}
       - send: {type: user, message: {role: user, content: /compact}}
       - expect: {type: result}
+
+skills:
+  script:
+    turns:
+      - {when: {prompt: /my-deploy}, steps: [{shell: touch allowed}, {shell: echo guarded}, {say: Deployed.}]}
+      - {when: {prompt: later}, steps: [{shell: touch later}, {shell: echo guarded}, {say: Done.}]}
+      - steps:
+          - tool: {name: Skill, input: {skill: absent}}
+          - tool: {name: Skill, input: {skill: my-deploy}}
+          - tool: {name: Skill, input: {skill: my-note, args: a b}}
+          - say: Done.
+  files:
+    .claude/skills/my-deploy/SKILL.md: |
+      ---
+      description: Deploys.
+      allowed-tools: Bash(touch *)
+      hooks: {PreToolUse: [{hooks: [{type: command, if: Bash(echo *), command: exit 2, once: true}]}]}
+      ---
+      Deploy $ARGUMENTS.
+    .claude/commands/my-note.md: Note $ARGUMENTS.
+    $config/commands/my-blocked.md: Never.
+    $config/settings.json:
+      hooks: {UserPromptExpansion: [{hooks: [{type: command, command: $hook --match my-blocked --stderr No. --exit 2}]}]}
+  run:
+    cmd: claude --input-format stream-json --output-format stream-json --verbose
+    talk:
+      - send: {type: user, message: {role: user, content: use skills}}
+      - expect: {type: result}
+      - send: {type: user, message: {role: user, content: /my-blocked}}
+      - expect: {type: result}
+      - send: {type: user, message: {role: user, content: /my-deploy now}}
+      - expect: {type: result}
+      - send: {type: user, message: {role: user, content: later}}
+      - expect: {type: result}
+
+rewake:
+  script: {turns: [{reply: First.}, {when: {prompt: Run the tests.}, reply: Second.}]}
+  files:
+    check: "#!/bin/sh\ngrep -q Second && exit\nuntil [ -e $root/go ]; do sleep 0.01; done\necho Run the tests. >&2; exit 2\n"
+    $config/settings.json: {hooks: {Stop: [{hooks: [{type: command, command: ./check, asyncRewake: true}]}]}}
+  run:
+    cmd: claude --input-format stream-json --output-format stream-json --verbose
+    talk: [{send: {type: user, message: {role: user, content: go}}}, {expect: {type: result}}, {touch: $root/go}, {expect: {type: result}}]
