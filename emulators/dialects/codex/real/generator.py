@@ -15,7 +15,7 @@ from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
 from emulators.types import Json
 
 CALLS = 14
-LAST = 4
+LAST = "last"
 MODEL = "gpt-5.5"
 #: What differs from run to run in a result, and the vendor's advice to the model.
 UNSTABLE = re.compile(r"(Chunk ID|Wall time|Original token count): .*\n|(?<=escalated permissions).*")
@@ -47,7 +47,7 @@ class CodexGenerator(CaseGenerator):
         turn = {"threadId": "$thread", "input": [{"type": "text", "text": "go"}], **chosen.get("turn", {})}
         talk = [
             {"send": {"id": 1, "method": "initialize", "params": hello}},
-            {"expect": {"id": 1}},
+            {"expect": {"id": 1, "result": {}}},
             {"send": {"id": 2, "method": "thread/start", "params": {"model": MODEL, **chosen.get("thread", {})}}},
             {"expect": {"id": LAST}},
         ]

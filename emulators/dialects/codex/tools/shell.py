@@ -100,7 +100,7 @@ class ExecCommand(CodexToolRun):
 
     def _get_approval(self, reason: str | None) -> ToolOutcome | None:
         refusal = None if self._key in self.context.approved else self.approve(lambda: self._ask(reason))
-        return refusal and _rejected(refusal.output)
+        return _rejected(refusal.output) if refusal and refusal.output != REFUSALS["cancel"] else refusal
 
     def _ask(self, reason: str | None) -> ToolOutcome | None:
         self.thread.start_item(self._item)
