@@ -32,9 +32,11 @@ INHERITED = """
 class CodexMcpClient(mcp.McpClient):
     _tokens = 0
 
-    def request(self, method: str, params: Json | None, wait: Wait, timeout: float | None = None) -> Json:
+    def request(
+        self, method: str, params: Json | None, wait: Wait, timeout: float | None = None, progress: bool = True
+    ) -> Json:
         """Adds a progress token to each request about tools."""
-        if method.startswith("tools/"):
+        if progress and method.startswith("tools/"):
             params = params or {}
             params = params | {"_meta": params.get("_meta", {}) | {"progressToken": self._tokens}}
             self._tokens += 1
