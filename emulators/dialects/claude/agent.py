@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from emulators.dialects.claude.hooks.sources import ConfiguredHook, HookTable
 
 
-TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
+TOOL_EVENTS = (
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "PreSkillShellCommand",
+)
 #: The hook events whose input has the permission mode, and those whose input has the model.
 WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStop", "Interrupt")
 WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure", "Interrupt")

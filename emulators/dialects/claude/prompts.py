@@ -110,8 +110,9 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
     """Uses the skill that a prompt names, unless a hook blocks that. Returns the prompt as it is stored."""
     from emulators.dialects.claude import slash
     from emulators.dialects.claude.tools.skill import use
+    from emulators.dialects.claude.tools.skill_commands import SkillCommandError
 
-    given, source = slash.parts(prompt)[1], skill.source if skill.plugin else f"{skill.source}Settings"
+    given, source = slash.parts(prompt)[1], skill.source_name
     typed = f"/{skill.name} {given}".strip()
     fields = {"command_name": skill.name, "command_args": given, "command_source": source, "prompt": typed}
     hooks = writer.agent.run_hooks("UserPromptExpansion", skill.name, {"expansion_type": "slash_command", **fields})
@@ -120,7 +121,10 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
         text = _report_blocked(writer, typed, hooks)["result"]
         writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": "custom"}
         raise StopTurn("blocked_by_hook")
-    use(writer.agent, skill)
+    try:
+        use(writer.agent, skill, given)
+    except SkillCommandError as error:
+        slash.fail_skill(writer, skill.name, given, str(error), error.ending)
     writer.app.turn.is_command = True
     tags = {"message": skill.name, "name": f"/{skill.name}", "args": given}
     return "\n".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items() if text)

@@ -10,8 +10,6 @@ from emulators.hints import Iterator, Json
 from emulators.toolkit import markdown
 from emulators.toolkit.config import listing
 
-SHELL_COMMAND = re.compile(r"(?m)(?:^|\s)!`[^`]+`|^```!")
-
 
 class Skill:
     """`source` is "user", "project" or "plugin". A command is a file by itself, and so has no `folder`."""
@@ -33,6 +31,10 @@ class Skill:
         if not (self.folder and isinstance(own := self.fields.get("name"), str)):
             return [self.name]
         return [self.name, own, f"{self.name.partition(':')[0]}:{own}" if self.plugin else own]
+
+    @property
+    def source_name(self) -> str:
+        return self.source if self.plugin else f"{self.source}Settings"
 
     def is_on(self, field: str, default: bool = False) -> bool:
         return self.fields.get(field, default) in (True, "true")
@@ -100,8 +102,6 @@ def find(app: ClaudeApp, name: object) -> Skill | None:
 def use(app: ClaudeApp, skill: Skill) -> None:
     """Its hooks hold from now on, and its rules until the turn ends."""
     app.process.check_surface(surface_hooks.SKILL_FIELDS, _known(skill.fields), skill.path)
-    if SHELL_COMMAND.search(skill.body):
-        app.process.unemulated("shell commands in the text of a skill", skill.path)
     if not skill.used:
         skill.used, plugin = True, skill.plugin
         origin = sources.HookOrigin(skill.path, plugin.root if plugin else skill.folder)

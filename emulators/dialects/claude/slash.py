@@ -43,6 +43,14 @@ def refuse_skill(writer: MessageWriter, name: str) -> NoReturn:
     _end(writer, "custom", text)
 
 
+def fail_skill(writer: MessageWriter, name: str, given: str, why: str, ending: str) -> NoReturn:
+    """Ends the turn because of a shell command in a skill."""
+    writer.show_init()
+    frame: Json = {"local_command_source": f"<local-command-stderr>{why}</local-command-stderr>"}
+    frame["local_command_outcome"] = {"kind": "failed", "shell_line_end": ending}
+    _end(writer, "custom", _print(writer, name, given, why, frame))
+
+
 def set_goal(writer: MessageWriter, prompt: Prompt) -> str:
     """Returns the prompt as it is stored. The goal counts as met by the turn that follows."""
     name, given = parts(prompt)

@@ -7,12 +7,12 @@ EVENTS = SurfaceSection(
     emulated="""
         CwdChanged InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact PostToolBatch
         PostToolUse PostToolUseFailure PreCompact PreToolUse SessionEnd SessionStart Setup Stop StopFailure
-        SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
+        PreSkillShellCommand SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
     """,
     inert="TeammateIdle",
     not_emulated="""
         ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PermissionDenied PostModelSwitch
-        PreModelSwitch PreSkillShellCommand TaskCompleted TaskCreated WorktreeCreate WorktreeRemove
+        PreModelSwitch TaskCompleted TaskCreated WorktreeCreate WorktreeRemove
     """,
 )
 FIELDS = SurfaceSection(

@@ -38,7 +38,8 @@ SETTINGS = SurfaceSection(
     emulated="""
         agent allowedHttpHookUrls allowedMcpServers allowManagedHooksOnly allowManagedMcpServersOnly
         allowManagedPermissionRulesOnly autoMemoryEnabled deniedMcpServers disableAllHooks disableAutoMode
-        disabledMcpjsonServers disableWorkflows effortLevel enabledPlugins enableWorkflows env extraKnownMarketplaces
+        disabledMcpjsonServers disableSkillShellExecution
+        disableWorkflows effortLevel enabledPlugins enableWorkflows env extraKnownMarketplaces
         fastMode hooks httpHookAllowedEnvVars model outputStyle permissions.additionalDirectories permissions.allow
         permissions.ask permissions.defaultMode permissions.deny permissions.denyInsteadOfPrompting
         permissions.disableAutoMode permissions.disableBypassPermissionsMode pluginConfigs
@@ -46,7 +47,7 @@ SETTINGS = SurfaceSection(
     # Without a terminal, every server of `.mcp.json` starts unless it is disabled. The sandbox's keys need `enabled`.
     inert=f"""
         {_INERT_SETTINGS} {_UNREAD_SETTINGS} enableAllProjectMcpServers enabledMcpjsonServers sandbox.enabled=false
-        sandbox.* bashEditDiffEnabled=false disableSkillShellExecution=false enforceAvailableModels=false
+        sandbox.* bashEditDiffEnabled=false enforceAvailableModels=false
         permissions.blockFileToolReadsOutsideWorkingDirectories=false ultracode=false
         permissions.blockReadsOutsideWorkingDirectories=false permissions.blockWritesOutsideWorkingDirectories=false
     """,
@@ -54,7 +55,7 @@ SETTINGS = SurfaceSection(
         additionalMarketplaces allowedMarketplaces allowedProviders apiKeyHelper appendPlugins autoCompactWindow
         autoMemoryDirectory autoMode availableModels availableModelsMatch awsAuthRefresh awsCredentialExport
         bashEditDiffEnabled bashOutputMaxChars blockedMarketplaces customHeadersHelper deniedModels
-        disableLocalMcpServers disableSideloadFlags disableSkillShellExecution enforceAvailableModels fallbackModel
+        disableLocalMcpServers disableSideloadFlags enforceAvailableModels fallbackModel
         forceLoginMethod forceLoginOrgUUID gcpAuthRefresh lockedEffortLevel managedMcpServers maxEffortLevel
         modelOverrides modelPicker modelPricing modelSettings otelHeadersHelper
         permissions.blockFileToolReadsOutsideWorkingDirectories permissions.blockReadsExemptPaths

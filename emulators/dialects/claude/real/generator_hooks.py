@@ -83,6 +83,8 @@ def _group(random: Random, handler: Json) -> Json:
 def _handler(random: Random, command: str) -> Json:
     if random.random() < 0.6:
         command = f"sed 's/.*\"tool_input\"//' | grep -qF {shlex.quote(random.choice(TRIGGERS))} || exit 0; {command}"
+    else:  # the real CLI now and then drops the answer of a hook that has not read its input
+        command = f"cat > /dev/null; {command}"
     handler: Json = {"type": "command", "command": command}
     chances: list[tuple[float, Json]] = [
         (0.25, {"if": random.choice(CONDITIONS)}),

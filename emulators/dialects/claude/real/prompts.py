@@ -16,7 +16,10 @@ WRAPPED: tuple[tuple[PromptKind, str, str], ...] = (
     ("goal", r'(?s)\AA session-scoped Stop hook is now active with condition: "(.*?)"\. Briefly', "/goal "),
 )
 #: How a hook that ran in the background wakes the model.
-REWAKE = rf'(?s)<task-notification>.*Stop hook blocking error from command ".*?": (.*?)(?:\s*&lt;/system-reminder|{REMINDER_END})'
+REWAKE = (
+    r'(?s)<task-notification>.*Stop hook blocking error from command ".*?": '
+    rf"(.*?)(?:\s*&lt;/system-reminder|{REMINDER_END})"
+)
 #: A skill that runs in a context of its own comes without the text that was typed.
 FORKED_SKILL = re.compile(r"Base directory for this skill: .*/(.+)")
 ADDED_BY_CLI = (

@@ -3,7 +3,7 @@
 from emulators.dialects.claude import frames, skills
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.tools import outcomes, skill_commands
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json
 
@@ -28,18 +28,24 @@ def check(app: ClaudeApp, call: Call) -> ToolOutcome | None:
 def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if not (skill := skills.find(agent.app, call.input["skill"])):  # a hook has changed the input
         return outcomes.invalid(f"Unknown skill: {call.input['skill']}")
-    use(agent, skill)
+    try:
+        text = use(agent, skill, call.input.get("args", ""), call.id)
+    except skill_commands.SkillCommandError as error:
+        return outcomes.error(str(error))
     result: Json = {"success": True, "commandName": skill.name}
     if allowed := skill.tools("allowed-tools"):
         result["allowedTools"] = allowed
     if "model" in skill.fields:
         result["model"] = agent.session.model
     outcome = outcomes.success(f"Launching skill: {skill.name}", result)
-    outcome.native["follows"] = frames.text(skill.text(call.input.get("args", "")))
+    outcome.native["follows"] = frames.text(text)
     return outcome
 
 
-def use(agent: ClaudeAgent, skill: skills.Skill) -> None:
+def use(agent: ClaudeAgent, skill: skills.Skill, arguments: str, call_id: str | None = None) -> str:
+    """Returns the text for the model. Raises SkillCommandError."""
     skills.use(agent.app, skill)
+    text = skill_commands.expanded(agent, skill, arguments, call_id)
     if isinstance(model := skill.fields.get("model"), str) and model != "inherit":
         agent.borrow_model(model)
+    return text

@@ -56,6 +56,28 @@ at-once:
               - {type: command, if: Bash(touch 5), command: cat allow.json}
   run: claude -p go --output-format stream-json --verbose
 
+# A hook's allow lifts neither a rule nor the protection of a path. Hooks see absolute paths.
+against-rules:
+  steps:
+    - shell: rm a.txt
+    - shell: git push
+    - write: {path: .git/notes, content: a}
+    - tool: {name: Write, input: {file_path: ../outside.txt, content: a}}
+    - read: a.txt
+    - say: Done.
+  files:
+    <<: *files
+    a.txt: a
+    other-file.json: {hookSpecificOutput: {hookEventName: PreToolUse, updatedInput: {file_path: .env}}}
+    $config/settings.json:
+      permissions: {deny: [Bash(rm *), Read(.env)], ask: [Bash(git push)]}
+      hooks:
+        PreToolUse:
+          - {hooks: [{type: command, command: $hook; cat allow.json}]}
+          - {matcher: Read, hooks: [{type: command, command: cat other-file.json}]}
+        PermissionRequest: [{hooks: [{type: command, command: $hook}]}]
+  run: claude -p go --permission-prompts none --output-format stream-json --verbose
+
 permission-requests:
   steps: [{shell: touch 0}, {shell: touch 1}, {shell: touch 2}, {shell: touch 3}, {shell: touch 4}, {shell: touch 5}, {shell: touch 6}]
   files:

@@ -119,6 +119,7 @@ skills:
       - steps:
           - tool: {name: Skill, input: {skill: absent}}
           - tool: {name: Skill, input: {skill: my-deploy}}
+          - tool: {name: Skill, input: {skill: my-mess}}
           - tool: {name: Skill, input: {skill: my-note, args: a b}}
           - say: Done.
   files:
@@ -129,10 +130,13 @@ skills:
       hooks: {PreToolUse: [{hooks: [{type: command, if: Bash(echo *), command: exit 2, once: true}]}]}
       ---
       Deploy $ARGUMENTS.
-    .claude/commands/my-note.md: Note $ARGUMENTS.
+    .claude/commands/my-note.md: Note $ARGUMENTS and !`echo more`, but not !`echo private`.
+    .claude/commands/my-mess.md: First !`mkdir made`.
     $config/commands/my-blocked.md: Never.
     $config/settings.json:
-      hooks: {UserPromptExpansion: [{hooks: [{type: command, command: $hook --match my-blocked --stderr No. --exit 2}]}]}
+      hooks:
+        UserPromptExpansion: [{hooks: [{type: command, command: $hook --match my-blocked --stderr No. --exit 2}]}]
+        PreSkillShellCommand: [{hooks: [{type: command, command: grep -q private && echo No. >&2 && exit 2; true}]}]
   run:
     cmd: claude --input-format stream-json --output-format stream-json --verbose
     talk:
