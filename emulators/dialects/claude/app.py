@@ -28,12 +28,16 @@ class ClaudeApp:
     def __init__(self, process: Process, arguments: Arguments) -> None:
         os.environ.setdefault("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
         self.process, self.arguments = process, arguments
-        self.client = ClaudeClient(process, arguments)
         self.version: str = process.settings.get("version", SPEC.version)
         #: Where settings are read from. Files are written under `writable_home`.
         self.home = process.named_home("CLAUDE_CONFIG_DIR")
         self.workspace = ClaudeWorkspace()
         self.layers = layers.load(process, arguments, self.home, self.workspace.root)
+        if layers.is_verbose(self.layers):
+            arguments.flags["--verbose"] = []
+        self.client = ClaudeClient(process, arguments)
+        if self.client.streams and "--verbose" not in arguments:
+            raise Refusal("Error: When using --print, --output-format=stream-json requires --verbose")
         paths = [path for _, path in layers.paths(arguments, self.home, self.workspace.root)]
         self.watch = notices.SettingsWatch(process, paths)
         self.totals, self.turn = usage.Totals(process.ids.now()), usage.TurnRecord(0, "")

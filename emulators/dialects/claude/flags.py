@@ -113,8 +113,6 @@ def check(arguments: Arguments) -> None:
             raise Refusal(f"Error: {name} requires --print and --output-format=stream-json.")
     if "--resume-session-at" in arguments and "--resume" not in arguments:
         raise Refusal("Error: --resume-session-at requires --resume")
-    if streams_out and "--verbose" not in arguments:
-        raise Refusal("Error: When using --print, --output-format=stream-json requires --verbose")
 
 
 def number(arguments: Arguments, name: str) -> float | None:

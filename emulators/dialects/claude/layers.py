@@ -53,6 +53,8 @@ def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[Se
             values = _restrictions(report.check_managed(given_values, "parent managed settings"))
         else:
             values = report.check(given_values, f"{FLAG} (inline JSON)" if where == FLAG else where)
+            if source == FLAG and not values and _asks_for_sandbox(given_values):
+                process.unemulated("refusal to start when the settings that ask for a sandbox are invalid", where)
         layers.append(SettingsLayer(source, where, within_scope(values, source)))
     is_text = arguments.get("--output-format") in (None, "text")
     if warning := report.text() if is_text else report.managed_text():
@@ -105,6 +107,14 @@ def keep_managed_rules_only(layers: list[SettingsLayer], arguments: Arguments) -
                 settings.table(layer.values, "permissions").pop(behavior, None)
 
 
+def is_verbose(layers: list[SettingsLayer]) -> bool:
+    """Whether the settings stand in for `--verbose`."""
+    last = {key: layer.values[key] for layer in layers for key in ("verbose", "viewMode") if key in layer.values}
+    if last.get("viewMode") in ("default", "verbose", "focus"):
+        return bool(last["viewMode"] == "verbose")
+    return bool(last.get("verbose"))
+
+
 def is_on(layers: list[SettingsLayer], permission: str) -> bool:
     """Whether any source has this switch of `permissions` on. A stronger source cannot turn it off."""
     return any(settings.table(layer.values, "permissions").get(permission) for layer in layers)
@@ -121,6 +131,10 @@ def _of_flag(flag: str, given: str) -> tuple[str, str, Json]:
     if (inline := settings.parse_object(given)) is None:
         raise Refusal(f"Error: Invalid JSON provided to {flag}")
     return flag, flag, inline
+
+
+def _asks_for_sandbox(values: object) -> bool:
+    return isinstance(values, dict) and settings.table(values, "sandbox").get("enabled", False) is not False
 
 
 def _restrictions(values: Json) -> Json:

@@ -24,7 +24,7 @@ _INERT_SETTINGS = """
     skipWebFetchPreflight skipWorkflowUsageWarning spellcheck spinnerTipsEnabled spinnerTipsOverride spinnerVerbs
     sshConfigs sshHostCommands statusLine subagentPromptCacheTtl subagentStatusLine switchModelsOnFlag
     syncClaudeAiPlugins syncClaudeAiSkills syntaxHighlightingDisabled taskOutputMaxChars teammateMode
-    terminalProgressBarEnabled terminalTitleFromRename theme timeFormat timeZone todoFeatureEnabled tui verbose viewMode
+    terminalProgressBarEnabled terminalTitleFromRename theme timeFormat timeZone todoFeatureEnabled tui
     vimInsertModeRemaps voice voiceEnabled wheelScrollAccelerationEnabled workflowKeywordTriggerEnabled
     workflowSizeGuideline worktree wslInheritsWindowsSettings
 """
@@ -43,13 +43,14 @@ SETTINGS = SurfaceSection(
         fastMode hooks httpHookAllowedEnvVars model outputStyle permissions.additionalDirectories permissions.allow
         permissions.ask permissions.defaultMode permissions.deny permissions.denyInsteadOfPrompting
         permissions.disableAutoMode permissions.disableBypassPermissionsMode pluginConfigs
+        permissions.blockReadsOutsideWorkingDirectories permissions.blockWritesOutsideWorkingDirectories verbose
+        viewMode
     """,
     # Without a terminal, every server of `.mcp.json` starts unless it is disabled. The sandbox's keys need `enabled`.
     inert=f"""
         {_INERT_SETTINGS} {_UNREAD_SETTINGS} enableAllProjectMcpServers enabledMcpjsonServers sandbox.enabled=false
         sandbox.* bashEditDiffEnabled=false enforceAvailableModels=false
         permissions.blockFileToolReadsOutsideWorkingDirectories=false ultracode=false
-        permissions.blockReadsOutsideWorkingDirectories=false permissions.blockWritesOutsideWorkingDirectories=false
     """,
     not_emulated="""
         additionalMarketplaces allowedMarketplaces allowedProviders apiKeyHelper appendPlugins autoCompactWindow
@@ -59,7 +60,6 @@ SETTINGS = SurfaceSection(
         forceLoginMethod forceLoginOrgUUID gcpAuthRefresh lockedEffortLevel managedMcpServers maxEffortLevel
         modelOverrides modelPicker modelPricing modelSettings otelHeadersHelper
         permissions.blockFileToolReadsOutsideWorkingDirectories permissions.blockReadsExemptPaths
-        permissions.blockReadsOutsideWorkingDirectories permissions.blockWritesOutsideWorkingDirectories
         permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
         permissions.workingDirectoriesExclude plansDirectory pluginRedirects policyHelper prependPlugins processWrapper
         proxyAuthHelper requiredMaximumVersion requiredMinimumVersion sandbox.enabled=true skillOverrides

@@ -4,7 +4,7 @@ import os
 
 from emulators.dialects.claude import agent_types, flags, models
 from emulators.dialects.claude.rule_syntax import PermissionRule, covers
-from emulators.dialects.claude.settings import env_flag
+from emulators.dialects.claude.settings import env_flag, table
 from emulators.hints import Json
 from emulators.toolkit.flags import Arguments
 
@@ -69,6 +69,8 @@ def _switched_off(arguments: Arguments, settings: Json) -> list[str]:
         off.append("Workflow")
     if os.environ.get("ENABLE_TOOL_SEARCH", "").lower() in ("0", "false", "no", "off"):
         off.append("ToolSearch")
+    if table(settings, "permissions").get("blockWritesOutsideWorkingDirectories"):
+        off += ["EnterWorktree", "ExitWorktree"]
     if "--disable-slash-commands" in arguments:
         off.append("Skill")
     return off

@@ -3,7 +3,7 @@
 from emulators.dialects.claude import settings, validation
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.hooks.results import NO_REASON, NO_STDERR, HookResults
-from emulators.dialects.claude.permissions import file_rules, patterns, rules
+from emulators.dialects.claude.permissions import file_rules, outside, patterns, rules
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict
 from emulators.dialects.claude.rule_syntax import PermissionRule
 from emulators.dialects.claude.tools import outcomes
@@ -72,6 +72,8 @@ class PermissionCheck:
     def decide(self, hooks: HookResults | None) -> ToolOutcome | None:
         app, call = self.app, self.call
         verdict = self._verdict(hooks)
+        if call.name == "Bash":
+            outside.doubt_command(app, verdict)
         self._explain(verdict.behavior, verdict.rule, verdict)
         if verdict.doubt:
             app.process.unemulated(f"verdict on {verdict.doubt}", f"{call.name}({rules.description(app, call) or ''})")
@@ -253,12 +255,14 @@ class PermissionCheck:
         """Refuses a call that the client was not asked about."""
         fields = {"decision_reason_type": verdict.kind, "decision_reason": verdict.details.get("decision_reason")}
         fields |= {"agent_id": self.agent.identity.get("agent_id"), "message": verdict.message}
+        if verdict.behavior == "deny":
+            fields["decision_reason_code"] = verdict.details.get("decision_reason_code")
         fields = _without_none(fields)
         if notify:
             self.app.client.notify("permission_denied", tool_name=self.call.name, tool_use_id=self.call.id, **fields)
         if verdict.behavior == "ask":
             return self._refuse(outcomes.error(verdict.message, non_execution_kind="user-rejected"), source)
-        return self._refuse(outcomes.denied(verdict.message, **meta), source, verdict.kind)
+        return self._refuse(outcomes.denied(verdict.message, **meta | verdict.meta), source, verdict.kind)
 
     def _interrupt(self, source: str = "user") -> ToolOutcome:
         via = {"via": "client"} if source == "user" else {}

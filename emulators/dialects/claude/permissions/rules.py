@@ -6,7 +6,7 @@ import re
 from emulators import files, jsontext
 from emulators.dialects.claude import skills
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.permissions import file_rules, patterns, shell_commands, shell_rules, verdicts
+from emulators.dialects.claude.permissions import file_rules, outside, patterns, shell_commands, shell_rules, verdicts
 from emulators.dialects.claude.permissions.shell_syntax import CheckedLine
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, not_granted
 from emulators.dialects.claude.rule_syntax import PermissionRule, fits
@@ -73,6 +73,8 @@ def own_verdict(app: ClaudeApp, call: Call) -> PermissionVerdict:
         what = f"{name} with {rule.content}" if rule.content else name
         return verdicts.by_rule("deny", rule, f"Permission to use {what} has been denied.")
     found = _of_tool(app, call)
+    if name in PATH_TOOLS:
+        found = outside.on_path(app, PATH_TOOLS[name][0], path_of(app, name, call.input), found)
     if found.behavior != "deny" and not found.is_by_ask_rule and (rule := _parameter_rule(app.rules["ask"], call)):
         if found.behavior == "allow" or found.by_default:
             return verdicts.by_rule("ask", rule, not_granted(f"use {name}"))

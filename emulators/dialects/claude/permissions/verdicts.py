@@ -28,6 +28,8 @@ class PermissionVerdict:
         self.is_wide_removal = False
         #: What the real CLI may judge differently, if anything.
         self.doubt = ""
+        #: What the result of a refusal has in its `tool_result_meta`.
+        self.meta: Json = {}
 
     @property
     def suggestions(self) -> list[Json]:

@@ -43,6 +43,8 @@ GUARD_SWITCHES: tuple[Json, ...] = (
     {"allowManagedPermissionRulesOnly": True},
     {"permissions": {"denyInsteadOfPrompting": True}},
     {"permissions": {"disableBypassPermissionsMode": "disable"}},
+    {"permissions": {"blockReadsOutsideWorkingDirectories": True}},
+    {"permissions": {"blockWritesOutsideWorkingDirectories": True}},
     {"permissions": {"additionalDirectories": ["$logs"]}},
     {"permissions": {"additionalDirectories": [".."]}},
 )

@@ -201,7 +201,8 @@ class ClaudeToolRun(ToolRun):
         name = self.call.name
         if name not in self.agent.tools():
             why = f"Error: No such tool available: {name}"
-            if self.agent.definition and name in self.app.tools(self.agent.session.model, False):
+            is_bare = "--bare" in self.app.arguments and name in TOOLS
+            if is_bare or (self.agent.definition and name in self.app.tools(self.agent.session.model, False)):
                 why += f". {name} is not among the tools available here."
             elif name in TOOLS or (name in SEARCH_TOOLS and "Bash" not in self.agent.tools()):
                 why += f". {name} is disabled for this session."

@@ -47,6 +47,9 @@
     - '(?s)(?<=continued from a previous conversation).*'
     - '(?<=\[Subagent hand-back\]).*'
     - '(?<=^These settings did not load).*'
+    - '(?<=(?:reads|rites) outside the working directories\.).*'
+    - '(?<=OutsideWorkingDirectories is on).*'
+    - '(?<=OutsideWorkingDirectories\)\.).*'
     - '(?<=nothing in this request was applied).*(?=: \w+$)'
     - '(?<=^These settings entries were skipped).*'
     - '(?<=this workspace has not been trusted\.).*(?=projects\[)'
@@ -142,3 +145,7 @@
     - '(?<=by the user or by a linter\.)[^<]*'
     - "(?s)(?<=Dangerous rm operation detected: ').*"
   with: ''
+
+- why: With hooks switched off, the client is not told to draw the vendor's own plugins again.
+  missing: true
+  frame: {type: system, subtype: ui_invalidate}

@@ -164,3 +164,36 @@ applied:
       - expect: {type: control_response}
       - send: {type: user, message: {role: user, content: go}}
       - expect: {type: result}
+
+working-folders-only:
+  steps:
+    - read: $root/other/secret
+    - read: link/secret
+    - write: {path: $root/other/new, content: a}
+    - write: {path: .claude/settings.local.json, content: '{}'}
+    - write: {path: $logs/added, content: a}
+    - say: Done.
+  files:
+    $root/other/secret: a
+    .claude/settings.json:
+      verbose: true
+      permissions: {blockReadsOutsideWorkingDirectories: true, blockWritesOutsideWorkingDirectories: true}
+  run:
+    - ln -s ../other link
+    - claude -p go --output-format stream-json --allowedTools Read,Write --add-dir $logs
+
+switches:
+  steps: [{write: {path: a.txt, content: a}}, {say: Done.}]
+  env: {CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS: '1', CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1'}
+  files:
+    .mcp.json: {mcpServers: {own: {command: touch, args: [own]}, idle: {command: touch, args: [idle]}}}
+    $config/settings.json:
+      viewMode: verbose
+      enableWorkflows: false
+      allowedMcpServers: [{serverName: own}]
+      permissions: {denyInsteadOfPrompting: true}
+    $config/.claude.json: {projects: {$work: {disabledMcpServers: [idle]}}}
+  run:
+    - [claude, -p, go, --output-format, stream-json, --permission-prompt-tool, stdio, --managed-settings,
+       {allowManagedMcpServersOnly: true, allowedMcpServers: [{serverName: idle}]}]
+    - {cmd: claude -p go --output-format stream-json, env: {CLAUDE_CODE_SIMPLE: '1'}}
