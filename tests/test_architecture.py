@@ -16,7 +16,7 @@ SOURCES = sorted(path for path in PACKAGE.rglob("*") if path.suffix in (".py", "
 LARGEST_CIRCLE = 3
 #: Models and providers that are named after a product, and the files of one CLI that another real CLI reads too.
 NOT_THE_CLI = re.compile(
-    r'claude-[\w{]|Claude [{O]|gpt-[\w.-]+|openai-codex|"opencode", "openrouter"|CLAUDE\.md|"\.claude"'
+    r'claude-[\w{]+|Claude [{O]|gpt-[\w.-]+|openai-codex|"opencode", "openrouter"|CLAUDE\.(md|MD)|"\.claude"'
     r"|\.claude/|OPENCODE_DISABLE_CLAUDE_CODE"
 )
 
