@@ -56,7 +56,9 @@ def protection(app: ClaudeApp, path: str) -> PermissionVerdict | None:
     """Asks about a change to a file that configures claude, git, the shell or a build tool."""
     for form in forms(path):
         below = form.removeprefix(app.workspace.root).lower().replace("/.claude/worktrees/", "/")
-        if re.search(r"/\.claude/settings(\.local)?\.json$|^/\.claude/(commands|agents|skills)(/|$)", below):
+        if re.search(
+            r"/\.claude/settings(\.local)?\.json$|^/\.claude$|^/\.claude/(commands|agents|skills)(/|$)", below
+        ):
             why = not_granted(f"write to {path}")
         elif os.path.basename(below) in PROTECTED_FILES.split() or any(
             f"/{folder}/" in f"{below}/" for folder in PROTECTED_FOLDERS.split()
@@ -85,7 +87,7 @@ def reading(app: ClaudeApp, path: str, tool: str) -> PermissionVerdict:
         verdict.details["blocked_path"] = target
         return verdict
     editing = None if protection(app, path) or app.mode == "plan" else allowing(app, "Edit", forms(path))
-    if is_inside(app, path) and (not editing or app.mode in ("acceptEdits", "auto")):
+    if is_inside(app, path) and (not editing or app.mode == "acceptEdits"):
         return PermissionVerdict("allow", "mode")
     if rule := editing or allowing(app, "Read", forms(path)):
         return verdicts.by_rule("allow", rule)
@@ -122,10 +124,12 @@ def changing(app: ClaudeApp, path: str) -> PermissionVerdict:
     if app.mode == "plan":
         why = f"Cannot write to {path} while in plan mode."
         return PermissionVerdict("ask", "mode", why, blocked_path=link_out(app, path))
-    if inside and app.mode in ("acceptEdits", "auto"):
+    if inside and app.mode == "acceptEdits":
         return PermissionVerdict("allow", "mode")
     if rule:
         return verdicts.by_rule("allow", rule)
+    if inside and app.mode == "auto":
+        return PermissionVerdict("allow", "classifier")
     if leaving := escape(app, path):
         return leaving.suggest(suggested)
     if inside:

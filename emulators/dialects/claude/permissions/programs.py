@@ -36,9 +36,11 @@ WRAPPERS = {
 TRANSPARENT = ("time", "nohup", "command", "builtin", "noglob", "timeout", "nice", "stdbuf")
 #: Programs that change the paths that they are given.
 CHANGERS = ("cp", "mkdir", "mv", "rm", "rmdir", "sed", "tee", "touch")
+#: A word that may expand to nothing.
+MAY_VANISH = r"(?s)\$\w+|\$\(.*\)|`.*`"
 STARTERS = ("watch", "setsid", "flock", "ionice", "taskset", "chrt", "strace", "ltrace", "script", "unshare", "nsenter")
 EVALUATORS = "eval source . exec trap alias let enable hash mapfile readarray bind complete compgen fc coproc"
-FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
+FIND_ACTIONS = "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -files0-from"
 #: The options of `find` whose value may be any text.
 FIND_VALUES = re.compile(r"-i?(name|path|regex|wholename|lname)|-printf")
 #: Shell builtins with many rules of their own, which the emulator knows only in their plain forms.
@@ -74,18 +76,17 @@ def spellings(command: CheckedCommand, *, allows: bool) -> list[str]:
     """The texts that a rule is tried on. A deny or ask rule gets those behind every variable, wrapper and path."""
     typed = [word.typed for _, role, word in command.simple.tokens if role == "word"]
     if allows:
-        if not all(HARMLESS_VARIABLES.fullmatch(assignment) for assignment in command.assignments):
+        if not all(HARMLESS_VARIABLES.fullmatch(assignment) for assignment in command.typed_assignments):
             return [command.text]
         found = [typed, unwrapped(typed) if "/" not in "".join(typed[:1]) else typed]
         found += [command.words[:1] + typed[1:]] if UNKNOWN not in "".join(command.words[:1]) else []
-        found += [command.words] if "$HOME" in command.text and UNKNOWN not in "".join(command.words) else []
         return [command.text, *map(" ".join, found)]
     found = []
     for words in (typed, command.words):
         while words and not (words is typed and words[0] == "env"):
             found += [words, [os.path.basename(words[0]), *words[1:]]]
             words = started_by(words)
-    found.append(typed)
+    found += [typed, [word for word in typed if not (word in command.words and re.fullmatch(MAY_VANISH, word))]]
     return [command.text, *map(" ".join, found)]
 
 
@@ -99,7 +100,7 @@ def problem(command: CheckedCommand) -> str | None:
     """Why claude cannot tell what the command does."""
     if command.words[:2] == ["time", "-p"]:
         return "Command appears to be an incomplete fragment"
-    if command.words[:1] == ["env"] and re.match(r"-[SC]|--\w", option := "".join(command.words[1:2])):
+    if command.words[:1] == ["env"] and re.match(r"-[SC-]", option := "".join(command.words[1:2])):
         return f"'env {option}' can't be checked before it runs"
     name, *given = unwrapped(command.words, (*TRANSPARENT, "env")) or [""]
     if name in EVALUATORS.split():
@@ -125,7 +126,7 @@ def _find_problem(command: CheckedCommand, given: list[str]) -> str | None:
     if command.has_wildcard:
         return "A wildcard outside quotes could make find run commands or delete files"
     for before, word in zip(["", *given], given, strict=False):
-        if word in FIND_ACTIONS and not FIND_VALUES.fullmatch(before):
+        if word in FIND_ACTIONS.split() and not FIND_VALUES.fullmatch(before):
             why = "can run commands or change or delete files, so a general rule for find doesn't cover it"
             return f"find with '{word}' {why}"
     return None

@@ -93,7 +93,7 @@ def sed_is_safe(given: list[str], *, may_change: bool) -> bool:
     """Whether `sed` only prints lines by their numbers, or makes one plain replacement."""
     options = {word for word in given if word.startswith("-")}
     script, *paths = [word for word in given if not word.startswith("-")] or [""]
-    letters = {letter for option in options for letter in option[1:]}
+    letters = {letter for option in options for letter in ("n" if option in ("--quiet", "--silent") else option[1:])}
     if "n" in letters and letters <= set("nErz") and re.fullmatch(r"(?:\s*(?:\d+(?:,\d+)?)?p\s*(?:;|$))+", script):
         return not re.search(r"[*?\[]", "".join(paths))
     if not options <= ({"-E", "-r", "-i", "--in-place"} if may_change else {"-E", "-r"}) or (paths and not may_change):

@@ -110,12 +110,15 @@ def in_mode(app: ClaudeApp, call: Call, found: PermissionVerdict) -> PermissionV
     if rule and not found.is_safety_check and (found.behavior, found.kind) != ("ask", "mode"):
         return verdicts.by_rule("allow", rule)
     if call.name == "Bash" and found.behavior == "allow":
-        return _with_unusual_syntax(app, call, found)
+        found = _with_unusual_syntax(app, call, found)
+        if found.kind == "subcommandResults" and app.mode in ("auto", "plan"):
+            found.kind = found.kind if _check(app, call, app.mode).is_all_by_rule() else "classifier"
+        return found
     if found.behavior == "allow" or found.kind == "mode" or app.mode not in ("auto", "plan"):
         return found
     if call.name in ("Read", "Glob", "Grep"):
         return PermissionVerdict("allow", "mode")
-    judged = PermissionVerdict("allow", "mode")
+    judged = PermissionVerdict("allow", "classifier")
     if app.mode == "plan" and (call.name == "Bash" or not only_reads(app, call)):
         judged = PermissionVerdict("deny", "mode", f"Cannot use {call.name} for this while in plan mode.")
     judged.doubt = f"a call that a model judges in {app.mode} mode"
@@ -136,7 +139,8 @@ def _check(app: ClaudeApp, call: Call, mode: str) -> shell_rules.ShellCheck:
 
 def _with_unusual_syntax(app: ClaudeApp, call: Call, allowed: PermissionVerdict) -> PermissionVerdict:
     """A client must approve any but the simplest syntax, unless rules allow every command of the line."""
-    if not app.prompt_tool and os.environ.get("CLAUDE_CODE_ENTRYPOINT") not in ("sdk-py", "sdk-ts"):
+    has_tool = "--permission-prompt-tool" in app.arguments and app.arguments.get("--permission-prompts") != "none"
+    if not has_tool and os.environ.get("CLAUDE_CODE_ENTRYPOINT") not in ("sdk-py", "sdk-ts"):
         return allowed
     check = _check(app, call, app.mode)
     if allowed.kind == "rule" or CheckedLine(call.input["command"]).is_simple or check.is_all_by_rule():

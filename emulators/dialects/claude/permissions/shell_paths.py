@@ -28,6 +28,7 @@ VALUE_OPTIONS = {
     "paste": "-d",
     "column": "-s -c -o",
 }
+FIND_PATHS = ("-newer", "-anewer", "-cnewer", "-samefile", "-files0-from")
 TILDE = "Tilde expansion variants (~user, ~+, ~-) in paths require manual approval"
 TRAVERSAL = (
     "Path contains '..' traversal after a directory segment, which may follow a symlink outside the working directory"
@@ -51,7 +52,7 @@ def operands(name: str, given: list[str]) -> list[str]:
     if name == "find":
         words = [word for word in given if word not in ("-H", "-L", "-P")]
         tops = next((words[:index] for index, word in enumerate(words) if word[:1] in "-(!"), words)
-        return (tops or ["."]) + [path for option, path in pairwise(words) if re.match("-[ac]?newer", option)]
+        return (tops or ["."]) + [path for option, path in pairwise(words) if option in FIND_PATHS]
     if name not in (*READERS.split(), *SEARCHERS, *programs.CHANGERS, "git diff"):
         return []
     with_value, found, rest = VALUE_OPTIONS.get(name, "").split(), [], list(given)

@@ -12,6 +12,9 @@ from emulators.dialects.claude.permissions.verdicts import PERSON_ONLY, Permissi
 from emulators.dialects.claude.rule_syntax import PermissionRule
 
 CHANGES_FOLDER = ("cd", "pushd", "popd")
+SHELLS = ("sh", "bash", "zsh", "dash")
+DENIED_IN_SCRIPT = "A permission rule denies a command inside this shell -c script."
+SCRIPT_REASON = "A permission rule denies a command in this shell -c script"
 CD_BEFORE_GIT = "This command changes directory before running a version-control command."
 MAKES_REPOSITORY = "This command creates git repository structure files (HEAD/objects/refs/hooks) and then runs git."
 BACKGROUND = "This command uses `&` to keep running in the background, where it can't be checked."
@@ -51,8 +54,12 @@ class ShellCheck:
         found, line = self._judge(), self.line
         if found.behavior == "deny":
             return found
-        if not found.is_wide_removal and found.kind != "subcommandResults":
+        if not found.is_wide_removal:
             found = self._wide_removal() or found
+        if found.is_by_ask_rule and not found.is_wide_removal and not line.problem and not self.piped:
+            found = self._leaving_by_link() or found
+        if found.behavior == "allow" and line.has_short_document:
+            found = ask_because(FROM_DOCUMENT, [])
         if found.behavior == "allow" and "&" in line.operators:
             found = ask("safetyCheck", BACKGROUND, None, decision_reason=BACKGROUND, **PERSON_ONLY)
         if not found.is_by_ask_rule and (rule := matching_any(self.rules["ask"], line)):
@@ -79,8 +86,6 @@ class ShellCheck:
     def _judge(self) -> PermissionVerdict:
         line = self.line
         problem = line.problem or next(filter(None, map(programs.problem, line.commands)), "")
-        if not problem and line.has_document and (len(self.names) > 1 or self.names[:1] == ["echo"]):
-            problem = FROM_DOCUMENT
         denying = matching_any(self.rules["deny"], line)
         if rule := spelling_out(self.rules["deny"], line, allows=False) or (denying if problem else None):
             return by_rule("deny", rule, self.denied)
@@ -159,15 +164,34 @@ class ShellCheck:
                 folders.append(os.path.join(folders[-1], "".join(command.words[1:2])))
             elif found := shell_paths.denial(self.app, command, folders):
                 return found
+        for command in self.commands if "(" in self.line.operators else ():
+            if found := shell_paths.denial(self.app, command, folders[:1]):
+                found.message = f"cd in '{self.app.workspace.absolute(command.words[-1])}' was blocked."
+                return found
         return None
 
     def _wide_removal(self) -> PermissionVerdict | None:
         """Also looks into the scripts that a shell is given."""
         commands = list(self.line.commands)
-        for name, given in map(shell_paths.program_of, self.line.commands):
-            if os.path.basename(name) in ("sh", "bash", "zsh") and given[1:] and re.fullmatch(r"-\w*c", given[0]):
-                commands += CheckedLine(given[1]).commands
-        return next(filter(None, (shell_paths.wide_removal(self.app, it) for it in commands)), None)
+        for outer in self.line.commands:
+            name, *given = programs.unwrapped(outer.words, (*programs.TRANSPARENT, "env", "sudo")) or [""]
+            if os.path.basename(name) not in SHELLS or not given[1:] or not re.fullmatch(r"-\w*c", given[0]):
+                continue
+            script = ShellCheck(self.app, given[1])
+            if {"rm", "rmdir"} & set(script.names) and matching_any(self.rules["deny"], script.line):
+                found = ask("safetyCheck", DENIED_IN_SCRIPT, [], decision_reason=SCRIPT_REASON, **PERSON_ONLY)
+                found.is_wide_removal = True
+                return found
+            commands += script.line.commands
+        return next(filter(None, (shell_paths.wide_removal(self.app, command) for command in commands)), None)
+
+    def _leaving_by_link(self) -> PermissionVerdict | None:
+        """A change that only a person may allow comes before an ask rule."""
+        for command in self.commands:
+            found = shell_paths.of_redirects(self.app, command) or shell_paths.of_operands(self.app, command, True)
+            if found and found.details.get("suppress_always_allow_rule"):
+                return found
+        return None
 
     def _goes_nowhere(self, command: CheckedCommand) -> bool:
         workspace, words = self.app.workspace, command.words

@@ -3,7 +3,7 @@
 import re
 
 from emulators.dialects.claude.permissions import programs, verdicts
-from emulators.dialects.claude.permissions.shell_syntax import UNKNOWN, CheckedCommand
+from emulators.dialects.claude.permissions.shell_syntax import CheckedCommand
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict
 from emulators.dialects.claude.rule_syntax import PermissionRule, rule_text
 from emulators.hints import Json
@@ -16,8 +16,8 @@ NO_PREFIX = ("sh", "bash", "zsh", "fish", "dash", "ksh", "csh", "tcsh", "pwsh", 
 def for_command(command: CheckedCommand) -> Json:
     if any(operator == "<<<" for operator, _ in command.simple.redirects):
         return for_text(command.simple.text)
-    is_filled_in = "$HOME" in command.text and UNKNOWN not in "".join(command.words)
-    return for_text(" ".join(command.words) if is_filled_in else command.text or command.simple.text)
+    prefix = _prefix(command.text)
+    return verdicts.add_rules("Bash", [f"{prefix} *"]) if prefix else for_text(command.text or command.simple.text)
 
 
 def for_text(text: str) -> Json:

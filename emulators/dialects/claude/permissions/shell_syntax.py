@@ -2,18 +2,21 @@
 
 import os
 import re
+import shlex
 
 from emulators.toolkit import shell
 from emulators.toolkit.shell import ShellWord, SimpleCommand
 
 #: Stands in a word for what is only known when the command runs.
 UNKNOWN = "\ue000"
+#: What claude shows for `$(cat <<'END' ...)` of several lines.
+LONG_DOCUMENT = "\n__CMDSUB_OUTPUT__"
 #: Variables that may stand inside a longer quoted text.
 SHELL_VARIABLES = "PWD OLDPWD USER LOGNAME SHELL PATH HOSTNAME UID EUID PPID RANDOM SECONDS LINENO TMPDIR ? $ ! # 0"
 #: Variables that change how the commands after them are found or run.
 LOOKUP_VARIABLES = re.compile(r"PATH|HOME|CDPATH|ENV|BASH_ENV|SHELL|SHELLOPTS|BASHOPTS|GLOBIGNORE|(DY)?LD_\w+")
 _WORD = r"""(?:[\w@%+=:,./^*?-]|(?<=[^\s;&|])[~#]|\\.|'[^']*'|"(?:[^"\\$`]|\\.|\$(?="))*")++"""
-_COMMAND = rf"(?![A-Za-z_]\w*=|\d>){_WORD}(?:[ \t]*+(?:[12]?>&[12]|[12]?>>?[ \t]*{_WORD}|<[ \t]*{_WORD}|{_WORD}))*+"
+_COMMAND = rf"(?![A-Za-z_]\w*=|\d>){_WORD}(?:[ \t]++(?:[12]?>&[12]|(?:[12]?>>?|<)?[ \t]*{_WORD}))*+"
 _SIMPLE_LINE = re.compile(rf"[ \t]*{_COMMAND}(?:[ \t]*(?:&&|\|\|?|;)[ \t]*{_COMMAND})*[ \t]*", re.ASCII)
 _QUOTED_DOCUMENT = re.compile(r"""\$\(\s*cat <<-?\s*(['"])(\w+)\1\n(.*)\n\s*\2\s*\)""", re.DOTALL)
 SWALLOWED = "Redirect has multiple targets — post-redirect args swallowed"
@@ -42,6 +45,7 @@ class CheckedCommand:
         self.text = " ".join(word.typed for _, role, word in simple.tokens if role in ("assignment", "word"))
         #: The folder that its relative paths start from, and whether a `cd` leaves that in doubt.
         self.folder, self.after_cd = "", False
+        self.typed_assignments = [word.typed for _, role, word in simple.tokens if role == "assignment"]
         unquoted = [text for _, _, word in simple.tokens for kind, text in word.parts if kind == "plain"]
         self.has_wildcard = any(re.search(r"[*?]|\[.*\]", text) for text in unquoted)
 
@@ -59,8 +63,8 @@ class CheckedLine:
             for _, role, word in simple.tokens
             if role == "keyword" or (role == "header" and word.value in shell.HEADERS)
         ]
-        #: Whether it uses a variable that it has set itself, and whether a word holds `$(cat <<'END' ...)`.
-        self.uses_own_variable = self.has_document = False
+        #: Whether it uses a variable that it has set itself, and whether a `$(cat <<'END' ...)` of one line is an operand.
+        self.uses_own_variable = self.has_short_document = False
         #: Why it cannot be checked; and what in it the emulator may read differently from claude.
         self.problem = self.doubt = ""
         self._variables: dict[str, str] = {}
@@ -95,8 +99,10 @@ class CheckedLine:
             raise UncheckedSyntax("This command has an unusual or invisible space, which can hide what it does")
         if re.search(r"\\[ \t]|[^\s\\]\\\n", text):
             raise unchecked("A backslash before a space or line break")
-        if re.search(r"""\{[^}]*['"]""", re.sub(r"""'[^']*'|"[^"]*"|\\['"]""", "'", text)):
+        if re.search(r"""\{[^}]*['"]""", re.sub(r"""'[^']*'?|"[^"]*"?|\\['"]""", "'", text)):
             raise unchecked("A quote after an opening brace")
+        if re.search(r"\[\[ [^]]*[&|<>(]", text):
+            self.doubt = "a test in double brackets"
         self._check_statements()
         commands = {command.simple: command for command in self.commands}
         for simple in sorted(self.parsed.statements, key=lambda simple: simple.start + len(simple.text)):
@@ -112,7 +118,10 @@ class CheckedLine:
         text = self.text
         if "case" in self.keywords:
             raise unchecked(STATEMENTS["case"])
-        if self.parsed.broken or ")" in self.operators or re.search(r"(&&|\|)\s*$|^\s*[&|;]", text):
+        opened = sum(word in ("if", "while", "until", "for", "select") for word in self.keywords)
+        is_unbalanced = opened != sum(word in ("fi", "done") for word in self.keywords) or ")" in self.operators
+        has_gap = re.search(r"(&&|\|)\s*$|^\s*[&|;]|[;|&] +[;|]", re.sub(r"""'[^']*'|"[^"]*"|\\.""", "_", text))
+        if self.parsed.broken or is_unbalanced or (has_gap and "<<" not in text):
             self.doubt = "a command that does not parse"
             raise UncheckedSyntax("Parse error")
         for at, operator, inside in self.parsed.operators:
@@ -159,6 +168,8 @@ class CheckedLine:
             raise unchecked("A test in brackets")
         if command:
             command.words = words
+            if re.search(r"\$HOME\b|\$\(cat <<", command.text) and UNKNOWN not in "".join(words):
+                command.text = " ".join([*command.assignments, *map(shlex.quote, words)])
 
     def _assign(self, word: ShellWord, simple: SimpleCommand) -> None:
         name = word.typed.partition("=")[0]
@@ -201,6 +212,8 @@ class CheckedLine:
         )
         if UNKNOWN in quoted and len(quoted.replace(UNKNOWN, "")) < 2:
             raise unchecked("Quoted text")
+        if word.typed.startswith("-") and (UNKNOWN in quoted or LONG_DOCUMENT in quoted):
+            raise UncheckedSyntax("Argument starting with `-` contains runtime-determined content")
         return "".join(values)
 
     def _part(self, kind: str, text: str, assigned: bool) -> str:
@@ -213,8 +226,9 @@ class CheckedLine:
                 raise UncheckedSyntax(f"Arithmetic expansion references variable or non-literal: {named and named[0]}")
             return UNKNOWN
         if is_quoted and (document := _QUOTED_DOCUMENT.fullmatch(text)):
-            self.has_document = True
-            return UNKNOWN + re.sub(r"\s", " ", document[3]) + "  "
+            follows_option = re.search(rf'\s-[\w-]+\s+"{re.escape(text)}', self.text)
+            self.has_short_document |= "\n" not in document[3] and not follows_option
+            return LONG_DOCUMENT if "\n" in document[3] else document[3]
         if text.startswith(("$(", "`")):
             if re.match(r"`.*\[", text) or re.search(r"\b(export|declare|local|readonly) \w+=[$`]", self.text):
                 self.doubt = "this command substitution"

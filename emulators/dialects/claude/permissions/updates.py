@@ -1,11 +1,13 @@
 """The `updatedPermissions` of a client's or a hook's answer, which change the rules, the folders and the mode."""
 
+import copy
 import json
 import os
 
 from emulators.dialects.claude import settings
 from emulators.dialects.claude.app import MODES, ClaudeApp
 from emulators.dialects.claude.rule_syntax import rule_text
+from emulators.dialects.claude.settings_check import SettingsReport
 from emulators.hints import Json
 from emulators.toolkit import edits
 
@@ -24,6 +26,8 @@ def apply(app: ClaudeApp, updates: object) -> None:
             path = settings.path_of(source, app.writable_home(), app.workspace.root)
         key, value = _change(app, update, source, path)
         if path and key and (stored := settings.read(path)) is not None:
+            if stored and not SettingsReport().check(copy.deepcopy(stored), path):
+                app.process.unemulated("loss of an update that is stored in invalid settings", path)
             app.watch.expects_change = True
             _store(path, stored, update["type"], key, value)
 

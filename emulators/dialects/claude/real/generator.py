@@ -22,7 +22,7 @@ ANSWERS: dict[str, Json] = {
 ADVICE = re.compile(
     r"(?<!multiple operations)\.( |$|<)|\n\n|\nThe tool input| — |, which | for this session| \(empty|"
     r"(?<=app must approve)|(?<=in a compound command)|(?<=runs git)|(?<=cat failed)|(?<=safety check)|"
-    r"(?<=changes in this command)"
+    r"(?<=changes in this command)|(?<=shell -c script)"
 )
 REQUEST_FIELDS = ("permission_suggestions", "blocked_path", "decision_reason_type", "matched_ask_rule")
 

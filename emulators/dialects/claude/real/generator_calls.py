@@ -54,6 +54,7 @@ OTHERS = """
     make; make test; make -s lint; deploy; deploy prod --force; pytest -q; pytest tests/unit -k 'not slow'; ruff check .
     yarn test; yarn run build; cargo build --release; docker compose config; ./scripts/check.sh; python3 -c 'print(1)'
     python3 src/main.py; node -e 1; sh -c 'touch made.txt'; bash -c "git push"; export MODE=test; source .env; eval ls
+    sh -c 'rm b.txt'
 """
 WRAPPERS = (
     *("env", "env MODE=test", "MODE=test", "CI=1", "NODE_ENV=test", "timeout 30", "time", "nice", "nice -n 5", "nohup"),
@@ -85,7 +86,12 @@ SHAPES = (
         "while false; do %; done",
     ),
     *('for f in *.txt; do cat "$f"; done', "F=OLD; cat $F", "cat > NEW <<'END'\none\nEND", "cat <<END > NEW\none\nEND"),
-    *("python3 - <<'END'\nprint(1)\nEND", "git commit -m \"$(cat <<'END'\nFix it\n\nWhy.\nEND\n)\"", "touch {c,d}.txt"),
+    *(
+        "python3 - <<'END'\nprint(1)\nEND",
+        "git commit -m \"$(cat <<'END'\nFix it\n\nWhy.\nEND\n)\"",
+        "touch {c,d}.txt",
+        "% && git commit -m \"$(cat <<'END'\nFix it\n\nWhy.\nEND\n)\"",
+    ),
 )
 PATH_PATTERNS = (
     *(
