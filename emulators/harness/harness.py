@@ -9,7 +9,7 @@ from emulators import files
 from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError
-from emulators.harness import command, driver_secrets, launchers, live, places, prices, real_launchers, states
+from emulators.harness import command, driver_secrets, launchers, live, prices, real_launchers, states
 from emulators.harness.real_launchers import find_real as find_real
 from emulators.registry import CLIS, NEUTRAL_CLIS
 from emulators.script import source
@@ -202,7 +202,7 @@ class Harness:
 
     def _link_real(self) -> str:
         """A folder of executables for the real CLIs, which passes over any launchers on PATH."""
-        links = places.fresh(self.tmp, "bin-")
+        links = real_launchers.new_folder(self.tmp)
         launchers.link(links, {cli: cli for cli in NEUTRAL_CLIS if cli not in self._taken})
         for cli in CLIS:
             if cli not in NEUTRAL_CLIS and (path := find_real(cli, self._base)):

@@ -4,13 +4,15 @@ Each tells the model stub how it was called, takes the environment that the stub
 So a CLI finds the stub and its throwaway home even if its client has filtered the environment.
 """
 
+import glob
 import json
 import os
+import shutil
 from collections.abc import Iterable, Mapping
 
 from emulators import files
 from emulators.errors import EmulatorError
-from emulators.harness import launchers
+from emulators.harness import launchers, places
 from emulators.registry import NEUTRAL_CLIS
 
 #: The file, beside the executables, that holds the stub's URL.
@@ -19,11 +21,28 @@ STUB_URL = os.path.join(f"{launchers.SUPPORT}-real", "url")
 PROGRAM = os.path.join(os.path.dirname(__file__), "stub_launcher.py")
 
 
+def new_folder(parent: str) -> str:
+    """It is laid out as an npm package, since a client's sandbox lets such a CLI run the programs beside it."""
+    os.makedirs(modules := os.path.join(parent, "node_modules"), 0o700, exist_ok=True)
+    return places.fresh(modules, "bin-")
+
+
+def _parts(program: str) -> list[str]:
+    """The program, Node, and the programs that npm installs with it."""
+    package = glob.escape(os.path.dirname(os.path.dirname(os.path.realpath(program))))
+    patterns = [f"{package}-*/vendor/*/bin/*", f"{package}/node_modules/*/*/vendor/*/bin/*"]
+    if os.path.basename(commands := os.path.dirname(program)) == ".bin":
+        patterns.append(f"{glob.escape(commands)}/*")
+    return [program, *filter(None, [shutil.which("node")]), *(path for one in patterns for path in glob.glob(one))]
+
+
 def write(folder: str, cli: str, program: str) -> None:
     """Puts into the folder the executable that starts this program, and the file for `node PATH`."""
     for support in (os.path.dirname(STUB_URL), launchers.SUPPORT):
         os.makedirs(os.path.join(folder, support), exist_ok=True)
     write_program(path := os.path.join(folder, cli), folder, f"{cli}/start", program)
+    for number, part in enumerate(_parts(program)):
+        os.symlink(part, os.path.join(folder, f".{cli}-{number}"))
     for_node = launchers.NODE_LAUNCHER.format(mark=launchers.MARK, path=json.dumps(path))
     files.replace(node_launcher(folder, cli), os.fsencode(for_node), 0o755)
 

@@ -1,6 +1,7 @@
 """Answers the executables that start a real CLI or stand in for its shell, and the processes that relay its lines."""
 
 import os
+import shutil
 from pathlib import Path
 
 from emulators import files
@@ -28,9 +29,14 @@ class Launches:
         self.needed: dict[str, str] = {}
         #: By the name of each one's folder.
         self._observers: dict[str, Observer] = {}
+        self._folders: list[Path] = []
         address = os.path.join(harness.bin, real_launchers.STUB_URL)
         if os.path.isdir(os.path.dirname(address)):
             files.replace(address, url.encode())
+
+    def close(self) -> None:
+        for folder in self._folders:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def answer(self, model: StubModel, route: str, key: str, given: Json, port: int) -> Json:
         try:
@@ -50,11 +56,15 @@ class Launches:
     def _start(self, model: StubModel, called: Json, port: int) -> Json:
         harness, cli = self._harness, model.driver.name
         (program, *argv), cwd, env = called["argv"], called["cwd"], self._completed(called["env"])
-        folder = Path(places.fresh(harness.tmp, f"{cli}-"))
+        # Inside a client's sandbox, a CLI may be able to write only its home, and to run only what is beside it.
+        home = Path(harness.env[model.driver.session_files.variable])
+        folder = Path(places.fresh(str(home / cli if (home / cli).is_dir() else home), "agentemu-"))
+        self._folders.append(folder)
 
         def write_shell(name: str, shell: str) -> str:
-            real_launchers.write_program(str(folder / name), harness.bin, f"{cli}/shell/{folder.name}", shell)
-            return str(folder / name)
+            path = os.path.join(places.fresh(harness.bin, "."), name)
+            real_launchers.write_program(path, harness.bin, f"{cli}/shell/{folder.name}", shell)
+            return path
 
         def trust(other: str) -> None:
             model.trust([], os.path.realpath(other))

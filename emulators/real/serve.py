@@ -49,6 +49,7 @@ class StubServer(LoopbackServer):
         super().server_close()
         for model in self.models.values():
             model.close()
+        self.launches.close()
 
 
 @contextmanager

@@ -157,6 +157,7 @@ class ClaudeObserver(Observer):
             self._unlogged += 1
         if not self.await_log(lambda: self._unlogged <= 0):
             self._unlogged = 0
+            self.log = self.log if self.offset else None  # it writes none
 
     def in_order(self, notes: list[HookNote]) -> list[HookNote]:
         """The log has hooks as they ended, and the journal as they are configured, with the client's last."""

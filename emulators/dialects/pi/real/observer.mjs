@@ -16,23 +16,47 @@ const log = (self, note) => {
 const textOf = ({ content }) =>
   typeof content === "string" ? content : (content ?? []).flatMap((block) => block.text ?? []).join("\n");
 
+// For each event whose handlers are logged: true, or the reason, if a handler's result blocks.
+const BLOCKS = {
+  input: (result) => result?.action === "handled",
+  session_before_fork: (result) => result?.cancel,
+  session_before_switch: (result) => result?.cancel,
+  tool_call: (result) => result?.block && (result.reason || "Tool execution was blocked"),
+  tool_result: () => false,
+};
+
+/** The runner, with each of an event's handlers logging what it decides. */
+function logging(self, hook) {
+  const tell = (command, blocked) => {
+    const reason = typeof blocked === "string" ? blocked : "";
+    log(self, { hook, command, decision: blocked ? "block" : "none", reason });
+  };
+  const logged = (command, handler) => async (event, context) => {
+    try {
+      const result = await handler(event, context);
+      tell(command, BLOCKS[hook](result));
+      return result;
+    } catch (error) {
+      tell(command, hook === "tool_call" && (error?.message || true));
+      throw error;
+    }
+  };
+  const extensions = self.extensions.map((one) => {
+    const handlers = (one.handlers.get(hook) ?? []).map((handler) => logged(one.path, handler));
+    return { ...one, handlers: new Map([[hook, handlers]]) };
+  });
+  return Object.create(self, { extensions: { value: extensions }, createContext: { value: () => self.createContext() } });
+}
+
 function install() {
   const original = Object.fromEntries(Object.getOwnPropertyNames(runner).map((name) => [name, runner[name]]));
-  const handled = (self, event) => original.hasHandlers.call(self, event);
   Object.assign(runner, {
     [installed]: true,
     hasHandlers(event) {
-      return event === "tool_call" || handled(this, event);
+      return event === "tool_call" || original.hasHandlers.call(this, event);
     },
     async emitToolCall(event) {
-      const tell = (decision, reason = "") => {
-        if (handled(this, "tool_call") && !event.parentToolCallId) log(this, { hook: "tool_call", decision, reason });
-      };
-      const result = await original.emitToolCall.call(this, event).catch((error) => {
-        tell("block", error?.message ?? String(error));
-        throw error;
-      });
-      tell(result?.block ? "block" : "none", result?.block ? result.reason || "Tool execution was blocked" : "");
+      const result = await original.emitToolCall.call(logging(this, event.type), event);
       if (result?.block || event.parentToolCallId) return result;
       log(this, { started: event.toolCallId, input: event.input });
       const replacement = path.join(folder, `${event.toolCallId}.command`);
@@ -45,12 +69,10 @@ function install() {
     },
     emitToolResult(event) {
       if (commands.has(event.toolCallId)) event.input.command = commands.get(event.toolCallId);
-      return original.emitToolResult.call(this, event);
+      return original.emitToolResult.call(logging(this, event.type), event);
     },
-    async emitInput(...given) {
-      const result = await original.emitInput.apply(this, given);
-      if (result?.action === "handled") log(this, { hook: "input", decision: "block" });
-      return result;
+    emitInput(...given) {
+      return original.emitInput.apply(logging(this, "input"), given);
     },
     async emitBoundary(event, ...rest) {
       const result = await original.emitBoundary.call(this, event, ...rest);
@@ -60,10 +82,8 @@ function install() {
       return result;
     },
     emit(event) {
-      const done = original.emit.call(this, event); // it is not awaited here, so that pi's timing stays as it is
-      if (event.type === "agent_settled") done.then(() => log(this, { ended: true }));
-      if (/^session_before_(switch|fork)$/.test(event.type) && handled(this, event.type))
-        done.then((result) => log(this, { hook: event.type, decision: result?.cancel ? "block" : "none" }));
+      const done = original.emit.call(event.type in BLOCKS ? logging(this, event.type) : this, event);
+      if (event.type === "agent_settled") done.then(() => log(this, { ended: true })); // to await it would slow pi
       return done;
     },
     emitContext(messages) {

@@ -4,7 +4,7 @@ import json
 from itertools import groupby
 from pathlib import Path
 
-from emulators.engine.events import Call, ToolOutcome, is_pretended
+from emulators.engine.events import Call, HookDetails, ToolOutcome, is_pretended
 from emulators.real import scripted_shell
 from emulators.real.observer import CallStart, HookNote, Launch, Observer, TurnEnd
 from emulators.real.request import HistoryPrompt, ModelRequest
@@ -16,6 +16,7 @@ NO_CONVERSATION = ("auth", "config", "install", "list", "mcp", "remove", "uninst
 
 class PiObserver(Observer):
     before_verdict = ("tool_call",)
+    before_result = ("tool_result",)
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,7 +40,8 @@ class PiObserver(Observer):
         note = json_object(line)
         session = note.get("session")
         if "hook" in note:
-            hook = HookNote(note["hook"], note["decision"], str(note.get("reason", "")), session)
+            ran = HookDetails(note.get("command", ""), None)
+            hook = HookNote(note["hook"], note["decision"], note["reason"], session, ran)
             self.notes.append(hook)
             self._refusal = hook if (hook.hook, hook.decision) == ("tool_call", "block") else None
             if hook.hook == "agent_before_settle":
