@@ -1,24 +1,18 @@
 """The Skill tool."""
 
-from emulators.dialects.claude import frames, skills
+from emulators.dialects.claude import frames, skills, surface
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.tools import outcomes, skill_commands
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json
 
-#: The vendor's own skills.
-BUILT_IN = """
-    batch claude-api code-review dataviz debug deep-research fewer-permission-prompts init loop run security-review
-    simplify update-config verify
-"""
-
 
 def check(app: ClaudeApp, call: Call) -> ToolOutcome | None:
     """Returns the error for a skill that the model cannot use."""
     if not (skill := skills.find(app, name := call.input["skill"])):
-        if name in BUILT_IN.split():
-            app.process.unemulated(f"built-in skill {name}", "Skill")
+        if name in surface.BUNDLED_COMMANDS.names:
+            app.process.check_surface(surface.BUNDLED_COMMANDS, [name], "a Skill call")
         return outcomes.invalid(f"Unknown skill: {name}")
     if skill.is_on("disable-model-invocation"):
         return outcomes.invalid(f"Skill {skill.name} cannot be used with Skill tool due to disable-model-invocation.")
