@@ -38,12 +38,17 @@ class FoundCommand:
 
 
 def scan(line: str) -> tuple[list[FoundCommand], bool]:
-    """The commands in the order in which they start, and whether opencode is sure to find the same."""
+    """The commands in the order in which they start, and whether opencode is sure to find the same.
+
+    A line that cannot be read to its end also counts as one command.
+    """
     scanner = _CommandScanner(line)
     try:
         scanner.statements("", 0)
     except UnreadSyntax:
         scanner.sure = False
+        scanner.commands.append(whole := FoundCommand())
+        whole.text, whole.words = line.strip(), line.split()[:1]
     return [found for found in scanner.commands if found.text], scanner.sure and not scanner.open_blocks
 
 
@@ -58,11 +63,14 @@ class _CommandScanner:
 
     def statements(self, closer: str, depth: int) -> None:
         """Reads up to and past the closer; with none, to the end."""
-        before, is_open = "", False
+        before, is_open, pipes = "", False, 0
         while self._skip_blanks():
             if self.line[self.at] == closer:
                 break
             if separator := self._take(SEPARATOR):
+                # opencode may take the line after a pipeline of three for more arguments.
+                self.sure &= separator != "\n" or pipes < 2 or not self.line[self.at :].strip()
+                pipes = 0 if separator in (";", "\n") and is_open else pipes + (separator in ("|", "|&"))
                 if separator == "\n":
                     self.sure &= is_open or not self._document
                     self._read_document(depth)
