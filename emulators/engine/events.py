@@ -11,11 +11,13 @@ if TYPE_CHECKING:
 class Prompt:
     """A message to the model."""
 
-    def __init__(self, text: str, kind: PromptKind = "prompt", native: Any = None) -> None:
+    def __init__(self, text: str, kind: PromptKind = "prompt", native: Any = None, expansion: str = "") -> None:
         self.text = text
         self.kind: PromptKind = kind
         #: Whatever the dialect wants to keep with it, such as the client's frame.
         self.native = native
+        #: For a command of the user's own, the text that the model gets in its place.
+        self.expansion = expansion
 
 
 class Usage:

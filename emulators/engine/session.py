@@ -230,6 +230,7 @@ class AgentSession(Dialect):
             schema=self.schema,
             turn=self.prompts,
             kind=prompt.kind,
+            expansion=prompt.expansion,
             resumed=self.resumed,
             argv=self.argv,
             env=self.env,

@@ -145,7 +145,7 @@ class StubSession(AgentSession):
         self.cwd = request.cwd = request.cwd or self.cwd
         self.model, self.aliases, self.effort = request.model, request.aliases, request.effort
         self.read_only, self.system, self.schema = request.read_only, request.system, request.schema
-        prompts = [Prompt(prompt.text, kind if prompt.kind == "prompt" else prompt.kind) for prompt in fresh]
+        prompts = [Prompt(it.text, kind if it.kind == "prompt" else it.kind, None, it.expansion) for it in fresh]
         for prompt in prompts:
             if prompt.kind == "steer":
                 self.record({"event": "steer", "text": prompt.text})

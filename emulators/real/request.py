@@ -12,6 +12,7 @@ class HistoryPrompt:
 
     text: str
     kind: PromptKind = "prompt"
+    expansion: str = ""
 
     def __eq__(self, other: object) -> bool:
         """A CLI may add a newline to an old prompt when it joins the next one to it."""

@@ -23,6 +23,7 @@ class PromptRequest:
         schema: Json | None = None,
         turn: int = 1,
         kind: PromptKind = "prompt",
+        expansion: str = "",
         resumed: bool = False,
         argv: Sequence[str] = (),
         env: Mapping[str, str] = os.environ,
@@ -41,6 +42,8 @@ class PromptRequest:
         self.turn = turn
         #: "prompt", "steer", "feedback" (from a Stop hook) or "goal".
         self.kind = kind
+        #: For a command of the user's own, the text that the model gets in its place.
+        self.expansion = expansion
         self.resumed = resumed
         self.argv = argv
         self.env = env
@@ -108,8 +111,9 @@ TESTS: dict[str, Callable[[Any, PromptRequest], bool]] = {
     "turn": lambda wanted, request: wanted == request.turn,
     "schema": lambda wanted, request: wanted == (request.schema is not None),
     "read_only": lambda wanted, request: wanted == request.read_only,
-    "prompt": lambda wanted, request: (
-        wanted in request.prompt if isinstance(wanted, str) else all(text in request.prompt for text in wanted)
+    "prompt": lambda wanted, request: all(
+        text in request.prompt or text in request.expansion
+        for text in ([wanted] if isinstance(wanted, str) else wanted)
     ),
     "resumed": lambda wanted, request: wanted == request.resumed,
     "argv": lambda wanted, request: wanted in " ".join(request.argv),

@@ -122,7 +122,7 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
         writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": "custom"}
         raise StopTurn("blocked_by_hook")
     try:
-        use(writer.agent, skill, given)
+        prompt.expansion = use(writer.agent, skill, given)
     except SkillCommandError as error:
         slash.fail_skill(writer, skill.name, given, str(error), error.ending)
     writer.app.turn.is_command = True

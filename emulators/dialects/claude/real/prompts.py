@@ -60,8 +60,10 @@ def prompts_in(message: Json) -> list[HistoryPrompt]:
         elif not text.lstrip().startswith(ADDED_BY_CLI):
             if typed_as is None and (skill := FORKED_SKILL.match(text)):
                 typed_as = f"/{skill[1]}"
-            if typed_as != "":
-                found.append(HistoryPrompt(typed_as + "\n" * text.endswith("\n") if typed_as else text))
+            if typed_as:
+                found.append(HistoryPrompt(typed_as + "\n" * text.endswith("\n"), expansion=text))
+            elif typed_as is None:
+                found.append(HistoryPrompt(text))
             typed_as = None
     return _joined(found)
 

@@ -197,3 +197,8 @@ switches:
     - [claude, -p, go, --output-format, stream-json, --permission-prompt-tool, stdio, --managed-settings,
        {allowManagedMcpServersOnly: true, allowedMcpServers: [{serverName: idle}]}]
     - {cmd: claude -p go --output-format stream-json, env: {CLAUDE_CODE_SIMPLE: '1'}}
+
+command-text:
+  script: {turns: [{when: {prompt: [/fix, Repair issue 7]}, reply: Expanded.}], default: {reply: Not expanded.}}
+  files: {.claude/commands/fix.md: Repair issue $ARGUMENTS}
+  run: [[claude, -p, /fix 7]]
