@@ -18,7 +18,7 @@ QUICK_TESTS := tests/test_architecture.py tests/runtime tests/toolkit tests/prot
 WITH_HMZ := PATH="$(CURDIR)/.venv/bin:$(TOOLS)/python/bin:$$PATH"
 WITH_REAL := PATH="$(TOOLS)/real/node_modules/.bin:$(TOOLS)/node/bin:$$PATH"
 
-.PHONY: help demo test check lint conform differential shapes bench docker-smoke clients real lock clean
+.PHONY: help demo test check lint lint-node conform differential node-types shapes bench docker-smoke clients real lock clean
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -39,6 +39,12 @@ lint: .venv/ready ## Check style, types and the direction of imports
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
+lint-node: node/node_modules/ready ## Check the npm package's style and types
+	cd node && $(NPM) run lint
+
+node-types: .venv/ready node/node_modules/ready ## Generate the npm package's types from the script's schema
+	.venv/bin/agentemu schema | .tools/node/bin/node node/generate.mjs > node/src/script.ts
+
 conform: .venv/ready real ## Compare the emulators with the real CLIs
 	$(WITH_REAL) .venv/bin/agentemu conform $(ARGS)
 
@@ -48,13 +54,13 @@ differential: .venv/ready real ## Compare the verdicts of generated rules, hooks
 shapes: .venv/ready real ## Capture fixtures/shapes again from the real CLIs
 	$(WITH_REAL) .venv/bin/agentemu conform --save fixtures/shapes $(ARGS)
 
-bench: .venv/ready real .tools/python/hmz-ready ## Measure speed and memory beside the real CLIs
+bench: .venv/ready real .tools/python/hmz-ready node/node_modules/ready ## Measure speed and memory beside the real CLIs
 	$(WITH_REAL) .venv/bin/python -m benchmarks $(ARGS)
 
 docker-smoke: ## Build the image and run a flow in it with no network
 	docker/smoke
 
-clients: .tools/python/ready .tools/clients/ready ## Install the clients that the tests drive
+clients: .tools/python/ready .tools/clients/ready node/node_modules/ready ## Install the clients that the tests drive
 
 real: .tools/real/ready ## Install the real CLIs
 
@@ -65,10 +71,11 @@ lock: $(UV) .tools/node/ready ## Write locks/ again after a change of dependenci
 		pyproject.toml locks/clients/requirements.in -o locks/clients/requirements.txt
 	cd locks/clients && $(NPM) install --package-lock-only
 	cd locks/real && $(NPM) install --package-lock-only
-	$(PYTHON) locks/strip_addresses.py locks/*/package-lock.json
+	cd node && $(NPM) install --package-lock-only
+	$(PYTHON) locks/strip_addresses.py locks/*/package-lock.json node/package-lock.json
 
 clean: ## Remove all that was installed
-	rm -rf .venv .tools build dist
+	rm -rf .venv .tools build dist node/node_modules node/dist
 
 # Some distributions' Python lacks venv's pip, and others' lacks pip outside a venv.
 $(UV):
@@ -106,4 +113,8 @@ $(UV):
 	mkdir -p $(@D)
 	cp locks/$*/package.json locks/$*/package-lock.json $(@D)
 	cd $(@D) && $(NPM) ci $(NPM_FLAGS)
+	touch $@
+
+node/node_modules/ready: node/package.json node/package-lock.json .tools/node/ready
+	cd node && $(NPM) ci --ignore-scripts
 	touch $@

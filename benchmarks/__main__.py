@@ -11,7 +11,7 @@ from contextlib import chdir
 
 import click
 
-from benchmarks import cases, growth, measure
+from benchmarks import cases, growth, kits, measure
 from benchmarks.cases import Figures
 from emulators.registry import CLIS
 
@@ -63,6 +63,12 @@ def _run() -> Iterator[Row]:
     yield "what `agentemu run` adds, in floors", cases.run_overhead(), ("at most", 6)
 
 
+def _kit() -> Iterator[Row]:
+    found = kits.set_up_and_close()
+    yield "set-up and verified close of Python's `emulate`, in floors", {CLIS[0]: found["python"]}, ("at most", 1)
+    yield "the same from Node, with its control process", {CLIS[0]: found["node"]}, ("at most", 1.5)
+
+
 def _flow() -> Iterator[Row]:
     found = cases.review_flow()
     yield "the review flow under hmz / a flow with no turn", found["emulated"], None
@@ -78,6 +84,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "wait": _wait,
     "import": _import,
     "run": _run,
+    "kit": _kit,
     "flow": _flow,
 }
 

@@ -12,7 +12,7 @@ from emulators import __version__
 from emulators.errors import EmulatorError, cause
 
 #: In the order that the help lists them.
-COMMANDS = "run env install validate log verify explain record import drill conform capabilities schema".split()  # noqa: SIM905
+COMMANDS = "run env install validate log verify explain control record import drill conform capabilities schema".split()  # noqa: SIM905
 #: For a command whose last arguments are another program's command line.
 WRAPPER = {"allow_interspersed_args": False}
 

@@ -1,9 +1,10 @@
 """`agentemu env`."""
 
+import json
 import os
 import shlex
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 import click
 
@@ -35,7 +36,7 @@ def _hiding_real_clis_on_error() -> Iterator[None]:
 
 class _EnvCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _hiding_real_clis_on_error():
+        with nullcontext() if "--json" in args else _hiding_real_clis_on_error():
             return super().parse_args(ctx, args)
 
 
@@ -43,19 +44,24 @@ class _EnvCommand(click.Command):
 @options.script
 @options.state
 @options.keep_xdg
-def command(script: str | None, state: str | None, keep_xdg: bool) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object: each variable, with its value or null.")
+def command(script: str | None, state: str | None, keep_xdg: bool, as_json: bool) -> None:
     """Print the set-up of `run` as shell exports.
 
     \b
         eval "$(agentemu env -s script.yaml)"
     """
-    with _hiding_real_clis_on_error(), Harness(None, state or states.inherited(), keep_xdg=keep_xdg) as harness:
+    guard = nullcontext() if as_json else _hiding_real_clis_on_error()
+    with guard, Harness(None, state or states.inherited(), keep_xdg=keep_xdg) as harness:
         harness.keep_for_shell()
         states.remember(harness.folder)
         try:
             if script:
                 harness.load(script)
         finally:
-            _export(harness.changes)
+            if not as_json:
+                _export(harness.changes)
+        if as_json:
+            click.echo(json.dumps(harness.changes))
         for note in harness.notes:
             say(note)

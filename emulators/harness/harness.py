@@ -60,7 +60,8 @@ class Harness:
         self._keep_xdg = keep_xdg
         self._base = dict(os.environ if environ is None else environ)
         self._token = os.urandom(6).hex()
-        self._owner = os.getpid()
+        #: The process whose descendants are this run's clients.
+        self.owner = os.getpid()
         self.stopped = False
 
     def __enter__(self) -> Self:
@@ -148,7 +149,7 @@ class Harness:
     def keep_for_shell(self) -> None:
         """Keeps the live folder and its processes after the block, for a shell to use."""
         self._live.keep_for_shell()
-        self.stopped, self._owner = True, os.getppid()
+        self.stopped, self.owner = True, os.getppid()
         self._save_variables()
 
     def _prepare(self) -> None:
@@ -198,7 +199,7 @@ class Harness:
     def _save_variables(self) -> None:
         homes = {variable for one in SPECS.values() for variable in one.homes}
         own = {name: value for name, value in self.env.items() if name in homes or name.startswith("AGENTEMU_")}
-        discovery.save(self.state, self._token, own, self._owner)
+        discovery.save(self.state, self._token, own, self.owner)
 
     def _link_real(self) -> str:
         """A folder of executables for the real CLIs, which passes over any launchers on PATH."""

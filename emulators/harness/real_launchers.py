@@ -68,6 +68,6 @@ def find_real(cli: str, environ: Mapping[str, str] | None = None) -> str | None:
     return None
 
 
-def require_real(clis: Iterable[str]) -> None:
-    if missing := sorted(cli for cli in clis if cli not in NEUTRAL_CLIS and not find_real(cli)):
+def require_real(clis: Iterable[str], environ: Mapping[str, str] | None = None) -> None:
+    if missing := sorted(cli for cli in clis if cli not in NEUTRAL_CLIS and not find_real(cli, environ)):
         raise EmulatorError(f"there is nothing to compare with: the real {' or '.join(missing)} is not on PATH")

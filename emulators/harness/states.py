@@ -14,6 +14,7 @@ from emulators.state import folder
 
 RUNS_KEPT = 10
 LINK_SECONDS = 24 * 3600
+LASTING_KEPT, LASTING_SECONDS = 100, 3600
 LAST = "last"
 
 
@@ -23,6 +24,14 @@ def fresh() -> str:
     for run in files.surplus(root, "run-", RUNS_KEPT, -math.inf, only=_is_finished):
         shutil.rmtree(run, ignore_errors=True)
     return places.fresh(root, "run-")
+
+
+def lasting(name: str) -> str:
+    """A new folder that outlasts many runs, such as a test's workspace."""
+    root = places.temp_root()
+    for old in files.surplus(root, f"{name}-", LASTING_KEPT, LASTING_SECONDS):
+        shutil.rmtree(old, ignore_errors=True)
+    return places.fresh(root, f"{name}-")
 
 
 def _is_finished(run: str) -> bool:

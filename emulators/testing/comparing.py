@@ -1,8 +1,5 @@
 """`pytest --compare`: a test runs on the real CLIs unreported, and then on the emulators as usual."""
 
-import os
-import tempfile
-from pathlib import Path
 from typing import cast
 
 import pytest
@@ -11,7 +8,7 @@ from _pytest.runner import runtestprotocol  # pytest has no public way to run a 
 from emulators.errors import EmulatorError
 from emulators.harness.real_launchers import require_real
 from emulators.report import comparison
-from emulators.report.comparison import RunRecord, RunSummary
+from emulators.report.comparison import RunSummary
 
 
 class ComparedTest:
@@ -33,12 +30,8 @@ class ComparedTest:
         item._report_sections.clear()
         self.on_real = False
 
-    def differences(self, item: pytest.Item, record: RunRecord, passed: bool) -> str:
+    def differences(self, summary: RunSummary) -> str:
         """Call it when the test's body has ended, in either run. Returns the report of the second."""
-        changed: dict[str, str] = {}
-        for folder in _temporary_folders(item, record):
-            changed |= record.changed_files(folder, {})
-        summary = record.summary("the test passed" if passed else "the test failed", changed)
         if self.on_real:
             self._real = summary
         if self.on_real or self.skipped:
@@ -49,15 +42,3 @@ class ComparedTest:
             return str(error)
         report = comparison.differences(summary, self._real or RunSummary("its set-up failed", [], {}, set()))
         return report and report + self._failure
-
-
-def _temporary_folders(item: pytest.Item, record: RunRecord) -> list[str]:
-    """The sessions' folders that each run makes anew. Any other is shared by the two, so it cannot be compared."""
-    root = item.config.rootpath.resolve()
-    base = Path(item.config.getoption("basetemp", None) or tempfile.gettempdir()).resolve()
-    sessions = sorted(record.history.sessions, key=lambda one: (one.cli, one.prompts))
-    folders = dict.fromkeys(Path(os.path.realpath(session.cwd)) for session in sessions if session.cwd)
-    own = [
-        one for one in folders if base in one.parents and (base.is_relative_to(root) or not one.is_relative_to(root))
-    ]
-    return [str(one) for one in own if not root.is_relative_to(one)]

@@ -77,13 +77,20 @@ class Emulation:
 
     _HOW_TO_UPDATE = "update=True"
 
-    def __init__(self, *, state: str | os.PathLike[str] | None = None, real: bool = False, exact: bool = False) -> None:
+    def __init__(
+        self,
+        *,
+        state: str | os.PathLike[str] | None = None,
+        real: bool = False,
+        exact: bool = False,
+        environ: Mapping[str, str] | None = None,
+    ) -> None:
         #: Whether the installed real CLIs take the emulators' place.
         self.real = real
         #: Where the files are found that a script given as a mapping names.
         self.folder = Path.cwd()
         self._exact = exact
-        self._harness = Harness(state=state, real=real)
+        self._harness = Harness(state=state, real=real, environ=environ)
         self._stack = ExitStack()
         #: Puts back each variable that was exported.
         self._restoring = ExitStack()
@@ -157,7 +164,7 @@ class Emulation:
 
     def workspace(self, files: Mapping[str, str | bytes] | None = None, git: bool = True) -> Path:
         """Makes a folder with these files, commits them, and makes it the working folder, `PWD` too."""
-        folder = self._workspace_folder().resolve()
+        folder = self._lasting_folder("workspace").resolve()
         workspaces.fill(folder, files or {}, git=git)
         self._enter(folder)
         self._export()
@@ -336,9 +343,9 @@ class Emulation:
             raise TimeoutError("\n".join(lines).rstrip())
         return found
 
-    def _workspace_folder(self) -> Path:
-        """It lasts as long as the state folder, so that it can be read after the block."""
-        return Path(tempfile.mkdtemp(prefix="workspace-", dir=self._harness.folder))
+    def _lasting_folder(self, name: str) -> Path:
+        """A new folder that can still be read after the block."""
+        return Path(states.lasting(name))
 
     def _enter(self, folder: Path) -> None:
         self._restoring.enter_context(chdir(folder))

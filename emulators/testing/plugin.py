@@ -80,7 +80,7 @@ def agentemu(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) ->
 
     fixture = Fixture(request, monkeypatch, request.node.stash.get(COMPARED, None))
     with fixture:
-        fixture.protect_root(request.node.stash[STARTED])
+        fixture.protect_pytest_root(request.node.stash[STARTED])
         request.node.stash[RUNNING] = fixture
         yield fixture
         del request.node.stash[RUNNING]

@@ -1,0 +1,3 @@
+import kit = require("agent-emulators");
+
+kit.emulate() satisfies Promise<kit.Emulation>;
