@@ -104,9 +104,7 @@ export class Emulation implements AsyncDisposable {
   useEnv(): void {
     this.#replaced ??= {};
     for (const name of new Set([...Object.keys(process.env), ...Object.keys(this.env)])) {
-      if (process.env[name] === this.env[name]) continue;
-      if (!(name in this.#replaced)) this.#replaced[name] = process.env[name];
-      setVariable(name, this.env[name]);
+      if (process.env[name] !== this.env[name]) this.#replace(name);
     }
   }
 

@@ -7,7 +7,7 @@ export type Cli = Extract<WhenSection["cli"], string>;
 export type ProblemKind = "miss" | "error" | "violation" | "unused" | "expectation" | "unemulated";
 
 /** Text is a `say`, a step or a list of steps is played, and any other object is a structured answer. */
-export type Reply = string | number | Step | (Step | string)[] | object;
+export type Reply = string | number | Step | unknown[] | Record<string, unknown>;
 type Yielded = string | Step | (Step | string)[];
 // biome-ignore lint/suspicious/noConfusingVoidType: a generator need not return anything
 type Returned = Reply | void;
