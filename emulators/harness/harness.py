@@ -8,7 +8,7 @@ from typing import Self
 from emulators import files
 from emulators.dialects import spec
 from emulators.engine import matcher
-from emulators.errors import EmulatorError
+from emulators.errors import EmulatorError, StateError
 from emulators.harness import command, driver_secrets, launchers, live, prices, real_launchers, states
 from emulators.harness.real_launchers import find_real as find_real
 from emulators.registry import CLIS, NEUTRAL_CLIS
@@ -136,14 +136,18 @@ class Harness:
             return self.left
         from emulators.harness import processes
 
-        alone = self._live.alone()
+        alone, running = self._live.alone(), []
 
         def belongs(environ: dict[str, str]) -> bool | None:
             if folder.MARKER in environ:
                 return self._token in environ[folder.MARKER] or None
             return (alone and live.is_named_in(environ, self.state)) or None
 
-        self.left += processes.end(belongs, children=children)
+        # An emulator that was started with an empty environment has only the journal to show that it is ours.
+        with suppress(StateError), closing(Journal(self.state, "agentemu")) as journal, journal:
+            running = list(map(int, journal.tally.running)) if alone else []
+        unmarked = processes.with_file_open(os.path.join(self.state, folder.JOURNAL), running)
+        self.left += processes.end(belongs, children=children, also=unmarked)
         return self.left
 
     def keep_for_shell(self) -> None:

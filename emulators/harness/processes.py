@@ -23,10 +23,12 @@ LONGEST_DESCRIPTION = 100
 Membership = Callable[[dict[str, str]], bool | None]
 
 
-def end(belongs: Membership, *, children: bool = False, spared: Iterable[int] = ()) -> list[str]:
+def end(
+    belongs: Membership, *, children: bool = False, spared: Iterable[int] = (), also: Iterable[psutil.Process] = ()
+) -> list[str]:
     """Ends each process that `belongs`, and its descendants; with `children`, this process's descendants too.
 
-    It never ends those `spared` or their ancestors. Returns a description of each that had to be signalled.
+    Those in `also` belong in any case. It never ends those `spared` or their ancestors. Returns a description of each that had to be signalled.
     """
     safe = set()
     for pid in spared:
@@ -34,7 +36,7 @@ def end(belongs: Membership, *, children: bool = False, spared: Iterable[int] = 
             safe |= {pid, *(parent.pid for parent in psutil.Process(pid).parents())}
     ended: dict[int, str] = {}
     for _ in range(ROUNDS):  # one that is ending may start another
-        found = [process for process in _find(belongs, children) if process.pid not in safe]
+        found = [process for process in _find(belongs, children, set(also)) if process.pid not in safe]
         if not found:
             break
         found = _survivors(found, GRACE_SECONDS)
@@ -48,13 +50,22 @@ def end(belongs: Membership, *, children: bool = False, spared: Iterable[int] = 
     return list(ended.values())
 
 
-def _find(belongs: Membership, children: bool) -> list[psutil.Process]:
+def with_file_open(path: str, pids: Iterable[int]) -> list[psutil.Process]:
+    found = []
+    for pid in pids:
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            found += [process] if any(file.path == path for file in process.open_files()) else []
+    return found
+
+
+def _find(belongs: Membership, children: bool, also: set[psutil.Process]) -> list[psutil.Process]:
     found = set(psutil.Process().children(recursive=True)) if children else set()
     strangers = set()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            verdict = belongs(process.environ())
+            verdict = process in also or belongs(process.environ())
             if verdict is False:
                 strangers |= {process, *process.children(recursive=True)} if process in found else {process}
             elif verdict and pid != os.getpid() and process not in found:

@@ -62,3 +62,10 @@ def test_run_and_env(tmp_path, line):
     (tmp_path / "s.yaml").write_text("turns: [{reply: from the script}]")
     output = subprocess.check_output(["sh", "-ec", line], cwd=tmp_path, stdin=subprocess.DEVNULL)
     assert output == b"from the script\n"
+
+
+def test_one_that_is_left_running_is_ended(agentemu):
+    agentemu.script({"default": {"steps": [{"sleep": 600}]}})
+    pi = subprocess.Popen([agentemu.path("pi"), "-p", "go"], env={}, stdin=subprocess.DEVNULL)
+    agentemu.wait_for("prompt")
+    assert len(agentemu.stop()) == 1 and pi.wait() != 0

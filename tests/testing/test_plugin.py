@@ -134,4 +134,4 @@ def test_the_same_test_runs_on_the_real_cli(suite):
 
 def test_the_examples_of_the_manual(suite):
     source = "\n".join(re.findall(r"```python\n(.*?)```", (clients.ROOT / "docs/pytest.md").read_text(), re.DOTALL))
-    assert "10 passed" in suite(source, "--agentemu-update", "-W", "error::UserWarning")
+    assert "11 passed" in suite(source, "--agentemu-update", "-W", "error::UserWarning")
