@@ -77,7 +77,7 @@ class CodexGenerator(CaseGenerator):
 def _answers(chosen: Json) -> list[Json]:
     """`amend` accepts each rule that is offered."""
     asked, decision = {"method": "$~requestApproval", "id": "$>request"}, chosen.get("answer", "accept")
-    rows = [(asked, "accept" if decision == "amend" else decision)]
+    rows: list[tuple[Json, Any]] = [(asked, "accept" if decision == "amend" else decision)]
     if decision == "amend":
         amended = {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": "$prefix"}}
         rows.insert(0, (asked | {"params": {"proposedExecpolicyAmendment": "$>prefix"}}, amended))

@@ -76,7 +76,8 @@ def _approval(random: Random, by_exec: bool) -> list[Json]:
 
 def _sandbox(random: Random, by_exec: bool) -> list[Json]:
     """A case's folders are under /tmp, so most cases close that."""
-    mode, workspace = random.choice(MODES), {"exclude_slash_tmp": random.random() < 0.9}
+    mode = random.choice(MODES)
+    workspace: Json = {"exclude_slash_tmp": random.random() < 0.9}
     more = {"writable_roots": [random.choice(("$root/other", "~/.ssh", "$work/.git"))], "network_access": True}
     workspace |= {key: value for key, value in more.items() if random.random() < 0.3}
     ways = [
