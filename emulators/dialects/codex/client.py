@@ -61,9 +61,8 @@ class CodexClient:
     def permissions(self, config: CodexConfig, cwd: str, params: Json) -> CodexPermissions:
         """Those of a thread that is opened with these parameters. Raises CodexConfigError."""
         policy = CodexPermissions(config, cwd, params)
-        for path, access in policy.entries(cwd) if policy.sandboxed else ():
-            if access == "write" and os.path.isfile(path):
-                self.process.unemulated("that codex's sandbox fails if a writable path is a file", path)
+        for path in policy.breaking_paths(cwd):
+            self.process.unemulated("that its sandbox fails to start with this path's permission", path)
         homes = () if self._ignores_rules else dict.fromkeys([self.settings.home, self.home, *config.project_folders])
         listed = (os.path.join(home, "rules", name) for home in homes for name in listing(os.path.join(home, "rules")))
         untidied = self._untidied_rules() if homes else ""

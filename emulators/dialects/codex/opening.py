@@ -6,12 +6,15 @@ import os
 
 from emulators.dialects.codex import records, settings, store
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
+from emulators.dialects.codex.permissions import BUILT_IN
 from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.hints import TYPE_CHECKING, Json
 
 if TYPE_CHECKING:
     from emulators.dialects.codex.history import ThreadHistory
+
+SANDBOX_KEYS = {"sandbox_mode", "default_permissions"}
 
 
 def start(client: CodexClient, params: Json) -> CodexSession:
@@ -83,6 +86,10 @@ def _settings(client: CodexClient, params: Json, past: ThreadHistory | None = No
         raise InvalidRequest(f"failed to load configuration: {problem}")
     if params.get("permissions") and params.get("sandbox"):
         raise InvalidRequest("`permissions` cannot be combined with `sandbox`", violation=True)
+    stored = past and past.settings.get("active_permission_profile", {}).get("id")
+    named = params.get("sandbox") or params.get("permissions") or config.layers[-1].values.keys() & SANDBOX_KEYS
+    if stored and not named and (stored in BUILT_IN or stored in config.get("permissions", ())):
+        params = params | {"permissions": stored}
     try:
         return ThreadSettings(config, cwd, client.models, client.permissions(config, cwd, params))
     except settings.CodexConfigError as error:
@@ -101,7 +108,7 @@ def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSes
         session.tokens.overflowed = (past.turns[-1]["error"] or {}).get("codexErrorInfo") == "contextWindowExceeded"
     if "approval_policy" not in config:
         policy.approval = past.settings.get("approval_policy", policy.approval)
-    if not policy.chosen and "active_permission_profile" not in past.settings:
+    if not policy.chosen:
         profile = past.settings.get("permission_profile", {})
         if profile.get("type") == "disabled":
             policy.set_sandbox({"type": "dangerFullAccess"})

@@ -25,6 +25,8 @@ KINDS: dict[str, tuple[str, Json]] = {
     "externalSandbox": ("external-sandbox", {"networkAccess": "restricted"}),
 }
 BUILT_IN = {":read-only": "readOnly", ":workspace": "workspaceWrite", ":danger-full-access": "dangerFullAccess"}
+#: What stays read-only at the top of each writable folder.
+PROTECTED = (".git", ".agents", ".codex", ".aws")
 #: A path, a glob or a special name such as `:root`, and its access: "read", "write" or "deny".
 PathEntry = tuple[str, str]
 
@@ -92,6 +94,12 @@ class CodexPermissions:
         return self.sandbox.get("networkAccess", True) in (True, "enabled")
 
     @property
+    def variables(self) -> dict[str, str]:
+        """What a command is told of its permissions, even if it runs outside the sandbox."""
+        profile = {"CODEX_PERMISSION_PROFILE": self.profile} if self.profile else {}
+        return profile if self.network else profile | {"CODEX_SANDBOX_NETWORK_DISABLED": "1"}
+
+    @property
     def summary(self) -> str:
         approval = "granular" if isinstance(self.approval, dict) else self.approval
         return f"approval {approval}, " + (f"profile {self.profile}" if self.profile else f"sandbox {self.mode}")
@@ -110,6 +118,15 @@ class CodexPermissions:
             entries += [(root, "write") for root in (cwd, *sandbox["writableRoots"])]
             entries += [(name, "write") for name, excluded in shared.items() if not excluded]
         return entries + self._denied
+
+    def breaking_paths(self, cwd: str) -> list[str]:
+        """Those that keep the real sandbox from starting: a writable file, or a denied `.codex` that is missing."""
+        return [
+            path
+            for path, access in (self.entries(cwd) if self.sandboxed else ())
+            if (access == "write" and os.path.isfile(path))
+            or (access == "deny" and os.path.basename(path) in PROTECTED and not os.path.exists(path))
+        ]
 
     def paths(self, cwd: str) -> PathAccess:
         from emulators.dialects.codex.permissions.paths import PathAccess

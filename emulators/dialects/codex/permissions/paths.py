@@ -2,12 +2,11 @@
 
 import os
 
+from emulators.dialects.codex.permissions import PROTECTED
 from emulators.hints import Iterator
 from emulators.toolkit import sandbox, search
 from emulators.toolkit.config import ancestors, read_text
 
-#: What stays read-only at the top of each writable folder.
-PROTECTED = (".git", ".agents", ".codex", ".aws")
 SYSTEM = ("/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store", "/run/current-system/sw", "/proc", "/dev")
 #: The names that a profile may use for paths. `:tmpdir` is a variable's value.
 SPECIAL = {":root": ("/",), ":minimal": SYSTEM, ":slash_tmp": ("/tmp",), ":tmpdir": ()}

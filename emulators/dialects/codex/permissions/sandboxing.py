@@ -3,12 +3,11 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
-from emulators.dialects.codex.permissions.paths import PROTECTED
+from emulators.dialects.codex.permissions import PROTECTED
 from emulators.engine import process
 from emulators.toolkit import sandbox
-from emulators.toolkit.commands import Command
 from emulators.toolkit.config import listing
 
 WHERE = "the sandbox"
@@ -18,10 +17,6 @@ class CommandSandbox(sandbox.Sandbox):
     def __init__(self, paths: Mapping[str, str], network: bool) -> None:
         super().__init__(paths, network)
         self._wanted = paths
-
-    def start(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], *, merge: bool = True) -> Command:
-        offline = {} if self.network else {"CODEX_SANDBOX_NETWORK_DISABLED": "1"}
-        return super().start(argv, cwd, {**env, **offline}, merge=merge)
 
     @contextlib.contextmanager
     def guarding(self, script: str, cwd: str, unemulated: Callable[[str, str], None]) -> Iterator[None]:

@@ -196,7 +196,7 @@ class ExecCommand(CodexToolRun):
             "CODEX_SESSION_ID": thread.root_id,
             "CODEX_THREAD_ID": thread.id,
             "CODEX_TOOL_CALL_ID": self.call.id,
-            **({"CODEX_PERMISSION_PROFILE": self.policy.profile} if self.policy.profile else {}),
+            **self.policy.variables,
             "CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS": "1",
         }
         if self._sandbox:

@@ -137,3 +137,10 @@ environment:
   run:
     - codex exec --json -m gpt-5.5 -c shell_environment_policy={exclude=['"aws_*"'],ignore_default_excludes=false} go
     - codex exec --json -m gpt-5.5 -s read-only -c shell_environment_policy.inherit=core -c shell_environment_policy.set.ADDED=a go
+
+resumed-profile:
+  steps: [{shell: echo $CODEX_PERMISSION_PROFILE $CODEX_SANDBOX_NETWORK_DISABLED}]
+  files: {$config/rules/a.rules: "prefix_rule(['/bin/bash', '-lc'])"}
+  run:
+    - codex exec --json -m gpt-5.5 -c default_permissions=:workspace go
+    - codex exec resume --last --json -m gpt-5.5 again
