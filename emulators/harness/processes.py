@@ -28,7 +28,8 @@ def end(
 ) -> list[str]:
     """Ends each process that `belongs`, and its descendants; with `children`, this process's descendants too.
 
-    Those in `also` belong in any case. It never ends those `spared` or their ancestors. Returns a description of each that had to be signalled.
+    Those in `also` belong in any case. It never ends those `spared` or their ancestors.
+    Returns a description of each that had to be signalled.
     """
     safe = set()
     for pid in spared:

@@ -58,6 +58,8 @@ def copy(source: int, target: int, url: str, words: list[bytes]) -> None:
         while chunk:
             select.select([], [target], [])
             chunk = chunk[os.write(target, chunk) :]
+    if line and b"" in words:
+        ask(url, {"line": line.decode(errors="replace") + "\n", "from_client": source == 0})
 
 
 def main(url_file: str, route: str, program: str) -> None:

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from emulators import files
+from emulators import files, jsontext
 from emulators.errors import EmulatorError
 from emulators.harness import places, real_launchers
 from emulators.harness.harness import Harness
@@ -12,6 +12,7 @@ from emulators.real import playable
 from emulators.real.observer import Launch, Observer
 from emulators.real.stub_model import StubModel
 from emulators.real.values import json_object
+from emulators.state.trace import WireRecorder
 from emulators.types import Json
 
 #: What a CLI gets back from the run's environment, besides what points it at the stub, if its client has filtered that.
@@ -29,6 +30,7 @@ class Launches:
         self.needed: dict[str, str] = {}
         #: By the name of each one's folder.
         self._observers: dict[str, Observer] = {}
+        self._wires: dict[str, WireRecorder] = {}
         self._folders: list[Path] = []
         address = os.path.join(harness.bin, real_launchers.STUB_URL)
         if os.path.isdir(os.path.dirname(address)):
@@ -44,7 +46,10 @@ class Launches:
                 return self._start(model, given, port)
             observer = self._observers[key]
             if route == "line":
-                observer.catch_up(json_object(given["line"]), given["from_client"])
+                if wire := self._wires.get(key):
+                    wire.add("cli" if given["from_client"] else "client", jsontext.encode(given["line"]))
+                if any(word in given["line"] for word in observer.relayed):
+                    observer.catch_up(json_object(given["line"]), given["from_client"])
                 return {}
             assert observer.shell
             env = {name: value for name, value in (given["env"] | observer.shell.restored).items() if value is not None}
@@ -79,6 +84,8 @@ class Launches:
         model.peers.launched(port, observer, argv, env, cwd)
         needed = harness.plan and (harness.plan.trusted or observer.shell)
         relayed = observer.relayed if self._observed or needed else ()
+        if harness.env.get("AGENTEMU_WIRE"):
+            self._wires[folder.name], relayed = WireRecorder(harness.state, cli, called["pid"]), ("",)
         relay_url = f"{self._url}/{cli}/line/{folder.name}"
         return {"argv": [program, *launch.argv], "env": launch.env, "relayed": relayed, "relay_url": relay_url}
 

@@ -91,3 +91,9 @@ def test_pytest_compare(suite):  # noqa: F811
         "- verdict refused + verdict allowed" in output and "made.txt: made or changed only on the emulators" in output
     )
     assert "test_unplayable: not compared with the real CLIs: the real CLIs cannot play" in output
+
+
+def test_the_wire_of_a_real_cli():
+    command = "agentemu run --real --wire --state ../state -- pi -p && agentemu log --state ../state --wire"
+    output = subprocess.check_output(command, shell=True, input="hello", text=True)
+    assert "  to cli     hello\n" in output and "  to client  ok\n" in output
