@@ -76,3 +76,21 @@ def test_a_hook_with_args_does_not_run_its_payload(agentemu, claude):
 def test_a_rule_with_many_wildcards_is_matched_in_full(agentemu, claude):
     steps = [{"shell": "make a b c"}, {"shell": "make a b c d"}, {"shell": "cmake a b c"}]
     assert verdicts(agentemu, claude, steps, ["--allowedTools", "Bash(make *a*b*c)"]) == [True, False, False]
+
+
+def test_only_a_verdict_in_doubt_has_a_notice(agentemu, claude):
+    commands = ["ls", "make", "git push", 'cat "$(pwd)/a"', "echo 'open"]
+    verdicts(agentemu, claude, [{"shell": command} for command in commands], ["--disallowedTools", "Bash(git push)"])
+    verdicts(agentemu, claude, [{"shell": "ls"}, {"shell": "deploy"}], ["--permission-mode", "auto"])
+    noticed = [event["where"] for event in agentemu.events if event["event"] == "unemulated"]
+    assert noticed == ['Bash(cat "$(pwd)/a")', "Bash(echo 'open)", "Bash(deploy)"]
+
+
+def test_an_older_model_must_read_a_file_before_it_writes(agentemu, claude):
+    (claude.folder / "a.txt").write_text("one")
+    write = {"write": {"path": "a.txt", "content": "two"}}
+    agentemu.script({"turns": [{"steps": [write, {"read": "a.txt"}, write]}]})
+    first, read, second = claude.results(*EDITS, "--model", "claude-sonnet-4-5")
+    assert "has not been read yet" in first["content"]
+    assert "one" in read["content"]
+    assert not second.get("is_error")

@@ -40,7 +40,7 @@ def condition_holds(app: ClaudeApp, condition: str, payload: Json) -> bool:
         return True
     if tool == "Bash" and UNKNOWN_WORDS.search(re.sub(r"'[^']*'", "", given["command"])):
         programs = [simple.words[0] for simple in shell.parse(given["command"]).commands if simple.words]
-        names_only_program = re.fullmatch(r"[^\s*]+[ :]\*", content)
+        names_only_program = re.fullmatch(r"[^\s*]+[ :]?\*", content)
         if not names_only_program or any(map(UNKNOWN_WORDS.search, programs)):
             return True
     return rules.matches(app, [f"{tool}({content})"], tool, given)

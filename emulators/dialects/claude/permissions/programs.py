@@ -38,6 +38,7 @@ TRANSPARENT = ("time", "nohup", "command", "builtin", "noglob", "timeout", "nice
 CHANGERS = ("cp", "mkdir", "mv", "rm", "rmdir", "sed", "tee", "touch")
 #: A word that may expand to nothing.
 MAY_VANISH = r"(?s)\$\w+|\$\(.*\)|`.*`"
+MOST_WRAPPERS = 20
 STARTERS = ("watch", "setsid", "flock", "ionice", "taskset", "chrt", "strace", "ltrace", "script", "unshare", "nsenter")
 EVALUATORS = "eval source . exec trap alias let enable hash mapfile readarray bind complete compgen fc coproc"
 FIND_ACTIONS = "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -files0-from"
@@ -83,7 +84,9 @@ def spellings(command: CheckedCommand, *, allows: bool) -> list[str]:
         return [command.text, *map(" ".join, found)]
     found = []
     for words in (typed, command.words):
-        while words and not (words is typed and words[0] == "env"):
+        for _ in range(MOST_WRAPPERS):
+            if not words or (words is typed and words[0] == "env"):
+                break
             found += [words, [os.path.basename(words[0]), *words[1:]]]
             words = started_by(words)
     found += [typed, [word for word in typed if not (word in command.words and re.fullmatch(MAY_VANISH, word))]]

@@ -75,8 +75,8 @@ def own_verdict(app: ClaudeApp, call: Call) -> PermissionVerdict:
     found = _of_tool(app, call)
     if name in PATH_TOOLS:
         found = outside.on_path(app, PATH_TOOLS[name][0], path_of(app, name, call.input), found)
-    if found.behavior != "deny" and not found.is_by_ask_rule and (rule := _parameter_rule(app.rules["ask"], call)):
-        if found.behavior == "allow" or found.by_default:
+    if found.behavior != "deny" and (rule := _parameter_rule(app.rules["ask"], call)):
+        if found.behavior == "allow" or (found.by_default and not found.rule):
             return verdicts.by_rule("ask", rule, not_granted(f"use {name}"))
         found.suggest(None).add_ask_rule(rule)
     return found
@@ -98,7 +98,7 @@ def without_person(app: ClaudeApp, found: PermissionVerdict) -> PermissionVerdic
 def may_read(app: ClaudeApp, path: str) -> bool:
     """Whether the model could read the file without asking."""
     found = own_verdict(app, call := Call("", "Read", {"file_path": path}, {"do": "read"}))
-    is_open = app.mode == "bypassPermissions" or any(rule.names("Read") for rule in app.rules["allow"])
+    is_open = app.mode in ("auto", "bypassPermissions") or any(rule.names("Read") for rule in app.rules["allow"])
     return not is_final(call, found) and (found.behavior == "allow" or is_open)
 
 
@@ -146,7 +146,8 @@ def _with_unusual_syntax(app: ClaudeApp, call: Call, allowed: PermissionVerdict)
     if allowed.kind == "rule" or CheckedLine(call.input["command"]).is_simple or check.is_all_by_rule():
         return allowed
     if app.mode in ("auto", "plan"):
-        return PermissionVerdict("deny", "other", UNUSUAL_SYNTAX)
+        allowed.doubt = f"a call that a model judges in {app.mode} mode"
+        return allowed
     return verdicts.ask("other", UNUSUAL_SYNTAX, [])
 
 

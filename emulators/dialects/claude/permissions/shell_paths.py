@@ -94,7 +94,7 @@ def uses(command: CheckedCommand) -> list[tuple[str, str, str]]:
 
 
 def _absolute(folder: str, given: str) -> str:
-    return os.path.normpath(os.path.join(folder, files.expand_home(given.replace("\0", ""))))
+    return os.path.normpath(os.path.join(folder, files.expand_home(re.sub(r"[\0\ud800-\udfff]", "", given))))
 
 
 def _without_wildcard(given: str) -> str:

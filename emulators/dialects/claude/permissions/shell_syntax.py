@@ -19,6 +19,7 @@ _WORD = r"""(?:[\w@%+=:,./^*?-]|(?<=[^\s;&|])[~#]|\\.|'[^']*'|"(?:[^"\\$`]|\\.|\
 _COMMAND = rf"(?![A-Za-z_]\w*=|\d>){_WORD}(?:[ \t]++(?:[12]?>&[12]|(?:[12]?>>?|<)?[ \t]*{_WORD}))*+"
 _SIMPLE_LINE = re.compile(rf"[ \t]*{_COMMAND}(?:[ \t]*(?:&&|\|\|?|;)[ \t]*{_COMMAND})*[ \t]*", re.ASCII)
 _QUOTED_DOCUMENT = re.compile(r"""\$\(\s*cat <<-?\s*(['"])(\w+)\1\n(.*)\n\s*\2\s*\)""", re.DOTALL)
+LONGEST_LINE = 10_000
 SWALLOWED = "Redirect has multiple targets — post-redirect args swallowed"
 #: What these keywords open cannot be checked.
 STATEMENTS = {
@@ -63,7 +64,7 @@ class CheckedLine:
             for _, role, word in simple.tokens
             if role == "keyword" or (role == "header" and word.value in shell.HEADERS)
         ]
-        #: Whether it uses a variable that it has set itself, and whether a `$(cat <<'END' ...)` of one line is an operand.
+        #: Whether it uses a variable that it has set, and whether a `$(cat <<'END' ...)` of one line is an operand.
         self.uses_own_variable = self.has_short_document = False
         #: Why it cannot be checked; and what in it the emulator may read differently from claude.
         self.problem = self.doubt = ""
@@ -93,6 +94,11 @@ class CheckedLine:
 
     def _read(self) -> None:
         text = self.text
+        if len(text) > LONGEST_LINE:
+            self.doubt = "a very long command"
+            raise UncheckedSyntax("This command can't be checked before it runs")
+        if re.search(r"[\ud800-\udfff]", text):
+            raise UncheckedSyntax("Contains lone surrogate")
         if re.search(r"[\0-\x08\x0b-\x1f\x7f]", text):
             raise UncheckedSyntax("Contains control characters")
         if re.search(r"[^\S \t\n]|[\u200b\ufeff]", text):
@@ -148,7 +154,8 @@ class CheckedLine:
                     raise unchecked("An if statement" if simple.tokens[0][2].value == "fi" else loop)
 
     def _read_statement(self, simple: SimpleCommand, command: CheckedCommand | None) -> None:
-        words, redirected = [], False
+        words: list[str] = []
+        redirected = False
         for at, role, word in simple.tokens:
             if role == "assignment":
                 self._assign(word, simple)
@@ -185,6 +192,8 @@ class CheckedLine:
         self._variables[name] = value
 
     def _check_redirect(self, operator: str, target: ShellWord, at: int) -> None:
+        if not target.typed:
+            raise UncheckedSyntax("Unrecognized redirect shape")
         if operator in ("<<", "<<-"):
             rest = self.text[at:].partition("\n")[0].partition(target.typed)[2].strip()
             if re.match(r"\d?[<>]|\|(?!\|)", rest):
@@ -193,8 +202,8 @@ class CheckedLine:
                 raise UncheckedSyntax("A here-document with an unquoted end marker can run commands of its own")
             if rest:
                 raise UncheckedSyntax("Text after the heredoc start on the same line cannot be statically analyzed")
-        elif target.value == "-" or not target.typed:
-            raise UncheckedSyntax("This command can't be checked before it runs" if target.typed else "Parse error")
+        elif target.value == "-":
+            raise UncheckedSyntax("This command can't be checked before it runs")
         elif len(target.parts) > 1 and any(kind == "expansion" for kind, _ in target.parts):
             raise UncheckedSyntax("Redirect target concatenation contains $/` — unanalyzable gap or substitution")
         elif self._value(target) != target.value:

@@ -53,7 +53,7 @@ class ClaudeGenerator(CaseGenerator):
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         client = next(filter(None, (option.get("env", {}).get("CLIENT") for option in case.options)), "denies")
-        asked = {"type": "control_request", "request_id": "$>id"}
+        asked: Json = {"type": "control_request", "request_id": "$>id"}
         answers = [(asked | {"request": {"permission_suggestions": "$>suggested"}}, ANSWERS[client])]
         answers.append((asked, ANSWERS["allows" if client == "allows" else "denies"]))
         session = {
