@@ -156,11 +156,9 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
     if name == "Bash":
         found = _check(app, call, app.mode).verdict()
         if app.mode == "auto" and found.behavior == "ask" and not is_final(call, found):
-            return (
-                PermissionVerdict("allow", "mode")
-                if _check(app, call, "acceptEdits").verdict().behavior == "allow"
-                else found
-            )
+            check = _check(app, call, "acceptEdits")
+            if set(check.names) <= {"touch", "mkdir", "echo"} and check.verdict().behavior == "allow":
+                return PermissionVerdict("allow", "mode")
         return found
     if name in PATH_TOOLS:
         path = path_of(app, name, call.input)

@@ -105,7 +105,7 @@ class ShellCheck:
         if obstacle and obstacle.message != CD_BEFORE_GIT:
             return by_rule("deny", denying, self.denied) if denying else self._denial_in_folders() or obstacle
         is_followed = self.followed and not shell_paths.denial(self.app, self.commands[0], [self.app.workspace.cwd])
-        if self.has_cd and not is_followed and not denying and (found := self._denial_in_folders()):
+        if self.has_cd and not is_followed and (found := self._denial_in_folders()):
             return found
         if self.piped:
             parts = [(text, ShellCheck(self.app, text)._judge()) for text in self.segments]

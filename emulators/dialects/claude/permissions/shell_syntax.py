@@ -96,7 +96,7 @@ class CheckedLine:
         text = self.text
         if len(text) > LONGEST_LINE:
             self.doubt = "a very long command"
-            raise UncheckedSyntax("This command can't be checked before it runs")
+            raise UncheckedSyntax("Parser aborted (timeout, resource limit, or over-length)")
         if re.search(r"[\ud800-\udfff]", text):
             raise UncheckedSyntax("Contains lone surrogate")
         if re.search(r"[\0-\x08\x0b-\x1f\x7f]", text):
