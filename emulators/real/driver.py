@@ -62,6 +62,9 @@ class Driver:
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         raise NotImplementedError
 
+    def complete(self, request: ModelRequest) -> None:
+        """Corrects a request by the CLI's own files, once its `env` is known."""
+
     def judge(self, request: ModelRequest, reply: Reply, process: Process, observer: Observer) -> None:
         """Answers a request that has a `hook_prompt`."""
         raise NotImplementedError

@@ -65,6 +65,7 @@ class StubModel:
         if request.hook_prompt is not None:
             self.driver.judge(request, reply, self.process, peer.observer)
             return None
+        self.driver.complete(request)
         peer.observer.read_request(request)
         peer.session = peer.session if request.parent else request.session
         with self._lock:

@@ -128,13 +128,17 @@ def test_pi(real_clis, work):
 
 
 def test_opencode(real_clis, work):
-    plugin = f'export const G = () => ({{ "tool.execute.before": (_, {{ args: given }}) => {{ {JS_GUARD} }} }});'
+    plugin = f"""export const Guard = () => ({{ "tool.execute.before": (_, {{ args: given }}) => {{ {JS_GUARD} }} }});
+    export const Note = () => ({{
+      "chat.message": (_, {{ parts }}) => parts.push({{...parts[0], id: parts[0].id + 1, text: 'x', synthetic: true}}),
+    }});"""
     files = {
         "guard.js": plugin,
         "opencode.json": {"plugin": ["./guard.js"], "permission": {"bash": {"touch asked": "ask"}}},
     }
     script = {"turns": [{"steps": [*SCRIPTED, *FAILURES, {"shell": "touch asked"}]}]}
-    lines, made = both(work, files, script, "opencode run")
+    (emulated, _), (lines, made) = (play(work, files, script, "opencode run", real) for real in (False, True))
+    assert [("hook", "chat.message", "none"), *lines] == emulated
     assert (made, verdicts(lines)) == (["made"], [True, False, *[True] * 5, False])
 
 

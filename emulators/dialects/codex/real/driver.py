@@ -25,6 +25,7 @@ ADDED_BY_CLI = re.compile(
     r"\s*(# AGENTS\.md|Another language model|<(environment_context|turn_aborted|skill|subagent_notification|"
     r"user_instructions|user_shell_command|recommended_plugins|codex_internal_context)\b)"
 )
+ABOUT_IMAGE = re.compile(r"</?image\b[^>]*>\Z|Codex (could not read|cannot attach) the (local )?image")
 FEEDBACK = re.compile(r"<hook_prompt[^>]*>(.*?)</hook_prompt>", re.S)
 GOAL = '<codex_internal_context source="goal"'
 #: The namespaces of the tools that a request does not list.
@@ -185,7 +186,8 @@ def _read_history(items: list[Json], request: ModelRequest) -> None:
         elif item.get("role") == "assistant" or "call_id" in item:
             request.answered = len(request.prompts)
         elif item.get("role") == "user":
-            text = text_of(item.get("content"))
+            parts = item["content"] if isinstance(item.get("content"), list) else [{"text": item.get("content") or ""}]
+            text = text_of([part for part in parts if not ABOUT_IMAGE.match(part.get("text", ""))])
             if text.startswith(GOAL):
                 request.prompts.append(HistoryPrompt(objective, "goal"))
             elif text.lstrip().startswith("<hook_prompt"):

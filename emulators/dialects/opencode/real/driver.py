@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
 from email.message import Message as Headers
+from itertools import groupby
 from pathlib import Path
 
 from emulators.dialects.opencode.real.observer import DENIED, DISMISSED, NOT_OFFERED, REJECTED, OpencodeObserver
@@ -42,6 +43,13 @@ NEWEST_ROLE = "select json_extract(data, '$.role') role from message where sessi
 EXIT_STATUS = (
     "select json_extract(data, '$.state.metadata.exit') exit from part "
     "where session_id = ? and json_extract(data, '$.callID') = ?"
+)
+USER_TEXTS = (
+    "select message.id message, json_extract(part.data, '$.text') text, "
+    "json_extract(part.data, '$.synthetic') synthetic "
+    "from message join part on part.message_id = message.id where message.session_id = ? "
+    "and json_extract(message.data, '$.role') = 'user' and json_extract(part.data, '$.type') = 'text' "
+    "order by message.id, part.id"
 )
 BUDGETS = {16000: "high", 31999: "max"}
 
@@ -84,6 +92,17 @@ class OpencodeDriver(Driver):
         elif not request.tools and "summar" in request.system[:400]:
             request.canned_answer, request.compaction = "A summary.", True
         return request
+
+    def complete(self, request: ModelRequest) -> None:
+        """The model gets each part of a message as a text of its own. A prompt is those that the client sent."""
+        for _, found in groupby(_stored(request, USER_TEXTS, request.session), lambda row: row["message"]):
+            rows = [row for row in found if row["text"] and not row["text"].startswith(ADDED_BY_CLI)]
+            parts = [HistoryPrompt(row["text"]) for row in rows]
+            starts = (at for at in range(len(request.prompts)) if request.prompts[at : at + len(parts)] == parts)
+            if len(parts) > 1 and (at := next(starts, None)) is not None:
+                sent = "\n".join(row["text"] for row in rows if not row["synthetic"])
+                request.prompts[at : at + len(parts)] = [HistoryPrompt(sent)]
+                request.answered -= len(parts) - 1 if at < request.answered else 0
 
     def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
         return bool(fresh) and outcome.output.startswith((REJECTED, DISMISSED))
