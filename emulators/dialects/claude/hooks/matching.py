@@ -1,17 +1,18 @@
 """Whether a hook applies: its group's `matcher`, and its own `if`."""
 
+import os
 import re
 
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.permissions import rules
+from emulators.dialects.claude.permissions import patterns, programs, rules
+from emulators.dialects.claude.permissions.shell_syntax import CheckedLine
 from emulators.hints import Json
 from emulators.runtime import timelimit
 from emulators.toolkit import shell
 
 #: A tool's older name, which still matches it.
 ALIASES = {"Agent": "Task"}
-#: A command line with a substitution or a variable, so that claude cannot tell what its arguments will be.
-UNKNOWN_WORDS = re.compile(r"`|\$(?!HOME\b)[\w({]")
+SUBSTITUTION = re.compile(r"\$\([^()]*\)|`[^`]*`")
 
 
 def matches(matcher: object, subject: str | None) -> bool:
@@ -38,9 +39,36 @@ def condition_holds(app: ClaudeApp, condition: str, payload: Json) -> bool:
         return False
     if content in ("", "*"):
         return True
-    if tool == "Bash" and UNKNOWN_WORDS.search(re.sub(r"'[^']*'", "", given["command"])):
-        programs = [simple.words[0] for simple in shell.parse(given["command"]).commands if simple.words]
-        names_only_program = re.fullmatch(r"[^\s*]+[ :]?\*", content)
-        if not names_only_program or any(map(UNKNOWN_WORDS.search, programs)):
+    if tool == "Bash":
+        return _command_fits(content, CheckedLine(given["command"]))
+    if tool not in rules.PATH_TOOLS:
+        return rules.matches(app, [f"{tool}({content})"], tool, given)
+    if content.startswith("**/"):  # it also reaches outside the working folder
+        content = f"//{content}"
+    elif "/" in content.rstrip("/") and not content.startswith(("/", "~")):
+        content = f"/{os.path.normpath(os.path.join(app.workspace.root, content))}"
+    path, key = rules.path_of(app, tool, given), rules.PATH_TOOLS[tool][1]
+    spellings = (path, os.path.realpath(path))
+    return any(rules.matches(app, [f"{tool}({content})"], tool, {key: spelling}) for spelling in spellings)
+
+
+def _command_fits(pattern: str, line: CheckedLine) -> bool:
+    """A hook runs for a line that cannot be checked, unless its pattern is only a program that is surely not in it."""
+    if line.problem and not (re.fullmatch(r"[^\s*:]+[ :]?\*", pattern) and _programs_are_known(line)):
+        return True
+    for command in line.commands:
+        # Unlike a deny rule, it does not look behind a program's path.
+        texts = [text for text in programs.spellings(command, allows=False) if text.partition(" ")[0] in command.words]
+        if any(
+            patterns.fits_command(pattern, text) for text in (command.text, *texts, programs.through_xargs(command))
+        ):
             return True
-    return rules.matches(app, [f"{tool}({content})"], tool, given)
+    return False
+
+
+def _programs_are_known(line: CheckedLine) -> bool:
+    """Whether all that is unknown are plain substitutions, or the bare variables of a single command."""
+    rest = SUBSTITUTION.sub("", line.text)
+    if len(line.commands) == 1 and '"' not in rest:
+        rest = re.sub(r"(?<= )\$[\w?]+", "", rest)
+    return not (line.keywords or re.search(r"[$({\\]|<<", rest) or shell.parse(line.text).broken)

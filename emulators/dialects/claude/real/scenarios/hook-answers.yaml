@@ -145,6 +145,9 @@ conditions:
     - shell: true && git status
     - shell: echo $(date)
     - shell: bash -c 'git status'
+    - shell: /usr/bin/git status
+    - shell: echo "$ABSENT"
+    - write: {path: other/src/a.txt, content: a}
     - write: {path: src/a.txt, content: a}
     - say: Done.
   files:
