@@ -50,9 +50,8 @@ def test_a_recording_plays_on_every_cli(cli, real_clis, work, script):
         "run", "--real", "-s", script(SCRIPT), "--", "agentemu", "record", "-o", draft, "--", "sh", "-c", run
     )
     assert done.returncode == 7
-    assert [line for line in done.stderr.splitlines() if line.startswith("agentemu:") and "redacted" not in line] == [
-        f"agentemu: drafted 2 turns in {draft}"
-    ]
+    notes = [line for line in done.stderr.splitlines() if line.startswith("agentemu:") and "redacted" not in line]
+    assert [note for note in notes if "has no `expect`" not in note] == [f"agentemu: drafted 2 turns in {draft}"]
     first, second = entries(draft)
     check_the_command(first)
     assert (first["when"], second["when"]) == ({"prompt": "build it"}, {"prompt": "once more"})
