@@ -78,7 +78,7 @@ def escape(app: ClaudeApp, path: str) -> PermissionVerdict | None:
     return verdicts.ask("safetyCheck", why, None, decision_reason=why, blocked_path=target, **PERSON_ONLY)
 
 
-def reading(app: ClaudeApp, path: str, tool: str) -> PermissionVerdict:
+def reading(app: ClaudeApp, path: str) -> PermissionVerdict:
     message, target = not_granted(f"read from {path}"), link_out(app, path)
     if rule := restricting(app, "deny", "Read", path):
         return verdicts.by_rule("deny", rule, f"Permission to read {path} has been denied.")
@@ -86,7 +86,8 @@ def reading(app: ClaudeApp, path: str, tool: str) -> PermissionVerdict:
         verdict = verdicts.by_rule("ask", rule, message)
         verdict.details["blocked_path"] = target
         return verdict
-    editing = None if protection(app, path) or app.mode == "plan" else allowing(app, "Edit", forms(path))
+    is_guarded = protection(app, path) or any(restricting(app, it, "Edit", path) for it in ("deny", "ask"))
+    editing = None if is_guarded or app.mode == "plan" else allowing(app, "Edit", forms(path))
     if is_inside(app, path) and (not editing or app.mode == "acceptEdits"):
         return PermissionVerdict("allow", "mode")
     if rule := editing or allowing(app, "Read", forms(path)):
@@ -95,7 +96,7 @@ def reading(app: ClaudeApp, path: str, tool: str) -> PermissionVerdict:
     real = os.path.realpath(path)
     suggested = verdicts.read_folders(folders) if not os.path.islink(path) or allowing(app, "Read", [real]) else None
     why = _through_link(path, target) if target else OUTSIDE
-    message = why if target and tool == "Read" else message
+    message += f" {why}." if target else ""
     return verdicts.ask("workingDir", message, suggested, decision_reason=why, blocked_path=target)
 
 

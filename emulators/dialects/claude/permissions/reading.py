@@ -26,6 +26,8 @@ WITH_WILDCARDS = ("grep", "egrep", "fgrep", "md5sum", "sha1sum", "sha256sum", "c
 OPERANDS = {"date": r"\+.*", "hostname": "", "ss": "", "ps": r"[^e]*", "git reflog": r"(?!expire|delete|exists).*"}
 OPERANDS |= {"git ls-remote": "", "help": r"[\w.-]+"}
 NUMBER_OPTIONS = "-A -B -C -m -n --max-count --context --after-context --before-context --max-depth --skip"
+#: claude takes a word of `sed` for a command that may write or run something if it has this, even if it is a path.
+SUSPECT_FOR_SED = re.compile(r"[;{}\n]|\\[/|#%@]|[/\d$]!|/[^/]*\s[wWeE]|^[/wWe]|^(?=.*[wWeE]).*y.")
 XARGS_TARGETS = ("echo", "printf", "wc", "grep", "head", "tail")
 #: `time` and `nice` do not count here.
 WRAPPERS = ("timeout", "command", "builtin", "noglob")
@@ -99,5 +101,5 @@ def sed_is_safe(given: list[str], *, may_change: bool) -> bool:
     if not options <= ({"-E", "-r", "-i", "--in-place"} if may_change else {"-E", "-r"}) or (paths and not may_change):
         return False
     is_plain = re.fullmatch(r"s/(?:[^/\\]|\\.)*/(?:[^/\\]|\\.)*/[gpimIM]*[1-9]?[gpimIM]*", script)
-    is_suspect = re.search(r"[;{}\n]|\\[/|#%@]|[/\d$]!|/[^/]*\s[wWeE]", script) or not script.isascii()
-    return bool(is_plain) and not is_suspect and not any(path.startswith("/") for path in paths)
+    is_suspect = any(SUSPECT_FOR_SED.search(word) or not word.isascii() for word in (script, *paths))
+    return bool(is_plain) and not is_suspect

@@ -162,7 +162,7 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
         return found
     if name in PATH_TOOLS:
         path = path_of(app, name, call.input)
-        return file_rules.reading(app, path, name) if PATH_TOOLS[name][0] == "Read" else file_rules.changing(app, path)
+        return file_rules.reading(app, path) if PATH_TOOLS[name][0] == "Read" else file_rules.changing(app, path)
     if name in INTERACTIVE:
         details = INTERACTIVE[name] | {"requires_user_interaction": True}
         return PermissionVerdict("ask", None, not_granted(f"use {name}"), **details)

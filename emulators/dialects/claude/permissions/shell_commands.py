@@ -2,12 +2,14 @@
 
 import re
 
+from emulators.dialects.claude import layers
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import patterns, programs, reading, shell_paths, shell_suggestions, verdicts
 from emulators.dialects.claude.permissions.shell_syntax import CheckedCommand, CheckedLine
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, ask_because
 from emulators.dialects.claude.rule_syntax import PermissionRule
 
+BLOCKS_WRITES = "blockWritesOutsideWorkingDirectories"
 NEEDS_APPROVAL = "This command requires approval"
 #: `acceptEdits` allows these in the working folders, also behind a wrapper. It allows `touch` only with nothing but
 #: paths, and `mv` only with a rule that has the text below.
@@ -95,7 +97,7 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> Permi
     is_known = app.workspace.has_shell or not line.sets_variable
     if is_known and reading.only_reads(command) and not any(_changes_inside(command, it) for it in line.commands):
         return PermissionVerdict("allow", "other")
-    moves = accepts and command.text.startswith("mv ")
+    moves = accepts and command.text.startswith("mv ") and not layers.is_on(app.layers, BLOCKS_WRITES)
     suggested = verdicts.add_rules("Bash", [MOVES], "session") if moves else shell_suggestions.for_command(command)
     found = ask_because(NEEDS_APPROVAL, [suggested])
     found.by_default = True

@@ -111,7 +111,9 @@ def denial(app: ClaudeApp, command: CheckedCommand, folders: list[str]) -> Permi
             path = _absolute(folder, _without_wildcard(given))
             if rule := file_rules.restricting(app, "deny", tool, path):
                 way = "from" if tool == "Read" else "to"
-                return verdicts.by_rule("deny", rule, f"{what} {way} '{path}' was blocked by a deny rule.")
+                return verdicts.by_rule(
+                    "deny", rule, f"{what} {way} '{os.path.realpath(path)}' was blocked by a deny rule."
+                )
     return None
 
 

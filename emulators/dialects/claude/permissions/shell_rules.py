@@ -94,7 +94,7 @@ class ShellCheck:
         found = None if line.problem else self._of_parts(None)
         if found and (found.behavior == "deny" or found.is_safety_check):
             several = found.is_safety_check and not found.is_wide_removal and len(self.commands) > 1
-            return shell_suggestions.of_parts({line.text: found}, self.piped) if several else found
+            return shell_suggestions.of_parts([(line.text, found)], self.piped) if several else found
         if rule := shell_commands.matching_unchecked(self.rules["ask"], line):
             return asked_by(rule)
         return self._allowed_exactly() or ask_because(problem, [])
@@ -138,7 +138,7 @@ class ShellCheck:
                 return wide
             if len(parts) == 1 and (not by_default or len(self.commands) == 1):
                 return parts[0]
-        found = shell_suggestions.of_parts(dict(unallowed), self.piped)
+        found = shell_suggestions.of_parts(unallowed, self.piped)
         found.by_default = by_default
         return found
 

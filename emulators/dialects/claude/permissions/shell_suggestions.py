@@ -45,13 +45,14 @@ def rules_in(suggestions: list[Json]) -> list[PermissionRule]:
     return [PermissionRule(rule_text(rule["toolName"], rule.get("ruleContent"))) for rule in listed]
 
 
-def of_parts(parts: dict[str, PermissionVerdict], piped: bool) -> PermissionVerdict:
+def of_parts(listed: list[tuple[str, PermissionVerdict]], piped: bool) -> PermissionVerdict:
     """Asks about the parts of a line that are not allowed, which are given by their texts."""
+    parts = dict(listed)
     needs = "parts require" if len(parts) > 1 else "part requires"
     message = f"This Bash command contains multiple operations. The following {needs} approval: {', '.join(parts)}"
     verdict = verdicts.ask("subcommandResults", message, _of_segments(parts) if piped else _of_commands(parts))
-    verdict.rule = next((part.rule for part in parts.values() if part.rule), None)
-    if guarded := next((part for part in parts.values() if part.is_safety_check), None):
+    verdict.rule = next((part.rule for _, part in listed if part.rule), None)
+    if guarded := next((part for _, part in listed if part.is_safety_check), None):
         shared = ("decision_reason", "decision_reason_code", *verdicts.PERSON_ONLY)
         verdict.details |= {key: guarded.details.get(key) for key in shared}
         verdict.is_safety_check, verdict.is_wide_removal = True, guarded.is_wide_removal

@@ -45,6 +45,8 @@ class ClaudeGenerator(CaseGenerator):
         ]
         options += [option for chance, option in chances if random.random() < chance]
         options += generator_settings.draw(random) + generator_hooks.draw(random)
+        if any("PermissionRequest" in str(option) for option in options):  # such a hook would race with the client
+            options = [option for option in options if "CLIENT" not in option.get("env", {})]
         return DrawnCase(options, [generator_calls.call(random, favourites) for _ in range(CALLS)])
 
     def scenario(self, case: DrawnCase) -> Json:
