@@ -41,6 +41,7 @@ class CliSpec:
         outputs: Mapping[str, OutputMode],
         one_shot: tuple[str, ...] | None = None,
         reports_cost: bool = True,
+        housekeeping: tuple[str, ...] = (),
     ) -> None:
         #: The release of the real CLI that is emulated.
         self.version = version
@@ -64,3 +65,5 @@ class CliSpec:
         self.one_shot = one_shot
         #: Whether any of its frames has a turn's cost in dollars.
         self.reports_cost = reports_cost
+        #: How the paths end of a project's files that the real CLI writes by itself, and the emulator leaves alone.
+        self.housekeeping = housekeeping

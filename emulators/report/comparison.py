@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from emulators import files
+from emulators.dialects import spec
 from emulators.report import transcript
 from emulators.report.history import History, Session
 from emulators.report.text import escaped
@@ -100,6 +101,8 @@ def differences(emulated: RunSummary, real: RunSummary) -> str:
     paths = sorted(
         path for path in real.changed | emulated.changed if real.changed.get(path) != emulated.changed.get(path)
     )
+    own = tuple(ending for cli in real.clis for ending in spec(cli).housekeeping)
+    paths = [path for path in paths if path in emulated.changed or not path.endswith(own)]
     for path in paths[:FILES_SHOWN]:
         sides = real.changed.get(path), emulated.changed.get(path)
         if sides[0] is None or sides[1] is None:

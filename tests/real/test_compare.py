@@ -97,3 +97,11 @@ def test_the_wire_of_a_real_cli():
     command = "agentemu run --real --wire --state ../state -- pi -p && agentemu log --state ../state --wire"
     output = subprocess.check_output(command, shell=True, input="hello", text=True)
     assert "  to cli     hello\n" in output and "  to client  ok\n" in output
+
+
+def test_what_only_a_real_cli_writes_into_its_own_config_is_no_difference():
+    def differs(emulated, real):
+        return bool(differences(*(RunSummary("", [], changed, {"opencode"}) for changed in (emulated, real))))
+
+    assert not differs({}, {"opencode.json": "with $schema"})
+    assert differs({"opencode.json": "written"}, {}) and differs({}, {"other.json": ""})

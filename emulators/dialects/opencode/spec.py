@@ -13,6 +13,7 @@ SPEC = CliSpec(
     homes={"XDG_DATA_HOME": "data", "XDG_CONFIG_HOME": "config"},
     home_overrides=("OPENCODE_CONFIG_DIR", "OPENCODE_DB"),
     one_shot=("run",),
+    housekeeping=("opencode.json", "opencode.jsonc", ".opencode/.gitignore"),
     outputs={
         "run": OutputMode(
             "--format=json",
