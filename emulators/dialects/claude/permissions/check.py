@@ -130,10 +130,15 @@ class PermissionCheck:
 
     def _explain(self, behavior: str, rule: PermissionRule | None, verdict: PermissionVerdict | None = None) -> None:
         """Notes what decided, for the journal."""
-        if rule:
+        listed = verdict.part_rules if verdict else []
+        only_reads = rules.only_reads(self.app, self.call)
+        if listed := [rule] if rule else listed:
             flag = "--allowedTools" if behavior == "allow" else "--disallowedTools"
-            self.call.rule = f"{behavior} {rule.text}"
-            self.call.rule_source = rule.where or (flag if rule.source == "cliArg" else rule.source)
+            sources = (it.where or (flag if it.source == "cliArg" else it.source) for it in listed)
+            self.call.rule = f"{behavior} {', '.join(it.text for it in listed)}"
+            self.call.rule_source = ", ".join(dict.fromkeys(sources))
+        elif verdict and verdict.kind == "subcommandResults" and behavior == "allow" and only_reads:
+            self.call.rule = "read-only command"
         elif verdict:
             why = "a hook" if verdict.kind == "hook" else verdict.details.get("decision_reason") or verdict.message
             self.call.rule = why or f"mode {self.app.mode}"

@@ -94,7 +94,8 @@ def reading(app: ClaudeApp, path: str) -> PermissionVerdict:
         return verdicts.by_rule("allow", rule)
     folders = forms(verdicts.folder_of(path))
     real = os.path.realpath(path)
-    suggested = verdicts.read_folders(folders) if not os.path.islink(path) or allowing(app, "Read", [real]) else None
+    is_enough = os.path.isdir(path) or not os.path.islink(path) or allowing(app, "Read", [real])
+    suggested = verdicts.read_folders(folders) if is_enough else None
     why = _through_link(path, target) if target else OUTSIDE
     message += f" {why}." if target else ""
     return verdicts.ask("workingDir", message, suggested, decision_reason=why, blocked_path=target)

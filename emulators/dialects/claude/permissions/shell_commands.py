@@ -60,7 +60,8 @@ def denying(app: ClaudeApp, command: CheckedCommand) -> PermissionRule | None:
     texts = programs.spellings(command, allows=False)
     if rule := _exact(app.rules["deny"], texts):
         return rule
-    return None if _exact(app.rules["ask"], texts) else matching(app.rules["deny"], command)
+    filled_in = [text for text in texts if "$HOME" not in text]
+    return None if _exact(app.rules["ask"], filled_in) else matching(app.rules["deny"], command)
 
 
 def _exact(rules: list[PermissionRule], texts: list[str]) -> PermissionRule | None:

@@ -77,6 +77,9 @@ class ShellCheck:
             found.suggest(None)
         elif found.behavior == "ask":
             found.suggest(self._suggestions(found))
+        if found.behavior == "allow" and not found.rule:
+            rules = (matching(self.rules["allow"], command, allows=True) for command in self.commands)
+            found.part_rules = list(dict.fromkeys(filter(None, rules)))
         found.doubt = line.doubt or next(filter(None, map(programs.doubt, line.commands)), "")
         return found
 

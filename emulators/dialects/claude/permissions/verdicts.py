@@ -21,6 +21,8 @@ class PermissionVerdict:
         self.details: Json = details
         #: The rule that decided, or that a part of the call matches.
         self.rule: PermissionRule | None = None
+        #: The allow rules for the commands of a line.
+        self.part_rules: list[PermissionRule] = []
         #: Whether it is asked only because nothing allows it.
         self.by_default = False
         #: Whether it protects a path, so that no rule allows the call; and whether `bypassPermissions` does not either.
