@@ -62,6 +62,8 @@ class Harness:
         self._token = os.urandom(6).hex()
         #: The process whose descendants are this run's clients.
         self.owner = os.getpid()
+        #: Processes that are known to be older than the run. Looking through all is a third of a test's set-up.
+        self.older: set[int] = set()
         self.stopped = False
 
     def __enter__(self) -> Self:
@@ -147,7 +149,7 @@ class Harness:
         with suppress(StateError), closing(Journal(self.state, "agentemu")) as journal, journal:
             running = list(map(int, journal.tally.running)) if alone else []
         unmarked = processes.with_file_open(os.path.join(self.state, folder.JOURNAL), running)
-        self.left += processes.end(belongs, children=children, also=unmarked)
+        self.left += processes.end(belongs, children=children, also=unmarked, older=self.older)
         return self.left
 
     def keep_for_shell(self) -> None:

@@ -63,7 +63,7 @@ child.on("exit", (status, signal) => {{
 
 def cached(without: Collection[str] = ()) -> str:
     """Returns a folder of launchers for the package as it is now. It is written once for each edit or upgrade."""
-    root, sources = places.cache_root(), _sources()
+    root, sources = places.cache_root(), _source_paths()
     names = {cli: cli for cli in CLIS if cli not in without} | {STAND_IN: STAND_IN}
     key = _key(sources, names)
     folder = os.path.join(root, CACHED_LAUNCHERS + key)
@@ -102,7 +102,7 @@ def install(
 
     Nothing is written if another program has the name of one of `FIRST_CLIS`.
     """
-    folder, sources = os.path.abspath(folder), _sources()
+    folder, sources = os.path.abspath(folder), _source_paths()
     wanted = {cli: cli for cli in CLIS} | (_script_names(plan) if plan else {})
     taken = [name for name in wanted if _is_foreign(os.path.join(folder, name))]
     if paths := [os.path.join(folder, name) for name in taken if name in FIRST_CLIS]:
@@ -167,13 +167,12 @@ def _script_names(plan: Plan) -> dict[str, str]:
     return {cli: cli for cli in mentioned if cli not in FIRST_CLIS} | programs | further
 
 
-def _sources() -> dict[str, bytes]:
-    """The content of each file of a library, by its path there."""
+def _source_paths() -> dict[str, str]:
+    """Where each file of a library comes from, by its path there."""
     yaml = importlib.util.find_spec("yaml")
     assert yaml and yaml.origin
     found = dict(_walk(os.path.dirname(yaml.origin), "yaml"))
-    found = {name: path for name, path in found.items() if name.endswith(".py")} | dict(_walk(PACKAGE, "emulators"))
-    return {name: files.read(path) for name, path in found.items()}
+    return {name: path for name, path in found.items() if name.endswith(".py")} | dict(_walk(PACKAGE, "emulators"))
 
 
 def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
@@ -186,21 +185,24 @@ def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
             yield f"{name}/{entry.name}", entry.path
 
 
-def _key(sources: Mapping[str, bytes], names: Collection[str] = ()) -> str:
-    """A digest of all that goes into a folder of launchers."""
-    texts = (sys.executable, os.path.realpath(sys.executable), sys.version, *names, *sources)
-    return files.digest(b"\0".join([*map(os.fsencode, texts), files.read(__file__), *sources.values()]))[:12]
+def _key(sources: Mapping[str, str], names: Collection[str] = ()) -> str:
+    """A digest of all that goes into a folder of launchers. Reading each file would be a third of a test's set-up."""
+    stamps = [(one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in map(os.stat, (__file__, *sources.values()))]
+    return files.digest(
+        ascii([sys.executable, os.path.realpath(sys.executable), sys.version, *names, sources, stamps]).encode()
+    )[:12]
 
 
 def _write(
-    folder: str, names: Mapping[str, str], key: str, sources: Mapping[str, bytes], earlier: str | None, **defaults: str
+    folder: str, names: Mapping[str, str], key: str, sources: Mapping[str, str], earlier: str | None, **defaults: str
 ) -> None:
     """Each file appears whole, and the launchers last, so any number of processes may do this at once."""
     library = os.path.join(folder, SUPPORT, f"lib-{key}")
     fields = {"mark": MARK, "library": library, "python": sys.executable, "script": None, "state": None} | defaults
     try:
         if not os.path.isdir(library):
-            _write_library(library, {**sources, "emulators/script/compiler.id": compiler_id().encode()}, earlier)
+            contents = {name: files.read(path) for name, path in sources.items()}
+            _write_library(library, {**contents, "emulators/script/compiler.id": compiler_id().encode()}, earlier)
         first_line = shebang(folder)
         for name, cli in names.items():
             path = os.path.join(folder, name)

@@ -7,7 +7,7 @@ before each signal. So no stranger is ever signalled.
 import os
 import signal
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 
 import psutil
@@ -24,12 +24,17 @@ Membership = Callable[[dict[str, str]], bool | None]
 
 
 def end(
-    belongs: Membership, *, children: bool = False, spared: Iterable[int] = (), also: Iterable[psutil.Process] = ()
+    belongs: Membership,
+    *,
+    children: bool = False,
+    spared: Iterable[int] = (),
+    also: Iterable[psutil.Process] = (),
+    older: Container[int] = (),
 ) -> list[str]:
     """Ends each process that `belongs`, and its descendants; with `children`, this process's descendants too.
 
     Those in `also` belong in any case. It never ends those `spared` or their ancestors.
-    Returns a description of each that had to be signalled.
+    Those in `older` are not looked at. Returns a description of each that had to be signalled.
     """
     safe = set()
     for pid in spared:
@@ -37,7 +42,7 @@ def end(
             safe |= {pid, *(parent.pid for parent in psutil.Process(pid).parents())}
     ended: dict[int, str] = {}
     for _ in range(ROUNDS):  # one that is ending may start another
-        found = [process for process in _find(belongs, children, set(also)) if process.pid not in safe]
+        found = [process for process in _find(belongs, children, set(also), older) if process.pid not in safe]
         if not found:
             break
         found = _survivors(found, GRACE_SECONDS)
@@ -60,10 +65,12 @@ def with_file_open(path: str, pids: Iterable[int]) -> list[psutil.Process]:
     return found
 
 
-def _find(belongs: Membership, children: bool, also: set[psutil.Process]) -> list[psutil.Process]:
+def _find(
+    belongs: Membership, children: bool, also: set[psutil.Process], older: Container[int]
+) -> list[psutil.Process]:
     found = set(psutil.Process().children(recursive=True)) if children else set()
     strangers = set()
-    for pid in psutil.pids():
+    for pid in (pid for pid in psutil.pids() if pid not in older):
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             verdict = process in also or belongs(process.environ())

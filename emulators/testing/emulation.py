@@ -13,6 +13,8 @@ from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, cast, get_args, get_type_hints
 
+import psutil
+
 from emulators.errors import StateError
 from emulators.harness import driver_secrets, states
 from emulators.harness.harness import Harness
@@ -91,6 +93,7 @@ class Emulation:
         self.folder = Path.cwd()
         self._exact = exact
         self._harness = Harness(state=state, real=real, environ=environ)
+        self._harness.older = set() if state else set(psutil.pids())
         self._stack = ExitStack()
         #: Puts back each variable that was exported.
         self._restoring = ExitStack()
