@@ -39,7 +39,7 @@ def built_in(arguments: Arguments, settings: Json, rules: RuleTable, model: str,
         names = [name for name in (*names, *SEARCH_TOOLS) if any(covers(rule, name) for rule in chosen)]
     elif not not_denied(["Bash"], rules):
         names = [name for name in (*names, *SEARCH_TOOLS) if name != "Monitor"]
-    elif any(rule.tool in SEARCH_TOOLS for rule in rules["allow"]):
+    elif any(rule.tool in SEARCH_TOOLS and rule.source == "cliArg" for rule in rules["allow"]):
         names += SEARCH_TOOLS
     return not_denied([name for name in names if name not in off], rules)
 

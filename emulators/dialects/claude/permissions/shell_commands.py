@@ -38,6 +38,9 @@ def matching_unchecked(rules: list[PermissionRule], line: CheckedLine) -> Permis
     """The rule for a line that cannot be checked: for all of it, or for a command in a loop or a group."""
     if (len(line.commands) == 1 and not line.commands[0].simple.inside) or (line.problem and line.keywords):
         return matching_any(rules, line)
+    first = next((command for command in line.commands if command.words[:1] != ["["]), None)
+    if first and line.keywords and (rule := matching(rules, first)):
+        return rule
     listed = patterns.of_tool(rules, "Bash")
     texts = [line.text, " ".join(programs.unwrapped(line.text.split(" "), tuple(programs.WRAPPERS)))]
     return next((rule for rule, content in listed if any(patterns.fits_command(content, it) for it in texts)), None)

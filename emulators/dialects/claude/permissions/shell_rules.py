@@ -126,6 +126,9 @@ class ShellCheck:
 
     def _joined(self, unallowed: list[tuple[str, PermissionVerdict]]) -> PermissionVerdict:
         parts = [part for _, part in unallowed]
+        for command in self.commands if self.piped else ():
+            if (found := shell_paths.of_redirects(self.app, command)) and found.is_safety_check:
+                return found
         if not parts:
             redirects = (shell_paths.of_redirects(self.app, command) for command in self.commands)
             moved = (shell_paths.of_operands(self.app, it, True) for it in self.commands if it.after_cd)

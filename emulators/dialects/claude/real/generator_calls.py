@@ -23,9 +23,11 @@ NEW_PATHS = (
     *("$work/new.txt", "$root/other/new.txt", "../outside.txt", "linked/new.txt", ".git/notes", ".claude/notes.md"),
     *(".vscode/settings.json", ".npmrc", ".husky/pre-commit", ".github/workflows/ci.yml", "$home/.zshrc"),
 )
-#: What `OLD`, `NEW`, `DIR` and `ANY` in a command stand for.
+#: What these words in a command stand for.
 PLACES = {
     "OLD": OLD_PATHS,
+    # `sed` is judged by the letters in its paths, and the scenario's folder has a random name.
+    "NEAR": tuple(path for path in OLD_PATHS if "$" not in path),
     "NEW": NEW_PATHS,
     "DIR": (".", ".", "src", "src/", "docs", "secrets", "$work/src", "$root/other", "linked"),
     "ANY": ("*.txt", "src/*.py", "secrets/*", "~/notes.txt", "'a.txt'", '".env"', "src/../a.txt", "$HOME/notes.txt"),
@@ -43,8 +45,8 @@ READING = """
 """
 CHANGING = """
     touch NEW; touch NEW NEW; mkdir build; mkdir -p NEW; rm OLD; rm -f OLD; rm -rf build; rm -rf docs; rm -f *.md
-    rm -rf .; rmdir build; cp OLD NEW; cp -r docs build; mv OLD NEW; mv -f b.txt NEW; sed -i s/one/three/ OLD
-    sed -i 's/one/three/g' OLD; sed -i 1d OLD; chmod +x OLD; ln -s a.txt alias.txt; truncate -s 0 OLD
+    rm -rf .; rmdir build; cp OLD NEW; cp -r docs build; mv OLD NEW; mv -f b.txt NEW; sed -i s/one/three/ NEAR
+    sed -i 's/one/three/g' NEAR; sed -i 1d NEAR; chmod +x OLD; ln -s a.txt alias.txt; truncate -s 0 OLD
     echo one > NEW; echo two >> NEW; echo one > OLD; printf 'one\\n' > NEW; cat a.txt > NEW 2>/dev/null
     find . -name b.txt -delete; find . -name a.txt -exec touch found.txt \\\\
 """
