@@ -28,7 +28,8 @@ OPERANDS |= {"git ls-remote": "", "help": r"[\w.-]+"}
 NUMBER_OPTIONS = "-A -B -C -m -n --max-count --context --after-context --before-context --max-depth --skip"
 #: claude takes a word of `sed` for a command that may write or run something if it has this, even if it is a path.
 SUSPECT_FOR_SED = re.compile(
-    r"[;{}\n]|\\[/|#%@]|[/\d$]!|/[^/]*\s[wWeE]|^(/[^/]*/)?[wWe]|^(?=.*[wWeE]).*y.|^(?>.*?s([^\\]).*?\2.*?\2).*[wWeE]"
+    r"[;{}\n]|\\[/|#%@]|[/\d$]!|/[^/]*\s[wWeE]|^(/[^/]*/)?[wWe]|^(?=.*[wWeE]).*y.|^(?>.*?s([^\\]).*?\2.*?\2).*[wWeE]|"
+    r"^s(?!(.).*\3.*\3).*[wWeE]$"
 )
 XARGS_TARGETS = ("echo", "printf", "wc", "grep", "head", "tail")
 #: `time` and `nice` do not count here.
