@@ -54,6 +54,9 @@ def _installed(app: ClaudeApp, name: str, marketplace: str) -> tuple[str, Json] 
     for layer in app.layers:
         declared = settings.table(settings.table(layer.values, "extraKnownMarketplaces"), marketplace)
         if declared and (layer.source not in IN_PROJECT or trust.is_trusted(app.process, app.home, app.workspace.root)):
+            if not known and not os.path.isabs(str(settings.table(declared, "source").get("path", "/"))):
+                what = "first run with a marketplace at a relative path, whose plugins the real CLI loads only later"
+                app.process.unemulated(what, layer.where)
             known |= declared
     source = settings.table(known, "source")
     is_local = source.get("source") == "directory"
