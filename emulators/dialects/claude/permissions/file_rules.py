@@ -133,6 +133,7 @@ def changing(app: ClaudeApp, path: str) -> PermissionVerdict:
     if inside and app.mode == "auto":
         return PermissionVerdict("allow", "classifier")
     if leaving := escape(app, path):
+        leaving.message = f"{message} {leaving.message}."
         return leaving.suggest(suggested)
     if inside:
         return verdicts.ask(None, message, suggested)

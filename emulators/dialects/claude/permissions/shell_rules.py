@@ -100,7 +100,9 @@ class ShellCheck:
             return shell_suggestions.of_parts([(line.text, found)], self.piped) if several else found
         if rule := shell_commands.matching_unchecked(self.rules["ask"], line):
             return asked_by(rule)
-        return self._allowed_exactly() or ask_because(problem, [])
+        allowed = self._allowed_exactly()
+        is_spelt_out = allowed and allowed.rule and (allowed.rule.content or "").removesuffix(":*") == line.text
+        return allowed if allowed and is_spelt_out else ask_because(problem, [])
 
     def _of_parts(self, denying: PermissionRule | None) -> PermissionVerdict:
         """Judges each segment of a pipe, or else each command. `denying` is a deny rule that the line matches."""
