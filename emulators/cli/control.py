@@ -7,7 +7,7 @@ import sys
 import click
 
 from emulators.harness.command import ENDING
-from emulators.testing.control import ControlServer
+from emulators.testing.control.server import ControlServer
 
 
 @click.command()

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from emulators.testing import control
+from emulators.testing.control import server as control
 from tests import clients, wire
 
 PAGE = (clients.ROOT / "docs/control.md").read_text()
