@@ -15,7 +15,8 @@ NAME = "command"
 
 
 def main(state: str, script: str | None, python: str | None) -> NoReturn:
-    argv = [os.path.basename(sys.argv[0]), *sys.argv[1:]]
+    words = [os.path.basename(sys.argv[0]), *sys.argv[1:]]
+    argv = [os.fsencode(word).decode(errors="surrogateescape") for word in words]
     matcher = ScriptMatcher(Journal(state, NAME), script, python)
     try:
         secrets.follow_driver(state)

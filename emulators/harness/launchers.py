@@ -164,7 +164,8 @@ def _script_names(plan: Plan) -> dict[str, str]:
     mentioned = [*plan.clis, *(cli for entry in entries for cli in entry.get("when", {}).get("cli", ()))]
     further = {name: cli for cli, settings in plan.clis.items() for name in settings.get("names", ())}
     programs = {entry["run"].partition(" ")[0]: STAND_IN for entry in plan.commands}
-    return {cli: cli for cli in mentioned if cli not in FIRST_CLIS} | programs | further
+    names = {cli: cli for cli in mentioned if cli not in FIRST_CLIS} | programs | further
+    return {os.fsdecode(name.encode()): cli for name, cli in names.items()}  # UTF-8 in any locale
 
 
 def _source_paths() -> dict[str, str]:

@@ -164,4 +164,4 @@ def plain(value: Any) -> Any:
         value = vars(value)
     if isinstance(value, dict):
         return {key: plain(inner) for key, inner in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list) else value
+    return list(map(plain, value)) if isinstance(value, list) else value
