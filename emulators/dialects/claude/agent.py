@@ -60,6 +60,8 @@ class ClaudeAgent:
 
     def choose_model(self, name: str | None) -> None:
         self.session.model, self.session.aliases = models.resolve(name), [name or "default"]
+        if not self.depth:
+            self.app.has_auto = not self.session.model.startswith(models.WITHOUT_AUTO)
 
     def borrow_model(self, name: str) -> None:
         """Uses this model until the turn ends."""

@@ -71,6 +71,8 @@ class ClaudeApp:
         #: "stdio" for the client itself, or the name of an MCP tool.
         self.prompt_tool = None if self.no_prompts else arguments.get("--permission-prompt-tool")
         self.mode = self._initial_mode()
+        #: Whether the main agent's model has `auto` mode.
+        self.has_auto = True
         asked = self.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
         self.may_bypass = asked and not self.is_disabled("bypassPermissions")
         self.mcp: ClaudeMcpPool | None = None
@@ -137,6 +139,11 @@ class ClaudeApp:
         if mode == "auto":
             return "disableAutoMode" in self.settings or "disableAutoMode" in permissions
         return mode == "bypassPermissions" and "disableBypassPermissionsMode" in permissions
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether a model judges the calls that nothing else decides."""
+        return self.has_auto and self.mode in ("auto", "plan")
 
     def set_mode(self, mode: str) -> None:
         if mode != self.mode:

@@ -18,6 +18,8 @@ def configure(session: ClaudeSession, earlier_model: object) -> None:
     session.agent.choose_model(next(filter(None, settings.texts(named)), None))
     session.system = "\n".join(filter(None, settings.instructions(arguments)))
     choose_agent(session, name or app.settings.get("agent"))
+    if app.mode == "auto" and not app.has_auto:
+        app.mode = "default"
     if not session.model.startswith("claude-"):
         about = dumps({"model": session.model, "query_source": "sdk"})
         session.wire.error(f"[claude-code:unrecognized_model] {about}\n")

@@ -17,6 +17,8 @@ OLDER: dict[str, tuple[str, ...]] = {
     "claude-sonnet-5-6": ("claude-sonnet-5-5", "claude-sonnet-5"),
 }
 FAST = ("claude-fable-5-2", "claude-opus-5-5")
+#: With these, no model judges calls: `auto` mode falls back to `default`, and `plan` mode asks.
+WITHOUT_AUTO = ("claude-3", "claude-haiku-4", "claude-sonnet-4-5", "claude-opus-4-5")
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 

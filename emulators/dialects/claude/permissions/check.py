@@ -1,6 +1,6 @@
 """The permission check of one call: the rules and the mode, and then the PermissionRequest hooks and the client."""
 
-from emulators.dialects.claude import models, settings, validation
+from emulators.dialects.claude import settings, validation
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.hooks.results import NO_REASON, NO_STDERR, HookResults
 from emulators.dialects.claude.permissions import file_rules, outside, patterns, rules
@@ -75,8 +75,8 @@ class PermissionCheck:
         if call.name == "Bash":
             outside.doubt_command(app, verdict)
         self._explain(verdict.behavior, verdict.rule, verdict)
-        if app.mode in ("auto", "plan") and models.traits(self.session.model).window < models.NEWEST.window:
-            app.process.unemulated(f"{app.mode} mode with an older model", self.session.model)
+        if app.mode == "auto" and not app.is_judged:
+            app.process.unemulated("switch to auto mode with an older model", self.session.model)
         if verdict.doubt:
             app.process.unemulated(f"verdict on {verdict.doubt}", f"{call.name}({rules.description(app, call) or ''})")
         if verdict.behavior == "allow":

@@ -30,7 +30,7 @@ SUBJECTS = ("command", "file_path", "notebook_path", "path", "url")
 #: Where a model judges, allow rules for these count for nothing, since they could run anything.
 INTERPRETERS = re.compile(
     r"(python[\d.]*|node|deno|tsx|ruby|perl|php|lua|npx|bunx|(npm|yarn|pnpm|bun) run|bash|sh|zsh|fish|ssh|eval|exec|"
-    r"env|xargs|sudo)(:\*| ?\*| -\S*\*| -\S* \*)?"
+    r"env|xargs|sudo|timeout)(:\*| ?\*.*| -.*\*)?|\*.*"
 )
 #: Hosts that are certainly not among the documentation sites that claude fetches without asking.
 OWN_HOSTS = re.compile(r"[:.](example(\.\w+)?|test|invalid|localhost|internal|local|\d+)$")
@@ -89,7 +89,7 @@ def is_final(call: Call, found: PermissionVerdict) -> bool:
 
 def without_person(app: ClaudeApp, found: PermissionVerdict) -> PermissionVerdict:
     """Where a model judges, a removal that only a person may allow is refused."""
-    if not found.is_wide_removal or found.is_by_ask_rule or app.mode not in ("auto", "plan"):
+    if not found.is_wide_removal or found.is_by_ask_rule or not app.is_judged:
         return found
     why = "Permission for this command was denied by a built-in Claude Code safety check, not by the user."
     return PermissionVerdict("deny", "safetyCheck", why, decision_reason=found.details["decision_reason"])
@@ -111,10 +111,12 @@ def in_mode(app: ClaudeApp, call: Call, found: PermissionVerdict) -> PermissionV
         return verdicts.by_rule("allow", rule)
     if call.name == "Bash" and found.behavior == "allow":
         found = _with_unusual_syntax(app, call, found)
-        if found.kind == "subcommandResults" and app.mode in ("auto", "plan"):
+        if found.kind == "subcommandResults" and app.is_judged:
             found.kind = found.kind if _check(app, call, app.mode).is_all_by_rule() else "classifier"
         return found
-    if found.behavior == "allow" or found.kind == "mode" or app.mode not in ("auto", "plan"):
+    if found.behavior == "allow" or found.kind == "mode" or not app.is_judged:
+        return found
+    if call.name in PATH_TOOLS and found.details.get("classifier_approvable") is False:
         return found
     if call.name in ("Read", "Glob", "Grep"):
         return PermissionVerdict("allow", "mode")
@@ -127,7 +129,7 @@ def in_mode(app: ClaudeApp, call: Call, found: PermissionVerdict) -> PermissionV
 
 def _in_force(app: ClaudeApp) -> list[PermissionRule]:
     """The allow rules that count in this mode."""
-    if app.mode not in ("auto", "plan"):
+    if not app.is_judged:
         return app.rules["allow"]
     rules = app.rules["allow"]
     return [rule for rule in rules if rule.tool != "Bash" or not INTERPRETERS.fullmatch(rule.content or "sh")]
@@ -145,7 +147,7 @@ def _with_unusual_syntax(app: ClaudeApp, call: Call, allowed: PermissionVerdict)
     check = _check(app, call, app.mode)
     if allowed.kind == "rule" or CheckedLine(call.input["command"]).is_simple or check.is_all_by_rule():
         return allowed
-    if app.mode in ("auto", "plan"):
+    if app.is_judged:
         allowed.doubt = f"a call that a model judges in {app.mode} mode"
         return allowed
     return verdicts.ask("other", UNUSUAL_SYNTAX, [])
@@ -156,8 +158,8 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
     if name == "Bash":
         found = _check(app, call, app.mode).verdict()
         if app.mode == "auto" and found.behavior == "ask" and not is_final(call, found):
-            check = _check(app, call, "acceptEdits")
-            if set(check.names) <= {"touch", "mkdir", "echo"} and check.verdict().behavior == "allow":
+            edit = _check(app, call, "acceptEdits").verdict()
+            if edit.behavior == "allow" and not _with_unusual_syntax(app, call, edit).doubt:
                 return PermissionVerdict("allow", "mode")
         return found
     if name in PATH_TOOLS:

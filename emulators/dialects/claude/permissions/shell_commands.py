@@ -28,7 +28,9 @@ def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bo
 
 def matching_any(rules: list[PermissionRule], line: CheckedLine) -> PermissionRule | None:
     """A deny or ask rule that matches any command of the line, or all of it."""
-    found = next(filter(None, (matching(rules, command) for command in line.commands)), None)
+    skips_tests = line.problem or "(" in line.operators
+    commands = [it for it in line.commands if not (skips_tests and it.simple.start and it.words[:1] == ["["])]
+    found = next(filter(None, (matching(rules, command) for command in commands)), None)
     whole = re.sub(r"\s*(\|\|?|&&)\s*", r" \1 ", re.sub(r"\s*\d?>>?\s*\S+", "", line.text))
     listed = patterns.of_tool(rules, "Bash") if line.commands[1:] else []
     return found or next((rule for rule, content in listed if patterns.fits_command(content, whole)), None)
@@ -49,7 +51,8 @@ def matching_unchecked(rules: list[PermissionRule], line: CheckedLine) -> Permis
 def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool) -> PermissionRule | None:
     """The rule that spells out the whole line."""
     texts = [line.text]
-    is_single = len(line.commands) == 1 and not (allows and (line.operators or line.keywords))
+    joined = [operator for operator in line.operators if operator[0] not in "#\n"]
+    is_single = len(line.commands) == 1 and not (allows and (joined or line.keywords))
     commands = line.commands if not line.problem and (is_single or (line.keywords and not allows)) else []
     first = next((command for command in commands if command.words[:1] != ["["] or is_single), None)
     if first and not first.simple.inside and first.words[:1] != ["xargs"]:
@@ -93,7 +96,7 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> Permi
     if rule:
         return verdicts.by_rule("allow", rule)
     name, given = shell_paths.program_of(command)
-    if name == "sed" and not reading.sed_is_safe(given, may_change=accepts):
+    if name == "sed" and not shell_paths.is_behind_env(command) and not reading.sed_is_safe(given, may_change=accepts):
         why = "This sed command may write files or run commands, and Claude Code could not check it"
         return ask_because(why, None, "sed command requires approval (contains potentially dangerous operations)")
     if accepts and _is_accepted(app, command):

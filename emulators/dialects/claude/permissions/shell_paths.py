@@ -75,8 +75,14 @@ def operands(name: str, given: list[str]) -> list[str]:
     return ["~"] if name == "cd" and not given else found
 
 
-def changes(name: str, given: list[str]) -> bool:
-    return name in programs.CHANGERS and not (name == "sed" and reading.sed_is_safe(given, may_change=False))
+def is_behind_env(command: CheckedCommand) -> bool:
+    return programs.unwrapped(command.words)[:1] == ["env"]
+
+
+def changes(command: CheckedCommand) -> bool:
+    name, given = program_of(command)
+    only_prints = name == "sed" and not is_behind_env(command) and reading.sed_is_safe(given, may_change=False)
+    return name in programs.CHANGERS and not only_prints
 
 
 def uses(command: CheckedCommand) -> list[tuple[str, str, str]]:
@@ -85,9 +91,9 @@ def uses(command: CheckedCommand) -> list[tuple[str, str, str]]:
     paths, found = [path for path in operands(name, given) if (name, path) != ("tee", "/dev/null")], []
     for index, path in enumerate(paths):
         is_source = name in ("cp", "mv") and index < len(paths) - 1
-        if is_source or name == "sed" or not changes(name, given):
+        if is_source or name == "sed" or not changes(command):
             found.append((name, "Read", path))
-        if changes(name, given) and not (is_source and command.words[0] == "cp"):
+        if changes(command) and not (is_source and command.words[0] == "cp"):
             found.append((name, "Edit", path))
     found += [("Output redirection", "Edit", path) for path in command.simple.writes]
     return found + [("Input redirection", "Read", path) for path in command.simple.reads]
@@ -142,7 +148,7 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, accepted: bool) -> Perm
     if name == "cd" and len(paths) > 1:
         why = "cd with two or more directory arguments"
         return ask_because(why, [], f"{why} requires manual approval.")
-    if not changes(name, given):
+    if not changes(command):
         has_rule = any(rule.tool == "Read" and rule.content for rule in app.rules["deny"])
         if command.after_cd and has_rule and name != "cd" and any(not path.startswith(("/", "~")) for path in paths):
             why = "This command changes folder, so the files it reads can't be checked against your Read deny rules"

@@ -25,7 +25,8 @@ def for_text(text: str) -> Json:
     if (start := text.partition("<<")[0].strip()) and "<<" in text:
         content = f"{_prefix(start) or ' '.join(start.split()[:2])} *"
     elif "\n" in text:
-        content = text.partition("\n")[0].strip() + " *"
+        first = text.partition("\n")[0].strip()
+        content = f"{_prefix(first) or first} *"
     else:
         content = f"{prefix} *" if (prefix := _prefix(text)) else text
     return verdicts.add_rules("Bash", [content])

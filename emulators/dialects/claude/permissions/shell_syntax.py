@@ -79,7 +79,8 @@ class CheckedLine:
         """Whether it is one line of plain words, quotes and redirects, joined by the usual operators."""
         if not self.commands:
             return bool(re.fullmatch(r"\w+=\w*|#.*|", self.text))
-        return not self.keywords and bool(_SIMPLE_LINE.fullmatch(self.text)) and self.commands[0].words[:1] != ["time"]
+        is_timed = any(command.words[:1] == ["time"] for command in self.commands)
+        return not self.keywords and not is_timed and bool(_SIMPLE_LINE.fullmatch(self.text))
 
     @property
     def sets_variable(self) -> bool:
@@ -89,8 +90,13 @@ class CheckedLine:
         """The texts between its pipes, without their output redirects."""
         cuts = [(at, len(operator)) for at, operator, _ in self.parsed.operators if operator in ("|", "|&")]
         starts, ends = [0, *(at + length for at, length in cuts)], [*(at for at, _ in cuts), len(self.text)]
-        texts = (self.text[start:end] for start, end in zip(starts, ends, strict=True))
-        return [re.sub(r"""(?:\s+(?:\d?>>?|&>)\s*[^\s&'"]+(?:\s+2>&1)?)+\s*$""", "", text).strip() for text in texts]
+        text = self.text
+        for at, role, word in (token for command in self.commands for token in command.simple.tokens):
+            if re.fullmatch(r"[\d&]*>[>|]?", role):
+                end = self.text.find(word.typed, at + len(role)) + len(word.typed)
+                text = text[:at].ljust(end) + text[end:]
+        pairs = ((text[start:end].strip(), self.text[start:end]) for start, end in zip(starts, ends, strict=True))
+        return [re.sub(" +", " ", kept) if ">" in typed else kept for kept, typed in pairs]
 
     def _read(self) -> None:
         text = self.text

@@ -26,8 +26,12 @@ def apply(app: ClaudeApp, updates: object) -> None:
             path = settings.path_of(source, app.writable_home(), app.workspace.root)
         key, value = _change(app, update, source, path)
         if path and key and (stored := settings.read(path)) is not None:
-            if stored and not SettingsReport().check(copy.deepcopy(stored), path):
+            report = SettingsReport()
+            valid = report.check(copy.deepcopy(stored), path)
+            if report.fatal_paths:
                 app.process.unemulated("loss of an update that is stored in invalid settings", path)
+            else:
+                stored = _as_read(valid) | {key: stored[key] for key in stored.keys() & {"hooks"}}
             app.watch.expects_change = True
             _store(path, stored, update["type"], key, value)
 
@@ -74,12 +78,27 @@ def _change(app: ClaudeApp, update: Json, source: str, path: str) -> tuple[str, 
     return behavior, texts
 
 
+def _as_read(values: Json) -> Json:
+    """claude stores the settings as it has understood them."""
+    if values.get("effortLevel") not in ("low", "medium", "high", "xhigh"):
+        values.pop("effortLevel", None)
+    if not isinstance(values.get("theme"), str):
+        values.pop("theme", None)
+    if "env" in values:
+        values["env"] = {name: settings.variable_text(value) for name, value in values["env"].items()}
+    if settings.table(values, "permissions").get("defaultMode") == "manual":
+        values["permissions"]["defaultMode"] = "default"
+    return values
+
+
 def _store(path: str, stored: Json, kind: str, key: str, value: str | list[str]) -> None:
     permissions = stored["permissions"] = settings.table(stored, "permissions")
     before = settings.texts(permissions.get(key))
     if kind.startswith("remove"):
         value = [text for text in before if text not in value]
-    permissions[key] = settings.merged(before, value) if kind.startswith("add") else value
+    elif kind.startswith("add"):
+        value = before + [text for text in dict.fromkeys(value) if text not in before]
+    permissions[key] = value
     try:
         edits.write(path, json.dumps(stored, indent=2) + "\n")
     except OSError:

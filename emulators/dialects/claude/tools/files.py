@@ -111,6 +111,15 @@ def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
     return problem
 
 
+def check_notebook(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
+    """Every model must read a notebook before it edits it."""
+    workspace = agent.app.workspace
+    path = rules.path_of(agent.app, call.name, call.input)
+    if path in workspace.known_files or path in workspace.last_read:
+        return None
+    return outcomes.invalid(NOT_READ, file_refusal={"reason": "not_read"})
+
+
 def _edit_problem(workspace: ClaudeWorkspace, path: str, call: Call) -> ToolOutcome | None:
     old = call.input["old_string"]
     if not old:

@@ -216,6 +216,10 @@ class ClaudeToolRun(ToolRun):
     def _check_file(self) -> ToolOutcome | None:
         if self.call.name == "Skill" and not is_pretended(self.call.step):
             return load(PACKAGE, "skill.check")(self.app, self.call)  # type: ignore[no-any-return]
+        if self.call.name == "NotebookEdit":
+            return load(PACKAGE, "files.check_notebook")(self.agent, self.call)  # type: ignore[no-any-return]
+        if self.call.name == "Glob":
+            return load(PACKAGE, "search.check")(self.call)  # type: ignore[no-any-return]
         changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)
         return load(PACKAGE, "files.check")(self.agent, self.call) if changes else None
 

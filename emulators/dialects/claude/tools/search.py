@@ -12,6 +12,14 @@ MAX_FILES = 100
 NO_FILES = [("empty", "No files found")]
 
 
+def check(call: Call) -> ToolOutcome | None:
+    """Returns the error for a Glob whose relative pattern leads up, before its permission is checked."""
+    folders = call.input["pattern"].split("/")
+    if folders[0] and ".." in folders:
+        return outcomes.invalid('A relative pattern with a ".." folder matches nothing.')
+    return None
+
+
 def glob(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     found = list(_files(agent, call, call.input["pattern"]))
     names = found[:MAX_FILES]
