@@ -75,7 +75,7 @@ def started_by(words: list[str]) -> list[str]:
 
 def spellings(command: CheckedCommand, *, allows: bool) -> list[str]:
     """The texts that a rule is tried on. A deny or ask rule gets those behind every variable, wrapper and path."""
-    typed = [word.typed for _, role, word in command.simple.tokens if role == "word"]
+    typed = command.typed_words
     if allows:
         if not all(HARMLESS_VARIABLES.fullmatch(assignment) for assignment in command.typed_assignments):
             return [command.text]

@@ -41,9 +41,9 @@ def only_reads(command: CheckedCommand) -> bool:
     if not words or not all(programs.HARMLESS_VARIABLES.fullmatch(assignment) for assignment in command.assignments):
         return False
     name = words[0]
-    if name in ("[", "[[") and words != command.words:
+    if name in ("[", "[[") and (words != command.words or command.assignments):
         return False
-    if UNKNOWN in "".join(words) and re.search(r"\$[\w?$!#]", command.text):
+    if UNKNOWN in "".join(words) and re.search(r"\$[\w?$!#]", re.sub(r"\$\([^()]*\)", "", command.text)):
         return False
     if name in ALWAYS.split():
         return True

@@ -1,5 +1,6 @@
 """The verdict on one command of a shell command line, and the Bash rules that match it."""
 
+import os
 import re
 
 from emulators.dialects.claude import layers
@@ -15,6 +16,8 @@ NEEDS_APPROVAL = "This command requires approval"
 #: paths, and `mv` only with a rule that has the text below.
 ACCEPTED = ("cp", "mkdir", "rm", "rmdir", "sed")
 MOVES = "mv files and folders in Accept edits this session"
+#: A deny rule that spells out what these start counts for the whole line, if they open it.
+WRAPPED = r"/|(command|env|nice|nohup|time|timeout) "
 
 
 def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bool = False) -> PermissionRule | None:
@@ -26,13 +29,13 @@ def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bo
     return None
 
 
-def matching_any(rules: list[PermissionRule], line: CheckedLine) -> PermissionRule | None:
-    """A deny or ask rule that matches any command of the line, or all of it."""
+def matching_any(rules: list[PermissionRule], line: CheckedLine, *, or_all: bool = True) -> PermissionRule | None:
+    """A deny or ask rule that matches any command of the line, or else all of it."""
     skips_tests = line.problem or "(" in line.operators
     commands = [it for it in line.commands if not (skips_tests and it.simple.start and it.words[:1] == ["["])]
     found = next(filter(None, (matching(rules, command) for command in commands)), None)
     whole = re.sub(r"\s*(\|\|?|&&)\s*", r" \1 ", re.sub(r"\s*\d?>>?\s*\S+", "", line.text))
-    listed = patterns.of_tool(rules, "Bash") if line.commands[1:] else []
+    listed = patterns.of_tool(rules, "Bash") if line.commands[1:] and or_all else []
     return found or next((rule for rule, content in listed if patterns.fits_command(content, whole)), None)
 
 
@@ -53,12 +56,29 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
     texts = [line.text]
     joined = [operator for operator in line.operators if operator[0] not in "#\n"]
     is_single = len(line.commands) == 1 and not (allows and (joined or line.keywords))
-    commands = line.commands if not line.problem and (is_single or (line.keywords and not allows)) else []
-    first = next((command for command in commands if command.words[:1] != ["["] or is_single), None)
-    if first and not first.simple.inside and first.words[:1] != ["xargs"]:
+    first = next((command for command in line.commands if command.words[:1] != ["["] or is_single), None)
+    if line.problem or not first or first.simple.inside or first.words[:1] == ["xargs"]:
+        return _exact(rules, texts)
+    is_wrapped = "\n" not in line.operators and bool(re.match(WRAPPED, " ".join(first.words)))
+    if is_single or (not allows and (line.keywords or is_wrapped)):
         redirects = first.simple.text.removeprefix(first.text)
         texts += [text + end for text in programs.spellings(first, allows=allows) for end in ("", redirects)]
     return _exact(rules, texts)
+
+
+def doubt(rules: list[PermissionRule], line: CheckedLine) -> str:
+    """claude removes a command's quotes for some of its comparisons, depending on what stands around it."""
+    quoted = [rule for rule, content in patterns.of_tool(rules, "Bash") if re.search("['\"]", content)]
+    is_plain = not (line.problem or line.keywords or line.text.endswith((";", "&")))
+    for command in line.commands if quoted else ():
+        inner = programs.unwrapped(command.words, tuple(programs.WRAPPERS))
+        if is_plain and inner == command.words and not "".join(inner[:1]).startswith("/"):
+            continue
+        typed = command.typed_words[len(command.words) - len(inner) :]
+        texts = (command.text, " ".join(typed), " ".join([os.path.basename("".join(typed[:1])), *typed[1:]]))
+        if any(patterns.fits_command(rule.content or "", text) for rule in quoted for text in texts):
+            return "a rule with quotes, for a command behind a wrapper or in a group"
+    return ""
 
 
 def denying(app: ClaudeApp, command: CheckedCommand) -> PermissionRule | None:

@@ -91,10 +91,10 @@ def uses(command: CheckedCommand) -> list[tuple[str, str, str]]:
     paths, found = [path for path in operands(name, given) if (name, path) != ("tee", "/dev/null")], []
     for index, path in enumerate(paths):
         is_source = name in ("cp", "mv") and index < len(paths) - 1
-        if is_source or name == "sed" or not changes(command):
-            found.append((name, "Read", path))
         if changes(command) and not (is_source and command.words[0] == "cp"):
             found.append((name, "Edit", path))
+        if is_source or name == "sed" or not changes(command):
+            found.append((name, "Read", path))
     found += [("Output redirection", "Edit", path) for path in command.simple.writes]
     return found + [("Input redirection", "Read", path) for path in command.simple.reads]
 
@@ -116,10 +116,9 @@ def denial(app: ClaudeApp, command: CheckedCommand, folders: list[str]) -> Permi
         for folder in folders:
             path = _absolute(folder, _without_wildcard(given))
             if rule := file_rules.restricting(app, "deny", tool, path):
+                shown = os.path.realpath(path) if tool == "Read" else file_rules.link_out(app, path) or path
                 way = "from" if tool == "Read" else "to"
-                return verdicts.by_rule(
-                    "deny", rule, f"{what} {way} '{os.path.realpath(path)}' was blocked by a deny rule."
-                )
+                return verdicts.by_rule("deny", rule, f"{what} {way} '{shown}' was blocked by a deny rule.")
     return None
 
 
@@ -149,8 +148,10 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, accepted: bool) -> Perm
         why = "cd with two or more directory arguments"
         return ask_because(why, [], f"{why} requires manual approval.")
     if not changes(command):
-        has_rule = any(rule.tool == "Read" and rule.content for rule in app.rules["deny"])
-        if command.after_cd and has_rule and name != "cd" and any(not path.startswith(("/", "~")) for path in paths):
+        has_rule = any(rule.tool == "Read" for rule in app.rules["deny"])
+        relative = [path for path in paths if not path.startswith(("/", "~"))]
+        unsure = [path for path in relative if not command.after_known_cd or re.search(r"\.\.|[*?\[]", path)]
+        if command.after_cd and has_rule and name != "cd" and unsure:
             why = "This command changes folder, so the files it reads can't be checked against your Read deny rules"
             return ask_because(why, [], f"{name} reads a file by a relative path after a cd in a compound command")
         return next(filter(None, (_of_read(app, command.folder, f"{name} in", path) for path in paths)), None)
@@ -192,9 +193,10 @@ def _of_change(
     path = _absolute(folder, given)
     is_device = path.startswith("/dev/")
     real = (not is_device and file_rules.link_out(app, path)) or path
-    suggested = [verdicts.add_folders([verdicts.folder_of(real)]), *mode]
     if re.search(r"[*?\[\]]", given):
-        return ask_because(WILDCARDS, suggested, blocked_path=given)
+        near = verdicts.add_folders([os.path.dirname(_absolute(app.workspace.cwd, given))])
+        return ask_because(WILDCARDS, [near, *mode], blocked_path=given)
+    suggested = [verdicts.add_folders([verdicts.folder_of(real)]), *mode]
     if found := _of_any(app, given):
         return found.suggest(suggested)
     if what == "rm in" and file_rules.link_out(app, path) and os.path.islink(path) and not given.endswith("/"):

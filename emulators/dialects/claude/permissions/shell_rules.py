@@ -42,28 +42,38 @@ class ShellCheck:
         self.commands = [command for command in self.line.commands if not self._stays(command)]
         self.names = [shell_paths.program_of(command)[0] for command in self.commands]
         self.has_cd = len(self.commands) > 1 and any(name in CHANGES_FOLDER for name in self.names)
-        self.followed = self._followed_cd()
+        known = self._opening_cd()
+        self.followed = known if set(self.line.operators) == {"&&"} else ""
         for command in self.line.commands:
             command.folder = (command is not self.line.commands[0] and self.followed) or app.workspace.cwd
-            command.after_cd = self.has_cd and not self.followed
+            command.after_cd, command.after_known_cd = self.has_cd and not self.followed, bool(known)
         self.segments = self.line.segments()
         self.piped = len(self.segments) > 1
         self.denied = f"Permission to use Bash with command {self.line.text} has been denied."
 
     def verdict(self) -> PermissionVerdict:
+        found = self._verdict()
+        doubts = [] if found.behavior == "deny" else [self.line.doubt, *map(programs.doubt, self.line.commands)]
+        doubts.append(shell_commands.doubt(self.rules["deny"] + self.rules["ask"], self.line))
+        found.doubt = next(filter(None, doubts), "")
+        return found
+
+    def _verdict(self) -> PermissionVerdict:
         found, line = self._judge(), self.line
         if found.behavior == "deny":
             return found
         if not found.is_wide_removal:
             found = self._wide_removal() or found
-        if found.is_by_ask_rule and not found.is_wide_removal and not line.problem and not self.piped:
+        is_open = found.is_by_ask_rule or found.is_safety_check
+        if is_open and not found.is_wide_removal and not line.problem and not self.piped:
             found = self._leaving_by_link() or found
         if found.behavior == "allow" and line.has_short_document:
             found = ask_because(FROM_DOCUMENT, [])
         if found.behavior == "allow" and "&" in line.operators:
             found = ask("safetyCheck", BACKGROUND, None, decision_reason=BACKGROUND, **PERSON_ONLY)
-        if not found.is_by_ask_rule and (rule := matching_any(self.rules["ask"], line)):
-            if found.behavior == "allow" or found.by_default:
+        is_unopposed = found.behavior == "allow" or found.by_default
+        if not found.is_by_ask_rule and (rule := matching_any(self.rules["ask"], line, or_all=not is_unopposed)):
+            if is_unopposed:
                 found = asked_by(rule)
             else:
                 found.add_ask_rule(rule)
@@ -80,7 +90,6 @@ class ShellCheck:
         if found.behavior == "allow" and not found.rule:
             rules = (matching(self.rules["allow"], command, allows=True) for command in self.commands)
             found.part_rules = list(dict.fromkeys(filter(None, rules)))
-        found.doubt = line.doubt or next(filter(None, map(programs.doubt, line.commands)), "")
         return found
 
     def is_all_by_rule(self) -> bool:
@@ -96,7 +105,7 @@ class ShellCheck:
             return self._of_parts(denying)
         found = None if line.problem else self._of_parts(None)
         if found and (found.behavior == "deny" or found.is_safety_check):
-            several = found.is_safety_check and not found.is_wide_removal and len(self.commands) > 1
+            several = found.kind == "safetyCheck" and not found.is_wide_removal and len(self.commands) > 1
             return shell_suggestions.of_parts([(line.text, found)], self.piped) if several else found
         if rule := shell_commands.matching_unchecked(self.rules["ask"], line):
             return asked_by(rule)
@@ -108,7 +117,7 @@ class ShellCheck:
         """Judges each segment of a pipe, or else each command. `denying` is a deny rule that the line matches."""
         obstacle = self._obstacle()
         if obstacle and obstacle.message != CD_BEFORE_GIT:
-            return by_rule("deny", denying, self.denied) if denying else self._denial_in_folders() or obstacle
+            return self._denial_in_folders() or (by_rule("deny", denying, self.denied) if denying else obstacle)
         is_followed = self.followed and not shell_paths.denial(self.app, self.commands[0], [self.app.workspace.cwd])
         if self.has_cd and not is_followed and (found := self._denial_in_folders()):
             return found
@@ -121,10 +130,14 @@ class ShellCheck:
             found = PermissionVerdict("deny", "subcommandResults", refused.message if self.piped else self.denied)
             found.rule = refused.rule
             return found
-        if denying and not any(matching([denying], command) for command in self.commands):
+        if self.followed:
+            found = next(filter(None, (shell_paths.denial(self.app, it, [it.folder]) for it in self.commands)), None)
+        else:
+            found = self._denial_in_folders()
+        found = found or obstacle or self._joined([(text, part) for text, part in parts if part.behavior != "allow"])
+        if denying and found.behavior == "ask" and not (found.by_default or found.is_by_ask_rule):
             return by_rule("deny", denying, self.denied)
-        found = (None if self.followed else self._denial_in_folders()) or obstacle
-        return found or self._joined([(text, part) for text, part in parts if part.behavior != "allow"])
+        return found
 
     def _joined(self, unallowed: list[tuple[str, PermissionVerdict]]) -> PermissionVerdict:
         parts = [part for _, part in unallowed]
@@ -186,7 +199,7 @@ class ShellCheck:
             if os.path.basename(name) not in SHELLS or not given[1:] or not re.fullmatch(r"-\w*c", given[0]):
                 continue
             script = ShellCheck(self.app, given[1])
-            if {"rm", "rmdir"} & set(script.names) and matching_any(self.rules["deny"], script.line):
+            if {"rm", "rmdir"} & set(script.names) and script._judge().behavior == "deny":
                 found = ask("safetyCheck", DENIED_IN_SCRIPT, [], decision_reason=SCRIPT_REASON, **PERSON_ONLY)
                 found.is_wide_removal = True
                 return found
@@ -194,11 +207,13 @@ class ShellCheck:
         return next(filter(None, (shell_paths.wide_removal(self.app, command) for command in commands)), None)
 
     def _leaving_by_link(self) -> PermissionVerdict | None:
-        """A change that only a person may allow comes before an ask rule."""
+        """A change that only a person may allow comes before an ask rule, and before the line's other changes."""
         for command in self.commands:
             found = shell_paths.of_redirects(self.app, command) or shell_paths.of_operands(self.app, command, True)
             if found and found.details.get("suppress_always_allow_rule"):
                 return found
+            if found and not found.is_safety_check:
+                break
         return None
 
     def _goes_nowhere(self, command: CheckedCommand) -> bool:
@@ -208,13 +223,13 @@ class ShellCheck:
     def _stays(self, command: CheckedCommand) -> bool:
         return len(self.line.commands) > 1 and command.text == f"cd {self.app.workspace.cwd}"
 
-    def _followed_cd(self) -> str:
-        """The working folder that `cd /PATH &&` or `cd ./PATH &&` opens the line with, if only `&&` follows."""
+    def _opening_cd(self) -> str:
+        """The working folder that `cd /PATH` or `cd ./PATH` opens the line with."""
         words = self.commands[0].words if self.has_cd else []
         if len(words) != 2 or words[0] != "cd" or not re.match(r"\.{0,2}/|\.$", words[1]) or self.line.keywords:
             return ""
         folder = self.app.workspace.absolute(words[1])
-        return folder if set(self.line.operators) == {"&&"} and self.app.workspace.contains(folder) else ""
+        return folder if self.app.workspace.contains(folder) else ""
 
     def _allowed_exactly(self) -> PermissionVerdict | None:
         rule = spelling_out(self.rules["allow"], self.line, allows=True)

@@ -57,19 +57,25 @@ def of_parts(listed: list[tuple[str, PermissionVerdict]], piped: bool) -> Permis
         shared = ("decision_reason", "decision_reason_code", *verdicts.PERSON_ONLY)
         verdict.details |= {key: guarded.details.get(key) for key in shared}
         verdict.is_safety_check, verdict.is_wide_removal = True, guarded.is_wide_removal
-        verdict.suggest(guarded.suggestions or None)
+        verdict.suggest([] if guarded.kind == "subcommandResults" else guarded.suggestions or None)
     return verdict
 
 
 def _of_segments(parts: dict[str, PermissionVerdict]) -> list[Json] | None:
-    return [suggestion for part in parts.values() for suggestion in part.suggestions] or None
+    listed = [(text, suggestion) for text, part in parts.items() for suggestion in part.suggestions]
+    return [for_text(text) if len(parts) > 1 and _is_for_moves(it) else it for text, it in listed] or None
+
+
+def _is_for_moves(suggestion: Json) -> bool:
+    """The rule that lets `mv` run for the session is offered only if nothing else needs approval."""
+    return suggestion["destination"] == "session" and any(rule.tool == "Bash" for rule in rules_in([suggestion]))
 
 
 def _of_commands(parts: dict[str, PermissionVerdict]) -> list[Json] | None:
     rules: list[Json] = []
     for text, part in parts.items():
         own = [suggestion for suggestion in part.suggestions if "rules" in suggestion]
-        if own and own[0]["rules"][0]["toolName"] == "Bash" and own[0]["destination"] == "session":
+        if own and _is_for_moves(own[0]):
             if len(parts) == 1:
                 return own
             own = []

@@ -19,6 +19,8 @@ _WORD = r"""(?:[\w@%+=:,./^*?-]|(?<=[^\s;&|])[~#]|\\.|'[^']*'|"(?:[^"\\$`]|\\.|\
 _COMMAND = rf"(?![A-Za-z_]\w*=|\d>){_WORD}(?:[ \t]++(?:[12]?>&[12]|(?:[12]?>>?|<)?[ \t]*{_WORD}))*+"
 _SIMPLE_LINE = re.compile(rf"[ \t]*{_COMMAND}(?:[ \t]*(?:&&|\|\|?|;)[ \t]*{_COMMAND})*[ \t]*", re.ASCII)
 _QUOTED_DOCUMENT = re.compile(r"""\$\(\s*cat <<-?\s*(['"])(\w+)\1\n(.*)\n\s*\2\s*\)""", re.DOTALL)
+#: A command that opens with one of these is not simple.
+SYNTAX_WORDS = ("time", "export", "declare", "typeset", "readonly", "local", "unset")
 LONGEST_LINE = 10_000
 SWALLOWED = "Redirect has multiple targets — post-redirect args swallowed"
 #: What these keywords open cannot be checked.
@@ -46,7 +48,10 @@ class CheckedCommand:
         self.text = " ".join(word.typed for _, role, word in simple.tokens if role in ("assignment", "word"))
         #: The folder that its relative paths start from, and whether a `cd` leaves that in doubt.
         self.folder, self.after_cd = "", False
+        #: Whether that `cd` opens the line and names its folder in full, so that deny rules can be tried there too.
+        self.after_known_cd = False
         self.typed_assignments = [word.typed for _, role, word in simple.tokens if role == "assignment"]
+        self.typed_words = [word.typed for _, role, word in simple.tokens if role == "word"]
         unquoted = [text for _, _, word in simple.tokens for kind, text in word.parts if kind == "plain"]
         self.has_wildcard = any(re.search(r"[*?]|\[.*\]", text) for text in unquoted)
 
@@ -79,8 +84,8 @@ class CheckedLine:
         """Whether it is one line of plain words, quotes and redirects, joined by the usual operators."""
         if not self.commands:
             return bool(re.fullmatch(r"\w+=\w*|#.*|", self.text))
-        is_timed = any(command.words[:1] == ["time"] for command in self.commands)
-        return not self.keywords and not is_timed and bool(_SIMPLE_LINE.fullmatch(self.text))
+        has_builtin = any(word in SYNTAX_WORDS for command in self.commands for word in command.words[:1])
+        return not self.keywords and not has_builtin and bool(_SIMPLE_LINE.fullmatch(self.text))
 
     @property
     def sets_variable(self) -> bool:
@@ -96,7 +101,7 @@ class CheckedLine:
                 end = self.text.find(word.typed, at + len(role)) + len(word.typed)
                 text = text[:at].ljust(end) + text[end:]
         pairs = ((text[start:end].strip(), self.text[start:end]) for start, end in zip(starts, ends, strict=True))
-        return [re.sub(" +", " ", kept) if ">" in typed else kept for kept, typed in pairs]
+        return [re.sub(" +(?= |\n)", "", kept) if ">" in typed else kept for kept, typed in pairs]
 
     def _read(self) -> None:
         text = self.text
