@@ -103,6 +103,8 @@ def problem(command: CheckedCommand) -> str | None:
     """Why claude cannot tell what the command does."""
     if command.words[:2] == ["time", "-p"]:
         return "Command appears to be an incomplete fragment"
+    if command.words[:2] in (["time", "["], ["nohup", "["]):
+        return f"'{command.words[0]} [' can't be checked before it runs"
     if command.words[:1] == ["env"] and re.match(r"-[SC-]", option := "".join(command.words[1:2])):
         return f"'env {option}' can't be checked before it runs"
     name, *given = unwrapped(command.words, (*TRANSPARENT, "env")) or [""]

@@ -41,7 +41,7 @@ def only_reads(command: CheckedCommand) -> bool:
     if not words or not all(programs.HARMLESS_VARIABLES.fullmatch(assignment) for assignment in command.assignments):
         return False
     name = words[0]
-    if name in ("[", "[[") and (words != command.words or command.assignments):
+    if (name in ("[", "[[") and words != command.words) or (name in ("[", "[[", "jq", "uniq") and command.assignments):
         return False
     if UNKNOWN in "".join(words) and re.search(r"\$[\w?$!#]", re.sub(r"\$\([^()]*\)", "", command.text)):
         return False

@@ -17,7 +17,7 @@ NEEDS_APPROVAL = "This command requires approval"
 ACCEPTED = ("cp", "mkdir", "rm", "rmdir", "sed")
 MOVES = "mv files and folders in Accept edits this session"
 #: A deny rule that spells out what these start counts for the whole line, if they open it.
-WRAPPED = r"/|(command|env|nice|nohup|time|timeout) "
+WRAPPED = r"/|(command|env|nohup|time|timeout) |nice -"
 
 
 def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bool = False) -> PermissionRule | None:
@@ -31,8 +31,9 @@ def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bo
 
 def matching_any(rules: list[PermissionRule], line: CheckedLine, *, or_all: bool = True) -> PermissionRule | None:
     """A deny or ask rule that matches any command of the line, or else all of it."""
-    skips_tests = line.problem or "(" in line.operators
-    commands = [it for it in line.commands if not (skips_tests and it.simple.start and it.words[:1] == ["["])]
+    unseen = ("[", "export") if line.problem else ("[",) if "(" in line.operators else ()
+    commands = [it for it in line.commands if not (it.simple.start and "".join(it.words[:1]) in unseen)]
+    commands += line.document_readers if or_all else []
     found = next(filter(None, (matching(rules, command) for command in commands)), None)
     whole = re.sub(r"\s*(\|\|?|&&)\s*", r" \1 ", re.sub(r"\s*\d?>>?\s*\S+", "", line.text))
     listed = patterns.of_tool(rules, "Bash") if line.commands[1:] and or_all else []
@@ -44,7 +45,8 @@ def matching_unchecked(rules: list[PermissionRule], line: CheckedLine) -> Permis
     if (len(line.commands) == 1 and not line.commands[0].simple.inside) or (line.problem and line.keywords):
         return matching_any(rules, line)
     first = next((command for command in line.commands if command.words[:1] != ["["]), None)
-    if first and line.keywords and (rule := matching(rules, first)):
+    is_started = first and not line.problem and "".join(first.words[:1]) in programs.WRAPPERS
+    if first and (line.keywords or is_started) and (rule := matching(rules, first)):
         return rule
     listed = patterns.of_tool(rules, "Bash")
     texts = [line.text, " ".join(programs.unwrapped(line.text.split(" "), tuple(programs.WRAPPERS)))]
@@ -63,6 +65,8 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
     if is_single or (not allows and (line.keywords or is_wrapped)):
         redirects = first.simple.text.removeprefix(first.text)
         texts += [text + end for text in programs.spellings(first, allows=allows) for end in ("", redirects)]
+    if not allows and len(line.commands) == 1 and first.words[:1] == ["export"]:
+        texts.append("export")
     return _exact(rules, texts)
 
 
@@ -107,6 +111,9 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> Permi
     if denied := shell_paths.denial(app, command, [command.folder]):
         return denied
     rule, accepts = matching(app.rules["allow"], command, allows=True), app.mode == "acceptEdits"
+    if hides_reads := _hides_reads(app, command):
+        listed = patterns.of_tool(app.rules["allow"], "Bash")
+        rule = next((rule for rule, content in listed if patterns.fits_command(content, command.text)), None)
     if found := (
         shell_paths.wide_removal(app, command)
         or shell_paths.of_redirects(app, command)
@@ -121,7 +128,7 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> Permi
         return ask_because(why, None, "sed command requires approval (contains potentially dangerous operations)")
     if accepts and _is_accepted(app, command):
         return PermissionVerdict("allow", "mode")
-    is_known = app.workspace.has_shell or not line.sets_variable
+    is_known = (app.workspace.has_shell or not line.sets_variable) and not hides_reads
     if is_known and reading.only_reads(command) and not any(_changes_inside(command, it) for it in line.commands):
         return PermissionVerdict("allow", "other")
     moves = accepts and command.text.startswith("mv ") and not layers.is_on(app.layers, BLOCKS_WRITES)
@@ -129,6 +136,13 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> Permi
     found = ask_because(NEEDS_APPROVAL, [suggested])
     found.by_default = True
     return found
+
+
+def _hides_reads(app: ClaudeApp, command: CheckedCommand) -> bool:
+    """Whether `xargs` gives paths to a program that reads them, where a rule restricts reading."""
+    name = "".join(programs.started_by(command.words)[:1]) if command.words[:1] == ["xargs"] else ""
+    is_restricted = any(rule.tool == "Read" for rule in app.rules["deny"] + app.rules["ask"])
+    return is_restricted and name in (*shell_paths.READERS.split(), *shell_paths.SEARCHERS)
 
 
 def _is_accepted(app: ClaudeApp, command: CheckedCommand) -> bool:

@@ -88,13 +88,12 @@ def changes(command: CheckedCommand) -> bool:
 def uses(command: CheckedCommand) -> list[tuple[str, str, str]]:
     """For each path: what uses it, the tool whose rules cover that, and the path as it was given."""
     name, given = program_of(command)
-    paths, found = [path for path in operands(name, given) if (name, path) != ("tee", "/dev/null")], []
-    for index, path in enumerate(paths):
-        is_source = name in ("cp", "mv") and index < len(paths) - 1
-        if changes(command) and not (is_source and command.words[0] == "cp"):
-            found.append((name, "Edit", path))
-        if is_source or name == "sed" or not changes(command):
-            found.append((name, "Read", path))
+    paths = [path for path in operands(name, given) if (name, path) != ("tee", "/dev/null")]
+    sources = paths[:-1] if name in ("cp", "mv") else []
+    changed = paths[len(sources) :] if command.words[:1] == ["cp"] else paths if changes(command) else []
+    inside_target = [os.path.join(paths[-1], os.path.basename(source)) for source in sources]
+    read = paths if name == "sed" or not changes(command) else sources
+    found = [(name, "Edit", path) for path in changed + inside_target] + [(name, "Read", path) for path in read]
     found += [("Output redirection", "Edit", path) for path in command.simple.writes]
     return found + [("Input redirection", "Read", path) for path in command.simple.reads]
 
@@ -110,10 +109,10 @@ def _without_wildcard(given: str) -> str:
 
 def denial(app: ClaudeApp, command: CheckedCommand, folders: list[str]) -> PermissionVerdict | None:
     """Applies the Read and Edit deny rules, with relative paths from each of the folders."""
-    for what, tool, given in uses(command):
-        if tool == "Edit" and "*" in given:
-            continue
-        for folder in folders:
+    for folder in folders:
+        for what, tool, given in uses(command):
+            if tool == "Edit" and "*" in given:
+                continue
             path = _absolute(folder, _without_wildcard(given))
             if rule := file_rules.restricting(app, "deny", tool, path):
                 shown = os.path.realpath(path) if tool == "Read" else file_rules.link_out(app, path) or path
@@ -163,6 +162,12 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, accepted: bool) -> Perm
     if command.after_cd and (paths or name not in ("sed", "tee")):
         why = "This command changes folder, so what it may create, change or delete can't be checked before it runs"
         return ask_because(why, mode, AFTER_CD.format("perform write operations"))
+    if (
+        command.text.startswith("rm ")
+        and len(paths) == 1
+        and (found := _of_link(app, command, paths[0], mode, accepted))
+    ):
+        return found
     asked = [found for path in paths if (found := _of_change(app, command.folder, f"{name} in", path, mode, accepted))]
     asked.sort(key=lambda found: (not found.is_safety_check, "is inside" in found.message))
     return asked[0] if asked else None
@@ -199,11 +204,6 @@ def _of_change(
     suggested = [verdicts.add_folders([verdicts.folder_of(real)]), *mode]
     if found := _of_any(app, given):
         return found.suggest(suggested)
-    if what == "rm in" and file_rules.link_out(app, path) and os.path.islink(path) and not given.endswith("/"):
-        why, parent = f"{path} is a symbolic link; rm removes the link, not what it points to", os.path.dirname(path)
-        suggested[0] = verdicts.add_folders([parent])
-        details = {"decision_reason": why, "blocked_path": parent, "classifier_approvable": True}
-        return verdicts.ask("safetyCheck", why, suggested, **details)
     is_allowed = file_rules.allowing(app, "Edit", file_rules.forms(path))
     if found := file_rules.protection(app, path) or (None if is_allowed or is_device else file_rules.escape(app, path)):
         found.details["blocked_path"] = real
@@ -214,6 +214,23 @@ def _of_change(
     side = "inside" if inside else "outside"
     message = f"{what} '{real}' needs approval. The path is {side} the working directories for this session."
     return verdicts.ask(None, message, suggested, blocked_path=real)
+
+
+def _of_link(
+    app: ClaudeApp, command: CheckedCommand, given: str, mode: list[dict[str, object]], accepted: bool
+) -> PermissionVerdict | None:
+    """Asks about a plain `rm` of one symbolic link, which changes the folder that holds the link."""
+    path = _absolute(command.folder, given)
+    if not os.path.islink(path) or given.endswith("/"):
+        return None
+    parent = os.path.dirname(path)
+    if file_rules.link_out(app, path):
+        why = f"{path} is a symbolic link; rm removes the link, not what it points to"
+        details = {"decision_reason": why, "blocked_path": parent, "classifier_approvable": True}
+        return verdicts.ask("safetyCheck", why, [verdicts.add_folders([parent]), *mode], **details)
+    if found := _of_change(app, command.folder, "rm in", given, mode, accepted):
+        found.details["blocked_path"] = parent
+    return found
 
 
 def wide_removal(app: ClaudeApp, command: CheckedCommand) -> PermissionVerdict | None:

@@ -44,9 +44,10 @@ class ShellCheck:
         self.has_cd = len(self.commands) > 1 and any(name in CHANGES_FOLDER for name in self.names)
         known = self._opening_cd()
         self.followed = known if set(self.line.operators) == {"&&"} else ""
+        only_reads_there = bool(known) and not any(map(shell_paths.changes, self.commands))
         for command in self.line.commands:
             command.folder = (command is not self.line.commands[0] and self.followed) or app.workspace.cwd
-            command.after_cd, command.after_known_cd = self.has_cd and not self.followed, bool(known)
+            command.after_cd, command.after_known_cd = self.has_cd and not self.followed, only_reads_there
         self.segments = self.line.segments()
         self.piped = len(self.segments) > 1
         self.denied = f"Permission to use Bash with command {self.line.text} has been denied."
@@ -64,9 +65,6 @@ class ShellCheck:
             return found
         if not found.is_wide_removal:
             found = self._wide_removal() or found
-        is_open = found.is_by_ask_rule or found.is_safety_check
-        if is_open and not found.is_wide_removal and not line.problem and not self.piped:
-            found = self._leaving_by_link() or found
         if found.behavior == "allow" and line.has_short_document:
             found = ask_because(FROM_DOCUMENT, [])
         if found.behavior == "allow" and "&" in line.operators:
@@ -104,13 +102,15 @@ class ShellCheck:
         if not problem:
             return self._of_parts(denying)
         found = None if line.problem else self._of_parts(None)
+        if line.operators and not line.problem and any(it.is_safety_check for it in self._of_changes()):
+            line.doubt = "a protected path beside a command that cannot be checked"
         if found and (found.behavior == "deny" or found.is_safety_check):
             several = found.kind == "safetyCheck" and not found.is_wide_removal and len(self.commands) > 1
             return shell_suggestions.of_parts([(line.text, found)], self.piped) if several else found
         if rule := shell_commands.matching_unchecked(self.rules["ask"], line):
             return asked_by(rule)
         allowed = self._allowed_exactly()
-        is_spelt_out = allowed and allowed.rule and (allowed.rule.content or "").removesuffix(":*") == line.text
+        is_spelt_out = allowed and allowed.rule and allowed.rule.content == line.text
         return allowed if allowed and is_spelt_out else ask_because(problem, [])
 
     def _of_parts(self, denying: PermissionRule | None) -> PermissionVerdict:
@@ -137,7 +137,8 @@ class ShellCheck:
         found = found or obstacle or self._joined([(text, part) for text, part in parts if part.behavior != "allow"])
         if denying and found.behavior == "ask" and not (found.by_default or found.is_by_ask_rule):
             return by_rule("deny", denying, self.denied)
-        return found
+        is_open = found.behavior == "ask" and (found.is_by_ask_rule or found.is_safety_check)
+        return (is_open and not found.is_wide_removal and not self.piped and self._leaving_by_link()) or found
 
     def _joined(self, unallowed: list[tuple[str, PermissionVerdict]]) -> PermissionVerdict:
         parts = [part for _, part in unallowed]
@@ -208,13 +209,18 @@ class ShellCheck:
 
     def _leaving_by_link(self) -> PermissionVerdict | None:
         """A change that only a person may allow comes before an ask rule, and before the line's other changes."""
-        for command in self.commands:
-            found = shell_paths.of_redirects(self.app, command) or shell_paths.of_operands(self.app, command, True)
-            if found and found.details.get("suppress_always_allow_rule"):
+        for found in self._of_changes():
+            if found.details.get("suppress_always_allow_rule"):
                 return found
-            if found and not found.is_safety_check:
+            if not found.is_safety_check:
                 break
         return None
+
+    def _of_changes(self) -> list[PermissionVerdict]:
+        """What would be asked about the commands' paths even if edits were accepted."""
+        app = self.app
+        asked = (shell_paths.of_redirects(app, it) or shell_paths.of_operands(app, it, True) for it in self.commands)
+        return list(filter(None, asked))
 
     def _goes_nowhere(self, command: CheckedCommand) -> bool:
         workspace, words = self.app.workspace, command.words

@@ -57,7 +57,8 @@ def of_parts(listed: list[tuple[str, PermissionVerdict]], piped: bool) -> Permis
         shared = ("decision_reason", "decision_reason_code", *verdicts.PERSON_ONLY)
         verdict.details |= {key: guarded.details.get(key) for key in shared}
         verdict.is_safety_check, verdict.is_wide_removal = True, guarded.is_wide_removal
-        verdict.suggest([] if guarded.kind == "subcommandResults" else guarded.suggestions or None)
+        own = [] if guarded.kind == "subcommandResults" else guarded.suggestions
+        verdict.suggest(own or ([] if verdict.suggestions else None))
     return verdict
 
 

@@ -62,6 +62,8 @@ class CheckedLine:
         ordered = sorted(self.parsed.commands, key=lambda simple: simple.start + len(simple.text))
         #: Those inside a substitution come before the command that holds it.
         self.commands = [CheckedCommand(simple) for simple in ordered if simple.words or simple.redirects]
+        #: The `cat` of each `$(cat <<'END' ...)`, which is not among the commands.
+        self.document_readers: list[CheckedCommand] = []
         self.operators = [operator for _, operator, _ in self.parsed.operators]
         self.keywords = [
             word.value
@@ -127,6 +129,7 @@ class CheckedLine:
                 self._read_statement(simple, commands.get(simple))
             elif simple in commands:
                 self.commands.remove(commands[simple])
+                self.document_readers.append(commands[simple])
 
     def _openers(self, simple: SimpleCommand) -> list[int]:
         return [self.text.rfind("$(", 0, simple.start)] if simple.inside[-1:] == ("$(",) else []
