@@ -242,6 +242,9 @@ class AgentSession(Dialect):
             self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
 
     def _end(self, turn: Turn) -> None:
+        if unplayed := [step for step in self.player.remaining if "expect" in step]:
+            place = self.process.matcher.place(unplayed[0], self.player.entry)
+            self.record({"event": "warning", "message": f"{place}: the turn ended before this `expect` was checked"})
         if not (self.player.listening and self.steering):  # else the message opens the next turn, and it may answer
             self.player.close()
         if self.player.entry.get("after") and not self.player.listening:

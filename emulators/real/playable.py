@@ -16,7 +16,8 @@ def why_unplayable(step: Step, pretends_shell: bool) -> str | None:
     if step["do"] in FAULT_STEPS:
         return f"`{step['do']}` is a fault of the CLI's own process"
     if is_pretended(step) and not (pretends_shell and step["do"] == "shell"):
-        return f"`{'output' if 'output' in step else 'failed'}` beside `{step['do']}`: the real CLI would run the call"
+        key = "failed" if step.get("failed") and not step.get("output") else "output"
+        return f"`{key}` beside `{step['do']}`: the real CLI would run the call"
     return None
 
 

@@ -21,6 +21,7 @@ COMPARED: pytest.StashKey[ComparedTest] = pytest.StashKey()
 STARTED: pytest.StashKey[float] = pytest.StashKey()
 #: The title of a test's report section with what the user should know, even of a test that passed.
 NOTES = "agentemu notes"
+WARNINGS_SHOWN = 30
 #: How far a file's times may be behind the clock.
 CLOCK_TICK = 0.01
 #: Each is `--agentemu-NAME`, and `--NAME` too unless the suite has an option of that name.
@@ -138,6 +139,10 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
             for title, notes in getattr(report, "sections", ()):
                 for note in notes.splitlines() if NOTES in title else ():
                     tests.setdefault(note, []).append(report.nodeid)
+    surplus = [note for note in tests if note.startswith("warning: ")][WARNINGS_SHOWN:]
+    if surplus and terminalreporter.verbosity <= 0:
+        tests = {note: ids for note, ids in tests.items() if note not in surplus}
+        terminalreporter.write_line(f"agentemu: {len(surplus)} more warnings than these; -v lists all", yellow=True)
     for note, (first, *others) in tests.items():
         more = f" and {len(others)} more" if others else ""
         terminalreporter.write_line(f"agentemu: {first}{more}: {note}", yellow=True)

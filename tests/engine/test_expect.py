@@ -56,3 +56,11 @@ def test_a_cost_that_the_client_never_sees_is_a_warning(agentemu, agentemu_cli, 
     agentemu.script({"turns": [{"reply": "hi", "usage": {"cost": 1234.5}}]})
     shown = b"1234.5" in wire.one_shot(agentemu_cli, cwd=tmp_path).stdout
     assert ["usage.cost" in warning for warning in agentemu.warnings] == ([] if shown else [True])
+
+
+def test_an_expectation_that_the_turn_never_came_to_is_a_warning(agentemu):
+    agentemu.workspace({"opencode.json": '{"permission": {"bash": "ask"}}'})
+    agentemu.script({"turns": [{"steps": [{"shell": name, "expect": "refused"} for name in ("true", "false")]}]})
+    subprocess.run(["opencode", "run", "go"], input=b"")
+    assert [call.allowed for call in agentemu.tools] == [False]
+    assert agentemu.warnings == ["turns[0]: the turn ended before this `expect` was checked (on opencode)"]
