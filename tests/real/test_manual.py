@@ -1,4 +1,4 @@
-"""The examples in docs/real.md and docs/recording.md."""
+"""The examples in docs/scenarios.md and docs/recording.md."""
 
 import re
 
@@ -17,7 +17,7 @@ def example(page):
 
 
 def test_the_scenario_plays():
-    (given,) = YAML(typ="safe").load(example("real.md")).values()
+    (given,) = YAML(typ="safe").load(example("scenarios.md")).values()
     recording = play(Scenario.model_validate(given | {"cli": "claude"}), real=False)
     assert (recording.stuck, recording.errors) == (None, [])
     assert recording.streams["stdout 2"][0]["session_id"] == recording.streams["stdout 1"][0]["session_id"]

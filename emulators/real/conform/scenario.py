@@ -1,4 +1,4 @@
-"""The built-in scenarios and the list of what is not compared. `docs/real.md` describes their format."""
+"""The built-in scenarios and the list of what is not compared. `docs/scenarios.md` describes their format."""
 
 import re
 from collections.abc import Sequence
