@@ -32,7 +32,7 @@ class ClaudeApp:
         #: Where settings are read from. Files are written under `writable_home`.
         self.home = process.named_home("CLAUDE_CONFIG_DIR")
         self.workspace = ClaudeWorkspace()
-        self.layers = layers.load(process, arguments, self.home, self.workspace.root)
+        self.layers, settings_warning = layers.load(process, arguments, self.home, self.workspace.root)
         if layers.is_verbose(self.layers):
             arguments.flags["--verbose"] = []
         self.client = ClaudeClient(process, arguments)
@@ -82,6 +82,8 @@ class ClaudeApp:
             warning = rule_warnings.review(self.rules, toolset.ALL_TOOLS)
             if warning and arguments.get("--output-format") in (None, "text"):
                 process.wire.error(warning)
+        if settings_warning:
+            process.wire.error(settings_warning)
         self._tool_cache: dict[object, list[str]] = {}
 
     def add_settings(self, layer: Json, source: str, where: str = "") -> None:

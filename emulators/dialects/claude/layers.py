@@ -39,12 +39,12 @@ class SettingsLayer:
         self.source, self.where, self.values = source, where, values
 
 
-def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[SettingsLayer]:
-    """Returns the settings that count, weakest first, and warns of the rest."""
+def load(process: Process, arguments: Arguments, home: str, cwd: str) -> tuple[list[SettingsLayer], str]:
+    """Returns the settings that count, weakest first, and the warning about those that are invalid."""
     found = [(source, path, settings.read_value(path)) for source, path in paths(arguments, home, cwd)]
     found += [_of_flag(flag, given.strip()) for flag in (FLAG, MANAGED) if (given := arguments.get(flag))]
     if not (found := [(source, where, values) for source, where, values in found if values != {}]):
-        return []
+        return [], ""
     from emulators.dialects.claude.settings_check import SettingsReport
 
     report, layers = SettingsReport(), []
@@ -56,9 +56,6 @@ def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[Se
             if source == FLAG and not values and _asks_for_sandbox(given_values):
                 process.unemulated("refusal to start when the settings that ask for a sandbox are invalid", where)
         layers.append(SettingsLayer(source, where, within_scope(values, source)))
-    is_text = arguments.get("--output-format") in (None, "text")
-    if warning := report.text() if is_text else report.managed_text():
-        process.wire.error(warning)
     if report.managed_text():
         process.unemulated("strictest value in place of an invalid one", MANAGED)
     keep_managed_rules_only(layers, arguments)
@@ -66,7 +63,8 @@ def load(process: Process, arguments: Arguments, home: str, cwd: str) -> list[Se
         from emulators.dialects.claude import trust
 
         trust.withhold_grants(process, layers, home, cwd)
-    return layers
+    is_text = arguments.get("--output-format") in (None, "text")
+    return layers, report.text() if is_text else report.managed_text()
 
 
 def paths(arguments: Arguments, home: str, cwd: str) -> list[tuple[str, str]]:

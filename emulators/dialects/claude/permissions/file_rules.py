@@ -87,7 +87,7 @@ def reading(app: ClaudeApp, path: str) -> PermissionVerdict:
         verdict.details["blocked_path"] = target
         return verdict
     is_guarded = protection(app, path) or any(restricting(app, it, "Edit", path) for it in ("deny", "ask"))
-    editing = None if is_guarded or app.mode == "plan" else allowing(app, "Edit", forms(path))
+    editing = None if is_guarded else allowing(app, "Edit", forms(path))
     if is_inside(app, path) and (not editing or app.mode == "acceptEdits"):
         return PermissionVerdict("allow", "mode")
     if rule := editing or allowing(app, "Read", forms(path)):

@@ -101,7 +101,7 @@ def through_xargs(command: CheckedCommand) -> str:
 
 def problem(command: CheckedCommand) -> str | None:
     """Why claude cannot tell what the command does."""
-    if command.words[:2] == ["time", "-p"]:
+    if " ".join(command.words).startswith("time -"):
         return "Command appears to be an incomplete fragment"
     if command.words[:2] in (["time", "["], ["nohup", "["]):
         return f"'{command.words[0]} [' can't be checked before it runs"

@@ -29,8 +29,8 @@ READERS = ("Read", "Glob", "Grep", "Agent", "WebFetch", "WebSearch", "AskUserQue
 SUBJECTS = ("command", "file_path", "notebook_path", "path", "url")
 #: Where a model judges, allow rules for these count for nothing, since they could run anything.
 INTERPRETERS = re.compile(
-    r"(python[\d.]*|node|deno|tsx|ruby|perl|php|lua|npx|bunx|(npm|yarn|pnpm|bun) run|bash|sh|zsh|fish|ssh|eval|exec|"
-    r"env|xargs|sudo|timeout)(:\*| ?\*.*| -.*\*)?|\*.*"
+    r"(python[\d.]*|node|deno|tsx|ruby|perl|php|lua|npx|bunx|(npm|yarn|pnpm|bun) run|npm exec|(ba|da|z)?sh|fish|ssh|"
+    r"eval|exec|env|xargs|sudo|timeout( \d+)?|time|nice|nohup|stdbuf|command)(:\*| ?\*.*| -.*\*)?|\*.*"
 )
 #: Hosts that are certainly not among the documentation sites that claude fetches without asking.
 OWN_HOSTS = re.compile(r"[:.](example(\.\w+)?|test|invalid|localhost|internal|local|\d+)$")

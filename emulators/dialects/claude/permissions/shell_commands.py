@@ -32,7 +32,8 @@ def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bo
 def matching_any(rules: list[PermissionRule], line: CheckedLine, *, or_all: bool = True) -> PermissionRule | None:
     """A deny or ask rule that matches any command of the line, or else all of it."""
     unseen = ("[", "export") if line.problem else ("[",) if "(" in line.operators else ()
-    commands = [it for it in line.commands if not (it.simple.start and "".join(it.words[:1]) in unseen)]
+    nested = [it for it in line.commands if it.simple.inside or line.keywords]
+    commands = [it for it in line.commands if not (it in nested and "".join(it.words[:1]) in unseen)]
     commands += line.document_readers if or_all else []
     found = next(filter(None, (matching(rules, command) for command in commands)), None)
     whole = re.sub(r"\s*(\|\|?|&&)\s*", r" \1 ", re.sub(r"\s*\d?>>?\s*\S+", "", line.text))
@@ -45,8 +46,8 @@ def matching_unchecked(rules: list[PermissionRule], line: CheckedLine) -> Permis
     if (len(line.commands) == 1 and not line.commands[0].simple.inside) or (line.problem and line.keywords):
         return matching_any(rules, line)
     first = next((command for command in line.commands if command.words[:1] != ["["]), None)
-    is_started = first and not line.problem and "".join(first.words[:1]) in programs.WRAPPERS
-    if first and (line.keywords or is_started) and (rule := matching(rules, first)):
+    is_started = first and "$(" not in first.simple.inside and "".join(first.words[:1]) in programs.WRAPPERS
+    if first and (line.keywords or (is_started and not line.problem)) and (rule := matching(rules, first)):
         return rule
     listed = patterns.of_tool(rules, "Bash")
     texts = [line.text, " ".join(programs.unwrapped(line.text.split(" "), tuple(programs.WRAPPERS)))]
@@ -65,7 +66,7 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
     if is_single or (not allows and (line.keywords or is_wrapped)):
         redirects = first.simple.text.removeprefix(first.text)
         texts += [text + end for text in programs.spellings(first, allows=allows) for end in ("", redirects)]
-    if not allows and len(line.commands) == 1 and first.words[:1] == ["export"]:
+    if not allows and len(line.commands) == 1 and first.text.startswith("export "):
         texts.append("export")
     return _exact(rules, texts)
 
@@ -128,7 +129,8 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> Permi
         return ask_because(why, None, "sed command requires approval (contains potentially dangerous operations)")
     if accepts and _is_accepted(app, command):
         return PermissionVerdict("allow", "mode")
-    is_known = (app.workspace.has_shell or not line.sets_variable) and not hides_reads
+    exports = any(re.match(r"export \w+=", it.text) for it in line.commands)
+    is_known = (app.workspace.has_shell or not (line.sets_variable or exports)) and not hides_reads
     if is_known and reading.only_reads(command) and not any(_changes_inside(command, it) for it in line.commands):
         return PermissionVerdict("allow", "other")
     moves = accepts and command.text.startswith("mv ") and not layers.is_on(app.layers, BLOCKS_WRITES)

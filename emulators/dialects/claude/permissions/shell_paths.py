@@ -90,7 +90,8 @@ def uses(command: CheckedCommand) -> list[tuple[str, str, str]]:
     name, given = program_of(command)
     paths = [path for path in operands(name, given) if (name, path) != ("tee", "/dev/null")]
     sources = paths[:-1] if name in ("cp", "mv") else []
-    changed = paths[len(sources) :] if command.words[:1] == ["cp"] else paths if changes(command) else []
+    is_plain_copy = command.text.startswith("cp ") and not any(re.match(r"-\w*[rRa]", word) for word in given)
+    changed = paths[-1:] if is_plain_copy else paths if changes(command) else []
     inside_target = [os.path.join(paths[-1], os.path.basename(source)) for source in sources]
     read = paths if name == "sed" or not changes(command) else sources
     found = [(name, "Edit", path) for path in changed + inside_target] + [(name, "Read", path) for path in read]
@@ -115,7 +116,8 @@ def denial(app: ClaudeApp, command: CheckedCommand, folders: list[str]) -> Permi
                 continue
             path = _absolute(folder, _without_wildcard(given))
             if rule := file_rules.restricting(app, "deny", tool, path):
-                shown = os.path.realpath(path) if tool == "Read" else file_rules.link_out(app, path) or path
+                real = os.path.realpath(path) if os.path.exists(path) else path
+                shown = real if tool == "Read" else file_rules.link_out(app, path) or path
                 way = "from" if tool == "Read" else "to"
                 return verdicts.by_rule("deny", rule, f"{what} {way} '{shown}' was blocked by a deny rule.")
     return None
@@ -169,8 +171,13 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, accepted: bool) -> Perm
     ):
         return found
     asked = [found for path in paths if (found := _of_change(app, command.folder, f"{name} in", path, mode, accepted))]
-    asked.sort(key=lambda found: (not found.is_safety_check, "is inside" in found.message))
+    asked.sort(key=_rank)
     return asked[0] if asked else None
+
+
+def _rank(found: PermissionVerdict) -> tuple[bool, ...]:
+    """Of the paths of one command, the one that takes most to allow is asked about."""
+    return "suppress_always_allow_rule" not in found.details, not found.is_safety_check, "is inside" in found.message
 
 
 def _of_any(app: ClaudeApp, given: str) -> PermissionVerdict | None:
@@ -229,7 +236,7 @@ def _of_link(
         details = {"decision_reason": why, "blocked_path": parent, "classifier_approvable": True}
         return verdicts.ask("safetyCheck", why, [verdicts.add_folders([parent]), *mode], **details)
     if found := _of_change(app, command.folder, "rm in", given, mode, accepted):
-        found.details["blocked_path"] = parent
+        found.message, found.details["blocked_path"] = found.message.replace(path, parent), parent
     return found
 
 

@@ -54,7 +54,9 @@ class ShellCheck:
 
     def verdict(self) -> PermissionVerdict:
         found = self._verdict()
-        doubts = [] if found.behavior == "deny" else [self.line.doubt, *map(programs.doubt, self.line.commands)]
+        doubts = (
+            [found.doubt] if found.behavior == "deny" else [self.line.doubt, *map(programs.doubt, self.line.commands)]
+        )
         doubts.append(shell_commands.doubt(self.rules["deny"] + self.rules["ask"], self.line))
         found.doubt = next(filter(None, doubts), "")
         return found
@@ -189,6 +191,7 @@ class ShellCheck:
         for command in self.commands if "(" in self.line.operators else ():
             if found := shell_paths.denial(self.app, command, folders[:1]):
                 found.message = f"cd in '{self.app.workspace.absolute(command.words[-1])}' was blocked."
+                found.doubt = "a subshell that changes to a denied folder"
                 return found
         return None
 
@@ -200,7 +203,12 @@ class ShellCheck:
             if os.path.basename(name) not in SHELLS or not given[1:] or not re.fullmatch(r"-\w*c", given[0]):
                 continue
             script = ShellCheck(self.app, given[1])
-            if {"rm", "rmdir"} & set(script.names) and script._judge().behavior == "deny":
+            for inner in script.commands:
+                inner.folder = outer.folder
+            removes = {"rm", "rmdir"} & set(script.names)
+            if removes and outer.after_cd and any(rule.tool == "Edit" for rule in self.rules["deny"]):
+                self.line.doubt = "a removal in a shell's script after a cd"
+            if removes and script._judge().behavior == "deny":
                 found = ask("safetyCheck", DENIED_IN_SCRIPT, [], decision_reason=SCRIPT_REASON, **PERSON_ONLY)
                 found.is_wide_removal = True
                 return found
@@ -246,16 +254,21 @@ class ShellCheck:
         listed, is_joined = found.suggestions, found.kind == "subcommandResults" and not self.piped
         if found.is_safety_check and is_joined:
             return []
-        if "mv" in self.names and any(update["type"] == "setMode" for update in listed):
+        moves = any(
+            it.startswith("mv ") for command in self.commands for it in programs.spellings(command, allows=True)
+        )
+        if moves and any(update["type"] == "setMode" for update in listed):
             listed = [update for update in listed if update["type"] != "setMode"]
             if "is inside" not in found.message or self.line.text != self.commands[0].simple.text:
                 return None
         if not listed or found.is_safety_check:
             return listed or found.details.get("permission_suggestions")
         if not any(rule.tool == "Bash" for rule in shell_suggestions.rules_in(listed)):
-            if is_joined:
+            if is_joined or all(update["destination"] == "localSettings" for update in listed):
                 return listed
             listed = [shell_suggestions.for_text(self.line.text), *listed]
+        if any(shell_suggestions.TOO_WIDE.match(rule.content or "") for rule in shell_suggestions.rules_in(listed)):
+            return None
         if any("rules" not in update for update in listed):
             return listed
         app = supposing(self.app, self.rules["allow"] + shell_suggestions.rules_in(listed), self.app.mode)

@@ -13,7 +13,7 @@ invalid:
     $root/invalid.json: {permissions: {allow: ['*', bash, Bash(), 'Read(a:*)']}}
   run:
     - claude -p go --permission-mode default --allowedTools '*,mcp__*,Bash(git * main)'
-    - {cmd: claude -p go --setting-sources project --settings $root/invalid.json, stderr: 5}
+    - {cmd: claude -p go --setting-sources project --settings $root/invalid.json --disallowedTools Nope, stderr: 6}
 
 denied-commands:
   files: *files
@@ -29,12 +29,24 @@ denied-commands:
     - shell: echo two >> src/m.py
     - shell: echo two > .npmrc
     - shell: rm -rf .
+    - shell: cp -r src copy
+    - shell: cp src/m.py copy.py
+    - shell: cp .env kept
+    - shell: sh -c 'rm src/m.py'
+    - shell: (touch src/b.txt)
+    - shell: (sed -i 1d src/m.py)
+    - shell: cd linked && cat ../work/secret/absent
+    - shell: echo one > b.txt && touch c.txt 2>&1 | wc -l
+    - shell: timeout 5 false a && ls
+    - shell: echo one && echo two
+    - shell: echo one | sort
     - say: Done.
   run:
     - *links
     - cmd:
         [claude, -p, go, --output-format, stream-json, --verbose, --allowedTools, Bash, --settings,
-         {permissions: {deny: [Bash(touch *), Read(secret/**), Edit(src/**)], ask: ['Bash(git push:*)']}}]
+         {permissions: {ask: ['Bash(git push:*)'],
+           deny: [Bash(touch *), Bash(false a), Bash(echo * two), Bash(echo * | sort), Read(secret/**), Edit(src/**), Edit(/$work/kept/.env)]}}]
 
 asked-commands:
   files: *files
@@ -60,6 +72,43 @@ asked-commands:
       [claude, --input-format, stream-json, --output-format, stream-json, --verbose, --permission-prompt-tool, stdio,
        --permission-mode, acceptEdits, --settings, {permissions: {allow: ['Bash(find:*)'], ask: [Bash(git push *)]}}]
 
+joined-commands:
+  files: *files
+  steps:
+    - shell: ls && export MODE=test
+    - shell: 'false a # why'
+    - shell: ls && time false a
+    - shell: NODE_ENV=test find . -name a.txt -exec touch made.txt \;
+    - shell: eval ls
+    - shell: echo a.txt | xargs cat
+    - shell: env sed -n 1p a.txt
+    - shell: env mv a.txt b.txt
+    - shell: time [ -d src ]
+    - shell: CI=1 uniq -c
+    - shell: rm key-link
+    - shell: "touch a b\nls"
+    - shell: deploy && touch .npmrc linked/b.txt
+    - shell: deploy && touch .npmrc | wc -l
+    - shell: cat ../other/o.txt && head ../other/o.txt | wc -l
+    - shell: cd .; cat a.txt
+    - shell: cd src; cat m.py
+    - say: Done.
+  run:
+    - *links
+    - <<: *client
+      cmd:
+        [claude, --input-format, stream-json, --output-format, stream-json, --verbose, --permission-prompt-tool, stdio,
+         --settings, {permissions: {allow: [Bash(false a), 'Bash(find:*)', 'Bash(eval ls:*)', 'Bash(cat:*)'], deny: [Read(.env)]}}]
+
+judged-modes:
+  files: *files
+  steps: [{shell: cp a.txt b.txt && rm b.txt}, {shell: sh -c true}, {read: src/m.py}, {write: {path: linked/b.txt, content: one}}, {say: Done.}]
+  run:
+    - *links
+    - claude -p go --output-format stream-json --verbose --permission-mode auto --allowedTools 'Bash(* true),Edit(src/**)'
+    - claude -p go --output-format json --permission-mode auto --model claude-sonnet-4-5
+    - claude -p go --output-format json --permission-mode plan --model claude-sonnet-4-5
+
 paths:
   files:
     <<: *files
@@ -78,6 +127,8 @@ paths:
     - write: {path: latin.txt, content: one}
     - edit: {path: latin.txt, old: caf, new: tea}
     - tool: {name: Glob, input: {pattern: '**/key.txt'}}
+    - tool: {name: Glob, input: {pattern: ../other/*}}
+    - tool: {name: NotebookEdit, input: {notebook_path: $work/a.ipynb, cell_id: a, new_source: one}}
     - tool: {name: WebFetch, input: {url: 'https://docs.example.test/a', prompt: Read it.}}
     - say: Done.
   run:
@@ -88,7 +139,9 @@ paths:
         --permission-mode acceptEdits --allowedTools Glob
 
 updates:
-  files: *files
+  files:
+    <<: *files
+    .claude/settings.local.json: {effortLevel: max, env: {PORT: 3000}, permissions: {deny: [bash, Read(x)], defaultMode: manual}}
   steps: [{shell: sh -c true}, {shell: sh -c true}, {shell: cat ../other/o.txt}, {shell: env true}, {shell: sh -c true}, {say: Done.}]
   run:
     cmd: claude --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio
