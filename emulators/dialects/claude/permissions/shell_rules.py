@@ -99,7 +99,8 @@ class ShellCheck:
         line = self.line
         problem = line.problem or next(filter(None, map(programs.problem, line.commands)), "")
         denying = matching_any(self.rules["deny"], line)
-        if rule := spelling_out(self.rules["deny"], line, allows=False) or (denying if problem else None):
+        unchecked = (denying or shell_commands.matching_unchecked(self.rules["deny"], line)) if problem else None
+        if rule := spelling_out(self.rules["deny"], line, allows=False) or unchecked:
             return by_rule("deny", rule, self.denied)
         if not problem:
             return self._of_parts(denying)

@@ -140,6 +140,8 @@
     - '(?<=only for Bash prefix rules).*'
     - '(?<=\(path\) rules are).*'
     - '(?<=prefix syntax).*'
+    - '(?<=inside this shell -c script).*'
+    - '(?<=folder matches nothing\.)[^<]*'
     - '(?<=before the rest of the command).*'
     - '(?<=is not valid UTF-8: it uses a legacy encoding)[^<]*'
     - '(?<=by the user or by a linter\.)[^<]*'
