@@ -15,6 +15,7 @@ from emulators.hints import TYPE_CHECKING, Any, Callable, Json
 
 if TYPE_CHECKING:
     from emulators.dialects.pi.extensions.loader import ExtensionLoader
+    from emulators.dialects.pi.flow_tools import FlowTools
     from emulators.dialects.pi.mcp import PiMcpPool
 
 
@@ -30,6 +31,7 @@ class PiApp:
         self.events = PiEvents(self.process.wire, quiet=settings.mode == "text")
         self.closing = False
         self.mcp: PiMcpPool | None = None
+        self._flow_tools: FlowTools | None = None
         self._extension_api = extension_api
         self._loader: ExtensionLoader | None = None
         #: Whether each folder that a session has had is trusted.
@@ -100,7 +102,7 @@ class PiApp:
         self.resources = Resources(settings)
         if self.mcp:
             self.mcp.close()
-        self.mcp, sources = None, self.resources.extensions
+        self.mcp, sources = None, self._without_flow_tools(self.resources.extensions, cwd)
         loaded = self._extensions().load(sources) if sources or self._loader else {}
         self.resources.give_way(loaded.get("commands", ()))
         self.catalogue = models.PiModels(settings, loaded.get("providers"))
@@ -110,11 +112,20 @@ class PiApp:
             self.mcp = mcp.PiMcpPool(settings, self.events)
         return loaded
 
+    def _without_flow_tools(self, sources: list[Json], cwd: str) -> list[Json]:
+        others = [source for source in sources if os.path.basename(source["path"]) != "pi_tools.cjs"]
+        if others == sources or not os.environ.get("HMZ_PI_TOOLS"):
+            return sources
+        from emulators.dialects.pi.flow_tools import FlowTools
+
+        self._flow_tools = self._flow_tools or FlowTools(cwd)
+        return others
+
     def _decide_trust(self, cwd: str) -> bool:
         answer = None
         if trust.is_open_question(self.settings, cwd):
             self.settings.enter(cwd, trusted=False)
-            if sources := Resources(self.settings).extensions:
+            if sources := self._without_flow_tools(Resources(self.settings).extensions, cwd):
                 answer = self._extensions().ask_trust(sources, cwd)
         return trust.is_trusted(self.settings, cwd) if answer is None else answer
 
@@ -135,6 +146,8 @@ class PiApp:
         if not stored_levels:
             store.add("thinking_level_change", thinkingLevel=level)
         session = PiSession(store, cwd, self.resources, self.events, self.mcp)
+        if self._flow_tools:
+            self._flow_tools.add_to(session.conversation.toolbox, session.wait)
         session.conversation.select(model)
         session.effort = level
         self.session, self.conversation = session, session.conversation

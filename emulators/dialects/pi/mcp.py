@@ -83,7 +83,7 @@ class PiMcpPool(McpPool):
             self.wait_until_settled(wait, STARTUP_SECONDS)
         for name, (client, tool) in self.tools(mcp_name).items():
             if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
-                toolbox.add(_declaration(name, tool), partial(self._call, client, tool["name"], wait))
+                toolbox.add(declaration(name, tool), partial(self._call, client, tool["name"], wait))
                 hints = {key: value for key, value in lookup(tool, "annotations", {}).items() if key in HINTS}
                 namespace = {"name": mcp_name(client.name, "")[:-2], "aliases": [client.name]}
                 toolbox.about[name] = frames.present(annotations=hints or None, namespace=namespace)
@@ -112,6 +112,6 @@ def _exposure(config: Json, tool: str) -> object:
     return table.get(tool) or next(by_pattern, config.get("exposure"))
 
 
-def _declaration(name: str, tool: Json) -> Json:
+def declaration(name: str, tool: Json) -> Json:
     schema = {"type": "object", "properties": {}} | lookup(tool, "inputSchema", {})
     return {"name": name, "description": lookup(tool, "description", "").strip() or name, "parameters": schema}
