@@ -143,6 +143,8 @@ class ClaudeObserver(Observer):
                 self._failed[found[2]] = found[3] != "ok"
         elif re.match(r"\[engine\] turn \d+ start", text):
             self.reports_turn_end, self._in_turn, self._halted = True, True, False
+        elif self._in_turn and text.startswith("prompt.submit: dropped"):  # a steering message, so the turn goes on
+            self._halted = False
         elif re.match(r"\[engine\] turn \d+ end|prompt\.submit: dropped", text):
             self._in_turn = False
             self._mark(TurnEnd(stopped="dropped" in text))
