@@ -46,6 +46,8 @@ def built_in(arguments: Arguments, settings: Json, rules: RuleTable, model: str,
 
 def of_agent(definition: Json, offered: list[str], rules: RuleTable) -> list[str]:
     """The tools that an agent's definition leaves it, in the order in which it names them."""
+    if not definition:
+        return offered
     own = [rule.partition("(")[0] for rule in agent_types.rules(definition, "tools")]
     denied = [rule.partition("(")[0] for rule in agent_types.rules(definition, "disallowedTools")]
     if "Bash" in denied:
@@ -60,7 +62,7 @@ def of_agent(definition: Json, offered: list[str], rules: RuleTable) -> list[str
 
 def not_denied(names: list[str], rules: RuleTable) -> list[str]:
     lasting = [rule for rule in rules["deny"] if rule.source != "command"]
-    return [name for name in names if not any(rule.names(name) for rule in lasting)]
+    return [name for name in names if not (lasting and any(rule.names(name) for rule in lasting))]
 
 
 def _switched_off(arguments: Arguments, settings: Json) -> list[str]:

@@ -24,6 +24,7 @@ class MessageWriter:
         self.request: Json = {}
         self.message: Json = {}
         self._blocks = self._block_began = 0
+        self._projects: dict[str, str] = {}
 
     def show(self, frame: Json) -> None:
         if self.names_prompts and frame["type"] == "assistant":
@@ -33,8 +34,9 @@ class MessageWriter:
 
     def show_init(self) -> None:
         agent = self.agent
-        project = store.project(self.app.writable_home(), settings.project_root(self.app.workspace.root))
-        init = frames.init(self.app, agent.session.model, agent.tools(), project)
+        if (root := self.app.workspace.root) not in self._projects:  # finding it is a third of a turn
+            self._projects[root] = store.project(self.app.writable_home(), settings.project_root(root))
+        init = frames.init(self.app, agent.session.model, agent.tools(), self._projects[root])
         self.client.notify("init", **init, **self._waiting_prompts())
 
     def entry(self, role: str, message: Json) -> Json:
