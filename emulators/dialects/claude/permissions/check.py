@@ -25,12 +25,19 @@ EXPECTED = "Expected {behavior: 'allow', updatedInput?: object} or {behavior: 'd
 class PermissionCheck:
     """Each method that returns an `ToolOutcome` returns the refusal, or None if the call may go on."""
 
-    def __init__(self, agent: ClaudeAgent, call: Call) -> None:
+    def __init__(
+        self, agent: ClaudeAgent, call: Call, check_tool: Callable[[], ToolOutcome | None] = lambda: None
+    ) -> None:
+        #: The tool's own check of its input, which comes before any hook runs.
+        self._check_tool = check_tool
         self.agent, self.app, self.session, self.call = agent, agent.app, agent.session, call
         #: What the result's `tool_result_meta` says about the decision.
         self.meta: Json = {}
 
-    def check_path(self) -> ToolOutcome | None:
+    def check_input(self) -> ToolOutcome | None:
+        return self._check_path() or self._check_tool()
+
+    def _check_path(self) -> ToolOutcome | None:
         """Applies the deny rules to a file tool. That happens before any hook runs."""
         app, call = self.app, self.call
         if call.name not in ("Read", "Write", "Edit", "NotebookEdit"):
@@ -58,13 +65,17 @@ class PermissionCheck:
 
     def take_input(self, event: str, updated: Json) -> ToolOutcome | None:
         """Gives the call a hook's `updatedInput`, if that is valid."""
-        if not (issues := validation.rewrite_error(self.call.name, updated)):
-            self.call.input = validation.known_input(self.call.name, updated)
-            return None
-        return self.refuse_input(event, f"failed schema validation: {issues}")
+        call, given, denied = self.call, self.call.input, self.app.turn.denied
+        if issues := validation.rewrite_error(call.name, updated):
+            return self._refuse_input(event, f"failed schema validation: {issues}")
+        call.input = validation.known_input(call.name, updated)
+        if refusal := self.check_input():
+            call.input, denied[:] = given, [other for other in denied if other is not call]
+            return self._refuse_input(event, f"the tool refused: {refusal.output}")
+        return None
 
-    def refuse_input(self, event: str, problem: str) -> ToolOutcome | None:
-        why = f"{event} hook for {self.call.name} returned updatedInput that {problem}"
+    def _refuse_input(self, event: str, problem: str) -> ToolOutcome | None:
+        why = f"{event} hook for {self.call.name} returned updatedInput that {problem}\nThe tool input from the model was valid."
         if event == "PermissionRequest":
             return self._apply_hook_answer({"behavior": "deny", "message": why})
         return self._refuse(outcomes.denied(why, refused_by="hook"), "hook", "hook")
@@ -233,9 +244,12 @@ class PermissionCheck:
                 asked_about = self.call.input
                 if refusal := self.take_input("PermissionRequest", answer["updatedInput"]):
                     return refusal
-                if (verdict := rules.own_verdict(self.app, self.call)).behavior == "deny":
-                    self.call.input = asked_about
-                    return self._deny(verdict, {"refused_by": "rule"})
+                verdict = rules.own_verdict(self.app, self.call)
+                is_guarded = verdict.is_by_ask_rule or verdict.is_safety_check
+                if verdict.behavior == "deny" or is_guarded:
+                    self.call.input, verdict.behavior = asked_about, "deny"
+                    source = _refuser(verdict.rule) if verdict.kind == "rule" else "config"
+                    return self._deny(verdict, {} if is_guarded else {"refused_by": "rule"}, source)
             self._allow(answer | {"updatedInput": self.call.input}, "hook", "hook")
             return None
         message = answer.get("message")

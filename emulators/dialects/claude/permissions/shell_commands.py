@@ -46,7 +46,8 @@ def matching_unchecked(rules: list[PermissionRule], line: CheckedLine) -> Permis
     if (len(line.commands) == 1 and not line.commands[0].simple.inside) or (line.problem and line.keywords):
         return matching_any(rules, line)
     first = next((command for command in line.commands if command.words[:1] != ["["]), None)
-    is_started = first and "$(" not in first.simple.inside and "".join(first.words[:1]) in programs.WRAPPERS
+    name = "".join(first.words[:1]) if first and "$(" not in first.simple.inside else ""
+    is_started = name in programs.WRAPPERS and name != "stdbuf"
     if first and (line.keywords or (is_started and not line.problem)) and (rule := matching(rules, first)):
         return rule
     listed = patterns.of_tool(rules, "Bash")
@@ -72,17 +73,22 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
 
 
 def doubt(rules: list[PermissionRule], line: CheckedLine) -> str:
-    """claude removes a command's quotes for some of its comparisons, depending on what stands around it."""
-    quoted = [rule for rule, content in patterns.of_tool(rules, "Bash") if re.search("['\"]", content)]
-    is_plain = not (line.problem or line.keywords or line.text.endswith((";", "&")))
+    """claude removes a command's quotes and fills in its variables for some comparisons, and not for others."""
+    quoted = [rule for rule, content in patterns.of_tool(rules, "Bash") if re.search("['\"$]", content)]
+    is_plain = not (line.problem or line.keywords or line.text.endswith((";", "&")) or "$HOME" in line.text)
     for command in line.commands if quoted else ():
         inner = programs.unwrapped(command.words, tuple(programs.WRAPPERS))
         if is_plain and inner == command.words and not "".join(inner[:1]).startswith("/"):
             continue
         typed = command.typed_words[len(command.words) - len(inner) :]
-        texts = (command.text, " ".join(typed), " ".join([os.path.basename("".join(typed[:1])), *typed[1:]]))
+        texts = (
+            command.text,
+            command.simple.text,
+            " ".join(typed),
+            " ".join([os.path.basename("".join(typed[:1])), *typed[1:]]),
+        )
         if any(patterns.fits_command(rule.content or "", text) for rule in quoted for text in texts):
-            return "a rule with quotes, for a command behind a wrapper or in a group"
+            return "a rule with quotes or a variable, for a command that can be spelt in several ways"
     return ""
 
 

@@ -43,7 +43,7 @@ class ClaudeToolRun(ToolRun):
             input = input | {"command": input["command"].removeprefix(f"cd {writer.app.workspace.cwd} && ")}
         super().__init__(Call(f"toolu_{writer.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
-        self.permission = PermissionCheck(self.agent, self.call)
+        self.permission = PermissionCheck(self.agent, self.call, self._check_file)
         self.running = self._in_hooks = False
         #: The input as the model gave it.
         self._original = input
@@ -152,7 +152,7 @@ class ClaudeToolRun(ToolRun):
         self.app.turn.calls.clear()
 
     def _decide(self) -> ToolOutcome | None:
-        if refusal := self.permission.check_path() or self._check_file():
+        if refusal := self.permission.check_input():
             return refusal
         self._in_hooks = True
         hooks = self.agent.run_hooks("PreToolUse", self.call.name, self._hook_input())
@@ -181,13 +181,8 @@ class ClaudeToolRun(ToolRun):
             load("emulators.dialects.claude.hooks", "deferral.defer")(self.agent, self.call)
         if hooks.updated_input is None:
             return None
-        given = self.call.input
         if refusal := self.permission.take_input("PreToolUse", self._with_full_path(hooks.updated_input)):
             return refusal
-        if refusal := self.permission.check_path() or self._check_file():
-            self.app.turn.denied[:] = [call for call in self.app.turn.denied if call is not self.call]
-            self.call.input = given
-            return self.permission.refuse_input("PreToolUse", f"the tool refused: {refusal.output}")
         if hooks.decision == "allow" and self.call.name in rules.INTERACTIVE:
             self.permission.meta["input_changed"] = True
         return None
