@@ -128,7 +128,7 @@ class HookResults:
 
     def _add_permission(self, answer: HookAnswer, decision: Json) -> None:
         """Only a `decision` counts here, and a failure that is to block. Exit status 2 does not."""
-        if answer.block and answer.error is not None:
+        if answer.block and answer.error is not None and decision.get("behavior") != "deny":
             decision = {"behavior": "deny", "message": answer.block[1]}
         if decision:
             self.permission = decision

@@ -75,7 +75,8 @@ class PermissionCheck:
         return None
 
     def _refuse_input(self, event: str, problem: str) -> ToolOutcome | None:
-        why = f"{event} hook for {self.call.name} returned updatedInput that {problem}\nThe tool input from the model was valid."
+        why = f"{event} hook for {self.call.name} returned updatedInput that {problem}"
+        why += "\nThe tool input from the model was valid."
         if event == "PermissionRequest":
             return self._apply_hook_answer({"behavior": "deny", "message": why})
         return self._refuse(outcomes.denied(why, refused_by="hook"), "hook", "hook")

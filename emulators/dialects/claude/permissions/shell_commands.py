@@ -31,7 +31,7 @@ def matching(rules: list[PermissionRule], command: CheckedCommand, *, allows: bo
 
 def matching_any(rules: list[PermissionRule], line: CheckedLine, *, or_all: bool = True) -> PermissionRule | None:
     """A deny or ask rule that matches any command of the line, or else all of it."""
-    unseen = ("[", "export") if line.problem else ("[",) if "(" in line.operators else ()
+    unseen = ("[", "export") if line.problem or "(" in line.operators else ()
     nested = [it for it in line.commands if it.simple.inside or line.keywords]
     commands = [it for it in line.commands if not (it in nested and "".join(it.words[:1]) in unseen)]
     commands += line.document_readers if or_all else []
@@ -60,6 +60,8 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
     texts = [line.text]
     joined = [operator for operator in line.operators if operator[0] not in "#\n"]
     is_single = len(line.commands) == 1 and not (allows and (joined or line.keywords))
+    if not allows and is_single and not line.problem and line.commands[0].text.startswith("export "):
+        texts.append("export")
     first = next((command for command in line.commands if command.words[:1] != ["["] or is_single), None)
     if line.problem or not first or first.simple.inside or first.words[:1] == ["xargs"]:
         return _exact(rules, texts)
@@ -67,8 +69,6 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
     if is_single or (not allows and (line.keywords or is_wrapped)):
         redirects = first.simple.text.removeprefix(first.text)
         texts += [text + end for text in programs.spellings(first, allows=allows) for end in ("", redirects)]
-    if not allows and len(line.commands) == 1 and first.text.startswith("export "):
-        texts.append("export")
     return _exact(rules, texts)
 
 

@@ -135,7 +135,9 @@ def of_redirects(app: ClaudeApp, command: CheckedCommand) -> PermissionVerdict |
     for given in command.simple.reads:
         if (command.after_cd and not given.startswith("/")) or re.search(r"[*?\[]", given):
             why = "Input redirection target is a glob or follows a cd - manual approval required"
-            return ask_because(why, blocked_path=given)
+            message = f"Input redirection from '{given}' requires manual approval: the file it names depends on glob"
+            message += " expansion or a directory change in the same command."
+            return ask_because(why, None, message, blocked_path=given)
         if found := _of_read(app, command.folder, "Input redirection from", given):
             return found
     return None

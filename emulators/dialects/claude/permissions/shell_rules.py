@@ -99,14 +99,17 @@ class ShellCheck:
         line = self.line
         problem = line.problem or next(filter(None, map(programs.problem, line.commands)), "")
         denying = matching_any(self.rules["deny"], line)
-        unchecked = (denying or shell_commands.matching_unchecked(self.rules["deny"], line)) if problem else None
-        if rule := spelling_out(self.rules["deny"], line, allows=False) or unchecked:
+        if problem and not denying and ">" not in line.text:
+            denying = shell_commands.matching_unchecked(self.rules["deny"], line)
+        if rule := spelling_out(self.rules["deny"], line, allows=False) or (denying if problem else None):
             return by_rule("deny", rule, self.denied)
         if not problem:
             return self._of_parts(denying)
         found = None if line.problem else self._of_parts(None)
         if line.operators and not line.problem and any(it.is_safety_check for it in self._of_changes()):
             line.doubt = "a protected path beside a command that cannot be checked"
+        if found and found.behavior == "deny" and self.followed:
+            found.doubt = "a denied path after a cd, beside a command that cannot be checked"
         if found and (found.behavior == "deny" or found.is_safety_check):
             several = found.kind == "safetyCheck" and not found.is_wide_removal and len(self.commands) > 1
             return shell_suggestions.of_parts([(line.text, found)], self.piped) if several else found

@@ -12,7 +12,7 @@ MOST_RULES = 5
 #: A rule with one of these and a wildcard would allow any command.
 NO_PREFIX = ("sh", "bash", "zsh", "fish", "dash", "ksh", "csh", "tcsh", "pwsh", "su", "busybox", *programs.WRAPPERS)
 #: A rule that spells out such a command is not suggested, since its `*` could stand for what is run.
-TOO_WIDE = re.compile(r"((stdbuf|command) -.*|python[\d.]* [^-\s]\S*)[^ ]\*")
+TOO_WIDE = re.compile(r"((stdbuf|command) -.*|python[\d.]* [^-\s]\S*)[^ ']\*")
 
 
 def for_command(command: CheckedCommand) -> Json:

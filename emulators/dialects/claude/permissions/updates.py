@@ -24,6 +24,8 @@ def apply(app: ClaudeApp, updates: object) -> None:
         source, path = SOURCES[update["destination"]], ""
         if update["destination"] in STORED:
             path = settings.path_of(source, app.writable_home(), app.workspace.root)
+            if source not in settings.sources(app.arguments):
+                app.process.unemulated("loss of an update to settings that --setting-sources leaves out", path)
         key, value = _change(app, update, source, path)
         if path and key and (stored := settings.read(path)) is not None:
             report = SettingsReport()

@@ -79,13 +79,14 @@ against-rules:
   run: claude -p go --permission-prompts none --output-format stream-json --verbose
 
 permission-requests:
-  steps: [{shell: touch 0}, {shell: touch 1}, {shell: touch 2}, {shell: touch 3}, {shell: touch 4}, {shell: touch 5}, {shell: touch 6}]
+  steps: [{shell: touch 0}, {shell: touch 1}, {shell: touch 2}, {shell: touch 3}, {shell: touch 4}, {shell: touch 5}, {shell: touch 7},
+          {write: {path: a.txt, content: a}}, {shell: touch 6}]
   files:
     answer: |
       #!/bin/sh
       echo "{\"hookSpecificOutput\": {\"hookEventName\": \"PermissionRequest\", \"decision\": {\"behavior\": $1}}}"
     $config/settings.json:
-      permissions: {deny: [Bash(rm *)]}
+      permissions: {deny: [Bash(rm *), Read(.env)], ask: [Bash(touch 7)]}
       hooks:
         PermissionRequest:
           - hooks:
@@ -95,6 +96,8 @@ permission-requests:
               - {type: command, if: Bash(touch 3), command: './answer ''"allow", "updatedInput": {"command": "rm answer"}'''}
               - {type: command, if: Bash(touch 4), command: './answer ''"allow", "updatedInput": {}'''}
               - {type: command, if: Bash(touch 5), command: exit 1, onFailure: block}
+              - {type: command, if: Bash(touch 7), command: './answer ''"allow", "updatedInput": {"command": "touch 7"}'''}
+              - {type: command, if: Write, command: './answer ''"allow", "updatedInput": {"file_path": ".env", "content": "a"}'''}
               - {type: command, if: Bash(touch 6), command: './answer ''"deny", "message": "Stop.", "interrupt": true'''}
   run: claude -p go --output-format stream-json --verbose
 
