@@ -13,6 +13,13 @@ from emulators.runtime.channel import Channel
 CONNECT_SECONDS = 30
 MAX_PAGES = 1000
 ANSWERS: dict[str, Json] = {"ping": {"result": {}}, "roots/list": {"result": {"roots": []}}}
+#: What a server may list, by the key of the result: the capability that offers it, and the method.
+LISTS = {
+    "tools": ("tools", "tools/list"),
+    "prompts": ("prompts", "prompts/list"),
+    "resources": ("resources", "resources/list"),
+    "resourceTemplates": ("resources", "resources/templates/list"),
+}
 UNKNOWN: Json = {"error": {"code": -32601, "message": "Method not found"}}
 
 
@@ -84,6 +91,9 @@ class McpClient:
         #: The server's `serverInfo`, and its tools by their names.
         self.info: Json = {}
         self.tools: dict[str, Json] = {}
+        #: What the server has declared in the handshake.
+        self.capabilities: Json = {}
+        self.instructions = ""
         self._ids = count(first_id)
         self._progress = progress
 
@@ -91,9 +101,11 @@ class McpClient:
         """The handshake, with this `clientInfo` and protocol version. If it fails, the server is closed."""
         params = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
         try:
-            self.info = self.request("initialize", params, wait, CONNECT_SECONDS).get("serverInfo", {})
+            result = self.request("initialize", params, wait, CONNECT_SECONDS)
+            self.info, self.instructions = result.get("serverInfo", {}), str(result.get("instructions") or "")
+            self.capabilities = result["capabilities"] if isinstance(result.get("capabilities"), dict) else {}
             self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, CONNECT_SECONDS)
-            self._list_tools(wait)
+            self.tools = {tool["name"]: tool for tool in self.listed("tools", wait)}
         except McpError:
             self.transport.close()
             raise
@@ -121,16 +133,26 @@ class McpClient:
         result = answer.get("result")
         return result if isinstance(result, dict) else {}
 
-    def _list_tools(self, wait: Wait) -> None:
+    def listed(self, kind: str, wait: Wait, timeout: float | None = CONNECT_SECONDS) -> list[Json]:
+        """All pages of one of `LISTS`. A server that has not declared the capability is not asked."""
+        capability, method = LISTS[kind]
+        found: list[Json] = []
         cursor = None
-        for _ in range(MAX_PAGES):
-            page = self.request("tools/list", {"cursor": cursor} if cursor else None, wait, CONNECT_SECONDS)
-            listed = page.get("tools")
-            for tool in listed if isinstance(listed, list) else ():
-                if isinstance(tool, dict) and isinstance(tool.get("name"), str):
-                    self.tools[tool["name"]] = tool
+        for _ in range(MAX_PAGES if capability in self.capabilities else 0):
+            page = self.request(method, {"cursor": cursor} if cursor else None, wait, timeout)
+            items = page[kind] if isinstance(page.get(kind), list) else []
+            found += [item for item in items if isinstance(item, dict) and isinstance(item.get("name"), str)]
             if not (cursor := page.get("nextCursor")):
                 break
+        return found
+
+    def read_resource(self, uri: str, wait: Wait, timeout: float | None = None) -> Json:
+        """The result has `contents`."""
+        return self.request("resources/read", {"uri": uri}, wait, timeout)
+
+    def get_prompt(self, name: str, arguments: Json, wait: Wait, timeout: float | None = None) -> Json:
+        """The result has `messages`."""
+        return self.request("prompts/get", {"name": name, "arguments": arguments}, wait, timeout)
 
 
 def text_of(result: Json, separator: str = "\n") -> str:

@@ -11,7 +11,8 @@ SERVER = """
 import json, os, sys, time
 for request in map(json.loads, sys.stdin):
     refusal = {"error": {"message": str(os.getpid())}}
-    answer = refusal if request["method"] == sys.argv[1] else {"result": {"request": request}}
+    result = {"request": request, "capabilities": {"tools": {}}}
+    answer = refusal if request["method"] == sys.argv[1] else {"result": result}
     if "id" in request:
         print(json.dumps({"id": request["id"], **answer}), flush=True)
 time.sleep(60)

@@ -8,7 +8,10 @@ from emulators.protocols.mcp import McpClient, McpError
 from emulators.protocols.mcp_http import HttpTransport
 from emulators.runtime import waiting
 
-RESULTS = {"initialize": {"protocolVersion": "2025-06-18"}, "tools/list": {"tools": [{"name": "add"}]}}
+RESULTS = {
+    "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}},
+    "tools/list": {"tools": [{"name": "add"}]},
+}
 
 
 class Handler(BaseHTTPRequestHandler):
