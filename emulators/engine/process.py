@@ -78,6 +78,7 @@ class Process:
 
     def begin(self) -> None:
         """A dialect calls this once it knows that it will serve prompts, before it reads input."""
+        self.wire.needs_reader = True
         if self._unusable:
             raise self._unusable
         if entry := self.matcher.opening(self.cli):

@@ -34,6 +34,8 @@ class Wire:
         self.batch = 0
         self.allowance: int | None = None
         self.withheld: list[str] = []
+        #: Whether it is an error if the client closes stdout. It may well stop waiting for a version or a status.
+        self.needs_reader = False
         self._held: list[bytes] = []
         self._written = 0
         #: When the write under way began.
@@ -116,8 +118,10 @@ class Wire:
                 view = view[count:]
         except OSError as error:
             self.mute()
-            why = "the client closed it" if isinstance(error, BrokenPipeError) else cause(error)
-            raise EmulatorError(f"cannot write to stdout: {why}") from None
+            is_closed = isinstance(error, BrokenPipeError | ConnectionResetError)
+            if self.needs_reader or not is_closed:
+                why = "the client closed it" if is_closed else cause(error)
+                raise EmulatorError(f"cannot write to stdout: {why}") from None
         finally:
             self._writing = 0.0
 

@@ -144,6 +144,18 @@ def test_a_client_that_does_not_read(agentemu, agentemu_cli, closed, words):
         ends_clearly(process.wait(), process.stderr.read(), words)
 
 
+@pytest.mark.parametrize(
+    "command", ["claude auth status", "codex login status", "codex --help", "pi --list-models", "opencode models"]
+)
+def test_a_probe_may_lose_its_reader(agentemu, command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(command.split(), stdin=subprocess.DEVNULL, stdout=writer, stderr=subprocess.PIPE, timeout=120)
+    os.close(writer)
+    assert done.returncode == 0, done.stderr
+    agentemu.verify()
+
+
 def test_a_stdout_that_was_never_open(agentemu, agentemu_cli):
     agentemu.expect("error")
     done = one_shot(agentemu_cli, preexec_fn=lambda: os.close(1))

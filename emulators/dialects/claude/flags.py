@@ -18,7 +18,8 @@ EMULATED = """
     --permission-mode <mode>; --permission-prompt-tool <tool>; --permission-prompts <target>; --plugin-dir <path>;
     -p, --print; --replay-user-messages; -r, --resume [value]; --resume-session-at <message id>; --safe-mode;
     --session-id <uuid>; --session-mirror; --setting-sources <sources>; --settings <file-or-json>; --strict-mcp-config;
-    --system-prompt <prompt>; --system-prompt-file <file>; --tools <tools...>; --verbose; -v, --version
+    --system-prompt <prompt>; --system-prompt-file <file>; --tools <tools...>; --verbose; -v, --version;
+    --resume-drops-turn <message id>
 """
 #: Without effect on a scripted model.
 INERT = """
@@ -31,8 +32,7 @@ INERT = """
 #: Not emulated. The run goes on without the first kind, and ends at the second.
 IGNORED = """
     --autocompact <auto|tokens>; --brief; --channels <servers...>; --chrome; --debug-file <path>; --debug-to-stderr;
-    --plugin-dir-no-mcp <path>; --plugin-url <url>; --project-config-root <path>; --prompt-suggestions [value];
-    --resume-drops-turn <message id>
+    --plugin-dir-no-mcp <path>; --plugin-url <url>; --project-config-root <path>; --prompt-suggestions [value]
 """
 REFUSED = """
     --bg, --background; --cloud [description|session_id|url]; --desktop; --environment <environment_id>;
@@ -113,6 +113,8 @@ def check(arguments: Arguments) -> None:
             raise Refusal(f"Error: {name} requires --print and --output-format=stream-json.")
     if "--resume-session-at" in arguments and "--resume" not in arguments:
         raise Refusal("Error: --resume-session-at requires --resume")
+    if "--resume-drops-turn" in arguments and "--resume-session-at" not in arguments:
+        raise Refusal("Error: --resume-drops-turn requires --resume-session-at")
 
 
 def number(arguments: Arguments, name: str) -> float | None:

@@ -32,6 +32,9 @@ NEEDS_SESSION = (
     "Error: --resume requires a valid session ID or session title when used with --print. "
     "Usage: claude -p --resume <session-id|title>"
 )
+NOT_FOUND = "resume_target_not_found"
+NO_PROMPT = "Error: Input must be provided either through stdin or as a prompt argument when using --print"
+NOTHING_DEFERRED = "Error: No deferred tool marker found in the resumed session. Provide a prompt to continue."
 CACHE_SECONDS = 300
 
 
@@ -67,7 +70,7 @@ def main(process: Process, argv: list[str]) -> int:
     prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
     session = _open_session(app)
     if prompt is not None and not prompt.strip() and not session.opening:
-        raise Refusal("Error: Input must be provided either through stdin or as a prompt argument when using --print")
+        raise Refusal(NOTHING_DEFERRED if "--resume" in arguments or "--continue" in arguments else NO_PROMPT)
     if app.mcp:
         app.mcp.start_all()
     if prompt is None:
@@ -178,12 +181,13 @@ def _earlier_file(app: ClaudeApp, folder: str) -> str | None:
     return os.path.abspath(found)
 
 
-def _cannot_resume(app: ClaudeApp, why: str) -> Refusal:
+def _cannot_resume(app: ClaudeApp, why: str, found: str = "") -> Refusal:
+    """`found` is the session's id, if its file is there."""
     if app.client.streams:
-        given = app.arguments.get("--resume") or ""
+        given = found or app.arguments.get("--resume") or ""
         result = frames.base_result(app, given if is_uuid(given) else app.process.ids.uuid4())
         result |= {"subtype": "error_during_execution", "is_error": True, "duration_ms": 0, "num_turns": 0}
-        app.client.send(result | {"errors": [why], "startup_failure_reason": "resume_target_not_found"})
+        app.client.send(result | {"errors": [why]} | ({} if found else {"startup_failure_reason": NOT_FOUND}))
         app.client.wire.flush()
     return Refusal(why)
 
@@ -194,7 +198,13 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
     chain = store.chain(rows, leaf)
     if leaf and not chain:
         raise _cannot_resume(session.app, f"No message found with message.uuid of: {leaf}")
+    if leaf and (turn := session.app.arguments.get("--resume-drops-turn")) is not None:
+        from emulators.dialects.claude import dropped_turn
+
+        if why := dropped_turn.refusal(rows, leaf, turn):
+            raise _cannot_resume(session.app, why, session.id)
     session.prompts = sum(map(store.is_prompt, chain))
+    session.agent.store.human_prompts = sum(row.get("turnOrigin") == "human" for row in chain)
     session.agent.store.leaf = chain[-1]["uuid"] if chain else None
     session.app.totals.restore(store.last(rows, "cost-state"))
     answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 REPLAY = "--replay-user-messages"
 ORIGIN = {"promptSource": "sdk", "rowSource": "local", "turnOrigin": "sdk"}
+HUMAN_ORIGIN = {"promptSource": "sdk", "turnOrigin": "human"}
 
 
 def from_frames(sent: list[Json], kind: PromptKind = "prompt") -> Prompt:
@@ -29,6 +30,7 @@ def acknowledge(writer: MessageWriter, prompt: Prompt) -> None:
     """Reports that the turn for this prompt has started."""
     uuids = writer.app.turn.opening_uuids = [one["uuid"] for one in prompt.native if isinstance(one.get("uuid"), str)]
     writer.names_prompts = bool(uuids)
+    writer.app.turn.origin = _origin(prompt.native[-1]) if prompt.native else {}
     for frame in prompt.native[:-1] if REPLAY in writer.app.arguments else ():
         replay = _entry(writer, frame) | {"isReplay": True}
         del replay["timestamp"]
@@ -62,8 +64,12 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
         entry["message"]["content"] = prompt.text
     writer.replay = entry | {"isReplay": True} if REPLAY in writer.app.arguments else None
     row = {"promptId": record.prompt_id, "turnPromptId": record.prompt_id, "sentAtMs": record.began}
-    position = {"promptIndex": 0, "turnIndex": agent.session.prompts + 1}
-    agent.store.add({**entry, **row, "permissionMode": writer.app.mode, **ORIGIN, "turnPosition": position})
+    row |= HUMAN_ORIGIN if "origin" in entry else ORIGIN
+    if "origin" in prompt.native[-1] and "origin" not in entry:
+        row["hostSaysNotTyped"] = True
+    agent.store.human_prompts += "origin" in entry
+    position = {"promptIndex": agent.store.human_prompts, "turnIndex": agent.session.prompts + 1}
+    agent.store.add({**entry, **row, "permissionMode": writer.app.mode, "turnPosition": position})
 
 
 def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
@@ -131,8 +137,16 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
 
 
 def _entry(writer: MessageWriter, frame: Json) -> Json:
-    entry = writer.entry("user", {"role": "user", "content": frame["message"]["content"]})
+    entry = writer.entry("user", {"role": "user", "content": frame["message"]["content"]}) | _origin(frame)
     return entry | {"uuid": frame["uuid"]} if isinstance(frame.get("uuid"), str) else entry
+
+
+def _origin(frame: Json) -> Json:
+    """A client may say that a person wrote the prompt. claude takes no other origin from it."""
+    match frame:
+        case {"origin": {"kind": "human"}}:
+            return {"origin": {"kind": "human"}}
+    return {}
 
 
 def _report_blocked(writer: MessageWriter, prompt: str, hooks: HookResults) -> Json:

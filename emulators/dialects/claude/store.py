@@ -2,9 +2,11 @@
 
 import os
 
+from emulators import files, jsontext
 from emulators.dialects.claude import frames
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.hints import Json
+from emulators.state import secrets
 from emulators.toolkit.config import git_head, git_root, listing
 from emulators.toolkit.rows import RowFile, read_rows
 
@@ -85,6 +87,9 @@ class ClaudeStore:
         self.message_rows: list[Json] = []
         #: Whether rows have been written since the totals were.
         self.changed = False
+        #: How many prompts the client has marked as a person's.
+        self.human_prompts = 0
+        self._agent_metadata: Json = {}
         self._client = app.client
         self._file = None if "--no-session-persistence" in app.arguments else RowFile(path)
         self._unmirrored: list[Json] | None = [] if "--session-mirror" in app.arguments else None
@@ -122,6 +127,16 @@ class ClaudeStore:
     def add_metadata(self, kind: str, **fields: object) -> None:
         """Appends a row that is about the session as a whole."""
         self._write([{"type": kind, **fields, "sessionId": self.id}])
+
+    def describe_agent(self, **fields: object) -> None:
+        """Adds to a subagent's `.meta.json`. A client that mirrors the session is shown all of it at once."""
+        self._agent_metadata |= fields
+        if self._file:
+            os.makedirs(os.path.dirname(self.path), exist_ok=True)
+            files.replace(f"{self.folder}.meta.json", jsontext.encode(secrets.dumps(self._agent_metadata)))
+            if self._unmirrored is not None:
+                entry = {"type": "agent_metadata", **self._agent_metadata}
+                self._client.send({"type": "transcript_mirror", "filePath": self.path, "entries": [entry]})
 
     def mirror(self) -> None:
         """Shows the client the rows written since it last saw any, if it has asked to see them."""

@@ -40,10 +40,10 @@ INPUT_LINES = SurfaceSection(
 )
 MESSAGE_FIELDS = SurfaceSection(
     "user message field",
-    emulated="message priority=next shouldQuery=true type uuid",
+    emulated="message origin priority=next shouldQuery=true type uuid",
     inert="""
-        agent_id client_composed=false inline_pastes isSynthetic=false origin parent_tool_use_id session_id
-        subagent_type task_description timestamp tool_use_result
+        agent_id client_composed=false inline_pastes isSynthetic=false parent_tool_use_id session_id subagent_type
+        task_description timestamp tool_use_result
     """,
     not_emulated="client_composed isSynthetic pasted_content priority shouldQuery",
 )

@@ -14,7 +14,6 @@ from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, Message, Prompt, StopTurn, ToolOutcome, Turn, is_pretended
 from emulators.hints import Json, Step
 from emulators.runtime import waiting
-from emulators.toolkit.rows import RowFile
 
 #: For the tools that are counted apart: the count's name, and the verb of a progress notice.
 ACTIVITIES = {
@@ -108,6 +107,7 @@ class ClaudeSubagentSession(ClaudeBaseSession):
 
     def on_turn_end(self, turn: Turn) -> None:
         self.agent.store.commit_message()
+        self.agent.store.describe_agent(finished=True)
         self.agent.store.mirror()
         self.agent.store.close()
 
@@ -178,12 +178,19 @@ def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> Non
         stats["spawned_by_subagents"] += 1
         task["parent_task_id"] = parent.session.id
     child.client.notify("task_started", **child.writer.about, **task, is_backgrounded=False, spawn_depth=depth)
-    if "--no-session-persistence" not in child.app.arguments:
-        meta = RowFile(f"{child.agent.store.folder}.meta.json")
-        meta.append({"agentType": child.kind, "description": description, "toolUseId": call.id, "spawnDepth": depth})
-        meta.close()
+    child.agent.store.describe_agent(**_metadata(child, call, parent))
     child.agent.run_hooks("SubagentStart", child.kind, {})
     child.agent.add_own_hooks(child.agent.definition)
+
+
+def _metadata(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> Json:
+    """The first content of a subagent's `.meta.json`."""
+    main = parent.main.session
+    found: Json = {"agentType": child.kind, "isBuiltIn": "where" not in child.agent.definition, "toolUseId": call.id}
+    found |= {"description": call.input["description"], "spawnDepth": child.agent.depth}
+    found |= {"requestShape": "foreground", "requestNonInteractive": True, "pickedEffortModel": main.model}
+    found |= {"model": call.input["model"]} if "model" in call.input else {"model": child.model, "modelNotNamed": True}
+    return found | ({"parentAgentId": parent.session.id} if parent.depth else {})
 
 
 def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcome:

@@ -54,6 +54,7 @@
     - '(?<=^These settings entries were skipped).*'
     - '(?<=this workspace has not been trusted\.).*(?=projects\[)'
     - '(?<=is not among the tools available here\.)[^<]*'
+    - '(?<=No deferred tool marker found in the resumed session\.).*'
 
 - why: Vendor prose inside or after a result.
   text:
@@ -70,7 +71,7 @@
   with: ''
 
 - why: The lengths of vendor prose, and of a duration.
-  only: [subagents/*, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
+  only: [subagents/*, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
   number: [parts.length, toolResultParts.length]
 
 - why: Durations and clock times, under other names.
@@ -111,6 +112,10 @@
 - why: A row's parent is often one of the rows that are not emulated. The dialect's tests check the chain.
   stream: 'file */projects/*'
   value: parentUuid
+
+- why: A row's number counts the rows that are not emulated. Its type and its id are compared.
+  only: [sdk/drops-turn]
+  text: '(?<=entry )\d+(?= \[type=)'
 
 - why: A stored permission decision lacks its ruleSource, reasonCode and grantScope.
   missing: true

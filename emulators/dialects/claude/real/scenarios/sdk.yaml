@@ -1,0 +1,67 @@
+_listen: &listen claude --input-format stream-json --output-format stream-json --verbose
+_result: &result {expect: {type: result}}
+
+origin:
+  run:
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose --replay-user-messages
+      talk:
+        - send: {type: user, origin: {kind: human, more: 1}, message: {role: user, content: one}}
+        - *result
+        - send: {type: user, message: {role: user, content: two}}
+        - *result
+        - send: {type: user, origin: {kind: peer, from: other}, message: {role: user, content: three}}
+        - *result
+    - claude -p four --continue
+  compare: $config/projects/*/*.jsonl
+
+drops-turn:
+  script:
+    turns: [{when: {prompt: three}, steps: [{write: {path: a.txt, content: a}}, {say: Never.}]}]
+    default: {reply: ok}
+  run:
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose --session-id $uuid9 --permission-prompt-tool stdio
+      talk:
+        - send: {type: user, uuid: $uuid1, message: {role: user, content: one}}
+        - expect: {type: assistant, uuid: $>first}
+        - *result
+        - send: {type: user, uuid: $uuid2, message: {role: user, content: two}}
+        - expect: {type: assistant, uuid: $>second}
+        - *result
+        - send: {type: user, uuid: $uuid3, message: {role: user, content: three}}
+        - expect: {type: assistant, uuid: $>call}
+        - expect: {type: control_request}
+        - send: {type: control_request, request_id: stop, request: {subtype: interrupt}}
+        - *result
+        - send: {type: user, uuid: $uuid4, message: {role: user, content: four}}
+        - *result
+    - claude -p go --resume $uuid9 --fork-session --resume-session-at $call --resume-drops-turn $uuid4
+    - claude -p go --resume $uuid9 --fork-session --resume-session-at $second --resume-drops-turn $uuid3
+    - claude -p go --resume $uuid9 --fork-session --resume-session-at $first --resume-drops-turn $uuid3 --output-format stream-json --verbose
+    - claude -p go --resume $uuid9 --resume-session-at $first --resume-drops-turn two
+    - claude -p go --resume-drops-turn $uuid1
+    - claude -p --resume $uuid9 --output-format stream-json --verbose
+
+subagent-metadata:
+  files:
+    mirrored.sh: |
+      #!/bin/sh
+      claude -p go --output-format stream-json --verbose --session-mirror "$@" | grep '"type":"agent_metadata"'
+  script:
+    default:
+      steps:
+        - subagent: {name: outer, task: Delegate., steps: [{subagent: {name: inner, task: Greet., steps: [{say: Hi.}]}}, {say: Greeted.}]}
+        - {subagent: {name: failer, task: Fail., steps: [{fail: auth}]}, expect: failed}
+        - say: Done.
+  run:
+    - ./mirrored.sh
+    - cmd: [./mirrored.sh, --agents, {general-purpose: {description: Greets., prompt: Greet., model: sonnet}}]
+
+forwarded-text:
+  steps: [{subagent: {name: greeter, task: Greet., steps: [{think: Hm.}, {say: Hi.}]}}, {say: Done.}]
+  run:
+    cmd: *listen
+    talk:
+      - send: {type: control_request, request_id: a, request: {subtype: initialize, forwardSubagentText: true}}
+      - expect: {type: control_response}
+      - send: {type: user, message: {role: user, content: go}}
+      - *result
