@@ -5,17 +5,18 @@ from typing import Any, Literal, Protocol, Required, TypedDict
 
 Json = dict[str, Any]
 
-ToolKind = Literal["shell", "read", "write", "edit", "tool", "ask", "subagent"]
+ToolKind = Literal["shell", "read", "write", "edit", "tool", "ask", "subagent", "skill", "plan"]
 FaultKind = Literal["raw", "wire", "withhold", "exit", "hang", "ignore", "orphan"]
 #: "skip" and "unknown" are the player's own, and "wait" is how the journal names a `wait_steer`.
 StepKind = Literal[
     "say", "think", "answer", ToolKind, "sleep", "wait_steer", "wait_file", "fail", "retry", FaultKind,
-    "skip", "unknown", "wait",
+    "parallel", "compact", "skip", "unknown", "wait",
 ]  # fmt: skip
 #: Besides a script's kinds: no login, and a request that was refused for good, such as a miss.
 FailureKind = Literal[
-    "auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found", "logged_out", "rejected"
-]
+    "auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found", "usage_limit",
+    "invalid_request", "max_tokens", "refusal", "logged_out", "rejected",
+]  # fmt: skip
 #: "feedback" comes from a Stop hook. A subagent's "task" and the CLI's own "nudge" and "compact" take no entry.
 PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact", "hook"]
 Expected = Literal["ok", "refused", "failed"]
@@ -36,6 +37,11 @@ class TextForm(TypedDict, total=False):
     line: int
 
 
+class PlanItem(TypedDict):
+    text: str
+    status: Literal["pending", "in_progress", "completed"]
+
+
 class Step(TypedDict, total=False):
     """A compiled step. The comments name the kinds that have each key.
 
@@ -43,20 +49,23 @@ class Step(TypedDict, total=False):
     """
 
     do: Required[StepKind]
-    text: str  # say, think, raw
+    text: str  # say, think, raw, compact
     value: Any  # answer, and a say that stands for one
     command: str  # shell
     path: str  # read, write, edit, wait_file
     content: str  # write
     old: str  # edit
     new: str
-    name: str  # tool, subagent
+    name: str  # tool, subagent, skill
     input: Json  # tool
     server: str
     question: str  # ask
     options: list[str]
     task: str  # subagent
-    steps: "list[Step]"
+    type: str
+    steps: "list[Step]"  # subagent, parallel
+    background: bool  # shell, subagent; only ever true
+    items: list[PlanItem]  # plan
     output: str  # any tool step
     failed: bool
     expect: Expected
@@ -66,7 +75,8 @@ class Step(TypedDict, total=False):
     if_answer: "dict[str, list[Step]]"
     seconds: float  # sleep, hang, orphan
     kind: Any  # a FailureKind for fail and retry; a frame's type for withhold
-    message: str  # fail
+    message: str  # fail, retry
+    resets_in: float
     base64: str  # raw
     to: Literal["stdout", "stderr"]
     newline: bool
@@ -94,7 +104,7 @@ When = TypedDict(
     {
         "prompt": str | list[str], "regex": Regex, "cli": list[str], "model": str, "effort": str, "cwd": str,
         "read_only": bool, "system": str, "schema": bool, "turn": int, "argv": str, "env": dict[str, str],
-        "resumed": bool, "not": "When",
+        "resumed": bool, "context": str, "not": "When",
     },
     total=False,
 )  # fmt: skip

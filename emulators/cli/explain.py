@@ -13,7 +13,7 @@ import click
 from emulators import files
 from emulators.cli import say
 from emulators.dialects import spec
-from emulators.engine.messages import VERDICT_ONLY
+from emulators.engine.tools import VERDICT_ONLY
 from emulators.errors import EmulatorError
 from emulators.harness import states
 from emulators.harness.copies import WorkingCopy

@@ -7,10 +7,11 @@ A turn's events come in this order, on the turn's own thread:
       on_request                                  for each model message; the model may then be silent
         on_open
           on_block_start  on_delta...  on_block_end
-          start_tool  ToolRun.announce
+          start_tool  ToolRun.announce            for each call
         on_close                                  or on_retry, or on_failure, at any point after on_request
-        the rest of the ToolRun                   if the message has one
+        the rest of the ToolRun                   for each call, in `batches`
       on_message_end
+      on_compact                                  for a `compact` step
       take_steering;  on_stop                     the latter when the model is done
     [on_interrupt]  on_turn_end
 
@@ -25,6 +26,10 @@ from emulators.hints import Step
 class Dialect:
     #: Whether a steering message cuts the model's message short, and so ends a `sleep`.
     steering_cuts = False
+    #: Whether the calls of a batch are permitted one by one, before any of them runs.
+    permits_in_order = False
+    #: Whether they are finished in the message's order, and not as they end.
+    finishes_in_order = False
 
     # How the CLI takes steps
 
@@ -39,6 +44,10 @@ class Dialect:
     def start_tool(self, step: Step) -> ToolRun:
         """The step as a call of one of the CLI's own tools."""
         raise NotImplementedError
+
+    def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
+        """Groups a message's several calls. Batches run in order, and the calls of one batch run at once."""
+        return [tools]
 
     def on_stop(self, turn: Turn) -> Prompt | None:
         """The model is done. Returns what makes the turn go on: a Stop hook's feedback, a follow-up, a nudge."""
@@ -71,8 +80,11 @@ class Dialect:
     def on_failure(self, message: Message, failure: Failure) -> None:
         """The message, which may have blocks, is given up, and the turn with it."""
 
+    def on_compact(self, message: Message, summary: str) -> None:
+        """Compacts the conversation. `message` is over if it had any text, and else was never requested."""
+
     def on_interrupt(self, message: Message | None, output: str) -> None:
-        """`message` is the one under way. If it has a call and no outcome, `output` is what that had printed."""
+        """`message` is the one under way. `output` is what the first of its `unfinished` calls had printed."""
 
     def on_turn_end(self, turn: Turn) -> None:
         """Writes the final event. It holds the session's lock, so it must not wait for the client."""

@@ -120,20 +120,28 @@ class ToolOutcome:
 
 
 class Failure:
-    """The model's service refused. A "rejected" request has a `message` to show as the service's text."""
+    """The model's service refused, or ended its message early."""
 
-    def __init__(self, kind: FailureKind, message: str = "") -> None:
+    def __init__(self, kind: FailureKind, message: str = "", resets_in: float | None = None) -> None:
         self.kind = kind
+        #: The service's own text, if the script gives one. A "rejected" request always has it.
         self.message = message
+        #: In how many seconds the service says that its limit ends.
+        self.resets_in = resets_in
 
 
 class Message:
-    """One model message: blocks, and at most one call."""
+    """One model message: blocks, and then calls. Only a `parallel` step makes more than one."""
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
+        self.tools: list[ToolRun] = []
+        #: The first call that is not finished, or else the last.
         self.tool: ToolRun | None = None
+        #: Set once every call has an outcome: one that is `final`, or else the last.
         self.outcome: ToolOutcome | None = None
+        #: The calls that have no outcome yet, each with what it had printed when the turn was interrupted.
+        self.unfinished: dict[ToolRun, str] = {}
         #: Zero on all but an entry's last message. An estimate's `output` is known only at the close.
         self.usage = Usage()
         self.requested = False

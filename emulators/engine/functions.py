@@ -45,7 +45,7 @@ class FunctionCall:
         wait: Wait,
     ) -> None:
         self._call = call
-        self._opening = {"call": call, "script": script, "request": vars(request) | {"env": None}}
+        self._opening = {"call": call, "script": script, "request": vars(request) | {"env": None, "context": None}}
         self._request = request
         self._journal = journal
         self._python = python or sys.executable

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 #: Whether this CLI takes a tool step, or an `answer`, as a tool call.
 IsCall = Callable[[Step], bool]
-ENDS_MESSAGE: frozenset[StepKind] = frozenset({*TOOL_STEPS, "answer", "fail", "retry", "wait_steer"})
+ENDS_MESSAGE: frozenset[StepKind] = frozenset(
+    {*TOOL_STEPS, "parallel", "answer", "fail", "retry", "compact", "wait_steer"}
+)
 UNKNOWN: Step = {"do": "unknown"}
 CHARACTERS_PER_TOKEN = 4
 
@@ -22,6 +24,13 @@ CHARACTERS_PER_TOKEN = 4
 def rejection(message: str) -> Step:
     """The step that fails a turn as a request that was rejected for good."""
     return {"do": "fail", "kind": "rejected", "message": message}
+
+
+def calls_of(step: Step) -> list[Step]:
+    """The tool steps that a step stands for."""
+    if step["do"] == "parallel":
+        return step["steps"]
+    return [step] if step["do"] in TOOL_STEPS else []
 
 
 class Player:
@@ -79,17 +88,21 @@ class Player:
     def message(self, is_call: IsCall) -> Iterator[Step]:
         """The steps of the next model message, with their texts filled in.
 
-        It ends after a call (`report` its outcome), a `fail`, a `retry` or a `wait_steer`, or with the steps.
+        It ends after a step of ENDS_MESSAGE, or with the steps. `report` the outcome of each call.
         An `answer` that is no call comes as a `say` with a `value`, and a tool step that is none as `{do: skip, step}`.
         """
         while self._left or self._fetch():
             step = self._filled(self._left.pop())
             if step["do"] == "answer" and not is_call(step):
                 step = {"do": "say", "text": jsontext.dumps(step["value"]), "value": step["value"]}
-            elif step["do"] in TOOL_STEPS and not is_call(step):
-                yield {"do": "skip", "step": step}
-                self.report(step, ToolOutcome(allowed=False))
-                continue
+            elif calls := calls_of(step):
+                for call in calls:
+                    if not is_call(call):
+                        yield {"do": "skip", "step": call}
+                        self.report(call, ToolOutcome(allowed=False))
+                if not (calls := [*filter(is_call, calls)]):
+                    continue
+                step = {"do": "parallel", "steps": calls} if len(calls) > 1 else calls[0]
             if step["do"] in ("say", "think"):
                 self._written += len(step["text"])
             elif step["do"] == "answer":
@@ -106,10 +119,10 @@ class Player:
         while seen < len(self._left) or (self._newest in ("say", "think") and self._fetch()):
             seen += 1
             step = self._left[-seen]
-            if step["do"] == "answer" or step["do"] in TOOL_STEPS:
-                if is_call(step):
+            if calls := [step] if step["do"] == "answer" else calls_of(step):
+                if any(map(is_call, calls)):
                     return step
-                if "if_refused" in step:
+                if any("if_refused" in call for call in calls):
                     return UNKNOWN
             elif step["do"] in ENDS_MESSAGE:
                 return UNKNOWN if step["do"] == "wait_steer" and self._function else step
@@ -118,8 +131,8 @@ class Player:
     def says_more(self) -> bool:
         return any(step["do"] in ("say", "answer") for step in self._left)
 
-    def report(self, step: Step, outcome: ToolOutcome) -> None:
-        """Takes the branch, if any, that the step has for this outcome."""
+    def report(self, step: Step, outcome: ToolOutcome) -> bool:
+        """Takes the branch that the step has for this outcome. Returns whether it has one."""
         self._outcome, self._output = outcome, outcome.output
         branch: list[Step] | None
         if outcome.final:
@@ -133,6 +146,7 @@ class Player:
         if branch is not None:
             self.close()
             self._left = branch[::-1]
+        return branch is not None
 
     def insert(self, step: Step) -> None:
         """Makes this the next step, for a CLI that takes one scripted step as two calls."""
@@ -202,6 +216,9 @@ class Player:
 
     def _filled(self, step: Step) -> Step:
         """The step with its texts made, or a step that fails the turn if a value is not safe in it."""
+        if step["do"] == "parallel":
+            calls = [self._filled(call) for call in step["steps"]]
+            return next((call for call in calls if call["do"] == "fail"), None) or {"do": "parallel", "steps": calls}
         texts: Any = {key: form for key in TEXT_KEYS if isinstance(form := step.get(key), dict)}
         for key, form in texts.items():
             try:

@@ -2,12 +2,12 @@
 
 import os
 import sys
-from _thread import RLock
+from _thread import RLock, get_ident
 
 from emulators.engine.dialect import Dialect
 from emulators.engine.events import HookDetails, Message, Prompt, StopTurn, Turn
 from emulators.engine.messages import play_message
-from emulators.engine.player import Player
+from emulators.engine.player import Player, calls_of
 from emulators.engine.process import Process
 from emulators.hints import Callable, EndEvent, Event, HookDecision, Json, Mapping, Sequence, Step
 from emulators.runtime import waiting
@@ -36,6 +36,10 @@ class AgentSession(Dialect):
         self.resumed = False
         self.argv: Sequence[str] = sys.argv[1:]
         self.env: Mapping[str, str] = os.environ
+        #: The texts that files, hooks and skills have given the model.
+        self.added_context: list[str] = []
+        #: For each thread that works on one of a message's several calls, that call's number in the turn.
+        self.parts: dict[int, int] = {}
         #: Prompts so far. On a resume or fork the dialect counts them in the session's file.
         self.prompts = 0
         #: Held while a turn ends. Hold it to look at `active` and then `steer` or `start`.
@@ -52,7 +56,13 @@ class AgentSession(Dialect):
 
     def record(self, event: Event) -> None:
         event["session"] = self.id
+        if self.parts and get_ident() in self.parts:
+            event["part"] = self.parts[get_ident()]
         self.process.journal.record(event)
+
+    def context(self) -> str:
+        """What `when.context` looks in. A dialect adds what is cheaper to read only when a script asks."""
+        return "\n".join(self.added_context)
 
     def announce(self, *, resumed: bool = False, forked_from: str | None = None) -> None:
         """Journals that this process has opened the conversation."""
@@ -234,6 +244,7 @@ class AgentSession(Dialect):
             resumed=self.resumed,
             argv=self.argv,
             env=self.env,
+            context=self.context,
         )
         if self.process.logged_in:
             self.player = self.process.matcher.claim(request, self.player, self.wait)
@@ -242,7 +253,7 @@ class AgentSession(Dialect):
             self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
 
     def _end(self, turn: Turn) -> None:
-        if unplayed := [step for step in self.player.remaining if "expect" in step]:
+        if unplayed := [call for step in self.player.remaining for call in calls_of(step) if "expect" in call]:
             place = self.process.matcher.place(unplayed[0], self.player.entry)
             self.record({"event": "warning", "message": f"{place}: the turn ended before this `expect` was checked"})
         if not (self.player.listening and self.steering):  # else the message opens the next turn, and it may answer

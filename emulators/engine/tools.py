@@ -3,6 +3,9 @@
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Any
 
+#: Set by `agentemu explain`: the process ends at its first verdict, so that no later hook runs.
+VERDICT_ONLY = "AGENTEMU_VERDICT_ONLY"
+
 
 class ToolRun:
     """One tool call. A dialect returns one from `start_tool`, and the engine calls, in this order:
@@ -12,7 +15,8 @@ class ToolRun:
         run | pretend   unless `permit` returned an outcome; `pretend` if the step gives its own result
         finish
 
-    An interrupt may end it anywhere. `Dialect.on_interrupt` then finds it in `message.tool`.
+    An interrupt may end it anywhere. `Dialect.on_interrupt` then finds it in `message.unfinished`.
+    Calls that run at once are each permitted and run on a thread of their own, and finished on the turn's.
     """
 
     def __init__(self, call: Call) -> None:

@@ -21,8 +21,9 @@ from emulators.real.observer import Note
 from emulators.real.peers import Peer, PeerJournal
 from emulators.real.request import HistoryPrompt, ModelRequest
 from emulators.real.tool_run import RealToolRun
+from emulators.real.values import texts_in
 from emulators.runtime import waiting
-from emulators.types import PromptKind, Step
+from emulators.types import Json, PromptKind, Step
 
 #: Stands for a steering message that the CLI holds and has not sent yet.
 PENDING_STEERING = Prompt("", "steer")
@@ -47,9 +48,11 @@ class StubSession(AgentSession):
         #: What the last turn failed with. The CLI's own retries get it again.
         self.failure: Failure | None = None
         #: The subagents that were asked for and have not begun.
-        self.delegated: deque[Player] = deque()
+        self.delegated: dict[RealToolRun, Player] = {}
         #: A call that the CLI makes when it is resumed, and the steps after it.
         self.deferred: tuple[Call, list[Step]] | None = None
+        #: The summary of a `compact` step, until the CLI asks for one.
+        self.summary: str | None = None
         self.running = False
         self._listening: Reply | None = None
         self.requests: deque[ModelExchange] = deque()
@@ -70,12 +73,17 @@ class StubSession(AgentSession):
             self.steering.append(PENDING_STEERING)
             waiting.wake()
 
-    def await_delegation(self) -> None:
-        """Has the call that starts a subagent journalled before the subagent is."""
-        if isinstance(tool := self.turn.messages[-1].tool, RealToolRun):
-            tool.delegating = True
-            waiting.wake()
+    def take_delegated(self, body: Json) -> Player:
+        """The player for the subagent that has sent this first request. Its call is journalled before it is."""
+        texts = "\n".join(texts_in(body))
+        fitting = [tool for tool in self.delegated if tool.call.step["task"] in texts]
+        tool = max(fitting or [next(iter(self.delegated))], key=lambda tool: len(tool.call.step["task"]))
+        player = self.delegated.pop(tool)
+        tool.delegating = True
+        waiting.wake()
+        if tool is self.turn.messages[-1].tool:
             waiting.wait(lambda: tool.journalled, JOURNAL_SECONDS)
+        return player
 
     def turn_is_over(self) -> bool:
         """Whether the CLI has ended its turn, or its process."""
@@ -182,6 +190,13 @@ class StubSession(AgentSession):
     def is_call(self, step: Step) -> bool:
         return self.driver.is_call(step, self.exchange.request)
 
+    def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
+        """The CLI decides which run at once. They are only journalled here."""
+        return [[tool] for tool in tools]
+
+    def context(self) -> str:
+        return self.driver.context(self.exchange.request, self.exchange.reply.body)
+
     def closes(self, step: Step) -> bool:
         return step["do"] == "answer" and self.driver.accepts(step["value"], self.exchange.request)
 
@@ -190,10 +205,11 @@ class StubSession(AgentSession):
             self.reject(reason)
         if is_pretended(step) and (reason := self.exchange.peer.observer.why_command_could_run(self.exchange.request)):
             self.reject(f"{playable.why_unplayable(step, False)}, since {reason}")
-        if step["do"] == "subagent":
-            self.delegated.append(self.player.branch(step.get("steps", [])))
         name, given = self.driver.native(step, self.exchange.request)
-        return RealToolRun(self, Call(new_id(self.exchange.reply.call_prefix), name, given, step))
+        tool = RealToolRun(self, Call(new_id(self.exchange.reply.call_prefix), name, given, step))
+        if step["do"] == "subagent":
+            self.delegated[tool] = self.player.branch(step.get("steps", []))
+        return tool
 
     def play_fault(self, step: Step) -> None:
         self.reject(playable.why_unplayable(step, False) or "")
@@ -264,6 +280,13 @@ class StubSession(AgentSession):
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         self.exchange.reply.refuse(failure, True)
+
+    def on_compact(self, message: Message, summary: str) -> None:
+        """A CLI compacts when its model's service says that the conversation is too long."""
+        self.summary = summary
+        if self.exchange.reply.done:
+            self.reject("`compact` must come first or follow a call, since the CLI ends its turn after a text")
+        self.exchange.reply.refuse(Failure("context_length"), False)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
         self.failure = failure

@@ -21,6 +21,7 @@ from emulators.real.apis.reply import Reply
 from emulators.real.observer import LATE_SECONDS, Observer
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
+from emulators.real.values import texts_in
 from emulators.toolkit.config import git_root, merged
 from emulators.types import Json, Step
 
@@ -64,6 +65,13 @@ class Driver:
 
     def complete(self, request: ModelRequest) -> None:
         """Corrects a request by the CLI's own files, once its `env` is known."""
+
+    def context(self, request: ModelRequest, body: Json) -> str:
+        """What `when.context` looks in: the request without its tools, prompts, results and the model's own part."""
+        items = [item for key, value in body.items() if key != "tools" for item in _listed(value)]
+        given = [item for item in items if not (isinstance(item, dict) and _is_models(item))]
+        known = {it.text.strip() for it in request.prompts} | {it.text.strip() for it in request.results.values()}
+        return "\n".join(text for text in texts_in(given) if text.strip() not in known)
 
     def judge(self, request: ModelRequest, reply: Reply, process: Process, observer: Observer) -> None:
         """Answers a request that has a `hook_prompt`."""
@@ -116,6 +124,14 @@ class Driver:
     def steered(self, request: ModelRequest) -> bool:
         """Whether the CLI holds a steering message that it has not sent yet."""
         return False
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _is_models(item: Json) -> bool:
+    return item.get("role") == "assistant" or str(item.get("type")).endswith("_call")
 
 
 @contextmanager

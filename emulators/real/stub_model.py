@@ -55,6 +55,9 @@ class StubModel:
             known = self._conversations.get(request.session)
             if request.compaction and known and known.failure and known.failure.kind == "context_length":
                 reply.refuse(known.failure, False)  # a summary must not rescue a scripted overflow
+            elif request.compaction and known and known.summary is not None:
+                summary, known.summary = known.summary, None
+                reply.say(summary)
             else:
                 reply.say(request.canned_answer)
             return None
@@ -93,8 +96,7 @@ class StubModel:
         conversation = StubSession(self.process, self.driver, exchange, parent)
         origin = None
         if parent and parent.delegated:
-            conversation.player = parent.delegated.popleft()
-            parent.await_delegation()
+            conversation.player = parent.take_delegated(exchange.reply.body)
         elif not parent:
             origin = self._conversations.get(request.forked_from or "") or self._origin(request)
         if origin and request.prompts[: len(origin.known)] == origin.known:

@@ -80,11 +80,12 @@ class RealToolRun(ToolRun):
 
     def finish(self, outcome: ToolOutcome) -> None:
         conversation = self._conversation
+        message = conversation.turn.messages[-1]
         if outcome.failed or not outcome.allowed:
-            conversation.delegated.clear()
+            conversation.delegated.pop(self, None)
         if self._observer.stopped_turn(conversation.id, outcome):
             raise StopTurn("the CLI ended its turn at this call")
-        if not outcome.final:
+        if message.outcome and not message.outcome.final:
             conversation.steering[:] = conversation.next_request("steer")
         if step := conversation.driver.follow_up(self.call, outcome, conversation.exchange.request):
             conversation.player.insert(step)

@@ -70,6 +70,8 @@ class History:
         self._processes: dict[Key, set[int]] = {}
         self._open: dict[int, set[Key]] = {}
         self._subagents: set[Key] = set()
+        #: The calls with no result yet, by their session and their `part`.
+        self._running: dict[tuple[Key, int | None], ToolCall] = {}
 
     def add(self, event: Event) -> None:
         self.events.append(event)
@@ -105,8 +107,9 @@ class History:
             facts = (event["name"], event["input"], event["allowed"], event["step"])
             self.tools.append(ToolCall(*facts, session.cli, id, event.get("reason", "")))
             session.tools.append(self.tools[-1])
-        elif event["event"] == "result" and session.tools:
-            session.tools[-1].output, session.tools[-1].failed = event["output"], event["failed"]
+            self._running[key, event.get("part")] = self.tools[-1]
+        elif event["event"] == "result" and (call := self._running.pop((key, event.get("part")), None)):
+            call.output, call.failed = event["output"], event["failed"]
         elif event["event"] == "close" and key in self._open.get(event["pid"], ()):
             self._open[event["pid"]].remove(key)
             self._close(event["pid"], key)

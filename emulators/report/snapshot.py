@@ -10,7 +10,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any, cast
 
@@ -107,7 +107,7 @@ def _equal_rows(old: list[str], new: list[str]) -> int:
 def _body(session: Session, masks: RunMasks) -> Iterator[Line]:
     settings: list[str] = []
     subagents = iter(session.subagents)
-    for event in cast(list[Event], session.events):
+    for event in _by_call(cast(list[Event], session.events)):
         if event["event"] == "prompt" and transcript.settings(event) != settings:
             settings = transcript.settings(event)
             yield Line("using", ", ".join(settings))
@@ -116,6 +116,12 @@ def _body(session: Session, masks: RunMasks) -> Iterator[Line]:
         delegated = event["event"] == "tool" and event["step"] == "subagent" and event["allowed"]
         if delegated and (child := next(subagents, None)):
             yield from (Line(f"> {line.label}", line.text) for line in _body(child, masks))
+
+
+def _by_call(events: list[Event]) -> Iterator[Event]:
+    """The events, with those of calls that ran at once put in the order of the calls."""
+    for _, run in groupby(events, lambda event: "part" in event):
+        yield from sorted(run, key=lambda event: event.get("part", 0))
 
 
 def _lines(event: Event) -> Iterator[Line]:
@@ -132,5 +138,5 @@ def _lines(event: Event) -> Iterator[Line]:
             yield Line("failed", "")
         case "hook" if event["decision"] in ("deny", "block") and not event.get("outranked"):
             yield Line("hook", f"{event['hook']}: {event['decision']}")
-        case "say" | "think" | "answer" | "ask" | "retry" | "end":
+        case "say" | "think" | "answer" | "ask" | "retry" | "compact" | "end":
             yield from transcript.lines(event)

@@ -49,13 +49,13 @@ class _Lane:
         self.data |= {"start": time, "end": time, "exit": "", "details": []}
         #: For each session: its turn and its call that are under way, and the time of its last event.
         self._turns: dict[str | None, Json] = {}
-        self._calls: dict[str | None, Json] = {}
+        self._calls: dict[tuple[str | None, int | None], Json] = {}
         self._times: dict[str | None, float] = {}
 
     def add(self, event: Event) -> None:
         session, now = event.get("session"), event["time"]
         before, self._times[session], self.data["end"] = self._times.get(session, now), now, now
-        for unfinished in (self._turns.get(session), self._calls.get(session)):
+        for unfinished in (self._turns.get(session), self._calls.get((session, event.get("part")))):
             if unfinished:
                 unfinished["end"] = now
         if event["event"] == "prompt":
@@ -64,7 +64,7 @@ class _Lane:
             self._add_call(event, before)
         elif event["event"] == "hook":
             self._add_hook(event, before)
-        elif event["event"] == "result" and (call := self._calls.pop(session, None)):
+        elif event["event"] == "result" and (call := self._calls.pop((session, event.get("part")), None)):
             call["details"] += _details({"failed" if event["failed"] else "output": event["output"]})
             call["level"] = "refused" if event["failed"] else "plain"
         elif event["event"] == "command":
@@ -106,7 +106,7 @@ class _Lane:
         start = before if refused else event["time"]
         call = self._item("call", title, "refused" if refused else "plain", start, event["time"], details)
         if event["allowed"]:
-            self._calls[event["session"]] = call
+            self._calls[event["session"], event.get("part")] = call
 
     def _add_hook(self, event: HookEvent, before: float) -> None:
         keys = ("problem", "command", "reason", "status", "stdout", "stderr", "input")

@@ -86,6 +86,11 @@ def _entry(event: PromptEvent) -> Line:
     return Line("MISS", "the script has no entries")
 
 
+def _part(event: Event) -> str:
+    """Tells apart the calls of a `parallel`, whose results may come in any order."""
+    return f"({event['part'] + 1}) " if "part" in event else ""
+
+
 def lines(event: Event) -> Iterator[Line]:
     """An event's lines: none if it is of no interest to a reader, or from a later release."""
     match event["event"]:
@@ -104,11 +109,11 @@ def lines(event: Event) -> Iterator[Line]:
         case "answer":
             yield Line("answer", as_json(event["value"]))
         case "tool":
-            yield Line("tool", brief(call_text(event)))
+            yield Line("tool", _part(event) + brief(call_text(event)))
             if event["allowed"] is False:
                 yield Line("refused", brief(event.get("reason", "")))
         case "result":
-            yield Line("failed" if event["failed"] else "result", brief(event["output"]))
+            yield Line("failed" if event["failed"] else "result", _part(event) + brief(event["output"]))
         case "ask":
             yield from (Line("asks", event["question"]), Line("person", str(event["answer"])))
         case "hook":
@@ -122,6 +127,8 @@ def lines(event: Event) -> Iterator[Line]:
             yield Line("UNEXPECTED", event["message"])
         case "stop":
             yield Line("stopped", "\n".join([event["reason"], *map(waits.described, event["running"])]))
+        case "compact":
+            yield Line("compact", brief(event["summary"]))
         case "retry":
             yield Line("retry", event["kind"])
         case "end" if event["outcome"] != "completed":

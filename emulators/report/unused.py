@@ -50,9 +50,10 @@ class EntryUses:
 
     def _taken_by_earlier(self, entry: Entry, plan: Plan) -> str:
         earlier = {one["id"]: one for one in plan.turns[: plan.turns.index(entry)]}
-        # The journal has no environment. An entry that wants one is tried without that condition.
+        # The journal has no environment and no context. An entry that wants one is tried without that condition.
         when: When = entry.get("when", {}).copy()
         when.pop("env", None)
+        when.pop("context", None)
         with suppress(match.PatternTimeout):
             for request, use in self._taken:
                 other = earlier.get(use)

@@ -5,7 +5,7 @@ wraps `wait` so that an interrupt ends it; code that can be interrupted takes th
 """
 
 import os
-from _thread import LockType, allocate_lock, start_new_thread  # `threading` costs a tenth of a start
+from _thread import LockType, allocate_lock, get_ident, start_new_thread  # `threading` costs a tenth of a start
 from time import monotonic, sleep, time
 
 from emulators.hints import Callable, Json, Wait, WaitKind
@@ -13,7 +13,8 @@ from emulators.hints import Callable, Json, Wait, WaitKind
 FILE_POLL_SECONDS = 0.01
 #: A wait of this many seconds is reported.
 LONG_SECONDS = 0.2
-_waiters: set[LockType] = set()
+#: The lock that each wait blocks on, and its thread.
+_waiters: dict[LockType, int] = {}
 #: Called with what a spawned thread raised. A process sets one that reports it and exits.
 crash_handlers: list[Callable[[Exception], object]] = []
 #: Called with the trace's event for the start, and for the end, of each long wait.
@@ -75,7 +76,7 @@ def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
     """Blocks until the condition holds (True) or the seconds have passed (False)."""
     deadline = monotonic() + (float("inf") if timeout is None else timeout)
     signal = allocate_lock()
-    _waiters.add(signal)
+    _waiters[signal] = get_ident()
     try:
         while not until():
             left = deadline - monotonic()
@@ -84,7 +85,11 @@ def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
             signal.acquire(timeout=min(left, 3600))
         return True
     finally:
-        _waiters.discard(signal)
+        del _waiters[signal]
+
+
+def is_waiting(thread: int | None) -> bool:
+    return thread in tuple(_waiters.values())
 
 
 def interruptible(cancelled: Callable[[], object], wait: Wait = wait) -> Wait:

@@ -22,13 +22,16 @@ from emulators.types import Json, Step
 MAX_REPEATED = 128 << 20
 #: The plan's name for the one value of a step. The other steps hold a mapping, whose keys are kept.
 ARGUMENTS = {
-    **dict.fromkeys(("say", "think"), "text"),
+    **dict.fromkeys(("say", "think", "compact"), "text"),
     **dict.fromkeys(("sleep", "hang", "orphan"), "seconds"),
     **dict.fromkeys(("fail", "retry", "withhold"), "kind"),
     "answer": "value",
     "shell": "command",
     "read": "path",
     "ignore": "signals",
+    "skill": "name",
+    "parallel": "steps",
+    "plan": "items",
 }
 #: Keys that the plan has even when the script leaves them out.
 ALWAYS = ("input", "options", "steps", "to", "newline")
@@ -142,6 +145,10 @@ class PlanBuilder:
         value = step.pop(kind)
         if step.get("failed"):
             step.setdefault("output", "")
+        if not step.get("background"):
+            step.pop("background", None)
+        if kind in ("fail", "retry") and isinstance(value, dict):
+            return {"do": kind, **value}
         if kind == "wait":
             return {"do": "wait_steer"} if value == "steer" else {"do": "wait_file", "path": value["file"]}
         if kind == "exit":
@@ -161,8 +168,10 @@ class PlanBuilder:
                     fields[key] = value = self._text(value)
                 elif isinstance(value, Section):
                     fields[key] = self._fields(value)
-                elif key in ("steps", "if_refused", "if_failed"):
+                elif key in ("steps", "parallel", "if_refused", "if_failed"):
                     fields[key] = self.steps(value)
+                elif key == "plan":
+                    fields[key] = [item.given("status") for item in value]
                 elif key == "if_answer":
                     fields[key] = {option: self.steps(branch) for option, branch in value.items()}
                 if key in ("shell", "read", "path", "file"):

@@ -26,7 +26,7 @@ ENDINGS = {"fail": "`fail` ends the turn (`retry` goes on)", "exit": "`exit` end
 #: Text that is probably misread, under these keys, and why.
 SUSPECT_TEXTS = (
     (
-        ("regex", "shell", "template", "prompt", "system", "cwd", "path", "read"),
+        ("regex", "shell", "template", "prompt", "system", "context", "cwd", "path", "read"),
         re.compile("[\0\a\b\v\f\x85]"),
         "has a control character, which a backslash makes in double quotes; use single quotes, or two backslashes",
     ),
@@ -83,7 +83,7 @@ def _implied(key: str, wanted: object, known: object) -> bool:
         return False
     if isinstance(wanted, list):
         return set(known if isinstance(known, list) else CLIS) <= set(wanted)
-    if key in ("system", "argv"):
+    if key in ("system", "argv", "context"):
         return str(wanted) in str(known or "")
     if key in ("model", "effort", "cwd") and wanted != known:
         literal = isinstance(known, str) and not set(known) & set("*?[")
@@ -110,11 +110,11 @@ def _steps(models: Sequence[Section], skips: Skips) -> Iterator[LineWarning]:
     for step, following in zip(models, [*models[1:], None], strict=False):
         kind, given = step.kind, step.given()
         for cli, kinds in skips.items():
-            if kind in kinds:
-                yield step.line, f"{cli} has no way to take `{kind}`; the step will count as refused"
+            if lacking := next((key for key in (kind, "background") if key in kinds and given.get(key)), None):
+                yield step.line, f"{cli} has no way to take `{lacking}`; the step will count as refused"
         if following and kind in ENDINGS:
             yield following.line, f"this step is never played: {ENDINGS[kind]}"
-        for key in ("if_refused", "if_failed"):
+        for key in ("parallel", "if_refused", "if_failed"):
             yield from _steps(given.get(key, ()), skips)
         if kind == "subagent":
             yield from _steps(given[kind].steps, skips)

@@ -27,6 +27,7 @@ class PromptRequest:
         resumed: bool = False,
         argv: Sequence[str] = (),
         env: Mapping[str, str] = os.environ,
+        context: Callable[[], str] = str,
     ) -> None:
         self.prompt = prompt
         self.cli = cli
@@ -47,6 +48,8 @@ class PromptRequest:
         self.resumed = resumed
         self.argv = argv
         self.env = env
+        #: Returns what `when.context` looks in. It may read files, so it is called only for such an entry.
+        self.context = context
 
 
 class PatternTimeout(Exception):
@@ -120,6 +123,7 @@ TESTS: dict[str, Callable[[Any, PromptRequest], bool]] = {
     "env": lambda wanted, request: _has_variables(wanted, request.env),
     "not": lambda wanted, request: not _holds(wanted, request),
     "system": lambda wanted, request: wanted in request.system,
+    "context": lambda wanted, request: wanted in request.context(),
     "model": lambda wanted, request: globs(wanted, *_models(request)),
     "effort": lambda wanted, request: globs(wanted, request.effort or ""),
     "cwd": lambda wanted, request: globs(wanted, request.cwd, os.path.realpath(request.cwd)),

@@ -75,6 +75,8 @@ def _explained(key: str, wanted: Any, request: PromptRequest) -> str:
         return f"when.prompt: the prompt does not contain {_lacking(absent, request.prompt)}"
     if key == "system":
         return f"when.system: the client's instructions do not contain {_lacking(wanted, request.system)}"
+    if key == "context":
+        return f"when.context: no file, hook or skill has given the model {_lacking(wanted, request.context())}"
     if key == "argv":
         return f"when.argv: the arguments do not contain {_lacking(wanted, ' '.join(request.argv))}"
     if key == "regex":

@@ -12,8 +12,13 @@ from emulators.hints import Entry, FailureKind, Json, Mapping, StepKind
 
 FORMAT = 1
 SOCKET_PREFIX = "calls."
-FAILURES: tuple[FailureKind, ...] = ("auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found")
-TOOL_STEPS: frozenset[StepKind] = frozenset({"shell", "read", "write", "edit", "tool", "ask", "subagent"})
+FAILURES: tuple[FailureKind, ...] = (
+    *("auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found"),
+    *("usage_limit", "invalid_request", "max_tokens", "refusal"),
+)
+TOOL_STEPS: frozenset[StepKind] = frozenset(
+    {"shell", "read", "write", "edit", "tool", "ask", "subagent", "skill", "plan"}
+)
 FAULT_STEPS: frozenset[StepKind] = frozenset({"raw", "wire", "withhold", "exit", "hang", "ignore", "orphan"})
 #: The keys of a step that hold text, or a `TextForm` that stands for it.
 TEXT_KEYS = ("text", "command", "path", "content", "old", "new", "question", "task", "output")

@@ -5,8 +5,12 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from emulators.errors import ScriptError
+from emulators.script.plan import TOOL_STEPS
 from emulators.script.steps import BESIDE, STEPS
 from emulators.types import Json
+
+#: Keys of steps that the first release did not have. A function that returns `{"plan": [...]}` still gives an answer.
+ANSWER_KEYS = frozenset({"parallel", "compact", "skill", "plan", "background", "expect"})
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,11 @@ def _is_step(value: object, schema: Any) -> bool:
     if not isinstance(value, Mapping) or _asked_for(value, schema):
         return False
     kinds = [key for key in value if key not in BESIDE]
-    return len(kinds) == 1 and kinds[0] in STEPS
+    if kinds == ["parallel"] and isinstance(value["parallel"], list):
+        return any(_is_step(inner, None) for inner in value["parallel"])
+    if len(kinds) != 1 or kinds[0] not in STEPS:
+        return False
+    return all(key not in ANSWER_KEYS or kinds[0] in TOOL_STEPS - ANSWER_KEYS for key in value)
 
 
 def _asked_for(value: Mapping[Any, Any], schema: Any) -> bool:

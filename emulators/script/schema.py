@@ -31,6 +31,7 @@ class WhenSection(Section):
     cwd: Plain = Field("*", description="The working folder matches this glob.")
     read_only: Flag = Field(False, description="Whether the client forbade the agent to write.")
     system: Plain = Field("", description="The instructions that the client added contain this text.")
+    context: Plain = Field("", description="This text has reached the model from a file, a hook or a skill.")
     shaped: Flag = Field(False, alias="schema", description="Whether the client asked for an answer in a shape.")
     turn: Positive = Field(1, description="This is the conversation's Nth prompt, from 1.")
     argv: Plain = Field("", description="The CLI's arguments, joined by spaces, contain this text.")

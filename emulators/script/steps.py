@@ -79,6 +79,10 @@ class AnsweredStep(ToolStep):
     )
 
 
+class BackgroundStep(ToolStep):
+    background: Flag = Field(False, description="The agent starts it and goes on.")
+
+
 class WriteArguments(Section):
     path: Text
     content: Text
@@ -108,9 +112,42 @@ class AskArguments(Section):
 class SubagentArguments(Section):
     blanks = ("steps",)
 
-    name: Name
+    name: Name = Field("", description="A label. Without it, the type.")
+    type: Name = Field("", description="The user's own agent of this name, with its tools and hooks.")
     task: Text
     steps: list[AnyStep] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _named(self) -> Self:
+        if not (self.name or self.type):
+            raise ValueError("needs `name` or `type`")
+        self.name = self.name or self.type
+        return self
+
+
+class PlanItemArguments(Section):
+    text: Plain
+    status: values.PlanStatus = "pending"
+
+
+class FailureArguments(Section):
+    failure: values.Failure = Field(alias="kind")
+    message: Plain = Field("", description="The service's own text.")
+    resets_in: values.Seconds = Field(0, description="The service says that its limit ends in so many seconds.")
+
+
+FailureValue = Annotated[
+    Annotated[values.Failure, Tag("<scalar>")] | Annotated[FailureArguments, Tag("<mapping>")], Discriminator(_shape)
+]
+
+
+def _only_calls(steps: Any) -> Any:
+    if steps == []:
+        raise ValueError("needs a tool step")
+    for index, step in enumerate(steps if isinstance(steps, list) else ()):
+        if isinstance(step, dict) and (other := next((key for key in step if key in STEPS.keys() - TOOL_STEPS), None)):
+            raise WrongKey((index, other), f"`{other}` is no tool call; put it before or after `parallel`")
+    return steps
 
 
 class WaitArguments(Section):
@@ -170,10 +207,14 @@ KINDS: dict[str, tuple[Any, str]] = {
     "tool": (ToolArguments, "Calls any tool by the CLI's own name for it."),
     "ask": (AskArguments, "Asks the person, where this CLI can."),
     "subagent": (SubagentArguments, "Runs a subagent, where this CLI can."),
+    "skill": (Name, "Uses the skill of this name."),
+    "plan": (list[PlanItemArguments], "Updates the agent's to-do list."),
+    "parallel": (Annotated[list["AnyStep"], BeforeValidator(_only_calls)], "Makes these tool calls in one message."),
+    "compact": (Text, "The CLI compacts the conversation here, with this summary."),
     "sleep": (values.Seconds, "The model sends nothing for this many seconds."),
     "wait": (Awaited, "The model sends nothing until it is steered, or until a file exists."),
-    "fail": (values.Failure, "The model's service refuses, and the turn ends."),
-    "retry": (values.Failure, "The model's service refuses, the CLI retries, and the turn goes on."),
+    "fail": (FailureValue, "The model's service refuses, and the turn ends."),
+    "retry": (FailureValue, "The model's service refuses, the CLI retries, and the turn goes on."),
     "raw": (RawArguments, "Fault: writes this, unchecked."),
     "wire": (WireArguments, "Fault: changes how output is written from here on."),
     "withhold": (Name, "Fault: drops the next frame of this type or method."),
@@ -184,14 +225,23 @@ KINDS: dict[str, tuple[Any, str]] = {
 }
 
 
+BASES: dict[str, type[Section]] = {
+    **dict.fromkeys(TOOL_STEPS, ToolStep),
+    "ask": AnsweredStep,
+    "shell": BackgroundStep,
+    "subagent": BackgroundStep,
+}
+
+
 def _model(kind: str) -> type[Section]:
-    base = AnsweredStep if kind == "ask" else ToolStep if kind in TOOL_STEPS else Section
+    base = BASES.get(kind, Section)
     field: dict[str, Any] = {kind: (KINDS[kind][0], Field(description=KINDS[kind][1]))}
     return create_model(kind.title(), __base__=base, __module__=__name__, **field)
 
 
 STEPS = {kind: _model(kind) for kind in KINDS}
-BESIDE = list(AnsweredStep.names())
+BESIDE = [*AnsweredStep.names(), "background"]
+ONLY_BESIDE = {"if_answer": "`ask`", "background": "`shell` or `subagent`"}
 #: Likely wrong names for steps, which are too unlike the right ones for a spelling check.
 SYNONYMS = {"reply": "say", "text": "say", "run": "shell", "bash": "shell", "command": "shell", "error": "fail"}
 
@@ -210,7 +260,7 @@ def _one_step(value: Any) -> Any:
         raise ValueError(found)
     for key in value:
         if key in BESIDE and key not in STEPS[kinds[0]].names():
-            raise WrongKey(key, f"`{key}` goes beside {'`ask`' if key == 'if_answer' else 'a tool step'} only")
+            raise WrongKey(key, f"`{key}` goes beside {ONLY_BESIDE.get(key, 'a tool step')} only")
     return value
 
 

@@ -23,6 +23,7 @@ SIGNALS = (
 )
 UNSTOPPABLE = ("SIGKILL", "SIGSTOP")
 OUTCOMES = ("ok", "refused", "failed")
+PLAN_STATUSES = ("pending", "in_progress", "completed")
 STREAMS = ("stdout", "stderr")
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 SCALAR = {"type": ["string", "number", "boolean"]}
@@ -241,6 +242,9 @@ Object = Annotated[Any, PlainValidator(_object), _schema("object")]
 Reply = Annotated[Any, PlainValidator(_reply), WithJsonSchema({"type": [*SCALAR["type"], "object", "array"]})]
 Failure = Annotated[str, PlainValidator(one_of("a kind of failure", FAILURES)), _schema("string", enum=list(FAILURES))]
 Outcome = Annotated[str, PlainValidator(one_of("an outcome", OUTCOMES)), _schema("string", enum=list(OUTCOMES))]
+PlanStatus = Annotated[
+    str, PlainValidator(one_of("a status", PLAN_STATUSES)), _schema("string", enum=list(PLAN_STATUSES))
+]
 Stream = Annotated[str, PlainValidator(one_of("a stream", STREAMS)), _schema("string", enum=list(STREAMS))]
 Status = Annotated[int, PlainValidator(_whole(0, 255)), _schema("integer", minimum=0, maximum=255)]
 CommandGlob = Annotated[str, PlainValidator(_command_glob), WithJsonSchema(SCALAR)]

@@ -9,12 +9,13 @@ from emulators.types import Expected, FailureKind, HookDecision, Json, PromptKin
 
 
 class _Event(TypedDict, total=False):
-    """The journal fills in the first three, and `AgentSession.record` the last."""
+    """The journal fills in the first three, and `AgentSession.record` the others."""
 
     cli: str
     pid: int
     time: float
     session: str | None
+    part: int
 
 
 class StartEvent(_Event):
@@ -127,6 +128,11 @@ class RetryEvent(_Event):
     kind: FailureKind
 
 
+class CompactEvent(_Event):
+    event: Literal["compact"]
+    summary: str
+
+
 class EndEvent(_Event):
     event: Literal["end"]
     outcome: TurnOutcome
@@ -182,4 +188,4 @@ class ExitEvent(_Event):
 _OfProcess = StartEvent | ScriptEvent | OpeningEvent | FaultEvent | ProblemEvent | UnemulatedEvent | ExitEvent
 _OfSession = SessionEvent | ForkEvent | CloseEvent
 _OfTurn = PromptEvent | TextEvent | AnswerEvent | ToolEvent | ResultEvent | AskEvent | HookEvent | RetryEvent | EndEvent
-Event = _OfProcess | _OfSession | _OfTurn | ExpectationEvent | CommandEvent | StopEvent
+Event = _OfProcess | _OfSession | _OfTurn | CompactEvent | ExpectationEvent | CommandEvent | StopEvent

@@ -11,6 +11,10 @@ export type Step =
   | Tool
   | Ask
   | Subagent
+  | Skill
+  | Plan
+  | Parallel
+  | Compact
   | Sleep
   | Wait
   | Fail
@@ -131,6 +135,10 @@ export interface WhenSection {
    */
   system?: string | number | boolean;
   /**
+   * This text has reached the model from a file, a hook or a skill.
+   */
+  context?: string | number | boolean;
+  /**
    * Whether the client asked for an answer in a shape.
    */
   schema?: boolean;
@@ -211,6 +219,10 @@ export interface Shell {
    * Played in place of the remaining steps if the call fails.
    */
   if_failed?: Step[];
+  /**
+   * The agent starts it and goes on.
+   */
+  background?: boolean;
   /**
    * Calls the shell tool. The command really runs.
    */
@@ -396,15 +408,94 @@ export interface Subagent {
    * Played in place of the remaining steps if the call fails.
    */
   if_failed?: Step[];
+  /**
+   * The agent starts it and goes on.
+   */
+  background?: boolean;
   subagent: SubagentArguments;
 }
 /**
  * Runs a subagent, where this CLI can.
  */
 export interface SubagentArguments {
-  name: string | number | boolean;
+  /**
+   * A label. Without it, the type.
+   */
+  name?: string | number | boolean;
+  /**
+   * The user's own agent of this name, with its tools and hooks.
+   */
+  type?: string | number | boolean;
   task: (string | number | boolean) | MadeText;
   steps?: Step[];
+}
+export interface Skill {
+  /**
+   * The call's result. With it, the call is offered to hooks but never run.
+   */
+  output?: (string | number | boolean) | MadeText;
+  /**
+   * The call fails, without being run.
+   */
+  failed?: boolean;
+  /**
+   * How the call must go. Anything else fails the run.
+   */
+  expect?: "ok" | "refused" | "failed";
+  /**
+   * Played in place of the remaining steps if the call is refused.
+   */
+  if_refused?: Step[];
+  /**
+   * Played in place of the remaining steps if the call fails.
+   */
+  if_failed?: Step[];
+  /**
+   * Uses the skill of this name.
+   */
+  skill: string | number | boolean;
+}
+export interface Plan {
+  /**
+   * The call's result. With it, the call is offered to hooks but never run.
+   */
+  output?: (string | number | boolean) | MadeText;
+  /**
+   * The call fails, without being run.
+   */
+  failed?: boolean;
+  /**
+   * How the call must go. Anything else fails the run.
+   */
+  expect?: "ok" | "refused" | "failed";
+  /**
+   * Played in place of the remaining steps if the call is refused.
+   */
+  if_refused?: Step[];
+  /**
+   * Played in place of the remaining steps if the call fails.
+   */
+  if_failed?: Step[];
+  /**
+   * Updates the agent's to-do list.
+   */
+  plan: PlanItemArguments[];
+}
+export interface PlanItemArguments {
+  text: string | number | boolean;
+  status?: "pending" | "in_progress" | "completed";
+}
+export interface Parallel {
+  /**
+   * Makes these tool calls in one message.
+   */
+  parallel: Step[];
+}
+export interface Compact {
+  /**
+   * The CLI compacts the conversation here, with this summary.
+   */
+  compact: (string | number | boolean) | MadeText;
 }
 export interface Sleep {
   /**
@@ -425,13 +516,60 @@ export interface Fail {
   /**
    * The model's service refuses, and the turn ends.
    */
-  fail: "auth" | "rate_limit" | "overloaded" | "server" | "context_length" | "model_not_found";
+  fail:
+    | (
+        | "auth"
+        | "rate_limit"
+        | "overloaded"
+        | "server"
+        | "context_length"
+        | "model_not_found"
+        | "usage_limit"
+        | "invalid_request"
+        | "max_tokens"
+        | "refusal"
+      )
+    | FailureArguments;
+}
+export interface FailureArguments {
+  kind:
+    | "auth"
+    | "rate_limit"
+    | "overloaded"
+    | "server"
+    | "context_length"
+    | "model_not_found"
+    | "usage_limit"
+    | "invalid_request"
+    | "max_tokens"
+    | "refusal";
+  /**
+   * The service's own text.
+   */
+  message?: string | number | boolean;
+  /**
+   * The service says that its limit ends in so many seconds.
+   */
+  resets_in?: number;
 }
 export interface Retry {
   /**
    * The model's service refuses, the CLI retries, and the turn goes on.
    */
-  retry: "auth" | "rate_limit" | "overloaded" | "server" | "context_length" | "model_not_found";
+  retry:
+    | (
+        | "auth"
+        | "rate_limit"
+        | "overloaded"
+        | "server"
+        | "context_length"
+        | "model_not_found"
+        | "usage_limit"
+        | "invalid_request"
+        | "max_tokens"
+        | "refusal"
+      )
+    | FailureArguments;
 }
 export interface Raw {
   raw: RawArguments;

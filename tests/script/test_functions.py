@@ -82,6 +82,12 @@ ASKS_ANSWER = {"type": "object", "properties": {"answer": {"type": "integer"}}}
         ([{"answer": 1}], {"items": ASKS_ANSWER}, [{"answer": [{"answer": 1}]}]),
         ({"steps": [{"say": "a"}]}, None, [{"say": "a"}]),
         ({"steps": ["mix", "bake"]}, None, [{"answer": {"steps": ["mix", "bake"]}}]),
+        ({"plan": [{"text": "a"}]}, None, [{"answer": {"plan": [{"text": "a"}]}}]),
+        ([{"skill": "a"}], None, [{"answer": [{"skill": "a"}]}]),
+        ({"answer": 1, "background": "a"}, None, [{"answer": {"answer": 1, "background": "a"}}]),
+        ([{"skill": "a"}, {"say": "b"}], None, [{"skill": "a"}, {"say": "b"}]),
+        ({"shell": "a", "background": True}, None, [{"shell": "a", "background": True}]),
+        ({"parallel": [{"read": "a"}]}, None, [{"parallel": [{"read": "a"}]}]),
         ({"reply": "a"}, None, [{"say": "a"}]),
     ],
 )
