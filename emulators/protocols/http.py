@@ -1,10 +1,12 @@
 """An HTTP/1.1 server with server-sent events, for a CLI that has one."""
 
+import select
 import socket
 from collections import deque
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from typing import Any
 
 from emulators import jsontext
 from emulators.runtime import lines, waiting
@@ -13,15 +15,26 @@ from emulators.runtime import lines, waiting
 MAX_BACKLOG_BYTES = 256 << 20
 
 
-def event(value: object) -> bytes:
-    """A server-sent event whose data is the value as JSON."""
-    return jsontext.encode(f"data: {jsontext.dumps(value)}\n\n")
+def event(data: str) -> bytes:
+    """A server-sent event with one line of data."""
+    return jsontext.encode(f"data: {data}\n\n")
+
+
+def _has_input(*sockets: socket.socket) -> bool:
+    """Whether one of them has something to read, or has been closed by its client."""
+    poll = select.poll()
+    for number in (one.fileno() for one in sockets):
+        if number >= 0:
+            poll.register(number, select.POLLIN)
+    return bool(poll.poll(0))
 
 
 class EventQueue:
     """The events that one client has yet to be sent, so that a client that reads slowly holds up no turn."""
 
-    def __init__(self) -> None:
+    def __init__(self, gone: Callable[[], bool]) -> None:
+        #: Whether the client has closed its connection.
+        self.gone = gone
         self.backlog: deque[bytes] = deque()
         self.ended = False
         self.queued_bytes = self.sent_bytes = 0
@@ -54,6 +67,10 @@ class HttpHandler(BaseHTTPRequestHandler):
         except Exception as error:
             waiting.crash_handlers[-1](error)
 
+    def client_has_gone(self) -> bool:
+        """For a request that has been read, and is not yet answered."""
+        return _has_input(self.connection)
+
     def log_message(self, format: str, *args: object) -> None: ...
 
     def header(self, name: str) -> str:
@@ -62,6 +79,7 @@ class HttpHandler(BaseHTTPRequestHandler):
     def read_body(self) -> bytes:
         """Raises ValueError for a length that is no number, or too large."""
         body = self._whole_body()
+        self.server.connections[self.connection] = True
         self.server.record("cli", b"%s %s\n" % (self.raw_requestline.rpartition(b" ")[0], body))
         return body
 
@@ -85,6 +103,7 @@ class HttpHandler(BaseHTTPRequestHandler):
         """Sends the queue's events until it ends. Each stays in the backlog until it has been written."""
         self.close_connection = True
         self._begin(200, {"content-type": "text/event-stream", **headers, "transfer-encoding": "chunked"})
+        del self.server.connections[self.connection]  # no request follows
         while waiting.wait(lambda: queue.backlog or queue.ended) and queue.backlog:
             self.server.record("client", queue.backlog[0])
             self.wfile.write(b"%x\r\n%s\r\n" % (len(queue.backlog[0]), queue.backlog[0]))
@@ -114,5 +133,24 @@ class HttpServer(ThreadingTCPServer):
     def __init__(self, host: str, port: int, handler: type[HttpHandler]) -> None:
         #: As `Wire.record`.
         self.record: Callable[[str, bytes], object] = lambda to, data: None
+        #: Each connection, and whether a request has been read from it.
+        self.connections: dict[socket.socket, bool] = {}
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), handler)
+
+    def get_request(self) -> tuple[socket.socket, Any]:
+        self.connections[self.socket] = False  # stands for the connection until there is one
+        try:
+            connection, address = super().get_request()
+            self.connections[connection] = False
+        finally:
+            self.connections[self.socket] = True
+        return connection, address
+
+    def close_request(self, request: Any) -> None:
+        self.connections.pop(request, None)
+        super().close_request(request)
+
+    def request_is_arriving(self) -> bool:
+        """Whether a client has begun a request that is not yet being handled."""
+        return _has_input(*self.connections.copy()) or not all(self.connections.copy().values())

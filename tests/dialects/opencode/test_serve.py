@@ -145,6 +145,18 @@ def test_a_stream_has_only_its_own_directorys_events(serve, tmp_path):
     assert [until(everywhere, "session.created")[-1]["properties"]["sessionID"] for _ in ids] == ids
 
 
+def test_a_subscriber_that_comes_after_a_turns_answer_gets_none_of_its_events(serve):
+    server = serve({"reply": "one"}, {"reply": "two"})
+    session = server.session()
+    server.call(f"POST {session}/message", saying("go"))
+    server.call(f"POST {session}/prompt_async", saying("go"))
+    while server.call("GET /session/status"):
+        pass
+    stream = server.listen()
+    server.session()
+    assert [event["type"] for event in until(stream, "session.created")] == ["session.created"]
+
+
 def test_a_subscriber_that_never_reads_holds_up_no_turn(serve):
     server = serve({"steps": [{"say": {"repeat": "x", "times": 8_000_000}}]})
     server.listen()

@@ -1,4 +1,4 @@
-"""The npm package @opencode-ai/sdk, unmodified, and the examples in docs/opencode.md."""
+"""The npm packages @opencode-ai/sdk and ai-sdk-provider-opencode-sdk, unmodified, and the examples in docs/opencode.md."""
 
 import json
 import os
@@ -51,6 +51,26 @@ def test_the_v2_entry_answers_a_question_gets_a_shape_and_aborts(agentemu, tmp_p
         "aborted": "MessageAbortedError",
         "stranger": 401,
     }
+
+
+def test_the_ai_sdk_provider_streams_asks_cancels_and_resumes(agentemu, tmp_path):
+    words = [*map(str, range(20)), "whole", "a", "b", "c"]
+    turns = [{"when": {"prompt": f"echo {word}"}, "reply": f"<{word}>"} for word in words]
+    for word in ("one", "two"):
+        build = {"shell": f"touch {word}", "if_refused": [{"say": "Refused."}]}
+        turns.append({"when": {"prompt": f"build {word}"}, "steps": [build, {"say": "Built."}]})
+    turns.append({"when": {"prompt": "take your time"}, "steps": [{"say": "Thinking."}, {"sleep": 600}]})
+    agentemu.script({"turns": [*turns, {"when": {"prompt": "go on", "turn": 25}, "reply": "Back."}]})
+    assert json.loads(output(clients.node_program(HERE / "ai_sdk.mjs", tmp_path), tmp_path)) == {
+        "texts": [f"<{turn}>" for turn in range(20)],
+        "generated": "<whole>",
+        "together": ["<a>", "<b>", "<c>"],
+        "approved": "Built.",
+        "rejected": "Refused.",
+        "cancelled": "MessageAbortedError",
+        "resumed": "Back.",
+    }
+    assert ((tmp_path / "one").exists(), (tmp_path / "two").exists()) == (True, False)
 
 
 def test_the_manuals_examples(tmp_path):

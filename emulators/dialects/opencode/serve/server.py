@@ -3,6 +3,7 @@
 from base64 import b64decode
 from hmac import compare_digest
 from os import environ, fsencode, getcwd
+from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from emulators import jsontext
@@ -116,10 +117,11 @@ class OpencodeHandler(HttpHandler):
     def _answer(self, request: ApiRequest) -> None:
         try:
             if request.line in ("GET /event", "GET /global/event"):
-                with self.server.streams.subscribe(request.project if request.line == "GET /event" else None) as queue:
+                project = request.project if request.line == "GET /event" else None
+                with self.server.streams.subscribe(project, self.client_has_gone) as queue:
                     self.respond_with_events(queue, NO_CACHE)
                 return
-            status, value = routes.dispatch(request)
+            status, value = self._dispatch(request)
         except ApiError as error:
             status, value = error.status, error.body
         except ConfigError as error:
@@ -131,6 +133,20 @@ class OpencodeHandler(HttpHandler):
         else:
             headers = {"content-type": "application/json", **request.headers}
             self.respond(status, jsontext.encode(jsontext.dumps(value)), headers)
+
+    def _dispatch(self, request: ApiRequest) -> tuple[int, Any]:
+        """Tells the streams of a request that sets a turn going, since its client may be about to subscribe."""
+        streams, (_, kind, id, action, *_) = self.server.streams, f"{request.line}///".split("/")
+        if self.command == "POST" and kind in ("permission", "question") and id in request.project.requests:
+            streams.expect_subscriber(request.project, request.project.requests.get(id, ({},))[0].get("sessionID", ""))
+        elif self.command == "POST" and kind == "session" and action in ("prompt_async", "permissions"):
+            streams.expect_subscriber(request.project, id)
+        elif self.command == "POST" and kind == "session" and action in ("message", "command", "init", "summarize"):
+            with streams.answering(request.project, id, self.server.request_is_arriving):
+                return routes.dispatch(request)
+        elif kind in ("session", "permission", "question") and (self.command == "GET" or action == "abort"):
+            streams.forget_missed()
+        return routes.dispatch(request)
 
     def _authorised(self, query: dict[str, str]) -> bool:
         password = environ.get("OPENCODE_SERVER_PASSWORD")

@@ -1,0 +1,75 @@
+"""Serves a client that subscribes to the events just after it has sent a prompt.
+
+The real server takes so long over a turn that such a client misses nothing. Here the turn may be over by then, so
+its events are kept for the next subscriber, until the client could have learned in another way how the turn went.
+"""
+
+import os
+from collections.abc import Callable
+from time import monotonic
+
+from emulators import files
+from emulators.dialects.opencode.project import Project
+from emulators.runtime import waiting
+
+#: How late a subscriber may be: about what a model's first answer takes.
+LATE_SECONDS = 2
+POLL_SECONDS = 0.001
+
+
+class MissedEvents:
+    """Used under the wire's lock, but for `hold_answer`."""
+
+    def __init__(self) -> None:
+        #: By session: its project, until when its events are kept, and those as JSON.
+        self._kept: dict[str, tuple[Project, float, list[str]]] = {}
+        #: Whether a subscriber has come late, so that the next one is waited for.
+        self._comes_late = False
+        #: Whether a client that is busy is worth waiting for. One that never rests is not.
+        self._client_rests = True
+
+    def expect(self, project: Project, session: str) -> None:
+        self._drop_old()
+        self._kept.setdefault(session, (project, monotonic() + LATE_SECONDS, []))
+
+    def add(self, session: str, frame: str) -> None:
+        if (kept := self._kept.get(session)) and monotonic() < kept[1]:
+            kept[2].append(frame)
+
+    def forget(self, session: str | None = None) -> None:
+        """Drops the events of that session, or of all."""
+        self._kept = {id: kept for id, kept in self._kept.items() if session not in (id, None)}
+
+    def replay(self, project: Project | None, awaited: bool) -> list[tuple[Project, str]]:
+        """What a new subscriber has missed. `awaited` says that a request is waiting for a turn's answer."""
+        self._drop_old()
+        found = [(own, frames) for own, _, frames in self._kept.values() if project in (own, None)]
+        self._comes_late |= awaited and bool(found)
+        return [(own, frame) for own, frames in found for frame in frames]
+
+    def hold_answer(self, session: str, arriving: Callable[[], bool]) -> None:
+        """Waits while a subscriber may be on its way. With a client that only waits for the answer, that is no time."""
+        if not (kept := self._kept.get(session)):
+            return
+        if self._comes_late:
+            self._comes_late = waiting.wait(lambda: session not in self._kept, kept[1] - monotonic())
+            return
+        was_busy = False
+        while self._client_rests and session in self._kept and monotonic() < kept[1]:
+            busy = _parent_is_running() or arriving()
+            if not (busy or was_busy):
+                return
+            waiting.wait(lambda: session not in self._kept, POLL_SECONDS)
+            was_busy = busy
+        self._client_rests &= not (was_busy and session in self._kept)
+
+    def _drop_old(self) -> None:
+        self._kept = {id: kept for id, kept in self._kept.items() if monotonic() < kept[1]}
+
+
+def _parent_is_running() -> bool:
+    """Whether the process that started the server, most often its client, has work to do. Only Linux tells."""
+    try:
+        return files.read(f"/proc/{os.getppid()}/stat").rpartition(b") ")[2].startswith(b"R")
+    except OSError:
+        return False
