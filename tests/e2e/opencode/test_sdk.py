@@ -1,4 +1,4 @@
-"""The npm packages @opencode-ai/sdk and ai-sdk-provider-opencode-sdk, unmodified, and the examples in docs/opencode.md."""
+"""The npm clients of opencode, unmodified, and the examples in docs/opencode.md."""
 
 import json
 import os
