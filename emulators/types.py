@@ -15,7 +15,7 @@ StepKind = Literal[
 #: Besides a script's kinds: no login, and a request that was refused for good, such as a miss.
 FailureKind = Literal[
     "auth", "rate_limit", "overloaded", "server", "context_length", "model_not_found", "usage_limit",
-    "invalid_request", "max_tokens", "refusal", "logged_out", "rejected",
+    "invalid_request", "max_tokens", "refusal", "logged_out", "rejected", "invalid_schema",
 ]  # fmt: skip
 #: "feedback" comes from a Stop hook. A subagent's "task" and the CLI's own "nudge" and "compact" take no entry.
 PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact", "hook"]

@@ -20,7 +20,7 @@ Any of them but the last two may raise `Stop`.
 
 from emulators.engine.events import Block, Failure, Message, Prompt, Turn
 from emulators.engine.tools import ToolRun
-from emulators.hints import Step
+from emulators.hints import Json, Step
 
 
 class Dialect:
@@ -36,6 +36,10 @@ class Dialect:
     def is_call(self, step: Step) -> bool:
         """Whether a tool step, or an `answer`, is a tool call here. If not, the one is skipped and the other said."""
         return bool(step["do"] != "answer")
+
+    def schema_error(self, schema: Json) -> str | None:
+        """Why the model's service would reject a request with this output schema, if it would."""
+        return None
 
     def closes(self, step: Step) -> bool:
         """Whether this step ends the model's reply, as an `answer` may. Its message then carries the usage."""

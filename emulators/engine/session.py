@@ -246,11 +246,15 @@ class AgentSession(Dialect):
             env=self.env,
             context=self.context,
         )
-        if self.process.logged_in:
+        if not self.process.logged_in:
+            self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
+        elif self.schema is not None and (why := self.schema_error(self.schema)):
+            self.process.matcher.record_prompt(request, None)
+            self.record({"event": "warning", "message": f"the model's service rejects this output schema: {why}"})
+            self.player = Player({"steps": [{"do": "fail", "kind": "invalid_schema", "message": why}]}, request)
+        else:
             self.player = self.process.matcher.claim(request, self.player, self.wait)
             self.process.report_script()
-        else:
-            self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
 
     def _end(self, turn: Turn) -> None:
         if unplayed := [call for step in self.player.remaining for call in calls_of(step) if "expect" in call]:

@@ -1,9 +1,18 @@
-"""Validates a value against a JSON Schema. The messages are Ajv's; a dialect may word a `Mismatch` its own way."""
+"""Validates a value against a JSON Schema of draft 7 or 2020-12.
 
-from emulators import jsontext
-from emulators.hints import Any, Callable, Iterator, Json
+The messages and their order are Ajv's. A dialect may word a `Mismatch` its own way, or subclass `Validator`.
+"""
+
+from __future__ import annotations
+
+from emulators.hints import TYPE_CHECKING, Any, Callable, Iterator, Json
+
+if TYPE_CHECKING:
+    from emulators.protocols.schema_refs import SchemaRefs
 
 Path = tuple[str | int, ...]
+#: The keys or indexes of a value that some keyword has looked at, for `unevaluatedProperties` and `unevaluatedItems`.
+Seen = set[str | int]
 BOUNDS: dict[str, tuple[str, Callable[[float, float], bool]]] = {
     "maximum": ("<=", lambda value, bound: value <= bound),
     "minimum": (">=", lambda value, bound: value >= bound),
@@ -37,13 +46,7 @@ class Mismatch:
 
 
 def mismatches(value: Any, schema: Json) -> list[Mismatch]:
-    """Returns every validation error. `format` is not checked, and a schema that is itself broken allows anything."""
-    try:
-        return list(_check(value, schema, schema, ()))
-    except TimeoutError as error:
-        return [Mismatch((), "timeout", str(error), None, value, schema)]
-    except (TypeError, ValueError, AttributeError, ArithmeticError, RecursionError):
-        return []
+    return Validator(schema).mismatches(value)
 
 
 def without_nulls(value: Any) -> Any:
@@ -57,122 +60,217 @@ def kind_of(value: Any) -> str:
     return KINDS.get(type(value), "number")
 
 
-def _is(value: Any, kind: str) -> bool:
+def has_type(value: Any, kind: str) -> bool:
     return kind_of(value) == kind or (kind == "integer" and kind_of(value) == "number" and value % 1 == 0)
 
 
-def _same(one: Any, other: Any) -> bool:
-    return bool(one == other) and kind_of(one) == kind_of(other)
-
-
-def _check(value: Any, schema: Any, root: Json, path: Path) -> Iterator[Mismatch]:
-    if isinstance(schema, dict) and "$ref" in schema:
-        from emulators.engine.answers import resolved
-
-        schema = resolved(schema, root)
-    if schema is False:
-        yield Mismatch(path, "false schema", "boolean schema is false", False, value, schema)
-    if not isinstance(schema, dict) or (value is None and schema.get("nullable") is True):
-        return
-    if not (PLAIN.issuperset(schema) and schema.get("type") == kind_of(value)):
-        for keyword, message in _own(value, schema):
-            yield Mismatch(path, keyword, message, schema[keyword], value, schema)
-        yield from _combined(value, schema, root, path)
-    if isinstance(value, dict) and "variants" in schema:
-        if isinstance(tag := value.get("type"), str) and tag in schema["variants"]:
-            yield from _check(value, schema["variants"][tag], root, path)
-        else:
-            yield Mismatch(path, "variants", "must have a known type", list(schema["variants"]), value, schema)
-    elif isinstance(value, dict):
-        yield from _members(value, schema, root, path)
-    elif isinstance(value, list):
-        items = schema.get("items")
-        leading = items if isinstance(items, list) else schema.get("prefixItems", [])
-        rest = schema.get("additionalItems") if isinstance(items, list) else items
-        for index, item in enumerate(value):
-            yield from _check(item, leading[index] if index < len(leading) else rest, root, (*path, index))
-
-
-def _own(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
-    """The keywords that need no other schema, and that do not hold."""
-    kind, wanted = kind_of(value), schema.get("type")
-    kinds = [wanted] if isinstance(wanted, str) else wanted
-    if kinds and not any(_is(value, one) for one in kinds):
-        yield "type", f"must be {','.join(kinds)}"
-    if "const" in schema and not _same(value, schema["const"]):
-        yield "const", "must be equal to constant"
-    if "enum" in schema and not any(_same(value, option) for option in schema["enum"]):
-        yield "enum", "must be equal to one of the allowed values"
-    if kind == "number":
-        for keyword, (sign, holds) in BOUNDS.items():
-            if keyword in schema and not holds(value, schema[keyword]):
-                yield keyword, f"must be {sign} {schema[keyword]}"
-        if schema.get("noDecimalPoint") and isinstance(value, float):  # our own keyword, to refuse 1.0
-            yield "noDecimalPoint", "must be integer"
-        if "multipleOf" in schema and value / schema["multipleOf"] % 1:
-            yield "multipleOf", f"must be multiple of {schema['multipleOf']}"
-    if kind in SIZES:
-        ending, counted = SIZES[kind]
-        if len(value) > (most := schema.get(f"max{ending}", len(value))):
-            yield f"max{ending}", f"must NOT have more than {most} {counted}"
-        if len(value) < (least := schema.get(f"min{ending}", 0)):
-            yield f"min{ending}", f"must NOT have fewer than {least} {counted}"
-    if kind == "string" and "pattern" in schema and not _found(schema["pattern"], value):
-        yield "pattern", f'must match pattern "{schema["pattern"]}"'
-    if kind == "array" and schema.get("uniqueItems") and len(set(map(jsontext.dumps, value))) < len(value):
-        yield "uniqueItems", "must NOT have duplicate items"
+def _comparable(value: Any) -> object:
+    """Equal for equal JSON values, at any depth: 1 is 1.0, and is not true."""
+    if isinstance(value, dict):
+        return frozenset((key, _comparable(inner)) for key, inner in value.items())
+    return kind_of(value), tuple(map(_comparable, value)) if isinstance(value, list) else value
 
 
 def _found(pattern: str, text: str) -> bool:
-    import re
+    from emulators.toolkit import js_regex
 
-    from emulators.runtime import timelimit
-
-    try:
-        return timelimit.found(pattern, text)
-    except timelimit.SearchTimeout as error:
-        raise TimeoutError(f'pattern "{pattern}" {error}') from None
-    except re.error:  # JavaScript has syntax that Python lacks
-        return True
+    return js_regex.found(pattern, text)
 
 
-def _combined(value: Any, schema: Json, root: Json, path: Path) -> Iterator[Mismatch]:
-    def against(part: Any) -> list[Mismatch]:
-        return list(_check(value, part, root, path))
+class Validator:
+    """Does not check `format`."""
 
-    if "not" in schema and not against(schema["not"]):
-        yield Mismatch(path, "not", "must NOT be valid", schema["not"], value, schema)
-    for keyword, words in (("anyOf", "a schema"), ("oneOf", "exactly one schema")):
-        if keyword in schema:
-            results = [against(option) for option in schema[keyword]]
-            fits = results.count([])
-            if not fits:
-                yield from (problem for result in results for problem in result)
-            if not fits or (fits > 1 and keyword == "oneOf"):
-                yield Mismatch(path, keyword, f"must match {words} in {keyword}", schema[keyword], value, schema)
-    for part in schema.get("allOf", ()):
-        yield from against(part)
-    if "if" in schema:
-        branch = "else" if against(schema["if"]) else "then"
-        if found := against(schema.get(branch)):
-            yield from found
-            yield Mismatch(path, "if", f'must match "{branch}" schema', schema[branch], value, schema)
+    def __init__(self, root: Json, refs: SchemaRefs | None = None) -> None:
+        self.root, self._refs = root, refs
+        #: The schemas that have been entered, for `$dynamicRef`.
+        self._scope: list[Json] = []
 
+    @property
+    def refs(self) -> SchemaRefs:
+        from emulators.protocols.schema_refs import SchemaRefs
 
-def _members(value: Json, schema: Json, root: Json, path: Path) -> Iterator[Mismatch]:
-    known, patterns = schema.get("properties", {}), schema.get("patternProperties", {})
-    for name in schema.get("required", ()):
-        if name not in value:
-            yield Mismatch(path, "required", f"must have required property '{name}'", name, value, schema)
-    for name, member in value.items() if patterns or "additionalProperties" in schema else ():
-        parts = [part for pattern, part in patterns.items() if _found(pattern, name)]
-        if name not in known and not parts:
-            if schema.get("additionalProperties") is False:
-                yield Mismatch(path, "additionalProperties", "must NOT have additional properties", name, value, schema)
+        self._refs = self._refs or SchemaRefs(self.root)
+        return self._refs
+
+    def mismatches(self, value: Any, part: Any = None) -> list[Mismatch]:
+        """Every error against the schema, or a part of it. A schema that is itself broken allows anything."""
+        self._scope = []
+        try:
+            return self.check(value, self.root if part is None else part, ())
+        except TimeoutError as error:
+            return [Mismatch((), "timeout", str(error), None, value, self.root)]
+        except (TypeError, ValueError, AttributeError, ArithmeticError, RecursionError):
+            return []
+
+    def accepts_null(self, schema: Json) -> bool:
+        return schema.get("nullable") is True
+
+    def is_multiple(self, value: float, step: float) -> bool:
+        return value / step % 1 == 0
+
+    def union_errors(self, summary: Mismatch, results: list[list[Mismatch]]) -> list[Mismatch]:
+        """What to report when no option of an `anyOf` or `oneOf` fits."""
+        return [*(problem for result in results for problem in result), summary]
+
+    def check(self, value: Any, schema: Any, path: Path, outer: Seen | None = None) -> list[Mismatch]:
+        """If the value fits, `outer` gets what was looked at."""
+        if schema is False:
+            return [Mismatch(path, "false schema", "boolean schema is false", False, value, schema)]
+        if not isinstance(schema, dict) or (value is None and self.accepts_null(schema)):
+            return []
+        found: list[Mismatch] = []
+        seen: Seen = set()
+        self._scope.append(schema)
+        if not (plain := PLAIN.issuperset(schema) and schema.get("type") == kind_of(value)):
+            found += (Mismatch(path, key, text, schema[key], value, schema) for key, text in _general(value, schema))
+            found += self._combined(value, schema, path, seen)
+            found += (Mismatch(path, key, text, schema[key], value, schema) for key, text in self.limits(value, schema))
+        if isinstance(value, dict):
+            found += self._members(value, schema, path, seen)
+        elif isinstance(value, list):
+            found += self._items(value, schema, path, seen)
+        if not (plain or found) and isinstance(value, (dict, list)):
+            found += self._unevaluated(value, schema, path, seen)
+        self._scope.pop()
+        if outer is not None and not found:
+            outer |= seen
+        return found
+
+    def limits(self, value: Any, schema: Json) -> Iterator[tuple[str, str]]:
+        """The keywords about a number's or a text's value, or a size, that do not hold."""
+        kind = kind_of(value)
+        if kind == "number":
+            for keyword, (sign, holds) in BOUNDS.items():
+                if keyword in schema and not holds(value, schema[keyword]):
+                    yield keyword, f"must be {sign} {schema[keyword]}"
+            if schema.get("noDecimalPoint") and isinstance(value, float):  # our own keyword, to refuse 1.0
+                yield "noDecimalPoint", "must be integer"
+            if "multipleOf" in schema and not self.is_multiple(value, schema["multipleOf"]):
+                yield "multipleOf", f"must be multiple of {schema['multipleOf']}"
+        if kind in SIZES:
+            ending, counted = SIZES[kind]
+            if len(value) > (most := schema.get(f"max{ending}", len(value))):
+                yield f"max{ending}", f"must NOT have more than {most} {counted}"
+            if len(value) < (least := schema.get(f"min{ending}", 0)):
+                yield f"min{ending}", f"must NOT have fewer than {least} {counted}"
+        if kind == "string" and "pattern" in schema and not _found(schema["pattern"], value):
+            yield "pattern", f'must match pattern "{schema["pattern"]}"'
+
+    def _combined(self, value: Any, schema: Json, path: Path, seen: Seen) -> Iterator[Mismatch]:
+        """The keywords that apply other schemas to the same value."""
+        for keyword in ("$ref", "$dynamicRef"):
+            if keyword in schema and (target := self.refs.target(schema, keyword, self._scope)) is None:
+                yield Mismatch(path, keyword, f"unresolved reference {schema[keyword]}", schema[keyword], value, schema)
+            elif keyword in schema:
+                yield from self.check(value, target, path, seen)
+        if "not" in schema and not self.check(value, schema["not"], path):
+            yield Mismatch(path, "not", "must NOT be valid", schema["not"], value, schema)
+        for keyword, words in (("anyOf", "a schema"), ("oneOf", "exactly one schema")):
+            if keyword in schema:
+                results = [self.check(value, option, path, seen) for option in schema[keyword]]
+                summary = Mismatch(path, keyword, f"must match {words} in {keyword}", schema[keyword], value, schema)
+                if all(results):
+                    yield from self.union_errors(summary, results)
+                elif keyword == "oneOf" and results.count([]) > 1:
+                    yield summary
+        for part in schema.get("allOf", ()):
+            yield from self.check(value, part, path, seen)
+        if "if" in schema:
+            branch = "else" if self.check(value, schema["if"], path, seen) else "then"
+            if found := self.check(value, schema.get(branch), path, seen):
+                yield from found
+                yield Mismatch(path, "if", f'must match "{branch}" schema', schema[branch], value, schema)
+
+    def _members(self, value: Json, schema: Json, path: Path, seen: Seen) -> Iterator[Mismatch]:
+        if "variants" in schema:
+            if isinstance(tag := value.get("type"), str) and tag in schema["variants"]:
+                yield from self.check(value, schema["variants"][tag], path)
             else:
-                parts = [schema.get("additionalProperties")]
-        for part in parts:
-            yield from _check(member, part, root, (*path, name))
-    for name, part in known.items():
-        if name in value:
-            yield from _check(value[name], part, root, (*path, name))
+                yield Mismatch(path, "variants", "must have a known type", list(schema["variants"]), value, schema)
+            return
+        known, patterns = schema.get("properties", {}), schema.get("patternProperties", {})
+        for name in schema.get("required", ()):
+            if name not in value:
+                yield Mismatch(path, "required", f"must have required property '{name}'", name, value, schema)
+        for name in value if "propertyNames" in schema else ():
+            if found := self.check(name, schema["propertyNames"], path):
+                yield from (Mismatch(path, "name", one.message, name, name, one.schema) for one in found)
+                yield Mismatch(path, "propertyNames", "property name must be valid", name, value, schema)
+        matched = [(name, part) for pattern, part in patterns.items() for name in value if _found(pattern, name)]
+        parts = [(name, part) for name, part in known.items() if name in value] + matched
+        seen.update(name for name, _ in parts)
+        if "additionalProperties" in schema:
+            yield from self._others(value, schema, "additionalProperties", path, {name for name, _ in parts})
+            seen.update(value)
+        for keyword in ("dependencies", "dependentRequired", "dependentSchemas"):
+            for name, needs in schema[keyword].items() if keyword in schema else ():
+                if name in value and isinstance(needs, list):
+                    noun = "property" if len(needs) == 1 else "properties"
+                    text = f"must have {noun} {', '.join(needs)} when property {name} is present"
+                    missing = [(name, other) for other in needs if other not in value]
+                    yield from (Mismatch(path, "dependencies", text, pair, value, schema) for pair in missing)
+                elif name in value:
+                    yield from self.check(value, needs, path, seen)
+        for name, part in parts:
+            yield from self.check(value[name], part, (*path, name))
+
+    def _items(self, value: list[Any], schema: Json, path: Path, seen: Seen) -> Iterator[Mismatch]:
+        items = schema.get("items")
+        leading = items if isinstance(items, list) else schema.get("prefixItems", [])
+        rest = schema.get("additionalItems") if isinstance(items, list) else items
+        if leading and rest is False and len(value) > len(leading):
+            yield Mismatch(
+                path, "additionalItems", f"must NOT have more than {len(leading)} items", rest, value, schema
+            )
+            rest = None
+        for index, item in enumerate(value if rest is not None else value[: len(leading)]):
+            seen.add(index)
+            yield from self.check(item, leading[index] if index < len(leading) else rest, (*path, index))
+        if "contains" in schema:
+            results = [self.check(item, schema["contains"], (*path, index)) for index, item in enumerate(value)]
+            seen.update(index for index, result in enumerate(results) if not result)
+            least = schema.get("minContains", 1)
+            if not least <= results.count([]) <= schema.get("maxContains", len(value)):
+                yield from (problem for result in results for problem in result)
+                yield Mismatch(path, "contains", f"must contain at least {least} valid item(s)", least, value, schema)
+        if schema.get("uniqueItems") and (pair := _duplicates(value, items)):
+            text = f"must NOT have duplicate items (items ## {pair[0]} and {pair[1]} are identical)"
+            yield Mismatch(path, "uniqueItems", text, True, value, schema)
+
+    def _unevaluated(self, value: Json | list[Any], schema: Json, path: Path, seen: Seen) -> Iterator[Mismatch]:
+        if (keyword := "unevaluatedProperties" if isinstance(value, dict) else "unevaluatedItems") in schema:
+            yield from self._others(value, schema, keyword, path, seen)
+            seen.update(value if isinstance(value, dict) else range(len(value)))
+
+    def _others(self, value: Any, schema: Json, keyword: str, path: Path, taken: Seen) -> Iterator[Mismatch]:
+        """Checks the members that are not taken against the keyword's schema."""
+        for key in value if isinstance(value, dict) else range(len(value)):
+            if key not in taken and schema[keyword] is False:
+                yield Mismatch(path, keyword, "must NOT have additional properties", key, value, schema)
+            elif key not in taken:
+                yield from self.check(value[key], schema[keyword], (*path, key))
+
+
+def _general(value: Any, schema: Json) -> Iterator[tuple[str, str]]:
+    """The keywords that apply to a value of any type, and that do not hold."""
+    wanted = schema.get("type")
+    kinds = [wanted] if isinstance(wanted, str) else wanted
+    if kinds and not any(has_type(value, one) for one in kinds):
+        yield "type", f"must be {','.join(kinds)}"
+    if "const" in schema and _comparable(value) != _comparable(schema["const"]):
+        yield "const", "must be equal to constant"
+    if "enum" in schema and _comparable(value) not in map(_comparable, schema["enum"]):
+        yield "enum", "must be equal to one of the allowed values"
+
+
+def _duplicates(value: list[Any], items: Any) -> tuple[int, int] | None:
+    """Two equal items' indexes. Ajv looks for them from the end, in one way for scalars of a stated type."""
+    kind = items.get("type") if isinstance(items, dict) else None
+    order = range(len(value))[::-1] if kind in ("string", "number", "integer", "boolean") else range(len(value))
+    last: dict[object, int] = {}
+    pairs = []
+    for index in order:
+        if (key := _comparable(value[index])) in last:
+            pairs.append((last[key], index))
+        last[key] = index
+    return pairs[-1 if order.step > 0 else 0] if pairs else None

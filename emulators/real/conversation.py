@@ -200,6 +200,9 @@ class StubSession(AgentSession):
     def closes(self, step: Step) -> bool:
         return step["do"] == "answer" and self.driver.accepts(step["value"], self.exchange.request)
 
+    def schema_error(self, schema: Json) -> str | None:
+        return self.exchange.reply.schema_error(schema)
+
     def start_tool(self, step: Step) -> ToolRun:
         if reason := playable.why_unplayable(step, self.driver.pretends_shell):
             self.reject(reason)

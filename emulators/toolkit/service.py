@@ -13,6 +13,7 @@ REFUSALS = {
     "context_length": (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
     "model_not_found": (404, "not_found_error", "model: {model}"),
     "rejected": (400, "invalid_request_error", ""),
+    "invalid_schema": (400, "invalid_request_error", ""),
 }
 
 

@@ -43,9 +43,14 @@ class ClaudeBaseSession(AgentSession):
     def closes(self, step: Step) -> bool:
         if step["do"] != "answer" or self.schema is None:
             return False
-        from emulators.protocols.validation import mismatches
+        from emulators.dialects.claude.output_schema import answer_errors
 
-        return not mismatches(step["value"], self.schema)
+        return not answer_errors(step["value"], self.schema)
+
+    def schema_error(self, schema: Json) -> str | None:
+        from emulators.protocols.service_schemas import messages_error
+
+        return messages_error(schema)
 
     def start_tool(self, step: Step) -> ClaudeToolRun:
         from emulators.dialects.claude.tools.run import ClaudeToolRun

@@ -29,7 +29,10 @@ def configure(session: ClaudeSession, earlier_model: object) -> None:
         session.wire.error(f"Warning: {why} Valid values: {', '.join(models.EFFORTS)}.\n")
     efforts = (os.environ.get("CLAUDE_CODE_EFFORT_LEVEL"), effort and effort.lower(), app.settings.get("effortLevel"))
     app.effort = next((level for level in efforts if level in models.EFFORTS), None)
-    session.schema = settings.schema(arguments)
+    if given := arguments.get("--json-schema"):
+        from emulators.dialects.claude import output_schema
+
+        session.schema = output_schema.of_flag(given, session)
 
 
 def choose_agent(session: ClaudeSession, name: str | None) -> None:

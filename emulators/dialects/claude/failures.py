@@ -21,6 +21,7 @@ FAILURES = {
     "context_length": ("invalid_request", "Prompt is too long"),
     "model_not_found": ("model_not_found", NO_MODEL),
     "rejected": ("unknown", "API Error: {status} {message}"),
+    "invalid_schema": ("unknown", "API Error: {status} {message}"),
 }
 #: What differs when the error comes inside a stream that has begun.
 MID_STREAM = {

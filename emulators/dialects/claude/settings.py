@@ -123,23 +123,6 @@ def instructions(arguments: Arguments) -> list[str]:
     return found
 
 
-def schema(arguments: Arguments) -> Json | None:
-    if not (given := arguments.get("--json-schema")):
-        return None
-    try:
-        found = jsontext.loads(given)
-    except ValueError as error:
-        raise Refusal(f"Error: --json-schema is not valid JSON: JSON Parse error: {error}") from None
-    if not isinstance(found, dict):
-        raise Refusal("Error: --json-schema must be a JSON object")
-    from emulators.engine.answers import TYPES
-
-    if not all(kind in TYPES for kind in texts(found.get("type"))):
-        why = "data/type must be equal to one of the allowed values"
-        raise Refusal(f"Error: --json-schema is not a valid JSON Schema: {why}")
-    return found
-
-
 def existing(given: str, what: str) -> str:
     path = os.path.abspath(given)
     if not os.path.exists(path):

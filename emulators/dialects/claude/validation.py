@@ -66,4 +66,6 @@ def answer_issue(problem: Mismatch) -> str:
     text = f"{problem.pointer or 'root'}: {problem.message}"
     if problem.keyword == "additionalProperties":
         return f"{text} ('{problem.detail}' is not allowed)"
-    return f"{text}: {jsontext.dumps(problem.detail)}" if problem.keyword == "enum" else text
+    if problem.keyword.startswith(("min", "max")) and kind_of(problem.value) != "number":
+        return f"{text} (got {len(problem.value)})"
+    return f"{text}: {jsontext.dumps(problem.detail)}" if problem.keyword in ("enum", "const") else text

@@ -41,6 +41,9 @@ def error(thread: ThreadSettings, failure: Failure, midway: bool) -> Json:
     if failure.kind == "rejected":  # codex shows the body of a 400 as it is
         body = {"message": failure.message, "type": "invalid_request_error", "param": None, "code": "no_match"}
         return frames.error(jsontext.dumps({"error": body}), "other")
+    if failure.kind == "invalid_schema":
+        body = {"message": failure.message, "type": "invalid_request_error", "param": "text.format.schema"}
+        return frames.error(jsontext.dumps({"error": body | {"code": "invalid_json_schema"}}), "other")
     message, info = (FAILURES | MIDWAY if midway else FAILURES)[failure.kind]
     url = settings.provider(thread.config).get("base_url", DEFAULT_URL)
     return frames.error(message.format(url=f"{url}/responses", model=thread.model), info)

@@ -135,6 +135,11 @@ class CodexSession(AgentSession):
         if block.kind == "text":
             self._answer = shown
 
+    def schema_error(self, schema: Json) -> str | None:
+        from emulators.protocols.service_schemas import strict_error
+
+        return strict_error(schema, "codex_output_schema")
+
     def start_tool(self, step: Step) -> ToolRun:
         from emulators.dialects.codex.tools.base import CodexToolContext
 

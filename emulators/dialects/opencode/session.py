@@ -127,6 +127,11 @@ class OpencodeSession(AgentSession):
     def closes(self, step: Step) -> bool:
         return step["do"] == "answer"
 
+    def schema_error(self, schema: Json) -> str | None:
+        from emulators.protocols.service_schemas import messages_error
+
+        return messages_error(schema)
+
     def start_tool(self, step: Step) -> OpencodeTool:
         from emulators.dialects.opencode import tools
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from emulators import jsontext
 from emulators.engine.events import Block, Call, Failure, Usage
+from emulators.protocols.service_schemas import messages_error
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.toolkit.service import ServiceError
@@ -98,6 +99,9 @@ class MessagesReply(Reply):
         self._event("message_delta", delta=stop, usage=_tokens(usage))
         self._event("message_stop")
         return self.finish()
+
+    def schema_error(self, schema: Json) -> str | None:
+        return messages_error(schema)
 
     def refuse(self, failure: Failure, retry: bool) -> None:
         error = ServiceError(failure, self.model)

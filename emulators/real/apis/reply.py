@@ -49,6 +49,9 @@ class Reply:
     def close(self, usage: Usage) -> None:
         raise NotImplementedError
 
+    def schema_error(self, schema: Json) -> str | None:
+        raise NotImplementedError
+
     def refuse(self, failure: Failure, retry: bool) -> None:
         """Ends the reply with the service's error: as an event, if it is open."""
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from emulators import jsontext
 from emulators.engine.events import Block, Call, Failure, Usage
+from emulators.protocols.service_schemas import strict_error
 from emulators.real.apis.reply import Reply, new_id
 from emulators.types import Json
 
@@ -14,6 +15,7 @@ REFUSALS: dict[str, tuple[int | None, str, str]] = {
     "context_length": (None, "context_length_exceeded", "Your input exceeds the context window of this model."),
     "model_not_found": (404, "model_not_found", "The model `{model}` does not exist or you do not have access to it."),
     "rejected": (400, "no_match", ""),
+    "invalid_schema": (400, "invalid_json_schema", ""),
 }
 
 
@@ -80,12 +82,17 @@ class ResponsesReply(Reply):
         self._event("response.completed", response={**self._response, "status": "completed", "usage": tokens})
         self.finish()
 
+    def schema_error(self, schema: Json) -> str | None:
+        wanted = self.body["text"]["format"]
+        return strict_error(schema, wanted["name"]) if wanted.get("strict") else None
+
     def refuse(self, failure: Failure, retry: bool) -> None:
         status, code, message = REFUSALS[failure.kind]
         message = failure.message or message.replace("{model}", self.model)
         if status and not self.opened:
             kind = "server_error" if status >= 500 else "invalid_request_error"
-            error = {"message": message, "type": kind, "param": None, "code": code}
+            param = "text.format.schema" if failure.kind == "invalid_schema" else None
+            error = {"message": message, "type": kind, "param": param, "code": code}
             return self._whole(status, jsontext.dumps({"error": error}))
         self.open(Usage())
         failed = {"status": "failed", "error": {"code": code, "message": message}}

@@ -89,7 +89,8 @@ def test_every_tool_call_gets_a_result(agentemu, claude, odd):
         steps += [{"tool": {"name": name, "input": fitting | {key: odd}}} for key in schema["properties"]]
     agentemu.script({"turns": [{"steps": steps}]})
     offered = ",".join(validation.TOOL_INPUTS)
-    words = ["--tools", offered, "--permission-mode", "acceptEdits", "--json-schema", {"required": ["absent"]}]
+    schema = {"type": "object", "required": ["absent"]}
+    words = ["--tools", offered, "--permission-mode", "acceptEdits", "--json-schema", schema]
     assert len(claude.results(*words, "--disallowedTools", "Edit(a/**),Bash(b *)")) == len(steps)
 
 

@@ -53,7 +53,8 @@ def test_a_turns_own_settings_last_and_its_schema_does_not(agentemu):
     first, second = ({"when": {"read_only": True, "schema": schema}, "reply": str(schema)} for schema in (True, False))
     agentemu.script({"turns": [first, second]})
     with Server().start() as server:
-        given = {"sandboxPolicy": {"type": "readOnly"}, "outputSchema": {"type": "object"}}
+        schema = {"type": "object", "properties": {}, "additionalProperties": False}
+        given = {"sandboxPolicy": {"type": "readOnly"}, "outputSchema": schema}
         server.about_thread("turn/start", input=[{"type": "text", "text": "go"}], **given)
         assert said(server.rest() + server.turn("again")) == ["True", "False"]
 

@@ -15,7 +15,8 @@ const built = await thread.run("build");
 const seen = { items: built.items.map((item) => item.type), built: [built.finalResponse, built.usage.input_tokens] };
 
 const resumed = codex.resumeThread(thread.id, options);
-seen.answer = JSON.parse((await resumed.run("judge", { outputSchema: { type: "object" } })).finalResponse);
+const outputSchema = { type: "object", properties: { good: { type: "boolean" } }, required: ["good"], additionalProperties: false };
+seen.answer = JSON.parse((await resumed.run("judge", { outputSchema })).finalResponse);
 seen.failure = await resumed.run("fail").catch((error) => error.message);
 
 const stop = new AbortController();

@@ -13,7 +13,8 @@ with Codex(config) as codex:
     built = thread.run("build")
     seen["items"] = [item.root.type for item in built.items]
     seen["built"] = [built.final_response, built.usage.total.total_tokens]
-    seen["answer"] = json.loads(thread.run("judge", output_schema={"type": "object"}).final_response)
+    good = {"properties": {"good": {"type": "boolean"}}, "required": ["good"], "additionalProperties": False}
+    seen["answer"] = json.loads(thread.run("judge", output_schema={"type": "object", **good}).final_response)
 
     turn = thread.turn("wait")
     turn.steer("turn left")

@@ -9,13 +9,13 @@ from email.message import Message as Headers
 from pathlib import Path
 from typing import Any
 
+from emulators.dialects.claude import output_schema
 from emulators.dialects.claude.hooks import verdict
 from emulators.dialects.claude.real.observer import ClaudeObserver
 from emulators.dialects.claude.real.prompts import prompts_in
 from emulators.engine.answers import smallest
 from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.engine.process import Process
-from emulators.protocols import validation
 from emulators.real.apis import messages
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.driver import KEY, Driver, edited_json, last, main_checkout
@@ -110,7 +110,7 @@ class ClaudeDriver(Driver):
         return name, {"replace_all": False} | given if name == "Edit" else given
 
     def accepts(self, value: object, request: ModelRequest) -> bool:
-        return not validation.mismatches(value, request.schema or {})
+        return not output_schema.answer_errors(value, request.schema or {})
 
     def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
         return any(prompt.kind == "prompt" for prompt in fresh)

@@ -80,7 +80,9 @@ def _initialize(control: ControlRequest) -> None:
     added = settings.texts(request.get("systemPrompt")) + settings.texts(request.get("appendSystemPrompt"))
     session.system = "\n".join(filter(None, [session.system, *added]))
     if isinstance(request.get("jsonSchema"), dict):
-        session.schema = request["jsonSchema"]
+        from emulators.dialects.claude import output_schema
+
+        session.schema = output_schema.of_initialize(request["jsonSchema"], session)
     login = {"apiKeySource": "ANTHROPIC_API_KEY"} if app.process.logged_in else {}
     response = {
         "commands": list(frames.commands(app).values()),

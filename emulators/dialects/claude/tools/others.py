@@ -4,11 +4,12 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
 from emulators.dialects.claude.validation import answer_issue
 from emulators.engine.events import Call, ToolOutcome
-from emulators.protocols.validation import mismatches
 
 
 def structured_output(agent: ClaudeAgent, call: Call) -> ToolOutcome:
-    if problems := mismatches(call.input, agent.session.schema or {}):
+    from emulators.dialects.claude.output_schema import answer_errors
+
+    if problems := answer_errors(call.input, agent.session.schema or {}):
         agent.app.turn.invalid_answers += 1
         return outcomes.error(f"Output does not match required schema: {', '.join(map(answer_issue, problems))}")
     agent.app.turn.answer, text = call, "Structured output provided successfully"

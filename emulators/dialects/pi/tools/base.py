@@ -122,7 +122,7 @@ class PiToolRun(ToolRun):
 
     def _validated(self, given: object) -> Json:
         schema = self.conversation.toolbox.declaration(self.call.name)["parameters"]
-        checked: Json = validation.validated(self.call.name, given, schema)
+        checked: Json = validation.validated(self.call.name, given, schema, self.session.process)
         return checked
 
     def _check_changed_input(self) -> None:

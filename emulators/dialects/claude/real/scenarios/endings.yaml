@@ -21,6 +21,36 @@ structured-misses:
       - steps: [&misfit {answer: {good: 1}}, *misfit, *misfit, *misfit, *misfit, {answer: {good: true}}]
   run: [*shaped, *shaped, *shaped]
 
+schema-checks:
+  steps: [{answer: {a: xyz, b: [1, 1, 2, 1], c: {p: 1, qq: 2}, d: [x, x], e: [1, 2], f: null}}]
+  run:
+    - cmd: [claude, -p, go, --json-schema, {type: object, $schema: "https://json-schema.org/draft/2020-12/schema"}]
+    - cmd: [claude, -p, go, --json-schema, {required: a, properties: {a: {type: text, minLength: -1}}}]
+    - cmd: [claude, -p, go, --json-schema, {type: object, properties: {a: {prefixItems: []}}}]
+    - cmd: [claude, -p, go, --json-schema, {type: object, properties: {a: {type: string, pattern: '[\w-.]'}}}]
+    - cmd: [claude, -p, go, --output-format, json, --json-schema, {properties: {a: {type: [string, array]}}}]
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose
+      talk:
+        - send: {type: control_request, request_id: a, request: {subtype: initialize, jsonSchema: {x-own: 1}}}
+        - send: {type: user, message: {role: user, content: go}}
+        - expect: {type: result}
+    - cmd:
+        - claude
+        - -p
+        - go
+        - --output-format=stream-json
+        - --verbose
+        - --max-turns=1
+        - --json-schema
+        - type: object
+          properties:
+            a: {type: string, maxLength: 1, pattern: '^\p{Lu}', const: k}
+            b: {type: array, uniqueItems: true, minItems: 9, contains: {type: string}}
+            c: {type: object, propertyNames: {maxLength: 1}, dependencies: {p: [r, s], qq: {required: [t]}}}
+            d: {type: array, items: {type: string}, uniqueItems: true}
+            e: {type: array, contains: {$ref: "#/properties/d/items"}}
+            f: {type: string, nullable: true}
+
 turn-limit:
   steps: [{shell: echo 1}, {shell: echo 2}, {shell: echo 3}, {say: Done.}]
   run: [claude -p go --output-format stream-json --verbose --max-turns 2, claude -p go --max-turns 1]

@@ -38,9 +38,13 @@ stdin:
     - codex exec --json
 
 schema:
-  files: {schema.json: {type: object, properties: {good: {type: boolean}}, required: [good]}, bad.json: "{"}
+  files:
+    schema.json: {type: object, properties: {good: {type: boolean}}, required: [good], additionalProperties: false}
+    open.json: {type: object, properties: {good: {type: boolean}}, required: [good]}
+    bad.json: "{"
   script: {turns: [{when: {schema: true}, reply: {good: true}}]}
   run:
+    - codex exec --json --output-schema open.json judge
     - codex exec --json --output-schema schema.json -o answer.json judge
     - codex exec --json --output-schema missing.json judge
     - codex exec --json --output-schema bad.json judge

@@ -38,7 +38,7 @@ text:
             clientUserMessageId: mine
             model: gpt-6-sol
             effort: high
-            outputSchema: {type: object}
+            outputSchema: {type: object, properties: {}, additionalProperties: false}
       - *done
 
 failures:

@@ -138,6 +138,10 @@ structured:
       - expect: {type: session.idle}
       - http: *shaped
       - expect: {type: session.idle}
+      - http:
+          to: POST $url/session/$session/message
+          body: {parts: [{type: text, text: list}], format: {type: json_schema, schema: {type: array}}}
+      - expect: {type: session.error}
       - signal: SIGTERM
 
 failures:
