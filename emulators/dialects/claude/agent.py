@@ -160,6 +160,7 @@ class ClaudeAgent:
         try:
             self.store.commit_message()
             if self.store.changed:
+                self.store.note_last_prompt()
                 self.store.add_metadata("cost-state", **self.app.totals.row(self.session.ids.now()))
                 self.store.changed = False
         except StateError:

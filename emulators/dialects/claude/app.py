@@ -175,8 +175,4 @@ class ClaudeApp:
         if self.is_disabled("bypassPermissions"):
             wanted = [mode for mode in wanted if mode != "bypassPermissions"]
         mode = str(next((mode for mode in wanted if mode in (*MODES, "manual")), "default"))
-        may_bypass = mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in self.arguments
-        if may_bypass and os.getuid() == 0 and os.environ.get("IS_SANDBOX") != "1":
-            why = "cannot be used with root/sudo privileges for security reasons"
-            raise Refusal(f"--dangerously-skip-permissions {why}")
         return "default" if mode == "manual" or self.is_disabled(mode) else mode

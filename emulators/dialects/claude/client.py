@@ -28,7 +28,8 @@ class ClaudeClient:
         #: Each request that waits for the client, by its id, with its response once that has come.
         self._responses: dict[str, Json | None] = {}
         self._cancellable: set[str] = set()
-        self._state = "idle" if env_flag("CLAUDE_CODE_SDK_READS_SESSION_STATE") else None
+        self._shows_state = env_flag("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS")
+        self._state = "idle" if self._shows_state or env_flag("CLAUDE_CODE_SDK_READS_SESSION_STATE") else None
         self._buffered: list[Json] | None = [] if self.format == "json" and "--verbose" in arguments else None
 
     def send(self, frame: Json, dated: bool = False) -> None:
@@ -47,7 +48,7 @@ class ClaudeClient:
     def report_state(self, state: str) -> None:
         if self._state not in (None, state):
             self._state = state
-            self.notify("session_state_changed", state=state, sdk_host_only=True)
+            self.notify("session_state_changed", state=state, **({} if self._shows_state else {"sdk_host_only": True}))
 
     def report_prompt(self, uuid: object, state: str, **fields: object) -> None:
         """Reports a prompt's progress, if the client gave it a uuid."""

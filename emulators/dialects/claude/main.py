@@ -32,7 +32,7 @@ NEEDS_SESSION = (
     "Error: --resume requires a valid session ID or session title when used with --print. "
     "Usage: claude -p --resume <session-id|title>"
 )
-NOT_FOUND = "resume_target_not_found"
+AS_ROOT = "--dangerously-skip-permissions cannot be used with root/sudo privileges for security reasons"
 NO_PROMPT = "Error: Input must be provided either through stdin or as a prompt argument when using --print"
 NOTHING_DEFERRED = "Error: No deferred tool marker found in the resumed session. Provide a prompt to continue."
 CACHE_SECONDS = 300
@@ -95,6 +95,11 @@ def _start_app(process: Process, arguments: Arguments) -> ClaudeApp:
     process.check_surface(surface.FLAGS, list(arguments.flags))
     notices.check_variables(process, os.environ, "the environment")
     app = ClaudeApp(process, arguments)
+    may_bypass = app.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
+    if may_bypass and os.getuid() == 0 and os.environ.get("IS_SANDBOX") != "1":
+        if settings.env_flag("CLAUDE_CODE_STARTUP_FAILURE_RESULTS"):
+            raise _cannot_start(app, AS_ROOT, "bypass_root", arguments.get("--session-id"))
+        raise Refusal(AS_ROOT)
     notices.check_files(process, app.home, app.workspace.root)
     configs = [f"{app.home}/.claude.json", *(f"{folder}/.mcp.json" for folder in ancestors(app.workspace.root))]
     if "--mcp-config" in arguments or any(map(os.path.exists, configs)):
@@ -181,13 +186,16 @@ def _earlier_file(app: ClaudeApp, folder: str) -> str | None:
     return os.path.abspath(found)
 
 
-def _cannot_resume(app: ClaudeApp, why: str, found: str = "") -> Refusal:
-    """`found` is the session's id, if its file is there."""
+def _cannot_resume(app: ClaudeApp, why: str) -> Refusal:
+    return _cannot_start(app, why, "resume_target_not_found", app.arguments.get("--resume"))
+
+
+def _cannot_start(app: ClaudeApp, why: str, reason: str | None, id: str | None) -> Refusal:
+    """A client that reads frames is also told in a result."""
     if app.client.streams:
-        given = found or app.arguments.get("--resume") or ""
-        result = frames.base_result(app, given if is_uuid(given) else app.process.ids.uuid4())
+        result = frames.base_result(app, id if id and is_uuid(id) else app.process.ids.uuid4())
         result |= {"subtype": "error_during_execution", "is_error": True, "duration_ms": 0, "num_turns": 0}
-        app.client.send(result | {"errors": [why]} | ({} if found else {"startup_failure_reason": NOT_FOUND}))
+        app.client.send(result | {"errors": [why]} | ({"startup_failure_reason": reason} if reason else {}))
         app.client.wire.flush()
     return Refusal(why)
 
@@ -202,7 +210,7 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
         from emulators.dialects.claude import dropped_turn
 
         if why := dropped_turn.refusal(rows, leaf, turn):
-            raise _cannot_resume(session.app, why, session.id)
+            raise _cannot_start(session.app, why, None, session.id)
     session.prompts = sum(map(store.is_prompt, chain))
     session.agent.store.human_prompts = sum(row.get("turnOrigin") == "human" for row in chain)
     session.agent.store.leaf = chain[-1]["uuid"] if chain else None

@@ -67,6 +67,7 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     row |= HUMAN_ORIGIN if "origin" in entry else ORIGIN
     if "origin" in prompt.native[-1] and "origin" not in entry:
         row["hostSaysNotTyped"] = True
+    agent.store.last_prompt = prompt.text
     agent.store.human_prompts += "origin" in entry
     position = {"promptIndex": agent.store.human_prompts, "turnIndex": agent.session.prompts + 1}
     agent.store.add({**entry, **row, "permissionMode": writer.app.mode, "turnPosition": position})

@@ -10,7 +10,7 @@ from emulators.state import secrets
 from emulators.toolkit.config import git_head, git_root, listing
 from emulators.toolkit.rows import RowFile, read_rows
 
-MAX_NAME_LENGTH = 200
+MAX_NAME_LENGTH = MAX_PROMPT_LENGTH = 200
 FEEDBACK = "Stop hook feedback:\n"
 
 
@@ -89,6 +89,8 @@ class ClaudeStore:
         self.changed = False
         #: How many prompts the client has marked as a person's.
         self.human_prompts = 0
+        #: The latest prompt, which session lists show for a session without a title.
+        self.last_prompt = ""
         self._agent_metadata: Json = {}
         self._client = app.client
         self._file = None if "--no-session-persistence" in app.arguments else RowFile(path)
@@ -127,6 +129,14 @@ class ClaudeStore:
     def add_metadata(self, kind: str, **fields: object) -> None:
         """Appends a row that is about the session as a whole."""
         self._write([{"type": kind, **fields, "sessionId": self.id}])
+
+    def note_last_prompt(self) -> None:
+        """Stores the start of the latest prompt with the next row."""
+        text, self.last_prompt = self.last_prompt.replace("\n", " ").strip(), ""
+        if text:
+            text = f"{text[:MAX_PROMPT_LENGTH].strip()}…" if len(text) > MAX_PROMPT_LENGTH else text
+            row = {"type": "last-prompt", "lastPrompt": text, "leafUuid": self.leaf, "sessionId": self.id}
+            self.deferred_rows.append(row)
 
     def describe_agent(self, **fields: object) -> None:
         """Adds to a subagent's `.meta.json`. A client that mirrors the session is shown all of it at once."""

@@ -81,12 +81,11 @@ INITIALIZE_FIELDS = SurfaceSection(
     """,
     inert="""
         agentProgressSummaries=false agentSdkVersion appendSubagentSystemPrompt askWhenAutoModeCannotCheck=false
-        excludeDynamicSections perTaskStopAffordance planModeInstructions promptSuggestions=false sdkMcpServerManifests
+        excludeDynamicSections perTaskStopAffordance planModeInstructions promptSuggestions sdkMcpServerManifests
         sdkMcpServerManifestsOrigin supportedDialogKinds systemPromptSnapshot
     """,
     not_emulated="""
-        agentProgressSummaries askWhenAutoModeCannotCheck promptSuggestions sdkMcpServerConfigs skills toolAliases
-        workspaceTrust
+        agentProgressSummaries askWhenAutoModeCannotCheck sdkMcpServerConfigs skills toolAliases workspaceTrust
     """,
 )
 #: Of a definition in a file's front matter, in `--agents` or in `initialize`. They are checked when the agent is used.

@@ -5,48 +5,13 @@ import os
 from emulators.dialects.claude import agent_types, choices, frames, models, settings, surface, surface_hooks
 from emulators.dialects.claude.app import MODES
 from emulators.dialects.claude.rpc import configuration, launch
+from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.hints import Callable, Json
 from emulators.runtime import waiting
 
 BUILD = {"buildTime": "2026-12-24T01:13:09Z", "oldestDesktopSdk": "0.3.280"}
 REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
-
-
-class ControlRequest:
-    """One request. A handler answers it with `succeed` or `fail`, before whatever else it shows."""
-
-    def __init__(self, session: ClaudeSession, frame: Json) -> None:
-        self.session, self.app = session, session.app
-        self.fields: Json = frame["request"]
-        self._id = {"request_id": frame["request_id"]} if "request_id" in frame else {}
-
-    def succeed(self, response: Json | None = None, **extra: object) -> None:
-        self._respond("success", extra if response is None else {"response": response, **extra})
-
-    def fail(self, error: str, **extra: object) -> None:
-        self._respond("error", {"error": error, **extra})
-
-    def reject(self, error: str, code: str, **extra: object) -> None:
-        """Fails the request, and journals it as a protocol violation."""
-        self.session.process.violation(error)
-        self.fail(error, error_code=code, **extra)
-
-    def succeed_when_connected(self, response: Callable[[], Json | None]) -> None:
-        """Answers on another thread, since connecting to an SDK server needs the one that reads the input."""
-
-        def answer() -> None:
-            self.app.mcp_pool().wait_until_settled()
-            self.succeed(response())
-            self.session.wire.flush()
-            self.app.client.unanswered.remove(self)
-            waiting.wake()
-
-        self.app.client.unanswered.append(self)
-        waiting.spawn(answer)
-
-    def _respond(self, subtype: str, fields: Json) -> None:
-        self.app.client.send({"type": "control_response", "response": {"subtype": subtype, **self._id, **fields}})
 
 
 def serve(session: ClaudeSession, frame: Json) -> None:

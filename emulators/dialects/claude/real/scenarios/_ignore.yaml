@@ -106,8 +106,20 @@
   missing: true
   stream: 'file */projects/*'
   frame:
-    - {type: '$~^(api-request.*|call-started|queue-operation|atis-latch|tools-used|last-prompt|mode)$'}
+    - {type: '$~^(api-request.*|call-started|queue-operation|atis-latch|tools-used|mode)$'}
     - {type: attachment, attachment: {type: '$~^(?!queued_command$)'}}
+
+- why: The real CLI also notes the last prompt while it runs, whenever its file has grown by so many bytes.
+  compared_in: sdk/last-prompt
+  stream: 'file */projects/*'
+  frame: {type: last-prompt}
+
+- why: The note that is written as the process ends is the one that counts.
+  only: [sdk/last-prompt]
+  last: {type: last-prompt}
+
+- why: The last row of the chain is often one of those that are not emulated.
+  value: leafUuid
 
 - why: A row's parent is often one of the rows that are not emulated. The dialect's tests check the chain.
   stream: 'file */projects/*'

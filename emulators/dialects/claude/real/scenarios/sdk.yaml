@@ -65,3 +65,20 @@ forwarded-text:
       - expect: {type: control_response}
       - send: {type: user, message: {role: user, content: go}}
       - *result
+
+last-prompt:
+  steps: [{shell: touch a.txt}, {say: Done.}]
+  run:
+    cmd: claude --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio
+    env: {CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1'}
+    answer:
+      - when: {type: control_request, request_id: $>id}
+        do: {send: {type: control_response, response: {subtype: success, request_id: $id, response: {behavior: allow}}}}
+    talk:
+      - send: {type: control_request, request_id: a, request: {subtype: initialize, promptSuggestions: true}}
+      - expect: {type: control_response}
+      - send: {type: user, message: {role: user, content: one}}
+      - expect: {state: idle}
+      - send: {type: user, message: {role: user, content: "two\nlines"}}
+      - expect: {state: idle}
+  compare: $config/projects/*/*.jsonl
