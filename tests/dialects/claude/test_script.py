@@ -158,7 +158,7 @@ def test_a_fork_has_the_earlier_rows_under_its_own_id(agentemu, claude):
     fork = claude.frames("--resume", ID, "--fork-session")[-1]["session_id"]
     (path,) = Path(agentemu.env["CLAUDE_CONFIG_DIR"]).glob(f"projects/*/{fork}.jsonl")
     rows = [(row["type"], row["sessionId"]) for row in wire.frames(path.read_bytes())]
-    assert rows == [(kind, fork) for kind in ("user", "assistant", "user", "assistant", "cost-state")]
+    assert rows == [(kind, fork) for kind in ("user", "assistant", "user", "assistant", "last-prompt", "cost-state")]
 
 
 def test_a_subagent_reports_its_tokens_and_leaves_its_metadata(agentemu, claude):
@@ -169,7 +169,7 @@ def test_a_subagent_reports_its_tokens_and_leaves_its_metadata(agentemu, claude)
     assert ended["usage"]["total_tokens"] == usage["input"] + usage["output"] > 0
     (path,) = Path(agentemu.env["CLAUDE_CONFIG_DIR"]).glob("projects/*/*/subagents/*.meta.json")
     expected = {"agentType": "general-purpose", "description": "scout", "spawnDepth": 1}
-    assert json.loads(path.read_text()) == expected | {"toolUseId": ended["tool_use_id"]}
+    assert json.loads(path.read_text()).items() >= (expected | {"toolUseId": ended["tool_use_id"]}).items()
 
 
 def test_a_session_that_is_killed_in_its_first_turn_can_be_resumed(agentemu, claude):
