@@ -19,7 +19,8 @@ EMULATED = """
     -p, --print; --replay-user-messages; -r, --resume [value]; --resume-session-at <message id>; --safe-mode;
     --session-id <uuid>; --session-mirror; --setting-sources <sources>; --settings <file-or-json>; --strict-mcp-config;
     --system-prompt <prompt>; --system-prompt-file <file>; --tools <tools...>; --verbose; -v, --version;
-    --resume-drops-turn <message id>
+    --resume-drops-turn <message id>;
+    -w, --worktree [name]
 """
 #: Without effect on a scripted model.
 INERT = """
@@ -37,7 +38,7 @@ IGNORED = """
 REFUSED = """
     --bg, --background; --cloud [description|session_id|url]; --desktop; --environment <environment_id>;
     --file <specs...>; --from-pr [value]; --remote-control [name]; --restricted; --rewind-files <user-message-id>;
-    --sdk-url <url>; --teleport [session]; --tmux; -w, --worktree [name]
+    --sdk-url <url>; --teleport [session]; --tmux
 """
 SUBCOMMANDS = (
     *("accept-program", "agents", "attach", "auth", "auto-mode", "doctor", "gateway", "import", "install", "kill"),

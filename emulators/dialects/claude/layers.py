@@ -41,9 +41,7 @@ class SettingsLayer:
 
 def load(process: Process, arguments: Arguments, home: str, cwd: str) -> tuple[list[SettingsLayer], str]:
     """Returns the settings that count, weakest first, and the warning about those that are invalid."""
-    found = [(source, path, settings.read_value(path)) for source, path in paths(arguments, home, cwd)]
-    found += [_of_flag(flag, given.strip()) for flag in (FLAG, MANAGED) if (given := arguments.get(flag))]
-    if not (found := [(source, where, values) for source, where, values in found if values != {}]):
+    if not (found := [(source, where, values) for source, where, values in read(arguments, home, cwd) if values != {}]):
         return [], ""
     from emulators.dialects.claude.settings_check import SettingsReport
 
@@ -65,6 +63,12 @@ def load(process: Process, arguments: Arguments, home: str, cwd: str) -> tuple[l
         trust.withhold_grants(process, layers, home, cwd)
     is_text = arguments.get("--output-format") in (None, "text")
     return layers, report.text() if is_text else report.managed_text()
+
+
+def read(arguments: Arguments, home: str, cwd: str) -> list[tuple[str, str, Json]]:
+    """Each source with its file or flag, and its values before any check."""
+    found = [(source, path, settings.read_value(path)) for source, path in paths(arguments, home, cwd)]
+    return found + [_of_flag(flag, given.strip()) for flag in (FLAG, MANAGED) if (given := arguments.get(flag))]
 
 
 def paths(arguments: Arguments, home: str, cwd: str) -> list[tuple[str, str]]:

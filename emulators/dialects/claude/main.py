@@ -61,7 +61,13 @@ def main(process: Process, argv: list[str]) -> int:
 
         process.begin()
         batches = launch.read_options(arguments, batches)
+    worktree = None
+    if "--worktree" in arguments:
+        from emulators.dialects.claude.worktree import enter
+
+        worktree = enter(process, arguments, arguments.get("--session-id") or process.ids.uuid4())
     app = _start_app(process, arguments)
+    app.workspace.worktree = worktree
     if not awaits:
         process.begin()
     if "--init-only" in arguments:
@@ -143,7 +149,8 @@ def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> 
 
 def _open_session(app: ClaudeApp) -> ClaudeSession:
     arguments, folder = app.arguments, store.project(app.writable_home(), app.workspace.root)
-    id = arguments.get("--session-id") or app.process.ids.uuid4()
+    worktree = app.workspace.worktree
+    id = worktree["sessionId"] if worktree else arguments.get("--session-id") or app.process.ids.uuid4()
     path = os.path.join(folder, f"{id}.jsonl")
     if os.path.exists(path):
         raise Refusal(f"Error: Session ID {id} is already in use.")
@@ -162,6 +169,10 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
         trigger = "maintenance" if "--maintenance" in arguments else "init"
         session.agent.run_hooks("Setup", trigger, {"trigger": trigger})
     hooks = session.agent.start_conversation(source, **estimates)
+    if app.workspace.worktree:
+        session.cwd = app.workspace.root = app.workspace.cwd = app.workspace.worktree["worktreePath"]
+        row = {"type": "worktree-state", "worktreeSession": app.workspace.worktree, "sessionId": id}
+        session.agent.store.deferred_rows.append(row)
     session.agent.load_instructions("load_at_start", "session_start")
     if hooks and hooks.specific.get("reloadSkills"):
         _load_skills(app)
@@ -223,6 +234,9 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
 
         session.deferred = chain[-1]["attachment"]
         session.opening.append(deferral.resume(session, chain[-1]["attachment"], path))
+    worktree = settings.table(store.last(rows, "worktree-state"), "worktreeSession")
+    if not forks and not session.app.workspace.worktree and os.path.isdir(str(worktree.get("worktreePath", ""))):
+        session.app.workspace.worktree = worktree
     if forks:
         session.agent.store.deferred_rows = [row | {"sessionId": session.id} for row in chain]
     return answer.get("model")

@@ -6,13 +6,13 @@ EVENTS = SurfaceSection(
     "hook event",
     emulated="""
         CwdChanged InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact PostToolBatch
-        PostToolUse PostToolUseFailure PreCompact PreToolUse SessionEnd SessionStart Setup Stop StopFailure
-        PreSkillShellCommand SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
+        PostToolUse PostToolUseFailure PreCompact PreSkillShellCommand PreToolUse SessionEnd SessionStart Setup Stop
+        StopFailure SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit WorktreeCreate
     """,
     inert="TeammateIdle",
     not_emulated="""
         ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PermissionDenied PostModelSwitch
-        PreModelSwitch TaskCompleted TaskCreated WorktreeCreate WorktreeRemove
+        PreModelSwitch TaskCompleted TaskCreated WorktreeRemove
     """,
 )
 FIELDS = SurfaceSection(
@@ -29,16 +29,13 @@ OUTPUT = SurfaceSection(
     "hook output",
     emulated=f"""
         async continue decision reason stopReason systemMessage {_SPECIFIC} {_SPECIFIC}.additionalContext
-        {_SPECIFIC}.decision {_SPECIFIC}.hookEventName {_SPECIFIC}.initialUserMessage {_SPECIFIC}.permissionDecision
-        {_SPECIFIC}.permissionDecisionReason {_SPECIFIC}.reloadSkills {_SPECIFIC}.sessionTitle
-        {_SPECIFIC}.suppressOriginalPrompt {_SPECIFIC}.updatedInput {_SPECIFIC}.updatedMCPToolOutput
-        {_SPECIFIC}.updatedToolOutput {_SPECIFIC}.displayContent
+        {_SPECIFIC}.decision {_SPECIFIC}.displayContent {_SPECIFIC}.hookEventName {_SPECIFIC}.initialUserMessage
+        {_SPECIFIC}.permissionDecision {_SPECIFIC}.permissionDecisionReason {_SPECIFIC}.reloadSkills
+        {_SPECIFIC}.sessionTitle {_SPECIFIC}.suppressOriginalPrompt {_SPECIFIC}.updatedInput
+        {_SPECIFIC}.updatedMCPToolOutput {_SPECIFIC}.updatedToolOutput {_SPECIFIC}.worktreePath
     """,
     inert=f"suppressOutput terminalSequence {_SPECIFIC}.classifierContext",
-    not_emulated=f"""
-        asyncTimeout {_SPECIFIC}.action {_SPECIFIC}.content {_SPECIFIC}.retry
-        {_SPECIFIC}.watchPaths {_SPECIFIC}.worktreePath
-    """,
+    not_emulated=f"asyncTimeout {_SPECIFIC}.action {_SPECIFIC}.content {_SPECIFIC}.retry {_SPECIFIC}.watchPaths",
 )
 SKILL_FIELDS = SurfaceSection(
     "skill field",

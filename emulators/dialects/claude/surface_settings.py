@@ -26,7 +26,7 @@ _INERT_SETTINGS = """
     syncClaudeAiPlugins syncClaudeAiSkills syntaxHighlightingDisabled taskOutputMaxChars teammateMode
     terminalProgressBarEnabled terminalTitleFromRename theme timeFormat timeZone todoFeatureEnabled tui
     vimInsertModeRemaps voice voiceEnabled wheelScrollAccelerationEnabled workflowKeywordTriggerEnabled
-    workflowSizeGuideline worktree wslInheritsWindowsSettings
+    workflowSizeGuideline wslInheritsWindowsSettings
 """
 #: Keys that settings files often have, and that claude does not read there.
 _UNREAD_SETTINGS = """
@@ -38,13 +38,13 @@ SETTINGS = SurfaceSection(
     emulated="""
         agent allowedHttpHookUrls allowedMcpServers allowManagedHooksOnly allowManagedMcpServersOnly
         allowManagedPermissionRulesOnly autoMemoryEnabled deniedMcpServers disableAllHooks disableAutoMode
-        disabledMcpjsonServers disableSkillShellExecution
-        disableWorkflows effortLevel enabledPlugins enableWorkflows env extraKnownMarketplaces
-        fastMode hooks httpHookAllowedEnvVars model outputStyle permissions.additionalDirectories permissions.allow
-        permissions.ask permissions.defaultMode permissions.deny permissions.denyInsteadOfPrompting
-        permissions.disableAutoMode permissions.disableBypassPermissionsMode pluginConfigs
-        permissions.blockReadsOutsideWorkingDirectories permissions.blockWritesOutsideWorkingDirectories verbose
-        viewMode
+        disabledMcpjsonServers disableSkillShellExecution disableWorkflows effortLevel enabledPlugins enableWorkflows
+        env extraKnownMarketplaces fastMode hooks httpHookAllowedEnvVars model outputStyle
+        permissions.additionalDirectories permissions.allow permissions.ask
+        permissions.blockReadsOutsideWorkingDirectories permissions.blockWritesOutsideWorkingDirectories
+        permissions.defaultMode permissions.deny permissions.denyInsteadOfPrompting permissions.disableAutoMode
+        permissions.disableBypassPermissionsMode pluginConfigs verbose viewMode worktree.baseRef
+        worktree.symlinkDirectories
     """,
     # Without a terminal, every server of `.mcp.json` starts unless it is disabled. The sandbox's keys need `enabled`.
     inert=f"""
@@ -56,14 +56,13 @@ SETTINGS = SurfaceSection(
         additionalMarketplaces allowedMarketplaces allowedProviders apiKeyHelper appendPlugins autoCompactWindow
         autoMemoryDirectory autoMode availableModels availableModelsMatch awsAuthRefresh awsCredentialExport
         bashEditDiffEnabled bashOutputMaxChars blockedMarketplaces customHeadersHelper deniedModels
-        disableLocalMcpServers disableSideloadFlags enforceAvailableModels fallbackModel
-        forceLoginMethod forceLoginOrgUUID gcpAuthRefresh lockedEffortLevel managedMcpServers maxEffortLevel
-        modelOverrides modelPicker modelPricing modelSettings otelHeadersHelper
-        permissions.blockFileToolReadsOutsideWorkingDirectories permissions.blockReadsExemptPaths
-        permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
+        disableLocalMcpServers disableSideloadFlags enforceAvailableModels fallbackModel forceLoginMethod
+        forceLoginOrgUUID gcpAuthRefresh lockedEffortLevel managedMcpServers maxEffortLevel modelOverrides modelPicker
+        modelPricing modelSettings otelHeadersHelper permissions.blockFileToolReadsOutsideWorkingDirectories
+        permissions.blockReadsExemptPaths permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
         permissions.workingDirectoriesExclude plansDirectory pluginRedirects policyHelper prependPlugins processWrapper
         proxyAuthHelper requiredMaximumVersion requiredMinimumVersion sandbox.enabled=true skillOverrides
-        strictKnownMarketplaces strictPluginOnlyCustomization ultracode useAutoModeDuringPlan
+        strictKnownMarketplaces strictPluginOnlyCustomization ultracode useAutoModeDuringPlan worktree.sparsePaths
     """,
 )
 

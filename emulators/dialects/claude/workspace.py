@@ -3,12 +3,15 @@
 import os
 
 from emulators import files
+from emulators.hints import Json
 
 
 class ClaudeWorkspace:
     def __init__(self) -> None:
         #: The folder that claude was started in, and the one where the last shell command ended.
         self.root = self.cwd = os.getcwd()
+        #: What the session's file keeps about the work tree that the session has to itself, if it has one.
+        self.worktree: Json | None = None
         self.added: list[str] = []
         #: The added folders that the client is told of, which are all but those of the project's settings.
         self.listed: list[str] = []

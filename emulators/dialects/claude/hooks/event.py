@@ -19,7 +19,7 @@ PACKAGE = "emulators.dialects.claude.hooks"
 ALWAYS_SHOWN = ("SessionStart", "Setup")
 NEVER_SHOWN = (
     *("SessionEnd", "StopFailure", "Interrupt", "PreCompact", "PostCompact"),
-    *("CwdChanged", "InstructionsLoaded", "Notification"),
+    *("CwdChanged", "InstructionsLoaded", "Notification", "WorktreeCreate"),
 )
 #: For these, the first hook that decides is not kept waiting for the others.
 FIRST_DECIDES = ("PermissionRequest", "UserPromptSubmit", "UserPromptExpansion")
@@ -135,6 +135,8 @@ class ClaudeHookEvent:
                 self.app.on_rewake(answer.block[0])
         else:
             self.results.reports.append(_report(running, answer))
+            if answer.block or answer.error is not None:
+                self.results.failures.append(f"{running.hook.label}: {answer.response.get('stderr', '').strip()}")
             self._answers.append(answer)
         self._running.remove(running)
         waiting.wake()

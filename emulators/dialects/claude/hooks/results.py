@@ -66,6 +66,9 @@ class HookResults:
         self.messages: list[str] = []
         #: For each hook, a line that says how it went.
         self.reports: list[str] = []
+        #: What each hook that succeeded has printed, if not JSON; and each one that failed, with its stderr.
+        self.printed: list[str] = []
+        self.failures: list[str] = []
         #: The answer that `verdict` comes from.
         self.decider: HookAnswer | None = None
 
@@ -94,6 +97,8 @@ class HookResults:
         before = self.verdict
         self.specific |= specific
         self.failed |= answer.error is not None and not answer.timed_out
+        if answer.error is None and not answer.block and not output and answer.response.get("stdout"):
+            self.printed.append(answer.response["stdout"])
         if answer.abort:
             self.aborted = answer
         if output.get("systemMessage"):

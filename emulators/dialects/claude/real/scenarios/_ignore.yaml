@@ -168,3 +168,7 @@
 - why: With hooks switched off, the client is not told to draw the vendor's own plugins again.
   missing: true
   frame: {type: system, subtype: ui_invalidate}
+
+- why: Vendor prose, after the reason why there is no work tree.
+  text: '(?<=is not a git repository\.).*'
+  with: ''
