@@ -8,6 +8,8 @@ REFUSALS = {
     "auth": (401, "authentication_error", "invalid x-api-key"),
     "logged_out": (401, "authentication_error", "x-api-key header is required"),
     "rate_limit": (429, "rate_limit_error", "This request would exceed your rate limit."),
+    "usage_limit": (429, "rate_limit_error", "You have reached your usage limit."),
+    "invalid_request": (400, "invalid_request_error", "The request is not valid."),
     "overloaded": (529, "overloaded_error", "Overloaded"),
     "server": (500, "api_error", "Internal server error"),
     "context_length": (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
@@ -15,6 +17,8 @@ REFUSALS = {
     "rejected": (400, "invalid_request_error", ""),
     "invalid_schema": (400, "invalid_request_error", ""),
 }
+#: These are no errors: the service ends its message, with the kind as its `stop_reason`.
+STOP_REASONS = ("max_tokens", "refusal")
 
 
 class ServiceError:

@@ -77,13 +77,16 @@ class ClaudeBaseSession(AgentSession):
 
     def on_close(self, message: Message) -> None:
         self.app.totals.add(self.model, message.usage)
-        self.writer.end_message(message, "tool_use" if message.call else "end_turn")
+        self.writer.end_message(message, stop_reason="tool_use" if message.call else "end_turn")
 
     def on_retry(self, message: Message, failure: Failure) -> None:
-        from emulators.dialects.claude import failures
+        from emulators.dialects.claude import early_stops, failures
 
-        self.retries += 1
-        failures.report_retry(self.writer, failure, message, self.retries)
+        if failure.kind in early_stops.ASKING_AGAIN:
+            early_stops.ask_again(self.writer, failure, message)
+        else:
+            self.retries += 1
+            failures.report_retry(self.writer, failure, message, self.retries)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.claude import failures

@@ -67,13 +67,13 @@ def message(id: str, model: str, counted: Usage) -> Json:
     return {"id": id, "type": "message", "role": "assistant", "model": model, **empty, "usage": so_far}
 
 
-def synthetic(id: str, words: str, failed: bool) -> Json:
+def synthetic(id: str, words: str) -> Json:
     """An assistant message that the CLI itself has written."""
     unknown = dict.fromkeys(("output_tokens_details", "service_tier", "inference_geo", "iterations", "speed"))
     return {
         **message(id, "<synthetic>", Usage()),
         **dict.fromkeys(("diagnostics", "container", "stop_details", "context_management")),
-        **({"stop_reason": "stop_sequence", "stop_sequence": ""} if failed else {"stop_reason": "end_turn"}),
+        "stop_reason": "end_turn",
         "content": text(words),
         "usage": usage(Usage()) | unknown,
     }
@@ -155,7 +155,7 @@ def base_result(app: ClaudeApp, session_id: str) -> Json:
 def result(app: ClaudeApp, model: str, turn: Turn) -> Json:
     record, totals = app.turn, app.totals
     frame = base_result(app, app.client.session_id) | fast_mode(app, model) | record.prompt_ids()
-    frame |= {"subagent_stats": totals.subagents, "safety_stops": 0, "queued_turn_count": 0}
+    frame |= {"subagent_stats": totals.subagents, "safety_stops": totals.safety_stops, "queued_turn_count": 0}
     if app.client.streams:
         frame["model_usage_since_last_result"] = totals.report(totals.since_last_result)
     if record.num_turns and "errors" not in record.ending:

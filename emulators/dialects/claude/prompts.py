@@ -62,6 +62,7 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
         entry["message"]["content"] = expanded
     elif len(prompt.native) > 1:
         entry["message"]["content"] = prompt.text
+    writer.prompt_uuid = entry["uuid"]
     writer.replay = entry | {"isReplay": True} if REPLAY in writer.app.arguments else None
     row = {"promptId": record.prompt_id, "turnPromptId": record.prompt_id, "sentAtMs": record.began}
     row |= HUMAN_ORIGIN if "origin" in entry else ORIGIN

@@ -70,7 +70,7 @@ class Totals:
         #: The size of the latest request and its answer.
         self.context_tokens = 0
         self.changed_lines = {"+": 0, "-": 0}
-        self.results = 0
+        self.results = self.safety_stops = 0
         self.tools_used: set[str] = set()
         self.subagents: Json = {
             **dict.fromkeys(("spawned", "spawned_by_subagents", "started_in_background", "completed", "failed"), 0),

@@ -3,7 +3,7 @@
 from emulators import jsontext
 from emulators.dialects.claude import frames, models, settings, store
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.engine.events import Block, Call, Message
+from emulators.engine.events import Block, Call, Message, Usage
 from emulators.hints import Json
 
 SIGNATURE = "c2NyaXB0ZWQ="
@@ -23,6 +23,10 @@ class MessageWriter:
         #: The row fields of the current request, and the message that answers it.
         self.request: Json = {}
         self.message: Json = {}
+        #: The uuid of the prompt that opened the turn.
+        self.prompt_uuid: str | None = None
+        #: Whether the service refused that prompt, which the next request then leaves out.
+        self.was_refused = False
         self._blocks = self._block_began = 0
         self._projects: dict[str, str] = {}
 
@@ -49,9 +53,9 @@ class MessageWriter:
         self.agent.store.add(entry | row | {"promptId": self.app.turn.prompt_id})
         self.show(entry | frame)
 
-    def add_synthetic_message(self, text: str, frame: Json, row: Json | None, failed: bool = False) -> None:
+    def add_synthetic_message(self, text: str, frame: Json, row: Json | None, ending: Json | None = None) -> None:
         """Shows an assistant message from the CLI itself, and stores it if it has a `row`."""
-        entry = self.entry("assistant", frames.synthetic(self.ids.uuid4(), text, failed))
+        entry = self.entry("assistant", frames.synthetic(self.ids.uuid4(), text) | (ending or {}))
         if row is not None:
             self.agent.store.add(entry | row)
         self.show(entry | frame)
@@ -66,6 +70,9 @@ class MessageWriter:
             self.request |= {"effort": effort, "perTurnEffort": effort if models.traits(model).per_turn else None}
         if self.partial and not is_retry:
             self.client.notify("status", status="requesting", **self._waiting_prompts())
+        if self.was_refused:
+            self.was_refused, text = False, "Claude no longer sees what you sent that got the error."
+            self.client.notify("informational", content=text, level="warning", tag="blocked_prompt_withdrawn")
         if self.replay:
             self.show(self.replay)
             self.replay = None
@@ -115,11 +122,21 @@ class MessageWriter:
         frame = self.app.mcp.call_fields(call) if self.app.mcp else {}
         self._add_block(empty | {"input": call.input}, frame, {"toolInputStreamMs": 0})
 
-    def end_message(self, message: Message, reason: str) -> None:
-        self.agent.store.commit_message(stop_reason=reason, usage=frames.usage(message.usage))
-        delta = {"stop_reason": reason, "stop_sequence": None}
+    def end_message(self, message: Message, **ending: object) -> None:
+        self.agent.store.commit_message(**ending, usage=frames.usage(message.usage))
+        delta = {**ending, "stop_sequence": None}
         self._stream("message_delta", delta=delta, usage=frames.tokens(message.usage))
         self._stream("message_stop")
+
+    def abandon_message(self, with_usage: bool = False) -> None:
+        """Ends the stream of a message that an error has cut short."""
+        if with_usage:
+            delta = dict.fromkeys(("container", "stop_details", "stop_reason", "stop_sequence"))
+            unsent = ("service_tier", "cache_creation", "inference_geo", "speed")
+            usage = {key: value for key, value in frames.usage(Usage()).items() if key not in unsent}
+            self._stream("message_delta", context_management=None, delta=delta, usage=usage)
+        lost = {"api_message_id": self.message["id"], "from_block_index": self._blocks}
+        self._stream("message_stop", {"abandoned_blocks": lost})
 
     def _add_block(self, block: Json, frame: Json, row: Json) -> None:
         """Each block is a frame of its own, which comes before the event that ends the block."""

@@ -1,5 +1,6 @@
 """Reads requests and writes responses of Anthropic's Messages API."""
 
+import time
 from collections.abc import Callable
 
 from emulators import jsontext
@@ -7,7 +8,7 @@ from emulators.engine.events import Block, Call, Failure, Usage
 from emulators.protocols.service_schemas import messages_error
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
-from emulators.toolkit.service import ServiceError
+from emulators.toolkit.service import STOP_REASONS, ServiceError
 from emulators.types import Json
 
 #: For each kind of block: its type, which is also the key of its text.
@@ -51,12 +52,25 @@ def _tokens(usage: Usage) -> Json:
     }
 
 
+def _limit_headers(failure: Failure) -> dict[str, str]:
+    """What the service says of a limit: when it ends, and for a plan's limit that no retry helps."""
+    headers = {} if failure.resets_in is None else {"retry-after": str(round(failure.resets_in))}
+    if failure.kind != "usage_limit":
+        return headers
+    limit = {"status": "rejected", "representative-claim": "five_hour"}
+    if failure.resets_in is not None:
+        limit["reset"] = str(round(time.time() + failure.resets_in))
+    headers |= {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
+    return headers | {"x-should-retry": "false"}
+
+
 class MessagesReply(Reply):
     call_prefix = "toolu"
 
     def open(self, usage: Usage) -> None:
         self._content: list[Json] = []
         self._stop = "end_turn"
+        self._details: Json = {}
         self._message = {"id": new_id("msg"), "type": "message", "role": "assistant", "model": self.model}
         so_far = _tokens(usage) | {"output_tokens": min(1, usage.output)}
         empty: Json = {"content": [], "stop_reason": None, "stop_sequence": None, "usage": so_far}
@@ -86,7 +100,7 @@ class MessagesReply(Reply):
         self._stop = "tool_use"
 
     def close(self, usage: Usage) -> None:
-        stop: Json = {"stop_reason": self._stop, "stop_sequence": None}
+        stop: Json = {"stop_reason": self._stop, "stop_sequence": None, **self._details}
         if self.body.get("safeguards"):  # the service's check of each call finds nothing
             calls = (block["id"] for block in self._content if block["type"] == "tool_use")
             checked = {id: {"type": "evaluated", "outcome": "not_flagged"} for id in calls}
@@ -104,13 +118,24 @@ class MessagesReply(Reply):
         return messages_error(schema)
 
     def refuse(self, failure: Failure, retry: bool) -> None:
+        if failure.kind in STOP_REASONS:
+            return self._stop_early(failure)
         error = ServiceError(failure, self.model)
         if self.opened:
             self._event("error", error={"type": error.type, "message": error.message})
             return self.finish()
         # The first cuts a client's waits short, and the second makes a client retry whatever the status.
         headers = {"retry-after-ms": "1"} if error.retryable else {}
-        return self._whole(error.status, error.body, headers | ({"x-should-retry": "true"} if retry else {}))
+        headers |= _limit_headers(failure) | ({"x-should-retry": "true"} if retry else {})
+        return self._whole(error.status, error.body, headers)
+
+    def _stop_early(self, failure: Failure) -> None:
+        if not self.opened:
+            self.open(Usage())
+        self._stop = failure.kind
+        if failure.kind == "refusal" and failure.message:
+            self._details = {"stop_details": {"type": "refusal", "category": None, "explanation": failure.message}}
+        self.close(Usage())
 
     def _event(self, kind: str, /, **fields: object) -> None:
         if self.body.get("stream"):

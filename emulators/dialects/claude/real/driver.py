@@ -12,7 +12,7 @@ from typing import Any
 from emulators.dialects.claude import output_schema
 from emulators.dialects.claude.hooks import verdict
 from emulators.dialects.claude.real.observer import ClaudeObserver
-from emulators.dialects.claude.real.prompts import prompts_in
+from emulators.dialects.claude.real.prompts import CONTINUED, prompts_in
 from emulators.engine.answers import smallest
 from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.engine.process import Process
@@ -100,7 +100,7 @@ class ClaudeDriver(Driver):
             request.canned_answer, request.compaction = ASIDES[aside], "summary" in ASIDES[aside]
         elif not request.tools and (tags := [tag for tag in HARMLESS if tag in request.system]):
             request.canned_answer = HARMLESS[tags[0]]
-        elif not request.prompts or (not request.tools and (shape or not thinks or not body.get("stream"))):
+        elif not (request.prompts or CONTINUED in context) or (not request.tools and (shape or not thinks or not body.get("stream"))):
             answer = smallest(shape) if shape else {"title": "A title"}
             request.canned_answer = json.dumps(answer)
         return request

@@ -9,6 +9,8 @@ from emulators.types import Json, PromptKind
 
 REMINDER_END = r"\s*</system-reminder>|\Z"
 FEEDBACK = "Stop hook feedback:\n"
+#: How the summary of a compacted conversation begins.
+CONTINUED = "This session is being continued from"
 #: Prompts that reach the model in the CLI's own wrapping: each one's kind, its pattern and what is put before it.
 WRAPPED: tuple[tuple[PromptKind, str, str], ...] = (
     ("steer", rf"(?s)new message while you were working:\n(.*?)(?:\n\n(?:This is how|IMPORTANT)|{REMINDER_END})", ""),
@@ -31,9 +33,11 @@ ADDED_BY_CLI = (
     "[structured-output-enforce]",
     "[Your previous response had no visible",
     "[Image: ",
+    "Output token limit hit.",
+    "Your response above was stopped by a safety classifier",
     "SubagentStop hook feedback:",
     "Tool loaded.",
-    "This session is being continued from",
+    CONTINUED,
     "Continue from where you left off",
 )
 

@@ -107,3 +107,41 @@ retries:
 miss:
   script: {turns: [{when: {prompt: something else}, reply: Never.}]}
   run: *stream
+
+further-failures:
+  files: {hooks.json: {hooks: {StopFailure: [{hooks: [{type: command, command: "$hook; touch $root/failed"}]}]}}}
+  script:
+    turns:
+      - steps: [{fail: {kind: usage_limit, resets_in: 3600}}]
+      - steps: [{say: Part.}, {fail: {kind: usage_limit, message: No more today.}}]
+      - steps: [{say: Part.}, {fail: invalid_request}]
+      - steps: [{say: Part.}, {retry: max_tokens}, {say: The rest.}]
+      - steps: [{say: Part.}, {fail: {kind: refusal, message: Not this.}}]
+      - steps: [{fail: refusal}]
+      - steps:
+          - subagent: {name: long, task: Write., steps: [{say: Part.}, {fail: max_tokens}]}
+          - subagent: {name: unwilling, task: Refuse., steps: [{fail: refusal}]}
+          - say: Done.
+      - steps: [{say: Part.}, {fail: max_tokens}]
+      - steps: [{fail: {kind: invalid_request, message: Bad field.}}]
+      - steps: [{fail: refusal}]
+  run:
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose --include-partial-messages
+      talk:
+        - send: {type: user, message: {role: user, content: one}}
+        - expect: {type: result}
+        - send: {type: user, message: {role: user, content: two}}
+        - expect: {type: result}
+        - send: {type: user, message: {role: user, content: three}}
+        - expect: {type: result}
+        - send: {type: user, message: {role: user, content: four}}
+        - expect: {type: result}
+        - send: {type: user, message: {role: user, content: five}}
+        - expect: {type: result}
+        - send: {type: user, message: {role: user, content: six}}
+        - expect: {type: result}
+    - claude -p seven --output-format stream-json --verbose
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose --settings hooks.json
+      talk: [{send: {type: user, message: {role: user, content: eight}}}, {expect: {type: result}}, {exists: $root/failed}]
+    - claude -p nine --output-format stream-json --verbose --model sonnet
+    - claude -p ten --output-format stream-json --verbose
