@@ -13,7 +13,12 @@ ASKING_AGAIN = {
 }
 POLICY, ARTICLE = "https://www.anthropic.com/legal/aup", "https://support.claude.com/en/articles/8106465"
 LINKS = [
-    {"kind": "usage_policy", "text": f"flagged this message ({POLICY})", "label": "flagged this message", "url": POLICY},
+    {
+        "kind": "usage_policy",
+        "text": f"flagged this message ({POLICY})",
+        "label": "flagged this message",
+        "url": POLICY,
+    },
     {"kind": "learn_more", "text": f"Learn more: {ARTICLE}", "label": "Learn more", "url": ARTICLE},
 ]
 

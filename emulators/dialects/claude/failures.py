@@ -24,7 +24,9 @@ FAILURES = {
 }
 #: What differs when the error comes inside a stream that has begun.
 MID_STREAM = {
-    **dict.fromkeys(("rate_limit", "usage_limit", "model_not_found", "invalid_request"), ("unknown", "API Error: {message}")),
+    **dict.fromkeys(
+        ("rate_limit", "usage_limit", "model_not_found", "invalid_request"), ("unknown", "API Error: {message}")
+    ),
     **dict.fromkeys(("overloaded", "server"), ("server_error", INCOMPLETE)),
 }
 #: The fields of a failure's frame that its row has too, by their names there.
@@ -79,7 +81,9 @@ def report(writer: MessageWriter, failure: Failure, message: Message) -> None:
     if failure.kind in ("model_not_found", "invalid_request") and not message.opened:
         model = _fall_back(writer, failure)
     name, text = wording(failure, model, message.opened)
-    shared, frame = early_stops.give_up(writer, failure, message) if is_early else _details(writer, failure, message, name)
+    shared, frame = (
+        early_stops.give_up(writer, failure, message) if is_early else _details(writer, failure, message, name)
+    )
     stop = early_stops.ending(failure) if failure.kind == "refusal" else {"stop_reason": "stop_sequence"}
     frame |= {"error": name, "is_api_error_message": True}
     row: Json = {ROW_FIELDS[key]: value for key, value in (frame | shared).items() if key in ROW_FIELDS}

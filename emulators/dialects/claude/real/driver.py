@@ -100,7 +100,9 @@ class ClaudeDriver(Driver):
             request.canned_answer, request.compaction = ASIDES[aside], "summary" in ASIDES[aside]
         elif not request.tools and (tags := [tag for tag in HARMLESS if tag in request.system]):
             request.canned_answer = HARMLESS[tags[0]]
-        elif not (request.prompts or CONTINUED in context) or (not request.tools and (shape or not thinks or not body.get("stream"))):
+        elif not (request.prompts or CONTINUED in context) or (
+            not request.tools and (shape or not thinks or not body.get("stream"))
+        ):
             answer = smallest(shape) if shape else {"title": "A title"}
             request.canned_answer = json.dumps(answer)
         return request
