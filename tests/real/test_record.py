@@ -102,6 +102,30 @@ def test_a_two_way_stream_is_imported(cli, real_clis, work, script):
     assert entry["steps"][2] == STEPS[2]
 
 
+@pytest.mark.parametrize("model", ["gpt-5.5", None])
+def test_both_of_codex_s_history_modes_give_one_draft(model, real_clis, work, script):
+    child = {"subagent": {"name": "general", "task": "look", "steps": [{"say": "found"}]}}
+    drafts = []
+    with (
+        Harness(script({"default": {"steps": [child, *STEPS], "usage": USAGE}}), real=True) as harness,
+        serve(harness),
+        wire.Conversation("codex", harness.path("codex"), env=harness.env) as talk,
+    ):
+        client = {"clientInfo": {"name": "test", "version": "1"}, "capabilities": {"experimentalApi": True}}
+        talk.request("initialize", client)
+        for mode in ("legacy", "paginated"):
+            settings = {"model": model, "historyMode": mode, "approvalPolicy": "never", "sandbox": "danger-full-access"}
+            thread = talk.request("thread/start", settings)["thread"]
+            talk.session = thread["id"]
+            talk.prompt("build it")
+            talk.until(lambda frame: talk.ends_turn(frame) and frame["params"]["threadId"] == talk.session)
+            assert "unknown" not in agentemu("import", thread["path"], "-o", f"{mode}.yaml").stderr
+            drafts += entries(work / f"{mode}.yaml")
+    assert drafts[0] == drafts[1]
+    assert drafts[0]["steps"].pop(0) == child
+    check_the_command(drafts[0])
+
+
 def test_an_export_of_opencode_s_is_imported(real_clis, work, script):
     with Harness(script(SCRIPT), real=True) as harness, serve(harness):
         session = wire.frames(wire.one_shot("opencode", "build it", env=harness.env).stdout)[0]["sessionID"]

@@ -57,7 +57,7 @@ def _block(value: Any, margin: str, may_flow: bool) -> str:
     if isinstance(value, list):
         return "".join(f"\n{margin}- {_block(item, margin + '  ', may_flow).lstrip()}" for item in value)
     return "".join(
-        f"\n{margin}{_inline(key)}:{_block(inner, margin + '  ', key not in ('turns', 'steps'))}"
+        f"\n{margin}{_inline(key)}:{_block(inner, margin + '  ', key not in ('turns', 'steps', 'parallel'))}"
         for key, inner in value.items()
     )
 

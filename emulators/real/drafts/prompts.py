@@ -14,6 +14,8 @@ PIECE = re.compile(rf"\S.{{0,{LONGEST - 1}}}(?<=\S)(?=\s|\Z)|\S{{1,{LONGEST}}}")
 PREFIX = re.compile(r'Stop hook feedback:\n(?:\[.*?\]: )?|/goal |"(?=[^"]*"\s*\Z)|')
 #: The rest of a word that is a path or a mask.
 LOCAL_WORD = re.compile(r"[/~\[](?:(?<!\[)|[A-Z\d_]+\])\S*")
+#: A slash command's name, as against a path.
+COMMAND = re.compile(r"/[\w:-]+(?=\s|\Z)")
 #: Among more prompts than this, a few pieces of each are looked for in its most similar ones, so that cost is linear.
 FEW_PROMPTS, PIECES_TRIED, NEIGHBOURS = 200, 8, 4
 
@@ -33,12 +35,19 @@ def choose(folders: Mapping[str, str]) -> dict[str, str | None]:
     return chosen
 
 
+def whole(prompt: str, cwd: str) -> str | None:
+    """A regex for a short prompt, unless it has a secret or something of this machine in it."""
+    text = prompt.strip()
+    return re.escape(text) if len(text) <= LONGEST and Redactor(cwd, Counter()).text(text) == text else None
+
+
 def _pieces(prompt: str, cwd: str) -> list[str]:
     """Runs of whole words with no secret and nothing of this machine in them."""
     text = Redactor(cwd, Counter()).text(PREFIX.sub("", prompt, count=1)).rstrip().removesuffix('"')
-    *cut, last = LOCAL_WORD.split(text[:SEARCHED])
+    command = found[0] if (found := COMMAND.match(text)) else ""
+    *cut, last = LOCAL_WORD.split(text[len(command) : SEARCHED])
     stretches = [one if one[-1:].isspace() else "".join(one.rsplit(maxsplit=1)[:-1]) for one in cut]
-    return PIECE.findall("\n".join([*stretches, last]))
+    return PIECE.findall(command + "\n".join([*stretches, last]))
 
 
 def _neighbours(prompts: list[str]) -> dict[str, list[str]]:

@@ -9,20 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from emulators.engine.events import Usage
+from emulators.real.drafts import failures
 from emulators.types import Json
 
 #: What a reader raises for a record that lacks a field, or has one of another type.
 MALFORMED = (KeyError, TypeError, AttributeError, ValueError, IndexError, OverflowError)
 Tools = dict[str, Callable[[Json], list["RecordedStep"]]]
-#: What a service's error says, for each kind of `fail` step. The first that fits wins.
-FAILURES = {
-    "context_length": r"too long|context.?(window|overflow|length)",
-    "auth": r"\b40[13]\b|authentication|unauthorized|api.key|log ?in",
-    "model_not_found": r"\b404\b|not.?found|does not exist",
-    "rate_limit": r"\b429\b|rate.?limit|usage.?limit",
-    "overloaded": r"\b529\b|overloaded|at capacity",
-    "server": r"\b5\d\d\b|server.?error|high demand",
-}
+#: The path of a skill's text. Its group is the skill's name.
+SKILL_FILE = r"(?:[^\n;&|]*/)?skills/(?:\S*/)?([\w.-]+)/SKILL\.md"
+#: Notes that several readers make.
+OWN_COMMANDS = "commands that the user ran, which are left out"
+IMAGES = "prompts with an image or a file, which is left out"
+INTERRUPTED = "interrupted turns, drafted as far as they came"
 
 
 @dataclass
@@ -35,6 +33,12 @@ class RecordedStep:
     failed: bool = False
     #: For a subagent, its session's id.
     child: str | None = None
+    background: bool = False
+    #: What the calls of one model message share, and the call's id. One call may make several steps.
+    message: object = None
+    call: str | None = None
+    #: What the user is told of it.
+    note: str | None = None
 
 
 @dataclass
@@ -53,7 +57,7 @@ class RecordedSession:
     """The turns of one conversation, as a reader adds to them."""
 
     def __init__(self, notes: Counter[str], id: str) -> None:
-        self._notes = notes
+        self.notes = notes
         self.id = id
         self.path = Path()
         self.cwd = ""
@@ -84,16 +88,30 @@ class RecordedSession:
         if text(words).strip():
             self.turn.steps.append(RecordedStep(kind, words))
 
-    def call(self, id: str, *steps: RecordedStep) -> None:
+    def call(self, id: str, *steps: RecordedStep, message: object = None) -> None:
+        for step in steps:
+            step.call, step.message = id, message
         self._calls[id] = list(steps)
         self.turn.steps += steps
+
+    def replace_call(self, id: str, steps: list[RecordedStep]) -> None:
+        """Puts a better account of a call in the place of the first. One that has no first is added."""
+        old = self.steps_of_call(id)
+        for turn in reversed(self.turns if old else ()):
+            if (at := next((at for at, step in enumerate(turn.steps) if step is old[0]), None)) is not None:
+                for step in steps:
+                    step.call, step.message = id, old[0].message
+                    step.background = old[0].background and step.kind == old[0].kind
+                turn.steps[at : at + len(old)] = self._calls[id] = steps
+                return
+        self.call(id, *steps)
 
     def steps_of_call(self, id: str) -> list[RecordedStep]:
         return self._calls.get(id, [])
 
     def result(self, id: str, output: str, failed: bool) -> None:
         if id not in self._calls:
-            self._notes["results of a call that is not in the record"] += 1
+            self.notes["results of a call that is not in the record"] += 1
         for step in self.steps_of_call(id):
             step.output, step.failed = text(output), bool(failed)
 
@@ -101,11 +119,19 @@ class RecordedSession:
         """The counts are `input`, `output`, `cache_read` and `cache_write`."""
         self.turn.usage[message] = Usage(*(max(0, int(count or 0)) for count in counts))
 
-    def fail(self, error: str) -> None:
-        kind = next((kind for kind, signs in FAILURES.items() if re.search(signs, error, re.I)), None)
+    def fail(self, error: str, hint: str = "") -> None:
+        """`hint` is what the record has beside the error's words, such as a status."""
+        kind = failures.kind_of(f"{hint} {error}")
         if kind is None:
-            self._notes["failures of no known kind, drafted as `server`"] += 1
-        self.turn.steps.append(RecordedStep("fail", kind or "server"))
+            self.notes["failures of no known kind, drafted as `server`"] += 1
+        worded = kind in (None, "invalid_request")
+        self.turn.steps.append(RecordedStep("fail", failures.with_message(kind or "server", error) if worded else kind))
+
+    def compact(self, summary: str, by_itself: bool = True) -> None:
+        if by_itself:
+            self.turn.steps.append(RecordedStep("compact", text(summary).strip() or "A summary."))
+        else:
+            self.notes["compactions that the client asked for, which take no step"] += 1
 
 
 class RecordedRun:
@@ -118,7 +144,8 @@ class RecordedRun:
 class TranscriptReader:
     """Reads one file into a recorded run of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.run = RecordedRun()
         self._sessions: dict[str, RecordedSession] = {}
 
@@ -134,9 +161,14 @@ class TranscriptReader:
     def finish(self) -> None:
         """Called after the last record."""
 
-    def subagent_files(self, path: Path) -> list[Path]:
+    def subagent_files(self) -> list[Path]:
         """The files of the subagents that this one names."""
         return []
+
+    def children(self) -> list[str]:
+        """The ids of the subagents' sessions."""
+        steps = (step for session in self.run.sessions for turn in session.turns for step in turn.steps)
+        return [step.child for step in steps if isinstance(step.child, str)]
 
     def session(self, id: str) -> RecordedSession:
         if id not in self._sessions:
@@ -172,8 +204,21 @@ def question(given: dict[str, Any]) -> RecordedStep:
     return RecordedStep("ask", {"question": text(given["question"]), "options": options})
 
 
-def subagent(name: str, task: str) -> RecordedStep:
-    return RecordedStep("subagent", {"name": text(name), "task": text(task)})
+def subagent(name: str, task: str, kind: str | None = None, usual: str = "") -> RecordedStep:
+    """`usual` is this CLI's name for the kind of agent that a step with no `type` runs."""
+    typed = {"type": text(kind)} if kind and kind != usual else {}
+    return RecordedStep("subagent", {"name": text(name), "task": text(task), **typed})
+
+
+def plan(items: Iterable[tuple[str, str]]) -> RecordedStep:
+    """Each item is its text and its status."""
+    known = {"pending": "pending", "in_progress": "in_progress", "inProgress": "in_progress"}
+    return RecordedStep("plan", [{"text": text(one), "status": known.get(state, "completed")} for one, state in items])
+
+
+def in_background(step: RecordedStep, wanted: object) -> RecordedStep:
+    step.background = wanted is True
+    return step
 
 
 def tool(name: str, given: object, mcp_tool: str = r"mcp__(.+?)__(.+)") -> RecordedStep:

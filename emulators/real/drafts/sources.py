@@ -42,7 +42,7 @@ def read(paths: Sequence[Path], since: float | None = None) -> RecordedRun:
             session.path = path
         run.sessions += reader.run.sessions
         run.notes.update({f"{path.name}: {note}": count for note, count in reader.run.notes.items()})
-        waiting += reader.subagent_files(path)
+        waiting += reader.subagent_files()
     return run
 
 
@@ -66,7 +66,7 @@ def _read_file(path: Path, since: float) -> TranscriptReader:
         raise EmulatorError(f"{path}: this is not a CLI's session store: {error}") from None
     objects = [numbered for numbered in records if isinstance(numbered[1], dict)]
     sample = objects[:SAMPLE] + objects[SAMPLE :: len(objects) // SAMPLE + 1]
-    known, reader = _read_with(max(readers(), key=lambda kind: _read_with(kind(), sample)[0])(), records)
+    known, reader = _read_with(max(readers(), key=lambda kind: _read_with(kind(path), sample)[0])(path), records)
     if not known and content != SQLITE:
         names = f"{', '.join(REAL_CLIS[:-1])} or {REAL_CLIS[-1]}"
         what = "no record is known" if objects else "it holds no JSON records"

@@ -3,21 +3,41 @@
 The three have the same items under different spellings, so names are compared without case or underscores.
 """
 
-import re
-import shlex
 from pathlib import Path
 from typing import Any
 
 from emulators import jsontext
+from emulators.dialects.codex.real import recorded_calls
+from emulators.dialects.codex.real.rollout_reader import RolloutReader
 from emulators.real.apis.responses import text_of
-from emulators.real.drafts import recorded
+from emulators.real.drafts import changes, recorded
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep, TranscriptReader
 from emulators.types import Json
 
 #: Records that tell nothing new of what the agent was asked or did.
-IGNORED = {"response_item", "world_state", "token_usage_record", "compacted", "item.started", "item.updated", "error"}
-IGNORED_EVENTS = {"thread_settings_applied", "thread_goal_updated", "turn_aborted", "item_started", "error", "warning"}
-IGNORED_ITEMS = {"contextcompaction", "error"}
+IGNORED = {
+    *("world_state", "token_usage_record", "item.started", "item.updated", "error"),
+    *("inter_agent_communication", "inter_agent_communication_metadata"),
+}
+IGNORED_EVENTS = {
+    *("thread_settings_applied", "thread_goal_updated", "thread_name_updated", "item_started", "warning"),
+    *("context_compacted", "web_search_end", "image_generation_end", "view_image_tool_call", "guardian_assessment"),
+    *("collab_agent_spawn_end", "collab_agent_interaction_end", "collab_waiting_end", "collab_close_end"),
+    *("collab_resume_end", "dynamic_tool_call_request", "dynamic_tool_call_response", "exited_review_mode"),
+}
+IGNORED_ITEMS = {"error", "exitedreviewmode", "todolist"}
+#: Events that no step stands for.
+UNDONE = "turns that the user took back, which are kept"
+NOTED = {"turn_aborted": recorded.INTERRUPTED, "thread_rolled_back": UNDONE, "undo_completed": UNDONE}
+#: The events of the `legacy` history mode that have an item's fields.
+AS_ITEMS = {"exec_command_end": "commandexecution", "patch_apply_end": "filechange"}
+#: Items for a call of a tool, with its name and the fields of its input.
+OTHER_TOOLS = {
+    "websearch": ("web_search", ("query",)),
+    "imageview": ("view_image", ("path",)),
+    "imagegeneration": ("image_generation", ("revisedprompt",)),
+    "extension": ("extension", ("kind", "query")),
+}
 TOKENS = ("inputtokens", "outputtokens", "cachedinputtokens", "cachewriteinputtokens")
 
 
@@ -30,49 +50,111 @@ def _keys(mapping: Json) -> Json:
 
 
 class CodexReader(TranscriptReader):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         self._current = ""
-        self._task: str | None = None
+        #: Whether the file starts with a copy of another thread's records.
+        self._forked = False
+        self._rollouts: dict[str, RolloutReader] = {}
         self._totals: dict[str, list[int]] = {}
 
     def read(self, record: Json) -> bool:
         if "method" in record or ("id" in record and record.keys() & {"result", "error"} and "type" not in record):
             return "jsonrpc" not in record and self._message(record)
+        if record["type"] == "session_meta":
+            self._header(record["payload"])
+            return True
+        self._current = record["thread_id"] if record["type"] == "thread.started" else self._current
+        session, time = self.session(self._current), record.get("timestamp")
         match record:
-            case {"type": "session_meta", "payload": {"id": str(id)} as about}:
-                self._current = self._current or id
-                self.session(self._current).child = bool(about.get("parent_thread_id"))
-                self.session(self._current).cwd = recorded.text(about.get("cwd", ""))
-            case {"type": "turn_context", "payload": {"cwd": str(cwd)}}:
-                self.session(self._current).cwd = cwd
-            case {"type": "response_item", "payload": {"name": "spawn_agent", "arguments": str(given)}}:
-                self._task = jsontext.loads(given).get("message")  # the newer models' item lacks it
-            case {"type": "thread.started", "thread_id": str(id)}:
-                self._current = id
-            case {"type": "turn.started"} | {"type": "event_msg", "payload": {"type": "task_started"}}:
-                self.session(self._current).end()
-            case {"type": "item.completed", "item": item} | {"payload": {"type": "item_completed", "item": item}}:
-                return self._item(self.session(self._current), _keys(item), record.get("timestamp"))
+            case {"type": "turn_context", "payload": context}:
+                session.cwd = recorded.text(context.get("cwd", session.cwd))
+            case {"type": "response_item", "payload": item}:
+                return self._rollout(session).response(item, time)
+            case {"type": "event_msg", "payload": event}:
+                return self._event(session, event, time)
+            case {"type": "compacted", "payload": compacted}:
+                self._rollout(session).compacted(compacted.get("message", ""))
+            case {"type": "thread.started" | "turn.started"}:
+                session.end()
+            case {"type": "item.started" | "item.updated", "item": {"type": "todo_list", "items": items}}:
+                states = ((one["text"], "completed" if one["completed"] else "pending") for one in items)
+                session.turn.steps.append(recorded.plan(states))
+            case {"type": "item.completed", "item": item}:
+                return self._item(session, _keys(item), time)
             case {"type": "turn.completed", "usage": total}:
-                self._add_usage(self.session(self._current), total, total)
-            case {"type": "event_msg", "payload": {"type": "token_count", "info": info}}:
-                if info:
-                    self._add_usage(self.session(self._current), info["total_token_usage"], info["last_token_usage"])
-            case {"type": "turn.failed"} | {"type": "event_msg", "payload": {"type": "task_complete"}}:
-                if error := record.get("payload", record).get("error"):
-                    self.session(self._current).fail(jsontext.dumps(error))
-            case {"type": "event_msg", "payload": {"type": kind}}:
-                return kind in IGNORED_EVENTS
+                self._add_usage(session, total, total)
+            case {"type": "turn.failed", "error": error}:
+                session.fail(jsontext.dumps(error))
             case _:
                 return record["type"] in IGNORED and "sessionID" not in record
         return True
 
-    def subagent_files(self, path: Path) -> list[Path]:
-        children = [step.child for session in self.run.sessions for turn in session.turns for step in turn.steps]
-        folders = {path.parent, *path.parent.parent.glob("[0-9][0-9]")}  # a turn may pass midnight
-        wanted = tuple(f"{child}.jsonl" for child in children if child)
+    def finish(self) -> None:
+        if self._forked and (session := self.session(self._current)).child:
+            del session.turns[:-1]
+
+    def subagent_files(self) -> list[Path]:
+        folders = {self.path.parent, *self.path.parent.parent.glob("[0-9][0-9]")}  # a turn may pass midnight
+        wanted = tuple(f"{child}.jsonl" for child in self.children())
         return [one for folder in folders if wanted for one in folder.glob("rollout-*") if one.name.endswith(wanted)]
+
+    def _rollout(self, session: RecordedSession) -> RolloutReader:
+        if session.id not in self._rollouts:
+            self._rollouts[session.id] = RolloutReader(session)
+        return self._rollouts[session.id]
+
+    def _header(self, about: Json) -> None:
+        self._current = self._current or recorded.text(about["id"])
+        session, source = self.session(self._current), about.get("source")
+        if about["id"] == self._current:
+            session.child = bool(about.get("parent_thread_id")) or (isinstance(source, dict) and "subagent" in source)
+            self._rollout(session).paginated = about.get("history_mode") == "paginated"
+        else:
+            self._forked = True
+        session.cwd = recorded.text(about.get("cwd", ""))
+
+    def _event(self, session: RecordedSession, event: Json, time: Any) -> bool:
+        rollout = self._rollout(session)
+        match event["type"]:
+            case "task_started" | "turn_started":
+                session.end()
+            case "task_complete" | "turn_complete" | "error":
+                if error := event if event["type"] == "error" else event.get("error"):
+                    session.fail(jsontext.dumps({key: error[key] for key in error if key != "type"}))
+            case "token_count":
+                if info := event.get("info"):
+                    self._add_usage(session, info["total_token_usage"], info["last_token_usage"])
+            case "item_completed":
+                rollout.paginated |= event["item"]["type"] == "UserMessage"
+                return event["item"]["type"] == "ContextCompaction" or self._item(session, _keys(event["item"]), time)
+            case "user_message":
+                rollout.paginated = False
+                rollout.prompt(event["message"], time)
+                if event.get("images") or event.get("local_images"):
+                    self.run.notes[recorded.IMAGES] += 1
+            case "agent_message":
+                rollout.say(event["message"], is_event=True)
+            case "agent_reasoning" | "agent_reasoning_raw_content":
+                rollout.think(event["text"])
+            case "entered_review_mode":
+                rollout.prompt(event.get("user_facing_hint") or event.get("prompt", ""), time)
+            case "sub_agent_activity":
+                self._item(session, _keys(event) | {"id": event["event_id"]}, time)
+            case "mcp_tool_call_end":
+                result, error = event["result"].get("Ok"), {"message": event["result"].get("Err", "")}
+                status = "completed" if result and not result.get("isError") else "failed"
+                fields = {"type": "mcptoolcall", "id": event["call_id"], "result": result, "error": error}
+                self._item(session, event["invocation"] | fields | {"status": status}, time)
+            case kind if kind in AS_ITEMS:
+                status = "failed" if event.get("exit_code") or event.get("success") is False else "completed"
+                fields = {"type": AS_ITEMS[kind], "id": event["call_id"], "status": status}
+                self._item(session, _keys(event) | fields, time)
+            case kind if kind in NOTED:
+                self.run.notes[NOTED[kind]] += 1
+            case kind:
+                return kind in IGNORED_EVENTS
+        return True
 
     def _message(self, record: Json) -> bool:
         """A line of `app-server`, in either direction."""
@@ -86,6 +168,11 @@ class CodexReader(TranscriptReader):
                 return self._item(self.session(params["threadId"]), _keys(params["item"]), record.get("emittedAtMs"))
             case {"method": "item/tool/requestUserInput"}:
                 self.session(params["threadId"]).call(params["itemId"], *map(recorded.question, params["questions"]))
+            case {"method": "turn/plan/updated"}:
+                step = recorded.plan((one["step"], one["status"]) for one in params["plan"])
+                self.session(params["threadId"]).turn.steps.append(step)
+            case {"method": "turn/completed", "params": {"turn": {"status": "interrupted"}}}:
+                self.run.notes[recorded.INTERRUPTED] += 1
             case {"method": "thread/tokenUsage/updated"}:
                 usage = params["tokenUsage"]
                 self._add_usage(self.session(params["threadId"]), usage["total"], usage["last"])
@@ -98,80 +185,73 @@ class CodexReader(TranscriptReader):
         now, own = ([int(_keys(counts).get(name) or 0) for name in TOKENS] for counts in (total, last))
         before, self._totals[session.id] = self._totals.get(session.id), now
         given, output, read, written = own if before is None else (a - b for a, b in zip(now, before, strict=True))
-        if session.turns:
+        if session.turns and (given or output):
             session.add_usage(object(), given - read - written, output, read, written)
 
     def _item(self, session: RecordedSession, item: Json, time: Any) -> bool:
-        failed = _normalized(item.get("status") or "completed") != "completed"
+        rollout, failed = self._rollout(session), _normalized(item.get("status") or "completed") != "completed"
         match _normalized(item["type"]):
             case "usermessage":
-                session.prompt(text_of(item["content"]), time)
+                rollout.prompt(text_of(item["content"]), time)
+                if any("image" in part.get("type", "").lower() for part in item["content"]):
+                    self.run.notes[recorded.IMAGES] += 1
             case "hookprompt":
                 session.prompt(text_of(item["fragments"]), time)
-            case "agentmessage":
+            case "enteredreviewmode":
+                session.prompt(item.get("review") or item.get("userfacinghint", ""), time)
+            case "agentmessage" | "plan":
                 session.add_text("say", item["text"] if "text" in item else text_of(item["content"]))
             case "reasoning":
                 summary = item.get("summary") or item.get("summarytext", [])
                 session.add_text("think", item.get("text") or "\n\n".join(summary))
+            case "contextcompaction":
+                rollout.compacted("")
+            case "commandexecution" if _normalized(item.get("source") or "") == "usershell":
+                self.run.notes[recorded.OWN_COMMANDS] += 1
             case "commandexecution":
-                session.call(item["id"], RecordedStep("shell", recorded.text(_command(item["command"]))))
-                session.result(item["id"], item.get("aggregatedoutput") or "", failed)
+                steps = recorded_calls.command(item["command"], quoted=True)
+                rollout.tell(item["id"], steps, item.get("aggregatedoutput") or "", failed)
             case "filechange":
-                changes = item["changes"]
-                listed = changes if isinstance(changes, list) else [{"path": path, **changes[path]} for path in changes]
-                session.call(item["id"], *(step for change in listed for step in self._change(change)))
-                session.result(item["id"], "", failed)
+                listed = item["changes"]
+                listed = listed if isinstance(listed, list) else [{"path": path, **listed[path]} for path in listed]
+                if steps := [step for change in listed for step in _change(change)]:
+                    rollout.tell(item["id"], steps, "", failed)
             case "mcptoolcall":
-                session.call(item["id"], recorded.tool(f"mcp__{item['server']}__{item['tool']}", item.get("arguments")))
+                step = recorded.tool(f"mcp__{item['server']}__{item['tool']}", item.get("arguments"))
                 error = (item.get("error") or {}).get("message", "")
-                session.result(item["id"], text_of((item.get("result") or {}).get("content")) or error, failed)
+                rollout.tell(item["id"], [step], text_of((item.get("result") or {}).get("content")) or error, failed)
+            case "dynamictoolcall":
+                step = recorded.tool(item["tool"], item.get("arguments"))
+                rollout.tell(item["id"], [step], text_of(item.get("contentitems")), failed)
             case "collabagenttoolcall" | "collabtoolcall":
-                self._collaboration(session, item)
+                for child in item["receiverthreadids"] if _normalized(item["tool"]) == "spawnagent" else ():
+                    self._delegate(session, item["id"], child, recorded.subagent("general", item["prompt"]))
+                rollout.reported(item.get("agentsstates", {}))
             case "subagentactivity":
                 if item["kind"] == "started":
-                    self._delegate(session, item["agentthreadid"], item["agentpath"].rpartition("/")[2], self._task)
+                    name = item["agentpath"].rpartition("/")[2]
+                    self._delegate(session, item["id"], item["agentthreadid"], recorded.subagent(name, name))
+            case kind if kind in OTHER_TOOLS:
+                name, fields = OTHER_TOOLS[kind]
+                rollout.tell(item["id"], [recorded.tool(name, {key: item[key] for key in fields if key in item})], "")
             case kind:
                 return kind in IGNORED_ITEMS
         return True
 
-    def _collaboration(self, session: RecordedSession, item: Json) -> None:
-        for child in item["receiverthreadids"] if _normalized(item["tool"]) == "spawnagent" else ():
-            self._delegate(session, child, "general", item["prompt"])
-        for child, state in item.get("agentsstates", {}).items():
-            report = isinstance(state, dict) and (state.get("message") or state.get("completed"))
-            if report and session.steps_of_call(child):
-                session.result(child, report, False)
-
-    def _delegate(self, session: RecordedSession, child: str, name: str, task: str | None) -> None:
-        step = recorded.subagent(name, task or name)
-        step.child = child
-        session.call(child, step)
+    def _delegate(self, session: RecordedSession, call: str, child: str, step: RecordedStep) -> None:
+        self._rollout(session).started(call, child, step)
         self.session(child).child = True
 
-    def _change(self, change: Json) -> list[RecordedStep]:
-        kind = change.get("kind") or change
-        kind = kind if isinstance(kind, dict) else {"type": kind}
-        path = change["path"]
-        diff = next((change[key] for key in ("content", "unified_diff", "diff") if key in change), None)
-        if diff is None or kind["type"] == "delete" or kind.get("move_path"):
-            why = "whose content is not in the record" if diff is None else "that delete or move a file"
-            self.run.notes[f"file changes {why}, which are not replayed"] += 1
-            return [recorded.tool("apply_patch", {"path": path, "kind": kind["type"]})]
-        if kind["type"] == "add":
-            return [recorded.write(path, diff)]
-        hunks = [hunk.splitlines(keepends=True) for hunk in re.split(r"(?m)^@@ .*\n", diff)[1:]]
-        return [recorded.edit(path, _side(lines, "-"), _side(lines, "+")) for lines in hunks]
 
-
-def _side(lines: list[str], sign: str) -> str:
-    kept = "".join(line if line[0] == "\\" else line[1:] if line[0] in (" ", sign) else "\0" for line in lines)
-    return re.sub(r"\0\\ No newline.*\n?|\n\\ No newline.*\n?|\0", "", kept)
-
-
-def _command(command: str | list[str]) -> str:
-    """The command without the shell that codex wraps it in."""
-    words = shlex.split(command) if isinstance(command, str) else command
-    return words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else shlex.join(words)
+def _change(change: Json) -> list[RecordedStep]:
+    kind = change.get("kind") or change
+    kind = kind if isinstance(kind, dict) else {"type": kind}
+    path = change["path"]
+    diff = next((change[key] for key in ("content", "unified_diff", "diff") if key in change), None)
+    if diff is None or kind["type"] == "delete" or kind.get("move_path"):
+        why = "whose content is not in the record" if diff is None else "that delete or move a file"
+        return [changes.not_replayed(path, kind["type"], why)]
+    return [recorded.write(path, diff)] if kind["type"] == "add" else changes.of_diff(path, diff)
 
 
 READER = CodexReader

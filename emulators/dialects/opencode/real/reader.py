@@ -6,7 +6,7 @@ from pathlib import Path
 
 from emulators import jsontext
 from emulators.real import stores
-from emulators.real.drafts import recorded
+from emulators.real.drafts import changes, recorded
 from emulators.real.drafts.recorded import MALFORMED, RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
 from emulators.types import Json
 
@@ -16,15 +16,28 @@ TOOLS: Tools = {
     "write": lambda given: [recorded.write(given["filePath"], given["content"])],
     "edit": lambda given: [recorded.edit(given["filePath"], given["oldString"], given["newString"])],
     "question": lambda given: list(map(recorded.question, given["questions"])),
-    "task": lambda given: [recorded.subagent(given["subagent_type"], given["prompt"])],
+    "task": lambda given: [recorded.in_background(_task(given), given.get("background"))],
+    "multiedit": lambda given: [
+        recorded.edit(given["filePath"], one["oldString"], one["newString"]) for one in given["edits"]
+    ],
+    "apply_patch": lambda given: changes.of_patch(given["patchText"]),
+    "patch": lambda given: changes.of_patch(given["patchText"]),
+    "skill": lambda given: [RecordedStep("skill", recorded.text(given["name"]))],
+    "todowrite": lambda given: [recorded.plan((one["content"], one["status"]) for one in given["todos"])],
     "StructuredOutput": lambda given: [RecordedStep("answer", given)],
     "invalid": lambda given: [recorded.tool(given["tool"], {})],
 }
 MCP_TOOL = r"(?!apply_patch|plan_)(.+?)_(.+)"
 SESSIONS = "select id, parent_id parentID, directory from session where time_updated >= ? order by time_created"
 ROWS = "select * from {} where session_id in (select id from session where time_updated >= ?) order by id"
-PARTS = ("text", "reasoning", "tool", "step-finish")
-IGNORED_PARTS = ("step-start", "patch", "snapshot", "file", "agent", "retry", "compaction")
+PARTS = ("text", "reasoning", "tool", "step-finish", "compaction", "file", "subtask")
+IGNORED_PARTS = ("step-start", "patch", "snapshot", "agent", "retry")
+#: The reasons for a message's end that are failures.
+ENDINGS = {"length": "max_tokens", "content-filter": "refusal"}
+
+
+def _task(given: Json) -> RecordedStep:
+    return recorded.subagent(given["subagent_type"], given["prompt"], given["subagent_type"], usual="general")
 
 
 class OpencodeReader(TranscriptReader):
@@ -41,8 +54,9 @@ class OpencodeReader(TranscriptReader):
             ids = {"id": row["id"], "sessionID": row["session_id"], "messageID": row["message_id"]}
             yield {"type": "message.part.updated", "properties": {"part": jsontext.loads(row["data"]) | ids}}
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._by_itself = True
         self._messages: dict[tuple[str, str], tuple[Json, dict[str, Json]]] = {}
 
     def read(self, record: Json) -> bool:
@@ -53,6 +67,9 @@ class OpencodeReader(TranscriptReader):
                     self._message_so_far(session, message["info"]["id"])[0].update(message["info"])
                     for part in message["parts"]:
                         self._part(session, message["info"]["id"], part)
+            case {"id": str(), "time": dict(), "title": str(), "version": str()} as info:
+                self._session(info)
+                self._read_storage(info["id"])
             case {"type": "session.created" | "session.updated", "properties": {"info": info}}:
                 self._session(info)
             case {"type": "message.updated", "properties": {"info": info}}:
@@ -72,6 +89,25 @@ class OpencodeReader(TranscriptReader):
             except MALFORMED:
                 self.run.notes["malformed messages"] += 1
 
+    def subagent_files(self) -> list[Path]:
+        beside = (self.path.with_name(f"{child}.json") for child in self.children() if child.isidentifier())
+        return [path for path in beside if path.exists()]
+
+    def _read_storage(self, session: str) -> None:
+        """Before it had a database, opencode kept a file for each session, message and part."""
+        storage = self.path.resolve().parent.parent.parent
+        for info in self._files(storage / "message", session):
+            self._message_so_far(session, info["id"])[0].update(info)
+            for part in self._files(storage / "part", info["id"]):
+                self._part(session, info["id"], part)
+
+    def _files(self, folder: Path, owner: str) -> Iterator[Json]:
+        for path in sorted((folder / owner).glob("*.json")) if owner.isidentifier() else ():
+            try:
+                yield jsontext.loads(path.read_text("utf-8-sig"))
+            except (OSError, ValueError):
+                self.run.notes[f"files in {folder} that could not be read"] += 1
+
     def _session(self, info: Json) -> None:
         session = self.session(info["id"])
         session.cwd, session.child = recorded.text(info.get("directory", "")), bool(info.get("parentID"))
@@ -89,24 +125,41 @@ class OpencodeReader(TranscriptReader):
         if info.get("role") == "user":
             if typed := [part["text"] for part in parts if part["type"] == "text" and not part.get("synthetic")]:
                 session.prompt("\n".join(typed), info.get("time", {}).get("created"))
+            for part in parts:
+                if part["type"] == "compaction":
+                    self._by_itself = part.get("auto", True)
+                elif part["type"] == "subtask" and not typed:
+                    session.prompt(part["prompt"], info.get("time", {}).get("created"))
+            if any(part["type"] == "file" for part in parts):
+                self.run.notes[recorded.IMAGES] += 1
             return
-        if info.get("summary") is True:  # a compaction
+        if info.get("summary") is True:
+            session.compact("\n".join(part["text"] for part in parts if part["type"] == "text"), self._by_itself)
             return
+        this = object()
         for part in parts:
             if part["type"] == "tool":
-                self._call(session, part)
+                self._call(session, part, this)
             elif part["type"] == "step-finish":
                 tokens, cache = part["tokens"], part["tokens"]["cache"]
+                this = object()
                 session.add_usage(part["id"], tokens["input"], tokens["output"], cache["read"], cache["write"])
+            elif part["type"] == "file":
+                self.run.notes["files in an answer, which are left out"] += 1
             else:
                 session.add_text("say" if part["type"] == "text" else "think", part["text"])
-        if info.get("error") and info["error"]["name"] != "MessageAbortedError":
-            data = info["error"].get("data", {})
-            session.fail(f"{info['error']['name']} {data.get('statusCode')} {data.get('message')}")
-        if "role" not in info and (info or any(part.get("reason") == "stop" for part in parts)):
+        ending = next((ENDINGS[part["reason"]] for part in parts if part.get("reason") in ENDINGS), None)
+        if (error := info.get("error")) and error["name"] == "MessageAbortedError":
+            self.run.notes[recorded.INTERRUPTED] += 1
+        elif error:
+            data = error.get("data", {})
+            session.fail(data.get("message", ""), f"{error['name']} {data.get('statusCode')}")
+        elif ending:
+            session.turn.steps.append(RecordedStep("fail", ending))
+        if "role" not in info and (info or any(part.get("reason") in ("stop", *ENDINGS) for part in parts)):
             session.end()  # `run` does not print prompts
 
-    def _call(self, session: RecordedSession, part: Json) -> None:
+    def _call(self, session: RecordedSession, part: Json, message: object) -> None:
         state, details = part["state"], part["state"].get("metadata") or {}
         steps = steps_of(TOOLS, part["tool"], state["input"], MCP_TOOL)
         if steps and steps[0].kind == "subagent":
@@ -114,7 +167,7 @@ class OpencodeReader(TranscriptReader):
         path, title = str(state["input"].get("filePath")), state.get("title")
         if not session.cwd and title and path.endswith(f"/{title}"):  # `run` names no folder, but for this
             session.cwd = path.removesuffix(f"/{title}")
-        session.call(part["callID"], *steps)
+        session.call(part["callID"], *steps, message=message)
         if state["status"] in ("completed", "error"):
             output = details.get("display", {}).get("text") or state.get("output") or state.get("error", "")
             output = re.sub(r"\A\(no output\)\Z|\A<task .*\n<task_result>\n|\n</task_result>\n</task>\Z", "", output)
