@@ -32,6 +32,7 @@ class MessageCalls:
         message = self._message
         for step in steps:
             tool = self._session.start_tool(step)
+            tool.call.is_parallel = len(steps) > 1
             message.tools.append(tool)
             message.tool, message.unfinished[tool] = message.tools[0], ""
             tool.announce()

@@ -68,6 +68,8 @@ class Call:
         self.step = step
         #: The rule or mode that decided whether it may run, and the file or flag that has it. `explain` shows them.
         self.rule = self.rule_source = ""
+        #: Whether its message has other calls too.
+        self.is_parallel = False
 
 
 class HookDetails:
@@ -149,6 +151,8 @@ class Message:
         self.closed = False
         #: Whether a steering message cut it short.
         self.steered = False
+        #: Whether a `compact` step ends it.
+        self.compacts = False
 
     @property
     def call(self) -> Call | None:

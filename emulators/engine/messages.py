@@ -82,6 +82,7 @@ class _MessagePlayer:
 
     def _compact(self, summary: str) -> bool:
         """Returns whether the model has more to send after it."""
+        self.message.compacts = True
         goes_on = self.player.pending or not self.message.opened
         if self.message.opened:
             self._close(last=not goes_on)

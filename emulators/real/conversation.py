@@ -279,7 +279,8 @@ class StubSession(AgentSession):
         self.exchange.reply.end(block)
 
     def on_close(self, message: Message) -> None:
-        self.exchange.reply.close(message.usage)
+        if not (message.compacts and self.driver.full_window(self.exchange.request)):  # else `on_compact` does
+            self.exchange.reply.close(message.usage)
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         self.exchange.reply.refuse(failure, True)
@@ -287,6 +288,11 @@ class StubSession(AgentSession):
     def on_compact(self, message: Message, summary: str) -> None:
         """A CLI compacts when its model's service says that the conversation is too long."""
         self.summary = summary
+        if window := self.driver.full_window(self.exchange.request):
+            self.on_request(message)
+            self.exchange.reply.open(message.usage)
+            self.exchange.reply.close_full(message.usage, window)
+            return
         if self.exchange.reply.done:
             self.reject("`compact` must come first or follow a call, since the CLI ends its turn after a text")
         self.exchange.reply.refuse(Failure("context_length"), False)

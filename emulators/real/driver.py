@@ -73,6 +73,10 @@ class Driver:
         known = {it.text.strip() for it in request.prompts} | {it.text.strip() for it in request.results.values()}
         return "\n".join(text for text in texts_in(given) if text.strip() not in known)
 
+    def full_window(self, request: ModelRequest) -> int | None:
+        """The token count that makes the CLI compact in mid-turn. With None, an overflow error does."""
+        return None
+
     def judge(self, request: ModelRequest, reply: Reply, process: Process, observer: Observer) -> None:
         """Answers a request that has a `hook_prompt`."""
         raise NotImplementedError

@@ -47,6 +47,8 @@ class ModelRequest:
     effort: str | None = None
     read_only: bool = False
     system: str = ""
+    #: Texts that hooks have added to a prompt or a result, where the request does not tell them apart.
+    added_context: list[str] = field(default_factory=list)
     schema: Json | None = None
     #: The CLI's environment, and its arguments where they can be seen.
     env: Mapping[str, str] = field(default_factory=dict)

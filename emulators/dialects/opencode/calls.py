@@ -25,7 +25,14 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
             return "question", {"questions": [{"question": step["question"], "header": "Question", "options": options}]}
         case "subagent":
             task = step.get("task", "")
-            return "task", {"description": task, "prompt": task, "subagent_type": step.get("name") or "general"}
+            input: Json = {"description": task, "prompt": task}
+            input["subagent_type"] = step.get("type") or step.get("name") or "general"
+            return "task", input | ({"background": True} if step.get("background") else {})
+        case "skill":
+            return "skill", {"name": step["name"]}
+        case "plan":
+            todos = [{"content": one["text"], "status": one["status"], "priority": "medium"} for one in step["items"]]
+            return "todowrite", {"todos": todos}
         case "answer":
             return STRUCTURED_OUTPUT, step["value"]
     return (mcp_tool_name(step["server"], step["name"]) if "server" in step else step["name"]), step["input"]

@@ -9,6 +9,9 @@ from emulators.hints import Json
 class PromptError(Exception):
     """A prompt names an agent, a command or a model that opencode does not have, or a plugin has thrown at it."""
 
+    #: What the client is told in place of "unexpected error", with the status 400.
+    body: Json | None = None
+
 
 class Conversation:
     def __init__(self, project: Project, info: Json, session: AgentSession) -> None:
@@ -26,6 +29,8 @@ class Conversation:
         self.parts: list[Json] = []
         #: The retries of the current request so far.
         self.attempts = 0
+        #: Whether the error that is being published also fails the client's request.
+        self.refusing = False
 
     @property
     def rules(self) -> permissions.Rules:
@@ -52,7 +57,9 @@ class Conversation:
         """Publishes and journals why a prompt fails. The client's request only gets "unexpected error"."""
         self.context.process.journal.record({"event": "refusal", "message": message})
         if published:
+            self.refusing = True
             self.publish("session.error", error=frames.error("UnknownError", message))
+            self.refusing = False
         return PromptError(message)
 
     def update(self, **changes: object) -> None:
@@ -87,7 +94,6 @@ class Conversation:
             self.publish("session.idle")
 
     def begin_message(self, **fields: object) -> None:
-        self.set_status("busy")
         id, now, project = self.context.new_id("msg"), self.context.ids.now(), self.project
         self.assistant = frames.assistant(id, self.user, project.directory, project.worktree, now) | fields
         self.parts = []
@@ -98,19 +104,23 @@ class Conversation:
         self.assistant["time"]["completed"] = self.context.ids.now()
         self.save_message(self.assistant)
 
-    def begin_compaction(self, model: Json, **reason: bool) -> None:
-        """Adds the user message that asks for a summary, and opens the answer to it."""
-        agent = self.info.get("agent") or self.project.default_agent()
+    def begin_prompt(self, agent: str, model: Json) -> Json:
+        """Adds a user message of opencode's own, which is the one to answer from now on."""
         self.user = {"id": self.context.new_id("msg"), "role": "user", "sessionID": self.id, "agent": agent}
-        self.user["model"] = {key: model[key] for key in ("providerID", "modelID")}
-        self.user["time"] = {"created": self.context.ids.now()}
+        self.user |= {"model": model, "time": {"created": self.context.ids.now()}}
         self.save_message(self.user)
-        self.save_part(self.new_part(self.user, "compaction", **reason))
-        self.begin_message(mode="compaction", agent="compaction", summary=True)
-        self.set_status("busy")
+        return self.user
+
+    def add_context(self, before: list[Json], after: list[Json]) -> None:
+        """Keeps, for `when.context`, the text that a hook has added to these parts."""
+        old, new = ([str(part.get("text", "")) for part in parts] for parts in (before, after))
+        for text in (text for text in new if text not in old):
+            kept = max((one for one in old if one in text), key=len, default="")
+            self.session.added_context.append(text.replace(kept, "", 1))
 
     def restore(self, message: Json) -> None:
         """Counts a stored message if it is a prompt, on a resume or a fork."""
-        if message["info"]["role"] == "user" and all(part["type"] != "compaction" for part in message["parts"]):
+        own = (part["type"] == "compaction" or part.get("synthetic") for part in message["parts"])
+        if message["info"]["role"] == "user" and not (message["parts"] and all(own)):
             self.session.prompts += 1
             self.user = message["info"]

@@ -30,19 +30,19 @@ def walk(folder: str, ending: str = ".md") -> Iterator[str]:
 
 
 def read(process: Process, path: str) -> tuple[Json, str] | None:
-    """The front matter and the body; None for a file that opencode skips."""
+    """The front matter and the body, untrimmed; None for a file that opencode skips."""
     text = (read_text(path) or "").replace("\r\n", "\n")
     if not (front := markdown.FRONT_MATTER.match(text)):
-        return {}, text.strip()
+        return {}, text
     from emulators.toolkit.front_matter import strict_fields
 
     repaired = WITH_COLON.sub(r"\1: |-\n  \2", front[1])
     for attempt in (front[1], repaired):
         if (fields := strict_fields(attempt)) is not None:
-            return fields, text[front.end() :].strip()
+            return fields, text[front.end() :]
     # Its parser and ours do not agree on all that is invalid.
     process.unemulated("front matter that is not valid YAML", path)
-    return ({}, text.strip()) if repaired == front[1] else None
+    return ({}, text) if repaired == front[1] else None
 
 
 def skills(process: Process, paths: list[str]) -> dict[str, Json]:
@@ -63,7 +63,7 @@ def defined_in(process: Process, folder: str) -> list[tuple[str, Json]]:
             for path in walk(inner):
                 if (kind != "mode" or os.path.dirname(path) == inner) and (document := read(process, path)):
                     fields = {"name": os.path.relpath(path, inner).removesuffix(".md")} | document[0]
-                    if found := _definition(kind, fields, document[1], path):
+                    if found := _definition(kind, fields, document[1].strip(), path):
                         config = {"command" if kind == "command" else "agent": {str(fields["name"]): found}}
                         layers.append((path, config))
     return layers

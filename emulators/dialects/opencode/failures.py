@@ -1,28 +1,39 @@
 """How opencode shows an error of the model's service, an abort, and a plugin's exception."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from emulators import jsontext
-from emulators.dialects.opencode import frames
+from emulators.dialects.opencode import compaction, frames
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.dialects.opencode.tools.base import OpencodeTool
-from emulators.engine.events import Failure, Turn
+from emulators.engine.events import Failure, StopTurn, Turn
 from emulators.toolkit.service import ServiceError
 from emulators.types import Json
 
 RETRIES = 5
 BASE_URL = "https://api.anthropic.com/v1"
-TOO_LARGE = "Conversation history too large to compact - exceeds model context limit"
+#: The `finish` of a message that the service ends early.
+FINISHES = {"max_tokens": "length", "refusal": "content-filter"}
+FILTERED = "The response was blocked by the provider's content filter"
+#: For a conversation's first prompt, and for a later one.
+TOO_LARGE = (
+    "Session too large to compact - context exceeds model limit even after stripping media",
+    "Conversation history too large to compact - exceeds model context limit",
+)
 
 
-def end(conversation: Conversation, turn: Turn, tool: OpencodeTool | None) -> None:
+def end(conversation: Conversation, turn: Turn, tools: list[OpencodeTool]) -> None:
     """Shows why a turn did not complete."""
     if turn.failure:
         fail(conversation, turn.failure)
     else:
         if not conversation.assistant or "completed" in conversation.assistant["time"]:
+            conversation.set_status("busy")
             conversation.begin_message()
         aborted = turn.outcome == "interrupted"
         error = frames.error("MessageAbortedError", "Aborted") if aborted else frames.error("UnknownError", turn.reason)
-        _show_error(conversation, error, tool)
+        _show_error(conversation, error, tools)
 
 
 def retry(conversation: Conversation, failure: Failure) -> None:
@@ -36,6 +47,12 @@ def retry(conversation: Conversation, failure: Failure) -> None:
 
 
 def fail(conversation: Conversation, failure: Failure) -> None:
+    if failure.kind == "refusal":
+        conversation.assistant["error"] = frames.error("ContentFilterError", FILTERED)
+        conversation.save_message(conversation.assistant)
+        conversation.publish("session.error", error=conversation.assistant["error"])
+    if failure.kind in FINISHES:
+        return
     error = _error(conversation, failure)
     while ServiceError(failure, conversation.session.model).retryable and conversation.attempts < RETRIES:
         retry(conversation, failure)
@@ -69,7 +86,7 @@ def _error(conversation: Conversation, failure: Failure) -> Json:
     )
 
 
-def _show_error(conversation: Conversation, error: Json, tool: OpencodeTool | None = None, **fields: object) -> None:
+def _show_error(conversation: Conversation, error: Json, tools: Iterable[OpencodeTool] = (), **fields: object) -> None:
     """Publishes the error and "idle", and closes the open parts. "idle" comes again as the turn ends."""
     conversation.publish("session.error", error=error)
     conversation.set_status("idle")
@@ -77,7 +94,7 @@ def _show_error(conversation: Conversation, error: Json, tool: OpencodeTool | No
         if "time" in part and "end" not in part["time"]:
             part["time"]["end"] = conversation.context.ids.now()
             conversation.save_part(part)
-    if tool:
+    for tool in tools:
         tool.abort()
     conversation.complete_message(error=error, **fields)
 
@@ -86,7 +103,10 @@ def _fail_compaction(conversation: Conversation, error: Json) -> None:
     """Shows the summary that opencode asks for after an overflow, which the service refuses too."""
     conversation.publish("session.error", error=error)
     conversation.complete_message()
-    conversation.begin_compaction(conversation.user["model"], auto=True, overflow=True)
+    history = compaction.visible(conversation.context.store.messages(conversation.id))
+    prompts = sum(one["info"]["role"] == "user" for one in history)
+    with suppress(StopTurn):  # a hook has thrown
+        compaction.begin(conversation, conversation.user["model"], history, auto=True, overflow=True)
     conversation.publish("session.error", error=error)
-    conversation.complete_message(error=frames.error("ContextOverflowError", TOO_LARGE), finish="error")
+    conversation.complete_message(error=frames.error("ContextOverflowError", TOO_LARGE[prompts > 1]), finish="error")
     conversation.save_message(conversation.assistant)

@@ -39,6 +39,7 @@ GPT = (
 )
 #: opencode's own models need no login.
 FREE_MODELS = ("big-pickle",)
+MAX_OUTPUT_TOKENS = 32_000
 RATE_KEYS = ("input", "output", "cache_read", "cache_write")
 
 
@@ -84,6 +85,19 @@ class ModelCatalogue:
         given = self._configured(model)
         released, context, variants = ANTHROPIC.get(model["modelID"], ("", 200_000, () if given else THREE))
         return released, given.get("limit", {}).get("context", context), (*variants, *given.get("variants", ()))
+
+    def usable_tokens(self, model: Json) -> int:
+        """How many tokens a message may use before opencode compacts the conversation. 0 if that is not known."""
+        given = self._configured(model)
+        if given and model["modelID"] not in ANTHROPIC and "limit" not in given:
+            return 0
+        limit = given.get("limit", {})
+        output = min(limit.get("output") or MAX_OUTPUT_TOKENS, MAX_OUTPUT_TOKENS)
+        reserved = self.config.get("compaction", {}).get("reserved", min(20_000, output))
+        return max(0, int(limit["input"] - reserved if limit.get("input") else self.facts(model)[1] - output))
+
+    def small(self) -> Json | None:
+        return parse(self.config["small_model"]) if "small_model" in self.config else None
 
     def uses_patches(self, model: Json) -> bool:
         """Whether the model is given `apply_patch` in place of `edit` and `write`."""

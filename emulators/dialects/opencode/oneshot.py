@@ -50,15 +50,15 @@ def run(app: OpencodeApp, arguments: Arguments) -> int:
             body = slash.expand(session.conversation, name, text, body | {"parts": []})
         prompt = inbox.store(session.conversation, body)
         session.play(prompt)
-        played = prompt.answer is not None
-    except PromptError:
-        played = False
-    if not played:
-        view.show_error(app.server_error())
+        error = None if prompt.answer else app.server_error()
+    except PromptError as refused:
+        error = refused.body or app.server_error()
+    if error:
+        view.show_error(error)
     app.listeners.remove(view.on_event)
     app.store.flush()
     session.project.stop()
-    return int(view.failed or not played)
+    return int(view.failed or bool(error))
 
 
 def _directory(arguments: Arguments) -> str:
@@ -71,14 +71,12 @@ def _directory(arguments: Arguments) -> str:
 
 
 def _attachment(project: Project, name: str) -> Json:
-    from urllib.parse import quote
+    from emulators.dialects.opencode import attachments
 
     path = os.path.normpath(os.path.join(project.directory, name))
     if not os.path.exists(path):
         raise refusal(f"File not found: {name}")
-    mime = "application/x-directory" if os.path.isdir(path) else "text/plain"
-    url = f"file://{quote(os.fsencode(path))}"
-    return {"type": "file", "url": url, "filename": os.path.basename(path), "mime": mime}
+    return attachments.local_file(path, os.path.basename(path))
 
 
 def _open(app: OpencodeApp, project: Project, arguments: Arguments, text: str) -> OpencodeSession:
@@ -119,7 +117,7 @@ class RunView:
     def __init__(self, conversation: Conversation, arguments: Arguments) -> None:
         self.conversation = conversation
         self.wire = conversation.session.wire
-        self.failed = False
+        self.failed = self._idle = False
         self._thinking = "--thinking" in arguments
         self._auto = "--auto" in arguments
 
@@ -129,13 +127,15 @@ class RunView:
                 asked = f"{properties['permission']} ({', '.join(properties['patterns'])})"
                 self.print_status(f"{WARNING}! {PLAIN}permission requested: {asked}; auto-rejecting")
             project.reply(properties["id"], "once" if self._auto else "reject")
-        elif properties.get("sessionID") != self.conversation.id:
+        elif properties.get("sessionID") != self.conversation.id or self._idle:
             return
+        elif kind == "session.idle":
+            self._idle = True
         elif kind == "message.updated" and properties["info"]["role"] == "assistant":
             self.show_start(properties["info"])
         elif kind == "message.part.updated":
             self._on_part(properties["part"])
-        elif kind == "session.error" and self.conversation.assistant:  # before that, it is the request that fails
+        elif kind == "session.error" and not self.conversation.refusing:
             self.failed = True
             self.show_error(properties["error"])
 

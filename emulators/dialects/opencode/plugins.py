@@ -33,7 +33,10 @@ OUTPUTS: dict[str, Json] = {
     "shell.env": {"env": dict},
     "experimental.text.complete": {"text": str},
     "experimental.chat.system.transform": {"system": [str]},
+    "experimental.chat.messages.transform": {"messages": [{"parts": [{"type": str, "text?": str}]}]},
+    "experimental.provider.small_model": {"model?": {"id": str, "providerID": str}},
 }
+WITHOUT_SESSION = ("tool.definition", "experimental.chat.messages.transform", "experimental.provider.small_model")
 
 
 class Plugins:
@@ -43,7 +46,8 @@ class Plugins:
         self.running: dict[str, dict[str, Callable[[Json], None]]] = {}
         self._process = process
         self._hooks: list[str] = []
-        self.tools: list[str] = []
+        #: The descriptions of the custom tools, by their names.
+        self.tools: dict[str, str] = {}
         plugins = []
         for name, *options in ([entry] if isinstance(entry, str) else entry for entry in entries):
             if name.startswith("file://"):
@@ -96,6 +100,17 @@ class Plugins:
             self._process.unemulated("a config that does not fit the schema", "a plugin's `config` hook")
         return config
 
+    def change_models(self, known: ModelCatalogue) -> None:
+        """Lets the `provider` hooks replace their providers' models. Those of the config stay."""
+        for id in list(known.known) if self.has("provider") else ():
+            listed = self.host.call("models", {"provider": providers.provider(known, id)})
+            if listed is not None:
+                configured = known.config.get("provider", {}).get(id, {}).get("models", {})
+                known.known[id] = {name: known.known[id].get(name, {}) for name in listed} | configured
+
+    def has(self, hook: str) -> bool:
+        return hook in self._hooks
+
     def notify(self, event: Json) -> None:
         if "event" in self._hooks:
             self.host.post("event", {"event": event})
@@ -118,7 +133,7 @@ class Plugins:
         """Runs and journals a hook, and returns its output. If the hook throws, it raises `error`."""
         if hook not in self._hooks:
             return output
-        if hook not in ("tool.definition", "experimental.chat.messages.transform"):
+        if hook not in WITHOUT_SESSION:
             given = {"sessionID": session.id, **given}
         params = {"hook": hook, "input": given, "output": output}
         wait = waiting.wait if hook in ("chat.message", "command.execute.before") else session.wait  # before the turn
@@ -142,27 +157,6 @@ class Plugins:
             raise error(done["thrown"])
         session.record_hook(hook, passed, "", ran)
         return dict(done["output"])
-
-    def system_prompt(self, session: AgentSession, models: ModelCatalogue, user: Json) -> str:
-        """The session's system prompt, with what the plugins add to it."""
-        given = {"model": providers.model(models, user["model"])}
-        output = self.trigger(session, "experimental.chat.system.transform", given, {"system": [session.system]})
-        return "\n".join(filter(None, output["system"]))
-
-    def before_request(
-        self, session: AgentSession, models: ModelCatalogue, user: Json, tools: list[str], history: Callable[[], Any]
-    ) -> None:
-        """Calls the hooks that could change a request to the model, although the emulator makes none."""
-        for name in tools:
-            self.trigger(session, "tool.definition", {"toolID": name}, {"description": name, "parameters": {}})
-        if (hook := "experimental.chat.messages.transform") in self._hooks:
-            output = {"messages": history()}
-            if self.trigger(session, hook, {}, output) != output:
-                self._process.unemulated("a change to the messages that the model is sent", hook)
-        given = {"agent": user["agent"], "model": providers.model(models, user["model"]), "message": user}
-        given["provider"] = {"id": user["model"]["providerID"]}
-        self.trigger(session, "chat.params", given, {"options": {}})
-        self.trigger(session, "chat.headers", given, {"headers": {}})
 
 
 def _set_variables(changed: Json) -> None:

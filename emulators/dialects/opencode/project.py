@@ -91,7 +91,7 @@ class Project:
         self.proposals: dict[str, tuple[str, str]] = {}
         self.plugins: Plugins | None = None
         self._mcp: OpencodeMcpPool | None = None
-        self._mcp_lock, self._start_lock = RLock(), RLock()
+        self._mcp_lock, self._start_lock, self._reply_lock = RLock(), RLock(), RLock()
         self._started = False
 
     def _configure(self, config: Json) -> None:
@@ -118,6 +118,7 @@ class Project:
                 given["serverUrl"] = self.context.url
                 self.plugins = Plugins(self.context.process, given, entries, tools, self.context.call_route)
                 self._configure(self.plugins.changed_config(self.config))
+                self.plugins.change_models(self.models)
 
     def stop(self) -> None:
         if self.plugins:
@@ -191,4 +192,14 @@ class Project:
         return True
 
     def reply(self, id: str, reply: str, message: str | None = None) -> bool:
-        return self.answer(id, "permission.replied", message, reply=reply)
+        """A rejection holds for the session's other requests too, and "always" for those that it covers."""
+        with self._reply_lock:
+            session = self.requests.get(id, ({}, []))[0].get("sessionID")
+            waiting_too = [asked for asked, _ in list(self.requests.values()) if asked["sessionID"] == session]
+            if not self.answer(id, "permission.replied", message, reply=reply):
+                return False
+            for asked in (asked for asked in waiting_too if reply != "once" and "permission" in asked):
+                found = (permissions.deciding(asked["permission"], one, self.approved) for one in asked["patterns"])
+                if reply == "reject" or all(rule["action"] == "allow" for rule in found):
+                    self.answer(asked["id"], "permission.replied", reply=reply)
+            return True

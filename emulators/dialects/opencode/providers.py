@@ -11,10 +11,10 @@ PREFERRED = {"anthropic": "claude-sonnet-4-6"}
 
 
 def providers(known: ModelCatalogue) -> list[Json]:
-    return [_provider(known, id) for id in known.known]
+    return [provider(known, id) for id in known.known]
 
 
-def _provider(known: ModelCatalogue, id: str) -> Json:
+def provider(known: ModelCatalogue, id: str) -> Json:
     configured = known.config.get("provider", {})
     return {
         "id": id,

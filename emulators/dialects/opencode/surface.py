@@ -3,26 +3,27 @@
 from emulators.dialects.opencode.surface_start import FLAGS, SUBCOMMANDS, VARIABLES
 from emulators.engine.surface import SurfaceSection
 
-#: What only the model would be told, such as `instructions` or an agent's `steps`, is inert. So are an agent's
-#: unknown keys, which go to the model's service. `mode` has the keys of `agent`.
+#: What only the model would be told, such as an agent's `steps`, is inert. So are an agent's unknown keys, which go to
+#: the model's service. `mode` has the keys of `agent`.
 SETTINGS = SurfaceSection(
     "setting",
     emulated="""
         agents commands default_agent disabled_providers enabled_providers model permission permissions plugin shell
         skills.paths snapshot snapshots subagent_depth tool_output tools username mode agent.*.color agent.*.description
         agent.*.disable agent.*.hidden agent.*.mode agent.*.model agent.*.name agent.*.permission agent.*.prompt
-        agent.*.tools agent.*.variant command.*.agent command.*.description command.*.model command.*.subtask=false
+        agent.*.tools agent.*.variant command.*.agent command.*.description command.*.model command.*.subtask
         command.*.template compaction.auto experimental.continue_loop_on_deny experimental.mcp_timeout
         experimental.primary_tools experimental.subagent_depth mcp.*.command mcp.*.cwd mcp.*.disabled mcp.*.enabled
         mcp.*.environment mcp.*.headers mcp.*.timeout mcp.*.type mcp.*.url provider.*.blacklist provider.*.name
         provider.*.whitelist provider.*.models.*.cost provider.*.models.*.id provider.*.models.*.limit
-        provider.*.models.*.name provider.*.models.*.variants server.cors server.hostname server.port
+        provider.*.models.*.name provider.*.models.*.variants server.cors server.hostname server.port attachment
+        formatter instructions small_model compaction.preserve_recent_tokens compaction.reserved compaction.tail_turns
     """,
     inert="""
-        $schema autoshare=false autoupdate enterprise formatter=false instructions keybinds layout logLevel lsp=false
-        share=disabled share=manual small_model theme tui watcher agent.*.* agent.*.maxSteps agent.*.options
+        $schema autoshare=false autoupdate enterprise keybinds layout logLevel lsp=false
+        share=disabled share=manual theme tui watcher agent.*.* agent.*.maxSteps agent.*.options
         agent.*.steps agent.*.temperature agent.*.top_p command.*.variant compaction.buffer compaction.keep
-        compaction.preserve_recent_tokens compaction.prune compaction.reserved compaction.tail_turns
+        compaction.prune
         experimental.batch_tool experimental.disable_paste_summary experimental.openTelemetry mcp.*.oauth=false
         provider.*.api provider.*.env provider.*.id provider.*.npm provider.*.options provider.*.models.*.attachment
         provider.*.models.*.experimental provider.*.models.*.family provider.*.models.*.headers
@@ -32,7 +33,7 @@ SETTINGS = SurfaceSection(
         provider.*.models.*.temperature provider.*.models.*.tool_call server.mdns=false server.mdnsDomain
     """,
     not_emulated="""
-        attachment autoshare formatter lsp media plugins providers reference references share command.*.subtask
+        autoshare lsp media plugins providers reference references share
         experimental.policies mcp.*.oauth provider.*.models.*.status server.mdns skills.urls
     """,
 )
@@ -43,9 +44,10 @@ FILES = SurfaceSection(
         opencode.json opencode.jsonc CONFIG/config.json /etc/opencode .agents/skills .claude/skills FOLDER/opencode.json
         FOLDER/opencode.jsonc FOLDER/agent FOLDER/agents FOLDER/command FOLDER/commands FOLDER/mode FOLDER/modes
         FOLDER/plugin FOLDER/plugins FOLDER/skill FOLDER/skills FOLDER/tool FOLDER/tools AGENTS.md CLAUDE.md CONTEXT.md
+        CONFIG/AGENTS.md
     """,
-    inert="tui.json FOLDER/themes FOLDER/tui.json CONFIG/AGENTS.md ~/.claude/CLAUDE.md",
-    not_emulated="CONFIG/config ~/.agents/skills ~/.claude/skills ~/.opencode",
+    inert="tui.json FOLDER/themes FOLDER/tui.json",
+    not_emulated="CONFIG/config ~/.agents/skills ~/.claude/CLAUDE.md ~/.claude/skills ~/.opencode",
 )
 #: Those that are not emulated exist only with some providers, variables or MCP servers.
 TOOLS = SurfaceSection(
@@ -62,13 +64,11 @@ HOOKS = SurfaceSection(
     emulated="""
         chat.headers chat.message chat.params command.execute.before config dispose event
         experimental.chat.messages.transform experimental.chat.system.transform experimental.text.complete shell.env
-        tool tool.definition tool.execute.after tool.execute.before
+        tool tool.definition tool.execute.after tool.execute.before experimental.compaction.autocontinue
+        experimental.provider.small_model experimental.session.compacting provider
     """,
     inert="permission.ask",
-    not_emulated="""
-        auth provider experimental.compaction.autocontinue experimental.provider.small_model
-        experimental.session.compacting
-    """,
+    not_emulated="auth",
 )
 #: What a plugin can reach: its argument, the `context` of its tools, and the globals of opencode's runtime.
 PLUGIN_INPUT = SurfaceSection(
@@ -97,10 +97,10 @@ PARAMETERS = SurfaceSection(
     emulated="""
         agent answers arguments auth_token auto before command config directory format limit message messageID metadata
         model modelID name noReply parentID parts.* parts.type=file parts.type=text permission providerID reply response
-        roots search start system time title tools variant duration
+        roots search start system time title tools variant duration parts.type=agent parts.type=subtask
     """,
     inert="extra level service",
-    not_emulated="parts.type=agent parts.type=subtask path scope workspace workspaceID",
+    not_emulated="path scope workspace workspaceID",
 )
 ROUTES = SurfaceSection(
     "route",

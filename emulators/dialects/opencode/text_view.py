@@ -17,7 +17,7 @@ class TextRunView(RunView):
 
     _started = False
     _after_gap = False
-    _task = ""
+    _tasks: tuple[str, ...] = ()
 
     def print_status(self, line: str) -> None:
         self._after_gap = False
@@ -31,8 +31,8 @@ class TextRunView(RunView):
             self._gap()
 
     def show_running(self, part: Json) -> None:
-        if part["tool"] == "task" and part["id"] != self._task:
-            self._task = part["id"]
+        if part["tool"] == "task" and part["id"] not in self._tasks:
+            self._tasks += (part["id"],)
             self._show_tool(part)
 
     def show_part(self, kind: str, part: Json) -> None:
@@ -42,7 +42,8 @@ class TextRunView(RunView):
             self.wire.write(f"Thinking: {text}\n" if kind == "reasoning" else f"{text}\n")
 
     def show_error(self, error: Json) -> None:
-        self.print_status(flags.error(frames.indented(error) if "ref" in error["data"] else error["data"]["message"]))
+        is_request = "data" not in error or "ref" in error["data"]
+        self.print_status(flags.error(frames.indented(error) if is_request else error["data"]["message"]))
 
     def _gap(self) -> None:
         if not self._after_gap:

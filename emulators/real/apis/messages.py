@@ -68,6 +68,8 @@ class MessagesReply(Reply):
     call_prefix = "toolu"
 
     def open(self, usage: Usage) -> None:
+        if self.opened:
+            return
         self._content: list[Json] = []
         self._stop = "end_turn"
         self._details: Json = {}
@@ -114,6 +116,9 @@ class MessagesReply(Reply):
         self._event("message_stop")
         return self.finish()
 
+    def close_full(self, usage: Usage, window: int) -> None:
+        self.close(Usage(window, usage.output, usage.cache_read, usage.cache_write))
+
     def schema_error(self, schema: Json) -> str | None:
         return messages_error(schema)
 
@@ -130,8 +135,7 @@ class MessagesReply(Reply):
         return self._whole(error.status, error.body, headers)
 
     def _stop_early(self, failure: Failure) -> None:
-        if not self.opened:
-            self.open(Usage())
+        self.open(Usage())
         self._stop = failure.kind
         if failure.kind == "refusal" and failure.message:
             self._details = {"stop_details": {"type": "refusal", "category": None, "explanation": failure.message}}

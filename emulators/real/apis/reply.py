@@ -52,6 +52,10 @@ class Reply:
     def schema_error(self, schema: Json) -> str | None:
         raise NotImplementedError
 
+    def close_full(self, usage: Usage, window: int) -> None:
+        """Ends the reply with all of the context window used, and says that the model has more to send."""
+        raise NotImplementedError
+
     def refuse(self, failure: Failure, retry: bool) -> None:
         """Ends the reply with the service's error: as an event, if it is open."""
         raise NotImplementedError

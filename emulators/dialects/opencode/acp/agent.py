@@ -34,6 +34,9 @@ def serve(app: OpencodeApp, arguments: Arguments) -> int:
     return 0
 
 
+STOP_REASONS = {"MessageAbortedError": "cancelled", "ContentFilterError": "refusal"}
+
+
 class OpencodeAgent(OpencodeAcpPeer):
     def __init__(self, app: OpencodeApp) -> None:
         super().__init__(app.process.wire, app.process.violation)
@@ -179,13 +182,15 @@ def _answer_prompt(request: RpcRequest, last: Json) -> None:
     if error and error["name"] == "ProviderAuthError":
         problem = "Authentication required: provider authentication required"
         request.fail(RpcError(acp.AUTH_REQUIRED, problem, {"providerId": error["data"]["providerID"]}))
-    elif error and error["name"] != "MessageAbortedError":
+    elif error and error["name"] not in STOP_REASONS:
         data = {"service": "session", "errorName": error["name"]}
         request.fail(RpcError(INTERNAL_ERROR, f"Internal error: {error['data']['message']}", data))
     else:
         usage = {"usage": _usage(last["tokens"])} if last else {}
         echo = {"userMessageId": request.params["messageId"]} if "messageId" in request.params else {}
-        request.reply({"stopReason": "cancelled" if error else "end_turn", **usage, "_meta": {}, **echo})
+        request.reply(
+            {"stopReason": STOP_REASONS[error["name"]] if error else "end_turn", **usage, "_meta": {}, **echo}
+        )
 
 
 def _usage(tokens: Json) -> Json:

@@ -140,16 +140,22 @@ def _completed(part: Json) -> Json:
     if part["tool"] == "edit":
         given = state["input"]
         shown.append(acp.tool_diff(given["filePath"], given["oldString"], given["newString"]))
+    for attached in state.get("attachments", ()):
+        if attached["mime"].startswith("image/"):
+            image = {"type": "image", "mimeType": attached["mime"], "data": attached["url"].partition(",")[2]}
+            shown.append({"type": "content", "content": image})
     return {
         "toolCallId": part["callID"],
         "status": "completed",
         **({"title": state["title"]} if state["title"] else {}),
         "content": shown,
-        "rawOutput": {"output": state["output"], "metadata": state["metadata"]},
+        "rawOutput": {key: state[key] for key in ("output", "metadata", "attachments") if key in state},
     }
 
 
 def _permission_call(request: Json) -> Json:
     name, facts = request["permission"], request["metadata"]
     title = next((facts[key] for key in TITLES.get(name, ()) if key in facts), None)
-    return _described(request["tool"]["callID"], name, facts, title, None) | {"status": "pending"}
+    return _described(request.get("tool", {}).get("callID", request["id"]), name, facts, title, None) | {
+        "status": "pending"
+    }

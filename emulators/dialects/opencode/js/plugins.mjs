@@ -112,7 +112,7 @@ export default function start({ query, ask, load, describe }) {
       for (const [file, options] of entries) await loadPlugin(file, given, options).catch(note(file));
       shareVariables();
       const hooks = plugins.map((one) => [fileOf.get(one), Object.keys(one)]);
-      return { hooks, tools: [...tools.keys()], errors };
+      return { hooks, tools: Object.fromEntries([...tools].map(([name, tool]) => [name, String(tool.description ?? "")])), errors };
     },
 
     /** A `config` hook that throws does not stop the others, and what it has changed stays. */
@@ -120,6 +120,13 @@ export default function start({ query, ask, load, describe }) {
       for (const hooks of plugins) await (async () => hooks.config?.(config))().catch(() => {});
       shareVariables();
       return config;
+    },
+
+    /** The ids of a provider's models as its hooks leave them, or null if it has none. */
+    async models({ provider }) {
+      const hooks = plugins.map((one) => one.provider).filter((one) => one?.id === provider.id && one.models);
+      for (const hook of hooks) provider.models = await hook.models(provider, {});
+      return hooks.length ? Object.keys(provider.models) : null;
     },
 
     /** Runs one hook of every plugin in turn, and gives back their files and the output, or what one threw. */

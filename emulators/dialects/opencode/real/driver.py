@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,15 +10,18 @@ from email.message import Message as Headers
 from itertools import groupby
 from pathlib import Path
 
+from emulators import files
+from emulators.dialects.opencode.models import ANTHROPIC
 from emulators.dialects.opencode.real.observer import DENIED, DISMISSED, NOT_OFFERED, REJECTED, OpencodeObserver
 from emulators.dialects.opencode.spec import SPEC
+from emulators.dialects.opencode.subtasks import SUMMARIZE
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real import stores
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, last, merge_json
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
-from emulators.types import Json
+from emulators.types import Json, Step
 
 ADDED_BY_CLI = (
     "<system-reminder>",
@@ -25,6 +29,10 @@ ADDED_BY_CLI = (
     "<path>",
     "What did we do so far?",
     "Continue if you have next",
+    "The following tool was executed by the user",
+    " Use the above message and context to generate a prompt",
+    SUMMARIZE,
+    '<task id="ses_',
 )
 ABORTED = ("Tool execution aborted", "[Tool execution was interrupted]")
 #: How the errors of the built-in tools begin. Any other is a plugin's refusal.
@@ -37,6 +45,9 @@ FAILED = (
     "Path is",
     "Unknown agent",
     "oldString",
+    "Skill ",
+    "Subagent ",
+    "Background subagents",
 )
 FAILED_ON_FILE = re.compile(r"\w+: FileSystem\.|E[A-Z]{4,}:")
 NEWEST_ROLE = "select json_extract(data, '$.role') role from message where session_id = ? order by id desc limit 1"
@@ -51,6 +62,17 @@ USER_TEXTS = (
     "and json_extract(message.data, '$.role') = 'user' and json_extract(part.data, '$.type') = 'text' "
     "order by message.id, part.id"
 )
+#: The calls that opencode has made itself have no id of the model's.
+OWN_CALL = (
+    "select 1 from part where session_id = ? and json_extract(data, '$.state.metadata.sessionId') = ? "
+    "and json_extract(data, '$.callID') not like 'toolu%'"
+)
+#: Stands in for ripgrep where the `skill` tool lists a skill's files.
+RIPGREP = """#!/bin/sh
+case "$*" in *'--glob=!**/SKILL.md'*) find . -type f ! -name SKILL.md ! -path '*/.git/*' | sort; exit;; esac
+echo "agentemu: the real opencode needs ripgrep (rg) on PATH for this tool" >&2
+exit 3
+"""
 BUDGETS = {16000: "high", 31999: "max"}
 
 
@@ -78,6 +100,10 @@ class OpencodeDriver(Driver):
         for variable, name in (("XDG_STATE_HOME", "state"), ("XDG_CACHE_HOME", "cache")):
             env[variable] = os.path.join(homes, name)
             os.makedirs(os.path.join(env[variable], "opencode"), exist_ok=True)
+        if not shutil.which("rg", path=env.get("PATH")):  # else it would try to download ripgrep
+            ripgrep = Path(env["XDG_CACHE_HOME"], "opencode", "bin", "rg")
+            ripgrep.parent.mkdir(exist_ok=True)
+            files.replace(ripgrep, RIPGREP.encode(), 0o755)
         env["OPENCODE_TEST_HOME"] = homes  # else it loads the plugins and settings in ~/.opencode
 
     def read(self, headers: Headers, body: Json) -> ModelRequest:
@@ -91,18 +117,36 @@ class OpencodeDriver(Driver):
             request.canned_answer = "A title"
         elif not request.tools and "summar" in request.system[:400]:
             request.canned_answer, request.compaction = "A summary.", True
+        elif messages.text_of(body["messages"][-1]["content"]) == SUMMARIZE and request.results:
+            result = list(request.results.values())[-1].text
+            request.canned_answer = last(r"(?s)<task_result>\n(.*)\n</task_result>", result)
         return request
 
     def complete(self, request: ModelRequest) -> None:
         """The model gets each part of a message as a text of its own. A prompt is those that the client sent."""
+        if request.parent and _stored(request, OWN_CALL, request.parent, request.session):
+            request.parent = None  # a command's subagent has no step, and takes an entry
         for _, found in groupby(_stored(request, USER_TEXTS, request.session), lambda row: row["message"]):
             rows = [row for row in found if row["text"] and not row["text"].startswith(ADDED_BY_CLI)]
             parts = [HistoryPrompt(row["text"]) for row in rows]
             starts = (at for at in range(len(request.prompts)) if request.prompts[at : at + len(parts)] == parts)
-            if len(parts) > 1 and (at := next(starts, None)) is not None:
+            if (len(parts) > 1 or any(row["synthetic"] for row in rows)) and (at := next(starts, None)) is not None:
                 sent = "\n".join(row["text"] for row in rows if not row["synthetic"])
                 request.prompts[at : at + len(parts)] = [HistoryPrompt(sent)]
                 request.answered -= len(parts) - 1 if at < request.answered else 0
+
+    def context(self, request: ModelRequest, body: Json) -> str:
+        results = (result.text for result in request.results.values())
+        brought = (
+            last(r"(?s)^(<skill_content .*)", text) or text.partition("<system-reminder>")[2] for text in results
+        )
+        return "\n".join([super().context(request, body), *brought, *request.added_context])
+
+    def full_window(self, request: ModelRequest) -> int:
+        return ANTHROPIC.get(request.model, ("", 200_000))[1]
+
+    def is_call(self, step: Step, request: ModelRequest) -> bool:
+        return super().is_call(step, request) and not (step["do"] == "shell" and step.get("background"))
 
     def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
         return bool(fresh) and outcome.output.startswith((REJECTED, DISMISSED))

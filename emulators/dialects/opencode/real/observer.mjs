@@ -12,6 +12,7 @@ const WATCHED = [
 ];
 const LOOKED_UP = ["chat.message", "chat.params", "chat.headers", "experimental.chat.messages.transform"];
 const log = (note) => fs.appendFileSync(file, `${JSON.stringify(note)}\n`);
+const texts = (output) => [output?.output, ...[output?.parts ?? []].flat().map((part) => part?.text)].filter((text) => typeof text === "string");
 const wrapped = new WeakSet();
 
 function wrap(hooks) {
@@ -21,13 +22,16 @@ function wrap(hooks) {
     const original = hooks[hook];
     const logging = async function (input, output) {
       const note = { hook, session: input?.sessionID, call: input?.callID };
+      const before = texts(output);
       try {
         await original.call(this, input, output);
       } catch (error) {
         log({ ...note, thrown: error?.message ?? String(error) });
         throw error;
       }
-      log({ ...note, input: hook === "tool.execute.before" ? output.args : undefined });
+      const fresh = texts(output).filter((text) => !before.includes(text));
+      const added = fresh.map((text) => text.replace(before.find((old) => text.includes(old)) ?? "", ""));
+      log({ ...note, added, input: hook === "tool.execute.before" ? output.args : undefined });
     };
     Reflect.set(hooks, hook, logging);
   }

@@ -33,6 +33,8 @@ class OpencodeObserver(Observer):
         self._launched = self._loaded = self._pure = self._rejected = False
         #: What the last `tool.execute.before` hook made of each call.
         self._checked: dict[str, Json] = {}
+        #: The texts that hooks have added, by session.
+        self._added: dict[str, list[str]] = {}
 
     def prepare(self, launch: Launch) -> None:
         self._launched, self._pure = True, "--pure" in launch.argv
@@ -63,6 +65,7 @@ class OpencodeObserver(Observer):
         hook, session = note.get("hook"), note.get("session")
         self._loaded |= "loaded" in note
         if hook:
+            self._added.setdefault(str(session), []).extend(note.get("added", ()))
             passed, refused = DECISIONS[hook == BEFORE]
             for earlier in self.notes[-1:]:
                 if isinstance(earlier, HookNote) and (earlier.hook, earlier.session) == (hook, session):
@@ -73,6 +76,10 @@ class OpencodeObserver(Observer):
         elif "reply" in note:
             self.notes.append(HookNote("permission", "deny" if note["reply"] == "reject" else "allow", "", session))
             self._rejected = note["reply"] == "reject"
+
+    def read_request(self, request: ModelRequest) -> None:
+        super().read_request(request)
+        request.added_context += self._added.get(request.session, ())
 
     def expect(self, call: Call) -> None:
         self._rejected = False

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from emulators import files, jsontext
-from emulators.dialects.opencode import documents, frames, providers, slash, surface
+from emulators.dialects.opencode import documents, formatters, frames, providers, slash, surface
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.serve import sessions
@@ -91,7 +91,7 @@ ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
     "GET /command": ("command.list", lambda request: list(slash.commands(request.project).values())),
     "GET /skill": ("app.skills", list_skills),
     "GET /lsp": ("lsp.status", lambda request: []),
-    "GET /formatter": ("formatter.status", lambda request: []),
+    "GET /formatter": ("formatter.status", lambda request: formatters.statuses(request.project)),
     "GET /mcp": ("mcp.status", lambda request: request.project.mcp().statuses()),
     "POST /mcp": ("mcp.add", add_server),
     "GET /permission": ("permission.list", lambda request: sessions.pending(request, "per")),
@@ -134,8 +134,8 @@ def dispatch(request: ApiRequest) -> tuple[int, Any]:
         _, function = ROUTES[route.replace(":", " ")]
         try:
             answer = function(request, *values)
-        except PromptError:
-            raise ApiError(500, request.app.server_error()) from None
+        except PromptError as error:
+            raise ApiError(400 if error.body else 500, error.body or request.app.server_error()) from None
         return (204, None) if function is sessions.prompt_async else (200, True if answer is None else answer)
     if line.split("/")[1:] not in ([], ["favicon.ico"]):
         process.violation(f"{request.line}: there is no such route")

@@ -135,9 +135,7 @@ def command(request: ApiRequest, id: str) -> Json:
     body, session = request.body(COMMAND), request.session(id)
     body["model"] = models.parse(body["model"]) if "model" in body else None
     name, arguments = body["command"], body["arguments"]
-    answer = _submit_and_wait(request, session, slash.expand(session.conversation, name, arguments, body))
-    session.conversation.publish("command.executed", name=name, arguments=arguments, messageID=answer["info"]["id"])
-    return answer
+    return _submit_and_wait(request, session, slash.expand(session.conversation, name, arguments, body))
 
 
 def summarize(request: ApiRequest, id: str) -> None:

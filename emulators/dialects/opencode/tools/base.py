@@ -7,7 +7,7 @@ from emulators import files, jsontext
 from emulators.dialects.opencode import calls, permissions, validation
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.engine.events import Call, HookDetails, ToolOutcome, is_pretended
-from emulators.engine.tools import ToolRun
+from emulators.engine.tools import ToolRun, load
 from emulators.hints import Callable, Json
 from emulators.state import secrets
 from emulators.toolkit import edits
@@ -38,6 +38,8 @@ class CallResult:
         self.output = output
         self.metadata = metadata
         self.outcome = outcome or ToolOutcome(output)
+        #: Images and PDF files, as `file` parts without their ids.
+        self.attachments: list[Json] = []
 
 
 class OpencodeTool(ToolRun):
@@ -51,7 +53,9 @@ class OpencodeTool(ToolRun):
         #: Whether the client's refusal of this call ends the turn.
         self.ends_turn = False
         self.part: Json = {}
-        self._ending: CallResult | CallError | None = None
+        #: The calls of its message, itself included.
+        self.siblings = [self]
+        self.ending: CallResult | CallError | None = None
         #: A structured answer is neither given to hooks nor truncated.
         self._is_answer = name == calls.STRUCTURED_OUTPUT
 
@@ -75,14 +79,18 @@ class OpencodeTool(ToolRun):
     def reviewed(self, result: CallResult) -> CallResult:
         """The result once it is truncated, and the `tool.execute.after` hook has had it."""
         self.truncate(result)
-        shown = self.after_hook({"title": result.title, "output": result.output, "metadata": result.metadata})
+        given: Json = {"title": result.title, "output": result.output, "metadata": result.metadata}
+        shown = self.after_hook(given | ({"attachments": result.attachments} if result.attachments else {}))
         output, metadata = shown.get("output"), shown.get("metadata")
         if not (isinstance(output, str) and isinstance(metadata, dict)):
             self.session.process.unemulated("a result whose output or metadata a hook removed", "tool.execute.after")
             return result
         if output != result.output:
             result.outcome.output = output
-        return CallResult(str(shown.get("title", "")), output, metadata, result.outcome)
+            self.conversation.add_context([{"text": result.output}], [{"text": output}])
+        result.title, result.output, result.metadata = str(shown.get("title", "")), output, metadata
+        result.attachments = result.attachments if shown.get("attachments") else []
+        return result
 
     def aborted(self) -> CallResult | CallError:
         return CallError("Tool execution aborted")
@@ -92,9 +100,9 @@ class OpencodeTool(ToolRun):
     def announce(self) -> None:
         state = {"status": "pending", "input": {}, "raw": ""}
         self.part = self.conversation.add_part("tool", tool=self.call.name, callID=self.call.id, state=state)
+        self.show_running()
 
     def permit(self) -> ToolOutcome | None:
-        self.show_running()
         try:
             if self.project.plugins and not self._is_answer:
                 given = {"tool": self.name, "callID": self.call.id}
@@ -124,14 +132,22 @@ class OpencodeTool(ToolRun):
                 result = self.reviewed(result)
         except (CallError, OSError, ValueError) as error:
             return self._failed(error, "readFile" if self.name == "read" else "writeFile")
-        self._ending = result
+        self.ending = result
         return result.outcome
 
     def finish(self, outcome: ToolOutcome | None = None) -> None:
-        state, ending = self.part["state"], self._ending
+        if (
+            outcome
+            and len(self.siblings) > 2
+            and all(one.part["state"]["status"] == "running" for one in self.siblings)
+        ):
+            load(__package__, "loops.check")(self.siblings)
+        state, ending = self.part["state"], self.ending
         ended = {"input": state["input"], "time": {"start": state["time"]["start"], "end": self.session.ids.now()}}
         if isinstance(ending, CallResult):
             shown = {"output": ending.output, "metadata": ending.metadata, "title": ending.title}
+            if ending.attachments:
+                shown |= self._attached(ending)
             self.part["state"] = {"status": "completed", **shown, **ended}
         else:
             kept = {"metadata": state["metadata"]} if "metadata" in state else {}
@@ -143,7 +159,7 @@ class OpencodeTool(ToolRun):
         if state.get("status") in ("pending", "running"):
             state.setdefault("time", {"start": self.session.ids.now()})
             state["metadata"] = state.get("metadata", {}) | {"interrupted": True}
-            self._ending = self.aborted()
+            self.ending = self.aborted()
             self.finish()
 
     # For a tool to call
@@ -171,6 +187,8 @@ class OpencodeTool(ToolRun):
 
     def ask_client(self, kind: str, **request: object) -> Json:
         origin = {"sessionID": self.session.id, "tool": {key: self.part[key] for key in ("messageID", "callID")}}
+        if request.get("permission") == "doom_loop":  # it is the message's, and not a call's
+            del origin["tool"]
         return self.project.ask(kind, origin | request, self.session.wait)
 
     def ask(self, name: str, patterns: list[str], always: list[str] | None = None, /, **metadata: object) -> None:
@@ -224,16 +242,28 @@ class OpencodeTool(ToolRun):
             notes = [f"...{len(lines) - len(kept)} lines truncated...", f"Full output saved to: {path}"]
             result.output = "\n\n".join(["\n".join(kept), *notes])
 
+    def _attached(self, result: CallResult) -> Json:
+        """The state's attachments, and its output if that has to say that some are left out."""
+        from emulators.dialects.opencode import media
+
+        usable = [one for one in result.attachments if media.is_usable(self.project, one)]
+        parts = [self.conversation.new_part({"id": self.part["messageID"]}, "file") | one for one in usable]
+        state: Json = {"attachments": parts} if parts else {}
+        if lost := len(result.attachments) - len(usable):
+            note = f"{lost} image{'' if lost == 1 else 's'} omitted: could not be resized below the image size limit."
+            state["output"] = f"{result.output}\n\n[{note}]"
+        return state
+
     def _failed(self, error: Exception, operation: str = "readFile") -> ToolOutcome:
         if isinstance(error, OSError):
             kind = OS_ERRORS.get(error.errno or 0, "Unknown")
             error = CallError(f"{kind}: FileSystem.{operation} ({error.filename})")
         # A ValueError is a path or a command with a null byte.
-        self._ending = error if isinstance(error, CallError) else CallError(f"BadArgument: {error}")
+        self.ending = error if isinstance(error, CallError) else CallError(f"BadArgument: {error}")
         goes_on = self.project.config.get("experimental", {}).get("continue_loop_on_deny")
         self.ends_turn = isinstance(error, CallDismissed) and not goes_on
         allowed = not isinstance(error, CallDenied)
-        return ToolOutcome(str(self._ending), failed=allowed, allowed=allowed)
+        return ToolOutcome(str(self.ending), failed=allowed, allowed=allowed)
 
 
 def fitting(lines: list[str], most: int = MAX_LINES, room: int = MAX_BYTES) -> list[str]:

@@ -1,6 +1,7 @@
 """The small tools: questions, to-dos, skills, pages, a structured answer, and the stand-in for an unknown tool."""
 
 import os
+from itertools import islice
 
 from emulators import files
 from emulators.dialects.opencode import documents, frames
@@ -8,6 +9,9 @@ from emulators.dialects.opencode.conversation import Conversation
 from emulators.dialects.opencode.tools.base import CallDenied, CallDismissed, CallError, CallResult, OpencodeTool
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json
+
+SKILL_FILES = 10
+RELATIVE_PATHS = "Relative paths in this skill (e.g., scripts/, reference/) are relative to this base directory."
 
 
 class InvalidTool(OpencodeTool):
@@ -28,7 +32,6 @@ class UnavailableTool(OpencodeTool):
         self._error = error
 
     def permit(self) -> ToolOutcome:
-        self.show_running()
         return self._failed(CallDenied(self._error))
 
 
@@ -92,8 +95,11 @@ class OpencodeSkill(OpencodeTool):
 
     def describe(self, output: str) -> CallResult:
         name, folder = self.input["name"], os.path.dirname(self.skill["location"])
-        text = f"# Skill: {name}\n\n{self.skill['content']}\n\nBase directory for this skill: {folder}"
-        output = f'<skill_content name="{name}">\n{text}\n</skill_content>'
+        found = (path for path in documents.walk(folder, "") if os.path.basename(path) != "SKILL.md")
+        sample = "\n".join(f"<file>{path}</file>" for path in islice(found, SKILL_FILES)) if folder else ""
+        lines = [f'<skill_content name="{name}">', f"# Skill: {name}", "", self.skill["content"].strip(), ""]
+        lines += [f"Base directory for this skill: {folder}", RELATIVE_PATHS, "Note: file list is sampled.", ""]
+        output = "\n".join([*lines, "<skill_files>", sample, "</skill_files>", "</skill_content>"])
         return CallResult(f"Loaded skill: {name}", output, {"name": name, "dir": folder})
 
 

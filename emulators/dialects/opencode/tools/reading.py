@@ -2,20 +2,19 @@
 
 import os
 import re
-from base64 import b64decode
-from urllib.parse import unquote
 
-from emulators import jsontext
-from emulators.dialects.opencode.settings import is_set
+from emulators.dialects.opencode import instructions, media
+from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.tools.base import MAX_BYTES, MAX_LINES, CallError, CallResult, OpencodeTool, fitting
 from emulators.hints import Json
 from emulators.toolkit import edits
-from emulators.toolkit.config import ancestors, read_text
 
 LINE_LENGTH = 2000
 PREVIEW_LINES = 20
 SAMPLE = 4096
-READABLE = ("text/plain", "application/x-directory")
+BINARY = (
+    "zip tar gz exe dll so class jar war 7z doc docx xls xlsx ppt pptx odt ods odp bin dat obj o a lib wasm pyc pyo"
+)
 
 
 class OpencodeRead(OpencodeTool):
@@ -25,47 +24,42 @@ class OpencodeRead(OpencodeTool):
         self.ask("read", [self.project.relative(self.file)])
 
     def execute(self) -> CallResult:
-        output, metadata = read(self.file, self.input)
-        if os.path.isfile(self.file) and (found := self._instructions()):
-            texts = "\n\n".join(f"Instructions from: {path}\n{text}" for path, text in found.items())
-            output, metadata["loaded"] = f"{output}\n\n<system-reminder>\n{texts}\n</system-reminder>", list(found)
-        return CallResult(self.project.relative(self.file), output, metadata)
-
-    def _instructions(self) -> dict[str, str]:
-        """The instruction files between the file and the working folder that no earlier read has brought in."""
-        found = {}
-        for folder in ancestors(os.path.dirname(self.file)):
-            if folder.startswith(self.project.directory) and folder != self.project.directory:
-                paths = (os.path.join(folder, name) for name in _instruction_names())
-                if (path := next(filter(os.path.exists, paths), self.file)) != self.file and (text := read_text(path)):
-                    found[path] = text
-        for message in self.project.context.store.messages(self.session.id) if found else ():
-            for part in message["parts"]:
-                for path in part.get("state", {}).get("metadata", {}).get("loaded", ()):
-                    found.pop(path, None)
-        return found
+        return read(self.project, self.file, self.input, self.project.context.store.messages(self.session.id))
 
     def simulate(self, output: str) -> CallResult:
         """Takes the step's output for the file's content."""
         return CallResult(self.project.relative(self.file), *_file(self.file, self.input, output))
 
 
-def _instruction_names() -> list[str]:
-    if is_set("OPENCODE_DISABLE_CLAUDE_CODE") or is_set("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"):
-        return ["AGENTS.md", "CONTEXT.md"]
-    return ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
-
-
-def read(path: str, input: Json) -> tuple[str, Json]:
-    """Reads a file or a folder, within the input's `offset` and `limit`. Returns the output and metadata."""
+def read(project: Project, path: str, input: Json, history: list[Json]) -> CallResult:
+    """Reads a file or a folder, within the input's `offset` and `limit`, with the instruction files above it."""
     if not os.path.exists(path):
         raise CallError(f"File not found: {path}{_suggestions(path)}")
+    title = project.relative(path)
     if os.path.isdir(path):
-        return _folder(path, input)
-    content = edits.read(path)
-    if "\0" in content[:SAMPLE]:
+        return CallResult(title, *_folder(path, input))
+    data, loaded = content(path), instructions.above(project, path, history)
+    if (mime := media.type_of(data, path)) in media.TYPES.values():
+        output = f"{'Image' if mime.startswith('image/') else 'PDF'} read successfully"
+        result = CallResult(title, output, {"preview": output, "truncated": False, "loaded": list(loaded)})
+        result.attachments = [media.file_part(mime, data)]
+        return result
+    if _is_binary(path, data[:SAMPLE]):
         raise CallError(f"Cannot read binary file: {path}")
-    return _file(path, input, content)
+    output, metadata = _file(path, input, data.decode("utf-8", "replace"))
+    if loaded:
+        texts = "\n\n".join(loaded.values())
+        output += f"\n\n<system-reminder>\n{texts}\n</system-reminder>"
+    return CallResult(title, output, metadata | {"loaded": list(loaded)})
+
+
+def content(path: str) -> bytes:
+    return edits.read(path, "surrogateescape").encode("utf-8", "surrogateescape")
+
+
+def _is_binary(path: str, sample: bytes) -> bool:
+    controls = sum(byte < 9 or 13 < byte < 32 for byte in sample)
+    return os.path.splitext(path)[1][1:].lower() in BINARY.split() or 0 in sample or controls > 0.3 * len(sample)
 
 
 def _window(input: Json, items: list[str]) -> tuple[int, list[str]]:
@@ -116,24 +110,3 @@ def _suggestions(path: str) -> str:
     except (OSError, ValueError):
         return ""
     return "\n".join(["\n\nDid you mean one of these?", *(os.path.join(folder, n) for n in near[:3])]) if near else ""
-
-
-def attachment_parts(part: Json) -> list[Json]:
-    """A prompt's part, after what opencode has read of it for the model if it is a file."""
-    if part["type"] != "file" or part["mime"] not in READABLE or not part["url"].startswith(("data:", "file://")):
-        return [part]
-    url, kept = part["url"], [part]
-    if url.startswith("data:"):
-        path, (head, _, data) = part.get("filename"), url.partition(",")
-        try:
-            text = b64decode(data + "==").decode("utf-8", "replace") if head.endswith(";base64") else unquote(data)
-        except ValueError:
-            text = ""
-    else:
-        path = unquote(url.removeprefix("file://").partition("?")[0], errors="surrogateescape")
-        try:
-            text, _ = read(os.path.normpath(path), {})
-        except (CallError, OSError, ValueError) as error:
-            text, kept = f"Read tool failed to read {path} with the following error: {error}", []
-    called = f"Called the Read tool with the following input: {jsontext.dumps({'filePath': path})}"
-    return [*({"type": "text", "synthetic": True, "text": words} for words in (called, text)), *kept]

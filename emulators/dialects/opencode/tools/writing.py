@@ -14,6 +14,15 @@ NOT_UNIQUE = "Found multiple matches for oldString. Provide more surrounding con
 LETTERS = {"add": "A", "delete": "D", "update": "M", "move": "M"}
 
 
+def _format(tool: OpencodeTool, path: str) -> bool:
+    """Runs the formatters on a file that has been written, and returns whether there are any."""
+    if tool.project.config.get("formatter", False) is False:
+        return False
+    from emulators.dialects.opencode import formatters
+
+    return formatters.run(tool.project, path, tool.session.wait)
+
+
 def _publish_write(tool: OpencodeTool, path: str, existed: bool) -> None:
     tool.project.publish("file.edited", file=path)
     tool.project.publish("file.watcher.updated", file=path, event="change" if existed else "add")
@@ -24,9 +33,9 @@ class OpencodeWrite(OpencodeTool):
         path = self.file = self.path(self.input["filePath"])
         self.ask_if_outside(path)
         self.existed = os.path.exists(path)
-        before, self.after = self.change()
-        self.diff = diffs.shown(path, before, self.after)
-        self.project.proposals[self.call.id] = before, self.after
+        self.before, self.after = self.change()
+        self.diff = diffs.shown(path, self.before, self.after)
+        self.project.proposals[self.call.id] = self.before, self.after
         try:
             self.ask("edit", [self.project.relative(path)], filepath=path, diff=self.diff)
         finally:
@@ -43,6 +52,8 @@ class OpencodeWrite(OpencodeTool):
             edits.write(self.file, self.after)
         except OSError as error:
             raise OSError(error.errno, error.strerror, self.file) from None  # and not the folder that could not be made
+        if _format(self, self.file) and self.existed:
+            self.diff = diffs.shown(self.file, self.before, edits.existing(self.file) or "")
         _publish_write(self, self.file, self.existed)
         return self.describe("")
 
@@ -55,6 +66,10 @@ class OpencodeEdit(OpencodeWrite):
     def authorize(self) -> None:
         if self.input["oldString"] == self.input["newString"] and not self.pretended:
             raise CallError("No changes to apply: oldString and newString are identical.")
+        earlier = self.siblings[: self.siblings.index(self)]  # edits of one file take turns
+        same = [one for one in earlier if (one.name, one.input.get("filePath")) == ("edit", self.input["filePath"])]
+        if same:
+            self.session.wait(lambda: all(one.ending for one in same))
         super().authorize()
 
     def change(self) -> tuple[str, str]:
@@ -113,6 +128,7 @@ class OpencodeApplyPatch(OpencodeTool):
             existed = os.path.exists(change.moved_to or change.path)
             change.make()
             if change.after is not None:
+                _format(self, change.moved_to or change.path)
                 _publish_write(self, change.moved_to or change.path, existed)
             if change.after is None or change.moved_to not in (None, change.path):
                 self.project.publish("file.watcher.updated", file=change.path, event="unlink")

@@ -6,6 +6,9 @@
 - why: The reference of an unexpected error is random, and so is the name of a file of long output.
   text: ['(?<=err_)[0-9a-f]{8}', '(?<=tool-output/tool_)\w+']
 
+- why: A call that opencode makes itself has a random id.
+  id: '\b(?P<ulid>01[0-9A-Z]{24})\b'
+
 - why: A model writes a session's title, unless the client gives one. The emulator takes the prompt's first line.
   only: [untitled, choices]
   value: [info.title, sessions.title]

@@ -39,3 +39,26 @@ tools-and-pure:
   run:
     - opencode run --format json --title Test hello
     - opencode run --format json --title Test --pure hello
+
+request-hooks:
+  git: false
+  files:
+    AGENTS.md: Be brief.
+    $config/opencode.json: {agent: {build: {temperature: 0.5}}}
+    $config/plugins/all.js: |
+      import { appendFileSync } from "node:fs";
+      const log = (...words) => appendFileSync("$logs/plugin.jsonl", JSON.stringify(words) + "\n");
+      export const All = async () => ({
+        provider: { id: "anthropic", models: async ({ models }) => ({ mine: models["claude-sonnet-4-5"], ...models }) },
+        "tool.definition": async ({ toolID }) => { if (toolID === "bash") log("definition"); },
+        "experimental.chat.messages.transform": async (input, { messages }) => log("messages", messages.map((one) => one.info.role)),
+        "experimental.chat.system.transform": async (input, { system }) => log("system", system[0].includes("Be brief.")),
+        "chat.params": async (input, output) => log("params", input.agent, input.provider.id, output.temperature, output.maxOutputTokens),
+        "chat.headers": async (input, output) => log("headers", input.agent, output),
+        "experimental.session.compacting": async (input, output) => log("compacting", input, output),
+        "experimental.compaction.autocontinue": async (input, output) => log("continue", input.agent, input.overflow, output),
+        event: async ({ event }) => { if (event.type === "session.compacted") log(event.type); },
+      });
+  script: {turns: [{steps: [{shell: echo hi}, {say: Done.}], usage: {input: 170000, output: 10}}]}
+  run:
+    - opencode run --format json --title Test hello
