@@ -70,7 +70,7 @@ class ClaudeApp:
         self.no_prompts |= layers.is_on(self.layers, "denyInsteadOfPrompting")
         #: "stdio" for the client itself, or the name of an MCP tool.
         self.prompt_tool = None if self.no_prompts else arguments.get("--permission-prompt-tool")
-        self.mode = self._initial_mode()
+        self.mode, self.mode_before_plan = self._initial_mode(), "default"
         #: Whether the main agent's model has `auto` mode.
         self.has_auto = True
         asked = self.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
@@ -149,6 +149,7 @@ class ClaudeApp:
 
     def set_mode(self, mode: str) -> None:
         if mode != self.mode:
+            self.mode_before_plan = self.mode if mode == "plan" else "default"
             self.mode = mode
             self.client.notify("status", status=None, permissionMode=mode)
 

@@ -223,8 +223,7 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
         if why := dropped_turn.refusal(rows, leaf, turn):
             raise _cannot_start(session.app, why, None, session.id)
     session.prompts = sum(map(store.is_prompt, chain))
-    session.agent.store.human_prompts = sum(row.get("turnOrigin") == "human" for row in chain)
-    session.agent.store.leaf = chain[-1]["uuid"] if chain else None
+    session.agent.store.resume(chain)
     session.app.totals.restore(store.last(rows, "cost-state"))
     answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
     counts = settings.table(answer, "usage").values()

@@ -63,9 +63,14 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     elif len(prompt.native) > 1:
         entry["message"]["content"] = prompt.text
     writer.prompt_uuid = entry["uuid"]
+    about_images: Json = {}
+    if isinstance(content := entry["message"]["content"], list) and any(map(_is_image, content)):
+        from emulators.dialects.claude import images
+
+        entry["message"]["content"], about_images = images.take(agent, content)
     writer.replay = entry | {"isReplay": True} if REPLAY in writer.app.arguments else None
     row = {"promptId": record.prompt_id, "turnPromptId": record.prompt_id, "sentAtMs": record.began}
-    row |= HUMAN_ORIGIN if "origin" in entry else ORIGIN
+    row |= about_images | (HUMAN_ORIGIN if "origin" in entry else ORIGIN)
     if "origin" in prompt.native[-1] and "origin" not in entry:
         row["hostSaysNotTyped"] = True
     agent.store.last_prompt = prompt.text
@@ -141,6 +146,10 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
 def _entry(writer: MessageWriter, frame: Json) -> Json:
     entry = writer.entry("user", {"role": "user", "content": frame["message"]["content"]}) | _origin(frame)
     return entry | {"uuid": frame["uuid"]} if isinstance(frame.get("uuid"), str) else entry
+
+
+def _is_image(block: object) -> bool:
+    return isinstance(block, dict) and block.get("type") == "image"
 
 
 def _origin(frame: Json) -> Json:

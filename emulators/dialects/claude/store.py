@@ -91,6 +91,10 @@ class ClaudeStore:
         self.human_prompts = 0
         #: The latest prompt, which session lists show for a session without a title.
         self.last_prompt = ""
+        #: The name of the session's plan file, once it has one.
+        self.slug = ""
+        #: How many images the client has sent.
+        self.images = 0
         self._agent_metadata: Json = {}
         self._client = app.client
         self._file = None if "--no-session-persistence" in app.arguments else RowFile(path)
@@ -116,8 +120,17 @@ class ClaudeStore:
         linked = []
         for row in rows:
             linked.append({"parentUuid": self.leaf, **row, **self._common})
+            if self.slug:
+                linked[-1]["slug"] = self.slug
             self.leaf = row["uuid"]
         self._write(linked)
+
+    def resume(self, earlier: list[Json]) -> None:
+        """Carries on from the chain of an earlier session."""
+        for row in earlier:
+            self.leaf, self.slug = row["uuid"], os.path.basename(str(row.get("slug", self.slug)))
+            self.human_prompts += row.get("turnOrigin") == "human"
+            self.images += len(ids) if isinstance(ids := row.get("imagePasteIds"), list) else 0
 
     def commit_message(self, **ending: object) -> None:
         """Appends the rows of the current model message, which has ended with these fields or has been given up."""

@@ -50,22 +50,21 @@ MESSAGE_FIELDS = SurfaceSection(
 REQUESTS = SurfaceSection(
     "control request",
     emulated="""
-        apply_flag_settings cancel_async_message end_session initialize interrupt list_models mcp_message mcp_reconnect
-        mcp_set_servers mcp_status mcp_toggle rename_session rewind_files set_model set_permission_mode stop_task
-        get_binary_version reload_output_styles
+        apply_flag_settings cancel_async_message end_session get_binary_version get_plan initialize interrupt
+        list_models mcp_message mcp_reconnect mcp_set_servers mcp_status mcp_toggle reload_output_styles rename_session
+        rewind_files set_model set_permission_mode stop_task
     """,
     inert="set_has_subscribers set_max_thinking_tokens",
     not_emulated="""
         ask_remote_control background_tasks channel_enable claim_session claude_authenticate claude_oauth_callback
         claude_oauth_wait_for_completion decide_held_peer_message export_conversation file_suggestions
-        generate_session_title get_chrome_browsers get_chrome_dialog get_context_usage
-        get_hooks_listing get_memory_dialog get_plan get_sandbox_dialog get_session_cost get_settings get_skills_dialog
-        get_spend_tags get_status get_task_output get_usage list_permission_rules mcp_authenticate mcp_call
-        mcp_clear_auth mcp_oauth_callback_url mcp_read_resource message_rated prompt_draft_activity read_file
-        register_repo_root reload_plugins reload_skills remote_control report_under_notice
-        seed_read_state select_chrome_browser set_chrome_browser_hints set_cwd set_mcp_permission_mode_override
-        set_peer_delivery set_prompt_suggestions_paused set_spend_tags side_question submit_feedback
-        submit_survey_feedback ultrareview_launch update_queued_message update_settings
+        generate_session_title get_chrome_browsers get_chrome_dialog get_context_usage get_hooks_listing
+        get_memory_dialog get_sandbox_dialog get_session_cost get_settings get_skills_dialog get_spend_tags get_status
+        get_task_output get_usage list_permission_rules mcp_authenticate mcp_call mcp_clear_auth mcp_oauth_callback_url
+        mcp_read_resource message_rated prompt_draft_activity read_file register_repo_root reload_plugins reload_skills
+        remote_control report_under_notice seed_read_state select_chrome_browser set_chrome_browser_hints set_cwd
+        set_mcp_permission_mode_override set_peer_delivery set_prompt_suggestions_paused set_spend_tags side_question
+        submit_feedback submit_survey_feedback ultrareview_launch update_queued_message update_settings
     """,
 )
 REQUESTS_TO_CLIENT = SurfaceSection(

@@ -44,7 +44,7 @@ SETTINGS = SurfaceSection(
         permissions.blockReadsOutsideWorkingDirectories permissions.blockWritesOutsideWorkingDirectories
         permissions.defaultMode permissions.deny permissions.denyInsteadOfPrompting permissions.disableAutoMode
         permissions.disableBypassPermissionsMode pluginConfigs verbose viewMode worktree.baseRef
-        worktree.symlinkDirectories
+        worktree.symlinkDirectories plansDirectory
     """,
     # Without a terminal, every server of `.mcp.json` starts unless it is disabled. The sandbox's keys need `enabled`.
     inert=f"""
@@ -60,7 +60,7 @@ SETTINGS = SurfaceSection(
         forceLoginOrgUUID gcpAuthRefresh lockedEffortLevel managedMcpServers maxEffortLevel modelOverrides modelPicker
         modelPricing modelSettings otelHeadersHelper permissions.blockFileToolReadsOutsideWorkingDirectories
         permissions.blockReadsExemptPaths permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
-        permissions.workingDirectoriesExclude plansDirectory pluginRedirects policyHelper prependPlugins processWrapper
+        permissions.workingDirectoriesExclude pluginRedirects policyHelper prependPlugins processWrapper
         proxyAuthHelper requiredMaximumVersion requiredMinimumVersion sandbox.enabled=true skillOverrides
         strictKnownMarketplaces strictPluginOnlyCustomization ultracode useAutoModeDuringPlan worktree.sparsePaths
     """,

@@ -21,6 +21,8 @@ class ClaudeWorkspace:
         self.has_shell = False
         #: What each file held when the model last read any part of it.
         self.last_read: dict[str, int] = {}
+        #: The one file that plan mode may write, once it has a name.
+        self.plan_file = ""
 
     def add(self, folders: list[str], is_listed: bool = True) -> None:
         for path in (os.path.abspath(files.expand_home(path.replace("\0", ""))) for path in folders):

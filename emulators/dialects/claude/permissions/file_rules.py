@@ -86,6 +86,8 @@ def reading(app: ClaudeApp, path: str) -> PermissionVerdict:
         verdict = verdicts.by_rule("ask", rule, message)
         verdict.details["blocked_path"] = target
         return verdict
+    if path == app.workspace.plan_file:
+        return PermissionVerdict("allow", "other")
     is_guarded = protection(app, path) or any(restricting(app, it, "Edit", path) for it in ("deny", "ask"))
     editing = None if is_guarded else allowing(app, "Edit", forms(path))
     if is_inside(app, path) and (not editing or app.mode == "acceptEdits"):
@@ -114,6 +116,8 @@ def changing(app: ClaudeApp, path: str) -> PermissionVerdict:
         verdict.details["blocked_path"] = link_out(app, path)
         return verdict
     if path.startswith(f"{app.workspace.root}/.claude/agent-memory/") and path.endswith(".md"):
+        return PermissionVerdict("allow", "other")
+    if path == app.workspace.plan_file:
         return PermissionVerdict("allow", "other")
     suggested = [ACCEPT_EDITS] if app.mode in ("default", "plan") else []
     if not inside:

@@ -31,6 +31,7 @@ REMINDERS = re.compile(r"\s*<system-reminder>.*?</system-reminder>\s*\Z", re.S)
 #: An error result is a failure if the tool ran. Any other is a refusal, in words that a hook or the client may choose.
 FAILED = re.compile(
     r"Exit code \d|<tool_use_error>|File does not exist|File content|Output does not match|"
+    r"File has an image|(Image|PDF) file is empty|File is not a valid PDF|Notebook file is|Unable to resize|"
     r"Command timed out|E[A-Z]{4,}:"
 )
 REFUSED = re.compile(

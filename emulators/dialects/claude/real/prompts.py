@@ -35,6 +35,7 @@ ADDED_BY_CLI = (
     "[Image: ",
     "Output token limit hit.",
     "Your response above was stopped by a safety classifier",
+    "[Image could not be processed",
     "SubagentStop hook feedback:",
     "Tool loaded.",
     CONTINUED,
@@ -56,6 +57,8 @@ def prompts_in(message: Json) -> list[HistoryPrompt]:
             typed_as = ""
         elif inside or not text or message["role"] != "user":
             continue
+        elif text.startswith("[Image: source: ") and found:  # claude has ended the prompt's own text with a newline
+            found[-1].text = found[-1].text.removesuffix("\n")
         elif text.startswith("<command-message>"):
             parts = (last(rf"(?s)<command-{part}>(.*)</command-{part}>", text) for part in ("name", "args"))
             typed_as = " ".join(filter(None, parts))
@@ -69,6 +72,8 @@ def prompts_in(message: Json) -> list[HistoryPrompt]:
             elif typed_as is None:
                 found.append(HistoryPrompt(text))
             typed_as = None
+    if not found and any(block["type"] == "image" for block in messages.blocks(message["content"])):
+        return [HistoryPrompt("")]
     return _joined(found)
 
 

@@ -7,6 +7,7 @@ from emulators.dialects.claude.app import MODES
 from emulators.dialects.claude.rpc import configuration, launch
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.session import ClaudeSession
+from emulators.engine.tools import load
 from emulators.hints import Callable, Json
 from emulators.runtime import waiting
 
@@ -194,6 +195,14 @@ def _set_servers(control: ControlRequest) -> None:
     )
 
 
+def _loaded(module: str, subtype: str) -> Callable[[ControlRequest], object]:
+    return lambda control: load("emulators.dialects.claude.rpc", f"{module}.{subtype}")(control)
+
+
+#: The modules that are loaded only for a request, which has a function of its own name there.
+LOADED = {
+    "reports": "get_plan",
+}
 METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "initialize": _initialize,
     "interrupt": _interrupt,
@@ -216,4 +225,5 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "mcp_reconnect": _restart_server,
     "mcp_toggle": _restart_server,
     "mcp_set_servers": _set_servers,
+    **{subtype: _loaded(module, subtype) for module, subtypes in LOADED.items() for subtype in subtypes.split()},
 }

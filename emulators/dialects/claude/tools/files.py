@@ -18,6 +18,14 @@ NOT_UTF8 = "is not valid UTF-8: it uses a legacy encoding or is binary."
 READING_FIRST = ("claude-3", "claude-haiku-4", "claude-sonnet-4-", "claude-opus-4-")
 NOT_READING_FIRST = ("claude-sonnet-4-6", "claude-opus-4-7", "claude-opus-4-8")
 UTF16_MARK = b"\xff\xfe"
+#: The endings of the files that Read shows as something other than lines, and of those that it refuses.
+MEDIA = ("gif", "ipynb", "jpeg", "jpg", "pdf", "png", "webp")
+BINARY = """
+    3ds 7z a aac ai aiff app avi avif bin blend bmp bz2 class dat data db deb dll doc docx dylib ear eot eps exe fig fla
+    flac flv gz heic ico idx iso jar lib lockb m4a m4v max mdb mkv mov mp3 mp4 mpeg mpg msi node o obj odp ods odt ogg
+    opus otf parquet ppt pptx psd pyc pyo rar rlib rpm sketch so sqlite sqlite3 swf tar tgz tif tiff ttf war wasm wav
+    webm wma wmv woff woff2 xd xls xlsx xz z zip
+"""
 
 
 def _content(path: str) -> tuple[str, str]:
@@ -44,10 +52,26 @@ def _save(workspace: ClaudeWorkspace, path: str, text: str, encoding: str) -> No
     workspace.last_read.pop(path, None)
 
 
+def check_kind(call: Call) -> ToolOutcome | None:
+    """Returns the error for a Read of a file whose name says that it is binary."""
+    if (ending := _ending(call.input["file_path"])) not in BINARY.split():
+        return None
+    why = f"This tool cannot read binary files. The file appears to be a binary .{ending} file."
+    return outcomes.invalid(why, file_refusal={"reason": "not_text"})
+
+
+def _ending(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
 def read(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     given, workspace = call.input["file_path"], agent.app.workspace
     path = workspace.absolute(given)
     try:
+        if _ending(path) in MEDIA and not is_pretended(call.step):
+            from emulators.dialects.claude.tools import media
+
+            return media.read(agent, call, _ending(path))
         content, encoding = (call.step["output"], "utf-8") if is_pretended(call.step) else _content(path)
     except FileNotFoundError:
         return outcomes.error(_not_found(workspace), file_refusal={"reason": "file_not_found"})
@@ -70,7 +94,9 @@ def read(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     else:
         text = "\n".join(f"{number}\t{line}" for number, line in enumerate(shown, start))
     file = {"content": "\n".join(shown), "numLines": len(shown), "startLine": start, "totalLines": len(lines)}
-    if not encoding:
+    if "\0" in content[:8192] and encoding != "utf-16-le":
+        text, file["notText"] = text.replace("\0", " ") + "\n\n[This file has NUL bytes in its first 8 KB.]", "nul"
+    elif not encoding:
         text, file["notText"] = f"{text}\n\n[This file {NOT_UTF8}]", "not_utf8"
     return outcomes.success(text, {"type": "text", "file": {"filePath": given, **file}})
 

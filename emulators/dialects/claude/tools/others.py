@@ -1,4 +1,4 @@
-"""The tools for a structured answer, a question to the user, and plan mode."""
+"""The tools for a structured answer and for a question to the user."""
 
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
@@ -31,15 +31,3 @@ def ask_user(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     outcome = outcomes.in_parts([*parts, ("wording", ".")], result)
     outcome.answer = str(next(iter(answers.values())))
     return outcome
-
-
-def enter_plan(agent: ClaudeAgent, call: Call) -> ToolOutcome:
-    agent.app.set_mode("plan")
-    return outcomes.success("Entered plan mode.", {"message": "Entered plan mode."}, for_claude=["Entered plan mode."])
-
-
-def exit_plan(agent: ClaudeAgent, call: Call) -> ToolOutcome:
-    if agent.app.mode == "plan":
-        agent.app.set_mode("default")
-    result = {"plan": call.input.get("plan"), "isAgent": False, "filePath": f"{agent.app.home}/plans/plan.md"}
-    return outcomes.success("User has approved exiting plan mode. You can now proceed.", result)

@@ -24,8 +24,8 @@ FUNCTIONS = {
     "Skill": "skill.run",
     "AskUserQuestion": "others.ask_user",
     "StructuredOutput": "others.structured_output",
-    "EnterPlanMode": "others.enter_plan",
-    "ExitPlanMode": "others.exit_plan",
+    "EnterPlanMode": "plan_mode.enter",
+    "ExitPlanMode": "plan_mode.leave",
 }
 #: These functions also show a step's `output`, in the tool's own shape. For other tools it is just text.
 SHOW_OUTPUT = ("Bash", "Read", "Write", "Edit", "Agent")
@@ -41,6 +41,8 @@ class ClaudeToolRun(ToolRun):
             input = {"replace_all": False} | input
         elif name == "Bash" and isinstance(input.get("command"), str):
             input = input | {"command": input["command"].removeprefix(f"cd {writer.app.workspace.cwd} && ")}
+        elif name == "ExitPlanMode" and isinstance(input, dict):
+            input = load("emulators.dialects.claude", "plan_file.with_plan")(writer.agent, input)
         super().__init__(Call(f"toolu_{writer.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
         self.permission = PermissionCheck(self.agent, self.call, self._check_file)
@@ -68,7 +70,7 @@ class ClaudeToolRun(ToolRun):
         if call.input == shown:
             denied[:] = [Call(call.id, call.name, shown, call.step) if it is call else it for it in denied]
             call.input = self._original
-        elif refusal is None and call.name not in rules.INTERACTIVE:
+        elif refusal is None and call.name != "AskUserQuestion":
             self.permission.meta["input_changed"] = True
             return self._validate()
         return refusal
@@ -213,6 +215,10 @@ class ClaudeToolRun(ToolRun):
             return load(PACKAGE, "skill.check")(self.app, self.call)  # type: ignore[no-any-return]
         if self.call.name == "NotebookEdit":
             return load(PACKAGE, "files.check_notebook")(self.agent, self.call)  # type: ignore[no-any-return]
+        if self.call.name == "ExitPlanMode":
+            return load(PACKAGE, "plan_mode.check")(self.agent, self.call)  # type: ignore[no-any-return]
+        if self.call.name == "Read" and not is_pretended(self.call.step):
+            return load(PACKAGE, "files.check_kind")(self.call)  # type: ignore[no-any-return]
         if self.call.name == "Glob":
             return load(PACKAGE, "search.check")(self.call)  # type: ignore[no-any-return]
         changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)

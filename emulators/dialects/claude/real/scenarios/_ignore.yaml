@@ -131,6 +131,23 @@
   stream: 'file */projects/*'
   value: parentUuid
 
+- why: Vendor prose. The advice after a plan's verdict and after a file that cannot be shown is not sent.
+  only: [plan-mode/*, media/*]
+  text:
+    - '(?<=You are not in plan mode\.)[^<]*'
+    - ' Write the whole plan to that file[^<]*'
+    - '(?s)(?<=User has approved your plan\.).*?(?=\n\n## Approved Plan)'
+    - ' Use a skill for this file type[^<]*'
+    - '(?<=not a valid PNG/JPEG/GIF/WebP\.).*'
+    - ' Please convert the image[^\]]*'
+    - '(?<=NUL bytes in its first 8 KB)[^\]]*'
+  with: ''
+
+- why: The images of a prompt are not copied to a temporary folder, so no row names the copies.
+  missing: true
+  stream: 'file */projects/*'
+  frame: {isMeta: true, message: {content: [{text: '$~^\[Image. source'}]}}
+
 - why: A row's number counts the rows that are not emulated. Its type and its id are compared.
   only: [sdk/drops-turn]
   text: '(?<=entry )\d+(?= \[type=)'
