@@ -10,6 +10,8 @@ from emulators.toolkit.rows import read_rows
 
 #: What reading a malformed row may raise. Such a row is skipped.
 MALFORMED = (KeyError, IndexError, TypeError, AttributeError)
+#: How the messages start that tell the model what the user has done.
+NOT_PROMPTS = ("<user_shell_command>", "<user_action>")
 
 
 class ThreadHistory:
@@ -31,7 +33,10 @@ class ThreadHistory:
         self.ordinal = 0
         #: Each item by the ordinal of its row, with the id of its turn.
         self.items: dict[int, tuple[str, Json]] = {}
+        #: When its last turn started, and when its last row was written.
+        self.used_at = self.written_at = str(meta.get("timestamp"))
         for row in rows:
+            self.written_at = str(row.get("timestamp"))
             self.ordinal = row["ordinal"] + 1
             try:
                 self._read(row["type"], row["payload"])
@@ -43,7 +48,8 @@ class ThreadHistory:
     def _read(self, kind: str, payload: Json) -> None:
         match kind, payload.get("type"):
             case "response_item", "message" if payload["role"] == "user":
-                self.prompts += 1
+                in_turn = self.turns[-1]["completedAt"] is None
+                self.prompts += in_turn and not payload["content"][0].get("text", "").startswith(NOT_PROMPTS)
             case "turn_context", _:
                 self.family = payload.get("comp_hash")
             case "event_msg", "thread_settings_applied":
@@ -55,6 +61,7 @@ class ThreadHistory:
                 turn |= {"itemsView": "full", "status": "interrupted", "startedAt": payload.get("started_at")}
                 self.turns.append(turn)
                 self.starts.append(self.ordinal - 1)
+                self.used_at = self.written_at
             case "event_msg", "item_completed":
                 item = items.shown(payload["item"])
                 times = {"startedAtMs": payload.get("started_at_ms"), "completedAtMs": payload.get("completed_at_ms")}
@@ -85,6 +92,11 @@ def load(home: str, path: str | None, before: int | None = None) -> ThreadHistor
     return ThreadHistory(path, own[0]["payload"], _before(_with_ancestors(home, own), before))
 
 
+def anywhere(home: str, id: str) -> ThreadHistory | None:
+    """The thread, even if it is archived."""
+    return load(home, store.find(home, id) or store.find(home, id, store.ARCHIVE))
+
+
 def by_id(home: str, id: str, before: int | None = None) -> ThreadHistory:
     if past := load(home, store.find(home, id), before):
         return past
@@ -93,7 +105,7 @@ def by_id(home: str, id: str, before: int | None = None) -> ThreadHistory:
 
 def latest(home: str, name: str | None, cwd: str | None) -> ThreadHistory | None:
     """The most recently used thread with this name and this working folder. None stands for any."""
-    for path in sorted(store.rollouts(os.path.join(home, store.SESSIONS)), key=os.path.getmtime)[::-1]:
+    for path in sorted(store.current(home, store.SESSIONS).values(), key=os.path.getmtime)[::-1]:
         past = load(home, path)
         if not past or "parent_thread_id" in past.meta or cwd not in (None, past.settings.get("cwd", past.meta["cwd"])):
             continue
@@ -106,18 +118,38 @@ def _rows(path: str | None) -> list[Json]:
     try:
         rows = [row for row in read_rows(path) if isinstance(row.get("ordinal"), int)] if path else []
         meta = rows[0]["payload"]
-        named = path and is_uuid(meta["id"]) and path.endswith(f"-{meta['id']}.jsonl")
+        named = path and is_uuid(meta["id"]) and store.owner(path) == meta["id"]
         return rows if named and os.path.isabs(meta["cwd"]) else []
     except (OSError, *MALFORMED):
         return []
 
 
+def meta_of(path: str) -> Json:
+    """A rollout's `session_meta`; empty if it has none."""
+    return next((row["payload"] for row in _rows(path)), {})
+
+
+def descendants(home: str, id: str) -> list[str]:
+    """The threads of its subagents and of theirs, the nearest first."""
+    parents = {store.owner(path): meta_of(path).get("parent_thread_id") for path in sorted(store.every(home))}
+    found = [id]
+    for one in found:
+        found += [child for child, parent in parents.items() if parent == one and child not in found]
+    return found[1:]
+
+
+def base_of(meta: Json) -> str:
+    """The id of the rollout that this one goes on from, after a fork or a revert."""
+    base = meta.get("history_base")
+    return str((base.get("thread_id") if isinstance(base, dict) else meta.get("forked_from_id")) or "")
+
+
 def _with_ancestors(home: str, rows: list[Json]) -> list[Json]:
-    """A fork's file holds only its own turns. Its ordinals go on from the last row that it shares with its parent."""
+    """A fork's file holds only its own turns. Its ordinals go on from the last row that it shares with its base."""
     first, seen = rows[0], set()
-    while (parent := str(first["payload"].get("forked_from_id") or "")) and parent not in seen:
-        seen.add(parent)
-        if not (earlier := _rows(store.find(home, parent) or store.find(home, parent, store.ARCHIVE))):
+    while (base := base_of(first["payload"])) and base not in seen:
+        seen.add(base)
+        if not (earlier := _rows(next((path for path in store.every(home) if store.rollout_id(path) == base), None))):
             break
         first, rows = earlier[0], _before(earlier, rows[0]["ordinal"]) + rows
     return rows

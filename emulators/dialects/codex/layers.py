@@ -34,6 +34,7 @@ class CodexConfig(dict[str, Any]):
         self.trust = trust
         #: Only a flag or a request can ask for this.
         self.bypass_hook_trust = False
+        self.skill_roots: list[str] = []
 
     @property
     def has_hooks(self) -> bool:

@@ -46,7 +46,7 @@ def resume(client: CodexClient, past: ThreadHistory, params: Json) -> CodexSessi
 
 def fork(client: CodexClient, past: ThreadHistory, params: Json) -> CodexSession:
     parent, own = past.meta["id"], _settings(client, params, past)
-    base = {"thread_id": parent, "end_ordinal_exclusive": past.ordinal, "end_byte_offset": os.path.getsize(past.path)}
+    base = history_base(past)
     lineage = {"forked_from_id": parent, "forked_from_ordinal_exclusive": past.ordinal, "history_base": base}
     rollout = records.new_rollout(client, own, params, lineage, past.ordinal)
     session = _continue(CodexThread(client, rollout, own), past, "fork")
@@ -55,6 +55,23 @@ def fork(client: CodexClient, past: ThreadHistory, params: Json) -> CodexSession
     rollout.flush()
     session.announce(forked_from=parent)
     return session
+
+
+def history_base(past: ThreadHistory) -> Json:
+    """How a new rollout names the part of an earlier one that it goes on from."""
+    end = {"end_ordinal_exclusive": past.ordinal, "end_byte_offset": os.path.getsize(past.path)}
+    return {"thread_id": store.rollout_id(past.path), **end}
+
+
+def restore(session: CodexSession, past: ThreadHistory) -> None:
+    """Takes up what a thread has counted and remembered in these turns."""
+    thread, notifies = session.thread, session.thread.settings.config.get("notify")
+    thread.usage, thread.first_turn_id = past.usage, past.turns[0]["id"] if past.turns else None
+    session.prompts, session.tokens.family = past.prompts, past.family
+    prompts = (item for turn in past.turns for item in turn["items"] if item["type"] == "userMessage")
+    thread.user_messages = [prompt_of(item["content"]).text for item in prompts] if notifies else []
+    if past.turns:
+        session.tokens.overflowed = (past.turns[-1]["error"] or {}).get("codexErrorInfo") == "contextWindowExceeded"
 
 
 def finish(session: CodexSession) -> None:
@@ -99,13 +116,8 @@ def _settings(client: CodexClient, params: Json, past: ThreadHistory | None = No
 def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSession:
     """Restores a history's state. Of the stored sandboxes only full access and read-only come back."""
     session, config, policy = CodexSession(thread), thread.settings.config, thread.settings.policy
-    thread.origin, thread.usage, thread.rollout.preview = origin, past.usage, past.preview
-    session.prompts, session.tokens.family = past.prompts, past.family
-    prompts = (item for turn in past.turns for item in turn["items"] if item["type"] == "userMessage")
-    thread.user_messages = [prompt_of(item["content"]).text for item in prompts] if config.get("notify") else []
-    if past.turns:
-        thread.first_turn_id = past.turns[0]["id"]
-        session.tokens.overflowed = (past.turns[-1]["error"] or {}).get("codexErrorInfo") == "contextWindowExceeded"
+    thread.origin, thread.rollout.preview = origin, past.preview
+    restore(session, past)
     if "approval_policy" not in config:
         policy.approval = past.settings.get("approval_policy", policy.approval)
     if not policy.chosen:

@@ -37,14 +37,18 @@ class CodexSettings:
     def __init__(self, process: Process, arguments: Arguments, writable_home: str | None = None) -> None:
         self._process = process
         home = self.home = process.named_home("CODEX_HOME")
-        self._saved = os.path.join(writable_home or home, "config.toml")
+        #: The file that changes go to.
+        self.saved = os.path.join(writable_home or home, "config.toml")
         self._overrides = [_override(text) for text in arguments.all("--config")] + _toggles(arguments)
-        own = dict.fromkeys([self._saved, os.path.join(home, "config.toml")])  # usually one file
+        own = dict.fromkeys([os.path.join(home, "config.toml"), self.saved])  # usually one file
         self._paths = list(own)
         #: An ignored file is still a layer, with `hooks.json` beside it.
         self._ignored = list(own) if "--ignore-user-config" in arguments else []
         self._profile = arguments.get("--profile")
         self._paths += [os.path.join(home, f"{self._profile}.config.toml")] if self._profile else []
+        #: What the app server's client has set for this process: more folders of skills, and features' defaults.
+        self.skill_roots: list[str] = []
+        self.enablement: dict[str, bool] = {}
 
     def load(self, cwd: str, more: Json | None = None) -> CodexConfig:
         """`more` has a request's overrides. What is not emulated is journalled."""
@@ -52,14 +56,17 @@ class CodexSettings:
         bypass = more.pop("bypass_hook_trust", False)
         layers = [ConfigLayer("user", path, {} if path in self._ignored else _read(path)) for path in self._paths]
         flags = ConfigLayer("sessionFlags", FLAGS_PATH, _nested([*self._overrides, *more.items()]))
-        values = _resolved([*layers, flags])
+        values = resolved([*layers, flags])
         self._refuse_legacy_profile(layers)
         trust = ProjectTrust(values, cwd, self._process.trusted and not self._ignored)
         trust.folders = {at: level for at, level in trust.folders.items() if not _is_same(at, self.home)}
-        if local := [_project_layer(folder) for folder, level in trust.folders.items() if level == "trusted"]:
-            values = _resolved([*layers, *local, flags])
+        if local := [project_layer(folder) for folder, level in trust.folders.items() if level == "trusted"]:
+            values = resolved([*layers, *local, flags])
+        if self.enablement:
+            values = merged({"features": self.enablement}, values)
         config = CodexConfig(values, [*layers, *local, flags], trust)
         config.bypass_hook_trust = bypass is True
+        config.skill_roots = self.skill_roots
         self._record_gaps(config)
         return config
 
@@ -81,10 +88,10 @@ class CodexSettings:
     def trust(self, config: CodexConfig) -> None:
         """Marks the project as trusted in `config.toml`, unless it has a trust level already."""
         if config.trust.level is None:
-            from emulators.dialects.codex.trust_store import save_trust
+            from emulators.dialects.codex.settings_file import save_trust
 
             try:
-                save_trust(self._saved, config.trust.key)
+                save_trust(self.saved, config.trust.key)
             except (OSError, ValueError):
                 pass  # codex goes on if it cannot save this
 
@@ -140,7 +147,7 @@ def _is_same(folder: str, other: str) -> bool:
     return os.path.realpath(folder) == os.path.realpath(other)
 
 
-def _project_layer(folder: str) -> ConfigLayer:
+def project_layer(folder: str) -> ConfigLayer:
     try:
         layer = ConfigLayer("project", path := os.path.join(folder, "config.toml"), _read(path))
         if (top := git_root(folder)) and (main := main_checkout(folder)) and main != top:
@@ -172,7 +179,7 @@ def _nested(overrides: list[tuple[str, object]]) -> Json:
     return table
 
 
-def _resolved(layers: list[ConfigLayer]) -> Json:
+def resolved(layers: list[ConfigLayer]) -> Json:
     """Merges the layers and validates the result."""
     config: Json = {}
     for layer in layers:

@@ -12,6 +12,7 @@ from emulators.toolkit.config import listing
 from emulators.toolkit.rows import RowFile
 
 SESSIONS, ARCHIVE = "sessions", "archived_sessions"
+PINNED = "01984de2-8f74-7c91-a3b2-5c5e937cf318"
 _lock_files: dict[str, int] = {}
 
 
@@ -30,7 +31,26 @@ def rollouts(folder: str) -> Iterator[str]:
 
 
 def find(home: str, id: str, folder: str = SESSIONS) -> str | None:
-    return next((path for path in rollouts(os.path.join(home, folder)) if path.endswith(f"-{id}.jsonl")), None)
+    """The thread's current rollout."""
+    return next((path for path in rollouts(os.path.join(home, folder)) if owner(path) == id), None)
+
+
+def every(home: str) -> list[str]:
+    return [*rollouts(os.path.join(home, SESSIONS)), *rollouts(os.path.join(home, ARCHIVE))]
+
+
+def current(home: str, folder: str) -> dict[str, str]:
+    """Each thread's current rollout, by the thread's id."""
+    return {owner(path): path for path in list(rollouts(os.path.join(home, folder)))[::-1]}
+
+
+def owner(path: str) -> str:
+    """The id of a rollout's thread. After a revert, the name goes on with `_` and the rollout's own id."""
+    return os.path.basename(path).removesuffix(".jsonl").partition("_")[0][-36:]
+
+
+def rollout_id(path: str) -> str:
+    return path.removesuffix(".jsonl")[-36:]
 
 
 def lock(home: str, id: str, release: bool = False) -> bool:
@@ -49,19 +69,28 @@ def lock(home: str, id: str, release: bool = False) -> bool:
     return True
 
 
+def notes_path(home: str, id: str) -> str:
+    return os.path.join(home, "thread-notes", id)
+
+
 def read_notes(home: str, id: str) -> Json:
-    """A thread's name and goal, which the real codex keeps in a database beside its rollouts."""
+    """A thread's name, goal, section and attachments, which the real codex keeps in a database beside its rollouts."""
     try:
-        notes = secrets.loads(files.read(os.path.join(home, "thread-notes", id)))
+        notes = secrets.loads(files.read(notes_path(home, id)))
     except (OSError, ValueError):
         return {}
     return notes if isinstance(notes, dict) else {}
 
 
 def write_notes(home: str, id: str, **changes: object) -> None:
-    folder = os.path.join(home, "thread-notes")
-    os.makedirs(folder, exist_ok=True)
-    files.replace(os.path.join(folder, id), jsontext.encode(secrets.dumps(read_notes(home, id) | changes)))
+    os.makedirs(os.path.dirname(path := notes_path(home, id)), exist_ok=True)
+    files.replace(path, jsontext.encode(secrets.dumps(read_notes(home, id) | changes)))
+
+
+def sections(home: str) -> dict[str, Json]:
+    """The sections that threads can be put in, by their ids."""
+    pinned = {"id": PINNED, "name": "Pinned", "appearance": None}
+    return {PINNED: pinned} | {id: one for id, one in read_notes(home, "sections").items() if one}
 
 
 class Rollout:

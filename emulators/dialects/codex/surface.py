@@ -2,7 +2,8 @@
 
 from emulators.dialects.codex import flags
 from emulators.dialects.codex.surface_hooks import HOOK_EVENTS, HOOK_HANDLER, HOOK_OUTPUT
-from emulators.dialects.codex.surface_requests import PARAMETERS, REQUESTS
+from emulators.dialects.codex.surface_parameters import BY_REQUEST, parameters
+from emulators.dialects.codex.surface_requests import REQUESTS
 from emulators.dialects.codex.surface_settings import FEATURE_FLAGS, SETTINGS
 from emulators.dialects.codex.surface_start import FILES, FLAGS, VARIABLES
 from emulators.dialects.codex.tools import BUILT_IN_TOOLS
@@ -16,6 +17,7 @@ def _subcommands(emulated: bool) -> str:
 
 
 SUBCOMMANDS = SurfaceSection("subcommand", emulated=_subcommands(True), not_emulated=_subcommands(False))
+PARAMETERS = parameters(*BY_REQUEST)
 SURFACE = (
     *(SUBCOMMANDS, FLAGS, VARIABLES, FILES, SETTINGS, FEATURE_FLAGS),
     *(HOOK_EVENTS, HOOK_HANDLER, HOOK_OUTPUT, BUILT_IN_TOOLS, REQUESTS, PARAMETERS),

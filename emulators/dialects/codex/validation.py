@@ -45,6 +45,8 @@ def _message(mismatch: Mismatch) -> str:
         return _unknown_variant(value["type"], mismatch.detail) if "type" in value else "missing field `type`"
     if keyword == "enum":
         return _unknown_variant(value, mismatch.detail)
+    if keyword == "pattern":  # only a path has one
+        return "AbsolutePathBuf deserialized without a base path"
     wrong = "value" if keyword == "minimum" else "type"
     return f"invalid {wrong}: {_describe(value)}, expected {own.get('title') or EXPECTED[own['type']]}"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from emulators.dialects.codex import flags, surface
-from emulators.dialects.codex.rpc.methods import METHODS
+from emulators.dialects.codex.rpc import methods
 from emulators.real.conform import client, scenario
 from tests import clients
 from tests.dialects.codex.driving import Server, codex, events
@@ -64,12 +64,13 @@ def test_every_real_feature_is_listed(real):
 def test_every_real_request_and_parameter_is_listed(requests):
     variants = {one["properties"]["method"]["enum"][0]: one["properties"] for one in requests["ClientRequest"]["oneOf"]}
     parameters = {f"initialize.capabilities.{name}" for name in requests["InitializeCapabilities"]["properties"]}
-    for method in METHODS.keys() & variants.keys():
+    handled = set(filter(methods.find, surface.REQUESTS.names))
+    for method in handled & variants.keys():
         for name in re.findall(r"definitions/(\w+)", json.dumps(variants[method].get("params"))):
             parameters |= {f"{method}.{key}" for key in requests[name].get("properties", ())}
     assert missing(variants, surface.REQUESTS) == set()
     assert missing(parameters, surface.PARAMETERS) == set()
-    assert {name for name, support in surface.REQUESTS.names.items() if support == "emulated"} == set(METHODS)
+    assert {name for name, support in surface.REQUESTS.names.items() if support == "emulated"} == handled
 
 
 def test_every_real_hook_event_and_handler_field_is_listed(requests):

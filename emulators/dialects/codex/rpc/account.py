@@ -1,4 +1,4 @@
-"""The requests that concern no thread: the handshake, models, the account and the configuration."""
+"""The requests that concern no thread: the handshake, models and the account."""
 
 import os
 import sys
@@ -32,7 +32,9 @@ def initialize(app: AppServer, request: RpcRequest) -> None:
 
 def list_models(app: AppServer, request: RpcRequest) -> None:
     every = [models.listed(slug, model, rank) for rank, (slug, model) in enumerate(app.models.items())]
-    request.reply(page(request, [one for one in every if request.params.get("includeHidden") or not one["hidden"]]))
+    request.reply(
+        page(request, [one for one in every if request.params.get("includeHidden") or not one["hidden"]], "models")
+    )
 
 
 def _login(app: AppServer) -> tuple[bool, bool]:
@@ -63,6 +65,11 @@ def log_in(app: AppServer, request: RpcRequest) -> None:
     _set_login(app, True)
 
 
+def cancel_login(app: AppServer, request: RpcRequest) -> None:
+    """No login is ever pending here."""
+    request.reply({"status": "notFound"})
+
+
 def log_out(app: AppServer, request: RpcRequest) -> None:
     request.reply()
     _set_login(app, False)
@@ -76,16 +83,3 @@ def _set_login(app: AppServer, present: bool) -> None:
 def read_rate_limits(app: AppServer, request: RpcRequest) -> None:
     whose = "chatgpt" if _login(app)[1] else "codex account"
     raise InvalidRequest(f"{whose} authentication required to read rate limits")
-
-
-def read_config(app: AppServer, request: RpcRequest) -> None:
-    from emulators.dialects.codex.surface_settings import SETTINGS
-
-    keys = (name.partition("=")[0].partition(".")[0] for name in SETTINGS.names)
-    config = app.configuration(os.path.abspath(request.params.get("cwd") or "."))
-    app.process.unemulated("defaults and origins of the settings", request.method)
-    request.reply({"config": dict.fromkeys(keys) | config, "origins": {}})
-
-
-def read_requirements(app: AppServer, request: RpcRequest) -> None:
-    request.reply({"supportsIndependentSpeedModes": True, "requirements": None})

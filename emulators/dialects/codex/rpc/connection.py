@@ -1,23 +1,28 @@
 """The app server's state: its loaded threads, and what its client has asked for."""
 
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
+from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.session import CodexSession
 from emulators.engine.process import Process
-from emulators.hints import Any, Json, Wait
-from emulators.protocols.jsonrpc import RpcPeer, RpcRequest
+from emulators.hints import Any, Callable, Json, Wait
+from emulators.protocols.jsonrpc import INVALID_PARAMS, RpcPeer, RpcRequest
 from emulators.runtime.ids import is_uuid
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.flags import Arguments
 
 #: With more threads loaded than this, an idle one keeps no file open.
 MANY_THREADS = 64
+PAGE_SIZE, MAX_PAGE_SIZE = 25, 100
 #: What every turn sends. These share a write with whatever follows them before the next wait.
 BATCHED = frozenset(
     {"thread/status/changed", "turn/started", "item/started", "item/agentMessage/delta", "item/completed"}
     | {"thread/tokenUsage/updated", "account/rateLimits/updated"}
 )
 #: What a client is sent about a thread even once it has unsubscribed.
-BROADCAST = ("thread/status/changed", "thread/name/updated", "thread/archived", "thread/unarchived")
+BROADCAST = (
+    *("thread/status/changed", "thread/name/updated", "thread/archived", "thread/unarchived", "thread/deleted"),
+    *("thread/attachment/updated", "thread/section/changed"),
+)
 
 
 class AppServer(CodexClient):
@@ -61,6 +66,20 @@ class AppServer(CodexClient):
             return None
         return response["result"] if isinstance(response["result"], dict) else {}
 
+    def persist(self, id: str, purpose: str) -> None:
+        """Writes the rollout of a loaded thread, which before its first turn has none."""
+        if session := self.sessions.get(id):
+            if session.rollout.path is None:
+                raise InvalidRequest(f"ephemeral thread does not support {purpose}: {id}")
+            if not session.active:
+                session.rollout.flush()
+
+    def turns_of(self, past: ThreadHistory) -> list[Json]:
+        """The stored turns. One that has not ended is in progress if it is running here."""
+        session = self.sessions.get(past.meta["id"])
+        running = session.thread.turn["id"] if session and session.active else None
+        return [turn | {"status": "inProgress"} if turn["id"] == running else turn for turn in past.turns]
+
     def session(self, request: RpcRequest) -> CodexSession:
         """The loaded thread that the request names."""
         id = request.params["threadId"]
@@ -71,20 +90,45 @@ class AppServer(CodexClient):
 
 def thread_id(request: RpcRequest, noun: str = "thread") -> str:
     """The request's `threadId`, which must be a UUID."""
-    id: str = request.params["threadId"]
-    if is_uuid(id):
-        return id.lower()
+    return parsed_id(request.params["threadId"], noun)
+
+
+def parsed_id(id: str, noun: str, code: int = -32600) -> str:
+    """A UUID in any of its spellings, in the usual one."""
+    bare = id[1:-1] if id[:1] + id[-1:] == "{}" else id.removeprefix("urn:uuid:")
+    if len(id) == 32:
+        bare = f"{id[:8]}-{id[8:12]}-{id[12:16]}-{id[16:20]}-{id[20:]}"
+    if is_uuid(bare):
+        return bare.lower()
     why = f"invalid length: expected length 32 for simple format, found {len(id)}"
     if rest := id.lstrip("0123456789abcdefABCDEF-"):
         expected = "an optional prefix of `urn:uuid:` followed by [0-9a-fA-F-]"
         why = f"invalid character: expected {expected}, found `{rest[0]}` at {len(id) - len(rest) + 1}"
-    raise InvalidRequest(f"invalid {noun} id: {why}", violation=True)
+    raise InvalidRequest(f"invalid {noun} id: {why}", violation=True, code=code)
 
 
-def page(request: RpcRequest, entries: list[Any], size: int = 1 << 30) -> Json:
-    """The part of a list that the request's `cursor` and `limit` ask for."""
+def page(request: RpcRequest, entries: list[Any], noun: str) -> Json:
+    """The part of a list that the request's `cursor`, an offset, and its `limit` ask for."""
     cursor, limit = request.params.get("cursor") or "0", request.params.get("limit")
     if not (cursor.isdecimal() and len(cursor) < 10):
         raise InvalidRequest(f"invalid cursor: {cursor}", violation=True)
-    end = int(cursor) + (size if limit is None else max(1, limit))
+    if int(cursor) > len(entries):
+        raise InvalidRequest(f"cursor {cursor} exceeds total {noun} {len(entries)}")
+    end = int(cursor) + (len(entries) if limit is None else max(1, limit))
     return {"data": entries[int(cursor) : end], "nextCursor": str(end) if end < len(entries) else None}
+
+
+def first_page(request: RpcRequest, entries: list[Any], cursor_of: Callable[[Any], str], size: int = PAGE_SIZE) -> Json:
+    """As many as the request's `limit` asks for, of the entries that follow its cursor."""
+    limit = request.params.get("limit")
+    shown = entries[: size if limit is None else min(max(1, limit), max(size, MAX_PAGE_SIZE))]
+    return {"data": shown, "nextCursor": cursor_of(shown[-1]) if len(shown) < len(entries) else None}
+
+
+def bad_params(message: str) -> InvalidRequest:
+    return InvalidRequest(message, code=INVALID_PARAMS)
+
+
+def os_error(error: OSError) -> str:
+    """As Rust shows it."""
+    return f"{error.strerror} (os error {error.errno})"

@@ -6,7 +6,9 @@ from _thread import RLock
 from emulators.dialects.codex import goals, settings, store
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer, thread_id
+from emulators.dialects.codex.rpc.params import THREAD
 from emulators.dialects.codex.session import CodexSession
+from emulators.dialects.codex.validation import I64, struct
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
@@ -63,3 +65,12 @@ def _loaded(app: AppServer, id: str) -> CodexSession | None:
 
 def _state(app: AppServer, id: str, session: CodexSession | None) -> Json:
     return session.goal.state if session else store.read_notes(app.home, id).get("goal") or {}
+
+
+_STATUSES = ("active", "paused", "blocked", "usageLimited", "budgetLimited", "complete")
+_GOAL = {"objective?": str, "status?": _STATUSES, "tokenBudget?": I64}
+METHODS = {
+    "thread/goal/set": (set_goal, struct("ThreadGoalSetParams", THREAD | _GOAL)),
+    "thread/goal/get": (get_goal, struct("ThreadGoalGetParams", THREAD)),
+    "thread/goal/clear": (clear_goal, struct("ThreadGoalClearParams", THREAD)),
+}

@@ -5,6 +5,8 @@ import os
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.rpc.connection import AppServer, page
+from emulators.dialects.codex.rpc.params import ANY_THREAD, PAGE, PATH
+from emulators.dialects.codex.validation import struct
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
@@ -43,6 +45,12 @@ def list_skills(app: AppServer, request: RpcRequest) -> None:
     request.reply({"data": data})
 
 
+def set_skill_roots(app: AppServer, request: RpcRequest) -> None:
+    app.settings.skill_roots[:] = map(os.path.normpath, request.params["extraRoots"])
+    app.notify("skills/changed", {})
+    request.reply()
+
+
 def list_features(app: AppServer, request: RpcRequest) -> None:
     from emulators.dialects.codex.features import FEATURES
 
@@ -54,10 +62,20 @@ def list_features(app: AppServer, request: RpcRequest) -> None:
         state = {"enabled": settings.feature(config, name, default), "defaultEnabled": default}
         shown = "beta" if beta else frames.camel(stage.replace(" ", "_"))
         data.append({"name": name, "stage": shown, **texts, **state})
-    request.reply(page(request, data))
+    request.reply(page(request, data, "feature flags"))
 
 
 def list_profiles(app: AppServer, request: RpcRequest) -> None:
     own = app.configuration(os.path.abspath(request.params.get("cwd") or ".")).get("permissions", {})
     described = dict.fromkeys(BUILT_IN_PROFILES) | {name: own[name].get("description") for name in sorted(own)}
-    request.reply(page(request, [{"id": id, "description": text, "allowed": True} for id, text in described.items()]))
+    data = [{"id": id, "description": text, "allowed": True} for id, text in described.items()]
+    request.reply(page(request, data, "permission profiles"))
+
+
+METHODS = {
+    "hooks/list": (list_hooks, struct("HooksListParams", ANY_THREAD | {"cwds?": [str]})),
+    "skills/list": (list_skills, struct("SkillsListParams", {"cwds?": [str]})),
+    "skills/extraRoots/set": (set_skill_roots, struct("SkillsExtraRootsSetParams", {"extraRoots": [PATH]})),
+    "experimentalFeature/list": (list_features, struct("ExperimentalFeatureListParams", PAGE | ANY_THREAD)),
+    "permissionProfile/list": (list_profiles, struct("PermissionProfileListParams", PAGE | {"cwd?": str})),
+}

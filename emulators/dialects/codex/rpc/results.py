@@ -2,16 +2,23 @@
 
 import os
 
+from emulators import jsontext
 from emulators.dialects.codex import store
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
 from emulators.hints import Json
 from emulators.toolkit.config import ancestors
 
+#: The kind of a cursor among items.
+ITEMS = "itemsByCreatedAtOrdinal"
+
 
 def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None, effort: str | None) -> Json:
     meta = rollout.meta
     git, source = meta.get("git"), meta.get("source", "vscode")
+    notes = store.read_notes(home, meta["id"])
+    section = store.sections(home).get(notes["section"]) if notes.get("section") else None
+    known = {"sha": git.get("commit_hash"), "branch": git.get("branch"), "originUrl": None} if git else None
     return {
         "id": meta["id"],
         "environments": None,
@@ -20,10 +27,10 @@ def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None
         "forkedFromId": meta.get("forked_from_id"),
         "attachedToThreadId": None,
         "parentThreadId": meta.get("parent_thread_id"),
-        "preview": rollout.preview,
+        "preview": notes.get("preview") or rollout.preview,
         "ephemeral": rollout.path is None,
-        "section": None,
-        "sectionEnteredAt": None,
+        "section": section,
+        "sectionEnteredAt": section and notes["sectionEnteredAt"],
         "projectId": None,
         "historyMode": "paginated",
         "modelProvider": meta.get("model_provider", "openai"),
@@ -42,8 +49,8 @@ def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None
         "threadSource": meta.get("thread_source"),
         "agentNickname": meta.get("agent_nickname"),
         "agentRole": None,
-        "gitInfo": {"sha": git.get("commit_hash"), "branch": git.get("branch"), "originUrl": None} if git else None,
-        "name": store.read_notes(home, meta["id"]).get("name"),
+        "gitInfo": notes.get("gitInfo", known if rollout.preview or isinstance(rollout, ThreadHistory) else None),
+        "name": notes.get("name"),
         "daybreakEnabled": None,
         "daybreakProgramPropagationEnrolled": None,
         "turns": [],
@@ -62,7 +69,6 @@ def loaded_thread(thread: CodexThread) -> Json:
         "status": thread.status,
         "cwd": cwd,
         "canAcceptDirectInput": True,
-        "gitInfo": stored["gitInfo"] if thread.rollout.preview else None,
         "daybreakProgramPropagationEnrolled": False,
     }
 
@@ -85,6 +91,20 @@ def opened(thread: CodexThread, turns: list[Json] | None = None) -> Json:
         "activePermissionProfile": policy.profile and {"id": policy.profile, "extends": policy.extends},
         "reasoningEffort": settings.effort,
         "multiAgentMode": "explicitRequestOnly",
+    }
+
+
+def cursor(id: str, kind: str, ordinal: int, included: bool = True) -> str:
+    """A place among a thread's turns or items: the ordinal of a row of its rollout."""
+    place = {"requestedThreadId": id, "rolloutOrdinal": ordinal, "includeAnchor": included, "scope": {"kind": kind}}
+    return jsontext.dumps(place)
+
+
+def last_cursors(past: ThreadHistory) -> Json:
+    id = past.meta["id"]
+    return {
+        "turnsBackwardsCursor": cursor(id, "turns", past.starts[-1]) if past.starts else None,
+        "itemsBackwardsCursor": cursor(id, ITEMS, max(past.items)) if past.items else None,
     }
 
 

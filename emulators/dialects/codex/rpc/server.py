@@ -5,9 +5,9 @@ import os
 from emulators import jsontext
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.client import InvalidRequest
+from emulators.dialects.codex.rpc import methods
 from emulators.dialects.codex.rpc.connection import AppServer
-from emulators.dialects.codex.rpc.methods import EXPERIMENTAL, METHODS
-from emulators.dialects.codex.surface_requests import PARAMETERS, REQUESTS
+from emulators.dialects.codex.surface_parameters import EXPERIMENTAL, parameters
 from emulators.dialects.codex.validation import first_error
 from emulators.engine.process import SIGTERM, Process
 from emulators.errors import NotEmulated, Refusal, StateError
@@ -94,9 +94,9 @@ class CodexRpcServer(RpcPeer):
 
     def on_request(self, request: RpcRequest) -> None:
         try:
-            if request.method not in METHODS:
-                raise _unknown(request.method)
-            handler, schema = METHODS[request.method]
+            if not (found := methods.find(request.method)):
+                raise _unknown(request.method, self.app.experimental)
+            handler, schema = found
             if problem := self._problem(request, schema):
                 raise InvalidRequest(problem, violation=True)
             self._record_gaps(request)
@@ -110,7 +110,8 @@ class CodexRpcServer(RpcPeer):
 
     def _record_gaps(self, request: RpcRequest) -> None:
         if isinstance(request.params, dict):
-            self.process.check_surface(PARAMETERS, _given({request.method: request.params}), request.method)
+            method = request.method
+            self.process.check_surface(parameters(method), _given({method: request.params}), method)
 
     def _problem(self, request: RpcRequest, schema: Schema | None) -> str | None:
         method, params = request.method, request.params if schema else {}
@@ -118,8 +119,11 @@ class CodexRpcServer(RpcPeer):
             return f"Invalid request: {error}"
         if self.app.initialized == (method == "initialize"):
             return "Already initialized" if self.app.initialized else "Not initialized"
-        if not self.app.experimental and (field := next(filter(params.get, EXPERIMENTAL), None)):
-            return f"{method}.{field} requires experimentalApi capability"
+        if not self.app.experimental and (fields := EXPERIMENTAL.get(method)):
+            if fields == "*":
+                return f"{method} requires experimentalApi capability"
+            if field := next(filter(params.get, fields.split()), None):
+                return f"{method}.{field} requires experimentalApi capability"
         return "Invalid request: a path cannot hold a null byte" if "\0" in str(params.get("cwd")) else None
 
     def _read_first_request(self) -> None:
@@ -146,7 +150,11 @@ def _given(params: Json) -> Json:
     return {key: value or True for key, value in inner.items() if value or (key, value) == ("environments", [])}
 
 
-def _unknown(method: str) -> Exception:
+def _unknown(method: str, experimental: bool) -> Exception:
+    from emulators.dialects.codex.surface_requests import EXPERIMENTAL_REQUESTS, REQUESTS
+
+    if not experimental and method in EXPERIMENTAL_REQUESTS.split():
+        return InvalidRequest(f"{method} requires experimentalApi capability")
     if method in REQUESTS.names:
         return NotEmulated(f"{REQUESTS.kind} {method}")
     expected = ", ".join(f"`{name}`" for name in REQUESTS.names)
