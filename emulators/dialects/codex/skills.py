@@ -14,9 +14,10 @@ def find(config: CodexConfig, cwd: str, home: str) -> Json:
     """The `skills` and `errors` of `skills/list`."""
     local = [*config.trust.folders, *(os.path.join(at, ".agents") for at in ancestors(cwd, config.trust.root))]
     folders = dict.fromkeys(local, "repo") | dict.fromkeys([home, os.path.expanduser("~/.agents")], "user")
+    roots = {os.path.join(at, "skills"): scope for at, scope in folders.items()}
     skills, errors = [], []
-    for folder, scope in folders.items():
-        for path in _skill_files(os.path.join(folder, "skills"), MAX_DEPTH):
+    for folder, scope in (roots | dict.fromkeys(config.skill_roots, "user")).items():
+        for path in _skill_files(folder, MAX_DEPTH):
             fields, _ = markdown.read(path)
             if isinstance(fields.get("description"), str):
                 skills.append(_skill(config, path, scope, fields))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from emulators.dialects.codex.rpc.methods import METHODS
+from emulators.dialects.codex.rpc import methods
+from emulators.dialects.codex.surface_requests import REQUESTS
 from emulators.dialects.codex.tools import TOOLS
 from tests.dialects.codex.driving import Server, codex, events, items
 from tests.wire import Conversation, frames, said
@@ -73,7 +74,7 @@ def test_a_wrong_decision_runs_nothing(agentemu, result):
     assert not Path("made").exists()
 
 
-@pytest.mark.parametrize("method", sorted(METHODS))
+@pytest.mark.parametrize("method", sorted(filter(methods.find, REQUESTS.names)))
 def test_every_request_with_an_odd_field_is_answered(agentemu, method):
     agentemu.allow("violation", "error")
     with Server({"experimentalApi": True}).start() as server:
@@ -85,8 +86,11 @@ def test_every_request_with_an_odd_field_is_answered(agentemu, method):
             "expectedTurnId": "",
             "name": "n",
             "type": "apiKey",
+            **dict.fromkeys(("attachmentType", "identityKey", "payload", "sectionId", "watchId", "value"), "x"),
+            **{"keyPath": "desktop.a", "mergeStrategy": "upsert", "beforeTurnId": "", "enabled": False},
+            **{"path": os.path.abspath("made"), "dataBase64": ""},
         }
-        fields = [*(METHODS[method][1] or {}).get("properties", ()), "outputSchema", "cwd"]
+        fields = [*(methods.find(method)[1] or {}).get("properties", ()), "outputSchema", "cwd"]
         for params in [*ODD, *(good | {field: value} for field in fields for value in ODD)]:
             line = json.dumps({"id": "odd", "method": method, "params": params})
             server.process.stdin.write(f"{line}\n".encode())

@@ -16,7 +16,11 @@ from tests.dialects.codex.test_script import PRETENDED
 
 SCENARIOS = [one for one in scenario.scenarios("codex") if all(run.talk and "app-server" in run.cmd for run in one.run)]
 #: The responses that are not named after their requests' parameters.
-RESPONSES = {"account/logout": "LogoutAccountResponse", "configRequirements/read": "ConfigRequirementsReadResponse"}
+RESPONSES = {
+    "account/logout": "LogoutAccountResponse",
+    "configRequirements/read": "ConfigRequirementsReadResponse",
+    **dict.fromkeys(("config/value/write", "config/batchWrite", "modelProvider/default/set"), "ConfigWriteResponse"),
+}
 
 
 class Protocol:

@@ -66,14 +66,6 @@ class AppServer(CodexClient):
             return None
         return response["result"] if isinstance(response["result"], dict) else {}
 
-    def persist(self, id: str, purpose: str) -> None:
-        """Writes the rollout of a loaded thread, which before its first turn has none."""
-        if session := self.sessions.get(id):
-            if session.rollout.path is None:
-                raise InvalidRequest(f"ephemeral thread does not support {purpose}: {id}")
-            if not session.active:
-                session.rollout.flush()
-
     def turns_of(self, past: ThreadHistory) -> list[Json]:
         """The stored turns. One that has not ended is in progress if it is running here."""
         session = self.sessions.get(past.meta["id"])

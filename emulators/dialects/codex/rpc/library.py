@@ -148,11 +148,12 @@ def update_metadata(app: AppServer, request: RpcRequest) -> None:
         raise InvalidRequest("gitInfo must include at least one field")
     if empty := next((key for key in GIT_FIELDS if changes.get(key) == ""), None):
         raise InvalidRequest(f"gitInfo.{empty} must not be empty")
-    app.persist(id, "metadata updates")
-    past = history.anywhere(app.home, id) or history.by_id(app.home, id)
-    git = (results.stored_thread(app.home, past)["gitInfo"] or dict.fromkeys(GIT_FIELDS)) | changes
+    if (session := app.sessions.get(id)) and session.rollout.path is None:
+        raise InvalidRequest(f"ephemeral thread does not support metadata updates: {id}")
+    past = None if session else history.anywhere(app.home, id) or history.by_id(app.home, id)
+    git = (_shown(app, id, past)["gitInfo"] or dict.fromkeys(GIT_FIELDS)) | changes
     store.write_notes(app.home, id, gitInfo=git if any(git.values()) else None)
-    request.reply({"thread": _shown(app, id, past)})
+    request.reply({"thread": _shown(app, id, past) | {"canAcceptDirectInput": None}})
 
 
 def _shown(app: AppServer, id: str, past: ThreadHistory | None) -> Json:

@@ -11,11 +11,12 @@ from emulators.dialects.codex.rpc.connection import AppServer, thread_id
 from emulators.dialects.codex.rpc.params import THREAD
 from emulators.dialects.codex.session import CodexSession
 from emulators.dialects.codex.validation import first_error, struct
+from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
 NOT_LOADED = {"type": "notLoaded"}
 #: What an injected item of each type must have. One of any other type is accepted and dropped.
-RESPONSE_ITEMS = {
+RESPONSE_ITEMS: dict[str, Json] = {
     "message": {"role": str, "content": [{"type": str}]},
     "reasoning": {"summary": list},
     "function_call": {"name": str, "arguments": str, "call_id": str},
@@ -106,7 +107,7 @@ def _go_on_from(app: AppServer, session: CodexSession, past: ThreadHistory) -> N
     """Gives the thread a new rollout, whose base is this part of the last one."""
     ids, thread, old = app.process.ids, session.thread, session.rollout
     old.close()
-    meta = old.meta | {"timestamp": ids.iso(), "history_base": opening.history_base(past)}
+    meta: Json = old.meta | {"timestamp": ids.iso(), "history_base": opening.history_base(past)}
     path = store.path_for(app.home, f"{thread.id}_{ids.uuid7()}", meta["timestamp"])
     rollout = session.rollout = thread.rollout = store.Rollout(ids, meta, path, past.ordinal)
     rollout.created, rollout.preview = old.created, old.preview
@@ -114,7 +115,9 @@ def _go_on_from(app: AppServer, session: CodexSession, past: ThreadHistory) -> N
     rollout.add("event_msg", records.settings_applied(thread))
     rollout.flush()
     store.write_notes(app.home, thread.id, preview=old.preview)
+    prompts = session.prompts
     opening.restore(session, past)
+    session.prompts = prompts  # `when.turn` counts on, as it does under `--real`
 
 
 def inject_items(app: AppServer, request: RpcRequest) -> None:

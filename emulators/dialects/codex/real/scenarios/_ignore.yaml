@@ -10,7 +10,7 @@
 
 - why: codex's own log on stderr is not emulated.
   missing: true
-  only: [settings/warnings, settings/untrusted-project]
+  only: [settings/warnings, settings/untrusted-project, requests/config]
   stream: stderr
   frame: '^(  +\S.*)?$'
 
@@ -116,3 +116,7 @@
   in: {result: {data: [{defaultEnabled: true}]}}
   value: [displayName, description, announcement]
   sorted: result.data
+
+- why: A layer's version is a digest of its settings, which hold the stub's address.
+  only: requests/config
+  id: '(?P<sha>sha256:[0-9a-f]{64})'
