@@ -87,8 +87,12 @@ def test_every_request_with_an_odd_field_is_answered(agentemu, method):
             "name": "n",
             "type": "apiKey",
             **dict.fromkeys(("attachmentType", "identityKey", "payload", "sectionId", "watchId", "value"), "x"),
-            **{"keyPath": "desktop.a", "mergeStrategy": "upsert", "beforeTurnId": "", "enabled": False},
-            **{"path": os.path.abspath("made"), "dataBase64": ""},
+            "keyPath": "desktop.a",
+            "mergeStrategy": "upsert",
+            "beforeTurnId": "",
+            "enabled": False,
+            "path": os.path.abspath("made"),
+            "dataBase64": "",
         }
         fields = [*(methods.find(method)[1] or {}).get("properties", ()), "outputSchema", "cwd"]
         for params in [*ODD, *(good | {field: value} for field in fields for value in ODD)]:
