@@ -279,8 +279,13 @@ class StubSession(AgentSession):
         self.exchange.reply.end(block)
 
     def on_close(self, message: Message) -> None:
-        if not (message.compacts and self.driver.full_window(self.exchange.request)):  # else `on_compact` does
+        compacts = message.compacts and (self._full_window(message) or self.driver.overflows_after_text)
+        if not compacts:  # else `on_compact` does
             self.exchange.reply.close(message.usage)
+
+    def _full_window(self, message: Message) -> int | None:
+        ends_turn = message.opened and not self.player.pending
+        return (self.driver.full_window_at_end if ends_turn else self.driver.full_window)(self.exchange.request)
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         self.exchange.reply.refuse(failure, True)
@@ -288,11 +293,13 @@ class StubSession(AgentSession):
     def on_compact(self, message: Message, summary: str) -> None:
         """A CLI compacts when its model's service says that the conversation is too long."""
         self.summary = summary
-        if window := self.driver.full_window(self.exchange.request):
+        if window := self._full_window(message):
             self.on_request(message)
             self.exchange.reply.open(message.usage)
             self.exchange.reply.close_full(message.usage, window)
             return
+        if not message.opened:
+            self.on_request(message)
         if self.exchange.reply.done:
             self.reject("`compact` must come first or follow a call, since the CLI ends its turn after a text")
         self.exchange.reply.refuse(Failure("context_length"), False)

@@ -45,6 +45,9 @@ class Driver:
     #: The step by which the model says that a goal is met, where that is for the model to say.
     goal_met: Step | None = None
 
+    #: Whether the CLI compacts for an overflow error that comes after a message's text.
+    overflows_after_text = False
+
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         """Points the CLI at the stub, keeping the other settings in its home. `steps` counts the script's, by kind."""
         raise NotImplementedError
@@ -76,6 +79,10 @@ class Driver:
     def full_window(self, request: ModelRequest) -> int | None:
         """The token count that makes the CLI compact in mid-turn. With None, an overflow error does."""
         return None
+
+    def full_window_at_end(self, request: ModelRequest) -> int | None:
+        """The same for a `compact` that ends the turn, where the CLI would go on after an overflow error."""
+        return self.full_window(request)
 
     def judge(self, request: ModelRequest, reply: Reply, process: Process, observer: Observer) -> None:
         """Answers a request that has a `hook_prompt`."""

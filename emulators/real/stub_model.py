@@ -53,10 +53,11 @@ class StubModel:
         peer.observer.on_request()
         if request.canned_answer is not None:
             known = self._conversations.get(request.session)
+            asking = known or self._conversations.get(peer.session or "")  # a summary may have a session of its own
             if request.compaction and known and known.failure and known.failure.kind == "context_length":
                 reply.refuse(known.failure, False)  # a summary must not rescue a scripted overflow
-            elif request.compaction and known and known.summary is not None:
-                summary, known.summary = known.summary, None
+            elif request.compaction and asking and asking.summary is not None:
+                summary, asking.summary = asking.summary, None
                 reply.say(summary)
             else:
                 reply.say(request.canned_answer)

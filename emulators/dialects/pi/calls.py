@@ -1,6 +1,16 @@
 """A script's tool steps as calls of pi's own tools. The model stub uses this too."""
 
-from emulators.hints import Json, Step
+from emulators.dialects.pi.spec import SPEC
+from emulators.hints import Json, Mapping, Step
+
+
+def is_call(step: Step) -> bool:
+    return step["do"] != "answer" and step["do"] not in SPEC.skips and not step.get("background")
+
+
+def as_read(skill: Step, paths: Mapping[str, str]) -> Step:
+    """A model uses a skill by reading the file that it was told of. For any other skill it can only guess."""
+    return {"do": "read", "path": paths.get(skill["name"], f"{skill['name']}/SKILL.md")}
 
 
 def native(step: Step, cwd: str) -> tuple[str, Json]:

@@ -3,7 +3,7 @@
 from emulators import jsontext
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.conversation import PiConversation
-from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.settings import lookup, texts
 from emulators.dialects.pi.store import role_of
 from emulators.engine.events import Usage
 from emulators.errors import Refusal
@@ -11,7 +11,11 @@ from emulators.hints import Json
 
 SUMMARY = "A summary."
 KEEP_RECENT_TOKENS = 20_000
+#: For a `compact` step, so that a short conversation has something to summarise.
+KEEP_FOR_STEP = 1
 IMAGE_TOKENS = 1200
+#: The messages to summarise, the id of the first entry to keep, and whether that splits a turn.
+Cut = tuple[list[Json], str, bool]
 
 
 def call_texts(message: Json, separator: str = "") -> list[str]:
@@ -64,7 +68,7 @@ def compact_on_request(conversation: PiConversation, instructions: object) -> Js
     conversation.abort()
     conversation.events.show("compaction_start", reason="manual")
     if cut := _find_cut(conversation):
-        if result := _compact(conversation, "manual", *cut, instructions):
+        if result := _compact(conversation, "manual", cut, instructions=instructions):
             return result
         raise Refusal("Compaction cancelled")
     done = conversation.store.entries[-1]["type"] == "compaction"
@@ -73,12 +77,20 @@ def compact_on_request(conversation: PiConversation, instructions: object) -> Js
     raise Refusal(why)
 
 
-def compact_automatically(conversation: PiConversation, reason: str) -> bool:
-    """Compacts for the reason "threshold" or "overflow". Returns False if nothing was compacted."""
+def compact_automatically(conversation: PiConversation, reason: str, again: bool = False) -> bool:
+    """Compacts for the reason "threshold" or "overflow". Returns False if nothing was compacted.
+
+    `again` says that the request that overflowed is then made again.
+    """
     cut = conversation.settings.get("compaction.enabled", True) and _find_cut(conversation)
     if cut:
         conversation.events.show("compaction_start", reason=reason)
-    return bool(cut and _compact(conversation, reason, *cut))
+    done = bool(cut and _compact(conversation, reason, cut, again))
+    if conversation.summary is not None and not done:
+        why = "an extension cancelled it" if cut else "its settings leave nothing to compact"
+        conversation.session.record({"event": "warning", "message": f"pi did not take a `compact` step: {why}"})
+    conversation.summary = None
+    return done
 
 
 def _reported_tokens(entry: Json) -> int:
@@ -95,16 +107,13 @@ def _tokens(conversation: PiConversation) -> int:
     return after
 
 
-def _find_cut(conversation: PiConversation) -> tuple[list[Json], str, bool] | None:
-    """Returns the messages to summarise, the id of the first entry to keep, and whether that splits a turn."""
+def _find_cut(conversation: PiConversation) -> Cut | None:
     store, last = conversation.store, conversation.store.entries[-1]
     if last["type"] == "compaction":
         return None
     context = [pair for pair in store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
-    room, at = (
-        conversation.settings.compaction_tokens("keepRecentTokens", conversation.model, KEEP_RECENT_TOKENS),
-        len(context),
-    )
+    usual = KEEP_RECENT_TOKENS if conversation.summary is None else KEEP_FOR_STEP
+    room, at = conversation.settings.compaction_tokens("keepRecentTokens", conversation.model, usual), len(context)
     while at and (room > 0 or at == len(context)):
         at -= 1
         room -= estimate(context[at][1])
@@ -116,19 +125,40 @@ def _find_cut(conversation: PiConversation) -> tuple[list[Json], str, bool] | No
     return (messages[:at], context[at][0]["id"], messages[at]["role"] == "assistant") if at else None
 
 
-def _summary(conversation: PiConversation, messages: list[Json], first_kept: str, split: bool) -> Json:
+def _split(messages: list[Json], split: bool) -> tuple[list[Json], list[Json]]:
+    """Returns the messages of the earlier turns, and those of the turn that the cut splits."""
+    starts = [at for at, message in enumerate(messages) if message["role"] not in ("assistant", "toolResult")]
+    at = starts[-1] if split and starts else len(messages)
+    return messages[:at], messages[at:]
+
+
+def _previous(conversation: PiConversation) -> Json:
+    """Returns the entry of the last compaction, if any."""
+    return next((entry for entry in reversed(conversation.store.branch()) if entry["type"] == "compaction"), {})
+
+
+def _file_operations(conversation: PiConversation, messages: list[Json]) -> dict[str, set[str]]:
     calls = [call for message in messages for call in frames.blocks_of(message.get("content"), "toolCall")]
+    found = {
+        how: {lookup(call, "arguments.path", "") for call in calls if call.get("name") == tool} - {""}
+        for how, tool in (("read", "read"), ("written", "write"), ("edited", "edit"))
+    }
+    if not (previous := _previous(conversation)).get("fromHook"):
+        found["read"].update(texts(previous, "details.readFiles"))
+        found["edited"].update(texts(previous, "details.modifiedFiles"))
+    return found
 
-    def paths(*tools: str) -> set[str]:
-        return {lookup(call, "arguments.path", "") for call in calls if call.get("name") in tools} - {""}
 
-    modified = paths("write", "edit")
-    files = {"read": sorted(paths("read") - modified), "modified": sorted(modified)}
+def _summary(conversation: PiConversation, messages: list[Json], first_kept: str, split: bool) -> Json:
+    used = _file_operations(conversation, messages)
+    modified = used["written"] | used["edited"]
+    files = {"read": sorted(used["read"] - modified), "modified": sorted(modified)}
     lists = ["\n".join([f"<{how}-files>", *names, f"</{how}-files>"]) for how, names in files.items() if names]
-    earlier = not split or sum(message["role"] == "user" for message in messages) > 1
-    parts = [SUMMARY if earlier else "No prior history."]
-    if split:
-        parts += ["---", "**Turn Context (split turn):**", SUMMARY]
+    earlier, turn = _split(messages, split)
+    written = iter((SUMMARY if conversation.summary is None else conversation.summary, SUMMARY))
+    parts = [next(written) if earlier else _previous(conversation).get("summary", "No prior history.")]
+    if turn:
+        parts += ["---", "**Turn Context (split turn):**", next(written)]
     return {
         "summary": "\n\n".join([*parts, *lists]),
         "firstKeptEntryId": first_kept,
@@ -139,14 +169,14 @@ def _summary(conversation: PiConversation, messages: list[Json], first_kept: str
 
 
 def _compact(
-    conversation: PiConversation, reason: str, messages: list[Json], kept: str, split: bool, instructions: object = None
+    conversation: PiConversation, reason: str, cut: Cut, again: bool = False, instructions: object = None
 ) -> Json | None:
     """Returns the result, or None if an extension cancels it. One may also give its own."""
-    fields, again = _summary(conversation, messages, kept, split), reason == "overflow"
-    outline = frames.pick(fields, "firstKeptEntryId", "tokensBefore") | {"isSplitTurn": split}
+    fields, (earlier, turn) = _summary(conversation, *cut), _split(cut[0], cut[2])
+    outline = frames.pick(fields, "firstKeptEntryId", "tokensBefore") | {"isSplitTurn": bool(turn)}
     answer = conversation.events.run_handlers(
         "session_before_compact",
-        preparation=outline | {"messagesToSummarize": messages, "turnPrefixMessages": []},
+        preparation=outline | {"messagesToSummarize": earlier, "turnPrefixMessages": turn},
         branchEntries=conversation.store.branch(),
         customInstructions=instructions,
         reason=reason,

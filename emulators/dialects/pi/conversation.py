@@ -5,7 +5,7 @@ What pi calls a turn, one model request and its tool call, is a *round* here.
 """
 
 from emulators.dialects.pi import frames, models
-from emulators.dialects.pi.events import PiEvents
+from emulators.dialects.pi.events import REQUEST_EVENTS, PiEvents
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
 from emulators.dialects.pi.store import PiStore
@@ -33,8 +33,10 @@ class PiConversation:
         #: The messages of the open run, and the tool results of the open round. None if none is open.
         self.run: list[Json] | None = None
         self.results: list[Json] | None = None
-        #: The id, name and arguments of the latest tool call, as its events have them.
-        self.tool_call: Json = {}
+        #: The summary of a `compact` step, until a compaction takes it.
+        self.summary: str | None = None
+        #: The messages of the next request, if the handlers have already had them.
+        self._prepared: list[Json] | None = None
         #: How often the failing request has been retried, and whether the next retry is being waited for.
         self.attempt = 0
         self.retrying = False
@@ -137,12 +139,24 @@ class PiConversation:
             self.attempt = 0
             self.events.show("auto_retry_end", **fields)
 
+    def for_model(self) -> list[Json]:
+        """Returns the messages of the next request, as the extensions leave them."""
+        if self._prepared is None:
+            self._prepared = self.events.run_request_handlers(self.store.messages(), self.toolbox.declarations())
+        return self._prepared
+
     def start_request(self) -> None:
         self.start_round()
         self.offered = self.toolbox.active
-        if self.events.handled & {"context", "context_with_system", "before_provider_request"}:
-            self.events.run_request_handlers(self.store.messages(), self.toolbox.declarations())
+        if self.events.handled & REQUEST_EVENTS:
+            self.for_model()
+        self._prepared = None
         self.assistant = frames.request(self.model, self.session.effort, self.session.ids.now())
+
+    def open_response(self, usage: Json) -> None:
+        self.assistant |= {"usage": usage, "responseId": f"msg_{self.session.ids.hex(24)}"}
+        self.events.run_handlers("after_provider_response", status=200, headers={})
+        self.events.emit("message_start", message=self.assistant)
 
     def update(self, kind: str, /, **fields: object) -> None:
         """Publishes a change to the assistant message's last block."""
@@ -177,6 +191,7 @@ class PiConversation:
         if result and lookup(result, "message.role", "") == message["role"]:
             message |= result["message"]
         entry = self.store.add_message(message)  # before the client sees it, and perhaps kills the process
+        self._prepared = None
         if message is self.assistant:
             self.assistant_entry = entry["id"]
         elif message["role"] == "toolResult":

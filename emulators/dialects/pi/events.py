@@ -9,6 +9,8 @@ from emulators.hints import TYPE_CHECKING, Callable, Json
 if TYPE_CHECKING:
     from emulators.toolkit.node import NodeHost
 
+REQUEST_EVENTS = {"context", "context_with_system", "before_provider_request"}
+
 
 class PiEvents:
     """With no extension loaded there is no `host` and nothing is `handled`, so only `show` has an effect."""
@@ -38,10 +40,13 @@ class PiEvents:
         result = self.host.call("emit", present(type=kind, **fields)) if self.host and kind in self.handled else None
         return result if isinstance(result, dict) else {}
 
-    def run_request_handlers(self, messages: list[Json], tools: list[Json]) -> None:
-        """Awaits the handlers of what is about to be sent to the model."""
-        if self.host:
-            self.host.call("request", {"messages": messages, "tools": tools})
+    def run_request_handlers(self, messages: list[Json], tools: list[Json]) -> list[Json]:
+        """Awaits the handlers of what is about to be sent to the model, and returns the messages that they leave."""
+        if not (self.host and self.handled & REQUEST_EVENTS):
+            return messages
+        left = self.host.call("request", {"messages": messages, "tools": tools})
+        known = [message.get("content") for message in messages]
+        return [one if one.get("content") in known else one | {"added": True} for one in left if isinstance(one, dict)]
 
     def emit(self, kind: str, /, **fields: object) -> None:
         """Gives the same event to the extensions and then to the client."""

@@ -1,16 +1,27 @@
 """How a run fails: API errors, pi's retries, and aborts."""
 
-from emulators.dialects.pi import compaction
+import re
+
+from emulators.dialects.pi import compaction, frames
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.inbox import PiInbox
-from emulators.engine.events import Failure, Message, StopTurn
-from emulators.toolkit.service import ServiceError
+from emulators.engine.events import Failure, Message, StopTurn, Usage
+from emulators.toolkit.service import STOP_REASONS, ServiceError
 
 ABORTED = "This operation was aborted"
 CANCELLED = "Retry cancelled"
 STILL_TOO_LONG = (
     "Context overflow recovery failed after one compact-and-retry attempt. "
     "Try reducing context or switching to a larger-context model."
+)
+STILL_CUT = "Truncated response recovery failed after one compact-and-retry attempt."
+REFUSED = "The model refused to complete the request"
+#: pi goes by an error's words. These are the common ones of each class.
+OVERFLOW = r"prompt (is )?too long|request_too_large|exceeds the context window|maximum context length"
+PERMANENT = r"monthly usage limit reached|available balance|insufficient_quota|out of budget|quota exceeded|billing"
+TRANSIENT = (
+    r"overloaded|rate.?limit|too many requests|\b(429|50[0234])\b|(server|internal|network|connection).?error|"
+    r'"api_error"|service.?unavailable|timed? ?out|terminated'
 )
 MAX_RETRIES = 3
 BASE_DELAY_MS = 2000
@@ -19,27 +30,32 @@ MAX_DELAY_MS = 60_000
 
 def fail(conversation: PiConversation, message: Message, failure: Failure) -> None:
     """Plays a `fail` step: every retry fails with the same error."""
-    settings, error = conversation.settings, ServiceError(failure, conversation.model["id"])
-    text = _fail_request(conversation, message, error)
-    retries = error.retryable and settings.get("retry.enabled", True)
-    while retries and conversation.attempt < settings.get("retry.maxRetries", MAX_RETRIES):
+    settings, text = conversation.settings, _fail_request(conversation, message, failure)
+    retries = _says(text, TRANSIENT) and not _says(text, f"{PERMANENT}|{OVERFLOW}")
+    most = settings.get("retry.maxRetries", MAX_RETRIES) if retries and settings.get("retry.enabled", True) else 0
+    while conversation.attempt < most:
         if not _wait_for_retry(conversation, text):
             return
-        text = _fail_request(conversation, None, error)
+        text = _fail_request(conversation, None, failure)
     conversation.end_run()
     conversation.end_retries(text)
-    if failure.kind == "context_length" and settings.get("compaction.enabled", True):
-        _drop_failed_message(conversation)
-        if compaction.compact_automatically(conversation, "overflow"):
-            _fail_request(conversation, None, error)
-            conversation.end_run()
-            compaction.show_failure(conversation, "overflow", errorMessage=STILL_TOO_LONG)
+    if (failure.kind == "max_tokens" or _says(text, OVERFLOW)) and _recover(conversation):
+        _fail_request(conversation, None, failure)
+        conversation.end_run()
+        compaction.show_failure(conversation, "overflow", errorMessage=STILL_TOO_LONG if text else STILL_CUT)
+
+
+def overflow(conversation: PiConversation, message: Message) -> bool:
+    """Plays a `compact` step in mid-turn. Returns whether pi has compacted, and goes on."""
+    text = _fail_request(conversation, message, Failure("context_length"))
+    conversation.end_run()
+    conversation.end_retries(text)
+    return _recover(conversation)
 
 
 def retry(conversation: PiConversation, message: Message, failure: Failure) -> None:
     """Plays a `retry` step."""
-    text = _fail_request(conversation, message, ServiceError(failure, conversation.model["id"]))
-    if not _wait_for_retry(conversation, text):
+    if not _wait_for_retry(conversation, _fail_request(conversation, message, failure)):
         raise StopTurn(CANCELLED)
 
 
@@ -50,8 +66,10 @@ def abort(conversation: PiConversation, inbox: PiInbox, message: Message | None,
     elif conversation.run is not None and message and message.tool:
         from emulators.dialects.pi.tools.base import PiToolRun
 
-        if message.outcome is None and isinstance(message.tool, PiToolRun):
-            message.tool.finish(message.tool.aborted(output))
+        if message.unfinished:
+            for at, (tool, printed) in enumerate(message.unfinished.items()):
+                assert isinstance(tool, PiToolRun)
+                tool.abort(printed if at else output)
             conversation.end_round()
         for prompt in inbox.take_steering():  # pi still makes the next request, and aborts that too
             inbox.add_to_run(prompt)
@@ -60,10 +78,32 @@ def abort(conversation: PiConversation, inbox: PiInbox, message: Message | None,
     conversation.end_retries(CANCELLED)
 
 
-def _fail_request(conversation: PiConversation, message: Message | None, error: ServiceError) -> str:
-    """Returns the error's text. One in mid-stream has no status."""
-    text = error.body if message and message.opened else f"{error.status} {error.body}"
-    conversation.fail_request(message, "error", text)
+def _says(text: str, pattern: str) -> bool:
+    return bool(re.search(pattern, text, re.I))
+
+
+def _recover(conversation: PiConversation) -> bool:
+    """Drops the failed message and compacts. Returns whether the request is made again."""
+    if conversation.settings.get("compaction.enabled", True):
+        _drop_failed_message(conversation)
+    return compaction.compact_automatically(conversation, "overflow", again=True)
+
+
+def _fail_request(conversation: PiConversation, message: Message | None, failure: Failure) -> str:
+    """Returns the error's text. One in mid-stream has no status, and a message that was only cut has none."""
+    if failure.kind not in STOP_REASONS:
+        error = ServiceError(failure, conversation.model["id"])
+        text = error.body if message and message.opened else f"{error.status} {error.body}"
+        conversation.fail_request(message, "error", text)
+        return text
+    if not (message and message.requested):
+        conversation.start_request()
+    if not (message and message.opened):
+        conversation.open_response(frames.usage(Usage(), conversation.model))
+    text = failure.message or REFUSED if failure.kind == "refusal" else ""
+    ending = {"stopReason": "error", "errorMessage": text} if text else {"stopReason": "length"}
+    conversation.finish_request(True, **ending, rawStopReason=failure.kind)
+    conversation.end_round()
     return text
 
 

@@ -78,7 +78,7 @@ ANTHROPIC: dict[str, tuple[str, Json, Json]] = {
 TIERS = {"claude-haiku-5-5": (100_000, (0.5, 2.5, 0.05, 0.625))}
 
 
-def _built_in(provider: str, id: str) -> Json:
+def built_in(provider: str, id: str) -> Json:
     name, levels, compat = ANTHROPIC.get(id, ("", _TOP, {}))
     model: Json = {
         "id": id,
@@ -108,6 +108,11 @@ def _built_in(provider: str, id: str) -> Json:
     return model
 
 
+def nearly_full(model: Json) -> int:
+    """Returns a count of input tokens after which pi compacts, and that leaves room for the next answer."""
+    return max(int(model["contextWindow"]) - 8000, 0)
+
+
 def _declared(name: str, provider: Json, given: Json) -> Json:
     """Returns a model that `models.json` gives for the provider of this name."""
     api, url = lookup(provider, "api", "") or "anthropic-messages", lookup(provider, "baseUrl", "")
@@ -126,7 +131,7 @@ class PiModels:
         self._settings = settings
         names = settings.process.settings.get("models") or ANTHROPIC
         keys = [name.split("/", 1) if "/" in name else ["anthropic", name] for name in names]
-        models = {(provider, id): _built_in(provider, id) for provider, id in keys}
+        models = {(provider, id): built_in(provider, id) for provider, id in keys}
         path, error = os.path.join(settings.home, "models.json"), "models.json error: Failed to parse models.json"
         file = read_json(path, lambda why: settings.warn(f"{error}: {why}\n\nFile: {path}"), lenient=True)
         for provider in lookup(file, "providers", {}).values():
@@ -148,7 +153,7 @@ class PiModels:
     def exact(self, provider: object, id: object) -> Json | None:
         listed = [model for model in self.available if model["provider"] == provider]
         if self.available and not listed and isinstance(id, str) and str(provider) in OTHER_PROVIDERS:
-            return _built_in(str(provider), id)
+            return built_in(str(provider), id)
         return next((model for model in listed if model["id"] == id), None)
 
     def choose(self, resumed: bool, last: tuple[object, object] | None) -> tuple[Json, str | None]:
@@ -195,7 +200,7 @@ class PiModels:
         if not provider:
             raise Refusal(f'Error: Model "{text}" not found. Use --list-models to see available models.')
         if provider in OTHER_PROVIDERS:
-            return _built_in(provider, base), suffix
+            return built_in(provider, base), suffix
         id, suffix = (id, None) if level else (base, suffix)
         self._settings.warn(f'Model "{id}" not found for provider "{provider}". Using custom model id.')
         like = next((model for model in pool if model["id"] == DEFAULT), pool[0])

@@ -58,6 +58,10 @@ class Resources:
     def has(self, name: str) -> bool:
         return any(name in names for names in self._present.values())
 
+    def listed_skills(self) -> dict[str, MarkdownResource]:
+        """Returns those that the model is told of."""
+        return {name: skill for name, skill in self.skills.items() if not skill.hidden}
+
     def give_way(self, commands: list[str]) -> None:
         """Switches pi's own MCP support off if an extension has registered its command."""
         if "mcp" in commands and "mcp" in self.built_in:

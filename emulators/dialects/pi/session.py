@@ -8,9 +8,8 @@ from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.inbox import PiInbox, PiPrompt
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
-from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.store import PiStore, role_of
-from emulators.engine.events import Block, Call, Failure, Message, Prompt, Turn, Usage
+from emulators.engine.events import Block, Call, Failure, Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
 from emulators.hints import TYPE_CHECKING, Step
@@ -23,6 +22,8 @@ RESERVE_TOKENS = 16_384
 
 
 class PiSession(AgentSession):
+    permits_in_order = True
+
     def __init__(self, store: PiStore, cwd: str, resources: Resources, events: PiEvents, mcp: PiMcpPool | None) -> None:
         super().__init__(resources.settings.process, store.header["id"], cwd)
         self.events = events
@@ -39,16 +40,29 @@ class PiSession(AgentSession):
         return running
 
     def is_call(self, step: Step) -> bool:
-        return step["do"] not in ("answer", *SPEC.skips)
+        return calls.is_call(step)
 
     def start_tool(self, step: Step) -> ToolRun:
-        name, given = calls.native(step, self.cwd)
+        skills = self.conversation.resources.listed_skills() if step["do"] == "skill" else None
+        made = step if skills is None else calls.as_read(step, {name: one.path for name, one in skills.items()})
+        name, given = calls.native(made, self.cwd)
         if "server" in step and f"{step['server']}_{step['name']}" in self.conversation.toolbox.active:
             name = f"{step['server']}_{step['name']}"  # as an extension has registered it
         kind = "shell.PiBashRun" if name in ("bash", "powershell") else "base.PiToolRun"
         call = Call(f"toolu_{self.ids.hex(24)}", name, given, step)
         run: ToolRun = load("emulators.dialects.pi.tools", kind)(self.conversation, call)
         return run
+
+    def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
+        from emulators.dialects.pi.tools.base import batches
+
+        return batches(tools, self.conversation.toolbox.sequential)
+
+    def context(self) -> str:
+        from emulators.dialects.pi import context
+
+        given = context.texts(self.conversation.system_sections(), self.conversation.for_model())
+        return "\n".join([self.system, *given])
 
     def take_steering(self, message: Message) -> list[Prompt]:
         return self.inbox.take_steering()
@@ -62,7 +76,9 @@ class PiSession(AgentSession):
         if conversation.assistant["usage"]["totalTokens"] > conversation.model["contextWindow"] - reserve:
             from emulators.dialects.pi.compaction import compact_automatically
 
-            compact_automatically(conversation, "threshold")
+            usage = conversation.assistant["usage"]
+            overflowed = usage["input"] + usage["cacheRead"] > conversation.model["contextWindow"]
+            compact_automatically(conversation, "overflow" if overflowed else "threshold")
         following = self.inbox.take_any() or self.inbox.take_feedback()
         if not following:
             self._settle(aborted=False)
@@ -94,9 +110,7 @@ class PiSession(AgentSession):
     def on_open(self, message: Message) -> None:
         opening = Usage(**vars(message.usage) | {"output": min(message.usage.output, 1)})  # the full count comes last
         usage = frames.usage(opening, self.conversation.model)
-        self.conversation.assistant |= {"usage": usage, "responseId": f"msg_{self.ids.hex(24)}"}
-        self.events.run_handlers("after_provider_response", status=200, headers={})
-        self.events.emit("message_start", message=self.conversation.assistant)
+        self.conversation.open_response(usage)
 
     def on_block_start(self, message: Message, block: Block) -> None:
         self.conversation.assistant["content"].append(dict(frames.EMPTY_BLOCKS[block.kind]))
@@ -112,11 +126,27 @@ class PiSession(AgentSession):
 
     def on_close(self, message: Message) -> None:
         reason, raw = ("toolUse", "tool_use") if message.call else ("stop", "end_turn")
-        usage = frames.usage(message.usage, self.conversation.model)
+        spent, model = message.usage, self.conversation.model
+        if message.compacts:
+            if self.player.pending:  # `on_compact` ends it
+                return
+            spent = Usage(models.nearly_full(model), spent.output, spent.cache_read, spent.cache_write)
+        usage = frames.usage(spent, model)
         self.conversation.finish_request(started=True, usage=usage, stopReason=reason, rawStopReason=raw)
 
     def on_message_end(self, message: Message) -> None:
-        self.conversation.end_round()
+        if not (message.compacts and self.player.pending):
+            self.conversation.end_round()
+
+    def on_compact(self, message: Message, summary: str) -> None:
+        """pi compacts after a turn that has filled the context window, and in mid-turn after an overflow error."""
+        self.conversation.summary = summary
+        if self.player.pending or not message.opened:
+            from emulators.dialects.pi import failures
+
+            if not failures.overflow(self.conversation, message):
+                self._settle(aborted=False)
+                raise StopTurn("pi did not compact the conversation, and ended its turn")
 
     def on_retry(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.pi import failures

@@ -135,7 +135,7 @@ EXTENSION_API = SurfaceSection(
         modelRegistry.find modelRegistry.getAvailable
 
         tool.annotations tool.constrainedSampling tool.defaultActive tool.description tool.execute tool.exposure
-        tool.name tool.parameters tool.prepareArguments
+        tool.executionMode tool.name tool.parameters tool.prepareArguments
     """,
     inert="""
         pi.registerEntryRenderer pi.registerMarkdownTransformer pi.registerMessageRenderer pi.registerShortcut
@@ -146,7 +146,7 @@ EXTENSION_API = SurfaceSection(
         ui.setHiddenThinkingLabel ui.setTheme ui.setToolsExpanded ui.setWorkingIndicator ui.setWorkingMessage
         ui.setWorkingVisible ui.theme
 
-        tool.executionMode tool.label tool.namespace tool.outputSchema tool.promptGuidelines tool.promptSnippet
+        tool.label tool.namespace tool.outputSchema tool.promptGuidelines tool.promptSnippet
         tool.reachesTools tool.renderCall tool.renderResult tool.renderShell
     """,
     not_emulated="""

@@ -56,7 +56,7 @@ def sections_of(resources: Resources, tools: list[str], model: str, cwd: str) ->
     if files := resources.context_files():
         tagged = (f'<project_instructions path="{path}">\n{text}\n</project_instructions>' for path, text in files)
         sections["project_context"] = "\n\n".join(tagged)
-    skills = {name: skill for name, skill in resources.skills.items() if not skill.hidden}
+    skills = resources.listed_skills()
     if skills and {"read", "bash"} & set(tools):
         listed = (SKILL.format(name, one.fields["description"], one.path) for name, one in skills.items())
         sections["skills"] = f"<available_skills>\n{''.join(listed)}</available_skills>"

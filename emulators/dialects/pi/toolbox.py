@@ -70,6 +70,8 @@ class PiToolbox:
         self.active: list[str] = []
         #: The added tools that nothing switches on.
         self.hidden: set[str] = set()
+        #: The added tools whose call makes all of a message's calls run one after another.
+        self.sequential: set[str] = set()
         #: What else an extension is told of an added tool.
         self.about: dict[str, Json] = {}
         #: Goes up whenever `added` or `active` changes.
@@ -103,11 +105,17 @@ class PiToolbox:
         self.revision += 1
 
     def add(
-        self, declared: Json, run: Callable[[Call], ToolOutcome], active: bool = True, exposure: str = "direct"
+        self,
+        declared: Json,
+        run: Callable[[Call], ToolOutcome],
+        active: bool = True,
+        exposure: str = "direct",
+        sequential: bool = False,
     ) -> None:
         name = declared["name"]
         self.added[name] = declared, run
         (self.hidden.add if exposure == "hidden" else self.hidden.discard)(name)
+        (self.sequential.add if sequential else self.sequential.discard)(name)
         wanted = self._allowed is not None or (active and name not in self._left_off)
         self.activate([*self.active, name] if wanted and exposure in ("direct", "model-only") else self.active)
 

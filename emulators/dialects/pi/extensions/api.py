@@ -79,7 +79,7 @@ class ExtensionApi:
             "append_entry": lambda **fields: app.conversation.append_entry("custom", **fields),
             "send_user": self._send_user,
             "send_custom": self._send_custom,
-            "progress": self._progress,
+            "progress": lambda **fields: app.events.show("tool_execution_update", **fields),
             "show": self._show,
             "dismiss": lambda id: app.events.dialogs.pop(id, None),
             "journal": self._journal,
@@ -110,11 +110,6 @@ class ExtensionApi:
         else:
             conversation.add_side_message(message)
 
-    def _progress(self, **part: object) -> Json:
-        """Shows an extension's tool's progress, and returns the call."""
-        self._app.events.show("tool_execution_update", **self._app.conversation.tool_call, **part)
-        return self._app.conversation.tool_call
-
     def _show(self, request: Json, waits: bool = False) -> str:
         """Sends a notice or a dialog to the client, and returns its id."""
         id = self._app.process.ids.uuid4()
@@ -134,7 +129,10 @@ class ExtensionApi:
         host = self._app.events.host
         assert host
         try:
-            outcome = frames.outcome(host.call("execute", {"name": call.name, "id": call.id, "input": call.input}))
+            blocks = frames.blocks_of(self._app.conversation.assistant["content"], "toolCall")
+            made = next((block["arguments"] for block in blocks if block.get("id") == call.id), call.input)
+            given = {"name": call.name, "id": call.id, "input": call.input, "args": made}
+            outcome = frames.outcome(host.call("execute", given))
         except JavaScriptError as error:
             return frames.error(journal_limit(self._app.settings, str(error)))
         if call.name == "bash" and outcome.output == "(no output)":

@@ -149,6 +149,7 @@ export default function start({ query, ask, load, describe, unattended }) {
     request: awaitingSends(async ({ messages, tools }) => {
       for (const type of ["context", "context_with_system"]) ({ messages } = await emit({ type, messages }));
       await emit({ type: "before_provider_request", payload: payload(messages, tools) });
+      return messages;
     }),
     command: awaitingSends(async ({ name, args }) => {
       const { handler, path } = registry.commands().find((command) => command.name === name);
@@ -166,11 +167,14 @@ export default function start({ query, ask, load, describe, unattended }) {
         return { error: describe(error) };
       }
     },
-    execute: awaitingSends(async ({ name, id, input }) => {
+    execute: awaitingSends(async ({ name, id, input, args }) => {
       const { extension, tool } = registry.tool(name);
       let running = true;
       function update(partialResult) {
-        if (running) emit({ type: "tool_execution_update", ...query("progress", { partialResult }), partialResult });
+        if (!running) return;
+        const event = { toolCallId: id, toolName: name, args, partialResult };
+        query("progress", event);
+        emit({ type: "tool_execution_update", ...event });
       }
       try {
         const result = await tool.execute(id, input, run.controller.signal, update, context.tool(extension.path));

@@ -1,5 +1,7 @@
 // Stands in for pi's own packages where they are not installed: the helpers that need neither a model nor a terminal.
 import { randomUUID } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
 
 import { python } from "./python.mjs";
 import { inert } from "./terminal.mjs";
@@ -30,13 +32,24 @@ export const getAgentDir = () => python.query("agent_dir");
 export const defineTool = (tool) => tool;
 export const uuidv7 = () => randomUUID().replace(/^(.{14})./, "$17");
 export const isToolCallEventType = (name, event) => event.toolName === name;
-export const withFileMutationQueue = (path, change) => change(); // the emulator makes one call at a time
 export const StringEnum = (values, { description, default: usual } = {}) => ({
   type: "string",
   enum: values,
   description,
   default: usual,
 });
+
+/** For each file, the end of its last change. */
+const changes = new Map();
+export function withFileMutationQueue(path, change) {
+  const file = existsSync(path) ? realpathSync(path) : resolve(path);
+  const done = (changes.get(file) ?? Promise.resolve()).then(() => change());
+  changes.set(
+    file,
+    done.catch(() => {}),
+  );
+  return done;
+}
 
 const resultOf = (name) => (event) => event.toolName === name;
 export const isBashToolResult = resultOf("bash");

@@ -59,11 +59,12 @@ export class Registry {
 
   /** Registering a tool switches it on only the first time, and a built-in one only while loading. */
   publishTool(key) {
-    const { name, description, parameters, constrainedSampling, exposure, defaultActive } = this.tool(key).tool;
+    const { tool } = this.tool(key);
+    const { name, description, parameters, constrainedSampling, exposure, defaultActive } = tool;
     const active = defaultActive !== false && !this.#activated.has(name);
     if (active) this.#activated.add(name);
     const declared = { name: String(name), description, parameters, constrainedSampling };
-    python.query("add_tool", { declared, active, exposure });
+    python.query("add_tool", { declared, active, exposure, sequential: tool.executionMode === "sequential" });
   }
 
   publishCommands() {

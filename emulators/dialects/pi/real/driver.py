@@ -1,5 +1,6 @@
 """The real pi on the model stub."""
 
+import html
 import re
 from collections.abc import Mapping
 from email.message import Message as Headers
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from emulators import files
+from emulators.dialects.pi import calls, context, models
+from emulators.dialects.pi.compaction import KEEP_FOR_STEP, SUMMARY
 from emulators.dialects.pi.real.observer import PiObserver
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis import messages
@@ -28,6 +31,7 @@ class PiDriver(Driver):
     name = "pi"
     observer = PiObserver
     pretends_shell = True
+    overflows_after_text = True
     session_files = SessionLocation("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/*/*{id}.jsonl")
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
@@ -35,6 +39,8 @@ class PiDriver(Driver):
         provider = {"baseUrl": url, "apiKey": KEY, "compat": {"sendSessionAffinityHeaders": True}}
         merge_json(home / "models.json", forced={"providers": {"anthropic": provider}})
         merge_json(home / "settings.json", defaults={"retry": {"baseDelayMs": 10}})
+        if steps.get("compact"):
+            merge_json(home / "settings.json", defaults={"compaction": {"keepRecentTokens": KEEP_FOR_STEP}})
         env["PI_OFFLINE"] = "1"
         extension = home / "extensions" / "agentemu-steering.js"
         extension.unlink(missing_ok=True)
@@ -60,13 +66,27 @@ class PiDriver(Driver):
         request.effort = request.effort or BUDGETS.get(body.get("thinking", {}).get("budget_tokens"), "off")
         request.read_only = not request.tools.keys() & {"write", "edit"}
         if "summarization assistant" in request.system[:200] or body.get("max_tokens", 2) <= 1:
-            request.canned_answer, request.compaction = "A summary.", True
+            request.canned_answer, request.compaction = SUMMARY, True
         return request
 
+    def context(self, request: ModelRequest, body: Json) -> str:
+        """Adds the skills and files that reach the model inside a prompt or as a result."""
+        made = (block for message in body["messages"] for block in messages.blocks(message["content"]))
+        reads = [block["id"] for block in made if str(block.get("input", {}).get("path")).endswith("/SKILL.md")]
+        skills = (request.results[id].text for id in reads if id in request.results)
+        attached = (text for prompt in request.prompts for text in context.attached(prompt.text))
+        return "\n".join([super().context(request, body), *skills, *attached])
+
+    def full_window_at_end(self, request: ModelRequest) -> int | None:
+        return models.nearly_full(models.built_in("anthropic", request.model))
+
     def is_call(self, step: Step, request: ModelRequest) -> bool:
-        return step["do"] not in ("answer", "ask", "subagent")
+        return calls.is_call(step)
 
     def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
+        if step["do"] == "skill":
+            listed = re.findall(r"(?s)<name>(.*?)</name>.*?<location>(.*?)</location>", request.system)
+            step = calls.as_read(step, {name: html.unescape(path) for name, path in listed})
         name, given = super().native(step, request)
         registered = f"{step.get('server')}_{step.get('name')}"  # by an extension
         return (registered if registered in request.tools else name), given

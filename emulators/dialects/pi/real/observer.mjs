@@ -26,10 +26,10 @@ const BLOCKS = {
 };
 
 /** The runner, with each of an event's handlers logging what it decides. */
-function logging(self, hook) {
+function logging(self, hook, call) {
   const tell = (command, blocked) => {
     const reason = typeof blocked === "string" ? blocked : "";
-    log(self, { hook, command, decision: blocked ? "block" : "none", reason });
+    log(self, { hook, call, command, decision: blocked ? "block" : "none", reason });
   };
   const logged = (command, handler) => async (event, context) => {
     try {
@@ -56,7 +56,7 @@ function install() {
       return event === "tool_call" || original.hasHandlers.call(this, event);
     },
     async emitToolCall(event) {
-      const result = await original.emitToolCall.call(logging(this, event.type), event);
+      const result = await original.emitToolCall.call(logging(this, event.type, event.toolCallId), event);
       if (result?.block || event.parentToolCallId) return result;
       log(this, { started: event.toolCallId, input: event.input });
       const replacement = path.join(folder, `${event.toolCallId}.command`);

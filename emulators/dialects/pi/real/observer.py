@@ -24,7 +24,8 @@ class PiObserver(Observer):
         #: Whether the extension saw the last request being made.
         self._active = False
         self._feedback: set[str] = set()
-        self._refusal: HookNote | None = None
+        #: What has blocked a call, by the call's id.
+        self._refusals: dict[str, HookNote] = {}
 
     def prepare(self, launch: Launch) -> None:
         self._folder = launch.folder
@@ -43,7 +44,8 @@ class PiObserver(Observer):
             ran = HookDetails(note.get("command", ""), None)
             hook = HookNote(note["hook"], note["decision"], note["reason"], session, ran)
             self.notes.append(hook)
-            self._refusal = hook if (hook.hook, hook.decision) == ("tool_call", "block") else None
+            if (hook.hook, hook.decision) == ("tool_call", "block"):
+                self._refusals[note["call"]] = hook
             if hook.hook == "agent_before_settle":
                 self._feedback.add(hook.reason)
         elif "started" in note:
@@ -68,11 +70,11 @@ class PiObserver(Observer):
     def read_outcome(self, call: Call, outcome: ToolOutcome, started: bool) -> None:
         if started and not outcome.allowed:
             outcome.allowed, outcome.failed = True, True
-        elif not started and self._refusal:
+        elif not started and call.id in self._refusals:
             outcome.allowed, outcome.failed = False, False
 
     def unreported_outcome(self, call: Call, started: bool) -> ToolOutcome | None:
-        refusal = None if started else self._refusal
+        refusal = None if started else self._refusals.get(call.id)
         return ToolOutcome(refusal.reason, allowed=False, final=True) if refusal else None
 
     def why_command_could_run(self, request: ModelRequest) -> str | None:
@@ -81,6 +83,5 @@ class PiObserver(Observer):
         return None if self._active else "it has not loaded the model stub's extension"
 
     def expect(self, call: Call) -> None:
-        self._refusal = None
         if self._folder and is_pretended(call.step):
             (self._folder / f"{call.id}.command").write_text(scripted_shell.replacement(call, self._folder))

@@ -20,6 +20,15 @@ def run_file_tool(name: str, given: Json, cwd: str) -> ToolOutcome:
     return tool(resolved(given.get("path") or ".", cwd), given)
 
 
+def batches(tools: list[ToolRun], sequential: set[str]) -> list[list[ToolRun]]:
+    """All of a message's calls run at once, unless one's tool is sequential."""
+    runs = [tool for tool in tools if isinstance(tool, PiToolRun)]
+    apart = any(run.call.name in sequential for run in runs)
+    for run in runs:
+        run.siblings, run.batch = runs, [run] if apart else runs
+    return [[tool] for tool in tools] if apart else [tools]
+
+
 class PiToolRun(ToolRun):
     """Runs a file tool, or a tool of an extension or an MCP server."""
 
@@ -30,7 +39,15 @@ class PiToolRun(ToolRun):
         self.events = conversation.events
         self.started: int | None = None
         self._identity = {"toolCallId": call.id, "toolName": call.name}
-        conversation.tool_call = {**self._identity, "args": call.input}
+        #: The call as its events have it.
+        self.as_made = {**self._identity, "args": call.input}
+        #: The calls of its message, and those of them that run at once. Their results are added when all have ended.
+        self.siblings = self.batch = [self]
+        self._begun = False
+        self._outcome: ToolOutcome | None = None
+        #: The message of its result, once it has ended.
+        self._result: Json | None = None
+        self._finished = False
 
     def announce(self) -> None:
         conversation, call = self.conversation, self.call
@@ -41,7 +58,17 @@ class PiToolRun(ToolRun):
         conversation.update("toolcall_end", toolCall=block)
 
     def permit(self) -> ToolOutcome | None:
-        self.events.emit("tool_execution_start", **self.conversation.tool_call)
+        self._begin()
+        if refusal := self._refusal():
+            self._end(self._concluded(refusal))
+        return refusal
+
+    def _begin(self) -> None:
+        if not self._begun:
+            self._begun = True
+            self.events.emit("tool_execution_start", **self.as_made)
+
+    def _refusal(self) -> ToolOutcome | None:
         if self.call.name not in self.conversation.offered:
             self.call.rule = "not an active tool"
             if self.call.name in surface.TOOLS.names:
@@ -59,32 +86,52 @@ class PiToolRun(ToolRun):
     def run(self) -> ToolOutcome:
         self.started = self.session.ids.now()
         if added := self.conversation.toolbox.added.get(self.call.name):
-            return self.reviewed(added[1](self.call))
+            return self._concluded(self.reviewed(added[1](self.call)))
         try:
             if "tool_call" in self.events.handled:
                 self._check_changed_input()
             outcome = self.execute()
         except (ValueError, OverflowError) as error:
             outcome = frames.error(str(error))
-        return self.reviewed(outcome)
+        return self._concluded(self.reviewed(outcome))
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         self.started = self.session.ids.now()
         if self.call.name in toolbox.BUILT_IN and self.call.name in self.conversation.toolbox.added:
             what = f"tool {self.call.name} as an extension has replaced it, for a step that gives its result"
             self.session.process.unemulated(what, "the script")
-        return self.reviewed(self.scripted(output, failed))
+        return self._concluded(self.reviewed(self.scripted(output, failed)))
 
-    def finish(self, outcome: ToolOutcome) -> None:
+    def _concluded(self, outcome: ToolOutcome) -> ToolOutcome:
+        """A run ends after a message's calls only if each of them asks for that."""
+        self._outcome = outcome
+        outcome.final = all(run._outcome and run._outcome.native.get("terminate") is True for run in self.siblings)
+        return outcome
+
+    def _end(self, outcome: ToolOutcome) -> None:
+        if self._result:
+            return
         now, result = self.session.ids.now(), outcome.native
         ending = frames.present(isError=outcome.failed, durationMs=None if self.started is None else now - self.started)
         self.events.emit("tool_execution_end", **self._identity, result=result, **ending)
         kept = {"content": [], **frames.pick(result, "content", "details", "usage")}
-        message = {"role": "toolResult", **self._identity, **kept, **ending, "timestamp": now}
-        self.conversation.results = [message]
-        self.conversation.add(message)
-        if message["content"] != kept["content"]:  # by a `message_end` handler
-            outcome.output = frames.text_of(message["content"], "\n")
+        self._result = {"role": "toolResult", **self._identity, **kept, **ending, "timestamp": now}
+
+    def finish(self, outcome: ToolOutcome) -> None:
+        self._end(outcome)
+        self._finished = True
+        for run in self.batch if all(run._finished for run in self.batch) else ():
+            message = run._result or {}
+            content = message["content"]
+            self.conversation.results = [*(self.conversation.results or ()), message]
+            self.conversation.add(message)
+            if message["content"] != content and run._outcome:  # by a `message_end` handler
+                run._outcome.output = frames.text_of(message["content"], "\n")
+
+    def abort(self, output: str) -> None:
+        """Ends a call that an interrupt has left unfinished, after it printed `output`."""
+        self._begin()
+        self.finish(self._outcome or self.aborted(output))
 
     def execute(self) -> ToolOutcome:
         """Runs the built-in tool. A ValueError becomes the call's error."""

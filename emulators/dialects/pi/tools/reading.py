@@ -2,23 +2,13 @@
 
 import base64
 import errno
-import re
-from typing import Literal
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
 from emulators.engine.events import ToolOutcome
-from emulators.toolkit import edits
+from emulators.toolkit import edits, images
 from emulators.types import Json
 
-IMAGES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
-
-#: Where each format has its width and height, and their byte order.
-SIZES: tuple[tuple[bytes, Literal["big", "little"]], ...] = (
-    (rb"\A\x89PNG.{12}(.{4})(.{4})", "big"),
-    (rb"\AGIF8..(..)(..)", "little"),
-    (rb"\xff[\xc0-\xc2]\x00[\x0b\x11\x14]\x08(..)(..)", "big"),
-)
 MAX_SIDE, MAX_ENCODED = 2000, 4_718_592
 
 
@@ -62,14 +52,11 @@ def would_be_resized(image: Json) -> bool:
         data = base64.b64decode(encoded)
     except ValueError:
         return False
-    found = ((match, order) for pattern, order in SIZES for match in re.finditer(pattern, data, re.DOTALL))
-    sides = (int.from_bytes(side, order) for match, order in found for side in match.groups())
-    return len(encoded) > MAX_ENCODED or max(sides, default=0) > MAX_SIDE
+    return len(encoded) > MAX_ENCODED or max(images.size(data) or (0,)) > MAX_SIDE
 
 
 def image_at(path: str) -> Json | None:
     """Returns the file as an image block, if it is an image."""
     data = edits.read(path, "surrogateescape").encode("utf-8", "surrogateescape")
-    kind = next((kind for start, kind in IMAGES.items() if data.startswith(start)), None)
-    kind = "webp" if data[:4] == b"RIFF" and data[8:12] == b"WEBP" else kind
-    return {"type": "image", "data": base64.b64encode(data).decode(), "mimeType": f"image/{kind}"} if kind else None
+    kind = images.media_type(data)
+    return {"type": "image", "data": base64.b64encode(data).decode(), "mimeType": kind} if kind else None

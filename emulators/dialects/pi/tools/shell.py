@@ -118,7 +118,7 @@ class PiBashRun(PiToolRun):
         return self.reviewed(self._output.stopped(output, "Command aborted"))
 
     def _show(self, partial: Json) -> None:
-        self.events.emit("tool_execution_update", **self.conversation.tool_call, partialResult=partial)
+        self.events.emit("tool_execution_update", **self.as_made, partialResult=partial)
 
 
 def run_for_client(

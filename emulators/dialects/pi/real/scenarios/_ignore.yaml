@@ -21,6 +21,12 @@
   field: [.usage.output, .usage.totalTokens, .usage.cost.output, .usage.cost.total]
   compared_in: basics/streaming
 
+- why: The same for the count of input tokens that fills the context window, which the stub gives last.
+  only: [steps/compact]
+  in: {type: message_update}
+  field: [.usage.input, .usage.cost.input]
+  compared_in: basics/streaming
+
 - why: An extension's `turn_end` and `agent_before_settle` handlers are not given the model's `context`.
   stream: file
   in: [{type: turn_end}, {type: agent_before_settle}]
