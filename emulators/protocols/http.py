@@ -97,7 +97,7 @@ class HttpHandler(BaseHTTPRequestHandler):
     def respond(self, status: int, body: bytes, headers: dict[str, str]) -> None:
         self._begin(status, headers | ({} if status == 204 else {"content-length": str(len(body))}))
         self.server.record("client", b"%d %s\n" % (status, body))
-        self.wfile.write(body)
+        self.wfile.write(b"" if self.command == "HEAD" else body)
 
     def respond_with_events(self, queue: EventQueue, headers: dict[str, str]) -> None:
         """Sends the queue's events until it ends. Each stays in the backlog until it has been written."""

@@ -104,6 +104,7 @@ class NeutralAgent(acp.AcpAgent):
         state.keep(*(rows if forks else []), {"cwd": cwd, "choices": choices, "time": self.process.ids.iso()})
         session = self.sessions[id] = AcpSession(self.process, id, cwd, state)
         session.prompts = sum("prompt" in row for row in rows)
+        session.added_context = [row["context"] for row in rows if "context" in row]
         session.system = "\n".join(block["text"] for block in params.get("systemPrompt", {}).get("content", []))
         session.announce(resumed=id == source, forked_from=source if forks else None)
         if params.get("mcpServers"):

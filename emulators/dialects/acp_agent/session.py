@@ -17,11 +17,17 @@ FAILURES = {
     "server": "500 Internal server error",
     "context_length": "400 The prompt is too long for the context window",
     "model_not_found": "404 Model not found",
+    "usage_limit": "429 Usage limit reached",
+    "invalid_request": "400 Invalid request",
 }
+#: The failures that ACP has a stop reason for.
+STOP_REASONS = ("max_tokens", "refusal")
 
 
 class AcpSession(AgentSession):
     """Of a subagent, the client sees only the tool calls."""
+
+    permits_in_order = True
 
     def __init__(
         self, process: Process, id: str, cwd: str, state: AcpState, parent: AgentSession | None = None
@@ -33,9 +39,31 @@ class AcpSession(AgentSession):
     def steerable(self) -> bool:
         return False
 
-    def start_tool(self, step: Step) -> ToolRun:
-        from emulators.dialects.acp_agent.tools import AcpToolRun
+    def context(self) -> str:
+        from emulators.dialects.acp_agent import context
 
+        updates = (row.get("update", {}) for row in self.state.files.read(self.id))
+        blocks = [update["content"] for update in updates if update.get("sessionUpdate") == "user_message_chunk"]
+        return "\n".join([*context.instructions(self.cwd), *map(context.attached, blocks), *self.added_context])
+
+    def is_call(self, step: Step) -> bool:
+        return step["do"] != "answer" and not step.get("background")
+
+    def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
+        """Calls run at once, but those that change a file run alone."""
+        batches: list[list[ToolRun]] = [[]]
+        for tool in tools:
+            if tool.call.name in ("write", "edit"):
+                batches += [[tool], []]
+            else:
+                batches[-1].append(tool)
+        return list(filter(None, batches))
+
+    def start_tool(self, step: Step) -> ToolRun:
+        from emulators.dialects.acp_agent.tools import AcpPlanUpdate, AcpToolRun
+
+        if step["do"] == "plan":
+            return AcpPlanUpdate(self, self.state, step)
         return AcpToolRun(self, self.state, step, lambda id: AcpSession(self.process, id, self.cwd, self.state, self))
 
     def on_prompt(self, prompt: Prompt) -> None:
@@ -58,8 +86,8 @@ class AcpSession(AgentSession):
             self.state.keep({"update": chunk(block, block.text, self._message_id)})
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
-        if message and message.tool and not message.outcome:
-            message.tool.finish(ToolOutcome(output or "Cancelled.", failed=True))
+        for at, (tool, printed) in enumerate(message.unfinished.items() if message else ()):
+            tool.finish(ToolOutcome((printed if at else output) or "Cancelled.", failed=True))
 
     def on_turn_end(self, turn: Turn) -> None:
         if self.parent:
@@ -68,9 +96,13 @@ class AcpSession(AgentSession):
             self.state.cost += turn.usage.cost
             used = {"used": turn.usage.total, "size": 200_000, "cost": {"amount": self.state.cost, "currency": "USD"}}
             self.state.view.show({"sessionUpdate": "usage_update", **used})
-        if failure := turn.failure:
+        failure = turn.failure
+        if failure and failure.kind in STOP_REASONS:
+            turn.prompt.native.reply(prompt_result(turn) | {"stopReason": failure.kind})
+        elif failure:
             code = AUTH_REQUIRED if failure.kind == "auth" else INTERNAL_ERROR
             text = failure.message or FAILURES.get(failure.kind, failure.kind)
-            turn.prompt.native.fail(RpcError(code, text, {"kind": failure.kind}))
+            resets = {} if failure.resets_in is None else {"resetsIn": failure.resets_in}
+            turn.prompt.native.fail(RpcError(code, text, {"kind": failure.kind, **resets}))
         else:
             turn.prompt.native.reply(prompt_result(turn))

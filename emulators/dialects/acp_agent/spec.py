@@ -8,6 +8,7 @@ SPEC = CliSpec(
     model="default",
     modes=("ACP on stdio",),
     features=("resume", "fork", "interrupt", "permissions", "ask", "subagents", "mcp"),
+    skips=("background",),
     homes={},
     outputs={"acp": OutputMode(unknown_event=UNKNOWN_EVENT, exempt=("retry-notice",))},  # it retries in silence
 )

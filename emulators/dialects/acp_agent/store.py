@@ -1,4 +1,7 @@
-"""Session files. A row is an `update` to replay, or has the `prompt` that starts a turn, or the `cwd` and `choices`."""
+"""Session files.
+
+A row is an `update` to replay, or has the `prompt` that starts a turn, a skill's `context`, or the `cwd` and `choices`.
+"""
 
 import os
 

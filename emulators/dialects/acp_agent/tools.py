@@ -2,6 +2,7 @@
 
 import os
 
+from emulators.dialects.acp_agent import context
 from emulators.dialects.acp_agent.state import AcpState
 from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.session import AgentSession
@@ -23,8 +24,25 @@ TOOLS: dict[str, tuple[str, Json]] = {
     "write": ("edit", {"path": str, "content": str}),
     "edit": ("edit", {"path": str, "old": str, "new": str}),
     "ask": ("other", {"question": str, "options?": [str]}),
-    "subagent": ("think", {"name": str, "task": str}),
+    "subagent": ("think", {"name": str, "task": str, "type?": str}),
+    "skill": ("read", {"name": str}),
 }
+
+
+class AcpPlanUpdate(ToolRun):
+    """ACP shows a to-do list as an update of its own, and not as a call. A subagent's is not shown."""
+
+    def __init__(self, session: AgentSession, state: AcpState, step: Step) -> None:
+        super().__init__(Call(f"call_{session.ids.hex(16)}", "plan", {"items": step["items"]}, step))
+        self.state, self.shown = state, session.parent is None
+
+    def run(self) -> ToolOutcome:
+        items = self.call.step["items"]
+        entries = [{"content": item["text"], "priority": "medium", "status": item["status"]} for item in items]
+        if self.shown:
+            self.state.keep({"update": {"sessionUpdate": "plan", "entries": entries}})
+            self.state.view.show({"sessionUpdate": "plan", "entries": entries})
+        return ToolOutcome("Updated the plan.")
 
 
 class AcpToolRun(ToolRun):
@@ -81,7 +99,7 @@ class AcpToolRun(ToolRun):
             options = [{"optionId": f"answer_{at}", "kind": "allow_once", "name": text} for at, text in answers]
             option = self.view.ask_permission(self.fields, [*options, PERMISSION_OPTIONS[2]], self.session.wait)
             self.answer = option["name"]
-        elif name == "read" or name in always or self.state.choices["mode"] == "bypass":
+        elif self.fields["kind"] == "read" or name in always or self.state.choices["mode"] == "bypass":
             return always.get(name, True)
         else:
             option = self.view.ask_permission(self.fields, PERMISSION_OPTIONS, self.session.wait)
@@ -119,6 +137,8 @@ class AcpToolRun(ToolRun):
                 return self._write(given["path"], given["content"])
             case "edit":
                 return self._edit(given["path"], given["old"], given["new"])
+            case "skill":
+                return self._use_skill(given["name"])
             case "ask":
                 return ToolOutcome(self.answer or "", answer=self.answer)
             case "subagent":
@@ -127,6 +147,14 @@ class AcpToolRun(ToolRun):
                 report = f"Failed: {turn.failure.kind}" if turn.failure else turn.last_text
                 return ToolOutcome(report, failed=bool(turn.failure))
         return self._call_server(given)
+
+    def _use_skill(self, name: str) -> ToolOutcome:
+        if (text := context.skill(self.session.cwd, name)) is None:
+            return ToolOutcome(f"There is no skill named {name}.", failed=True)
+        self.session.added_context.append(text)
+        if not self.session.parent:
+            self.state.keep({"context": text})
+        return ToolOutcome(text)
 
     def _offered(self, method: str) -> bool:
         return bool(self.state.offers.get("fs", {}).get(method))

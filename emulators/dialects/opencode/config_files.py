@@ -24,7 +24,7 @@ def parse(process: Process, text: str, source: str, folder: str) -> Json:
     try:
         given = jsontext.loads(text)
     except ValueError:
-        given = _parse_jsonc(text, source)
+        given = parse_jsonc(text, source)
     if isinstance(given, dict):
         if issues := next_format.refused(given):
             raise _invalid(source, issues)
@@ -62,7 +62,7 @@ def _with_url(entry: Any, folder: str) -> Any:
     return f"file://{os.path.normpath(os.path.join(folder, entry))}" if entry.startswith((".", "/")) else entry
 
 
-def _parse_jsonc(text: str, source: str) -> Any:
+def parse_jsonc(text: str, source: str) -> Any:
     import re
 
     try:  # Blanks in place of the comments keep an error's line and column right.

@@ -16,13 +16,13 @@ def tokens(usage: Usage) -> Json:
     return {"total": usage.total, "input": usage.input, "output": usage.output, "reasoning": 0, "cache": cache}
 
 
-def add_step(session: Json, step: Json) -> None:
+def add_step(session: Json, step: Json, times: int = 1) -> None:
     """Adds a `step-finish` part to its session's sums."""
-    session["cost"] += step["cost"]
+    session["cost"] += times * step["cost"]
     for name in ("input", "output"):
-        session["tokens"][name] += step["tokens"][name]
+        session["tokens"][name] += times * step["tokens"][name]
     for name in ("read", "write"):
-        session["tokens"]["cache"][name] += step["tokens"]["cache"][name]
+        session["tokens"]["cache"][name] += times * step["tokens"]["cache"][name]
 
 
 def assistant(id: str, user: Json, cwd: str, root: str, now: int) -> Json:

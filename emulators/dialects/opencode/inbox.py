@@ -35,6 +35,10 @@ def store(conversation: Conversation, body: Json) -> StoredPrompt:
     """`body` is that of `POST /session/ID/message`. Raises `PromptError`."""
     project, context = conversation.project, conversation.context
     project.start()
+    if "revert" in conversation.info:
+        from emulators.dialects.opencode import history
+
+        history.drop_reverted(conversation)
     name = body.get("agent") or project.default_agent()
     if not body.get("agent") and name not in project.primary_agents():
         raise conversation.refuse(f'default agent "{name}" is no visible primary agent', published=False)

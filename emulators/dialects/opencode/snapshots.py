@@ -1,4 +1,4 @@
-"""Snapshots of a repository's working files. Unlike opencode's own, they write nothing."""
+"""Snapshots of a repository's working files. Unlike opencode's own, they are only in memory."""
 
 import os
 import stat
@@ -7,14 +7,19 @@ import subprocess
 from emulators import files
 from emulators.dialects.opencode import diffs
 from emulators.hints import Json
+from emulators.toolkit import edits
 from emulators.toolkit.edits import git_id
 
 #: opencode leaves larger untracked files out too.
 MAX_FILE_BYTES = 2 << 20
 #: How much of the changed and untracked files is kept, to show later changes to them as diffs.
 MAX_KEPT_BYTES = 32 << 20
+#: How many snapshots a session can be reverted to.
+MAX_SNAPSHOTS = 64
 GIT_SECONDS = 60
 FOLDER, FILE, PROGRAM, LINK = b"40000", b"100644", b"100755", b"120000"
+#: The latest snapshots, by their hashes.
+taken: dict[str, "WorkingFiles"] = {}
 
 
 def git(folder: str, *arguments: str) -> bytes:
@@ -48,6 +53,52 @@ class WorkingFiles:
             if tag == "C":  # changed or deleted since it was staged
                 self._read(name)
         self.hash = self._hash()
+        taken.pop(self.hash, None)
+        taken[self.hash] = self
+        for old in list(taken)[:-MAX_SNAPSHOTS]:
+            taken.pop(old, None)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
+    def restore(self, name: str) -> bool:
+        """Makes a file what it is in this snapshot. False if that cannot be done."""
+        path = os.path.join(self.root, name)
+        mode, blob = self._entries.get(name, (b"", ""))
+        if os.path.commonpath([self.root, os.path.realpath(os.path.dirname(path))]) != self.root:
+            return False
+        if mode and git_id(b"blob", content := self._content(name)) != blob:
+            return False
+        try:
+            if os.path.islink(path) or (mode in (b"", LINK) and os.path.exists(path)):
+                edits.delete(path)
+            if mode == LINK:
+                os.symlink(content, path)
+            elif mode:
+                edits.write(path, content.decode("utf-8", "surrogateescape"))
+                bits = os.stat(path).st_mode
+                os.chmod(path, bits | (bits & 0o444) >> 2 if mode == PROGRAM else bits & ~0o111)
+        except OSError:
+            return False
+        return True
+
+    def git_diff(self, earlier: "WorkingFiles") -> str:
+        """The changes as `git diff` shows them."""
+        shown = ""
+        for name in self.changed(earlier):
+            (old_mode, old), (new_mode, new) = (side._entries.get(name, (b"", "0" * 7)) for side in (earlier, self))
+            mode, index = (old_mode or new_mode).decode(), f"index {old[:7]}..{new[:7]}"
+            shown += f"diff --git a/{name} b/{name}\n"
+            shown += (
+                f"{index} {mode}"
+                if old_mode and new_mode
+                else f"{'deleted' if old_mode else 'new'} file mode {mode}\n{index}"
+            )
+            shown += "\n"
+            if hunks := edits.unified(earlier._text(name), self._text(name), bare_ones=True):
+                sides = f"a/{name}" if old_mode else "/dev/null", f"b/{name}" if new_mode else "/dev/null"
+                shown += f"--- {sides[0]}\n+++ {sides[1]}\n{hunks}"
+        return shown.strip()
 
     def changed(self, earlier: "WorkingFiles") -> list[str]:
         return sorted({name for name, _ in self._entries.items() ^ earlier._entries.items()})
@@ -79,15 +130,18 @@ class WorkingFiles:
         blob = git_id(b"blob", content)
         self._entries[name] = mode, blob
         self._bytes_left -= len(content)
-        self._contents[blob] = content if self._bytes_left > 0 else b""
+        latest = next(reversed(taken.copy().values()), self)  # snapshots share the content that has not changed
+        self._contents[blob] = (latest._contents.get(blob) or content) if self._bytes_left > 0 else b""
 
     def _text(self, name: str) -> str:
-        if name not in self._entries:
-            return ""
+        content = self._content(name) if name in self._entries else b""
+        return "" if b"\0" in content else content.decode("utf-8", "replace")
+
+    def _content(self, name: str) -> bytes:
         blob = self._entries[name][1]
         if blob not in self._contents:
             self._contents[blob] = git(self.root, "cat-file", "blob", blob)
-        return "" if b"\0" in self._contents[blob] else self._contents[blob].decode("utf-8", "replace")
+        return self._contents[blob]
 
     def _hash(self) -> str:
         top: Json = {}

@@ -28,14 +28,14 @@ COUNTERS = ("input", "output", "reasoning", "cache_read", "cache_write")
 #: Each column of a session, and where its value stands in the session's JSON.
 COLUMNS: dict[str, tuple[str, ...]] = {
     **{name: (name,) for name in ("id", "slug", "directory", "path", "title", "version", "agent", "cost")},
-    **{name: (name,) for name in ("model", "permission", "metadata")},
+    **{name: (name,) for name in ("model", "permission", "metadata", "revert")},
     "project_id": ("projectID",),
     "parent_id": ("parentID",),
     **{f"summary_{name}": ("summary", name) for name in ("additions", "deletions", "files")},
     **{f"tokens_{name}": ("tokens", *name.split("_")) for name in COUNTERS},
     **{f"time_{name}": ("time", name) for name in ("created", "updated", "archived")},
 }
-JSON_COLUMNS = ("model", "permission", "metadata")
+JSON_COLUMNS = ("model", "permission", "metadata", "revert")
 #: The ids never change, and setting them would rewrite their indexes.
 CHANGING = [name for name in COLUMNS if name not in ("id", "project_id", "parent_id")]
 SAVE_SESSION = (
@@ -89,9 +89,21 @@ class OpencodeStore:
             self._queue(object(), "DELETE FROM session WHERE id = ?", [session])
             self.flush()
 
+    def delete_message(self, session: str, id: str) -> None:
+        with self._lock:
+            self._queue(object(), "DELETE FROM part WHERE session_id = ? AND message_id = ?", [session, id])
+            self._rows("DELETE FROM message WHERE session_id = ? AND id = ?", session, id)
+
+    def delete_part(self, session: str, id: str) -> None:
+        self._rows("DELETE FROM part WHERE session_id = ? AND id = ?", session, id)
+
+    def update_project(self, id: str, columns: Json) -> None:
+        columns = columns | {"time_updated": self._process.ids.now()}
+        self._rows(f"UPDATE project SET {' = ?, '.join(columns)} = ? WHERE id = ?", *columns.values(), id)
+
     def sessions(self, **equal: str) -> list[Json]:
         """The sessions whose columns have these values, the latest first."""
-        where = " AND ".join(f"{column} = ?" for column in equal)
+        where = " AND ".join(f"{column} = ?" for column in equal) or "1"
         query = f"SELECT {', '.join(COLUMNS)} FROM session WHERE {where} ORDER BY time_updated DESC, id"
         return [_session(row) for row in self._rows(query, *equal.values())]
 
@@ -117,12 +129,16 @@ class OpencodeStore:
         return [{"content": secrets.unpack(text), "status": status, "priority": rank} for text, status, rank in rows]
 
     def projects(self) -> list[Json]:
-        rows = self._rows("SELECT id, worktree, vcs, time_created, time_updated FROM project")
-        return [
-            {"id": id, "worktree": worktree, "time": {"created": created, "updated": updated}, "sandboxes": []}
-            | ({"vcs": vcs} if vcs else {})
-            for id, worktree, vcs, created, updated in rows
-        ]
+        columns = "name, vcs, commands, sandboxes, time_created, time_updated, icon_url, icon_url_override, icon_color"
+        found = []
+        for id, worktree, *row in self._rows(f"SELECT id, worktree, {columns} FROM project"):
+            name, vcs, commands, sandboxes, created, updated, *icon = row
+            given = {"name": name, "vcs": vcs, "commands": commands and secrets.loads(commands)}
+            given["icon"] = {key: value for key, value in zip(("url", "override", "color"), icon, strict=True) if value}
+            project = {"id": id, "worktree": worktree, "time": {"created": created, "updated": updated}}
+            project["sandboxes"] = jsontext.loads(secrets.unpack(sandboxes))
+            found.append(project | {key: value for key, value in given.items() if value})
+        return found
 
     def flush(self) -> None:
         with self._lock:

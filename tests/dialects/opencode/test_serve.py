@@ -37,9 +37,10 @@ def test_without_the_password_nothing_is_served(serve, agentemu, given):
 
 def test_only_local_and_named_origins_may_read_answers(serve):
     server = serve(flags=["--cors", "https://app.invalid"])
-    origins = ["http://localhost:3000", "https://app.invalid", "https://other.invalid"]
+    origins = ["http://localhost:3000", "https://app.invalid", "https://app.opencode.ai", "tauri://localhost"]
+    origins += ["https://other.invalid", "https://opencode.ai.invalid", "http://localhost"]
     allowed = [server.open("OPTIONS /session", origin=one).headers["access-control-allow-origin"] for one in origins]
-    assert allowed == [*origins[:2], None]
+    assert allowed == [*origins[:4], None, None, None]
 
 
 @pytest.mark.parametrize(
@@ -55,6 +56,9 @@ def test_only_local_and_named_origins_may_read_answers(serve):
         ("GET {}/message?limit=-1", None, 400),
         ("GET /session?directory=a%00b", None, 500),
         ("GET /nothing", None, 200),
+        ("GET /session?limit=1.5", None, 500),
+        ("GET /vcs/diff?mode=git&context=1e999", None, 400),
+        ("POST {}/revert", {"messageID": "1"}, 400),
     ],
 )
 def test_a_bad_request_is_a_violation_and_the_server_lives_on(serve, agentemu, line, body, status):

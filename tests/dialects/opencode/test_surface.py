@@ -159,10 +159,10 @@ def test_a_plugin_is_told_of_what_it_reaches_for_in_vain(agentemu, work, monkeyp
 def test_a_route_or_parameter_of_the_real_server_is_a_notice_and_no_violation(agentemu, serve):
     server = serve({"reply": "ok"})
     session = server.session()
-    assert server.open(f"POST {session}/shell", {}).status == server.open("GET /api/fs/read/a/b").status == 501
-    server.call("GET /session?scope=project")
+    assert server.open(f"POST {session}/share", {}).status == server.open("GET /api/pty/a").status == 501
+    server.call("GET /session?workspace=a")
     server.call(f"POST {session}/message", saying("hello") | {"parts": [{"type": "agent", "name": "explore"}]})
     assert notices(agentemu) == [
-        *("route POST /session/{}/shell", "route GET /api/fs/read/*"),
-        *("request parameter scope", "request parameter parts.type=agent"),
+        *("route POST /session/{}/share", "route GET /api/pty/{}"),
+        *("request parameter workspace", "request parameter parts.type=agent"),
     ]

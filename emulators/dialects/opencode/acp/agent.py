@@ -2,7 +2,8 @@
 
 import os
 
-from emulators.dialects.opencode import forks, frames, slash
+from emulators.dialects.opencode import forks, slash
+from emulators.dialects.opencode.acp import content
 from emulators.dialects.opencode.acp.choices import SessionChoices
 from emulators.dialects.opencode.acp.errors import OpencodeAcpPeer, invalid, service_failure
 from emulators.dialects.opencode.acp.view import OpencodeAcpView
@@ -21,6 +22,8 @@ CAPABILITIES = {
     "promptCapabilities": {"embeddedContext": True, "image": True},
     "sessionCapabilities": {"close": {}, "fork": {}, "list": {}, "resume": {}},
 }
+#: `session/list` sees only so many sessions, and a fork replays only so many messages.
+LISTED, FORK_REPLAYS = 100, 20
 LOGIN = {"id": "opencode-login", "name": "Login with opencode", "description": "Run `opencode auth login`"}
 TERMINAL_LOGIN = {"terminal-auth": {"command": "opencode", "args": ["auth", "login"], "label": "OpenCode Login"}}
 
@@ -43,6 +46,8 @@ class OpencodeAgent(OpencodeAcpPeer):
         self._app = app
         #: For each session that the client has opened.
         self._choices: dict[str, SessionChoices] = {}
+        #: The MCP servers that each session has been opened with, which a later load does not start again.
+        self._servers: dict[str, Json] = {}
         self._view = OpencodeAcpView(self, app.sessions, self._choices)
         app.listeners.append(self._view.on_event)
 
@@ -82,18 +87,27 @@ class OpencodeAgent(OpencodeAcpPeer):
 
     def list_sessions(self, request: RpcRequest) -> None:
         project = self._project(request.params.get("cwd", "."))
+        try:
+            before = float(request.params.get("cursor") or "inf")
+        except ValueError:
+            before = float("inf")
+        stored = [
+            info
+            for info in self._app.store.sessions(project_id=project.id)
+            if "parentID" not in info and ("cwd" not in request.params or info["directory"] == project.directory)
+        ]
         found = [
             {"sessionId": info["id"], "cwd": info["directory"], "title": info["title"]}
             | {"updatedAt": self._app.ids.iso(info["time"]["updated"])}
-            for info in self._app.store.sessions(project_id=project.id)
-            if "parentID" not in info and ("cwd" not in request.params or info["directory"] == project.directory)
+            for info in stored[:LISTED]
+            if not info["time"]["updated"] >= before
         ]
         request.reply({"sessions": found})
 
     def close_session(self, request: RpcRequest) -> None:
         if (id := request.params["sessionId"]) in self._choices:
             self._app.close(id)
-            del self._choices[id]
+            del self._choices[id], self._servers[id]
         request.reply()
 
     def _project(self, cwd: str) -> Project:
@@ -107,10 +121,14 @@ class OpencodeAgent(OpencodeAcpPeer):
     def _open_session(self, request: RpcRequest, session: OpencodeSession, info: Json, **result: str) -> None:
         """Answers a request that opens a session. The choices start as those of the stored session `info`."""
         chosen = self._choices[session.id] = SessionChoices(session.project, info)
-        if servers := request.params.get("mcpServers"):
-            session.project.mcp().connect({server["name"]: _mcp_config(server) for server in servers})
+        servers = {server["name"]: _mcp_config(server) for server in request.params.get("mcpServers", ())}
+        known_servers = self._servers.setdefault(session.id, {})
+        if fresh := {name: config for name, config in servers.items() if known_servers.get(name) != config}:
+            session.project.mcp().connect(fresh)
+            known_servers |= fresh
         if request.method in ("session/load", "session/fork"):
-            self._view.replay(self._app.store.messages(session.id), session.cwd)
+            messages = self._app.store.messages(session.id)
+            self._view.replay(messages[-FORK_REPLAYS:] if request.method == "session/fork" else messages, session.cwd)
         request.reply({**result, "configOptions": chosen.options()})
         listed = sorted(slash.commands(session.project).items())
         known = [{"name": name, "description": command.get("description", "")} for name, command in listed]
@@ -147,7 +165,7 @@ class OpencodeAgent(OpencodeAcpPeer):
     def prompt(self, request: RpcRequest) -> None:
         session = self._session(request.params["sessionId"])
         chosen = self._choices[session.id]
-        parts = [part for block in request.params["prompt"] for part in _parts(block)]
+        parts = [part for block in request.params["prompt"] if (part := content.as_part(block))]
         body: Json = {"model": chosen.model, "variant": chosen.variant, "agent": chosen.agent, "parts": parts}
 
         def respond(answer: Json | None) -> None:
@@ -161,7 +179,7 @@ class OpencodeAgent(OpencodeAcpPeer):
             session.compact(body["model"])
             respond({})
 
-        text = frames.prompt_text(parts).strip()
+        text = "".join(part["text"] for part in parts if part["type"] == "text").strip()
         name, *words = text[1:].split() if text.startswith("/") and text[1:2].strip() else [""]
         if not name:
             session.submit(body, respond)
@@ -198,22 +216,6 @@ def _usage(tokens: Json) -> Json:
     total = tokens["input"] + tokens["output"] + sum(cached.values())
     counts = {"inputTokens": tokens["input"], "outputTokens": tokens["output"], "totalTokens": total}
     return counts | {name: count for name, count in cached.items() if count}
-
-
-def _parts(block: Json) -> list[Json]:
-    """A block of a prompt as the parts of a user message."""
-    resource = block.get("resource", {})
-    uri = str(block.get("uri") or resource.get("uri", ""))
-    if block["type"] == "text":
-        return [acp.text_block(block["text"])]
-    if "text" in resource:
-        return [acp.text_block(f"[{uri.removeprefix('file://')}]\n{resource['text']}")]
-    if block["type"] == "image":
-        url = f"data:{block['mimeType']};base64,{block['data']}"
-        return [{"type": "file", "url": url, "filename": os.path.basename(uri) or "image", "mime": block["mimeType"]}]
-    if block["type"] == "resource_link" and uri.startswith("file://"):
-        return [{"type": "file", "url": uri, "filename": block["name"], "mime": block.get("mimeType") or "text/plain"}]
-    return [acp.text_block(uri)] if block["type"] == "resource_link" else []
 
 
 def _mcp_config(given: Json) -> Json:

@@ -1,5 +1,7 @@
 """How `opencode acp` words its errors, on the wire and on stderr."""
 
+from typing import Any
+
 from emulators import jsontext
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.settings import ConfigError
@@ -9,6 +11,12 @@ from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_N
 from emulators.protocols.validation import Mismatch, kind_of
 from emulators.types import Json
 
+#: The keys that each `type` of MCP server needs.
+SERVER_KEYS = {
+    "http": {"url": "string", "headers": "array"},
+    "sse": {"url": "string", "headers": "array"},
+    "": {"command": "string", "args": "array", "env": "array"},
+}
 BAD_LINES = {"not JSON": "Failed to parse JSON message", "unknown response": "Got response to unknown request"}
 
 
@@ -20,12 +28,38 @@ def service_failure(service: str) -> RpcError:
     return RpcError(INTERNAL_ERROR, "Internal error: OpenCode service failure", {"service": service})
 
 
+def _union_errors(server: Json) -> Json:
+    """What is wrong with an MCP server as each kind of server."""
+    errors: Json = {"_errors": []}
+    for kind, keys in SERVER_KEYS.items():
+        wrong = {
+            key: f"Invalid input: expected {name}, received undefined"
+            for key, name in keys.items()
+            if key not in server
+        }
+        if kind and server.get("type") != kind:
+            wrong["type"] = f'Invalid input: expected "{kind}"'
+        for key, words in wrong.items():
+            errors.setdefault(key, {"_errors": []})["_errors"].append(words)
+    return errors
+
+
 class OpencodeAcpPeer(AcpAgent):
     def on_request(self, request: RpcRequest) -> None:
         try:
             super().on_request(request)
         except (ConfigError, PromptError) as error:
             raise service_failure("directory" if isinstance(error, ConfigError) else "session") from None
+
+    def checked(self, method: str, params: Any, notation: Json) -> Json:
+        """Also refuses an MCP server that lacks one of the keys of its kind, which ACP requires."""
+        checked = super().checked(method, params, notation)
+        for at, server in enumerate(checked.get("mcpServers", ()) if "cwd" in notation else ()):
+            keys = SERVER_KEYS["http" if server.get("type") in ("http", "sse") else ""]
+            if missing := [key for key in keys if key not in server]:
+                problem = f"{method}: params/mcpServers/{at} lacks {missing[0]}"
+                raise RpcError(INVALID_PARAMS, "Invalid params", _union_errors(server), violation=problem)
+        return checked
 
     def unknown_method(self, method: str) -> RpcError:
         return RpcError(METHOD_NOT_FOUND, f'"Method not found": {method}', {"method": method})

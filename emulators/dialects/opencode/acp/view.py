@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Container
+from threading import Lock
 
+from emulators.dialects.opencode.acp.content import AUDIENCES, file_block
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.session import OpencodeSession
@@ -45,13 +47,21 @@ class OpencodeAcpView:
         self._known = known
         #: By the id of each call under way: the output that was last shown of it.
         self._calls: dict[str, str | None] = {}
+        #: Each session's permission requests. The client is asked one at a time.
+        self._asking: dict[str, list[Json]] = {}
+        self._asking_lock = Lock()
 
     def on_event(self, project: Project, kind: str, properties: Json) -> None:
         id = properties.get("sessionID", "")
         if id not in self._known:
             return
         if kind == "permission.asked":
-            self._ask(project, properties)
+            with self._asking_lock:
+                queue = self._asking.setdefault(id, [])
+                queue.append(properties)
+                is_first = len(queue) == 1
+            if is_first:
+                self._ask(project, properties)
         elif kind == "message.part.updated" and properties["part"]["type"] == "tool":
             self._show_call(properties["part"], project.directory)
         elif kind == "message.part.delta":
@@ -64,6 +74,8 @@ class OpencodeAcpView:
                     self._show_call(part, cwd)
                 elif part.get("text"):
                     self._show_text(part, message["info"]["role"], part["text"])
+                elif part["type"] == "file" and (block := file_block(part)):
+                    self._update(part["sessionID"], "user_message_chunk", messageId=part["messageID"], content=block)
 
     def show_usage(self, conversation: Conversation) -> None:
         if last := conversation.assistant:
@@ -85,14 +97,19 @@ class OpencodeAcpView:
             if reply != "reject" and (change := project.proposals.get(call["toolCallId"])):  # an abort removes it
                 self._post("fs/write_text_file", {"sessionId": session, "path": path, "content": change[1]})
             project.reply(request["id"], reply)
+            with self._asking_lock:
+                del self._asking[session][0]
+                following = self._asking[session][:1]
+            for one in following:
+                self._ask(project, one)
 
         params = {"sessionId": session, "toolCall": call, "options": PERMISSION_OPTIONS}
         self._post("session/request_permission", params, on_response)
 
     def _show_text(self, part: Json, role: str, words: str) -> None:
         content = acp.text_block(words)
-        if part.get("synthetic"):
-            content["annotations"] = {"audience": ["assistant"]}
+        if audience := [who for who, flag in AUDIENCES.items() if part.get(flag)]:
+            content["annotations"] = {"audience": audience[:1]}
         if part["type"] == "reasoning":
             self._update(part["sessionID"], "agent_thought_chunk", messageId=part["id"], content=content)
         else:
@@ -155,6 +172,11 @@ def _completed(part: Json) -> Json:
 
 def _permission_call(request: Json) -> Json:
     name, facts = request["permission"], request["metadata"]
+    if changed := facts.get("files") if name == "edit" else None:  # a patch
+        paths = dict.fromkeys(one[key] for one in changed for key in ("filePath", "movePath") if one.get(key))
+        named = changed[0]["relativePath"] if len(changed) == 1 else f"{len(changed)} files"
+        call = _described(request["tool"]["callID"], name, facts, named, None)
+        return call | {"status": "pending", "locations": [{"path": path} for path in paths]}
     title = next((facts[key] for key in TITLES.get(name, ()) if key in facts), None)
     return _described(request.get("tool", {}).get("callID", request["id"]), name, facts, title, None) | {
         "status": "pending"

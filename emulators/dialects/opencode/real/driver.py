@@ -1,5 +1,6 @@
 """The real opencode on the model stub."""
 
+import json
 import os
 import re
 import shutil
@@ -60,7 +61,7 @@ USER_TEXTS = (
     "json_extract(part.data, '$.synthetic') synthetic "
     "from message join part on part.message_id = message.id where message.session_id = ? "
     "and json_extract(message.data, '$.role') = 'user' and json_extract(part.data, '$.type') = 'text' "
-    "order by message.id, part.id"
+    "and json_extract(part.data, '$.ignored') is not 1 order by message.id, part.id"
 )
 #: The calls that opencode has made itself have no id of the model's.
 OWN_CALL = (
@@ -89,6 +90,9 @@ class OpencodeDriver(Driver):
         defaults = {"$schema": "https://opencode.ai/config.json", "model": SPEC.model}
         forced = {"enabled_providers": ["anthropic"], "provider": provider}
         merge_json(folder / "config.json", defaults=defaults, forced=forced)
+        # The routes under /api read only this name, and would else ask the provider's own service.
+        model = json.loads((folder / "config.json").read_text())["model"]
+        merge_json(folder / "opencode.json", defaults=defaults | {"model": model}, forced=forced)
         # With these two, opencode believes that its plugin package is installed, and does not run npm.
         (folder / "node_modules").mkdir(exist_ok=True)
         packages = {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}

@@ -36,6 +36,7 @@ class EventStreams:
         self._wire.render, self._wire.sink = self._render, self._sink
         self._wire.heard = lambda: bool(self._subscribers)
         self._app.listeners.append(self._on_event)
+        self._app.announce = self._announce
         waiting.spawn(self._send_heartbeats)
 
     def drained(self) -> bool:
@@ -99,6 +100,13 @@ class EventStreams:
                 for subscriber in self._subscribed_to(project):
                     subscriber.ended = True
                 waiting.wake()
+
+    def _announce(self, kind: str, properties: Json, source: Json) -> None:
+        with self._wire.lock:
+            self._wire.flush()
+            frame = {"id": self._app.new_id("evt"), "type": kind, "properties": properties}
+            for subscriber in self._subscribed_to(None) if self._wire.allowance is None else ():
+                subscriber.put(event(jsontext.dumps(source | {"payload": frame})))
 
     def _render(self, frame: Json) -> bytes:
         """Renders an event. The wire carries one stream: `/event`, or `/global/event` if only that is open."""

@@ -1,18 +1,26 @@
 """A request to the server, whether it came over HTTP or from a plugin's `client`."""
 
 from functools import cached_property
+from math import inf, isnan, nan
 
 from emulators import jsontext
 from emulators.dialects.opencode import frames, surface, validation
 from emulators.dialects.opencode.app import OpencodeApp
-from emulators.dialects.opencode.inbox import StoredPrompt
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.session import OpencodeSession
 from emulators.types import Json
 
 
+class RawBody:
+    """A response that is not JSON."""
+
+    def __init__(self, content: bytes, media_type: str) -> None:
+        self.content = content
+        self.media_type = media_type
+
+
 class ApiError(Exception):
-    def __init__(self, status: int, body: Json) -> None:
+    def __init__(self, status: int, body: Json | RawBody) -> None:
         super().__init__(status)
         self.status = status
         self.body = body
@@ -28,8 +36,11 @@ class ApiRequest:
         #: The method and the path.
         self.line = line
         self.query = query
-        #: The prompt whose answer the client waits for.
-        self.prompt: StoredPrompt | None = None
+        #: The same, without repeated slashes or one at the end.
+        self.route = "/".join(filter(None, line.split("/")))
+        self.content_type = "application/json"
+        #: Whether the turn that the client waits for has ended.
+        self.turn_ended = False
         #: Further headers of the response.
         self.headers: dict[str, str] = {}
         self._directory = directory
@@ -44,12 +55,22 @@ class ApiRequest:
             raise self.violation("its directory is no path", 500, self.app.server_error()) from None
         return project
 
-    def violation(self, problem: str, status: int, body: Json) -> ApiError:
+    def violation(self, problem: str, status: int, body: Json | RawBody) -> ApiError:
         self.app.process.violation(f"{self.line}: {problem}")
         return ApiError(status, body)
 
-    def body(self, schema: Json, optional: bool = False) -> Json:
-        """Parses and validates the body. A route whose body is optional does not say what is wrong with one."""
+    def unemulated(self, what: str) -> ApiError:
+        self.app.process.unemulated(what, self.line)
+        return ApiError(501, frames.error("UnknownError", f"agentemu: `{self.line}` is not emulated"))
+
+    def body(self, schema: object, optional: bool = False, checked: bool = True) -> Json:
+        """Parses and validates the body. A route whose body is optional does not say what is wrong with one.
+
+        Unless `checked` is false, a key that is not emulated gets a notice.
+        """
+        if self.content_type != "application/json" and not optional:
+            problem = f"Unsupported content-type: {self.content_type}"
+            raise self.violation(problem, 415, RawBody(jsontext.encode(problem), "text/plain"))
         try:
             if not self._body.strip():
                 if optional:
@@ -62,17 +83,48 @@ class ApiRequest:
                 raise self.violation(f"bad body: {error}", 400, {"_tag": "BadRequest"}) from None
             if isinstance(error, ValueError):
                 raise self.violation(f"the body is not JSON: {error}", 500, self.app.server_error()) from None
-            body = frames.error("BadRequest", str(error), kind="Payload")
-            raise self.violation(f"bad body: {error}", 400, body) from None
-        self.app.process.check_surface(surface.PARAMETERS, value, self.line)
+            raise self._bad(str(error), "Payload") from None
+        if checked:
+            self.app.process.check_surface(surface.PARAMETERS, value, self.line)
         return value
 
-    def number(self, name: str) -> int | None:
-        given = self.query.get(name)
-        if given is None or (given.isdecimal() and len(given) < 20):
-            return None if given is None else int(given)
-        problem = f'Expected an integer, got NaN\n  at ["{name}"]'
-        raise self.violation(f"{name} is no whole number", 400, frames.error("BadRequest", problem, kind="Query"))
+    def text(self, name: str) -> str:
+        """A parameter that the query must have."""
+        if name not in self.query:
+            raise self._bad_query(name, "Missing key")
+        return self.query[name]
+
+    def choice(self, name: str, *allowed: str) -> str | None:
+        if (given := self.query.get(name)) not in (None, *allowed):
+            expected = validation.type_name({"enum": allowed})
+            raise self._bad_query(name, f"Expected {expected}, got {jsontext.dumps(given)}")
+        return given
+
+    def any_number(self, name: str) -> float | None:
+        """As JavaScript reads a number: what is none is NaN."""
+        try:
+            return float(self.query[name].strip() or 0) if name in self.query else None
+        except ValueError:
+            return nan
+
+    def number(self, name: str, least: int = 0, most: float = inf) -> int | None:
+        if (given := self.any_number(name)) is None:
+            return None
+        if not given.is_integer() or abs(given) >= 2**53:
+            raise self._bad_query(name, f"Expected an integer, got {'NaN' if isnan(given) else given}")
+        if not least <= given <= most:
+            bound = f"greater than or equal to {least}" if given < least else f"less than or equal to {most}"
+            raise self._bad_query(name, f"Expected a value {bound}, got {int(given)}")
+        return int(given)
+
+    def _bad_query(self, name: str, problem: str) -> ApiError:
+        return self._bad(f'{problem}\n  at ["{name}"]', "Query")
+
+    def _bad(self, problem: str, kind: str) -> ApiError:
+        body = frames.error("BadRequest", problem, kind=kind)
+        if self.route.partition(" ")[2].startswith("/api/"):
+            body = {"_tag": "InvalidRequestError", **body["data"]}
+        return self.violation(f"bad {'query' if kind == 'Query' else 'body'}: {problem}", 400, body)
 
     def stored(self, id: str) -> Json:
         if not id.startswith("ses"):

@@ -1,7 +1,7 @@
 """The table of routes, and those that describe the server and a directory."""
 
-import os
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -10,13 +10,11 @@ from emulators.dialects.opencode import documents, formatters, frames, providers
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.serve import sessions
-from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
+from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, RawBody
 from emulators.dialects.opencode.settings import ConfigError
-from emulators.dialects.opencode.snapshots import git
 from emulators.types import Json
 
 LOG_ENTRY = {"service": str, "level": ("debug", "info", "error", "warn"), "message": str}
-TOAST = {"message": str, "variant": ("info", "success", "warning", "error")}
 SERVER = {"command?": [str], "cwd?": str, "environment?": {"*": str}, "url?": str, "headers?": {"*": str}}
 NEW_SERVER = {"name": str, "config": SERVER | {"type": ("local", "remote"), "timeout?": int}}
 
@@ -25,23 +23,10 @@ def log(request: ApiRequest) -> None:
     request.body(LOG_ENTRY)
 
 
-def toast(request: ApiRequest) -> None:
-    request.project.publish("tui.toast.show", **({"duration": 5000} | request.body(TOAST)))
-
-
 def paths(request: ApiRequest) -> Json:
     app, project = request.app, request.project
     homes = {"home": files.expand_home("~"), "state": app.process.named_home("XDG_STATE_HOME", "opencode")}
     return homes | {"config": app.config_home, "worktree": project.worktree, "directory": project.directory}
-
-
-def vcs(request: ApiRequest) -> Json:
-    def named(*arguments: str) -> list[str]:
-        return os.fsdecode(git(request.project.directory, *arguments)).split()
-
-    current = named("symbolic-ref", "--quiet", "--short", "HEAD")
-    usual = named("branch", "--list", "--format=%(refname:short)", "main", "master")
-    return {key: names[0] for key, names in (("branch", current), ("default_branch", usual)) if names}
 
 
 def projects(request: ApiRequest) -> list[Json]:
@@ -74,14 +59,13 @@ def add_server(request: ApiRequest) -> Json:
 
 
 #: Each route's name in the SDK, by which a plugin calls it, and its function. That gets the request and the
-#: values of the `{}`s, and returns the body; None stands for `true`.
-ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
+#: values of the `{}`s, and returns the body; None stands for `true`. One that is given by name is loaded
+#: when it is first called.
+ROUTES: dict[str, tuple[str, Callable[..., Any] | str]] = {
     "GET /global/health": ("global.health", lambda request: {"healthy": True, "version": request.app.version}),
     "POST /instance/dispose": ("instance.dispose", lambda request: request.app.dispose(request.project)),
     "POST /log": ("app.log", log),
-    "POST /tui/show-toast": ("tui.showToast", toast),
     "GET /path": ("path.get", paths),
-    "GET /vcs": ("vcs.get", vcs),
     "GET /project": ("project.list", projects),
     "GET /project/current": ("project.current", current_project),
     "GET /config": ("config.get", lambda request: request.project.config),
@@ -117,23 +101,69 @@ ROUTES: dict[str, tuple[str, Callable[..., Any]]] = {
     "POST /session/{}/fork": ("session.fork", sessions.fork),
     "POST /session/{}/abort": ("session.abort", sessions.abort),
     "POST /session/{}/permissions/{}": ("postSessionIdPermissionsPermissionId", sessions.respond),
+    "POST /session/{}/init": ("session.init", sessions.init),
+    "GET /experimental/session": ("experimental.session.list", sessions.listed_everywhere),
+    "GET /experimental/capabilities": ("experimental.capabilities.get", lambda request: {"backgroundSubagents": False}),
+    "POST /experimental/session/{}/background": ("experimental.session.background", lambda request, id: False),
+    "GET /file/status": ("file.status", lambda request: []),
+    "GET /global/config": ("global.config.get", "instance.global_config"),
+    "PATCH /global/config": ("global.config.update", "instance.update_global_config"),
+    "POST /global/dispose": ("global.dispose", "instance.dispose_all"),
+    "PATCH /config": ("config.update", "instance.update_config"),
+    "PATCH /project/{}": ("project.update", "instance.update_project"),
+    "GET /project/{}/directories": ("project.directories", "instance.directories"),
+    "POST /project/git/init": ("project.initGit", "instance.init_git"),
+    "GET /experimental/tool": ("tool.list", "instance.list_tools"),
+    "GET /experimental/tool/ids": ("tool.ids", "instance.tool_ids"),
+    "GET /experimental/resource": ("experimental.resource.list", "instance.resources"),
+    "POST /mcp/{}/connect": ("mcp.connect", "instance.connect"),
+    "POST /mcp/{}/disconnect": ("mcp.disconnect", "instance.disconnect"),
+    "POST /mcp/{}/auth": ("mcp.auth.start", "instance.start_auth"),
+    "POST /mcp/{}/auth/authenticate": ("mcp.auth.authenticate", "instance.start_auth"),
+    "DELETE /mcp/{}/auth": ("mcp.auth.remove", "instance.remove_auth"),
+    "GET /file": ("file.list", "folder.listed"),
+    "GET /file/content": ("file.read", "folder.content"),
+    "GET /find": ("find.text", "folder.find_text"),
+    "GET /find/file": ("find.files", "folder.find_files"),
+    "GET /find/symbol": ("find.symbols", "folder.find_symbols"),
+    "GET /vcs": ("vcs.get", "vcs.branches"),
+    "GET /vcs/status": ("vcs.status", "vcs.status"),
+    "GET /vcs/diff": ("vcs.diff", "vcs.diff"),
+    "GET /vcs/diff/raw": ("vcs.diff.raw", "vcs.raw_diff"),
+    "POST /vcs/apply": ("vcs.apply", "vcs.apply"),
+    "POST /tui/show-toast": ("tui.showToast", "tui.toast"),
+    "POST /tui/append-prompt": ("tui.appendPrompt", "tui.append_prompt"),
+    "POST /tui/clear-prompt": ("tui.clearPrompt", "tui.fixed_command"),
+    "POST /tui/submit-prompt": ("tui.submitPrompt", "tui.fixed_command"),
+    "POST /tui/open-help": ("tui.openHelp", "tui.fixed_command"),
+    "POST /tui/open-models": ("tui.openModels", "tui.fixed_command"),
+    "POST /tui/open-sessions": ("tui.openSessions", "tui.fixed_command"),
+    "POST /tui/open-themes": ("tui.openThemes", "tui.fixed_command"),
+    "POST /tui/execute-command": ("tui.executeCommand", "tui.execute_command"),
+    "POST /tui/select-session": ("tui.selectSession", "tui.select_session"),
+    "POST /tui/publish": ("tui.publish", "tui.publish"),
+    "POST /session/{}/shell": ("session.shell", "history.shell"),
+    "POST /session/{}/revert": ("session.revert", "history.revert"),
+    "POST /session/{}/unrevert": ("session.unrevert", "history.unrevert"),
+    "DELETE /session/{}/message/{}": ("session.deleteMessage", "history.delete_message"),
+    "DELETE /session/{}/message/{}/part/{}": ("part.delete", "history.delete_part"),
+    "PATCH /session/{}/message/{}/part/{}": ("part.update", "history.update_part"),
 }
 
 
 def dispatch(request: ApiRequest) -> tuple[int, Any]:
     """The status, and the body; None for an empty one, or for the web page. Raises `ApiError`."""
-    process, line = request.app.process, request.line.rstrip("/")
+    process, line = request.app.process, request.route
     # A name such as `/session/status` goes before a pattern such as `/session/{}`.
     for route, support in sorted(surface.ROUTES.names.items(), key=lambda item: item[0].count("{}")):
         if (values := _values(route.replace(":", " "), line)) is None:
             continue
         if support != "emulated":
-            process.unemulated(f"route {route.replace(':', ' ')}", request.line)
-            raise ApiError(501, frames.error("UnknownError", f"agentemu: `{request.line}` is not emulated"))
+            raise request.unemulated(f"route {route.replace(':', ' ')}")
         process.check_surface(surface.PARAMETERS, list(request.query), request.line)
         _, function = ROUTES[route.replace(":", " ")]
         try:
-            answer = function(request, *values)
+            answer = (_loaded(function) if isinstance(function, str) else function)(request, *values)
         except PromptError as error:
             raise ApiError(400 if error.body else 500, error.body or request.app.server_error()) from None
         return (204, None) if function is sessions.prompt_async else (200, True if answer is None else answer)
@@ -142,12 +172,17 @@ def dispatch(request: ApiRequest) -> tuple[int, Any]:
     return 200, None
 
 
+def _loaded(name: str) -> Any:
+    module, _, function = name.rpartition(".")
+    return getattr(import_module(f"{__package__}.{module}"), function)
+
+
 def _values(route: str, line: str) -> list[str] | None:
     """What stands for each `{}` of the route; None if the line is not of that route."""
     if route.endswith("*"):
-        return [] if line.startswith(route[:-1]) else None
+        return [unquote(line[len(route) - 1 :])] if line.startswith(route[:-1]) else None
     pairs = list(zip(route.split("/"), line.split("/"), strict=False))
-    if route.count("/") != line.count("/") or any(own not in ("{}", step) for own, step in pairs):
+    if route.count("/") != line.count("/") or any(own not in ("{}", step, step.lower()) for own, step in pairs):
         return None
     return [unquote(step) for own, step in pairs if own == "{}"]
 
@@ -158,7 +193,9 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> Json:
     if line is None:
         app.process.unemulated(f"plugin input client.{name}", "a plugin")
         return {"status": 501, "error": frames.error("UnknownError", f"agentemu: client.{name} is not emulated")}
-    values = sorted(options.get("path", {}).items(), key=lambda item: item[0] != "id")
+    values = sorted(
+        options.get("path", {}).items(), key=lambda item: ("id", "sessionID", "messageID", item[0]).index(item[0])
+    )
     line = line.format(*(quote(str(value), safe="") for _, value in values))
     query = {key: jsontext.dumps(value).strip('"') for key, value in options.get("query", {}).items()}
     body = jsontext.encode(jsontext.dumps(options["body"])) if "body" in options else b""
@@ -168,4 +205,4 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> Json:
         status, data = dispatch(request)
     except (ApiError, ConfigError) as error:
         return {"status": error.status if isinstance(error, ApiError) else 400, "error": error.body}
-    return {"status": status, "data": data}
+    return {"status": status, "data": data.content.decode("utf-8", "replace") if isinstance(data, RawBody) else data}

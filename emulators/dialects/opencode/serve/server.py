@@ -1,5 +1,6 @@
 """`opencode serve`: the listening socket, the password and CORS."""
 
+import re
 from base64 import b64decode
 from hmac import compare_digest
 from os import environ, fsencode, getcwd
@@ -11,7 +12,7 @@ from emulators.dialects.opencode import flags, settings
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.serve import routes
 from emulators.dialects.opencode.serve.events import EventStreams
-from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
+from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, RawBody
 from emulators.dialects.opencode.settings import ConfigError
 from emulators.engine import process
 from emulators.errors import NotEmulated, cause
@@ -21,7 +22,13 @@ from emulators.toolkit.flags import Arguments
 
 USUAL_PORT = 4096
 DRAIN_SECONDS = 1
-LOCAL_ORIGINS = ("http://localhost:", "http://127.0.0.1:")
+#: The origins that need no `--cors`: local pages, opencode's own apps, and its site.
+OWN_ORIGINS = (
+    r"(http://localhost:|http://127\.0\.0\.1:|oc://renderer).*"
+    r"|tauri://localhost|https?://tauri\.localhost|https://([a-z0-9-]+\.)*opencode\.ai"
+)
+#: What a browser fetches without the password.
+PUBLIC = ("/site.webmanifest", "/web-app-manifest-192x192.png", "/web-app-manifest-512x512.png")
 NO_CACHE = {"cache-control": "no-cache, no-transform", "x-accel-buffering": "no", "x-content-type-options": "nosniff"}
 PAGE = b"<!doctype html>\n<title>OpenCode</title>\n<p>The web interface is not emulated.\n"
 
@@ -70,7 +77,7 @@ class OpencodeServer(HttpServer):
         """Waits until the events and answers from before an `exit` step have been sent."""
 
         def unsent() -> bool:
-            return any(request.prompt and request.prompt.done for request in tuple(self.unanswered))
+            return any(request.turn_ended for request in tuple(self.unanswered))
 
         waiting.wait(lambda: self.streams.drained() and not unsent(), DRAIN_SECONDS)
 
@@ -80,20 +87,26 @@ class OpencodeHandler(HttpHandler):
 
     def common_headers(self) -> dict[str, str]:
         origin = self.header("origin")
-        allowed = origin.startswith(LOCAL_ORIGINS) or origin in self.server.origins
-        return ({"access-control-allow-origin": origin} if allowed else {}) | {"vary": "Origin"}
+        allowed = origin and (origin in self.server.origins or re.fullmatch(OWN_ORIGINS, origin))
+        varies = ["Access-Control-Request-Headers"] if self.header("access-control-request-headers") else []
+        varies += ["Origin"] if allowed or not origin else []
+        headers = {"access-control-allow-origin": origin if allowed else "", "vary": ", ".join(varies)}
+        return {name: value for name, value in headers.items() if value}
 
     def do_OPTIONS(self) -> None:
-        allowed = {"access-control-allow-methods": "GET, HEAD, PUT, PATCH, POST, DELETE"}
+        allowed = {
+            "access-control-allow-methods": "GET, HEAD, PUT, PATCH, POST, DELETE",
+            "access-control-max-age": "86400",
+        }
         allowed["access-control-allow-headers"] = self.header("access-control-request-headers")
-        self.respond(204, b"", allowed)
+        self.respond(204, b"", allowed | ({"connection": "close"} if self.header("content-length").strip("0") else {}))
 
     def do_GET(self) -> None:
         app = self.server.app
         waiting.wait(lambda: not app.process.active_hangs)
         path, _, search = self.path.partition("?")
-        query = dict(parse_qsl(search))
-        if not self._authorised(query):
+        query = dict(parse_qsl(search, keep_blank_values=True))
+        if not (self._authorised(query) or (self.command == "GET" and path in PUBLIC)):
             # The body stays unread, so the connection cannot be used again.
             self.respond(401, b"", {"www-authenticate": 'Basic realm="Secure Area"', "connection": "close"})
             return
@@ -105,6 +118,7 @@ class OpencodeHandler(HttpHandler):
             return
         directory = query.get("directory") or unquote(self.header("x-opencode-directory")) or getcwd()
         request = ApiRequest(app, f"{self.command} {path}", directory, query, body)
+        request.content_type = self.header("content-type").partition(";")[0].strip().lower() or request.content_type
         self.server.unanswered.add(request)
         try:
             self._answer(request)
@@ -112,12 +126,12 @@ class OpencodeHandler(HttpHandler):
             self.server.unanswered.discard(request)
             waiting.wake()
 
-    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
+    do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
     def _answer(self, request: ApiRequest) -> None:
         try:
-            if request.line in ("GET /event", "GET /global/event"):
-                project = request.project if request.line == "GET /event" else None
+            if request.route in ("GET /event", "GET /global/event"):
+                project = request.project if request.route == "GET /event" else None
                 with self.server.streams.subscribe(project, self.client_has_gone) as queue:
                     self.respond_with_events(queue, NO_CACHE)
                 return
@@ -130,13 +144,15 @@ class OpencodeHandler(HttpHandler):
             self.respond(status, b"", {})
         elif value is None:  # opencode answers any path that is no route with its web page
             self.respond(status, PAGE, {"content-type": "text/html"})
+        elif isinstance(value, RawBody):
+            self.respond(status, value.content, {"content-type": value.media_type})
         else:
             headers = {"content-type": "application/json", **request.headers}
             self.respond(status, jsontext.encode(jsontext.dumps(value)), headers)
 
     def _dispatch(self, request: ApiRequest) -> tuple[int, Any]:
         """Tells the streams of a request that sets a turn going, since its client may be about to subscribe."""
-        streams, (_, kind, id, action, *_) = self.server.streams, f"{request.line}///".split("/")
+        streams, (_, kind, id, action, *_) = self.server.streams, f"{request.route}///".split("/")
         if self.command == "POST" and kind in ("permission", "question") and id in request.project.requests:
             streams.expect_subscriber(request.project, request.project.requests.get(id, ({},))[0].get("sessionID", ""))
         elif self.command == "POST" and kind == "session" and action in ("prompt_async", "permissions"):

@@ -44,15 +44,52 @@ COMMAND = {**CHOICES, "model?": str, "arguments": str, "command": str, "parts?":
 
 
 def listed(request: ApiRequest) -> list[Json]:
-    query, since, most = request.query, request.number("start") or 0, request.number("limit")
+    query, whole_project = request.query, request.choice("scope", "project")
+    found = _filtered(request, request.app.store.sessions(project_id=request.project.id))
+    if path := query.get("path"):
+        found = [info for info in found if f"{info.get('path')}/".startswith(f"{path}/")]
+    elif query.get("directory") and not whole_project and path is None:
+        found = [info for info in found if info["directory"] == request.project.directory]
+    return found[: _limit(request)]
+
+
+def listed_everywhere(request: ApiRequest) -> list[Json]:
+    """The sessions of all projects, in pages."""
+    store, archived = request.app.store, request.choice("archived", "true", "false") == "true"
+    before, most = request.any_number("cursor") or inf, _limit(request)
+    found = [
+        info
+        for info in _filtered(request, store.sessions())
+        if (archived or "archived" not in info["time"])
+        and not info["time"]["updated"] >= before
+        and (not request.query.get("directory") or info["directory"] == request.project.directory)
+    ]
+    if most and len(found) > most:
+        request.headers["x-next-cursor"] = str(found[most - 1]["time"]["updated"])
+    projects = {
+        one["id"]: {key: one[key] for key in ("id", "name", "worktree") if key in one} for one in store.projects()
+    }
+    return [info | {"project": projects.get(info["projectID"])} for info in found[:most]]
+
+
+def _filtered(request: ApiRequest, found: list[Json]) -> list[Json]:
+    roots, since = request.choice("roots", "true", "false") == "true", request.any_number("start") or 0
+    search = request.query.get("search", "").lower()
     return [
         info
-        for info in request.app.store.sessions(project_id=request.project.id)
-        if ("directory" not in query or info["directory"] == request.project.directory)
-        and not (query.get("roots") == "true" and "parentID" in info)
-        and query.get("search", "").lower() in info["title"].lower()
-        and info["time"]["updated"] >= since
-    ][: LISTED if most is None else most]
+        for info in found
+        if not (roots and "parentID" in info)
+        and search in info["title"].lower()
+        and not info["time"]["updated"] < since
+    ]
+
+
+def _limit(request: ApiRequest) -> int | None:
+    """As SQLite takes it: none if it is negative or no number."""
+    most = request.any_number("limit")
+    if most is not None and most >= 0 and not most.is_integer():
+        raise request.violation("its limit is no whole number", 500, request.app.server_error())
+    return LISTED if most is None else int(most) if most >= 0 else None
 
 
 def create(request: ApiRequest) -> Json:
@@ -127,12 +164,23 @@ def prompt(request: ApiRequest, id: str) -> Json:
 
 def prompt_async(request: ApiRequest, id: str) -> None:
     body = request.body(PROMPT)
+    waiting.wait(lambda: id not in request.app.shells)
     with suppress(PromptError):  # the event stream reports it
         request.session(id).submit(body)
 
 
 def command(request: ApiRequest, id: str) -> Json:
-    body, session = request.body(COMMAND), request.session(id)
+    return _run_command(request, id, request.body(COMMAND))
+
+
+def init(request: ApiRequest, id: str) -> None:
+    body = request.body({"modelID": str, "providerID": str, "messageID": MESSAGE_ID})
+    model = f"{body['providerID']}/{body['modelID']}"
+    _run_command(request, id, {"command": "init", "arguments": "", "model": model, "messageID": body["messageID"]})
+
+
+def _run_command(request: ApiRequest, id: str, body: Json) -> Json:
+    session = request.session(id)
     body["model"] = models.parse(body["model"]) if "model" in body else None
     name, arguments = body["command"], body["arguments"]
     return _submit_and_wait(request, session, slash.expand(session.conversation, name, arguments, body))
@@ -140,6 +188,9 @@ def command(request: ApiRequest, id: str) -> Json:
 
 def summarize(request: ApiRequest, id: str) -> None:
     body = request.body(MODEL | {"auto?": bool})
+    from emulators.dialects.opencode import history
+
+    history.drop_reverted(request.session(id).conversation)
     request.session(id).compact(body, auto=body.get("auto", False))
 
 
@@ -150,7 +201,14 @@ def fork(request: ApiRequest, id: str) -> Json:
 
 def abort(request: ApiRequest, id: str) -> None:
     """Aborts the turn. "idle" is published even for a session that is idle or unknown."""
-    session = request.app.sessions.get(id)
+    session, shells = request.app.sessions.get(id), request.app.shells
+    with request.app.lock:
+        if in_shell := id in shells:
+            shells[id] = True
+    if in_shell:
+        waiting.wake()
+        waiting.wait(lambda: not shells.get(id))
+        return
     if not (session and session.abort()):
         request.project.publish("session.status", sessionID=id, status={"type": "idle"})
         request.project.publish("session.idle", sessionID=id)
@@ -187,7 +245,8 @@ def _answer(project: Project, id: str, event: str, message: str | None = None, *
 
 
 def _submit_and_wait(request: ApiRequest, session: OpencodeSession, body: Json) -> Json:
-    prompt = request.prompt = session.submit(body)
+    waiting.wait(lambda: session.id not in request.app.shells)
+    prompt = session.submit(body, lambda answer: setattr(request, "turn_ended", True))
     waiting.wait(lambda: prompt.done)
     if prompt.answer is None:
         raise PromptError

@@ -27,7 +27,7 @@ class OpencodeGlob(OpencodeTool):
             raise CallError(str(bad)) from None
 
     def find(self) -> str:
-        return "\n".join(_files(self.root, self.input["pattern"])[:MAX_RESULTS])
+        return "\n".join(files_under(self.root, self.input["pattern"])[:MAX_RESULTS])
 
     def describe(self, output: str) -> CallResult:
         count = len(output.splitlines())
@@ -40,7 +40,7 @@ class OpencodeGrep(OpencodeGlob):
         pattern = search.compiled(self.input["pattern"])
         root = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
         groups, count = [], 0
-        for path, numbers in search.grep(pattern, _files(root, self.input.get("include", "*"))).items():
+        for path, numbers in search.grep(pattern, files_under(root, self.input.get("include", "*"))).items():
             if numbers := numbers[: MAX_RESULTS - count]:
                 lines = dict(enumerate(search.searchable(path).splitlines(keepends=True), 1))
                 groups.append("\n".join([f"{path}:", *(f"  Line {at}: {lines.get(at, '')}" for at in numbers)]))
@@ -53,7 +53,7 @@ class OpencodeGrep(OpencodeGlob):
         return CallResult(self.input["pattern"], output or "No files found", metadata)
 
 
-def _files(root: str, glob: str) -> list[str]:
+def files_under(root: str, glob: str) -> list[str]:
     """The files under the folder that git does not ignore."""
     names = os.fsdecode(git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")[:-1]
     names = names or [os.path.relpath(f"{inner}/{name}", root) for inner, _, found in os.walk(root) for name in found]

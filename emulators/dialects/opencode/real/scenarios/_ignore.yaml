@@ -14,8 +14,12 @@
   value: [info.title, sessions.title]
 
 - why: In a repository, a project's id is its root commit's. The emulator does not start git to learn it.
-  only: [untitled, serve/turn, serve/permissions, bad-requests, instance, summary]
+  only: [untitled, serve/turn, serve/permissions, routes/history, bad-requests, instance, summary]
   value: [projectID, project]
+
+- why: The id of a call that the user makes is a time and random letters.
+  only: routes/history
+  id: '\b01[0-9A-Z]{24}\b'
 
 - why: Times, in keys of their own.
   number: [created, updated, next]

@@ -113,3 +113,38 @@ choices:
       - expect: {params: {update: {sessionUpdate: available_commands_update}}}
       - send: {jsonrpc: "2.0", id: 9, method: session/list, params: {cwd: $work}}
       - expect: {id: 9, method: $absent}
+
+content:
+  git: false
+  files: {a.txt: "one\n"}
+  run:
+    cmd: opencode acp
+    stderr: 0
+    talk:
+      - send: {jsonrpc: "2.0", id: 1, method: initialize, params: {protocolVersion: 1, clientCapabilities: {_meta: null}}}
+      - expect: {id: 1}
+      - send: {jsonrpc: "2.0", id: 2, method: session/new, params: {cwd: $work, mcpServers: [{name: s, command: "false"}]}}
+      - expect: {id: 2, error: {}}
+      - send: {jsonrpc: "2.0", id: 3, method: session/new, params: {cwd: $work, mcpServers: []}}
+      - expect: {id: 3, method: $absent, result: {sessionId: $>session}}
+      - expect: {params: {update: {sessionUpdate: available_commands_update}}}
+      - send:
+          jsonrpc: "2.0"
+          id: 4
+          method: session/prompt
+          params:
+            sessionId: $session
+            prompt:
+              - {type: text, text: hello}
+              - {type: text, text: for you, annotations: {audience: [user]}}
+              - {type: resource, resource: {uri: "file:///my%20notes.md#L3-L5", text: noted}}
+              - {type: resource, resource: {uri: "note:///b.txt", mimeType: text/plain, blob: dHdv}}
+              - {type: resource_link, name: a.txt, uri: "zed:///agent/file?path=$work/a.txt"}
+              - {type: resource_link, name: page, uri: "note:1"}
+              - {type: audio, mimeType: audio/wav, data: AAAA}
+      - expect: {id: 4, method: $absent}
+      - send: {jsonrpc: "2.0", id: 5, method: session/list, params: {cwd: null, cursor: "1"}}
+      - expect: {id: 5, method: $absent}
+      - send: {jsonrpc: "2.0", id: 6, method: session/load, params: {sessionId: $session, cwd: $work, mcpServers: []}}
+      - expect: {id: 6, method: $absent}
+      - expect: {params: {update: {sessionUpdate: available_commands_update}}}
