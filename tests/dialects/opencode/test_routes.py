@@ -15,7 +15,9 @@ def test_a_reverted_prompt_does_not_count_and_its_files_are_put_back(serve, work
     (work / "run.sh").chmod(0o755)
     server = serve({"steps": [{"shell": "rm run.sh; touch new"}]}, {"when": {"turn": 1}, "reply": "again"})
     session = server.session()
-    server.call(f"POST {session}/revert", {"messageID": server.call(f"POST {session}/message", saying("a"))["info"]["id"]})
+    server.call(
+        f"POST {session}/revert", {"messageID": server.call(f"POST {session}/message", saying("a"))["info"]["parentID"]}
+    )
     assert ((work / "run.sh").read_bytes(), (work / "run.sh").stat().st_mode & 0o777) == (b"\xff\0", 0o755)
     assert not (work / "new").exists()
     assert server.call(f"POST {session}/message", saying("b"))["parts"][1]["text"] == "again"

@@ -162,7 +162,7 @@ def test_a_subscriber_that_comes_after_a_turns_answer_gets_none_of_its_events(se
 
 
 def test_a_subscriber_that_never_reads_holds_up_no_turn(serve):
-    server = serve({"steps": [{"say": {"repeat": "x", "times": 8_000_000}}]})
+    server = serve({"steps": [{"say": {"repeat": "x", "times": 8_000_000}}], "usage": {"output": 1}})
     server.listen()
     assert len(said(server.call(f"POST {server.session()}/message", saying("go")))[0]) == 8_000_000
 

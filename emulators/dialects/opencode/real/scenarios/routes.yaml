@@ -13,15 +13,15 @@ history:
     talk:
       - expect: listening on (?P<url>\S+)
       - http: {to: POST $url/session, body: {title: Test}, expect: {id: $>session}}
-      - http: {to: POST $url/session/$session/message, body: *hello, expect: {info: {id: $>answer}}}
+      - http: {to: POST $url/session/$session/message, body: *hello, expect: {info: {parentID: $>prompt}}}
       - listen: GET $url/event
       - expect: {type: server.connected}
-      - http: {to: POST $url/session/$session/revert, body: {messageID: $answer}}
+      - http: {to: POST $url/session/$session/revert, body: {messageID: $prompt}}
       - http: GET $url/file/content?path=a.txt
       - http: POST $url/session/$session/unrevert
       - http: GET $url/file/content?path=b.txt
       - http: {to: POST $url/session/$session/revert, body: {messageID: msg_none}}
-      - http: {to: POST $url/session/$session/revert, body: {messageID: $answer}}
+      - http: {to: POST $url/session/$session/revert, body: {messageID: $prompt}}
       - http:
           to: POST $url/session/$session/message
           body: {parts: [{type: text, text: again}]}
