@@ -10,14 +10,23 @@ from shlex import quote
 from emulators.hints import Json, Step
 from emulators.toolkit import edits, patches
 
-#: The longest that codex lets a call wait for its command.
-YIELD_MS = 30_000
+#: The longest and the shortest that codex lets a call wait for its command.
+YIELD_MS, LEAST_YIELD_MS = 30_000, 250
+WAIT_MS = 3_600_000
+ROOT_AGENT = "/root"
 
 
-def native(step: Step, cwd: str) -> tuple[str, Json]:
+def native(step: Step, cwd: str, skill_path: str | None = None) -> tuple[str, Json]:
+    """The model uses a skill by reading its file. For one that it was not told of, it reads a file that is missing."""
     match step["do"]:
         case "shell":
-            return "exec_command", {"cmd": step["command"], "yield_time_ms": YIELD_MS}
+            wait = LEAST_YIELD_MS if step.get("background") else YIELD_MS
+            return "exec_command", {"cmd": step["command"], "yield_time_ms": wait}
+        case "skill":
+            path = skill_path or f"{step['name']}/SKILL.md"
+            return "exec_command", {"cmd": f"cat {quote(path)}", "yield_time_ms": YIELD_MS}
+        case "plan":
+            return "update_plan", {"plan": [{"step": item["text"], "status": item["status"]} for item in step["items"]]}
         case "read":
             return "exec_command", {"cmd": f"cat {quote(step['path'])}", "yield_time_ms": YIELD_MS}
         case "write":
@@ -30,8 +39,23 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
             question = {"id": "q1", "header": "Question", "question": step["question"], "options": options}
             return "request_user_input", {"questions": [question]}
         case "subagent":
-            return "spawn_agent", {"message": step["task"]}
+            return "spawn_agent", {"message": step["task"]} | ({"agent_type": step["type"]} if "type" in step else {})
     return (f"{namespace(step['server'])}__{step['name']}" if "server" in step else step["name"]), step["input"]
+
+
+def wait_step(targets: list[str]) -> Step:
+    """The newer tool waits for any subagent, and takes no ids."""
+    given: Json = {"timeout_ms": WAIT_MS} | ({"targets": targets} if targets else {})
+    return {"do": "tool", "name": "wait_agent", "input": given}
+
+
+def task_name(name: str, taken: set[str]) -> str:
+    """A subagent's name for the newer tools, which refuse one that is taken. It is added to those."""
+    label = chosen = re.sub(r"[^a-z0-9_]", "_", name.lower())
+    while chosen in taken:
+        chosen = f"{label}_{len(taken) + 1}" if chosen == label else f"{chosen}_"
+    taken.add(chosen)
+    return chosen
 
 
 def namespace(server: str) -> str:

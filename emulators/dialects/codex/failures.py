@@ -1,5 +1,7 @@
 """codex's error messages for failed model requests."""
 
+import time
+
 from emulators import jsontext
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.thread import ThreadSettings
@@ -9,17 +11,25 @@ from emulators.hints import Json
 DEFAULT_URL = "https://api.openai.com/v1"
 DEFAULT_RETRIES = 5
 UNAUTHORIZED = {"httpConnectionFailed": {"httpStatusCode": 401}}
+#: What the service says, unless the script has its own text.
+SERVICE_TEXTS = {
+    "auth": "Incorrect API key provided.",
+    "logged_out": "Missing bearer or basic authentication in header",
+    "rate_limit": "Rate limit reached.",
+    "usage_limit": "The usage limit has been reached.",
+    "server": "The server had an error.",
+    "model_not_found": "The model `{model}` does not exist or you do not have access to it.",
+    "invalid_request": "The request is not valid.",
+    "refusal": "This request was refused under the usage policies.",
+}
 #: The message, and its `codexErrorInfo`.
 FAILURES: dict[str, tuple[str, object]] = {
-    "auth": ("unexpected status 401 Unauthorized: Incorrect API key provided., url: {url}", UNAUTHORIZED),
-    "logged_out": (
-        "unexpected status 401 Unauthorized: Missing bearer or basic authentication in header, url: {url}",
-        UNAUTHORIZED,
-    ),
+    **dict.fromkeys(("auth", "logged_out"), ("unexpected status 401 Unauthorized: {text}, url: {url}", UNAUTHORIZED)),
     "rate_limit": (
         "exceeded retry limit, last status: 429 Too Many Requests",
         {"responseTooManyFailedAttempts": {"httpStatusCode": 429}},
     ),
+    "usage_limit": ("You’ve hit your usage limit. Try again {when}.", "usageLimitExceeded"),
     "overloaded": ("Selected model is at capacity. Please try a different model.", "serverOverloaded"),
     "server": ("We’re currently experiencing high demand, which may cause temporary errors.", "internalServerError"),
     "context_length": (
@@ -27,26 +37,39 @@ FAILURES: dict[str, tuple[str, object]] = {
         "Start a new thread or clear earlier history before retrying.",
         "contextWindowExceeded",
     ),
-    "model_not_found": ("The model `{model}` does not exist or you do not have access to it.", "modelNotFound"),
+    "model_not_found": ("{text}", "modelNotFound"),
+    "max_tokens": ("Incomplete response returned, reason: max_output_tokens", "other"),
+    "refusal": ("{text}", "cyberPolicy"),
 }
 #: The messages that differ once the response has begun, when there is no HTTP status.
 MIDWAY: dict[str, tuple[str, object]] = {
-    "auth": ("stream disconnected before completion: Incorrect API key provided.", "other"),
-    "rate_limit": ("rate limit exceeded: Rate limit reached.", "rateLimitExceeded"),
-    "server": ("stream disconnected before completion: The server had an error.", "other"),
+    **dict.fromkeys(
+        ("auth", "server", "usage_limit", "invalid_request"), ("stream disconnected before completion: {text}", "other")
+    ),
+    "rate_limit": ("rate limit exceeded: {text}", "rateLimitExceeded"),
 }
 
 
 def error(thread: ThreadSettings, failure: Failure, midway: bool) -> Json:
-    if failure.kind == "rejected":  # codex shows the body of a 400 as it is
-        body = {"message": failure.message, "type": "invalid_request_error", "param": None, "code": "no_match"}
+    text = failure.message or SERVICE_TEXTS.get(failure.kind, "").replace("{model}", thread.model)
+    if not (known := (FAILURES | MIDWAY if midway else FAILURES).get(failure.kind)):  # a 400's body is shown as it is
+        code = {"rejected": "no_match", "invalid_schema": "invalid_json_schema"}.get(failure.kind, failure.kind)
+        param = "text.format.schema" if failure.kind == "invalid_schema" else None
+        body = {"message": text, "type": "invalid_request_error", "param": param, "code": code}
         return frames.error(jsontext.dumps({"error": body}), "other")
-    if failure.kind == "invalid_schema":
-        body = {"message": failure.message, "type": "invalid_request_error", "param": "text.format.schema"}
-        return frames.error(jsontext.dumps({"error": body | {"code": "invalid_json_schema"}}), "other")
-    message, info = (FAILURES | MIDWAY if midway else FAILURES)[failure.kind]
     url = settings.provider(thread.config).get("base_url", DEFAULT_URL)
-    return frames.error(message.format(url=f"{url}/responses", model=thread.model), info)
+    when = "later" if failure.resets_in is None else f"at {_clock_time(failure.resets_in)}"
+    return frames.error(known[0].format(text=text, url=f"{url}/responses", when=when), known[1])
+
+
+def _clock_time(seconds_from_now: float) -> str:
+    """In local time, and with the date unless that is today."""
+    then = time.localtime(time.time() + seconds_from_now)
+    clock = time.strftime("%I:%M %p", then).lstrip("0")
+    if then[:3] == time.localtime()[:3]:
+        return clock
+    suffix = "th" if 10 < then.tm_mday < 20 else {1: "st", 2: "nd", 3: "rd"}.get(then.tm_mday % 10, "th")
+    return f"{time.strftime('%b', then)} {then.tm_mday}{suffix}, {then.tm_year} {clock}"
 
 
 def retry_notice(thread: ThreadSettings, failure: Failure, midway: bool, attempt: int) -> Json:

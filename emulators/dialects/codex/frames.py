@@ -67,10 +67,17 @@ def error(message: str, info: object, details: str | None = None) -> Json:
 
 
 def user_input(part: Json) -> Json:
-    """A part of a prompt as codex repeats it."""
+    """A part of a prompt as a rollout has it."""
     if part["type"] == "text":
         return {"type": "text", "text": part["text"], "text_elements": part.get("text_elements") or []}
-    return {"detail": None} | part if part["type"] in ("image", "localImage") else part
+    stored = {"image_url" if key == "url" else key: value for key, value in part.items() if value is not None}
+    return stored | {"type": snake(part["type"])}
+
+
+def message(id: str, role: str, *parts: str | Json) -> Json:
+    """A message to the model."""
+    content = [{"type": "input_text", "text": part} if isinstance(part, str) else part for part in parts]
+    return {"type": "message", "id": f"msg_{id}", "role": role, "content": content}
 
 
 def read_state(first_turn: str | None, last_turn: str) -> Json:

@@ -10,8 +10,14 @@ from emulators.toolkit.rows import read_rows
 
 #: What reading a malformed row may raise. Such a row is skipped.
 MALFORMED = (KeyError, IndexError, TypeError, AttributeError)
-#: How the messages start that tell the model what the user has done.
-NOT_PROMPTS = ("<user_shell_command>", "<user_action>")
+#: How the user messages start that codex adds by itself.
+NOT_PROMPTS = (
+    "<user_shell_command>",
+    "<user_action>",
+    "# AGENTS.md instructions",
+    "<skill>",
+    "<subagent_notification>",
+)
 
 
 class ThreadHistory:
@@ -31,6 +37,8 @@ class ThreadHistory:
         self.family: str | None = None
         self.prompts = 0
         self.ordinal = 0
+        #: The model's items, since the last compaction.
+        self.responses: list[Json] = []
         #: Each item by the ordinal of its row, with the id of its turn.
         self.items: dict[int, tuple[str, Json]] = {}
         #: When its last turn started, and when its last row was written.
@@ -47,9 +55,12 @@ class ThreadHistory:
 
     def _read(self, kind: str, payload: Json) -> None:
         match kind, payload.get("type"):
-            case "response_item", "message" if payload["role"] == "user":
-                in_turn = self.turns[-1]["completedAt"] is None
-                self.prompts += in_turn and not payload["content"][0].get("text", "").startswith(NOT_PROMPTS)
+            case "response_item", _:
+                self.responses.append(payload)
+                if payload.get("role") == "user" and self.turns[-1]["completedAt"] is None:
+                    self.prompts += not payload["content"][0].get("text", "").startswith(NOT_PROMPTS)
+            case "compacted", _:
+                self.responses = [item for item in payload["replacement_history"] if isinstance(item, dict)]
             case "turn_context", _:
                 self.family = payload.get("comp_hash")
             case "event_msg", "thread_settings_applied":
@@ -65,8 +76,9 @@ class ThreadHistory:
             case "event_msg", "item_completed":
                 item = items.shown(payload["item"])
                 times = {"startedAtMs": payload.get("started_at_ms"), "completedAtMs": payload.get("completed_at_ms")}
-                self.turns[-1]["items"].append(item | times)
-                self.items[self.ordinal - 1] = (self.turns[-1]["id"], item | times)
+                turn = next((one for one in self.turns[::-1] if one["id"] == payload.get("turn_id")), self.turns[-1])
+                turn["items"].append(item | times)
+                self.items[self.ordinal - 1] = (turn["id"], item | times)
                 if item["type"] == "userMessage" and not self.preview:
                     self.preview = "".join(part.get("text", "") for part in item["content"])
             case "event_msg", "token_count":

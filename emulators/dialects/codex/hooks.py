@@ -31,15 +31,23 @@ class CodexHooks:
     def on_turn_start(self) -> None:
         self._stop_blocked = False
         self.show_messages()
+        self.run_starts()
+
+    def run_starts(self) -> None:
         while self._starts:
             source = self._starts.pop(0)
             if not self._thread.parent:
                 _stop_if_refused(self.run("SessionStart", {"source": source}, (source,)))
             elif source != "compact":
-                _stop_if_refused(self.run("SubagentStart", {}, ("default",)))
+                _stop_if_refused(self.run("SubagentStart", {}, (_role(self._thread),)))
 
-    def on_prompt(self, text: str) -> None:
-        _stop_if_refused(self.run("UserPromptSubmit", {"prompt": text}))
+    def on_prompt(self, text: str) -> list[str]:
+        """Returns the hooks' context, which follows the prompt."""
+        results = self.run("UserPromptSubmit", {"prompt": text})
+        if any(one.status in ("blocked", "stopped") for one in results):
+            self._add_context(results)
+        _stop_if_refused(results)
+        return _context(results)
 
     def on_compaction(self, event: str, trigger: str) -> None:
         if event == "PostCompact":
@@ -52,7 +60,7 @@ class CodexHooks:
         fields: Json = {"stop_hook_active": self._stop_blocked, "last_assistant_message": last_message or None}
         if parent := self._thread.parent:
             fields |= {"transcript_path": parent.rollout.path, "agent_transcript_path": self._thread.rollout.path}
-        results = self.run("SubagentStop" if parent else "Stop", fields, ("default",))
+        results = self.run("SubagentStop" if parent else "Stop", fields, (_role(self._thread),))
         fragments = [{"text": one.reason, "hookRunId": one.id} for one in results if one.status == "blocked"]
         if not fragments or any(one.status == "stopped" for one in results):
             return None
@@ -103,7 +111,13 @@ class CodexHooks:
             session.record_hook(event, _journal_decision(event, result), result.reason, result.details(payload))
             ended = {"status": result.status, "completedAt": now // 1000, "durationMs": now - began}
             thread.notify_in_turn("hook/completed", run=shown[hook] | ended | {"entries": result.entries})
+        if event != "UserPromptSubmit":
+            self._add_context(list(results.values()))
         return list(results.values())
+
+    def _add_context(self, results: list[CodexHookResult]) -> None:
+        for text in _context(results):
+            self._thread.add_context("developer", text)
 
     def _run_in_background(self, hook: CodexHook, payload: Json) -> None:
         """An `async` hook decides nothing. Only its `systemMessage` is shown, after the next model message."""
@@ -164,6 +178,14 @@ def _shown(hook: CodexHook, id_suffix: str, now: int) -> Json:
     }
 
 
+def _context(results: list[CodexHookResult]) -> list[str]:
+    return [entry["text"] for result in results for entry in result.entries if entry["kind"] == "context"]
+
+
+def _role(thread: CodexThread) -> str:
+    return thread.rollout.meta.get("agent_role") or "default"
+
+
 def _stop_if_refused(results: list[CodexHookResult]) -> None:
     for result in results:
         if result.status in ("blocked", "stopped"):
@@ -181,7 +203,7 @@ def _payload(thread: CodexThread, event: str) -> Json:
     return {
         "session_id": thread.root_id,
         **({} if event == "SessionStart" else {"turn_id": thread.turn["id"]}),
-        **({"agent_id": thread.id, "agent_type": "default"} if thread.parent else {}),
+        **({"agent_id": thread.id, "agent_type": _role(thread)} if thread.parent else {}),
         "transcript_path": thread.rollout.path,
         "cwd": thread.settings.cwd,
         "hook_event_name": event,

@@ -21,7 +21,9 @@ def _milliseconds(item: Json) -> int | None:
 def _fields(item: Json) -> Json:
     match item["type"]:
         case "UserMessage":
-            return {"id": item["id"], "clientId": item.get("client_id"), "content": item["content"]}
+            return {"id": item["id"], "clientId": item.get("client_id"), "content": [*map(_input, item["content"])]}
+        case "ImageView":
+            return {"id": item["id"], "path": item["path"].removeprefix("file://")}
         case "AgentMessage":
             own = {"id": item["id"], "text": item["content"][0]["text"], "phase": item.get("phase")}
             return {"moderation": None, **own, "memoryCitation": None, "delivery": None, "questions": None}
@@ -39,6 +41,14 @@ def _fields(item: Json) -> Json:
             return {camel(key): value for key, value in item.items() if key != "type"}
     convert = {"CommandExecution": _command, "McpToolCall": _mcp_call, "CollabAgentToolCall": _agent_call}
     return convert[item["type"]](item)
+
+
+def _input(part: Json) -> Json:
+    if part["type"] == "local_image":
+        return {"detail": None} | part | {"type": "localImage"}
+    if "image_url" in part:
+        return {"type": "image", "detail": part.get("detail"), "url": part["image_url"]}
+    return part
 
 
 def _command(item: Json) -> Json:

@@ -35,11 +35,23 @@ class CodexConfig(dict[str, Any]):
         #: Only a flag or a request can ask for this.
         self.bypass_hook_trust = False
         self.skill_roots: list[str] = []
+        #: Whether it may define agent roles.
+        self.has_roles = False
 
     @property
     def has_hooks(self) -> bool:
         folders = (os.path.dirname(layer.hooks_path) for layer in self.layers if layer.source != "sessionFlags")
         return "hooks" in self or any(os.path.exists(os.path.join(folder, "hooks.json")) for folder in folders)
+
+    def instruction_paths(self, home: str, cwd: str) -> tuple[list[str], list[str]]:
+        """The user's instruction files, best first, and the best one of each folder from the project's root down."""
+        names = ["AGENTS.override.md", "AGENTS.md"]
+        own = [path for name in names if os.path.isfile(path := f"{home}/{name}")]
+        if self.get("project_doc_max_bytes") == 0 or self.trust.level == "untrusted":
+            return own, []
+        names += self.get("project_doc_fallback_filenames", ())
+        choices = ([os.path.join(at, name) for name in names] for at in ancestors(cwd, self.trust.root)[::-1])
+        return own, [path for paths in choices if (path := next(filter(os.path.isfile, paths), ""))]
 
     @property
     def project_folders(self) -> list[str]:

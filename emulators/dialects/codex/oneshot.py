@@ -44,6 +44,8 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     images = [{"type": "localImage", "path": path} for given in arguments.all("--image") for path in given.split(",")]
     session.schema, turn = schema, thread.new_turn()
     session.play(prompt_of([*images, {"type": "text", "text": text}]))
+    client.thread = None
+    session.stop_background_work()
     if session.hooks:
         session.hooks.on_close()
     return int(turn["status"] != "completed")

@@ -67,6 +67,7 @@ def restore(session: CodexSession, past: ThreadHistory) -> None:
     """Takes up what a thread has counted and remembered in these turns."""
     thread, notifies = session.thread, session.thread.settings.config.get("notify")
     thread.usage, thread.first_turn_id = past.usage, past.turns[0]["id"] if past.turns else None
+    thread.history = past.responses
     session.prompts, session.tokens.family = past.prompts, past.family
     prompts = (item for turn in past.turns for item in turn["items"] if item["type"] == "userMessage")
     thread.user_messages = [prompt_of(item["content"]).text for item in prompts] if notifies else []
@@ -86,6 +87,8 @@ def finish(session: CodexSession) -> None:
         for notice in settings_check.deprecations(config):
             thread.client.notify("deprecationNotice", notice)
         later = settings_check.unstable_features(config)
+    if thread.instructions:
+        later = [*thread.instructions.warnings, *later]
     for warning in (*settings.warnings(config), *later, *session.hook_warnings):
         thread.warn(warning)
     if session.mcp:
@@ -139,6 +142,10 @@ def _apply(session: CodexSession, params: Json) -> None:
     for warning in (*thread.settings.policy.warnings, *settings.warnings(config)):
         if warning not in thread.client.first_warnings:
             thread.client.notify("configWarning", {"summary": warning, "details": None})
+    if any(config.instruction_paths(home := thread.client.settings.home, thread.settings.cwd)):
+        from emulators.dialects.codex.instructions import InstructionFiles
+
+        thread.instructions = InstructionFiles(config, home, thread.settings.cwd)
     if config.has_hooks:
         from emulators.dialects.codex.hook_config import HookDiscovery
         from emulators.dialects.codex.hooks import CodexHooks

@@ -13,6 +13,7 @@ from emulators.toolkit.flags import Arguments
 
 #: The items that have an event for their start as well.
 CALLS = ("commandExecution", "fileChange", "mcpToolCall", "collabAgentToolCall")
+PLAN_MARKS = {"completed": "✓", "inProgress": "→", "pending": "•"}
 
 
 class ExecPrinter(CodexClient):
@@ -20,6 +21,7 @@ class ExecPrinter(CodexClient):
     #: Nothing is printed before `begin` sets this, nor of any other thread.
     thread: CodexThread | None = None
     _tokens: Json | None = None
+    _last_message: str | None = None
 
     def __init__(self, process: Process, arguments: Arguments) -> None:
         super().__init__(process, arguments)
@@ -40,15 +42,19 @@ class ExecPrinter(CodexClient):
         elif method == "thread/tokenUsage/updated":
             self._tokens = params["tokenUsage"]["total"]
         elif method == "turn/completed":
+            if params["turn"]["status"] != "completed":
+                self._last_message = None
             if path := self._last_message_file:
-                self._save_last_message(path, params["turn"]["items"])
+                self._save_last_message(path)
             self.on_end(params["turn"], self._tokens)
         else:
+            if method == "item/completed" and params["item"]["type"] == "agentMessage":
+                self._last_message = params["item"]["text"]
             self.on_event(method, params)
 
-    def _save_last_message(self, path: str, items: list[Json]) -> None:
+    def _save_last_message(self, path: str) -> None:
         try:
-            files.replace(path, jsontext.encode(items[0]["text"] if items else ""), 0o666)
+            files.replace(path, jsontext.encode(self._last_message or ""), 0o666)
         except OSError as error:
             self.wire.error(f'Failed to write last message file "{path}": {error.strerror}\n')
 
@@ -65,6 +71,8 @@ class ExecJsonPrinter(ExecPrinter):
         process.on_fatal_error = self.on_error
         self._numbers = count()
         self._started: dict[str, int] = {}
+        #: The number and the fields of the to-do list's item, which is completed as the turn ends.
+        self._todo_list: tuple[int, Json] | None = None
 
     def begin(self, thread: CodexThread, prompt: str) -> None:
         super().begin(thread, prompt)
@@ -76,6 +84,11 @@ class ExecJsonPrinter(ExecPrinter):
             self.wire.send({"type": "turn.started"})
         elif method == "warning":
             self._send_item("item.completed", next(self._numbers), {"type": "error", "message": params["message"]})
+        elif method == "turn/plan/updated":
+            todos = [{"text": one["step"], "completed": one["status"] == "completed"} for one in params["plan"]]
+            earlier = self._todo_list
+            self._todo_list = (earlier[0] if earlier else next(self._numbers), {"type": "todo_list", "items": todos})
+            self._send_item("item.updated" if earlier else "item.started", *self._todo_list)
         elif method == "item/started" and item["type"] in CALLS:
             number = self._started[item["id"]] = next(self._numbers)
             self._send_item("item.started", number, _event_item(item))
@@ -87,6 +100,8 @@ class ExecJsonPrinter(ExecPrinter):
         self.wire.send({"type": "error", "message": message})
 
     def on_end(self, turn: Json, tokens: Json | None) -> None:
+        if self._todo_list:
+            self._send_item("item.completed", *self._todo_list)
         if turn["error"]:
             self.wire.send({"type": "turn.failed", "error": {"message": turn["error"]["message"]}})
         elif turn["status"] == "completed":
@@ -171,6 +186,14 @@ class ExecTextPrinter(ExecPrinter):
                 self._show(self._diff)
             case "item/completed", "agentMessage":
                 self._show("codex", item["text"])
+            case "turn/plan/updated", _:
+                todos = (f"  {PLAN_MARKS[one['status']]} {one['step']}" for one in params["plan"])
+                if lines := [*filter(None, [params["explanation"]]), *todos]:
+                    self._show(*lines)
+            case "item/completed", "contextCompaction":
+                self._show("context compacted")
+            case "item/started", "collabAgentToolCall":
+                self._show(f"collab: {item['tool'][0].upper()}{item['tool'][1:]}")
             case "hook/started", _:
                 self._show(f"hook: {_event_name(params['run'])}")
             case "hook/completed", _:
@@ -200,8 +223,8 @@ class ExecTextPrinter(ExecPrinter):
         if tokens:
             uncached = tokens["inputTokens"] - tokens["cachedInputTokens"] + tokens["outputTokens"]
             self._show("tokens used", f"{uncached:,}")
-        if turn["items"]:
-            self.wire.write(f"{turn['items'][0]['text']}\n")
+        if self._last_message is not None:
+            self.wire.write(f"{self._last_message}\n")
 
     def _show(self, *lines: str) -> None:
         self.wire.error("\n".join(lines) + "\n")

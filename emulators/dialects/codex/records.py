@@ -51,11 +51,11 @@ def tokens(counts: Json) -> Json:
     return {stored: counts[name] for name, stored in frames.TOKENS.items()}
 
 
-def token_count(usage: Json) -> Json:
+def token_count(usage: Json, estimated: bool) -> Json:
     info = {
         "total_token_usage": tokens(usage["total"]),
         "last_token_usage": tokens(usage["last"]),
-        "last_usage_includes_reasoning": False,
+        "last_usage_includes_reasoning": estimated,
         "model_context_window": usage["modelContextWindow"],
     }
     return {"type": "token_count", "info": info, "rate_limits": RATE_LIMITS}
@@ -135,12 +135,12 @@ def task_started(thread: CodexThread) -> Json:
     }
 
 
-def task_ended(turn: Json) -> Json:
+def task_ended(turn: Json, has_output: bool) -> Json:
     if turn["status"] == "interrupted":
         ending: Json = {"type": "turn_aborted", "reason": "interrupted"}
     else:
         ending = {"type": "task_complete", "last_agent_message": turn["items"][0]["text"] if turn["items"] else None}
-        ending |= {"time_to_first_token_ms": 0} if turn["items"] else {}
+        ending |= {"time_to_first_token_ms": 0} if has_output else {}
     if error := turn["error"]:
         info = frames.recased(error["codexErrorInfo"], frames.snake)
         ending["error"] = {"message": error["message"], "codex_error_info": info}
@@ -151,10 +151,6 @@ def task_ended(turn: Json) -> Json:
         "completed_at": turn["completedAt"],
         "duration_ms": turn["durationMs"],
     }
-
-
-def user_message(id: str, text: str) -> Json:
-    return {"type": "message", "id": id, "role": "user", "content": [{"type": "input_text", "text": text}]}
 
 
 def block_item(id: str, block: Block, complete: bool) -> Json:

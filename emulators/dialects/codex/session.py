@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.dialects.codex import failures, frames, goals, records
+from emulators.dialects.codex import frames, goals, records
 from emulators.dialects.codex.thread import CodexThread
 from emulators.dialects.codex.usage import TokenCounter
 from emulators.engine.events import Block, Failure, Message, Prompt, StopTurn, Turn
@@ -12,7 +12,7 @@ from emulators.hints import TYPE_CHECKING, Callable, Json, PromptKind, Step
 if TYPE_CHECKING:
     from emulators.dialects.codex.hooks import CodexHooks
     from emulators.dialects.codex.mcp import CodexMcpPool
-    from emulators.dialects.codex.tools.base import CodexToolContext
+    from emulators.dialects.codex.tools.state import CodexToolContext
     from emulators.engine.tools import ToolRun
 
 
@@ -66,49 +66,89 @@ class CodexSession(AgentSession):
         shown["startedAt"] = self.rollout.updated = self._started_ms // 1000
         thread.first_turn_id = thread.first_turn_id or shown["id"]
         thread.trigger = "goal" if kind == "goal" else None if thread.client.interactive else "exec"
-        stored, context = self._context, self._context or records.turn_context(thread.settings)
         self.rollout.add("event_msg", records.task_started(thread))
-        self.rollout.add("turn_context", {"turn_id": shown["id"], "root_turn_id": shown["rootTurnId"], **context})
-        if not stored:
-            self._context = context
-            self.rollout.add("event_msg", records.settings_applied(thread))
         thread.set_status(frames.active())
         thread.notify("turn/started", turn=shown)
         if self.goal.state:
             self.goal.on_turn_start()
         if self.mcp:
             self.mcp.wait_briefly(self.wait)
-        if self.tokens.begin_turn() or kind == "compact":
-            self._compact("manual" if kind == "compact" else "auto")
+        if self.tokens.begin_turn() and kind != "compact":
+            self._compact("auto")
+        else:
+            self._store_context()
         if kind == "compact":
+            self._compact("manual")
             raise StopTurn("compacted")
         if self.hooks:
             self.hooks.on_turn_start()
 
-    def _compact(self, trigger: str) -> None:
+    def _store_context(self) -> None:
+        thread, shown = self.thread, self.thread.turn
+        thread.give_instructions()
+        stored, context = self._context, self._context or records.turn_context(thread.settings)
+        self.rollout.add("turn_context", {"turn_id": shown["id"], "root_turn_id": shown["rootTurnId"], **context})
+        if not stored:
+            self._context = context
+            self.rollout.add("event_msg", records.settings_applied(thread))
+
+    def _compact(self, trigger: str, summary: str = "ok") -> None:
+        from emulators.dialects.codex import compaction
+
         if self.hooks:
             self.hooks.on_compaction("PreCompact", trigger)
-        self.tokens.compact()
+        compaction.compact(self.thread, self.tokens, summary, in_turn=trigger == "auto")
         if self.hooks:
             self.hooks.on_compaction("PostCompact", trigger)
+            if trigger == "auto":
+                self.hooks.run_starts()
+
+    def on_compact(self, message: Message, summary: str) -> None:
+        """codex compacts after a message that reports a full context window, and asks for more."""
+        if not message.closed:
+            self.on_close(message)
+            self.on_message_end(message)
+        self._compact("auto", summary)
+
+    def context(self) -> str:
+        from emulators.dialects.codex import context
+
+        return "\n".join(context.texts(self.thread.history))
+
+    def _counts(self, message: Message) -> dict[str, int]:
+        counts = frames.tokens(message.usage)
+        if message.compacts:
+            counts["totalTokens"] = self.thread.settings.model_info.max_window
+        return counts
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind == "nudge":
             return
+        if prompt is not self.turn.prompt and prompt.kind == "steer" and self.tokens.is_full():
+            self._compact("auto")
         fields = prompt.native or {}
         # The newer subagent tools pass the task as a message between agents, which has no item.
         if prompt.kind == "task" and "agent_path" not in self.rollout.meta:
             fields = prompt_of([{"type": "text", "text": prompt.text}]).native
-        if self.hooks and "content" in fields:
-            self.hooks.on_prompt(prompt.text)
-        id = self.ids.uuid7()
-        self.rollout.add("response_item", records.user_message(f"msg_{id}", prompt.text))
+        from_hooks = self.hooks.on_prompt(prompt.text) if self.hooks and "content" in fields else ()
+        id, content = self.ids.uuid7(), fields.get("content", ())
+        parts: list[str | Json] = [prompt.text]
+        skills: list[str] = []
+        if content and ("$" in prompt.text or len(content) > 1 or content[0]["type"] != "text"):
+            from emulators.dialects.codex import inputs
+
+            parts, skills = inputs.for_model(content), inputs.named_skills(self.thread, content)
+        self.thread.add_to_history(frames.message(id, "user", *parts))
         if "content" in fields:
             self.thread.user_messages.append(prompt.text)
             self.rollout.preview = self.rollout.preview or prompt.text
             self.thread.complete_item({"type": "UserMessage", "id": id, **fields})
         elif "fragments" in fields:
             self.thread.complete_item({"type": "HookPrompt", "id": f"msg_{id}", **fields})
+        for text in from_hooks:
+            self.thread.add_context("developer", text)
+        for text in skills:
+            self.thread.add_context("user", text)
         self.rollout.flush()
 
     def accept_prompt(self, prompt: Prompt) -> None:
@@ -141,30 +181,43 @@ class CodexSession(AgentSession):
         return strict_error(schema, "codex_output_schema")
 
     def start_tool(self, step: Step) -> ToolRun:
-        from emulators.dialects.codex.tools.base import CodexToolContext
+        from emulators.dialects.codex.tools.state import CodexToolContext
 
         self._tools = self._tools or CodexToolContext(self)
         return self._tools.start_tool(step)
 
+    def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
+        return self._tools.batches(tools) if self._tools else []
+
+    def stop_background_work(self) -> None:
+        if self._tools:
+            self._tools.stop_background_work()
+
     def on_close(self, message: Message) -> None:
+        if not message.text:
+            self._answer = None
         if not message.steered:
-            self.tokens.record(frames.tokens(message.usage))
+            self.tokens.record(self._counts(message))
 
     def on_message_end(self, message: Message) -> None:
         self._retries = 0
         if message.steered:  # the response is cut off before the provider has reported its usage
             self.tokens.report()
         else:
-            self.tokens.report(frames.tokens(message.usage))
+            self.tokens.report(self._counts(message))
             self.goal.add_tokens(message.usage.total - message.usage.cache_read)
         if self.hooks:
             self.hooks.show_messages()
+        if self._tools and message.call:
+            self._tools.wait_for_subagents()
         if message.call or not self.active:
             self.rollout.flush()
 
     def on_stop(self, turn: Turn) -> Prompt | None:
         if self.steering:
             return None
+        if turn.messages[-1].compacts:
+            return Prompt("", "nudge")
         feedback = self.hooks.on_stop(turn.messages[-1].text) if self.hooks else None
         if not feedback and self.thread.settings.config.get("notify"):
             from emulators.dialects.codex import notify
@@ -173,6 +226,8 @@ class CodexSession(AgentSession):
         return feedback
 
     def on_retry(self, message: Message, failure: Failure) -> None:
+        from emulators.dialects.codex import failures
+
         self._retries += 1
         if message.opened:
             self.tokens.report()
@@ -180,8 +235,10 @@ class CodexSession(AgentSession):
         self.thread.notify_in_turn("error", error=notice, willRetry=True)
 
     def on_failure(self, message: Message, failure: Failure) -> None:
+        from emulators.dialects.codex import failures
+
         self._retries = 0
-        if message.opened or failure.kind == "context_length":
+        if message.opened or failure.kind in ("context_length", "usage_limit", "max_tokens"):
             self.tokens.report()
         if failure.kind == "context_length":
             self.tokens.overflow()
@@ -190,9 +247,9 @@ class CodexSession(AgentSession):
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
         if message and message.requested and not message.outcome and (message.call or not message.closed):
-            if call := message.call:
-                self.rollout.add("response_item", records.tool_output(self.ids.uuid7(), call, "aborted by user"))
-            self.tokens.report(frames.tokens(message.usage) if call else None)
+            if self._tools:
+                self._tools.store_outputs(aborted=True)
+            self.tokens.report(frames.tokens(message.usage) if message.call else None)
         if self.hooks:
             self.hooks.on_interrupt()
 
@@ -207,13 +264,13 @@ class CodexSession(AgentSession):
             self._tools.end_turn()
         if status == "completed":
             self.goal.end_turn("active")
-        self.rollout.add("event_msg", records.task_ended(shown))
+        self.rollout.add("event_msg", records.task_ended(shown, any(one.blocks or one.tool for one in turn.messages)))
         self.rollout.flush()
         if thread.client.many_threads or self.parent:
             self.rollout.close()
         while self.interrupt_replies:
             self.interrupt_replies.pop(0)()
-        if thread.client.experimental and shown["items"] and not self.parent:
+        if thread.client.experimental and (shown["items"] or shown["error"]) and not self.parent:
             thread.notify("thread/readState/changed", readState=frames.read_state(thread.first_turn_id, shown["id"]))
         if status != "failed":
             thread.set_status(frames.IDLE)

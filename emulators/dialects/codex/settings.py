@@ -67,6 +67,8 @@ class CodexSettings:
         config = CodexConfig(values, [*layers, *local, flags], trust)
         config.bypass_hook_trust = bypass is True
         config.skill_roots = self.skill_roots
+        folders = (self.home, *config.project_folders)
+        config.has_roles = "agents" in config or any(os.path.isdir(f"{folder}/agents") for folder in folders)
         self._record_gaps(config)
         return config
 
@@ -77,8 +79,9 @@ class CodexSettings:
                 raise CodexConfigError(f"--profile `{self._profile}` cannot be used while {why}")
 
     def _record_gaps(self, config: CodexConfig) -> None:
+        managed = os.path.exists("/etc/codex")
         for name in FILES.gaps(FILES.names):
-            if name != "agents" and os.path.exists(path := os.path.join(self.home, name)):
+            if (managed or name[0] != "/") and os.path.exists(path := os.path.join(self.home, name)):
                 self._process.check_surface(FILES, [name], path)
         if config:
             from emulators.dialects.codex import settings_check
@@ -136,7 +139,7 @@ def unknown_key(config: CodexConfig, *sources: str) -> tuple[str, ConfigLayer] |
 def warnings(config: CodexConfig) -> list[str]:
     """What codex warns of as it starts, and again for each thread."""
     found = [HOOK_TRUST] if config.bypass_hook_trust else []
-    if not (config or config.project_folders):
+    if not (config or config.project_folders or config.has_roles):
         return found
     from emulators.dialects.codex import settings_check
 

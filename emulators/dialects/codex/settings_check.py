@@ -1,12 +1,10 @@
 """What is said about a configuration: codex's own warnings, and the notices for what is not emulated."""
 
-import os
-
 from emulators.dialects.codex.features import ALIASES, FEATURES
 from emulators.dialects.codex.layers import CodexConfig, ConfigLayer
 from emulators.dialects.codex.surface_settings import CHECKED_ON_USE, FEATURE_FLAGS, RECOGNIZED, SETTINGS
 from emulators.engine.process import Process
-from emulators.hints import Iterator, Json
+from emulators.hints import Json
 
 SHOWN_KEYS = 3
 LEGACY_LANDLOCK = {
@@ -48,16 +46,11 @@ def warnings(config: CodexConfig) -> list[str]:
         count = f"{len(lines)} unrecognized configuration setting{'s' if len(lines) > 1 else ''}"
         rest = [f"... and {len(lines) - SHOWN_KEYS} more ignored settings."] if len(lines) > SHOWN_KEYS else []
         found.append("\n  ".join([f"Codex is ignoring {count}.", *lines[:SHOWN_KEYS], *rest]))
-    return found + [warning for layer in config.layers for warning in _missing_roles(layer)]
+    if config.has_roles:
+        from emulators.dialects.codex.roles import AgentRoles
 
-
-def _missing_roles(layer: ConfigLayer) -> Iterator[str]:
-    for name, role in sorted(layer.values.get("agents", {}).items()):
-        if isinstance(role, dict) and "config_file" in role and layer.source != "sessionFlags":
-            path = os.path.join(os.path.dirname(layer.path), os.path.expanduser(str(role["config_file"])))
-            if not os.path.exists(path):
-                why = f"must point to an existing file at {os.path.normpath(path)}: No such file or directory"
-                yield f"Ignoring malformed agent role definition: agents.{name}.config_file {why} (os error 2)"
+        found += AgentRoles(config).warnings
+    return found
 
 
 def deprecations(config: CodexConfig) -> list[Json]:

@@ -75,6 +75,15 @@ _GROUP = struct("MatcherGroup", {"matcher?": str})
 _GROUP["properties"]["hooks"] = schema([tagged(command=_COMMAND, mcp_tool=_MCP_TOOL, prompt={}, agent={})])
 HOOKS = {f"{event}?": [_GROUP] for event in EVENTS}
 _PROVIDER = {"base_url?": str, "stream_max_retries?": I64, "wire_api?": ("responses",)}
+_AGENTS = {
+    "enabled?": bool,
+    "max_depth?": I64,
+    "max_threads?": _U64,
+    "max_concurrent_threads_per_session?": _U64,
+    "default_subagent_model?": str,
+    "default_subagent_reasoning_effort?": str,
+}
+_OPTIONAL_TOOLS = ("experimental_request_user_input", "update_plan")
 _FIELDS = {
     "model?": str,
     "model_provider?": str,
@@ -106,8 +115,8 @@ _FIELDS = {
     "tool_output_token_limit?": _U64,
     "project_doc_fallback_filenames?": [str],
     "approvals_reviewer?": ("user", "auto_review", "guardian_subagent"),
-    "agents?": struct("AgentsToml", {"enabled?": bool, "max_depth?": I64}),
-    "tools?": struct("ToolsToml", {"experimental_request_user_input?": {"enabled?": bool}}),
+    "agents?": struct("AgentsToml", _AGENTS),
+    "tools?": struct("ToolsToml", {f"{name}?": {"enabled?": bool} for name in _OPTIONAL_TOOLS}),
     "skills?": struct("SkillsConfig", {"config?": [{"enabled": bool}], "bundled?": {"enabled?": bool}}),
     "profiles?": dict,
     "projects?": {"*": struct("ProjectConfig", {"trust_level?": ("trusted", "untrusted")})},

@@ -3,11 +3,13 @@
 import os
 
 from emulators.dialects.codex.layers import CodexConfig
+from emulators.engine.process import Process
 from emulators.hints import Iterator, Json
 from emulators.toolkit import markdown
-from emulators.toolkit.config import ancestors, listing
+from emulators.toolkit.config import ancestors, listing, read_text
 
 MAX_DEPTH = 6
+BUNDLED = ("create-statusline", "imagegen", "openai-docs", "skill-creator", "skill-installer")
 
 
 def find(config: CodexConfig, cwd: str, home: str) -> Json:
@@ -25,6 +27,29 @@ def find(config: CodexConfig, cwd: str, home: str) -> Json:
                 why = "missing field `description`" if fields else "missing YAML frontmatter delimited by ---"
                 errors.append({"path": path, "message": why})
     return {"skills": sorted(skills, key=lambda skill: (skill["scope"], skill["name"])), "errors": errors}
+
+
+def usable(config: CodexConfig, cwd: str, home: str) -> list[Json]:
+    return [skill for skill in find(config, cwd, home)["skills"] if skill["enabled"]]
+
+
+def listed_path(config: CodexConfig, name: str, usable: list[Json]) -> str | None:
+    """The file of a skill that the model is told of. One that only the user may ask for is not among them."""
+    if not config.get("skills", {}).get("include_instructions", True):
+        return None
+    for path in (skill["path"] for skill in usable if skill["name"] == name):
+        about = read_text(os.path.join(os.path.dirname(path), "agents", "openai.yaml")) or ""
+        policy = markdown.split(f"---\n{about}\n---\n")[0].get("policy") if about else None
+        if not (isinstance(policy, dict) and policy.get("allow_implicit_invocation") is False):
+            return str(path)
+    return None
+
+
+def report_bundled(process: Process, config: CodexConfig, names: list[str], usable: list[Json]) -> None:
+    """Gives a notice for each of the names that is one of codex's own skills."""
+    if config.get("skills", {}).get("bundled", {}).get("enabled", True):
+        for name in sorted(set(names) & set(BUNDLED) - {skill["name"] for skill in usable}):
+            process.unemulated(f"bundled skill {name}", "skills.bundled")
 
 
 def _skill_files(folder: str, depth: int) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+from _thread import allocate_lock
 
 from emulators import files, jsontext
 from emulators.errors import StateError, cause
@@ -106,18 +107,22 @@ class Rollout:
         self._ids = ids
         self._file = RowFile(path) if path else None
         self._unwritten: list[Json] = []
+        self._lock = allocate_lock()
 
     def add(self, kind: str, payload: Json) -> None:
-        row = {"timestamp": self._ids.iso(), "ordinal": self.ordinal, "type": kind, "payload": payload}
-        self._unwritten.append(row)
-        self.ordinal += 1
+        with self._lock:
+            row = {"timestamp": self._ids.iso(), "ordinal": self.ordinal, "type": kind, "payload": payload}
+            self._unwritten.append(row)
+            self.ordinal += 1
 
     def flush(self) -> None:
-        rows, self._unwritten = self._unwritten, []
-        if rows and self._file:
-            self._file.append(*rows)
+        with self._lock:
+            rows, self._unwritten = self._unwritten, []
+            if rows and self._file:
+                self._file.append(*rows)
 
     def close(self) -> None:
         """Closes the file. A later `flush` opens it again."""
         if self._file:
-            self._file.close()
+            with self._lock:
+                self._file.close()

@@ -17,7 +17,7 @@ _PROVIDER = """
 _SERVER = """
     command args cwd env env_vars url http_headers env_http_headers bearer_token bearer_token_env_var enabled required
     enabled_tools disabled_tools default_tools_approval_mode tools.*.approval_mode startup_timeout_sec
-    startup_timeout_ms tool_timeout_sec
+    startup_timeout_ms tool_timeout_sec supports_parallel_tool_calls
 """
 _SERVER_GAPS = """
     auth environment_id http_headers_helper http_headers_helper_env_vars oauth oauth_resource omit_tools_from scopes
@@ -30,9 +30,11 @@ SETTINGS = SurfaceSection(
         instructions developer_instructions approval_policy approvals_reviewer=user sandbox_mode default_permissions
         allow_login_shell features hooks notify profile projects.*.trust_level project_root_markers
         project_doc_fallback_filenames project_doc_max_bytes hide_agent_reasoning suppress_unstable_features_warning
-        agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled=false
-        skills.config skills.bundled
+        agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled
+        skills.config skills.bundled skills.include_instructions model_auto_compact_token_limit
     """
+    + _under("agents", "max_threads max_concurrent_threads_per_session default_subagent_model")
+    + _under("agents", "default_subagent_reasoning_effort *.description *.config_file *.nickname_candidates")
     + _under("model_providers.*", "base_url stream_max_retries requires_openai_auth")
     + _under("sandbox_workspace_write", "writable_roots network_access exclude_tmpdir_env_var exclude_slash_tmp")
     + _under("permissions.*", "description extends workspace_roots filesystem network")
@@ -49,32 +51,30 @@ SETTINGS = SurfaceSection(
         forced_login_method=api ghost_snapshot history.max_bytes history.persistence include_apps_instructions
         include_collaboration_mode_instructions include_environment_context include_environment_context_time
         include_permissions_instructions js_repl_node_module_dirs js_repl_node_path log_dir mcp_oauth_callback_port
-        mcp_oauth_callback_url mcp_oauth_credentials_store memories model_auto_compact_token_limit_scope
+        mcp_oauth_callback_url mcp_oauth_credentials_store memories
         model_verbosity notice openai_base_url oss_provider otel personality plan_mode_reasoning_effort profiles
         realtime responses responses_api_metadata review_model show_raw_agent_reasoning sqlite_home
         tool_suggest tools.web_search web_search windows agents.job_max_runtime_seconds agents.interrupt_message
-        agents.*.description tui plugins.*.enabled=false skills.include_instructions skills.max_context_tokens
+        tui plugins.*.enabled=false skills.max_context_tokens
     """
     + _under("model_providers.*", _PROVIDER)
-    + _under("mcp_servers.*", "name supports_parallel_tool_calls tool_input_schema_max_bytes"),
+    + _under("mcp_servers.*", "name tool_input_schema_max_bytes"),
     not_emulated="""
         allow_symlinked_codex_home approvals_reviewer code_mode daybreak experimental_compact_prompt_file
         experimental_thread_store experimental_thread_store_endpoint experimental_use_unified_exec_tool
         forced_login_method goals marketplaces mcp_enterprise_managed_auth mcp_optional_startup_grace_ms
-        model_auto_compact_token_limit model_catalog_json model_instructions_file
+        model_auto_compact_token_limit_scope model_catalog_json model_instructions_file
         model_post_turn_compact_threshold_percent orchestrator rollout_trace
-        thread_unload_delay_secs tool_output_token_limit tools.update_plan.enabled
+        thread_unload_delay_secs tool_output_token_limit
     """
-    + _under("agents", "max_threads max_concurrent_threads_per_session default_subagent_model")
-    + _under("agents", "default_subagent_reasoning_effort *.config_file *.nickname_candidates")
     + _under("plugins.*", "enabled apps auto_provision mcp_servers release_id remote_plugin_id")
     + _under("mcp_servers.*", _SERVER_GAPS),
 )
-#: These get their notice once they would act: when a subagent starts, a call needs approval, or a limit is reached.
-CHECKED_ON_USE = ("agents", "approvals_reviewer", "model_auto_compact_token_limit", "tool_output_token_limit")
+#: These get their notice once they would act: when a call needs approval or a limit is reached.
+CHECKED_ON_USE = ("approvals_reviewer", "tool_output_token_limit")
 
 _EMULATED_FEATURES = """
-    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock shell_snapshot
+    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock shell_snapshot view_image
 """
 _INERT_FEATURES = """
     analytics_plan_history api_key_cyber_access_programs api_key_model_discovery apps bedrock_setup_wizard
@@ -83,7 +83,7 @@ _INERT_FEATURES = """
     gcp_setup_wizard image_generation in_app_browser in_app_chat in_app_dictation in_app_local_automation
     in_app_updates in_app_voice mentions_v2 pets pets_creation plugin_sharing plugins prevent_idle_sleep
     recommended_plugins remote_plugin respect_system_proxy secret_auth_storage system_proxy_fallback
-    tool_suggest tui_dots tui_extensions_statusline tui_multi_backend tui_workspace unified_exec view_image
+    tool_suggest tui_dots tui_extensions_statusline tui_multi_backend tui_workspace unified_exec
     web_search_cached web_search_indexed_default web_search_request workspace_dependencies
 """
 _INERT_FEATURES += " ".join(name for name, (stage, _) in FEATURES.items() if stage == "removed")

@@ -44,10 +44,10 @@ VARIABLES = SurfaceSection(
 #: A name that is not absolute is in codex's home, or in a trusted `.codex`.
 FILES = SurfaceSection(
     "file",
-    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md skills",
+    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md skills agents",
     inert="prompts auth.json history.jsonl",
     not_emulated="""
-        agents .env environments.toml /etc/codex/config.toml /etc/codex/requirements.toml
+        .env environments.toml /etc/codex/config.toml /etc/codex/requirements.toml
         /etc/codex/managed_config.toml /etc/codex/hooks.json /etc/codex/rules
     """,
 )

@@ -1,13 +1,18 @@
 """A loaded thread's state. Each change goes to its rollout, and to the client, which decides how to show it."""
 
 import os
+from _thread import allocate_lock
 
 from emulators.dialects.codex import frames, items, models
 from emulators.dialects.codex.client import CodexClient
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.permissions import CodexPermissions
 from emulators.dialects.codex.store import Rollout
-from emulators.hints import Json, Wait
+from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
+from emulators.runtime.waiting import Interrupted
+
+if TYPE_CHECKING:
+    from emulators.dialects.codex.instructions import InstructionFiles
 
 
 class ThreadSettings:
@@ -78,6 +83,13 @@ class CodexThread:
         self.trigger: str | None = None
         self.first_turn_id: str | None = None
         self.user_messages: list[str] = []
+        #: Of the model's items, those that a compaction or `when.context` needs.
+        self.history: list[Json] = []
+        self._skill_reads: set[str] = set()
+        self.instructions: InstructionFiles | None = None
+        #: The flag of each request that the client has yet to answer.
+        self._flags: list[str] = []
+        self._flag_lock = allocate_lock()
         self._item_starts: dict[str, int] = {}
 
     def notify(self, method: str, **params: object) -> None:
@@ -88,6 +100,23 @@ class CodexThread:
 
     def warn(self, message: str) -> None:
         self.notify("warning", message=message)
+
+    def add_to_history(self, item: Json) -> None:
+        self.rollout.add("response_item", item)
+        if "SKILL.md" in item.get("arguments", ""):
+            self._skill_reads.add(item["call_id"])
+        if "role" in item or item["call_id"] in self._skill_reads:
+            self.history.append(item)
+
+    def add_context(self, role: str, text: str) -> None:
+        """Gives the model a text that is no prompt."""
+        self.add_to_history(frames.message(self.ids.uuid7(), role, text))
+
+    def give_instructions(self) -> None:
+        """Gives the model the instruction files, unless it has them as they are."""
+        text = self.instructions and self.instructions.text
+        if text and not any(part.get("text") == text for item in self.history for part in item.get("content") or ()):
+            self.add_context("user", text)
 
     def record_use(self, key: str) -> None:
         """Journals what is not emulated of a setting that gets its notice only once it would act."""
@@ -101,12 +130,23 @@ class CodexThread:
 
     def ask(self, method: str, params: Json, wait: Wait, flag: str | None = "waitingOnApproval") -> Json | None:
         """Sends a request to the client. While it waits, the thread's status has the `flag`."""
-        if flag:
-            self.set_status(frames.active(flag))
-        answer = self.client.ask(method, {"threadId": self.id, "turnId": self.turn["id"], **params}, wait)
-        if flag:
-            self.set_status(frames.active())
+        self._set_flags(flag, self._flags.append)
+        try:
+            answer = self.client.ask(method, {"threadId": self.id, "turnId": self.turn["id"], **params}, wait)
+        except Interrupted:
+            if flag:
+                self._flags.remove(flag)
+            raise
+        self._set_flags(flag, self._flags.remove)
         return answer
+
+    def _set_flags(self, flag: str | None, change: Callable[[str], None]) -> None:
+        """Several calls may wait at once. The status is shown only when it changes."""
+        if flag:
+            with self._flag_lock:
+                change(flag)
+                if (status := frames.active(*sorted(set(self._flags)))) != self.status:
+                    self.set_status(status)
 
     def new_turn(self) -> Json:
         """Gives the next turn its id, which the client learns before the turn starts."""
@@ -126,19 +166,23 @@ class CodexThread:
     def is_started(self, item: Json) -> bool:
         return item["id"] in self._item_starts
 
-    def start_item(self, item: Json) -> None:
+    def start_item(self, item: Json, turn_id: str = "") -> None:
         """Shows an item, given in the rollout's format, as started. Does nothing if it is started already."""
         if item["id"] not in self._item_starts:
             now = self._item_starts[item["id"]] = self.ids.now()
             shown = items.shown(item) | {"startedAtMs": now, "completedAtMs": None}
-            self.notify_in_turn("item/started", item=shown, startedAtMs=now)
+            self.notify("item/started", turnId=turn_id or self.turn["id"], item=shown, startedAtMs=now)
 
-    def complete_item(self, item: Json) -> Json:
-        """Stores the item and shows it as completed, after starting it if need be. Returns what was shown."""
-        self.start_item(item)
+    def complete_item(self, item: Json, turn_id: str = "") -> Json:
+        """Stores the item and shows it as completed, after starting it if need be. Returns what was shown.
+
+        Work in the background names the turn that it began in.
+        """
+        turn_id = turn_id or self.turn["id"]
+        self.start_item(item, turn_id)
         start, now = self._item_starts.pop(item["id"]), self.ids.now()
-        row = {"type": "item_completed", "thread_id": self.id, "turn_id": self.turn["id"], "item": item}
+        row = {"type": "item_completed", "thread_id": self.id, "turn_id": turn_id, "item": item}
         self.rollout.add("event_msg", row | {"started_at_ms": start, "completed_at_ms": now})
         shown = items.shown(item) | {"startedAtMs": start, "completedAtMs": now}
-        self.notify_in_turn("item/completed", item=shown, contentTokenCount=None, completedAtMs=now)
+        self.notify("item/completed", turnId=turn_id, item=shown, contentTokenCount=None, completedAtMs=now)
         return shown

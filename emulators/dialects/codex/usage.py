@@ -1,10 +1,8 @@
-"""Counts a thread's tokens, and compacts its history."""
+"""Counts a thread's tokens, and says when its history must be compacted."""
 
 from emulators.dialects.codex import frames, models, records
 from emulators.dialects.codex.thread import CodexThread
 
-#: About what is left of a history once it is compacted.
-COMPACTED_TOKENS = 6000
 #: The percentage of the whole context window at which codex compacts by itself.
 COMPACTS_AT = 90
 
@@ -16,6 +14,8 @@ class TokenCounter:
         self.overflowed = False
         self.family: str | None = None
         self._in_turn = frames.NO_TOKENS
+        #: Whether the latest count is codex's own, of a compacted history.
+        self._estimated = False
 
     @property
     def total(self) -> dict[str, int]:
@@ -25,10 +25,6 @@ class TokenCounter:
         """Stores a response's usage as it ends, which is before its tool runs."""
         thread = self._thread
         self._in_turn = _sum(self._in_turn, last)
-        if last["totalTokens"] >= thread.settings.config.get("model_auto_compact_token_limit", float("inf")):
-            thread.record_use("model_auto_compact_token_limit")
-        elif last["totalTokens"] * models.USABLE >= thread.settings.context_window * COMPACTS_AT:
-            thread.client.process.unemulated("compaction of a history that nearly fills the context window", "usage")
         record = {
             "thread_id": thread.id,
             "turn_id": thread.turn["id"],
@@ -46,10 +42,11 @@ class TokenCounter:
         """Reports the usage. With no `last` it repeats the latest report, as codex does for an abandoned response."""
         thread = self._thread
         if last is not None:
+            self._estimated = total is not None and not self.overflowed
             window = thread.settings.context_window
             thread.usage = {"total": total or _sum(self.total, last), "last": last, "modelContextWindow": window}
         if thread.usage:
-            thread.rollout.add("event_msg", records.token_count(thread.usage))
+            thread.rollout.add("event_msg", records.token_count(thread.usage, self._estimated))
             thread.notify_in_turn("thread/tokenUsage/updated", tokenUsage=thread.usage)
         if thread.id not in thread.client.unsubscribed:
             thread.client.notify("account/rateLimits/updated", {"rateLimits": frames.RATE_LIMITS})
@@ -57,28 +54,26 @@ class TokenCounter:
     def overflow(self) -> None:
         """Reports the whole context window as used."""
         self.overflowed, window = True, self._thread.settings.context_window
-        self.report(_only_total(max(0, window - self.total["totalTokens"])), _only_total(window))
+        self.report(only_total(max(0, window - self.total["totalTokens"])), only_total(window))
 
     def begin_turn(self) -> bool:
-        """Returns whether the history must be compacted: it did not fit, or a model of another family wrote it."""
+        """Returns whether the history must be compacted: it is too long, or a model of another family wrote it."""
         before = self.family
         self.family, self._in_turn = self._thread.settings.model_info.family, frames.NO_TOKENS
-        return self.overflowed or bool(before and self.family and before != self.family)
+        return self.overflowed or self.is_full() or bool(before and self.family and before != self.family)
 
-    def compact(self) -> None:
-        thread = self._thread
-        self.overflowed, item = False, {"type": "ContextCompaction", "id": thread.ids.uuid7()}
-        thread.start_item(item)
-        self.report()
-        self.report(frames.NO_TOKENS)
-        thread.rollout.add("compacted", {"message": "", "replacement_history": []})
-        self.report(_only_total(COMPACTED_TOKENS), self.total)
-        thread.complete_item(item)
+    def is_full(self) -> bool:
+        usage, settings = self._thread.usage, self._thread.settings
+        if not usage:
+            return False
+        limit = settings.context_window * COMPACTS_AT // models.USABLE
+        limit = min(limit, settings.config.get("model_auto_compact_token_limit", limit))
+        return bool(usage["last"]["totalTokens"] >= limit)
 
 
 def _sum(one: dict[str, int], other: dict[str, int]) -> dict[str, int]:
     return {name: count + other[name] for name, count in one.items()}
 
 
-def _only_total(count: int) -> dict[str, int]:
+def only_total(count: int) -> dict[str, int]:
     return frames.NO_TOKENS | {"totalTokens": count}

@@ -1,5 +1,7 @@
 """Writes responses of OpenAI's Responses API."""
 
+import time
+
 from emulators import jsontext
 from emulators.engine.events import Block, Call, Failure, Usage
 from emulators.protocols.service_schemas import strict_error
@@ -14,6 +16,9 @@ REFUSALS: dict[str, tuple[int | None, str, str]] = {
     "server": (500, "server_error", "The server had an error."),
     "context_length": (None, "context_length_exceeded", "Your input exceeds the context window of this model."),
     "model_not_found": (404, "model_not_found", "The model `{model}` does not exist or you do not have access to it."),
+    "usage_limit": (429, "usage_limit_reached", "The usage limit has been reached."),
+    "invalid_request": (400, "invalid_request", "The request is not valid."),
+    "refusal": (400, "cyber_policy", "This request was refused under the usage policies."),
     "rejected": (400, "no_match", ""),
     "invalid_schema": (400, "invalid_json_schema", ""),
 }
@@ -72,14 +77,20 @@ class ResponsesReply(Reply):
             self._done(item | {"type": "function_call", "arguments": jsontext.dumps(call.input)})
 
     def close(self, usage: Usage) -> None:
+        self._complete(usage, usage.total)
+
+    def close_full(self, usage: Usage, window: int) -> None:
+        self._complete(usage, window, end_turn=False)
+
+    def _complete(self, usage: Usage, total: int, **more: object) -> None:
         tokens = {
             "input_tokens": usage.total - usage.output,
             "input_tokens_details": {"cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write},
             "output_tokens": usage.output,
             "output_tokens_details": {"reasoning_tokens": 0},
-            "total_tokens": usage.total,
+            "total_tokens": total,
         }
-        self._event("response.completed", response={**self._response, "status": "completed", "usage": tokens})
+        self._event("response.completed", response={**self._response, "status": "completed", "usage": tokens, **more})
         self.finish()
 
     def schema_error(self, schema: Json) -> str | None:
@@ -87,12 +98,21 @@ class ResponsesReply(Reply):
         return strict_error(schema, wanted["name"]) if wanted.get("strict") else None
 
     def refuse(self, failure: Failure, retry: bool) -> None:
+        if failure.kind == "max_tokens":
+            self.open(Usage())
+            cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+            self._event("response.incomplete", response=self._response | cut)
+            return self.finish()
         status, code, message = REFUSALS[failure.kind]
         message = failure.message or message.replace("{model}", self.model)
         if status and not self.opened:
             kind = "server_error" if status >= 500 else "invalid_request_error"
             param = "text.format.schema" if failure.kind == "invalid_schema" else None
-            error = {"message": message, "type": kind, "param": param, "code": code}
+            error: Json = {"message": message, "type": kind, "param": param, "code": code}
+            if failure.kind == "usage_limit":
+                error["type"] = code
+                if failure.resets_in is not None:
+                    error["resets_at"] = int(time.time() + failure.resets_in)
             return self._whole(status, jsontext.dumps({"error": error}))
         self.open(Usage())
         failed = {"status": "failed", "error": {"code": code, "message": message}}

@@ -131,19 +131,20 @@ def test_flags_settings_files_and_hooks_that_are_not_emulated_give_notices(agent
 
 def test_some_settings_give_their_notice_once_they_would_act(agentemu):
     write_config(
-        'approvals_reviewer = "auto_review"\nagents.max_threads = 4\nmodel_auto_compact_token_limit = 10\n'
+        'approvals_reviewer = "auto_review"\ntool_output_token_limit = 1\n'
         'mcp_servers.docs.url = "https://example.invalid/mcp"\n'
     )
     steps = [
         {"write": {"path": "a.txt", "content": "one"}},
-        {"subagent": {"name": "helper", "task": "help", "steps": [{"say": "Helped."}]}},
+        {"shell": "echo more than one token"},
+        {"skill": "imagegen"},
         {"tool": {"server": "docs", "name": "search", "input": {}}},
-        {"tool": {"name": "view_image", "input": {"path": "a.png"}}},
+        {"tool": {"name": "write_stdin", "input": {"session_id": 1}}},
     ]
     agentemu.script({"default": {"steps": steps, "usage": {"input": 100}}})
     events("go")
     assert notices(agentemu) == {
-        *("setting agents.max_threads", "setting model_auto_compact_token_limit", "tool view_image"),
+        *("setting tool_output_token_limit", "bundled skill imagegen", "tool write_stdin"),
         *("automatic review of a request for approval", "connection to an MCP server that is not on loopback"),
     }
 

@@ -8,10 +8,12 @@ import tomllib
 from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
+from typing import Any
 
 from emulators import files
-from emulators.dialects.codex import calls, goals
+from emulators.dialects.codex import calls, context, goals, models
 from emulators.dialects.codex.real.observer import UNKNOWN_WORDS, CodexObserver
+from emulators.dialects.codex.real.waits import MESSAGE_FROM, SubagentWaits
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last, main_checkout
@@ -21,11 +23,9 @@ from emulators.real.values import json_object
 from emulators.types import Json, Step
 
 OUR_LINE = "  # for the model stub"
-ADDED_BY_CLI = re.compile(
-    r"\s*(# AGENTS\.md|Another language model|<(environment_context|turn_aborted|skill|subagent_notification|"
-    r"user_instructions|user_shell_command|recommended_plugins|codex_internal_context)\b)"
+ABOUT_IMAGE = re.compile(
+    r"</?image\b[^>]*>\Z|Codex (could not read|cannot attach) the (local )?image|image content omitted"
 )
-ABOUT_IMAGE = re.compile(r"</?image\b[^>]*>\Z|Codex (could not read|cannot attach) the (local )?image")
 FEEDBACK = re.compile(r"<hook_prompt[^>]*>(.*?)</hook_prompt>", re.S)
 GOAL = '<codex_internal_context source="goal"'
 #: The namespaces of the tools that a request does not list.
@@ -39,7 +39,11 @@ REFUSED = re.compile(
     r"user cancelled|approval policy is|.*aborted by user",
     re.I,
 )
-FAILED = re.compile(r"apply_patch verification failed|\w+ failed|failed to", re.I)
+FAILED = re.compile(
+    r"apply_patch verification failed|(collab )?\w+ failed|failed to|unable to|image path |unknown (agent_type|model)|"
+    r"update_plan is|Reasoning effort `|agent path `",
+    re.I,
+)
 TIMEOUT_MS = 3_600_000
 
 
@@ -52,6 +56,7 @@ class CodexDriver(Driver):
     route = "/responses"
     steering_cuts = True
     goal_met = goals.COMPLETE
+    _waits = SubagentWaits()
 
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         path = Path(env["CODEX_HOME"], "config.toml")
@@ -112,10 +117,25 @@ class CodexDriver(Driver):
         _read_history(body["input"], request)
         if about.get("request_kind", "turn") != "turn" or request.model == "codex-auto-review":
             request.canned_answer = "ok"
+            request.compaction = about.get("compaction", {}).get("phase") == "mid_turn"
         return request
 
     def is_call(self, step: Step, request: ModelRequest) -> bool:
         return bool(step["do"] != "answer")
+
+    def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
+        skill = _skill_path(step["name"], request.system) if step["do"] == "skill" else None
+        name, given = calls.native(step, request.cwd, skill)
+        if step["do"] == "subagent" and request.tools.get(name, {}).get("namespace") == "collaboration":
+            task_name = calls.task_name(step["name"], self._waits.task_names[request.session])
+            given |= {"task_name": task_name, "fork_turns": "none"}
+        return name, given
+
+    def context(self, request: ModelRequest, body: Json) -> str:
+        return "\n".join(context.texts(body["input"]))
+
+    def full_window(self, request: ModelRequest) -> int:
+        return models.MODELS.get(request.model, models.FALLBACK).max_window
 
     def sent(self, call: Call, request: ModelRequest) -> Call:
         step, name, given = call.step, call.name, call.input
@@ -124,11 +144,9 @@ class CodexDriver(Driver):
             given = given.get("input", "")
         if "server" in step:
             namespace, name = calls.namespace(step["server"]), step["name"]
-        elif step["do"] == "subagent" and namespace == "collaboration":
-            given = given | {"task_name": re.sub(r"[^a-z0-9_]", "_", step["name"].lower()), "fork_turns": "none"}
         elif name == "apply_patch" and not request.tools.keys() & {"exec", name}:  # a model that codex does not know
             name, given = "exec_command", {"cmd": f"apply_patch <<'END_OF_PATCH'\n{given.rstrip()}\nEND_OF_PATCH\n"}
-        if "exec" in request.tools and name not in request.tools and name != "request_user_input":
+        if "exec" in request.tools and not (name in request.tools or name == "request_user_input" or call.is_parallel):
             # The newer models have their tools only as functions of JavaScript.
             function = json.dumps(f"{namespace}__{name}" if namespace else name)
             program = f"text(await tools[{function}]({json.dumps(given)}));"
@@ -140,8 +158,8 @@ class CodexDriver(Driver):
         value = json_object(output if found else head)
         if status := re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)", head, re.M):
             return ToolOutcome(output, failed=status[1] != "0")
-        if "exit_code" in value:
-            return ToolOutcome(value.get("output", ""), failed=value["exit_code"] != 0)
+        if "chunk_id" in value or "exit_code" in value:
+            return ToolOutcome(value.get("output", ""), failed=bool(value.get("exit_code")))
         text = output.strip().removeprefix("Script error:\n") if found else head
         if "answers" in value:
             answers = [answer for one in value["answers"].values() for answer in one["answers"]]
@@ -164,12 +182,16 @@ class CodexDriver(Driver):
         return "exec" not in request.argv
 
     def follow_up(self, call: Call, outcome: ToolOutcome, request: ModelRequest) -> Step | None:
-        if call.step["do"] != "subagent" or outcome.failed or not outcome.allowed:
-            return None
-        given: Json = {"timeout_ms": TIMEOUT_MS}
-        if request.tools.get("wait_agent", {}).get("namespace") != "collaboration":
-            given["targets"] = re.findall(r"agent_id\W+([0-9a-f-]{36})", outcome.output)
-        return {"do": "tool", "name": "wait_agent", "input": given}
+        return self._waits.after(call, outcome, request)
+
+
+def _skill_path(name: str, instructions: str) -> str | None:
+    """The model is given a list of skills, with paths that may start with the short name of a folder."""
+    if not (listed := re.search(rf"(?m)^- {re.escape(name)}: .*?\(file: (.+)\)$", instructions)):
+        return None
+    first, _, rest = listed[1].partition("/")
+    folder = re.search(rf"(?m)^- `{re.escape(first)}` = `(.+)`$", instructions)
+    return f"{folder[1]}/{rest}" if folder else listed[1]
 
 
 def _trust_table(folder: str) -> str:
@@ -183,6 +205,8 @@ def _read_history(items: list[Json], request: ModelRequest) -> None:
             objective = text_of(item.get("output"))
         elif "call_id" in item and "output" in item:
             request.results[item["call_id"]] = ModelToolResult(text_of(item["output"], ""))
+        elif item.get("type") == "agent_message":
+            request.results[MESSAGE_FROM + item.get("author", "")] = ModelToolResult(text_of(item.get("content")))
         elif item.get("role") == "assistant" or "call_id" in item:
             request.answered = len(request.prompts)
         elif item.get("role") == "user":
@@ -192,7 +216,9 @@ def _read_history(items: list[Json], request: ModelRequest) -> None:
                 request.prompts.append(HistoryPrompt(objective, "goal"))
             elif text.lstrip().startswith("<hook_prompt"):
                 request.prompts.append(HistoryPrompt(html.unescape("\n".join(FEEDBACK.findall(text))), "feedback"))
-            elif not ADDED_BY_CLI.match(text):
+            elif text.startswith(context.SUMMARY):
+                request.answered = len(request.prompts)
+            elif not context.ADDED_BY_CLI.match(text):
                 # A prompt that comes straight after a goal shares its first turn.
                 shared = len(request.prompts) > request.answered and request.prompts[-1].kind == "goal"
                 if shared:

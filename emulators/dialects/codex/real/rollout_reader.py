@@ -8,8 +8,9 @@ import html
 import re
 from typing import Any
 
+from emulators.dialects.codex.context import ADDED_BY_CLI
 from emulators.dialects.codex.real import recorded_calls
-from emulators.dialects.codex.real.driver import ABOUT_IMAGE, ADDED_BY_CLI, FEEDBACK
+from emulators.dialects.codex.real.driver import ABOUT_IMAGE, FEEDBACK
 from emulators.real.apis.responses import text_of
 from emulators.real.drafts import recorded
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep

@@ -1,13 +1,10 @@
 """How the app server describes a thread in its results."""
 
-import os
-
 from emulators import jsontext
 from emulators.dialects.codex import store
 from emulators.dialects.codex.history import ThreadHistory
-from emulators.dialects.codex.thread import CodexThread, ThreadSettings
+from emulators.dialects.codex.thread import CodexThread
 from emulators.hints import Json
-from emulators.toolkit.config import ancestors
 
 #: The kind of a cursor among items.
 ITEMS = "itemsByCreatedAtOrdinal"
@@ -48,7 +45,7 @@ def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None
         "canAcceptDirectInput": None,
         "threadSource": meta.get("thread_source"),
         "agentNickname": meta.get("agent_nickname"),
-        "agentRole": None,
+        "agentRole": meta.get("agent_role"),
         "gitInfo": notes.get("gitInfo", known if rollout.preview or isinstance(rollout, ThreadHistory) else None),
         "name": notes.get("name"),
         "daybreakEnabled": None,
@@ -84,7 +81,7 @@ def opened(thread: CodexThread, turns: list[Json] | None = None) -> Json:
         "disabledPluginIds": [],
         "cwd": settings.cwd,
         "runtimeWorkspaceRoots": [settings.cwd, *policy.roots],
-        "instructionSources": _instruction_files(thread.client.settings.home, settings),
+        "instructionSources": thread.instructions.paths if thread.instructions else [],
         "approvalPolicy": policy.approval,
         "approvalsReviewer": policy.reviewer,
         "sandbox": policy.sandbox,
@@ -119,14 +116,3 @@ def thread_settings(thread: CodexThread) -> Json:
         "collaborationMode": thread.settings.collaboration_mode,
         "personality": None,
     }
-
-
-def _instruction_files(home: str, settings: ThreadSettings) -> list[str]:
-    """The `AGENTS.md` files that apply, from the most general on."""
-    config, names = settings.config, ["AGENTS.override.md", "AGENTS.md"]
-    choices = [[os.path.join(home, name) for name in names]]
-    names += config.get("project_doc_fallback_filenames", ())
-    if config.get("project_doc_max_bytes") != 0 and config.trust.level != "untrusted":
-        folders = ancestors(settings.cwd, config.trust.root)[::-1]
-        choices += [[os.path.join(at, name) for name in names] for at in folders]
-    return [path for paths in choices if (path := next(filter(os.path.isfile, paths), None))]

@@ -6,6 +6,7 @@ from emulators.dialects.codex.rpc.connection import AppServer
 from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.dialects.codex.settings import CodexConfigError
 from emulators.engine.events import Prompt
+from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
 
@@ -14,6 +15,7 @@ def start(app: AppServer, request: RpcRequest) -> None:
     session, params = app.session(request), request.params
     if params.get("permissions") and params.get("sandboxPolicy"):
         raise InvalidRequest("`permissions` cannot be combined with `sandboxPolicy`", violation=True)
+    _refuse_remote_images(params["input"])
     with session.lock:
         try:
             changed = session.configure(params)
@@ -33,6 +35,7 @@ def start(app: AppServer, request: RpcRequest) -> None:
 
 def steer(app: AppServer, request: RpcRequest) -> None:
     session, expected = app.session(request), request.params["expectedTurnId"]
+    _refuse_remote_images(request.params["input"])
     with session.lock:
         if not session.active:
             raise InvalidRequest("no active turn to steer")
@@ -42,6 +45,11 @@ def steer(app: AppServer, request: RpcRequest) -> None:
             raise InvalidRequest("input must not be empty", violation=True)
         request.reply({"turnId": id})
         _join_turn(session, request)
+
+
+def _refuse_remote_images(content: list[Json]) -> None:
+    if any(part["type"] == "image" and part.get("url", "").lower().startswith(("http:", "https:")) for part in content):
+        raise InvalidRequest("remote image URLs are not supported; use an inline data URL instead")
 
 
 def _join_turn(session: CodexSession, request: RpcRequest) -> None:

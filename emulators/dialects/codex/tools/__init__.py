@@ -6,6 +6,8 @@ from emulators.engine.surface import SurfaceSection
 TOOLS = {
     "exec_command": "shell.ExecCommand",
     "apply_patch": "patching.CodexApplyPatch",
+    "update_plan": "plan.UpdatePlan",
+    "view_image": "viewing.ViewImage",
     "request_user_input": "questions.RequestUserInput",
     "spawn_agent": "subagents.SpawnAgent",
     "wait_agent": "subagents.WaitAgent",
@@ -14,13 +16,17 @@ TOOLS = {
     "update_goal": "goals.UpdateGoal",
 }
 #: The tools that the model has only while a feature is on.
-FEATURE_OF_TOOL = {"exec_command": "shell_tool", "create_goal": "goals", "get_goal": "goals", "update_goal": "goals"}
+FEATURE_OF_TOOL = {
+    "exec_command": "shell_tool",
+    "view_image": "view_image",
+    **dict.fromkeys(("create_goal", "get_goal", "update_goal"), "goals"),
+}
 #: codex refuses a name that is not listed.
 BUILT_IN_TOOLS = SurfaceSection(
     "tool",
     emulated=" ".join(TOOLS),
     not_emulated="""
-        write_stdin view_image update_plan request_permissions tool_search exec wait list_mcp_resources
+        write_stdin request_permissions tool_search exec wait list_mcp_resources
         list_mcp_resource_templates read_mcp_resource send_input close_agent resume_agent send_message followup_task
         list_agents interrupt_agent
     """,

@@ -1,15 +1,15 @@
 """What every tool does with a call: validate it, run its hooks, get approval, and store it."""
 
-from emulators.dialects.codex import calls, diffs, records, settings
+from emulators.dialects.codex import records, settings
 from emulators.dialects.codex.permissions import rules
-from emulators.dialects.codex.session import CodexSession
-from emulators.dialects.codex.tools import BUILT_IN_TOOLS, FEATURE_OF_TOOL, TOOLS
+from emulators.dialects.codex.tools import BUILT_IN_TOOLS, FEATURE_OF_TOOL
+from emulators.dialects.codex.tools.state import CodexToolContext
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, HookDetails, ToolOutcome
-from emulators.engine.tools import ToolRun, load
-from emulators.hints import TYPE_CHECKING, Callable, Json, Step
+from emulators.engine.tools import ToolRun
+from emulators.hints import TYPE_CHECKING, Callable, Json
+from emulators.protocols.notation import Schema
 from emulators.runtime.waiting import Interrupted
-from emulators.toolkit.config import git_root
 
 if TYPE_CHECKING:
     from emulators.dialects.codex.hook_output import CodexHookResult
@@ -23,48 +23,6 @@ REFUSALS = {"decline": "rejected by user", "cancel": "aborted by user", "error":
 
 def refused(why: str) -> ToolOutcome:
     return ToolOutcome(why, failed=True, allowed=False)
-
-
-class CodexToolContext:
-    """What a thread's tools keep between calls."""
-
-    def __init__(self, session: CodexSession) -> None:
-        self.session = session
-        #: What the client has allowed for the rest of the session.
-        self.approved: set[object] = set()
-        #: Each file that this turn's patches have changed: its content at first, and now.
-        self.changed: dict[str, tuple[str | None, str | None]] = {}
-        self.keeps_diff = True
-        #: Whether this turn has asked the user to approve an MCP call.
-        self.asked_user = False
-        #: The subagents that nobody has waited for yet.
-        self.subagents: list[tuple[CodexSession, Step]] = []
-
-    def start_tool(self, step: Step) -> ToolRun:
-        call = Call(f"call_{self.session.ids.hex(24)}", *calls.native(step, self.session.cwd), step)
-        name = TOOLS.get(call.name, "base.UnsupportedCall")
-        if call.name.startswith("mcp__"):
-            name = "mcp.CodexMcpCall"
-        elif any(tool["name"] == call.name for tool in self.session.thread.settings.dynamic_tools):
-            name = "dynamic.DynamicToolCall"
-        tool: ToolRun = load("emulators.dialects.codex.tools", name)(self, call)
-        return tool
-
-    def show_diff(self) -> None:
-        thread, cwd = self.session.thread, self.session.cwd
-        thread.notify_in_turn("turn/diff/updated", diff=diffs.git_diff(self.changed, git_root(cwd) or cwd))
-
-    def drop_diff(self) -> None:
-        """After a patch that may have been made in part, the turn has no diff."""
-        if self.keeps_diff and self.changed:
-            self.changed.clear()
-            self.show_diff()
-        self.keeps_diff = False
-
-    def end_turn(self) -> None:
-        if self.keeps_diff and self.changed and self.session.turn.outcome == "completed":
-            self.show_diff()
-        self.changed, self.subagents, self.asked_user, self.keeps_diff = {}, [], False, True
 
 
 class CodexToolRun(ToolRun):
@@ -87,11 +45,16 @@ class CodexToolRun(ToolRun):
         self.settings, self.policy = self.thread.settings, self.thread.settings.policy
         #: The id of the model's item that holds the call.
         self.item_id = f"fc_{self.thread.ids.hex(24)}"
-        if self.settings.model_info.agents and not self.direct:
-            call.id = f"exec-{self.thread.ids.uuid4()}"
+        #: Whether its command still runs, so that no PostToolUse hook does.
+        self.goes_on = False
+
+    def runs_beside_others(self) -> bool:
+        return self.call.name in ("exec_command", "view_image")
 
     def announce(self) -> None:
-        self.thread.rollout.add("response_item", records.tool_call(self.item_id, self.call, self.namespace))
+        if self.settings.model_info.agents and not (self.direct or self.call.is_parallel):
+            self.call.id = f"exec-{self.thread.ids.uuid4()}"
+        self.thread.add_to_history(records.tool_call(self.item_id, self.call, self.namespace))
         self.thread.rollout.flush()
 
     def permit(self) -> ToolOutcome | None:
@@ -106,13 +69,14 @@ class CodexToolRun(ToolRun):
         for_model = outcome.native or outcome.output
         if len(outcome.output) > 4 * self.settings.config.get("tool_output_token_limit", float("inf")):
             self.thread.record_use("tool_output_token_limit")
-        if not self._refusal and (self.hooks_see_failures or not outcome.failed):
+        if not (self._refusal or self.goes_on) and (self.hooks_see_failures or not outcome.failed):
             results = self._run_hooks(
                 "PostToolUse", tool_response=self.hook_response(outcome), tool_use_id=self.call.id
             )
             feedback = [one.reason for one in results if one.status in ("blocked", "stopped")]
             for_model = "\n\n".join(feedback) or for_model
-        self.thread.rollout.add("response_item", records.tool_output(self.thread.ids.uuid7(), self.call, for_model))
+        self.context.outputs[self.call] = for_model
+        self.context.store_outputs()
 
     def is_offered(self) -> bool:
         """Whether the settings leave the model this tool."""
@@ -122,7 +86,10 @@ class CodexToolRun(ToolRun):
         return name not in FEATURE_OF_TOOL or settings.feature(config, FEATURE_OF_TOOL[name])
 
     def validate(self) -> ToolOutcome | None:
-        error = first_error(self.call.input, self.arguments)
+        return self.check_input(self.arguments)
+
+    def check_input(self, arguments: Schema) -> ToolOutcome | None:
+        error = first_error(self.call.input, arguments)
         return ToolOutcome(f"failed to parse function arguments: {error}", failed=True) if error else None
 
     def authorize(self) -> ToolOutcome | None:

@@ -2,7 +2,8 @@
 
 from emulators.dialects.codex import calls, items
 from emulators.dialects.codex.mcp import call_wait
-from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun, refused
+from emulators.dialects.codex.tools.base import CodexToolRun, refused
+from emulators.dialects.codex.tools.state import CodexToolContext
 from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.hints import Json
 from emulators.protocols import mcp
@@ -22,6 +23,12 @@ class CodexMcpCall(CodexToolRun):
         self._name = call.name.removeprefix(f"{self.namespace}__")
         self._client: mcp.McpClient | None = None
         self._declaration: Json = {}
+
+    def runs_beside_others(self) -> bool:
+        client = self.session.mcp and self.session.mcp.client(self._server, self.session.wait)
+        hints = client.tools.get(self._name, {}).get("annotations") if client else None
+        read_only = isinstance(hints, dict) and hints.get("readOnlyHint") is True
+        return read_only or bool(self._config.get("supports_parallel_tool_calls"))
 
     def hook_response(self, outcome: ToolOutcome) -> object:
         return {key: value for key, value in items.shown(self._item)["result"].items() if value is not None}

@@ -1,17 +1,20 @@
 """`exec_command`: the shell."""
 
+import contextlib
 import os
 import re
 import sys
 
-from emulators.dialects.codex import actions, items, settings
+from emulators.dialects.codex import actions, calls, items, settings
 from emulators.dialects.codex.permissions import environment
 from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
 from emulators.dialects.codex.permissions.verdicts import CommandVerdict
+from emulators.dialects.codex.tools.background import BackgroundCommand
 from emulators.dialects.codex.tools.base import AMENDMENT, REFUSALS, RETRY, CodexToolRun, refused
-from emulators.dialects.codex.validation import struct
+from emulators.dialects.codex.validation import I64, struct
 from emulators.engine.events import ToolOutcome, is_pretended
 from emulators.hints import Json
+from emulators.runtime import waiting
 from emulators.toolkit import sandbox
 from emulators.toolkit.commands import Command, bash
 
@@ -24,6 +27,7 @@ _ARGUMENTS = {
     "cmd": str,
     "workdir?": str,
     "login?": bool,
+    "yield_time_ms?": I64,
     "sandbox_permissions?": ("use_default", "require_escalated", "with_additional_permissions"),
     "justification?": str,
     "prefix_rule?": [str],
@@ -131,12 +135,15 @@ class ExecCommand(CodexToolRun):
         return refused(message)
 
     def run(self) -> ToolOutcome:
+        self._guard = contextlib.ExitStack()
         if not self._sandbox:
             return self._attempt()
         if sys.platform == "linux" and settings.feature(self.settings.config, "use_legacy_landlock", False):
             what = "that every sandboxed command fails with use_legacy_landlock"
             self.session.process.unemulated(what, "features.use_legacy_landlock")
-        with self._sandbox.guarding(self.call.input["cmd"], self._cwd, self.session.process.unemulated):
+        with self._guard:
+            guarding = self._sandbox.guarding(self.call.input["cmd"], self._cwd, self.session.process.unemulated)
+            self._guard.enter_context(guarding)
             return self._attempt()
 
     def _attempt(self) -> ToolOutcome:
@@ -150,15 +157,14 @@ class ExecCommand(CodexToolRun):
                 return self._after_denial(command, session.ids.now() - began)
         else:
             self._show_started()
-            early = len(command.out.text)
-
-            def stream(piece: str) -> None:
-                nonlocal early
-                delta, early = piece[early:], max(0, early - len(piece))
-                if delta:
-                    self.thread.notify_in_turn("item/commandExecution/outputDelta", itemId=self.call.id, delta=delta)
-
-            command.finish(session.wait, on_output=stream, survives_interrupt=True)
+            running = BackgroundCommand(self.thread, self._item, command, began)
+            wait_ms = max(self.call.input.get("yield_time_ms") or calls.YIELD_MS, calls.LEAST_YIELD_MS)
+            if wait_ms < calls.YIELD_MS and not session.wait(lambda: command.status is not None, wait_ms / 1000):
+                self.goes_on = True
+                self.context.commands = [*(one for one in self.context.commands if not one.ended), running]
+                waiting.spawn(running.follow, self._guard.pop_all())
+                return self._outcome(command.out.text, None, wait_ms)
+            command.finish(session.wait, on_output=running.stream, survives_interrupt=True)
             self._is_denied(command, began)
         return self._complete(command.out.text, command.exit_code, session.ids.now() - began)
 
@@ -214,11 +220,14 @@ class ExecCommand(CodexToolRun):
         self.thread.complete_item({**self._item, "status": "failed" if status else "completed", **result})
         return self._outcome(output, status, took)
 
-    def _outcome(self, output: str, status: int, took: int) -> ToolOutcome:
+    def _outcome(self, output: str, status: int | None, took: int) -> ToolOutcome:
         head = f"Chunk ID: {self.session.ids.hex(6)}\nWall time: {took / 1000:.4f} seconds"
-        head += f"\nProcess exited with code {status}"
+        if status is None:
+            head += f"\nProcess running with session ID {self._item['process_id']}"
+        else:
+            head += f"\nProcess exited with code {status}"
         for_model = f"{head}\nOriginal token count: {(len(output) + 3) // 4}\nOutput:\n{output}"
-        return ToolOutcome(output, failed=status != 0, native=for_model)
+        return ToolOutcome(output, failed=bool(status), native=for_model)
 
 
 def _rejected(why: str) -> ToolOutcome:

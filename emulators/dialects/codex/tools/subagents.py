@@ -1,22 +1,19 @@
-"""Subagents. A `subagent` step is two calls: one spawns the child, and the child's turn plays during the other."""
-
-import copy
-import os
-import re
+"""The subagent tools. A `subagent` step is a spawn and then, unless it is in the background, a wait."""
 
 from emulators import jsontext
-from emulators.dialects.codex import frames, records
-from emulators.dialects.codex.hooks import CodexHooks
-from emulators.dialects.codex.session import CodexSession
+from emulators.dialects.codex import calls, models
 from emulators.dialects.codex.settings import feature
-from emulators.dialects.codex.surface_start import FILES
-from emulators.dialects.codex.thread import CodexThread, ThreadSettings
-from emulators.dialects.codex.tools.base import CodexToolContext, CodexToolRun
+from emulators.dialects.codex.tools.base import CodexToolRun
+from emulators.dialects.codex.tools.children import CodexSubagent, depth, lineage
+from emulators.dialects.codex.tools.state import CodexToolContext
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json, Step
+from emulators.runtime import waiting
 
-WAIT_MS = 3_600_000
+#: How many subagents a thread may have: ever with the older tools, and running at once with the newer.
+MOST_OPEN, MOST_RUNNING = 6, 3
+LIMIT_REACHED = "collab spawn failed: agent thread limit reached"
 
 
 class SubagentCall(CodexToolRun):
@@ -26,21 +23,22 @@ class SubagentCall(CodexToolRun):
         super().__init__(context, call)
         self.v2 = self.settings.model_info.agents == "v2"
         self.namespace = "collaboration" if self.v2 else "multi_agent_v1"
+        self.agents: Json = self.settings.config.get("agents", {})
         if call.name == "wait_agent":
             self.hook_names = (f"{self.namespace}wait_agent",)
         else:
             self.hook_names = (call.name, "Agent")
 
     def is_offered(self) -> bool:
-        agents = self.settings.config.get("agents", {})
-        if not agents.get("enabled", True):
+        if not self.agents.get("enabled", True):
             return False
         return self.v2 or (
-            feature(self.settings.config, "multi_agent") and _depth(self.thread) < agents.get("max_depth", 1)
+            feature(self.settings.config, "multi_agent") and depth(self.thread) < self.agents.get("max_depth", 1)
         )
 
-    def call_item(self, tool: str, children: list[CodexThread]) -> Json:
-        agents = [{"thread_id": one.id, "agent_nickname": one.rollout.meta["agent_nickname"]} for one in children]
+    def call_item(self, tool: str, children: list[CodexSubagent]) -> Json:
+        keys = ("agent_nickname", "agent_role")
+        named = [{key: one.rollout.meta[key] for key in keys if key in one.rollout.meta} for one in children]
         return {
             "type": "CollabAgentToolCall",
             "id": self.call.id,
@@ -48,47 +46,52 @@ class SubagentCall(CodexToolRun):
             "status": "in_progress",
             "sender_thread_id": self.thread.id,
             "receiver_thread_ids": [child.id for child in children],
-            "receiver_agents": agents,
+            "receiver_agents": [{"thread_id": child.id, **own} for child, own in zip(children, named, strict=True)],
             "agents_states": {},
         }
 
 
-def _depth(thread: CodexThread) -> int:
-    return _depth(thread.parent) + 1 if thread.parent else 0
-
-
-def _activity_item(id: str, kind: str, child: CodexThread, model: str | None = None, effort: str | None = None) -> Json:
-    agent = {"agent_thread_id": child.id, "agent_path": child.rollout.meta["agent_path"]}
-    return {"type": "SubAgentActivity", "model": model, "reasoning_effort": effort, "id": id, "kind": kind, **agent}
-
-
 class SpawnAgent(SubagentCall):
-    arguments = struct("SpawnAgentArgs", {"message": str})
+    arguments = struct("SpawnAgentArgs", {"message": str, "agent_type?": str, "model?": str, "reasoning_effort?": str})
+
+    def __init__(self, context: CodexToolContext, call: Call) -> None:
+        super().__init__(context, call)
+        self._name: str = call.step.get("name") or "agent"
+        self._task_name = calls.task_name(self._name, context.task_names) if self.v2 else None
+        if self.v2 and call.step["do"] == "subagent":
+            call.input |= {"task_name": self._task_name, "fork_turns": "none"}
 
     def run(self) -> ToolOutcome:
-        step, task = self.call.step, self.call.input["message"]
-        self._record_gaps()
-        session = self._new_session(step.get("name") or "agent")
-        child, meta = session.thread, session.rollout.meta
-        if self.v2:
-            start = end = _activity_item(self.call.id, "started", child, session.model, session.effort)
-        else:
-            start = self.call_item("spawn_agent", []) | {"prompt": task, "model": "", "reasoning_effort": "medium"}
-            result = {"status": "completed", "prompt": task, "agents_states": {child.id: "pending_init"}}
-            model = {"model": session.model, "reasoning_effort": session.effort}
-            end = self.call_item("spawn_agent", [child]) | result | model
-        self.thread.start_item(start)
-        child.set_status(frames.IDLE)
-        self.thread.complete_item(end)
-        self.context.subagents.append((session, step | {"task": task}))
-        if step["do"] == "subagent":
-            given = {"timeout_ms": WAIT_MS} | ({} if self.v2 else {"targets": [child.id]})
-            wait: Step = {"do": "tool", "name": "wait_agent", "input": given}
-            if "if_failed" in step:
-                wait["if_failed"] = step["if_failed"]
-            self.session.player.insert(wait)
-        named = {"agent_id": child.id, "nickname": meta["agent_nickname"]}
-        return ToolOutcome(jsontext.dumps({"task_name": meta["agent_path"]} if self.v2 else named))
+        given, config = self.call.input, self.settings.config
+        for key in given.keys() - {*self.arguments["properties"], "task_name"}:
+            if (key, given[key]) != ("fork_turns", "none"):
+                self.session.process.unemulated(f"tool argument {key}", self.call.name)
+        if problem := self._unknown_model():
+            return ToolOutcome(problem, failed=True)
+        role: Json | None = {}
+        if kind := (given.get("agent_type") or "").strip() or None:
+            from emulators.dialects.codex import roles
+
+            if (role := roles.AgentRoles(config).get(kind)) is None:
+                return ToolOutcome(f"unknown agent_type '{kind}'", failed=True)
+            config = roles.applied(config, role)
+        asked = {"model": given.get("model") or "", "reasoning_effort": given.get("reasoning_effort") or "medium"}
+        start = self.call_item("spawn_agent", []) | {"prompt": given["message"], **asked}
+        if self._is_at_limit():
+            if not self.v2:
+                self.thread.start_item(start)
+                self.thread.complete_item(start | {"status": "failed"})
+            return ToolOutcome(LIMIT_REACHED, failed=True)
+        nickname = next(iter((role or {}).get("nickname_candidates", ())), self._name)
+        step = self.call.step | {"task": given["message"]}
+        child = CodexSubagent(self.session, step, config, lineage(self.thread, nickname, kind, self._task_name))
+        child.configure(self._model_for(role or {}))
+        self._show(child, start)
+        self.context.subagents.append(child)
+        if step.get("background"):
+            child.begin()
+        named = {"task_name": child.path} if self.v2 else {"agent_id": child.id, "nickname": nickname}
+        return ToolOutcome(jsontext.dumps(named))
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         """Spawns a child whose whole turn is to say the output, or to fail with it."""
@@ -96,58 +99,71 @@ class SpawnAgent(SubagentCall):
         self.call.step = self.call.step | {"steps": [step]}
         return self.run()
 
-    def _record_gaps(self) -> None:
-        """Roles and limits are not emulated, and act only now."""
-        process = self.session.process
-        self.thread.record_use("agents")
-        for key in self.call.input.keys() - {"message"}:
-            process.unemulated(f"tool argument {key}", self.call.name)
-        for folder in (self.thread.client.settings.home, *self.settings.config.project_folders):
-            if os.path.isdir(path := os.path.join(folder, "agents")):
-                process.check_surface(FILES, ["agents"], path)
+    def _show(self, child: CodexSubagent, start: Json) -> None:
+        if self.v2:
+            start = end = child.activity(self.call.id, "started")
+        else:
+            result = {"status": "completed", "prompt": start["prompt"], "agents_states": {child.id: "pending_init"}}
+            model = {"model": child.model, "reasoning_effort": child.effort}
+            end = self.call_item("spawn_agent", [child]) | result | model
+        self.thread.start_item(start)
+        child.open()
+        self.thread.complete_item(end)
 
-    def _new_session(self, name: str) -> CodexSession:
-        parent, above = self.thread, self.thread.rollout.meta
-        label = re.sub(r"[^a-z0-9_]", "_", name.lower())
-        path = f"{above.get('agent_path', '/root')}/{label}" if self.v2 else None
-        depth = _depth(parent) + 1
-        named = {"parent_thread_id": parent.id, "agent_nickname": name}
-        lineage = {
-            "session_id": parent.root_id,
-            "source": {"subagent": {"thread_spawn": {**named, "depth": depth, "agent_path": path, "agent_role": None}}},
-            "thread_source": "subagent",
-            "multi_agent_version": "v2" if self.v2 else "v1",
-            **named,
-            **({"agent_path": path} if path else {}),
-        }
-        settings = ThreadSettings(self.settings.config, self.settings.cwd, parent.client.models, copy.copy(self.policy))
-        settings.tier = self.settings.tier or settings.tier
-        rollout = records.new_rollout(parent.client, settings, {"ephemeral": parent.rollout.path is None}, lineage)
-        child = CodexSession(CodexThread(parent.client, rollout, settings, parent), self.session)
-        child.hooks = self.session.hooks and CodexHooks(child, child.thread, self.session.hooks.configured)
-        child.mcp = self.session.mcp
-        child.configure({"model": self.session.model, "effort": self.settings.effort})
-        return child
+    def _asked_for(self, key: str) -> str | None:
+        return self.call.input.get(key) or self.agents.get(f"default_subagent_{key}") or None
+
+    def _unknown_model(self) -> str | None:
+        known, name, effort = self.thread.client.models, self._asked_for("model"), self._asked_for("reasoning_effort")
+        if name and name not in known:
+            listed = (slug for slug, model in known.items() if not model.listing.get("hidden"))
+            return f"Unknown model `{name}` for spawn_agent. Available models: {', '.join(listed)}"
+        efforts = known.get(name := name or self.session.model, models.FALLBACK).efforts
+        if effort and effort not in efforts:
+            supported = f"Supported reasoning efforts: {', '.join(efforts)}"
+            return f"Reasoning effort `{effort}` is not supported for model `{name}`. {supported}"
+        return None
+
+    def _model_for(self, role: Json) -> Json:
+        """The role decides; then the call or the settings; and else the parent."""
+        model = self._asked_for("model")
+        inherited = self.thread.client.models[model].effort if model else self.session.effort
+        effort = role.get("model_reasoning_effort") or self._asked_for("reasoning_effort") or inherited
+        return {"model": role.get("model") or model or self.session.model, "effort": effort}
+
+    def _is_at_limit(self) -> bool:
+        most = self.agents.get("max_concurrent_threads_per_session", self.agents.get("max_threads"))
+        counted = [child for child in self.context.subagents if not (self.v2 and child.ended)]
+        return len(counted) >= (most or (MOST_RUNNING if self.v2 else MOST_OPEN))
 
 
 class WaitAgent(SubagentCall):
+    """Returns once any of the subagents has ended. One that is not in the background starts only now."""
+
     hooks_see_failures = True
 
     def run(self) -> ToolOutcome:
-        subagents, self.context.subagents = self.context.subagents, []
-        item = self.call_item("wait", [] if self.v2 else [session.thread for session, _ in subagents])
-        self.thread.start_item(item)
-        for session, step in subagents:
-            child, turn = session.thread, session.thread.new_turn()
-            self.session.delegate(session, step.get("steps", []), step.get("task", ""))
-            if self.v2:
-                self.thread.complete_item(_activity_item(f"subagent-completed-{turn['id']}", "completed", child))
-            elif turn["error"]:
-                item["agents_states"][child.id] = {"errored": turn["error"]["message"]}
-            else:
-                item["agents_states"][child.id] = {"completed": session.turn.last_text or None}
-        self.thread.complete_item(item | {"status": "completed"})
-        result = {"message": "Wait completed."} if self.v2 else {"status": item["agents_states"]}
-        text = "\n".join(session.turn.last_text for session, _ in subagents)
-        failed = any(session.thread.turn["status"] == "failed" for session, _ in subagents)
-        return ToolOutcome(text, failed=failed, native=jsontext.dumps(result | {"timed_out": False}))
+        waited = [child for child in self.context.subagents if not child.reported]
+        waited = [child for child in waited if child.id in self.call.input.get("targets", ())] or waited
+        waited = (self.v2 and self.context.awaited()) or waited
+        self.thread.start_item(self.call_item("wait", [] if self.v2 else waited))
+        for child in waited:
+            child.begin()
+        try:
+            self.session.wait(lambda: not waited or any(child.ended for child in waited))
+            self.session.check()
+        except waiting.Interrupted:
+            waiting.wait(lambda: all(child.ended or child.step.get("background") for child in waited))
+            raise
+        ended = [child for child in waited if child.ended]
+        for child in ended:
+            child.reported = True
+        states = {} if self.v2 else {child.id: child.result for child in ended}
+        item = self.call_item("wait", [] if self.v2 else ended)
+        self.thread.complete_item(item | {"status": "completed", "agents_states": states})
+        failed = [child.step for child in ended if "errored" in child.result]
+        if branches := [step["if_failed"] for step in failed if "if_failed" in step]:
+            self.call.step["if_failed"] = branches[0]
+        result = {"message": "Wait completed."} if self.v2 else {"status": states}
+        text = "\n".join(child.turn.last_text for child in ended)
+        return ToolOutcome(text, failed=bool(failed), native=jsontext.dumps(result | {"timed_out": False}))

@@ -10,9 +10,9 @@
 
 - why: codex's own log on stderr is not emulated.
   missing: true
-  only: [settings/warnings, settings/untrusted-project, requests/config]
+  only: [settings/warnings, settings/untrusted-project, requests/config, project/roles]
   stream: stderr
-  frame: '^(  +\S.*)?$'
+  frame: '^(  +\S.*|1 \| .*|string values must .*)?$'
 
 - why: The advice that `codex exec` prints on stderr when it rejects approval requests is not emulated.
   missing: true
@@ -25,6 +25,8 @@
     - '(?<=`excludeTurns: true`).*|(?<=omit `includeTurns`).*'
     - '(?<=resuming with `gpt-6.3-astra`\.).*'
     - '(?<=is not valid JSON: ).*'
+    - '(?<=to fit the budget\.).*|(?<=`project_doc_max_bytes` setting\.).*'
+    - '(?s)(?<=TOML parse error).*'
     - '(?<=`nope`, expected one of `initialize`).*'
 
 - why: Rollouts do not hold the vendor's prompts.
@@ -32,7 +34,8 @@
   stream: file
   frame:
     - {type: world_state}
-    - {payload: {role: developer}}
+    - {payload: {type: additional_tools}}
+    - {payload: {role: developer, content: [{text: $~^(<|You are Codex)}]}}
     - {payload: {content: [{text: $~^<environment_context>}]}}
   field: base_instructions.provenance
 
@@ -42,9 +45,25 @@
   text: '(?<="rolloutOrdinal":)\d+'
 
 - why: The size of a compacted history follows from the vendor's prompts.
-  only: [hooks/compaction-and-interrupt, turns/compaction, turns/text]
+  only: [hooks/compaction-and-interrupt, turns/compaction, turns/text, steps/compact]
   in: {params: {tokenUsage: {last: {inputTokens: 0}}}}
   number: last.totalTokens
+
+- why: The size of a compacted history follows from the vendor's prompts.
+  only: steps/compact
+  in: {payload: {info: {last_usage_includes_reasoning: true}}}
+  number: last_token_usage.total_tokens
+
+- why: Rollouts do not hold the vendor's prompts.
+  missing: true
+  field: replacement_history
+  item: [{role: developer}, {content: [{text: $~^<environment_context>}]}]
+
+- why: Rollouts and MCP calls do not carry the bookkeeping for the vendor's own service.
+  missing: true
+  in: {type: compacted}
+  field: [replacement_history_metadata, retained_context, window_number, "*window_id", compaction_response_id,
+          latest_token_usage_record, resume_metadata]
 
 - why: Rollouts and MCP calls do not carry the bookkeeping for the vendor's own service.
   missing: true
@@ -62,6 +81,19 @@
   value: [result.userAgent, processId, process_id, gitInfo.sha, commit_hash]
   text: ['(?<=Chunk ID: )\w+', '(?<=Wall time: )[\d.]+', '\d+(?=ms:)']
 
+- why: The time at which a usage limit ends.
+  text: '(?<=Try again at )\w{3} \d+(st|nd|rd|th), \d{4} \d+:\d\d [AP]M'
+
+- why: The ids of commands in the background.
+  text: '(?<=with session ID )\d+'
+
+- why: Calls that run at once begin in any order.
+  only: steps/parallel
+  unordered: {method: item/started, params: {item: {command: $~until}}}
+
+- why: The vendor's words before a summary.
+  text: '(?<=^Another language model).*'
+
 - why: The machine's name.
   in: {method: remoteControl/status/changed}
   value: serverName
@@ -73,7 +105,7 @@
   join: params.delta
 
 - why: Whether a quick command's output is also streamed is a race.
-  only: [hooks/*, permissions/*, tools/*, threads/*]
+  only: [hooks/*, permissions/*, tools/*, threads/*, steps/compact, steps/parallel, steps/subagents, project/*]
   compared_in: turns/interrupts
   frame: {method: item/commandExecution/outputDelta}
 
@@ -86,7 +118,7 @@
   unordered: {method: mcpServer/startupStatus/updated}
 
 - why: A subagent runs at the same time as its parent.
-  only: tools/subagents
+  only: [tools/subagents, steps/subagents, project/roles]
   apart: params.threadId
   unordered: {method: account/rateLimits/updated}
 
@@ -109,7 +141,7 @@
     - '(?<=expected `description` or `hooks`).*'
 
 - why: A thread's warnings may come before or after `thread/started`.
-  only: [hooks/*, settings/warnings]
+  only: [hooks/*, settings/warnings, steps/*, project/*]
   unordered: {method: warning}
 
 - why: The vendor's descriptions of its features, which it lists in an order of its own.

@@ -1,0 +1,61 @@
+"""Reads the `AGENTS.md` files that apply to a thread."""
+
+from emulators import files, jsontext
+from emulators.dialects.codex.context import INSTRUCTIONS
+from emulators.dialects.codex.layers import CodexConfig
+
+DEFAULT_BUDGET = 32_768
+ADVICE = "Trim your project instructions to fit the budget."
+
+
+class InstructionFiles:
+    """The user's own file, and then the project's from its root down, as far as their budget goes."""
+
+    def __init__(self, config: CodexConfig, home: str, cwd: str) -> None:
+        self.paths: list[str] = []
+        self.warnings: list[str] = []
+        self._budget: int = config.get("project_doc_max_bytes", DEFAULT_BUDGET)
+        own, project = config.instruction_paths(home, cwd)
+        parts = [self._read_own(own), self._read_project(project)]
+        text = "\n\n--- project-doc ---\n\n".join(filter(None, parts))
+        if self._budget and (size := len(jsontext.encode(text))) > self._budget and parts[0]:
+            self.warnings.append(
+                f"Combined user instructions use {size} bytes, above the {self._budget}-byte "
+                "`project_doc_max_bytes` setting."
+            )
+        title = f"{INSTRUCTIONS} for {cwd}" if parts[1] else INSTRUCTIONS
+        #: As the model gets it.
+        self.text = f"{title}\n\n<INSTRUCTIONS>\n{text}\n</INSTRUCTIONS>" if text else ""
+
+    def _read_own(self, paths: list[str]) -> str:
+        for path in paths:
+            if text := _read(path).decode("utf-8", "replace").strip():
+                self.paths.append(path)
+                return text
+        return ""
+
+    def _read_project(self, paths: list[str]) -> str:
+        texts, budget, left = [], self._budget, self._budget
+        for path in paths:
+            if not left:
+                why = f"because the {budget}-byte budget was exhausted"
+                self.warnings.append(
+                    f"Skipped project instructions in environment `local` starting at `{path}` {why}. {ADVICE}"
+                )
+                break
+            data = _read(path)
+            if len(data) > left:
+                where = f"in environment `local` under the {budget}-byte project instruction budget"
+                self.warnings.append(f"Loaded only {left} of {len(data)} bytes from `{path}` {where}. {ADVICE}")
+            if (text := data[:left].decode("utf-8", "replace")).strip():
+                self.paths.append(path)
+                texts.append(text)
+                left -= len(data[:left])
+        return "\n\n".join(texts)
+
+
+def _read(path: str) -> bytes:
+    try:
+        return files.read(path)
+    except OSError:
+        return b""

@@ -1,0 +1,45 @@
+"""A command that goes on after its call has returned. Its item is completed when it ends, in or after its turn."""
+
+import contextlib
+
+from emulators.dialects.codex import items
+from emulators.dialects.codex.thread import CodexThread
+from emulators.hints import Json
+from emulators.runtime import waiting
+from emulators.toolkit.commands import Command
+
+
+class BackgroundCommand:
+    def __init__(self, thread: CodexThread, item: Json, command: Command, began: int) -> None:
+        self.item = item
+        self.ended = False
+        self._thread, self._command, self._began = thread, command, began
+        self._turn_id: str = thread.turn["id"]
+        #: What it prints in its first moments is not streamed.
+        self._early = len(command.out.text)
+
+    def stream(self, piece: str) -> None:
+        delta, self._early = piece[self._early :], max(0, self._early - len(piece))
+        if delta:
+            method = "item/commandExecution/outputDelta"
+            self._thread.notify(method, turnId=self._turn_id, itemId=self.item["id"], delta=delta)
+            self._thread.client.wire.flush()
+
+    def follow(self, guard: contextlib.ExitStack) -> None:
+        """Streams its output until it ends. `guard` is what its sandbox needs until then."""
+        thread, command = self._thread, self._command
+        with guard:
+            command.finish(waiting.wait, on_output=self.stream)
+        status = command.exit_code if (command.status or 0) >= 0 else -1
+        result = {"aggregated_output": command.out.text, "exit_code": status}
+        took = items.duration(thread.ids.now() - self._began)
+        ending = {"status": "failed" if status else "completed", "duration": took}
+        thread.complete_item(self.item | result | ending, self._turn_id)
+        thread.rollout.flush()
+        thread.client.wire.flush()
+        self.ended = True
+        waiting.wake()
+
+    def stop(self) -> None:
+        self._command.kill()
+        waiting.wait(lambda: self.ended)
