@@ -38,6 +38,14 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
     return (mcp_tool_name(step["server"], step["name"]) if "server" in step else step["name"]), step["input"]
 
 
+def with_plain_path(step: Step, cwd: str) -> tuple[str, Json]:
+    """The call in a turn under `/api`, whose file tools name their file `path`."""
+    name, input = native(step, cwd)
+    if step["do"] in ("read", "write", "edit"):
+        input = {"path": input.pop("filePath"), **input}
+    return name, input
+
+
 def mcp_tool_name(server: str, tool: str) -> str:
     """The name under which an MCP server's tool is offered."""
     return re.sub(r"[^a-zA-Z0-9_-]", "_", f"{server}_{tool}")

@@ -4,6 +4,7 @@ import os
 
 from emulators.dialects.opencode import frames, snapshots
 from emulators.dialects.opencode.conversation import Conversation
+from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.snapshots import WorkingFiles
 from emulators.types import Json
 
@@ -35,14 +36,21 @@ def revert(conversation: Conversation, message_id: str, part_id: str | None) -> 
     if not point:
         return
     if earlier := conversation.info.get("revert", {}).get("snapshot"):
-        _restore(conversation, earlier)
+        restore(conversation.project, earlier)
     project = conversation.project
     if project.in_git and project.config.get("snapshot", True):
         before = WorkingFiles(project.worktree, project.directory)
         for patch in reversed(patches):
-            _restore(conversation, patch["hash"], [os.path.relpath(path, project.worktree) for path in patch["files"]])
+            restore(
+                conversation.project,
+                patch["hash"],
+                [os.path.relpath(path, project.worktree) for path in patch["files"]],
+            )
         after = WorkingFiles(project.worktree, project.directory)
-        point |= {"snapshot": earlier or before.hash, "diff": after.git_diff(snapshots.taken.get(earlier, before))}
+        point |= {
+            "snapshot": earlier or before.hash,
+            "diff": after.git_diff(snapshots.taken.get(earlier, before)).strip(),
+        }
     start = [message["info"]["id"] for message in messages].index(point["messageID"])
     parts = (part for message in messages[start:] for part in message["parts"])
     steps = [snapshots.taken[part["snapshot"]] for part in parts if part.get("snapshot") in snapshots.taken]
@@ -55,7 +63,7 @@ def revert(conversation: Conversation, message_id: str, part_id: str | None) -> 
 def unrevert(conversation: Conversation) -> None:
     if point := conversation.info.pop("revert", None):
         if "snapshot" in point:
-            _restore(conversation, point["snapshot"])
+            restore(conversation.project, point["snapshot"])
         conversation.update()
 
 
@@ -90,15 +98,15 @@ def _find_point(messages: list[Json], message_id: str, part_id: str | None) -> t
     return point, patches
 
 
-def _restore(conversation: Conversation, hash: str, names: list[str] | None = None) -> None:
+def restore(project: Project, hash: str, names: list[str] | None = None) -> None:
     """Puts these files, or else all that it has, back as they are in a snapshot."""
-    project, snapshot = conversation.project, snapshots.taken.get(hash)
+    snapshot = snapshots.taken.get(hash)
     if snapshot and names is None:
         names = [
             name for name in WorkingFiles(project.worktree, project.directory).changed(snapshot) if name in snapshot
         ]
     if not snapshot or [name for name in names or () if not snapshot.restore(name)]:
-        conversation.context.process.unemulated("restoring files that this process has no copy of", hash)
+        project.context.process.unemulated("restoring files that this process has no copy of", hash)
 
 
 def _forget_usage(conversation: Conversation, parts: list[Json]) -> None:

@@ -82,10 +82,10 @@ class WorkingFiles:
             return False
         return True
 
-    def git_diff(self, earlier: "WorkingFiles") -> str:
-        """The changes as `git diff` shows them."""
+    def git_diff(self, earlier: "WorkingFiles", only: str | None = None) -> str:
+        """The changes, or those of one file, as `git diff` shows them."""
         shown = ""
-        for name in self.changed(earlier):
+        for name in [only] if only else self.changed(earlier):
             (old_mode, old), (new_mode, new) = (side._entries.get(name, (b"", "0" * 7)) for side in (earlier, self))
             mode, index = (old_mode or new_mode).decode(), f"index {old[:7]}..{new[:7]}"
             shown += f"diff --git a/{name} b/{name}\n"
@@ -98,7 +98,7 @@ class WorkingFiles:
             if hunks := edits.unified(earlier._text(name), self._text(name), bare_ones=True):
                 sides = f"a/{name}" if old_mode else "/dev/null", f"b/{name}" if new_mode else "/dev/null"
                 shown += f"--- {sides[0]}\n+++ {sides[1]}\n{hunks}"
-        return shown.strip()
+        return shown
 
     def changed(self, earlier: "WorkingFiles") -> list[str]:
         return sorted({name for name, _ in self._entries.items() ^ earlier._entries.items()})

@@ -101,6 +101,21 @@ class OpencodeStore:
         columns = columns | {"time_updated": self._process.ids.now()}
         self._rows(f"UPDATE project SET {' = ?, '.join(columns)} = ? WHERE id = ?", *columns.values(), id)
 
+    def save_permission(self, id: str, project: str, action: str, resource: str) -> None:
+        now = self._process.ids.now()
+        row = id, project, action, secrets.pack(resource), now, now
+        self._rows("INSERT OR IGNORE INTO permission VALUES (?,?,?,?,?,?)", *row)
+
+    def saved_permissions(self, project: str) -> list[Json]:
+        rows = self._rows("SELECT id, action, resource FROM permission WHERE project_id = ?", project)
+        return [
+            {"id": id, "projectID": project, "action": action, "resource": secrets.unpack(resource)}
+            for id, action, resource in rows
+        ]
+
+    def delete_permission(self, id: str) -> None:
+        self._rows("DELETE FROM permission WHERE id = ?", id)
+
     def sessions(self, **equal: str) -> list[Json]:
         """The sessions whose columns have these values, the latest first."""
         where = " AND ".join(f"{column} = ?" for column in equal) or "1"

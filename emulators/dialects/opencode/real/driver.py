@@ -10,8 +10,10 @@ from contextlib import suppress
 from email.message import Message as Headers
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from emulators import files
+from emulators.dialects.opencode import calls
 from emulators.dialects.opencode.models import ANTHROPIC
 from emulators.dialects.opencode.real.observer import DENIED, DISMISSED, NOT_OFFERED, REJECTED, OpencodeObserver
 from emulators.dialects.opencode.spec import SPEC
@@ -35,6 +37,7 @@ ADDED_BY_CLI = (
     SUMMARIZE,
     '<task id="ses_',
 )
+INTERRUPTED = "Tool execution interrupted"
 ABORTED = ("Tool execution aborted", "[Tool execution was interrupted]")
 #: How the errors of the built-in tools begin. Any other is a plugin's refusal.
 FAILED = (
@@ -152,8 +155,11 @@ class OpencodeDriver(Driver):
     def is_call(self, step: Step, request: ModelRequest) -> bool:
         return super().is_call(step, request) and not (step["do"] == "shell" and step.get("background"))
 
+    def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
+        return calls.with_plain_path(step, request.cwd) if _is_under_api(request) else super().native(step, request)
+
     def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
-        return bool(fresh) and outcome.output.startswith((REJECTED, DISMISSED))
+        return bool(fresh) and outcome.output.startswith((REJECTED, DISMISSED, INTERRUPTED))
 
     def steerable(self, request: ModelRequest) -> bool:
         return request.argv[:1] != ["run"]
@@ -163,6 +169,8 @@ class OpencodeDriver(Driver):
 
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = result.text
+        if _is_under_api(request):
+            return _outcome_under_api(call, result)
         if text.startswith((*NOT_OFFERED, DENIED, REJECTED, DISMISSED)):
             return ToolOutcome(text, allowed=False)
         if text.startswith(ABORTED) or "User aborted the command" in text:
@@ -175,6 +183,25 @@ class OpencodeDriver(Driver):
         exits = _stored(request, EXIT_STATUS, request.session, call.id) if call.name == "bash" else []
         failed = any(row["exit"] for row in exits)
         return ToolOutcome("" if text == "(no output)" else text, failed=failed, answer=answer)
+
+
+def _is_under_api(request: ModelRequest) -> bool:
+    """Whether the turn is one of the routes under /api, whose file tools name their file `path`."""
+    return "path" in request.tools.get("read", {}).get("input_schema", {}).get("properties", {})
+
+
+def _outcome_under_api(call: Call, result: ModelToolResult) -> ToolOutcome:
+    """There the model is told the same of a file tool that is refused and of one that fails."""
+    text = result.text
+    if result.is_error and INTERRUPTED in text:
+        return ToolOutcome(INTERRUPTED, allowed=False)
+    if result.is_error:
+        refused = any(words in text for words in ("Unknown tool", "Unable to execute command", "Permission denied"))
+        return ToolOutcome(text, failed=not refused, allowed=not refused)
+    output, exited, status = text.rpartition("Command exited with code ")
+    if exited and call.name == "bash":
+        return ToolOutcome("" if output.strip() == "(no output)" else output, failed=status != "0.")
+    return ToolOutcome(text, answer=last(r'(?s)"="(.*?)"\. ', text) if call.step["do"] == "ask" else None)
 
 
 def _stored(request: ModelRequest, statement: str, *values: str) -> list[Json]:

@@ -1,5 +1,7 @@
 """A request to the server, whether it came over HTTP or from a plugin's `client`."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from math import inf, isnan, nan
 
@@ -8,7 +10,18 @@ from emulators.dialects.opencode import frames, surface, validation
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.session import OpencodeSession
+from emulators.protocols.http import EventQueue
 from emulators.types import Json
+
+#: What a route returns for the status 204.
+NO_CONTENT = object()
+
+
+class EventSource:
+    """A response that is a stream. `subscribe` is given what tells whether the client has gone."""
+
+    def __init__(self, subscribe: Callable[[Callable[[], bool]], AbstractContextManager[EventQueue]]) -> None:
+        self.subscribe = subscribe
 
 
 class RawBody:
@@ -38,6 +51,7 @@ class ApiRequest:
         self.query = query
         #: The same, without repeated slashes or one at the end.
         self.route = "/".join(filter(None, line.split("/")))
+        self.is_under_api = self.route.partition(" ")[2].lower().startswith("/api/")
         self.content_type = "application/json"
         #: Whether the turn that the client waits for has ended.
         self.turn_ended = False
@@ -48,8 +62,11 @@ class ApiRequest:
 
     @cached_property
     def project(self) -> Project:
+        return self.project_at(self._directory)
+
+    def project_at(self, directory: str) -> Project:
         try:
-            project = self.app.project(self._directory)
+            project = self.app.project(directory)
             project.start()
         except ValueError:
             raise self.violation("its directory is no path", 500, self.app.server_error()) from None
@@ -122,7 +139,7 @@ class ApiRequest:
 
     def _bad(self, problem: str, kind: str) -> ApiError:
         body = frames.error("BadRequest", problem, kind=kind)
-        if self.route.partition(" ")[2].startswith("/api/"):
+        if self.is_under_api:
             body = {"_tag": "InvalidRequestError", **body["data"]}
         return self.violation(f"bad {'query' if kind == 'Query' else 'body'}: {problem}", 400, body)
 

@@ -1,7 +1,6 @@
 """The table of routes, and those that describe the server and a directory."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -10,8 +9,9 @@ from emulators.dialects.opencode import documents, formatters, frames, providers
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.serve import sessions
-from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, RawBody
+from emulators.dialects.opencode.serve.request import NO_CONTENT, ApiError, ApiRequest, RawBody
 from emulators.dialects.opencode.settings import ConfigError
+from emulators.engine.tools import load
 from emulators.types import Json
 
 LOG_ENTRY = {"service": str, "level": ("debug", "info", "error", "warn"), "message": str}
@@ -161,20 +161,25 @@ def dispatch(request: ApiRequest) -> tuple[int, Any]:
         if support != "emulated":
             raise request.unemulated(f"route {route.replace(':', ' ')}")
         process.check_surface(surface.PARAMETERS, list(request.query), request.line)
-        _, function = ROUTES[route.replace(":", " ")]
+        function = _function(route.replace(":", " "))
         try:
-            answer = (_loaded(function) if isinstance(function, str) else function)(request, *values)
+            answer = function(request, *values)
         except PromptError as error:
             raise ApiError(400 if error.body else 500, error.body or request.app.server_error()) from None
-        return (204, None) if function is sessions.prompt_async else (200, True if answer is None else answer)
+        return (204, None) if answer is NO_CONTENT else (200, True if answer is None else answer)
     if line.split("/")[1:] not in ([], ["favicon.ico"]):
         process.violation(f"{request.line}: there is no such route")
     return 200, None
 
 
-def _loaded(name: str) -> Any:
-    module, _, function = name.rpartition(".")
-    return getattr(import_module(f"{__package__}.{module}"), function)
+def _function(route: str) -> Any:
+    if route in ROUTES:
+        package, function = "serve", ROUTES[route][1]
+    else:
+        from emulators.dialects.opencode.api import routes
+
+        package, function = "api", routes.ROUTES[route]
+    return load(f"emulators.dialects.opencode.{package}", function) if isinstance(function, str) else function
 
 
 def _values(route: str, line: str) -> list[str] | None:

@@ -12,7 +12,7 @@ from emulators.dialects.opencode import flags, settings
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.serve import routes
 from emulators.dialects.opencode.serve.events import EventStreams
-from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, RawBody
+from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, EventSource, RawBody
 from emulators.dialects.opencode.settings import ConfigError
 from emulators.engine import process
 from emulators.errors import NotEmulated, cause
@@ -108,7 +108,8 @@ class OpencodeHandler(HttpHandler):
         query = dict(parse_qsl(search, keep_blank_values=True))
         if not (self._authorised(query) or (self.command == "GET" and path in PUBLIC)):
             # The body stays unread, so the connection cannot be used again.
-            self.respond(401, b"", {"www-authenticate": 'Basic realm="Secure Area"', "connection": "close"})
+            headers = {"www-authenticate": 'Basic realm="Secure Area"', "connection": "close"}
+            self.respond(401, b"", headers)
             return
         try:
             body = self.read_body()
@@ -116,7 +117,8 @@ class OpencodeHandler(HttpHandler):
             app.process.violation(f"{self.command} {path}: {error}")
             self.respond(400, b"", {"connection": "close"})
             return
-        directory = query.get("directory") or unquote(self.header("x-opencode-directory")) or getcwd()
+        named = query.get("location[directory]" if path.startswith("/api/") else "directory")
+        directory = named or unquote(self.header("x-opencode-directory")) or getcwd()
         request = ApiRequest(app, f"{self.command} {path}", directory, query, body)
         request.content_type = self.header("content-type").partition(";")[0].strip().lower() or request.content_type
         self.server.unanswered.add(request)
@@ -144,6 +146,9 @@ class OpencodeHandler(HttpHandler):
             self.respond(status, b"", {})
         elif value is None:  # opencode answers any path that is no route with its web page
             self.respond(status, PAGE, {"content-type": "text/html"})
+        elif isinstance(value, EventSource):
+            with value.subscribe(self.client_has_gone) as queue:
+                self.respond_with_events(queue, NO_CACHE)
         elif isinstance(value, RawBody):
             self.respond(status, value.content, {"content-type": value.media_type})
         else:

@@ -9,7 +9,7 @@ from emulators import jsontext
 from emulators.dialects.opencode import forks, models, slash
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.project import Project
-from emulators.dialects.opencode.serve.request import ApiError, ApiRequest, not_found
+from emulators.dialects.opencode.serve.request import NO_CONTENT, ApiError, ApiRequest, not_found
 from emulators.dialects.opencode.session import OpencodeSession
 from emulators.protocols.notation import schema, tagged
 from emulators.runtime import waiting
@@ -162,11 +162,12 @@ def prompt(request: ApiRequest, id: str) -> Json:
     return _submit_and_wait(request, request.session(id), body)
 
 
-def prompt_async(request: ApiRequest, id: str) -> None:
+def prompt_async(request: ApiRequest, id: str) -> object:
     body = request.body(PROMPT)
     waiting.wait(lambda: id not in request.app.shells)
     with suppress(PromptError):  # the event stream reports it
         request.session(id).submit(body)
+    return NO_CONTENT
 
 
 def command(request: ApiRequest, id: str) -> Json:

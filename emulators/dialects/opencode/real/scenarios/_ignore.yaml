@@ -28,6 +28,12 @@
   only: acp
   value: [authMethods.description, availableCommands.description, configOptions.description, configOptions.options.description]
 
+- why: Under /api, a cursor holds an id and a time, and a project has its id in more places.
+  only: api
+  value: [cursor.next, cursor.previous, projectID, project.id]
+  number: [timestamp, timeCreated, ran]
+  id: 'psv_\w+'
+
 # Races in the real CLI
 
 - why: Heartbeats come by the clock.
