@@ -29,6 +29,8 @@ class Conversation:
         self.parts: list[Json] = []
         #: The retries of the current request so far.
         self.attempts = 0
+        #: Whether the client has had the working files changed since the last snapshot, as by a revert.
+        self.files_changed = False
         #: Whether the error that is being published also fails the client's request.
         self.refusing = False
 

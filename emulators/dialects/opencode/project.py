@@ -79,6 +79,8 @@ class Project:
         self.ancestors = ancestors(directory, top)
         # The real id is the root commit's, and asking git for that would cost as much as the whole turn.
         self.id = (files.digest(os.fsencode(self.worktree)) * 2)[:40] if top else "global"
+        if self.worktree.startswith(f"{context.data}/worktree/"):  # made by the server, in a folder named by the id
+            self.id = os.path.basename(os.path.dirname(self.worktree))
         searched = [] if settings.is_set("OPENCODE_DISABLE_PROJECT_CONFIG") else self.ancestors
         self.folders = settings.folders(context.process, context.config_home, searched)
         self.layers = settings.layers(context.process, context.config_home, directory, searched, self.folders)

@@ -62,7 +62,8 @@ class ReplyingSession(AgentSession):
     def on_open(self, message: Message) -> None:
         entry = self.player.entry
         may_call = self.parent or "call" in entry or any(step["do"] in TOOL_STEPS for step in entry.get("steps", ()))
-        if may_call and self._snapshot and not self._files:
+        if (may_call or self.conversation.files_changed) and self._snapshot and not self._files:
+            self.conversation.files_changed = False
             self._take_snapshot()
         self.conversation.add_part("step-start", **self._snapshot)
 

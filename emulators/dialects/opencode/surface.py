@@ -99,7 +99,7 @@ PARAMETERS = SurfaceSection(
         model modelID name noReply parentID parts.* parts.type=file parts.type=text permission providerID reply response
         roots search start system time title tools variant duration parts.type=agent parts.type=subtask archived
         commands context cursor dirs icon mode partID patch path pattern properties provider query scope sessionID text
-        type after location location[directory] order project projectID subpath
+        type after location location[directory] startCommand order project projectID subpath
     """,
     inert="extra level service",
     not_emulated="location[workspace] workspace workspaceID",
@@ -120,22 +120,23 @@ ROUTES = SurfaceSection(
         POST:/api/session/{}/revert/stage POST:/api/session/{}/wait GET:/api/skill GET:/command GET:/config
         PATCH:/config GET:/config/providers GET:/event GET:/experimental/capabilities GET:/experimental/resource
         GET:/experimental/session POST:/experimental/session/{}/background GET:/experimental/tool
-        GET:/experimental/tool/ids GET:/file GET:/file/content GET:/file/status GET:/find GET:/find/file
+        GET:/experimental/tool/ids DELETE:/experimental/worktree GET:/experimental/worktree POST:/experimental/worktree
+        POST:/experimental/worktree/reset GET:/file GET:/file/content GET:/file/status GET:/find GET:/find/file
         GET:/find/symbol GET:/formatter GET:/global/config PATCH:/global/config POST:/global/dispose GET:/global/event
         GET:/global/health POST:/instance/dispose POST:/log GET:/lsp GET:/mcp POST:/mcp DELETE:/mcp/{}/auth
-        POST:/mcp/{}/auth POST:/mcp/{}/auth/authenticate POST:/mcp/{}/connect POST:/mcp/{}/disconnect GET:/path
-        GET:/permission POST:/permission/{}/reply GET:/project GET:/project/current POST:/project/git/init
-        PATCH:/project/{} GET:/project/{}/directories GET:/provider GET:/question POST:/question/{}/reject
-        POST:/question/{}/reply GET:/session POST:/session GET:/session/status DELETE:/session/{} GET:/session/{}
-        PATCH:/session/{} POST:/session/{}/abort GET:/session/{}/children POST:/session/{}/command GET:/session/{}/diff
-        POST:/session/{}/fork POST:/session/{}/init GET:/session/{}/message POST:/session/{}/message
-        DELETE:/session/{}/message/{} GET:/session/{}/message/{} DELETE:/session/{}/message/{}/part/{}
-        PATCH:/session/{}/message/{}/part/{} POST:/session/{}/permissions/{} POST:/session/{}/prompt_async
-        POST:/session/{}/revert POST:/session/{}/shell POST:/session/{}/summarize GET:/session/{}/todo
-        POST:/session/{}/unrevert GET:/skill POST:/tui/append-prompt POST:/tui/clear-prompt POST:/tui/execute-command
-        POST:/tui/open-help POST:/tui/open-models POST:/tui/open-sessions POST:/tui/open-themes POST:/tui/publish
-        POST:/tui/select-session POST:/tui/show-toast POST:/tui/submit-prompt GET:/vcs POST:/vcs/apply GET:/vcs/diff
-        GET:/vcs/diff/raw GET:/vcs/status
+        POST:/mcp/{}/auth POST:/mcp/{}/auth/authenticate POST:/mcp/{}/auth/callback POST:/mcp/{}/connect
+        POST:/mcp/{}/disconnect GET:/path GET:/permission POST:/permission/{}/reply GET:/project GET:/project/current
+        POST:/project/git/init PATCH:/project/{} GET:/project/{}/directories GET:/provider GET:/question
+        POST:/question/{}/reject POST:/question/{}/reply GET:/session POST:/session GET:/session/status
+        DELETE:/session/{} GET:/session/{} PATCH:/session/{} POST:/session/{}/abort GET:/session/{}/children
+        POST:/session/{}/command GET:/session/{}/diff POST:/session/{}/fork POST:/session/{}/init
+        GET:/session/{}/message POST:/session/{}/message DELETE:/session/{}/message/{} GET:/session/{}/message/{}
+        DELETE:/session/{}/message/{}/part/{} PATCH:/session/{}/message/{}/part/{} POST:/session/{}/permissions/{}
+        POST:/session/{}/prompt_async POST:/session/{}/revert POST:/session/{}/shell POST:/session/{}/summarize
+        GET:/session/{}/todo POST:/session/{}/unrevert GET:/skill POST:/tui/append-prompt POST:/tui/clear-prompt
+        POST:/tui/execute-command POST:/tui/open-help POST:/tui/open-models POST:/tui/open-sessions
+        POST:/tui/open-themes POST:/tui/publish POST:/tui/select-session POST:/tui/show-toast POST:/tui/submit-prompt
+        GET:/vcs POST:/vcs/apply GET:/vcs/diff GET:/vcs/diff/raw GET:/vcs/status
     """,
     not_emulated="""
         DELETE:/api/credential/{} PATCH:/api/credential/{} GET:/api/integration DELETE:/api/integration/attempt/{}
@@ -148,12 +149,11 @@ ROUTES = SurfaceSection(
         POST:/experimental/project/{}/copy/generate-name POST:/experimental/project/{}/copy/refresh
         GET:/experimental/workspace POST:/experimental/workspace GET:/experimental/workspace/adapter
         GET:/experimental/workspace/status POST:/experimental/workspace/sync-list POST:/experimental/workspace/warp
-        DELETE:/experimental/workspace/{} DELETE:/experimental/worktree GET:/experimental/worktree
-        POST:/experimental/worktree POST:/experimental/worktree/reset POST:/global/upgrade POST:/mcp/{}/auth/callback
-        GET:/provider/auth POST:/provider/{}/oauth/authorize POST:/provider/{}/oauth/callback GET:/pty POST:/pty
-        GET:/pty/shells DELETE:/pty/{} GET:/pty/{} PUT:/pty/{} GET:/pty/{}/connect POST:/pty/{}/connect-token
-        DELETE:/session/{}/share POST:/session/{}/share POST:/sync/history POST:/sync/replay POST:/sync/start
-        POST:/sync/steal GET:/tui/control/next POST:/tui/control/response
+        DELETE:/experimental/workspace/{} POST:/global/upgrade GET:/provider/auth POST:/provider/{}/oauth/authorize
+        POST:/provider/{}/oauth/callback GET:/pty POST:/pty GET:/pty/shells DELETE:/pty/{} GET:/pty/{} PUT:/pty/{}
+        GET:/pty/{}/connect POST:/pty/{}/connect-token DELETE:/session/{}/share POST:/session/{}/share
+        POST:/sync/history POST:/sync/replay POST:/sync/start POST:/sync/steal GET:/tui/control/next
+        POST:/tui/control/response
     """,
 )
 SURFACE = (SUBCOMMANDS, FLAGS, SETTINGS, VARIABLES, FILES, TOOLS, HOOKS, PLUGIN_INPUT, ACP_METHODS, PARAMETERS, ROUTES)

@@ -3,9 +3,11 @@
 import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+from tests import clients
 from tests.dialects.opencode.driving import saying, until
 
 
@@ -93,3 +95,21 @@ def test_the_sessions_of_all_projects_come_in_pages(serve):
     cursor = server.open("GET /experimental/session?limit=1").getheader("x-next-cursor")
     page = server.open(f"GET /experimental/session?limit=1&cursor={cursor}")
     assert ([one["id"] for one in json.load(page)], page.getheader("x-next-cursor")) == ([older["id"]], None)
+
+
+def test_a_worktree_belongs_to_its_project_and_can_be_reset_and_removed(serve, work):
+    (work / "a").write_text("one")
+    for words in ("init -q -b main", "add a", "commit -qm one"):
+        subprocess.run([*clients.GIT, *words.split()], cwd=work, check=True)
+    server = serve()
+    stream = server.listen("/global/event")
+    tree = Path(server.call("POST /experimental/worktree", {"name": "Try it"})["directory"])
+    until(stream, "worktree.ready")
+    assert server.call(f"POST /session?directory={tree}")["projectID"] == server.call("GET /project/current")["id"]
+    (tree / "a").write_text("two")
+    server.call("POST /experimental/worktree/reset", {"directory": str(tree)})
+    assert (tree.name, (tree / "a").read_text()) == ("try-it", "one")
+    server.call("DELETE /experimental/worktree", {"directory": str(tree)})
+    assert (tree.exists(), server.call("GET /experimental/worktree")) == (False, [])
+    assert server.open("DELETE /experimental/worktree", {"directory": str(work)}).status == 400
+    assert (work / "a").exists()

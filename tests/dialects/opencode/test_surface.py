@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from emulators.dialects.opencode import config_schema, flags, surface, tools
+from emulators.dialects.opencode.api import routes as api_routes
 from emulators.dialects.opencode.serve import routes
 from emulators.protocols import acp
 from tests import clients
@@ -101,9 +102,10 @@ def test_it_lists_the_variables_hooks_and_acp_methods_in_the_real_program():
 
 
 def test_it_agrees_with_what_the_emulator_has():
-    assert {line.replace(" ", ":") for line in routes.ROUTES} | {"GET:/event", "GET:/global/event"} == emulated(
-        surface.ROUTES
-    )
+    assert {line.replace(" ", ":") for line in (*routes.ROUTES, *api_routes.ROUTES)} | {
+        "GET:/event",
+        "GET:/global/event",
+    } == emulated(surface.ROUTES)
     assert {name.replace(" ", ":") for name in flags.COMMANDS if name} == emulated(surface.SUBCOMMANDS)
     parsed = {names.split()[0] for own, _ in flags.COMMANDS.values() for names in own | flags.COMMON}
     assert parsed == {name.rpartition(":")[2] for name in surface.FLAGS.names}

@@ -53,6 +53,17 @@ def test_the_v2_entry_answers_a_question_gets_a_shape_and_aborts(agentemu, tmp_p
     }
 
 
+def test_the_routes_under_api_play_a_turn_for_a_late_subscriber(agentemu, tmp_path):
+    agentemu.script({"turns": [{"steps": [{"shell": "touch built"}, {"say": "Built."}]}]})
+    (tmp_path / "opencode.json").write_text('{"permission": {"bash": "ask"}}')
+    assert json.loads(output(clients.node_program(HERE / "api.mjs", tmp_path), tmp_path)) == {
+        "asked": ["touch built"],
+        "text": "Built.",
+        "types": ["user", "assistant", "assistant"],
+    }
+    assert (tmp_path / "built").exists()
+
+
 def test_the_ai_sdk_provider_streams_asks_cancels_and_resumes(agentemu, tmp_path):
     words = [*map(str, range(20)), "whole", "a", "b", "c"]
     turns = [{"when": {"prompt": f"echo {word}"}, "reply": f"<{word}>"} for word in words]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import RLock
 
 from emulators import jsontext
@@ -35,6 +35,11 @@ class SessionLog:
             messages.apply(self.messages, one)
         #: The number of the latest event. The session's creation has 0.
         self.number = self.events[-1]["durable"]["seq"] if self.events else 0
+
+    def delete(self) -> None:
+        self.events, self.messages = [], {}
+        with suppress(OSError):
+            os.unlink(self._path)
 
     def append(self, stored: Json) -> None:
         file = RowFile(self._path)
@@ -101,6 +106,8 @@ class ApiEvents:
             located = jsontext.dumps(frame | {"location": {"directory": project.directory}, "data": properties})
             if is_stored:
                 self.log(session).append(jsontext.loads(own))
+            elif kind == "session.deleted":
+                self.log(session).delete()
             self.missed.add(session, located)
             for queue, followed in self._subscribers.items():
                 if followed is None or (is_stored and followed == session):

@@ -63,6 +63,11 @@ class ApiSession(AgentSession):
         folders = (self.project.context.config_home, *self.project.ancestors)
         return "\n".join([*(read_text(f"{folder}/AGENTS.md") or "" for folder in folders), *self.added_context])
 
+    def play_fault(self, step: Step) -> None:
+        if step["do"] in ("raw", "wire", "withhold") and not self.wire.heard():
+            self.process.unemulated(f"the fault `{step['do']}` on a stream under /api", "/api/event")
+        super().play_fault(step)
+
     def is_call(self, step: Step) -> bool:
         return step["do"] != "answer" and not step.get("background")
 
@@ -144,6 +149,7 @@ class ApiSession(AgentSession):
 
     def on_turn_end(self, turn: Turn) -> None:
         self._held, self.steering, self.state.declined = self._held + self.steering, [], False
+        self.project.context.store.flush()
         if self._queued and turn.outcome == "completed":
             self.start(self._queued.pop(0))
         waiting.wake()

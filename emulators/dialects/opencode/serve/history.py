@@ -128,4 +128,5 @@ def _idle(request: ApiRequest, id: str) -> Conversation:
     with session.lock:
         if session.active or id in request.app.shells:
             raise ApiError(409, {"_tag": "SessionBusyError", "sessionID": id, "message": f"Session is busy: {id}"})
+    session.conversation.files_changed = True
     return session.conversation

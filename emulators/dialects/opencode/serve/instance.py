@@ -139,6 +139,11 @@ def start_auth(request: ApiRequest, name: str) -> None:
     raise ApiError(400, {"error": f"MCP server {name} does not support OAuth"})
 
 
+def finish_auth(request: ApiRequest, name: str) -> None:
+    _server(request, name)
+    raise request.unemulated("logging in to an MCP server")
+
+
 def remove_auth(request: ApiRequest, name: str) -> Json:
     _server(request, name)
     return {"success": True}

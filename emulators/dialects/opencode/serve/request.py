@@ -100,7 +100,7 @@ class ApiRequest:
                 raise self.violation(f"bad body: {error}", 400, {"_tag": "BadRequest"}) from None
             if isinstance(error, ValueError):
                 raise self.violation(f"the body is not JSON: {error}", 500, self.app.server_error()) from None
-            raise self._bad(str(error), "Payload") from None
+            raise self.bad(str(error), "Payload") from None
         if checked:
             self.app.process.check_surface(surface.PARAMETERS, value, self.line)
         return value
@@ -135,17 +135,15 @@ class ApiRequest:
         return int(given)
 
     def _bad_query(self, name: str, problem: str) -> ApiError:
-        return self._bad(f'{problem}\n  at ["{name}"]', "Query")
+        return self.bad(f'{problem}\n  at ["{name}"]', "Query")
 
-    def _bad(self, problem: str, kind: str) -> ApiError:
+    def bad(self, problem: str, kind: str) -> ApiError:
         body = frames.error("BadRequest", problem, kind=kind)
         if self.is_under_api:
             body = {"_tag": "InvalidRequestError", **body["data"]}
-        return self.violation(f"bad {'query' if kind == 'Query' else 'body'}: {problem}", 400, body)
+        return self.violation(f"bad {'body' if kind == 'Payload' else kind.lower()}: {problem}", 400, body)
 
     def stored(self, id: str) -> Json:
-        if not id.startswith("ses"):
-            raise ApiError(500, self.app.server_error())
         if info := self.app.store.session(id):
             return info
         raise not_found("Session", id)

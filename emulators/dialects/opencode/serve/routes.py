@@ -12,11 +12,21 @@ from emulators.dialects.opencode.serve import sessions
 from emulators.dialects.opencode.serve.request import NO_CONTENT, ApiError, ApiRequest, RawBody
 from emulators.dialects.opencode.settings import ConfigError
 from emulators.engine.tools import load
+from emulators.protocols.notation import tagged
 from emulators.types import Json
 
 LOG_ENTRY = {"service": str, "level": ("debug", "info", "error", "warn"), "message": str}
-SERVER = {"command?": [str], "cwd?": str, "environment?": {"*": str}, "url?": str, "headers?": {"*": str}}
-NEW_SERVER = {"name": str, "config": SERVER | {"type": ("local", "remote"), "timeout?": int}}
+SERVER = {"enabled?": bool, "timeout?": int}
+LOCAL_SERVER = SERVER | {"command": [str], "cwd?": str, "environment?": {"*": str}}
+NEW_SERVER = {"name": str, "config": tagged(local=LOCAL_SERVER, remote=SERVER | {"url": str, "headers?": {"*": str}})}
+#: By the step of a path that comes before an id: the id's name, and how it starts.
+IDS = {
+    "message": ("messageID", "msg"),
+    "part": ("partID", "prt"),
+    "permission": ("requestID", "per"),
+    "permissions": ("permissionID", "per"),
+    "question": ("requestID", "que"),
+}
 
 
 def log(request: ApiRequest) -> None:
@@ -121,6 +131,11 @@ ROUTES: dict[str, tuple[str, Callable[..., Any] | str]] = {
     "POST /mcp/{}/auth": ("mcp.auth.start", "instance.start_auth"),
     "POST /mcp/{}/auth/authenticate": ("mcp.auth.authenticate", "instance.start_auth"),
     "DELETE /mcp/{}/auth": ("mcp.auth.remove", "instance.remove_auth"),
+    "POST /mcp/{}/auth/callback": ("mcp.auth.callback", "instance.finish_auth"),
+    "GET /experimental/worktree": ("worktree.list", "worktrees.listed"),
+    "POST /experimental/worktree": ("worktree.create", "worktrees.create"),
+    "DELETE /experimental/worktree": ("worktree.remove", "worktrees.remove"),
+    "POST /experimental/worktree/reset": ("worktree.reset", "worktrees.reset"),
     "GET /file": ("file.list", "folder.listed"),
     "GET /file/content": ("file.read", "folder.content"),
     "GET /find": ("find.text", "folder.find_text"),
@@ -161,6 +176,7 @@ def dispatch(request: ApiRequest) -> tuple[int, Any]:
         if support != "emulated":
             raise request.unemulated(f"route {route.replace(':', ' ')}")
         process.check_surface(surface.PARAMETERS, list(request.query), request.line)
+        _check_ids(request, route, values)
         function = _function(route.replace(":", " "))
         try:
             answer = function(request, *values)
@@ -170,6 +186,16 @@ def dispatch(request: ApiRequest) -> tuple[int, Any]:
     if line.split("/")[1:] not in ([], ["favicon.ico"]):
         process.violation(f"{request.line}: there is no such route")
     return 200, None
+
+
+def _check_ids(request: ApiRequest, route: str, values: list[str]) -> None:
+    kinds = (before.rpartition("/")[2] for before in route.split("/{}"))
+    for kind, id in zip(kinds, values, strict=False):
+        if kind in IDS and not id.startswith(IDS[kind][1]):
+            problem = f'Expected a string starting with "{IDS[kind][1]}", got {jsontext.dumps(id)}'
+            raise request.bad(f'{problem}\n  at ["{IDS[kind][0]}"]', "Params")
+        if kind == "session" and not (id.startswith("ses") or request.is_under_api):
+            raise ApiError(500, request.app.server_error())
 
 
 def _function(route: str) -> Any:

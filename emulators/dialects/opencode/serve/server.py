@@ -30,6 +30,7 @@ OWN_ORIGINS = (
 #: What a browser fetches without the password.
 PUBLIC = ("/site.webmanifest", "/web-app-manifest-192x192.png", "/web-app-manifest-512x512.png")
 NO_CACHE = {"cache-control": "no-cache, no-transform", "x-accel-buffering": "no", "x-content-type-options": "nosniff"}
+UNAUTHORIZED = b'{"_tag":"UnauthorizedError","message":"Authentication required"}'
 PAGE = b"<!doctype html>\n<title>OpenCode</title>\n<p>The web interface is not emulated.\n"
 
 
@@ -109,7 +110,10 @@ class OpencodeHandler(HttpHandler):
         if not (self._authorised(query) or (self.command == "GET" and path in PUBLIC)):
             # The body stays unread, so the connection cannot be used again.
             headers = {"www-authenticate": 'Basic realm="Secure Area"', "connection": "close"}
-            self.respond(401, b"", headers)
+            if path.startswith("/api/"):
+                self.respond(401, UNAUTHORIZED, headers | {"content-type": "application/json"})
+            else:
+                self.respond(401, b"", headers)
             return
         try:
             body = self.read_body()

@@ -122,7 +122,9 @@ def children(request: ApiRequest, id: str) -> list[Json]:
 
 
 def diff(request: ApiRequest, id: str) -> list[Json]:
-    asked = (found["info"] for found in messages(request, id) if found["info"]["id"] == request.query.get("messageID"))
+    if "messageID" not in request.query:
+        return []
+    asked = (found["info"] for found in messages(request, id) if found["info"]["id"] == request.query["messageID"])
     return [change for info in asked if info["role"] == "user" for change in info.get("summary", {}).get("diffs", ())]
 
 

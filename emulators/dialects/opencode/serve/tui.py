@@ -2,6 +2,8 @@
 
 from emulators.dialects.opencode.serve.request import ApiRequest
 from emulators.dialects.opencode.serve.sessions import PARENT_ID
+from emulators.protocols.notation import tagged
+from emulators.types import Json
 
 #: The command that each route stands for.
 COMMANDS = {
@@ -21,8 +23,13 @@ ALIASES = {
     },
     "agent_cycle": "agent.cycle",
 }
-EVENTS = ("tui.prompt.append", "tui.command.execute", "tui.toast.show", "tui.session.select")
 TOAST = {"title?": str, "message": str, "variant": ("info", "success", "warning", "error"), "duration?": int}
+EVENTS: dict[str, Json] = {
+    "tui.prompt.append": {"text": str},
+    "tui.command.execute": {"command": str},
+    "tui.toast.show": TOAST,
+    "tui.session.select": {"sessionID": PARENT_ID},
+}
 
 
 def toast(request: ApiRequest) -> None:
@@ -48,6 +55,8 @@ def select_session(request: ApiRequest) -> None:
 
 
 def publish(request: ApiRequest) -> None:
-    body = request.body({"type": EVENTS, "properties": dict})
+    body = request.body(
+        tagged(null_optionals=False, **{kind: {"properties": fields} for kind, fields in EVENTS.items()})
+    )
     usual = {"duration": 5000} if body["type"] == "tui.toast.show" else {}
     request.project.publish(body["type"], **(usual | body["properties"]))

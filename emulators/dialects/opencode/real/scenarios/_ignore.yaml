@@ -17,6 +17,10 @@
   only: [untitled, serve/turn, serve/permissions, routes/history, bad-requests, instance, summary]
   value: [projectID, project]
 
+- why: A worktree's folder has the project's id in its path.
+  only: routes/directory
+  text: '(?<=/worktree/)[0-9a-f]{40}'
+
 - why: The id of a call that the user makes is a time and random letters.
   only: routes/history
   id: '\b01[0-9A-Z]{24}\b'

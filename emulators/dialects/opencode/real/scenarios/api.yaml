@@ -26,6 +26,7 @@ turns:
     cmd: opencode serve --port 0
     talk:
       - expect: listening on (?P<url>\S+)
+      - http: GET $url/api/location
       - listen: GET $url/api/event
       - expect: {type: server.connected}
       - http: {to: POST $url/api/session, body: *new, expect: {data: {id: $>session}}}

@@ -85,6 +85,15 @@ directory:
       - http: GET $url/mcp
       - http: {to: PATCH $url/project/none, body: {name: Mine}}
       - http: {to: POST $url/log, body: {}, headers: {content-type: text/plain}}
+      - http: {to: POST $url/mcp, body: {name: bare, config: {type: local}}}
+      - http: {to: POST $url/tui/publish, body: {type: none}}
+      - http: GET $url/session/ses_none/message/none
+      - http: GET $url/session/ses_none/diff
+      - http: POST $url/question/none/reject
+      - http: {to: POST $url/experimental/worktree, body: {name: My work}, expect: {directory: $>tree}}
+      - http: GET $url/experimental/worktree
+      - http: {to: POST $url/experimental/worktree/reset, body: {directory: $work}}
+      - http: {to: POST $url/experimental/worktree/reset, body: {directory: $home}}
       - http: {to: PATCH $url/config, body: {model: 1}}
       - http: {to: PATCH $url/config, body: {username: me}}
       - signal: SIGTERM

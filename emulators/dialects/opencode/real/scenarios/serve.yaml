@@ -244,6 +244,7 @@ password:
       - http: GET $url/global/health
       - http: {to: GET $url/session, headers: {authorization: Basic b3BlbmNvZGU6d3Jvbmc=}}
       - http: {to: GET $url/global/health, headers: {authorization: Basic b3BlbmNvZGU6c2VzYW1l}}
+      - http: GET $url/api/session
       - http: GET $url/session?auth_token=b3BlbmNvZGU6c2VzYW1l
       - signal: SIGTERM
 
