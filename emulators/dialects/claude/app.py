@@ -57,6 +57,12 @@ class ClaudeApp:
         self.skills: dict[str, Skill] = {}
         self.plugins: list[Json] = []
         self.plugin_errors: list[Json] = []
+        #: Where plugins have output styles, each with the start of their names.
+        self.style_folders: list[tuple[str, str]] = []
+        #: The permission modes that the client has set for single MCP servers, by the start of their tools' names.
+        self.server_modes: dict[str, str] = {}
+        #: The rows about backups of changed files, if the client has asked for those.
+        self.backups: list[Json] | None = [] if settings.env_flag("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING") else None
         for layer in self.layers:
             self.add_settings(layer.values, layer.source, layer.where)
         self.workspace.add(arguments.all("--add-dir"))

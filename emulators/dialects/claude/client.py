@@ -23,6 +23,8 @@ class ClaudeClient:
         self.streams = self.format == "stream-json"
         #: Whether more prompts, and answers to requests, can still come.
         self.input_open = arguments.get("--input-format") == "stream-json"
+        #: Whether it has sent `initialize`, and so has a list of commands to keep up to date.
+        self.is_initialized = False
         #: The client's requests that are still to be answered.
         self.unanswered: list[object] = []
         #: Each request that waits for the client, by its id, with its response once that has come.

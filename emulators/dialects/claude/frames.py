@@ -93,6 +93,15 @@ def commands(app: ClaudeApp) -> dict[str, Json]:
     return listed | {skill.name: skill.listed() for skill in skills} | own
 
 
+def agents(app: ClaudeApp) -> list[Json]:
+    """The agent types, as the answer to `initialize` has them."""
+    return [
+        {"name": name, "description": agent.get("description", name)}
+        | ({"model": agent["model"]} if "model" in agent else {})
+        for name, agent in app.agents.items()
+    ]
+
+
 def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
     remembers = app.settings.get("autoMemoryEnabled", True) and not env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
     remembers = remembers and "--bare" not in app.arguments and "--safe-mode" not in app.arguments

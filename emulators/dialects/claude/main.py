@@ -224,6 +224,8 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
             raise _cannot_start(session.app, why, None, session.id)
     session.prompts = sum(map(store.is_prompt, chain))
     session.agent.store.resume(chain)
+    if session.app.backups is not None:
+        session.app.backups += [row for row in rows if str(row.get("type")).startswith("file-history-")]
     session.app.totals.restore(store.last(rows, "cost-state"))
     answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
     counts = settings.table(answer, "usage").values()

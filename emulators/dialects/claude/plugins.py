@@ -101,6 +101,8 @@ class Plugin:
         for kind, read in (("commands", skills.commands_in), ("skills", skills.skills_in)):
             for top in self._paths(kind) if "--disable-slash-commands" not in app.arguments else ():
                 app.skills |= {skill.name: skill for skill in read(top, "plugin", f"{self.name}:", self.origin)}
+        styles = self._paths("outputStyles") if "outputStyles" in self.manifest else [f"{self.root}/output-styles"]
+        app.style_folders += [(f"{self.name}:", top) for top in styles if os.path.exists(top)]
         if "--bare" not in app.arguments:
             app.define_agents(dict(self._agents()))
             self._add_servers()
@@ -151,7 +153,8 @@ class Plugin:
             found = settings.parse_object(text.replace("${CLAUDE_PLUGIN_ROOT}", jsontext.dumps(self.root)[1:-1])) or {}
             servers = settings.table(found, "mcpServers") if "mcpServers" in found else found
             named = {f"plugin:{self.name}:{name}": config for name, config in servers.items()}
-            self.app.mcp_pool().add_all(named, self.root, "plugin")
+            pool = self.app.mcp_pool()
+            pool.add_all({name: it for name, it in named.items() if name not in pool.connections}, self.root, "plugin")
 
     def _report(self, kind: str, message: str) -> None:
         self.app.plugin_errors.append({"plugin": self.id, "type": kind, "message": message})

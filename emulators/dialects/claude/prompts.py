@@ -63,6 +63,14 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     elif len(prompt.native) > 1:
         entry["message"]["content"] = prompt.text
     writer.prompt_uuid = entry["uuid"]
+    if writer.app.style_folders or "outputStyle" in writer.app.settings:
+        from emulators.dialects.claude import output_styles
+
+        output_styles.add_to(agent.session.added_context, writer.app)
+    if writer.app.backups is not None:
+        from emulators.dialects.claude import backups
+
+        backups.take_snapshot(agent, entry["uuid"])
     about_images: Json = {}
     if isinstance(content := entry["message"]["content"], list) and any(map(_is_image, content)):
         from emulators.dialects.claude import images

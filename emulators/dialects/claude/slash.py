@@ -6,10 +6,16 @@ from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.surface import BUNDLED_COMMANDS, SLASH_COMMANDS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn, Usage
+from emulators.engine.tools import load
 from emulators.errors import NotEmulated
 from emulators.hints import Json, NoReturn
 
 SUMMARY = "This session is being continued from a previous conversation."
+#: For each, its function in `local_commands.py`.
+LOCAL_COMMANDS = {
+    **dict.fromkeys(("cost", "stats", "usage"), "usage"),
+    **{name: name.replace("-", "_") for name in ("effort", "model", "output-style", "rename")},
+}
 COMPACTED = "<summary>A summary.</summary>"
 
 
@@ -26,6 +32,8 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
         _clear(writer)
     if name == "compact":
         _compact(writer, given)
+    if function := LOCAL_COMMANDS.get(name):
+        _run_local(writer, name, function, given)
     if name == "goal" and given in ("", "clear"):
         writer.show_init()
         text = "No goal set" if given else "No goal set. Usage: `/goal <condition>`"
@@ -62,6 +70,18 @@ def set_goal(writer: MessageWriter, prompt: Prompt) -> str:
 def parts(prompt: Prompt) -> tuple[str, str]:
     name, given = (*prompt.text[1:].split(maxsplit=1), "", "")[:2]
     return name, given.strip()
+
+
+def _run_local(writer: MessageWriter, name: str, function: str, given: str) -> NoReturn:
+    if name == "model":  # `init` still has the former model
+        writer.show_init()
+    text, form = load("emulators.dialects.claude", f"local_commands.{function}")(writer.agent, given)
+    if name != "model":
+        writer.show_init()
+    run = {"command": function.replace("_", "-"), "args": given} | ({"form": form} if form else {})
+    frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>", "local_command_run": run}
+    writer.add_synthetic_message(text, frame, None)
+    _end(writer, name.replace("-", "_"), text)
 
 
 def _clear(writer: MessageWriter) -> NoReturn:

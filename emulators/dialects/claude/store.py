@@ -167,6 +167,15 @@ class ClaudeStore:
             self._client.send({"type": "transcript_mirror", "filePath": self.path, "entries": self._unmirrored})
             self._unmirrored = []
 
+    def move(self, project: str, cwd: str) -> None:
+        """Moves the session's file and folder to the folder of another project."""
+        self.close()
+        os.makedirs(project, exist_ok=True)
+        for path in filter(os.path.exists, (self.path, self.folder)):
+            os.replace(path, os.path.join(project, os.path.basename(path)))
+        self.path, self._common["cwd"] = os.path.join(project, os.path.basename(self.path)), cwd
+        self._file = self._file and RowFile(self.path)
+
     def close(self) -> None:
         if self._file:
             self._file.close()

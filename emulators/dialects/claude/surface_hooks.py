@@ -5,14 +5,14 @@ from emulators.engine.surface import SurfaceSection
 EVENTS = SurfaceSection(
     "hook event",
     emulated="""
-        CwdChanged InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact PostToolBatch
-        PostToolUse PostToolUseFailure PreCompact PreSkillShellCommand PreToolUse SessionEnd SessionStart Setup Stop
-        StopFailure SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit WorktreeCreate
+        CwdChanged DirectoryAdded InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact
+        PostToolBatch PostToolUse PostToolUseFailure PreCompact PreSkillShellCommand PreToolUse SessionEnd SessionStart
+        Setup Stop StopFailure SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit WorktreeCreate
     """,
     inert="TeammateIdle",
     not_emulated="""
-        ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PermissionDenied PostModelSwitch
-        PreModelSwitch TaskCompleted TaskCreated WorktreeRemove
+        ConfigChange Elicitation ElicitationResult FileChanged PermissionDenied PostModelSwitch PreModelSwitch
+        TaskCompleted TaskCreated WorktreeRemove
     """,
 )
 FIELDS = SurfaceSection(
@@ -49,11 +49,8 @@ SKILL_FIELDS = SurfaceSection(
 #: The keys of a manifest, and the files and folders of a plugin.
 PLUGIN_PARTS = SurfaceSection(
     "plugin part",
-    emulated="agents commands hooks mcpServers .mcp.json name skills userConfig version",
+    emulated="agents commands hooks .mcp.json mcpServers name output-styles outputStyles skills userConfig version",
     inert="author description homepage keywords license repository themes",
-    not_emulated="""
-        bin channels dependencies .lsp.json lspServers monitors output-styles outputStyles settings settings.json
-        workflows
-    """,
+    not_emulated="bin channels dependencies .lsp.json lspServers monitors settings settings.json workflows",
 )
 SECTIONS = (EVENTS, FIELDS, OUTPUT, SKILL_FIELDS, PLUGIN_PARTS)

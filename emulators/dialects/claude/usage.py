@@ -70,6 +70,7 @@ class Totals:
         #: The size of the latest request and its answer.
         self.context_tokens = 0
         self.changed_lines = {"+": 0, "-": 0}
+        self.requests = 0
         self.results = self.safety_stops = 0
         self.tools_used: set[str] = set()
         self.subagents: Json = {

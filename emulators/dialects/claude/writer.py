@@ -79,6 +79,7 @@ class MessageWriter:
 
     def start_message(self, message: Message) -> None:
         self.message = frames.message(f"msg_{self.ids.hex(24)}", self.agent.session.model, message.usage)
+        self.app.totals.requests += not self.agent.depth
         self._blocks, prompts = 0, self.app.turn.prompt_ids()
         opening: Json = prompts | {"owed_rows": []} if prompts and not self.app.turn.first_message else {}
         self._stream("message_start", {"ttft_ms": 0} | THINKING | opening, message=self.message)

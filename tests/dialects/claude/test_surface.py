@@ -13,8 +13,8 @@ from emulators.dialects.claude.rpc import methods
 from emulators.dialects.claude.settings_check import SettingsReport
 from tests import clients
 
-#: The SDK's types still declare it, and the real CLI answers that it is unsupported.
-WITHDRAWN_REQUESTS = {"set_color"}
+#: These are answered, with a notice that the answer has less than the real CLI's.
+PARTLY_ANSWERED = {"export_conversation", "get_context_usage", "get_memory_dialog", "get_status"}
 
 
 def declarations(name="sdk.d.ts"):
@@ -66,7 +66,7 @@ def test_the_table_has_every_request_and_tool_of_the_sdk():
     requests = re.search(r"type SDKControlRequestInner = (.*?);", types)[1].split(" | ")
     subtypes = {re.search(r"subtype: '(\w+)'", body(types, f"type {name}"))[1] for name in requests}
     subtypes |= set(re.findall(r'request\(\{subtype:"(\w+)"', declarations("sdk.mjs")))
-    assert unlisted(unlisted(subtypes, surface.REQUESTS), surface.REQUESTS_TO_CLIENT) == WITHDRAWN_REQUESTS
+    assert not unlisted(unlisted(subtypes, surface.REQUESTS), surface.REQUESTS_TO_CLIENT)
     tools = re.findall(r"(?m)^export interface (?:File)?(\w+)Input ", declarations("sdk-tools.d.ts"))
     assert unlisted(tools, surface.TOOLS) == {"Mcp"}
 
@@ -84,7 +84,7 @@ def test_a_settings_file_is_dropped_when_the_sdk_drops_it(tmp_path):
 
 def test_the_requests_that_the_table_promises_are_served():
     promised = {name for name, support in surface.REQUESTS.names.items() if support != "not emulated"}
-    assert promised == set(methods.METHODS) - {"get_context_usage"}
+    assert promised == set(methods.METHODS) - PARTLY_ANSWERED
 
 
 def notices(agentemu):
@@ -122,7 +122,7 @@ def test_what_is_dropped_gets_a_notice_that_says_where(agentemu, claude):
     write(claude.folder / ".claude/agents/own.md", "---\nname: own\ndescription: Own.\nmemory: user\n---\n")
     write(claude.folder / ".claude/workflows/ship.js", "")
     write(claude.folder / ".mcp.json", {"mcpServers": {"local": {"command": "true", "timeout": 1000}}})
-    requests = [{"subtype": "initialize", "toolAliases": {"Bash": "Read"}}, {"subtype": "get_usage"}]
+    requests = [{"subtype": "initialize", "toolAliases": {"Bash": "Read"}}, {"subtype": "get_status"}]
     lines = [{"type": "control_request", "request_id": "a", "request": request} for request in requests]
     claude.feed(lines, "--brief", "--settings", {"permissions": {"novelty": True}})
     claude.frames("--setting-sources", "", env=os.environ | {"CLAUDE_CODE_NOVELTY": "1"})
@@ -137,7 +137,7 @@ def test_what_is_dropped_gets_a_notice_that_says_where(agentemu, claude):
         ("file .claude/workflows", "workflows"),
         ("MCP server field timeout", ".mcp.json"),
         ("initialize field toolAliases", "initialize"),
-        ("control request get_usage", "get_usage"),
+        ("control request get_status", "get_status"),
     }
 
 

@@ -104,8 +104,10 @@ def may_read(app: ClaudeApp, path: str) -> bool:
 
 def in_mode(app: ClaudeApp, call: Call, found: PermissionVerdict) -> PermissionVerdict:
     """What the mode, and a rule for the whole tool, make of a verdict that is not final."""
-    if app.mode == "bypassPermissions":
+    own_mode = next((mode for start, mode in app.server_modes.items() if call.name.startswith(start)), "")
+    if app.mode == "bypassPermissions" and not own_mode:
         return PermissionVerdict("allow", "mode")
+    is_judged = app.is_judged or (app.mode == "bypassPermissions" and own_mode == "auto")
     rule = next((rule for rule in _in_force(app) if rule.names(call.name)), None)
     if rule and not found.is_safety_check and (found.behavior, found.kind) != ("ask", "mode"):
         return verdicts.by_rule("allow", rule)
@@ -114,7 +116,7 @@ def in_mode(app: ClaudeApp, call: Call, found: PermissionVerdict) -> PermissionV
         if found.kind == "subcommandResults" and app.is_judged:
             found.kind = found.kind if _check(app, call, app.mode).is_all_by_rule() else "classifier"
         return found
-    if found.behavior == "allow" or found.kind == "mode" or not app.is_judged:
+    if found.behavior == "allow" or found.kind == "mode" or not is_judged or own_mode == "default":
         return found
     if call.name in PATH_TOOLS and found.details.get("classifier_approvable") is False:
         return found

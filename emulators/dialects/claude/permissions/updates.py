@@ -33,7 +33,7 @@ def apply(app: ClaudeApp, updates: object) -> None:
             if report.fatal_paths:
                 app.process.unemulated("loss of an update that is stored in invalid settings", path)
             else:
-                stored = _as_read(valid) | {key: stored[key] for key in stored.keys() & {"hooks"}}
+                stored = as_read(valid) | {key: stored[key] for key in stored.keys() & {"hooks"}}
             app.watch.expects_change = True
             _store(path, stored, update["type"], key, value)
 
@@ -80,7 +80,7 @@ def _change(app: ClaudeApp, update: Json, source: str, path: str) -> tuple[str, 
     return behavior, texts
 
 
-def _as_read(values: Json) -> Json:
+def as_read(values: Json) -> Json:
     """claude stores the settings as it has understood them."""
     if values.get("effortLevel") not in ("low", "medium", "high", "xhigh"):
         values.pop("effortLevel", None)

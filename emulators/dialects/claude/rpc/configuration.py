@@ -1,11 +1,9 @@
-"""The settings that a client changes while the session runs, and the output styles that it is offered."""
+"""The settings that a client changes while the session runs."""
 
-from emulators.dialects.claude import choices, layers, models, settings
-from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude import choices, layers, models
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.settings_check import SettingsReport
 from emulators.hints import Json
-from emulators.toolkit.config import listing
 
 APPLIED = "apply_flag_settings"
 
@@ -28,16 +26,3 @@ def apply(session: ClaudeSession, given: Json) -> list[str]:
         session.agent.definition = {}
         choices.choose_agent(session, given["agent"])
     return []
-
-
-def output_styles(app: ClaudeApp) -> list[str]:
-    """The names of the default style, and of the user's and the project's own."""
-    found, chosen = ["default"], settings.sources(app.arguments)
-    for source, top in (("user", app.home), ("project", f"{app.workspace.root}/.claude")):
-        for name in listing(f"{top}/output-styles") if source in chosen else ():
-            if name.endswith(".md"):
-                from emulators.toolkit import markdown
-
-                fields = markdown.read(f"{top}/output-styles/{name}")[0]
-                found.append(str(fields.get("name") or name.removesuffix(".md")))
-    return list(dict.fromkeys(found))

@@ -2,16 +2,27 @@
 
 import os
 
-from emulators.dialects.claude import agent_types, choices, frames, models, settings, surface, surface_hooks
+from emulators.dialects.claude import (
+    agent_types,
+    choices,
+    frames,
+    models,
+    output_styles,
+    settings,
+    surface,
+    surface_hooks,
+)
 from emulators.dialects.claude.app import MODES
 from emulators.dialects.claude.rpc import configuration, launch
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.session import ClaudeSession
+from emulators.engine.events import Usage
 from emulators.engine.tools import load
 from emulators.hints import Callable, Json
 from emulators.runtime import waiting
 
 BUILD = {"buildTime": "2026-12-24T01:13:09Z", "oldestDesktopSdk": "0.3.280"}
+SIDE_ANSWER = "An answer."
 REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
 
 
@@ -30,6 +41,7 @@ def serve(session: ClaudeSession, frame: Json) -> None:
 
 def _initialize(control: ControlRequest) -> None:
     session, app, request = control.session, control.app, control.fields
+    app.client.is_initialized = True
     app.callbacks |= settings.table(request, "hooks")
     waiting.wake()
     app.process.check_surface(surface_hooks.EVENTS, list(app.callbacks), "initialize")
@@ -52,13 +64,9 @@ def _initialize(control: ControlRequest) -> None:
     login = {"apiKeySource": "ANTHROPIC_API_KEY"} if app.process.logged_in else {}
     response = {
         "commands": list(frames.commands(app).values()),
-        "agents": [
-            {"name": name, "description": agent.get("description", name)}
-            | ({"model": agent["model"]} if "model" in agent else {})
-            for name, agent in app.agents.items()
-        ],
+        "agents": frames.agents(app),
         "output_style": app.settings.get("outputStyle", "default"),
-        "available_output_styles": configuration.output_styles(app),
+        "available_output_styles": output_styles.names(app),
         "user_output_styles_dir": os.path.join(app.home, "output-styles"),
         "models": models.catalogue(session.process.settings.get("models")),
         "account": {"tokenSource": "none", **login, "apiProvider": "firstParty"},
@@ -158,16 +166,27 @@ def _rename(control: ControlRequest) -> None:
     control.succeed()
 
 
-def _context_usage(control: ControlRequest) -> None:
-    session = control.session
-    used, window = session.app.totals.context_tokens, models.traits(session.model).window
-    categories = [
-        {"id": "messages", "name": "Messages", "tokens": used, "color": "inactive", "kind": "used"},
-        {"id": "free_space", "name": "Free space", "tokens": window - used, "color": "promptBorder", "kind": "free"},
-    ]
-    sizes = {"totalTokens": used, "maxTokens": window, "rawMaxTokens": window, "percentage": round(100 * used / window)}
-    empty: Json = {name: [] for name in ("gridRows", "memoryFiles", "mcpTools", "agents")}
-    control.succeed({"categories": categories, **sizes, **empty, "model": session.model, "isAutoCompactEnabled": True})
+def _generate_title(control: ControlRequest) -> None:
+    """No entry of a script writes a title, so there is none, as when the model gives none."""
+    if isinstance(control.fields.get("description"), str):
+        control.app.totals.add(control.session.model, Usage())
+        control.succeed({"title": None})
+    else:
+        control.fail("generate_session_title: description must be a string")
+
+
+def _side_question(control: ControlRequest) -> None:
+    if not isinstance(control.fields.get("question"), str):
+        control.fail("side_question: question must be a string and history an array of {question, response} strings")
+        return
+    control.app.client.notify("control_request_progress", **control.id, status="started")
+    control.app.totals.add(control.session.model, Usage())
+    control.succeed({"response": SIDE_ANSWER, "synthetic": False})
+
+
+def _unsupported(control: ControlRequest) -> None:
+    """The SDK declares the request, so a client is not wrong to send it, but claude does not take it on stdin."""
+    control.fail(f"Unsupported control request subtype: {control.fields['subtype']}", error_code="unsupported_request")
 
 
 def _restart_server(control: ControlRequest) -> None:
@@ -201,7 +220,13 @@ def _loaded(module: str, subtype: str) -> Callable[[ControlRequest], object]:
 
 #: The modules that are loaded only for a request, which has a function of its own name there.
 LOADED = {
-    "reports": "get_plan",
+    "reports": "export_conversation get_context_usage get_plan get_session_cost get_status get_usage",
+    "listings": """
+        get_hooks_listing get_memory_dialog get_sandbox_dialog get_settings get_skills_dialog list_permission_rules
+    """,
+    "updates": "reload_plugins reload_skills update_settings",
+    "files": "file_suggestions read_file register_repo_root rewind_files seed_read_state set_cwd",
+    "mcp_requests": "mcp_call mcp_read_resource set_mcp_permission_mode_override",
 }
 METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "initialize": _initialize,
@@ -213,12 +238,16 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "set_permission_mode": _set_permission_mode,
     "set_max_thinking_tokens": ControlRequest.succeed,
     "set_has_subscribers": ControlRequest.succeed,
+    "set_prompt_suggestions_paused": ControlRequest.succeed,
+    "prompt_draft_activity": ControlRequest.succeed,
+    "generate_session_title": _generate_title,
+    "side_question": _side_question,
+    "set_color": _unsupported,
+    "update_queued_message": _unsupported,
     "apply_flag_settings": _apply_settings,
     "get_binary_version": lambda it: it.succeed({"version": it.app.version, **BUILD}),
-    "reload_output_styles": lambda it: it.succeed({"available_output_styles": configuration.output_styles(it.app)}),
+    "reload_output_styles": lambda it: it.succeed({"available_output_styles": output_styles.names(it.app)}),
     "rename_session": _rename,
-    "get_context_usage": _context_usage,
-    "rewind_files": lambda it: it.fail("File rewinding is not enabled."),
     "stop_task": lambda it: it.succeed({}),
     "mcp_status": lambda it: it.succeed({"mcpServers": it.app.mcp_pool().status()}),
     "mcp_message": ControlRequest.succeed,

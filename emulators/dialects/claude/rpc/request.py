@@ -11,7 +11,7 @@ class ControlRequest:
     def __init__(self, session: ClaudeSession, frame: Json) -> None:
         self.session, self.app = session, session.app
         self.fields: Json = frame["request"]
-        self._id = {"request_id": frame["request_id"]} if "request_id" in frame else {}
+        self.id = {"request_id": frame["request_id"]} if "request_id" in frame else {}
 
     def succeed(self, response: Json | None = None, **extra: object) -> None:
         self._respond("success", extra if response is None else {"response": response, **extra})
@@ -25,17 +25,21 @@ class ControlRequest:
         self.fail(error, error_code=code, **extra)
 
     def succeed_when_connected(self, response: Callable[[], Json | None]) -> None:
-        """Answers on another thread, since connecting to an SDK server needs the one that reads the input."""
+        self.when_connected(lambda: self.succeed(response()))
 
-        def answer() -> None:
-            self.app.mcp_pool().wait_until_settled()
-            self.succeed(response())
+    def when_connected(self, answer: Callable[[], object]) -> None:
+        """Answers once the MCP servers have connected, on another thread, since SDK servers and hooks need this one."""
+
+        def run() -> None:
+            if self.app.mcp:
+                self.app.mcp.wait_until_settled()
+            answer()
             self.session.wire.flush()
             self.app.client.unanswered.remove(self)
             waiting.wake()
 
         self.app.client.unanswered.append(self)
-        waiting.spawn(answer)
+        waiting.spawn(run)
 
     def _respond(self, subtype: str, fields: Json) -> None:
-        self.app.client.send({"type": "control_response", "response": {"subtype": subtype, **self._id, **fields}})
+        self.app.client.send({"type": "control_response", "response": {"subtype": subtype, **self.id, **fields}})

@@ -44,12 +44,21 @@ def _existing(path: str) -> tuple[str, str]:
         return "", "utf-8"
 
 
-def _save(workspace: ClaudeWorkspace, path: str, text: str, encoding: str) -> None:
+def text_of(path: str) -> str:
+    """Empty if the file cannot be read."""
+    return _existing(path)[0]
+
+
+def _save(agent: ClaudeAgent, path: str, text: str, encoding: str) -> None:
+    if agent.app.backups is not None:
+        from emulators.dialects.claude import backups
+
+        backups.track(agent, path)
     if encoding == "utf-16-le":
         data = UTF16_MARK + text.removeprefix("\ufeff").encode(encoding, "replace")
         text = data.decode("utf-8", "surrogateescape")
     edits.write(path, text)
-    workspace.last_read.pop(path, None)
+    agent.app.workspace.last_read.pop(path, None)
 
 
 def check_kind(call: Call) -> ToolOutcome | None:
@@ -176,7 +185,7 @@ def write(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         if not encoding:
             return outcomes.error(f"File {NOT_UTF8}")
         try:
-            _save(agent.app.workspace, path, content, encoding)
+            _save(agent, path, content, encoding)
         except OSError as error:
             return outcomes.error(edits.node_error(error, f"open '{path}'"))
     agent.app.workspace.known_files.add(path)
@@ -198,7 +207,7 @@ def edit(agent: ClaudeAgent, call: Call) -> ToolOutcome:
             return problem
         try:
             before, after = _edited(path, call.input)
-            _save(workspace, path, after, _existing(path)[1])
+            _save(agent, path, after, _existing(path)[1])
         except OSError as error:
             return outcomes.error(edits.node_error(error, f"open '{path}'"))
     ending = ". All occurrences were successfully replaced." if everywhere else " successfully."
@@ -210,17 +219,21 @@ def edit(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         result |= {"staleRecovered": True, "contentNotInModelContext": True}
         text += " (note: the file had been modified on disk since you last read it.)"
     elif path not in agent.app.workspace.known_files:
-        result |= {"contentNotInModelContext": True, "nearbyLines": _nearby(before, old)}
+        result |= {"contentNotInModelContext": True, "nearbyLines": _nearby(before, old, new)}
         text += result["nearbyLines"]
     return outcomes.success(call.step.get("output", text), result | {"replaceAll": everywhere})
 
 
-def _nearby(before: str, old: str) -> str:
+def _nearby(before: str, old: str, new: str) -> str:
     """The lines around an edit, for a model that has not read the file."""
     lines, first = before.splitlines(), before.count("\n", 0, max(0, before.find(old)))
     last = first + old.removesuffix("\n").count("\n")
     numbered = [f"{number}\t{line}" for number, line in enumerate(lines, 1)]
-    around = [*numbered[max(0, first - 3) : first], "[your edit]", *numbered[last + 1 : last + 4]]
+    changed, whole = ["[your edit]"], "\n".join(lines[first : last + 1])
+    if whole != old.removesuffix("\n"):  # the model does not know the rest of these lines either
+        changed = [f"{at}\t{line}" for at, line in enumerate(whole.replace(old, new, 1).split("\n"), first + 1)]
+    if (around := [*numbered[max(0, first - 3) : first], *changed, *numbered[last + 1 : last + 4]]) == ["[your edit]"]:
+        return ""
     return "\n\nYou may not have seen this part of the file.\n" + "\n".join(around)
 
 

@@ -94,10 +94,10 @@
   field: [slash_commands, terminal_slash_commands, commands]
   item: ['^(?!(compact|clear|goal|my.*)$)', {name: '$~^(?!(compact|clear|goal|my.*)$)'}]
 
-- why: The vendor's skills, plugins and output styles are not announced.
+- why: The vendor's skills and plugins are not announced.
   missing: true
-  field: [skills, plugins, available_output_styles]
-  item: ['^(?!default$|my)', {name: '$~^(?!cc-plugin-agents-md$|my)'}]
+  field: [skills, plugins]
+  item: ['^(?!my)', {name: '$~^(?!cc-plugin-agents-md$|my)'}]
 
 - why: Capabilities other than interrupt receipts and the life cycle of prompts are not announced.
   missing: true
@@ -147,6 +147,29 @@
   missing: true
   stream: 'file */projects/*'
   frame: {isMeta: true, message: {content: [{text: '$~^\[Image. source'}]}}
+
+- why: Vendor prose. The descriptions of events, effort levels and styles, and the advice in an error, are not sent.
+  only: [requests/*]
+  value: [events.summary, eventCatalog.summary]
+
+- why: Vendor prose after a name or a verdict.
+  only: [requests/*]
+  text:
+    - '(?<=\(this session only\)):[^<]*'
+    - '(?m)(?:(?<=^- Proactive)|(?<=^- Concise)|(?<=^- Explanatory)|(?<=^- Learning)):.*'
+    - '(?<=which is already registered);.*'
+    - "(?<=of the session's working directory) or of.*"
+  with: ''
+
+- why: Durations in the text of /cost.
+  only: [requests/reports]
+  text: '(?<=Total duration \(API\):  ).*|(?<=Total duration \(wall\): ).*|(?<=last activity )\w+'
+
+- why: The real CLI lists a folder in the order of the file system.
+  sorted: suggestions
+
+- why: The real CLI's own estimate of the tokens that a skill adds to its prompt.
+  number: skills.tokens
 
 - why: A row's number counts the rows that are not emulated. Its type and its id are compared.
   only: [sdk/drops-turn]

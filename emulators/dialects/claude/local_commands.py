@@ -1,0 +1,63 @@
+"""The slash commands that change or show a setting of the session.
+
+Each function returns the text to print, and the form that the client is told it has if something has changed.
+"""
+
+from emulators.dialects.claude import models, output_styles, reloading
+from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.cost_report import cost_report
+
+
+def usage(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    return cost_report(agent.app.totals, agent.session.ids.now()), ""
+
+
+def output_style(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    app = agent.app
+    names = output_styles.names(app)
+    if not given:
+        own = output_styles.own(app)
+        chosen = app.settings.get("outputStyle", "default")
+        listed = "\n".join(
+            f"- {name}{' (current)' if name == chosen else ''}{f': {own[name].description}' if name in own else ''}"
+            for name in names
+        )
+        return f"Output style: {chosen}\n\nAvailable styles:\n{listed}\n\nUsage: /output-style <style>", ""
+    if not (name := next((name for name in names if name.lower() == given.lower()), None)):
+        return f'Unknown output style "{given}". Available styles: {", ".join(names)}', ""
+    try:
+        reloading.store_settings(app, "local", {"outputStyle": name})
+    except (OSError, ValueError) as error:
+        return f"Could not save output style: {error}", ""
+    return f"Output style set to {name}", "note"
+
+
+def model(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    if not given:
+        return f"Current model: `{models.title(agent.session.model)}`", ""
+    agent.choose_model(given)
+    name = models.title(agent.session.model) if agent.session.model.startswith("claude-") else agent.session.model
+    return f"Set model to `{name}{' (default)' if given == 'default' else ''}` for this session only", "note"
+
+
+def effort(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    level = given.lower()
+    if level.startswith("ultracode"):
+        agent.app.process.unemulated("effort ultracode", "/effort")
+    if level not in (*models.EFFORTS, "auto"):
+        options = (*models.EFFORTS, "auto", "ultracode [on|off]")
+        unknown = f"Unknown option: {given}. Options: {', '.join(options)}"
+        return unknown if given else f"Usage: /effort <{'|'.join(options)}>", ""
+    agent.app.effort = None if level == "auto" else level
+    return (
+        "Effort level set to auto" if level == "auto" else f"Set effort level to {level}"
+    ) + " (this session only)", "note_and_more"
+
+
+def rename(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    if not given:
+        return "Couldn't generate a name: no conversation yet. Usage: /rename <name>", ""
+    agent.title = given
+    agent.store.add_metadata("custom-title", customTitle=given)
+    agent.app.client.notify("session_title_changed", title=given)
+    return f"Session renamed to: {given}", "note"

@@ -1,0 +1,79 @@
+"""The control requests by which a client uses the CLI's MCP servers."""
+
+from emulators.dialects.claude import settings
+from emulators.dialects.claude.calls import mcp_name
+from emulators.dialects.claude.rpc.request import ControlRequest
+from emulators.dialects.claude.tools import outcomes
+from emulators.protocols.mcp import McpClient, McpError
+from emulators.runtime import waiting
+
+
+def mcp_call(control: ControlRequest) -> None:
+    """Calls a tool, with no hook and no permission check."""
+    if not isinstance(name := control.fields.get("tool"), str):
+        control.fail("mcp_call: tool must be a string")
+    elif not name.startswith("mcp__") or name.count("__") < 2:
+        control.fail(f"Not a fully-qualified MCP tool name: {name}")
+    else:
+        control.when_connected(lambda: _call(control, name))
+
+
+def _call(control: ControlRequest, name: str) -> None:
+    _, server, tool = name.split("__", 2)
+    if not (client := _connected(control, server)):
+        control.fail(f"MCP server not connected: {server}", error_code="mcp_server_not_connected")
+        return
+    tool = next((own for own in client.tools if mcp_name(server, own) == name), tool)
+    try:
+        result = client.call(tool, settings.table(control.fields, "arguments"), waiting.wait)
+    except McpError as error:
+        control.fail(str(error))
+        return
+    outcome, meta = outcomes.from_mcp(name, result), {"_meta": result["_meta"]} if "_meta" in result else {}
+    if outcome.failed and control.fields.get("soft_error_result"):
+        control.succeed({"content": result["content"], "isError": True} | meta)
+    elif outcome.failed:
+        control.fail(outcome.output)
+    elif result.get("structuredContent") is None:
+        control.succeed({"content": result["content"]} | meta)
+    else:
+        control.succeed({"content": outcome.output, "structuredContent": result["structuredContent"]} | meta)
+
+
+def mcp_read_resource(control: ControlRequest) -> None:
+    server, uri = str(control.fields.get("serverName")), str(control.fields.get("uri"))
+
+    def answer() -> None:
+        if not (client := _connected(control, server)):
+            control.fail(f"Server not found: {server}")
+            return
+        try:
+            control.succeed({"contents": client.read_resource(uri, waiting.wait).get("contents", [])})
+        except McpError as error:
+            control.fail(str(error))
+
+    if uri.startswith("ui://"):
+        control.when_connected(answer)
+    else:
+        control.fail("mcp_read_resource: uri must use the ui:// scheme")
+
+
+def set_mcp_permission_mode_override(control: ControlRequest) -> None:
+    """Keeps a mode that asks nobody from covering one server's tools."""
+    server, mode = str(control.fields.get("serverName")), control.fields.get("mode")
+    if mode not in ("default", "auto", None):
+        why = "Permission mode override over the control channel is tighten-only ('default', 'auto', or null)"
+        control.fail(f"{why}; rejected '{mode}'")
+        return
+    control.app.server_modes[mcp_name(server, "")] = mode or ""
+    if server in control.app.mcp_pool().connections:
+        control.succeed()
+    else:
+        later = "override stored but will not apply until a server with that exact name connects"
+        control.succeed({"warning": f"MCP server '{server}' is not yet known; {later}."})
+
+
+def _connected(control: ControlRequest, server: str) -> McpClient | None:
+    connections = control.app.mcp_pool().connections.values()
+    named = (it for it in connections if mcp_name(it.name, "") == mcp_name(server, ""))
+    return next((it.client for it in named if it.status == "connected"), None)
