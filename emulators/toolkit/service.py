@@ -1,5 +1,7 @@
 """The Messages API's error for each kind of `fail` step."""
 
+import time
+
 from emulators import jsontext
 from emulators.engine.events import Failure
 
@@ -27,3 +29,15 @@ class ServiceError:
         self.message = failure.message or message.replace("{model}", model)
         self.retryable = self.status == 429 or self.status >= 500
         self.body = jsontext.dumps({"type": "error", "error": {"type": self.type, "message": self.message}})
+
+
+def limit_headers(failure: Failure) -> dict[str, str]:
+    """What the service says of a limit: when it ends, and for a plan's limit that no retry helps."""
+    headers = {} if failure.resets_in is None else {"retry-after": str(round(failure.resets_in))}
+    if failure.kind != "usage_limit":
+        return headers
+    limit = {"status": "rejected", "representative-claim": "five_hour"}
+    if failure.resets_in is not None:
+        limit["reset"] = str(round(time.time() + failure.resets_in))
+    headers |= {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
+    return headers | {"x-should-retry": "false"}

@@ -8,7 +8,7 @@ from emulators.dialects.opencode import compaction, frames
 from emulators.dialects.opencode.conversation import Conversation
 from emulators.dialects.opencode.tools.base import OpencodeTool
 from emulators.engine.events import Failure, StopTurn, Turn
-from emulators.toolkit.service import ServiceError
+from emulators.toolkit.service import ServiceError, limit_headers
 from emulators.types import Json
 
 RETRIES = 5
@@ -80,7 +80,7 @@ def _error(conversation: Conversation, failure: Failure) -> Json:
         refusal.message,
         statusCode=refusal.status,
         isRetryable=refusal.retryable,
-        responseHeaders={"content-type": "application/json"},
+        responseHeaders={"content-type": "application/json", **limit_headers(failure)},
         responseBody=refusal.body,
         metadata={"url": f"{options.get('baseURL', BASE_URL)}/messages"},
     )

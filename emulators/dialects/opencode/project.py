@@ -18,6 +18,7 @@ from emulators.toolkit.config import ancestors, git_root
 if TYPE_CHECKING:
     from emulators.dialects.opencode.mcp import OpencodeMcpPool
     from emulators.dialects.opencode.plugins import Plugins
+    from emulators.protocols.mcp import McpClient
 
 
 BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -92,8 +93,10 @@ class Project:
         #: A file's content before and after, by the id of the call that asks to change it.
         self.proposals: dict[str, tuple[str, str]] = {}
         self.plugins: Plugins | None = None
+        #: The prompts of the MCP servers, by their names as commands; None until they are listed.
+        self.mcp_prompts: dict[str, tuple[McpClient, Json]] | None = None
         self._mcp: OpencodeMcpPool | None = None
-        self._mcp_lock, self._start_lock, self._reply_lock = RLock(), RLock(), RLock()
+        self._mcp_lock, self._start_lock, self._answer_lock = RLock(), RLock(), RLock()
         self._started = False
 
     def _configure(self, config: Json) -> None:
@@ -183,25 +186,27 @@ class Project:
 
     def answer(self, id: str, event: str, message: str | None = None, **fields: object) -> bool:
         """Hands over the client's answer, and publishes it as that event. False if there is no such request."""
-        if id[:3] != event[:3] or not (found := self.requests.pop(id, None)):
-            return False
-        request, answers = found
-        if fields.get("reply") == "always":
-            self.approved += permissions.rules({request["permission"]: dict.fromkeys(request["always"], "allow")})
-        self.publish(event, sessionID=request["sessionID"], requestID=id, **fields)
-        answers.append({**fields, "message": message})
+        with self._answer_lock:
+            if id[:3] != event[:3] or not (found := self.requests.pop(id, None)):
+                return False
+            request, reply = found[0], fields.get("reply")
+            if reply == "always":
+                self.approved += permissions.rules({request["permission"]: dict.fromkeys(request["always"], "allow")})
+            others = [one for one in list(self.requests.values()) if one[0]["sessionID"] == request["sessionID"]]
+            settled = [found, *(self.requests.pop(one["id"]) for one, _ in others if self._settles(reply, one))]
+        for asked, _ in settled:
+            self.publish(event, sessionID=asked["sessionID"], requestID=asked["id"], **fields)
+        for asked, answers in settled:
+            answers.append({**fields, "message": message if asked is request else None})
         waiting.wake()
         return True
 
     def reply(self, id: str, reply: str, message: str | None = None) -> bool:
-        """A rejection holds for the session's other requests too, and "always" for those that it covers."""
-        with self._reply_lock:
-            session = self.requests.get(id, ({}, []))[0].get("sessionID")
-            waiting_too = [asked for asked, _ in list(self.requests.values()) if asked["sessionID"] == session]
-            if not self.answer(id, "permission.replied", message, reply=reply):
-                return False
-            for asked in (asked for asked in waiting_too if reply != "once" and "permission" in asked):
-                found = (permissions.deciding(asked["permission"], one, self.approved) for one in asked["patterns"])
-                if reply == "reject" or all(rule["action"] == "allow" for rule in found):
-                    self.answer(asked["id"], "permission.replied", reply=reply)
-            return True
+        return self.answer(id, "permission.replied", message, reply=reply)
+
+    def _settles(self, reply: object, other: Json) -> bool:
+        """A rejection holds for the session's other permission requests too, and "always" for those that it covers."""
+        if "permission" not in other or reply != "always":
+            return "permission" in other and reply == "reject"
+        rules = (permissions.deciding(other["permission"], pattern, self.approved) for pattern in other["patterns"])
+        return all(rule["action"] == "allow" for rule in rules)

@@ -67,4 +67,4 @@ def _transform_messages(conversation: Conversation) -> None:
     old, new = ([part for one in messages for part in one["parts"]] for messages in (before, after))
     conversation.add_context(old, new)
     if frames.prompt_text(old) != frames.prompt_text(new):
-        conversation.context.process.unemulated("a change to the prompts that the model is sent", MESSAGES)
+        conversation.context.process.unemulated("a change to the messages that the model is sent", MESSAGES)

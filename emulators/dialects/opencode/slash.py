@@ -77,8 +77,8 @@ def expand(conversation: Conversation, name: str, arguments: str, body: Json) ->
 
 def _mcp_prompts(project: Project) -> "dict[str, tuple[McpClient, Json]]":
     """The prompts of the MCP servers, by their names as commands."""
-    if not project.has_mcp:
-        return {}
+    if not project.has_mcp or project.mcp_prompts is not None:  # they are listed once
+        return project.mcp_prompts or {}
     from emulators.protocols.mcp import McpError
 
     found = {}
@@ -87,6 +87,7 @@ def _mcp_prompts(project: Project) -> "dict[str, tuple[McpClient, Json]]":
             for prompt in client.listed("prompts", waiting.wait):
                 name = ":".join(re.sub(r"[^a-zA-Z0-9_-]", "_", word) for word in (server, prompt["name"]))
                 found[name] = client, prompt
+    project.mcp_prompts = found
     return found
 
 

@@ -1,6 +1,5 @@
 """Reads requests and writes responses of Anthropic's Messages API."""
 
-import time
 from collections.abc import Callable
 
 from emulators import jsontext
@@ -8,7 +7,7 @@ from emulators.engine.events import Block, Call, Failure, Usage
 from emulators.protocols.service_schemas import messages_error
 from emulators.real.apis.reply import Reply, new_id
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
-from emulators.toolkit.service import STOP_REASONS, ServiceError
+from emulators.toolkit.service import STOP_REASONS, ServiceError, limit_headers
 from emulators.types import Json
 
 #: For each kind of block: its type, which is also the key of its text.
@@ -50,18 +49,6 @@ def _tokens(usage: Usage) -> Json:
         "cache_read_input_tokens": usage.cache_read,
         "cache_creation_input_tokens": usage.cache_write,
     }
-
-
-def _limit_headers(failure: Failure) -> dict[str, str]:
-    """What the service says of a limit: when it ends, and for a plan's limit that no retry helps."""
-    headers = {} if failure.resets_in is None else {"retry-after": str(round(failure.resets_in))}
-    if failure.kind != "usage_limit":
-        return headers
-    limit = {"status": "rejected", "representative-claim": "five_hour"}
-    if failure.resets_in is not None:
-        limit["reset"] = str(round(time.time() + failure.resets_in))
-    headers |= {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
-    return headers | {"x-should-retry": "false"}
 
 
 class MessagesReply(Reply):
@@ -131,7 +118,7 @@ class MessagesReply(Reply):
             return self.finish()
         # The first cuts a client's waits short, and the second makes a client retry whatever the status.
         headers = {"retry-after-ms": "1"} if error.retryable else {}
-        headers |= _limit_headers(failure) | ({"x-should-retry": "true"} if retry else {})
+        headers |= limit_headers(failure) | ({"x-should-retry": "true"} if retry else {})
         return self._whole(error.status, error.body, headers)
 
     def _stop_early(self, failure: Failure) -> None:

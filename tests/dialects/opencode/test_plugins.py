@@ -68,10 +68,36 @@ def test_the_payloads_of_the_request_hooks_and_of_a_tools_context(agentemu, plug
     note = '(...given) => { process.getBuiltinModule("node:fs").appendFileSync("log", JSON.stringify(given) + "\\n"); }'
     plugin(f'"chat.params": {note}, "chat.headers": {note}, tool: {{ mine: {{ args: {{}}, execute: {note} }} }}')
     agentemu.script({"turns": [{"steps": [{"tool": {"name": "mine", "input": {"a": 1}}}]}]})
-    part = run()[1]["part"]
+    part = run("--title", "Test")[1]["part"]
     params, headers, tool = map(json.loads, (work / "log").read_text().splitlines()[:3])
     assert params[0].keys() == headers[0].keys() == {"sessionID", "agent", "model", "provider", "message"}
     assert (params[0]["agent"], params[0]["model"]["id"]) == ("build", "claude-sonnet-4-5")
-    assert (params[1], headers[1]) == ({"options": {}}, {"headers": {}})
+    assert (params[1], headers[1]) == ({"maxOutputTokens": 32000, "options": {}}, {"headers": {}})
     ids = {key: part[key] for key in ("sessionID", "messageID", "callID")}
     assert tool == [{"a": 1}, {**ids, "agent": "build", "directory": str(work), "worktree": "/", "abort": {}}]
+
+
+@pytest.mark.parametrize(
+    "hook",
+    [
+        '"chat.message": (_, { parts }) => { parts[0].text += " Added."; }',
+        '"experimental.chat.system.transform": (_, { system }) => { system.push("Added."); }',
+        '"experimental.chat.messages.transform": (_, { messages }) => { messages[0].parts.push(ADDED); }',
+    ],
+)
+def test_what_a_hook_adds_is_context_and_the_prompt_is_not(agentemu, plugin, hook):
+    plugin(hook.replace("ADDED", '{ type: "text", synthetic: true, text: "Added." }'))
+    agentemu.script({"turns": [{"when": {"context": "Added.", "not": {"context": "hello"}}, "reply": "Yes."}]})
+    assert texts(run()) == ["Yes."]
+
+
+def test_the_title_is_a_request_of_its_own_and_a_provider_hook_adds_a_model(agentemu, plugin, work):
+    plugin("""provider: { id: "anthropic", models: ({ models }) => ({ ...models, mine: models["claude-opus-5"] }) },
+        "experimental.provider.small_model": ({ provider }, output) => {
+          output.model = provider.models["claude-haiku-4-5"];
+        },
+        "chat.params": async ({ agent, model }) => {
+          (await import("node:fs")).appendFileSync("log", `${agent} ${model.id},`);
+        }""")
+    run("--model", "anthropic/mine")
+    assert (work / "log").read_text() == "title claude-haiku-4-5,build mine,"

@@ -149,12 +149,12 @@ def test_a_plugin_is_told_of_what_it_reaches_for_in_vain(agentemu, work, monkeyp
     (work / ".opencode/plugins/b.js").write_text("""export default async ({ client }) => ({
         auth: {}, "permission.ask": () => {},
         "experimental.chat.messages.transform": (_, output) => { output.messages.length = 0; },
-        "tool.execute.before": async () => { await client.file.read({}); Bun.file("a"); } });""")
+        "tool.execute.before": async () => { await client.pty.list({}); Bun.file("a"); } });""")
     agentemu.script({"turns": [{"steps": [{"shell": "true"}]}]})
     assert states(run())[0]["status"] == "error"
     assert [what.partition(" (")[0] for what in notices(agentemu)] == [
         *("a plugin that fails in Node.js", "plugin hook auth", "a change to the messages that the model is sent"),
-        *("plugin input client.file.read", "plugin input Bun"),
+        *("plugin input client.pty.list", "plugin input Bun"),
     ]
 
 
@@ -163,8 +163,8 @@ def test_a_route_or_parameter_of_the_real_server_is_a_notice_and_no_violation(ag
     session = server.session()
     assert server.open(f"POST {session}/share", {}).status == server.open("GET /api/pty/a").status == 501
     server.call("GET /session?workspace=a")
-    server.call(f"POST {session}/message", saying("hello") | {"parts": [{"type": "agent", "name": "explore"}]})
+    server.call(f"POST {session}/message", saying("hello"))
     assert notices(agentemu) == [
         *("route POST /session/{}/share", "route GET /api/pty/{}"),
-        *("request parameter workspace", "request parameter parts.type=agent"),
+        "request parameter workspace",
     ]

@@ -158,8 +158,9 @@ class OpencodeTool(ToolRun):
         state = self.part.get("state", {})
         if state.get("status") in ("pending", "running"):
             state.setdefault("time", {"start": self.session.ids.now()})
-            state["metadata"] = state.get("metadata", {}) | {"interrupted": True}
-            self.ending = self.aborted()
+            if not self.ending:
+                state["metadata"] = state.get("metadata", {}) | {"interrupted": True}
+                self.ending = self.aborted()
             self.finish()
 
     # For a tool to call

@@ -38,7 +38,19 @@
   number: [timestamp, timeCreated, ran]
   id: 'psv_\w+'
 
+- why: The time at which a limit ends.
+  value: anthropic-ratelimit-unified-reset
+
+- why: The vendor's advice to a model that has started a subagent in the background.
+  only: steps/server
+  text: '(?s)(?<=when it finishes\.).*(?=\n</task_result>)'
+
 # Races in the real CLI
+
+- why: A subagent in the background runs beside its parent.
+  only: steps/server
+  stream: events
+  apart: properties.sessionID
 
 - why: Heartbeats come by the clock.
   compared_in: serve/heartbeat
@@ -77,6 +89,9 @@
   frame: {type: message.updated, properties: {info: {finish: '$~.', time: {completed: $absent}}}}
 - why: It then comes twice.
   repeated: {type: message.updated}
+- why: So may the error of a refusal.
+  only: steps/server
+  last: {type: message.updated, properties: {info: {finish: content-filter}}}
 - why: Its structured answer, or the error for having none, may show early too.
   only: structured
   last:
@@ -95,9 +110,9 @@
   missing: true
   frame: {payload: {type: sync}}
 
-- why: The model service's response headers in an `APIError`, apart from `content-type`.
+- why: The model service's response headers in an `APIError`, apart from `content-type` and those about a limit.
   missing: true
-  field: [responseHeaders.connection, responseHeaders.content-length, responseHeaders.date, responseHeaders.server, 'responseHeaders.re*']
+  field: [responseHeaders.connection, responseHeaders.content-length, responseHeaders.date, responseHeaders.server, responseHeaders.request-id, responseHeaders.retry-after-ms]
 
 - why: The `notifications/cancelled` that opencode sends an MCP server after a call has been answered.
   missing: true

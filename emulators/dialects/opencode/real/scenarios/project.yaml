@@ -66,6 +66,7 @@ commands:
   compare: *parts
 
 context:
+  git: false
   files:
     AGENTS.md: From agents.
     CLAUDE.md: From the other.
@@ -76,8 +77,6 @@ context:
     $config/opencode.json: {instructions: ["docs/**/*.{md,txt}"]}
     $config/skills/tidy/SKILL.md: "---\nname: tidy\ndescription: From a description.\n---\nFrom a skill.\n"
     $config/skills/tidy/run.sh: ""
-    $config/plugins/add.js: |
-      export const Add = async () => ({ "tool.execute.after": async ({ tool }, output) => { if (tool === "todowrite") output.output += "From a hook."; } });
   script:
     turns:
       - when: {context: From agents., not: {context: From a skill.}}
@@ -89,14 +88,12 @@ context:
       - {when: {context: From a description.}, reply: Description.}
       - {when: {context: From a skill.}, reply: Skill.}
       - {when: {context: From below.}, reply: Below.}
-      - {when: {context: From a hook.}, reply: Hook.}
   run:
     cmd: opencode serve --port 0
     talk:
       - expect: listening on (?P<url>\S+)
       - http: {to: POST $url/session, body: {title: Test}, expect: {id: $>session}}
       - &prompt {http: {to: POST $url/session/$session/message, body: {parts: [{type: text, text: hello}]}}}
-      - *prompt
       - *prompt
       - *prompt
       - *prompt

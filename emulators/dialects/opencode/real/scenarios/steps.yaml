@@ -60,3 +60,27 @@ server:
       - expect: {type: session.idle, properties: {sessionID: $session}}
       - signal: SIGTERM
   compare: *messages
+
+acp:
+  git: false
+  script:
+    turns:
+      - steps:
+          - shell: echo iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg== | base64 -d > dot.png
+          - read: dot.png
+          - plan: [{text: One}]
+          - compact: So far.
+          - fail: refusal
+      - steps: [{say: Partly.}, {fail: max_tokens}]
+  run:
+    cmd: opencode acp
+    talk:
+      - send: {jsonrpc: "2.0", id: 1, method: initialize, params: {protocolVersion: 1, clientCapabilities: {}}}
+      - expect: {id: 1}
+      - send: {jsonrpc: "2.0", id: 2, method: session/new, params: {cwd: $work, mcpServers: []}}
+      - expect: {id: 2, method: $absent, result: {sessionId: $>session}}
+      - expect: {params: {update: {sessionUpdate: available_commands_update}}}
+      - send: {jsonrpc: "2.0", id: 3, method: session/prompt, params: {sessionId: $session, prompt: [{type: text, text: hello}]}}
+      - expect: {id: 3, method: $absent}
+      - send: {jsonrpc: "2.0", id: 4, method: session/prompt, params: {sessionId: $session, prompt: [{type: text, text: again}]}}
+      - expect: {id: 4, method: $absent}
