@@ -53,7 +53,9 @@ class PiApp:
         if self.mcp:
             self.mcp.start_all()
         self.events.run_handlers("session_start", reason=reason, previousSessionFile=previous)
-        found = self.events.run_handlers("resources_discover", cwd=self.session.cwd, reason="startup")
+        found = self.events.run_handlers(
+            "resources_discover", cwd=self.session.cwd, reason="reload" if reason == "reload" else "startup"
+        )
         for one in found.get("found", ()):
             name = os.path.basename(one["path"]).removesuffix(".ts").removesuffix(".js")
             source = {"source": f"extension:{name}", "baseDir": os.path.dirname(one["path"])}
@@ -70,6 +72,21 @@ class PiApp:
         self._open(store, cwd)
         self.session.announce(resumed=reason == "resume", forked_from=old.session.id if reason == "fork" else None)
         self.start_session(reason, old.store.path)
+
+    def reload(self) -> None:
+        """Reads the settings, resources and extensions again, for the open session."""
+        session, conversation = self.session, self.conversation
+        if conversation.streaming:
+            raise Refusal("Wait for the current response to finish before reloading.")
+        self.events.run_handlers("session_shutdown", reason="reload")
+        self.events.post("forget")
+        self.settings.read_home()
+        self._load(session.cwd)
+        conversation.resources, conversation.prompt_options, session.new_servers = self.resources, {}, self.mcp
+        conversation.toolbox.added.clear()
+        self._add_tools()
+        conversation.toolbox.activate(conversation.toolbox.active)
+        self.start_session("reload")
 
     def shut_down(self) -> None:
         """Ends a running turn. The client sees no more events, but the session file gets its last entries."""
@@ -146,11 +163,14 @@ class PiApp:
         if not stored_levels:
             store.add("thinking_level_change", thinkingLevel=level)
         session = PiSession(store, cwd, self.resources, self.events, self.mcp)
-        if self._flow_tools:
-            self._flow_tools.add_to(session.conversation.toolbox, session.wait)
         session.conversation.select(model)
         session.effort = level
         self.session, self.conversation = session, session.conversation
+        self._add_tools()
+
+    def _add_tools(self) -> None:
+        if self._flow_tools:
+            self._flow_tools.add_to(self.conversation.toolbox, self.session.wait)
         if self._loader:
             self._loader.bind()
 

@@ -1,7 +1,7 @@
 """The size of a conversation, and its compaction. A summary takes no entry of the script."""
 
 from emulators import jsontext
-from emulators.dialects.pi import frames
+from emulators.dialects.pi import frames, models
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.settings import lookup, texts
 from emulators.dialects.pi.store import role_of
@@ -107,13 +107,19 @@ def _tokens(conversation: PiConversation) -> int:
     return after
 
 
+def _settings(conversation: PiConversation) -> Json:
+    settings, keep = conversation.settings, KEEP_RECENT_TOKENS if conversation.summary is None else KEEP_FOR_STEP
+    usual = {"reserveTokens": models.RESERVE_TOKENS, "keepRecentTokens": keep}
+    counts = {key: settings.compaction_tokens(key, conversation.model, count) for key, count in usual.items()}
+    return {"enabled": settings.get("compaction.enabled", True), **counts}
+
+
 def _find_cut(conversation: PiConversation) -> Cut | None:
-    store, last = conversation.store, conversation.store.entries[-1]
+    store, last = conversation.store, (conversation.store.branch() or [{"type": "compaction"}])[-1]
     if last["type"] == "compaction":
         return None
     context = [pair for pair in store.context() if pair[1].get("role") not in ("system", "compactionSummary")]
-    usual = KEEP_RECENT_TOKENS if conversation.summary is None else KEEP_FOR_STEP
-    room, at = conversation.settings.compaction_tokens("keepRecentTokens", conversation.model, usual), len(context)
+    room, at = _settings(conversation)["keepRecentTokens"], len(context)
     while at and (room > 0 or at == len(context)):
         at -= 1
         room -= estimate(context[at][1])
@@ -137,33 +143,37 @@ def _previous(conversation: PiConversation) -> Json:
     return next((entry for entry in reversed(conversation.store.branch()) if entry["type"] == "compaction"), {})
 
 
-def _file_operations(conversation: PiConversation, messages: list[Json]) -> dict[str, set[str]]:
+def file_operations(messages: list[Json], previous: Json) -> dict[str, set[str]]:
+    """Returns the files that these messages, and those of an earlier compaction, have used."""
     calls = [call for message in messages for call in frames.blocks_of(message.get("content"), "toolCall")]
     found = {
         how: {lookup(call, "arguments.path", "") for call in calls if call.get("name") == tool} - {""}
         for how, tool in (("read", "read"), ("written", "write"), ("edited", "edit"))
     }
-    if not (previous := _previous(conversation)).get("fromHook"):
+    if not previous.get("fromHook"):
         found["read"].update(texts(previous, "details.readFiles"))
         found["edited"].update(texts(previous, "details.modifiedFiles"))
     return found
 
 
-def _summary(conversation: PiConversation, messages: list[Json], first_kept: str, split: bool) -> Json:
-    used = _file_operations(conversation, messages)
+def with_files(parts: list[str], used: dict[str, set[str]]) -> Json:
+    """Returns a summary's text and details, which both list the files."""
     modified = used["written"] | used["edited"]
     files = {"read": sorted(used["read"] - modified), "modified": sorted(modified)}
     lists = ["\n".join([f"<{how}-files>", *names, f"</{how}-files>"]) for how, names in files.items() if names]
+    return {"summary": "\n\n".join([*parts, *lists]), "details": {f"{how}Files": names for how, names in files.items()}}
+
+
+def _summary(conversation: PiConversation, messages: list[Json], first_kept: str, split: bool) -> Json:
     earlier, turn = _split(messages, split)
     written = iter((SUMMARY if conversation.summary is None else conversation.summary, SUMMARY))
     parts = [next(written) if earlier else _previous(conversation).get("summary", "No prior history.")]
     if turn:
         parts += ["---", "**Turn Context (split turn):**", next(written)]
     return {
-        "summary": "\n\n".join([*parts, *lists]),
+        **with_files(parts, file_operations(messages, _previous(conversation))),
         "firstKeptEntryId": first_kept,
         "tokensBefore": _tokens(conversation),
-        "details": {f"{how}Files": names for how, names in files.items()},
         "usage": frames.usage(Usage(), conversation.model),
     }
 
@@ -174,6 +184,9 @@ def _compact(
     """Returns the result, or None if an extension cancels it. One may also give its own."""
     fields, (earlier, turn) = _summary(conversation, *cut), _split(cut[0], cut[2])
     outline = frames.pick(fields, "firstKeptEntryId", "tokensBefore") | {"isSplitTurn": bool(turn)}
+    previous = _previous(conversation)
+    outline |= frames.present(previousSummary=previous.get("summary"), settings=_settings(conversation))
+    outline["fileOps"] = {how: sorted(paths) for how, paths in file_operations(cut[0], previous).items()}
     answer = conversation.events.run_handlers(
         "session_before_compact",
         preparation=outline | {"messagesToSummarize": earlier, "turnPrefixMessages": turn},

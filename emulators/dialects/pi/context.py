@@ -11,9 +11,11 @@ from emulators.types import Json
 ATTACHED = re.compile(r'(?s)<(skill|file) name=".*</\1>')
 
 
-def texts(sections: Json, messages: list[Json]) -> Iterator[str]:
+def texts(sections: Json, options: Json, messages: list[Json]) -> Iterator[str]:
     """`messages` are those of the next request. One that a `context` handler has made or changed is `added`."""
-    yield from (sections.get(name, "") for name in ("project_context", "skills"))
+    yield from (sections.get(name, "") for name in ("project_context", "skills", "addendum"))
+    yield lookup(options, "customPrompt", "")
+    yield from map(str, [*lookup(options, "promptGuidelines", []), *lookup(options, "sections", {}).values()])
     skill_reads = {
         call.get("id")
         for message in messages

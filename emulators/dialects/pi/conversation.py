@@ -33,6 +33,10 @@ class PiConversation:
         #: The messages of the open run, and the tool results of the open round. None if none is open.
         self.run: list[Json] | None = None
         self.results: list[Json] | None = None
+        #: The `systemPromptOptions` that extensions have changed for this run.
+        self.prompt_options: Json = {}
+        #: The calls that an extension's tool has made, by the id of the model's call.
+        self.nested_calls: dict[str, list[Json]] = {}
         #: The summary of a `compact` step, until a compaction takes it.
         self.summary: str | None = None
         #: The messages of the next request, if the handlers have already had them.
@@ -84,7 +88,8 @@ class PiConversation:
             self.session.join()
 
     def system_sections(self) -> Json:
-        return sections_of(self.resources, self.toolbox.built_in(), models.full_name(self.model), self.session.cwd)
+        model, cwd = models.full_name(self.model), self.session.cwd
+        return sections_of(self.resources, self.toolbox.built_in(), model, cwd, self.prompt_options)
 
     def start_round(self) -> None:
         """Opens a run and a round, unless they are open."""
@@ -156,17 +161,29 @@ class PiConversation:
     def open_response(self, usage: Json) -> None:
         self.assistant |= {"usage": usage, "responseId": f"msg_{self.session.ids.hex(24)}"}
         self.events.run_handlers("after_provider_response", status=200, headers={})
+        self._stream({"type": "start"})
         self.events.emit("message_start", message=self.assistant)
+
+    def _stream(self, change: Json) -> None:
+        if "provider_stream_event" in self.events.handled:
+            from emulators.dialects.pi.extensions import stream
+
+            if self.model["api"] != "anthropic-messages":
+                self.session.process.unemulated(f"stream of the API {self.model['api']}", "provider_stream_event")
+            stream.publish(self.events, self.assistant, change)
 
     def update(self, kind: str, /, **fields: object) -> None:
         """Publishes a change to the assistant message's last block."""
         event = {"type": kind, "contentIndex": len(self.assistant["content"]) - 1, **fields}
+        self._stream(event)
         self.events.run_handlers("message_update", message=self.assistant, assistantMessageEvent=event)
         self.events.show("message_update", usage=self.assistant["usage"], assistantMessageEvent=event)
 
     def finish_request(self, started: bool, **fields: object) -> None:
         duration = self.session.ids.now() - self.assistant["timestamp"]
         self.assistant |= {**fields, "durationMs": duration, "thinkingLevel": self.session.effort}
+        if "rawStopReason" in fields:
+            self._stream({"type": "done"})
         self.add(self.assistant, started)
         if fields["stopReason"] != "error":
             self.end_retries(None)

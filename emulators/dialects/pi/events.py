@@ -9,7 +9,7 @@ from emulators.hints import TYPE_CHECKING, Callable, Json
 if TYPE_CHECKING:
     from emulators.toolkit.node import NodeHost
 
-REQUEST_EVENTS = {"context", "context_with_system", "before_provider_request"}
+REQUEST_EVENTS = {"context", "context_with_system", "before_provider_headers", "before_provider_request"}
 
 
 class PiEvents:

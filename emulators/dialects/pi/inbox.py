@@ -38,6 +38,11 @@ class PiInbox:
     def count(self) -> int:
         return sum(map(len, self._shown.values()))
 
+    def pending_messages(self) -> list[Json]:
+        """Returns what the next request would add."""
+        queued = self._session.steering or self.follow_ups
+        return [prompt.message for prompt in queued[:1] if isinstance(prompt, PiPrompt)]
+
     def prompt(
         self, text: str, images: list[Json], behavior: object = None, respond: Callable[[str], object] = str
     ) -> None:

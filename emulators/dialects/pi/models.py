@@ -12,6 +12,8 @@ from emulators.toolkit import prices
 
 LOGIN = "Use /login to log into a provider via OAuth or API key. See:\n  docs/providers.md\n  docs/models.md"
 NO_MODELS = f"No models available. {LOGIN}"
+#: pi compacts when less of the context window is free.
+RESERVE_TOKENS = 16_384
 DEFAULT = "claude-opus-5-5"
 #: What pi selects when no provider has a key.
 UNKNOWN: Json = {

@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from emulators.dialects.pi.mcp import PiMcpPool
 
 
-RESERVE_TOKENS = 16_384
-
-
 class PiSession(AgentSession):
     permits_in_order = True
 
@@ -31,7 +28,7 @@ class PiSession(AgentSession):
         self.inbox = PiInbox(self.conversation)
         self.prompts = sum(role_of(entry) == "user" for entry in store.branch())
         #: What the first turn has to do: take the servers' tools, and store a level that a flag has overridden.
-        self._mcp = mcp
+        self.new_servers = mcp
         self._check_level = store.written
 
     def interrupt(self) -> bool:
@@ -61,7 +58,8 @@ class PiSession(AgentSession):
     def context(self) -> str:
         from emulators.dialects.pi import context
 
-        given = context.texts(self.conversation.system_sections(), self.conversation.for_model())
+        conversation = self.conversation
+        given = context.texts(conversation.system_sections(), conversation.prompt_options, conversation.for_model())
         return "\n".join([self.system, *given])
 
     def take_steering(self, message: Message) -> list[Prompt]:
@@ -72,7 +70,7 @@ class PiSession(AgentSession):
         if follow_up := self.inbox.take_follow_up():
             return follow_up
         conversation.end_run()
-        reserve = conversation.settings.compaction_tokens("reserveTokens", conversation.model, RESERVE_TOKENS)
+        reserve = conversation.settings.compaction_tokens("reserveTokens", conversation.model, models.RESERVE_TOKENS)
         if conversation.assistant["usage"]["totalTokens"] > conversation.model["contextWindow"] - reserve:
             from emulators.dialects.pi.compaction import compact_automatically
 
@@ -88,13 +86,13 @@ class PiSession(AgentSession):
         conversation, store = self.conversation, self.conversation.store
         conversation.run = conversation.results = None
         self.system = "\n\n".join(filter(None, (conversation.resources.preamble, conversation.resources.addendum)))
-        if self._mcp:
-            self._mcp.add_tools(conversation.toolbox, self.wait)
+        if self.new_servers:
+            self.new_servers.add_tools(conversation.toolbox, self.wait)
         if self.events.host:
             self.system = lookup(self.inbox.announce(turn.prompt), "systemPrompt", self.system)
         if self._check_level and models.clamp(conversation.model, store.levels()[-1]) != self.effort:
             store.add("thinking_level_change", thinkingLevel=self.effort)
-        self._mcp, self._check_level = None, False
+        self.new_servers, self._check_level = None, False
 
     def on_prompt(self, prompt: Prompt) -> None:
         self.inbox.add_to_run(prompt)

@@ -80,12 +80,15 @@ class PiSettings:
         #: This may be the user's own folder, so change its files only through `write`.
         self.home = absolute(named) if named else process.named_home("PI_CODING_AGENT_DIR")
         self._warned: set[str] = set()
-        #: The settings of the home alone.
-        self.own = self._read(self.home)
-        self._check(self.own, self.home)
+        self.read_home()
         #: pi looks for its sessions before it asks whether the project is trusted.
         self.session_folder = lookup(self.own | self._read(os.path.join(self.cwd, ".pi")), "sessionDir", "")
         self.enter(self.cwd, trusted=False)
+
+    def read_home(self) -> None:
+        #: The settings of the home alone.
+        self.own: Json = self._read(self.home)
+        self._check(self.own, self.home)
 
     def enter(self, cwd: str, trusted: bool) -> None:
         """Makes this folder the project."""

@@ -27,15 +27,16 @@ class PiStore:
     def __init__(self, ids: Ids, path: str | None, header: Json, entries: list[Json], written: bool = False) -> None:
         self.path = path
         self.header = header
-        self.entries = entries
         self.written = written
+        self.take(entries)
         self._ids = ids
         self._file = RowFile(path) if path else None
         self._lock = RLock()
 
-    @property
-    def leaf(self) -> str | None:
-        return self.entries[-1]["id"] if self.entries else None
+    def take(self, entries: list[Json]) -> None:
+        self.entries = entries
+        #: The entry that the next one will follow.
+        self.leaf: str | None = entries[-1]["id"] if entries else None
 
     @property
     def name(self) -> str | None:
@@ -47,6 +48,7 @@ class PiStore:
             entry: Json = {"type": kind, "id": self._ids.hex(8), "parentId": self.leaf, "timestamp": self._ids.iso()}
             entry |= fields
             self.entries.append(entry)
+            self.leaf = entry["id"]
             if self._file and self.written:
                 self._file.append(entry)
             elif role_of(entry) in ("user", "assistant"):
@@ -92,16 +94,20 @@ class PiStore:
             id = entry["parentId"]
         return path[::-1]
 
+    def context_entries(self) -> list[Json]:
+        """Returns the branch, with its last compaction in place of what that has summarised."""
+        entries = self.branch()
+        at = next((at for at in reversed(range(len(entries))) if entries[at]["type"] == "compaction"), None)
+        if at is None:
+            return entries
+        first = next((n for n in range(at) if entries[n]["id"] == entries[at].get("firstKeptEntryId")), at)
+        kept = [one for one in entries[first:at] if one["type"] != "compaction" and role_of(one) != "system"]
+        return [entries[at], *kept, *entries[at + 1 :]]
+
     def context(self) -> list[tuple[Json, Json]]:
         """Returns the messages that the model would be sent, each with its entry."""
-        entries, head = self.branch(), []
-        at = next((at for at in reversed(range(len(entries))) if entries[at]["type"] == "compaction"), None)
-        if at is not None:
-            summary = entries[at]
-            first = next((n for n in range(at) if entries[n]["id"] == summary.get("firstKeptEntryId")), at)
-            kept = [one for one in entries[first:at] if one["type"] != "compaction" and role_of(one) != "system"]
-            entries = [summary, *kept, *entries[at + 1 :]]
-            head = [(summary, summary["systemMessage"])] if isinstance(summary.get("systemMessage"), dict) else []
+        entries = self.context_entries()
+        head = [(one, one["systemMessage"]) for one in entries[:1] if isinstance(one.get("systemMessage"), dict)]
         edits = [entry for entry in entries if entry["type"] == "context_edit"]
         dropped = {str(edit.get("targetId")) for edit in edits if edit.get("replacement") is None}
         return head + [(e, message) for e in entries if e["id"] not in dropped and (message := _message_of(e))]
@@ -172,7 +178,7 @@ class SessionDirectory:
         if not header_of(path):
             raise Refusal(f"Error: Cannot fork: source session file is empty or invalid: {path}")
         source, store = self.open(path), self.create(id, path)
-        store.entries = source.entries
+        store.take(source.entries)
         store.write()
         return store, source.header["id"]
 

@@ -103,13 +103,10 @@ EVENTS = SurfaceSection(
         session_before_switch session_compact session_compact_failed session_info_changed session_shutdown
         session_start thinking_level_select tool_call tool_execution_end tool_execution_start tool_execution_update
         tool_result turn_end turn_start ui_prompt_end ui_prompt_start user_bash
+        before_provider_headers provider_stream_event session_before_tree session_tree
     """,
-    inert="mcp_servers_change session_before_tree session_tree",
-    not_emulated="""
-        after_provider_response.headers agent_before_settle.context before_provider_headers
-        before_provider_request.payload cache_warming_decision provider_stream_event
-        session_before_compact.preparation turn_end.context
-    """,
+    inert="mcp_servers_change",
+    not_emulated="after_provider_response.headers before_provider_request.payload cache_warming_decision",
 )
 #: `toolCtx` and `commandCtx` are what the `ctx` of a tool and of a command have besides; `tool` is a tool's definition.
 EXTENSION_API = SurfaceSection(
@@ -123,7 +120,7 @@ EXTENSION_API = SurfaceSection(
         ctx.isIdle ctx.isProjectTrusted ctx.mode ctx.model ctx.modelRegistry ctx.scopedModels ctx.sessionManager
         ctx.shutdown ctx.signal ctx.thinkingLevel ctx.ui
         commandCtx.fork commandCtx.getSystemPromptOptions commandCtx.newSession commandCtx.switchSession
-        commandCtx.waitForIdle
+        commandCtx.navigateTree commandCtx.reload commandCtx.waitForIdle toolCtx.executeTool
 
         ui.confirm ui.editor ui.input ui.notify ui.pasteToEditor ui.select ui.setEditorText ui.setStatus ui.setTitle
         ui.setWidget
@@ -131,7 +128,8 @@ EXTENSION_API = SurfaceSection(
         sessionManager.getBranch sessionManager.getCwd sessionManager.getEntries sessionManager.getEntry
         sessionManager.getHeader sessionManager.getLabel sessionManager.getLeafEntry sessionManager.getLeafId
         sessionManager.getSessionDir sessionManager.getSessionFile sessionManager.getSessionId
-        sessionManager.getSessionName sessionManager.getTree
+        sessionManager.getSessionName sessionManager.getTree sessionManager.buildContextEntries
+        sessionManager.buildSessionProjection
         modelRegistry.find modelRegistry.getAvailable
 
         tool.annotations tool.constrainedSampling tool.defaultActive tool.description tool.execute tool.exposure
@@ -154,8 +152,7 @@ EXTENSION_API = SurfaceSection(
         pi.registerProvider pi.registerVirtualModel pi.unregisterMcpServer pi.unregisterProvider
         pi.unregisterVirtualModel
 
-        commandCtx.navigateTree commandCtx.reload toolCtx.executeTool toolCtx.tools
-        sessionManager.buildContextEntries sessionManager.buildSessionProjection
+        toolCtx.tools
 
         modelRegistry.classify modelRegistry.complete modelRegistry.findOfType modelRegistry.generateImages
         modelRegistry.getAll modelRegistry.getApiKeyAndHeaders modelRegistry.getApiKeyForProvider
@@ -180,7 +177,7 @@ EXPORTS = SurfaceSection(
         createReadOnlyTools createReadTool createReadToolDefinition createWriteTool createWriteToolDefinition
         defineTool formatSize getAgentDir isBashToolResult isEditToolResult isFindToolResult isGrepToolResult
         isLsToolResult isPowerShellToolResult isReadToolResult isToolCallEventType isWriteToolResult parseFrontmatter
-        stripFrontmatter truncateHead truncateLine truncateTail withFileMutationQueue
+        stripFrontmatter truncateHead truncateLine truncateTail withFileMutationQueue convertToLlm serializeConversation
     """,
     inert="BorderedLoader CustomEditor DynamicBorder getMarkdownTheme getSelectListTheme getSettingsListTheme",
     not_emulated="""
@@ -194,7 +191,7 @@ EXPORTS = SurfaceSection(
         SkillInvocationMessageComponent Theme ThemeSelectorComponent ThinkingSelectorComponent ToolExecutionComponent
         TreeSelectorComponent UserMessageComponent UserMessageSelectorComponent VIRTUAL_MODEL_STATE_ENTRY
         buildContextEntries buildSessionContext buildSessionProjection calculateContextTokens
-        collectEntriesForBranchSummary compact convertToLlm convertToPng copyToClipboard createAgentSession
+        collectEntriesForBranchSummary compact convertToPng copyToClipboard createAgentSession
         createAgentSessionFromServices createAgentSessionRuntime createAgentSessionServices createCodemodeExtension
         createEventBus createExtensionRuntime createLocalPowerShellOperations createMcpExtension createPowerShellTool
         createPowerShellToolDefinition createSyntheticSourceInfo createToolSearchExtension
@@ -205,7 +202,7 @@ EXPORTS = SurfaceSection(
         hasTrustRequiringProjectResources highlightCode initTheme keyHint keyText loadProjectContextFiles loadSkills
         loadSkillsFromDir main migrateSessionEntries parseArgs parseSessionEntries parseSkillBlock
         prepareBranchEntries rawKeyHint readStoredCredential renderDiff resizeImage resolveCliModel
-        resolveModelScopeWithDiagnostics runPrintMode runRpcMode serializeConversation sessionEntryToContextMessages
+        resolveModelScopeWithDiagnostics runPrintMode runRpcMode sessionEntryToContextMessages
         shouldCompact truncateToVisualLines wrapRegisteredTool wrapRegisteredTools
     """,
 )

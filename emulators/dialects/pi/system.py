@@ -1,7 +1,7 @@
 """The system message. pi states it in sections, and later says only what has changed. The words here are ours."""
 
 from emulators.dialects.pi.resources import Resources
-from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.settings import lookup, texts
 from emulators.hints import Iterable, Json
 
 SKILL = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
@@ -46,20 +46,25 @@ class SystemPrompt:
         self.mentioned |= self.tools.keys()
 
 
-def sections_of(resources: Resources, tools: list[str], model: str, cwd: str) -> Json:
-    sections = {}
-    if not resources.preamble:
+def sections_of(resources: Resources, tools: list[str], model: str, cwd: str, changed: Json) -> Json:
+    """`changed` has the `systemPromptOptions` that an extension has changed."""
+    sections, preamble = {}, lookup(changed, "customPrompt", resources.preamble)
+    if not preamble:
         guided = [tool for tool in tools if tool in ("read", "bash", "edit", "write")]
         sections = {"tools": ", ".join(tools), "rules": f"Use as scripted: {', '.join(guided)}", "docs": "None."}
-    if resources.addendum:
-        sections["addendum"] = resources.addendum
-    if files := resources.context_files():
+        sections["rules"] += "".join(f"\n- {rule}" for rule in texts(changed, "promptGuidelines"))
+    if addendum := lookup(changed, "appendSystemPrompt", resources.addendum):
+        sections["addendum"] = addendum
+    given = [(lookup(one, "path", ""), lookup(one, "content", "")) for one in lookup(changed, "contextFiles", [])]
+    if files := given if "contextFiles" in changed else resources.context_files():
         tagged = (f'<project_instructions path="{path}">\n{text}\n</project_instructions>' for path, text in files)
         sections["project_context"] = "\n\n".join(tagged)
     skills = resources.listed_skills()
     if skills and {"read", "bash"} & set(tools):
         listed = (SKILL.format(name, one.fields["description"], one.path) for name, one in skills.items())
         sections["skills"] = f"<available_skills>\n{''.join(listed)}</available_skills>"
-    sections |= {"model": model, "cwd": cwd}
+    sections |= {"model": model, "cwd": cwd} | {
+        name: text for name, text in lookup(changed, "sections", {}).items() if text
+    }
     tagged_sections = {name: f"<{name}>\n{text}\n</{name}>" for name, text in sections.items()}
-    return {"preamble": resources.preamble or "A scripted stand-in for pi.", **tagged_sections}
+    return {"preamble": preamble or "A scripted stand-in for pi.", **tagged_sections}

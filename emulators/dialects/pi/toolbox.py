@@ -68,8 +68,8 @@ class PiToolbox:
         #: The tools of extensions and MCP servers: each one's declaration, and what runs it.
         self.added: dict[str, tuple[Json, Callable[[Call], ToolOutcome]]] = {}
         self.active: list[str] = []
-        #: The added tools that nothing switches on.
-        self.hidden: set[str] = set()
+        #: The `exposure` of each added tool.
+        self._exposures: dict[str, str] = {}
         #: The added tools whose call makes all of a message's calls run one after another.
         self.sequential: set[str] = set()
         #: What else an extension is told of an added tool.
@@ -100,7 +100,7 @@ class PiToolbox:
     def activate(self, names: Iterable[str]) -> None:
         """Makes these the tools that are on. Those that already were keep their places."""
         known = [name for name in names if (name in BUILT_IN or name in self.added) and self.allows(name)]
-        wanted = [name for name in known if name not in self.hidden]
+        wanted = [name for name in known if self._exposures.get(name) != "hidden"]
         self.active = list(dict.fromkeys([*(name for name in self.active if name in wanted), *wanted]))
         self.revision += 1
 
@@ -114,10 +114,15 @@ class PiToolbox:
     ) -> None:
         name = declared["name"]
         self.added[name] = declared, run
-        (self.hidden.add if exposure == "hidden" else self.hidden.discard)(name)
+        self._exposures[name] = exposure
         (self.sequential.add if sequential else self.sequential.discard)(name)
         wanted = self._allowed is not None or (active and name not in self._left_off)
         self.activate([*self.active, name] if wanted and exposure in ("direct", "model-only") else self.active)
+
+    def callable(self) -> list[str]:
+        """Returns the tools that another tool may call."""
+        indirect = [name for name in self.added if self._exposures[name] in ("codemode", "deferred")]
+        return [name for name in self.active if self._exposures.get(name) != "model-only"] + indirect
 
     def built_in(self) -> list[str]:
         return [name for name in self.active if name not in self.added]

@@ -155,7 +155,7 @@ def test_an_extension_gets_a_notice_even_if_it_catches_the_error(agentemu, exten
     extension("""import { createBashTool, SettingsManager } from "@earendil-works/pi-coding-agent";
     export default (pi) => {
       pi.registerProvider("mine", { models: [{ id: "big" }] });
-      pi.on("provider_stream_event", () => {});
+      pi.on("cache_warming_decision", () => {});
       try { SettingsManager.create(); } catch {}
       pi.registerTool(createBashTool("."));
       pi.on("before_provider_request", (event) => void event.payload);
@@ -166,7 +166,7 @@ def test_an_extension_gets_a_notice_even_if_it_catches_the_error(agentemu, exten
     events("--model", "mine/big", "go")
     assert notices(agentemu) == [
         "extension API pi.registerProvider",
-        "extension event provider_stream_event",
+        "extension event cache_warming_decision",
         "package export SettingsManager",
         "change by a context handler to the message that the script answers",
         "extension event before_provider_request.payload",

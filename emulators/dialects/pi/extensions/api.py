@@ -6,10 +6,12 @@ from typing import Any
 
 from emulators.dialects.pi import compaction, frames, slash, surface
 from emulators.dialects.pi.app import PiApp
+from emulators.dialects.pi.extensions import nested, tree
 from emulators.dialects.pi.extensions.loader import journal_limit
 from emulators.dialects.pi.extensions.tools import BuiltInTools
 from emulators.dialects.pi.inbox import PiPrompt
 from emulators.dialects.pi.rpc.methods import METHODS
+from emulators.dialects.pi.store import PiStore
 from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.runtime import waiting
 from emulators.toolkit import markdown
@@ -49,6 +51,7 @@ GETTERS: dict[str, dict[str, Callable[[PiApp], object]]] = {
         "scope": lambda app: [frames.present(model=model, thinkingLevel=level) for model, level in app.catalogue.scope],
         "promptOptions": lambda app: _prompt_options(app),
         "messages": lambda app: app.conversation.store.messages(),
+        "pending": lambda app: app.session.inbox.pending_messages(),
         "model": lambda app: app.conversation.model,
         "models": lambda app: app.catalogue.available,
     },
@@ -61,7 +64,7 @@ class ExtensionApi:
         self._wire = app.process.wire
 
     def functions(self) -> dict[str, Callable[..., Any]]:
-        """Returns what JavaScript may call. Node is blocked during all but the last two, so those may not call it."""
+        """Returns what JavaScript may call. Those before `wait_for_idle` block Node, and so may not call it."""
         app = self._app
         return BuiltInTools(app.settings, app.events).functions() | {
             "getters": lambda: {owner: list(names) for owner, names in GETTERS.items()},
@@ -77,6 +80,8 @@ class ExtensionApi:
             "set_name": lambda name: app.conversation.set_name(name),
             "set_label": lambda **fields: app.conversation.store.add("label", **fields),
             "append_entry": lambda **fields: app.conversation.append_entry("custom", **fields),
+            "set_prompt_options": self._set_prompt_options,
+            "projection": self._projection,
             "send_user": self._send_user,
             "send_custom": self._send_custom,
             "progress": lambda **fields: app.events.show("tool_execution_update", **fields),
@@ -87,6 +92,9 @@ class ExtensionApi:
             "abort": lambda: app.session.interrupt(),
             "shut_down": lambda: app.events.on_shutdown(),
             "wait_for_idle": lambda: app.session.join(),
+            "execute_tool": lambda **call: nested.execute(app.conversation, **call),
+            "navigate_tree": lambda **target: tree.navigate(app.conversation, **target),
+            "reload": lambda: app.reload(),
             "command": lambda **command: METHODS[command["type"]](app, command),
         }
 
@@ -95,6 +103,24 @@ class ExtensionApi:
             one["name"]: slash.command(one["name"], one.get("description"), "extension", one["sourceInfo"])
             for one in commands
         }
+
+    def _set_prompt_options(self, options: Json) -> None:
+        conversation = self._app.conversation
+        if options != conversation.prompt_options:
+            conversation.prompt_options, conversation.system.revision = options, None
+
+    def _projection(self, drafts: Any = ()) -> Json:
+        """Returns the entries that the model's context is made from, and their messages. `drafts` come last."""
+        store, ids = self._app.conversation.store, self._app.process.ids
+        preview = PiStore(ids, None, store.header, store.branch())
+        for draft in drafts:
+            preview.add(draft["type"], **draft)
+        context = preview.context()
+        messages: dict[str, list[Json]] = {}
+        for entry, message in context:
+            messages.setdefault(entry["id"], []).append(message)
+        entries = [{"sourceEntry": one, "messages": messages.get(one["id"], [])} for one in preview.context_entries()]
+        return {"entries": entries, "messages": [message for _, message in context]}
 
     def _send_user(self, text: str, images: list[Json], behavior: str | None = None) -> None:
         inbox = self._app.session.inbox

@@ -100,6 +100,11 @@ export function contexts({ registry, run, emit, sendUser }) {
     getSessionDir: () => dirname(getSessionFile() ?? ""),
     getLeafEntry: () => getEntry(getLeafId()),
     getLabel: (id) => getEntries().findLast((one) => one.type === "label" && one.targetId === id)?.label,
+    buildContextEntries: () => query("projection", {}).entries.map(({ sourceEntry }) => sourceEntry),
+    buildSessionProjection() {
+      const { provider, id: modelId } = model();
+      return { ...query("projection", {}), thinkingLevel: getters.pi.getThinkingLevel(), model: { provider, modelId } };
+    },
     buildSessionContext: () => ({ messages: messages(), thinkingLevel: getters.pi.getThinkingLevel() }),
   };
   const modelRegistry = {
@@ -154,10 +159,19 @@ export function contexts({ registry, run, emit, sendUser }) {
   };
   current = {
     event: (path) => context(path),
-    tool: (path) => context(path, "toolCtx", Object.defineProperty({}, "tools", { get: tools, configurable: true })),
+    tool(path, id) {
+      let made = 0;
+      async function executeTool(name, args, { onUpdate, signal = run.controller.signal } = {}) {
+        if (onUpdate || signal !== run.controller.signal) notice("options of ctx.executeTool", path);
+        return ask("execute_tool", { id: `${id}/${++made}`, name, args: args ?? {} });
+      }
+      return context(path, "toolCtx", Object.defineProperty({ executeTool }, "tools", { get: tools, configurable: true }));
+    },
     command: (path) =>
       context(path, "commandCtx", {
         getSystemPromptOptions: promptOptions,
+        navigateTree: (target_id, options = {}) => ask("navigate_tree", { target_id, options }),
+        reload: async () => void (await ask("reload")),
         waitForIdle: async () => void (await ask("wait_for_idle")),
         newSession: (options) => replace(path, { type: "new_session", parentSession: options?.parentSession }, options),
         switchSession: (sessionPath, options) => replace(path, { type: "switch_session", sessionPath }, options),

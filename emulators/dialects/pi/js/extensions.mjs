@@ -102,6 +102,7 @@ export default function start({ query, ask, load, describe, unattended }) {
       registry.state = "stale";
       registry = new Registry();
     },
+    forget: () => factories.clear(),
     async load({ sources, cwd }) {
       const { loaded } = registry;
       for (const { path } of sources) if (!loaded.has(path)) loaded.set(path, await loadOne(path, cwd));
@@ -148,6 +149,7 @@ export default function start({ query, ask, load, describe, unattended }) {
     ),
     request: awaitingSends(async ({ messages, tools }) => {
       for (const type of ["context", "context_with_system"]) ({ messages } = await emit({ type, messages }));
+      await emit({ type: "before_provider_headers", headers: {} });
       await emit({ type: "before_provider_request", payload: payload(messages, tools) });
       return messages;
     }),
@@ -172,12 +174,12 @@ export default function start({ query, ask, load, describe, unattended }) {
       let running = true;
       function update(partialResult) {
         if (!running) return;
-        const event = { toolCallId: id, toolName: name, args, partialResult };
+        const event = { toolCallId: id, toolName: name, args, partialResult, parentToolCallId: id.match(/(.*)\//)?.[1] };
         query("progress", event);
         emit({ type: "tool_execution_update", ...event });
       }
       try {
-        const result = await tool.execute(id, input, run.controller.signal, update, context.tool(extension.path));
+        const result = await tool.execute(id, input, run.controller.signal, update, context.tool(extension.path, id));
         return { ...result, isError: result.isError };
       } finally {
         running = false;

@@ -7,6 +7,7 @@ import { python } from "./python.mjs";
 import { inert } from "./terminal.mjs";
 import { factory } from "./tools.mjs";
 
+export { convertToLlm, serializeConversation } from "./messages.mjs";
 export { Type } from "./typebox.mjs";
 export { createLocalBashOperations } from "./tools.mjs";
 

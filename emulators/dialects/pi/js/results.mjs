@@ -4,9 +4,15 @@
 // one result into the event or the state; it returns true to call no more handlers. `result` is what Python gets, or
 // else `state`. With `failed`, a handler's exception ends the event, and Python gets what `failed` makes of it.
 // Each handler of an event with `decides` is journalled. It gives true, or the reason, if the last one has blocked.
+import { apiMessages, convertToLlm } from "./messages.mjs";
 import { notice, python, report } from "./python.mjs";
 
 const OUTCOME = ["content", "details", "structuredContent", "isError", "usage"];
+/** Those that a `before_agent_start` handler may change. */
+const PROMPT_OPTIONS = [
+  ...["selectedTools", "forceSystemPrompt", "customPrompt", "appendSystemPrompt"],
+  ...["contextFiles", "promptGuidelines", "sections"],
+];
 const BLOCKED = "Tool execution was blocked";
 const INVALID_BASH =
   "Invalid user_bash handler result: return undefined for local execution " +
@@ -24,8 +30,32 @@ const isSystem = ({ role }) => role === "system";
 
 const always = () => true;
 const cancellable = { decides: always, fold: (returned, event, state) => (state.cancel = Boolean(returned?.cancel)) };
-const boundary = {
+/** The last result counts, unless an earlier one cancels. */
+const replaceable = {
+  start: (event, signal) => void (event.signal = signal),
   view: copy,
+  fold: (returned, event, state) => returned && (state.verdict = returned).cancel,
+  result: (event, { verdict }) => verdict,
+};
+
+/** What the model would be sent if the entries that handlers have returned so far were added. */
+function boundaryContext({ type, entries }) {
+  const { entries: contextEntries, messages } = python.query("projection", { drafts: entries });
+  const llmMessages = convertToLlm(messages);
+  const pendingMessages = python.getters.internal.pending();
+  const last = llmMessages.findLast((message) => !isSystem(message));
+  const queued = pendingMessages.length > 0 && (type === "turn_end" || last?.role === "assistant");
+  const canContinue = queued || Boolean(last && llmMessages.at(-1).role !== "assistant");
+  return { contextEntries, contextMessages: messages, llmMessages, pendingMessages, canContinue };
+}
+
+const boundary = {
+  view: (event) => ({
+    ...event,
+    get context() {
+      return boundaryContext(event);
+    },
+  }),
   fold: (returned, event) => void Object.assign(event, defined(returned, ["entries", "continue"])),
   result: (event) => defined(event, ["entries", "continue"]),
 };
@@ -68,9 +98,7 @@ export function payload(messages, tools) {
     max_tokens: maxTokens,
     stream: true,
     system: [{ type: "text", text: python.getters.ctx.getSystemPrompt() }],
-    messages: messages
-      .filter((message) => !isSystem(message))
-      .map(({ role, content }) => ({ role: role === "assistant" ? role : "user", content })),
+    messages: apiMessages(messages),
     tools: tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
   };
 }
@@ -79,11 +107,14 @@ export const RESULTS = {
   session_before_switch: cancellable,
   session_before_fork: cancellable,
   session_before_compact: {
-    start: (event, signal) => void (event.signal = signal),
-    view: copy,
-    fold: (returned, event, state) => returned && (state.verdict = returned).cancel,
-    result: (event, { verdict }) => verdict,
+    ...replaceable,
+    start(event, signal) {
+      const { fileOps } = event.preparation;
+      for (const how in fileOps) fileOps[how] = new Set(fileOps[how]);
+      event.signal = signal;
+    },
   },
+  session_before_tree: replaceable,
   resources_discover: {
     start: () => ({ found: [] }),
     fold: (returned, event, { found }, { path }) => void found.push({ ...returned, path }),
@@ -98,6 +129,7 @@ export const RESULTS = {
       python.query("met", { kind: "event", names: ["before_provider_request.payload"], path });
     },
   },
+  before_provider_headers: { view: copy },
   after_provider_response: { view: copy },
   input: {
     decides: always,
@@ -110,20 +142,28 @@ export const RESULTS = {
   },
   before_agent_start: {
     start(event) {
-      event.systemPrompt = python.getters.ctx.getSystemPrompt();
-      const { selectedTools, ...rest } = (event.systemPromptOptions = python.getters.internal.promptOptions());
-      return { tools: text(selectedTools), rest: text(rest) };
+      python.query("set_prompt_options", { options: {} });
+      event.systemPromptOptions = python.getters.internal.promptOptions();
+      return { before: structuredClone(event.systemPromptOptions) };
     },
-    view: copy,
-    fold(returned, event, state, { path }) {
+    view: (event) => ({
+      ...event,
+      get systemPrompt() {
+        return event.systemPromptOptions.forceSystemPrompt ?? python.getters.ctx.getSystemPrompt();
+      },
+    }),
+    fold(returned, { systemPromptOptions: options }, state, { path }) {
       if (returned?.message) (state.messages ??= []).push({ ...returned.message });
-      if (returned?.systemPrompt !== undefined) state.systemPrompt = event.systemPrompt = returned.systemPrompt;
-      const { selectedTools, ...rest } = event.systemPromptOptions;
-      if (state.rest !== (state.rest = text(rest))) notice("change to systemPromptOptions by a handler", path);
+      if (returned?.systemPrompt !== undefined) options.forceSystemPrompt = returned.systemPrompt;
+      const changed = Object.keys(options).filter((key) => text(options[key]) !== text(state.before[key]));
+      for (const key of changed.filter((key) => !PROMPT_OPTIONS.includes(key))) {
+        notice(`change to systemPromptOptions.${key} by a handler`, path);
+      }
+      python.query("set_prompt_options", { options: defined(options, changed) });
     },
-    result({ systemPromptOptions: { selectedTools } }, { tools, messages, systemPrompt }) {
-      if (text(selectedTools) !== tools) python.query("set_tools", { names: selectedTools });
-      return { messages, systemPrompt };
+    result({ systemPromptOptions: { selectedTools, forceSystemPrompt } }, { before, messages }) {
+      if (text(selectedTools) !== text(before.selectedTools)) python.query("set_tools", { names: selectedTools });
+      return { messages, systemPrompt: forceSystemPrompt };
     },
   },
   turn_end: boundary,

@@ -158,7 +158,7 @@ def _fork(app: PiApp, command: Json, position: str = "before") -> Json:
     if store.path and not (store.written and os.path.exists(store.path)):
         raise Refusal("This session has not been saved yet. Send a message before cloning or forking it.")
     copy = SessionDirectory(app.settings, app.session.cwd).create(parent=store.path)
-    copy.entries = store.branch(entry["id"])[: -1 if position == "before" else None]
+    copy.take(store.branch(entry["id"])[: -1 if position == "before" else None])
     if any(role_of(one) in ("user", "assistant") for one in copy.entries):
         copy.write()
     app.replace(copy, "fork")

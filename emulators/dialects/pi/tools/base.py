@@ -32,13 +32,15 @@ def batches(tools: list[ToolRun], sequential: set[str]) -> list[list[ToolRun]]:
 class PiToolRun(ToolRun):
     """Runs a file tool, or a tool of an extension or an MCP server."""
 
-    def __init__(self, conversation: PiConversation, call: Call) -> None:
+    def __init__(self, conversation: PiConversation, call: Call, parent: str | None = None) -> None:
+        """`parent` is the id of the call whose tool makes this one."""
         super().__init__(call)
         self.conversation = conversation
         self.session = conversation.session
         self.events = conversation.events
         self.started: int | None = None
-        self._identity = {"toolCallId": call.id, "toolName": call.name}
+        self._identity = frames.present(toolCallId=call.id, toolName=call.name, parentToolCallId=parent)
+        self._offered = conversation.toolbox.callable() if parent else conversation.offered
         #: The call as its events have it.
         self.as_made = {**self._identity, "args": call.input}
         #: The calls of its message, and those of them that run at once. Their results are added when all have ended.
@@ -60,7 +62,7 @@ class PiToolRun(ToolRun):
     def permit(self) -> ToolOutcome | None:
         self._begin()
         if refusal := self._refusal():
-            self._end(self._concluded(refusal))
+            self.end(self._concluded(refusal))
         return refusal
 
     def _begin(self) -> None:
@@ -69,7 +71,7 @@ class PiToolRun(ToolRun):
             self.events.emit("tool_execution_start", **self.as_made)
 
     def _refusal(self) -> ToolOutcome | None:
-        if self.call.name not in self.conversation.offered:
+        if self.call.name not in self._offered:
             self.call.rule = "not an active tool"
             if self.call.name in surface.TOOLS.names:
                 self.session.process.check_surface(surface.TOOLS, [self.call.name], "the script")
@@ -108,17 +110,22 @@ class PiToolRun(ToolRun):
         outcome.final = all(run._outcome and run._outcome.native.get("terminate") is True for run in self.siblings)
         return outcome
 
-    def _end(self, outcome: ToolOutcome) -> None:
+    def end(self, outcome: ToolOutcome) -> Json:
+        """Shows the call's end, once. Returns the message of its result."""
         if self._result:
-            return
+            return self._result
         now, result = self.session.ids.now(), outcome.native
         ending = frames.present(isError=outcome.failed, durationMs=None if self.started is None else now - self.started)
         self.events.emit("tool_execution_end", **self._identity, result=result, **ending)
         kept = {"content": [], **frames.pick(result, "content", "details", "usage")}
         self._result = {"role": "toolResult", **self._identity, **kept, **ending, "timestamp": now}
+        if made := self.conversation.nested_calls.pop(self.call.id, None):
+            complete = all(call["status"] != "unfinished" for call in made)
+            self._result["nestedCalls"] = {"calls": made, "complete": complete}
+        return self._result
 
     def finish(self, outcome: ToolOutcome) -> None:
-        self._end(outcome)
+        self.end(outcome)
         self._finished = True
         for run in self.batch if all(run._finished for run in self.batch) else ():
             message = run._result or {}

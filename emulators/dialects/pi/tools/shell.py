@@ -73,8 +73,8 @@ class ShellOutput:
 
 
 class PiBashRun(PiToolRun):
-    def __init__(self, conversation: PiConversation, call: Call) -> None:
-        super().__init__(conversation, call)
+    def __init__(self, conversation: PiConversation, call: Call, parent: str | None = None) -> None:
+        super().__init__(conversation, call, parent)
         self._output = ShellOutput()
 
     def execute(self) -> ToolOutcome:

@@ -27,12 +27,6 @@
   field: [.usage.input, .usage.cost.input]
   compared_in: basics/streaming
 
-- why: An extension's `turn_end` and `agent_before_settle` handlers are not given the model's `context`.
-  stream: file
-  in: [{type: turn_end}, {type: agent_before_settle}]
-  field: .context
-  missing: true
-
 - why: A long output is saved under a random name.
   text: '(?<=pi-bash-)\w+'
 
