@@ -178,6 +178,28 @@ def test_the_to_do_list_in_codex_s_streams(drafted):
     )
 
 
+def test_a_subagent_that_codex_does_not_wait_for(drafted):
+    def collaborated(id, tool):
+        fields = {"id": id, "type": "collab_tool_call", "tool": tool, "receiver_thread_ids": [id], "prompt": None}
+        return {"type": "item.completed", "item": fields}
+
+    (entry,), _ = drafted(collaborated("1", "spawn_agent"), collaborated("2", "spawn_agent"), collaborated("3", "wait"))
+    assert [step.get("background") for step in entry["steps"]] == [True, None]
+
+
+def test_a_compaction_in_the_output_of_opencode_run(drafted):
+    def part(message, kind, **fields):
+        return {"sessionID": "s", "part": {"id": kind, "sessionID": "s", "messageID": message, "type": kind, **fields}}
+
+    def answer(message, words):
+        tokens = {"input": 0, "output": 0, "cache": {"read": 0, "write": 0}}
+        return part(message, "text", text=words), part(message, "step-finish", reason="stop", tokens=tokens)
+
+    nudge = part("3", "text", text="Go on.", synthetic=True, metadata={"compaction_continue": True})
+    turns, _ = drafted(*answer("1", "Half."), *answer("2", "So far."), nudge, *answer("4", "Whole."))
+    assert turns == [{"steps": [{"say": "Half."}, {"compact": "So far."}, {"say": "Whole."}]}]
+
+
 def claude(role, content, id=None, **more):
     return {
         "type": role,

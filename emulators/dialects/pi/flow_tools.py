@@ -20,6 +20,9 @@ class FlowTools:
         try:
             transport = mcp.StdioTransport(jsontext.loads(os.environ["HMZ_PI_TOOLS"]), cwd)
             self._client = mcp.McpClient("humanize", transport).connect(CLIENT, PROTOCOL, waiting.wait)
+            if "tools" not in self._client.capabilities:  # the extension asks all the same
+                self._client.capabilities["tools"] = {}
+                self._client.tools = {tool["name"]: tool for tool in self._client.listed("tools", waiting.wait)}
         except (mcp.McpError, ValueError) as error:
             raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
 

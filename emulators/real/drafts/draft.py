@@ -79,6 +79,8 @@ class Draft:
     def _played(self, steps: list[RecordedStep]) -> list[RecordedStep]:
         """Without what a CLI adds by itself to a failure: the same one again, or a compaction."""
         kept: list[RecordedStep] = []
+        if [step.kind for step in steps[-3:]] == ["fail", "compact", "fail"] and steps[-3] == steps[-1]:
+            steps = steps[:-2]
         for step, following in zip_longest(steps, steps[1:]):
             if step.kind == "fail" and following:
                 if following.kind == "compact" and following is steps[-1]:

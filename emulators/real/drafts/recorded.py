@@ -78,6 +78,16 @@ class RecordedSession:
     def end(self) -> None:
         self._open = False
 
+    def take_back_text(self) -> str:
+        """Removes the last text, which was no answer, and goes on with the turn that it had followed."""
+        steps = self.turns[-1].steps if self.turns else []
+        words: str = steps.pop().value if steps and steps[-1].kind == "say" else ""
+        if not steps and len(self.turns) > 1:
+            self.turns[-2].usage |= self.turns[-1].usage
+            del self.turns[-1]
+        self._open = bool(self.turns)
+        return words
+
     def prompt(self, words: str, time: str | float | None = None) -> None:
         """`time` is ISO text, or epoch milliseconds."""
         seconds = datetime.fromisoformat(time).timestamp() if isinstance(time, str) else time and time / 1000

@@ -225,12 +225,16 @@ class CodexReader(TranscriptReader):
                 rollout.tell(item["id"], [step], text_of(item.get("contentitems")), failed)
             case "collabagenttoolcall" | "collabtoolcall":
                 for child in item["receiverthreadids"] if _normalized(item["tool"]) == "spawnagent" else ():
-                    self._delegate(session, item["id"], child, recorded.subagent("general", item["prompt"]))
+                    self._delegate(session, item["id"], child, recorded_calls.spawn({"message": item.get("prompt")}))
+                if item["tool"] == "wait":
+                    rollout.waits_for_subagents()
                 rollout.reported(item.get("agentsstates", {}))
             case "subagentactivity":
                 if item["kind"] == "started":
                     name = item["agentpath"].rpartition("/")[2]
-                    self._delegate(session, item["id"], item["agentthreadid"], recorded.subagent(name, name))
+                    self._delegate(
+                        session, item["id"], item["agentthreadid"], recorded_calls.spawn({"task_name": name})
+                    )
             case kind if kind in OTHER_TOOLS:
                 name, fields = OTHER_TOOLS[kind]
                 rollout.tell(item["id"], [recorded.tool(name, {key: item[key] for key in fields if key in item})], "")

@@ -84,6 +84,9 @@ class RolloutReader:
         step.child = child
         self.session.replace_call(call, [step])
 
+    def waits_for_subagents(self) -> None:
+        self._in_foreground([step for step in self.session.turn.steps if step.kind == "subagent"])
+
     def reported(self, states: Json) -> None:
         for step in self.session.turn.steps:
             if isinstance(state := states.get(step.child or ""), dict):
@@ -137,7 +140,7 @@ class RolloutReader:
             self._told_before_program = len(self._told)
         elif name in WAITS:
             if "cell_id" not in given:
-                self._in_foreground([step for step in self.session.turn.steps if step.kind == "subagent"])
+                self.waits_for_subagents()
         elif id not in self._told and not self._polled(name, given):
             self.session.call(id, *recorded_calls.steps(name, given), message=self._message)
 

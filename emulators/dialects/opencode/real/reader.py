@@ -144,6 +144,9 @@ class OpencodeReader(TranscriptReader):
                 tokens, cache = part["tokens"], part["tokens"]["cache"]
                 this = object()
                 session.add_usage(part["id"], tokens["input"], tokens["output"], cache["read"], cache["write"])
+            elif part.get("synthetic"):  # in `run`, where only this tells that the last text was a summary
+                if part.get("metadata", {}).get("compaction_continue"):
+                    session.compact(session.take_back_text())
             elif part["type"] == "file":
                 self.run.notes["files in an answer, which are left out"] += 1
             else:
@@ -156,7 +159,7 @@ class OpencodeReader(TranscriptReader):
             session.fail(data.get("message", ""), f"{error['name']} {data.get('statusCode')}")
         elif ending:
             session.turn.steps.append(RecordedStep("fail", ending))
-        if "role" not in info and (info or any(part.get("reason") in ("stop", *ENDINGS) for part in parts)):
+        if "role" not in info and (info or any(part.get("reason") in ("stop", "length") for part in parts)):
             session.end()  # `run` does not print prompts
 
     def _call(self, session: RecordedSession, part: Json, message: object) -> None:

@@ -13,7 +13,7 @@ ERROR_CHARACTERS = 500
 
 def execute(conversation: PiConversation, id: str, name: str, args: Json) -> Json:
     """`id` is that of the calling call, a slash and a number."""
-    record = {"id": id, "name": name, "status": "unfinished", "arguments": args}
+    record: Json = {"id": id, "name": name, "status": "unfinished", "arguments": args}
     conversation.nested_calls.setdefault(id.partition("/")[0], []).append(record)
     kind = PiBashRun if name in ("bash", "powershell") else PiToolRun
     run = kind(conversation, Call(id, name, args, {"do": "tool", "name": name, "input": args}), id.rpartition("/")[0])
