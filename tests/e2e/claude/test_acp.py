@@ -99,11 +99,14 @@ def test_a_session_is_cancelled_twice_and_then_listed_and_loaded(agentemu, tmp_p
         assert editor.until(editor.ends_turn)[-1]["result"]["stopReason"] == "cancelled"
         editor.finish()
     assert not (tmp_path / "never").exists()
-    agentemu.wait_for("close")
     with ClaudeEditor(tmp_path) as later:
         later.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
-        (listed,) = later.request("session/list", {"cwd": str(tmp_path)})["sessions"]
-        assert (listed["sessionId"], listed["title"]) == (editor.session, "sleep")
+
+        def titles():
+            listed = later.request("session/list", {"cwd": str(tmp_path)})["sessions"]
+            return {session["sessionId"]: session["title"] for session in listed}
+
+        agentemu.wait_for(lambda: titles() == {editor.session: "sleep"})  # the first claude stores that as it ends
         later.session = editor.session
         later.call("session/load", {"sessionId": later.session, "cwd": str(tmp_path), "mcpServers": []})
         replayed = updates(later.until(later.ends_turn), "user_message_chunk")
