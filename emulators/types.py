@@ -18,7 +18,8 @@ FailureKind = Literal[
     "invalid_request", "max_tokens", "refusal", "logged_out", "rejected", "invalid_schema",
 ]  # fmt: skip
 #: "feedback" comes from a Stop hook. A subagent's "task" and the CLI's own "nudge" and "compact" take no entry.
-PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact", "hook"]
+#: A "notification" says that a task in the background has ended. It takes only an entry that asks for one.
+PromptKind = Literal["prompt", "steer", "feedback", "goal", "task", "nudge", "compact", "hook", "notification"]
 Expected = Literal["ok", "refused", "failed"]
 #: "idle" is a wait for more work, and "work" one for a call or a hook, which the journal has too.
 WaitKind = Literal["idle", "work", "other"]

@@ -9,12 +9,18 @@ from emulators.engine.events import HookDetails, Message, Prompt, StopTurn, Turn
 from emulators.engine.messages import play_message
 from emulators.engine.player import Player, calls_of
 from emulators.engine.process import Process
-from emulators.hints import Callable, EndEvent, Event, HookDecision, Json, Mapping, Sequence, Step
+from emulators.hints import Callable, EndEvent, Entry, Event, HookDecision, Json, Mapping, Sequence, Step
 from emulators.runtime import waiting
 from emulators.script.match import PromptRequest
 
 #: How long a session keeps its thread for the next turn: a new one costs a tenth of a turn.
 THREAD_IDLE_SECONDS = 1
+
+
+def _awaits_notification(entry: Entry) -> bool:
+    """No other entry is offered one, so a script that knows nothing of notifications plays as without them."""
+    when = entry.get("when", {})
+    return "task-notification" in str([when.get("prompt"), when.get("regex")])
 
 
 class AgentSession(Dialect):
@@ -226,7 +232,9 @@ class AgentSession(Dialect):
         self.on_prompt(prompt)
         if prompt.kind in ("task", "nudge"):
             return
-        self.prompts += 1
+        if prompt.kind == "notification" and prompt is not self.turn.prompt:
+            return
+        self.prompts += prompt.kind != "notification"
         request = PromptRequest(
             prompt.text,
             self.process.cli,
@@ -246,7 +254,9 @@ class AgentSession(Dialect):
             env=self.env,
             context=self.context,
         )
-        if not self.process.logged_in:
+        if prompt.kind == "notification":
+            self.player = self.process.matcher.claim_if(request, _awaits_notification, self.wait) or self.player
+        elif not self.process.logged_in:
             self.player = Player({"steps": [{"do": "fail", "kind": "logged_out"}]}, request)
         elif self.schema is not None and (why := self.schema_error(self.schema)):
             self.process.matcher.record_prompt(request, None)

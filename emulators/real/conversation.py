@@ -100,6 +100,7 @@ class StubSession(AgentSession):
             self.exchange.reply.refuse(self.failure, False)
             return
         self.failure = None
+        fresh = [prompt for prompt in fresh if prompt.kind != "notification"] or fresh
         self._earlier = fresh[:-1]
         if self.deferred and not fresh:
             self._resume_deferred(*self.deferred)
@@ -148,7 +149,8 @@ class StubSession(AgentSession):
         if before is not self.exchange:
             before.reply.finish()
             kind = "steer" if request.turn and request.turn == before.request.turn else kind
-        self.prompts = max(self.prompts, len(request.prompts) - len(fresh))
+        answered = request.prompts[: len(request.prompts) - len(fresh)]
+        self.prompts = max(self.prompts, sum(prompt.kind != "notification" for prompt in answered))
         self.known = request.prompts
         self.cwd = request.cwd = request.cwd or self.cwd
         self.model, self.aliases, self.effort = request.model, request.aliases, request.effort
@@ -292,13 +294,13 @@ class StubSession(AgentSession):
 
     def on_compact(self, message: Message, summary: str) -> None:
         """A CLI compacts when its model's service says that the conversation is too long."""
-        self.summary = summary
+        self.summary = self.driver.prepare_compaction(self.exchange.reply, summary)
         if window := self._full_window(message):
             self.on_request(message)
             self.exchange.reply.open(message.usage)
             self.exchange.reply.close_full(message.usage, window)
             return
-        if not message.opened:
+        if not message.opened or self.driver.overflows_after_text:
             self.on_request(message)
         if self.exchange.reply.done:
             self.reject("`compact` must come first or follow a call, since the CLI ends its turn after a text")

@@ -116,6 +116,10 @@ class Driver:
         """The step that must follow, where the CLI takes one scripted step as two calls."""
         return None
 
+    def prepare_compaction(self, reply: Reply, summary: str) -> str:
+        """Returns the summary as the model has to write it. It may end the reply so that the CLI asks again."""
+        return summary
+
     def stored_line(self, request: ModelRequest, text: str) -> str:
         """The line with this text in the session's file, which a CLI writes a moment late. Empty if none comes."""
         deadline = time.monotonic() + LATE_SECONDS

@@ -19,7 +19,14 @@ MARGIN = " " * LABEL_WIDTH + " | "
 #: How much of a tool's input or output, or of a command line, is shown. `log --json` has all of it.
 BRIEF_LINES = 8
 BRIEF_CHARACTERS = 600
-PROMPTS = {"prompt": "user", "steer": "steer", "feedback": "feedback", "goal": "goal", "hook": "hook asks"}
+PROMPTS = {
+    "prompt": "user",
+    "steer": "steer",
+    "feedback": "feedback",
+    "goal": "goal",
+    "hook": "hook asks",
+    "notification": "notified",
+}
 WIRE_LABELS = {"cli": "to cli", "client": "to client", "stderr": "stderr"}
 TEXTS = {"steer": "queued", "say": "agent", "think": "thinks"}
 

@@ -14,6 +14,7 @@ from emulators.runtime import waiting
 if TYPE_CHECKING:
     from emulators.dialects.claude.hooks.results import HookResults
     from emulators.dialects.claude.hooks.sources import ConfiguredHook, HookTable
+    from emulators.dialects.claude.tasks.board import TaskBoard
 
 
 TOOL_EVENTS = (
@@ -27,6 +28,7 @@ TOOL_EVENTS = (
 #: The hook events whose input has the permission mode, and those whose input has the model.
 WITH_MODE = (*TOOL_EVENTS, "UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStop", "Interrupt")
 WITH_MODEL = (*TOOL_EVENTS, "Stop", "SubagentStop", "StopFailure", "Interrupt")
+PROMPT_EVENTS = ("UserPromptSubmit", "UserPromptExpansion")
 BACKGROUND_SECONDS = 0.3
 
 
@@ -46,6 +48,18 @@ class ClaudeAgent:
         self.title = ""
         #: The instruction files that InstructionsLoaded hooks have been told of.
         self.instructions: set[str] = set()
+        #: For `when.context`: their texts; the files that tools have used; the prompts that have an `@`; and the file
+        #: with what an earlier process has added.
+        self.instruction_texts: dict[str, str] = {}
+        self.used_files: dict[str, None] = {}
+        self.mentions: list[str] = []
+        self.earlier_context = ""
+        #: The main agent has the commands and subagents in the background, once there has been one.
+        self.tasks: TaskBoard | None = None
+        #: The list that TodoWrite keeps.
+        self.todos: list[Json] = []
+        #: Whether it is a subagent that its parent does not wait for, or one of such a subagent.
+        self.in_background: bool = bool(parent and parent.in_background)
         #: The model and its aliases, while a skill's model stands in.
         self.own_model: tuple[str, Sequence[str]] | None = None
 
@@ -91,7 +105,31 @@ class ClaudeAgent:
             payload["mcp_server"] = server
         if self.title and event in ("SessionStart", "UserPromptSubmit"):
             payload["session_title"] = self.title
-        return ClaudeHookEvent(app, session, subject, payload, wait or session.wait).run(self._configured(event))
+        hooks = ClaudeHookEvent(app, session, subject, payload, wait or session.wait).run(self._configured(event))
+        if not (hooks.blocked and event in PROMPT_EVENTS):
+            for text in hooks.context + (hooks.printed if event in (*PROMPT_EVENTS, "SessionStart") else []):
+                self.add_context(text)
+        return hooks
+
+    def task_board(self) -> TaskBoard:
+        """Returns the main agent's board, which is made on first use."""
+        from emulators.dialects.claude.tasks.board import TaskBoard
+
+        self.main.tasks = self.main.tasks or TaskBoard(self.main.app, self.main.session)
+        return self.main.tasks
+
+    def stop_hook_input(self, last_text: str, active: bool) -> Json:
+        last = {"last_assistant_message": last_text} if last_text else {}
+        tasks = [task.for_hooks() for task in list(self.main.tasks.running.values())] if self.main.tasks else []
+        return {"stop_hook_active": active, **last, "background_tasks": tasks, "session_crons": []}
+
+    def add_context(self, text: str) -> None:
+        """Notes a text that a hook or a skill has given the model."""
+        self.session.added_context.append(text)
+
+    def forget_context(self) -> None:
+        self.session.added_context, self.mentions, self.earlier_context = [], [], ""
+        self.instruction_texts, self.used_files = {}, {}
 
     def has_hooks(self, event: str) -> bool:
         return event in self.app.callbacks or bool(self._configured(event))
@@ -136,9 +174,9 @@ class ClaudeAgent:
         return hooks
 
     def load_instructions(self, function: str, argument: str) -> None:
-        """Calls that function of `hooks/instructions.py`. Only hooks can tell that instructions are loaded."""
+        """Calls that function of `instructions.py`. Only hooks can tell when instructions are loaded."""
         if self.has_hooks("InstructionsLoaded"):
-            load("emulators.dialects.claude.hooks", f"instructions.{function}")(self, argument)
+            load("emulators.dialects.claude", f"instructions.{function}")(self, argument)
 
     def end_conversation(self, reason: str = "other") -> None:
         if reason != "clear":
@@ -163,5 +201,7 @@ class ClaudeAgent:
                 self.store.note_last_prompt()
                 self.store.add_metadata("cost-state", **self.app.totals.row(self.session.ids.now()))
                 self.store.changed = False
+                if self.session.added_context or self.earlier_context:
+                    self.store.keep_context(self.earlier_context, self.session.added_context)
         except StateError:
             pass

@@ -53,6 +53,8 @@ class ClaudeApp:
         #: The hooks that no event waits for, and what is called when one of them wakes the model.
         self.background_hooks: list[RunningHook] = []
         self.on_rewake: Callable[[str], object] | None = None
+        #: Whether the client stops subagents one by one, so that an interrupt leaves them running.
+        self.spares_tasks = False
         #: Skills and custom commands by name; and plugins, and their errors, as `init` lists them.
         self.skills: dict[str, Skill] = {}
         self.plugins: list[Json] = []
@@ -136,6 +138,20 @@ class ClaudeApp:
 
     def writable_home(self) -> str:
         return self.process.home("CLAUDE_CONFIG_DIR", stores=STORES)
+
+    def task_folder(self) -> str:
+        """Where tasks write their output."""
+        top = os.environ.get("CLAUDE_CODE_TMPDIR") or os.environ.get("TMPDIR") or "/tmp"
+        project = settings.project_name(self.workspace.root)
+        return os.path.join(os.path.realpath(top), f"claude-{os.getuid()}", project, self.client.session_id, "tasks")
+
+    @property
+    def has_memory(self) -> bool:
+        """Whether claude keeps notes of its own about the project."""
+        is_off = settings.env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY") or not self.settings.get(
+            "autoMemoryEnabled", True
+        )
+        return not (is_off or "--bare" in self.arguments or "--safe-mode" in self.arguments)
 
     def define_agents(self, definitions: Json) -> None:
         agents = self.agents | definitions

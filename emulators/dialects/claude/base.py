@@ -8,8 +8,9 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.writer import MessageWriter
-from emulators.engine.events import Block, Failure, Message, Turn
+from emulators.engine.events import Block, Failure, Message
 from emulators.engine.session import AgentSession
+from emulators.engine.tools import ToolRun, load
 from emulators.hints import TYPE_CHECKING, Json, Step
 
 if TYPE_CHECKING:
@@ -23,18 +24,14 @@ def max_stop_blocks() -> float:
     return allowed + 1 if allowed else float("inf")
 
 
-def stop_hook_input(turn: Turn, active: bool) -> Json:
-    last = {"last_assistant_message": turn.last_text} if turn.last_text else {}
-    return {"stop_hook_active": active, **last, "background_tasks": [], "session_crons": []}
-
-
 class ClaudeBaseSession(AgentSession):
     def __init__(self, app: ClaudeApp, store: ClaudeStore, id: str, parent: ClaudeAgent | None = None) -> None:
         super().__init__(app.process, id, app.workspace.root, parent.session if parent else None)
         self.app, self.client = app, app.client
         self.agent = ClaudeAgent(app, self, store, parent)
         self.writer = MessageWriter(self.agent)
-        self.last_tool: ClaudeToolRun | None = None
+        #: The calls of the latest model message that had any.
+        self.tools: list[ClaudeToolRun] = []
         self.retries = 0
 
     def is_call(self, step: Step) -> bool:
@@ -56,8 +53,28 @@ class ClaudeBaseSession(AgentSession):
         from emulators.dialects.claude.tools.run import ClaudeToolRun
 
         self.app.watch.check()
-        self.last_tool = ClaudeToolRun(self.writer, step)
-        return self.last_tool
+        if self.tools and self.tools[0].message_id != self.writer.message.get("id"):
+            self.tools = []
+        self.tools.append(ClaudeToolRun(self.writer, step, self.tools))
+        return self.tools[-1]
+
+    def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
+        """Neighbours that only read run at once, and any other call by itself."""
+        found: list[list[ToolRun]] = []
+        follows_reader = False
+        for tool in self.tools:
+            if follows_reader and tool.may_overlap:
+                found[-1].append(tool)
+            else:
+                found.append([tool])
+            follows_reader = tool.may_overlap
+        return found
+
+    def context(self) -> str:
+        return str(load(__package__, "context.of")(self.agent))
+
+    def on_compact(self, message: Message, summary: str) -> None:
+        load(__package__, "compaction.by_itself")(self.writer, summary)
 
     def on_request(self, message: Message) -> None:
         self.writer.start_request(is_retry=self.retries > 0)

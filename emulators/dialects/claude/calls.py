@@ -10,7 +10,9 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
     path = os.path.normpath(os.path.join(cwd, step.get("path", "")))
     match step["do"]:
         case "shell":
-            return "Bash", {"command": step["command"]}
+            return "Bash", {"command": step["command"]} | (
+                {"run_in_background": True} if step.get("background") else {}
+            )
         case "read":
             return "Read", {"file_path": path}
         case "write":
@@ -24,8 +26,11 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
             question = {"question": step["question"], "header": "Question", "options": options, "multiSelect": False}
             return "AskUserQuestion", {"questions": [question]}
         case "subagent":
-            task = {"description": step["name"], "prompt": step["task"], "subagent_type": "general-purpose"}
-            return "Agent", task | {"run_in_background": False}
+            task = {"description": step["name"], "prompt": step["task"]}
+            kind = step.get("type", "general-purpose")
+            return "Agent", task | {"subagent_type": kind, "run_in_background": step.get("background", False)}
+        case "skill":
+            return "Skill", {"skill": step["name"]}
     return (mcp_name(step["server"], step["name"]) if "server" in step else step["name"]), step.get("input", {})
 
 

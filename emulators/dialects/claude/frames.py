@@ -3,7 +3,7 @@
 from emulators import jsontext
 from emulators.dialects.claude import models
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.settings import env_flag
+from emulators.dialects.claude.usage import TurnRecord
 from emulators.engine.events import Message, Turn, Usage
 from emulators.hints import Json
 
@@ -103,8 +103,6 @@ def agents(app: ClaudeApp) -> list[Json]:
 
 
 def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
-    remembers = app.settings.get("autoMemoryEnabled", True) and not env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
-    remembers = remembers and "--bare" not in app.arguments and "--safe-mode" not in app.arguments
     return {
         "cwd": app.workspace.cwd,
         "tools": ["Task" if name == "Agent" else name for name in tools],  # listed by its old name
@@ -121,7 +119,7 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         "plugins": [*app.plugins, *PLUGINS],
         **({"plugin_errors": app.plugin_errors} if app.plugin_errors else {}),
         "capabilities": CAPABILITIES,
-        **({"memory_paths": {"auto": f"{project}/memory/"}} if remembers else {}),
+        **({"memory_paths": {"auto": f"{project}/memory/"}} if app.has_memory else {}),
         **({"auto_mode_off_by": "auto_mode_settings"} if app.is_disabled("auto") else {}),
         **({"mcp_server_errors": app.mcp.skipped} if app.mcp and app.mcp.skipped else {}),
         "original_cwd": app.workspace.root,
@@ -134,6 +132,13 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         **dict.fromkeys(("served_by_anthropic", "sandbox_enabled"), False),
         **dict.fromkeys(("ultrathink_available", "ultrathink_typed_raises"), False),
     }
+
+
+def denials(record: TurnRecord) -> list[Json]:
+    return [
+        {"tool_name": "Task" if it.name == "Agent" else it.name, "tool_use_id": it.id, "tool_input": it.input}
+        for it in record.denied
+    ]
 
 
 def base_result(app: ClaudeApp, session_id: str) -> Json:
@@ -152,10 +157,7 @@ def base_result(app: ClaudeApp, session_id: str) -> Json:
         "total_cost_usd": totals.cost,
         "usage": usage(record.usage),
         "modelUsage": totals.report(totals.by_model),
-        "permission_denials": [
-            {"tool_name": "Task" if it.name == "Agent" else it.name, "tool_use_id": it.id, "tool_input": it.input}
-            for it in record.denied
-        ],
+        "permission_denials": denials(record),
         "uuid": app.process.ids.uuid4(),
         "result_index": totals.results,
     }

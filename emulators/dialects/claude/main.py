@@ -88,6 +88,8 @@ def main(process: Process, argv: list[str]) -> int:
     else:
         for own in session.opening + ([prompts.from_text(prompt)] if prompt.strip() else []):
             session.play(own)
+    if session.agent.tasks:
+        session.agent.tasks.wait_for_all()
     if session.signal:
         waiting.wait(waiting.never)  # the signal's own thread ends the process
     session.agent.end_conversation()
@@ -140,6 +142,8 @@ def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> 
     if session and not session.signal and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
         session.signal = signal
         session.interrupt()
+        if session.agent.tasks:
+            session.agent.tasks.close()
         session.lock.release()
         waiting.wait(lambda: not session.active or process.active_hangs, SHUTDOWN_SECONDS)
         if not (session.active or process.active_hangs) and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
@@ -226,6 +230,7 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
     session.agent.store.resume(chain)
     if session.app.backups is not None:
         session.app.backups += [row for row in rows if str(row.get("type")).startswith("file-history-")]
+    session.agent.earlier_context = f"{path.removesuffix('.jsonl')}/{store.CONTEXT_FILE}"
     session.app.totals.restore(store.last(rows, "cost-state"))
     answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
     counts = settings.table(answer, "usage").values()

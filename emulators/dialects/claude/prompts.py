@@ -83,7 +83,10 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
         row["hostSaysNotTyped"] = True
     agent.store.last_prompt = prompt.text
     agent.store.human_prompts += "origin" in entry
-    position = {"promptIndex": agent.store.human_prompts, "turnIndex": agent.session.prompts + 1}
+    position = {
+        "promptIndex": agent.store.human_prompts,
+        "turnIndex": agent.session.prompts + agent.store.own_turns + 1,
+    }
     agent.store.add({**entry, **row, "permissionMode": writer.app.mode, "turnPosition": position})
 
 
@@ -113,6 +116,8 @@ def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
 def submit(writer: MessageWriter, text: str) -> HookResults | None:
     """Runs the UserPromptSubmit hooks."""
     hooks = writer.agent.run_hooks("UserPromptSubmit", None, {"prompt": text})
+    if "@" in text and not (hooks and hooks.blocked):
+        writer.agent.mentions.append(text)
     if hooks and not hooks.blocked:
         writer.agent.set_title(hooks.specific.get("sessionTitle", ""))
     return hooks

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from emulators.dialects.claude import flags, frames, prompts
 from emulators.dialects.claude.app import ClaudeApp
-from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks, stop_hook_input
+from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks
 from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
 from emulators.dialects.claude.usage import TurnRecord
 from emulators.engine.events import Block, Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.process import SIGINT
+from emulators.engine.tools import load
 from emulators.hints import TYPE_CHECKING, Json, PromptKind, Step
 from emulators.runtime import waiting
 
@@ -41,8 +42,8 @@ class ClaudeSession(ClaudeBaseSession):
     def on_turn_start(self, turn: Turn) -> None:
         self._asked_for_text, self.agent.halted, self.retries = False, False, 0
         self.app.turn = TurnRecord(self.ids.now(), self.ids.uuid4())
-        if self.last_tool and self.last_tool.is_deferred:
-            self.last_tool.give_up()
+        if self.tools and self.tools[0].is_deferred:
+            self.tools[0].give_up()
         self.client.report_state("running")
         prompts.acknowledge(self.writer, turn.prompt)
         if self.app.mcp:
@@ -54,6 +55,9 @@ class ClaudeSession(ClaudeBaseSession):
         elif prompt.kind == "feedback" and prompt is self.turn.prompt:
             self.writer.show_init()
             self.app.turn.origin = {"origin": {"kind": "task-notification", "producer": "session-task"}}
+        elif prompt.kind == "notification":
+            function = "open_turn" if prompt is self.turn.prompt else "join_turn"
+            load(f"{__package__}.tasks", f"notifications.{function}")(self.writer, prompt)
         elif prompt.kind in ("nudge", "feedback"):
             self._feed_back(prompt)
         elif prompt is not self.turn.prompt:
@@ -71,7 +75,8 @@ class ClaudeSession(ClaudeBaseSession):
         """Queued prompts join the turn only where the model gets another request."""
         joins = message.outcome and not message.outcome.final and self.turn.prompt.kind != "task"
         sent = self._take_queued() if joins else []
-        return [prompts.from_frames(sent, "steer")] if sent else []
+        ended = self.agent.tasks.take_notifications() if joins and self.agent.tasks else []
+        return [prompts.from_frames(sent, "steer"), *ended] if sent else ended
 
     def start_tool(self, step: Step) -> ClaudeToolRun:
         tool = super().start_tool(step)
@@ -135,7 +140,7 @@ class ClaudeSession(ClaudeBaseSession):
             self._asked_for_text = True
             return Prompt(EMPTY_RESPONSE, "nudge")
         active = record.stop_blocks > 0 or record.reminded_of_schema
-        hooks = self.agent.run_hooks("Stop", None, stop_hook_input(turn, active))
+        hooks = self.agent.run_hooks("Stop", None, self.agent.stop_hook_input(turn.last_text, active))
         self.agent.show_hook_messages(hooks)
         if record.answer:  # the hooks run after an accepted answer, but cannot undo it
             return None
@@ -160,8 +165,9 @@ class ClaudeSession(ClaudeBaseSession):
             estimate = Usage(usage.input, (written + 2) // 3, usage.cache_read, usage.cache_write)
             self.app.totals.add(self.model, estimate)  # the service never reported the output tokens
         in_tool = bool(message and message.tool)
-        if message and in_tool and not message.outcome and self.last_tool:
-            self.last_tool.abort(terminated)
+        for tool in self.tools:
+            if message and tool in message.unfinished:
+                tool.abort(terminated)
         if terminated:
             return
         if in_hooks := message is None and self.agent.has_hooks("UserPromptSubmit"):
@@ -185,18 +191,25 @@ class ClaudeSession(ClaudeBaseSession):
         for uuid in record.joined_uuids:
             self.client.report_prompt(uuid, state)
         result = frames.result(self.app, self.model, turn) | record.origin
-        self.failed, totals.results, totals.since_last_result = result["is_error"], totals.results + 1, {}
+        self.failed, totals.results = result["is_error"], totals.results + 1
         self.app.end_turn_rules()
         if self.agent.own_model:
             (self.model, self.aliases), self.agent.own_model = self.agent.own_model, None
         self.agent.store.mirror()
-        self.client.send_result(result, record.error_text or result["result"].removesuffix("\n") + "\n")
+        text, tasks = record.error_text or result["result"].removesuffix("\n") + "\n", self.agent.tasks
+        if tasks:
+            tasks.pass_on_result(result, text)
+        else:
+            totals.since_last_result = {}
+            self.client.send_result(result, text)
         idle = {"idle": True} if state == "cancelled" and not self.steering else {}
         for uuid in record.opening_uuids:
             self.client.report_prompt(uuid, state, **idle)
         if self.steering and not self.signal:
             kind: PromptKind = "steer" if any(message.steered for message in turn.messages) else "prompt"
             self.start(prompts.from_frames(self._take_queued() or self.steering.pop(0).native, kind))
+        elif tasks and tasks.notifications and not self.active:
+            self.start(*tasks.take_notifications())
         elif not self.active:
             self.client.report_state("idle")
 

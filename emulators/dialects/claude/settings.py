@@ -8,6 +8,8 @@ from emulators.hints import Any, Json
 from emulators.toolkit.config import git_root, read_text
 from emulators.toolkit.flags import Arguments
 
+MAX_NAME_LENGTH = 200
+NO_BACKGROUND = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
 SOURCES = ("user", "project", "local")
 
 
@@ -39,6 +41,25 @@ def project_root(cwd: str) -> str:
         return top
     folder = os.path.realpath(os.path.join(top, link, common.strip()))
     return folder.removesuffix("/.git")
+
+
+def project_name(cwd: str) -> str:
+    """A working folder as one name. It counts UTF-16 units, as JavaScript does."""
+    name = "".join([char if char.isascii() and char.isalnum() else "--" if char > "\uffff" else "-" for char in cwd])
+    if len(name) > MAX_NAME_LENGTH:
+        name = f"{name[:MAX_NAME_LENGTH]}-{_hash(cwd)}"
+    return name
+
+
+def _hash(text: str) -> str:
+    value, digits = 0, ""
+    for unit in memoryview(text.encode("utf-16-le", "surrogatepass")).cast("H"):
+        value = (value * 31 + unit) % 2**32
+    value = min(value, 2**32 - value)
+    while value:
+        value, digit = divmod(value, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return digits or "0"
 
 
 def project_record(home: str, cwd: str) -> Json:

@@ -5,18 +5,17 @@ import os
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.surface import BUNDLED_COMMANDS, SLASH_COMMANDS
 from emulators.dialects.claude.writer import MessageWriter
-from emulators.engine.events import Prompt, StopTurn, Usage
+from emulators.engine.events import Prompt, StopTurn
 from emulators.engine.tools import load
 from emulators.errors import NotEmulated
 from emulators.hints import Json, NoReturn
 
-SUMMARY = "This session is being continued from a previous conversation."
+SUMMARY = "A summary."
 #: For each, its function in `local_commands.py`.
 LOCAL_COMMANDS = {
     **dict.fromkeys(("cost", "stats", "usage"), "usage"),
     **{name: name.replace("-", "_") for name in ("effort", "model", "output-style", "rename")},
 }
-COMPACTED = "<summary>A summary.</summary>"
 
 
 def run(writer: MessageWriter, prompt: Prompt) -> None:
@@ -98,14 +97,17 @@ def _clear(writer: MessageWriter) -> NoReturn:
     agent.store = ClaudeStore(app, f"{os.path.dirname(agent.store.path)}/{session.id}.jsonl", session.id)
     session.announce()
     app.turn.prompt_id = ""
+    agent.forget_context()
     agent.start_conversation("clear")
     writer.show_init()
     _end(writer, "clear", "")
 
 
 def _compact(writer: MessageWriter, given: str) -> NoReturn:
-    agent, client, totals = writer.agent, writer.client, writer.app.totals
-    before = agent.run_hooks("PreCompact", "manual", {"trigger": "manual", "custom_instructions": given or None})
+    from emulators.dialects.claude import compaction
+
+    agent, client = writer.agent, writer.client
+    before = compaction.ask_hooks(writer, "manual", given)
     client.notify("status", status="compacting")
     if before and before.blocks:
         why = f"Compaction blocked by PreCompact hook: {before.blocks[0].strip()}"
@@ -122,35 +124,10 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
         client.notify("status", status=None, compact_result="failed", compact_error=why)
         writer.show_init()
         _end(writer, "compact", _print(writer, "compact", given, why))
-    if agent.has_hooks("SubagentStop"):  # the summary is written by a subagent
-        id = f"a{writer.ids.hex(16)}"
-        about = {
-            "agent_id": id,
-            "agent_type": "",
-            "agent_transcript_path": f"{agent.store.folder}/subagents/agent-{id}.jsonl",
-        }
-        said = {"stop_hook_active": False, "last_assistant_message": COMPACTED}
-        agent.run_hooks("SubagentStop", None, about | said | {"background_tasks": [], "session_crons": []})
-    agent.start_conversation("compact", model=agent.session.model)
-    after = agent.run_hooks("PostCompact", "manual", {"trigger": "manual", "compact_summary": COMPACTED})
-    agent.load_instructions("load_at_start", "compact")
+    after = compaction.summarise(writer, "manual", SUMMARY)
     reports = "\n".join(line for hooks in (before, after) if hooks for line in hooks.reports)
-    client.notify("status", status=None, compact_result="success")
     writer.show_init()
-    leaf, summary = agent.store.leaf, writer.ids.uuid4()
-    totals.add(agent.session.model, Usage())
-    metadata = {
-        "trigger": "manual",
-        "pre_tokens": totals.context_tokens,
-        "post_tokens": len(SUMMARY) // 4,
-        "cumulative_dropped_tokens": 0,
-        "duration_ms": 0,
-        "preserved_segment": {"head_uuid": leaf, "anchor_uuid": summary, "tail_uuid": leaf},
-        "preserved_messages": {"anchor_uuid": summary, "uuids": [leaf], "all_uuids": [leaf]},
-    }
-    client.notify("compact_boundary", compact_metadata=metadata, logical_parent_uuid=leaf)
-    frame = {"uuid": summary, "isReplay": False, "isSynthetic": True}
-    writer.add_user_message(SUMMARY, frame, {"uuid": summary, "isCompactSummary": True})
+    compaction.add_boundary(writer, "manual", SUMMARY, [str(agent.store.leaf)])
     frame = {"isReplay": True, "local_command_run": {"command": "compact", "args": given}}
     writer.add_user_message(f"<local-command-stdout>Compacted {reports}</local-command-stdout>", frame, {})
     _end(writer, "compact", "")

@@ -3,7 +3,7 @@
 import os
 
 from emulators import files, jsontext
-from emulators.dialects.claude import frames
+from emulators.dialects.claude import frames, settings
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.hints import Json
 from emulators.state import secrets
@@ -11,26 +11,14 @@ from emulators.toolkit.config import git_head, git_root, listing
 from emulators.toolkit.rows import RowFile, read_rows
 
 MAX_NAME_LENGTH = MAX_PROMPT_LENGTH = 200
+#: In a session's folder. The real CLI has rows for this.
+CONTEXT_FILE = "added-context"
 FEEDBACK = "Stop hook feedback:\n"
 
 
 def project(home: str, cwd: str) -> str:
-    """The folder for a working folder's sessions. Its name counts UTF-16 units, as JavaScript does."""
-    name = "".join([char if char.isascii() and char.isalnum() else "--" if char > "\uffff" else "-" for char in cwd])
-    if len(name) > MAX_NAME_LENGTH:
-        name = f"{name[:MAX_NAME_LENGTH]}-{_hash(cwd)}"
-    return os.path.join(home, "projects", name)
-
-
-def _hash(text: str) -> str:
-    value, digits = 0, ""
-    for unit in memoryview(text.encode("utf-16-le", "surrogatepass")).cast("H"):
-        value = (value * 31 + unit) % 2**32
-    value = min(value, 2**32 - value)
-    while value:
-        value, digit = divmod(value, 36)
-        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
-    return digits or "0"
+    """The folder for a working folder's sessions."""
+    return os.path.join(home, "projects", settings.project_name(cwd))
 
 
 def find(folder: str, id: str) -> str | None:
@@ -68,8 +56,8 @@ def is_prompt(row: Json) -> bool:
     """Whether the row is of a prompt that took an entry of the script."""
     message, attachment = row.get("message"), row.get("attachment")
     if isinstance(attachment, dict):
-        return attachment.get("type") == "queued_command"
-    if row.get("type") != "user" or not isinstance(message, dict):
+        return attachment.get("type") == "queued_command" and attachment.get("commandMode") != "task-notification"
+    if row.get("type") != "user" or not isinstance(message, dict) or row.get("turnOrigin") == "task_notification":
         return False
     return "promptSource" in row or frames.text_of(message.get("content")).startswith(FEEDBACK)
 
@@ -95,6 +83,8 @@ class ClaudeStore:
         self.slug = ""
         #: How many images the client has sent.
         self.images = 0
+        #: How many turns notifications have opened.
+        self.own_turns = 0
         self._agent_metadata: Json = {}
         self._client = app.client
         self._file = None if "--no-session-persistence" in app.arguments else RowFile(path)
@@ -160,6 +150,17 @@ class ClaudeStore:
             if self._unmirrored is not None:
                 entry = {"type": "agent_metadata", **self._agent_metadata}
                 self._client.send({"type": "transcript_mirror", "filePath": self.path, "entries": [entry]})
+
+    def keep_context(self, earlier: str, added: list[str]) -> None:
+        """Stores what hooks and skills have given the model, after that of the `earlier` file, for a resume."""
+        rows = (read_rows(earlier) if os.path.isfile(earlier) else []) + [{"text": text} for text in added]
+        if self._file and rows:
+            try:
+                os.makedirs(self.folder, exist_ok=True)
+                lines = "".join(f"{secrets.dumps(row)}\n" for row in rows)
+                files.replace(f"{self.folder}/{CONTEXT_FILE}", jsontext.encode(lines))
+            except OSError:
+                pass  # only `when.context` reads it
 
     def mirror(self) -> None:
         """Shows the client the rows written since it last saw any, if it has asked to see them."""

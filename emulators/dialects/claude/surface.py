@@ -48,20 +48,21 @@ REQUESTS = SurfaceSection(
     "control request",
     emulated="""
         apply_flag_settings cancel_async_message end_session file_suggestions generate_session_title get_binary_version
-        get_hooks_listing get_plan get_sandbox_dialog get_session_cost get_settings get_skills_dialog get_usage
-        initialize interrupt list_models list_permission_rules mcp_call mcp_message mcp_read_resource mcp_reconnect
-        mcp_set_servers mcp_status mcp_toggle read_file register_repo_root reload_output_styles reload_plugins
-        reload_skills rename_session rewind_files seed_read_state set_color set_cwd set_mcp_permission_mode_override
-        set_model set_permission_mode side_question stop_task update_queued_message update_settings
+        get_hooks_listing get_plan get_sandbox_dialog get_session_cost get_settings get_skills_dialog get_task_output
+        get_usage initialize interrupt list_models list_permission_rules mcp_call mcp_message mcp_read_resource
+        mcp_reconnect mcp_set_servers mcp_status mcp_toggle read_file register_repo_root reload_output_styles
+        reload_plugins reload_skills rename_session rewind_files seed_read_state set_color set_cwd
+        set_mcp_permission_mode_override set_model set_permission_mode side_question stop_task update_queued_message
+        update_settings
     """,
     inert="prompt_draft_activity set_has_subscribers set_max_thinking_tokens set_prompt_suggestions_paused",
     not_emulated="""
         add_directory ask_remote_control background_tasks channel_enable check_network_request claim_session
         claude_authenticate claude_oauth_callback claude_oauth_wait_for_completion decide_held_peer_message dictate
         export_conversation get_chrome_browsers get_chrome_dialog get_context_usage get_memory_dialog get_spend_tags
-        get_status get_task_output get_workspace_diff list_cloud_sessions log_host_events mcp_authenticate
-        mcp_clear_auth mcp_oauth_callback_url message_rated notify_remote_control register_device_hooks
-        reload_connectors remote_control remote_plumbing_call remote_tools_probe report_under_notice rewind_conversation
+        get_status get_workspace_diff list_cloud_sessions log_host_events mcp_authenticate mcp_clear_auth
+        mcp_oauth_callback_url message_rated notify_remote_control register_device_hooks reload_connectors
+        remote_control remote_plumbing_call remote_tools_probe report_under_notice rewind_conversation
         select_chrome_browser send_task_message set_attached_project set_chrome_browser_hints set_hook_idle
         set_message_waiting set_peer_delivery set_spend_tags submit_feedback submit_survey_feedback ui_attach
         ui_client_fault ui_client_module ui_client_press ui_close ui_detach ui_focus ui_input ui_message ui_pane_focus
@@ -78,12 +79,12 @@ INITIALIZE_FIELDS = SurfaceSection(
     "initialize field",
     emulated="""
         additionalDirectories agents appendSystemPrompt disallowedTools forwardSubagentText hooks jsonSchema
-        managedSettings mcpServers plugins sdkMcpServers settings subtype systemPrompt title
+        managedSettings mcpServers perTaskStopAffordance plugins sdkMcpServers settings subtype systemPrompt title
     """,
     inert="""
         agentProgressSummaries=false agentSdkVersion appendSubagentSystemPrompt askWhenAutoModeCannotCheck=false
-        excludeDynamicSections perTaskStopAffordance planModeInstructions promptSuggestions sdkMcpServerManifests
-        sdkMcpServerManifestsOrigin supportedDialogKinds systemPromptSnapshot
+        excludeDynamicSections planModeInstructions promptSuggestions sdkMcpServerManifests sdkMcpServerManifestsOrigin
+        supportedDialogKinds systemPromptSnapshot
     """,
     not_emulated="""
         agentProgressSummaries askWhenAutoModeCannotCheck sdkMcpServerConfigs skills toolAliases workspaceTrust
@@ -92,13 +93,12 @@ INITIALIZE_FIELDS = SurfaceSection(
 #: Of a definition in a file's front matter, in `--agents` or in `initialize`. They are checked when the agent is used.
 AGENT_FIELDS = SurfaceSection(
     "agent field",
-    emulated="description disallowedTools hooks model name permissionMode prompt tools",
+    emulated="background description disallowedTools hooks model name permissionMode prompt tools",
     inert="""
-        background=false color criticalSystemReminder_EXPERIMENTAL omitClaudeMd
+        color criticalSystemReminder_EXPERIMENTAL omitClaudeMd
     """,
     not_emulated="""
-        autoCompactWindow background effort initialPrompt isolation maxTurns mcpServers memory observer observerMessage
-        skills
+        autoCompactWindow effort initialPrompt isolation maxTurns mcpServers memory observer observerMessage skills
     """,
 )
 SERVER_FIELDS = SurfaceSection(
@@ -111,10 +111,11 @@ SERVER_FIELDS = SurfaceSection(
 FILES = SurfaceSection(
     "file",
     emulated="""
-        .claude/agents .claude/commands .claude/output-styles .claude/settings.json .claude/settings.local.json
-        .claude/skills .mcp.json ~/.claude.json ~/agents ~/commands ~/output-styles ~/settings.json ~/skills
+        .claude/agents .claude/commands .claude/output-styles .claude/rules .claude/settings.json
+        .claude/settings.local.json .claude/skills .mcp.json AGENTS.md CLAUDE.local.md CLAUDE.md ~/.claude.json ~/agents
+        ~/CLAUDE.md ~/commands ~/output-styles ~/rules ~/settings.json ~/skills
     """,
-    inert=".claude/rules AGENTS.md CLAUDE.local.md CLAUDE.md ~/CLAUDE.md ~/keybindings.json ~/rules",
+    inert="~/keybindings.json",
     not_emulated="""
         .claude/scheduled_tasks.json .claude/workflows ~/workflows /etc/claude-code/managed-mcp.json
         /etc/claude-code/managed-settings.d /etc/claude-code/managed-settings.json
@@ -123,13 +124,15 @@ FILES = SurfaceSection(
 #: A call of a tool that is not emulated passes hooks and rules, and then needs its step's `output`.
 TOOLS = SurfaceSection(
     "tool",
-    emulated="Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Read Skill StructuredOutput Write",
+    emulated="""
+        Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Read Skill StructuredOutput TaskCreate
+        TaskGet TaskList TaskStop TaskUpdate TodoWrite Write
+    """,
     not_emulated="""
         Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents ListMcpResources Monitor
         NotebookEdit OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification ReadMcpResource
         ReadMcpResourceDir ReadNotifications RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup SendMessage
-        ShowOnboardingRolePicker TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch WebFetch
-        WebSearch Workflow
+        ShowOnboardingRolePicker ToolSearch WebFetch WebSearch Workflow
     """,
 )
 SURFACE = (

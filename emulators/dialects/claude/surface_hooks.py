@@ -7,12 +7,13 @@ EVENTS = SurfaceSection(
     emulated="""
         CwdChanged DirectoryAdded InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact
         PostToolBatch PostToolUse PostToolUseFailure PreCompact PreSkillShellCommand PreToolUse SessionEnd SessionStart
-        Setup Stop StopFailure SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit WorktreeCreate
+        Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated UserPromptExpansion UserPromptSubmit
+        WorktreeCreate
     """,
     inert="TeammateIdle",
     not_emulated="""
         ConfigChange Elicitation ElicitationResult FileChanged PermissionDenied PostModelSwitch PreModelSwitch
-        TaskCompleted TaskCreated WorktreeRemove
+        WorktreeRemove
     """,
 )
 FIELDS = SurfaceSection(

@@ -5,7 +5,7 @@ import os
 from emulators.dialects.claude import agent_types, flags, models
 from emulators.dialects.claude.rule_syntax import PermissionRule, covers
 from emulators.dialects.claude.settings import env_flag, table
-from emulators.hints import Json
+from emulators.hints import Json, Mapping
 from emulators.toolkit.flags import Arguments
 
 TOOLS = (
@@ -17,6 +17,7 @@ TOOLS = (
 INTERACTIVE_TOOLS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 SEARCH_TOOLS = ("Glob", "Grep")
 TASK_TOOLS = ("TaskCreate", "TaskGet", "TaskList", "TaskUpdate")
+TODO_TOOLS = (*TASK_TOOLS, "TodoWrite")
 ALL_TOOLS = (*TOOLS, *INTERACTIVE_TOOLS, *SEARCH_TOOLS, *TASK_TOOLS)
 #: The tools that each variable takes away.
 SWITCHED_OFF_BY = {
@@ -24,6 +25,7 @@ SWITCHED_OFF_BY = {
     "CLAUDE_CODE_DISABLE_WEB_FETCH": ("WebFetch",),
     "CLAUDE_CODE_DISABLE_WORKFLOWS": ("Workflow",),
 }
+OFF = ("0", "false", "no", "off")
 #: For each behavior, its rules.
 RuleTable = dict[str, list[PermissionRule]]
 
@@ -31,8 +33,10 @@ RuleTable = dict[str, list[PermissionRule]]
 def built_in(arguments: Arguments, settings: Json, rules: RuleTable, model: str, can_ask: bool) -> list[str]:
     chosen, off = flags.tool_list(arguments.all("--tools")), _switched_off(arguments, settings)
     names = [*TOOLS, *(INTERACTIVE_TOOLS if can_ask else ())]
-    if models.traits(model).window < models.NEWEST.window or env_flag("CLAUDE_CODE_ENABLE_TODO_TOOLS"):
-        names += TASK_TOOLS
+    named = [*chosen, *(rule.tool for rule in rules["allow"] if rule.source == "cliArg")]
+    is_asked_for = env_flag("CLAUDE_CODE_ENABLE_TODO_TOOLS") or any(name in TODO_TOOLS for name in named)
+    if is_asked_for or models.traits(model).window < models.NEWEST.window:
+        names += TASK_TOOLS if keeps_tasks(os.environ) else ["TodoWrite"]
     if "--bare" in arguments:
         names = ["Bash", "Edit", "Read"]
     elif "--tools" in arguments and "default" not in chosen:
@@ -42,6 +46,11 @@ def built_in(arguments: Arguments, settings: Json, rules: RuleTable, model: str,
     elif any(rule.tool in SEARCH_TOOLS and rule.source == "cliArg" for rule in rules["allow"]):
         names += SEARCH_TOOLS
     return not_denied([name for name in names if name not in off], rules)
+
+
+def keeps_tasks(env: Mapping[str, str]) -> bool:
+    """Whether the to-do list is kept with the task tools, and not with TodoWrite."""
+    return env.get("CLAUDE_CODE_ENABLE_TASKS", "").lower() not in OFF
 
 
 def of_agent(definition: Json, offered: list[str], rules: RuleTable) -> list[str]:
@@ -69,7 +78,7 @@ def _switched_off(arguments: Arguments, settings: Json) -> list[str]:
     off = [name for variable, names in SWITCHED_OFF_BY.items() if env_flag(variable) for name in names]
     if settings.get("disableWorkflows") or settings.get("enableWorkflows") is False:
         off.append("Workflow")
-    if os.environ.get("ENABLE_TOOL_SEARCH", "").lower() in ("0", "false", "no", "off"):
+    if os.environ.get("ENABLE_TOOL_SEARCH", "").lower() in OFF:
         off.append("ToolSearch")
     if table(settings, "permissions").get("blockWritesOutsideWorkingDirectories"):
         off += ["EnterWorktree", "ExitWorktree"]

@@ -3,6 +3,7 @@
 import json
 
 from emulators import jsontext
+from emulators.dialects.claude.settings import NO_BACKGROUND, env_flag
 from emulators.hints import Json
 from emulators.protocols.notation import Schema, schema
 from emulators.protocols.validation import Mismatch, kind_of, mismatches
@@ -14,6 +15,11 @@ def _closed(notation: Json) -> Schema:
 
 _QUESTION = {"question": str, "options": schema([{"label": str}], minItems=2, maxItems=4)}
 _BASH_OPTIONS = {"description?": str, "run_in_background?": object, "dangerouslyDisableSandbox?": object}
+_STATES = ("pending", "in_progress", "completed")
+_TASK = {"activeForm?": str, "metadata?": dict}
+_TASK_CHANGES: Json = {"status?": (*_STATES, "deleted"), "addBlocks?": [str], "addBlockedBy?": [str]}
+_TASK_CHANGES |= dict.fromkeys(("subject?", "description?", "owner?"), str)
+_IN_FOREGROUND = _closed({"command": str, "timeout?": float, "description?": str, "dangerouslyDisableSandbox?": object})
 TOOL_INPUTS = {
     "Bash": _closed({"command": str, "timeout?": float, **_BASH_OPTIONS}),
     "Read": _closed({"file_path": str, "offset?": int, "limit?": int, "pages?": str}),
@@ -22,6 +28,11 @@ TOOL_INPUTS = {
     "Glob": _closed({"pattern": str, "path?": str}),
     "Grep": schema({"pattern": str, "path?": str, "glob?": str, "output_mode?": str}),
     "Agent": schema({"description": str, "prompt": str, "subagent_type?": str}),
+    "TaskStop": _closed({"task_id?": str, "shell_id?": str}),
+    "TaskCreate": _closed({"subject": str, "description": str, **_TASK}),
+    "TaskGet": _closed({"taskId": str}),
+    "TaskUpdate": _closed({"taskId": str, **_TASK, **_TASK_CHANGES}),
+    "TodoWrite": _closed({"todos": [{"content": str, "status": _STATES, "activeForm": str}]}),
     "Skill": schema({"skill": str, "args?": str}),
     "AskUserQuestion": schema({"questions": schema([_QUESTION], minItems=1)}),
 }
@@ -29,7 +40,8 @@ TOOL_INPUTS = {
 
 def input_error(tool: str, input: object) -> tuple[str, str] | None:
     """If a tool's input is invalid: the text for the model, and the text for the client."""
-    if not (problems := mismatches(input, TOOL_INPUTS.get(tool, {"type": "object"}))):
+    shape = _IN_FOREGROUND if tool == "Bash" and env_flag(NO_BACKGROUND) else TOOL_INPUTS.get(tool, {"type": "object"})
+    if not (problems := mismatches(input, shape)):
         return None
     issues = json.dumps([{"path": problem.path, "message": problem.message} for problem in problems], indent=2)
     heading = f"{tool} failed due to the following {'issues' if len(problems) > 1 else 'issue'}:\n"

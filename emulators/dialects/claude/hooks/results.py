@@ -69,6 +69,8 @@ class HookResults:
         #: What each hook that succeeded has printed, if not JSON; and each one that failed, with its stderr.
         self.printed: list[str] = []
         self.failures: list[str] = []
+        #: Every `additionalContext`.
+        self.context: list[str] = []
         #: The answer that `verdict` comes from.
         self.decider: HookAnswer | None = None
 
@@ -96,6 +98,7 @@ class HookResults:
         output, specific = answer.output, settings.table(answer.output, "hookSpecificOutput")
         before = self.verdict
         self.specific |= specific
+        self.context += settings.texts(specific.get("additionalContext"))
         self.failed |= answer.error is not None and not answer.timed_out
         if answer.error is None and not answer.block and not output and answer.response.get("stdout"):
             self.printed.append(answer.response["stdout"])

@@ -117,6 +117,10 @@ class PermissionCheck:
             message = "Permission for this tool use was denied."
             verdict = PermissionVerdict("deny", "asyncAgent", message, decision_reason=why)
             return self._deny(verdict, NO_ADVICE)
+        if self.agent.in_background and not app.prompt_tool:
+            message, why = f"Permission to use {call.name} has been denied.", "Permission prompts are not available"
+            verdict = PermissionVerdict("deny", "asyncAgent", message, decision_reason=f"{why} in this context")
+            return self._deny(verdict, NO_ADVICE)
         return self._ask_tool(app.prompt_tool) if app.prompt_tool else self._deny(verdict, {})
 
     def _verdict(self, hooks: HookResults | None) -> PermissionVerdict:

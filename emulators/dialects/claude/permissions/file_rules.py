@@ -92,6 +92,8 @@ def reading(app: ClaudeApp, path: str) -> PermissionVerdict:
     editing = None if is_guarded else allowing(app, "Edit", forms(path))
     if is_inside(app, path) and (not editing or app.mode == "acceptEdits"):
         return PermissionVerdict("allow", "mode")
+    if os.path.dirname(os.path.realpath(path)) == app.task_folder():
+        return PermissionVerdict("allow", "other")
     if rule := editing or allowing(app, "Read", forms(path)):
         return verdicts.by_rule("allow", rule)
     folders = forms(verdicts.folder_of(path))

@@ -9,12 +9,12 @@ from email.message import Message as Headers
 from pathlib import Path
 from typing import Any
 
-from emulators.dialects.claude import output_schema
+from emulators.dialects.claude import output_schema, plan_calls, toolset
 from emulators.dialects.claude.hooks import verdict
 from emulators.dialects.claude.real.observer import ClaudeObserver
 from emulators.dialects.claude.real.prompts import CONTINUED, prompts_in
 from emulators.engine.answers import smallest
-from emulators.engine.events import Call, HookDetails, ToolOutcome
+from emulators.engine.events import Block, Call, Failure, HookDetails, ToolOutcome, Usage
 from emulators.engine.process import Process
 from emulators.real.apis import messages
 from emulators.real.apis.reply import Reply, new_id
@@ -54,6 +54,7 @@ class ClaudeDriver(Driver):
     name = "claude"
     observer = ClaudeObserver
     pretends_shell = True
+    overflows_after_text = True
     session_files = SessionLocation("CLAUDE_CONFIG_DIR", ".claude", "projects/*/*{id}.jsonl")
     credentials = ("CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_USE_*")
 
@@ -109,8 +110,31 @@ class ClaudeDriver(Driver):
         return request
 
     def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
+        if step["do"] == "plan":
+            keeps_tasks = toolset.keeps_tasks(request.env) and "TodoWrite" not in request.tools
+            step = plan_calls.started(step, self._task_folder(request) if keeps_tasks else None)
         name, given = super().native(step, request)
         return name, {"replace_all": False} | given if name == "Edit" else given
+
+    def follow_up(self, call: Call, outcome: ToolOutcome, request: ModelRequest) -> Step | None:
+        if call.step["do"] != "plan" or outcome.failed:
+            return None
+        return plan_calls.following(call.step, call.name, self._task_folder(request))
+
+    def _task_folder(self, request: ModelRequest) -> str:
+        return plan_calls.folder_of(request.env["CLAUDE_CONFIG_DIR"], request.env, request.parent or request.session)
+
+    def prepare_compaction(self, reply: Reply, summary: str) -> str:
+        """claude compacts only between messages, and only once its model has said something."""
+        if not (reply.opened or any(message["role"] == "assistant" for message in reply.body["messages"])):
+            block = Block("text", "…", 0, False)
+            reply.open(Usage())
+            reply.begin(block)
+            reply.add(block, block.text)
+            reply.end(block)
+        if reply.opened:
+            reply.refuse(Failure("max_tokens"), True)
+        return f"<summary>{summary}</summary>"
 
     def accepts(self, value: object, request: ModelRequest) -> bool:
         return not output_schema.answer_errors(value, request.schema or {})

@@ -22,6 +22,7 @@ REWAKE = (
     r'(?s)<task-notification>.*Stop hook blocking error from command ".*?": '
     rf"(.*?)(?:\s*&lt;/system-reminder|{REMINDER_END})"
 )
+NOTIFICATION = r"(?s)<task-notification>\n<task-id>.*?</task-notification>"
 #: A skill that runs in a context of its own comes without the text that was typed.
 FORKED_SKILL = re.compile(r"Base directory for this skill: .*/(.+)")
 ADDED_BY_CLI = (
@@ -85,7 +86,9 @@ def _wrapped(text: str, inside_result: bool) -> list[HistoryPrompt]:
         for words in re.findall(pattern, text)
     ]
     woken = [] if inside_result else re.findall(REWAKE, text)
-    return found or [HistoryPrompt(FEEDBACK + words, "feedback") for words in woken]
+    found = found or [HistoryPrompt(FEEDBACK + words, "feedback") for words in woken]
+    ended = [] if inside_result else re.findall(NOTIFICATION, text)
+    return found or [HistoryPrompt(words, "notification") for words in ended]
 
 
 def _joined(found: list[HistoryPrompt]) -> list[HistoryPrompt]:
@@ -95,7 +98,9 @@ def _joined(found: list[HistoryPrompt]) -> list[HistoryPrompt]:
         before = joined[-1] if joined and joined[-1].kind == prompt.kind else None
         if before and prompt.kind == "feedback":
             before.text = f"{before.text.rstrip()}\n{prompt.text.removeprefix(FEEDBACK)}"
-        elif before and (prompt.kind == "steer" or (prompt.kind == "prompt" and not before.text.endswith("\n"))):
+        elif before and (
+            prompt.kind in ("steer", "notification") or (prompt.kind == "prompt" and not before.text.endswith("\n"))
+        ):
             before.text += f"\n{prompt.text}"
         else:
             joined.append(prompt)

@@ -13,7 +13,7 @@ from emulators.dialects.claude import (
     surface_hooks,
 )
 from emulators.dialects.claude.app import MODES
-from emulators.dialects.claude.rpc import configuration, launch
+from emulators.dialects.claude.rpc import configuration, launch, task_requests
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.engine.events import Usage
@@ -49,6 +49,7 @@ def _initialize(control: ControlRequest) -> None:
     app.define_agents(agent_types.located(settings.table(request, "agents"), "initialize"))
     if not app.agent_name:
         choices.choose_agent(session, app.arguments.get("--agent"))
+    app.spares_tasks |= request.get("perTaskStopAffordance") is True
     if request.get("forwardSubagentText"):
         app.arguments.flags["--forward-subagent-text"] = []
     if isinstance(title := request.get("title"), str) and title:
@@ -83,7 +84,12 @@ def _initialize(control: ControlRequest) -> None:
         **frames.fast_mode(app, session.model),
         "session_state": "running" if session.active else "idle",
         "capabilities": [],
-        "work_in_flight": {"background_tasks": 0, "session_crons": 0, "session_cron_list": [], "busy": session.active},
+        "work_in_flight": {
+            "background_tasks": len(session.agent.tasks.running) if session.agent.tasks else 0,
+            "session_crons": 0,
+            "session_cron_list": [],
+            "busy": session.active,
+        },
         **launch.receipts(app.arguments, request),
     }
     control.succeed(response, pending_permission_requests=[], pending_user_dialog_requests=[])
@@ -94,6 +100,13 @@ def _initialize(control: ControlRequest) -> None:
 
 
 def _interrupt(control: ControlRequest) -> None:
+    if (tasks := control.session.agent.tasks) and not control.app.spares_tasks:
+        tasks.stop(tasks.agents, "system", lambda: _interrupt_turn(control))
+    else:
+        _interrupt_turn(control)
+
+
+def _interrupt_turn(control: ControlRequest) -> None:
     session = control.session
     uuids = [frame["uuid"] for prompt in session.steering for frame in prompt.native if "uuid" in frame]
     session.client.cancel_requests()
@@ -120,6 +133,8 @@ def _end_session(control: ControlRequest) -> None:
     control.succeed()
     control.session.steering.clear()
     control.session.interrupt()
+    if control.session.agent.tasks:
+        control.session.agent.tasks.close()
     control.app.client.close()
 
 
@@ -248,7 +263,8 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "get_binary_version": lambda it: it.succeed({"version": it.app.version, **BUILD}),
     "reload_output_styles": lambda it: it.succeed({"available_output_styles": output_styles.names(it.app)}),
     "rename_session": _rename,
-    "stop_task": lambda it: it.succeed({}),
+    "stop_task": task_requests.stop,
+    "get_task_output": task_requests.read_output,
     "mcp_status": lambda it: it.succeed({"mcpServers": it.app.mcp_pool().status()}),
     "mcp_message": ControlRequest.succeed,
     "mcp_reconnect": _restart_server,

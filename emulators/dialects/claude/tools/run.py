@@ -5,7 +5,7 @@ from emulators.dialects.claude.hooks.results import HookResults
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
 from emulators.dialects.claude.tools import outcomes
-from emulators.dialects.claude.toolset import SEARCH_TOOLS, TOOLS
+from emulators.dialects.claude.toolset import SEARCH_TOOLS, TODO_TOOLS, TOOLS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import ToolRun, load
@@ -22,6 +22,12 @@ FUNCTIONS = {
     "Grep": "search.grep",
     "Agent": "subagents.run",
     "Skill": "skill.run",
+    "TaskStop": "task_stop.run",
+    "TaskCreate": "todo.create",
+    "TaskGet": "todo.get",
+    "TaskList": "todo.list_all",
+    "TaskUpdate": "todo.update",
+    "TodoWrite": "todo.write_all",
     "AskUserQuestion": "others.ask_user",
     "StructuredOutput": "others.structured_output",
     "EnterPlanMode": "plan_mode.enter",
@@ -35,7 +41,11 @@ PACKAGE = "emulators.dialects.claude.tools"
 
 
 class ClaudeToolRun(ToolRun):
-    def __init__(self, writer: MessageWriter, step: Step) -> None:
+    """`siblings` is the list of its message's calls, which it is added to."""
+
+    def __init__(self, writer: MessageWriter, step: Step, siblings: list["ClaudeToolRun"]) -> None:
+        if step["do"] == "plan":
+            step = load(PACKAGE, "todo.start_plan")(writer.agent, step)
         name, input = calls.native(step, writer.app.workspace.root)
         if name == "Edit":
             input = {"replace_all": False} | input
@@ -47,6 +57,10 @@ class ClaudeToolRun(ToolRun):
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
         self.permission = PermissionCheck(self.agent, self.call, self._check_file)
         self.running = self._in_hooks = False
+        self.message_id, self._siblings = writer.message.get("id"), siblings
+        #: The uuid of the call's row; and, once it is finished, what PostToolBatch hooks are told of it.
+        self._row = self.agent.store.leaf
+        self._summary: Json = {}
         #: The input as the model gave it.
         self._original = input
         #: Whether an earlier process has made the call, and a hook deferred it.
@@ -56,9 +70,16 @@ class ClaudeToolRun(ToolRun):
         #: The hooks that ran after the call, whose messages follow its result.
         self._later_hooks: HookResults | None = None
 
+    @property
+    def may_overlap(self) -> bool:
+        """Whether it may run at once with others of its kind."""
+        is_valid = not validation.input_error(self.call.name, self.call.input)
+        return is_valid and (self.call.name in ("TaskGet", "TaskList") or rules.only_reads(self.app, self.call))
+
     def announce(self) -> None:
         if not self.resumed:
             self.writer.add_call(self.call)
+            self._row = self.agent.store.message_rows[-1]["uuid"]
         self.app.totals.tools_used.add(self.call.name)
 
     def permit(self) -> ToolOutcome | None:
@@ -96,6 +117,7 @@ class ClaudeToolRun(ToolRun):
             outcome = load(PACKAGE, "replaced.apply")(self.app.process, self.call, outcome, hooks.specific)
         used = [workspace.absolute(self.call.input["file_path"])] if name in ("Read", "Write", "Edit") else []
         for path in used or sorted(set(workspace.known_files) - known):
+            self.agent.used_files[path] = None
             self.agent.load_instructions("load_for", path)
         if ended_in != cwd:
             self.agent.run_hooks("CwdChanged", None, {"old_cwd": cwd, "new_cwd": ended_in})
@@ -112,7 +134,7 @@ class ClaudeToolRun(ToolRun):
         meta = native["meta"] | self.permission.meta
         frame: Json = {"tool_result_meta": [{"id": call.id, **meta}]} if meta else {}
         row = {name: meta[key] for key, name in ROW_FIELDS.items() if key in meta}
-        row["sourceToolAssistantUUID"] = self.agent.store.leaf
+        row["sourceToolAssistantUUID"] = self._row
         if decision := meta.get("permission_decision"):
             row["permissionDecision"] = {key.replace("_type", "Type"): value for key, value in decision.items()}
         if call.name == "Bash" and outcome.allowed:
@@ -129,8 +151,13 @@ class ClaudeToolRun(ToolRun):
         if is_main:
             self.app.turn.calls.append(Call(call.id, call.name, self._original, call.step))
         self.agent.show_hook_messages(self._later_hooks)
-        if not (self.resumed or self.agent.halted or self.agent.session.cancelled()):
-            batch = [self._hook_input() | {"tool_response": native["content"]}]
+        if self.agent.main.tasks:
+            self.agent.main.tasks.release(call.id)
+        if call.step["do"] == "plan" and not outcome.failed:
+            load(PACKAGE, "todo.go_on_with_plan")(self.agent, call)
+        self._summary = self._hook_input() | {"tool_response": native["content"]}
+        batch = [tool._summary for tool in self._siblings]
+        if all(batch) and not (self.resumed or self.agent.halted or self.agent.session.cancelled()):
             hooks = self.agent.run_hooks("PostToolBatch", None, {"tool_calls": batch})
             self.agent.show_hook_messages(hooks)
             self.agent.halted = bool(hooks and hooks.blocked)
@@ -178,7 +205,7 @@ class ClaudeToolRun(ToolRun):
             return outcomes.refused(outcomes.error(late.abort, **meta))
         if hooks.blocks:
             return self.permission.block(hooks)
-        if hooks.decision == "defer":
+        if hooks.decision == "defer" and len(self._siblings) == 1:
             self.is_deferred = not self.resumed
             load("emulators.dialects.claude.hooks", "deferral.defer")(self.agent, self.call)
         if hooks.updated_input is None:
@@ -201,7 +228,7 @@ class ClaudeToolRun(ToolRun):
             is_bare = "--bare" in self.app.arguments and name in TOOLS
             if is_bare or (self.agent.definition and name in self.app.tools(self.agent.session.model, False)):
                 why += f". {name} is not among the tools available here."
-            elif name in TOOLS or (name in SEARCH_TOOLS and "Bash" not in self.agent.tools()):
+            elif name in (*TOOLS, *TODO_TOOLS) or (name in SEARCH_TOOLS and "Bash" not in self.agent.tools()):
                 why += f". {name} is disabled for this session."
             return outcomes.refused(outcomes.invalid(why, why, call_ended="target_unavailable"))
         if not (texts := validation.input_error(name, self.call.input)):
@@ -219,6 +246,8 @@ class ClaudeToolRun(ToolRun):
             return load(PACKAGE, "plan_mode.check")(self.agent, self.call)  # type: ignore[no-any-return]
         if self.call.name == "Read" and not is_pretended(self.call.step):
             return load(PACKAGE, "files.check_kind")(self.call)  # type: ignore[no-any-return]
+        if self.call.name == "TaskStop" and not is_pretended(self.call.step):
+            return load(PACKAGE, "task_stop.check")(self.agent, self.call)  # type: ignore[no-any-return]
         if self.call.name == "Glob":
             return load(PACKAGE, "search.check")(self.call)  # type: ignore[no-any-return]
         changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)

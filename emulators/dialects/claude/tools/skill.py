@@ -40,6 +40,8 @@ def use(agent: ClaudeAgent, skill: skills.Skill, arguments: str, call_id: str | 
     """Returns the text for the model. Raises SkillCommandError."""
     skills.use(agent.app, skill)
     text = skill_commands.expanded(agent, skill, arguments, call_id)
+    agent.add_context(text)
+    agent.mentions.append(text)
     if isinstance(model := skill.fields.get("model"), str) and model != "inherit":
         agent.borrow_model(model)
     return text

@@ -1,115 +1,23 @@
-"""The Agent tool: a subagent, which plays its step's own steps in the foreground."""
+"""The Agent tool: runs a subagent, in the foreground or in the background."""
 
+import contextlib
 import os
 
-from emulators.dialects.claude import agent_types, failures, frames, models, settings
+from emulators.dialects.claude import failures, frames, settings
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.dialects.claude.app import MODES
-from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks, stop_hook_input
 from emulators.dialects.claude.permissions import rules
-from emulators.dialects.claude.store import ClaudeStore
+from emulators.dialects.claude.subagent import ACTIVITIES, ClaudeSubagentSession
+from emulators.dialects.claude.tasks import board
 from emulators.dialects.claude.tools import outcomes
-from emulators.dialects.claude.toolset import INTERACTIVE_TOOLS
-from emulators.dialects.claude.writer import MessageWriter
-from emulators.engine.events import Call, Message, Prompt, StopTurn, ToolOutcome, Turn, is_pretended
+from emulators.engine.events import Call, Prompt, ToolOutcome, Turn, is_pretended
 from emulators.hints import Json, Step
 from emulators.runtime import waiting
 
-#: For the tools that are counted apart: the count's name, and the verb of a progress notice.
-ACTIVITIES = {
-    "Read": ("readCount", "Reading"),
-    "Glob": ("searchCount", "Finding"),
-    "Grep": ("searchCount", "Searching for"),
-    "Bash": ("bashCount", "Running"),
-    "Write": ("editFileCount", "Writing"),
-    "Edit": ("editFileCount", "Editing"),
-}
 NO_REPORT = "  (Subagent completed but returned no output.)"
-
-
-class SubagentWriter(MessageWriter):
-    """Shows only some of a subagent's messages, and reports its progress."""
-
-    def __init__(self, agent: ClaudeAgent, call: Call) -> None:
-        super().__init__(agent)
-        id, self.kind, self.began = agent.session.id, agent.identity["agent_type"], self.ids.now()
-        self.tags = {"parent_tool_use_id": call.id, "agent_id": id, "subagent_type": self.kind}
-        self.tags["task_description"] = call.input["description"]
-        self.task = {"task_id": id, "run_id": f"{self.ids.hex(9)}-{self.ids.hex(8)}"}
-        self.about = self.task | {"tool_use_id": call.id, "subagent_type": self.kind}
-        self.calls: list[Call] = []
-        self.tools_used_before = set(self.app.totals.tools_used)
-
-    def progress(self) -> Json:
-        tokens = self.agent.session.turn.usage.total
-        return {"total_tokens": tokens, "tool_uses": len(self.calls), "duration_ms": self.ids.now() - self.began}
-
-    def show(self, frame: Json) -> None:
-        is_text = frame["type"] == "assistant" and frame["message"]["content"][0]["type"] != "tool_use"
-        shown = self.agent.depth == 1 and (not is_text or "error" in frame)
-        if shown or "--forward-subagent-text" in self.app.arguments:
-            super().show({key: value for key, value in frame.items() if not key.startswith("thinking_")})
-
-    def add_call(self, call: Call) -> None:
-        self.calls.append(call)
-        subject = rules.description(self.app, call) if isinstance(call.input, dict) else None
-        if subject is not None and call.name in ("Glob", "Grep"):
-            subject = call.input.get("pattern")
-        doing = f"{ACTIVITIES[call.name][1]} {subject}" if call.name in ACTIVITIES else subject or call.name
-        latest = {"description": doing, "usage": self.progress(), "last_tool_name": call.name}
-        self.client.notify("task_progress", **self.about, **latest)
-        super().add_call(call)
-
-    def final_notices(self, patch: Json, **fields: object) -> list[tuple[str, Json]]:
-        about = {"tool_use_id": self.about["tool_use_id"], "output_file": self.agent.store.path}
-        updated = self.task | {"patch": patch | {"end_time": self.ids.now()}}
-        return [("task_updated", updated), ("task_notification", self.task | about | fields)]
-
-
-class ClaudeSubagentSession(ClaudeBaseSession):
-    writer: SubagentWriter
-
-    def __init__(self, parent: ClaudeAgent, call: Call, kind: str) -> None:
-        id, app, main = f"a{parent.session.ids.hex(16)}", parent.app, parent.main.store
-        super().__init__(app, ClaudeStore(app, f"{main.folder}/subagents/agent-{id}.jsonl", main.id, id), id, parent)
-        self.kind, self._definition, self._stops = kind, app.agents[kind], 0
-        named = call.input.get("model") or self._definition.get("model")
-        named = named or os.environ.get("CLAUDE_CODE_SUBAGENT_MODEL") or "inherit"
-        self.model = parent.session.model if named == "inherit" else models.resolve(str(named))
-        self.agent.identity, self.agent.definition = {"agent_id": id, "agent_type": kind}, self._definition
-        self.agent.tool_filter = lambda tool: tool not in INTERACTIVE_TOOLS
-        agent_types.check_fields(app.process, self._definition)
-        self.writer = SubagentWriter(self.agent, call)
-
-    def on_prompt(self, prompt: Prompt) -> None:
-        """The task is shown and stored. A hook's feedback is only stored."""
-        entry = self.writer.entry("user", {"role": "user", "content": prompt.text})
-        row = {"rowSource": "recorded", "brief": "asked"} if prompt.kind == "task" else {"isMeta": True}
-        self.agent.store.add(entry | row | {"promptId": self.app.turn.prompt_id})
-        if prompt.kind == "task":
-            self.writer.show(entry | {"message": {"role": "user", "content": frames.text(prompt.text)}})
-
-    def on_stop(self, turn: Turn) -> Prompt | None:
-        """A hook's feedback takes no entry of the script here, so the subagent answers it with nothing."""
-        fields = stop_hook_input(turn, self._stops > 0) | {"agent_transcript_path": self.agent.store.path}
-        hooks = self.agent.run_hooks("SubagentStop", self.kind, fields)
-        self._stops += 1
-        if not hooks or hooks.stop_reason is not None or self._stops >= max_stop_blocks():
-            return None
-        feedback = "\n".join(hooks.blocks) or hooks.specific.get("additionalContext")
-        return Prompt(f"SubagentStop hook feedback:\n{feedback}", "nudge") if feedback else None
-
-    def on_message_end(self, message: Message) -> None:
-        if self.agent.halted:
-            raise StopTurn("hook_stopped")
-        if message.call and len(self.turn.messages) == self._definition.get("maxTurns"):
-            raise StopTurn("max_turns")
-
-    def on_turn_end(self, turn: Turn) -> None:
-        self.agent.store.commit_message()
-        self.agent.store.describe_agent(finished=True)
-        self.agent.store.mirror()
-        self.agent.store.close()
+COUNTS = (
+    "<subagent_tokens>{total_tokens}</subagent_tokens><tool_uses>{tool_uses}</tool_uses>"
+    "<duration_ms>{duration_ms}</duration_ms>"
+)
 
 
 def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
@@ -123,19 +31,63 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     steps: list[Step] = call.step.get("steps", [])
     if is_pretended(call.step):
         steps = [{"do": "say", "text": call.step["output"]}]
-    mode = app.mode
+    asked = None if settings.env_flag(settings.NO_BACKGROUND) else call.input.get("run_in_background")
+    app.totals.subagents["requested"]["unset" if asked is None else "background" if asked else "foreground"] += 1
+    is_wanted = (
+        app.agents[kind].get("background") in (True, "true") or asked or (asked is None and not is_pretended(call.step))
+    )
+    if is_wanted and not settings.env_flag(settings.NO_BACKGROUND):
+        return _launch(agent, child, call, steps)
     try:
-        app.mode = _mode_of(app.agents[kind], mode)
-        _start(child, call, agent)
+        _announce(child, call, agent)
+        _start(child)
         turn = agent.session.delegate(child, steps, call.input["prompt"])
     except waiting.Interrupted:
-        app.totals.subagents["killed"]["user"] += 1
-        summary = call.input["description"]
-        app.turn.delayed_notices += child.writer.final_notices({"status": "killed"}, status="stopped", summary=summary)
+        app.turn.delayed_notices += child.writer.task.stop()
         raise
-    finally:
-        if app.mode == _mode_of(app.agents[kind], mode):  # else the client has set one meanwhile
-            app.mode = mode
+    outcome, notices = _ended(child, call, turn)
+    for subtype, notice in notices:
+        app.client.notify(subtype, **notice)
+    return outcome
+
+
+def _launch(parent: ClaudeAgent, child: ClaudeSubagentSession, call: Call, steps: list[Step]) -> ToolOutcome:
+    app, task = parent.app, child.writer.task
+    tasks = parent.task_board()
+    child.agent.in_background = child.is_detached = True
+    child.player = parent.session.player.branch(steps)
+    app.totals.subagents["started_in_background"] += 1
+    tasks.add(task, lambda: _play_in_background(tasks, child, call))
+    with contextlib.suppress(OSError):
+        os.symlink(child.agent.store.path, task.output_file)
+    _announce(child, call, parent)
+    result = {"isAsync": True, "status": "async_launched", "agentId": child.id, "description": task.description}
+    result |= {"resolvedModel": child.model, "prompt": call.input["prompt"], "outputFile": task.output_file}
+    result |= {"canReadOutputFile": not {"Read", "Bash"}.isdisjoint(parent.tools()), "canContinueAgent": True}
+    text = f"Async agent launched successfully.\nagentId: {child.id}\noutput_file: {task.output_file}"
+    return outcomes.success(text, result, frames.text(text))
+
+
+def _play_in_background(tasks: board.TaskBoard, child: ClaudeSubagentSession, call: Call) -> None:
+    task = child.writer.task
+    child.announce()
+    with contextlib.suppress(waiting.Interrupted):
+        _start(child)
+    turn = child.play(Prompt(call.input["prompt"], "task"))
+    child.record({"event": "close"})
+    if task.stopped_by:
+        return
+    outcome, notices = _ended(child, call, turn)
+    if outcome.failed:
+        tasks.end(task, notices, task.report("failed", f"failed: {outcome.output}"))
+        return
+    notices[-1][1]["summary_is_report"] = bool(outcome.output)
+    counts = COUNTS.format(**child.writer.progress())
+    more = f"\n<result>{board.escaped(outcome.output)}</result>\n<usage>{counts}</usage>"
+    tasks.end(task, notices, task.report("completed", "finished", more))
+
+
+def _ended(child: ClaudeSubagentSession, call: Call, turn: Turn) -> tuple[ToolOutcome, board.Notices]:
     fields: Json = {}
     if turn.failure:
         name, text = failures.wording(turn.failure, child.model)
@@ -150,35 +102,27 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         if not outcome.output:
             del fields["report_message_uuids"]
     patch = {"status": "failed", "error": outcome.output} if outcome.failed else {"status": "completed"}
-    app.totals.subagents[patch["status"]] += 1
+    child.app.totals.subagents[patch["status"]] += 1
     summary = outcome.output or call.input["description"]
-    for subtype, notice in child.writer.final_notices(patch, status=patch["status"], summary=summary, **fields):
-        app.client.notify(subtype, **notice)
-    return outcome
+    return outcome, child.writer.final_notices(patch, status=patch["status"], summary=summary, **fields)
 
 
-def _mode_of(definition: Json, inherited: str) -> str:
-    """A subagent's permission mode. It cannot bypass permissions, nor leave a mode that already allows more."""
-    own = definition.get("permissionMode")
-    if inherited in ("acceptEdits", "auto", "bypassPermissions") or own not in MODES or own == "bypassPermissions":
-        return inherited
-    return str(own)
-
-
-def _start(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> None:
+def _announce(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> None:
     stats, description, depth = child.app.totals.subagents, call.input["description"], child.agent.depth
-    foreground_only = settings.env_flag("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
-    background = None if foreground_only else call.input.get("run_in_background")
     stats["spawned"] += 1
-    stats["requested"]["unset" if background is None else "background" if background else "foreground"] += 1
     stats["max_depth"] = max(stats["max_depth"], depth)
     stats["by_type"][child.kind] = stats["by_type"].get(child.kind, 0) + 1
     task = {"description": description, "prompt": call.input["prompt"], "task_type": "local_agent"}
     if parent.depth:
         stats["spawned_by_subagents"] += 1
         task["parent_task_id"] = parent.session.id
-    child.client.notify("task_started", **child.writer.about, **task, is_backgrounded=False, spawn_depth=depth)
+    child.client.notify(
+        "task_started", **child.writer.about, **task, is_backgrounded=child.is_detached, spawn_depth=depth
+    )
     child.agent.store.describe_agent(**_metadata(child, call, parent))
+
+
+def _start(child: ClaudeSubagentSession) -> None:
     child.agent.run_hooks("SubagentStart", child.kind, {})
     child.agent.add_own_hooks(child.agent.definition)
 
@@ -188,7 +132,11 @@ def _metadata(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> 
     main = parent.main.session
     found: Json = {"agentType": child.kind, "isBuiltIn": "where" not in child.agent.definition, "toolUseId": call.id}
     found |= {"description": call.input["description"], "spawnDepth": child.agent.depth}
-    found |= {"requestShape": "foreground", "requestNonInteractive": True, "pickedEffortModel": main.model}
+    found |= {
+        "requestShape": "background" if child.is_detached else "foreground",
+        "requestNonInteractive": True,
+        "pickedEffortModel": main.model,
+    }
     found |= {"model": call.input["model"]} if "model" in call.input else {"model": child.model, "modelNotNamed": True}
     return found | ({"parentAgentId": parent.session.id} if parent.depth else {})
 
@@ -211,7 +159,7 @@ def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcom
         "usage": frames.usage(child.turn.usage),
         "canContinueAgent": True,
     }
-    used, note = list(dict.fromkeys(made.name for made in calls)), ""
+    used, note = list(dict.fromkeys(made.name for made in calls if made.name in child.agent.tools())), ""
     if used:
         result["toolsUsed"] = used
     if report and (new := [name for name in used if name not in child.writer.tools_used_before]):

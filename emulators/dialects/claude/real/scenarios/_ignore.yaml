@@ -77,7 +77,7 @@
   with: ''
 
 - why: The lengths of vendor prose, and of a duration.
-  only: [subagents/*, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
+  only: [subagents/*, steps/context, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
   number: [parts.length, toolResultParts.length]
 
 - why: Durations and clock times, under other names.
@@ -218,3 +218,24 @@
 - why: Vendor prose, after the reason why there is no work tree.
   text: '(?<=is not a git repository\.).*'
   with: ''
+
+- why: The ids of commands in the background are random.
+  only: [background/*]
+  id: '(?P<task>\bb[0-9a-z]{8}\b)'
+
+- why: Vendor prose about a task in the background, and the real CLI's own counts in its notification.
+  only: [background/*]
+  text:
+    - '(?<=You will be notified when it completes\.).*'
+    - '(?s)(?<=Async agent launched successfully\.).*'
+    - '(?<=<note>)[^<]*'
+    - '(?<=<subagent_tokens>)\d+'
+    - '(?<=<duration_ms>)\d+'
+    - '(?<=has been denied\.).*'
+
+- why: Vendor prose after a change to the to-do list.
+  text: '(?<=Todos have been modified successfully\.).*'
+
+- why: The real CLI's own estimates of tokens, which count its prompts.
+  only: [steps/compact]
+  number: [pre_tokens, cumulative_dropped_tokens]

@@ -1,0 +1,1 @@
+"""Commands and subagents that run in the background."""
