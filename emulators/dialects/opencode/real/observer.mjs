@@ -15,6 +15,12 @@ const log = (note) => fs.appendFileSync(file, `${JSON.stringify(note)}\n`);
 const texts = (output) => [output?.output, ...[output?.parts ?? []].flat().map((part) => part?.text)].filter((text) => typeof text === "string");
 const wrapped = new WeakSet();
 
+/** What the output's texts have that they had not before. */
+function added(before, output) {
+  const fresh = texts(output).filter((text) => !before.includes(text));
+  return fresh.map((text) => text.replace(before.find((old) => text.includes(old)) ?? "", ""));
+}
+
 function wrap(hooks) {
   if (wrapped.has(hooks)) return;
   wrapped.add(hooks);
@@ -29,9 +35,7 @@ function wrap(hooks) {
         log({ ...note, thrown: error?.message ?? String(error) });
         throw error;
       }
-      const fresh = texts(output).filter((text) => !before.includes(text));
-      const added = fresh.map((text) => text.replace(before.find((old) => text.includes(old)) ?? "", ""));
-      log({ ...note, added, input: hook === "tool.execute.before" ? output.args : undefined });
+      log({ ...note, added: added(before, output), input: hook === "tool.execute.before" ? output.args : undefined });
     };
     Reflect.set(hooks, hook, logging);
   }
@@ -56,7 +60,15 @@ export const Observer = async () => {
   if (pid !== process.pid && pid !== process.ppid) return {}; // an opencode that a command has started
   watchLookUps();
   log({ loaded: true });
-  return {
+  // The other plugins' first `chat.message` is not watched, so its output is looked at again before the request.
+  const prompts = [];
+  const hooks = {
+    async "chat.message"({ sessionID }, output) {
+      prompts.push([sessionID, texts(output), output]);
+    },
+    async "experimental.chat.system.transform"() {
+      for (const [session, before, output] of prompts.splice(0)) log({ session, added: added(before, output) });
+    },
     async config(config) {
       const ours = (entry) => String(entry?.spec ?? entry).endsWith("/agentemu-observer.js");
       for (const key of ["plugin", "plugin_origins"]) config[key] &&= config[key].filter((entry) => !ours(entry));
@@ -65,4 +77,6 @@ export const Observer = async () => {
       if (type === "permission.replied") log({ session: properties.sessionID, reply: properties.reply });
     },
   };
+  wrapped.add(hooks);
+  return hooks;
 };

@@ -64,8 +64,8 @@ class OpencodeObserver(Observer):
         note = json_object(line)
         hook, session = note.get("hook"), note.get("session")
         self._loaded |= "loaded" in note
+        self._added.setdefault(str(session), []).extend(note.get("added", ()))
         if hook:
-            self._added.setdefault(str(session), []).extend(note.get("added", ()))
             passed, refused = DECISIONS[hook == BEFORE]
             for earlier in self.notes[-1:]:
                 if isinstance(earlier, HookNote) and (earlier.hook, earlier.session) == (hook, session):
