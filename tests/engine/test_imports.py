@@ -9,9 +9,7 @@ from tests.wire import ONE_SHOT
 
 #: Beyond what `python -I -S -c "import os"` loads.
 ALLOWED = {"__future__", "_blake2", "_json", "errno", "fcntl", "gc", "itertools", "math", "select"}
-#: `_sqlite3` imports the rest.
-SQLITE = {"_sqlite3", "functools", "_functools", "collections", "_collections", "keyword", "operator", "_operator"}
-EXTRA = {"opencode": SQLITE | {"reprlib", "types"}}
+EXTRA = {"opencode": {"_sqlite3"}}
 
 
 def imported(*arguments, **options):

@@ -2,20 +2,36 @@
 
 from __future__ import annotations
 
-import _sqlite3  # the `sqlite3` wrapper imports datetime: a fifth of a start
 import os
+import sys
 import time
 from _thread import RLock
 
 from emulators import files, jsontext
 from emulators.engine.process import Process, cleanups
 from emulators.errors import StateError, cause
-from emulators.hints import TYPE_CHECKING, Any, Iterable, Json, Sequence
+from emulators.hints import TYPE_CHECKING, Any, Callable, Iterable, Json, Sequence
 from emulators.state import secrets
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+
+def _statement_cache(prepare: Callable[[str], object]) -> Callable[[str], object]:
+    """Keeps every prepared statement, since the store has only a few."""
+    prepared: dict[str, object] = {}
+    return lambda text: prepared.get(text) or prepared.setdefault(text, prepare(text))
+
+
+# `_sqlite3` takes only `lru_cache` from `functools`, whose import is an eighth of a start. So it gets a stand-in.
+_stand_in = type(sys)("functools")
+vars(_stand_in)["lru_cache"] = lambda size: _statement_cache
+sys.modules.setdefault("functools", _stand_in)
+try:
+    import _sqlite3  # the `sqlite3` wrapper imports datetime: a fifth of a start
+finally:
+    if sys.modules["functools"] is _stand_in:
+        del sys.modules["functools"]
 
 BUSY_SECONDS = 60
 #: SQLITE_BUSY, SQLITE_LOCKED and SQLITE_PROTOCOL, which switching to WAL and recovering one raise without waiting.

@@ -101,3 +101,10 @@ def test_the_title_is_a_request_of_its_own_and_a_provider_hook_adds_a_model(agen
         }""")
     run("--model", "anthropic/mine")
     assert (work / "log").read_text() == "title claude-haiku-4-5,build mine,"
+
+
+def test_a_subagent_whose_prompt_a_hook_sees_stays_under_its_parent(agentemu, plugin):
+    plugin('"chat.message": () => {}')
+    agentemu.script({"turns": [{"steps": [{"subagent": {"type": "general", "task": "Go", "steps": [{"say": "A."}]}}]}]})
+    run()
+    assert [[child.replies for child in session.subagents] for session in agentemu.sessions] == [[["A."]]]

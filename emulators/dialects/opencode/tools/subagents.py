@@ -57,11 +57,12 @@ class OpencodeTask(OpencodeTool):
         in_background = self.input.get("background") is True
         metadata |= {"background": True} if in_background else {}
         self.show_progress(title=title, metadata=metadata)
+        child.announce()
         try:
             prompt = inbox.store(child.conversation, body)
         except PromptError as error:
+            _close(child)
             raise CallError(str(error)) from None
-        child.announce()
         if steps is not None:
             prompt.kind, child.player = "task", self.session.player.branch(steps)
         if in_background:
@@ -90,8 +91,7 @@ def _play(child: OpencodeSession, prompt: inbox.StoredPrompt) -> str:
     try:
         child.play(prompt)
     finally:
-        child.record({"event": "close"})
-        child.opened.pop(child.id, None)
+        _close(child)
     answer = prompt.answer or {}  # the child's last message
     parts = answer.get("parts", [])
     errors = [part["state"]["error"] for part in parts if "error" in part.get("state", ())]
@@ -99,6 +99,11 @@ def _play(child: OpencodeSession, prompt: inbox.StoredPrompt) -> str:
         why = errors[-1] if errors else answer["info"]["error"]["data"]["message"] if answer else "Model not found"
         raise CallError(f"Subagent failed (task_id: {child.id}): {why}")
     return str(next((part["text"] for part in parts[::-1] if part["type"] == "text"), ""))
+
+
+def _close(child: OpencodeSession) -> None:
+    child.record({"event": "close"})
+    child.opened.pop(child.id, None)
 
 
 def _shown(id: str, state: str, text: str, summary: str = "") -> str:
