@@ -13,7 +13,7 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from emulators.toolkit.commands import Command
@@ -60,10 +60,17 @@ class Sandbox:
 
     def start(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], *, merge: bool = True) -> Command:
         """`env` is the command's whole environment."""
+        with self.entering() as (prefix, enter):
+            return Command([*prefix, *argv], cwd, env, merge=merge, inherit=False, before_exec=enter)
+
+    @contextlib.contextmanager
+    def entering(self) -> Iterator[tuple[list[str], Callable[[], None] | None]]:
+        """For starting one command in the block: the words to put before it, and what to call before its `exec`."""
         if reason := missing():
             raise SandboxUnavailable(reason)
         if sys.platform == "darwin":
-            return Command([*self._seatbelt(), *argv], cwd, env, merge=merge, inherit=False)
+            yield self._seatbelt(), None
+            return
         with contextlib.ExitStack() as stack:
             rules, mounts, closed_file = self._ruleset(), _has_mounts(), ""
             stack.callback(os.close, rules)
@@ -79,7 +86,7 @@ class Sandbox:
                     _cut_network()
                 _call(_libc.syscall, RESTRICT_SELF, rules, 0)
 
-            return Command(argv, cwd, env, merge=merge, inherit=False, before_exec=enter)
+            yield [], enter
 
     def _ruleset(self) -> int:
         reading = 0 if self.reads_all else READ_FILE | READ_FOLDER

@@ -35,6 +35,7 @@ RATE_LIMITS = {
     **dict.fromkeys(("spendControlReached", "planType", "rateLimitReachedType")),
 }
 IDLE: Json = {"type": "idle"}
+NOT_LOADED: Json = {"type": "notLoaded"}
 
 
 def active(*flags: str) -> Json:

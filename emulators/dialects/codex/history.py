@@ -34,6 +34,8 @@ class ThreadHistory:
         self.usage: Json | None = None
         #: The turn that the usage was last reported in.
         self.usage_turn = ""
+        #: The model of its last turn, and that model's family.
+        self.model: str | None = None
         self.family: str | None = None
         self.prompts = 0
         self.ordinal = 0
@@ -41,6 +43,7 @@ class ThreadHistory:
         self.responses: list[Json] = []
         #: Each item by the ordinal of its row, with the id of its turn.
         self.items: dict[int, tuple[str, Json]] = {}
+        self._items_of: dict[str, list[Json]] = {}
         #: When its last turn started, and when its last row was written.
         self.used_at = self.written_at = str(meta.get("timestamp"))
         for row in rows:
@@ -63,22 +66,18 @@ class ThreadHistory:
                 self.responses = [item for item in payload["replacement_history"] if isinstance(item, dict)]
             case "turn_context", _:
                 self.family = payload.get("comp_hash")
+                self.model = payload.get("model")
             case "event_msg", "thread_settings_applied":
                 self.settings = {**payload["thread_settings"]}
                 self.effort = self.settings["collaboration_mode"]["settings"]["reasoning_effort"]
             case "event_msg", "task_started":
-                # One that never ends was cut short with its process.
-                turn = frames.turn(payload["turn_id"], payload.get("root_turn_id"))
-                turn |= {"itemsView": "full", "status": "interrupted", "startedAt": payload.get("started_at")}
-                self.turns.append(turn)
-                self.starts.append(self.ordinal - 1)
+                self._add_turn(payload)
                 self.used_at = self.written_at
             case "event_msg", "item_completed":
                 item = items.shown(payload["item"])
                 times = {"startedAtMs": payload.get("started_at_ms"), "completedAtMs": payload.get("completed_at_ms")}
-                turn = next((one for one in self.turns[::-1] if one["id"] == payload.get("turn_id")), self.turns[-1])
-                turn["items"].append(item | times)
-                self.items[self.ordinal - 1] = (turn["id"], item | times)
+                self._items_of.setdefault(payload["turn_id"], []).append(item | times)
+                self.items[self.ordinal - 1] = (payload["turn_id"], item | times)
                 if item["type"] == "userMessage" and not self.preview:
                     self.preview = "".join(part.get("text", "") for part in item["content"])
             case "event_msg", "token_count":
@@ -88,13 +87,23 @@ class ThreadHistory:
                 self.usage = {"total": total, "last": last, "modelContextWindow": info["model_context_window"]}
                 self.usage_turn = self.turns[-1]["id"]
             case "event_msg", "task_complete" | "turn_aborted":
-                turn = self.turns[-1]
+                # A review's turn has no row for its start.
+                known = (turn for turn in reversed(self.turns) if payload.get("turn_id") in (None, turn["id"]))
+                turn = next(known, None) or self._add_turn(payload)
                 turn |= {"completedAt": payload.get("completed_at"), "durationMs": payload.get("duration_ms")}
                 if error := payload.get("error"):
                     info = frames.recased(error["codex_error_info"], frames.camel)
                     turn["error"] = frames.error(error["message"], info)
                 if payload["type"] == "task_complete":
                     turn["status"] = "failed" if error else "completed"
+
+    def _add_turn(self, payload: Json) -> Json:
+        """One that never ends was cut short with its process."""
+        turn = frames.turn(payload["turn_id"], payload.get("root_turn_id"))
+        turn |= {"itemsView": "full", "status": "interrupted", "startedAt": payload.get("started_at")}
+        self.turns.append(turn | {"items": self._items_of.setdefault(turn["id"], [])})
+        self.starts.append(self.ordinal - 1)
+        return self.turns[-1]
 
 
 def load(home: str, path: str | None, before: int | None = None) -> ThreadHistory | None:

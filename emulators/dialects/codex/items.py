@@ -33,6 +33,10 @@ def _fields(item: Json) -> Json:
             from emulators.dialects.codex import diffs
 
             return {"id": item["id"], "changes": diffs.shown(item["changes"]), "status": camel(item["status"])}
+        case "EnteredReviewMode":
+            return {"id": item["id"], "review": item["user_facing_hint"]}
+        case "ExitedReviewMode":
+            return {"id": item["id"], "review": _review(item.get("review_output") or {})}
         case "DynamicToolCall":
             call = {key: item.get(key) for key in ("id", "namespace", "tool", "arguments")}
             result = {"contentItems": item.get("content_items"), "success": item.get("success")}
@@ -49,6 +53,16 @@ def _input(part: Json) -> Json:
     if "image_url" in part:
         return {"type": "image", "detail": part.get("detail"), "url": part["image_url"]}
     return part
+
+
+def _review(output: Json) -> str:
+    findings = output.get("findings", ())
+    parts = [output.get("overall_explanation", "").strip()]
+    parts += ["Full review comments:" if len(findings) > 1 else "Review comment:"] if findings else []
+    for finding in findings:
+        place = "{absolute_file_path}:{line_range[start]}-{line_range[end]}".format_map(finding["code_location"])
+        parts.append("\n  ".join([f"- {finding['title']} — {place}", *finding["body"].splitlines()]))
+    return "\n\n".join(filter(None, parts)) or "Reviewer failed to output a response."
 
 
 def _command(item: Json) -> Json:

@@ -35,8 +35,8 @@ class CodexMcpClient(mcp.McpClient):
     def request(
         self, method: str, params: Json | None, wait: Wait, timeout: float | None = None, progress: bool = True
     ) -> Json:
-        """Adds a progress token to each request about tools."""
-        if progress and method.startswith("tools/"):
+        """Adds a progress token to each request about tools or resources."""
+        if progress and method.startswith(("tools/", "resources/")):
             params = params or {}
             params = params | {"_meta": params.get("_meta", {}) | {"progressToken": self._tokens}}
             self._tokens += 1
@@ -63,7 +63,7 @@ class CodexMcpPool(McpPool):
         self._started_ms = 0
         #: What `begin` has yet to report, or None once it has.
         self._unreported: list[Json] | None = []
-        self._errors: dict[str, object] = {}
+        self.errors: dict[str, object] = {}
         #: The servers that were not contacted. Each gets a notice once it is needed.
         self._remote: set[str] = set()
         self._lock = threading.Lock()
@@ -78,7 +78,7 @@ class CodexMcpPool(McpPool):
         self.start_all()
         required = [one for one in self.connections.values() if one.config.get("required")]
         waiting.wait(lambda: all(one.status != "pending" for one in required))
-        if not (failures := [f"{one.name}: {self._errors[one.name]}" for one in required if one.status == "failed"]):
+        if not (failures := [f"{one.name}: {self.errors[one.name]}" for one in required if one.status == "failed"]):
             return None
         self.close()
         return f"required MCP servers failed to initialize: {'; '.join(failures)}"
@@ -89,6 +89,20 @@ class CodexMcpPool(McpPool):
             for fields in self._unreported or ():
                 self._thread.notify(STATUS, **fields)
             self._unreported = None
+
+    def refresh(self) -> None:
+        """Follows the thread's settings: starts each server that is new, has changed or has failed."""
+        servers = self._thread.settings.config["mcp_servers"]
+        wanted = {name: config for name, config in sorted(servers.items()) if config.get("enabled", True)}
+        for name, connection in self.connections.items():
+            if wanted.get(name) != connection.config or connection.status == "failed":
+                self.remove(name)
+        for name, config in wanted.items():
+            if name not in self.connections:
+                self.add(name, config)
+            self._report(name, "ready" if self.connections[name].status == "connected" else "starting")
+        self._started_ms = self._thread.ids.now()
+        self.start_all()
 
     def wait_briefly(self, wait: Wait) -> None:
         self.wait_until_settled(wait, GRACE_SECONDS)
@@ -150,7 +164,7 @@ class CodexMcpPool(McpPool):
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
         system = error.__context__ if error and "command" in connection.config else None
         cause = f"{system.strerror} (os error {system.errno})" if isinstance(system, OSError) else error
-        self._errors[connection.name] = cause
+        self.errors[connection.name] = cause
         why = f"MCP client for `{connection.name}` failed to start: MCP startup failed: {cause}" if error else None
         self._report(connection.name, "failed" if error else "ready", self._thread.ids.now() - self._started_ms, why)
 

@@ -38,8 +38,7 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     client.begin(thread, text)
     for warning in settings.warnings(thread.settings.config):
         thread.warn(warning)  # once for the process, and again for the thread
-    if earlier_model not in (None, session.model):
-        thread.warn(f"This session was recorded with model `{earlier_model}` but is resuming with `{session.model}`.")
+    opening.warn_of_new_model(session, earlier_model)
     opening.finish(session)
     images = [{"type": "localImage", "path": path} for given in arguments.all("--image") for path in given.split(",")]
     session.schema, turn = schema, thread.new_turn()

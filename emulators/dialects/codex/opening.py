@@ -35,7 +35,7 @@ def resume(client: CodexClient, past: ThreadHistory, params: Json) -> CodexSessi
     if not store.lock(client.home, id):
         raise InvalidRequest(f"thread {id} already has an active writer")
     rollout = store.Rollout(client.process.ids, past.meta, past.path, past.ordinal)
-    rollout.created, own.tier = past.created, past.settings.get("service_tier")
+    rollout.written, rollout.created, own.tier = True, past.created, past.settings.get("service_tier")
     if not params.get("model"):
         own.model, own.effort = past.settings.get("model", own.model), past.effort or own.effort
     session = _continue(CodexThread(client, rollout, own), past, "resume")
@@ -73,6 +73,11 @@ def restore(session: CodexSession, past: ThreadHistory) -> None:
     thread.user_messages = [prompt_of(item["content"]).text for item in prompts] if notifies else []
     if past.turns:
         session.tokens.overflowed = (past.turns[-1]["error"] or {}).get("codexErrorInfo") == "contextWindowExceeded"
+
+
+def warn_of_new_model(session: CodexSession, earlier: str | None) -> None:
+    if earlier not in (None, model := session.model):
+        session.thread.warn(f"This session was recorded with model `{earlier}` but is resuming with `{model}`.")
 
 
 def finish(session: CodexSession) -> None:

@@ -35,6 +35,8 @@ class CodexSession(AgentSession):
         self.goal = goals.ThreadGoal(self, thread)
         #: Called as the turn ends: each answers a request to interrupt it.
         self.interrupt_replies: list[Callable[[], object]] = []
+        #: What the running turn does in place of asking the model, if anything: "review" or "shell".
+        self.task = ""
         # Each of these is loaded only for a thread that uses it.
         self.hooks: CodexHooks | None = None
         self.hook_warnings: list[str] = []
@@ -57,6 +59,15 @@ class CodexSession(AgentSession):
         self.read_only = settings.policy.mode == "read-only"
         return changed
 
+    def start_task(self, name: str, run: Callable[[], None]) -> None:
+        """Starts a turn that only calls `run`, which also shows the turn as started."""
+        self.task = name
+        self.start(Prompt("", "nudge", run))
+
+    def answer_interrupts(self) -> None:
+        while self.interrupt_replies:
+            self.interrupt_replies.pop(0)()
+
     def steerable(self) -> bool:
         return self.thread.client.interactive and super().steerable()
 
@@ -66,6 +77,9 @@ class CodexSession(AgentSession):
         shown["startedAt"] = self.rollout.updated = self._started_ms // 1000
         thread.first_turn_id = thread.first_turn_id or shown["id"]
         thread.trigger = "goal" if kind == "goal" else None if thread.client.interactive else "exec"
+        if self.task:
+            turn.prompt.native()
+            raise StopTurn(self.task)
         self.rollout.add("event_msg", records.task_started(thread))
         thread.set_status(frames.active())
         thread.notify("turn/started", turn=shown)
@@ -268,8 +282,8 @@ class CodexSession(AgentSession):
         self.rollout.flush()
         if thread.client.many_threads or self.parent:
             self.rollout.close()
-        while self.interrupt_replies:
-            self.interrupt_replies.pop(0)()
+        self.task = ""
+        self.answer_interrupts()
         if thread.client.experimental and (shown["items"] or shown["error"]) and not self.parent:
             thread.notify("thread/readState/changed", readState=frames.read_state(thread.first_turn_id, shown["id"]))
         if status != "failed":

@@ -104,6 +104,8 @@ class Rollout:
         self.created = self.updated = ids.now() // 1000
         #: The number of the next row. A fork counts on from its parent.
         self.ordinal = ordinal
+        #: Whether its file exists.
+        self.written = False
         self._ids = ids
         self._file = RowFile(path) if path else None
         self._unwritten: list[Json] = []
@@ -120,6 +122,7 @@ class Rollout:
             rows, self._unwritten = self._unwritten, []
             if rows and self._file:
                 self._file.append(*rows)
+        self.written = True
 
     def close(self) -> None:
         """Closes the file. A later `flush` opens it again."""

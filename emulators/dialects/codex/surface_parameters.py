@@ -79,6 +79,25 @@ BY_REQUEST = {
     "experimentalFeature/list": "threadId cursor limit",
     "experimentalFeature/enablement/set": "enablement",
     "permissionProfile/list": "cursor limit cwd",
+    "mcpServerStatus/list": "threadId cursor limit detail serverName !connectorId !environmentId",
+    "mcpServer/resource/read": "threadId server uri !_meta !originCallId !environmentId !connectorId !target",
+    "mcpServer/tool/call": "threadId server tool arguments _meta !environmentId",
+    "mcpServer/oauth/login": "threadId name !scopes !timeoutSecs !clientRegistration",
+    "command/exec": """
+        command processId tty size streamStdin streamStdoutStderr outputBytesCap disableOutputCap timeoutMs
+        disableTimeout cwd env sandboxPolicy permissionProfile
+    """,
+    "command/exec/write": "processId deltaBase64 closeStdin",
+    "command/exec/resize": "processId size",
+    "command/exec/terminate": "processId",
+    "thread/shellCommand": "threadId command timeoutMs",
+    "thread/approveGuardianDeniedAction": "threadId ~event",
+    "thread/settings/update": f"""
+        threadId {_SETTINGS} effort sandboxPolicy collaborationMode ~personality ~multiAgentMode ~summary !environments
+        !disabledPluginIds
+    """,
+    "review/start": "threadId target delivery",
+    "fuzzyFileSearch": "query roots ~cancellationToken",
     "fs/readFile": "path",
     "fs/writeFile": "path dataBase64",
     "fs/createDirectory": "path recursive",
@@ -91,6 +110,9 @@ BY_REQUEST = {
 }
 #: The parameters that only a client with the `experimentalApi` capability may send. `*` is the whole request.
 EXPERIMENTAL = {
+    "collaborationMode/list": "*",
+    "command/exec": "permissionProfile",
+    "thread/settings/update": "*",
     "thread/start": "dynamicTools environments experimentalRawEvents permissions runtimeWorkspaceRoots",
     "thread/resume": "history initialTurnsPage path permissions runtimeWorkspaceRoots",
     "thread/fork": "beforeTurnId path permissions runtimeWorkspaceRoots",

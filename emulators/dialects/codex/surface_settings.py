@@ -31,7 +31,7 @@ SETTINGS = SurfaceSection(
         allow_login_shell features hooks notify profile projects.*.trust_level project_root_markers
         project_doc_fallback_filenames project_doc_max_bytes hide_agent_reasoning suppress_unstable_features_warning
         agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled
-        skills.config skills.bundled skills.include_instructions model_auto_compact_token_limit
+        review_model skills.config skills.bundled skills.include_instructions model_auto_compact_token_limit
     """
     + _under("agents", "max_threads max_concurrent_threads_per_session default_subagent_model")
     + _under("agents", "default_subagent_reasoning_effort *.description *.config_file *.nickname_candidates")
@@ -53,7 +53,7 @@ SETTINGS = SurfaceSection(
         include_permissions_instructions js_repl_node_module_dirs js_repl_node_path log_dir mcp_oauth_callback_port
         mcp_oauth_callback_url mcp_oauth_credentials_store memories
         model_verbosity notice openai_base_url oss_provider otel personality plan_mode_reasoning_effort profiles
-        realtime responses responses_api_metadata review_model show_raw_agent_reasoning sqlite_home
+        realtime responses responses_api_metadata show_raw_agent_reasoning sqlite_home
         tool_suggest tools.web_search web_search windows agents.job_max_runtime_seconds agents.interrupt_message
         tui plugins.*.enabled=false skills.max_context_tokens
     """

@@ -63,6 +63,8 @@ class ThreadSettings:
 
 
 class CodexThread:
+    shows_rate_limits = True
+
     def __init__(
         self, client: CodexClient, rollout: Rollout, settings: ThreadSettings, parent: "CodexThread | None" = None
     ) -> None:

@@ -48,7 +48,7 @@ class TokenCounter:
         if thread.usage:
             thread.rollout.add("event_msg", records.token_count(thread.usage, self._estimated))
             thread.notify_in_turn("thread/tokenUsage/updated", tokenUsage=thread.usage)
-        if thread.id not in thread.client.unsubscribed:
+        if thread.shows_rate_limits and thread.id not in thread.client.unsubscribed:
             thread.client.notify("account/rateLimits/updated", {"rateLimits": frames.RATE_LIMITS})
 
     def overflow(self) -> None:

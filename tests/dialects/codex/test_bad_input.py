@@ -93,6 +93,10 @@ def test_every_request_with_an_odd_field_is_answered(agentemu, method):
             "enabled": False,
             "path": os.path.abspath("made"),
             "dataBase64": "",
+            "command": ["true"] if method == "command/exec" else "true",
+            "target": {"type": "uncommittedChanges"},
+            "roots": ["."],
+            **dict.fromkeys(("processId", "server", "tool", "uri", "query"), "x"),
         }
         fields = [*(methods.find(method)[1] or {}).get("properties", ()), "outputSchema", "cwd"]
         for params in [*ODD, *(good | {field: value} for field in fields for value in ODD)]:
@@ -177,8 +181,8 @@ def test_what_is_not_emulated_says_so(agentemu, argv):
 
 def test_a_real_request_that_is_not_emulated_is_no_violation(agentemu):
     with Server() as server:
-        assert server.response("review/start", {})["error"]["message"].endswith("review/start is not emulated")
-    assert [one.details["what"] for one in agentemu.unemulated] == ["request review/start"]
+        assert server.response("feedback/upload", {})["error"]["message"].endswith("feedback/upload is not emulated")
+    assert [one.details["what"] for one in agentemu.unemulated] == ["request feedback/upload"]
 
 
 @pytest.mark.parametrize("argv", ["--help", "exec -h", "help exec", "exec resume --help", "app-server --help"])

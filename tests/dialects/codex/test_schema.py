@@ -17,6 +17,7 @@ from tests.dialects.codex.test_script import PRETENDED
 SCENARIOS = [one for one in scenario.scenarios("codex") if all(run.talk and "app-server" in run.cmd for run in one.run)]
 #: The responses that are not named after their requests' parameters.
 RESPONSES = {
+    "config/mcpServer/reload": "McpServerRefreshResponse",
     "account/logout": "LogoutAccountResponse",
     "configRequirements/read": "ConfigRequirementsReadResponse",
     **dict.fromkeys(("config/value/write", "config/batchWrite", "modelProvider/default/set"), "ConfigWriteResponse"),

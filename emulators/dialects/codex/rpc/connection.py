@@ -1,5 +1,6 @@
 """The app server's state: its loaded threads, and what its client has asked for."""
 
+from emulators.dialects.codex import frames, store
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.session import CodexSession
@@ -44,6 +45,30 @@ class AppServer(CodexClient):
         self.sessions[session.id] = session
         self.many_threads = len(self.sessions) > MANY_THREADS
         return session
+
+    def unload(self, id: str) -> None:
+        if session := self.sessions.pop(id, None):
+            session.goal.state = {}
+            session.interrupt()
+            session.join()
+            if session.hooks:
+                session.hooks.on_close()
+            if session.mcp:
+                session.mcp.close()
+            session.rollout.close()
+            store.lock(self.home, id, release=True)
+            session.record({"event": "close"})
+            self.unsubscribed.discard(id)
+            session.thread.set_status(frames.NOT_LOADED)
+
+    def persist(self, id: str) -> None:
+        """Writes the rollout of a loaded thread, which has no file before its first turn."""
+        if (session := self.sessions.get(id)) and not session.active:
+            session.rollout.flush()
+
+    def refuse_ephemeral(self, id: str, message: str) -> None:
+        if (session := self.sessions.get(id)) and session.rollout.path is None:
+            raise InvalidRequest(message)
 
     def notify(self, method: str, params: Json) -> None:
         if method not in self.opted_out and (params.get("threadId") not in self.unsubscribed or method in BROADCAST):

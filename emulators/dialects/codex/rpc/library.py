@@ -15,6 +15,7 @@ from emulators.hints import Json
 from emulators.protocols.jsonrpc import INVALID_PARAMS, RpcRequest
 from emulators.protocols.notation import Schema, schema
 
+NO_METADATA = "ephemeral thread does not support metadata updates: {}"
 MAX_IDS = 100
 GIT_FIELDS = ("sha", "branch", "originUrl")
 
@@ -25,6 +26,8 @@ def read(app: AppServer, request: RpcRequest) -> None:
         raise InvalidRequest(f"thread not loaded: {id}")
     thread = _shown(app, id, past)
     if request.params.get("includeTurns"):
+        app.refuse_ephemeral(id, "ephemeral threads do not support includeTurns")
+        app.persist(id)
         app.notify("deprecationNotice", {"summary": f"{HYDRATION}; omit `includeTurns`.", "details": None})
         thread["turns"] = app.turns_of(past) if past else []
     request.reply({"thread": thread, "readState": _read_state(past)})
@@ -51,7 +54,8 @@ def list_threads(app: AppServer, request: RpcRequest) -> None:
     if shown:
         back = f"{shown[0][0] + 1}|{shown[0][1]}" if by_position else spell(shown[0][0] + sign)
     result["data"] = [_shown(app, at[1], found[at]) | {"canAcceptDirectInput": None} for at in shown]
-    request.reply(result | {"readStates": {at[1]: _read_state(found[at]) for at in shown}, "backwardsCursor": back})
+    states = {at[1]: _read_state(found[at]) for at in shown if not found[at].meta.get("parent_thread_id")}
+    request.reply(result | {"readStates": states, "backwardsCursor": back})
 
 
 def _matching(app: AppServer, params: Json) -> list[ThreadHistory]:
@@ -130,8 +134,9 @@ def set_name(app: AppServer, request: RpcRequest) -> None:
     id, name = thread_id(request), request.params["name"].strip()
     if not name:
         raise InvalidRequest("thread name must not be empty")
-    if id not in app.sessions:
-        history.by_id(app.home, id)
+    app.refuse_ephemeral(id, NO_METADATA.format(id))
+    app.persist(id)
+    history.by_id(app.home, id)
     store.write_notes(app.home, id, name=name)
     request.reply()
     app.notify("thread/name/updated", {"threadId": id, "threadName": name})
@@ -148,9 +153,8 @@ def update_metadata(app: AppServer, request: RpcRequest) -> None:
         raise InvalidRequest("gitInfo must include at least one field")
     if empty := next((key for key in GIT_FIELDS if changes.get(key) == ""), None):
         raise InvalidRequest(f"gitInfo.{empty} must not be empty")
-    if (session := app.sessions.get(id)) and session.rollout.path is None:
-        raise InvalidRequest(f"ephemeral thread does not support metadata updates: {id}")
-    past = None if session else history.anywhere(app.home, id) or history.by_id(app.home, id)
+    app.refuse_ephemeral(id, NO_METADATA.format(id))
+    past = None if id in app.sessions else history.anywhere(app.home, id) or history.by_id(app.home, id)
     git = (_shown(app, id, past)["gitInfo"] or dict.fromkeys(GIT_FIELDS)) | changes
     store.write_notes(app.home, id, gitInfo=git if any(git.values()) else None)
     request.reply({"thread": _shown(app, id, past) | {"canAcceptDirectInput": None}})

@@ -14,7 +14,6 @@ from emulators.dialects.codex.validation import first_error, struct
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
-NOT_LOADED = {"type": "notLoaded"}
 #: What an injected item of each type must have. One of any other type is accepted and dropped.
 RESPONSE_ITEMS: dict[str, Json] = {
     "message": {"role": str, "content": [{"type": str}]},
@@ -37,10 +36,11 @@ def unsubscribe(app: AppServer, request: RpcRequest) -> None:
 
 def archive(app: AppServer, request: RpcRequest) -> None:
     """Archives the thread, and those of its subagents."""
-    history.by_id(app.home, id := thread_id(request, "session"))
+    app.persist(id := thread_id(request, "session"))
+    history.by_id(app.home, id)
     ids = [id, *(one for one in history.descendants(app.home, id)[::-1] if store.find(app.home, one))]
     for one in ids:
-        _unload(app, one)
+        app.unload(one)
         for path in _files(app, one):
             _move(path, os.path.join(app.home, store.ARCHIVE))
     request.reply()
@@ -66,7 +66,7 @@ def delete(app: AppServer, request: RpcRequest) -> None:
     if not (session or _files(app, id)):
         raise InvalidRequest(f"no rollout found for thread id {id}")
     ids = [*history.descendants(app.home, id)[::-1], id]
-    _unload(app, id)
+    app.unload(id)
     if not store.lock(app.home, id):
         raise InvalidRequest(f"thread {id} already has an active writer")
     store.lock(app.home, id, release=True)
@@ -91,7 +91,7 @@ def revert(app: AppServer, request: RpcRequest) -> None:
     session.join()
     if session.hooks or session.mcp:
         app.process.unemulated("restart of a thread's hooks and MCP servers", request.method)
-    session.thread.set_status(NOT_LOADED)
+    session.thread.set_status(frames.NOT_LOADED)
     past = history.by_id(app.home, session.id)
     start = {one["id"]: ordinal for one, ordinal in zip(past.turns, past.starts, strict=True)}.get(turn)
     if start is not None:
@@ -133,24 +133,18 @@ def inject_items(app: AppServer, request: RpcRequest) -> None:
         for item in (item for item in given if item["type"] in RESPONSE_ITEMS):
             named = {"id": f"msg_{app.process.ids.uuid7()}"} if item["type"] == "message" else {}
             session.rollout.add("response_item", named | item)
+            session.thread.history += [item] if named else []
         session.rollout.flush()
     request.reply()
 
 
-def _unload(app: AppServer, id: str) -> None:
-    if session := app.sessions.pop(id, None):
-        session.goal.state = {}
-        session.interrupt()
-        session.join()
-        if session.hooks:
-            session.hooks.on_close()
-        if session.mcp:
-            session.mcp.close()
-        session.rollout.close()
-        store.lock(app.home, id, release=True)
-        session.record({"event": "close"})
-        app.unsubscribed.discard(id)
-        session.thread.set_status(NOT_LOADED)
+def approve_denied_action(app: AppServer, request: RpcRequest) -> None:
+    """codex only tells its model, which no script can notice."""
+    event = struct("GuardianAssessmentEvent", {"id": str, "status": str, "action": dict})
+    if error := first_error(request.params["event"], event):
+        raise InvalidRequest(f"invalid Guardian denial event: {error}", violation=True)
+    app.session(request)
+    request.reply()
 
 
 def _files(app: AppServer, id: str) -> list[str]:
@@ -162,6 +156,7 @@ def _move(path: str, folder: str) -> None:
     os.replace(path, os.path.join(folder, os.path.basename(path)))
 
 
+_APPROVAL = struct("ThreadApproveGuardianDeniedActionParams", THREAD | {"event": object})
 METHODS = {
     "thread/unsubscribe": (unsubscribe, struct("ThreadUnsubscribeParams", THREAD)),
     "thread/archive": (archive, struct("ThreadArchiveParams", THREAD)),
@@ -169,4 +164,5 @@ METHODS = {
     "thread/delete": (delete, struct("ThreadDeleteParams", THREAD)),
     "thread/revert": (revert, struct("ThreadRevertParams", THREAD | {"beforeTurnId": str})),
     "thread/inject_items": (inject_items, struct("ThreadInjectItemsParams", THREAD | {"items": list})),
+    "thread/approveGuardianDeniedAction": (approve_denied_action, _APPROVAL),
 }

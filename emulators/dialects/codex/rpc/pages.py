@@ -3,18 +3,21 @@
 from emulators import jsontext
 from emulators.dialects.codex import history
 from emulators.dialects.codex.client import InvalidRequest
-from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.rpc import results
 from emulators.dialects.codex.rpc.connection import AppServer, bad_params, first_page, thread_id
 from emulators.dialects.codex.rpc.params import SORTED_PAGE, THREAD
 from emulators.dialects.codex.validation import struct
 from emulators.hints import Json
-from emulators.protocols.jsonrpc import RpcRequest
+from emulators.protocols.jsonrpc import METHOD_NOT_FOUND, RpcRequest
 from emulators.protocols.notation import Schema, schema, tagged
 
 
 def list_turns(app: AppServer, request: RpcRequest) -> None:
-    past, view, data = _history(app, request), request.params.get("itemsView") or "summary", {}
+    app.refuse_ephemeral(id := thread_id(request), "ephemeral threads do not support thread/turns/list")
+    if not (past := history.anywhere(app.home, id)):
+        early = f"thread {id} is not materialized yet; thread/turns/list is unavailable before first user message"
+        raise InvalidRequest(early if id in app.sessions else f"thread not loaded: {id}")
+    view, data = request.params.get("itemsView") or "summary", {}
     for ordinal, turn in zip(past.starts, app.turns_of(past), strict=True):
         data[ordinal] = turn | {"items": _viewed(turn["items"], view), "itemsView": view, "metadata": None}
     request.reply(_page_of_rows(request, "turns", data, request.params.get("sortDirection") != "asc"))
@@ -22,9 +25,11 @@ def list_turns(app: AppServer, request: RpcRequest) -> None:
 
 def list_items(app: AppServer, request: RpcRequest) -> None:
     params = request.params
+    if not (past := history.anywhere(app.home, thread_id(request))):
+        raise InvalidRequest("thread/items/list is not supported yet", code=METHOD_NOT_FOUND)
     data = {
         ordinal: {"turnId": turn, "item": item, **{key: item[key] for key in ("startedAtMs", "completedAtMs")}}
-        for ordinal, (turn, item) in _history(app, request).items.items()
+        for ordinal, (turn, item) in past.items.items()
         if params.get("turnId") in (None, turn)
     }
     if isinstance(anchor := params.get("cursor"), dict):
@@ -34,12 +39,6 @@ def list_items(app: AppServer, request: RpcRequest) -> None:
             raise bad_params("cursor.itemId does not identify an item in the requested history scope")
         params["cursor"] = results.cursor(thread_id(request), results.ITEMS, found[0], included=False)
     request.reply(_page_of_rows(request, results.ITEMS, data, params.get("sortDirection") == "desc"))
-
-
-def _history(app: AppServer, request: RpcRequest) -> ThreadHistory:
-    if past := history.anywhere(app.home, id := thread_id(request)):
-        return past
-    raise InvalidRequest(f"thread not loaded: {id}")
 
 
 def _page_of_rows(request: RpcRequest, kind: str, entries: dict[int, Json], descending: bool) -> Json:

@@ -1,7 +1,7 @@
 """How the app server describes a thread in its results."""
 
 from emulators import jsontext
-from emulators.dialects.codex import store
+from emulators.dialects.codex import frames, store
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.thread import CodexThread
 from emulators.hints import Json
@@ -36,7 +36,7 @@ def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None
         "createdAt": rollout.created,
         "updatedAt": rollout.updated,
         "recencyAt": rollout.updated,
-        "status": {"type": "notLoaded"},
+        "status": frames.NOT_LOADED,
         "path": rollout.path,
         "cwd": meta["cwd"],
         "cliVersion": meta.get("cli_version", ""),
@@ -46,7 +46,7 @@ def _thread(home: str, rollout: store.Rollout | ThreadHistory, model: str | None
         "threadSource": meta.get("thread_source"),
         "agentNickname": meta.get("agent_nickname"),
         "agentRole": meta.get("agent_role"),
-        "gitInfo": notes.get("gitInfo", known if rollout.preview or isinstance(rollout, ThreadHistory) else None),
+        "gitInfo": notes.get("gitInfo", known if isinstance(rollout, ThreadHistory) or rollout.written else None),
         "name": notes.get("name"),
         "daybreakEnabled": None,
         "daybreakProgramPropagationEnrolled": None,

@@ -61,10 +61,8 @@ def move(app: AppServer, request: RpcRequest) -> None:
     id, section, before = thread_id(request), request.params["sectionId"], request.params.get("beforeThreadId")
     if before and not section:
         raise InvalidRequest("beforeThreadId requires a non-null sectionId", violation=True)
-    if (session := app.sessions.get(id)) and session.rollout.path is None:
-        raise InvalidRequest(f"ephemeral thread does not support section moves: {id}")
-    if session and not session.active:
-        session.rollout.flush()  # before its first turn it has no file
+    app.refuse_ephemeral(id, f"ephemeral thread does not support section moves: {id}")
+    app.persist(id)
     if not history.anywhere(app.home, id):
         raise InvalidRequest(f"thread not found: {id}")
     if section is not None and section not in store.sections(app.home):

@@ -5,6 +5,7 @@ from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.rpc import results
 from emulators.dialects.codex.rpc.connection import AppServer, thread_id
+from emulators.dialects.codex.session import CodexSession
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
 
@@ -20,13 +21,16 @@ def start(app: AppServer, request: RpcRequest) -> None:
 
 
 def resume(app: AppServer, request: RpcRequest) -> None:
-    """Loads a thread. One that is loaded already keeps its settings."""
-    past = history.by_id(app.home, id := thread_id(request, "session"))
+    """Loads a thread. One that is loaded keeps its settings, unless it is idle and the client has unsubscribed."""
+    past = _stored(app, id := thread_id(request, "session"))
     turns = _requested_turns(app, request, past)
+    if id in app.unsubscribed and not app.sessions[id].active and _would_change(app.sessions[id], request.params):
+        app.unload(id)
     app.unsubscribed.discard(id)
     session = loaded = app.sessions.get(id)
     if session is None:
         session = app.add(opening.resume(app, past, request.params))
+        opening.warn_of_new_model(session, past.model)
         session.thread.set_status(frames.IDLE)
         if goal := store.read_notes(app.home, id).get("goal"):
             session.goal.begin(goal)
@@ -45,7 +49,7 @@ def resume(app: AppServer, request: RpcRequest) -> None:
 
 
 def fork(app: AppServer, request: RpcRequest) -> None:
-    past = history.by_id(app.home, id := thread_id(request, "session"))
+    past = _stored(app, id := thread_id(request, "session"))
     last = request.params.get("lastTurnId")
     if named := last or request.params.get("beforeTurnId"):
         ids = [turn["id"] for turn in past.turns]
@@ -62,6 +66,19 @@ def fork(app: AppServer, request: RpcRequest) -> None:
         session.thread.notify("thread/tokenUsage/updated", turnId=past.usage_turn, tokenUsage=past.usage)
     app.notify("thread/started", {"thread": results.loaded_thread(session.thread)})
     opening.finish(session)
+
+
+def _stored(app: AppServer, id: str) -> ThreadHistory:
+    if store.find(app.home, id, store.ARCHIVE):
+        raise InvalidRequest(f"session {id} is archived. Run `codex unarchive {id}` to unarchive it first.")
+    return history.by_id(app.home, id)
+
+
+def _would_change(session: CodexSession, params: Json) -> bool:
+    now = results.opened(session.thread) | {"sandbox": session.thread.settings.policy.mode}
+    compared = ("model", "modelProvider", "serviceTier", "cwd", "approvalPolicy", "approvalsReviewer", "sandbox")
+    others = ("config", "baseInstructions", "developerInstructions", "permissions")
+    return any(params.get(key) not in (None, now.get(key)) for key in (*compared, *others))
 
 
 def _requested_turns(app: AppServer, request: RpcRequest, past: ThreadHistory) -> list[Json]:

@@ -1,5 +1,6 @@
 """The requests that start, steer and end turns."""
 
+from emulators.dialects.codex import frames
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc import results
 from emulators.dialects.codex.rpc.connection import AppServer
@@ -7,22 +8,19 @@ from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.dialects.codex.settings import CodexConfigError
 from emulators.engine.events import Prompt
 from emulators.hints import Json
-from emulators.protocols.jsonrpc import RpcRequest
+from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_REQUEST, RpcError, RpcRequest
 
 
 def start(app: AppServer, request: RpcRequest) -> None:
     """Starts a turn, or steers the running one."""
     session, params = app.session(request), request.params
-    if params.get("permissions") and params.get("sandboxPolicy"):
-        raise InvalidRequest("`permissions` cannot be combined with `sandboxPolicy`", violation=True)
     _refuse_remote_images(params["input"])
     with session.lock:
-        try:
-            changed = session.configure(params)
-        except CodexConfigError as error:
-            raise InvalidRequest(f"failed to load configuration: {error.reason}") from None
-        if changed and app.experimental:
-            session.thread.notify("thread/settings/updated", threadSettings=results.thread_settings(session.thread))
+        if session.task == "review":
+            why = "ActiveTurnNotSteerable { turn_kind: Review }"
+            raise InvalidRequest(f"failed to submit turn input: {why}", code=INTERNAL_ERROR)
+        if _configure(session, params) and app.experimental:
+            _show_settings(session)
         if session.active:
             request.reply({"turn": session.thread.turn | {"startedAt": None}})
             _join_turn(session, request)
@@ -31,6 +29,28 @@ def start(app: AppServer, request: RpcRequest) -> None:
         session.schema = schema if schema is None or isinstance(schema, dict) else {}
         request.reply({"turn": session.thread.new_turn()})
         session.start(prompt_of(params["input"], params.get("clientUserMessageId")))
+
+
+def update_settings(app: AppServer, request: RpcRequest) -> None:
+    session = app.session(request)
+    with session.lock:
+        changed = _configure(session, request.params)
+        request.reply()
+        if changed:
+            _show_settings(session)
+
+
+def _configure(session: CodexSession, params: Json) -> bool:
+    if params.get("permissions") and params.get("sandboxPolicy"):
+        raise InvalidRequest("`permissions` cannot be combined with `sandboxPolicy`", violation=True)
+    try:
+        return session.configure(params)
+    except CodexConfigError as error:
+        raise InvalidRequest(f"failed to load configuration: {error.reason}") from None
+
+
+def _show_settings(session: CodexSession) -> None:
+    session.thread.notify("thread/settings/updated", threadSettings=results.thread_settings(session.thread))
 
 
 def steer(app: AppServer, request: RpcRequest) -> None:
@@ -43,6 +63,9 @@ def steer(app: AppServer, request: RpcRequest) -> None:
             raise InvalidRequest(f"expected active turn id `{expected}` but found `{id}`")
         if not request.params["input"]:
             raise InvalidRequest("input must not be empty", violation=True)
+        if session.task == "review":
+            error = frames.error("cannot steer a review turn", {"activeTurnNotSteerable": {"turnKind": "review"}})
+            raise RpcError(INVALID_REQUEST, error["message"], error)
         request.reply({"turnId": id})
         _join_turn(session, request)
 

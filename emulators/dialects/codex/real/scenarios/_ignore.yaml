@@ -23,6 +23,7 @@
   text:
     - '(?<=Under-development features enabled: default_mode_request_user_input\.).*'
     - '(?<=`excludeTurns: true`).*|(?<=omit `includeTurns`).*'
+    - '(?<=resuming with `gpt-5.5`\.).*'
     - '(?<=resuming with `gpt-6.3-astra`\.).*'
     - '(?<=is not valid JSON: ).*'
     - '(?<=to fit the budget\.).*|(?<=`project_doc_max_bytes` setting\.).*'
@@ -45,7 +46,7 @@
   text: '(?<="rolloutOrdinal":)\d+'
 
 - why: The size of a compacted history follows from the vendor's prompts.
-  only: [hooks/compaction-and-interrupt, turns/compaction, turns/text, steps/compact]
+  only: [hooks/compaction-and-interrupt, turns/compaction, turns/text, steps/compact, requests/states]
   in: {params: {tokenUsage: {last: {inputTokens: 0}}}}
   number: last.totalTokens
 
@@ -105,7 +106,7 @@
   join: params.delta
 
 - why: Whether a quick command's output is also streamed is a race.
-  only: [hooks/*, permissions/*, tools/*, threads/*, steps/compact, steps/parallel, steps/subagents, project/*]
+  only: [hooks/*, permissions/*, tools/*, threads/*, requests/review, steps/compact, steps/parallel, steps/subagents, project/*]
   compared_in: turns/interrupts
   frame: {method: item/commandExecution/outputDelta}
 
@@ -141,7 +142,7 @@
     - '(?<=expected `description` or `hooks`).*'
 
 - why: A thread's warnings may come before or after `thread/started`.
-  only: [hooks/*, settings/warnings, steps/*, project/*]
+  only: [hooks/*, settings/warnings, steps/*, project/*, requests/states]
   unordered: {method: warning}
 
 - why: The vendor's descriptions of its features, which it lists in an order of its own.
@@ -150,5 +151,13 @@
   sorted: result.data
 
 - why: A layer's version is a digest of its settings, which hold the stub's address.
-  only: requests/config
+  only: [requests/config, requests/mcp]
   id: '(?P<sha>sha256:[0-9a-f]{64})'
+
+- why: The rest of the vendor's prompt for a review.
+  only: requests/review
+  text: '(?<=Review the current code changes).*|(?<=the base branch .main.).*|(?<=by commit 1234567890).*'
+
+- why: A command's answer and its output come at the same time as the answers to requests about it.
+  only: requests/commands
+  unordered: [{method: command/exec/outputDelta}, {result: {exitCode: $>code}}]

@@ -332,3 +332,262 @@ config:
       - expect: {id: 27}
       - send: {id: 28, method: account/login/cancel, params: {loginId: $uuid1}}
       - expect: {id: 28}
+      - send: {id: 29, method: modelProvider/list, params: {}}
+      - expect: {id: 29}
+      - send: {id: 30, method: modelProvider/capabilities/read, params: {}}
+      - expect: {id: 30}
+
+search:
+  git: false
+  files: {src/main_file.py: "", src/MainFile.ts: "", docs/domain.md: "", mainly/x.py: "", a/.b/main: ""}
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - send: {id: 11, method: fuzzyFileSearch, params: {query: Main, roots: [$work]}}
+      - expect: {id: 11}
+      - send: {id: 12, method: fuzzyFileSearch, params: {query: mf, roots: [$work]}}
+      - expect: {id: 12}
+      - send: {id: 13, method: fuzzyFileSearch, params: {query: ain, roots: [$work]}}
+      - expect: {id: 13}
+      - send: {id: 14, method: fuzzyFileSearch, params: {query: src, roots: [$work]}}
+      - expect: {id: 14}
+      - send: {id: 15, method: fuzzyFileSearch, params: {query: src py, roots: [$work]}}
+      - expect: {id: 15}
+      - send: {id: 16, method: fuzzyFileSearch, params: {query: "", roots: [$work]}}
+      - expect: {id: 16}
+
+mcp:
+  files:
+    $config/config.toml: |
+      [mcp_servers]
+      a = {command = "$root/server", disabled_tools = ["off"], required = true}
+      b = {command = "$root/server", enabled = false}
+    $root/server: |
+      #!/usr/bin/env node
+      const results = {
+        initialize: () => ({protocolVersion: "2025-06-18", capabilities: {tools: {}}, serverInfo: {name: "s", version: "1"}}),
+        "tools/list": () => ({tools: ["echo", "off"].map((name) => ({name, inputSchema: {type: "object"}}))}),
+        "tools/call": (params) => ({content: [], structuredContent: {...params.arguments, ...params._meta}}),
+        "resources/list": (params) =>
+          params?.cursor ? {resources: [{uri: "a://2", name: "two"}]} : {resources: [{uri: "a://1", name: "one"}], nextCursor: "2"},
+        "resources/read": ({uri}) => uri === "a://1" && {contents: [{uri, text: "one"}]},
+      };
+      require("readline").createInterface({input: process.stdin}).on("line", (line) => {
+        const {id, method, params} = JSON.parse(line), result = results[method]?.(params);
+        const outcome = result ? {result} : {error: {code: -32601, message: "no such thing"}};
+        if (id !== undefined) console.log(JSON.stringify({jsonrpc: "2.0", id, ...outcome}));
+      });
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - send: {id: 11, method: mcpServerStatus/list, params: {limit: 1}}
+      - expect: {id: 11}
+      - send: {id: 12, method: mcpServerStatus/list, params: {cursor: "1"}}
+      - expect: {id: 12}
+      - send: {id: 13, method: mcpServer/resource/read, params: {server: a, uri: "a://1"}}
+      - expect: {id: 13}
+      - *open
+      - *opened
+      - seen: {method: mcpServer/startupStatus/updated, params: {status: ready}}
+      - send: {id: 14, method: mcpServerStatus/list, params: {threadId: $thread, detail: toolsAndAuthOnly}}
+      - expect: {id: 14}
+      - send: {id: 15, method: mcpServer/resource/read, params: {threadId: $thread, server: a, uri: "a://2"}}
+      - expect: {id: 15}
+      - send:
+          id: 16
+          method: mcpServer/tool/call
+          params: {threadId: $thread, server: a, tool: echo, arguments: {n: 1}, _meta: {m: 2}}
+      - expect: {id: 16}
+      - send: {id: 17, method: mcpServer/tool/call, params: {threadId: $thread, server: a, tool: "off"}}
+      - expect: {id: 17}
+      - send: {id: 18, method: mcpServer/tool/call, params: {threadId: $thread, server: b, tool: echo}}
+      - expect: {id: 18}
+      - send: {id: 19, method: mcpServer/oauth/login, params: {name: a}}
+      - expect: {id: 19}
+      - send:
+          id: 20
+          method: config/value/write
+          params: {keyPath: mcp_servers.b.enabled, value: true, mergeStrategy: replace}
+      - expect: {id: 20}
+      - send: {id: 21, method: config/mcpServer/reload}
+      - expect: {id: 21}
+      - seen: {method: mcpServer/startupStatus/updated, params: {name: b, status: ready}}
+      - send: {id: 22, method: mcpServer/tool/call, params: {threadId: $thread, server: b, tool: echo}}
+      - expect: {id: 22}
+
+commands:
+  run:
+    cmd: codex app-server -c sandbox_mode=danger-full-access
+    talk:
+      - *hello
+      - *greeted
+      - send:
+          id: 11
+          method: command/exec
+          params: {command: [sh, -c, 'echo "$A$HOME"; echo b >&2; exit 3'], env: {A: "1", HOME: null}}
+      - expect: {id: 11}
+      - send: {id: 12, method: command/exec, params: {command: [echo, abcdef], outputBytesCap: 3}}
+      - expect: {id: 12}
+      - send: {id: 13, method: command/exec, params: {command: [sleep, "99"], timeoutMs: 1}}
+      - expect: {id: 13}
+      - send:
+          id: 14
+          method: command/exec
+          params: {command: [sh, -c, touch made 2>/dev/null], sandboxPolicy: {type: readOnly}}
+      - expect: {id: 14}
+      - send: {id: 15, method: command/exec, params: {command: [/no/such]}}
+      - expect: {id: 15}
+      - send: {id: 16, method: command/exec, params: {command: [cat], tty: true}}
+      - expect: {id: 16}
+      - send:
+          id: 17
+          method: command/exec
+          params: {command: [sh, -c, printf up; exec cat], processId: p, streamStdin: true, streamStdoutStderr: true}
+      - expect: {method: command/exec/outputDelta}
+      - send: {id: 18, method: command/exec, params: {command: [cat], processId: p}}
+      - expect: {id: 18}
+      - send: {id: 19, method: command/exec/resize, params: {processId: p, size: {rows: 1, cols: 1}}}
+      - expect: {id: 19}
+      - send: {id: 20, method: command/exec/write, params: {processId: p, deltaBase64: aGk=, closeStdin: true}}
+      - expect: {id: 20}
+      - seen: {id: 17}
+      - send:
+          id: 21
+          method: command/exec
+          params: {command: [sh, -c, 'printf %s "$(stty size)"; sleep 99'], processId: t, tty: true, size: {rows: 5, cols: 6}}
+      - expect: {method: command/exec/outputDelta, params: {processId: t}}
+      - send: {id: 22, method: command/exec/terminate, params: {processId: t}}
+      - expect: {id: 22}
+      - seen: {id: 21}
+      - send: {id: 23, method: command/exec/terminate, params: {processId: none}}
+      - expect: {id: 23}
+      - *open
+      - *opened
+      - send: {id: 24, method: thread/shellCommand, params: {threadId: $thread, command: echo hi; exit 2}}
+      - expect: {id: 24}
+      - *done
+      - send: {id: 25, method: thread/shellCommand, params: {threadId: $thread, command: touch started; sleep 99}}
+      - expect: {id: 25}
+      - exists: started
+      - send: {id: 26, method: turn/interrupt, params: {threadId: $thread, turnId: ""}}
+      - expect: {id: 26}
+      - *done
+      - send: {id: 27, method: thread/turns/list, params: {threadId: $thread, itemsView: full}}
+      - expect: {id: 27}
+
+review:
+  script:
+    turns:
+      - {when: {prompt: look}, steps: [{think: Hm.}, {say: Looking.}, {shell: echo hi}, {say: Fine.}]}
+      - when: {prompt: the base branch 'main'}
+        reply:
+          findings:
+            - title: Bad
+              body: "It is bad.\nVery."
+              confidence_score: 0.5
+              priority: 1
+              code_location: {absolute_file_path: /a.txt, line_range: {start: 1, end: 2}}
+          overall_correctness: patch is incorrect
+          overall_explanation: One bug.
+          overall_confidence_score: 0.5
+      - {when: {prompt: current code changes}, steps: [{fail: auth}]}
+      - {when: {prompt: commit 1234567890}, steps: [{shell: "true"}, {sleep: 99}]}
+      - {when: {prompt: go, turn: 1}, reply: Going on.}
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - *open
+      - *opened
+      - send:
+          id: 11
+          method: review/start
+          params: {threadId: $thread, target: {type: custom, instructions: " look "}}
+      - expect: {id: 11}
+      - *done
+      - send: {id: 12, method: thread/turns/list, params: {threadId: $thread, itemsView: full}}
+      - expect: {id: 12}
+      - send: {id: 13, method: review/start, params: {threadId: $thread, target: {type: baseBranch, branch: main}}}
+      - expect: {id: 13}
+      - *done
+      - send: {id: 14, method: review/start, params: {threadId: $thread, target: {type: uncommittedChanges}}}
+      - expect: {id: 14}
+      - *done
+      - send:
+          id: 15
+          method: review/start
+          params: {threadId: $thread, target: {type: commit, sha: "1234567890", title: T}}
+      - expect: {id: 15, result: {turn: {id: $>turn}}}
+      - expect: {method: account/rateLimits/updated}
+      - send:
+          id: 16
+          method: turn/steer
+          params: {threadId: $thread, expectedTurnId: $turn, input: [{type: text, text: more}]}
+      - expect: {id: 16}
+      - send: {id: 17, method: turn/interrupt, params: {threadId: $thread, turnId: $turn}}
+      - expect: {id: 17}
+      - *done
+      - send: {id: 18, method: review/start, params: {threadId: $thread, target: {type: custom, instructions: ""}}}
+      - expect: {id: 18}
+      - *go
+      - *done
+
+states:
+  script:
+    turns:
+      - {when: {turn: 1, model: gpt-6-sol}, reply: First.}
+      - {when: {turn: 2, system: be brief}, reply: Second.}
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello_all
+      - *greeted
+      - send: {id: 11, method: collaborationMode/list, params: {}}
+      - expect: {id: 11}
+      - send: {id: 12, method: thread/start, params: {ephemeral: true}}
+      - expect: {id: 12}
+      - *opened
+      - send: {id: 13, method: thread/turns/list, params: {threadId: $thread}}
+      - expect: {id: 13}
+      - send: {id: 14, method: thread/read, params: {threadId: $thread, includeTurns: true}}
+      - expect: {id: 14}
+      - send: {id: 15, method: thread/name/set, params: {threadId: $thread, name: mine}}
+      - expect: {id: 15}
+      - send: {id: 16, method: thread/delete, params: {threadId: $thread}}
+      - expect: {id: 16}
+      - *open
+      - *opened
+      - send: {id: 17, method: thread/turns/list, params: {threadId: $thread}}
+      - expect: {id: 17}
+      - send: {id: 18, method: thread/items/list, params: {threadId: $thread}}
+      - expect: {id: 18}
+      - send: {id: 19, method: thread/resume, params: {threadId: $thread}}
+      - expect: {id: 19}
+      - send: {id: 20, method: thread/settings/update, params: {threadId: $thread, model: gpt-6-sol}}
+      - expect: {id: 20}
+      - seen: {method: thread/settings/updated}
+      - *go
+      - *done
+      - send: {id: 21, method: thread/approveGuardianDeniedAction, params: {threadId: $thread, event: {id: a}}}
+      - expect: {id: 21}
+      - send: {id: 22, method: thread/unsubscribe, params: {threadId: $thread}}
+      - expect: {id: 22}
+      - send:
+          id: 23
+          method: thread/resume
+          params: {threadId: $thread, excludeTurns: true, model: gpt-5.5, developerInstructions: be brief}
+      - expect: {id: 23}
+      - expect: {method: thread/goal/cleared}
+      - send: {id: 24, method: turn/start, params: {threadId: $thread, input: [{type: text, text: again}]}}
+      - expect: {id: 24}
+      - *done
+      - send: {id: 25, method: thread/archive, params: {threadId: $thread}}
+      - expect: {id: 25}
+      - expect: {method: thread/archived}
+      - send: {id: 26, method: thread/resume, params: {threadId: $thread}}
+      - expect: {id: 26}
