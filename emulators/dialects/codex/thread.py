@@ -84,6 +84,8 @@ class CodexThread:
         #: What started the turn, if not the app server's client.
         self.trigger: str | None = None
         self.first_turn_id: str | None = None
+        #: During a review, the turn that was shown as started. An interrupt has to name it.
+        self.reviewer_turn_id = ""
         self.user_messages: list[str] = []
         #: Of the model's items, those that a compaction or `when.context` needs.
         self.history: list[Json] = []

@@ -31,20 +31,20 @@ class ReviewerThread(CodexThread):
     shows_rate_limits = False
 
     def notify(self, method: str, **params: object) -> None:
+        parent, item = self.parent, params.get("item")
         if method == "turn/started":
-            self.parent.rollout.add("event_msg", records.task_started(self))
-            self.parent.set_status(frames.active())
-        if method not in HIDDEN:
-            self.parent.notify(method, **params)
-
-    def notify_in_turn(self, method: str, **params: object) -> None:
-        item = params.get("item")
+            parent.rollout.add("event_msg", records.task_started(self))
+            parent.set_status(frames.active())
+            parent.reviewer_turn_id = self.turn["id"]
         ends_message = method == "item/completed" and isinstance(item, dict) and item["type"] == "agentMessage"
         if not (ends_message or method in HIDDEN):
-            self.parent.notify_in_turn(method, **params)
+            parent.notify(method, **params | ({"turnId": parent.turn["id"]} if "turnId" in params else {}))
 
-    def complete_item(self, item: Json) -> Json:
-        shown = super().complete_item(item)
+    def notify_in_turn(self, method: str, **params: object) -> None:
+        self.notify(method, turnId=self.turn["id"], **params)
+
+    def complete_item(self, item: Json, turn_id: str = "") -> Json:
+        shown = super().complete_item(item, turn_id)
         if item["type"] != "AgentMessage":
             row = {"type": "item_completed", "thread_id": self.id, "turn_id": self.turn["id"], "item": item}
             times = {"started_at_ms": shown["startedAtMs"], "completed_at_ms": shown["completedAtMs"]}
@@ -97,6 +97,7 @@ def _review(session: CodexSession, target: Json, hint: str, prompt: str) -> None
     reviewer.thread.new_turn()
     played = reviewer.play(prompt_of([{"type": "text", "text": prompt}]))
     reviewer.record({"event": "close"})
+    thread.reviewer_turn_id = ""
     session.answer_interrupts()
     output = _output(played.last_text) if reviewer.thread.turn["status"] == "completed" and played.last_text else None
     thread.rollout.add("event_msg", records.settings_applied(thread))

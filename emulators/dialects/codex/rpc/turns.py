@@ -87,7 +87,7 @@ def interrupt(app: AppServer, request: RpcRequest) -> None:
     with session.lock:
         if not session.active:
             raise InvalidRequest("no active turn to interrupt")
-        if expected not in ("", id := session.thread.turn["id"]):
+        if expected not in ("", id := session.thread.reviewer_turn_id or session.thread.turn["id"]):
             raise InvalidRequest(f"expected active turn id {expected} but found {id}")
         session.interrupt_replies.append(request.reply)
         session.interrupt()

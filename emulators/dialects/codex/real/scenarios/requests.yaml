@@ -495,7 +495,7 @@ review:
           overall_explanation: One bug.
           overall_confidence_score: 0.5
       - {when: {prompt: current code changes}, steps: [{fail: auth}]}
-      - {when: {prompt: commit 1234567890}, steps: [{shell: "true"}, {sleep: 99}]}
+      - {when: {prompt: commit 1234567890}, steps: [{say: Wait.}, {sleep: 99}]}
       - {when: {prompt: go, turn: 1}, reply: Going on.}
   run:
     cmd: codex app-server
@@ -523,7 +523,8 @@ review:
           method: review/start
           params: {threadId: $thread, target: {type: commit, sha: "1234567890", title: T}}
       - expect: {id: 15, result: {turn: {id: $>turn}}}
-      - expect: {method: account/rateLimits/updated}
+      - expect: {method: turn/started, params: {turn: {id: $>started}}}
+      - expect: {method: item/started, params: {item: {type: agentMessage}}}
       - send:
           id: 16
           method: turn/steer
@@ -531,9 +532,11 @@ review:
       - expect: {id: 16}
       - send: {id: 17, method: turn/interrupt, params: {threadId: $thread, turnId: $turn}}
       - expect: {id: 17}
-      - *done
-      - send: {id: 18, method: review/start, params: {threadId: $thread, target: {type: custom, instructions: ""}}}
+      - send: {id: 18, method: turn/interrupt, params: {threadId: $thread, turnId: $started}}
       - expect: {id: 18}
+      - *done
+      - send: {id: 19, method: review/start, params: {threadId: $thread, target: {type: custom, instructions: ""}}}
+      - expect: {id: 19}
       - *go
       - *done
 
