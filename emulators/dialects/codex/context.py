@@ -11,7 +11,7 @@ SUMMARY = "Another language model"
 #: How the user messages begin that are no prompts.
 ADDED_BY_CLI = re.compile(
     rf"\s*(# AGENTS\.md|{SUMMARY}|<(environment_context|turn_aborted|skill|subagent_notification|user_instructions|"
-    r"user_shell_command|recommended_plugins|codex_internal_context)\b)"
+    r"user_shell_command|user_action|recommended_plugins|codex_internal_context)\b)"
 )
 #: How a part begins in each of codex's own developer messages. Any other such message is from a hook.
 OWN_PART = re.compile(

@@ -101,7 +101,8 @@ class CodexDriver(Driver):
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         about = json.loads(body.get("client_metadata", {}).get("x-codex-turn-metadata", "{}"))
         request = ModelRequest(about.get("thread_id") or body.get("prompt_cache_key", ""), body["model"])
-        request.parent = about.get("parent_thread_id")
+        # A reviewer has a script entry of its own.
+        request.parent = None if about.get("subagent_kind") == "review" else about.get("parent_thread_id")
         request.forked_from = about.get("forked_from_thread_id")
         request.turn = about.get("turn_id")
         request.effort = (body.get("reasoning") or {}).get("effort")

@@ -98,7 +98,6 @@ def _review(session: CodexSession, target: Json, hint: str, prompt: str) -> None
     played = reviewer.play(prompt_of([{"type": "text", "text": prompt}]))
     reviewer.record({"event": "close"})
     thread.reviewer_turn_id = ""
-    session.answer_interrupts()
     output = _output(played.last_text) if reviewer.thread.turn["status"] == "completed" and played.last_text else None
     thread.rollout.add("event_msg", records.settings_applied(thread))
     exited = thread.complete_item({"type": "ExitedReviewMode", "id": ids.uuid7(), "review_output": output})
