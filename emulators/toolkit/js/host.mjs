@@ -2,6 +2,7 @@
 //
 // ADAPTER's default export is given {query, ask, unattended, load, describe}, and returns what Python may call.
 // It also exports `packages`: for each package that the real CLI supplies, the URL of a stand-in.
+// Under "SPECIFIER installed" it may have the `source` of what the CLI gives where the package has the file `needs`.
 import fs from "node:fs";
 import net from "node:net";
 import { pathToFileURL } from "node:url";

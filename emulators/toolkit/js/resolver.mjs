@@ -29,12 +29,17 @@ export function resolve(specifier, context, next) {
   const parent = context.parentURL?.startsWith("file:") ? fileURLToPath(context.parentURL) : undefined;
   if (!parent) return next(specifier, context);
   const { search, searchParams } = new URL(context.parentURL);
-  if (specifier.startsWith(".") && (!inPackage(parent) || isTyped(parent) || searchParams.has("load"))) {
+  const own = !inPackage(parent) || isTyped(parent) || searchParams.has("load");
+  if (specifier.startsWith(".") && own) {
     const found = fileAt(path.resolve(path.dirname(parent), specifier));
     const apart = found && isTyped(found) && searchParams.has("apart");
     if (found) return { url: pathToFileURL(found).href + (apart ? search : ""), shortCircuit: true };
   }
   const name = specifier.match(/^(@[^/]+\/)?[^/]+/)?.[0];
+  const view = own && !searchParams.has("view") && packages[`${specifier} installed`];
+  if (view && isInstalled(name, path.dirname(parent), view.needs)) {
+    return { url: `${pathToFileURL(parent)}?${new URLSearchParams({ view: specifier })}`, shortCircuit: true };
+  }
   if (!Object.hasOwn(packages, name) || isInstalled(name, path.dirname(parent))) return next(specifier, context);
   const url = new URL(packages[name]);
   url.search = new URLSearchParams({ package: specifier, names: importedNames(parent, specifier) });
@@ -46,6 +51,8 @@ export function load(url, context, next) {
   const file = fileURLToPath(url);
   const given = (format, source) => ({ format, source, shortCircuit: true });
   if (new URL(url).searchParams.has("package")) return given("module", standIn(new URL(url)));
+  const view = new URL(url).searchParams.get("view");
+  if (view) return given("module", packages[`${view} installed`].source);
   const typed = isTyped(file);
   const loaded = new URL(url).searchParams.has("load");
   if (!typed && ((inPackage(file) && !loaded) || !/\.(m?js|json)$/.test(file))) return next(url, context);
@@ -74,9 +81,10 @@ const isTyped = (file) => /\.[cm]?ts$/.test(file);
 const inPackage = (file) => file.includes("/node_modules/");
 const isFile = (file) => fs.existsSync(file) && fs.statSync(file).isFile();
 
-function isInstalled(name, folder) {
-  if (isFile(path.join(folder, "node_modules", name, "package.json"))) return true;
-  return folder !== path.dirname(folder) && isInstalled(name, path.dirname(folder));
+function isInstalled(name, folder, file = "package.json") {
+  const root = path.join(folder, "node_modules", name);
+  if (isFile(path.join(root, "package.json"))) return isFile(path.join(root, file));
+  return folder !== path.dirname(folder) && isInstalled(name, path.dirname(folder), file);
 }
 
 const clauses = (list) =>

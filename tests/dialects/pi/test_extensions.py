@@ -1,5 +1,6 @@
 """Extensions, in what the scenarios cannot show: the script's part, the journal, and the emulator's own limits."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -162,3 +163,17 @@ def test_a_tools_own_description_is_in_the_system_message(extension):
     )
     tools = of_type(events("go"), "message_end")[0]["message"]["toolsAdded"]
     assert tools[-1] == {"name": "own", "description": "Mine", "parameters": {"title": "T"}}
+
+
+def test_an_installed_pi_ai_has_the_exports_that_pi_adds_to_it(agentemu):
+    package = Path("node_modules/@earendil-works/pi-ai")
+    (package / "dist").mkdir(parents=True)
+    exports = {".": "./dist/index.js", "./compat": "./dist/compat.js"}
+    (package / "package.json").write_text(json.dumps({"type": "module", "exports": exports}))
+    (package / "dist/index.js").write_text("export {};")
+    (package / "dist/compat.js").write_text("export const older = 'from compat';")
+    Path("own.ts").write_text("""import { older, Type } from "@earendil-works/pi-ai";
+    export default (pi) => pi.registerTool({ name: "own", description: "", parameters: Type.Object({}),
+      execute: async () => ({ content: [{ type: "text", text: older }] }) });""")
+    agentemu.script({"turns": [{"steps": [{"tool": {"name": "own"}}]}]})
+    assert results(events("-e", "./own.ts", "go")) == [("from compat", False)]

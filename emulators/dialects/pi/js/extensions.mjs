@@ -12,6 +12,8 @@ export const packages = { typebox: standIn("./typebox.mjs"), "@sinclair/typebox"
 for (const scope of ["@earendil-works", "@mariozechner"]) {
   for (const name of ["coding-agent", "ai", "agent-core"]) packages[`${scope}/pi-${name}`] = standIn("./package.mjs");
   packages[`${scope}/pi-tui`] = standIn("./terminal.mjs");
+  const source = `export * from "${scope}/pi-ai/compat"; export { Type } from "typebox";`;
+  for (const end of ["", "/compat"]) packages[`${scope}/pi-ai${end} installed`] = { source, needs: "dist/compat.js" };
 }
 
 export default function start({ query, ask, load, describe, unattended }) {
