@@ -65,7 +65,7 @@ class ClaudeAgent:
 
     def tools(self) -> list[str]:
         offered = self.app.tools(self.session.model, self.session.schema is not None)
-        return list(filter(self.tool_filter, toolset.of_agent(self.definition, offered, self.app.rules)))
+        return list(filter(self.tool_filter, toolset.of_agent(self.definition, offered)))
 
     def effort(self) -> str | None:
         """The effort in force. None for a model that takes none."""

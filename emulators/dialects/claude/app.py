@@ -6,7 +6,7 @@ import os
 
 from emulators.dialects.claude import agent_types, flags, layers, notices, settings, toolset, usage
 from emulators.dialects.claude.client import ClaudeClient
-from emulators.dialects.claude.rule_syntax import PermissionRule
+from emulators.dialects.claude.rule_syntax import SOURCE_NAMES, PermissionRule
 from emulators.dialects.claude.spec import SPEC, STORES
 from emulators.dialects.claude.workspace import ClaudeWorkspace
 from emulators.engine.process import Process
@@ -126,7 +126,11 @@ class ClaudeApp:
         self.no_prompts |= layers.is_on([new], "denyInsteadOfPrompting")
 
     def add_rules(self, behavior: str, texts: list[str], source: str, where: str = "") -> None:
-        self.rules[behavior] += [PermissionRule(text, source, where) for text in texts]
+        if texts:
+            rules = self.rules[behavior] + [PermissionRule(text, source, where) for text in texts]
+            self.rules[behavior] = sorted(
+                rules, key=lambda rule: rule.source not in SOURCE_NAMES
+            )  # settings come first
 
     def add_turn_rules(self, behavior: str, texts: list[str]) -> None:
         """Adds rules that hold until `end_turn_rules`. A tool that one of them denies stays on offer."""

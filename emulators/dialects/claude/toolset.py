@@ -53,7 +53,7 @@ def keeps_tasks(env: Mapping[str, str]) -> bool:
     return env.get("CLAUDE_CODE_ENABLE_TASKS", "").lower() not in OFF
 
 
-def of_agent(definition: Json, offered: list[str], rules: RuleTable) -> list[str]:
+def of_agent(definition: Json, offered: list[str]) -> list[str]:
     """The tools that an agent's definition leaves it, in the order in which it names them."""
     if not definition:
         return offered
@@ -62,9 +62,9 @@ def of_agent(definition: Json, offered: list[str], rules: RuleTable) -> list[str
     if "Bash" in denied:
         denied.append("Monitor")
     if definition.get("tools") is not None and "*" not in own:
-        kept = [name for rule in own for name in offered if covers(rule, name)]
-        if "Bash" not in kept and "Bash" in offered:
-            kept += not_denied([name for name in SEARCH_TOOLS if name in own], rules)
+        loses_bash = "Bash" in offered and not any(covers(rule, "Bash") for rule in own)
+        searching = [name for name in SEARCH_TOOLS if loses_bash and name in own]
+        kept = [name for rule in own for name in (*offered, *searching) if covers(rule, name)]
         offered = list(dict.fromkeys([*kept, *(name for name in offered if name == "StructuredOutput")]))
     return [name for name in offered if not any(covers(rule, name) for rule in denied)]
 

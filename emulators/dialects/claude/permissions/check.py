@@ -5,7 +5,7 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.hooks.results import NO_REASON, NO_STDERR, HookResults
 from emulators.dialects.claude.permissions import file_rules, outside, patterns, rules
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict
-from emulators.dialects.claude.rule_syntax import PermissionRule
+from emulators.dialects.claude.rule_syntax import SOURCE_NAMES, PermissionRule
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome
 from emulators.errors import Refusal
@@ -48,7 +48,8 @@ class PermissionCheck:
         if not rule and tool == "Edit":
             verb = "written" if call.name == "Write" else "edited"
             why = f"File is covered by a Read deny rule in your permission settings and cannot be {verb}."
-            rule = file_rules.restricting(app, "deny", "Read", path)
+            whole = (rule for rule in app.rules["deny"] if rule.names("Read") and rule.source in SOURCE_NAMES)
+            rule = next(whole, None) or file_rules.restricting(app, "deny", "Read", path)
         if not rule:
             return None
         self._explain("deny", rule)
@@ -83,7 +84,10 @@ class PermissionCheck:
 
     def decide(self, hooks: HookResults | None) -> ToolOutcome | None:
         app, call = self.app, self.call
-        verdict = self._verdict(hooks)
+        own = rules.own_verdict(app, call)
+        verdict = self._verdict(hooks, own)
+        if any(rule.content for rule in app.rules["deny"] + app.rules["ask"]):  # no mode or hook overrules these
+            verdict.doubt = verdict.doubt or own.doubt
         if call.name == "Bash":
             outside.doubt_command(app, verdict)
         self._explain(verdict.behavior, verdict.rule, verdict)
@@ -123,9 +127,8 @@ class PermissionCheck:
             return self._deny(verdict, NO_ADVICE)
         return self._ask_tool(app.prompt_tool) if app.prompt_tool else self._deny(verdict, {})
 
-    def _verdict(self, hooks: HookResults | None) -> PermissionVerdict:
+    def _verdict(self, hooks: HookResults | None, own: PermissionVerdict) -> PermissionVerdict:
         app, call = self.app, self.call
-        own = rules.own_verdict(app, call)
         if hooks and hooks.decision == "allow" and hooks.updated_input and call.name in rules.INTERACTIVE:
             return own if own.rule else PermissionVerdict("allow", "hook")  # the hook has answered for the user
         if rules.is_final(call, own):

@@ -11,8 +11,13 @@ _ONE_CHARACTER = re.compile(r"\[[^\]]+\]|\\?.", re.DOTALL)
 
 
 def of_tool(rules: list[PermissionRule], tool: str) -> list[tuple[PermissionRule, str]]:
-    """The tool's rules that have something in their brackets, each with that."""
-    return [(rule, rule.content) for rule in rules if rule.tool == tool and rule.content]
+    """The tool's rules that have something in their brackets, each with that. Of equal ones, the last counts."""
+    found = {}
+    for rule in rules:
+        if rule.tool == tool and rule.content:
+            is_anchored = tool != "Bash" and rule.content.lstrip("!").startswith("/")  # its file may say from where
+            found[rule.content, rule.where if is_anchored else ""] = rule, rule.content
+    return list(found.values())
 
 
 def is_command(content: str, command: str) -> bool:

@@ -135,7 +135,7 @@ def verdict(app: ClaudeApp, command: CheckedCommand, line: CheckedLine) -> Permi
         return ask_because(why, None, "sed command requires approval (contains potentially dangerous operations)")
     if accepts and _is_accepted(app, command):
         return PermissionVerdict("allow", "mode")
-    exports = any(re.match(r"export \w+=", it.text) for it in line.commands)
+    exports = any(re.match(r"(\w+=\S* )*export \w+=", it.text) for it in line.commands)
     is_known = (app.workspace.has_shell or not (line.sets_variable or exports)) and not hides_reads
     if is_known and reading.only_reads(command) and not any(_changes_inside(command, it) for it in line.commands):
         return PermissionVerdict("allow", "other")

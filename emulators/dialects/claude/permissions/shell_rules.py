@@ -201,18 +201,19 @@ class ShellCheck:
 
     def _wide_removal(self) -> PermissionVerdict | None:
         """Also looks into the scripts that a shell is given."""
-        commands = list(self.line.commands)
+        commands, folders = list(self.line.commands), [self.app.workspace.cwd]
         for outer in self.line.commands:
             name, *given = programs.unwrapped(outer.words, (*programs.TRANSPARENT, "env", "sudo")) or [""]
+            if name == "cd":
+                folders.append(os.path.join(folders[-1], "".join(given[:1])))
             if os.path.basename(name) not in SHELLS or not given[1:] or not re.fullmatch(r"-\w*c", given[0]):
                 continue
             script = ShellCheck(self.app, given[1])
             for inner in script.commands:
                 inner.folder = outer.folder
             removes = {"rm", "rmdir"} & set(script.names)
-            if removes and outer.after_cd and any(rule.tool == "Edit" for rule in self.rules["deny"]):
-                self.line.doubt = "a removal in a shell's script after a cd"
-            if removes and script._judge().behavior == "deny":
+            after_cd = (shell_paths.denial(self.app, inner, folders[1:]) for inner in script.commands)
+            if removes and (script._judge().behavior == "deny" or any(after_cd)):
                 found = ask("safetyCheck", DENIED_IN_SCRIPT, [], decision_reason=SCRIPT_REASON, **PERSON_ONLY)
                 found.is_wide_removal = True
                 return found

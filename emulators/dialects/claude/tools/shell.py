@@ -67,6 +67,8 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
                 "stopped" if agent.session.cancelled() else "failed" if command.status else "completed"
             )
     output, status, note = command.out.text, command.status or 0, ""
+    if "rg: command not found" in output:
+        app.process.unemulated("own copy of rg, which it uses where none is installed", "Bash")
     if command.timed_out:
         after = f"{limit:g}ms" if limit < 1000 else f"{limit // 1000:g}s"
         return _failure(143, f"Command timed out after {after}\n{output}")

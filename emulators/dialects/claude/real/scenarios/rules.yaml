@@ -48,6 +48,28 @@ denied-commands:
          {permissions: {ask: ['Bash(git push:*)'],
            deny: [Bash(touch *), Bash(false a), Bash(echo * two), Bash(echo * | sort), Read(secret/**), Edit(src/**), Edit(/$work/kept/.env)]}}]
 
+sources:
+  files:
+    <<: *files
+    $config/settings.json: {permissions: {deny: [Read, Bash(make -s*), Edit(src/**)], allow: [Bash(false)]}}
+    .claude/agents/helper.md: "---\nname: helper\ndescription: Helps.\ntools: Write, Grep, Glob\n---\nHelp.\n"
+  script:
+    turns:
+      - when: {prompt: shell}
+        steps:
+          - write: {path: b.txt, content: one}
+          - shell: exec make -s lint
+          - shell: 'false'
+          - shell: cd src && CI=1 export MODE=test
+          - shell: cd src && sh -c 'rm m.py'
+          - say: Done.
+      - steps: [{tool: {name: Grep, input: {pattern: one}}}, {say: Done.}]
+  run:
+    - >-
+      claude -p shell --output-format stream-json --verbose --permission-mode acceptEdits
+      --disallowedTools 'Bash(* lint)' --allowedTools 'Bash(false)'
+    - claude -p search --output-format stream-json --verbose --agent helper --disallowedTools Grep
+
 asked-commands:
   files: *files
   steps:
