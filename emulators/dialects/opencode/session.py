@@ -93,6 +93,13 @@ class OpencodeSession(ReplyingSession):
                     self.start(prompt)
         waiting.wake()
 
+    def interrupt(self) -> bool:
+        """Also ends the session's subagents in the background."""
+        running = super().interrupt()
+        for child in [one for one in list(self.opened.values()) if one.parent is self]:
+            child.interrupt()
+        return running
+
     def abort(self) -> bool:
         """Interrupts the running turn and waits for its end. False if there is none."""
         with self.lock:

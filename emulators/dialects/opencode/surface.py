@@ -76,8 +76,9 @@ PLUGIN_INPUT = SurfaceSection(
     emulated="""
         $ client directory project serverUrl worktree context.abort context.agent context.ask context.callID
         context.directory context.messageID context.metadata context.sessionID context.worktree
+        Bun.$ Bun.env Bun.file Bun.sleep Bun.spawn Bun.spawnSync Bun.which Bun.write
     """,
-    not_emulated="$.braces Bun context.extra context.messages experimental_workspace",
+    not_emulated="$.braces context.extra context.messages experimental_workspace",
 )
 #: From `logout` on, opencode answers "Method not found", as it does to any other.
 ACP_METHODS = SurfaceSection(

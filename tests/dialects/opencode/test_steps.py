@@ -1,5 +1,7 @@
 """Parallel calls, compaction and what a project brings, in what the conform scenarios cannot show."""
 
+import sys
+
 import pytest
 
 from tests.dialects.opencode.driving import run, saying, states, texts, until
@@ -74,3 +76,51 @@ def test_a_range_of_lines_is_attached(serve, work):
     body = saying("hello")
     body["parts"].append({"type": "file", "mime": "text/plain", "url": f"{(work / 'a.txt').as_uri()}?start=2&end=2"})
     assert server.call(f"POST {server.session()}/message", body)["parts"][1]["text"] == "Seen."
+
+
+PROMPT_SERVER = """
+import json, sys
+for request in map(json.loads, sys.stdin):
+    who = request.get("params", {}).get("arguments", {}).get("who")
+    result = {
+        "initialize": {"protocolVersion": "2025-11-25", "capabilities": {"prompts": {}}, "serverInfo": {}},
+        "prompts/list": {"prompts": [{"name": "greet", "arguments": [{"name": "who"}]}]},
+        "prompts/get": {"messages": [{"role": "user", "content": {"type": "text", "text": f"Greet {who}."}}]},
+    }.get(request.get("method"))
+    if result:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+"""
+
+
+def test_a_prompt_of_an_mcp_server_is_a_command(agentemu):
+    config = {"mcp": {"my.server": {"type": "local", "command": [sys.executable, "-c", PROMPT_SERVER]}}}
+    run("--command", "my_server:greet", prompt="Ann", OPENCODE_CONFIG_CONTENT=config)
+    assert agentemu.prompts == ["Greet Ann."]
+
+
+def test_a_subtask_command_takes_one_entry_and_prints_its_reply(agentemu):
+    agentemu.script({"turns": [{"when": {"prompt": "Review"}, "reply": "Fine."}]})
+    lines = run("--command", "review")
+    assert (states(lines)[0]["input"]["command"], texts(lines)) == ("review", ["Fine."])
+
+
+def test_an_abort_ends_a_subagent_in_the_background_after_the_turn(serve):
+    task = {"type": "general", "task": "Wait", "steps": [{"say": "Waiting."}, {"wait": {"file": "never"}}]}
+    entry = {"steps": [{"subagent": task, "background": True}]}
+    server = serve(entry, OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS="true")
+    session, stream = server.session(), server.listen()
+    server.call(f"POST {session}/message", saying("hello"))
+    until(stream, "message.part.delta")
+    server.call(f"POST {session}/abort")
+    aborted = until(stream, "session.error")[-1]["properties"]
+    assert [child["id"] for child in server.call(f"GET {session}/children")] == [aborted["sessionID"]]
+
+
+def test_the_model_goes_on_after_a_summary_that_is_asked_for_as_auto(serve):
+    server = serve({"reply": "ok"})
+    session = server.session()
+    server.call(f"POST {session}/message", saying("hello"))
+    server.call(f"POST {session}/summarize", {"providerID": "anthropic", "modelID": "claude-sonnet-4-5", "auto": True})
+    *_, summary, prompt, reply = server.call(f"GET {session}/message")
+    assert (summary["info"]["summary"], prompt["parts"][0]["metadata"]) == (True, {"compaction_continue": True})
+    assert (reply["info"]["parentID"], reply["info"]["finish"]) == (prompt["info"]["id"], "stop")

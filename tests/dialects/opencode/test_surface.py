@@ -149,12 +149,12 @@ def test_a_plugin_is_told_of_what_it_reaches_for_in_vain(agentemu, work, monkeyp
     (work / ".opencode/plugins/b.js").write_text("""export default async ({ client }) => ({
         auth: {}, "permission.ask": () => {},
         "experimental.chat.messages.transform": (_, output) => { output.messages.length = 0; },
-        "tool.execute.before": async () => { await client.pty.list({}); Bun.file("a"); } });""")
+        "tool.execute.before": async () => { await client.pty.list({}); Bun.serve({}); } });""")
     agentemu.script({"turns": [{"steps": [{"shell": "true"}]}]})
     assert states(run())[0]["status"] == "error"
     assert [what.partition(" (")[0] for what in notices(agentemu)] == [
         *("a plugin that fails in Node.js", "plugin hook auth", "a change to the messages that the model is sent"),
-        *("plugin input client.pty.list", "plugin input Bun"),
+        *("plugin input client.pty.list", "plugin input Bun.serve"),
     ]
 
 

@@ -2,11 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 
+import * as bun from "./bun.mjs";
 import { shell } from "./shell.mjs";
 
 export const packages = {
   "@opencode-ai/plugin": new URL("./plugin.mjs", import.meta.url).href,
   "@opencode-ai/sdk": new URL("./plugin.mjs", import.meta.url).href,
+  bun: new URL("./bun.mjs", import.meta.url).href,
   zod: new URL("./zod.mjs", import.meta.url).href,
 };
 
@@ -105,7 +107,8 @@ export default function start({ query, ask, load, describe }) {
       const given = { ...input, client: client(), $: shell(), serverUrl: new URL(input.serverUrl ?? "http://localhost:4096") };
       lacking(given, "", "experimental_workspace");
       lacking(given.$, "$.", "braces");
-      lacking(globalThis, "", "Bun");
+      const get = (known, name) => known[name] ?? void (typeof name === "string" && query("reached", { name: `Bun.${name}` }));
+      globalThis.Bun = new Proxy({ ...bun }, { get });
       const errors = [];
       const note = (file) => (error) => errors.push([file, describe(error), error instanceof Refusal]);
       for (const file of toolFiles) await loadTools(file).catch(note(file));

@@ -68,7 +68,12 @@ class PluginTool(OpencodeTool):
         finally:
             del plugins.running[self.call.id]
         metadata = done["metadata"] if isinstance(done["metadata"], dict) else {}
-        return CallResult(str(done["title"]), str(done.get("output", "")), metadata)
+        result = CallResult(str(done["title"]), str(done.get("output", "")), metadata)
+        for attached in done["attachments"] if isinstance(done.get("attachments"), list) else ():
+            match attached:
+                case {"type": "file", "mime": str(), "url": str()}:
+                    result.attachments.append(attached)
+        return result
 
     def _ask(self, request: Json) -> None:
         patterns, always = ([str(item) for item in request.get(key, ())] for key in ("patterns", "always"))

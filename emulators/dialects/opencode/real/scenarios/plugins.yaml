@@ -62,3 +62,26 @@ request-hooks:
   script: {turns: [{steps: [{shell: echo hi}, {say: Done.}], usage: {input: 170000, output: 10}}]}
   run:
     - opencode run --format json --title Test hello
+
+bun:
+  git: false
+  files:
+    $config/tools/probe.ts: |
+      import { $ } from "bun";
+      export default {
+        description: "Probes",
+        args: {},
+        async execute() {
+          const size = await Bun.write("out/a.json", '{"a": 1}');
+          const file = Bun.file("out/a.json");
+          const child = Bun.spawn(["sh", "-c", "cat; exit 3"], { stdin: new Blob(["piped"]) });
+          const done = Bun.spawnSync({ cmd: ["sh", "-c", "echo out; echo err >&2"] });
+          await Bun.sleep(1);
+          const found = [size, file.size, await file.json(), await file.exists(), await Bun.file("out").exists()];
+          found.push(await new Response(child.stdout).text(), await child.exited, done.success, `${done.stdout}${done.stderr}`);
+          found.push(await $`echo ${"a b"}`.text(), await Bun.$`echo c`.text(), Bun.which("nonexistent"), Bun.env.OPENCODE);
+          return { output: JSON.stringify(found), attachments: [{ type: "file", mime: "application/pdf", url: "data:application/pdf;base64,JVBERi0=" }] };
+        },
+      };
+  steps: [{tool: {name: probe, input: {}}}]
+  run: opencode run --format json --title Test hello
