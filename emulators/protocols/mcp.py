@@ -1,18 +1,23 @@
-"""A real MCP client: enough of it to list and call a server's tools."""
+"""An MCP client, for the revisions with a handshake and for the stateless one. A dialect subclasses it."""
 
-import os
-import subprocess
+from contextlib import suppress
 from itertools import count
+from time import monotonic
 
-from emulators.engine import process
-from emulators.errors import cause
-from emulators.hints import Json, Mapping, Sequence, Wait
+from emulators.hints import Json, Wait
+from emulators.protocols.mcp_peer import NO_METHOD as NO_METHOD
+from emulators.protocols.mcp_peer import McpPeer, Progress, typed
+from emulators.protocols.mcp_peer import McpTimeout as McpTimeout
+from emulators.protocols.mcp_transport import McpError as McpError
+from emulators.protocols.mcp_transport import McpHttpError as McpHttpError
+from emulators.protocols.mcp_transport import StdioTransport as StdioTransport
+from emulators.protocols.mcp_transport import Transport as Transport
 from emulators.runtime import waiting
-from emulators.runtime.channel import Channel
 
+VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+STATELESS, META = "2026-07-28", "io.modelcontextprotocol/"
 CONNECT_SECONDS = 30
-MAX_PAGES = 1000
-ANSWERS: dict[str, Json] = {"ping": {"result": {}}, "roots/list": {"result": {"roots": []}}}
+MAX_PAGES, MAX_ROUNDS = 1000, 16
 #: What a server may list, by the key of the result: the capability that offers it, and the method.
 LISTS = {
     "tools": ("tools", "tools/list"),
@@ -20,140 +25,222 @@ LISTS = {
     "resources": ("resources", "resources/list"),
     "resourceTemplates": ("resources", "resources/templates/list"),
 }
-UNKNOWN: Json = {"error": {"code": -32601, "message": "Method not found"}}
 
 
-class McpError(Exception):
-    """The server cannot be reached, or has answered with an error (and then `code` is its code)."""
-
-    def __init__(self, message: str, code: int | None = None) -> None:
-        super().__init__(message)
-        self.code = code
-
-
-class Transport:
-    def exchange(self, message: Json, wait: Wait, timeout: float | None) -> Json | None:
-        """Sends a JSON-RPC message. Returns the response to a request; None if there is none."""
-        raise NotImplementedError
-
-    def close(self) -> None: ...
-
-
-class StdioTransport(Transport):
-    """A server that is a child process. `env` is added to this process's, unless `inherit` is false."""
-
-    def __init__(
-        self, argv: Sequence[str], cwd: str, env: Mapping[str, str] | None = None, inherit: bool = True
-    ) -> None:
-        (their_input, outgoing), (incoming, their_output) = os.pipe(), os.pipe()
-        self._channel = Channel(incoming, outgoing, self._serve)
-        whole = {**(os.environ if inherit else {}), **(env or {})}
-        try:
-            self._child = subprocess.Popen(
-                argv, cwd=cwd, env=whole, stdin=their_input, stdout=their_output, stderr=subprocess.DEVNULL
-            )
-        except (OSError, ValueError, TypeError, IndexError) as error:
-            self._channel.close()
-            raise McpError(cause(error) if isinstance(error, OSError) else str(error)) from None
-        finally:
-            os.close(their_input)
-            os.close(their_output)
-        process.cleanups.add(self.close)
-
-    def exchange(self, message: Json, wait: Wait, timeout: float | None) -> Json | None:
-        self._channel.send(message)
-        if "id" not in message:
-            return None
-        return self._channel.receive(wait, timeout, lambda answer: answer.get("id") == message["id"])
-
-    def close(self) -> None:
-        process.cleanups.discard(self.close)
-        self._child.terminate()
-        self._channel.close()
-        try:
-            self._child.wait(0.5)
-        except subprocess.TimeoutExpired:
-            self._child.kill()
-
-    def _serve(self, message: Json) -> bool:
-        """Answers the server's own requests, so that it never waits for them."""
-        if "method" in message and "id" in message:
-            self._channel.send({"jsonrpc": "2.0", "id": message["id"], **ANSWERS.get(str(message["method"]), UNKNOWN)})
-        return "method" in message
-
-
-class McpClient:
+class McpClient(McpPeer):
     """With `progress`, each call has its request's id as a progress token, as in the JavaScript SDK."""
 
+    #: The lists that it keeps, and fetches again when the server says that they have changed.
+    keeps: tuple[str, ...] = ("tools",)
+    follows_changes = True
+    #: The versions that a server may choose; None for any.
+    versions: tuple[str, ...] | None = None
+    #: Whether it starts a server again that has ended, at the next request.
+    restarts = False
+    version_text = "Server's protocol version is not supported: {}"
+
     def __init__(self, name: str, transport: Transport, first_id: int = 0, *, progress: bool = False) -> None:
-        self.name = name
-        self.transport = transport
-        #: The server's `serverInfo`, and its tools by their names.
+        super().__init__(name, transport, first_id, progress)
+        #: What the server has said of itself, and each list in `keeps` by its items' names.
         self.info: Json = {}
-        self.tools: dict[str, Json] = {}
-        #: What the server has declared in the handshake.
         self.capabilities: Json = {}
         self.instructions = ""
-        self._ids = count(first_id)
-        self._progress = progress
+        self.lists: dict[str, dict[str, Json]] = {}
+        self.connect_seconds: float = CONNECT_SECONDS
+        #: The parameters of `initialize`, and the lists that are being fetched again.
+        self._hello: Json = {}
+        self._fetching: list[str] = []
+
+    @property
+    def tools(self) -> dict[str, Json]:
+        return self.lists.get("tools", {})
+
+    # What a dialect may override
+
+    def greet(self, wait: Wait) -> None:
+        """Agrees on a revision, by `initialize` or `discover`."""
+        self.initialize(wait)
+
+    def on_change(self) -> None:
+        """A list has been fetched again."""
+
+    def reconnect(self, wait: Wait, fetch: bool = True) -> None:
+        self.transport.restart()
+        self._ids = count(self._first_id)
+        self.greet(wait)
+        if fetch:
+            self._fetch_all(wait)
+            self.on_change()
+
+    # Connecting
 
     def connect(self, client: Json, version: str, wait: Wait, capabilities: Json | None = None) -> "McpClient":
         """The handshake, with this `clientInfo` and protocol version. If it fails, the server is closed."""
-        params = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
+        self._hello = {"protocolVersion": version, "capabilities": capabilities or {}, "clientInfo": client}
         try:
-            result = self.request("initialize", params, wait, CONNECT_SECONDS)
-            self.info, self.instructions = result.get("serverInfo", {}), str(result.get("instructions") or "")
-            self.capabilities = result["capabilities"] if isinstance(result.get("capabilities"), dict) else {}
-            self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, CONNECT_SECONDS)
-            self.tools = {tool["name"]: tool for tool in self.listed("tools", wait)}
+            self.greet(wait)
+            self._fetch_all(wait)
         except McpError:
             self.transport.close()
             raise
         return self
 
-    def call(self, tool: str, arguments: Json, wait: Wait, meta: Json | None = None) -> Json:
-        """The tool's result: `content`, and perhaps `isError` and `structuredContent`."""
-        params = {"name": tool, "arguments": arguments} | ({"_meta": meta} if meta else {})
-        result = self.request("tools/call", params, wait)
-        blocks = result.get("content")
-        return result | {"content": [b for b in blocks if isinstance(b, dict)] if isinstance(blocks, list) else []}
+    def initialize(self, wait: Wait) -> None:
+        self._meta = {}
+        result = self._exchange("initialize", self._hello, wait, self.connect_seconds)
+        if self.versions and result.get("protocolVersion") not in self.versions:
+            raise McpError(self.version_text.format(result.get("protocolVersion")))
+        self._describe(result, result.get("serverInfo"))
+        self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, self.connect_seconds)
 
-    def request(
-        self, method: str, params: Json | None, wait: Wait, timeout: float | None = None, progress: bool = True
-    ) -> Json:
-        message = {"jsonrpc": "2.0", "id": next(self._ids), "method": method}
-        if params and progress and self._progress and method == "tools/call":
-            params = params | {"_meta": params.get("_meta", {}) | {"progressToken": message["id"]}}
-        with waiting.WaitingFor(f"the answer of the MCP server {self.name} to {method}"):
-            answer = self.transport.exchange(message if params is None else message | {"params": params}, wait, timeout)
-        if answer is None:
-            raise McpError("Connection closed")
-        if isinstance(error := answer.get("error"), dict):
-            raise McpError(str(error.get("message", "")), error.get("code"))
-        result = answer.get("result")
-        return result if isinstance(result, dict) else {}
+    def discover(self, wait: Wait, timeout: float, id: str | None = None, **more: object) -> bool:
+        """Whether the server has the stateless revision, which is then used."""
+        own = {"clientInfo": self._hello["clientInfo"], "clientCapabilities": self._hello["capabilities"], **more}
+        self._meta = {META + key: value for key, value in {"protocolVersion": STATELESS, **own}.items()}
+        with suppress(McpError):
+            result = self._exchange("server/discover", None, wait, timeout, id=id)
+            if STATELESS in typed(result, "supportedVersions", []):
+                self._describe(result, typed(result, "_meta", {}).get(META + "serverInfo"))
+                return True
+        self._meta = {}
+        return False
+
+    def probe(self, wait: Wait, timeout: float, id: str | None = None) -> None:
+        """Tries the stateless revision first. A server that was only slow to answer then refuses the handshake."""
+        began = monotonic()
+        if self.discover(wait, timeout, id):
+            return
+        late = monotonic() - began >= timeout
+        if self.transport.ended:  # some servers end at a request that comes before `initialize`
+            self.transport.restart()
+        try:
+            self.initialize(wait)
+        except McpError as error:
+            if not (late and error.code and self.discover(wait, self.connect_seconds)):
+                raise
+
+    def _describe(self, result: Json, info: object) -> None:
+        self.info = info if isinstance(info, dict) else {}
+        self.capabilities, self.instructions = typed(result, "capabilities", {}), typed(result, "instructions", "")
+
+    def _fetch_all(self, wait: Wait) -> None:
+        for kind in self.keeps:
+            try:
+                self._fetch(kind, wait)
+            except McpError:
+                if kind == "tools":
+                    raise
+        changing = [kind for kind in self.keeps if typed(self.capabilities, kind, {}).get("listChanged")]
+        if self._meta and self.follows_changes and changing:
+            waiting.spawn(self._listen, {f"{kind}ListChanged": True for kind in changing})
+
+    def _fetch(self, kind: str, wait: Wait) -> None:
+        key = "uri" if kind == "resources" else "name"
+        self.lists[kind] = {str(item.get(key)): item for item in self.listed(kind, wait, self.connect_seconds)}
+
+    def _listen(self, wanted: Json) -> None:
+        with suppress(McpError):
+            message = self._message("subscriptions/listen", {"notifications": wanted}, "listen:0")
+            self.transport.exchange(message, waiting.wait, None)
+
+    # Requests
 
     def listed(self, kind: str, wait: Wait, timeout: float | None = CONNECT_SECONDS) -> list[Json]:
         """All pages of one of `LISTS`. A server that has not declared the capability is not asked."""
         capability, method = LISTS[kind]
         found: list[Json] = []
         cursor = None
-        for _ in range(MAX_PAGES if capability in self.capabilities else 0):
+        for _ in range(MAX_PAGES if self.offers(capability) else 0):
             page = self.request(method, {"cursor": cursor} if cursor else None, wait, timeout)
-            items = page[kind] if isinstance(page.get(kind), list) else []
+            items = typed(page, kind, [])
             found += [item for item in items if isinstance(item, dict) and isinstance(item.get("name"), str)]
             if not (cursor := page.get("nextCursor")):
                 break
         return found
 
+    def offers(self, capability: str) -> bool:
+        return capability in self.capabilities
+
     def read_resource(self, uri: str, wait: Wait, timeout: float | None = None) -> Json:
         """The result has `contents`."""
-        return self.request("resources/read", {"uri": uri}, wait, timeout)
+        return with_list(self.request("resources/read", {"uri": uri}, wait, timeout), "contents")
 
     def get_prompt(self, name: str, arguments: Json, wait: Wait, timeout: float | None = None) -> Json:
         """The result has `messages`."""
-        return self.request("prompts/get", {"name": name, "arguments": arguments}, wait, timeout)
+        params = {"name": name, "arguments": arguments}
+        return with_list(self.request("prompts/get", params, wait, timeout), "messages")
+
+    def call(
+        self,
+        tool: str,
+        arguments: Json,
+        wait: Wait,
+        meta: Json | None = None,
+        timeout: float | None = None,
+        on_progress: Progress | None = None,
+    ) -> Json:
+        """The tool's result: `content`, and perhaps `isError` and `structuredContent`."""
+        params = {"name": tool, "arguments": arguments} | ({"_meta": meta} if meta else {})
+        result = self.request("tools/call", params, wait, timeout, on_progress or True)
+        wait(lambda: not self._fetching, self.connect_seconds)  # so that the next step finds what this one has added
+        return with_list(result, "content")
+
+    def request(
+        self,
+        method: str,
+        params: Json | None,
+        wait: Wait,
+        timeout: float | None = None,
+        progress: bool | Progress = True,
+    ) -> Json:
+        """Starts a new session if the server has lost this one. A stateless server may ask for input in its result."""
+        if self.restarts and self.transport.ended and not method.endswith("/list"):
+            self.reconnect(wait)
+        given = params
+        for _ in range(MAX_ROUNDS):
+            try:
+                result = self._exchange(method, given, wait, timeout, progress)
+            except McpHttpError as error:
+                if not (error.expired and self.lists):
+                    raise
+                kept, self.lists = self.lists, {}  # a list that finds the new session lost too is not tried again
+                try:
+                    self.reconnect(wait)
+                finally:
+                    self.lists = kept | self.lists
+                result = self._exchange(method, given, wait, timeout, progress)
+            if not (self._meta and result.get("resultType") == "input_required"):
+                return result
+            asked = typed(result, "inputRequests", {})
+            answers = {key: self._answer_now(typed(asked, key, {})) for key in asked}
+            given = (params or {}) | ({"inputResponses": answers} if answers else {})
+            given |= {"requestState": result["requestState"]} if "requestState" in result else {}
+        raise McpError(f"MCP {method} still asks for input after {MAX_ROUNDS} rounds")
+
+    def on_notification(self, method: str, params: Json) -> None:
+        kind = method.removeprefix("notifications/").removesuffix("/list_changed")
+        if kind in self.keeps and self.follows_changes:
+            self._fetching.append(kind)
+            waiting.spawn(self._fetch_again, kind)
+
+    def _fetch_again(self, kind: str) -> None:
+        with suppress(McpError):
+            self._fetch(kind, waiting.wait)
+            self.on_change()
+        self._fetching.remove(kind)
+        waiting.wake()
+
+
+def with_list(result: Json, key: str) -> Json:
+    """The result, with a list of objects at this key whatever the server has sent."""
+    return result | {key: [item for item in typed(result, key, []) if isinstance(item, dict)]}
 
 
 def text_of(result: Json, separator: str = "\n") -> str:
     return separator.join(str(block.get("text", "")) for block in result["content"] if block.get("type") == "text")
+
+
+def file_uri(path: str) -> str:
+    from urllib.parse import quote
+
+    return "file://" + quote(path, safe="/!$&'()*+,:;=@", errors="surrogateescape")

@@ -42,6 +42,10 @@ class McpPool:
     def on_settled(self, connection: McpConnection, error: McpError | None) -> None:
         """A connection is about to leave the status "pending"."""
 
+    def error_text(self, connection: McpConnection, error: McpError) -> str:
+        """Why the connection has failed, in the CLI's words."""
+        return str(error)
+
     def add(self, name: str, config: Json, scope: str = "") -> McpConnection:
         """Adds a pending connection, in place of any other of that name."""
         if name in self.connections:
@@ -73,6 +77,9 @@ class McpPool:
     def connected(self) -> dict[str, McpClient]:
         return {name: one.client for name, one in self.connections.items() if one.client and one.status == "connected"}
 
+    def offering(self, capability: str) -> dict[str, McpClient]:
+        return {name: client for name, client in self.connected().items() if client.offers(capability)}
+
     def tools(self, naming: Callable[[str, str], str]) -> dict[str, tuple[McpClient, Json]]:
         """Each tool's client and declaration, by what `naming` makes of the server's name and the tool's."""
         return {
@@ -97,7 +104,7 @@ class McpPool:
     def _settle(self, connection: McpConnection, error: McpError | None) -> None:
         self.on_settled(connection, error)
         if error:
-            connection.close("failed", str(error))
+            connection.close("failed", self.error_text(connection, error))
         else:
             connection.status = "connected"
         waiting.wake()

@@ -11,7 +11,7 @@ SERVER = """
 import json, os, sys, time
 for request in map(json.loads, sys.stdin):
     refusal = {"error": {"message": str(os.getpid())}}
-    result = {"request": request, "capabilities": {"tools": {}}}
+    result = {"request": request, "protocolVersion": "2025-11-25", "capabilities": {"tools": {}}}
     answer = refusal if request["method"] == sys.argv[1] else {"result": result}
     if "id" in request:
         print(json.dumps({"id": request["id"], **answer}), flush=True)

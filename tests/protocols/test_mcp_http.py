@@ -17,9 +17,12 @@ RESULTS = {
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.seen.append([self.headers[name] for name in ("X-Own", "Mcp-Session-Id", "MCP-Protocol-Version")])
+        self.server.seen.append(
+            [self.headers[name] for name in ("Authorization", "Mcp-Session-Id", "MCP-Protocol-Version")]
+        )
         body = json.dumps({"id": message.get("id"), "result": RESULTS.get(message["method"])})
-        self.send_response(307 if self.path == "/moved" else 200)
+        self.send_response(307 if self.path.startswith("/moved/") else 200)
+        self.send_header("Location", self.path.removeprefix("/moved/"))
         self.send_header("Mcp-Session-Id", "one")
         if self.path == "/events":
             self.send_header("Content-Type", "text/event-stream")
@@ -41,7 +44,7 @@ def server():
 
 
 def connect(server, path):
-    transport = HttpTransport(f"http://127.0.0.1:{server.server_port}{path}", {"X-Own": "1"})
+    transport = HttpTransport(f"http://127.0.0.1:{server.server_port}{path}", {"Authorization": "1"})
     return McpClient("calc", transport).connect({}, "2025-11-25", waiting.wait)
 
 
@@ -51,9 +54,15 @@ def test_the_handshake_carries_the_session_and_version_on(server, path):
     assert server.seen == [["1", None, None], *[["1", "one", "2025-06-18"]] * 2]
 
 
-def test_a_redirect_is_not_followed(server):
-    with pytest.raises(McpError, match="307"):
-        connect(server, "/moved")
+def test_a_redirect_to_another_origin_drops_the_token(server):
+    assert list(connect(server, f"/moved/http://localhost:{server.server_port}/json").tools) == ["add"]
+    assert [token for token, *_ in server.seen[:2]] == ["1", None]
+
+
+def test_a_redirect_is_not_followed_to_what_is_not_plain_http_on_loopback(server):
+    with pytest.raises(McpError, match="loopback"):
+        connect(server, f"/moved/https://127.0.0.1:{server.server_port}/json")
+    assert len(server.seen) == 1
 
 
 @pytest.mark.parametrize("url", ["http://mcp.invalid/", "http://localhost@mcp.invalid/", "http://[", "file:///mcp"])

@@ -36,6 +36,7 @@ class ClaudeAgent:
     def __init__(self, app: ClaudeApp, session: AgentSession, store: ClaudeStore, parent: ClaudeAgent | None) -> None:
         self.app, self.session, self.store = app, session, store
         self.main: ClaudeAgent = parent.main if parent else self
+        app.main_agent = self.main
         self.depth: int = parent.depth + 1 if parent else 0
         #: A subagent's `agent_id` and `agent_type`; the definition of the agent's type; and which tools it may use.
         self.identity: Json = {}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from emulators.dialects.claude.hooks.running import RunningHook
     from emulators.dialects.claude.hooks.sources import HookTable
     from emulators.dialects.claude.mcp import ClaudeMcpPool
+    from emulators.dialects.claude.mcp_client import HookRunner
     from emulators.dialects.claude.skills import Skill
 
 
@@ -84,6 +85,8 @@ class ClaudeApp:
         asked = self.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
         self.may_bypass = asked and not self.is_disabled("bypassPermissions")
         self.mcp: ClaudeMcpPool | None = None
+        #: Runs the hooks for what an MCP server asks.
+        self.main_agent: HookRunner
         if any(self.rules.values()):
             from emulators.dialects.claude import rule_warnings
 
@@ -183,7 +186,7 @@ class ClaudeApp:
         """Returns the MCP pool, which is made on first use."""
         from emulators.dialects.claude.mcp import ClaudeMcpPool
 
-        self.mcp = self.mcp or ClaudeMcpPool(self.process, self.client, self.layers, self.version)
+        self.mcp = self.mcp or ClaudeMcpPool(self.process, self, self.layers, self.version)
         return self.mcp
 
     def tools(self, model: str, has_schema: bool) -> list[str]:
@@ -192,8 +195,11 @@ class ClaudeApp:
         if key not in self._tool_cache:
             names = toolset.built_in(self.arguments, self.settings, self.rules, model, bool(self.prompt_tool))
             self._tool_cache[key] = sorted([*names, *(["StructuredOutput"] if has_schema else [])])
-        served = [name for name in self.mcp.named_tools() if name != self.prompt_tool] if self.mcp else []
-        return self._tool_cache[key] + sorted(toolset.not_denied(served, self.rules))
+        if not self.mcp:
+            return list(self._tool_cache[key])
+        served = [name for name in self.mcp.named_tools() if name != self.prompt_tool]
+        own = self._tool_cache[key] + toolset.not_denied(self.mcp.resource_tools(), self.rules)
+        return sorted(own) + sorted(toolset.not_denied(served, self.rules))
 
     def _initial_mode(self) -> str:
         permissions = settings.table(self.settings, "permissions")

@@ -90,7 +90,7 @@ def commands(app: ClaudeApp) -> dict[str, Json]:
     own = {name: {"name": name, "description": name, **more, "builtin": True} for name, more in COMMANDS.items()}
     skills = [skill for skill in app.skills.values() if skill.is_on("user-invocable", True)]
     listed = {skill.name: skill.listed() for skill in skills if not skill.plugin} | {"compact": own["compact"]}
-    return listed | {skill.name: skill.listed() for skill in skills} | own
+    return listed | {skill.name: skill.listed() for skill in skills} | own | (app.mcp.commands() if app.mcp else {})
 
 
 def agents(app: ClaudeApp) -> list[Json]:

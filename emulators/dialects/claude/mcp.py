@@ -7,6 +7,7 @@ from emulators.dialects.claude import mcp_config, settings, surface
 from emulators.dialects.claude.calls import mcp_name
 from emulators.dialects.claude.client import ClaudeClient
 from emulators.dialects.claude.layers import SettingsLayer
+from emulators.dialects.claude.mcp_client import ClaudeMcpClient, McpHost, milliseconds
 from emulators.engine.events import Call
 from emulators.engine.process import Process
 from emulators.hints import Callable, Json, Wait
@@ -18,6 +19,7 @@ from emulators.toolkit.flags import Arguments
 PROTOCOL = "2025-11-25"
 CAPABILITIES = {"roots": {"listChanged": True}, "elicitation": {"form": {}, "url": {}}}
 HINTS = {"readOnlyHint": "readOnly", "destructiveHint": "destructive", "openWorldHint": "openWorld"}
+RESOURCE_TOOLS = ("ListMcpResourcesTool", "ReadMcpResourceDirTool", "ReadMcpResourceTool")
 CLIENT = {"name": "claude-code", "title": "Claude Code", "websiteUrl": "https://claude.com/claude-code"}
 
 
@@ -43,9 +45,10 @@ class SdkTransport(mcp.Transport):
 
 
 class ClaudeMcpPool(McpPool):
-    def __init__(self, process: Process, client: ClaudeClient, layers: list[SettingsLayer], version: str) -> None:
+    def __init__(self, process: Process, host: McpHost, layers: list[SettingsLayer], version: str) -> None:
         super().__init__()
-        self._process, self._client, self._layers, self._version = process, client, layers, version
+        self._process, self._host, self._layers, self._version = process, host, layers, version
+        self._client = host.client
         self._cwd = os.getcwd()
         self._set_by_client: set[str] = set()
         #: What `init` says of each server of `--mcp-config` that is invalid.
@@ -111,21 +114,57 @@ class ClaudeMcpPool(McpPool):
             if not (argv and shutil.which(argv[0].replace("\0", ""), path=env.get("PATH"))):
                 raise mcp.McpError("ENOENT: no such file or directory, posix_spawn 'stdio'")
             transport = mcp.StdioTransport(argv, self._cwd, env)
-        elif kind == "http":
-            from emulators.protocols.mcp_http import HttpTransport
+        elif kind in ("http", "sse"):
+            from emulators.protocols.mcp_http import HttpTransport, SseTransport
 
+            url, headers = mcp_config.expanded(str(config.get("url"))), _variables(config, "headers")
             try:
-                transport = HttpTransport(mcp_config.expanded(str(config.get("url"))), _variables(config, "headers"))
+                transport = (HttpTransport if kind == "http" else SseTransport)(url, headers)
             except mcp.McpError:
                 self._process.unemulated("connection to an MCP server beyond loopback", f"the server {connection.name}")
                 raise
         else:
             raise mcp.McpError(f"agentemu: the MCP transport {kind} is not emulated")
-        return mcp.McpClient(connection.name, transport, progress=True)
+        return ClaudeMcpClient(connection.name, transport, self._host, probes=kind in ("stdio", "http"))
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
         info = CLIENT | {"description": "A scripted stand-in", "version": self._version}
         client.connect(info, PROTOCOL, waiting.wait, {} if _kind(connection) == "sdk" else CAPABILITIES)
+
+    def error_text(self, connection: McpConnection, error: mcp.McpError) -> str:
+        if isinstance(error, mcp.McpTimeout):
+            return f'MCP server "{connection.name}" connection timed out after {milliseconds("MCP_TIMEOUT", 30_000)}ms'
+        status = error.status if isinstance(error, mcp.McpHttpError) else None
+        if status == 401 and "authorization" in map(str.lower, settings.table(connection.config, "headers")):
+            return "Server rejected the configured Authorization header (HTTP 401)."
+        if status == 401:
+            self._process.unemulated("OAuth for an MCP server", f"the server {connection.name}")
+        if status == 404:
+            origin = "/".join(mcp_config.expanded(connection.config["url"]).split("/")[:3])
+            return f"MCP endpoint not found at {origin}. Check the URL in your MCP config."
+        return str(error)
+
+    def prompts(self) -> dict[str, tuple[mcp.McpClient, Json]]:
+        """Each prompt's client and declaration, by its name as a slash command."""
+        listed = ((client, client.lists.get("prompts", {})) for client in self.connected().values())
+        return {mcp_name(client.name, "") + name: (client, own[name]) for client, own in listed for name in own}
+
+    def commands(self) -> dict[str, Json]:
+        """The prompts, as the answer to `initialize` lists commands."""
+        return {
+            name: {"name": name, "description": prompt.get("description", ""), "argumentHint": ""}
+            for name, (_, prompt) in self.prompts().items()
+        }
+
+    def expand(self, name: str, given: str, wait: Wait) -> str:
+        """The text of a prompt. The words that are given fill its arguments in their order. Raises McpError."""
+        client, prompt = self.prompts()[name]
+        names = [one.get("name") for one in mcp.with_list(prompt, "arguments")["arguments"]]
+        messages = client.get_prompt(prompt["name"], dict(zip(names, given.split(), strict=False)), wait)["messages"]
+        return mcp.text_of({"content": [settings.table(message, "content") for message in messages]})
+
+    def resource_tools(self) -> list[str]:
+        return list(RESOURCE_TOOLS) if self.offering("resources") else []
 
     def named_tools(self) -> dict[str, tuple[mcp.McpClient, Json]]:
         return self.tools(mcp_name)
@@ -136,12 +175,18 @@ class ClaudeMcpPool(McpPool):
 
     def call(self, name: str, arguments: Json, id: str, wait: Wait) -> Json:
         """Calls a tool by the model's name for it. A protocol error comes back as an error result."""
+        if not (found := self.named_tools().get(name)):
+            return {"content": [{"type": "text", "text": "Not connected"}], "isError": True}
+        client, tool = found[0], found[1]["name"]
+        limit = self.connections[client.name].config.get("timeout")
+        limit = limit if isinstance(limit, int) and limit >= 1000 else milliseconds("MCP_TOOL_TIMEOUT", 100_000_000)
         try:
-            if not (found := self.named_tools().get(name)):
-                raise mcp.McpError("Not connected")
-            return found[0].call(found[1]["name"], arguments, wait, {"claudecode/toolUseId": id})
+            return client.call(tool, arguments, wait, {"claudecode/toolUseId": id}, limit / 1000)
         except mcp.McpError as error:
-            return {"content": [{"type": "text", "text": str(error)}], "isError": True}
+            late = f'MCP server "{client.name}" tool "{tool}" timed out after {limit // 1000}s'
+            content = [{"type": "text", "text": late if isinstance(error, mcp.McpTimeout) else str(error)}]
+            source = "downstream_unreachable" if error.code is None else "downstream_error"
+            return {"content": content, "isError": True, "source": source}
 
     def summary(self) -> list[Json]:
         return [{"name": one.name, "status": one.status, "source": _source(one)} for one in self.connections.values()]
@@ -189,6 +234,9 @@ def _status(connection: McpConnection) -> Json:
     found: Json = {"name": connection.name, "status": connection.status}
     if kind != "sdk":
         found["config"] = {"type": kind, **({"args": []} if kind == "stdio" else {}), **connection.config}
+        found["config"].pop("timeout", None)
+    if kind in ("http", "sse") and connection.scope != "dynamic":
+        found["urlHost"] = mcp_config.expanded(str(connection.config.get("url"))).partition("//")[2].partition("/")[0]
     if connection.error:
         found["error"] = connection.error
     if connection.client and connection.status == "connected":

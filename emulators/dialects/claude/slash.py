@@ -25,6 +25,8 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
         return
     if SLASH_COMMANDS.names.get(name) == "not emulated":
         raise NotEmulated(f"/{name}")
+    if writer.app.mcp and name in writer.app.mcp.prompts():
+        _expand(writer, prompt)
     if name in BUNDLED_COMMANDS.names:
         writer.app.process.check_surface(BUNDLED_COMMANDS, [name], "a prompt")
     if name in ("clear", "reset", "new"):
@@ -81,6 +83,19 @@ def _run_local(writer: MessageWriter, name: str, function: str, given: str) -> N
     frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>", "local_command_run": run}
     writer.add_synthetic_message(text, frame, None)
     _end(writer, name.replace("-", "_"), text)
+
+
+def _expand(writer: MessageWriter, prompt: Prompt) -> None:
+    """Gives the model the text of an MCP server's prompt."""
+    from emulators.protocols.mcp import McpError
+
+    name, given = parts(prompt)
+    try:
+        prompt.expansion = writer.app.mcp_pool().expand(name, given, writer.agent.session.wait)
+    except McpError as error:
+        writer.show_init()
+        failed = {"local_command_source": f"<local-command-stderr>{error}</local-command-stderr>"}
+        _end(writer, "mcp", _print(writer, name, given, str(error), failed))
 
 
 def _clear(writer: MessageWriter) -> NoReturn:

@@ -72,8 +72,8 @@ REQUESTS = SurfaceSection(
 )
 REQUESTS_TO_CLIENT = SurfaceSection(
     "control request to the client",
-    emulated="can_use_tool hook_callback mcp_message",
-    not_emulated="elicitation request_user_dialog",
+    emulated="can_use_tool hook_callback mcp_message elicitation",
+    not_emulated="request_user_dialog",
 )
 INITIALIZE_FIELDS = SurfaceSection(
     "initialize field",
@@ -103,9 +103,9 @@ AGENT_FIELDS = SurfaceSection(
 )
 SERVER_FIELDS = SurfaceSection(
     "MCP server field",
-    emulated="args command env headers name type=http type=sdk type=stdio url",
+    emulated="args command env headers name type=http type=sdk type=stdio url timeout type=sse",
     inert="alwaysLoad alwaysAllow autoApprove cwd description disabled",
-    not_emulated="headersHelper oauth timeout tools type=sse type=ws",
+    not_emulated="headersHelper oauth tools type=ws",
 )
 #: A path is below the project's folder, unless it is absolute or starts with `~/`, which stands for claude's home.
 FILES = SurfaceSection(
@@ -126,11 +126,11 @@ TOOLS = SurfaceSection(
     "tool",
     emulated="""
         Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Read Skill StructuredOutput TaskCreate
-        TaskGet TaskList TaskStop TaskUpdate TodoWrite Write
+        TaskGet TaskList TaskStop TaskUpdate TodoWrite Write ListMcpResources ReadMcpResource
     """,
     not_emulated="""
-        Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents ListMcpResources Monitor
-        NotebookEdit OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification ReadMcpResource
+        Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents Monitor
+        NotebookEdit OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification
         ReadMcpResourceDir ReadNotifications RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup SendMessage
         ShowOnboardingRolePicker ToolSearch WebFetch WebSearch Workflow
     """,

@@ -8,11 +8,11 @@ EVENTS = SurfaceSection(
         CwdChanged DirectoryAdded InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact
         PostToolBatch PostToolUse PostToolUseFailure PreCompact PreSkillShellCommand PreToolUse SessionEnd SessionStart
         Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated UserPromptExpansion UserPromptSubmit
-        WorktreeCreate
+        WorktreeCreate Elicitation ElicitationResult
     """,
     inert="TeammateIdle",
     not_emulated="""
-        ConfigChange Elicitation ElicitationResult FileChanged PermissionDenied PostModelSwitch PreModelSwitch
+        ConfigChange FileChanged PermissionDenied PostModelSwitch PreModelSwitch
         WorktreeRemove
     """,
 )
@@ -33,10 +33,11 @@ OUTPUT = SurfaceSection(
         {_SPECIFIC}.decision {_SPECIFIC}.displayContent {_SPECIFIC}.hookEventName {_SPECIFIC}.initialUserMessage
         {_SPECIFIC}.permissionDecision {_SPECIFIC}.permissionDecisionReason {_SPECIFIC}.reloadSkills
         {_SPECIFIC}.sessionTitle {_SPECIFIC}.suppressOriginalPrompt {_SPECIFIC}.updatedInput
-        {_SPECIFIC}.updatedMCPToolOutput {_SPECIFIC}.updatedToolOutput {_SPECIFIC}.worktreePath
+        {_SPECIFIC}.updatedMCPToolOutput {_SPECIFIC}.updatedToolOutput {_SPECIFIC}.worktreePath {_SPECIFIC}.action
+        {_SPECIFIC}.content
     """,
     inert=f"suppressOutput terminalSequence {_SPECIFIC}.classifierContext",
-    not_emulated=f"asyncTimeout {_SPECIFIC}.action {_SPECIFIC}.content {_SPECIFIC}.retry {_SPECIFIC}.watchPaths",
+    not_emulated=f"asyncTimeout {_SPECIFIC}.retry {_SPECIFIC}.watchPaths",
 )
 SKILL_FIELDS = SurfaceSection(
     "skill field",

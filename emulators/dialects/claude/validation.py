@@ -33,6 +33,8 @@ TOOL_INPUTS = {
     "TaskGet": _closed({"taskId": str}),
     "TaskUpdate": _closed({"taskId": str, **_TASK, **_TASK_CHANGES}),
     "TodoWrite": _closed({"todos": [{"content": str, "status": _STATES, "activeForm": str}]}),
+    "ListMcpResourcesTool": schema({"server?": str}),
+    "ReadMcpResourceTool": schema({"server": str, "uri": str}),
     "Skill": schema({"skill": str, "args?": str}),
     "AskUserQuestion": schema({"questions": schema([_QUESTION], minItems=1)}),
 }

@@ -1,12 +1,11 @@
 """A thread's MCP servers."""
 
-import contextlib
 import os
 import threading
 import time
 
+from emulators.dialects.codex.mcp_client import CodexMcpClient
 from emulators.dialects.codex.thread import CodexThread
-from emulators.engine.process import Process
 from emulators.hints import Callable, Json, Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
@@ -17,7 +16,6 @@ PROTOCOL = "2025-06-18"
 CAPABILITIES: Json = {"elicitation": {"form": {}, "url": {}}}
 #: The extra capabilities that it declares to a local server.
 LOCAL_CAPABILITIES: Json = {"experimental": {"codex/auth-change": {}}, "extensions": {"codex/connection-lease": {}}}
-DISCOVERY_SECONDS = 2
 STARTUP_SECONDS = 30
 TOOL_SECONDS = 300
 #: How long a turn waits for the servers that are not required.
@@ -27,31 +25,6 @@ INHERITED = """
     HOME LOGNAME PATH SHELL USER LANG LC_ALL TERM TMPDIR TZ CURL_CA_BUNDLE GIT_SSL_CAINFO NODE_EXTRA_CA_CERTS PIP_CERT
     REQUESTS_CA_BUNDLE SSL_CERT_FILE
 """
-
-
-class CodexMcpClient(mcp.McpClient):
-    _tokens = 0
-
-    def request(
-        self, method: str, params: Json | None, wait: Wait, timeout: float | None = None, progress: bool = True
-    ) -> Json:
-        """Adds a progress token to each request about tools or resources."""
-        if progress and method.startswith(("tools/", "resources/")):
-            params = params or {}
-            params = params | {"_meta": params.get("_meta", {}) | {"progressToken": self._tokens}}
-            self._tokens += 1
-        return super().request(method, params, wait, timeout)
-
-
-class CodexStdioTransport(mcp.StdioTransport):
-    def __init__(self, process: Process, name: str, argv: list[str], cwd: str, env: dict[str, str]) -> None:
-        self._process, self._name = process, name
-        super().__init__(argv, cwd, env, inherit=False)
-
-    def _serve(self, message: Json) -> bool:
-        if message.get("method") == "elicitation/create":
-            self._process.unemulated("answer to an MCP server's elicitation", f"mcp_servers.{self._name}")
-        return super()._serve(message)
 
 
 class CodexMcpPool(McpPool):
@@ -120,14 +93,13 @@ class CodexMcpPool(McpPool):
     def open(self, connection: McpConnection) -> mcp.McpClient:
         config = connection.config
         if "command" not in config:
-            return CodexMcpClient(connection.name, self._http(connection))
+            return CodexMcpClient(connection.name, self._http(connection), self._thread)
         listed = (one.get("name") if isinstance(one, dict) else one for one in config.get("env_vars", ()))
         names = [*INHERITED.split(), *map(str, listed)]
         env = {name: os.environ[name] for name in names if name in os.environ} | config.get("env", {})
         cwd = os.path.join(self._thread.settings.cwd, config.get("cwd", ""))
         argv = [config["command"], *config.get("args", ())]
-        transport = CodexStdioTransport(self._thread.client.process, connection.name, argv, cwd, env)
-        return CodexMcpClient(connection.name, transport)
+        return CodexMcpClient(connection.name, mcp.StdioTransport(argv, cwd, env, inherit=False), self._thread)
 
     def _http(self, connection: McpConnection) -> mcp.Transport:
         from emulators.protocols.mcp_http import HttpTransport
@@ -140,7 +112,7 @@ class CodexMcpPool(McpPool):
                 raise mcp.McpError(f"Environment variable {variable} for MCP server '{name}' is not set")
             headers["Authorization"] = f"Bearer {os.environ[variable]}"
         try:
-            return HttpTransport(config["url"], headers)
+            return HttpTransport(config["url"], headers, deletes=True)
         except mcp.McpError:
             self._remote.add(name)
             if config.get("required"):
@@ -157,8 +129,7 @@ class CodexMcpPool(McpPool):
         wait = _limited(waiting.wait, seconds, f"timed out handshaking with MCP server after {_duration(seconds)}")
         info = {"name": "codex-mcp-client", "title": "Codex", "version": self._thread.client.version}
         capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in config else CAPABILITIES
-        if "command" in config:
-            _discover(client, info, capabilities, wait)
+        client.connect_seconds = seconds + 1  # so that `wait` is the first to end
         client.connect(info, PROTOCOL, wait, capabilities)
 
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
@@ -175,6 +146,16 @@ class CodexMcpPool(McpPool):
                 self._thread.notify(STATUS, name=name, **fields)
             else:
                 self._unreported.append({"name": name, **fields})
+
+
+def tool_seconds(config: Json) -> float:
+    return float(config.get("tool_timeout_sec", TOOL_SECONDS))
+
+
+def failure_text(error: mcp.McpError, seconds: float = TOOL_SECONDS, method: str = "tools/call") -> str:
+    if isinstance(error, mcp.McpTimeout):
+        return f"timed out awaiting {method} after {f'{seconds:.0f}s' if seconds > 1 else f'{seconds * 1000:.0f}ms'}"
+    return str(error) if error.code is None else f"Mcp error: {error.code}: {error}"
 
 
 def call_wait(config: Json, wait: Wait) -> Wait:
@@ -199,11 +180,3 @@ def _limited(wait: Wait, seconds: float, message: str) -> Wait:
 
 def _duration(seconds: float) -> str:
     return f"{seconds:g}s" if seconds >= 1 else f"{seconds * 1000:g}ms"
-
-
-def _discover(server: mcp.McpClient, client: Json, capabilities: Json, wait: Wait) -> None:
-    """codex first tries the newer handshake. Whatever the answer, the older one follows here."""
-    meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": capabilities}
-    params = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}
-    with contextlib.suppress(mcp.McpError):
-        server.request("server/discover", params, wait, DISCOVERY_SECONDS)

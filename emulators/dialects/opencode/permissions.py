@@ -24,6 +24,7 @@ HIDDEN = ("compaction", "summary", "title")
 COPIED = ("name", "description", "mode", "hidden", "prompt", "variant", "color", "steps", "temperature", "options")
 #: The tools that ask under another's name.
 ASKS_AS = {"write": "edit", "apply_patch": "edit"}
+ASKS_AS |= dict.fromkeys(("list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"), "read")
 
 
 def rules(table: Json) -> Rules:

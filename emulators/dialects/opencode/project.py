@@ -146,7 +146,12 @@ class Project:
             if self._mcp is None:
                 from emulators.dialects.opencode.mcp import OpencodeMcpPool
 
-                self._mcp = OpencodeMcpPool(self.context.process, self.directory, self.context.version)
+                self._mcp = OpencodeMcpPool(
+                    self.context.process,
+                    self.directory,
+                    self.context.version,
+                    lambda server: self.publish("mcp.tools.changed", server=server),
+                )
                 self._mcp.connect(self.config.get("mcp", {}))
             return self._mcp
 

@@ -52,9 +52,12 @@ FILES = SurfaceSection(
 #: Those that are not emulated exist only with some providers, variables or MCP servers.
 TOOLS = SurfaceSection(
     "tool",
-    emulated="apply_patch bash edit glob grep invalid question read skill StructuredOutput task todowrite write",
+    emulated="""
+        apply_patch bash edit glob grep invalid question read skill StructuredOutput task todowrite write
+        list_mcp_resource_templates list_mcp_resources read_mcp_resource
+    """,
     not_emulated="""
-        execute list_mcp_resource_templates list_mcp_resources lsp plan_exit read_mcp_resource task.task_id webfetch
+        execute lsp plan_exit task.task_id webfetch
         websearch
     """,
 )

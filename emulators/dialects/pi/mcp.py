@@ -9,6 +9,7 @@ from emulators import files
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.calls import mcp_name
 from emulators.dialects.pi.events import PiEvents
+from emulators.dialects.pi.mcp_client import PiMcpClient, error_text, model_content
 from emulators.dialects.pi.settings import PiSettings, lookup, read_json
 from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.surface import MCP_SETTINGS
@@ -35,6 +36,10 @@ class PiMcpPool(McpPool):
         super().__init__()
         self._settings = settings
         self._events = events
+        #: Where the tools go, and what their calls wait with, from the first turn on; and the names that are there.
+        self._user: tuple[PiToolbox, Wait] | None = None
+        self._offered: list[str] = []
+        self._problems: dict[str, str] = {}
         configs: dict[str, tuple[Json, str]] = {}
         for folder in reversed(settings.folders.values()):
             path, errors = os.path.join(folder, "mcp.json"), list[ValueError]()
@@ -60,44 +65,75 @@ class PiMcpPool(McpPool):
         if url := lookup(config, "url", ""):
             from emulators.protocols.mcp_http import HttpTransport
 
-            transport: mcp.Transport = HttpTransport(url, _expanded(config, "headers"))
+            transport: mcp.Transport = HttpTransport(url, _expanded(config, "headers"), deletes=True)
         else:
             argv = [files.expand_home(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
             cwd = os.path.join(self._settings.project, lookup(config, "cwd", ""))
             transport = mcp.StdioTransport(argv, cwd, _expanded(config, "env"))
-        return mcp.McpClient(connection.name, transport, first_id=1, progress=True)
+        return PiMcpClient(connection.name, transport, config, self._settings.project, self._offer_tools)
 
     def handshake(self, connection: McpConnection, client: mcp.McpClient) -> None:
         client.connect(CLIENT, PROTOCOL, waiting.wait, {"roots": {}})
 
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
-        if error and self._settings.mode == "rpc":
-            why = str(error).replace("no such file or directory", f"spawn {connection.config.get('command')} ENOENT")
-            message = f"MCP servers need attention:\n  {connection.name}: failed: {why}\nRun /mcp to fix."
-            id = self._settings.process.ids.uuid4()
+        """One warning names all the servers that have failed, once the last is settled."""
+        why = error_text(error, connection.client) if error else ""
+        spawn = f"spawn {connection.config.get('command')} ENOENT"
+        with self._settings.process.wire.lock:
+            self._problems[connection.name] = why.replace("no such file or directory", spawn)
+            if self._problems.keys() < self.connections.keys():
+                return
+        lines = "".join(
+            f"\n  {name}: failed: {self._problems[name]}" for name in self.connections if self._problems[name]
+        )
+        if lines and self._settings.mode == "rpc":
+            message, id = f"MCP servers need attention:{lines}\nRun /mcp to fix.", self._settings.process.ids.uuid4()
             self._events.show("extension_ui_request", id=id, method="notify", message=message, notifyType="warning")
 
     def add_tools(self, toolbox: PiToolbox, wait: Wait) -> None:
-        """Adds the tools whose exposure is `direct`. pi reaches the others through scripts that a model writes."""
         with suppress(waiting.Interrupted):  # the turn notices it once its prompt is stored
             self.wait_until_settled(wait, STARTUP_SECONDS)
+        self._user = toolbox, wait
+        self._offer_tools()
+
+    def _offer_tools(self) -> None:
+        """Adds the tools whose exposure is `direct`. pi reaches the others through scripts that a model writes."""
+        if self._user is None:
+            return
+        (toolbox, wait), before, self._offered = self._user, self._offered, []
         for name, (client, tool) in self.tools(mcp_name).items():
             if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
                 toolbox.add(declaration(name, tool), partial(self._call, client, tool["name"], wait))
                 hints = {key: value for key, value in lookup(tool, "annotations", {}).items() if key in HINTS}
                 namespace = {"name": mcp_name(client.name, "")[:-2], "aliases": [client.name]}
                 toolbox.about[name] = frames.present(annotations=hints or None, namespace=namespace)
+                self._offered.append(name)
+        holders = self.offering("resources")
+        if any(self.connections[name].config.get("exposure") == "direct" for name in holders):
+            from emulators.dialects.pi import mcp_resources
+
+            for declared in mcp_resources.declarations():
+                toolbox.add(declared, partial(mcp_resources.run, holders, wait))
+        toolbox.activate([name for name in toolbox.active if name in self._offered or name not in before])
 
     def _call(self, client: mcp.McpClient, tool: str, wait: Wait, call: Call) -> ToolOutcome:
+        details = {"server": client.name, "tool": tool}
+
+        def show(update: Json) -> None:
+            total = f"/{update['total']}" if "total" in update else ""
+            text = frames.text(lookup(update, "message", "") or f"Progress {update.get('progress')}{total}")
+            about = {"toolCallId": call.id, "toolName": call.name, "args": call.input}
+            self._events.emit("tool_execution_update", **about, partialResult={"content": text, "details": details})
+
         try:
-            result = client.call(tool, call.input, wait)
+            result = client.call(tool, call.input, wait, timeout=client.connect_seconds, on_progress=show)
         except mcp.McpError as error:
-            return frames.error(str(error))
+            return frames.error(error_text(error, client))
         result.pop("_meta", None)
-        content, failed = result["content"], bool(result.get("isError"))
-        if failed and not mcp.text_of(result):
-            content = [*content, *frames.text(f"MCP tool {client.name}/{tool} returned an error")]
-        shown = {"content": content, "details": {"server": client.name, "tool": tool}, "structuredContent": result}
+        content, failed = model_content(client, result), bool(result.get("isError"))
+        if failed and not frames.text_of(content, ""):
+            content += frames.text(f"MCP tool {client.name}/{tool} returned an error")
+        shown = {"content": content, "details": details, "structuredContent": result}
         return frames.outcome(shown | frames.present(isError=failed or None))
 
 

@@ -46,10 +46,10 @@ MCP_SETTINGS = SurfaceSection(
     "MCP server key",
     emulated="""
         args command cwd enabled env exposure=direct exposure=hidden headers toolExposure.*=direct
-        toolExposure.*=hidden type=http type=stdio type=streamable-http url
+        toolExposure.*=hidden type=http type=stdio type=streamable-http url protocol=2026-07-28 timeout
     """,
     inert="description protocol=auto",
-    not_emulated="auth exposure oauth protocol timeout type",
+    not_emulated="auth exposure oauth protocol type",
 )
 #: In pi's home, or in a project's `.pi`. pi loads no others.
 FILES = SurfaceSection(
@@ -78,8 +78,10 @@ VARIABLES = SurfaceSection(
 )
 TOOLS = SurfaceSection(
     "tool",
-    emulated="bash edit find grep ls powershell read write",
-    not_emulated="codemode list_mcp_resource_templates list_mcp_resources read_mcp_resource tool_search",
+    emulated="""
+        bash edit find grep ls powershell read write list_mcp_resource_templates list_mcp_resources read_mcp_resource
+    """,
+    not_emulated="codemode tool_search",
 )
 SLASH_COMMANDS = SurfaceSection("slash command", not_emulated="/llama /mcp")
 RPC_COMMANDS = SurfaceSection(

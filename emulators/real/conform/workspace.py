@@ -18,11 +18,9 @@ from typing import Any
 from emulators.dialects import spec
 from emulators.harness.harness import Harness, find_real
 from emulators.real import clis, playable, stores
-from emulators.real.conform import helpers, patterns
-from emulators.real.conform.helpers import mcp
+from emulators.real.conform import helpers, mcp_servers, patterns
 from emulators.real.conform.scenario import Query, Scenario, Variables
 from emulators.real.conform.streams import Streams, frame_of, frames_of
-from emulators.real.loopback import JsonHandler, LoopbackServer
 from emulators.real.serve import serve
 from emulators.state.journal import JournalReader
 from emulators.types import Json
@@ -110,12 +108,14 @@ class ScenarioWorkspace:
 
     def _helpers(self, stack: ExitStack) -> Json:
         found = {}
-        for name in ("hook", "mcp"):
+        for name in ("hook", "mcp", "full_mcp"):
             source, log = Path(helpers.__file__).with_name(f"{name}.py"), self.root / "logs" / f"{name}.jsonl"
             command = shlex.join([os.path.realpath(sys.executable), "-IS", str(source), str(log)])
             found[name] = str(_put(self.root / "bin" / name, f'#!/bin/sh\nexec {command} "$@"\n'))
-        if "mcp_url" in self._scenario.model_dump_json():
-            found["mcp_url"] = _serve_mcp(str(self.root / "logs" / "mcp.jsonl"), stack)
+        text = self._scenario.model_dump_json()
+        for name, start in (("mcp", mcp_servers.serve_plain), ("full_mcp", mcp_servers.serve_full)):
+            if re.search(rf"\b{name}_url", text):
+                found[f"{name}_url"] = start(str(self.root / "logs" / f"{name}.jsonl"), stack)
         return found
 
     def _write_files(self) -> None:
@@ -149,19 +149,3 @@ def _rows(path: Path, query: str) -> list[Any]:
 def _cell(value: Any) -> Any:
     """A column that holds JSON is compared as JSON."""
     return frame_of(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
-
-
-def _serve_mcp(log: str, stack: ExitStack) -> str:
-    """Starts the MCP server over HTTP, and returns its URL."""
-
-    class McpHandler(JsonHandler):
-        def do_GET(self) -> None:
-            self.respond(405)
-
-        do_DELETE = do_GET
-
-        def do_POST(self) -> None:
-            response = mcp.answer(self.rfile.read(int(self.headers["content-length"])), log)
-            self.respond(*((200, json.dumps(response)) if response else (202, "")))
-
-    return f"{stack.enter_context(LoopbackServer(McpHandler)).url}/mcp"

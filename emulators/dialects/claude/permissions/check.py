@@ -226,7 +226,9 @@ class PermissionCheck:
             why = f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools:"
             raise Refusal(f"{why} {', '.join(pool.named_tools()) or 'none'}")
         question = {"tool_name": call.name, "input": call.input, "tool_use_id": call.id}
-        outcome = outcomes.from_mcp(name, pool.call(name, question, call.id, self.session.wait))
+        from emulators.dialects.claude.tools.mcp import outcome_of
+
+        outcome = outcome_of(name, "", pool.call(name, question, call.id, self.session.wait))
         if outcome.failed:
             why = f"Error calling tool ({call.name}): {outcome.output}"
             return outcomes.refused(outcomes.invalid(why, why))

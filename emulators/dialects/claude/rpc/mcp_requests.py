@@ -3,7 +3,7 @@
 from emulators.dialects.claude import settings
 from emulators.dialects.claude.calls import mcp_name
 from emulators.dialects.claude.rpc.request import ControlRequest
-from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.tools.mcp import outcome_of
 from emulators.protocols.mcp import McpClient, McpError
 from emulators.runtime import waiting
 
@@ -29,7 +29,7 @@ def _call(control: ControlRequest, name: str) -> None:
     except McpError as error:
         control.fail(str(error))
         return
-    outcome, meta = outcomes.from_mcp(name, result), {"_meta": result["_meta"]} if "_meta" in result else {}
+    outcome, meta = outcome_of(name, server, result), {"_meta": result["_meta"]} if "_meta" in result else {}
     if outcome.failed and control.fields.get("soft_error_result"):
         control.succeed({"content": result["content"], "isError": True} | meta)
     elif outcome.failed:

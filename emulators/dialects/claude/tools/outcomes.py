@@ -1,7 +1,5 @@
 """Builds the outcomes of tool calls. `native` holds what a result's frame has besides the text."""
 
-from emulators import jsontext
-from emulators.dialects.claude import frames
 from emulators.engine.events import ToolOutcome
 from emulators.hints import Json
 
@@ -47,14 +45,3 @@ def in_parts(parts: list[tuple[str, str]], result: object) -> ToolOutcome:
     """A success whose text is made of parts, each with its kind, for clients that show only some of them."""
     layout = [{"kind": kind, "length": len(text)} for kind, text in parts]
     return success("".join(text for _, text in parts), result, parts=layout)
-
-
-def from_mcp(name: str, result: Json) -> ToolOutcome:
-    blocks = result["content"]
-    text = frames.text_of(blocks)
-    if result.get("isError"):
-        return error(text, mcp_error_source="downstream_error")
-    if (value := result.get("structuredContent")) is not None:
-        text = jsontext.dumps(value)
-        return success(text, {"content": text, "structuredContent": value})
-    return success(text if blocks else f"({name} completed with no output)", blocks, blocks)

@@ -28,6 +28,8 @@ FUNCTIONS = {
     "TaskList": "todo.list_all",
     "TaskUpdate": "todo.update",
     "TodoWrite": "todo.write_all",
+    "ListMcpResourcesTool": "mcp.list_resources",
+    "ReadMcpResourceTool": "mcp.read_resource",
     "AskUserQuestion": "others.ask_user",
     "StructuredOutput": "others.structured_output",
     "EnterPlanMode": "plan_mode.enter",
@@ -259,7 +261,9 @@ class ClaudeToolRun(ToolRun):
             result = {"content": [{"type": "text", "text": output}], "isError": call.step.get("failed")}
             if not is_pretended(call.step):
                 result = pool.call(call.name, call.input, call.id, self.agent.session.wait)
-            return outcomes.from_mcp(call.name, result)
+            from emulators.dialects.claude.tools.mcp import outcome_of
+
+            return outcome_of(call.name, pool.permission_fields(call.name).get("mcp_server", {}).get("name"), result)
         if call.step.get("failed") and call.name != "Bash":
             return outcomes.error(output)
         if is_pretended(call.step) and call.name not in SHOW_OUTPUT:

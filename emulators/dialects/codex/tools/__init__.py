@@ -12,6 +12,9 @@ TOOLS = {
     "spawn_agent": "subagents.SpawnAgent",
     "wait_agent": "subagents.WaitAgent",
     "create_goal": "goals.CreateGoal",
+    "list_mcp_resources": "resources.ListResources",
+    "list_mcp_resource_templates": "resources.ListResourceTemplates",
+    "read_mcp_resource": "resources.ReadResource",
     "get_goal": "goals.GetGoal",
     "update_goal": "goals.UpdateGoal",
 }
@@ -26,8 +29,7 @@ BUILT_IN_TOOLS = SurfaceSection(
     "tool",
     emulated=" ".join(TOOLS),
     not_emulated="""
-        write_stdin request_permissions tool_search exec wait list_mcp_resources
-        list_mcp_resource_templates read_mcp_resource send_input close_agent resume_agent send_message followup_task
-        list_agents interrupt_agent
+        write_stdin request_permissions tool_search exec wait send_input close_agent resume_agent send_message
+        followup_task list_agents interrupt_agent
     """,
 )

@@ -1,14 +1,16 @@
 """The tools of a thread's MCP servers."""
 
+from emulators import jsontext
 from emulators.dialects.codex import calls, items
-from emulators.dialects.codex.mcp import call_wait
+from emulators.dialects.codex.mcp import failure_text, tool_seconds
+from emulators.dialects.codex.mcp_client import CodexMcpClient, ask
+from emulators.dialects.codex.thread import CodexThread
 from emulators.dialects.codex.tools.base import CodexToolRun, refused
 from emulators.dialects.codex.tools.state import CodexToolContext
-from emulators.engine.events import Call, HookDetails, ToolOutcome
+from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json
 from emulators.protocols import mcp
 
-ELICITATION = "mcpServer/elicitation/request"
 NEVER = "MCP tool call requires approval, but approval policy is never"
 
 
@@ -88,24 +90,22 @@ class CodexMcpCall(CodexToolRun):
         question = f'Allow the {self._server} MCP server to run tool "{self._name}"?'
         form = {"mode": "form", "_meta": meta, "message": question}
         form["requestedSchema"] = {"type": "object", "properties": {}}
-        answer = self.thread.ask(ELICITATION, {"serverName": self._server, "environmentId": None, **form}, session.wait)
-        action = answer.get("action") if answer else "decline"
-        if answer is not None and answer.get("action") not in ("accept", "decline", "cancel"):
-            session.process.violation(f"the answer to {ELICITATION} has no valid action")
-        session.record_hook(ELICITATION, "allow" if action == "accept" else "deny", ran=HookDetails("client", form))
+        answer = ask(self.thread, session, self._server, form)
+        action = answer["action"]
         if action != "accept":
             return refused(f"user {'cancelled' if action == 'cancel' else 'rejected'} MCP tool call")
-        if answer and isinstance(answer.get("_meta"), dict) and answer["_meta"].get("persist"):
+        if isinstance(answer.get("_meta"), dict) and answer["_meta"].get("persist"):
             self.context.approved.add(self.call.name)
         return None
 
     def run(self) -> ToolOutcome:
         session, began = self.session, self.session.ids.now()
-        assert self._client is not None
+        assert isinstance(self._client, CodexMcpClient)
+        self._client.thread, self._client.session, seconds = self.thread, session, tool_seconds(self._config)
         try:
-            result = self._client.call(self._name, self.call.input, call_wait(self._config, session.wait), self._meta())
+            result = self._client.call(self._name, self.call.input, session.wait, self._meta(), seconds)
         except mcp.McpError as error:
-            cause = error if error.code is None else f"Mcp error: {error.code}: {error}"
+            cause = failure_text(error, seconds)
             why = f"tool call error: tool call failed for `{self._server}/{self._name}`\n\nCaused by:\n    {cause}"
             return self._complete(None, why, session.ids.now() - began)
         return self._complete(result, None, session.ids.now() - began)
@@ -140,11 +140,20 @@ class CodexMcpCall(CodexToolRun):
         return self._complete({"content": [{"type": "text", "text": output}], "isError": failed}, None, 0)
 
     def _complete(self, result: Json | None, error: str | None, took: int, allowed: bool = True) -> ToolOutcome:
-        failed = result is None or bool(result.get("isError"))
-        ending = {"result": result} if result else {"error": {"message": error}}
-        self._item |= {"status": "failed" if failed else "completed", **ending, "duration": items.duration(took)}
-        self.thread.complete_item(self._item)
-        text = mcp.text_of(result) if result else error or ""
-        parts = (f"Wall time: {took / 1000:.4f} seconds\nOutput:", text)
-        for_model = [{"type": "input_text", "text": part} for part in parts]
-        return ToolOutcome(text, failed=failed, allowed=allowed, native=for_model)
+        outcome = complete_call(self.thread, self._item, result, error, took)
+        outcome.allowed = allowed
+        parts = (f"Wall time: {took / 1000:.4f} seconds\nOutput:", outcome.output)
+        outcome.native = [{"type": "input_text", "text": part} for part in parts]
+        return outcome
+
+
+def complete_call(thread: CodexThread, item: Json, result: Json | None, error: str | None, took: int) -> ToolOutcome:
+    """Adds the ending to an `McpToolCall` item, and shows it."""
+    failed = result is None or bool(result.get("isError"))
+    kept = {key: value for key, value in (result or {}).items() if key != "resultType"}
+    ending = {"result": kept} if result else {"error": {"message": error}}
+    item |= {"status": "failed" if failed else "completed", **ending, "duration": items.duration(took)}
+    thread.complete_item(item)
+    if result and result.get("structuredContent") is not None:
+        return ToolOutcome(jsontext.dumps(result["structuredContent"]), failed=failed)
+    return ToolOutcome(mcp.text_of(result) if result else error or "", failed=failed)

@@ -33,6 +33,12 @@ BUILT_IN: dict[str, tuple[str, Json]] = {
     "apply_patch": ("writing.OpencodeApplyPatch", {"patchText": str}),
     calls.STRUCTURED_OUTPUT: ("others.OpencodeStructuredOutput", {}),
 }
+#: Offered while a connected MCP server has resources.
+RESOURCE_TOOLS: dict[str, tuple[str, Json]] = {
+    "list_mcp_resources": ("mcp.OpencodeListResources", {"server?": str}),
+    "list_mcp_resource_templates": ("mcp.OpencodeListResourceTemplates", {"server?": str}),
+    "read_mcp_resource": ("mcp.OpencodeReadResource", {"server": str, "uri": str}),
+}
 
 
 def start(step: Step, conversation: Conversation) -> OpencodeTool:
@@ -48,7 +54,7 @@ def start(step: Step, conversation: Conversation) -> OpencodeTool:
     if name not in offered and name.lower() in offered:
         name = name.lower()
     elif name not in offered:
-        if name in surface.TOOLS.names and name not in BUILT_IN:
+        if name in surface.TOOLS.names and name not in BUILT_IN | RESOURCE_TOOLS:
             session.process.check_surface(surface.TOOLS, [name])
         hiding = permissions.hiding(name, conversation.rules)
         call.rule, call.rule_source = conversation.describe_rule(hiding) if hiding else ("no such tool", "")
@@ -79,7 +85,8 @@ def _offered(conversation: Conversation) -> dict[str, tuple[str, Json]]:
     project, rules, switches = conversation.project, conversation.rules, conversation.user.get("tools", {})
     tools = registered(conversation)
     if project.has_mcp:
-        tools |= dict.fromkeys(project.mcp().tools(calls.mcp_tool_name), ("remote.OpencodeMcpTool", {}))
+        tools |= dict.fromkeys(project.mcp().tools(calls.mcp_tool_name), ("mcp.OpencodeMcpTool", {}))
+        tools |= RESOURCE_TOOLS if project.mcp().offering("resources") else {}
     if conversation.session.schema is not None:
         tools[calls.STRUCTURED_OUTPUT] = BUILT_IN[calls.STRUCTURED_OUTPUT]
     return {

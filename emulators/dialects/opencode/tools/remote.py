@@ -1,52 +1,9 @@
-"""Tools that another process runs: an MCP server's, and a plugin's."""
+"""A plugin's tools, which Node runs."""
 
-from collections.abc import Callable
-
-from emulators.dialects.opencode import calls
 from emulators.dialects.opencode.tools.base import CallDenied, CallError, CallResult, OpencodeTool
-from emulators.protocols.mcp import McpError, text_of
 from emulators.runtime.waiting import Interrupted
 from emulators.toolkit.node import JavaScriptError
 from emulators.types import Json
-
-TIMEOUT_MS, TIMED_OUT = 60_000, -32001
-
-
-class OpencodeMcpTool(OpencodeTool):
-    _answer: Json | None = None
-
-    def authorize(self) -> None:
-        self.ask(self.name, ["*"])
-
-    def execute(self) -> CallResult:
-        def wait(until: Callable[[], object], timeout: float | None = None) -> bool:
-            if not self.session.wait(until, limit / 1000):
-                raise McpError("Request timed out", TIMED_OUT)
-            return True
-
-        pool, usual = self.project.mcp(), self.project.config.get("experimental", {}).get("mcp_timeout", TIMEOUT_MS)
-        try:
-            client, tool = pool.tools(calls.mcp_tool_name)[self.name]
-            limit = pool.connections[client.name].config.get("timeout", usual)
-            answer = self._answer = client.call(tool["name"], self.input, wait)
-        except KeyError:
-            raise CallError("Not connected") from None
-        except McpError as error:
-            raise CallError(f"MCP error {error.code or -32000}: {error}") from None
-        text = text_of(answer, "\n\n")
-        if answer.get("isError"):
-            raise CallError(text or "MCP tool returned an error")
-        return CallResult("", text, {})
-
-    def reviewed(self, result: CallResult) -> CallResult:
-        """The hook gets the server's own answer, which has `content` and no `output`."""
-        answer = self.after_hook(self._answer or {"content": [{"type": "text", "text": result.output}]})
-        blocks, metadata = answer.get("content"), answer.get("metadata")
-        if not (isinstance(blocks, list) and all(isinstance(block, dict) for block in blocks)):
-            raise CallError("The result has no content")
-        result = CallResult("", text_of(answer, "\n\n"), metadata if isinstance(metadata, dict) else {})
-        self.truncate(result)
-        return result
 
 
 class PluginTool(OpencodeTool):

@@ -153,7 +153,7 @@ class PiToolRun(ToolRun):
 
     def aborted(self, output: str) -> ToolOutcome:
         """Returns the result of a call that was interrupted after printing `output`."""
-        return frames.error("Operation aborted")
+        return frames.error("MCP request aborted" if self.call.name.startswith("mcp__") else "Operation aborted")
 
     def reviewed(self, outcome: ToolOutcome) -> ToolOutcome:
         """Returns the outcome as the `tool_result` handlers leave it."""

@@ -5,7 +5,7 @@
   id: ['(?P<agent>\ba[0-9a-f]{16}\b)', '(?P<run>\b[0-9a-z]{9}-[0-9a-f]{8}\b)', '(?<=tool-results/)(?P<output>b\w{8})', '(?<=/plans/)(?P<plan>[\w-]+)']
 
 - why: Vendor prose, a hash of it, and the service's signature.
-  value: [agents.description, models.description, commands.description, clientInfo.description, advice, for_claude, harnessSectionHash, signature]
+  value: [agents.description, models.description, commands.description, '*clientInfo.description', advice, for_claude, harnessSectionHash, signature]
 
 - why: The hint that the vendor gives for the argument of /compact.
   text: '^<(optional custom summarization )?instructions>$'
@@ -92,7 +92,7 @@
 - why: Slash commands other than /compact, /clear and /goal are not announced.
   missing: true
   field: [slash_commands, terminal_slash_commands, commands]
-  item: ['^(?!(compact|clear|goal|my.*)$)', {name: '$~^(?!(compact|clear|goal|my.*)$)'}]
+  item: ['^(?!(compact|clear|goal|my.*|mcp__.*)$)', {name: '$~^(?!(compact|clear|goal|my.*|mcp__.*)$)'}]
 
 - why: The vendor's skills and plugins are not announced.
   missing: true
@@ -104,9 +104,9 @@
   field: capabilities
   item: '^(?!(interrupt_receipt_v1|interrupt_cancel_queued_v1|msg_lifecycle_v1)$)'
 
-- why: An MCP server is not probed for a newer protocol with server/discover.
-  missing: true
-  frame: {method: server/discover}
+- why: The advice after a rejected token is the vendor's prose.
+  text: '(?<=Authorization header \(HTTP 401\)\.).*'
+  with: ''
 
 - why: Session files lack the rows about the CLI's own requests, queue and context.
   missing: true
@@ -239,3 +239,12 @@
 - why: The real CLI's own estimates of tokens, which count its prompts.
   only: [steps/compact]
   number: [pre_tokens, cumulative_dropped_tokens]
+
+- why: In a new MCP session, the call that is made again races with the listing of the tools.
+  only: servers/transports
+  stream: file *locked.jsonl
+  apart: method
+- why: So do their ids.
+  only: servers/transports
+  stream: file *locked.jsonl
+  number: [.id, progressToken]

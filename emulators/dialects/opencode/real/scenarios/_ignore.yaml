@@ -116,4 +116,4 @@
 
 - why: The `notifications/cancelled` that opencode sends an MCP server after a call has been answered.
   missing: true
-  frame: {method: notifications/cancelled}
+  frame: {method: notifications/cancelled, params: {reason: $~AbortError}}

@@ -35,3 +35,7 @@
 
 - why: Why a text is not JSON, in the words of JavaScript's parser.
   text: '(?<=Failed to parse command: ).*|(?<=settings\.json: ).*'
+
+- why: MCP servers add their tools in the order in which they connect.
+  only: servers/transports
+  sorted: toolsAdded

@@ -1,0 +1,83 @@
+"""What codex says to an MCP server, and how it answers the server's requests."""
+
+from emulators.dialects.codex.thread import CodexThread
+from emulators.engine.events import HookDetails
+from emulators.engine.session import AgentSession
+from emulators.hints import Json, Wait
+from emulators.protocols import mcp
+
+ELICITATION = "mcpServer/elicitation/request"
+ACTIONS = ("accept", "decline", "cancel")
+DISCOVERY_SECONDS = 2
+
+
+class CodexMcpClient(mcp.McpClient):
+    follows_changes = progress_resets_timeout = False
+    closed_text = "Transport closed"
+    timeout_reason = interrupt_reason = "MCP request cancelled by caller"
+
+    def __init__(self, name: str, transport: mcp.Transport, thread: CodexThread) -> None:
+        super().__init__(name, transport)
+        self._tokens = 0
+        #: The thread, and the session, that made the latest call.
+        self.thread = thread
+        self.session: AgentSession | None = None
+
+    def offers(self, capability: str) -> bool:
+        return capability == "tools" or super().offers(capability)
+
+    def greet(self, wait: Wait) -> None:
+        if isinstance(self.transport, mcp.StdioTransport):
+            self.probe(wait, DISCOVERY_SECONDS)
+        else:
+            self.initialize(wait)
+
+    def reconnect(self, wait: Wait, fetch: bool = True) -> None:
+        self._tokens = 0
+        super().reconnect(wait, fetch=False)
+
+    def progress_token(self, method: str, id: object) -> object:
+        if not method.startswith(("tools/", "resources/")):
+            return None
+        self._tokens += 1
+        return self._tokens - 1
+
+    def answer(self, method: str, params: Json) -> Json:
+        if method == "elicitation/create":
+            return self._elicit(params)
+        if method not in ("ping", "roots/list"):
+            raise mcp.McpError(method, mcp.NO_METHOD)
+        return {"roots": []} if method == "roots/list" else {}
+
+    def _elicit(self, params: Json) -> Json:
+        policy, form = self.thread.settings.policy, params.get("requestedSchema")
+        if (
+            policy.approval == "never"
+            and not policy.sandboxed
+            and isinstance(form, dict)
+            and not form.get("properties")
+        ):
+            return {"action": "accept", "content": {}}
+        if not policy.may_ask("mcp_elicitations"):
+            return {"action": "decline"}
+        if not self.thread.client.interactive:
+            return {"action": "cancel"}
+        if not (self.session and self.session.active):
+            self.thread.client.process.unemulated("elicitation outside a turn", f"mcp_servers.{self.name}")
+            return {"action": "decline"}
+        answer = ask(self.thread, self.session, self.name, {"mode": "form", "_meta": None} | params)
+        if answer["action"] == "accept":
+            answer["content"] = answer.get("content") or {}
+        return {key: answer[key] for key in ("action", "content", "_meta") if answer.get(key) is not None}
+
+
+def ask(thread: CodexThread, session: AgentSession, server: str, form: Json) -> Json:
+    """Puts an elicitation to the client. An error, or an answer without a valid action, declines."""
+    answer = thread.ask(ELICITATION, {"serverName": server, "environmentId": None, **form}, session.wait)
+    if answer is not None and answer.get("action") not in ACTIONS:
+        session.process.violation(f"the answer to {ELICITATION} has no valid action")
+    answer = answer if answer and answer.get("action") in ACTIONS else {"action": "decline"}
+    session.record_hook(
+        ELICITATION, "allow" if answer["action"] == "accept" else "deny", ran=HookDetails("client", form)
+    )
+    return answer
