@@ -178,6 +178,13 @@ def test_the_to_do_list_in_codex_s_streams(drafted):
     )
 
 
+def test_a_command_in_codex_s_stream_keeps_its_place(drafted):
+    command = {"id": "1", "type": "command_execution", "command": "bash -lc serve", "aggregated_output": "up"}
+    text = {"type": "item.completed", "item": {"id": "2", "type": "agent_message", "text": "Started."}}
+    (entry,), _ = drafted({"type": "item.started", "item": command}, text, {"type": "item.completed", "item": command})
+    assert entry["steps"] == [{"shell": "serve", "output": "up", "background": True}, {"say": "Started."}]
+
+
 def test_a_subagent_that_codex_does_not_wait_for(drafted):
     def collaborated(id, tool):
         fields = {"id": id, "type": "collab_tool_call", "tool": tool, "receiver_thread_ids": [id], "prompt": None}
@@ -255,6 +262,14 @@ def test_claude_s_session(drafted, work):
         {"fail": "usage_limit"},
     ]
     assert notes == ["commands that the user ran, which are left out"]
+
+
+def test_claude_s_answer_to_a_task_s_end_has_an_entry_of_its_own(drafted):
+    ended = claude("user", "<task-notification>\n<task-id>b1</task-id>\n</task-notification>")
+    turns, notes = drafted(
+        claude("user", "go"), claude("assistant", "Started."), ended, claude("assistant", "Over."), ended
+    )
+    assert (turns[1:], notes) == ([{"when": {"prompt": "<task-notification>"}, "optional": True, "reply": "Over."}], [])
 
 
 def test_opencode_s_files_from_before_its_database(drafted, work):

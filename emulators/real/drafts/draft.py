@@ -36,7 +36,8 @@ class Draft:
         self._children = {session.id: session for session in run.sessions if session.child and session.turns}
         self._pieces = prompts.choose({turn.prompt: turn.cwd for turn in turns if turn.prompt is not None})
         entries = [self._entry(turn) for turn in turns]
-        if self._pieces and (unprompted := sum("when" not in entry for entry in entries)):
+        prompted = any(turn.prompt is not None and not turn.optional for turn in turns)
+        if prompted and (unprompted := sum("when" not in entry for entry in entries)):
             self._notes["turns whose prompt is not in the record, which come last and answer any prompt"] += unprompted
         if self._children:
             self._notes["subagents that no recorded call started, which are left out"] += len(self._children)
@@ -57,6 +58,7 @@ class Draft:
         entry: Json = {} if turn.prompt is None else {"when": self._when(turn.prompt, turn)}
         if not turn.steps:
             self._notes["prompts that got no answer, whose entries are optional"] += 1
+        if turn.optional or not turn.steps:
             entry["optional"] = True
         steps = list(self._steps(turn))
         match steps:

@@ -49,6 +49,8 @@ class RecordedTurn:
     prompt: str | None = None
     time: float | None = None
     steps: list[RecordedStep] = field(default_factory=list)
+    #: Whether a replay may well not send its prompt.
+    optional: bool = False
     #: By model message, since a record may give one's several times.
     usage: dict[object, Usage] = field(default_factory=dict)
 

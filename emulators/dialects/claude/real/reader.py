@@ -34,9 +34,11 @@ IGNORED = re.compile(
     r"bridge-session|tool_use_summary|prompt_suggestion|(attribution|content-replacement)[\w-]*"
 )
 TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+#: How the prompt starts that tells the model of the end of a task in the background.
+NOTIFICATION = "<task-notification>"
 #: What claude puts before and after the model's summary.
 AROUND_SUMMARY = re.compile(
-    r"\AThis session is being continued.*\s*(Summary:\n)?|"
+    r"\AThis session is being continued.*\s*(<system-reminder>(?s:.*?)</system-reminder>\s*)*(Summary:\n)?|"
     r"\n+(If you need specific details from before|(Please c|C)ontinue the conversation from where)(?s:.*)"
 )
 
@@ -48,6 +50,10 @@ def _started(step: RecordedStep, given: Json) -> RecordedStep:
 def _subagent(given: Json) -> RecordedStep:
     kind = given.get("subagent_type")
     return _started(recorded.subagent(given["description"], given["prompt"], kind, usual="general-purpose"), given)
+
+
+def _fail(session: RecordedSession, shown: str, *hints: object) -> None:
+    session.fail(re.sub(r"\AAPI Error: (\d+ )?", "", shown), " ".join(map(str, (*hints, shown))))
 
 
 class ClaudeReader(TranscriptReader):
@@ -82,6 +88,10 @@ class ClaudeReader(TranscriptReader):
     def finish(self) -> None:
         for session in list(self._typed):
             self._leave_out_command(session)
+        for one in self.run.sessions:
+            one.turns[:] = [turn for turn in one.turns if turn.steps or turn.prompt != NOTIFICATION]
+            for turn in one.turns:
+                turn.optional = turn.prompt == NOTIFICATION  # no other CLI sends it
 
     def subagent_files(self) -> list[Path]:
         """Earlier releases kept them beside the session's own."""
@@ -94,7 +104,8 @@ class ClaudeReader(TranscriptReader):
                 self._outcome(session, block, record)
         words = text_of(message["content"])
         own = any(record.get(key) for key in ("isMeta", "isSynthetic", "isCompactSummary"))
-        texts = [one.text for one in prompts_in(message) if not (own and one.kind == "prompt")]
+        found = [one for one in prompts_in(message) if not (own and one.kind == "prompt")]
+        texts = [one.text for one in found if not one.text.startswith(NOTIFICATION)]
         tagged = dict(re.findall(r"(?s)<(command-name|command-args|bash-input)>(.*?)</\1>", words))
         if words.startswith("This session is being continued from") and not texts:
             session.compact(AROUND_SUMMARY.sub("", words), self._by_itself)
@@ -104,6 +115,8 @@ class ClaudeReader(TranscriptReader):
             self._leave_out_command(session.id)
             typed = f"{tagged.get('command-name', '!')} {tagged.get('command-args') or tagged.get('bash-input', '')}"
             self._typed[session.id] = typed.strip(), record.get("timestamp")
+        elif words.startswith(NOTIFICATION) and record["type"] == "user" and not texts:
+            session.prompt(NOTIFICATION, record.get("timestamp"))
         elif words.startswith("<local-command-std"):
             self._leave_out_command(session.id)
         elif texts and not words.startswith("<bash-std"):
@@ -143,7 +156,7 @@ class ClaudeReader(TranscriptReader):
         if typed := self._typed.pop(session.id, None):
             session.prompt(*typed)
         if record.get("isApiErrorMessage") or record.get("is_api_error_message"):
-            return session.fail(text_of(message["content"]), f"{record.get('error')} {message.get('stop_reason')}")
+            return _fail(session, text_of(message["content"]), record.get("error"), message.get("stop_reason"))
         if message.get("model") == "<synthetic>":
             return None
         for block in blocks(message["content"]):
@@ -162,10 +175,11 @@ class ClaudeReader(TranscriptReader):
     def _result(self, session: RecordedSession, record: Json) -> None:
         if not session.turn.steps:  # the `json` format has nothing else
             if record.get("is_error"):
-                hint = f"{record.get('api_error_status')} {record.get('stop_reason')}"
-                session.fail(record.get("result") or "", hint)
+                _fail(session, record.get("result") or "", record.get("api_error_status"), record.get("stop_reason"))
             else:
                 session.add_text("say", record.get("result", ""))
+        if (record.get("origin") or {}).get("kind") == "task-notification":
+            session.turn.prompt = NOTIFICATION
         session.add_usage("result", *map(record.get("usage", {}).get, TOKENS))
         session.end()
 

@@ -80,6 +80,8 @@ class CodexReader(TranscriptReader):
             case {"type": "item.started" | "item.updated", "item": {"type": "todo_list", "items": items}}:
                 states = ((one["text"], "completed" if one["completed"] else "pending") for one in items)
                 session.turn.steps.append(recorded.plan(states))
+            case {"type": "item.started", "item": {"type": "command_execution"} as item}:
+                self._command_began(session, item)
             case {"type": "item.completed", "item": item}:
                 return self._item(session, _keys(item), time)
             case {"type": "turn.completed", "usage": total}:
@@ -164,6 +166,8 @@ class CodexReader(TranscriptReader):
                 self.session(id).cwd = cwd
             case {"method": "turn/started"}:
                 self.session(params["threadId"]).end()
+            case {"method": "item/started", "params": {"item": {"type": "commandExecution"} as item}}:
+                self._command_began(self.session(params["threadId"]), item)
             case {"method": "item/completed"}:
                 return self._item(self.session(params["threadId"]), _keys(params["item"]), record.get("emittedAtMs"))
             case {"method": "item/tool/requestUserInput"}:
@@ -210,7 +214,8 @@ class CodexReader(TranscriptReader):
                 self.run.notes[recorded.OWN_COMMANDS] += 1
             case "commandexecution":
                 steps = recorded_calls.command(item["command"], quoted=True)
-                rollout.tell(item["id"], steps, item.get("aggregatedoutput") or "", failed)
+                id = rollout.command_ended(item["id"], item.get("processid"))
+                rollout.tell(id, steps, item.get("aggregatedoutput") or "", failed)
             case "filechange":
                 listed = item["changes"]
                 listed = listed if isinstance(listed, list) else [{"path": path, **listed[path]} for path in listed]
@@ -241,6 +246,10 @@ class CodexReader(TranscriptReader):
             case kind:
                 return kind in IGNORED_ITEMS
         return True
+
+    def _command_began(self, session: RecordedSession, item: Json) -> None:
+        if item.get("source") != "userShell":
+            self._rollout(session).command_began(item["id"], recorded_calls.command(item["command"], quoted=True))
 
     def _delegate(self, session: RecordedSession, call: str, child: str, step: RecordedStep) -> None:
         self._rollout(session).started(call, child, step)

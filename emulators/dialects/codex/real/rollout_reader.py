@@ -6,6 +6,7 @@ most calls.
 
 import html
 import re
+from itertools import takewhile
 from typing import Any
 
 from emulators.dialects.codex.context import ADDED_BY_CLI
@@ -35,6 +36,8 @@ class RolloutReader:
         self._told: set[str] = set()
         self._open: dict[str, tuple[str, Json]] = {}
         self._told_before_program = 0
+        self._begun: set[str] = set()
+        #: The call that started each process that outlived it.
         self._running: dict[str, str] = {}
         self._has_prompt_events = False
         self._message = object()
@@ -76,6 +79,19 @@ class RolloutReader:
         self.session.replace_call(id, steps)
         if output is not None:
             self.session.result(id, output, failed)
+
+    def command_began(self, id: str, steps: list[RecordedStep]) -> None:
+        """Keeps a command's place in a stream, since its item may be completed much later."""
+        self._begun.add(id)
+        self.session.call(id, *steps)
+
+    def command_ended(self, id: str, process: object) -> str:
+        """Returns the id under which the command is known. One that the model went on from ran in the background."""
+        if id in self._begun:
+            step = self.session.steps_of_call(id)[0]
+            later = takewhile(lambda other: other is not step, reversed(self.session.turns[-1].steps))
+            step.background = step.kind == "shell" and any(other.call is None for other in later)
+        return self._running.get(str(process), id)
 
     def started(self, call: str, child: str, step: RecordedStep) -> None:
         """Takes the id of the thread that a call has spawned. `step` stands for a call that is not in the record."""
@@ -183,7 +199,9 @@ class RolloutReader:
         told = len(self._told) > self._told_before_program
         failed = text_of(given_back).startswith("Script failed")
         calls = list(recorded_calls.in_program(program))
-        have_items = ("apply_patch", "mcp__", *(("exec_command",) if self.paginated else ()))
+        # A command that still runs has no item yet.
+        ended = self.paginated and (told or not recorded_calls.outcome(given_back)[2])
+        have_items = ("apply_patch", "mcp__", *(("exec_command",) if ended else ()))
         rest = [call for call in calls if not call[0].startswith(have_items) or (failed and not told)]
         if (not calls and not told) or any(given is None for _, given in rest):
             step = recorded.tool("exec", {"input": program})
