@@ -17,7 +17,7 @@ SETTINGS_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
 def on_path(app: ClaudeApp, tool: str, path: str, found: PermissionVerdict) -> PermissionVerdict:
     """Returns a refusal in place of the verdict that was found, if a setting blocks the path."""
     (setting, access), real, workspace = BLOCKS[tool], os.path.realpath(path), app.workspace
-    if found.behavior == "deny" or not layers.is_on(app.layers, setting):
+    if (found.behavior == "deny" and found.rule) or not layers.is_on(app.layers, setting):
         return found
     if workspace.contains(path):
         if tool == "Read" or not (real.endswith(SETTINGS_FILES) or any(real == it.where for it in app.layers)):

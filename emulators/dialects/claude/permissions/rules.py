@@ -61,7 +61,8 @@ def matches(app: ClaudeApp, texts: list[str], name: str, input: Json) -> bool:
 def only_reads(app: ClaudeApp, call: Call) -> bool:
     if call.name == "Bash" and isinstance(command := call.input.get("command"), str):
         return shell_rules.only_reads(command)
-    if not call.rule and call.name not in app.tools("", has_schema=True):  # an agent may have a tool of its own
+    is_agents_own = bool(app.agent_name) and call.name in ("Glob", "Grep")
+    if not is_agents_own and call.name not in app.tools("", has_schema=True):
         return False
     return call.name in READERS or bool(app.mcp and app.mcp.only_reads(call.name))
 
