@@ -57,6 +57,9 @@ class ClaudeAgent:
         self.earlier_context = ""
         #: The main agent has the commands and subagents in the background, once there has been one.
         self.tasks: TaskBoard | None = None
+        #: The files that hooks have asked to have watched, and whether watching has begun.
+        self.watched_paths: list[str] = []
+        self._is_watching = False
         #: The list that TodoWrite keeps.
         self.todos: list[Json] = []
         #: Whether it is a subagent that its parent does not wait for, or one of such a subagent.
@@ -107,10 +110,18 @@ class ClaudeAgent:
         if self.title and event in ("SessionStart", "UserPromptSubmit"):
             payload["session_title"] = self.title
         hooks = ClaudeHookEvent(app, session, subject, payload, wait or session.wait).run(self._configured(event))
+        if "watchPaths" in hooks.specific:
+            self.main.watched_paths = hooks.specific["watchPaths"]
         if not (hooks.blocked and event in PROMPT_EVENTS):
             for text in hooks.context + (hooks.printed if event in (*PROMPT_EVENTS, "SessionStart") else []):
                 self.add_context(text)
         return hooks
+
+    def watch_files(self) -> None:
+        """Starts to watch files, if a hook asks for that."""
+        if not self._is_watching and (self.has_hooks("FileChanged") or self.has_hooks("ConfigChange")):
+            self._is_watching = True
+            load("emulators.dialects.claude.hooks", "watching.start")(self)
 
     def task_board(self) -> TaskBoard:
         """Returns the main agent's board, which is made on first use."""

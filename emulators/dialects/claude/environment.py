@@ -8,7 +8,7 @@ from emulators.dialects.claude.app import ClaudeApp
 from emulators.toolkit.config import listing, read_text
 
 #: The events whose hooks get a `CLAUDE_ENV_FILE`, in the order in which their files are read.
-EVENTS = ("Setup", "SessionStart", "CwdChanged")
+EVENTS = ("Setup", "SessionStart", "CwdChanged", "FileChanged")
 
 
 def of_child(app: ClaudeApp, role: str, effort: str | None) -> dict[str, str]:

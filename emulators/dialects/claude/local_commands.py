@@ -6,6 +6,7 @@ Each function returns the text to print, and the form that the client is told it
 from emulators.dialects.claude import models, output_styles, reloading
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.cost_report import cost_report
+from emulators.dialects.claude.hooks import model_switch
 
 
 def usage(agent: ClaudeAgent, given: str) -> tuple[str, str]:
@@ -35,7 +36,8 @@ def output_style(agent: ClaudeAgent, given: str) -> tuple[str, str]:
 def model(agent: ClaudeAgent, given: str) -> tuple[str, str]:
     if not given:
         return f"Current model: `{models.title(agent.session.model)}`", ""
-    agent.choose_model(given)
+    if (why := model_switch.switch(agent, given, "command")) is not None:
+        return f"Model switch to {models.title(models.resolve(given))} was blocked by a PreModelSwitch hook: {why}", ""
     name = models.title(agent.session.model) if agent.session.model.startswith("claude-") else agent.session.model
     return f"Set model to `{name}{' (default)' if given == 'default' else ''}` for this session only", "note"
 

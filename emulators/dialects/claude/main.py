@@ -177,6 +177,7 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
         session.cwd = app.workspace.root = app.workspace.cwd = app.workspace.worktree["worktreePath"]
         row = {"type": "worktree-state", "worktreeSession": app.workspace.worktree, "sessionId": id}
         session.agent.store.deferred_rows.append(row)
+    session.agent.watch_files()
     session.agent.load_instructions("load_at_start", "session_start")
     if hooks and hooks.specific.get("reloadSkills"):
         _load_skills(app)
@@ -241,7 +242,11 @@ def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
         session.deferred = chain[-1]["attachment"]
         session.opening.append(deferral.resume(session, chain[-1]["attachment"], path))
     worktree = settings.table(store.last(rows, "worktree-state"), "worktreeSession")
-    if not forks and not session.app.workspace.worktree and os.path.isdir(str(worktree.get("worktreePath", ""))):
+    if (
+        not forks
+        and not session.app.workspace.worktree
+        and all(os.path.isdir(str(worktree.get(key))) for key in ("worktreePath", "originalCwd"))
+    ):
         session.app.workspace.worktree = worktree
     if forks:
         session.agent.store.deferred_rows = [row | {"sessionId": session.id} for row in chain]

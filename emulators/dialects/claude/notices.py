@@ -20,11 +20,22 @@ class SettingsWatch:
         self._contents = {path: read_text(path) for path in paths}
         #: Whether the emulator itself has changed a file, and applied the change.
         self.expects_change = False
+        self._own: dict[str, str | None] = {}
+
+    def is_own_change(self, path: str) -> bool:
+        return self.expects_change or (path in self._own and self._own[path] == read_text(path))
+
+    def overlook(self, path: str) -> None:
+        """For a change that a hook has blocked, which the real CLI does not take up either."""
+        if path in self._contents:
+            self._contents[path] = read_text(path)
 
     def check(self) -> None:
         for path, before in self._contents.items():
             self._contents[path] = read_text(path)
-            if self._contents[path] != before and not self.expects_change:
+            if self._contents[path] != before and self.expects_change:
+                self._own[path] = self._contents[path]
+            elif self._contents[path] != before:
                 self._process.unemulated("reloading of a changed settings file", path)
         self.expects_change = False
 

@@ -125,14 +125,13 @@ FILES = SurfaceSection(
 TOOLS = SurfaceSection(
     "tool",
     emulated="""
-        Agent AskUserQuestion Bash Edit EnterPlanMode ExitPlanMode Glob Grep Read Skill StructuredOutput TaskCreate
-        TaskGet TaskList TaskStop TaskUpdate TodoWrite Write ListMcpResources ReadMcpResource
+        Agent AskUserQuestion Bash Edit EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep ListMcpResources
+        Read ReadMcpResource Skill StructuredOutput TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite Write
     """,
     not_emulated="""
-        Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents Monitor
-        NotebookEdit OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification
-        ReadMcpResourceDir ReadNotifications RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup SendMessage
-        ShowOnboardingRolePicker ToolSearch WebFetch WebSearch Workflow
+        Artifact CronCreate CronDelete CronList ListAgents Monitor NotebookEdit OfferChromeSetup Projects ProposeGoal
+        ProposeSkills PushNotification ReadMcpResourceDir ReadNotifications RefreshMcpTools RemoteTrigger ReportFindings
+        ScheduleWakeup SendMessage ShowOnboardingRolePicker ToolSearch WebFetch WebSearch Workflow
     """,
 )
 SURFACE = (

@@ -5,16 +5,14 @@ from emulators.engine.surface import SurfaceSection
 EVENTS = SurfaceSection(
     "hook event",
     emulated="""
-        CwdChanged DirectoryAdded InstructionsLoaded Interrupt MessageDisplay Notification PermissionRequest PostCompact
-        PostToolBatch PostToolUse PostToolUseFailure PreCompact PreSkillShellCommand PreToolUse SessionEnd SessionStart
-        Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated UserPromptExpansion UserPromptSubmit
-        WorktreeCreate Elicitation ElicitationResult
+        ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged InstructionsLoaded Interrupt
+        MessageDisplay Notification PermissionRequest PostCompact PostModelSwitch PostToolBatch PostToolUse
+        PostToolUseFailure PreCompact PreModelSwitch PreSkillShellCommand PreToolUse SessionEnd SessionStart Setup Stop
+        StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated UserPromptExpansion UserPromptSubmit
+        WorktreeCreate WorktreeRemove
     """,
     inert="TeammateIdle",
-    not_emulated="""
-        ConfigChange FileChanged PermissionDenied PostModelSwitch PreModelSwitch
-        WorktreeRemove
-    """,
+    not_emulated="PermissionDenied",
 )
 FIELDS = SurfaceSection(
     "hook field",
@@ -29,15 +27,15 @@ _SPECIFIC = "hookSpecificOutput"
 OUTPUT = SurfaceSection(
     "hook output",
     emulated=f"""
-        async continue decision reason stopReason systemMessage {_SPECIFIC} {_SPECIFIC}.additionalContext
-        {_SPECIFIC}.decision {_SPECIFIC}.displayContent {_SPECIFIC}.hookEventName {_SPECIFIC}.initialUserMessage
-        {_SPECIFIC}.permissionDecision {_SPECIFIC}.permissionDecisionReason {_SPECIFIC}.reloadSkills
-        {_SPECIFIC}.sessionTitle {_SPECIFIC}.suppressOriginalPrompt {_SPECIFIC}.updatedInput
-        {_SPECIFIC}.updatedMCPToolOutput {_SPECIFIC}.updatedToolOutput {_SPECIFIC}.worktreePath {_SPECIFIC}.action
-        {_SPECIFIC}.content
+        async continue decision reason stopReason systemMessage {_SPECIFIC} {_SPECIFIC}.action
+        {_SPECIFIC}.additionalContext {_SPECIFIC}.content {_SPECIFIC}.decision {_SPECIFIC}.displayContent
+        {_SPECIFIC}.hookEventName {_SPECIFIC}.initialUserMessage {_SPECIFIC}.permissionDecision
+        {_SPECIFIC}.permissionDecisionReason {_SPECIFIC}.reloadSkills {_SPECIFIC}.sessionTitle
+        {_SPECIFIC}.suppressOriginalPrompt {_SPECIFIC}.updatedInput {_SPECIFIC}.updatedMCPToolOutput
+        {_SPECIFIC}.updatedToolOutput {_SPECIFIC}.watchPaths {_SPECIFIC}.worktreePath
     """,
     inert=f"suppressOutput terminalSequence {_SPECIFIC}.classifierContext",
-    not_emulated=f"asyncTimeout {_SPECIFIC}.retry {_SPECIFIC}.watchPaths",
+    not_emulated=f"asyncTimeout {_SPECIFIC}.retry",
 )
 SKILL_FIELDS = SurfaceSection(
     "skill field",

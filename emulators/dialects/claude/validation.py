@@ -28,6 +28,8 @@ TOOL_INPUTS = {
     "Glob": _closed({"pattern": str, "path?": str}),
     "Grep": schema({"pattern": str, "path?": str, "glob?": str, "output_mode?": str}),
     "Agent": schema({"description": str, "prompt": str, "subagent_type?": str}),
+    "EnterWorktree": _closed({"name?": str, "path?": str}),
+    "ExitWorktree": _closed({"action": ("keep", "remove"), "discard_changes?": bool}),
     "TaskStop": _closed({"task_id?": str, "shell_id?": str}),
     "TaskCreate": _closed({"subject": str, "description": str, **_TASK}),
     "TaskGet": _closed({"taskId": str}),

@@ -19,7 +19,15 @@ PACKAGE = "emulators.dialects.claude.hooks"
 ALWAYS_SHOWN = ("SessionStart", "Setup")
 NEVER_SHOWN = (
     *("SessionEnd", "StopFailure", "Interrupt", "PreCompact", "PostCompact"),
-    *("CwdChanged", "InstructionsLoaded", "Notification", "WorktreeCreate"),
+    *(
+        "CwdChanged",
+        "InstructionsLoaded",
+        "Notification",
+        "WorktreeCreate",
+        "WorktreeRemove",
+        "ConfigChange",
+        "FileChanged",
+    ),
 )
 #: For these, the first hook that decides is not kept waiting for the others.
 FIRST_DECIDES = ("PermissionRequest", "UserPromptSubmit", "UserPromptExpansion")

@@ -11,6 +11,7 @@ from emulators.dialects.claude.permissions.shell_syntax import CheckedLine
 from emulators.dialects.claude.permissions.verdicts import PermissionVerdict, not_granted
 from emulators.dialects.claude.rule_syntax import PermissionRule, fits
 from emulators.engine.events import Call
+from emulators.engine.tools import load
 from emulators.hints import Json
 
 #: For each tool that works on a path: the tool whose rules cover it, and the key that holds the path.
@@ -179,6 +180,11 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
         return PermissionVerdict("ask", "mode", f"Cannot call {name} while in plan mode.")
     if name == "Skill":
         return _of_skill(app, call)
+    if name == "ExitWorktree" and call.input.get("action") == "remove" and app.workspace.worktree:
+        if rule := subject_rule(app.rules["allow"], name, call.input):
+            return verdicts.by_rule("allow", rule)
+        if loss := load("emulators.dialects.claude", "worktree_folders.loss")(app.workspace.worktree):
+            return verdicts.ask_because(loss)
     if name not in GUARDED and not name.startswith("mcp__"):
         return PermissionVerdict("allow")
     suggested, message = [verdicts.add_rules(name, [subject])], not_granted(f"use {name}")

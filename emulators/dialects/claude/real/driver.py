@@ -46,6 +46,8 @@ ASIDES = {
 }
 #: The answer to auto mode's own check, where the service makes none, by the form that it asks for.
 HARMLESS = {"<severity>": "<severity>0</severity>", "<block>": "<block>no</block>"}
+#: How the results of EnterWorktree and ExitWorktree name the session's new folder.
+MOVED = r"(?m)^(?:Created worktree at|Exited .* Session is now back in) “(.*?)”"
 ANSWERS_BY_STATUS = r"(?<![\w-])(e?grep|rg|diff|test|find|\[)\s"
 JUDGING = re.compile(r"(?m)^You are (evaluating|verifying) an? [\w -]*(hook|stop condition) in Claude Code")
 
@@ -84,6 +86,7 @@ class ClaudeDriver(Driver):
         context = "\n".join(messages.text_of(message["content"]) for message in body["messages"])
         # Later, claude says where its shell has gone. A step's paths still start at the first folder.
         request.cwd = last(r"(?m)Primary working directory: ((?:(?! \(was ).)*)$", f"{request.system}\n{context}")
+        request.cwd = last(MOVED, "\n".join(result.text for result in request.results.values())) or request.cwd
         request.version = tuple(
             map(int, re.findall(r"\d+", last(r"claude-cli/([\d.]+)", headers.get("user-agent", ""))))
         )

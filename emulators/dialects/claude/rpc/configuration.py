@@ -20,6 +20,8 @@ def apply(session: ClaudeSession, given: Json) -> list[str]:
         app.effort = given["effortLevel"] if given["effortLevel"] in models.EFFORTS else None
     if "model" in given:
         session.agent.choose_model(given["model"])
+        if session.agent.has_hooks("PreModelSwitch") or session.agent.has_hooks("PostModelSwitch"):
+            app.process.unemulated("hooks for a change of model in the settings", APPLIED)
     if "agent" in given:
         if session.agent.definition:
             app.process.unemulated("removal of the former main agent's prompt, model and hooks", APPLIED)

@@ -13,7 +13,7 @@ from emulators.dialects.claude import (
     surface_hooks,
 )
 from emulators.dialects.claude.app import MODES
-from emulators.dialects.claude.rpc import configuration, launch, task_requests
+from emulators.dialects.claude.rpc import configuration, launch, model_requests, task_requests
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.engine.events import Usage
@@ -49,6 +49,7 @@ def _initialize(control: ControlRequest) -> None:
     app.define_agents(agent_types.located(settings.table(request, "agents"), "initialize"))
     if not app.agent_name:
         choices.choose_agent(session, app.arguments.get("--agent"))
+    session.agent.watch_files()
     app.spares_tasks |= request.get("perTaskStopAffordance") is True
     if request.get("forwardSubagentText"):
         app.arguments.flags["--forward-subagent-text"] = []
@@ -136,15 +137,6 @@ def _end_session(control: ControlRequest) -> None:
     if control.session.agent.tasks:
         control.session.agent.tasks.close()
     control.app.client.close()
-
-
-def _set_model(control: ControlRequest) -> None:
-    session, given = control.session, control.fields.get("model")
-    if not isinstance(given, str | None):
-        control.reject("set_model: model must be a string", "invalid_request", model=session.model)
-        return
-    session.agent.choose_model(given)
-    control.succeed({"model": session.model})
 
 
 def _set_permission_mode(control: ControlRequest) -> None:
@@ -249,7 +241,7 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "cancel_async_message": _cancel_message,
     "end_session": _end_session,
     "list_models": lambda it: it.succeed({"models": models.catalogue(it.session.process.settings.get("models"))}),
-    "set_model": _set_model,
+    "set_model": model_requests.set_model,
     "set_permission_mode": _set_permission_mode,
     "set_max_thinking_tokens": ControlRequest.succeed,
     "set_has_subscribers": ControlRequest.succeed,

@@ -23,6 +23,8 @@ FUNCTIONS = {
     "Agent": "subagents.run",
     "Skill": "skill.run",
     "TaskStop": "task_stop.run",
+    "EnterWorktree": "worktrees.enter",
+    "ExitWorktree": "worktrees.leave",
     "TaskCreate": "todo.create",
     "TaskGet": "todo.get",
     "TaskList": "todo.list_all",
@@ -34,6 +36,12 @@ FUNCTIONS = {
     "StructuredOutput": "others.structured_output",
     "EnterPlanMode": "plan_mode.enter",
     "ExitPlanMode": "plan_mode.leave",
+}
+#: The checks that a call which really runs must pass before any hook sees it.
+CHECKS = {
+    **dict.fromkeys(("Write", "Edit"), "files.check"),
+    **dict.fromkeys(("EnterWorktree", "ExitWorktree"), "worktrees.check"),
+    "TaskStop": "task_stop.check",
 }
 #: These functions also show a step's `output`, in the tool's own shape. For other tools it is just text.
 SHOW_OUTPUT = ("Bash", "Read", "Write", "Edit", "Agent")
@@ -248,12 +256,14 @@ class ClaudeToolRun(ToolRun):
             return load(PACKAGE, "plan_mode.check")(self.agent, self.call)  # type: ignore[no-any-return]
         if self.call.name == "Read" and not is_pretended(self.call.step):
             return load(PACKAGE, "files.check_kind")(self.call)  # type: ignore[no-any-return]
-        if self.call.name == "TaskStop" and not is_pretended(self.call.step):
-            return load(PACKAGE, "task_stop.check")(self.agent, self.call)  # type: ignore[no-any-return]
         if self.call.name == "Glob":
             return load(PACKAGE, "search.check")(self.call)  # type: ignore[no-any-return]
-        changes = self.call.name in ("Write", "Edit") and not is_pretended(self.call.step)
-        return load(PACKAGE, "files.check")(self.agent, self.call) if changes else None
+        if self.call.name in ("Write", "Edit") and self.app.workspace.worktree:
+            path = self.app.workspace.absolute(self.call.input["file_path"])
+            if refusal := load(PACKAGE, "worktrees.check_change")(self.agent, path):
+                return refusal  # type: ignore[no-any-return]
+        check = None if is_pretended(self.call.step) else CHECKS.get(self.call.name)
+        return load(PACKAGE, check)(self.agent, self.call) if check else None
 
     def _execute(self) -> ToolOutcome:
         call, pool, output = self.call, self.app.mcp, self.call.step.get("output", "")

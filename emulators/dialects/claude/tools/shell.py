@@ -12,6 +12,7 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.settings import NO_BACKGROUND, env_flag, env_number
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
+from emulators.engine.tools import load
 from emulators.hints import TYPE_CHECKING, Json
 from emulators.runtime import waiting
 from emulators.state import secrets
@@ -46,6 +47,10 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         return _go_on(agent, call, _task(agent, call, Command(argv, "/", stdin=jsontext.encode(output))))
     if is_pretended(call.step):
         return _failure(1, output) if call.step.get("failed") else _success(agent, call, output)
+    if agent.app.workspace.worktree and (
+        refusal := load(__package__, "worktrees.check_command")(agent, call.input["command"])
+    ):
+        return refusal  # type: ignore[no-any-return]
     app, usual = agent.app, env_number("BASH_DEFAULT_TIMEOUT_MS", DEFAULT_TIMEOUT_MS)
     limit = min(call.input.get("timeout") or usual, max(usual, env_number("BASH_MAX_TIMEOUT_MS", MAX_TIMEOUT_MS)))
     if not os.path.isdir(app.workspace.cwd):

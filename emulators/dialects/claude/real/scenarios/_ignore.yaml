@@ -77,7 +77,7 @@
   with: ''
 
 - why: The lengths of vendor prose, and of a duration.
-  only: [subagents/*, steps/context, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
+  only: [subagents/*, worktrees/tools, steps/context, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
   number: [parts.length, toolResultParts.length]
 
 - why: Durations and clock times, under other names.
@@ -248,3 +248,14 @@
   only: servers/transports
   stream: file *locked.jsonl
   number: [.id, progressToken]
+
+- why: Vendor prose about a work tree.
+  only: [worktrees/tools]
+  text:
+    - '(?<=session to exit\.)[^<]*'
+    - '(?<=Refusing to run it).*'
+    - '(?<=Already in a worktree session\.)[^<]*'
+    - '(?<=working in the worktree\.).*'
+    - '(?<=this work permanently\.)[^<]*'
+    - '(?<=/copy”\.) Refusing[^<]*'
+  with: ''
