@@ -16,7 +16,7 @@ from emulators.runtime import waiting
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 STATELESS, META = "2026-07-28", "io.modelcontextprotocol/"
-CONNECT_SECONDS = 30
+CONNECT_SECONDS, LISTEN_SECONDS = 30, 5
 MAX_PAGES, MAX_ROUNDS = 1000, 16
 #: What a server may list, by the key of the result: the capability that offers it, and the method.
 LISTS = {
@@ -50,6 +50,8 @@ class McpClient(McpPeer):
         #: The parameters of `initialize`, and the lists that are being fetched again.
         self._hello: Json = {}
         self._fetching: list[str] = []
+        #: Whether a stateless server has answered the request to tell of changes.
+        self._listening = False
 
     @property
     def tools(self) -> dict[str, Json]:
@@ -124,15 +126,17 @@ class McpClient(McpPeer):
         self.capabilities, self.instructions = typed(result, "capabilities", {}), typed(result, "instructions", "")
 
     def _fetch_all(self, wait: Wait) -> None:
+        changing = [kind for kind in self.keeps if typed(self.capabilities, kind, {}).get("listChanged")]
+        if self._meta and self.follows_changes and changing:  # a stateless server tells only those who listen
+            self._listening = False
+            waiting.spawn(self._listen, {f"{kind}ListChanged": True for kind in changing})
+            wait(lambda: self._listening, LISTEN_SECONDS)
         for kind in self.keeps:
             try:
                 self._fetch(kind, wait)
             except McpError:
                 if kind == "tools":
                     raise
-        changing = [kind for kind in self.keeps if typed(self.capabilities, kind, {}).get("listChanged")]
-        if self._meta and self.follows_changes and changing:
-            waiting.spawn(self._listen, {f"{kind}ListChanged": True for kind in changing})
 
     def _fetch(self, kind: str, wait: Wait) -> None:
         key = "uri" if kind == "resources" else "name"
@@ -142,6 +146,8 @@ class McpClient(McpPeer):
         with suppress(McpError):
             message = self._message("subscriptions/listen", {"notifications": wanted}, "listen:0")
             self.transport.exchange(message, waiting.wait, None)
+        self._listening = True
+        waiting.wake()
 
     # Requests
 
@@ -222,6 +228,9 @@ class McpClient(McpPeer):
         if kind in self.keeps and self.follows_changes:
             self._fetching.append(kind)
             waiting.spawn(self._fetch_again, kind)
+        elif kind == "subscriptions/acknowledged":
+            self._listening = True
+            waiting.wake()
 
     def _fetch_again(self, kind: str) -> None:
         with suppress(McpError):
@@ -238,6 +247,19 @@ def with_list(result: Json, key: str) -> Json:
 
 def text_of(result: Json, separator: str = "\n") -> str:
     return separator.join(str(block.get("text", "")) for block in result["content"] if block.get("type") == "text")
+
+
+def is_long_or_binary(result: Json, limit: int) -> bool:
+    """Whether a tool's result has more text than that, or data that is no image."""
+    parts = [typed(block, "resource", {}) or block for block in result["content"]]
+    data = (part for part in parts if part.keys() & {"blob", "data"})
+    is_binary = any(not typed(part, "mimeType", "").startswith("image/") for part in data)
+    return is_binary or sum(len(typed(part, "text", "")) for part in parts) > limit
+
+
+def wants_login(error: BaseException | None, headers: Json) -> bool:
+    """Whether the server has asked for credentials and none were configured, at which a CLI turns to OAuth."""
+    return isinstance(error, McpHttpError) and error.status == 401 and "authorization" not in map(str.lower, headers)
 
 
 def file_uri(path: str) -> str:

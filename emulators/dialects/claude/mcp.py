@@ -19,6 +19,7 @@ from emulators.toolkit.flags import Arguments
 PROTOCOL = "2025-11-25"
 CAPABILITIES = {"roots": {"listChanged": True}, "elicitation": {"form": {}, "url": {}}}
 HINTS = {"readOnlyHint": "readOnly", "destructiveHint": "destructive", "openWorldHint": "openWorld"}
+MAX_RESULT_CHARACTERS = 50_000
 RESOURCE_TOOLS = ("ListMcpResourcesTool", "ReadMcpResourceDirTool", "ReadMcpResourceTool")
 CLIENT = {"name": "claude-code", "title": "Claude Code", "websiteUrl": "https://claude.com/claude-code"}
 
@@ -135,10 +136,10 @@ class ClaudeMcpPool(McpPool):
         if isinstance(error, mcp.McpTimeout):
             return f'MCP server "{connection.name}" connection timed out after {milliseconds("MCP_TIMEOUT", 30_000)}ms'
         status = error.status if isinstance(error, mcp.McpHttpError) else None
-        if status == 401 and "authorization" in map(str.lower, settings.table(connection.config, "headers")):
-            return "Server rejected the configured Authorization header (HTTP 401)."
-        if status == 401:
+        if mcp.wants_login(error, settings.table(connection.config, "headers")):
             self._process.unemulated("OAuth for an MCP server", f"the server {connection.name}")
+        elif status == 401:
+            return "Server rejected the configured Authorization header (HTTP 401)."
         if status == 404:
             origin = "/".join(mcp_config.expanded(connection.config["url"]).split("/")[:3])
             return f"MCP endpoint not found at {origin}. Check the URL in your MCP config."
@@ -152,9 +153,17 @@ class ClaudeMcpPool(McpPool):
     def commands(self) -> dict[str, Json]:
         """The prompts, as the answer to `initialize` lists commands."""
         return {
-            name: {"name": name, "description": prompt.get("description", ""), "argumentHint": ""}
-            for name, (_, prompt) in self.prompts().items()
+            name: {"name": _label(client, prompt), "description": prompt.get("description", ""), "argumentHint": ""}
+            for name, (client, prompt) in self.prompts().items()
         }
+
+    def prompt_in(self, text: str) -> tuple[str, str] | None:
+        """The MCP prompt that a slash command names, in either spelling, and the text after it."""
+        for name, found in self.prompts().items():
+            for spelling in (f"/{name}", f"/{_label(*found)}"):
+                if text.startswith(spelling) and not text[len(spelling) :][:1].strip():
+                    return name, text[len(spelling) :].strip()
+        return None
 
     def expand(self, name: str, given: str, wait: Wait) -> str:
         """The text of a prompt. The words that are given fill its arguments in their order. Raises McpError."""
@@ -181,12 +190,15 @@ class ClaudeMcpPool(McpPool):
         limit = self.connections[client.name].config.get("timeout")
         limit = limit if isinstance(limit, int) and limit >= 1000 else milliseconds("MCP_TOOL_TIMEOUT", 100_000_000)
         try:
-            return client.call(tool, arguments, wait, {"claudecode/toolUseId": id}, limit / 1000)
+            result = client.call(tool, arguments, wait, {"claudecode/toolUseId": id}, limit / 1000)
         except mcp.McpError as error:
             late = f'MCP server "{client.name}" tool "{tool}" timed out after {limit // 1000}s'
             content = [{"type": "text", "text": late if isinstance(error, mcp.McpTimeout) else str(error)}]
             source = "downstream_unreachable" if error.code is None else "downstream_error"
             return {"content": content, "isError": True, "source": source}
+        if mcp.is_long_or_binary(result, MAX_RESULT_CHARACTERS):
+            self._process.unemulated("saving of a long or binary MCP result to a file", f"the tool {name}")
+        return result
 
     def summary(self) -> list[Json]:
         return [{"name": one.name, "status": one.status, "source": _source(one)} for one in self.connections.values()]
@@ -211,6 +223,10 @@ class ClaudeMcpPool(McpPool):
             return {}
         server = {"name": found[0].name, "source": _source(self.connections[found[0].name])}
         return {"mcp_server": server, "display_name": _title(found[1])}
+
+
+def _label(client: mcp.McpClient, prompt: Json) -> str:
+    return f"{client.name}:{prompt['name']} (MCP)"
 
 
 def _kind(connection: McpConnection) -> str:

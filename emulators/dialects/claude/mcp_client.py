@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from emulators.engine.session import AgentSession
 
 ACTIONS = ("accept", "decline", "cancel")
-DISCOVERY_SECONDS = 5
+DISCOVERY_SECONDS = 3
 #: The parameters of an elicitation, by their names for hooks and the client.
 FIELDS = {"message": "message", "url": "url", "elicitationId": "elicitation_id", "requestedSchema": "requested_schema"}
 

@@ -25,8 +25,8 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
         return
     if SLASH_COMMANDS.names.get(name) == "not emulated":
         raise NotEmulated(f"/{name}")
-    if writer.app.mcp and name in writer.app.mcp.prompts():
-        _expand(writer, prompt)
+    if writer.app.mcp and (found := writer.app.mcp.prompt_in(prompt.text)):
+        _expand(writer, prompt, *found)
     if name in BUNDLED_COMMANDS.names:
         writer.app.process.check_surface(BUNDLED_COMMANDS, [name], "a prompt")
     if name in ("clear", "reset", "new"):
@@ -85,11 +85,10 @@ def _run_local(writer: MessageWriter, name: str, function: str, given: str) -> N
     _end(writer, name.replace("-", "_"), text)
 
 
-def _expand(writer: MessageWriter, prompt: Prompt) -> None:
+def _expand(writer: MessageWriter, prompt: Prompt, name: str, given: str) -> None:
     """Gives the model the text of an MCP server's prompt."""
     from emulators.protocols.mcp import McpError
 
-    name, given = parts(prompt)
     try:
         prompt.expansion = writer.app.mcp_pool().expand(name, given, writer.agent.session.wait)
     except McpError as error:

@@ -133,6 +133,9 @@ class CodexMcpPool(McpPool):
         client.connect(info, PROTOCOL, wait, capabilities)
 
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
+        config = connection.config
+        if mcp.wants_login(error, config.get("http_headers", {})) and "bearer_token_env_var" not in config:
+            self._thread.client.process.unemulated("OAuth for an MCP server", f"mcp_servers.{connection.name}")
         system = error.__context__ if error and "command" in connection.config else None
         cause = f"{system.strerror} (os error {system.errno})" if isinstance(system, OSError) else error
         self.errors[connection.name] = cause
@@ -156,12 +159,6 @@ def failure_text(error: mcp.McpError, seconds: float = TOOL_SECONDS, method: str
     if isinstance(error, mcp.McpTimeout):
         return f"timed out awaiting {method} after {f'{seconds:.0f}s' if seconds > 1 else f'{seconds * 1000:.0f}ms'}"
     return str(error) if error.code is None else f"Mcp error: {error.code}: {error}"
-
-
-def call_wait(config: Json, wait: Wait) -> Wait:
-    """A wait that ends a call to this server once its time is up."""
-    seconds = config.get("tool_timeout_sec", TOOL_SECONDS)
-    return _limited(wait, seconds, f"timed out awaiting tools/call after {_duration(seconds)}")
 
 
 def _limited(wait: Wait, seconds: float, message: str) -> Wait:

@@ -1,10 +1,12 @@
 """What codex says to an MCP server, and how it answers the server's requests."""
 
+from emulators.dialects.codex import frames
 from emulators.dialects.codex.thread import CodexThread
 from emulators.engine.events import HookDetails
 from emulators.engine.session import AgentSession
 from emulators.hints import Json, Wait
 from emulators.protocols import mcp
+from emulators.runtime import waiting
 
 ELICITATION = "mcpServer/elicitation/request"
 ACTIONS = ("accept", "decline", "cancel")
@@ -62,22 +64,28 @@ class CodexMcpClient(mcp.McpClient):
             return {"action": "decline"}
         if not self.thread.client.interactive:
             return {"action": "cancel"}
-        if not (self.session and self.session.active):
-            self.thread.client.process.unemulated("elicitation outside a turn", f"mcp_servers.{self.name}")
-            return {"action": "decline"}
-        answer = ask(self.thread, self.session, self.name, {"mode": "form", "_meta": None} | params)
+        session = self.session if self.session and self.session.active else None
+        answer = ask(self.thread, session, self.name, {"mode": "form", "_meta": None} | params)
         if answer["action"] == "accept":
             answer["content"] = answer.get("content") or {}
         return {key: answer[key] for key in ("action", "content", "_meta") if answer.get(key) is not None}
 
 
-def ask(thread: CodexThread, session: AgentSession, server: str, form: Json) -> Json:
-    """Puts an elicitation to the client. An error, or an answer without a valid action, declines."""
-    answer = thread.ask(ELICITATION, {"serverName": server, "environmentId": None, **form}, session.wait)
+def ask(thread: CodexThread, session: AgentSession | None, server: str, form: Json) -> Json:
+    """Puts an elicitation to the client, in a session's turn or outside any. An error or an invalid answer declines."""
+    params = {"serverName": server, "environmentId": None, **form}
+    if session:
+        answer = thread.ask(ELICITATION, params, session.wait)
+    else:
+        before = thread.status
+        thread.set_status(waits := frames.active("waitingOnApproval"))
+        answer = thread.ask(ELICITATION, params | {"turnId": None}, waiting.wait, flag=None)
+        if thread.status is waits:
+            thread.set_status(before)
     if answer is not None and answer.get("action") not in ACTIONS:
-        session.process.violation(f"the answer to {ELICITATION} has no valid action")
+        thread.client.process.violation(f"the answer to {ELICITATION} has no valid action")
     answer = answer if answer and answer.get("action") in ACTIONS else {"action": "decline"}
-    session.record_hook(
-        ELICITATION, "allow" if answer["action"] == "accept" else "deny", ran=HookDetails("client", form)
-    )
+    if session:
+        accepted = answer["action"] == "accept"
+        session.record_hook(ELICITATION, "allow" if accepted else "deny", ran=HookDetails("client", form))
     return answer

@@ -90,12 +90,7 @@ class OpencodeMcpPool(McpPool):
         if isinstance(error, mcp.McpTimeout):
             return f"Operation timed out after {connection.config.get('timeout', CONNECT_MS)}ms"
         if isinstance(error, mcp.McpHttpError):
-            first = error.__context__
-            if (
-                isinstance(first, mcp.McpHttpError)
-                and first.status == 401
-                and connection.config.get("oauth") is not False
-            ):
+            if mcp.wants_login(error.__context__, {}) and connection.config.get("oauth") is not False:
                 self._process.unemulated("OAuth for an MCP server", f"mcp.{connection.name}")
             return f"SSE error: Non-200 status code ({error.status})"
         return error_text(error) if error.code or str(error) == mcp.McpClient.closed_text else str(error)

@@ -29,6 +29,7 @@ HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 ADJUSTABLE = {"enabled", "exposure", "toolExposure"}
 #: How long the first prompt waits for the servers.
 STARTUP_SECONDS = 10
+MAX_RESULT_BYTES = 20 << 10
 
 
 class PiMcpPool(McpPool):
@@ -65,7 +66,12 @@ class PiMcpPool(McpPool):
         if url := lookup(config, "url", ""):
             from emulators.protocols.mcp_http import HttpTransport
 
-            transport: mcp.Transport = HttpTransport(url, _expanded(config, "headers"), deletes=True)
+            try:
+                transport: mcp.Transport = HttpTransport(url, _expanded(config, "headers"), deletes=True)
+            except mcp.McpError:
+                what = "connection to an MCP server beyond loopback"
+                self._settings.process.unemulated(what, f"the server {connection.name}")
+                raise
         else:
             argv = [files.expand_home(str(word)) for word in (config.get("command"), *lookup(config, "args", []))]
             cwd = os.path.join(self._settings.project, lookup(config, "cwd", ""))
@@ -77,6 +83,8 @@ class PiMcpPool(McpPool):
 
     def on_settled(self, connection: McpConnection, error: mcp.McpError | None) -> None:
         """One warning names all the servers that have failed, once the last is settled."""
+        if mcp.wants_login(error, lookup(connection.config, "headers", {})):
+            self._settings.process.unemulated("OAuth for an MCP server", f"the server {connection.name}")
         why = error_text(error, connection.client) if error else ""
         spawn = f"spawn {connection.config.get('command')} ENOENT"
         with self._settings.process.wire.lock:
@@ -129,6 +137,10 @@ class PiMcpPool(McpPool):
             result = client.call(tool, call.input, wait, timeout=client.connect_seconds, on_progress=show)
         except mcp.McpError as error:
             return frames.error(error_text(error, client))
+        if mcp.is_long_or_binary(result, MAX_RESULT_BYTES):
+            self._settings.process.unemulated(
+                "saving of a long or binary MCP result to a file", f"the tool {call.name}"
+            )
         result.pop("_meta", None)
         content, failed = model_content(client, result), bool(result.get("isError"))
         if failed and not frames.text_of(content, ""):

@@ -40,6 +40,15 @@ def _call(control: ControlRequest, name: str) -> None:
         control.succeed({"content": outcome.output, "structuredContent": result["structuredContent"]} | meta)
 
 
+def mcp_message(control: ControlRequest) -> None:
+    """Takes a request or a notification of a server that runs in the client."""
+    connection = control.app.mcp_pool().connections.get(str(control.fields.get("server_name")))
+    message = settings.table(control.fields, "message")
+    if connection and connection.client and connection.config.get("type") == "sdk" and "method" in message:
+        connection.client.receive(message)
+    control.succeed()
+
+
 def mcp_read_resource(control: ControlRequest) -> None:
     server, uri = str(control.fields.get("serverName")), str(control.fields.get("uri"))
 

@@ -233,7 +233,7 @@ LOADED = {
     """,
     "updates": "reload_plugins reload_skills update_settings",
     "files": "file_suggestions read_file register_repo_root rewind_files seed_read_state set_cwd",
-    "mcp_requests": "mcp_call mcp_read_resource set_mcp_permission_mode_override",
+    "mcp_requests": "mcp_call mcp_message mcp_read_resource set_mcp_permission_mode_override",
 }
 METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "initialize": _initialize,
@@ -258,7 +258,6 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "stop_task": task_requests.stop,
     "get_task_output": task_requests.read_output,
     "mcp_status": lambda it: it.succeed({"mcpServers": it.app.mcp_pool().status()}),
-    "mcp_message": ControlRequest.succeed,
     "mcp_reconnect": _restart_server,
     "mcp_toggle": _restart_server,
     "mcp_set_servers": _set_servers,

@@ -9,7 +9,7 @@ from emulators import jsontext
 from emulators.dialects.codex import records
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.layers import CodexConfig
-from emulators.dialects.codex.mcp import CodexMcpPool, call_wait
+from emulators.dialects.codex.mcp import CodexMcpPool, tool_seconds
 from emulators.dialects.codex.rpc.connection import AppServer, page
 from emulators.dialects.codex.rpc.params import ANY_THREAD, PAGE, THREAD
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
@@ -72,10 +72,10 @@ def _status(pool: CodexMcpPool, name: str, config: Json, full: bool) -> Json:
 def _listed(client: McpClient, kind: str, config: Json) -> list[Json]:
     """codex asks even a server that has not declared the capability."""
     found: list[Json] = []
-    cursor, wait = None, call_wait(config, waiting.wait)
+    cursor, seconds = None, tool_seconds(config)
     with contextlib.suppress(McpError):
         for _ in range(MAX_PAGES):
-            result = client.request(LISTS[kind][1], {"cursor": cursor} if cursor else None, wait)
+            result = client.request(LISTS[kind][1], {"cursor": cursor} if cursor else None, waiting.wait, seconds)
             found += result[kind] if isinstance(result.get(kind), list) else []
             if not (cursor := result.get("nextCursor")):
                 return found
@@ -89,7 +89,7 @@ def read_resource(app: AppServer, request: RpcRequest) -> None:
     def answer() -> Json:
         with contextlib.nullcontext(own.mcp) if own else _started(app, config, cwd, [name]) as pool:
             client, server = _connected(pool, name)
-            result = client.read_resource(params["uri"], call_wait(server, waiting.wait))
+            result = client.read_resource(params["uri"], waiting.wait, tool_seconds(server))
         return {"contents": result.get("contents", []), "originCallId": None}
 
     _answer_later(request, answer)
@@ -110,7 +110,7 @@ def call_tool(app: AppServer, request: RpcRequest) -> None:
         given = {"_meta": (meta if isinstance(meta, dict) else {}) | {"threadId": session.id}, "name": tool}
         given |= {} if arguments is None else {"arguments": arguments}
         return {"content": []} | _only(
-            client.request("tools/call", given, call_wait(server, waiting.wait)), RESULT_FIELDS
+            client.request("tools/call", given, waiting.wait, tool_seconds(server)), RESULT_FIELDS
         )
 
     _answer_later(request, answer)

@@ -100,12 +100,18 @@ class FullMcpServer:
 class StatelessMcpServer(FullMcpServer):
     """Has only the revision without a handshake, in which `ask` ends its call and is called again with the answer."""
 
+    def handle(self, message: Json, send: Send) -> None:
+        if message.get("method") != "subscriptions/listen":
+            return super().handle(message, send)
+        params = {"notifications": message["params"]["notifications"]}
+        params["_meta"] = {"io.modelcontextprotocol/subscriptionId": message["id"]}
+        send({"jsonrpc": "2.0", "method": "notifications/subscriptions/acknowledged", "params": params})
+        return None
+
     def _outcome(self, method: str, params: Json, send: Send) -> Json | None:
         if method == "initialize":
             data = {"supported": [STATELESS], "requested": params["protocolVersion"]}
             return {"error": {"code": -32022, "message": "Unsupported protocol version", "data": data}}
-        if method == "subscriptions/listen":
-            return None
         if method == "server/discover":
             result: Json = {"supportedVersions": [STATELESS], "capabilities": self._options["capabilities"]}
             result["_meta"] = {"io.modelcontextprotocol/serverInfo": ABOUT}

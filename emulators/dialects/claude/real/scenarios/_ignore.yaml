@@ -92,7 +92,7 @@
 - why: Slash commands other than /compact, /clear and /goal are not announced.
   missing: true
   field: [slash_commands, terminal_slash_commands, commands]
-  item: ['^(?!(compact|clear|goal|my.*|mcp__.*)$)', {name: '$~^(?!(compact|clear|goal|my.*|mcp__.*)$)'}]
+  item: ['^(?!(compact|clear|goal|my.*|mcp__.*)$)', {name: '$~^(?!(compact|clear|goal|my.*|.*MCP.)$)'}]
 
 - why: The vendor's skills and plugins are not announced.
   missing: true

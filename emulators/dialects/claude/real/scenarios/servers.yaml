@@ -37,10 +37,19 @@ requests:
     - claude -p go --output-format stream-json --verbose --allowedTools mcp__s --add-dir $home
 
 prompts:
-  script: {turns: [{when: {prompt: Say hello.}, reply: Hello.}]}
+  script: {turns: [{when: {prompt: Say hello.}, reply: Hello., times: 2}]}
   files:
     .mcp.json: {mcpServers: {s: {command: $full_mcp, args: ['{"capabilities": {"prompts": {}}}']}}}
-  run: claude -p "/mcp__s__greet you" --output-format stream-json --verbose
+  run:
+    cmd: *run
+    talk:
+      - send: {type: user, message: {role: user, content: /mcp__s__greet you}}
+      - *done
+      - send: {type: user, message: {role: user, content: "/s:greet (MCP) me"}}
+      - *done
+      - send: {type: control_request, request_id: a, request: {subtype: initialize}}
+      - expect: {type: control_response}
+      - cut: stdout
 
 transports:
   steps:
@@ -118,8 +127,9 @@ elicitation:
 stateless:
   steps:
     - tool: {server: s, name: ask, input: {method: elicitation/create, params: *form}}
+    - tool: {server: s, name: give, input: {content: [{type: image, mimeType: image/png, data: iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==}]}}
     - say: Done.
   files:
     .mcp.json:
-      mcpServers: {s: {command: $full_mcp, args: ['{"version": "2026-07-28", "capabilities": {"tools": {}}}']}}
+      mcpServers: {s: {command: $full_mcp, args: ['{"version": "2026-07-28", "capabilities": {"tools": {"listChanged": true}}}']}}
   run: claude -p go --output-format stream-json --verbose --allowedTools mcp__s

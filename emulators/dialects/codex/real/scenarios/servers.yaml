@@ -52,7 +52,19 @@ requests:
           do: {send: {id: $request, error: {code: -32601, message: "no"}}}
         - when: {id: $>request, method: mcpServer/elicitation/request}
           do: {send: {id: $request, result: {action: accept, content: {name: A}}}}
-      talk: [*hello, *greeted, *open, *opened, *ready, *go, *done]
+      talk:
+        - *hello
+        - *greeted
+        - *open
+        - *opened
+        - *ready
+        - send:
+            id: call
+            method: mcpServer/tool/call
+            params: {threadId: $thread, server: s, tool: ask, arguments: {method: elicitation/create, params: *form}}
+        - expect: {id: call}
+        - *go
+        - *done
 
 unattended:
   steps:
