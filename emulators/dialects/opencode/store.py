@@ -108,35 +108,16 @@ class OpencodeStore:
     def delete_message(self, session: str, id: str) -> None:
         with self._lock:
             self._queue(object(), "DELETE FROM part WHERE session_id = ? AND message_id = ?", [session, id])
-            self._rows("DELETE FROM message WHERE session_id = ? AND id = ?", session, id)
+            self.rows("DELETE FROM message WHERE session_id = ? AND id = ?", session, id)
 
     def delete_part(self, session: str, id: str) -> None:
-        self._rows("DELETE FROM part WHERE session_id = ? AND id = ?", session, id)
-
-    def update_project(self, id: str, columns: Json) -> None:
-        columns = columns | {"time_updated": self._process.ids.now()}
-        self._rows(f"UPDATE project SET {' = ?, '.join(columns)} = ? WHERE id = ?", *columns.values(), id)
-
-    def save_permission(self, id: str, project: str, action: str, resource: str) -> None:
-        now = self._process.ids.now()
-        row = id, project, action, secrets.pack(resource), now, now
-        self._rows("INSERT OR IGNORE INTO permission VALUES (?,?,?,?,?,?)", *row)
-
-    def saved_permissions(self, project: str) -> list[Json]:
-        rows = self._rows("SELECT id, action, resource FROM permission WHERE project_id = ?", project)
-        return [
-            {"id": id, "projectID": project, "action": action, "resource": secrets.unpack(resource)}
-            for id, action, resource in rows
-        ]
-
-    def delete_permission(self, id: str) -> None:
-        self._rows("DELETE FROM permission WHERE id = ?", id)
+        self.rows("DELETE FROM part WHERE session_id = ? AND id = ?", session, id)
 
     def sessions(self, **equal: str) -> list[Json]:
         """The sessions whose columns have these values, the latest first."""
         where = " AND ".join(f"{column} = ?" for column in equal) or "1"
         query = f"SELECT {', '.join(COLUMNS)} FROM session WHERE {where} ORDER BY time_updated DESC, id"
-        return [_session(row) for row in self._rows(query, *equal.values())]
+        return [_session(row) for row in self.rows(query, *equal.values())]
 
     def session(self, id: str) -> Json | None:
         return next(iter(self.sessions(id=id)), None)
@@ -145,9 +126,9 @@ class OpencodeStore:
         """The messages, each as `{info, parts}`."""
         parts: dict[str, list[Json]] = {}
         with self._lock:
-            rows = self._rows("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", session)
+            rows = self.rows("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", session)
             query = "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id"
-            for id, message, data in self._rows(query, session):
+            for id, message, data in self.rows(query, session):
                 named = {"id": id, "sessionID": session, "messageID": message}
                 parts.setdefault(message, []).append(secrets.loads(data) | named)
         return [
@@ -156,20 +137,8 @@ class OpencodeStore:
         ]
 
     def todos(self, session: str) -> list[Json]:
-        rows = self._rows("SELECT content, status, priority FROM todo WHERE session_id = ? ORDER BY position", session)
+        rows = self.rows("SELECT content, status, priority FROM todo WHERE session_id = ? ORDER BY position", session)
         return [{"content": secrets.unpack(text), "status": status, "priority": rank} for text, status, rank in rows]
-
-    def projects(self) -> list[Json]:
-        columns = "name, vcs, commands, sandboxes, time_created, time_updated, icon_url, icon_url_override, icon_color"
-        found = []
-        for id, worktree, *row in self._rows(f"SELECT id, worktree, {columns} FROM project"):
-            name, vcs, commands, sandboxes, created, updated, *icon = row
-            given = {"name": name, "vcs": vcs, "commands": commands and secrets.loads(commands)}
-            given["icon"] = {key: value for key, value in zip(("url", "override", "color"), icon, strict=True) if value}
-            project = {"id": id, "worktree": worktree, "time": {"created": created, "updated": updated}}
-            project["sandboxes"] = jsontext.loads(secrets.unpack(sandboxes))
-            found.append(project | {key: value for key, value in given.items() if value})
-        return found
 
     def flush(self) -> None:
         with self._lock:
@@ -191,7 +160,7 @@ class OpencodeStore:
         with self._lock:
             self._queued[row] = statement, values
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+    def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
             self.flush()
             return self._run([(query, list(map(_bound, values)))])

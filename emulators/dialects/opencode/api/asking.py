@@ -1,6 +1,6 @@
 """The routes of permission requests and questions under `/api`."""
 
-from emulators.dialects.opencode import permissions
+from emulators.dialects.opencode import permissions, project_rows
 from emulators.dialects.opencode.api import rules
 from emulators.dialects.opencode.api.catalogue import located
 from emulators.dialects.opencode.api.state import error, opened, state, stored
@@ -62,11 +62,11 @@ def dismiss(request: ApiRequest, id: str, request_id: str) -> object:
 
 
 def saved(request: ApiRequest) -> Json:
-    return {"data": request.app.store.saved_permissions(request.query.get("projectID") or request.project.id)}
+    return {"data": project_rows.saved_permissions(request.app, request.query.get("projectID") or request.project.id)}
 
 
 def forget(request: ApiRequest, id: str) -> object:
-    request.app.store.delete_permission(id)
+    project_rows.delete_permission(request.app, id)
     return NO_CONTENT
 
 

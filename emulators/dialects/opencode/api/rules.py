@@ -2,7 +2,7 @@
 
 import os
 
-from emulators.dialects.opencode import permissions, settings
+from emulators.dialects.opencode import permissions, project_rows, settings
 from emulators.dialects.opencode.project import Project
 from emulators.hints import Wait
 from emulators.runtime import waiting
@@ -41,7 +41,7 @@ class ApiQuestions:
 
     def effect(self, project: Project, rules: permissions.Rules, action: str, resources: list[str]) -> tuple[str, Json]:
         """Whether to "allow", "ask" or "deny", and the rule that says so. A saved answer lifts no "deny"."""
-        saved = project.context.store.saved_permissions(project.id)
+        saved = project_rows.saved_permissions(project.context, project.id)
         allowed = [{"permission": one["action"], "pattern": one["resource"], "action": "allow"} for one in saved]
         for effect, among in (("deny", rules), ("ask", rules + allowed), ("allow", rules + allowed)):
             for resource in resources:
@@ -77,7 +77,9 @@ class ApiQuestions:
         """A rejection also answers the session's other requests, and "always" those that it covers."""
         saved = asked.get("save", []) if reply == "always" else []
         for resource in saved:
-            project.context.store.save_permission(project.context.new_id("psv"), project.id, asked["action"], resource)
+            project_rows.save_permission(
+                project.context, project.context.new_id("psv"), project.id, asked["action"], resource
+            )
         others = [other for own, other in self.listed("per") if own is project and other is not asked]
         self.answer(asked["id"], "permission.v2.replied", message, reply=reply)
         for other in others:

@@ -1,15 +1,14 @@
 """The tools of a turn under `/api`. They ask no plugin, and give their results as data and as text."""
 
-import mimetypes
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 from emulators import jsontext
 from emulators.dialects.opencode import calls, diffs, documents, frames, permissions, validation
-from emulators.dialects.opencode.api import rules
+from emulators.dialects.opencode.api import reading, rules
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.tools import BUILT_IN
+from emulators.dialects.opencode.tools.others import skill_text
 from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
@@ -19,7 +18,6 @@ from emulators.toolkit.commands import Command
 from emulators.types import Json
 
 TIMEOUT_MS = 120_000
-WHOLE_FILE_BYTES = 50 << 10
 #: Each tool's input, and what the model is told when it is refused or goes wrong.
 TOOLS: dict[str, tuple[Json, str]] = {
     "bash": (BUILT_IN["bash"][1], "Unable to execute command: {command}"),
@@ -148,17 +146,15 @@ class ApiToolRun(ToolRun):
         return _result({"truncated": False, "timeout": True}, *texts, failed=True)
 
     def _read(self, given: Json) -> ToolOutcome:
-        if (
-            given.keys() & {"offset", "limit"}
-            or os.path.isdir(self.path)
-            or os.path.getsize(self.path) > WHOLE_FILE_BYTES
-        ):
-            self.session.process.unemulated("reading a folder or a part of a file under /api", "/api/session")
-        if "\0" in (text := edits.read(self.path)):
+        if os.path.isdir(self.path):
+            found = reading.folder(self.path, given)
+        elif "\0" in (text := edits.read(self.path)):
             return ToolOutcome(f"Cannot read binary file: {self.resource}", failed=True)
-        mime = mimetypes.MimeTypes().guess_type(self.path)[0] or "application/octet-stream"
-        about = {"uri": Path(self.path).as_uri(), "name": os.path.basename(self.path), "encoding": "utf8", "mime": mime}
-        return ToolOutcome(text, native={"structured": about | {"content": text}, "content": []})
+        else:
+            found = reading.file(self.path, text, given)
+        if not found:
+            return self._failure()
+        return ToolOutcome(found.get("content", ""), native={"structured": found, "content": []})
 
     def _write(self, given: Json) -> ToolOutcome:
         existed = os.path.exists(self.path)
@@ -197,7 +193,7 @@ class ApiToolRun(ToolRun):
         if not (skill := documents.skills(self.session.process, self.project.skill_files).get(name)):
             return self._failure()
         self.session.added_context.append(skill["content"])
-        text = f'<skill_content name="{name}">\n# Skill: {name}\n\n{skill["content"].strip()}\n</skill_content>'
+        text = skill_text(name, skill)
         return _result({"name": name, "directory": os.path.dirname(skill["location"]), "output": text}, text)
 
     def _todowrite(self, given: Json) -> ToolOutcome:

@@ -1,5 +1,6 @@
 """Plays the turns of `POST /api/session/ID/prompt`."""
 
+from emulators import jsontext
 from emulators.dialects.opencode import frames, models, permissions
 from emulators.dialects.opencode.api import rules
 from emulators.dialects.opencode.api.events import SessionLog
@@ -15,6 +16,8 @@ from emulators.toolkit import service
 from emulators.toolkit.config import read_text
 from emulators.types import Json
 
+#: opencode compacts only a history that is longer than about this.
+KEPT_CHARACTERS = 32_000
 FINISHES = {"max_tokens": "length", "refusal": "content-filter"}
 
 
@@ -118,7 +121,6 @@ class ApiSession(AgentSession):
 
     def on_message_end(self, message: Message, finish: str = "") -> None:
         if self.state.declined:
-            self.state.declined = False
             raise StopTurn
         tokens = {key: value for key, value in frames.tokens(message.usage).items() if key != "total"}
         after = working_files(self.project)
@@ -132,7 +134,7 @@ class ApiSession(AgentSession):
         if failure.kind in FINISHES:
             self.on_message_end(message, FINISHES[failure.kind])
             return
-        if failure.kind == "context_length":
+        if failure.kind == "context_length" and len(jsontext.dumps(self.log.messages)) > KEPT_CHARACTERS:
             self.on_compact(message, "")
         error = service.ServiceError(failure, self.model)
         self._fail(f"Provider request failed with HTTP {error.status}: {error.body}")
@@ -146,6 +148,8 @@ class ApiSession(AgentSession):
                 self.state.fail_call(tool.call.id, "Tool execution interrupted")
             if not message.closed:
                 self._fail("Provider turn interrupted")
+            elif not self.state.declined:
+                self.on_message_end(message)
 
     def on_turn_end(self, turn: Turn) -> None:
         self._held, self.steering, self.state.declined = self._held + self.steering, [], False

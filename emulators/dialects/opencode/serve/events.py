@@ -60,6 +60,8 @@ class EventStreams:
     def expect_subscriber(self, project: Project, session: str) -> None:
         """Keeps the session's next events for a subscriber that comes late, unless there are enough already."""
         with self._wire.lock:
+            if not (session in self._app.sessions and self._app.sessions[session].active):
+                self._missed.forget(session)  # the events of a turn that is over
             if self._listening(project) <= len({*self._awaited} - {session}):
                 self._missed.expect(project, session)
 

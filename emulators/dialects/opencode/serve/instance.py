@@ -3,7 +3,7 @@
 import os
 
 from emulators import jsontext
-from emulators.dialects.opencode import calls, config_files, config_schema, frames, settings, tools
+from emulators.dialects.opencode import calls, config_files, config_schema, frames, project_rows, settings, tools
 from emulators.dialects.opencode.decoding import decode
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
 from emulators.dialects.opencode.validation import SchemaError
@@ -75,14 +75,14 @@ def _merge_into(request: ApiRequest, path: str, given: Json) -> bool:
 
 
 def update_project(request: ApiRequest, id: str) -> Json:
-    body, store = request.body(PROJECT), request.app.store
+    body = request.body(PROJECT)
     request.project.save()
     columns = {key: body[key] for key in ("name", "commands") if key in body}
     names = {"url": "icon_url", "override": "icon_url_override", "color": "icon_color"}
-    store.update_project(
-        id, columns | {names[key]: value for key, value in body.get("icon", {}).items() if key in names}
+    project_rows.update_project(
+        request.app, id, columns | {names[key]: value for key, value in body.get("icon", {}).items() if key in names}
     )
-    for project in store.projects():
+    for project in project_rows.projects(request.app):
         if project["id"] == id:
             request.app.announce("project.updated", project, {"directory": "global", "project": id})
             return project
@@ -91,7 +91,7 @@ def update_project(request: ApiRequest, id: str) -> Json:
 
 def directories(request: ApiRequest, id: str) -> list[Json]:
     request.project.save()
-    return [{"directory": one["worktree"]} for one in request.app.store.projects() if one["id"] == id != "global"]
+    return [{"directory": one["worktree"]} for one in project_rows.projects(request.app) if one["id"] == id != "global"]
 
 
 def init_git(request: ApiRequest) -> Json:
@@ -104,7 +104,7 @@ def init_git(request: ApiRequest) -> Json:
         app.dispose(project)
         project = app.project(project.directory)
     project.save()
-    return next(one for one in app.store.projects() if one["id"] == project.id)
+    return next(one for one in project_rows.projects(app) if one["id"] == project.id)
 
 
 def tool_ids(request: ApiRequest) -> list[str]:

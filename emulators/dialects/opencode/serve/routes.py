@@ -1,11 +1,12 @@
 """The table of routes, and those that describe the server and a directory."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote
 
 from emulators import files, jsontext
-from emulators.dialects.opencode import documents, formatters, frames, providers, slash, surface
+from emulators.dialects.opencode import documents, formatters, frames, project_rows, providers, slash, surface
 from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import PromptError
 from emulators.dialects.opencode.serve import sessions
@@ -41,7 +42,7 @@ def paths(request: ApiRequest) -> Json:
 
 def projects(request: ApiRequest) -> list[Json]:
     request.project.save()
-    return request.app.store.projects()
+    return project_rows.projects(request.app)
 
 
 def current_project(request: ApiRequest) -> Json:
@@ -93,7 +94,7 @@ ROUTES: dict[str, tuple[str, Callable[..., Any] | str]] = {
     "GET /question": ("question.list", lambda request: sessions.pending(request, "que")),
     "POST /question/{}/reply": ("question.reply", sessions.answer_question),
     "POST /question/{}/reject": ("question.reject", sessions.dismiss),
-    "GET /session": ("session.list", sessions.listed),
+    "GET /session": ("session.list", "lists.listed"),
     "POST /session": ("session.create", sessions.create),
     "GET /session/status": ("session.status", sessions.statuses),
     "GET /session/{}": ("session.get", ApiRequest.stored),
@@ -112,7 +113,7 @@ ROUTES: dict[str, tuple[str, Callable[..., Any] | str]] = {
     "POST /session/{}/abort": ("session.abort", sessions.abort),
     "POST /session/{}/permissions/{}": ("postSessionIdPermissionsPermissionId", sessions.respond),
     "POST /session/{}/init": ("session.init", sessions.init),
-    "GET /experimental/session": ("experimental.session.list", sessions.listed_everywhere),
+    "GET /experimental/session": ("experimental.session.list", "lists.listed_everywhere"),
     "GET /experimental/capabilities": ("experimental.capabilities.get", lambda request: {"backgroundSubagents": False}),
     "POST /experimental/session/{}/background": ("experimental.session.background", lambda request, id: False),
     "GET /file/status": ("file.status", lambda request: []),
@@ -169,8 +170,7 @@ ROUTES: dict[str, tuple[str, Callable[..., Any] | str]] = {
 def dispatch(request: ApiRequest) -> tuple[int, Any]:
     """The status, and the body; None for an empty one, or for the web page. Raises `ApiError`."""
     process, line = request.app.process, request.route
-    # A name such as `/session/status` goes before a pattern such as `/session/{}`.
-    for route, support in sorted(surface.ROUTES.names.items(), key=lambda item: item[0].count("{}")):
+    for route, support in _candidates(line.partition(" ")[0], line.count("/")):
         if (values := _values(route.replace(":", " "), line)) is None:
             continue
         if support != "emulated":
@@ -186,6 +186,13 @@ def dispatch(request: ApiRequest) -> tuple[int, Any]:
     if line.split("/")[1:] not in ([], ["favicon.ico"]):
         process.violation(f"{request.line}: there is no such route")
     return 200, None
+
+
+@lru_cache(maxsize=64)
+def _candidates(method: str, depth: int) -> list[tuple[str, str]]:
+    """The routes of that form. A name such as `/session/status` goes before a pattern such as `/session/{}`."""
+    found = (item for item in surface.ROUTES.names.items() if item[0].count("/") == depth or item[0].endswith("*"))
+    return sorted((item for item in found if item[0].startswith(method)), key=lambda item: item[0].count("{}"))
 
 
 def _check_ids(request: ApiRequest, route: str, values: list[str]) -> None:

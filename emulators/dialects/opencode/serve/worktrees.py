@@ -3,7 +3,7 @@
 import os
 import re
 
-from emulators.dialects.opencode import frames
+from emulators.dialects.opencode import frames, project_rows
 from emulators.dialects.opencode.serve import vcs
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
 from emulators.runtime import waiting
@@ -91,11 +91,11 @@ def _start(request: ApiRequest, directory: str, own: str) -> None:
 
 def _project(request: ApiRequest) -> Json:
     request.project.save()
-    return next(one for one in request.app.store.projects() if one["id"] == request.project.id)
+    return next(one for one in project_rows.projects(request.app) if one["id"] == request.project.id)
 
 
 def _set_sandboxes(request: ApiRequest, folders: list[str]) -> None:
-    request.app.store.update_project(request.project.id, {"sandboxes": folders})
+    project_rows.update_project(request.app, request.project.id, {"sandboxes": folders})
     request.app.announce("project.updated", _project(request), {"directory": "global", "project": request.project.id})
 
 

@@ -82,6 +82,15 @@ class OpencodeTodoWrite(OpencodeTool):
         return CallResult(f"{len(left)} todos", frames.indented(todos), {"todos": todos})
 
 
+def skill_text(name: str, skill: Json) -> str:
+    folder = os.path.dirname(skill["location"])
+    found = (path for path in documents.walk(folder, "") if os.path.basename(path) != "SKILL.md")
+    sample = "\n".join(f"<file>{path}</file>" for path in islice(found, SKILL_FILES)) if folder else ""
+    lines = [f'<skill_content name="{name}">', f"# Skill: {name}", "", skill["content"].strip(), ""]
+    lines += [f"Base directory for this skill: {folder}", RELATIVE_PATHS, "Note: file list is sampled.", ""]
+    return "\n".join([*lines, "<skill_files>", sample, "</skill_files>", "</skill_content>"])
+
+
 class OpencodeSkill(OpencodeTool):
     def authorize(self) -> None:
         name, known = self.input["name"], documents.skills(self.session.process, self.project.skill_files)
@@ -95,11 +104,7 @@ class OpencodeSkill(OpencodeTool):
 
     def describe(self, output: str) -> CallResult:
         name, folder = self.input["name"], os.path.dirname(self.skill["location"])
-        found = (path for path in documents.walk(folder, "") if os.path.basename(path) != "SKILL.md")
-        sample = "\n".join(f"<file>{path}</file>" for path in islice(found, SKILL_FILES)) if folder else ""
-        lines = [f'<skill_content name="{name}">', f"# Skill: {name}", "", self.skill["content"].strip(), ""]
-        lines += [f"Base directory for this skill: {folder}", RELATIVE_PATHS, "Note: file list is sampled.", ""]
-        output = "\n".join([*lines, "<skill_files>", sample, "</skill_files>", "</skill_content>"])
+        output = skill_text(name, self.skill)
         return CallResult(f"Loaded skill: {name}", output, {"name": name, "dir": folder})
 
 

@@ -97,3 +97,44 @@ lists:
       - listen: GET $url/api/session/$one/event?after=1
       - expect: {type: session.next.prompt.admitted}
       - signal: SIGTERM
+
+endings:
+  git: false
+  files: {a.txt: "one\ntwo\nthree\n", sub/b.txt: ""}
+  script:
+    turns:
+      - steps:
+          - tool: {name: read, input: {path: a.txt, offset: 2, limit: 1}}
+          - tool: {name: read, input: {path: .}}
+          - subagent: {name: general, task: Look., steps: [{say: Seen.}]}
+          - say: So far
+          - fail: max_tokens
+      - steps: [{fail: refusal}]
+      - steps: [{fail: rate_limit}]
+      - steps: [{fail: context_length}]
+      - steps: [{shell: touch started; sleep 600}]
+  run:
+    cmd: opencode serve --port 0
+    talk:
+      - expect: listening on (?P<url>\S+)
+      - http: GET $url/api/location
+      - http: {to: POST $url/api/session, body: *new, expect: {data: {id: $>session}}}
+      - http: {to: POST $url/api/session/$session/prompt, body: {prompt: {text: first}}}
+      - listen: GET $url/api/session/$session/event
+      - expect: {data: {finish: length}}
+      - http: POST $url/api/session/$session/interrupt
+      - http: {to: POST $url/api/session/$session/prompt, body: {prompt: {text: second}}}
+      - expect: {type: $~step\.(ended|failed)}
+      - http: POST $url/api/session/$session/interrupt
+      - http: {to: POST $url/api/session/$session/prompt, body: {prompt: {text: third}}}
+      - expect: {type: session.next.step.failed}
+      - http: POST $url/api/session/$session/interrupt
+      - http: {to: POST $url/api/session/$session/prompt, body: {prompt: {text: fourth}}}
+      - expect: {type: session.next.step.failed}
+      - http: POST $url/api/session/$session/interrupt
+      - http: {to: POST $url/api/session/$session/prompt, body: {prompt: {text: fifth}}}
+      - exists: started
+      - http: POST $url/api/session/$session/interrupt
+      - http: {to: POST $url/api/session/$session/agent, body: {agent: plan}}
+      - expect: {type: session.next.agent.switched}
+      - signal: SIGTERM
