@@ -252,6 +252,9 @@ class _CommandRun:
         return response
 
     def _request(self, request: HttpAction, variables: Json) -> None:
+        if request.poll:
+            self._poll(request, variables)
+            return
         noted: Json = {"request": request.to}
         self._responses.append(noted)
 
@@ -267,6 +270,15 @@ class _CommandRun:
             make()
         else:
             self._spawn(make)
+
+    def _poll(self, request: HttpAction, variables: Json) -> None:
+        deadline = time.monotonic() + self._timeout
+        while time.monotonic() < deadline:
+            with self._open(request, variables) as response, suppress(ValueError):
+                if patterns.match(request.expect or {}, jsontext.loads(response.read())) is not None:
+                    return
+            time.sleep(0.1)
+        raise ScenarioStuck(f"{request.to} never gave what was expected")
 
     def _events(self, response: http.client.HTTPResponse) -> Iterable[bytes]:
         with response, suppress(OSError, http.client.HTTPException):

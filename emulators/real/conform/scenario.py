@@ -37,6 +37,7 @@ class HttpAction(_Strict):
     headers: dict[str, str] = {}
     expect: Pattern | None = None
     wait: bool = True
+    poll: bool = False
 
     @model_validator(mode="before")
     @classmethod

@@ -1,4 +1,9 @@
 _new: &new {model: {providerID: anthropic, id: claude-sonnet-4-5}}
+# The real server reads its config in the background. Until it has, a prompt would not go to the stub.
+_stub-is-set: &stub-is-set
+  http: {to: GET $url/api/provider/anthropic, poll: true, expect: {data: {api: {url: '$~127\.0\.0\.1'}}}}
+_agents-are-set: &agents-are-set
+  http: {to: GET $url/api/agent, poll: true, expect: {data: [{id: build}]}}
 
 turns:
   files:
@@ -27,6 +32,8 @@ turns:
     talk:
       - expect: listening on (?P<url>\S+)
       - http: GET $url/api/location
+      - *stub-is-set
+      - *agents-are-set
       - listen: GET $url/api/event
       - expect: {type: server.connected}
       - http: {to: POST $url/api/session, body: *new, expect: {data: {id: $>session}}}
@@ -118,6 +125,8 @@ endings:
     talk:
       - expect: listening on (?P<url>\S+)
       - http: GET $url/api/location
+      - *stub-is-set
+      - *agents-are-set
       - http: {to: POST $url/api/session, body: *new, expect: {data: {id: $>session}}}
       - http: {to: POST $url/api/session/$session/prompt, body: {prompt: {text: first}}}
       - listen: GET $url/api/session/$session/event
