@@ -7,9 +7,11 @@ from emulators import files
 from emulators.dialects.claude import settings
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeApp
+from emulators.errors import Refusal
 from emulators.hints import Json
 from emulators.state import secrets
 from emulators.toolkit import edits
+from emulators.toolkit.rows import read_rows
 
 SNAPSHOT, DELTA = "file-history-snapshot", "file-history-delta"
 
@@ -33,7 +35,7 @@ def track(agent: ClaudeAgent, path: str) -> None:
             _add(agent, row | {"backup": _back_up(agent, name, {}), "timestamp": agent.session.ids.iso()})
 
 
-def changes(app: ClaudeApp, prompt: str) -> dict[str, tuple[str | None, str | None]] | None:
+def _changes(app: ClaudeApp, prompt: str) -> dict[str, tuple[str | None, str | None]] | None:
     """For each file that differs: its text now and at that prompt, or None where there is no such file."""
     if prompt not in (snapshots := _snapshots(app)):
         return None
@@ -42,6 +44,36 @@ def changes(app: ClaudeApp, prompt: str) -> dict[str, tuple[str | None, str | No
         first |= {name: backup for name, backup in backups.items() if name not in first}
     pairs = {name: (_current(app, name), _content(app, backup)) for name, backup in (first | snapshots[prompt]).items()}
     return {os.path.join(app.workspace.root, name): pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def rewind(app: ClaudeApp, prompt: str, is_dry: bool = False) -> dict[str, tuple[str | None, str | None]]:
+    """Puts the files back as that prompt found them, and returns the changes. Raises Refusal."""
+    if app.backups is None:
+        raise Refusal("File rewinding is not enabled.")
+    try:
+        if (changes := _changes(app, prompt)) is None:
+            raise Refusal("No file checkpoint found for this message.")
+        for path, (_, text) in () if is_dry else changes.items():
+            if text is None:
+                edits.delete(path)
+            else:
+                edits.write(path, text)
+    except OSError as error:
+        raise Refusal(f"Failed to rewind: {edits.node_error(error, f'open {error.filename!r}')}") from None
+    return changes
+
+
+def rewind_and_report(agent: ClaudeAgent, prompt: str) -> None:
+    """`--rewind-files`."""
+    rows = read_rows(agent.store.path) if os.path.exists(agent.store.path) else agent.store.deferred_rows
+    if not any((row.get("type"), row.get("uuid")) == ("user", prompt) for row in rows):
+        why = f"requires a user message UUID, but {prompt} is not a user message in this session"
+        raise Refusal(f"Error: --rewind-files {why}")
+    try:
+        rewind(agent.app, prompt)
+    except Refusal as refusal:
+        raise Refusal(f"Error: {refusal}") from None
+    agent.session.wire.write(f"Files rewound to state at message {prompt}\n")
 
 
 def _snapshots(app: ClaudeApp) -> dict[str, Json]:

@@ -37,8 +37,8 @@ def _dollars(cost: float) -> str:
 def _tokens(usage: Usage) -> str:
     counts = {"input": usage.input, "output": usage.output}
     counts |= {"cache read": usage.cache_read, "cache write": usage.cache_write}
-    return ", ".join(f"{_short(count)} {kind}" for kind, count in counts.items())
+    return ", ".join(f"{short(count)} {kind}" for kind, count in counts.items())
 
 
-def _short(count: int) -> str:
+def short(count: int) -> str:
     return str(count) if count < 1000 else f"{count / 1e3:.1f}k" if count < 999_950 else f"{count / 1e6:.1f}m"

@@ -19,7 +19,7 @@ EMULATED = """
     -p, --print; --replay-user-messages; -r, --resume [value]; --resume-session-at <message id>; --safe-mode;
     --session-id <uuid>; --session-mirror; --setting-sources <sources>; --settings <file-or-json>; --strict-mcp-config;
     --system-prompt <prompt>; --system-prompt-file <file>; --tools <tools...>; --verbose; -v, --version;
-    --resume-drops-turn <message id>;
+    --resume-drops-turn <message id>; --rewind-files <user-message-id>;
     -w, --worktree [name]
 """
 #: Without effect on a scripted model.
@@ -37,7 +37,7 @@ IGNORED = """
 """
 REFUSED = """
     --bg, --background; --cloud [description|session_id|url]; --desktop; --environment <environment_id>;
-    --file <specs...>; --from-pr [value]; --remote-control [name]; --restricted; --rewind-files <user-message-id>;
+    --file <specs...>; --from-pr [value]; --remote-control [name]; --restricted;
     --sdk-url <url>; --teleport [session]; --tmux
 """
 SUBCOMMANDS = (
@@ -114,6 +114,10 @@ def check(arguments: Arguments) -> None:
             raise Refusal(f"Error: {name} requires --print and --output-format=stream-json.")
     if "--resume-session-at" in arguments and "--resume" not in arguments:
         raise Refusal("Error: --resume-session-at requires --resume")
+    if "--rewind-files" in arguments and "--resume" not in arguments:
+        raise Refusal("Error: --rewind-files requires --resume")
+    if "--rewind-files" in arguments and arguments.words:
+        raise Refusal("Error: --rewind-files is a standalone operation and cannot be used with a prompt")
     if "--resume-drops-turn" in arguments and "--resume-session-at" not in arguments:
         raise Refusal("Error: --resume-drops-turn requires --resume-session-at")
 

@@ -5,7 +5,8 @@ Each function returns the text to print, and the form that the client is told it
 
 from emulators.dialects.claude import models, output_styles, reloading
 from emulators.dialects.claude.agent import ClaudeAgent
-from emulators.dialects.claude.cost_report import cost_report
+from emulators.dialects.claude.cost_report import cost_report, short
+from emulators.errors import NotEmulated
 from emulators.dialects.claude.hooks import model_switch
 
 
@@ -63,3 +64,26 @@ def rename(agent: ClaudeAgent, given: str) -> tuple[str, str]:
     agent.store.add_metadata("custom-title", customTitle=given)
     agent.app.client.notify("session_title_changed", title=given)
     return f"Session renamed to: {given}", "note"
+
+
+def context(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    agent.app.process.unemulated("tokens by category", "/context")
+    used, window = agent.app.totals.context_tokens, models.traits(agent.session.model).window
+    tokens = f"{short(used)} / {short(window)} ({round(100 * used / window)}%)".replace(".0", "")
+    return f"## Context Usage\n\n**Model:** {agent.session.model}  \n**Tokens:** {tokens}\n", ""
+
+
+def mcp(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    if given:
+        raise NotEmulated(f"/mcp {given}")
+    if not (states := [server.status for server in agent.app.mcp_pool().connections.values()]):
+        return "No MCP servers are configured.", ""
+    connected, disabled = states.count("connected"), states.count("disabled")
+    counts = f"{connected} connected, {len(states) - connected - disabled} not connected, {disabled} disabled"
+    return f"{len(states)} MCP server{'s' if len(states) > 1 else ''}: {counts}.", ""
+
+
+def reload_skills(agent: ClaudeAgent, given: str) -> tuple[str, str]:
+    agent.app.process.unemulated("count of the vendor's own skills", "/reload-skills")
+    reloading.reload(agent.app, with_plugins=False)
+    return f"Reloaded skills: {len(agent.app.skills)} skills available.", ""

@@ -73,6 +73,11 @@ def main(process: Process, argv: list[str]) -> int:
     if "--init-only" in arguments:
         _open_session(app).agent.end_conversation()
         return 0
+    if target := arguments.get("--rewind-files"):
+        from emulators.dialects.claude import backups
+
+        backups.rewind_and_report(_open_session(app).agent, target)
+        return 0
     prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
     session = _open_session(app)
     if prompt is not None and not prompt.strip() and not session.opening:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.dialects.claude import frames
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn
-from emulators.hints import TYPE_CHECKING, Json, PromptKind
+from emulators.hints import TYPE_CHECKING, Json, NoReturn, PromptKind
 
 if TYPE_CHECKING:
     from emulators.dialects.claude.hooks.results import HookResults
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 REPLAY = "--replay-user-messages"
 ORIGIN = {"promptSource": "sdk", "rowSource": "local", "turnOrigin": "sdk"}
+PRIORITIES = ("now", "next", "later")
 HUMAN_ORIGIN = {"promptSource": "sdk", "turnOrigin": "human"}
 
 
@@ -24,6 +25,20 @@ def from_frames(sent: list[Json], kind: PromptKind = "prompt") -> Prompt:
 
 def from_text(text: str) -> Prompt:
     return from_frames([{"message": {"content": text}}])
+
+
+def take_queued(queue: list[Prompt], priority: str | None = None) -> list[Json]:
+    """Takes the frames of the prompts of one priority, by default the highest. A slash command needs its own turn."""
+    queue.sort(key=lambda prompt: PRIORITIES.index(_priority(prompt)))
+    sent, priority = [], priority or _priority(queue[0])
+    while queue and _priority(queue[0]) == priority and not queue[0].text.startswith("/"):
+        sent += queue.pop(0).native
+    return sent
+
+
+def _priority(prompt: Prompt) -> str:
+    given = prompt.native[0].get("priority") if prompt.native else None
+    return str(given) if given in PRIORITIES else "next"
 
 
 def acknowledge(writer: MessageWriter, prompt: Prompt) -> None:
@@ -43,6 +58,8 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     """Takes a turn's first prompt. Raises `StopTurn` if the model is not to see it."""
     agent, record = writer.agent, writer.app.turn
     skill = None
+    if prompt.native[-1].get("shouldQuery") is False and not any(it.get("shouldQuery", True) for it in prompt.native):
+        _store_only(writer, prompt)
     if prompt.text.startswith("/"):
         from emulators.dialects.claude import slash
 
@@ -121,6 +138,20 @@ def submit(writer: MessageWriter, text: str) -> HookResults | None:
     if hooks and not hooks.blocked:
         writer.agent.set_title(hooks.specific.get("sessionTitle", ""))
     return hooks
+
+
+def _store_only(writer: MessageWriter, prompt: Prompt) -> NoReturn:
+    """Ends the turn of a message that the model is to see with the next prompt, and not to answer."""
+    app, record = writer.app, writer.app.turn
+    writer.show_init()
+    for frame in prompt.native:
+        entry = _entry(writer, frame)
+        row = {"promptId": record.prompt_id, "sentAtMs": record.began, "permissionMode": app.mode}
+        writer.agent.store.add(entry | row | {"promptSource": "sdk", "rowSource": "local", "queueTranscriptOnly": True})
+    if REPLAY in app.arguments:
+        writer.show(entry | {"isReplay": True})
+    record.num_turns, record.ending = 0, {"result": ""}
+    raise StopTurn("no_query")
 
 
 def _skill_for(writer: MessageWriter, prompt: Prompt) -> Skill | None:

@@ -74,7 +74,7 @@ class ClaudeSession(ClaudeBaseSession):
     def take_steering(self, message: Message) -> list[Prompt]:
         """Queued prompts join the turn only where the model gets another request."""
         joins = message.outcome and not message.outcome.final and self.turn.prompt.kind != "task"
-        sent = self._take_queued() if joins else []
+        sent = prompts.take_queued(self.steering, "next") if joins and not self.app.turn.overtaken else []
         ended = self.agent.tasks.take_notifications() if joins and self.agent.tasks else []
         return [prompts.from_frames(sent, "steer"), *ended] if sent else ended
 
@@ -122,7 +122,9 @@ class ClaudeSession(ClaudeBaseSession):
             prompts.open_turn(self.writer, self.turn.prompt)
         if outcome is None or outcome.final:
             return
-        if self.agent.halted:
+        if record.overtaken:
+            record.ending = {"terminal_reason": "aborted_tools", "result": ""}
+        elif self.agent.halted:
             record.ending = {"terminal_reason": "hook_stopped", "result": ""}
         elif record.invalid_answers >= MAX_INVALID_ANSWERS:
             failed = "Failed to provide valid structured output after"
@@ -173,8 +175,12 @@ class ClaudeSession(ClaudeBaseSession):
         if in_hooks := message is None and self.agent.has_hooks("UserPromptSubmit"):
             self.writer.show_init()
         during, reason = (" for tool use", "aborted_tools") if in_tool else ("", "aborted_streaming")
-        self.writer.add_user_message(frames.text(f"[Request interrupted by user{during}]"), {}, {})
-        record.num_turns += 1
+        if record.overtaken and message and (in_tool or message.text):
+            record.ending = {"terminal_reason": reason} | ({"result": ""} if in_tool else {})
+            return
+        if not record.overtaken:
+            self.writer.add_user_message(frames.text(f"[Request interrupted by user{during}]"), {}, {})
+            record.num_turns += 1
         why = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={record.stop_reason or 'null'}"
         if in_hooks:
             record.num_turns, why = 0, "prompt_check: the turn was stopped before its prompt was checked"
@@ -187,7 +193,7 @@ class ClaudeSession(ClaudeBaseSession):
         if self.signal not in (0, SIGINT):
             return
         record, totals, self.deferred = self.app.turn, self.app.totals, None
-        state = "cancelled" if turn.outcome == "interrupted" else "completed"
+        state = "cancelled" if turn.outcome == "interrupted" or record.overtaken else "completed"
         for uuid in record.joined_uuids:
             self.client.report_prompt(uuid, state)
         result = frames.result(self.app, self.model, turn) | record.origin
@@ -207,18 +213,11 @@ class ClaudeSession(ClaudeBaseSession):
             self.client.report_prompt(uuid, state, **idle)
         if self.steering and not self.signal:
             kind: PromptKind = "steer" if any(message.steered for message in turn.messages) else "prompt"
-            self.start(prompts.from_frames(self._take_queued() or self.steering.pop(0).native, kind))
+            self.start(prompts.from_frames(prompts.take_queued(self.steering) or self.steering.pop(0).native, kind))
         elif tasks and tasks.notifications and not self.active:
             self.start(*tasks.take_notifications())
         elif not self.active:
             self.client.report_state("idle")
-
-    def _take_queued(self) -> list[Json]:
-        """Takes the frames of the queued prompts, up to the first slash command, which needs a turn of its own."""
-        sent = []
-        while self.steering and not self.steering[0].text.startswith("/"):
-            sent += self.steering.pop(0).native
-        return sent
 
     def _feed_back(self, prompt: Prompt) -> None:
         """Adds a Stop hook's feedback, or a reminder from the CLI, to the conversation."""

@@ -14,7 +14,10 @@ SUMMARY = "A summary."
 #: For each, its function in `local_commands.py`.
 LOCAL_COMMANDS = {
     **dict.fromkeys(("cost", "stats", "usage"), "usage"),
-    **{name: name.replace("-", "_") for name in ("effort", "model", "output-style", "rename")},
+    **{
+        name: name.replace("-", "_")
+        for name in ("context", "effort", "mcp", "model", "output-style", "reload-skills", "rename")
+    },
 }
 
 
@@ -23,7 +26,7 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
     name, given = parts(prompt)
     if "--disable-slash-commands" in writer.app.arguments or name in writer.app.skills:
         return
-    if SLASH_COMMANDS.names.get(name) == "not emulated":
+    if SLASH_COMMANDS.names.get(name) == "not emulated" and name not in LOCAL_COMMANDS:
         raise NotEmulated(f"/{name}")
     if writer.app.mcp and (found := writer.app.mcp.prompt_in(prompt.text)):
         _expand(writer, prompt, *found)

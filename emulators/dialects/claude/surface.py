@@ -17,8 +17,8 @@ SUBCOMMANDS = SurfaceSection(
 )
 SLASH_COMMANDS = SurfaceSection(
     "slash command",
-    emulated="clear compact cost effort goal model new output-style rename reset stats usage",
-    not_emulated="agents autocompact color config context fast mcp recap reload-plugins reload-skills",
+    emulated="clear compact cost effort goal mcp model new output-style rename reset stats usage",
+    not_emulated="agents autocompact color config context fast recap reload-plugins reload-skills",
 )
 #: These are ordinary prompts here.
 BUNDLED_COMMANDS = SurfaceSection(
@@ -37,37 +37,36 @@ INPUT_LINES = SurfaceSection(
 )
 MESSAGE_FIELDS = SurfaceSection(
     "user message field",
-    emulated="message origin priority=next shouldQuery=true type uuid",
+    emulated="message origin priority shouldQuery type uuid",
     inert="""
         agent_id client_composed=false inline_pastes isSynthetic=false parent_tool_use_id session_id subagent_type
         task_description timestamp tool_use_result
     """,
-    not_emulated="client_composed isSynthetic pasted_content priority shouldQuery",
+    not_emulated="client_composed isSynthetic pasted_content",
 )
 REQUESTS = SurfaceSection(
     "control request",
     emulated="""
-        apply_flag_settings cancel_async_message end_session file_suggestions generate_session_title get_binary_version
-        get_hooks_listing get_plan get_sandbox_dialog get_session_cost get_settings get_skills_dialog get_task_output
-        get_usage initialize interrupt list_models list_permission_rules mcp_call mcp_message mcp_read_resource
-        mcp_reconnect mcp_set_servers mcp_status mcp_toggle read_file register_repo_root reload_output_styles
-        reload_plugins reload_skills rename_session rewind_files seed_read_state set_color set_cwd
-        set_mcp_permission_mode_override set_model set_permission_mode side_question stop_task update_queued_message
-        update_settings
+        apply_flag_settings cancel_async_message claim_session end_session file_suggestions generate_session_title
+        get_binary_version get_hooks_listing get_plan get_sandbox_dialog get_session_cost get_settings get_skills_dialog
+        get_spend_tags get_task_output get_usage initialize interrupt list_models list_permission_rules mcp_call
+        mcp_message mcp_read_resource mcp_reconnect mcp_set_servers mcp_status mcp_toggle message_rated read_file
+        register_repo_root reload_output_styles reload_plugins reload_skills rename_session rewind_files seed_read_state
+        set_color set_cwd set_mcp_permission_mode_override set_model set_permission_mode side_question stop_task
+        update_queued_message update_settings
     """,
     inert="prompt_draft_activity set_has_subscribers set_max_thinking_tokens set_prompt_suggestions_paused",
     not_emulated="""
-        add_directory ask_remote_control background_tasks channel_enable check_network_request claim_session
-        claude_authenticate claude_oauth_callback claude_oauth_wait_for_completion decide_held_peer_message dictate
-        export_conversation get_chrome_browsers get_chrome_dialog get_context_usage get_memory_dialog get_spend_tags
-        get_status get_workspace_diff list_cloud_sessions log_host_events mcp_authenticate mcp_clear_auth
-        mcp_oauth_callback_url message_rated notify_remote_control register_device_hooks reload_connectors
-        remote_control remote_plumbing_call remote_tools_probe report_under_notice rewind_conversation
-        select_chrome_browser send_task_message set_attached_project set_chrome_browser_hints set_hook_idle
-        set_message_waiting set_peer_delivery set_spend_tags submit_feedback submit_survey_feedback ui_attach
-        ui_client_fault ui_client_module ui_client_press ui_close ui_detach ui_focus ui_input ui_message ui_pane_focus
-        ui_pane_show ui_panes ui_press ui_prompt_autocomplete ui_prompt_edit ui_render ui_scroll ui_select
-        ultrareview_launch update_cloud_session upload_device_hook_template
+        add_directory ask_remote_control background_tasks channel_enable check_network_request claude_authenticate
+        claude_oauth_callback claude_oauth_wait_for_completion decide_held_peer_message dictate export_conversation
+        get_chrome_browsers get_chrome_dialog get_context_usage get_memory_dialog get_status get_workspace_diff
+        list_cloud_sessions log_host_events mcp_authenticate mcp_clear_auth mcp_oauth_callback_url notify_remote_control
+        register_device_hooks reload_connectors remote_control remote_plumbing_call remote_tools_probe
+        report_under_notice rewind_conversation select_chrome_browser send_task_message set_attached_project
+        set_chrome_browser_hints set_hook_idle set_message_waiting set_peer_delivery set_spend_tags submit_feedback
+        submit_survey_feedback ui_attach ui_client_fault ui_client_module ui_client_press ui_close ui_detach ui_focus
+        ui_input ui_message ui_pane_focus ui_pane_show ui_panes ui_press ui_prompt_autocomplete ui_prompt_edit ui_render
+        ui_scroll ui_select ultrareview_launch update_cloud_session upload_device_hook_template
     """,
 )
 REQUESTS_TO_CLIENT = SurfaceSection(

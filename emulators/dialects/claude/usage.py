@@ -34,6 +34,8 @@ class TurnRecord:
         self.reminded_of_schema = False
         #: What Interrupt hooks are told, if the turn is interrupted.
         self.interrupted_by: Json = {"source": "user", "reason": "stop", "via": "client"}
+        #: Whether a prompt with the priority `now` ends the turn.
+        self.overtaken = False
         #: The notices about interrupted subagents, which are sent after that of the interrupt itself.
         self.delayed_notices: list[tuple[str, Json]] = []
         #: The result's own fields for a turn that did not simply complete, and what the text format prints then.

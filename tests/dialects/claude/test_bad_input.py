@@ -45,7 +45,7 @@ def test_a_protocol_violation_is_journalled_and_ends_the_process_where_the_real_
 
 def test_what_a_correct_client_may_send_is_no_violation(agentemu, claude):
     late = {"type": "control_response", "response": {"subtype": "success", "request_id": "gone"}}
-    unemulated = {"type": "control_request", "request_id": "a", "request": {"subtype": "get_usage"}}
+    unemulated = {"type": "control_request", "request_id": "a", "request": {"subtype": "ui_render"}}
     picture = {
         "type": "user",
         "message": {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": "go"}]},
@@ -58,20 +58,14 @@ def test_what_a_correct_client_may_send_is_no_violation(agentemu, claude):
 @pytest.mark.parametrize("odd", ODD, ids=repr)
 def test_every_control_request_is_answered(agentemu, claude, odd):
     agentemu.allow("violation")
-    keys = (
-        "hooks",
-        "agents",
-        "systemPrompt",
-        "jsonSchema",
-        "model",
-        "mode",
-        "settings",
-        "servers",
-        "serverName",
-        "title",
-    )
+    keys = "hooks agents systemPrompt jsonSchema model mode settings servers serverName title path directory query tool"
+    keys += " source add_plugins max_bytes mtime uri message server_name user_message_id message_uuid send_now"
     lines = [
-        {"type": "control_request", "request_id": subtype, "request": {"subtype": subtype, **dict.fromkeys(keys, odd)}}
+        {
+            "type": "control_request",
+            "request_id": subtype,
+            "request": {"subtype": subtype, **dict.fromkeys(keys.split(), odd)},
+        }
         for subtype in methods.METHODS
         if subtype != "end_session"
     ]

@@ -9,6 +9,7 @@ from emulators.dialects.claude import backups, settings, store, trust
 from emulators.dialects.claude.permissions import file_rules
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.tools.files import text_of
+from emulators.errors import Refusal
 from emulators.hints import Iterator, Json
 from emulators.runtime import waiting
 from emulators.toolkit import edits
@@ -75,22 +76,16 @@ def _has_in_order(text: str, wanted: str) -> bool:
 
 
 def rewind_files(control: ControlRequest) -> None:
-    app, is_dry = control.app, control.fields.get("dry_run")
-    why = "File rewinding is not enabled." if app.backups is None else "No file checkpoint found for this message."
+    is_dry = bool(control.fields.get("dry_run"))
     try:
-        changes = backups.changes(app, str(control.fields.get("user_message_id")))
-        for path, (_, text) in () if is_dry or not changes else changes.items():
-            if text is None:
-                edits.delete(path)
-            else:
-                edits.write(path, text)
-    except OSError as error:
-        changes, why = None, f"Failed to rewind: {edits.node_error(error, f'open {error.filename!r}')}"
-    if changes is None and is_dry:
-        control.succeed({"canRewind": False, "error": why})
-    elif changes is None:
-        control.fail(why)
-    elif is_dry:
+        changes = backups.rewind(control.app, str(control.fields.get("user_message_id")), is_dry)
+    except Refusal as refusal:
+        if is_dry:
+            control.succeed({"canRewind": False, "error": str(refusal)})
+        else:
+            control.fail(str(refusal))
+        return
+    if is_dry:
         hunks = [hunk for now, then in changes.values() for hunk in edits.hunks(now or "", then or "")]
         signs = Counter(line[0] for hunk in hunks for line in hunk.lines)
         counts = {"insertions": signs["+"], "deletions": signs["-"]}

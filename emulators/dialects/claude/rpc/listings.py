@@ -61,11 +61,11 @@ def get_settings(control: ControlRequest) -> None:
 
 def list_permission_rules(control: ControlRequest) -> None:
     app = control.app
-    order = [*SOURCE_NAMES, "cliArg", "command", "session"]
+    order = {source: at for at, source in enumerate([*SOURCE_NAMES, "cliArg"])}
     rules = [
         {"behavior": behavior, **_rule(rule)}
         for behavior in ("allow", "ask", "deny")
-        for rule in sorted(app.rules[behavior], key=lambda rule: order.index(rule.source))
+        for rule in sorted(app.rules[behavior], key=lambda rule: order.get(rule.source, len(order)))
     ]
     state = {
         "rules": rules,

@@ -1,11 +1,53 @@
-"""The control requests by which a client uses the CLI's MCP servers."""
+"""The control requests by which a client manages and uses the CLI's MCP servers."""
 
 from emulators.dialects.claude import settings
 from emulators.dialects.claude.calls import mcp_name
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.tools.mcp import outcome_of
+from emulators.hints import Json
 from emulators.protocols.mcp import McpClient, McpError
 from emulators.runtime import waiting
+
+
+def mcp_toggle(control: ControlRequest) -> None:
+    name, servers = str(control.fields.get("serverName")), control.app.mcp_pool()
+    if name not in servers.connections:
+        control.fail(f"Server not found: {name}")
+        return
+    servers.connections[name].close("pending" if control.fields.get("enabled", True) else "disabled")
+    servers.start_all()
+    control.succeed_when_connected(lambda: None)
+
+
+mcp_reconnect = mcp_toggle
+
+
+def mcp_set_servers(control: ControlRequest) -> None:
+    servers, given = control.app.mcp_pool(), settings.table(control.fields, "servers")
+    added, removed = servers.replace(given)
+    servers.start_all()
+    connections = [servers.connections[name] for name in added]
+    blocked = [name for name in given if name not in servers.connections]
+    change: Json = {"added": added, "removed": removed}
+    if blocked:
+        change["error_codes"] = dict.fromkeys(blocked, "POLICY_BLOCKED")
+    errors = dict.fromkeys(blocked, "Blocked by enterprise policy (allowedMcpServers/deniedMcpServers)")
+    control.succeed_when_connected(
+        lambda: change | {"errors": errors | {it.name: it.error for it in connections if it.error}}
+    )
+
+
+def mcp_status(control: ControlRequest) -> None:
+    pool = control.app.mcp_pool()
+    errors = {"configErrors": pool.skipped} if control.fields.get("with_config_errors") else {}
+    control.succeed({"mcpServers": pool.status()} | errors)
+
+
+def mcp_message(control: ControlRequest) -> None:
+    """Passes on what an SDK server sends by itself, such as the news that its tools have changed."""
+    control.succeed()
+    if client := _connected(control, str(control.fields.get("server_name"))):
+        client.receive(settings.table(control.fields, "message"))
 
 
 def mcp_call(control: ControlRequest) -> None:

@@ -1,29 +1,25 @@
 """The control requests that a client can send. They are answered at once, also in mid-turn."""
 
-import os
-
 from emulators.dialects.claude import (
-    agent_types,
-    choices,
-    frames,
     models,
     output_styles,
     settings,
     surface,
-    surface_hooks,
 )
 from emulators.dialects.claude.app import MODES
-from emulators.dialects.claude.rpc import configuration, launch, model_requests, task_requests
+from emulators.dialects.claude.rpc import configuration, model_requests, task_requests
+from emulators.dialects.claude.rpc.initialize import initialize
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.engine.events import Usage
 from emulators.engine.tools import load
 from emulators.hints import Callable, Json
-from emulators.runtime import waiting
 
 BUILD = {"buildTime": "2026-12-24T01:13:09Z", "oldestDesktopSdk": "0.3.280"}
+NOT_A_SPARE = (
+    "not_a_spare: claim_session is only accepted by a process started with --await-claim that has not been claimed yet"
+)
 SIDE_ANSWER = "An answer."
-REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
 
 
 def serve(session: ClaudeSession, frame: Json) -> None:
@@ -39,67 +35,6 @@ def serve(session: ClaudeSession, frame: Json) -> None:
         control.reject(f"Unsupported control request subtype: {subtype}", "unsupported_request")
 
 
-def _initialize(control: ControlRequest) -> None:
-    session, app, request = control.session, control.app, control.fields
-    app.client.is_initialized = True
-    app.callbacks |= settings.table(request, "hooks")
-    waiting.wake()
-    app.process.check_surface(surface_hooks.EVENTS, list(app.callbacks), "initialize")
-    app.process.check_surface(surface.INITIALIZE_FIELDS, request, "initialize")
-    app.define_agents(agent_types.located(settings.table(request, "agents"), "initialize"))
-    if not app.agent_name:
-        choices.choose_agent(session, app.arguments.get("--agent"))
-    session.agent.watch_files()
-    app.spares_tasks |= request.get("perTaskStopAffordance") is True
-    if request.get("forwardSubagentText"):
-        app.arguments.flags["--forward-subagent-text"] = []
-    if isinstance(title := request.get("title"), str) and title:
-        session.agent.title = title
-        session.agent.store.add_metadata("custom-title", customTitle=title)
-        app.client.notify("session_title_changed", title=title)
-    added = settings.texts(request.get("systemPrompt")) + settings.texts(request.get("appendSystemPrompt"))
-    session.system = "\n".join(filter(None, [session.system, *added]))
-    if isinstance(request.get("jsonSchema"), dict):
-        from emulators.dialects.claude import output_schema
-
-        session.schema = output_schema.of_initialize(request["jsonSchema"], session)
-    login = {"apiKeySource": "ANTHROPIC_API_KEY"} if app.process.logged_in else {}
-    response = {
-        "commands": list(frames.commands(app).values()),
-        "agents": frames.agents(app),
-        "output_style": app.settings.get("outputStyle", "default"),
-        "available_output_styles": output_styles.names(app),
-        "user_output_styles_dir": os.path.join(app.home, "output-styles"),
-        "models": models.catalogue(session.process.settings.get("models")),
-        "account": {"tokenSource": "none", **login, "apiProvider": "firstParty"},
-        "pid": os.getpid(),
-        "claude_code_version": app.version,
-        "current_permission_mode": app.mode,
-        **({"hooks_applied": True} if isinstance(request.get("hooks"), dict) else {}),
-        **({"host_worded_asks": True, "host_worded_ask_rules": True} if app.prompt_tool == "stdio" else {}),
-        "hooks_when_unanswered_kept": 0,
-        "feedback_mode": {"kind": "disabled"},
-        **dict.fromkeys(("hook_on_failure_supported", "other_hook_ask_outranks_host", "analytics_disabled"), True),
-        **dict.fromkeys(("sandbox_enabled", "ide_rc_auto_enable_gate"), False),
-        **{f"remote_control_{name}": False for name in REMOTE_CONTROL},
-        **frames.fast_mode(app, session.model),
-        "session_state": "running" if session.active else "idle",
-        "capabilities": [],
-        "work_in_flight": {
-            "background_tasks": len(session.agent.tasks.running) if session.agent.tasks else 0,
-            "session_crons": 0,
-            "session_cron_list": [],
-            "busy": session.active,
-        },
-        **launch.receipts(app.arguments, request),
-    }
-    control.succeed(response, pending_permission_requests=[], pending_user_dialog_requests=[])
-    if names := settings.texts(request.get("sdkMcpServers")):
-        pool = app.mcp_pool()
-        pool.add_all({name: {"type": "sdk"} for name in names if name not in pool.connections}, "initialize")
-        pool.start_all()
-
-
 def _interrupt(control: ControlRequest) -> None:
     if (tasks := control.session.agent.tasks) and not control.app.spares_tasks:
         tasks.stop(tasks.agents, "system", lambda: _interrupt_turn(control))
@@ -110,6 +45,9 @@ def _interrupt(control: ControlRequest) -> None:
 def _interrupt_turn(control: ControlRequest) -> None:
     session = control.session
     uuids = [frame["uuid"] for prompt in session.steering for frame in prompt.native if "uuid" in frame]
+    if control.fields.get("send_now") and control.fields.get("message_uuid") not in uuids:
+        control.succeed({"still_queued": uuids, "send_now": "nothing_waiting"})
+        return
     session.client.cancel_requests()
     if control.fields.get("cancel_queued"):
         session.steering.clear()
@@ -117,7 +55,7 @@ def _interrupt_turn(control: ControlRequest) -> None:
             session.client.report_prompt(uuid, "cancelled")
         control.succeed({"still_queued": [], "cancelled": uuids})
     else:
-        control.succeed({"still_queued": uuids})
+        control.succeed({"still_queued": uuids} | ({"send_now": "stopped"} if control.fields.get("send_now") else {}))
     session.interrupt()
 
 
@@ -196,31 +134,6 @@ def _unsupported(control: ControlRequest) -> None:
     control.fail(f"Unsupported control request subtype: {control.fields['subtype']}", error_code="unsupported_request")
 
 
-def _restart_server(control: ControlRequest) -> None:
-    name, servers = str(control.fields.get("serverName")), control.app.mcp_pool()
-    if name not in servers.connections:
-        control.fail(f"Server not found: {name}")
-        return
-    servers.connections[name].close("pending" if control.fields.get("enabled", True) else "disabled")
-    servers.start_all()
-    control.succeed_when_connected(lambda: None)
-
-
-def _set_servers(control: ControlRequest) -> None:
-    servers, given = control.app.mcp_pool(), settings.table(control.fields, "servers")
-    added, removed = servers.replace(given)
-    servers.start_all()
-    connections = [servers.connections[name] for name in added]
-    blocked = [name for name in given if name not in servers.connections]
-    change: Json = {"added": added, "removed": removed}
-    if blocked:
-        change["error_codes"] = dict.fromkeys(blocked, "POLICY_BLOCKED")
-    errors = dict.fromkeys(blocked, "Blocked by enterprise policy (allowedMcpServers/deniedMcpServers)")
-    control.succeed_when_connected(
-        lambda: change | {"errors": errors | {it.name: it.error for it in connections if it.error}}
-    )
-
-
 def _loaded(module: str, subtype: str) -> Callable[[ControlRequest], object]:
     return lambda control: load("emulators.dialects.claude.rpc", f"{module}.{subtype}")(control)
 
@@ -233,10 +146,13 @@ LOADED = {
     """,
     "updates": "reload_plugins reload_skills update_settings",
     "files": "file_suggestions read_file register_repo_root rewind_files seed_read_state set_cwd",
-    "mcp_requests": "mcp_call mcp_message mcp_read_resource set_mcp_permission_mode_override",
+    "mcp_requests": """
+        mcp_call mcp_message mcp_read_resource mcp_reconnect mcp_set_servers mcp_status mcp_toggle
+        set_mcp_permission_mode_override
+    """,
 }
 METHODS: dict[str, Callable[[ControlRequest], object]] = {
-    "initialize": _initialize,
+    "initialize": initialize,
     "interrupt": _interrupt,
     "cancel_async_message": _cancel_message,
     "end_session": _end_session,
@@ -246,6 +162,9 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "set_max_thinking_tokens": ControlRequest.succeed,
     "set_has_subscribers": ControlRequest.succeed,
     "set_prompt_suggestions_paused": ControlRequest.succeed,
+    "message_rated": lambda it: it.succeed({}),
+    "get_spend_tags": lambda it: it.fail("get_spend_tags: this session does not offer tags"),
+    "claim_session": lambda it: it.fail(NOT_A_SPARE),
     "prompt_draft_activity": ControlRequest.succeed,
     "generate_session_title": _generate_title,
     "side_question": _side_question,
@@ -257,9 +176,5 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "rename_session": _rename,
     "stop_task": task_requests.stop,
     "get_task_output": task_requests.read_output,
-    "mcp_status": lambda it: it.succeed({"mcpServers": it.app.mcp_pool().status()}),
-    "mcp_reconnect": _restart_server,
-    "mcp_toggle": _restart_server,
-    "mcp_set_servers": _set_servers,
     **{subtype: _loaded(module, subtype) for module, subtypes in LOADED.items() for subtype in subtypes.split()},
 }

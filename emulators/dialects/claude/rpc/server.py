@@ -63,6 +63,10 @@ def _submit(session: ClaudeSession, frame: Json) -> None:
     session.client.report_prompt(frame.get("uuid"), "queued")
     if session.active:
         session.steer(prompts.from_frames([frame], "steer"))
+        if frame.get("priority") == "now":
+            session.app.turn.overtaken = True
+            if not any(tool.running for tool in session.tools):  # else the turn ends with their results
+                session.interrupt()
     else:
         session.start(prompts.from_frames([frame]))
 

@@ -174,7 +174,10 @@ class ClaudeToolRun(ToolRun):
 
     def abort(self, terminated: bool) -> None:
         """Ends the call after an interrupt, or after a signal that terminates the process."""
-        if not terminated:
+        if self.app.turn.overtaken and not (terminated or self.running or self._in_hooks):
+            self.permission.meta = {"permission_decision": {"decision": "reject", "source": "user_abort"}}
+            self.finish(outcomes.denied("Tool permission request aborted"))
+        elif not terminated:
             self.permission.meta = {}
             ended = {"call_ended": "stopped_during_run" if self.running else "stopped_before_run"}
             self.finish(outcomes.rejected(**({} if self._in_hooks else ended)))

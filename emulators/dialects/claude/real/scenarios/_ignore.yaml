@@ -158,6 +158,7 @@
     - '(?<=\(this session only\)):[^<]*'
     - '(?m)(?:(?<=^- Proactive)|(?<=^- Concise)|(?<=^- Explanatory)|(?<=^- Learning)):.*'
     - '(?<=which is already registered);.*'
+    - '(?<=No MCP servers are configured\.)[^\n]*\nUsage: /mcp .*applies to all\.| Use `/mcp` in the terminal for details\.'
     - "(?<=of the session's working directory) or of.*"
   with: ''
 

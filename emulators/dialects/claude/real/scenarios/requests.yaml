@@ -30,6 +30,12 @@ reports:
       - *response
       - send: {type: control_request, request_id: a, request: {subtype: prompt_draft_activity}}
       - *response
+      - send: {type: control_request, request_id: a, request: {subtype: get_spend_tags}}
+      - *response
+      - send: {type: control_request, request_id: a, request: {subtype: claim_session}}
+      - *response
+      - send: {type: control_request, request_id: a, request: {subtype: message_rated, messageUuid: $uuid1, sentiment: positive, surface: assistant_text, cleared: false}}
+      - *response
       - send: {type: control_request, request_id: a, request: {subtype: set_prompt_suggestions_paused, paused: true}}
       - *response
       - send: {type: control_request, request_id: a, request: {subtype: get_sandbox_dialog}}
@@ -153,7 +159,7 @@ rewind:
       - steps: [{write: {path: new.txt, content: "a\nb\n"}}, {edit: {path: old.txt, old: one, new: two}}, {say: Done.}]
       - steps: [{edit: {path: old.txt, old: two, new: three}}, {write: {path: late.txt, content: "c\n"}}, {say: Done.}]
   run:
-    - cmd: claude --input-format stream-json --output-format stream-json --verbose --permission-mode acceptEdits
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose --permission-mode acceptEdits --session-id $uuid9
       talk:
         - send: {type: user, uuid: $uuid1, message: {role: user, content: one}}
         - *result
@@ -172,6 +178,11 @@ rewind:
       talk:
         - send: {type: control_request, request_id: a, request: {subtype: rewind_files, user_message_id: $uuid1}}
         - *response
+    - ls
+    - claude -p --resume $uuid9 --rewind-files $uuid3
+    - claude -p --resume $uuid9 --rewind-files $uuid2 go
+    - claude -p --rewind-files $uuid2
+    - claude -p --resume $uuid9 --rewind-files $uuid2
 
 mcp:
   files: {servers.json: {mcpServers: {calc: {command: $mcp}}}}
@@ -201,6 +212,10 @@ mcp:
       - *response
       - send: {type: control_request, request_id: a, request: {subtype: mcp_call}}
       - *response
+      - send: {type: control_request, request_id: a, request: {subtype: mcp_status, with_config_errors: true}}
+      - *response
+      - send: {type: user, message: {role: user, content: /mcp}}
+      - *result
       - send: {type: control_request, request_id: a, request: {subtype: mcp_read_resource, serverName: calc, uri: 'file://a'}}
       - *response
       - send: {type: control_request, request_id: a, request: {subtype: mcp_read_resource, serverName: other, uri: 'ui://a'}}
@@ -218,6 +233,8 @@ local-commands:
       - send: {type: user, message: {role: user, content: /effort}}
       - *result
       - send: {type: user, message: {role: user, content: /effort most}}
+      - *result
+      - send: {type: user, message: {role: user, content: /mcp}}
       - *result
       - send: {type: user, message: {role: user, content: /effort auto}}
       - *result

@@ -82,3 +82,59 @@ last-prompt:
       - send: {type: user, message: {role: user, content: "two\nlines"}}
       - expect: {state: idle}
   compare: $config/projects/*/*.jsonl
+
+priorities:
+  script:
+    turns:
+      - {when: {prompt: talk}, steps: [{say: Talking.}, {sleep: 120}], usage: {input: 100, output: 20}}
+      - {when: {prompt: work}, steps: [{shell: 'touch $root/started; until [ -e $root/go ]; do sleep 0.1; done'}, {say: Never.}]}
+      - {when: {prompt: write}, steps: [{write: {path: a.txt, content: a}}, {say: Never.}]}
+      - {when: {prompt: patient}, steps: [{say: Waiting.}, {wait: {file: $root/more}}, {shell: echo hi}, {say: Finished.}]}
+      - {when: {prompt: halt}, steps: [{say: Talking.}, {sleep: 120}], usage: {input: 100, output: 20}}
+    default: {reply: ok, usage: {input: 100, output: 20}}
+  run:
+    cmd: claude --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio --allowedTools Bash
+    env: {CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1'}
+    talk:
+      - send: {type: user, message: {role: user, content: talk}}
+      - expect: {type: assistant}
+      - send: {type: user, priority: now, message: {role: user, content: one}}
+      - *result
+      - *result
+      - send: {type: user, message: {role: user, content: work}}
+      - exists: $root/started
+      - send: {type: user, uuid: $uuid1, priority: now, message: {role: user, content: two}}
+      - expect: {state: queued}
+      - touch: $root/go
+      - expect: {state: completed}
+      - send: {type: user, message: {role: user, content: write}}
+      - expect: {type: control_request}
+      - send: {type: user, priority: now, message: {role: user, content: three}}
+      - *result
+      - *result
+      - send: {type: user, message: {role: user, content: patient}}
+      - expect: {type: assistant}
+      - send: {type: user, uuid: $uuid2, priority: later, message: {role: user, content: four}}
+      - expect: {state: queued}
+      - touch: $root/more
+      - expect: {state: completed}
+      - send: {type: user, message: {role: user, content: halt}}
+      - expect: {type: assistant}
+      - send: {type: control_request, request_id: a, request: {subtype: interrupt, send_now: true, message_uuid: $uuid3}}
+      - expect: {type: control_response}
+      - send: {type: user, uuid: $uuid3, message: {role: user, content: five}}
+      - expect: {state: queued}
+      - send: {type: control_request, request_id: b, request: {subtype: interrupt, send_now: true, message_uuid: $uuid3}}
+      - expect: {state: completed}
+
+no-query:
+  files: {$config/settings.json: {hooks: {UserPromptSubmit: [{hooks: [{type: command, command: $hook}]}]}}}
+  script: {turns: [{when: {regex: '\Ago\Z'}, reply: Noted.}]}
+  run:
+    cmd: claude --input-format stream-json --output-format stream-json --verbose --replay-user-messages
+    talk:
+      - send: {type: user, shouldQuery: false, message: {role: user, content: a note}}
+      - *result
+      - send: {type: user, message: {role: user, content: go}}
+      - *result
+  compare: $config/projects/*/*.jsonl
