@@ -59,6 +59,8 @@ def is_prompt(row: Json) -> bool:
         return attachment.get("type") == "queued_command" and attachment.get("commandMode") != "task-notification"
     if row.get("type") != "user" or not isinstance(message, dict) or row.get("turnOrigin") == "task_notification":
         return False
+    if row.get("queueTranscriptOnly"):
+        return False
     return "promptSource" in row or frames.text_of(message.get("content")).startswith(FEEDBACK)
 
 
