@@ -11,7 +11,6 @@ from emulators.errors import Refusal
 from emulators.hints import Json
 from emulators.state import secrets
 from emulators.toolkit import edits
-from emulators.toolkit.rows import read_rows
 
 SNAPSHOT, DELTA = "file-history-snapshot", "file-history-delta"
 
@@ -65,7 +64,7 @@ def rewind(app: ClaudeApp, prompt: str, is_dry: bool = False) -> dict[str, tuple
 
 def rewind_and_report(agent: ClaudeAgent, prompt: str) -> None:
     """`--rewind-files`."""
-    rows = read_rows(agent.store.path) if os.path.exists(agent.store.path) else agent.store.deferred_rows
+    rows = agent.store.current_chain()
     if not any((row.get("type"), row.get("uuid")) == ("user", prompt) for row in rows):
         why = f"requires a user message UUID, but {prompt} is not a user message in this session"
         raise Refusal(f"Error: --rewind-files {why}")

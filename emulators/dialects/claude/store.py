@@ -124,6 +124,11 @@ class ClaudeStore:
             self.human_prompts += row.get("turnOrigin") == "human"
             self.images += len(ids) if isinstance(ids := row.get("imagePasteIds"), list) else 0
 
+    def current_chain(self) -> list[Json]:
+        """The conversation as its file has it; empty if there is no file."""
+        rows = read_rows(self.path) if os.path.exists(self.path) else self.deferred_rows
+        return chain(rows, self.leaf) if self.leaf else []
+
     def commit_message(self, **ending: object) -> None:
         """Appends the rows of the current model message, which has ended with these fields or has been given up."""
         rows, self.message_rows = self.message_rows, []

@@ -51,9 +51,9 @@ REQUESTS = SurfaceSection(
         get_binary_version get_hooks_listing get_plan get_sandbox_dialog get_session_cost get_settings get_skills_dialog
         get_spend_tags get_task_output get_usage initialize interrupt list_models list_permission_rules mcp_call
         mcp_message mcp_read_resource mcp_reconnect mcp_set_servers mcp_status mcp_toggle message_rated read_file
-        register_repo_root reload_output_styles reload_plugins reload_skills rename_session rewind_files seed_read_state
-        set_color set_cwd set_mcp_permission_mode_override set_model set_permission_mode side_question stop_task
-        update_queued_message update_settings
+        register_repo_root reload_output_styles reload_plugins reload_skills rename_session rewind_conversation
+        rewind_files seed_read_state set_color set_cwd set_mcp_permission_mode_override set_model set_permission_mode
+        side_question stop_task update_queued_message update_settings
     """,
     inert="prompt_draft_activity set_has_subscribers set_max_thinking_tokens set_prompt_suggestions_paused",
     not_emulated="""
@@ -62,11 +62,11 @@ REQUESTS = SurfaceSection(
         get_chrome_browsers get_chrome_dialog get_context_usage get_memory_dialog get_status get_workspace_diff
         list_cloud_sessions log_host_events mcp_authenticate mcp_clear_auth mcp_oauth_callback_url notify_remote_control
         register_device_hooks reload_connectors remote_control remote_plumbing_call remote_tools_probe
-        report_under_notice rewind_conversation select_chrome_browser send_task_message set_attached_project
-        set_chrome_browser_hints set_hook_idle set_message_waiting set_peer_delivery set_spend_tags submit_feedback
-        submit_survey_feedback ui_attach ui_client_fault ui_client_module ui_client_press ui_close ui_detach ui_focus
-        ui_input ui_message ui_pane_focus ui_pane_show ui_panes ui_press ui_prompt_autocomplete ui_prompt_edit ui_render
-        ui_scroll ui_select ultrareview_launch update_cloud_session upload_device_hook_template
+        report_under_notice select_chrome_browser send_task_message set_attached_project set_chrome_browser_hints
+        set_hook_idle set_message_waiting set_peer_delivery set_spend_tags submit_feedback submit_survey_feedback
+        ui_attach ui_client_fault ui_client_module ui_client_press ui_close ui_detach ui_focus ui_input ui_message
+        ui_pane_focus ui_pane_show ui_panes ui_press ui_prompt_autocomplete ui_prompt_edit ui_render ui_scroll ui_select
+        ultrareview_launch update_cloud_session upload_device_hook_template
     """,
 )
 REQUESTS_TO_CLIENT = SurfaceSection(

@@ -97,7 +97,7 @@ def rewind_files(control: ControlRequest) -> None:
 def register_repo_root(control: ControlRequest) -> None:
     """Makes a folder inside a working folder one of its own."""
     workspace, given = control.app.workspace, str(control.fields.get("directory"))
-    path, why = os.path.realpath(workspace.absolute(given)), ""
+    path, why = _resolved(control, given), ""
     if not os.path.exists(path):
         why = "target path could not be resolved"
     elif not os.path.isdir(path):
@@ -128,7 +128,7 @@ def register_repo_root(control: ControlRequest) -> None:
 def set_cwd(control: ControlRequest) -> None:
     """Moves the session, with its file, to another folder."""
     app, session = control.app, control.session
-    path = os.path.realpath(app.workspace.absolute(str(control.fields.get("path"))))
+    path = _resolved(control, str(control.fields.get("path")))
     is_accepted = control.fields.get("trust_accepted") and control.fields.get("trusted_directory") == path
     is_same = path == app.workspace.root
     if session.active:
@@ -149,3 +149,8 @@ def set_cwd(control: ControlRequest) -> None:
             app.workspace.root = app.workspace.cwd = session.cwd = path
             session.agent.store.move(store.project(app.writable_home(), path), path)
         control.succeed({"status": "ok", "cwd": path, "changed": not is_same, "transcript_relocated": True})
+
+
+def _resolved(control: ControlRequest, given: str) -> str:
+    path = control.app.workspace.absolute(given)
+    return os.path.realpath(path) if os.path.exists(path) else path

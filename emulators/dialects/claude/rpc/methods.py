@@ -144,10 +144,11 @@ LOADED = {
     "listings": """
         get_hooks_listing get_memory_dialog get_sandbox_dialog get_settings get_skills_dialog list_permission_rules
     """,
+    "history": "rewind_conversation",
     "updates": "reload_plugins reload_skills update_settings",
     "files": "file_suggestions read_file register_repo_root rewind_files seed_read_state set_cwd",
     "mcp_requests": """
-        mcp_call mcp_read_resource mcp_reconnect mcp_set_servers mcp_status mcp_toggle
+        mcp_call mcp_message mcp_read_resource mcp_reconnect mcp_set_servers mcp_status mcp_toggle
         set_mcp_permission_mode_override
     """,
 }
@@ -162,7 +163,6 @@ METHODS: dict[str, Callable[[ControlRequest], object]] = {
     "set_max_thinking_tokens": ControlRequest.succeed,
     "set_has_subscribers": ControlRequest.succeed,
     "set_prompt_suggestions_paused": ControlRequest.succeed,
-    "mcp_message": ControlRequest.succeed,
     "message_rated": lambda it: it.succeed({}),
     "get_spend_tags": lambda it: it.fail("get_spend_tags: this session does not offer tags"),
     "claim_session": lambda it: it.fail(NOT_A_SPARE),

@@ -3,11 +3,10 @@
 import re
 import time
 
-from emulators.dialects.claude import frames, models, plan_file, settings, store
+from emulators.dialects.claude import frames, models, plan_file, settings
 from emulators.dialects.claude.cost_report import cost_report
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.hints import Json
-from emulators.toolkit.rows import read_rows
 
 #: The tokens at the end of the context window that are kept free for compacting.
 COMPACT_BUFFER = 33_000
@@ -63,12 +62,8 @@ def get_status(control: ControlRequest) -> None:
 
 def export_conversation(control: ControlRequest) -> None:
     """Prompts, texts and the names of tools. The real CLI also draws each call and its result."""
-    path, lines, first = control.session.agent.store.path, [], ""
-    try:
-        rows = store.chain(read_rows(path))
-    except FileNotFoundError:
-        rows = []
-    for row in rows:
+    lines, first = [], ""
+    for row in control.session.agent.store.current_chain():
         content = settings.table(row, "message").get("content")
         if "promptSource" in row:
             lines.append(f"❯ {frames.text_of(content)}")

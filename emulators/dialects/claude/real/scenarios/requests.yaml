@@ -275,3 +275,48 @@ output-styles:
         - *result
         - send: {type: user, message: {role: user, content: go}}
         - *result
+
+rewind-conversation:
+  run:
+    - cmd: *listen
+      talk:
+        - send: {type: user, uuid: $uuid1, message: {role: user, content: one}}
+        - expect: {state: completed}
+        - send: {type: user, uuid: $uuid2, message: {role: user, content: two}}
+        - expect: {state: completed}
+        - send: {type: control_request, request_id: a, request: {subtype: rewind_conversation, target_message_uuid: $uuid1}}
+        - *response
+        - send: {type: control_request, request_id: a, request: {subtype: rewind_conversation, target_message_uuid: $uuid3}}
+        - *response
+        - send: {type: control_request, request_id: a, request: {subtype: rewind_conversation, target_message_uuid: $uuid2}}
+        - *response
+        - send: {type: control_request, request_id: a, request: {subtype: rewind_conversation, target_message_uuid: $uuid2}}
+        - *response
+        - send: {type: user, uuid: $uuid4, message: {role: user, content: again}}
+        - expect: {state: completed}
+        - send: {type: control_request, request_id: a, request: {subtype: rewind_conversation, target_message_uuid: $uuid4}}
+        - *response
+
+sdk-server-speaks:
+  run:
+    cmd: [claude, --input-format, stream-json, --output-format, stream-json, --verbose, --mcp-config, {mcpServers: {own: {type: sdk, name: own}}}]
+    answer:
+      - when: {request_id: $>id, request: {message: {method: initialize, id: $>n}}}
+        do:
+          send:
+            type: control_response
+            response:
+              subtype: success
+              request_id: $id
+              response:
+                mcp_response:
+                  {jsonrpc: '2.0', id: $n, result: {protocolVersion: '2024-11-05', capabilities: {tools: {listChanged: true}}, serverInfo: {name: own, version: '1'}}}
+      - when: {request_id: $>id, request: {message: {method: tools/list, id: $>n}}}
+        do: {send: {type: control_response, response: {subtype: success, request_id: $id, response: {mcp_response: {jsonrpc: '2.0', id: $n, result: {tools: []}}}}}}
+      - when: {type: control_request, request_id: $>id}
+        do: {send: {type: control_response, response: {subtype: success, request_id: $id, response: {mcp_response: {jsonrpc: '2.0', id: 0, result: {}}}}}}
+    talk:
+      - send: {type: user, message: {role: user, content: go}}
+      - *result
+      - send: {type: control_request, request_id: a, request: {subtype: mcp_message, server_name: own, message: {jsonrpc: '2.0', method: notifications/tools/list_changed}}}
+      - expect: {request: {message: {method: tools/list}}}
