@@ -6,8 +6,8 @@ Each function returns the text to print, and the form that the client is told it
 from emulators.dialects.claude import models, output_styles, reloading
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.cost_report import cost_report, short
-from emulators.errors import NotEmulated
 from emulators.dialects.claude.hooks import model_switch
+from emulators.errors import NotEmulated
 
 
 def usage(agent: ClaudeAgent, given: str) -> tuple[str, str]:

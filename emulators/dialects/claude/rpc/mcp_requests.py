@@ -43,13 +43,6 @@ def mcp_status(control: ControlRequest) -> None:
     control.succeed({"mcpServers": pool.status()} | errors)
 
 
-def mcp_message(control: ControlRequest) -> None:
-    """Passes on what an SDK server sends by itself, such as the news that its tools have changed."""
-    control.succeed()
-    if client := _connected(control, str(control.fields.get("server_name"))):
-        client.receive(settings.table(control.fields, "message"))
-
-
 def mcp_call(control: ControlRequest) -> None:
     """Calls a tool, with no hook and no permission check."""
     if not isinstance(name := control.fields.get("tool"), str):
