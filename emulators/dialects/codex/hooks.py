@@ -22,7 +22,7 @@ class CodexHooks:
         self._thread = thread
         self.configured = configured
         #: The sources of the SessionStart events that are still to fire.
-        self._starts = [thread.origin]
+        self.starts = [thread.origin]
         #: Whether this turn goes on because a hook has blocked its stop.
         self._stop_blocked = False
         #: The messages of `async` hooks that have ended, until they are shown.
@@ -34,8 +34,8 @@ class CodexHooks:
         self.run_starts()
 
     def run_starts(self) -> None:
-        while self._starts:
-            source = self._starts.pop(0)
+        while self.starts:
+            source = self.starts.pop(0)
             if not self._thread.parent:
                 _stop_if_refused(self.run("SessionStart", {"source": source}, (source,)))
             elif source != "compact":
@@ -51,7 +51,7 @@ class CodexHooks:
 
     def on_compaction(self, event: str, trigger: str) -> None:
         if event == "PostCompact":
-            self._starts.append("compact")
+            self.starts.append("compact")
         if any(one.status in ("blocked", "stopped") for one in self.run(event, {"trigger": trigger}, (trigger,))):
             raise waiting.Interrupted
 
@@ -203,7 +203,7 @@ def _payload(thread: CodexThread, event: str) -> Json:
     return {
         "session_id": thread.root_id,
         **({} if event == "SessionStart" else {"turn_id": thread.turn["id"]}),
-        **({"agent_id": thread.id, "agent_type": _role(thread)} if thread.parent else {}),
+        **({"agent_id": thread.id, "agent_type": _role(thread)} if "agent_nickname" in thread.rollout.meta else {}),
         "transcript_path": thread.rollout.path,
         "cwd": thread.settings.cwd,
         "hook_event_name": event,

@@ -6,6 +6,7 @@ import os
 
 from emulators.dialects.codex import records, settings, store
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
+from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.permissions import BUILT_IN
 from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
@@ -25,6 +26,7 @@ def start(client: CodexClient, params: Json) -> CodexSession:
         own = _settings(client, params)
     session = CodexSession(CodexThread(client, records.new_rollout(client, own, params), own))
     session.thread.origin = params.get("sessionStartSource") or "startup"
+    own.dynamic_tools = params.get("dynamicTools") or []
     _apply(session, params)
     session.announce()
     return session
@@ -78,6 +80,15 @@ def restore(session: CodexSession, past: ThreadHistory) -> None:
 def warn_of_new_model(session: CodexSession, earlier: str | None) -> None:
     if earlier not in (None, model := session.model):
         session.thread.warn(f"This session was recorded with model `{earlier}` but is resuming with `{model}`.")
+
+
+def load_hooks(session: CodexSession, config: CodexConfig) -> None:
+    from emulators.dialects.codex.hook_config import HookDiscovery
+    from emulators.dialects.codex.hooks import CodexHooks
+
+    found = HookDiscovery(session.process, config)
+    session.hooks = session.hooks or CodexHooks(session, session.thread, [])
+    session.hooks.configured, session.hook_warnings = found.active(), found.warnings
 
 
 def finish(session: CodexSession) -> None:
@@ -141,7 +152,6 @@ def _apply(session: CodexSession, params: Json) -> None:
     thread, config = session.thread, session.thread.settings.config
     instructions = (params.get("baseInstructions") or config.get("instructions"), config.get("developer_instructions"))
     session.system = "\n".join(filter(None, instructions))
-    thread.settings.dynamic_tools = params.get("dynamicTools") or []
     thread.settings.policy.reviewer = config.get("approvals_reviewer", "user")
     session.configure(params)
     for warning in (*thread.settings.policy.warnings, *settings.warnings(config)):
@@ -152,11 +162,7 @@ def _apply(session: CodexSession, params: Json) -> None:
 
         thread.instructions = InstructionFiles(config, home, thread.settings.cwd)
     if config.has_hooks:
-        from emulators.dialects.codex.hook_config import HookDiscovery
-        from emulators.dialects.codex.hooks import CodexHooks
-
-        found = HookDiscovery(session.process, config)
-        session.hooks, session.hook_warnings = CodexHooks(session, thread, found.active()), found.warnings
+        load_hooks(session, config)
     if config.get("mcp_servers"):
         from emulators.dialects.codex.mcp import CodexMcpPool
 

@@ -126,6 +126,7 @@ def task_started(thread: CodexThread) -> Json:
             "parent_turn_id": thread.parent and thread.parent.turn["id"],
             "initiating_agent_path": None,
             "root_turn_id": turn["rootTurnId"],
+            **thread.attribution,
         },
         "turn_id": turn["id"],
         "root_turn_id": turn["rootTurnId"],

@@ -37,6 +37,8 @@ class CodexSession(AgentSession):
         self.interrupt_replies: list[Callable[[], object]] = []
         #: What the running turn does in place of asking the model, if anything: "review" or "shell".
         self.task = ""
+        #: What the client has sent for the model beside the next prompt.
+        self.client_context: list[str] = []
         # Each of these is loaded only for a thread that uses it.
         self.hooks: CodexHooks | None = None
         self.hook_warnings: list[str] = []
@@ -159,7 +161,8 @@ class CodexSession(AgentSession):
             self.thread.complete_item({"type": "UserMessage", "id": id, **fields})
         elif "fragments" in fields:
             self.thread.complete_item({"type": "HookPrompt", "id": f"msg_{id}", **fields})
-        for text in from_hooks:
+        from_client, self.client_context = self.client_context, []
+        for text in (*from_client, *from_hooks):
             self.thread.add_context("developer", text)
         for text in skills:
             self.thread.add_context("user", text)

@@ -5,7 +5,7 @@ from emulators.engine.surface import SurfaceSection
 _SETTINGS = "model cwd serviceTier approvalPolicy approvalsReviewer permissions"
 _OPENING = f"{_SETTINGS} sandbox config modelProvider baseInstructions developerInstructions"
 _OPENING += " !runtimeWorkspaceRoots !useSearchMcp"
-_PROMPT = "threadId input clientUserMessageId ~additionalContext ~responsesapiClientMetadata"
+_PROMPT = "threadId input clientUserMessageId additionalContext ~responsesapiClientMetadata"
 _PROMPT += " ~responsesapiClientMetadataPatch"
 #: A name with `~` is inert, and one with `!` is not emulated. A parameter that is null or false counts as not given.
 #: A reviewer that is a model gets its notice when a call needs approval.
@@ -57,12 +57,13 @@ BY_REQUEST = {
     "threadSection/delete": "sectionId",
     "turn/start": f"""
         {_PROMPT} {_SETTINGS} effort outputSchema sandboxPolicy collaborationMode ~personality ~multiAgentMode ~summary
-        ~serviceTierForTurn ~cyberAccessProgram !runtimeWorkspaceRoots !environments !disabledPluginIds !parentTurnId
-        !rootTurnId !toolOutput !turnTrigger
+        ~serviceTierForTurn ~cyberAccessProgram !runtimeWorkspaceRoots !environments !disabledPluginIds parentTurnId
+        rootTurnId !toolOutput turnTrigger
     """,
     "turn/steer": f"{_PROMPT} expectedTurnId",
     "turn/interrupt": "threadId turnId",
     "model/list": "cursor limit includeHidden !modelProvider",
+    "modelProvider/config/write": "settings",
     "modelProvider/default/set": "providerId",
     "account/read": "~refreshToken",
     "account/login/start": "type apiKey",
@@ -108,16 +109,27 @@ BY_REQUEST = {
     "fs/watch": "watchId path",
     "fs/unwatch": "watchId",
 }
+_EXPERIMENTAL_OPENING = "permissions runtimeWorkspaceRoots useSearchMcp"
+_EXPERIMENTAL_PROMPT = "additionalContext responsesapiClientMetadata responsesapiClientMetadataPatch"
 #: The parameters that only a client with the `experimentalApi` capability may send. `*` is the whole request.
 EXPERIMENTAL = {
     "collaborationMode/list": "*",
     "command/exec": "permissionProfile",
     "thread/settings/update": "*",
-    "thread/start": "dynamicTools environments experimentalRawEvents permissions runtimeWorkspaceRoots",
-    "thread/resume": "history initialTurnsPage path permissions runtimeWorkspaceRoots",
-    "thread/fork": "beforeTurnId path permissions runtimeWorkspaceRoots",
-    "thread/list": "ancestorThreadId attachedToThreadId parentThreadId projectId",
-    "turn/start": "collaborationMode environments permissions runtimeWorkspaceRoots",
+    "thread/start": f"""
+        {_EXPERIMENTAL_OPENING} allowProviderModelFallback daybreakEnabled daybreakProgramPropagationEnrolled
+        dynamicTools environments experimentalRawEvents historyMode mockExperimentalField multiAgentMode projectId
+        selectedCapabilityRoots
+    """,
+    "thread/resume": f"{_EXPERIMENTAL_OPENING} history initialTurnsPage path",
+    "thread/fork": f"{_EXPERIMENTAL_OPENING} attachToSource beforeTurnId deferGoalContinuation path",
+    "thread/list": "ancestorThreadId attachedToThreadId includeAttachedThreads parentThreadId projectId",
+    "thread/metadata/update": "daybreakEnabled projectId",
+    "turn/start": f"""
+        {_EXPERIMENTAL_PROMPT} collaborationMode cyberAccessProgram environments multiAgentMode permissions
+        runtimeWorkspaceRoots
+    """,
+    "turn/steer": _EXPERIMENTAL_PROMPT,
 }
 _sections: dict[tuple[str, ...], SurfaceSection] = {}
 

@@ -36,18 +36,19 @@ REQUESTS = SurfaceSection(
         thread/approveGuardianDeniedAction thread/revert threadSection/list threadSection/create threadSection/update
         threadSection/delete thread/inject_items skills/extraRoots/set fs/readFile fs/writeFile fs/createDirectory
         fs/getMetadata fs/readDirectory fs/remove fs/copy fs/watch fs/unwatch skills/config/write review/start
-        modelProvider/list modelProvider/default/set modelProvider/capabilities/read experimentalFeature/enablement/set
-        collaborationMode/list mcpServer/oauth/login config/mcpServer/reload mcpServerStatus/list
-        mcpServer/resource/read mcpServer/tool/call account/login/cancel command/exec command/exec/write
-        command/exec/terminate command/exec/resize config/value/write config/batchWrite fuzzyFileSearch
+        modelProvider/list modelProvider/config/write modelProvider/default/set modelProvider/capabilities/read
+        experimentalFeature/enablement/set collaborationMode/list mcpServer/oauth/login config/mcpServer/reload
+        mcpServerStatus/list mcpServer/resource/read mcpServer/tool/call account/login/cancel command/exec
+        command/exec/write command/exec/terminate command/exec/resize config/value/write config/batchWrite
+        fuzzyFileSearch
     """,
     not_emulated=EXPERIMENTAL_REQUESTS
     + """
         marketplace/add marketplace/remove marketplace/upgrade plugin/list plugin/installed plugin/reconcile plugin/read
         plugin/skill/read plugin/share/save plugin/share/updateTargets plugin/share/list plugin/share/checkout
         plugin/share/delete app/read app/list app/installed plugin/install plugin/uninstall account/gatewayOAuth/read
-        account/gatewayOAuth/login account/gatewayOAuth/cancel modelProvider/config/write windowsSandbox/setupStart
-        windowsSandbox/readiness account/securitySetup/read account/rateLimitResetCredit/consume account/usage/read
+        account/gatewayOAuth/login account/gatewayOAuth/cancel windowsSandbox/setupStart windowsSandbox/readiness
+        account/securitySetup/read account/rateLimitResetCredit/consume account/usage/read
         account/workspaceMessages/read account/sendAddCreditsNudgeEmail feedback/upload feedback/save
         externalAgentConfig/detect externalAgentConfig/import externalAgentConfig/import/recordHistory
         externalAgentConfig/import/readHistories getConversationSummary gitDiffToRemote

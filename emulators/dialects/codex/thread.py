@@ -83,6 +83,8 @@ class CodexThread:
         self.usage: Json | None = None
         #: What started the turn, if not the app server's client.
         self.trigger: str | None = None
+        #: What the client has said of that, as the rollout has it.
+        self.attribution: Json = {}
         self.first_turn_id: str | None = None
         #: During a review, the turn that was shown as started. An interrupt has to name it.
         self.reviewer_turn_id = ""
@@ -159,6 +161,7 @@ class CodexThread:
                 f"Model metadata for `{self.settings.model}` not found. Defaulting to fallback metadata; "
                 "this can degrade performance and cause issues."
             )
+        self.attribution = {}
         self.turn = frames.turn(self.ids.uuid7(), self.parent.turn["rootTurnId"] if self.parent else None)
         return self.turn
 

@@ -29,7 +29,6 @@ def recorded(agentemu, event):
         b"{}",
         b'{"id": 1.5, "method": "x"}',
         b'{"id": 7, "result": {}}',
-        b'{"method": "x"}',
         b"[" * 9999,
     ],
     ids=lambda line: repr(line[:20]),
@@ -41,6 +40,19 @@ def test_a_line_that_is_no_request_is_a_violation_with_no_answer(agentemu, line)
         turn = server.turn("go")
     assert said(turn) == ["ok"]
     assert not [frame for frame in turn if "error" in frame]
+
+
+def test_what_the_real_server_accepts_is_no_violation(agentemu):
+    helper = {"subagent": {"name": "helper", "task": "help", "steps": [{"say": "Helped."}]}}
+    agentemu.script({"turns": [{"steps": [helper]}]})
+    with Server({"experimentalApi": True}).start(excludeTurns="not its parameter") as server:
+        server.send({"method": "$/cancelRequest", "params": {"id": 1}})
+        server.prompt("go")
+        server.until(lambda frame: server.ends_turn(frame) and frame["params"]["threadId"] == server.session)
+        assert "result" in server.response("thread/read", {"threadId": server.session.replace("-", "").upper()})
+        (child,) = server.request("thread/list", {"parentThreadId": server.session})["data"]
+        assert server.response("turn/start", {"threadId": child["id"], "input": []})["error"]["code"] == -32601
+    assert recorded(agentemu, "violation") == []
 
 
 def test_exec_refuses_a_prompt_that_is_not_utf_8(agentemu):

@@ -53,9 +53,10 @@ TABLE_DEFAULTS: Json = {
     "sandbox_workspace_write": {"writable_roots": []}
     | dict.fromkeys(("network_access", "exclude_tmpdir_env_var", "exclude_slash_tmp"), False),
     "shell_environment_policy": dict.fromkeys(_ENVIRONMENT_KEYS.split()),
-    "desktop": {},
+    **{name: {} for name in ("desktop", "skills", "plugins", "feedback")},
 }
 ENTRY_DEFAULTS: Json = {
+    "permissions": dict.fromkeys(("credentials", "description", "extends", "filesystem", "network", "workspace_roots")),
     "projects": {"trust_level": None},
     "mcp_servers": {"enabled": True, "environment_id": "local", "tool_timeout_sec": None},
     "model_providers": dict.fromkeys(_PROVIDER_KEYS.split())
@@ -95,7 +96,7 @@ def read(app: AppServer, request: RpcRequest) -> None:
 
 def _with_defaults(app: AppServer, config: CodexConfig) -> Json:
     known = dict.fromkeys(name.partition("=")[0].partition(".")[0] for name in SETTINGS.names)
-    shown: Json = known | DEFAULTS | {key: value for key, value in config.items() if key in known}
+    shown: Json = known | DEFAULTS | {key: value for key, value in config.items() if key in known} | {"profiles": {}}
     for key, value in shown.items():
         if isinstance(value, dict) and key in TABLE_DEFAULTS:
             shown[key] = TABLE_DEFAULTS[key] | value

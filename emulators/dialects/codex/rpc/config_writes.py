@@ -4,7 +4,7 @@ import copy
 import os
 import re
 
-from emulators.dialects.codex import settings, settings_file
+from emulators.dialects.codex import opening, settings, settings_file
 from emulators.dialects.codex.layers import ConfigLayer
 from emulators.dialects.codex.rpc.config import described, load
 from emulators.dialects.codex.rpc.connection import AppServer, bad_params, os_error
@@ -18,13 +18,19 @@ LEGACY = {"profile": "is a legacy config selector", "profiles": "contains legacy
 
 
 def write_value(app: AppServer, request: RpcRequest) -> None:
-    request.reply(_write(app, [request.params], request.params))
+    request.reply(write(app, [request.params], request.params))
 
 
 def write_batch(app: AppServer, request: RpcRequest) -> None:
-    request.reply(_write(app, request.params["edits"], request.params))
-    if request.params.get("reloadUserConfig") and app.sessions:
-        app.process.unemulated("reload of the settings of a thread that is loaded", request.method)
+    """With `reloadUserConfig`, the loaded threads get the new hooks and skills. Their model and sandbox stay."""
+    result = write(app, request.params["edits"], request.params)
+    for session in app.sessions.values() if request.params.get("reloadUserConfig") else ():
+        config, had_hooks = app.reread(session), session.hooks
+        session.thread.settings.config["skills"] = config.get("skills", {})
+        opening.load_hooks(session, config)
+        if session.hooks and session.thread.turn["id"] and not had_hooks:
+            session.hooks.starts.clear()  # the session has started already
+    request.reply(result)
 
 
 def write_skill(app: AppServer, request: RpcRequest) -> None:
@@ -35,34 +41,25 @@ def write_skill(app: AppServer, request: RpcRequest) -> None:
     enabled, skills = request.params["enabled"], dict(_saved_layer(app).values.get("skills", {}))
     entries = [entry for entry in skills.pop("config", ()) if entry | named != entry]
     entries += [] if enabled else [named | {"enabled": False}]
-    _write(app, [{"keyPath": "skills", "value": skills | {"config": entries} if entries else skills or None}], {})
+    write(app, [{"keyPath": "skills", "value": skills | {"config": entries} if entries else skills or None}], {})
     request.reply({"effectiveEnabled": enabled})
-
-
-def set_provider(app: AppServer, request: RpcRequest) -> None:
-    if (id := request.params["providerId"]) not in (
-        *settings.BUILT_IN_PROVIDERS,
-        *load(app).get("model_providers", ()),
-    ):
-        raise _refusal(f"Model provider `{id}` is not configured.")
-    request.reply(_write(app, [{"keyPath": "model_provider", "value": id}], {}))
 
 
 def _saved_layer(app: AppServer) -> ConfigLayer:
     return next(layer for layer in load(app).layers if layer.path == app.settings.saved)
 
 
-def _write(app: AppServer, edits: list[Json], params: Json) -> Json:
+def write(app: AppServer, edits: list[Json], params: Json) -> Json:
     path, own = app.settings.saved, os.path.join(app.settings.home, "config.toml")
     if params.get("filePath") and os.path.normpath(params["filePath"]) not in (path, own, os.path.realpath(path)):
-        raise _refusal("Only writes to the user config are allowed", "configLayerReadonly")
+        raise refusal("Only writes to the user config are allowed", "configLayerReadonly")
     try:
         with settings_file.locked(path):
             layers = load(app).layers
             layer = next(one for one in layers if one.path == path)
             if params.get("expectedVersion") not in (None, described(layer)["version"]):
                 why = "Configuration was modified since last read. Fetch latest version and retry."
-                raise _refusal(why, "configVersionConflict")
+                raise refusal(why, "configVersionConflict")
             before = copy.deepcopy(layer.values)
             changed = [_apply(layer.values, edit) for edit in edits]
             _validate([one for one in layers if one.source == "user"])
@@ -80,14 +77,14 @@ def _apply(table: Json, edit: Json) -> list[str]:
     *parents, last = keys = _keys(edit["keyPath"])
     if (value := edit["value"]) is not None and keys[0] in LEGACY:
         instead = "use `--profile <name>` with `<name>.config.toml` instead"
-        raise _refusal(f"`{keys[0]}` {LEGACY[keys[0]]} and can no longer be written; {instead}")
+        raise refusal(f"`{keys[0]}` {LEGACY[keys[0]]} and can no longer be written; {instead}")
     if value is not None and _has_null(value):
-        raise _refusal("invalid value: invalid type: null, expected any valid TOML value")
+        raise refusal("invalid value: invalid type: null, expected any valid TOML value")
     for key in parents:
         if value is None and not isinstance(table.get(key), dict):
             return keys
         if not isinstance(table := table.setdefault(key, {}), dict):
-            raise _refusal("cannot set value on non-table parent")
+            raise refusal("cannot set value on non-table parent")
     if value is None:
         table.pop(last, None)
     else:
@@ -97,10 +94,10 @@ def _apply(table: Json, edit: Json) -> list[str]:
 
 def _keys(path: str) -> list[str]:
     if not path.strip():
-        raise _refusal("keyPath must not be empty")
+        raise refusal("keyPath must not be empty")
     segment = r'"(?:[^"\\]|\\.)*"|[^."]+'
     if not re.fullmatch(rf"(?:{segment})(?:\.(?:{segment}))*", path):
-        raise _refusal("invalid quoted keyPath segment" if '"' in path else "keyPath segments must not be empty")
+        raise refusal("invalid quoted keyPath segment" if '"' in path else "keyPath segments must not be empty")
     return [re.sub(r"\\(.)", r"\1", key[1:-1]) if key[0] == '"' else key for key in re.findall(segment, path)]
 
 
@@ -113,9 +110,9 @@ def _validate(layers: list[ConfigLayer]) -> None:
     try:
         values = settings.resolved(layers)
     except settings.CodexConfigError as error:
-        raise _refusal(f"Invalid configuration: {error.reason}") from None
+        raise refusal(f"Invalid configuration: {error.reason}") from None
     if problem := settings.unusable({"approval_policy": values.get("approval_policy")}):
-        raise _refusal(f"Invalid configuration: {problem}")
+        raise refusal(f"Invalid configuration: {problem}")
 
 
 def _overridden(layers: list[ConfigLayer], written: ConfigLayer, keys: list[str]) -> Json | None:
@@ -133,7 +130,7 @@ def _at(value: Any, keys: list[str]) -> Any:
     return value
 
 
-def _refusal(message: str, code: str = "configValidationError") -> RpcError:
+def refusal(message: str, code: str = "configValidationError") -> RpcError:
     return RpcError(INVALID_REQUEST, message, {"config_write_error_code": code})
 
 
@@ -145,5 +142,4 @@ METHODS = {
     "config/value/write": (write_value, struct("ConfigValueWriteParams", _EDIT | _TARGET)),
     "config/batchWrite": (write_batch, struct("ConfigBatchWriteParams", _BATCH)),
     "skills/config/write": (write_skill, struct("SkillsConfigWriteParams", _SKILL)),
-    "modelProvider/default/set": (set_provider, struct("ModelProviderDefaultSetParams", {"providerId": str})),
 }

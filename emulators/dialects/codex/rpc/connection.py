@@ -1,10 +1,12 @@
 """The app server's state: its loaded threads, and what its client has asked for."""
 
-from emulators.dialects.codex import frames, store
+from emulators.dialects.codex import frames, history, store
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.history import ThreadHistory
+from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.session import CodexSession
 from emulators.engine.process import Process
+from emulators.errors import NotEmulated
 from emulators.hints import Any, Callable, Json, Wait
 from emulators.protocols.jsonrpc import INVALID_PARAMS, RpcPeer, RpcRequest
 from emulators.runtime.ids import is_uuid
@@ -29,6 +31,7 @@ BROADCAST = (
 class AppServer(CodexClient):
     source = "vscode"
     interactive = True
+    watches_skills = False
 
     def __init__(self, process: Process, arguments: Arguments, peer: RpcPeer) -> None:
         super().__init__(process, arguments)
@@ -91,6 +94,12 @@ class AppServer(CodexClient):
             return None
         return response["result"] if isinstance(response["result"], dict) else {}
 
+    def reread(self, session: CodexSession) -> CodexConfig:
+        """The thread's configuration as the files now have it."""
+        own = session.thread.settings
+        overrides = own.config.layers[-1].values | {"bypass_hook_trust": own.config.bypass_hook_trust}
+        return self.configuration(own.cwd, overrides)
+
     def turns_of(self, past: ThreadHistory) -> list[Json]:
         """The stored turns. One that has not ended is in progress if it is running here."""
         session = self.sessions.get(past.meta["id"])
@@ -102,6 +111,8 @@ class AppServer(CodexClient):
         id = request.params["threadId"]
         if session := self.sessions.get(id) or self.sessions.get(thread_id(request)):
             return session
+        if "parent_thread_id" in history.meta_of(store.find(self.home, id) or ""):
+            raise NotEmulated("a request that needs a subagent's thread to be loaded")
         raise InvalidRequest(f"thread not found: {id.lower()}", violation=True)
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from emulators.dialects.codex import frames, history, opening, records, store
+from emulators.dialects.codex import frames, history, opening, records, settings, store
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.rpc import results
@@ -89,8 +89,13 @@ def revert(app: AppServer, request: RpcRequest) -> None:
         raise InvalidRequest("ephemeral threads do not support thread/revert")
     session.interrupt()
     session.join()
-    if session.hooks or session.mcp:
-        app.process.unemulated("restart of a thread's hooks and MCP servers", request.method)
+    if session.hooks:
+        session.hooks.on_close()
+        session.hooks.starts = ["resume"]
+        if any(hook.event == "SessionEnd" for hook in session.hooks.configured):
+            app.process.unemulated("notifications about the SessionEnd hooks of a revert", request.method)
+    if session.mcp:
+        app.process.unemulated("restart of a thread's MCP servers", request.method)
     session.thread.set_status(frames.NOT_LOADED)
     past = history.by_id(app.home, session.id)
     start = {one["id"]: ordinal for one, ordinal in zip(past.turns, past.starts, strict=True)}.get(turn)
@@ -101,6 +106,8 @@ def revert(app: AppServer, request: RpcRequest) -> None:
         raise InvalidRequest(f"turn not found: {turn}")
     request.reply({"thread": results.loaded_thread(session.thread), **results.last_cursors(past)})
     session.thread.notify("thread/reverted")
+    for warning in settings.warnings(session.thread.settings.config):
+        session.thread.warn(warning)
 
 
 def _go_on_from(app: AppServer, session: CodexSession, past: ThreadHistory) -> None:

@@ -2,6 +2,7 @@
 
 import os
 
+from emulators import files
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.rpc.connection import AppServer, page
@@ -9,7 +10,9 @@ from emulators.dialects.codex.rpc.params import ANY_THREAD, PAGE, PATH
 from emulators.dialects.codex.validation import struct
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import RpcRequest
+from emulators.runtime import waiting
 
+SKILL_POLL_SECONDS = 2
 BUILT_IN_PROFILES = (":read-only", ":workspace", ":danger-full-access")
 
 
@@ -43,6 +46,25 @@ def list_skills(app: AppServer, request: RpcRequest) -> None:
             app.process.unemulated("list of bundled skills", request.method)
         data.append({"cwd": cwd, **skills.find(config, os.path.abspath(cwd), app.settings.home)})
     request.reply({"data": data})
+    if not app.watches_skills:
+        app.watches_skills = True
+        waiting.spawn(_watch_skills, app)
+
+
+def _watch_skills(app: AppServer) -> None:
+    """Tells a client that has listed the skills when a file of one changes, for the threads that are loaded."""
+    from emulators.dialects.codex import skills
+
+    known: dict[tuple[str, ...], dict[str, float]] = {}
+    while True:
+        before, known = known, {}
+        for own in (session.thread.settings for session in list(app.sessions.values())):
+            if (key := (own.cwd, *own.config.skill_roots)) not in known:
+                found = skills.find(own.config, own.cwd, app.settings.home)["skills"]
+                known[key] = {skill["path"]: files.modified(skill["path"]) for skill in found}
+        if any(before.get(key, now) != now for key, now in known.items()):
+            app.notify("skills/changed", {})
+        waiting.wait(waiting.never, SKILL_POLL_SECONDS)
 
 
 def set_skill_roots(app: AppServer, request: RpcRequest) -> None:

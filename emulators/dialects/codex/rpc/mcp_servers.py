@@ -120,7 +120,7 @@ def reload(app: AppServer, request: RpcRequest) -> None:
     """Gives each loaded thread the servers that the files now name."""
     for session in app.sessions.values():
         own = session.thread.settings
-        servers = app.configuration(own.cwd, own.config.layers[-1].values).get("mcp_servers", {})
+        servers = app.reread(session).get("mcp_servers", {})
         if servers and not session.mcp:
             own.config["mcp_servers"] = {}
             session.mcp = CodexMcpPool(session.thread)
@@ -144,8 +144,8 @@ def _scope(app: AppServer, request: RpcRequest) -> tuple[CodexConfig, str]:
     """The settings that name the servers, and the folder in which they start."""
     if not request.params.get("threadId"):
         return app.configuration(os.getcwd()), app.home
-    own = app.session(request).thread.settings
-    return app.configuration(own.cwd, own.config.layers[-1].values), own.cwd
+    session = app.session(request)
+    return app.reread(session), session.cwd
 
 
 @contextlib.contextmanager

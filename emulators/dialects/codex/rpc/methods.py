@@ -33,16 +33,22 @@ _OPENING = _SETTINGS | {
     "modelProvider?": str,
     "baseInstructions?": str,
     "developerInstructions?": str,
-    "threadSource?": str,
-    "sessionStartSource?": ("startup", "clear"),
-    "ephemeral?": bool,
-    "excludeTurns?": bool,
-    "dynamicTools?": [struct("DynamicToolSpec", {"name": str})],
 }
-_PROMPT = THREAD | {"input": [schema(_INPUT, title="internally tagged enum UserInput")], "clientUserMessageId?": str}
+_PERSONALITY = {"personality?": ("none", "friendly", "pragmatic")}
+_NEW = {"threadSource?": str, "ephemeral?": bool}
+_START = {"sessionStartSource?": ("startup", "clear"), "dynamicTools?": [struct("DynamicToolSpec", {"name": str})]}
+_STORED = THREAD | _OPENING | {"excludeTurns?": bool}
+_PROMPT: dict[str, Any] = THREAD | {
+    "input": [schema(_INPUT, title="internally tagged enum UserInput")],
+    "clientUserMessageId?": str,
+}
+_PROMPT["additionalContext?"] = {"*": struct("AdditionalContextEntry", {"value": str, "kind": str})}
+_ORIGIN = dict.fromkeys(("turnTrigger?", "parentTurnId?", "rootTurnId?"), str)
 _MODE = {"mode": ("plan", "default"), "settings": struct("Settings", {"model": str, "reasoning_effort?": str})}
 _TURN = {
     "effort?": str,
+    "summary?": ("auto", "concise", "detailed", "none"),
+    **_PERSONALITY,
     "sandboxPolicy?": SANDBOX_POLICY,
     "collaborationMode?": struct("CollaborationMode", _MODE),
 }
@@ -55,11 +61,11 @@ _FORK_POINT = {"lastTurnId?": str, "beforeTurnId?": str}
 #: A request that needs no parameters has no schema.
 METHODS: dict[str, Any] = {
     "initialize": (account.initialize, struct("InitializeParams", _INITIALIZE)),
-    "thread/start": (threads.start, struct("ThreadStartParams", _OPENING)),
-    "thread/resume": (threads.resume, struct("ThreadResumeParams", THREAD | _OPENING)),
-    "thread/fork": (threads.fork, struct("ThreadForkParams", THREAD | _OPENING | _FORK_POINT)),
+    "thread/start": (threads.start, struct("ThreadStartParams", _OPENING | _PERSONALITY | _NEW | _START)),
+    "thread/resume": (threads.resume, struct("ThreadResumeParams", _STORED | _PERSONALITY)),
+    "thread/fork": (threads.fork, struct("ThreadForkParams", _STORED | _NEW | _FORK_POINT)),
     "thread/compact/start": (turns.compact, struct("ThreadCompactStartParams", THREAD)),
-    "turn/start": (turns.start, struct("TurnStartParams", _PROMPT | _SETTINGS | _TURN)),
+    "turn/start": (turns.start, struct("TurnStartParams", _PROMPT | _SETTINGS | _TURN | _ORIGIN)),
     "thread/settings/update": (turns.update_settings, struct("ThreadSettingsUpdateParams", THREAD | _SETTINGS | _TURN)),
     "turn/steer": (turns.steer, struct("TurnSteerParams", _PROMPT | {"expectedTurnId": str})),
     "turn/interrupt": (turns.interrupt, struct("TurnInterruptParams", THREAD | {"turnId": str})),
@@ -81,8 +87,8 @@ MODULES = {
     "attachments": "thread/attachment",
     "listings": "hooks/ skills/list skills/extraRoots/ experimentalFeature/list permissionProfile/",
     "config": "config/read configRequirements/ experimentalFeature/enablement/",
-    "catalogues": "modelProvider/list modelProvider/capabilities/ collaborationMode/",
-    "config_writes": "config/value/ config/batchWrite skills/config/ modelProvider/default/",
+    "providers": "modelProvider/ collaborationMode/",
+    "config_writes": "config/value/ config/batchWrite skills/config/",
     "mcp_servers": "mcpServer config/mcpServer/",
     "commands": "command/",
     "user_shell": "thread/shellCommand",

@@ -3,7 +3,7 @@
 import copy
 
 from emulators import jsontext
-from emulators.dialects.codex import frames, items, records
+from emulators.dialects.codex import frames, items, records, settings
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.hooks import CodexHooks
 from emulators.dialects.codex.rpc.connection import AppServer
@@ -37,8 +37,10 @@ class ReviewerThread(CodexThread):
             parent.set_status(frames.active())
             parent.reviewer_turn_id = self.turn["id"]
         ends_message = method == "item/completed" and isinstance(item, dict) and item["type"] == "agentMessage"
+        if "turnId" in params and not method.startswith("hook/"):
+            params["turnId"] = parent.turn["id"]
         if not (ends_message or method in HIDDEN):
-            parent.notify(method, **params | ({"turnId": parent.turn["id"]} if "turnId" in params else {}))
+            parent.notify(method, **params)
 
     def notify_in_turn(self, method: str, **params: object) -> None:
         self.notify(method, turnId=self.turn["id"], **params)
@@ -94,6 +96,8 @@ def _review(session: CodexSession, target: Json, hint: str, prompt: str) -> None
     thread.rollout.preview = thread.rollout.preview or prompt
     reviewer = _reviewer(session)
     reviewer.announce()
+    for warning in settings.warnings(thread.settings.config):
+        thread.warn(warning)
     reviewer.thread.new_turn()
     played = reviewer.play(prompt_of([{"type": "text", "text": prompt}]))
     reviewer.record({"event": "close"})
@@ -118,9 +122,8 @@ def _reviewer(session: CodexSession) -> CodexSession:
     reviewer = CodexSession(thread, session)
     reviewer.mcp = session.mcp
     if session.hooks:
-        about_tools = [hook for hook in session.hooks.configured if "Tool" in hook.event]
-        reviewer.hooks = CodexHooks(reviewer, thread, about_tools)
-        session.process.unemulated("hooks of a review, other than those of its tool calls", "review/start")
+        own_hooks = [hook for hook in session.hooks.configured if not hook.event.startswith("Subagent")]
+        reviewer.hooks = CodexHooks(reviewer, thread, own_hooks)
     model = above.config.get("review_model") or above.model
     reviewer.configure({"model": model, "effort": above.effort, "approvalPolicy": "never"})
     return reviewer

@@ -88,10 +88,6 @@ class CodexRpcServer(RpcPeer):
         ordered: Json = {key: message[key] for key in ("error", "method", "id", "params", "result") if key in message}
         super().send(ordered, answers)
 
-    def on_notification(self, method: str, params: object) -> None:
-        if method != "initialized":
-            self.violation(f"unknown notification `{method}`")
-
     def on_request(self, request: RpcRequest) -> None:
         try:
             if not (found := methods.find(request.method)):
@@ -119,11 +115,8 @@ class CodexRpcServer(RpcPeer):
             return f"Invalid request: {error}"
         if self.app.initialized == (method == "initialize"):
             return "Already initialized" if self.app.initialized else "Not initialized"
-        if not self.app.experimental and (fields := EXPERIMENTAL.get(method)):
-            if fields == "*":
-                return f"{method} requires experimentalApi capability"
-            if field := next(filter(params.get, fields.split()), None):
-                return f"{method}.{field} requires experimentalApi capability"
+        if not self.app.experimental and (feature := _experimental(method, params)):
+            return f"{feature} requires experimentalApi capability"
         return "Invalid request: a path cannot hold a null byte" if "\0" in str(params.get("cwd")) else None
 
     def _read_first_request(self) -> None:
@@ -142,6 +135,17 @@ class CodexRpcServer(RpcPeer):
                 session.thread.fail_turn(frames.error(message, "other"))
                 session.thread.notify("turn/completed", turn=session.thread.turn)
         self.wire.flush()
+
+
+def _experimental(method: str, params: Json) -> str | None:
+    """The first part of the request that needs the `experimentalApi` capability."""
+    if not (fields := EXPERIMENTAL.get(method)):
+        return None
+    if fields == "*":
+        return method
+    if isinstance(params.get("approvalPolicy"), dict):
+        return "askForApproval.granular"
+    return next((f"{method}.{name}" for name in fields.split() if params.get(name) not in (None, False)), None)
 
 
 def _given(params: Json) -> Json:

@@ -10,6 +10,9 @@ from emulators.engine.events import Prompt
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_REQUEST, RpcError, RpcRequest
 
+#: What a client may say of why a turn starts, by its names in a request and in a rollout.
+ATTRIBUTION = {"turnTrigger": "turn_trigger", "parentTurnId": "parent_turn_id"}
+
 
 def start(app: AppServer, request: RpcRequest) -> None:
     """Starts a turn, or steers the running one."""
@@ -27,7 +30,11 @@ def start(app: AppServer, request: RpcRequest) -> None:
             return
         schema = params.get("outputSchema")
         session.schema = schema if schema is None or isinstance(schema, dict) else {}
-        request.reply({"turn": session.thread.new_turn()})
+        turn = session.thread.new_turn()
+        turn["rootTurnId"] = params.get("rootTurnId") or turn["rootTurnId"]
+        session.thread.attribution = {key: params[name] for name, key in ATTRIBUTION.items() if params.get(name)}
+        request.reply({"turn": turn})
+        _add_context(session, params)
         session.start(prompt_of(params["input"], params.get("clientUserMessageId")))
 
 
@@ -43,6 +50,12 @@ def update_settings(app: AppServer, request: RpcRequest) -> None:
 def _configure(session: CodexSession, params: Json) -> bool:
     if params.get("permissions") and params.get("sandboxPolicy"):
         raise InvalidRequest("`permissions` cannot be combined with `sandboxPolicy`", violation=True)
+    if params.get("effort") == "":
+        raise InvalidRequest("Invalid request: reasoning_effort must not be empty", violation=True)
+    sandbox = params.get("sandboxPolicy") or {}
+    for root in sandbox.get("writableRoots") or () if sandbox.get("type") == "workspaceWrite" else ():
+        if not str(root).startswith("/"):
+            raise InvalidRequest(f"invalid sandboxPolicy: writable root is not absolute: {root}", violation=True)
     try:
         return session.configure(params)
     except CodexConfigError as error:
@@ -75,7 +88,12 @@ def _refuse_remote_images(content: list[Json]) -> None:
         raise InvalidRequest("remote image URLs are not supported; use an inline data URL instead")
 
 
+def _add_context(session: CodexSession, params: Json) -> None:
+    session.client_context += [entry["value"] for entry in (params.get("additionalContext") or {}).values()]
+
+
 def _join_turn(session: CodexSession, request: RpcRequest) -> None:
+    _add_context(session, request.params)
     prompt = prompt_of(request.params["input"], request.params.get("clientUserMessageId"), "steer")
     if not session.goal.share(prompt):
         session.steer(prompt)

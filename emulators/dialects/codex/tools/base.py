@@ -125,6 +125,10 @@ class CodexToolRun(ToolRun):
             if isinstance(prefix := decision[AMENDMENT].get("execpolicy_amendment"), list) and prefix:
                 self._allow_always([str(word) for word in prefix])
             decision = "accept"
+        elif isinstance(decision, dict) and isinstance(rule := decision.get("applyNetworkPolicyAmendment"), dict):
+            session.process.unemulated("amendment of the network policy", method)
+            change = rule.get("network_policy_amendment")
+            decision = "accept" if isinstance(change, dict) and change.get("action") == "allow" else "decline"
         elif answer is not None and decision not in DECISIONS:
             session.process.violation(f"the answer to {method} has no valid decision")
             decision = "error"

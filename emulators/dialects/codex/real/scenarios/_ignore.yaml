@@ -142,7 +142,7 @@
     - '(?<=expected `description` or `hooks`).*'
 
 - why: A thread's warnings may come before or after `thread/started`.
-  only: [hooks/*, settings/warnings, steps/*, project/*, requests/states]
+  only: [hooks/*, settings/warnings, steps/*, project/*, requests/states, requests/hooks]
   unordered: {method: warning}
 
 - why: The vendor's descriptions of its features, which it lists in an order of its own.
@@ -151,7 +151,7 @@
   sorted: result.data
 
 - why: A layer's version is a digest of its settings, which hold the stub's address.
-  only: [requests/config, requests/mcp]
+  only: [requests/config, requests/mcp, requests/hooks]
   id: '(?P<sha>sha256:[0-9a-f]{64})'
 
 - why: The rest of the vendor's prompt for a review.
@@ -161,3 +161,8 @@
 - why: A command's answer and its output come at the same time as the answers to requests about it.
   only: requests/commands
   unordered: [{method: command/exec/outputDelta}, {result: {exitCode: $>code}}]
+
+- why: The client is not told of the SessionEnd hooks that a revert runs.
+  missing: true
+  only: requests/hooks
+  frame: {params: {run: {eventName: sessionEnd}}}

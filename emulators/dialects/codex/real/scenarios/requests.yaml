@@ -127,6 +127,18 @@ organize:
       - expect: {id: 45}
       - send: {id: 46, method: project/list, params: {}}
       - expect: {id: 46}
+      - send: {id: 47, method: thread/start, params: {dynamicTools: []}}
+      - expect: {id: 47}
+      - send:
+          id: 48
+          method: thread/start
+          params: {approvalPolicy: {granular: {sandbox_approval: true, rules: true, mcp_elicitations: true}}}
+      - expect: {id: 48}
+      - send:
+          id: 49
+          method: turn/start
+          params: {threadId: $thread, input: [], sandboxPolicy: {type: workspaceWrite, writableRoots: [here]}}
+      - expect: {id: 49}
 
 history:
   script:
@@ -332,10 +344,30 @@ config:
       - expect: {id: 27}
       - send: {id: 28, method: account/login/cancel, params: {loginId: $uuid1}}
       - expect: {id: 28}
-      - send: {id: 29, method: modelProvider/list, params: {}}
+      - send:
+          id: 29
+          method: modelProvider/config/write
+          params: {settings: {type: customGateway, name: My Gate, baseUrl: "https://example.invalid", envKey: K}}
       - expect: {id: 29}
-      - send: {id: 30, method: modelProvider/capabilities/read, params: {}}
+      - send:
+          id: 30
+          method: modelProvider/config/write
+          params: {settings: {type: customGateway, providerId: my-gate, envKey: null}}
       - expect: {id: 30}
+      - send:
+          id: 31
+          method: modelProvider/config/write
+          params: {settings: {type: customGateway, name: My Gate, baseUrl: "https://example.invalid"}}
+      - expect: {id: 31}
+      - send:
+          id: 32
+          method: modelProvider/config/write
+          params: {settings: {type: customGateway, name: a, baseUrl: a}}
+      - expect: {id: 32}
+      - send: {id: 33, method: modelProvider/list, params: {}}
+      - expect: {id: 33}
+      - send: {id: 34, method: modelProvider/capabilities/read, params: {}}
+      - expect: {id: 34}
 
 search:
   git: false
@@ -544,7 +576,7 @@ states:
   script:
     turns:
       - {when: {turn: 1, model: gpt-6-sol}, reply: First.}
-      - {when: {turn: 2, system: be brief}, reply: Second.}
+      - {when: {turn: 2, system: be brief, context: it rains}, reply: Second.}
   run:
     cmd: codex app-server
     talk:
@@ -586,7 +618,10 @@ states:
           params: {threadId: $thread, excludeTurns: true, model: gpt-5.5, developerInstructions: be brief}
       - expect: {id: 23}
       - expect: {method: thread/goal/cleared}
-      - send: {id: 24, method: turn/start, params: {threadId: $thread, input: [{type: text, text: again}]}}
+      - send:
+          id: 24
+          method: turn/start
+          params: {threadId: $thread, input: [{type: text, text: again}], rootTurnId: $uuid1, additionalContext: {a: {kind: application, value: it rains}}}
       - expect: {id: 24}
       - *done
       - send: {id: 25, method: thread/archive, params: {threadId: $thread}}
@@ -594,3 +629,47 @@ states:
       - expect: {method: thread/archived}
       - send: {id: 26, method: thread/resume, params: {threadId: $thread}}
       - expect: {id: 26}
+
+hooks:
+  steps: [{shell: "true"}, {say: Done.}]
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - send:
+          id: 11
+          method: thread/start
+          params: {model: gpt-5.5, sandbox: danger-full-access, config: {bypass_hook_trust: true}}
+      - expect: {id: 11}
+      - *opened
+      - *go
+      - *done
+      - send:
+          id: 4
+          method: config/batchWrite
+          params:
+            reloadUserConfig: true
+            edits:
+              - keyPath: hooks
+                mergeStrategy: upsert
+                value:
+                  SessionStart: &logged [{hooks: [{type: command, command: $hook}]}]
+                  SessionEnd: *logged
+                  UserPromptSubmit: *logged
+                  PreToolUse: *logged
+                  Stop: *logged
+                  SubagentStart: *logged
+      - expect: {id: 4}
+      - send: {id: 12, method: turn/start, params: {threadId: $thread, input: [{type: text, text: again}]}}
+      - expect: {id: 12}
+      - *done
+      - send: {id: 13, method: thread/revert, params: {threadId: $thread, beforeTurnId: $turn}}
+      - expect: {id: 13}
+      - expect: {method: thread/reverted}
+      - send: {id: 14, method: turn/start, params: {threadId: $thread, input: [{type: text, text: anew}]}}
+      - expect: {id: 14}
+      - *done
+      - send: {id: 15, method: review/start, params: {threadId: $thread, target: {type: custom, instructions: look}}}
+      - expect: {id: 15}
+      - *done
