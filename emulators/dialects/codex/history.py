@@ -2,6 +2,7 @@
 
 import os
 
+from emulators import jsontext
 from emulators.dialects.codex import frames, items, store
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.hints import Json
@@ -147,7 +148,11 @@ def _rows(path: str | None) -> list[Json]:
 
 def meta_of(path: str) -> Json:
     """A rollout's `session_meta`; empty if it has none."""
-    return next((row["payload"] for row in _rows(path)), {})
+    try:
+        with open(path, "rb") as file:
+            return dict(jsontext.loads(file.readline())["payload"])
+    except (OSError, ValueError, *MALFORMED):
+        return {}
 
 
 def descendants(home: str, id: str) -> list[str]:

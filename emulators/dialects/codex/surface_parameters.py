@@ -83,7 +83,7 @@ BY_REQUEST = {
     "mcpServerStatus/list": "threadId cursor limit detail serverName !connectorId !environmentId",
     "mcpServer/resource/read": "threadId server uri !_meta !originCallId !environmentId !connectorId !target",
     "mcpServer/tool/call": "threadId server tool arguments _meta !environmentId",
-    "mcpServer/oauth/login": "threadId name !scopes !timeoutSecs !clientRegistration",
+    "mcpServer/oauth/login": "threadId name !scopes !timeoutSecs !clientRegistration !environmentId",
     "command/exec": """
         command processId tty size streamStdin streamStdoutStderr outputBytesCap disableOutputCap timeoutMs
         disableTimeout cwd env sandboxPolicy permissionProfile
