@@ -4,7 +4,7 @@ import os
 import re
 
 from emulators import files, jsontext
-from emulators.dialects.claude import skills
+from emulators.dialects.claude import skills, toolset
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.permissions import file_rules, outside, patterns, shell_commands, shell_rules, verdicts
 from emulators.dialects.claude.permissions.shell_syntax import CheckedLine
@@ -62,8 +62,8 @@ def matches(app: ClaudeApp, texts: list[str], name: str, input: Json) -> bool:
 def only_reads(app: ClaudeApp, call: Call) -> bool:
     if call.name == "Bash" and isinstance(command := call.input.get("command"), str):
         return shell_rules.only_reads(command)
-    is_agents_own = bool(app.agent_name) and call.name in ("Glob", "Grep")
-    if not is_agents_own and call.name not in app.tools("", has_schema=True):
+    offered = app.tools("", has_schema=True)
+    if call.name not in (*offered, *toolset.of_agent(app.agents.get(app.agent_name or "", {}), offered)):
         return False
     return call.name in READERS or bool(app.mcp and app.mcp.only_reads(call.name))
 

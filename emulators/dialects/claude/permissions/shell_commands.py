@@ -63,7 +63,8 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
     if not allows and is_single and not line.problem and line.commands[0].text.startswith("export "):
         texts.append("export")
     first = next((command for command in line.commands if command.words[:1] != ["["] or is_single), None)
-    if line.problem or not first or first.simple.inside or first.words[:1] == ["xargs"]:
+    unseen = ("xargs", "export") if line.keywords else ("xargs",)
+    if line.problem or not first or first.simple.inside or "".join(first.words[:1]) in unseen:
         return _exact(rules, texts)
     is_wrapped = "\n" not in line.operators and bool(re.match(WRAPPED, " ".join(first.words)))
     if is_single or (not allows and (line.keywords or is_wrapped)):
