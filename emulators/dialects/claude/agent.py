@@ -64,6 +64,8 @@ class ClaudeAgent:
         self.todos: list[Json] = []
         #: Whether it is a subagent that its parent does not wait for, or one of such a subagent.
         self.in_background: bool = bool(parent and parent.in_background)
+        #: The effort of a subagent's definition, or of a skill until the turn ends.
+        self.own_effort: str | None = None
         #: The model and its aliases, while a skill's model stands in.
         self.own_model: tuple[str, Sequence[str]] | None = None
 
@@ -74,7 +76,7 @@ class ClaudeAgent:
     def effort(self) -> str | None:
         """The effort in force. None for a model that takes none."""
         default = models.traits(self.session.model).effort
-        return default and (self.app.effort or default)
+        return default and (self.own_effort or self.app.effort or default)
 
     def choose_model(self, name: str | None) -> None:
         self.session.model, self.session.aliases = models.resolve(name), [name or "default"]

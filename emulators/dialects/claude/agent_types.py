@@ -16,7 +16,7 @@ from emulators.toolkit.flags import Arguments
 _NOT_FOR_READERS = ["Agent", "Edit", "EnterPlanMode", "ExitPlanMode", "NotebookEdit", "Write"]
 _READ_ONLY = {"model": "inherit", "disallowedTools": _NOT_FOR_READERS}
 #: These fields have no effect on the main agent.
-SUBAGENT_FIELDS = ("background", "isolation", "maxTurns", "permissionMode")
+SUBAGENT_FIELDS = ("background", "effort", "isolation", "maxTurns", "permissionMode")
 INVALID = "Error: Invalid --agents configuration:\n"
 
 

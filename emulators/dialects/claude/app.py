@@ -58,6 +58,9 @@ class ClaudeApp:
         self.spares_tasks = False
         #: Skills and custom commands by name; and plugins, and their errors, as `init` lists them.
         self.skills: dict[str, Skill] = {}
+        #: The skills with `paths` that no used file has matched yet, by name; and the files of those that one has.
+        self.waiting_skills: dict[str, Skill] = {}
+        self.woken_skills: set[str] = set()
         self.plugins: list[Json] = []
         self.plugin_errors: list[Json] = []
         #: Where plugins have output styles, each with the start of their names.

@@ -67,7 +67,8 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
         skill = _skill_for(writer, prompt) if writer.app.skills else None
     hooks = submit(writer, prompt.text)
     expanded = _expand(writer, prompt, skill) if skill and not (hooks and hooks.blocked) else None
-    writer.show_init()
+    if not record.forked_skill:
+        writer.show_init()
     if hooks and hooks.blocked:
         record.num_turns, record.ending = 0, _report_blocked(writer, prompt.text, hooks)
         raise StopTurn(record.ending["prompt_ending"]["kind"])
@@ -183,6 +184,7 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
     except SkillCommandError as error:
         slash.fail_skill(writer, skill.name, given, str(error), error.ending)
     writer.app.turn.is_command = True
+    writer.app.turn.forked_skill = skill if skill.fields.get("context") == "fork" else None
     tags = {"message": skill.name, "name": f"/{skill.name}", "args": given}
     return "\n".join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items() if text)
 

@@ -65,8 +65,13 @@ class ClaudeSession(ClaudeBaseSession):
         else:
             prompts.open_turn(self.writer, prompt)
             self._check_budget()
-        self.effort = self.app.effort or self.agent.effort()
+        self.effort = self.agent.own_effort or self.app.effort or self.agent.effort()
         self.read_only = self.app.mode == "plan" or {"Write", "Edit"}.isdisjoint(self.agent.tools())
+
+    def accept_prompt(self, prompt: Prompt) -> None:
+        super().accept_prompt(prompt)
+        if skill := self.app.turn.forked_skill:
+            load(__package__, "forked_skills.as_prompt")(self.writer, skill, prompt.expansion)
 
     def steerable(self) -> bool:
         return self.client.input_open
@@ -199,6 +204,7 @@ class ClaudeSession(ClaudeBaseSession):
         result = frames.result(self.app, self.model, turn) | record.origin
         self.failed, totals.results = result["is_error"], totals.results + 1
         self.app.end_turn_rules()
+        self.agent.own_effort = None
         if self.agent.own_model:
             (self.model, self.aliases), self.agent.own_model = self.agent.own_model, None
         self.agent.store.mirror()

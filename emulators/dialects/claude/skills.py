@@ -1,14 +1,13 @@
 """Skills and custom commands: finding them, and what using one changes."""
 
 import os
-import re
 
-from emulators.dialects.claude import agent_types, surface_hooks
+from emulators.dialects.claude import agent_types, settings, skill_arguments, surface_hooks
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.hooks import sources
 from emulators.hints import Iterator, Json
 from emulators.toolkit import markdown
-from emulators.toolkit.config import listing
+from emulators.toolkit.config import listing, read_text
 
 
 class Skill:
@@ -16,7 +15,10 @@ class Skill:
 
     def __init__(self, name: str, path: str, source: str, folder: str = "", plugin: sources.HookOrigin | None = None):
         self.name, self.path, self.source, self.folder, self.plugin = name, path, source, folder, plugin
-        self.fields, self.body = markdown.read(path)
+        text = (read_text(path) or "").replace("\r\n", "\n")
+        self.fields, self.body = markdown.split(text)
+        #: The white space at the file's end, which a body after front matter lacks.
+        self._ending = "" if text == self.body else text[len(text.rstrip()) :]
         #: Whether its hooks have been added, which lasts for the process.
         self.used = False
 
@@ -36,23 +38,24 @@ class Skill:
     def source_name(self) -> str:
         return self.source if self.plugin else f"{self.source}Settings"
 
+    @property
+    def globs(self) -> list[str]:
+        """The files that it is about, if it is on offer only once a tool has used one."""
+        globs = [glob.strip() for text in settings.texts(self.fields.get("paths")) for glob in text.split(",")]
+        return [] if "**" in globs else globs
+
     def is_on(self, field: str, default: bool = False) -> bool:
         return self.fields.get(field, default) in (True, "true")
 
     def tools(self, field: str) -> list[str]:
         return [self._filled(rule) for rule in agent_types.rules(self.fields, field)]
 
-    def text(self, arguments: str) -> str:
+    def text(self, arguments: str, variables: dict[str, str]) -> str:
         """What the model is given."""
-        words, body = arguments.split(), self._filled(self.body) + "\n" * bool(self.fields)
-
-        def value_of(found: re.Match[str]) -> str:
-            index = found[1] or found[2]
-            return arguments if index is None else "".join(words[int(index) :][:1])
-
-        text, count = re.subn(r"\$ARGUMENTS\[(\d{1,9})\]|\$(\d{1,9})\b|\$ARGUMENTS", value_of, body)
-        if arguments and not count:
-            text += f"\n\nARGUMENTS: {arguments}"
+        names = " ".join(settings.texts(self.fields.get("arguments"))).split()
+        text = self._filled(skill_arguments.filled(self.body + self._ending, arguments, names))
+        for name, value in variables.items():
+            text = text.replace(f"${{{name}}}", value)
         return f"Base directory for this skill: {self.folder}\n\n{text}" if self.folder else text
 
     def listed(self) -> Json:
@@ -75,7 +78,10 @@ def load(app: ClaudeApp) -> None:
     for kind, read in (("skills", skills_in), ("commands", commands_in)):
         for source, folder in agent_types.folders(app.arguments, app.home, app.workspace.root, kind):
             for skill in read(folder, source):
-                app.skills.setdefault(skill.name, skill)
+                if not (skill.folder and skill.globs) or skill.path in app.woken_skills:
+                    app.skills.setdefault(skill.name, skill)
+                else:
+                    app.waiting_skills[skill.name] = skill
 
 
 def skills_in(top: str, source: str, prefix: str = "", plugin: sources.HookOrigin | None = None) -> Iterator[Skill]:

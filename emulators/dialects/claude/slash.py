@@ -41,7 +41,7 @@ def run(writer: MessageWriter, prompt: Prompt) -> None:
     if name == "goal" and given in ("", "clear"):
         writer.show_init()
         text = "No goal set" if given else "No goal set. Usage: `/goal <condition>`"
-        _end(writer, name, _print(writer, name, given, text))
+        end_turn(writer, name, _print(writer, name, given, text))
     if name == "goal":
         prompt.kind = "goal"
 
@@ -52,7 +52,7 @@ def refuse_skill(writer: MessageWriter, name: str) -> NoReturn:
     text += f' Ask Claude to use the "{name}" skill for you.'
     source = f"<local-command-stdout>{text}</local-command-stdout>"
     writer.add_synthetic_message(text, {"local_command_source": source}, None)
-    _end(writer, "custom", text)
+    end_turn(writer, "custom", text)
 
 
 def fail_skill(writer: MessageWriter, name: str, given: str, why: str, ending: str) -> NoReturn:
@@ -60,7 +60,7 @@ def fail_skill(writer: MessageWriter, name: str, given: str, why: str, ending: s
     writer.show_init()
     frame: Json = {"local_command_source": f"<local-command-stderr>{why}</local-command-stderr>"}
     frame["local_command_outcome"] = {"kind": "failed", "shell_line_end": ending}
-    _end(writer, "custom", _print(writer, name, given, why, frame))
+    end_turn(writer, "custom", _print(writer, name, given, why, frame))
 
 
 def set_goal(writer: MessageWriter, prompt: Prompt) -> str:
@@ -85,7 +85,7 @@ def _run_local(writer: MessageWriter, name: str, function: str, given: str) -> N
     run = {"command": function.replace("_", "-"), "args": given} | ({"form": form} if form else {})
     frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>", "local_command_run": run}
     writer.add_synthetic_message(text, frame, None)
-    _end(writer, name.replace("-", "_"), text)
+    end_turn(writer, name.replace("-", "_"), text)
 
 
 def _expand(writer: MessageWriter, prompt: Prompt, name: str, given: str) -> None:
@@ -97,7 +97,7 @@ def _expand(writer: MessageWriter, prompt: Prompt, name: str, given: str) -> Non
     except McpError as error:
         writer.show_init()
         failed = {"local_command_source": f"<local-command-stderr>{error}</local-command-stderr>"}
-        _end(writer, "mcp", _print(writer, name, given, str(error), failed))
+        end_turn(writer, "mcp", _print(writer, name, given, str(error), failed))
 
 
 def _clear(writer: MessageWriter) -> NoReturn:
@@ -117,7 +117,7 @@ def _clear(writer: MessageWriter) -> NoReturn:
     agent.forget_context()
     agent.start_conversation("clear")
     writer.show_init()
-    _end(writer, "clear", "")
+    end_turn(writer, "clear", "")
 
 
 def _compact(writer: MessageWriter, given: str) -> NoReturn:
@@ -131,7 +131,7 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
         client.notify("status", status=None, compact_result="failed", compact_error=f"skipped: {why}")
         writer.show_init()
         failed = {"local_command_source": f"<local-command-stderr>{why}</local-command-stderr>"}
-        _end(
+        end_turn(
             writer,
             "compact",
             _print(writer, "compact", given, why, failed | {"local_command_outcome": {"kind": "failed"}}),
@@ -140,14 +140,14 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
         why = "Not enough messages to compact."
         client.notify("status", status=None, compact_result="failed", compact_error=why)
         writer.show_init()
-        _end(writer, "compact", _print(writer, "compact", given, why))
+        end_turn(writer, "compact", _print(writer, "compact", given, why))
     after = compaction.summarise(writer, "manual", SUMMARY)
     reports = "\n".join(line for hooks in (before, after) if hooks for line in hooks.reports)
     writer.show_init()
     compaction.add_boundary(writer, "manual", SUMMARY, [str(agent.store.leaf)])
     frame = {"isReplay": True, "local_command_run": {"command": "compact", "args": given}}
     writer.add_user_message(f"<local-command-stdout>Compacted {reports}</local-command-stdout>", frame, {})
-    _end(writer, "compact", "")
+    end_turn(writer, "compact", "")
 
 
 def _print(writer: MessageWriter, name: str, given: str, text: str, more: Json | None = None) -> str:
@@ -156,6 +156,6 @@ def _print(writer: MessageWriter, name: str, given: str, text: str, more: Json |
     return text
 
 
-def _end(writer: MessageWriter, name: str, text: str) -> NoReturn:
+def end_turn(writer: MessageWriter, name: str, text: str) -> NoReturn:
     writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": name}
     raise StopTurn(f"/{name}")

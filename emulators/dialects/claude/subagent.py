@@ -2,7 +2,7 @@
 
 import os
 
-from emulators.dialects.claude import agent_types, frames, models, subagent_app
+from emulators.dialects.claude import agent_types, frames, models, subagent_app, worktree_folders
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks
 from emulators.dialects.claude.permissions import rules
@@ -54,6 +54,11 @@ class SubagentWriter(MessageWriter):
         self.task = AgentTask(self, call)
         self.about = self.task.ids | {"tool_use_id": call.id, "subagent_type": self.kind}
         self.calls: list[Call] = []
+        self.reports_progress = True
+        #: The uuid of its latest text.
+        self.report_uuid = ""
+        #: The frames that are not to be shown yet, if they are held back.
+        self.held: list[Json] | None = None
         self.tools_used_before = set(self.app.totals.tools_used)
 
     def progress(self) -> Json:
@@ -62,9 +67,11 @@ class SubagentWriter(MessageWriter):
 
     def show(self, frame: Json) -> None:
         is_text = frame["type"] == "assistant" and frame["message"]["content"][0]["type"] != "tool_use"
+        self.report_uuid = frame["uuid"] if is_text else self.report_uuid
         shown = self.agent.depth == 1 and (not is_text or self.agent.in_background or "error" in frame)
         if shown or "--forward-subagent-text" in self.app.arguments:
-            super().show({key: value for key, value in frame.items() if not key.startswith("thinking_")})
+            frame = {key: value for key, value in frame.items() if not key.startswith("thinking_")}
+            (super().show if self.held is None else self.held.append)(frame)
 
     def add_call(self, call: Call) -> None:
         self.calls.append(call)
@@ -75,7 +82,8 @@ class SubagentWriter(MessageWriter):
         latest = {"description": doing, "usage": self.progress(), "last_tool_name": call.name}
         if self.agent.in_background:
             super().add_call(call)
-        self.client.notify("task_progress", **self.about, **latest)
+        if self.reports_progress:
+            self.client.notify("task_progress", **self.about, **latest)
         if not self.agent.in_background:
             super().add_call(call)
 
@@ -91,19 +99,29 @@ class ClaudeSubagentSession(ClaudeBaseSession):
 
     def __init__(self, parent: ClaudeAgent, call: Call, kind: str) -> None:
         id, app, main = f"a{parent.session.ids.hex(16)}", parent.app, parent.main.store
-        app = subagent_app.in_mode(app, app.agents[kind].get("permissionMode"))
+        workspace = None
+        if "worktree" in (call.input.get("isolation"), app.agents[kind].get("isolation")):
+            workspace = worktree_folders.for_subagent(parent, id)
+        app = subagent_app.view(app, app.agents[kind].get("permissionMode"), workspace)
         super().__init__(app, ClaudeStore(app, f"{main.folder}/subagents/agent-{id}.jsonl", main.id, id), id, parent)
         self.kind, self._definition, self._stops = kind, app.agents[kind], 0
         named = call.input.get("model") or self._definition.get("model")
         named = named or os.environ.get("CLAUDE_CODE_SUBAGENT_MODEL") or "inherit"
         self.model = parent.session.model if named == "inherit" else models.resolve(str(named))
         self.agent.identity, self.agent.definition = {"agent_id": id, "agent_type": kind}, self._definition
+        effort = call.input.get("effort") or self._definition.get("effort")
+        self.agent.own_effort = effort if effort in models.EFFORTS else None
+        self.has_worktree = workspace is not None
         self.agent.tool_filter = lambda tool: tool not in INTERACTIVE_TOOLS
         agent_types.check_fields(app.process, self._definition)
         self.writer = SubagentWriter(self.agent, call)
         self.writer.task.owner = parent.identity.get("agent_id")
         #: Whether its own parent goes on without it.
         self.is_detached = False
+
+    def begin(self) -> None:
+        self.agent.run_hooks("SubagentStart", self.kind, {})
+        self.agent.add_own_hooks(self.agent.definition)
 
     def cancelled(self) -> bool:
         return bool(self.writer.task.stopped_by) if self.is_detached else super().cancelled()
@@ -138,7 +156,8 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         if (tasks := self.agent.main.tasks) and (
             own := [it for it in list(tasks.running.values()) if it.owner == self.id]
         ):
-            self.app.process.unemulated("task in the background that outlasts the subagent that started it", self.kind)
+            if self.is_detached:
+                self.app.process.unemulated("wait of a subagent in the background for its own tasks", self.kind)
             tasks.stop(own, "system")
         self.agent.store.commit_message()
         self.agent.store.describe_agent(finished=True)

@@ -1,23 +1,24 @@
-"""The process's state as a subagent with a permission mode of its own sees it."""
+"""The process's state as a subagent with a permission mode or a folder of its own sees it."""
 
 from emulators.dialects.claude.app import MODES, ClaudeApp
+from emulators.dialects.claude.workspace import ClaudeWorkspace
 
 #: A subagent cannot leave these, which already allow more.
 INHERITED = ("acceptEdits", "auto", "bypassPermissions")
 
 
 class SubagentApp(ClaudeApp):
-    """It shares every attribute with its parent's, but for `mode`. So agents in different modes can run at once."""
+    """It shares every attribute with its parent's, but for `mode` and `workspace`. So such agents can run at once."""
 
-    __slots__ = ("_own_mode", "_parent")
+    __slots__ = ("_own_mode", "_parent", "workspace")
 
-    def __init__(self, parent: ClaudeApp, mode: str) -> None:
+    def __init__(self, parent: ClaudeApp, mode: str | None, workspace: ClaudeWorkspace) -> None:
         self.__dict__ = parent.__dict__
-        self._parent, self._own_mode = parent, mode
+        self._parent, self._own_mode, self.workspace = parent, mode, workspace
 
     @property
     def mode(self) -> str:
-        return self._parent.mode if self._parent.mode in INHERITED else self._own_mode
+        return self._parent.mode if self._parent.mode in INHERITED else self._own_mode or self._parent.mode
 
     @mode.setter
     def mode(self, mode: str) -> None:
@@ -25,10 +26,11 @@ class SubagentApp(ClaudeApp):
 
     def __copy__(self) -> ClaudeApp:
         other = ClaudeApp.__new__(ClaudeApp)
-        other.__dict__ = self.__dict__ | {"mode": self.mode}
+        other.__dict__ = self.__dict__ | {"mode": self.mode, "workspace": self.workspace}
         return other
 
 
-def in_mode(app: ClaudeApp, mode: object) -> ClaudeApp:
+def view(app: ClaudeApp, mode: object, workspace: ClaudeWorkspace | None) -> ClaudeApp:
     """A subagent's definition cannot make it bypass permissions."""
-    return SubagentApp(app, str(mode)) if mode in MODES and mode != "bypassPermissions" else app
+    own = str(mode) if mode in MODES and mode != "bypassPermissions" else None
+    return SubagentApp(app, own, workspace or app.workspace) if own or workspace else app

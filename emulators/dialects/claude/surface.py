@@ -92,13 +92,14 @@ INITIALIZE_FIELDS = SurfaceSection(
 #: Of a definition in a file's front matter, in `--agents` or in `initialize`. They are checked when the agent is used.
 AGENT_FIELDS = SurfaceSection(
     "agent field",
-    emulated="background description disallowedTools hooks model name permissionMode prompt tools",
+    emulated="""
+        background description disallowedTools effort hooks isolation=worktree maxTurns model name permissionMode prompt
+        tools
+    """,
     inert="""
         color criticalSystemReminder_EXPERIMENTAL omitClaudeMd
     """,
-    not_emulated="""
-        autoCompactWindow effort initialPrompt isolation maxTurns mcpServers memory observer observerMessage skills
-    """,
+    not_emulated="autoCompactWindow initialPrompt isolation mcpServers memory observer observerMessage skills",
 )
 SERVER_FIELDS = SurfaceSection(
     "MCP server field",

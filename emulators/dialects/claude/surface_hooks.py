@@ -40,11 +40,10 @@ OUTPUT = SurfaceSection(
 SKILL_FIELDS = SurfaceSection(
     "skill field",
     emulated="""
-        allowed-tools argument-hint description disable-model-invocation disallowed-tools hooks model name
-        user-invocable
+        agent allowed-tools argument-hint arguments context description disable-model-invocation disallowed-tools effort
+        hooks model name paths user-invocable
     """,
-    inert="background compatibility context=inline license metadata shell version when_to_use",
-    not_emulated="agent arguments context effort paths",
+    inert="background compatibility license metadata shell version when_to_use",
 )
 #: The keys of a manifest, and the files and folders of a plugin.
 PLUGIN_PARTS = SurfaceSection(

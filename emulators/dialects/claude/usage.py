@@ -48,6 +48,8 @@ class TurnRecord:
         self.displayed: str | None = None
         #: Whether its prompt names a skill.
         self.is_command = False
+        #: That skill, if it runs in a subagent.
+        self.forked_skill: object = None
 
     def prompt_ids(self) -> Json:
         """The fields that name the client's prompts: the one that stands for them all, and the list."""

@@ -7,6 +7,7 @@ import shutil
 
 from emulators.dialects.claude import settings
 from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.workspace import ClaudeWorkspace
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Json
@@ -57,6 +58,28 @@ def add(cwd: str, name: str, options: Json) -> Json:
     _git(root, "worktree", "lock", "--reason", f"claude session {name} (pid {os.getpid()})", path)
     origin = {"originalBranch": git_head(top)[0] or "HEAD", "originalHeadCommit": git_head(path)[1]}
     return {"worktreePath": path, "worktreeBranch": branch, **origin}
+
+
+def for_subagent(parent: ClaudeAgent, id: str) -> ClaudeWorkspace:
+    """A workspace in a new folder. Raises Refusal."""
+    outer, name, workspace = parent.app.workspace, f"agent-{id}", ClaudeWorkspace()
+    made = by_hook(parent, name) or add(outer.root, name, settings.table(parent.app.settings, "worktree"))
+    workspace.root = workspace.cwd = made["worktreePath"]
+    workspace.added, workspace.worktree = outer.added, state(outer.root, name, parent.main.session.id) | made
+    return workspace
+
+
+def remove_if_unchanged(agent: ClaudeAgent) -> Json:
+    """At a subagent's end. Returns the path and the branch of a folder that stays."""
+    made = agent.app.workspace.worktree or {}
+    if not loss(made) and remove(agent, made):
+        return {}
+    unlock(made)
+    return paths(made)
+
+
+def paths(made: Json) -> Json:
+    return {key: made[key] for key in ("worktreePath", "worktreeBranch") if key in made}
 
 
 def changes(made: Json) -> tuple[int, int]:

@@ -55,7 +55,7 @@ def _through_link(path: str, target: str) -> str:
 def protection(app: ClaudeApp, path: str) -> PermissionVerdict | None:
     """Asks about a change to a file that configures claude, git, the shell or a build tool."""
     for form in forms(path):
-        below = form.removeprefix(app.workspace.root).lower().replace("/.claude/worktrees/", "/")
+        below = re.sub(r"/\.claude/worktrees(/|$)", "/", form.removeprefix(app.workspace.root).lower())
         if re.search(
             r"/\.claude/settings(\.local)?\.json$|^/\.claude$|^/\.claude/(commands|agents|skills)(/|$)", below
         ):

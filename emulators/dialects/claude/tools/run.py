@@ -128,6 +128,8 @@ class ClaudeToolRun(ToolRun):
         used = [workspace.absolute(self.call.input["file_path"])] if name in ("Read", "Write", "Edit") else []
         for path in used or sorted(set(workspace.known_files) - known):
             self.agent.used_files[path] = None
+            if self.app.waiting_skills:
+                load(PACKAGE, "skill.offer_for")(self.app, path)
             self.agent.load_instructions("load_for", path)
         if ended_in != cwd:
             self.agent.run_hooks("CwdChanged", None, {"old_cwd": cwd, "new_cwd": ended_in})

@@ -27,7 +27,7 @@ WRAPPER = "exec 3>&2 2>&1; {{ eval {}; eval {}; }} 3>&- && pwd -P >&3"
 DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS = 120_000, 600_000
 BACKGROUND_MS, MAX_BACKGROUND_MS = 1_800_000, 7_200_000
 #: The client is shown a command in the foreground as a task once it has run for so long.
-TASK_AFTER_MS = 2000
+TASK_AFTER_MS = 3000
 #: Past these lengths output is put in a file, of which the start is shown; and an error loses its middle.
 MAX_OUTPUT, PREVIEW, MAX_ERROR = 30_000, 2_000, 10_000
 #: Commands whose status 1 is an answer and not an error.

@@ -1,10 +1,12 @@
 """The Skill tool."""
 
-from emulators.dialects.claude import frames, skills, surface
+from emulators.dialects.claude import frames, models, skills, surface
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.tools import outcomes, skill_commands
 from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.tools import load
 from emulators.hints import Json
 
 
@@ -26,6 +28,8 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         text = use(agent, skill, call.input.get("args", ""), call.id)
     except skill_commands.SkillCommandError as error:
         return outcomes.error(str(error))
+    if skill.fields.get("context") == "fork":
+        return load("emulators.dialects.claude", "forked_skills.as_call")(agent, skill, text, call.id)  # type: ignore[no-any-return]
     result: Json = {"success": True, "commandName": skill.name}
     if allowed := skill.tools("allowed-tools"):
         result["allowedTools"] = allowed
@@ -36,10 +40,23 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     return outcome
 
 
+def offer_for(app: ClaudeApp, path: str) -> None:
+    """Puts the skills on offer whose `paths` match a file that a tool has used."""
+    for skill in list(app.waiting_skills.values()):
+        if rules.matches(app, [f"Read({glob})" for glob in skill.globs], "Read", {"file_path": path}):
+            app.skills.setdefault(skill.name, app.waiting_skills.pop(skill.name))
+            app.woken_skills.add(skill.path)
+            app.client.notify("commands_changed", commands=list(frames.commands(app).values()))
+
+
 def use(agent: ClaudeAgent, skill: skills.Skill, arguments: str, call_id: str | None = None) -> str:
     """Returns the text for the model. Raises SkillCommandError."""
     skills.use(agent.app, skill)
     text = skill_commands.expanded(agent, skill, arguments, call_id)
+    if skill.fields.get("context") == "fork":
+        return text
+    if skill.fields.get("effort") in models.EFFORTS:
+        agent.own_effort = skill.fields["effort"]
     agent.add_context(text)
     agent.mentions.append(text)
     if isinstance(model := skill.fields.get("model"), str) and model != "inherit":

@@ -25,7 +25,9 @@ def expanded(agent: ClaudeAgent, skill: Skill, arguments: str, call_id: str | No
 
     All commands are checked before any runs, and nobody is asked about one.
     """
-    text = skill.text(arguments.replace("!`", "! `").replace("`!", "` !"))  # arguments bring no commands
+    variables = {"CLAUDE_SESSION_ID": agent.app.client.session_id, "CLAUDE_PROJECT_DIR": agent.app.workspace.root}
+    variables["CLAUDE_EFFORT"] = agent.effort() or ""
+    text = skill.text(arguments.replace("!`", "! `").replace("`!", "` !"), variables)  # arguments bring no commands
     if agent.app.settings.get("disableSkillShellExecution"):
         return COMMAND.sub(DISABLED, text)
     checked, id = [], call_id or f"{agent.session.ids.uuid4()}:inner"

@@ -3,13 +3,14 @@
 import contextlib
 import os
 
-from emulators.dialects.claude import failures, frames, settings
+from emulators.dialects.claude import failures, frames, settings, worktree_folders
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.subagent import ACTIVITIES, ClaudeSubagentSession
 from emulators.dialects.claude.tasks import board
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, Prompt, ToolOutcome, Turn, is_pretended
+from emulators.errors import Refusal
 from emulators.hints import Json, Step
 from emulators.runtime import waiting
 
@@ -27,7 +28,10 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if rule := rules.subject_rule(app.rules["deny"], "Agent", call.input):
         why = f"has been denied by permission rule 'Agent({kind})' from {rule.source_name}"
         return outcomes.refused(outcomes.error(f"Agent type '{kind}' {why}."))
-    child = ClaudeSubagentSession(agent, call, kind)
+    try:
+        child = ClaudeSubagentSession(agent, call, kind)
+    except Refusal as refusal:
+        return outcomes.error(str(refusal).removeprefix(worktree_folders.FAILED))
     steps: list[Step] = call.step.get("steps", [])
     if is_pretended(call.step):
         steps = [{"do": "say", "text": call.step["output"]}]
@@ -40,7 +44,7 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         return _launch(agent, child, call, steps)
     try:
         _announce(child, call, agent)
-        _start(child)
+        child.begin()
         turn = agent.session.delegate(child, steps, call.input["prompt"])
     except waiting.Interrupted:
         app.turn.delayed_notices += child.writer.task.stop()
@@ -72,7 +76,7 @@ def _play_in_background(tasks: board.TaskBoard, child: ClaudeSubagentSession, ca
     task = child.writer.task
     child.announce()
     with contextlib.suppress(waiting.Interrupted):
-        _start(child)
+        child.begin()
     turn = child.play(Prompt(call.input["prompt"], "task"))
     child.record({"event": "close"})
     if task.stopped_by:
@@ -89,6 +93,7 @@ def _play_in_background(tasks: board.TaskBoard, child: ClaudeSubagentSession, ca
 
 def _ended(child: ClaudeSubagentSession, call: Call, turn: Turn) -> tuple[ToolOutcome, board.Notices]:
     fields: Json = {}
+    kept = worktree_folders.remove_if_unchanged(child.agent) if child.has_worktree else {}
     if turn.failure:
         name, text = failures.wording(turn.failure, child.model)
         fields["failure"] = {"message": text, "details": f"error type {name}"}
@@ -97,14 +102,16 @@ def _ended(child: ClaudeSubagentSession, call: Call, turn: Turn) -> tuple[ToolOu
     elif not any(message.blocks or message.call for message in turn.messages):
         outcome = outcomes.error("No assistant messages found")
     else:
-        fields = {"report_message_uuids": [child.agent.store.leaf], "usage": child.writer.progress()}
-        outcome = _report(child, call, next(filter(None, map(frames.result_text, reversed(turn.messages))), ""))
+        fields = {"report_message_uuids": [child.writer.report_uuid], "usage": child.writer.progress()}
+        outcome = _report(child, call, next(filter(None, map(frames.result_text, reversed(turn.messages))), ""), kept)
         if not outcome.output:
             del fields["report_message_uuids"]
+        if limit := outcome.native["result"].get("turnLimit"):
+            fields |= {"turn_limit": limit, "summary": f"{limit['note']}\n\n{outcome.output}".strip()}
     patch = {"status": "failed", "error": outcome.output} if outcome.failed else {"status": "completed"}
     child.app.totals.subagents[patch["status"]] += 1
-    summary = outcome.output or call.input["description"]
-    return outcome, child.writer.final_notices(patch, status=patch["status"], summary=summary, **fields)
+    fields.setdefault("summary", outcome.output or call.input["description"])
+    return outcome, child.writer.final_notices(patch, status=patch["status"], **fields)
 
 
 def _announce(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> None:
@@ -122,11 +129,6 @@ def _announce(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> 
     child.agent.store.describe_agent(**_metadata(child, call, parent))
 
 
-def _start(child: ClaudeSubagentSession) -> None:
-    child.agent.run_hooks("SubagentStart", child.kind, {})
-    child.agent.add_own_hooks(child.agent.definition)
-
-
 def _metadata(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> Json:
     """The first content of a subagent's `.meta.json`."""
     main = parent.main.session
@@ -141,9 +143,10 @@ def _metadata(child: ClaudeSubagentSession, call: Call, parent: ClaudeAgent) -> 
     return found | ({"parentAgentId": parent.session.id} if parent.depth else {})
 
 
-def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcome:
+def _report(child: ClaudeSubagentSession, call: Call, report: str, kept: Json) -> ToolOutcome:
+    """`kept` says where its work tree is, if that stays."""
     calls, progress = child.writer.calls, child.writer.progress()
-    result = {
+    result: Json = {
         "status": "completed",
         "prompt": call.input["prompt"],
         "agentId": child.id,
@@ -158,6 +161,7 @@ def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcom
         "totalToolUseCount": progress["tool_uses"],
         "usage": frames.usage(child.turn.usage),
         "canContinueAgent": True,
+        **kept,
     }
     used, note = list(dict.fromkeys(made.name for made in calls if made.name in child.agent.tools())), ""
     if used:
@@ -165,12 +169,19 @@ def _report(child: ClaudeSubagentSession, call: Call, report: str) -> ToolOutcom
     if report and (new := [name for name in used if name not in child.writer.tools_used_before]):
         result["toolsUsedLine"] = f"<tools-used-before-summary>{', '.join(new)}</tools-used-before-summary>"
         note = f"  {result['toolsUsedLine']}\n  \n"
+    if child.turn.reason == "max_turns":
+        turns = len(child.turn.messages)
+        limit = f"NOTE: this agent stopped at its {turns}-turn limit before finishing."
+        result |= {"turnLimit": {"turns": turns, "note": limit}, "adviceNotes": [f"{limit}\n"], "harnessNoteCount": 1}
+        result["content"] = frames.text(f"{limit}\n") + result["content"]
+        note += f"  {limit}\n  \n"
+    where = "".join(f"{key}: {value}\n" for key, value in kept.items())
     if own := [made for made in calls if made.name != "Agent"]:
         result["toolStats"] = _statistics(own)
     counts = "subagent_tokens: {total_tokens}\ntool_uses: {tool_uses}\nduration_ms: {duration_ms}".format(**progress)
     body = ("report", "  " + report.replace("\n", "\n  ")) if report else ("empty", NO_REPORT)
     parts = [("note", note), ("wording", "[Subagent hand-back]\n"), body]
-    parts += [("other", "\n"), ("wording", f"agentId: {child.id}\n<usage>{counts}</usage>")]
+    parts += [("other", "\n"), ("wording", f"agentId: {child.id}\n{where}<usage>{counts}</usage>")]
     outcome = outcomes.in_parts(parts, result)
     outcome.native["content"], outcome.output = frames.text(outcome.output), report
     return outcome

@@ -13,7 +13,7 @@ from emulators.toolkit import shell
 
 
 def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
-    current = agent.app.workspace.worktree
+    current = None if agent.depth else agent.app.workspace.worktree
     if call.name == "EnterWorktree":
         return outcomes.invalid("Already in a worktree session.") if current and "path" not in call.input else None
     if not current:
@@ -62,7 +62,7 @@ def enter(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         ("other", f"Created worktree at {_place(made)}"),
         ("wording", ". The session is now working in the worktree."),
     ]
-    return outcomes.in_parts(parts, _paths(made) | {"message": "".join(text for _, text in parts)})
+    return outcomes.in_parts(parts, worktree_folders.paths(made) | {"message": "".join(text for _, text in parts)})
 
 
 def leave(agent: ClaudeAgent, call: Call) -> ToolOutcome:
@@ -70,7 +70,7 @@ def leave(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         return refusal
     made = agent.app.workspace.worktree or {}
     path, cwd = made["worktreePath"], made["originalCwd"]
-    result = _paths(made) | {"action": call.input["action"], "originalCwd": cwd, "restoredCwd": cwd}
+    result = worktree_folders.paths(made) | {"action": call.input["action"], "originalCwd": cwd, "restoredCwd": cwd}
     agent.main.store.move(store.project(agent.app.writable_home(), cwd), cwd)  # before a WorktreeRemove hook runs
     if call.input["action"] == "keep":
         worktree_folders.unlock(made)
@@ -96,10 +96,6 @@ def _move(agent: ClaudeAgent, folder: str, state: Json | None) -> None:
     agent.main.store.move(store.project(agent.app.writable_home(), folder), folder)
     agent.main.store.add_metadata("relocated", relocatedCwd=folder)
     agent.main.store.add_metadata("worktree-state", worktreeSession=state)
-
-
-def _paths(made: Json) -> Json:
-    return {key: made[key] for key in ("worktreePath", "worktreeBranch") if key in made}
 
 
 def _place(made: Json) -> str:

@@ -33,6 +33,7 @@
     - '(?<=^Output token limit hit\.).*'
     - '(?s)(?<=output token maximum\.).*'
     - '(?<=sent that got the error\.).*'
+    - '(?<=-turn limit before finishing\.).*'
     - '(?<=stopped by a safety classifier).*'
     - '(?s)(?<=/legal/aup\)\.).*'
     - '(?<=Entered plan mode\.).*(\n\nRemember.*)?'
@@ -77,7 +78,7 @@
   with: ''
 
 - why: The lengths of vendor prose, and of a duration.
-  only: [subagents/*, worktrees/tools, steps/context, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
+  only: [subagents/*, steps/definitions, worktrees/tools, steps/context, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
   number: [parts.length, toolResultParts.length]
 
 - why: Durations and clock times, under other names.
@@ -260,3 +261,7 @@
     - '(?<=this work permanently\.)[^<]*'
     - '(?<=/copy”\.) Refusing[^<]*'
   with: ''
+
+- why: The real CLI does not always list a skill that comes on offer later in the same place.
+  only: [steps/definitions]
+  sorted: commands

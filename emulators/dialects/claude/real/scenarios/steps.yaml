@@ -126,3 +126,39 @@ context:
         - *result
     - claude -p resumed --continue
     - claude -p resumed --continue
+
+definitions:
+  files:
+    a.py: "a\n"
+    .claude/skills/my-args/SKILL.md: |-
+      ---
+      description: Takes two.
+      arguments: [first, second]
+      ---
+      $first|$second|$0|$1|$5|$ARGUMENTS[1]|$ARGUMENTS[7]|\$1|${CLAUDE_SESSION_ID}|${CLAUDE_PROJECT_DIR}|$firstly
+    .claude/skills/my-python/SKILL.md: "---\ndescription: For Python.\npaths: '*.py'\neffort: low\n---\nPython.\n"
+    .claude/skills/my-fork/SKILL.md: "---\ndescription: Apart.\ncontext: fork\nagent: Explore\n---\nLook at $ARGUMENTS\n"
+    .claude/agents/brief.md: "---\nname: brief\ndescription: Brief.\nmaxTurns: 1\neffort: high\n---\nBe brief.\n"
+    .claude/agents/apart.md: "---\nname: apart\ndescription: Apart.\nisolation: worktree\n---\nWork apart.\n"
+    hooks.json: {hooks: {SubagentStart: *logged, SubagentStop: *logged, Stop: *logged}}
+  script:
+    turns:
+      - when: {prompt: my-fork}
+        steps: [{shell: echo hi}, {say: Seen.}]
+        usage: {input: 100, output: 10}
+      - steps:
+          - tool: {name: Skill, input: {skill: my-args, args: '"a b" c'}}
+          - {skill: my-python, expect: failed}
+          - read: a.py
+          - skill: my-python
+          - shell: printenv CLAUDE_EFFORT
+          - skill: my-fork
+          - subagent: {name: one, type: brief, task: One., steps: [{say: Begun.}, {shell: printenv CLAUDE_EFFORT}, {say: Never.}]}
+          - subagent: {name: two, type: apart, task: Two., steps: [{shell: pwd}, {say: Unchanged.}]}
+          - subagent: {name: three, type: apart, task: Three., steps: [{write: {path: b.txt, content: b}}, {say: Changed.}]}
+          - shell: cat .claude/worktrees/*/b.txt; rm -r .claude/worktrees
+          - say: Done.
+        usage: {input: 100, output: 10}
+  run:
+    - claude -p go --output-format stream-json --verbose --allowedTools Bash Write Skill
+    - claude -p '/my-fork a.py' --output-format stream-json --verbose --settings hooks.json
