@@ -33,6 +33,8 @@ class McpClient(McpPeer):
     #: The lists that it keeps, and fetches again when the server says that they have changed.
     keeps: tuple[str, ...] = ("tools",)
     follows_changes = True
+    #: Whether it asks a server that has not declared any.
+    always_asks_for_tools = True
     #: The versions that a server may choose; None for any.
     versions: tuple[str, ...] | None = None
     #: Whether it starts a server again that has ended, at the next request.
@@ -121,16 +123,20 @@ class McpClient(McpPeer):
             if not (late and error.code and self.discover(wait, self.connect_seconds)):
                 raise
 
+    def subscribe(self, kinds: list[str], wait: Wait) -> None:
+        """A stateless server tells of changes only if it is asked to."""
+        self._listening = False
+        waiting.spawn(self._listen, {f"{kind}ListChanged": True for kind in kinds})
+        wait(lambda: self._listening, LISTEN_SECONDS)
+
     def _describe(self, result: Json, info: object) -> None:
         self.info = info if isinstance(info, dict) else {}
         self.capabilities, self.instructions = typed(result, "capabilities", {}), typed(result, "instructions", "")
 
     def _fetch_all(self, wait: Wait) -> None:
         changing = [kind for kind in self.keeps if typed(self.capabilities, kind, {}).get("listChanged")]
-        if self._meta and self.follows_changes and changing:  # a stateless server tells only those who listen
-            self._listening = False
-            waiting.spawn(self._listen, {f"{kind}ListChanged": True for kind in changing})
-            wait(lambda: self._listening, LISTEN_SECONDS)
+        if self._meta and self.follows_changes and changing:
+            self.subscribe(changing, wait)
         for kind in self.keeps:
             try:
                 self._fetch(kind, wait)
@@ -165,7 +171,7 @@ class McpClient(McpPeer):
         return found
 
     def offers(self, capability: str) -> bool:
-        return capability in self.capabilities
+        return capability in self.capabilities or (capability == "tools" and self.always_asks_for_tools)
 
     def read_resource(self, uri: str, wait: Wait, timeout: float | None = None) -> Json:
         """The result has `contents`."""

@@ -196,7 +196,8 @@ class ClaudeMcpPool(McpPool):
             content = [{"type": "text", "text": late if isinstance(error, mcp.McpTimeout) else str(error)}]
             source = "downstream_unreachable" if error.code is None else "downstream_error"
             return {"content": content, "isError": True, "source": source}
-        if mcp.is_long_or_binary(result, MAX_RESULT_CHARACTERS):
+        has_image = any(block.get("type") == "image" for block in result["content"])
+        if has_image or mcp.is_long_or_binary(result, MAX_RESULT_CHARACTERS):
             self._process.unemulated("saving of a long or binary MCP result to a file", f"the tool {name}")
         return result
 

@@ -46,6 +46,7 @@ class McpHost(Protocol):
 
 class ClaudeMcpClient(mcp.McpClient):
     keeps = ("tools", "prompts", "resources")
+    always_asks_for_tools = False
     versions = mcp.VERSIONS
     progress_resets_timeout, restarts = False, True
     timeout_reason, interrupt_reason = "SdkError: Request timed out", "AbortError: remote-cancel"
@@ -63,6 +64,10 @@ class ClaudeMcpClient(mcp.McpClient):
 
     def reconnect(self, wait: Wait, fetch: bool = True) -> None:
         super().reconnect(wait, fetch=not self.transport.ended)
+
+    def subscribe(self, kinds: list[str], wait: Wait) -> None:
+        super().subscribe(kinds, wait)
+        self.request("server/discover", None, wait, self.connect_seconds)
 
     def answer(self, method: str, params: Json) -> Json:
         if method == "roots/list":

@@ -25,9 +25,6 @@ class CodexMcpClient(mcp.McpClient):
         self.thread = thread
         self.session: AgentSession | None = None
 
-    def offers(self, capability: str) -> bool:
-        return capability == "tools" or super().offers(capability)
-
     def greet(self, wait: Wait) -> None:
         if isinstance(self.transport, mcp.StdioTransport):
             self.probe(wait, DISCOVERY_SECONDS)

@@ -14,6 +14,7 @@ CONNECT_MS = 30_000
 
 
 class OpencodeMcpClient(mcp.McpClient):
+    always_asks_for_tools = False
     versions = mcp.VERSIONS
     timeout_reason = "McpError: MCP error -32001: Request timed out"
     interrupt_reason = "AbortError: The operation was aborted."

@@ -14,20 +14,12 @@ from emulators.protocols import mcp
 from emulators.runtime import waiting
 
 
-class FlowMcpClient(mcp.McpClient):
-    follows_changes = False
-
-    def offers(self, capability: str) -> bool:
-        """The extension asks for tools whatever the server declares."""
-        return capability == "tools"
-
-
 class FlowTools:
     def __init__(self, cwd: str) -> None:
         """Connects to the MCP server that the extension would relay."""
         try:
             transport = mcp.StdioTransport(jsontext.loads(os.environ["HMZ_PI_TOOLS"]), cwd)
-            self._client = FlowMcpClient("humanize", transport).connect(CLIENT, PROTOCOL, waiting.wait)
+            self._client = mcp.McpClient("humanize", transport).connect(CLIENT, PROTOCOL, waiting.wait)
         except (mcp.McpError, ValueError) as error:
             raise Refusal(f"humanize: the flow's tools could not be reached: {error}") from None
 

@@ -14,6 +14,7 @@ TIMEOUT_SECONDS = 60
 
 
 class PiMcpClient(mcp.McpClient):
+    always_asks_for_tools = False
     versions, restarts = mcp.VERSIONS, True
     closed_text = "MCP connection closed"
     version_text = "MCP server selected unsupported protocol version {}"

@@ -117,11 +117,11 @@ def test_an_ordinary_project_has_no_notice(agentemu, claude):
 
 
 def test_what_is_dropped_gets_a_notice_that_says_where(agentemu, claude):
-    settings = {"sandbox": {"enabled": True}, "novelty": 1, "env": {"MCP_TIMEOUT": 1}, "agent": "own"}
+    settings = {"sandbox": {"enabled": True}, "novelty": 1, "env": {"MAX_MCP_OUTPUT_TOKENS": 1}, "agent": "own"}
     write(claude.folder / ".claude/settings.json", settings)
     write(claude.folder / ".claude/agents/own.md", "---\nname: own\ndescription: Own.\nmemory: user\n---\n")
     write(claude.folder / ".claude/workflows/ship.js", "")
-    write(claude.folder / ".mcp.json", {"mcpServers": {"local": {"command": "true", "timeout": 1000}}})
+    write(claude.folder / ".mcp.json", {"mcpServers": {"local": {"command": "true", "headersHelper": "true"}}})
     requests = [{"subtype": "initialize", "toolAliases": {"Bash": "Read"}}, {"subtype": "get_status"}]
     lines = [{"type": "control_request", "request_id": "a", "request": request} for request in requests]
     claude.feed(lines, "--brief", "--settings", {"permissions": {"novelty": True}})
@@ -131,11 +131,11 @@ def test_what_is_dropped_gets_a_notice_that_says_where(agentemu, claude):
         ("setting sandbox.enabled=true", "settings.json"),
         ("setting novelty", "settings.json"),
         ("setting permissions.novelty", "--settings"),
-        ("environment variable MCP_TIMEOUT", "settings.json"),
+        ("environment variable MAX_MCP_OUTPUT_TOKENS", "settings.json"),
         ("environment variable CLAUDE_CODE_NOVELTY", "the environment"),
         ("agent field memory", "own.md"),
         ("file .claude/workflows", "workflows"),
-        ("MCP server field timeout", ".mcp.json"),
+        ("MCP server field headersHelper", ".mcp.json"),
         ("initialize field toolAliases", "initialize"),
         ("control request get_status", "get_status"),
     }

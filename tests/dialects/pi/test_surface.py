@@ -125,7 +125,7 @@ def test_files_flags_and_commands_get_a_notice(agentemu):
     settings = {"futureKey": 1, "packages": ["npm:guard"], "defaultTools": ["+codemode"], "skills": ["!+(a|b)"]}
     write_in_home("settings.json", settings)
     write_in_home("models.json", {"providers": {"anthropic": {"modelOverrides": {}}}})
-    write_in_home("mcp.json", {"mcpServers": {"one": {"command": "true", "exposure": "direct", "timeout": 1}}})
+    write_in_home("mcp.json", {"mcpServers": {"one": {"command": "true", "exposure": "direct", "oauth": {}}}})
     write_in_home("commands/old.md", "Old.")
     with Rpc(env=os.environ | {"PI_TIMING": "1"}) as client:
         client.turn("/mcp")
@@ -137,7 +137,7 @@ def test_files_flags_and_commands_get_a_notice(agentemu):
         "package npm:guard, which is not installed",
         "pattern !+(a|b)",
         "models.json key modelOverrides",
-        "MCP server key timeout",
+        "MCP server key oauth",
         "tool codemode",
         "slash command /mcp",
         "RPC command export_html",

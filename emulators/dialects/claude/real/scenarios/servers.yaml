@@ -127,7 +127,6 @@ elicitation:
 stateless:
   steps:
     - tool: {server: s, name: ask, input: {method: elicitation/create, params: *form}}
-    - tool: {server: s, name: give, input: {content: [{type: image, mimeType: image/png, data: iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==}]}}
     - say: Done.
   files:
     .mcp.json:
