@@ -80,6 +80,8 @@ _SANDBOX = {
     "--include-managed-config": "",
 }
 _CHECK = {**_COMMON, "--rules -r": "<PATH>", "--pretty": "", "--resolve-host-executables": ""}
+_PLUGIN = {**_COMMON, "--marketplace -m": "<MARKETPLACE>", "--json": ""}
+_MARKETPLACE = {**_COMMON, "--ref": "<REF>", "--sparse": "<PATH>", "--json": ""}
 #: For a command whose arguments are another command: its own flags end at the first word.
 ALL_WORDS = 1 << 20
 CHOICES = {
@@ -124,6 +126,11 @@ COMMANDS = {
     "codex logout": CodexCommand("", _COMMON),
     "codex debug": CodexCommand("<COMMAND>", _COMMON, 0, "models app-server prompt-input"),
     "codex debug models": CodexCommand("", _COMMON | {"--bundled": ""}),
+    "codex plugin": CodexCommand("<COMMAND>", _COMMON, 0, "add list marketplace remove"),
+    "codex plugin add": CodexCommand("<PLUGIN[@MARKETPLACE]>", _PLUGIN, 1),
+    "codex plugin remove": CodexCommand("<PLUGIN[@MARKETPLACE]>", _PLUGIN, 1),
+    "codex plugin marketplace": CodexCommand("<COMMAND>", _COMMON, 0, "add list upgrade remove"),
+    "codex plugin marketplace add": CodexCommand("<SOURCE>", _MARKETPLACE, 1),
     "codex features": CodexCommand("<COMMAND>", _COMMON, 0, "list enable disable"),
     "codex features list": CodexCommand("", _COMMON),
 }

@@ -8,6 +8,7 @@ import re
 from emulators import files, jsontext
 from emulators.dialects.codex import frames, settings
 from emulators.dialects.codex.layers import CodexConfig, ConfigLayer
+from emulators.dialects.codex.plugins import CodexPlugin
 from emulators.dialects.codex.settings_schema import EVENTS, HOOKS
 from emulators.dialects.codex.surface_hooks import HOOK_EVENTS, HOOK_HANDLER
 from emulators.dialects.codex.validation import first_error, struct
@@ -21,6 +22,7 @@ CANNOT_BLOCK = ("PreModelRequest", "PostModelRequest", "SessionEnd")
 #: The events whose hooks get one second, and at most three.
 BRIEF = ("SessionEnd", "Interrupt")
 DEFAULT_CONTEXT_LIMIT = 2500
+PLUGIN_TRUST = "the hash of a plugin's files, on which the trust of its hooks depends"
 #: What Python's patterns have and Rust's lack; and what the two may read differently.
 NOT_IN_RUST = re.compile(r"\(\?(<?[=!]|[>#(]|P=)|\\[1-9Z]")
 DIFFERENT_IN_RUST = re.compile(r"\\[pPz<>]|\[\[|\(\?<\w|\{(?!\d)|[*+?][*+]|&&|--|~~")
@@ -37,6 +39,18 @@ class CodexHook:
         self.background = bool(handler.get("async")) and event != "SessionEnd"
         self.order = 0
         self.state: Json = {}
+        self.plugin: CodexPlugin | None = None
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return self.plugin.variables if self.plugin else {}
+
+    @property
+    def command(self) -> str:
+        command: str = self.handler["command"]
+        for name, value in self.variables.items():
+            command = command.replace(f"${{{name}}}", value)
+        return command
 
     @property
     def hash(self) -> str:
@@ -58,7 +72,7 @@ class CodexHook:
         """As `hooks/list` shows it."""
         handler = self.handler
         if handler["type"] == "command":
-            own = {"handlerType": "command", "command": handler["command"], "async": self.background}
+            own = {"handlerType": "command", "command": self.command, "async": self.background}
         else:
             own = {"handlerType": "mcpTool", "server": handler["server"], "tool": handler["tool"]}
         return {
@@ -71,7 +85,7 @@ class CodexHook:
             "additionalContextLimit": handler.get("additionalContextLimit"),
             "sourcePath": self.path,
             "source": self.source,
-            "pluginId": None,
+            "pluginId": self.plugin and self.plugin.id,
             "environmentId": None,
             "displayOrder": self.order,
             "enabled": self.enabled,
@@ -91,6 +105,8 @@ class HookDiscovery:
         self._folders: set[str] = set()
         for layer in config.layers if settings.feature(config, "hooks") else ():
             self._read_layer(layer)
+        for plugin in config.plugins if settings.feature(config, "hooks") else ():
+            self._read_plugin(plugin)
         own = [layer.values.get("hooks", {}) for layer in config.layers if layer.source != "project"]
         for order, hook in enumerate(self.hooks):
             hook.order = order
@@ -103,6 +119,8 @@ class HookDiscovery:
         for hook in self.hooks:
             if hook.enabled and "trusted_content_hash" in hook.state and not bypass:
                 self._process.unemulated("setting hooks.state.*.trusted_content_hash", hook.key)
+            elif hook.enabled and hook.plugin and "trusted_hash" in hook.state and not bypass:
+                self._process.unemulated(PLUGIN_TRUST, hook.key)
             if hook.enabled and (bypass or hook.trust == "trusted"):
                 self._process.check_surface(HOOK_EVENTS, [hook.event], hook.path)
                 self._process.check_surface(HOOK_HANDLER, {"type": hook.handler["type"]}, hook.path)
@@ -125,10 +143,19 @@ class HookDiscovery:
                 for index, group in enumerate(table.get(event) or ()):
                     self._read_group(event, group, path, layer.source, index)
 
-    def _read_json(self, path: str) -> Json:
+    def _read_plugin(self, plugin: CodexPlugin) -> None:
+        for name, path, inline in plugin.hook_sources():
+            first, table = len(self.hooks), self._read_json(path, inline)
+            for event in EVENTS:
+                for index, group in enumerate(table.get(event) or ()):
+                    self._read_group(event, group, path, "plugin", index)
+            for hook in self.hooks[first:]:
+                hook.plugin, hook.key = plugin, f"{plugin.id}:{name}{hook.key.removeprefix(path)}"
+
+    def _read_json(self, path: str, inline: Json | None = None) -> Json:
         """One invalid value, or a byte order mark, switches off every hook of the file."""
         try:
-            whole = jsontext.loads(files.read(path).decode())
+            whole = jsontext.loads(files.read(path).decode()) if inline is None else inline
         except (OSError, ValueError) as error:
             problem: str | None = str(error)
         else:

@@ -140,7 +140,7 @@ def _shell() -> str:
 
 
 def _run(hook: CodexHook, payload: Json, wait: Wait) -> hooks.HookRun:
-    return hooks.run(hook.handler, payload, payload["cwd"], wait, argv=[_shell(), "-c", hook.handler["command"]])
+    return hooks.run(hook.handler, payload, payload["cwd"], wait, hook.variables, [_shell(), "-c", hook.command])
 
 
 def _run_together(matching: list[CodexHook], payload: Json, wait: Wait) -> dict[CodexHook, hooks.HookRun]:

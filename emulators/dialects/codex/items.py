@@ -96,7 +96,7 @@ def _mcp_call(item: Json) -> Json:
         "arguments": item["arguments"],
         "appContext": None,
         "mcpAppUi": None,
-        "pluginId": None,
+        "pluginId": item.get("pluginId"),
         "readOnlyHint": item.get("readOnlyHint"),
         "result": result and {key: result.get(key) for key in ("content", "structuredContent", "_meta")},
         "error": item.get("error"),

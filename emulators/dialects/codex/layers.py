@@ -2,8 +2,11 @@
 
 import os
 
-from emulators.hints import Any, Json
+from emulators.hints import TYPE_CHECKING, Any, Json
 from emulators.toolkit.config import ancestors, git_root, read_text
+
+if TYPE_CHECKING:
+    from emulators.dialects.codex.plugins import CodexPlugin
 
 #: Where codex says that the overrides of the command line and of a request are.
 FLAGS_PATH = "/<session-flags>/config.toml"
@@ -37,11 +40,16 @@ class CodexConfig(dict[str, Any]):
         self.skill_roots: list[str] = []
         #: Whether it may define agent roles.
         self.has_roles = False
+        self.plugins: list[CodexPlugin] = []
 
     @property
     def has_hooks(self) -> bool:
         folders = (os.path.dirname(layer.hooks_path) for layer in self.layers if layer.source != "sessionFlags")
-        return "hooks" in self or any(os.path.exists(os.path.join(folder, "hooks.json")) for folder in folders)
+        return (
+            bool(self.plugins)
+            or "hooks" in self
+            or any(os.path.exists(os.path.join(folder, "hooks.json")) for folder in folders)
+        )
 
     def instruction_paths(self, home: str, cwd: str) -> tuple[list[str], list[str]]:
         """The user's instruction files, best first, and the best one of each folder from the project's root down."""

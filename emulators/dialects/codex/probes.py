@@ -1,4 +1,4 @@
-"""The commands that take no prompt: login, features, models and the sandbox."""
+"""The commands that take no prompt: login, features, models, plugins and the sandbox."""
 
 import os
 
@@ -41,6 +41,10 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
             from emulators.dialects.codex.permissions import rule_loading
 
             rule_loading.check(process, arguments)
+        case "plugin add" | "plugin remove" | "plugin marketplace add":
+            from emulators.dialects.codex.plugin_commands import PluginCommand
+
+            PluginCommand(process, arguments).run(command)
         case _:  # it needs a subcommand
             raise Refusal(flags.help_text(command).rstrip(), 2)
     return 0

@@ -43,7 +43,7 @@ class CodexSession(AgentSession):
         self.hooks: CodexHooks | None = None
         self.hook_warnings: list[str] = []
         self.mcp: CodexMcpPool | None = None
-        self._tools: CodexToolContext | None = None
+        self.tool_state: CodexToolContext | None = None
         self._block_id = ""
         self._answer: Json | None = None
         self._retries = 0
@@ -200,15 +200,15 @@ class CodexSession(AgentSession):
     def start_tool(self, step: Step) -> ToolRun:
         from emulators.dialects.codex.tools.state import CodexToolContext
 
-        self._tools = self._tools or CodexToolContext(self)
-        return self._tools.start_tool(step)
+        self.tool_state = self.tool_state or CodexToolContext(self)
+        return self.tool_state.start_tool(step)
 
     def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
-        return self._tools.batches(tools) if self._tools else []
+        return self.tool_state.batches(tools) if self.tool_state else []
 
     def stop_background_work(self) -> None:
-        if self._tools:
-            self._tools.stop_background_work()
+        if self.tool_state:
+            self.tool_state.stop_background_work()
 
     def on_close(self, message: Message) -> None:
         if not message.text:
@@ -225,8 +225,8 @@ class CodexSession(AgentSession):
             self.goal.add_tokens(message.usage.total - message.usage.cache_read)
         if self.hooks:
             self.hooks.show_messages()
-        if self._tools and message.call:
-            self._tools.wait_for_subagents()
+        if self.tool_state and message.call:
+            self.tool_state.wait_for_subagents()
         if message.call or not self.active:
             self.rollout.flush()
 
@@ -264,8 +264,8 @@ class CodexSession(AgentSession):
 
     def on_interrupt(self, message: Message | None, output: str) -> None:
         if message and message.requested and not message.outcome and (message.call or not message.closed):
-            if self._tools:
-                self._tools.store_outputs(aborted=True)
+            if self.tool_state:
+                self.tool_state.store_outputs(aborted=True)
             self.tokens.report(frames.tokens(message.usage) if message.call else None)
         if self.hooks:
             self.hooks.on_interrupt()
@@ -277,8 +277,8 @@ class CodexSession(AgentSession):
         if status == "completed" and self._answer:
             shown |= {"items": [self._answer], "itemsView": "summary"}
         self.steering.clear()
-        if self._tools:
-            self._tools.end_turn()
+        if self.tool_state:
+            self.tool_state.end_turn()
         if status == "completed":
             self.goal.end_turn("active")
         self.rollout.add("event_msg", records.task_ended(shown, any(one.blocks or one.tool for one in turn.messages)))

@@ -69,6 +69,10 @@ class CodexSettings:
         config.skill_roots = self.skill_roots
         folders = (self.home, *config.project_folders)
         config.has_roles = "agents" in config or any(os.path.isdir(f"{folder}/agents") for folder in folders)
+        if "plugins" in config and feature(config, "plugins"):
+            from emulators.dialects.codex import plugins
+
+            config.plugins = plugins.enabled(self._process, config, [os.path.dirname(self.saved), self.home])
         self._record_gaps(config)
         return config
 

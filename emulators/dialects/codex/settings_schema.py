@@ -119,6 +119,8 @@ _FIELDS = {
     "tools?": struct("ToolsToml", {f"{name}?": {"enabled?": bool} for name in _OPTIONAL_TOOLS}),
     "skills?": struct("SkillsConfig", {"config?": [{"enabled": bool}], "bundled?": {"enabled?": bool}}),
     "profiles?": dict,
+    "plugins?": {"*": struct("PluginConfig", {"enabled?": bool, "mcp_servers?": {"*": dict}})},
+    "marketplaces?": {"*": struct("MarketplaceConfig", {"source_type?": ("git", "local"), "source?": str})},
     "projects?": {"*": struct("ProjectConfig", {"trust_level?": ("trusted", "untrusted")})},
     "shell_environment_policy?": struct("ShellEnvironmentPolicyTomlRaw", _ENVIRONMENT),
     "allow_login_shell?": bool,

@@ -3,6 +3,7 @@
 import os
 
 from emulators.dialects.codex.layers import CodexConfig
+from emulators.dialects.codex.plugins import CodexPlugin
 from emulators.engine.process import Process
 from emulators.hints import Iterator, Json
 from emulators.toolkit import markdown
@@ -18,11 +19,12 @@ def find(config: CodexConfig, cwd: str, home: str) -> Json:
     folders = dict.fromkeys(local, "repo") | dict.fromkeys([home, os.path.expanduser("~/.agents")], "user")
     roots = {os.path.join(at, "skills"): scope for at, scope in folders.items()}
     skills, errors = [], []
-    for folder, scope in (roots | dict.fromkeys(config.skill_roots, "user")).items():
+    owners = {folder: plugin for plugin in config.plugins for folder in plugin.skill_folders}
+    for folder, scope in (roots | dict.fromkeys([*config.skill_roots, *owners], "user")).items():
         for path in _skill_files(folder, MAX_DEPTH):
             fields, _ = markdown.read(path)
             if isinstance(fields.get("description"), str):
-                skills.append(_skill(config, path, scope, fields))
+                skills.append(_skill(config, path, scope, fields, owners.get(folder)))
             else:
                 why = "missing field `description`" if fields else "missing YAML frontmatter delimited by ---"
                 errors.append({"path": path, "message": why})
@@ -60,8 +62,9 @@ def _skill_files(folder: str, depth: int) -> Iterator[str]:
             yield from _skill_files(os.path.join(folder, name), depth - 1)
 
 
-def _skill(config: CodexConfig, path: str, scope: str, fields: Json) -> Json:
+def _skill(config: CodexConfig, path: str, scope: str, fields: Json, plugin: CodexPlugin | None) -> Json:
     name, metadata = str(fields.get("name") or os.path.basename(os.path.dirname(path))), fields.get("metadata")
+    name = f"{plugin.name}:{name}" if plugin else name
     short = metadata.get("short-description") if isinstance(metadata, dict) else None
     configured = config.get("skills", {}).get("config", ())
     rules = [rule for rule in configured if name == rule.get("name") or path == rule.get("path")]
@@ -72,5 +75,5 @@ def _skill(config: CodexConfig, path: str, scope: str, fields: Json) -> Json:
         "path": path,
         "scope": scope,
         "enabled": rules[-1]["enabled"] if rules else True,
-        "pluginId": None,
+        "pluginId": plugin and plugin.id,
     }

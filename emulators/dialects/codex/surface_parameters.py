@@ -99,6 +99,9 @@ BY_REQUEST = {
     """,
     "review/start": "threadId target delivery",
     "fuzzyFileSearch": "query roots ~cancellationToken",
+    "thread/backgroundTerminals/list": "threadId cursor limit",
+    "thread/backgroundTerminals/terminate": "threadId processId",
+    "thread/backgroundTerminals/clean": "threadId",
     "fs/readFile": "path",
     "fs/writeFile": "path dataBase64",
     "fs/createDirectory": "path recursive",
@@ -116,6 +119,7 @@ EXPERIMENTAL = {
     "collaborationMode/list": "*",
     "command/exec": "permissionProfile",
     "thread/settings/update": "*",
+    **{f"thread/backgroundTerminals/{name}": "*" for name in ("list", "terminate", "clean")},
     "thread/start": f"""
         {_EXPERIMENTAL_OPENING} allowProviderModelFallback daybreakEnabled daybreakProgramPropagationEnrolled
         dynamicTools environments experimentalRawEvents historyMode mockExperimentalField multiAgentMode projectId

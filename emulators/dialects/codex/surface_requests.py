@@ -8,8 +8,7 @@ EXPERIMENTAL_REQUESTS = """
     userVerification/cancel thread/sample thread/sample/cancel thread/increment_elicitation thread/decrement_elicitation
     thread/prediction/request thread/queue/add thread/queue/list thread/queue/update thread/queue/delete
     thread/queue/reorder thread/queue/start thread/environment/attach thread/memoryMode/set thread/memory/read
-    memory/status memory/reset rollout/compress thread/backgroundTerminals/clean thread/backgroundTerminals/list
-    thread/backgroundTerminals/terminate project/list project/read project/create project/import project/update
+    memory/status memory/reset rollout/compress project/list project/read project/create project/import project/update
     project/move project/delete thread/search thread/search/stream thread/search/cancel thread/search/stream/cancel
     thread/searchOccurrences thread/readState/update thread/metadata/list thread/items/read thread/guardianReview
     thread/prepareApprovedPlan plugin/search fs/createUniqueDirectory turn/settings/update thread/realtime/start
@@ -41,6 +40,7 @@ REQUESTS = SurfaceSection(
         mcpServerStatus/list mcpServer/resource/read mcpServer/tool/call account/login/cancel command/exec
         command/exec/write command/exec/terminate command/exec/resize config/value/write config/batchWrite
         fuzzyFileSearch
+        thread/backgroundTerminals/list thread/backgroundTerminals/terminate thread/backgroundTerminals/clean
     """,
     not_emulated=EXPERIMENTAL_REQUESTS
     + """

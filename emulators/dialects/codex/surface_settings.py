@@ -31,6 +31,7 @@ SETTINGS = SurfaceSection(
         allow_login_shell features hooks notify profile projects.*.trust_level project_root_markers
         project_doc_fallback_filenames project_doc_max_bytes hide_agent_reasoning suppress_unstable_features_warning
         agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled
+        marketplaces plugins.*.enabled plugins.*.mcp_servers
         review_model skills.config skills.bundled skills.include_instructions model_auto_compact_token_limit
     """
     + _under("agents", "max_threads max_concurrent_threads_per_session default_subagent_model")
@@ -55,33 +56,33 @@ SETTINGS = SurfaceSection(
         model_verbosity notice openai_base_url oss_provider otel personality plan_mode_reasoning_effort profiles
         realtime responses responses_api_metadata show_raw_agent_reasoning sqlite_home
         tool_suggest tools.web_search web_search windows agents.job_max_runtime_seconds agents.interrupt_message
-        tui plugins.*.enabled=false skills.max_context_tokens
+        tui skills.max_context_tokens
     """
     + _under("model_providers.*", _PROVIDER)
     + _under("mcp_servers.*", "name tool_input_schema_max_bytes"),
     not_emulated="""
         allow_symlinked_codex_home approvals_reviewer code_mode daybreak experimental_compact_prompt_file
         experimental_thread_store experimental_thread_store_endpoint experimental_use_unified_exec_tool
-        forced_login_method goals marketplaces mcp_enterprise_managed_auth mcp_optional_startup_grace_ms
+        forced_login_method goals mcp_enterprise_managed_auth mcp_optional_startup_grace_ms
         model_auto_compact_token_limit_scope model_catalog_json model_instructions_file
         model_post_turn_compact_threshold_percent orchestrator rollout_trace
         thread_unload_delay_secs tool_output_token_limit
     """
-    + _under("plugins.*", "enabled apps auto_provision mcp_servers release_id remote_plugin_id")
+    + _under("plugins.*", "apps auto_provision release_id remote_plugin_id")
     + _under("mcp_servers.*", _SERVER_GAPS),
 )
 #: These get their notice once they would act: when a call needs approval or a limit is reached.
 CHECKED_ON_USE = ("approvals_reviewer", "tool_output_token_limit")
 
 _EMULATED_FEATURES = """
-    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock shell_snapshot view_image
+    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock shell_snapshot view_image plugins
 """
 _INERT_FEATURES = """
     analytics_plan_history api_key_cyber_access_programs api_key_model_discovery apps bedrock_setup_wizard
     browser_annotation_api browser_use browser_use_external browser_use_full_cdp_access cli_daybreak computer_use
     concurrent_reasoning_summaries daemon_auto_start daemon_updates enable_request_compression gateway_setup_wizard
     gcp_setup_wizard image_generation in_app_browser in_app_chat in_app_dictation in_app_local_automation
-    in_app_updates in_app_voice mentions_v2 pets pets_creation plugin_sharing plugins prevent_idle_sleep
+    in_app_updates in_app_voice mentions_v2 pets pets_creation plugin_sharing prevent_idle_sleep
     recommended_plugins remote_plugin respect_system_proxy secret_auth_storage system_proxy_fallback
     tool_suggest tui_dots tui_extensions_statusline tui_multi_backend tui_workspace unified_exec
     web_search_cached web_search_indexed_default web_search_request workspace_dependencies

@@ -14,7 +14,7 @@ FLAGS = SurfaceSection(
         --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --thread-source --trust --ephemeral
         --skip-git-repo-check --ignore-user-config --ignore-rules --output-schema --json --output-last-message --last
         --all --listen --stdio --permission-profile --with-api-key --bundled --rules --pretty
-        --resolve-host-executables --color=never --color=auto
+        --resolve-host-executables --marketplace --color=never --color=auto
     """,
     inert="""
         --no-alt-screen --no-daemon --search --remote-auth-token-env --cyber-access-program --analytics-default-enabled
@@ -24,7 +24,7 @@ FLAGS = SurfaceSection(
     not_emulated=f"""
         {REFUSED_FLAGS} --color --ask-for-approval --oss --local-provider --startup-sign-out --startup-oauth
         --startup-client-info --cloud-skills-snapshot --code-mode-host --transparent-tcp --sandbox-state-readable-root
-        --sandbox-state-disable-network --include-managed-config
+        --ref --sparse --sandbox-state-disable-network --include-managed-config
     """,
 )
 #: The script's `logged_in` stands for every credential. codex reads no variable that is not listed.
@@ -44,7 +44,7 @@ VARIABLES = SurfaceSection(
 #: A name that is not absolute is in codex's home, or in a trusted `.codex`.
 FILES = SurfaceSection(
     "file",
-    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md skills agents",
+    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md skills agents plugins",
     inert="prompts auth.json history.jsonl",
     not_emulated="""
         .env environments.toml /etc/codex/config.toml /etc/codex/requirements.toml

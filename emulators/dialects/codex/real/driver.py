@@ -13,7 +13,7 @@ from typing import Any
 from emulators import files
 from emulators.dialects.codex import calls, context, goals, models
 from emulators.dialects.codex.real.observer import UNKNOWN_WORDS, CodexObserver
-from emulators.dialects.codex.real.waits import MESSAGE_FROM, SubagentWaits
+from emulators.dialects.codex.real.waits import SubagentWaits, read_message
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last, main_checkout
@@ -159,6 +159,8 @@ class CodexDriver(Driver):
         value = json_object(output if found else head)
         if status := re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)", head, re.M):
             return ToolOutcome(output, failed=status[1] != "0")
+        if call.name == "wait_agent" and "timed_out" in value:
+            return self._waits.outcome(call, value, request)
         if "chunk_id" in value or "exit_code" in value:
             return ToolOutcome(value.get("output", ""), failed=bool(value.get("exit_code")))
         text = output.strip().removeprefix("Script error:\n") if found else head
@@ -207,7 +209,7 @@ def _read_history(items: list[Json], request: ModelRequest) -> None:
         elif "call_id" in item and "output" in item:
             request.results[item["call_id"]] = ModelToolResult(text_of(item["output"], ""))
         elif item.get("type") == "agent_message":
-            request.results[MESSAGE_FROM + item.get("author", "")] = ModelToolResult(text_of(item.get("content")))
+            read_message(item, request)
         elif item.get("role") == "assistant" or "call_id" in item:
             request.answered = len(request.prompts)
         elif item.get("role") == "user":

@@ -56,6 +56,7 @@ class AppServer(CodexClient):
             session.join()
             if session.hooks:
                 session.hooks.on_close()
+            session.stop_background_work()
             if session.mcp:
                 session.mcp.close()
             session.rollout.close()

@@ -27,11 +27,13 @@ def _of_thread(app: AppServer, request: RpcRequest) -> dict[str, CodexConfig]:
 
 
 def list_hooks(app: AppServer, request: RpcRequest) -> None:
-    from emulators.dialects.codex.hook_config import HookDiscovery
+    from emulators.dialects.codex.hook_config import PLUGIN_TRUST, HookDiscovery
 
     data: list[Json] = []
     for cwd, config in (_of_thread(app, request) or _configs(app, request.params.get("cwds"))).items():
         found = HookDiscovery(app.process, config)
+        if any(hook.plugin for hook in found.hooks):
+            app.process.unemulated(PLUGIN_TRUST, request.method)
         listed = [hook.listed() for hook in found.hooks]
         data.append({"cwd": cwd, "hooks": listed, "warnings": found.warnings, "errors": []})
     request.reply({"data": data})

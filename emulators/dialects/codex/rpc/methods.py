@@ -94,6 +94,7 @@ MODULES = {
     "user_shell": "thread/shellCommand",
     "review": "review/",
     "file_search": "fuzzyFileSearch",
+    "terminals": "thread/backgroundTerminals/",
     "files": "fs/",
     "watches": "fs/watch fs/unwatch",
 }

@@ -8,6 +8,9 @@ from emulators.hints import Json
 from emulators.runtime import waiting
 from emulators.toolkit.commands import Command
 
+#: The exit code of one that is stopped.
+TERMINATED = 143
+
 
 class BackgroundCommand:
     def __init__(self, thread: CodexThread, item: Json, command: Command, began: int) -> None:
@@ -15,11 +18,21 @@ class BackgroundCommand:
         self.ended = False
         self._thread, self._command, self._began = thread, command, began
         self._turn_id: str = thread.turn["id"]
-        #: What it prints in its first moments is not streamed.
-        self._early = len(command.out.text)
+        #: The number by which the model and the client know it.
+        self.number = int(item["process_id"])
+        #: What it prints in its first moments is not streamed, and nothing is streamed twice.
+        self._past = len(command.out.text)
+        self._read = 0
+        self._stopped = False
+
+    @property
+    def runs(self) -> bool:
+        return self._command.status is None
 
     def stream(self, piece: str) -> None:
-        delta, self._early = piece[self._early :], max(0, self._early - len(piece))
+        delta = piece[max(0, self._past - self._read) :]
+        self._read += len(piece)
+        self._past += len(delta)
         if delta:
             method = "item/commandExecution/outputDelta"
             self._thread.notify(method, turnId=self._turn_id, itemId=self.item["id"], delta=delta)
@@ -28,9 +41,10 @@ class BackgroundCommand:
     def follow(self, guard: contextlib.ExitStack) -> None:
         """Streams its output until it ends. `guard` is what its sandbox needs until then."""
         thread, command = self._thread, self._command
+        self._read = 0
         with guard:
             command.finish(waiting.wait, on_output=self.stream)
-        status = command.exit_code if (command.status or 0) >= 0 else -1
+        status = TERMINATED if self._stopped else command.exit_code
         result = {"aggregated_output": command.out.text, "exit_code": status}
         took = items.duration(thread.ids.now() - self._began)
         ending = {"status": "failed" if status else "completed", "duration": took}
@@ -41,5 +55,5 @@ class BackgroundCommand:
         waiting.wake()
 
     def stop(self) -> None:
+        self._stopped = self.runs
         self._command.kill()
-        waiting.wait(lambda: self.ended)

@@ -51,10 +51,13 @@ class CodexSubagent(CodexSession):
             self.thread.new_turn()
             waiting.spawn(self._play_task)
 
+    def has_ended(self) -> bool:
+        return self.ended
+
     def stop(self) -> None:
         if self.started:
             self.interrupt()
-            waiting.wait(lambda: self.ended)
+            waiting.wait(self.has_ended)
 
     def activity(self, id: str, kind: str) -> Json:
         """The item that the newer tools show in the parent's thread."""

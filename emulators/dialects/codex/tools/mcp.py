@@ -54,6 +54,8 @@ class CodexMcpCall(CodexToolRun):
         hints = hints if isinstance(hints, dict) else {}
         tool = {"server": self._server, "tool": self._name, "arguments": self.call.input}
         self._item: Json = {"type": "McpToolCall", "id": self.call.id, **tool}
+        if "plugin_id" in self._config:
+            self._item["pluginId"] = self._config["plugin_id"]
         if hints.get("readOnlyHint") is not None:
             self._item["readOnlyHint"] = hints["readOnlyHint"]
         self.thread.start_item(self._item | {"status": "in_progress"})

@@ -157,14 +157,20 @@ class ExecCommand(CodexToolRun):
                 return self._after_denial(command, session.ids.now() - began)
         else:
             self._show_started()
-            running = BackgroundCommand(self.thread, self._item, command, began)
             wait_ms = max(self.call.input.get("yield_time_ms") or calls.YIELD_MS, calls.LEAST_YIELD_MS)
-            if wait_ms < calls.YIELD_MS and not session.wait(lambda: command.status is not None, wait_ms / 1000):
-                self.goes_on = True
-                self.context.commands = [*(one for one in self.context.commands if not one.ended), running]
-                waiting.spawn(running.follow, self._guard.pop_all())
-                return self._outcome(command.out.text, None, wait_ms)
-            command.finish(session.wait, on_output=running.stream, survives_interrupt=True)
+            running = BackgroundCommand(self.thread, self._item, command, began)
+            self.context.commands.append(running)
+            self.goes_on = True
+            try:
+                if wait_ms < calls.YIELD_MS and not session.wait(lambda: not running.runs, wait_ms / 1000):
+                    return self._outcome(command.out.text, None, wait_ms)
+                command.finish(session.wait, on_output=running.stream, survives_interrupt=True)
+                self.goes_on = False
+                running.ended = True
+                self.context.commands.remove(running)
+            finally:
+                if self.goes_on:  # as it does after an interrupt
+                    waiting.spawn(running.follow, self._guard.pop_all())
             self._is_denied(command, began)
         return self._complete(command.out.text, command.exit_code, session.ids.now() - began)
 

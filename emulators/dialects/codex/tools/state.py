@@ -8,6 +8,7 @@ from emulators.dialects.codex.tools import TOOLS
 from emulators.engine.events import Call
 from emulators.engine.tools import ToolRun, load
 from emulators.hints import TYPE_CHECKING, Any, Step
+from emulators.runtime import waiting
 from emulators.toolkit.config import git_root
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ class CodexToolContext:
     def stop_background_work(self) -> None:
         for command in self.commands:
             command.stop()
+        waiting.wait(lambda: all(command.ended for command in self.commands))
         for child in self.subagents:
             child.stop()
             child.stop_background_work()

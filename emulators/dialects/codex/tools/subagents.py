@@ -13,6 +13,8 @@ from emulators.runtime import waiting
 
 #: How many subagents a thread may have: ever with the older tools, and running at once with the newer.
 MOST_OPEN, MOST_RUNNING = 6, 3
+#: How long each runs before the next one starts, so that those that take no time end in the same order on every run.
+HEAD_START_SECONDS = 0.25
 LIMIT_REACHED = "collab spawn failed: agent thread limit reached"
 
 
@@ -147,13 +149,15 @@ class WaitAgent(SubagentCall):
         waited = [child for child in waited if child.id in self.call.input.get("targets", ())] or waited
         waited = (self.v2 and self.context.awaited()) or waited
         self.thread.start_item(self.call_item("wait", [] if self.v2 else waited))
-        for child in waited:
-            child.begin()
         try:
+            for child in waited:
+                if not child.started:
+                    child.begin()
+                    self.session.wait(child.has_ended, HEAD_START_SECONDS)
             self.session.wait(lambda: not waited or any(child.ended for child in waited))
             self.session.check()
         except waiting.Interrupted:
-            waiting.wait(lambda: all(child.ended or child.step.get("background") for child in waited))
+            waiting.wait(lambda: all(one.ended or not one.started or one.step.get("background") for one in waited))
             raise
         ended = [child for child in waited if child.ended]
         for child in ended:

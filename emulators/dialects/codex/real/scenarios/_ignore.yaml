@@ -92,6 +92,10 @@
   only: steps/parallel
   unordered: {method: item/started, params: {item: {command: $~until}}}
 
+- why: A command that is stopped may end before or after the answer.
+  only: steps/terminals
+  unordered: {method: item/completed, params: {item: {type: commandExecution}}}
+
 - why: The vendor's words before a summary.
   text: '(?<=^Another language model).*'
 

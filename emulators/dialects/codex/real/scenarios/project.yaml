@@ -32,7 +32,7 @@ images:
       - *opened
       - send: {id: 3, method: turn/start, params: {threadId: $thread, input: [{type: text, text: go}]}}
       - *done
-      - send: {id: 4, method: turn/start, params: {threadId: $thread, input: [{type: image, url: "http://127.0.0.1:9/a.png"}]}}
+      - send: {id: 4, method: turn/start, params: {threadId: $thread, input: [{type: image, url: "$mcp_url"}]}}
       - expect: {id: 4}
       - send:
           id: 5
@@ -134,3 +134,47 @@ roles:
       - *opened
       - send: {id: 3, method: turn/start, params: {threadId: $thread, input: [{type: text, text: go}]}}
       - *done
+
+# With plugins on, the real codex would fetch its catalogue. The scenario's own server is its proxy, and refuses that.
+plugins:
+  env: {HTTPS_PROXY: $mcp_url, https_proxy: $mcp_url, ALL_PROXY: $mcp_url}
+  files:
+    $config/config.toml: "features.plugins = true\nskills.bundled.enabled = false\n"
+    .agents/plugins/marketplace.json:
+      name: ours
+      plugins: [{name: kit, source: {source: local, path: ./kit}}, {name: other, source: ./kit}]
+    kit/.codex-plugin/plugin.json: {name: kit, version: 1.0.0}
+    kit/skills/ship/SKILL.md: "---\nname: ship\ndescription: Ships.\n---\nship body\n"
+    kit/hooks/hooks.json:
+      hooks:
+        PreToolUse: [{matcher: mcp__.*, hooks: [{type: command, command: $hook --env PLUGIN_DATA --env CLAUDE_PLUGIN_ROOT}]}]
+    kit/.mcp.json: {mcpServers: {calc: {command: $mcp, required: true}}}
+  script:
+    turns:
+      - when: {context: ship body}
+        steps: [{skill: "kit:ship"}, {tool: {server: calc, name: add, input: {a: 1, b: 2}}}, {say: Shipped.}]
+      - {when: {not: {context: ship body}}, reply: No plugin.}
+  run:
+    - codex plugin add kit@ours
+    - codex plugin marketplace add ./kit
+    - codex plugin marketplace add .
+    - codex plugin marketplace add . --json
+    - codex plugin add kit
+    - codex plugin add other@ours
+    - codex plugin add kit -m ours --json
+    - codex plugin add kit@ours
+    - cmd: codex app-server
+      talk:
+        - *hello
+        - *greeted
+        - send: {id: 1, method: skills/list, params: {}}
+        - expect: {id: 1}
+        - send:
+            id: 2
+            method: thread/start
+            params: {model: gpt-5.5, sandbox: danger-full-access, approvalPolicy: never, config: {bypass_hook_trust: true}}
+        - *opened
+        - send: {id: 3, method: turn/start, params: {threadId: $thread, input: [{type: text, text: "$kit:ship"}]}}
+        - *done
+    - codex plugin remove kit@ours --json
+    - cmd: [codex, exec, --json, "$kit:ship"]

@@ -120,6 +120,38 @@ background:
     - codex exec --json --ephemeral --yolo go
   compare: *rollouts
 
+terminals:
+  script:
+    turns:
+      - steps: [{shell: sleep 60, background: true}, {say: Started.}]
+      - steps: [{shell: sleep 1; echo late; sleep 61}]
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - *open
+      - *opened
+      - *go
+      - *done
+      - &list {send: {id: 4, method: thread/backgroundTerminals/list, params: {threadId: $thread}}}
+      - expect: {id: 4, result: {data: [{processId: $>process}]}}
+      - &terminate
+        send: {id: 5, method: thread/backgroundTerminals/terminate, params: {threadId: $thread, processId: $process}}
+      - seen: {id: 5}
+      - seen: {method: item/completed, params: {item: {command: $~60}}}
+      - *terminate
+      - expect: {id: 5, result: {terminated: false}}
+      - *go
+      - expect: {method: item/commandExecution/outputDelta, params: {turnId: $>turn}}
+      - send: {id: 6, method: turn/interrupt, params: {threadId: $thread, turnId: $turn}}
+      - *done
+      - *list
+      - expect: {id: 4}
+      - send: {id: 7, method: thread/backgroundTerminals/clean, params: {threadId: $thread}}
+      - seen: {id: 7}
+      - seen: {method: item/completed, params: {item: {command: $~61}}}
+
 subagents:
   script:
     turns:
@@ -129,7 +161,8 @@ subagents:
           - subagent: {name: slow, task: Wait., steps: [{wait: {file: $root/slow}}, {shell: rm $root/slow}, {say: Late.}]}
             background: true
           - parallel:
-              - subagent: {name: worker, task: One., steps: [{wait: {file: $root/one}}, {shell: rm $root/one}, {say: A.}]}
+              - subagent: {name: worker, task: One., steps: [{wait: {file: $root/one}}, {shell: rm $root/one}, {fail: server}]}
+                if_failed: [{say: One failed.}]
               - subagent: {name: worker, task: Two., steps: [{wait: {file: $root/two}}, {shell: rm $root/two}, {say: B.}]}
           - say: Done.
   run:
