@@ -90,7 +90,7 @@ def _mcp_call(item: Json) -> Json:
     return {
         "id": item["id"],
         "server": item["server"],
-        "environmentId": None,
+        "environmentId": "local" if item.get("pluginId") else None,
         "tool": item["tool"],
         "status": camel(item["status"]),
         "arguments": item["arguments"],

@@ -143,7 +143,8 @@ class CodexMcpPool(McpPool):
         self._report(connection.name, "failed" if error else "ready", self._thread.ids.now() - self._started_ms, why)
 
     def _report(self, name: str, status: str, took: int | None = None, error: str | None = None) -> None:
-        fields = {"environmentId": None, "status": status, "durationMs": took, "error": error, "failureReason": None}
+        place = "local" if "plugin_id" in self._thread.settings.config["mcp_servers"].get(name, ()) else None
+        fields = {"environmentId": place, "status": status, "durationMs": took, "error": error, "failureReason": None}
         with self._lock:
             if self._unreported is None:
                 self._thread.notify(STATUS, name=name, **fields)

@@ -75,7 +75,8 @@ SETTINGS = SurfaceSection(
 CHECKED_ON_USE = ("approvals_reviewer", "tool_output_token_limit")
 
 _EMULATED_FEATURES = """
-    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock shell_snapshot view_image plugins
+    hooks goals shell_tool multi_agent default_mode_request_user_input use_legacy_landlock shell_snapshot
+    view_image plugins
 """
 _INERT_FEATURES = """
     analytics_plan_history api_key_cyber_access_programs api_key_model_discovery apps bedrock_setup_wizard

@@ -115,7 +115,7 @@ def test_ordinary_settings_give_no_notice(agentemu):
 
 def test_flags_settings_files_and_hooks_that_are_not_emulated_give_notices(agentemu):
     write_config(
-        'model_catalog_json = "a.json"\nfeatures.memories = true\nplugins.a.release_id = "1"\nplugins.b.enabled = false\n'
+        'model_catalog_json = "a.json"\nfeatures.memories = true\nplugins.a.release_id = "1"\n'
         'hooks.PreModelRequest = [{hooks = [{type = "command", command = "true"}]}]\n'
         'hooks.Stop = [{hooks = [{type = "mcp_tool", server = "s", tool = "t"}]}]\n'
     )

@@ -35,7 +35,7 @@ def terminate(app: AppServer, request: RpcRequest) -> None:
     named = [one for one in _running(app, request) if one.number == number]
     request.reply({"terminated": bool(named)})
     for command in named:
-        command.stop()
+        command.stop(-1)
 
 
 def clean(app: AppServer, request: RpcRequest) -> None:

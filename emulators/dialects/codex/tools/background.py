@@ -8,9 +8,6 @@ from emulators.hints import Json
 from emulators.runtime import waiting
 from emulators.toolkit.commands import Command
 
-#: The exit code of one that is stopped.
-TERMINATED = 143
-
 
 class BackgroundCommand:
     def __init__(self, thread: CodexThread, item: Json, command: Command, began: int) -> None:
@@ -23,7 +20,7 @@ class BackgroundCommand:
         #: What it prints in its first moments is not streamed, and nothing is streamed twice.
         self._past = len(command.out.text)
         self._read = 0
-        self._stopped = False
+        self._stopped_with = 0
 
     @property
     def runs(self) -> bool:
@@ -44,7 +41,7 @@ class BackgroundCommand:
         self._read = 0
         with guard:
             command.finish(waiting.wait, on_output=self.stream)
-        status = TERMINATED if self._stopped else command.exit_code
+        status = self._stopped_with or command.exit_code
         result = {"aggregated_output": command.out.text, "exit_code": status}
         took = items.duration(thread.ids.now() - self._began)
         ending = {"status": "failed" if status else "completed", "duration": took}
@@ -54,6 +51,7 @@ class BackgroundCommand:
         self.ended = True
         waiting.wake()
 
-    def stop(self) -> None:
-        self._stopped = self.runs
+    def stop(self, exit_code: int = 143) -> None:
+        if self.runs:
+            self._stopped_with = exit_code
         self._command.kill()

@@ -81,10 +81,10 @@ class CodexSubagent(CodexSession):
 
     def _tell_parent(self) -> None:
         above = self._parent.thread
-        if self.path:
+        if self.path and not self.thread.turn["error"]:
             item = self.activity(f"subagent-completed-{self.thread.turn['id']}", "completed")
             above.complete_item(item, self._parent_turn_id)
-        elif not self._parent.active:
+        elif not (self.path or self._parent.active):
             note = jsontext.dumps({"agent_path": self.id, "status": self.result})
             above.add_context("user", f"<subagent_notification>\n{note}\n</subagent_notification>")
         above.rollout.flush()

@@ -133,6 +133,7 @@ class CodexMcpCall(CodexToolRun):
             "callId": self.call.id,
             "itemId": self.item_id,
             "threadId": thread.id,
+            **{key: self._config[key] for key in ("plugin_id",) if key in self._config},
             "sessionId": thread.root_id,
             "windowId": f"{thread.id}:0",
             "x-codex-turn-metadata": {key: value for key, value in about.items() if value is not None},

@@ -164,8 +164,9 @@ class WaitAgent(SubagentCall):
             child.reported = True
         states = {} if self.v2 else {child.id: child.result for child in ended}
         item = self.call_item("wait", [] if self.v2 else ended)
-        self.thread.complete_item(item | {"status": "completed", "agents_states": states})
         failed = [child.step for child in ended if "errored" in child.result]
+        status = "failed" if failed and not self.v2 else "completed"
+        self.thread.complete_item(item | {"status": status, "agents_states": states})
         if branches := [step["if_failed"] for step in failed if "if_failed" in step]:
             self.call.step["if_failed"] = branches[0]
         result = {"message": "Wait completed."} if self.v2 else {"status": states}
