@@ -17,7 +17,7 @@ LARGEST_CIRCLE = 3
 #: Models and providers that are named after a product, and the files of one CLI that another real CLI reads too.
 NOT_THE_CLI = re.compile(
     r'claude-[\w{]+|Claude [{O]|gpt-[\w.-]+|openai-codex|"opencode", "openrouter"|CLAUDE\.(md|MD)|"\.claude"'
-    r"|\.claude/|OPENCODE_DISABLE_CLAUDE_CODE"
+    r"|\.claude/|OPENCODE_DISABLE_CLAUDE_CODE|CLAUDE_PLUGIN_(ROOT|DATA)"
 )
 
 

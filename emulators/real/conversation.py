@@ -174,7 +174,8 @@ class StubSession(AgentSession):
 
     def wait(self, until: Callable[[], object], timeout: float | None = None) -> bool:
         message = self.turn.messages[-1] if self.turn.messages else None
-        if message and message.requested and not message.closed:
+        fails_next = any(step["do"] in ("fail", "retry") for step in self.player.remaining[:1])
+        if message and message.requested and not (message.closed or fails_next):  # an open reply fails differently
             self.exchange.reply.hold()
         return super().wait(until, timeout)
 

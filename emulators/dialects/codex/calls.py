@@ -43,9 +43,9 @@ def native(step: Step, cwd: str, skill_path: str | None = None) -> tuple[str, Js
     return (f"{namespace(step['server'])}__{step['name']}" if "server" in step else step["name"]), step["input"]
 
 
-def wait_step(targets: list[str]) -> Step:
-    """The newer tool waits for any subagent, and takes no ids."""
-    given: Json = {"timeout_ms": WAIT_MS} | ({"targets": targets} if targets else {})
+def wait_step(agent: str) -> Step:
+    """A wait for the subagent with this id. The newer tool, whose subagents have paths, waits for any of them."""
+    given: Json = {"timeout_ms": WAIT_MS} | ({} if agent.startswith(ROOT_AGENT) else {"targets": [agent]})
     return {"do": "tool", "name": "wait_agent", "input": given}
 
 

@@ -10,6 +10,7 @@ from emulators.hints import Json
 
 DEFAULT_URL = "https://api.openai.com/v1"
 DEFAULT_RETRIES = 5
+NEVER_RETRIED = ("usage_limit", "invalid_request", "max_tokens", "refusal")
 UNAUTHORIZED = {"httpConnectionFailed": {"httpStatusCode": 401}}
 #: What the service says, unless the script has its own text.
 SERVICE_TEXTS = {

@@ -150,8 +150,8 @@ def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSes
 
 def _apply(session: CodexSession, params: Json) -> None:
     thread, config = session.thread, session.thread.settings.config
-    instructions = (params.get("baseInstructions") or config.get("instructions"), config.get("developer_instructions"))
-    session.system = "\n".join(filter(None, instructions))
+    base = params.get("baseInstructions") or (config and settings.base_instructions(config)[0])
+    session.system = "\n".join(filter(None, (base, config.get("developer_instructions"))))
     thread.settings.policy.reviewer = config.get("approvals_reviewer", "user")
     session.configure(params)
     for warning in (*thread.settings.policy.warnings, *settings.warnings(config)):

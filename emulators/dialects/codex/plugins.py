@@ -48,9 +48,9 @@ class CodexPlugin:
         self._manifest_path, self._manifest = manifest, read_object(manifest)
         self.name = str(self._manifest.get("name") or id.partition("@")[0])
         data = os.path.join(writable_home, "plugins", "data", id.replace("@", "-"))
-        own = {"PLUGIN_ROOT": self.root, "PLUGIN_DATA": data}
         #: Its hooks have these in their environment, and as `${NAME}` in their commands.
-        self.variables = own | {f"CLAUDE_{name}": value for name, value in own.items()}
+        self.variables = dict.fromkeys(("PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"), self.root)
+        self.variables |= dict.fromkeys(("PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"), data)
 
     def _paths(self, field: str, default: str) -> list[str]:
         return inside(self.root, self._manifest.get(field)) or [os.path.join(self.root, default)]

@@ -245,6 +245,8 @@ class CodexSession(AgentSession):
     def on_retry(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.codex import failures
 
+        if failure.kind in failures.NEVER_RETRIED:
+            self.process.unemulated(f"that codex fails the turn on {failure.kind}, with no retry", "the script")
         self._retries += 1
         if message.opened:
             self.tokens.report()

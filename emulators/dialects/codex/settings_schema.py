@@ -110,6 +110,7 @@ _FIELDS = {
     "tui?": struct("Tui", {}),
     "hooks?": HOOKS | {"state?": {"*": struct("HookStateToml", {"enabled?": bool, "trusted_hash?": str})}},
     "notify?": [str],
+    "model_instructions_file?": str,
     "model_reasoning_summary?": ("auto", "concise", "detailed", "none"),
     "model_auto_compact_token_limit?": I64,
     "tool_output_token_limit?": _U64,

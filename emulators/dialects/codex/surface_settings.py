@@ -31,7 +31,7 @@ SETTINGS = SurfaceSection(
         allow_login_shell features hooks notify profile projects.*.trust_level project_root_markers
         project_doc_fallback_filenames project_doc_max_bytes hide_agent_reasoning suppress_unstable_features_warning
         agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled
-        marketplaces plugins.*.enabled plugins.*.mcp_servers
+        model_instructions_file marketplaces plugins.*.enabled plugins.*.mcp_servers
         review_model skills.config skills.bundled skills.include_instructions model_auto_compact_token_limit
     """
     + _under("agents", "max_threads max_concurrent_threads_per_session default_subagent_model")
@@ -64,7 +64,7 @@ SETTINGS = SurfaceSection(
         allow_symlinked_codex_home approvals_reviewer code_mode daybreak experimental_compact_prompt_file
         experimental_thread_store experimental_thread_store_endpoint experimental_use_unified_exec_tool
         forced_login_method goals mcp_enterprise_managed_auth mcp_optional_startup_grace_ms
-        model_auto_compact_token_limit_scope model_catalog_json model_instructions_file
+        model_auto_compact_token_limit_scope model_catalog_json
         model_post_turn_compact_threshold_percent orchestrator rollout_trace
         thread_unload_delay_secs tool_output_token_limit
     """

@@ -9,7 +9,7 @@ from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.permissions import CodexPermissions
 from emulators.dialects.codex.store import Rollout
 from emulators.hints import TYPE_CHECKING, Callable, Json, Wait
-from emulators.runtime.waiting import Interrupted
+from emulators.runtime.waiting import Interrupted, wake
 
 if TYPE_CHECKING:
     from emulators.dialects.codex.instructions import InstructionFiles
@@ -94,7 +94,7 @@ class CodexThread:
         self._skill_reads: set[str] = set()
         self.instructions: InstructionFiles | None = None
         #: The flag of each request that the client has yet to answer.
-        self._flags: list[str] = []
+        self.flags: list[str] = []
         self._flag_lock = allocate_lock()
         self._item_starts: dict[str, int] = {}
 
@@ -136,14 +136,14 @@ class CodexThread:
 
     def ask(self, method: str, params: Json, wait: Wait, flag: str | None = "waitingOnApproval") -> Json | None:
         """Sends a request to the client. While it waits, the thread's status has the `flag`."""
-        self._set_flags(flag, self._flags.append)
+        self._set_flags(flag, self.flags.append)
         try:
             answer = self.client.ask(method, {"threadId": self.id, "turnId": self.turn["id"], **params}, wait)
         except Interrupted:
             if flag:
-                self._flags.remove(flag)
+                self.flags.remove(flag)
             raise
-        self._set_flags(flag, self._flags.remove)
+        self._set_flags(flag, self.flags.remove)
         return answer
 
     def _set_flags(self, flag: str | None, change: Callable[[str], None]) -> None:
@@ -151,8 +151,9 @@ class CodexThread:
         if flag:
             with self._flag_lock:
                 change(flag)
-                if (status := frames.active(*sorted(set(self._flags)))) != self.status:
+                if (status := frames.active(*sorted(set(self.flags)))) != self.status:
                     self.set_status(status)
+            wake()
 
     def new_turn(self) -> Json:
         """Gives the next turn its id, which the client learns before the turn starts."""

@@ -1,4 +1,4 @@
-"""Has the stub's model wait for its subagents. A wait returns when any of them ends, so it may take several."""
+"""Has the stub's model wait for its subagents. Each takes a wait, unless an earlier one has found it ended."""
 
 from collections import defaultdict
 
@@ -52,4 +52,4 @@ class SubagentWaits:
             return None
         for name in [name for name in awaited if ENDED + name in request.results]:
             del awaited[name]
-        return calls.wait_step([name for name in awaited if not name.startswith("/")]) if awaited else None
+        return calls.wait_step(next(iter(awaited))) if awaited else None

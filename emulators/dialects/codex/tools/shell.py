@@ -221,6 +221,8 @@ class ExecCommand(CodexToolRun):
         self.thread.start_item(self._item)
 
     def _complete(self, output: str, status: int, took: int) -> ToolOutcome:
+        if self.thread.flags:  # codex holds a command's end back while another call waits for approval
+            self.session.wait(lambda: not self.thread.flags)
         self._show_started()
         result = {"aggregated_output": output, "exit_code": status, "duration": items.duration(took)}
         self.thread.complete_item({**self._item, "status": "failed" if status else "completed", **result})

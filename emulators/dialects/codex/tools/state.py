@@ -79,7 +79,7 @@ class CodexToolContext:
         if last and last.call and last.call.name == "wait_agent" and last.outcome and not last.outcome.allowed:
             self._give_up_waiting()
         elif children := self.awaited():
-            self.session.player.insert(calls.wait_step([child.id for child in children if not child.path]))
+            self.session.player.insert(calls.wait_step(children[0].path or children[0].id))
 
     def _give_up_waiting(self) -> None:
         for child in self.awaited():

@@ -140,7 +140,7 @@ class SpawnAgent(SubagentCall):
 
 
 class WaitAgent(SubagentCall):
-    """Returns once any of the subagents has ended. One that is not in the background starts only now."""
+    """Returns once one of its subagents has ended. Those that are not in the background start only now."""
 
     hooks_see_failures = True
 
@@ -150,16 +150,17 @@ class WaitAgent(SubagentCall):
         waited = (self.v2 and self.context.awaited()) or waited
         self.thread.start_item(self.call_item("wait", [] if self.v2 else waited))
         try:
-            for child in waited:
+            for child in (*waited, *self.context.awaited()):
                 if not child.started:
                     child.begin()
                     self.session.wait(child.has_ended, HEAD_START_SECONDS)
             self.session.wait(lambda: not waited or any(child.ended for child in waited))
             self.session.check()
         except waiting.Interrupted:
-            waiting.wait(lambda: all(one.ended or not one.started or one.step.get("background") for one in waited))
+            running = [child for child in self.context.subagents if child.started and not child.step.get("background")]
+            waiting.wait(lambda: all(child.ended for child in running))
             raise
-        ended = [child for child in waited if child.ended]
+        ended = [child for child in waited if child.ended][: 1 if self.v2 else None]
         for child in ended:
             child.reported = True
         states = {} if self.v2 else {child.id: child.result for child in ended}

@@ -92,6 +92,11 @@
   only: steps/parallel
   unordered: {method: item/started, params: {item: {command: $~until}}}
 
+- why: Calls that run at once ask in any order, and so take their requests' ids.
+  only: steps/parallel-approvals
+  unordered: [{method: item/started, params: {item: {type: commandExecution}}}, {method: $~requestApproval}]
+  number: [.id, requestId]
+
 - why: A command that is stopped may end before or after the answer.
   only: steps/terminals
   unordered: {method: item/completed, params: {item: {type: commandExecution}}}
@@ -110,7 +115,7 @@
   join: params.delta
 
 - why: Whether a quick command's output is also streamed is a race.
-  only: [hooks/*, permissions/*, tools/*, threads/*, requests/review, steps/compact, steps/parallel, steps/subagents, project/*]
+  only: [hooks/*, permissions/*, tools/*, threads/*, requests/review, steps/compact, steps/parallel*, steps/subagents, project/*]
   compared_in: turns/interrupts
   frame: {method: item/commandExecution/outputDelta}
 

@@ -59,6 +59,7 @@ context:
     AGENTS.override.md: "\uFEFFroot rule\r\n"
     AGENTS.md: hidden rule
     sub/RULES.md: sub rule
+    prompt.md: own prompt
     .agents/skills/a/SKILL.md: "---\nname: deploy\ndescription: Deploys.\n---\ndeploy body\n"
     .agents/skills/b/SKILL.md: "---\nname: lint\ndescription: Lints.\n---\nlint body\n"
     .agents/skills/c/SKILL.md: "---\nname: manual\ndescription: By hand.\n---\nmanual body\n"
@@ -76,6 +77,7 @@ context:
       - {when: {prompt: third, context: lint body}, steps: [{compact: Short.}, {say: Read.}]}
       - {when: {prompt: fourth, context: root rule, not: {context: lint body}}, reply: Compacted.}
       - {when: {prompt: small, context: root, not: {context: root rule}}, reply: Cut.}
+      - {when: {system: own prompt}, reply: Own.}
   run:
     - {cmd: codex exec --json --yolo first, cwd: sub}
     - {cmd: codex exec resume --last --json --yolo second, cwd: sub}
@@ -84,6 +86,8 @@ context:
     - {cmd: codex exec resume --last --json --yolo third, cwd: sub}
     - {cmd: codex exec resume --last --json --yolo fourth, cwd: sub}
     - {cmd: codex exec --json -c project_doc_max_bytes=8 small, cwd: sub}
+    - codex exec --json -c model_instructions_file=prompt.md go
+    - codex exec --json -c model_instructions_file=absent.md go
 
 roles:
   script:

@@ -36,7 +36,7 @@ failures:
       - steps: [{fail: usage_limit}]
       - steps: [{fail: max_tokens}]
       - steps: [{fail: {kind: usage_limit, resets_in: 259200}}]
-      - steps: [{fail: invalid_request}]
+      - steps: [{sleep: 0.01}, {fail: invalid_request}]
       - steps: [{fail: {kind: invalid_request, message: "No {such} field."}}]
       - steps: [{fail: refusal}]
       - steps: [{fail: {kind: auth, message: Expired.}}]
@@ -100,6 +100,29 @@ parallel:
       talk:
         [*hello, *greeted, *open_newer, *opened, *go, *first, *second, {touch: $root/second}, *second_ended,
          {touch: $root/first}, *done]
+
+# Both calls ask at once. The first one runs, but its end is held back until the second is answered.
+parallel-approvals:
+  steps:
+    - parallel: [{shell: echo first > ran}, {shell: sleep 1; echo second; sleep 60}]
+  run:
+    cmd: codex app-server
+    talk:
+      - *hello
+      - *greeted
+      - send: {id: 2, method: thread/start, params: {<<: *full, approvalPolicy: untrusted}}
+      - *opened
+      - *go
+      - seen: {method: $~requestApproval, id: $>one, params: {command: $~first, turnId: $>turn}}
+      - seen: {method: $~requestApproval, id: $>two, params: {command: $~second}}
+      - send: {id: $one, result: {decision: accept}}
+      - exists: ran
+      - seen: {method: serverRequest/resolved}
+      - send: {id: $two, result: {decision: accept}}
+      - seen: {method: item/completed, params: {item: {command: $~first}}}
+      - seen: {method: item/commandExecution/outputDelta, params: {delta: $~second}}
+      - send: {id: 4, method: turn/interrupt, params: {threadId: $thread, turnId: $turn}}
+      - *done
 
 background:
   files: {$config/hooks.json: {hooks: {PostToolUse: *log}}}
@@ -175,7 +198,7 @@ subagents:
         - *go
         - &waiting {expect: {method: item/started, params: {item: {tool: wait}}}}
         - touch: $root/two
-        - *waiting
+        - expect: {method: turn/completed}
         - touch: $root/one
         - *done
         - touch: $root/slow
