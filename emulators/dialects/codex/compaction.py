@@ -1,6 +1,7 @@
 """Replaces a thread's history by a summary."""
 
 from emulators.dialects.codex import context, frames, records
+from emulators.dialects.codex.hooks import CodexHooks
 from emulators.dialects.codex.thread import CodexThread
 from emulators.dialects.codex.usage import TokenCounter, only_total
 
@@ -8,7 +9,17 @@ from emulators.dialects.codex.usage import TokenCounter, only_total
 COMPACTED_TOKENS = 6000
 
 
-def compact(thread: CodexThread, tokens: TokenCounter, summary: str, in_turn: bool) -> None:
+def compact(thread: CodexThread, tokens: TokenCounter, hooks: CodexHooks | None, trigger: str, summary: str) -> None:
+    if hooks:
+        hooks.on_compaction("PreCompact", trigger)
+    _replace_history(thread, tokens, summary, in_turn=trigger == "auto")
+    if hooks:
+        hooks.on_compaction("PostCompact", trigger)
+        if trigger == "auto":
+            hooks.run_starts()
+
+
+def _replace_history(thread: CodexThread, tokens: TokenCounter, summary: str, in_turn: bool) -> None:
     """`in_turn` is whether the model is at work, and so is given the turn's settings again."""
     ids, item = thread.ids, {"type": "ContextCompaction", "id": thread.ids.uuid7()}
     thread.start_item(item)

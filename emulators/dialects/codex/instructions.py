@@ -1,8 +1,9 @@
-"""Reads the `AGENTS.md` files that apply to a thread."""
+"""Reads the instruction files that apply to a thread."""
 
 from emulators import files, jsontext
 from emulators.dialects.codex.context import INSTRUCTIONS
 from emulators.dialects.codex.layers import CodexConfig
+from emulators.toolkit.config import read_text
 
 DEFAULT_BUDGET = 32_768
 ADVICE = "Trim your project instructions to fit the budget."
@@ -52,6 +53,16 @@ class InstructionFiles:
                 texts.append(text)
                 left -= len(data[:left])
         return "\n\n".join(texts)
+
+
+def base_prompt(config: CodexConfig) -> tuple[str, str | None]:
+    """The text of `model_instructions_file`, and codex's error if it cannot be used."""
+    layer = [layer for layer in config.layers if "model_instructions_file" in layer.values][-1]
+    folder = "" if layer.source == "sessionFlags" else os.path.dirname(layer.path)
+    path = os.path.abspath(os.path.join(folder, os.path.expanduser(config["model_instructions_file"])))
+    if (text := read_text(path)) is None:
+        return "", f"failed to read model instructions file {path}: No such file or directory (os error 2)"
+    return text.strip(), None if text.strip() else f"model instructions file is empty: {path}"
 
 
 def _read(path: str) -> bytes:

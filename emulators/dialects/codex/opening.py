@@ -150,7 +150,12 @@ def _continue(thread: CodexThread, past: ThreadHistory, origin: str) -> CodexSes
 
 def _apply(session: CodexSession, params: Json) -> None:
     thread, config = session.thread, session.thread.settings.config
-    base = params.get("baseInstructions") or (config and settings.base_instructions(config)[0])
+    base = config.get("instructions")
+    if "model_instructions_file" in config:
+        from emulators.dialects.codex.instructions import base_prompt
+
+        base = base_prompt(config)[0]
+    base = params.get("baseInstructions") or base
     session.system = "\n".join(filter(None, (base, config.get("developer_instructions"))))
     thread.settings.policy.reviewer = config.get("approvals_reviewer", "user")
     session.configure(params)

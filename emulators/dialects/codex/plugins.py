@@ -37,7 +37,7 @@ def cache_folder(home: str, id: str) -> str | None:
 
 def inside(root: str, given: object) -> list[str]:
     """The paths that a manifest's field names. Each must start with `./` and stay in the folder."""
-    paths = (one for one in (given if isinstance(given, list) else [given]) if isinstance(one, str))
+    paths = (one for one in (given if isinstance(given, list) else [given]) if isinstance(one, str) and "\0" not in one)
     return [os.path.normpath(f"{root}/{one}") for one in paths if one[:2] == "./" and ".." not in one.split("/")]
 
 

@@ -111,13 +111,7 @@ class CodexSession(AgentSession):
     def _compact(self, trigger: str, summary: str = "ok") -> None:
         from emulators.dialects.codex import compaction
 
-        if self.hooks:
-            self.hooks.on_compaction("PreCompact", trigger)
-        compaction.compact(self.thread, self.tokens, summary, in_turn=trigger == "auto")
-        if self.hooks:
-            self.hooks.on_compaction("PostCompact", trigger)
-            if trigger == "auto":
-                self.hooks.run_starts()
+        compaction.compact(self.thread, self.tokens, self.hooks, trigger, summary)
 
     def on_compact(self, message: Message, summary: str) -> None:
         """codex compacts after a message that reports a full context window, and asks for more."""

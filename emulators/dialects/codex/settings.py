@@ -8,7 +8,7 @@ from emulators.dialects.codex.surface_start import FILES
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Json
-from emulators.toolkit.config import git_root, merged, read_text
+from emulators.toolkit.config import git_root, merged
 from emulators.toolkit.flags import Arguments
 
 BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
@@ -118,18 +118,7 @@ def provider(config: Json) -> Json:
     return dict(config.get("model_providers", {}).get(config.get("model_provider"), {}))
 
 
-def base_instructions(config: CodexConfig) -> tuple[str, str | None]:
-    """The user's text in place of codex's own prompt, and codex's error if the file that has it cannot be used."""
-    if not (layers := [layer for layer in config.layers if "model_instructions_file" in layer.values]):
-        return config.get("instructions", ""), None
-    folder = "" if layers[-1].source == "sessionFlags" else os.path.dirname(layers[-1].path)
-    path = os.path.abspath(os.path.join(folder, os.path.expanduser(config["model_instructions_file"])))
-    if (text := read_text(path)) is None:
-        return "", f"failed to read model instructions file {path}: No such file or directory (os error 2)"
-    return text.strip(), None if text.strip() else f"model instructions file is empty: {path}"
-
-
-def unusable(config: CodexConfig) -> str | None:
+def unusable(config: Json) -> str | None:
     """codex's error message, if the settings have the right types and still cannot be used."""
     if "profile" in config:
         name = config["profile"]
@@ -137,8 +126,11 @@ def unusable(config: CodexConfig) -> str | None:
         return f'legacy `profile = "{name}"` config is no longer supported; {instead}'
     if config.get("approval_policy") == "untrusted":
         return 'approval_policy = "untrusted" is no longer supported; remove this setting'
-    if "model_instructions_file" in config and (problem := base_instructions(config)[1]):
-        return problem
+    if isinstance(config, CodexConfig) and "model_instructions_file" in config:
+        from emulators.dialects.codex.instructions import base_prompt
+
+        if problem := base_prompt(config)[1]:
+            return problem
     name = config.get("model_provider", "openai")
     known = name in BUILT_IN_PROVIDERS or name in config.get("model_providers", {})
     return None if known else f"Model provider `{name}` not found"

@@ -82,6 +82,9 @@ _AGENTS = {
     "max_concurrent_threads_per_session?": _U64,
     "default_subagent_model?": str,
     "default_subagent_reasoning_effort?": str,
+    "job_max_runtime_seconds?": _U64,
+    "interrupt_message?": bool,
+    "*": struct("AgentRoleToml", {"description?": str, "config_file?": str, "nickname_candidates?": [str]}),
 }
 _OPTIONAL_TOOLS = ("experimental_request_user_input", "update_plan")
 _FIELDS = {
