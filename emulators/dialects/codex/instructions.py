@@ -1,5 +1,7 @@
 """Reads the instruction files that apply to a thread."""
 
+import os
+
 from emulators import files, jsontext
 from emulators.dialects.codex.context import INSTRUCTIONS
 from emulators.dialects.codex.layers import CodexConfig

@@ -168,8 +168,6 @@ def _apply(session: CodexSession, params: Json) -> None:
         thread.instructions = InstructionFiles(config, home, thread.settings.cwd)
     if config.has_hooks:
         load_hooks(session, config)
-    for plugin in config.plugins:
-        config["mcp_servers"] = plugin.servers(config["plugins"][plugin.id]) | config.get("mcp_servers", {})
     if config.get("mcp_servers"):
         from emulators.dialects.codex.mcp import CodexMcpPool
 

@@ -73,6 +73,8 @@ class CodexSettings:
             from emulators.dialects.codex import plugins
 
             config.plugins = plugins.enabled(self._process, config, [os.path.dirname(self.saved), self.home])
+            for plugin in config.plugins:
+                config["mcp_servers"] = plugin.servers(config["plugins"][plugin.id]) | config.get("mcp_servers", {})
         self._record_gaps(config)
         return config
 

@@ -97,6 +97,7 @@ def read(app: AppServer, request: RpcRequest) -> None:
 def _with_defaults(app: AppServer, config: CodexConfig) -> Json:
     known = dict.fromkeys(name.partition("=")[0].partition(".")[0] for name in SETTINGS.names)
     shown: Json = known | DEFAULTS | {key: value for key, value in config.items() if key in known} | {"profiles": {}}
+    shown["mcp_servers"] = {name: one for name, one in shown["mcp_servers"].items() if "plugin_id" not in one}
     for key, value in shown.items():
         if isinstance(value, dict) and key in TABLE_DEFAULTS:
             shown[key] = TABLE_DEFAULTS[key] | value

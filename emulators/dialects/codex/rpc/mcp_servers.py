@@ -53,7 +53,9 @@ def _status(pool: CodexMcpPool, name: str, config: Json, full: bool) -> Json:
     tools = {key: tool for key, tool in (client.tools if client else {}).items() if _is_enabled(config, key)}
     has_token = config.get("bearer_token_env_var") or "authorization" in map(str.lower, config.get("http_headers", ()))
     return {
-        **dict.fromkeys(("environmentId", "pluginId", "toolListMeta")),
+        "environmentId": "local" if "plugin_id" in config else None,
+        "pluginId": config.get("plugin_id"),
+        "toolListMeta": None,
         "name": name,
         "httpOrigin": url and "{0.scheme}://{0.netloc}".format(urlsplit(url)),
         "httpUrl": url,
