@@ -122,7 +122,9 @@ def _diff(real: list[str], emulated: list[str]) -> list[str]:
         shown, differs = [], False
         for tag, start, end, own_start, own_end in group:
             theirs, ours = real[start:end], emulated[own_start:own_end]
-            if tag == "equal" or (theirs == [UNKNOWN] and len(ours) == 1):
+            # An emulator journals no call whose turn is interrupted before its verdict.
+            is_undecided = theirs[1:] == [UNKNOWN] and not ours
+            if tag == "equal" or is_undecided or (theirs == [UNKNOWN] and len(ours) == 1):
                 shown += [f"  {line}" for line in ours]
             else:
                 shown += [f"- {line}" for line in theirs] + [f"+ {line}" for line in ours]

@@ -105,3 +105,11 @@ def test_what_only_a_real_cli_writes_into_its_own_config_is_no_difference():
 
     assert not differs({}, {"opencode.json": "with $schema"})
     assert differs({"opencode.json": "written"}, {}) and differs({}, {"other.json": ""})
+
+
+def test_a_call_that_is_interrupted_before_its_verdict_is_no_difference():
+    emulated, undecided, decided = (
+        RunSummary("", ["user", *call, "later"], {}, set()) for call in ([], ["tool", UNKNOWN], ["tool", "allowed"])
+    )
+    assert not differences(emulated, undecided)
+    assert differences(emulated, decided)
