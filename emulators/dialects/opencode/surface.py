@@ -103,7 +103,7 @@ PARAMETERS = SurfaceSection(
         model modelID name noReply parentID parts.* parts.type=file parts.type=text permission providerID reply response
         roots search start system time title tools variant duration parts.type=agent parts.type=subtask archived
         commands context cursor dirs icon mode partID patch path pattern properties provider query scope sessionID text
-        type after location location[directory] startCommand order project projectID subpath
+        type after location location[directory] startCommand destination moveChanges order project projectID subpath
     """,
     inert="extra level service",
     not_emulated="location[workspace] workspace workspaceID",
@@ -122,9 +122,10 @@ ROUTES = SurfaceSection(
         POST:/api/session/{}/prompt GET:/api/session/{}/question POST:/api/session/{}/question/{}/reject
         POST:/api/session/{}/question/{}/reply POST:/api/session/{}/revert/clear POST:/api/session/{}/revert/commit
         POST:/api/session/{}/revert/stage POST:/api/session/{}/wait GET:/api/skill GET:/command GET:/config
-        PATCH:/config GET:/config/providers GET:/event GET:/experimental/capabilities GET:/experimental/resource
-        GET:/experimental/session POST:/experimental/session/{}/background GET:/experimental/tool
-        GET:/experimental/tool/ids DELETE:/experimental/worktree GET:/experimental/worktree POST:/experimental/worktree
+        PATCH:/config GET:/config/providers GET:/event GET:/experimental/capabilities
+        POST:/experimental/control-plane/move-session GET:/experimental/resource GET:/experimental/session
+        POST:/experimental/session/{}/background GET:/experimental/tool GET:/experimental/tool/ids
+        DELETE:/experimental/worktree GET:/experimental/worktree POST:/experimental/worktree
         POST:/experimental/worktree/reset GET:/file GET:/file/content GET:/file/status GET:/find GET:/find/file
         GET:/find/symbol GET:/formatter GET:/global/config PATCH:/global/config POST:/global/dispose GET:/global/event
         GET:/global/health POST:/instance/dispose POST:/log GET:/lsp GET:/mcp POST:/mcp DELETE:/mcp/{}/auth
@@ -148,8 +149,7 @@ ROUTES = SurfaceSection(
         POST:/api/integration/{}/connect/key POST:/api/integration/{}/connect/oauth GET:/api/pty POST:/api/pty
         DELETE:/api/pty/{} GET:/api/pty/{} PUT:/api/pty/{} GET:/api/pty/{}/connect POST:/api/pty/{}/connect-token
         DELETE:/auth/{} PUT:/auth/{} GET:/doc GET:/experimental/console GET:/experimental/console/orgs
-        POST:/experimental/console/switch POST:/experimental/control-plane/move-session
-        DELETE:/experimental/project/{}/copy POST:/experimental/project/{}/copy
+        POST:/experimental/console/switch DELETE:/experimental/project/{}/copy POST:/experimental/project/{}/copy
         POST:/experimental/project/{}/copy/generate-name POST:/experimental/project/{}/copy/refresh
         GET:/experimental/workspace POST:/experimental/workspace GET:/experimental/workspace/adapter
         GET:/experimental/workspace/status POST:/experimental/workspace/sync-list POST:/experimental/workspace/warp

@@ -1,6 +1,7 @@
-"""The function of each route under `/api`, as `MODULE.FUNCTION` in this package. A plugin's `client` has none."""
+"""The function of each route that this package answers, as `MODULE.FUNCTION`. A plugin's `client` has none."""
 
 ROUTES = {
+    "POST /experimental/control-plane/move-session": "sessions.move",
     "GET /api/health": "catalogue.health",
     "GET /api/location": "catalogue.location",
     "GET /api/agent": "catalogue.agents",

@@ -8,10 +8,10 @@ from copy import deepcopy
 from typing import Any
 
 from emulators import jsontext
-from emulators.dialects.opencode import validation
+from emulators.dialects.opencode import frames, validation
 from emulators.dialects.opencode.api.state import error, opened, state, stored
 from emulators.dialects.opencode.api.turns import ApiSession
-from emulators.dialects.opencode.serve.request import NO_CONTENT, ApiRequest, EventSource
+from emulators.dialects.opencode.serve.request import NO_CONTENT, ApiError, ApiRequest, EventSource
 from emulators.dialects.opencode.serve.sessions import PARENT_ID
 from emulators.protocols.notation import schema
 from emulators.types import Json
@@ -78,6 +78,31 @@ def switch(request: ApiRequest, id: str) -> object:
     if key == "agent" or usual | value != usual | info.get("model", {}):
         update(request, id, **{key: value})
         session.emit(f"{key}.switched", messageID=request.app.new_id("msg"), **{key: value})
+    return NO_CONTENT
+
+
+def move(request: ApiRequest) -> object:
+    """Moves a session to another directory of its project."""
+    body = request.body(
+        {"sessionID": PARENT_ID, "destination": {"directory": str}, "moveChanges?": bool}, checked=False
+    )
+    id, app, target = body["sessionID"], request.app, request.project_at(body["destination"]["directory"])
+    if not (info := app.store.session(id)):
+        raise ApiError(400, frames.error("MoveSessionError", f"Session not found: {id}"))
+    if info["directory"] == target.directory:
+        return NO_CONTENT
+    if info["projectID"] != target.id:
+        raise ApiError(400, frames.error("MoveSessionError", "Destination directory belongs to another project"))
+    session = opened(request, id)
+    if body.get("moveChanges") and session.project.worktree != target.worktree:
+        raise request.unemulated("moving a session's changes to another worktree")
+    if session.active or (id in app.sessions and app.sessions[id].active):
+        raise request.unemulated("moving a session during a turn")
+    path = target.relative(target.directory)
+    update(request, id, directory=target.directory, path=path)
+    session.emit("moved", location={"directory": target.directory}, subdirectory=path)
+    state(request).sessions.pop(id, None)
+    app.close(id)
     return NO_CONTENT
 
 

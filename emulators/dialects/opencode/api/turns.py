@@ -68,7 +68,7 @@ class ApiSession(AgentSession):
 
     def play_fault(self, step: Step) -> None:
         if step["do"] in ("raw", "wire", "withhold") and not self.wire.heard():
-            self.process.unemulated(f"the fault `{step['do']}` on a stream under /api", "/api/event")
+            self.process.unemulated(f"fault `{step['do']}` on a stream under /api", "/api/event")
         super().play_fault(step)
 
     def is_call(self, step: Step) -> bool:
@@ -101,7 +101,7 @@ class ApiSession(AgentSession):
             self.record({"event": "refusal", "message": f"Model not found: {self.aliases[0]}."})
             raise StopTurn
         if prompt.native["prompt"].get("files") or prompt.native["prompt"].get("agents"):
-            self.process.unemulated("what a prompt's files and agents add to the context", "/api/session")
+            self.process.unemulated("files and agents of a prompt under /api", "/api/session")
 
     def on_open(self, message: Message) -> None:
         self.state.message_id = self.project.context.new_id("msg")

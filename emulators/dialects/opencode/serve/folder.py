@@ -89,7 +89,7 @@ def find_files(request: ApiRequest) -> list[str]:
 def matching(request: ApiRequest, kind: str | None, most: int) -> list[Json]:
     """The paths that have the query's letters in order. Those that have it in one piece come first."""
     query, directory = request.text("query").strip().lower(), request.project.directory
-    request.app.process.unemulated("the order of a file search's results, and its near matches", request.line)
+    request.app.process.unemulated("order and near matches in a file search", request.line)
     paths = {os.path.relpath(path, directory) for path in files_under(directory, "*")}
     paths |= {f"{os.path.dirname(path)}/" for path in paths}
 

@@ -36,7 +36,7 @@ def update_config(request: ApiRequest) -> Json:
 def update_global_config(request: ApiRequest) -> Json:
     given, app = _given_config(request), request.app
     if app.process.home("XDG_CONFIG_HOME", "opencode") != app.config_home:
-        raise request.unemulated("a change to your own global config")
+        raise request.unemulated("changing your own global config")
     paths = [os.path.join(app.config_home, name) for name in ("opencode.jsonc", "opencode.json", "config.json")]
     path = next(filter(os.path.exists, paths), paths[0])
     if _merge_into(request, path, given):
@@ -115,7 +115,7 @@ def tool_ids(request: ApiRequest) -> list[str]:
 
 def list_tools(request: ApiRequest) -> list[Json]:
     model = {"providerID": request.text("provider"), "modelID": request.text("model")}
-    request.app.process.unemulated("the descriptions of tools, and the parameters of a plugin's", request.line)
+    request.app.process.unemulated("descriptions of tools and their parameters", request.line)
     absent = ["websearch", *(("edit", "write") if request.project.models.uses_patches(model) else ("apply_patch",))]
     return [
         {"id": name, "description": f"The tool {name}.", "parameters": schema(tools.BUILT_IN.get(name, ("", {}))[1])}

@@ -103,6 +103,9 @@ lists:
       - http: GET $url/api/provider/none
       - listen: GET $url/api/session/$one/event?after=1
       - expect: {type: session.next.prompt.admitted}
+      - http: {to: POST $url/experimental/control-plane/move-session, body: {sessionID: $one, destination: {directory: $logs}}}
+      - expect: {type: session.next.moved}
+      - http: GET $url/session/$one
       - signal: SIGTERM
 
 endings:
