@@ -90,7 +90,7 @@ class Project:
         self.approved: permissions.Rules = []
         #: Permission requests and questions by id, each with a list for its answer. An aborted turn's stay.
         self.requests: dict[str, tuple[Json, list[Json]]] = {}
-        #: A file's content before and after, by the id of the call that asks to change it.
+        #: A file's content before and after, by the id of the call that asks to change it; for a patch, also its path.
         self.proposals: dict[str, tuple[str, str]] = {}
         self.plugins: Plugins | None = None
         #: The prompts of the MCP servers, by their names as commands; None until they are listed.

@@ -99,11 +99,12 @@ ACP_METHODS = SurfaceSection(
 PARAMETERS = SurfaceSection(
     "request parameter",
     emulated="""
-        agent answers arguments auth_token auto before command config directory format limit message messageID metadata
-        model modelID name noReply parentID parts.* parts.type=file parts.type=text permission providerID reply response
-        roots search start system time title tools variant duration parts.type=agent parts.type=subtask archived
-        commands context cursor dirs icon mode partID patch path pattern properties provider query scope sessionID text
-        type after location location[directory] startCommand destination moveChanges order project projectID subpath
+        action after agent answers archived arguments auth_token auto before code command commands config context cursor
+        delivery destination directory dirs duration files format icon id limit location location[directory] message
+        messageID metadata mode model modelID moveChanges name noReply order parentID partID parts.* parts.type=agent
+        parts.type=file parts.type=subtask parts.type=text patch path pattern permission project projectID prompt
+        properties provider providerID query reply resources response resume roots save scope search sessionID source
+        start startCommand subpath system text time title tools type variant
     """,
     inert="extra level service",
     not_emulated="location[workspace] workspace workspaceID",

@@ -59,3 +59,31 @@ def test_logged_out_a_prompt_asks_for_authentication(agentemu):
     with wire.Conversation("opencode") as talk:
         talk.open().prompt("go")
         assert talk.until(talk.ends_turn)[-1]["error"]["code"] == -32000
+
+
+def test_a_patch_is_asked_about_with_its_file_and_its_diff(agentemu, work):
+    (work / "opencode.json").write_text('{"model": "openai/gpt-5", "permission": {"edit": "ask"}}')
+    (work / "a.txt").write_text("one\n")
+    agentemu.script({"turns": [{"steps": [{"edit": {"path": "a.txt", "old": "one", "new": "two"}}]}]})
+    with wire.Conversation("opencode") as talk:
+        talk.open().prompt("go")
+        call = talk.until(lambda frame: frame.get("method") == "session/request_permission")[-1]["params"]["toolCall"]
+    path = str(work / "a.txt")
+    assert (call["rawInput"]["files"][0]["type"], call["locations"]) == ("update", [{"path": path}])
+    assert call["content"] == [{"type": "diff", "path": path, "oldText": "one\n", "newText": "two\n"}]
+
+
+def test_parallel_calls_are_asked_about_one_at_a_time(agentemu, monkeypatch, work):
+    monkeypatch.setenv("OPENCODE_PERMISSION", '{"bash": "ask"}')
+    agentemu.script({"turns": [{"steps": [{"parallel": [{"shell": "touch a"}, {"shell": "touch b"}]}]}]})
+    with wire.Conversation("opencode") as talk:
+        talk.open().prompt("go")
+        for _ in range(2):
+            asked = talk.until(lambda frame: frame.get("method") == "session/request_permission")[-1]
+            talk.call("session/list", {})
+            between = talk.until(lambda frame: "sessions" in frame.get("result", ()))
+            assert "session/request_permission" not in [frame.get("method") for frame in between]
+            granted = {"outcome": {"outcome": "selected", "optionId": "once"}}
+            talk.send({"jsonrpc": "2.0", "id": asked["id"], "result": granted})
+        talk.until(lambda frame: "stopReason" in frame.get("result", ()))
+    assert ((work / "a").exists(), (work / "b").exists()) == (True, True)

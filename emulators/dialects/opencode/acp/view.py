@@ -88,6 +88,11 @@ class OpencodeAcpView:
         session, call, path = request["sessionID"], _permission_call(request), request["metadata"].get("filepath")
         if proposal := project.proposals.get(call["toolCallId"]):
             call["content"] = [acp.tool_diff(path, *proposal)]
+        for file in request["metadata"].get("files", ()):
+            if proposal := project.proposals.get(f"{call['toolCallId']} {file['filePath']}"):
+                call.setdefault("content", []).append(
+                    acp.tool_diff(file.get("movePath") or file["filePath"], *proposal)
+                )
 
         def on_response(response: Json) -> None:
             reply = "reject"

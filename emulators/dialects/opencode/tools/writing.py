@@ -121,7 +121,13 @@ class OpencodeApplyPatch(OpencodeTool):
         self.files = [self._described(change) for change in self.changes]
         self.diff = "".join(f"{file['patch']}\n" for file in self.files)
         names = [self.project.relative(change.path) for change in self.changes]
-        self.ask("edit", names, filepath=", ".join(names), diff=self.diff, files=self.files)
+        proposed = {f"{self.call.id} {one.path}": (one.before or "", one.after or "") for one in self.changes}
+        self.project.proposals |= proposed
+        try:
+            self.ask("edit", names, filepath=", ".join(names), diff=self.diff, files=self.files)
+        finally:
+            for key in proposed:
+                del self.project.proposals[key]
 
     def execute(self) -> CallResult:
         for change in self.changes:
