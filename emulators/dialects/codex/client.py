@@ -9,7 +9,7 @@ from emulators.dialects.codex.permissions import CodexPermissions
 from emulators.dialects.codex.settings import CodexConfigError, CodexSettings
 from emulators.dialects.codex.spec import SPEC, STORES
 from emulators.engine.process import Process
-from emulators.hints import Json, Wait
+from emulators.hints import Any, Json, Wait
 from emulators.toolkit.config import listing
 from emulators.toolkit.flags import Arguments
 
@@ -45,6 +45,8 @@ class CodexClient:
         self.settings = CodexSettings(process, arguments, self.home)
         self.version: str = process.settings.get("version", SPEC.version)
         self.models = models.catalogue(process.settings)
+        #: The threads of subagents, by their ids. They stay loaded once their turns have ended.
+        self.subthreads: dict[str, Any] = {}
         #: The ids of the threads that it has unsubscribed from.
         self.unsubscribed: set[str] = set()
         self._ignores_rules = "--ignore-rules" in arguments

@@ -75,6 +75,8 @@ class CodexThread:
         self.ids = client.process.ids
         self.id: str = rollout.meta["id"]
         self.root_id: str = parent.root_id if parent else self.id
+        if "agent_nickname" in rollout.meta and parent:
+            client.subthreads[self.id] = self
         #: How this process opened it, in the words of the SessionStart hook.
         self.origin = "startup"
         self.status = frames.IDLE

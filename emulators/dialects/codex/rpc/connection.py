@@ -5,6 +5,7 @@ from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.session import CodexSession
+from emulators.dialects.codex.thread import CodexThread
 from emulators.engine.process import Process
 from emulators.errors import NotEmulated
 from emulators.hints import Any, Callable, Json, Wait
@@ -49,7 +50,18 @@ class AppServer(CodexClient):
         self.many_threads = len(self.sessions) > MANY_THREADS
         return session
 
+    def loaded(self, id: str) -> CodexThread | None:
+        return self.sessions[id].thread if id in self.sessions else self.subthreads.get(id)
+
+    def stored(self, id: str) -> ThreadHistory | None:
+        """The thread's history, with all that a running turn has done so far."""
+        if (thread := self.loaded(id)) and thread.rollout.written:
+            thread.rollout.flush()
+        return history.anywhere(self.home, id)
+
     def unload(self, id: str) -> None:
+        if thread := self.subthreads.pop(id, None):
+            thread.set_status(frames.NOT_LOADED)
         if session := self.sessions.pop(id, None):
             session.goal.state = {}
             session.interrupt()
@@ -112,8 +124,8 @@ class AppServer(CodexClient):
         id = request.params["threadId"]
         if session := self.sessions.get(id) or self.sessions.get(thread_id(request)):
             return session
-        if "parent_thread_id" in history.meta_of(store.find(self.home, id) or ""):
-            raise NotEmulated("a request that needs a subagent's thread to be loaded")
+        if id in self.subthreads:
+            raise NotEmulated("a request that acts on a subagent's thread")
         raise InvalidRequest(f"thread not found: {id.lower()}", violation=True)
 
 

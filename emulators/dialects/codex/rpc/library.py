@@ -21,8 +21,8 @@ GIT_FIELDS = ("sha", "branch", "originUrl")
 
 
 def read(app: AppServer, request: RpcRequest) -> None:
-    past = history.anywhere(app.home, id := thread_id(request))
-    if not (past or id in app.sessions):
+    past = app.stored(id := thread_id(request))
+    if not (past or app.loaded(id)):
         raise InvalidRequest(f"thread not loaded: {id}")
     thread = _shown(app, id, past)
     if request.params.get("includeTurns"):
@@ -53,9 +53,16 @@ def list_threads(app: AppServer, request: RpcRequest) -> None:
     shown, back = result["data"], None
     if shown:
         back = f"{shown[0][0] + 1}|{shown[0][1]}" if by_position else spell(shown[0][0] + sign)
-    result["data"] = [_shown(app, at[1], found[at]) | {"canAcceptDirectInput": None} for at in shown]
+    result["data"] = [_listed(app, at[1], found[at]) for at in shown]
     states = {at[1]: _read_state(found[at]) for at in shown if not found[at].meta.get("parent_thread_id")}
     request.reply(result | {"readStates": states, "backwardsCursor": back})
+
+
+def _listed(app: AppServer, id: str, past: ThreadHistory) -> Json:
+    thread = _shown(app, id, past)
+    return thread | (
+        {"sessionId": id, "threadSource": None} if thread["parentThreadId"] else {"canAcceptDirectInput": None}
+    )
 
 
 def _matching(app: AppServer, params: Json) -> list[ThreadHistory]:
@@ -79,7 +86,7 @@ def _matching(app: AppServer, params: Json) -> list[ThreadHistory]:
 
     def matches(thread: Json) -> bool:
         return (
-            bool(thread["preview"] or related)
+            bool(thread["preview"] or related or params.get("sectionId"))
             and not kinds.isdisjoint(_kinds(thread["source"]))
             and (not providers or thread["modelProvider"] in providers)
             and (cwd is None or thread["cwd"] in folders)
@@ -127,7 +134,8 @@ def list_loaded(app: AppServer, request: RpcRequest) -> None:
         after = parsed_id(after, "thread") if after else ""
     except InvalidRequest:
         raise InvalidRequest(f"invalid cursor: {after}", violation=True) from None
-    request.reply(first_page(request, sorted(id for id in app.sessions if id > after), str, len(app.sessions)))
+    later = sorted(id for id in app.sessions.keys() | app.subthreads.keys() if id > after)
+    request.reply(first_page(request, later, str, len(later)))
 
 
 def set_name(app: AppServer, request: RpcRequest) -> None:
@@ -161,13 +169,15 @@ def update_metadata(app: AppServer, request: RpcRequest) -> None:
 
 
 def _shown(app: AppServer, id: str, past: ThreadHistory | None) -> Json:
-    if past and id not in app.sessions:
-        return results.stored_thread(app.home, past)
-    return results.loaded_thread(app.sessions[id].thread)
+    if thread := app.loaded(id):
+        return results.loaded_thread(thread)
+    return results.stored_thread(app.home, past or history.by_id(app.home, id))
 
 
 def _read_state(past: ThreadHistory | None) -> Json | None:
-    return frames.read_state(past.turns[0]["id"], past.turns[-1]["id"]) if past and past.turns else None
+    if not (past and past.turns) or "parent_thread_id" in past.meta:
+        return None
+    return frames.read_state(past.turns[0]["id"], past.turns[-1]["id"])
 
 
 SOURCE_KINDS = (

@@ -27,7 +27,7 @@ RESPONSE_ITEMS: dict[str, Json] = {
 
 def unsubscribe(app: AppServer, request: RpcRequest) -> None:
     """Stops most of a thread's notifications until it is resumed. It stays loaded."""
-    if (id := thread_id(request)) in app.sessions:
+    if app.loaded(id := thread_id(request)):
         request.reply({"status": "notSubscribed" if id in app.unsubscribed else "unsubscribed"})
         app.unsubscribed.add(id)
     else:
@@ -52,10 +52,12 @@ def unarchive(app: AppServer, request: RpcRequest) -> None:
     id = thread_id(request, "session")
     if not history.load(app.home, store.find(app.home, id, store.ARCHIVE)):
         raise InvalidRequest(f"no archived rollout found for thread id {id}")
-    for path in _files(app, id):
+    ids = [id, *(one for one in history.descendants(app.home, id) if store.find(app.home, one, store.ARCHIVE))]
+    for path in (path for one in ids for path in _files(app, one)):
         _move(path, os.path.dirname(store.path_for(app.home, id, os.path.basename(path).removeprefix("rollout-"))))
     request.reply({"thread": results.stored_thread(app.home, history.by_id(app.home, id))})
-    app.notify("thread/unarchived", {"threadId": id})
+    for one in ids:
+        app.notify("thread/unarchived", {"threadId": one})
 
 
 def delete(app: AppServer, request: RpcRequest) -> None:
@@ -66,7 +68,8 @@ def delete(app: AppServer, request: RpcRequest) -> None:
     if not (session or _files(app, id)):
         raise InvalidRequest(f"no rollout found for thread id {id}")
     ids = [*history.descendants(app.home, id)[::-1], id]
-    app.unload(id)
+    for one in ids[::-1]:
+        app.unload(one)
     if not store.lock(app.home, id):
         raise InvalidRequest(f"thread {id} already has an active writer")
     store.lock(app.home, id, release=True)
@@ -101,6 +104,8 @@ def revert(app: AppServer, request: RpcRequest) -> None:
     start = {one["id"]: ordinal for one, ordinal in zip(past.turns, past.starts, strict=True)}.get(turn)
     if start is not None:
         _go_on_from(app, session, past := history.by_id(app.home, session.id, start))
+    if app.experimental:
+        session.thread.notify("thread/settings/updated", threadSettings=results.thread_settings(session.thread))
     session.thread.set_status(frames.IDLE)
     if start is None:
         raise InvalidRequest(f"turn not found: {turn}")

@@ -1,7 +1,6 @@
 """The requests that page through a thread's turns and items."""
 
 from emulators import jsontext
-from emulators.dialects.codex import history
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc import results
 from emulators.dialects.codex.rpc.connection import AppServer, bad_params, first_page, thread_id
@@ -14,7 +13,7 @@ from emulators.protocols.notation import Schema, schema, tagged
 
 def list_turns(app: AppServer, request: RpcRequest) -> None:
     app.refuse_ephemeral(id := thread_id(request), "ephemeral threads do not support thread/turns/list")
-    if not (past := history.anywhere(app.home, id)):
+    if not (past := app.stored(id)):
         early = f"thread {id} is not materialized yet; thread/turns/list is unavailable before first user message"
         raise InvalidRequest(early if id in app.sessions else f"thread not loaded: {id}")
     view, data = request.params.get("itemsView") or "summary", {}
@@ -25,7 +24,7 @@ def list_turns(app: AppServer, request: RpcRequest) -> None:
 
 def list_items(app: AppServer, request: RpcRequest) -> None:
     params = request.params
-    if not (past := history.anywhere(app.home, thread_id(request))):
+    if not (past := app.stored(thread_id(request))):
         raise InvalidRequest("thread/items/list is not supported yet", code=METHOD_NOT_FOUND)
     data = {
         ordinal: {"turnId": turn, "item": item, **{key: item[key] for key in ("startedAtMs", "completedAtMs")}}
@@ -48,6 +47,8 @@ def _page_of_rows(request: RpcRequest, kind: str, entries: dict[int, Json], desc
         try:
             cursor = jsontext.loads(text)
             anchor, skipped = int(cursor["rolloutOrdinal"]), not cursor["includeAnchor"]
+            if (cursor["requestedThreadId"], cursor["scope"]["kind"]) != (id, kind):
+                raise ValueError
         except (ValueError, KeyError, TypeError):
             raise InvalidRequest(f"invalid cursor: {text}", violation=True) from None
         ordinals = [one for one in ordinals if (anchor - one if descending else one - anchor) >= skipped]

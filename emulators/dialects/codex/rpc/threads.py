@@ -59,8 +59,9 @@ def fork(app: AppServer, request: RpcRequest) -> None:
         past = history.by_id(app.home, id, [*past.starts, past.ordinal][kept])
     turns = _requested_turns(app, request, past)
     session = app.add(opening.fork(app, past, request.params))
-    if attached := store.read_notes(app.home, id).get("attachments"):
-        store.write_notes(app.home, session.id, attachments=[one | {"id": app.process.ids.uuid7()} for one in attached])
+    if session.rollout.path and (notes := store.read_notes(app.home, id)):
+        attached = [one | {"id": app.process.ids.uuid7()} for one in notes.get("attachments", ())]
+        store.write_notes(app.home, session.id, name=notes.get("name"), attachments=attached)
     request.reply(results.opened(session.thread, turns))
     if past.usage and turns:
         session.thread.notify("thread/tokenUsage/updated", turnId=past.usage_turn, tokenUsage=past.usage)

@@ -128,7 +128,7 @@
   unordered: {method: mcpServer/startupStatus/updated}
 
 - why: A subagent runs at the same time as its parent.
-  only: [tools/subagents, steps/subagents, project/roles]
+  only: [tools/subagents, steps/subagents, project/roles, requests/subagents]
   apart: params.threadId
   unordered: {method: account/rateLimits/updated}
 
@@ -175,3 +175,7 @@
   missing: true
   only: requests/hooks
   frame: {params: {run: {eventName: sessionEnd}}}
+
+- why: codex picks a subagent's nickname at random.
+  only: requests/subagents
+  value: [agentNickname, agent_nickname]

@@ -201,26 +201,29 @@ history:
         - send: {id: 24, method: thread/unarchive, params: {threadId: $thread}}
         - expect: {id: 24}
         - expect: {method: thread/unarchived}
-        - send: {id: 25, method: thread/fork, params: {threadId: $thread, excludeTurns: true, model: gpt-5.5}}
+        - send: {id: 25, method: thread/name/set, params: {threadId: $thread, name: mine}}
         - expect: {id: 25}
-        - expect: {method: thread/started, params: {thread: {id: $>fork}}}
-        - send: {id: 26, method: turn/start, params: {threadId: $fork, input: [{type: text, text: forked}]}}
+        - expect: {method: thread/name/updated}
+        - send: {id: 26, method: thread/fork, params: {threadId: $thread, excludeTurns: true, model: gpt-5.5}}
         - expect: {id: 26}
+        - expect: {method: thread/started, params: {thread: {id: $>fork}}}
+        - send: {id: 27, method: turn/start, params: {threadId: $fork, input: [{type: text, text: forked}]}}
+        - expect: {id: 27}
         - expect: {method: turn/completed}
     - cmd: codex app-server
       talk:
         - *hello
         - *greeted
-        - send: {id: 27, method: thread/delete, params: {threadId: $thread}}
-        - expect: {id: 27}
-        - send: {id: 28, method: thread/delete, params: {threadId: $fork}}
+        - send: {id: 28, method: thread/delete, params: {threadId: $thread}}
         - expect: {id: 28}
-        - expect: {method: thread/deleted}
-        - send: {id: 29, method: thread/delete, params: {threadId: $thread}}
+        - send: {id: 29, method: thread/delete, params: {threadId: $fork}}
         - expect: {id: 29}
         - expect: {method: thread/deleted}
         - send: {id: 30, method: thread/delete, params: {threadId: $thread}}
         - expect: {id: 30}
+        - expect: {method: thread/deleted}
+        - send: {id: 31, method: thread/delete, params: {threadId: $thread}}
+        - expect: {id: 31}
   compare: $config/*sessions/**/*.jsonl
 
 files:
@@ -673,3 +676,40 @@ hooks:
       - send: {id: 15, method: review/start, params: {threadId: $thread, target: {type: custom, instructions: look}}}
       - expect: {id: 15}
       - *done
+
+subagents:
+  steps: [{subagent: {name: helper, task: help, steps: [{say: Helped.}]}}, {say: Done.}]
+  run:
+    - cmd: codex app-server
+      talk:
+        - *hello_all
+        - *greeted
+        - *open
+        - *opened
+        - *go
+        - *done
+        - send: {id: 11, method: thread/list, params: {ancestorThreadId: $thread}}
+        - expect: {id: 11, result: {data: [{id: $>child}]}}
+        - send: {id: 12, method: thread/loaded/list, params: {}}
+        - expect: {id: 12}
+        - send: {id: 13, method: thread/unsubscribe, params: {threadId: $child}}
+        - expect: {id: 13}
+        - send: {id: 14, method: thread/name/set, params: {threadId: $thread, name: mine}}
+        - expect: {id: 14}
+        - expect: {method: thread/name/updated}
+    - cmd: codex app-server
+      talk:
+        - *hello
+        - *greeted
+        - send: {id: 15, method: thread/archive, params: {threadId: $thread}}
+        - expect: {id: 15}
+        - seen: {method: thread/archived, params: {threadId: $child}}
+        - send: {id: 16, method: thread/unarchive, params: {threadId: $thread}}
+        - expect: {id: 16}
+        - seen: {method: thread/unarchived, params: {threadId: $child}}
+        - send: {id: 17, method: thread/list, params: {sourceKinds: [subAgentThreadSpawn]}}
+        - expect: {id: 17}
+        - send: {id: 18, method: thread/delete, params: {threadId: $thread}}
+        - expect: {id: 18}
+        - expect: {method: thread/deleted, params: {threadId: $thread}}
+  compare: $config/*sessions/**/*.jsonl
