@@ -14,6 +14,8 @@ from emulators.runtime import waiting
 
 #: How late a subscriber may be: about what a model's first answer takes.
 LATE_SECONDS = 2
+#: How long an answer waits for a client that has subscribed late before, and now shows no sign of it.
+QUIET_SECONDS = 0.5
 POLL_SECONDS = 0.001
 
 
@@ -49,19 +51,18 @@ class MissedEvents:
 
     def hold_answer(self, session: str, arriving: Callable[[], bool]) -> None:
         """Waits while a subscriber may be on its way. With a client that only waits for the answer, that is no time."""
-        if not (kept := self._kept.get(session)):
+        if not (kept := self._kept.get(session)) or monotonic() >= kept[1]:
             return
-        if self._comes_late:
-            self._comes_late = waiting.wait(lambda: session not in self._kept, kept[1] - monotonic())
-            return
-        was_busy = False
-        while self._client_rests and session in self._kept and monotonic() < kept[1]:
-            busy = _parent_is_running() or arriving()
-            if not (busy or was_busy):
+        quiet = QUIET_SECONDS if self._comes_late else 0
+        end = monotonic() + quiet
+        while session in self._kept:
+            if self._client_rests and (_parent_is_running() or arriving()):
+                self._client_rests = monotonic() < kept[1]
+                end = monotonic() + quiet + 2 * POLL_SECONDS
+            elif monotonic() >= end:
+                self._comes_late = False
                 return
             waiting.wait(lambda: session not in self._kept, POLL_SECONDS)
-            was_busy = busy
-        self._client_rests &= not (was_busy and session in self._kept)
 
     def _drop_old(self) -> None:
         self._kept = {id: kept for id, kept in self._kept.items() if monotonic() < kept[1]}
