@@ -678,7 +678,7 @@ hooks:
       - *done
 
 subagents:
-  steps: [{subagent: {name: helper, task: help, steps: [{say: Helped.}]}}, {say: Done.}]
+  steps: [{subagent: {name: worker, task: count them, steps: [{say: Counted.}]}}, {say: Done.}]
   run:
     - cmd: codex app-server
       talk:
