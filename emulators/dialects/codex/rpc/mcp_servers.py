@@ -48,9 +48,17 @@ def list_statuses(app: AppServer, request: RpcRequest) -> None:
     _answer_later(request, answer)
 
 
+def _of_plugin(tool: Json, plugin: str) -> Json:
+    own = str(tool.get("description") or "").strip()
+    own += "." if own and own[-1] not in ".!?" else ""
+    return tool | {"description": f"{own} This tool is part of plugin `{plugin}`.".lstrip()}
+
+
 def _status(pool: CodexMcpPool, name: str, config: Json, full: bool) -> Json:
     client, url = pool.client(name, waiting.wait), config.get("url")
     tools = {key: tool for key, tool in (client.tools if client else {}).items() if _is_enabled(config, key)}
+    if "plugin_id" in config:
+        tools = {key: _of_plugin(tool, config["plugin_id"].partition("@")[0]) for key, tool in tools.items()}
     has_token = config.get("bearer_token_env_var") or "authorization" in map(str.lower, config.get("http_headers", ()))
     return {
         "environmentId": "local" if "plugin_id" in config else None,

@@ -180,7 +180,7 @@ plugins:
         - *opened
         - send: {id: 3, method: turn/start, params: {threadId: $thread, input: [{type: text, text: "$kit:ship"}]}}
         - *done
-        - send: {id: 4, method: mcpServerStatus/list, params: {threadId: $thread, detail: toolsAndAuthOnly}}
+        - send: {id: 4, method: mcpServerStatus/list, params: {detail: toolsAndAuthOnly}}
         - expect: {id: 4}
     - codex plugin remove kit@ours --json
     - cmd: [codex, exec, --json, "$kit:ship"]
