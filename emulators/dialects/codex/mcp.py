@@ -33,6 +33,8 @@ class CodexMcpPool(McpPool):
     def __init__(self, thread: CodexThread) -> None:
         super().__init__()
         self._thread = thread
+        #: False for servers that are started for one request.
+        self.lasts = True
         self._started_ms = 0
         #: What `begin` has yet to report, or None once it has.
         self._unreported: list[Json] | None = []
@@ -128,7 +130,7 @@ class CodexMcpPool(McpPool):
         seconds = config.get("startup_timeout_sec", config.get("startup_timeout_ms", STARTUP_SECONDS * 1000) / 1000)
         wait = _limited(waiting.wait, seconds, f"timed out handshaking with MCP server after {_duration(seconds)}")
         info = {"name": "codex-mcp-client", "title": "Codex", "version": self._thread.client.version}
-        capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in config else CAPABILITIES
+        capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in config and self.lasts else CAPABILITIES
         client.connect_seconds = seconds + 1  # so that `wait` is the first to end
         client.connect(info, PROTOCOL, wait, capabilities)
 

@@ -27,7 +27,7 @@ RUNTIME_STATUSES = {"pending": "starting", "connected": "connected", "failed": "
 
 
 def list_statuses(app: AppServer, request: RpcRequest) -> None:
-    """Like codex, it starts the servers anew to ask them, even if the thread's own are running."""
+    """Like codex, it starts the servers anew to ask them, unless the thread's own have all that is asked for."""
     params, (config, cwd) = request.params, _scope(app, request)
     own = app.session(request).mcp if params.get("threadId") else None
     servers = config.get("mcp_servers", {})
@@ -42,6 +42,9 @@ def list_statuses(app: AppServer, request: RpcRequest) -> None:
         return found | {"runtimeStatus": runtime if params.get("threadId") else None}
 
     def answer() -> Json:
+        running = {name for name, one in own.connections.items() if one.status == "connected"} if own else set()
+        if own and params.get("detail") == "toolsAndAuthOnly" and running.issuperset(listed["data"]):
+            return listed | {"data": [status(own, name) for name in listed["data"]]}
         with _started(app, config, cwd, listed["data"]) as pool:
             return listed | {"data": [status(pool, name) for name in listed["data"]]}
 
@@ -165,6 +168,7 @@ def _started(app: AppServer, config: CodexConfig, cwd: str, names: list[str]) ->
     config = CodexConfig(config | {"mcp_servers": servers}, config.layers, config.trust)
     own = ThreadSettings(config, cwd, app.models, app.permissions(config, cwd, {}))
     pool = CodexMcpPool(CodexThread(app, records.new_rollout(app, own, {"ephemeral": True}), own))
+    pool.lasts = False
     try:
         pool.start_required()
         pool.wait_until_settled()

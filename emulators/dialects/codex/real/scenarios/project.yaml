@@ -182,5 +182,7 @@ plugins:
         - *done
         - send: {id: 4, method: mcpServerStatus/list, params: {detail: toolsAndAuthOnly}}
         - expect: {id: 4}
+        - send: {id: 5, method: mcpServerStatus/list, params: {threadId: $thread, detail: toolsAndAuthOnly}}
+        - expect: {id: 5}
     - codex plugin remove kit@ours --json
     - cmd: [codex, exec, --json, "$kit:ship"]
