@@ -50,7 +50,7 @@ def _print_answer(app: PiApp) -> int:
 
 
 def _attachments(app: PiApp) -> tuple[str, list[Json]]:
-    from emulators.dialects.pi.tools.reading import image_at
+    from emulators.dialects.pi.tools.reading import check_bitmap, image_at
     from emulators.toolkit import edits
 
     text, images = "", []
@@ -65,5 +65,6 @@ def _attachments(app: PiApp) -> tuple[str, list[Json]]:
             images.append(image)
             text += f'<file name="{path}"></file>\n'
         elif content:
+            check_bitmap(app.process, content, path)
             text += f'<file name="{path}">\n{content}\n</file>\n'
     return text, images

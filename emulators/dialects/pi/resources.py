@@ -18,10 +18,15 @@ class MarkdownResource:
     """A skill or a prompt template. `source` is its `sourceInfo`."""
 
     def __init__(self, source: Json) -> None:
-        from emulators.toolkit import markdown
-
         self.source, self.path = source, source["path"]
-        fields, self.body = markdown.read(self.path)
+        self.body = (read_text(self.path) or "").replace("\r\n", "\n").replace("\r", "\n")
+        fields: Json | None = {}
+        if self.body.startswith("---") and (end := self.body.find("\n---", 3)) > 0:
+            from emulators.toolkit.front_matter import strict_fields
+
+            fields, self.body = strict_fields(self.body[4:end]), self.body[end + 4 :].strip()
+        #: Whether its front matter is YAML, which `description: a: b` is not.
+        self.valid, fields = fields is not None, fields or {}
         self.fields = {key: value for key, value in fields.items() if isinstance(value, str)}
         self.hidden = fields.get("disable-model-invocation") is True
 
@@ -93,12 +98,19 @@ class Resources:
 
     def _add(self, skills: list[Json], templates: list[Json]) -> None:
         """Of two with one name, the first counts."""
-        for skill in (MarkdownResource(source) for source in skills if source["path"].endswith(".md")):
+        for skill in self._read(skills):
             if skill.fields.get("description"):
                 name = skill.fields.get("name") or os.path.basename(os.path.dirname(skill.path))
                 self.skills.setdefault(name, skill)
-        for template in (MarkdownResource(source) for source in templates if source["path"].endswith(".md")):
+        for template in self._read(templates):
             self.templates.setdefault(os.path.basename(template.path).removesuffix(".md"), template)
+
+    def _read(self, sources: list[Json]) -> list[MarkdownResource]:
+        found = [MarkdownResource(source) for source in sources if source["path"].endswith(".md")]
+        for path in (one.path for one in found if not one.valid):
+            message = f"pi leaves out {path}, since its front matter is not valid YAML"
+            self.settings.process.journal.record({"event": "warning", "message": message})
+        return [one for one in found if one.valid]
 
     def _shared_skills(self) -> dict[str, str]:
         """Returns each `.agents` folder that has skills, with its scope."""

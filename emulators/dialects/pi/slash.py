@@ -46,7 +46,9 @@ def expand(resources: Resources, text: str) -> str:
     rest = "".join(more).strip()
     if word[1:] in BUILT_IN and BUILT_IN[word[1:]][1] in resources.built_in:
         resources.settings.process.check_surface(SLASH_COMMANDS, [word])
-    if word.startswith("/skill:") and (skill := resources.skills.get(name := word.removeprefix("/skill:"))):
+    name, _, more_words = text.removeprefix("/skill:").partition(" ")  # no other white space ends a skill's name
+    if word.startswith("/skill:") and (skill := resources.skills.get(name)):
+        rest = more_words.strip()
         inside = f"References are relative to {os.path.dirname(skill.path)}.\n\n{skill.body.strip()}"
         return f'<skill name="{name}" location="{skill.path}">\n{inside}\n</skill>' + (f"\n\n{rest}" if rest else "")
     if template := resources.templates.get(word[1:]):

@@ -5,6 +5,7 @@ from emulators.dialects.pi.settings import lookup, texts
 from emulators.hints import Iterable, Json
 
 SKILL = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
+XML = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord('"'): "&quot;", ord("'"): "&apos;"}
 
 
 class SystemPrompt:
@@ -61,7 +62,10 @@ def sections_of(resources: Resources, tools: list[str], model: str, cwd: str, ch
         sections["project_context"] = "\n\n".join(tagged)
     skills = resources.listed_skills()
     if skills and {"read", "bash"} & set(tools):
-        listed = (SKILL.format(name, one.fields["description"], one.path) for name, one in skills.items())
+        listed = (
+            SKILL.format(*(text.translate(XML) for text in (name, one.fields["description"], one.path)))
+            for name, one in skills.items()
+        )
         sections["skills"] = f"<available_skills>\n{''.join(listed)}</available_skills>"
     sections |= {"model": model, "cwd": cwd} | {
         name: text for name, text in lookup(changed, "sections", {}).items() if text

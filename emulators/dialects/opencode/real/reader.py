@@ -67,7 +67,7 @@ class OpencodeReader(TranscriptReader):
                     self._message_so_far(session, message["info"]["id"])[0].update(message["info"])
                     for part in message["parts"]:
                         self._part(session, message["info"]["id"], part)
-            case {"id": str(), "time": dict(), "title": str(), "version": str()} as info:
+            case {"id": str(), "time": dict(), "title": str()} as info:
                 self._session(info)
                 self._read_storage(info["id"])
             case {"type": "session.created" | "session.updated", "properties": {"info": info}}:

@@ -142,7 +142,12 @@ class PiToolRun(ToolRun):
 
     def execute(self) -> ToolOutcome:
         """Runs the built-in tool. A ValueError becomes the call's error."""
-        return run_file_tool(self.call.name, self.call.input, self.session.cwd)
+        outcome = run_file_tool(self.call.name, self.call.input, self.session.cwd)
+        if self.call.name == "read":
+            from emulators.dialects.pi.tools.reading import check_bitmap
+
+            check_bitmap(self.session.process, outcome.output, self.call.input["path"])
+        return outcome
 
     def scripted(self, output: str, failed: bool) -> ToolOutcome:
         """Returns a step's own `output` in the shape of the tool's result."""

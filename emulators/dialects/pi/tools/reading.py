@@ -6,6 +6,7 @@ import errno
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
 from emulators.engine.events import ToolOutcome
+from emulators.engine.process import Process
 from emulators.toolkit import edits, images
 from emulators.types import Json
 
@@ -46,13 +47,20 @@ def shown(text: str, given: Json) -> ToolOutcome:
     return frames.success(text, details={"truncation": cut} if cut["truncated"] else None, structuredContent=text)
 
 
+def check_bitmap(process: Process, text: str, path: str) -> None:
+    """`text` is that of a file which was not taken for an image."""
+    if text.startswith("BM") and "\0\0\0" in text[:14]:
+        process.unemulated("conversion of a BMP image", path)
+
+
 def would_be_resized(image: Json) -> bool:
+    """pi leaves out an image that it cannot decode. Only one with a broken header is told here."""
     encoded = str(image.get("data"))
     try:
         data = base64.b64decode(encoded)
     except ValueError:
         return False
-    return len(encoded) > MAX_ENCODED or max(images.size(data) or (0,)) > MAX_SIDE
+    return len(encoded) > MAX_ENCODED or max(images.size(data) or (MAX_SIDE + 1,)) > MAX_SIDE
 
 
 def image_at(path: str) -> Json | None:

@@ -54,3 +54,24 @@ streaming: # the model goes on only once the client has seen the message so far
       - touch: $root/first
       - expect: {assistantMessageEvent: {type: text_end}}
       - touch: $root/second
+
+files-as-people-write-them:
+  files:
+    AGENTS.md: "\uFEFFUse tabs.\r\nAlways.\r\n"
+    sub/CLAUDE.md: Inner.
+    sub/AGENTS.md: ""
+    $config/AGENTS.md: Global.
+    $config/prompts/fix.md: "\uFEFF---\r\ndescription: Fixes\r\nargument-hint: <file>\r\n---\r\nFix $1 and ${@:2} $10 $ARGUMENTS\r\n"
+    $config/prompts/bad.md: "---\nargument-hint: [a] [b]\n---\nLeft out."
+    $config/prompts/deep/x.md: nested
+    $config/skills/a/SKILL.md: "---\nname: Bad_Name\ndescription: 'A <b> & \"c\"'\n---\nBody\n"
+    $config/skills/b/SKILL.md: "---\ndescription: >\n  folded\n  text\ndisable-model-invocation: true\n---\nHidden\n"
+    $config/skills/loose.md: "---\ndescription: loose\n---\nLoose\n"
+    $config/skills/c/d/SKILL.md: "\uFEFF---\r\ndescription: crlf\r\n---\r\nOne\r\nTwo\r\n"
+    $config/skills/e/SKILL.md: "---\ndescription: [broken\n---\nx\n"
+    $config/skills/f/SKILL.md: "---\ndescription: Use when: a colon\n---\nx\n"
+  run:
+    - cmd: [pi, --mode, json, --model, anthropic/claude-sonnet-4-6, "/fix 'a b' c \"d e\"", "/skill:b now", "/skill:d", "/x", "/fix\nline two", "/skill:Bad_Name\tx"]
+      cwd: sub
+    - cmd: pi --mode rpc
+      talk: [{send: {type: get_commands}}, {expect: {type: response}}]

@@ -99,3 +99,24 @@ cut-answer-compacted:
     $config/settings.json: {compaction: {keepRecentTokens: 1}}
   steps: [{say: Half}, {fail: max_tokens}]
   run: *json
+
+compact-switched-off:
+  files:
+    $config/settings.json: {compaction: {enabled: false}}
+  steps: [{read: x}, {compact: S}, {say: never}]
+  run: [pi --mode json --model anthropic/claude-sonnet-4-6 one, pi -p two]
+
+parallel-commands:
+  steps:
+    - parallel: [{shell: "touch a; until [ -e go ]; do sleep 0.05; done"}, {shell: "until [ -e a ]; do sleep 0.05; done"}]
+    - parallel: [{shell: touch started; sleep 60}, {shell: "until [ -e started ]; do sleep 0.05; done"}]
+  run:
+    cmd: pi --mode rpc --model anthropic/claude-sonnet-4-6
+    talk:
+      - send: {type: prompt, message: one}
+      - expect: {type: tool_execution_end}
+      - touch: go
+      - expect: {type: turn_end}
+      - expect: {type: tool_execution_end}
+      - send: {type: abort}
+      - expect: {command: abort}
