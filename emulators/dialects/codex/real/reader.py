@@ -10,7 +10,7 @@ from emulators import jsontext
 from emulators.dialects.codex.real import recorded_calls
 from emulators.dialects.codex.real.rollout_reader import RolloutReader
 from emulators.real.apis.responses import text_of
-from emulators.real.drafts import changes, recorded
+from emulators.real.drafts import recorded
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep, TranscriptReader
 from emulators.types import Json
 
@@ -219,7 +219,7 @@ class CodexReader(TranscriptReader):
             case "filechange":
                 listed = item["changes"]
                 listed = listed if isinstance(listed, list) else [{"path": path, **listed[path]} for path in listed]
-                if steps := [step for change in listed for step in _change(change)]:
+                if steps := [step for change in listed for step in recorded_calls.file_change(change)]:
                     rollout.tell(item["id"], steps, "", failed)
             case "mcptoolcall":
                 step = recorded.tool(f"mcp__{item['server']}__{item['tool']}", item.get("arguments"))
@@ -254,17 +254,6 @@ class CodexReader(TranscriptReader):
     def _delegate(self, session: RecordedSession, call: str, child: str, step: RecordedStep) -> None:
         self._rollout(session).started(call, child, step)
         self.session(child).child = True
-
-
-def _change(change: Json) -> list[RecordedStep]:
-    kind = change.get("kind") or change
-    kind = kind if isinstance(kind, dict) else {"type": kind}
-    path = change["path"]
-    diff = next((change[key] for key in ("content", "unified_diff", "diff") if key in change), None)
-    if diff is None or kind["type"] == "delete" or kind.get("move_path"):
-        why = "whose content is not in the record" if diff is None else "that delete or move a file"
-        return [changes.not_replayed(path, kind["type"], why)]
-    return [recorded.write(path, diff)] if kind["type"] == "add" else changes.of_diff(path, diff)
 
 
 READER = CodexReader

@@ -39,6 +39,18 @@ def command(given: str | list[str], quoted: bool = False) -> list[RecordedStep]:
     return [RecordedStep("skill", skill[1]) if skill else RecordedStep("shell", words)]
 
 
+def file_change(change: Json) -> list[RecordedStep]:
+    """One file's change, as an item or an event has it."""
+    kind = change.get("kind") or change
+    kind = kind if isinstance(kind, dict) else {"type": kind}
+    path = change["path"]
+    diff = next((change[key] for key in ("content", "unified_diff", "diff") if key in change), None)
+    if diff is None or kind["type"] == "delete" or kind.get("move_path"):
+        why = "whose content is not in the record" if diff is None else "that delete or move a file"
+        return [changes.not_replayed(path, kind["type"], why)]
+    return [recorded.write(path, diff)] if kind["type"] == "add" else changes.of_diff(path, diff)
+
+
 def spawn(given: Json) -> RecordedStep:
     name = given.get("task_name") or "general"
     task = given.get("message") or text_of(given.get("items")) or name
