@@ -46,6 +46,9 @@ def test_the_app_server_writes_nothing_in_the_users_own_home(users_home):
         server.turn("go")
         for method in ("thread/name/set", "thread/goal/set", "thread/fork", "thread/archive"):
             assert "result" in server.about_thread(method, name="n", objective="o", status="paused")
+        edit = {"keyPath": "developer_instructions", "value": "be thorough", "mergeStrategy": "replace"}
+        server.request("config/value/write", edit | {"filePath": str(users_home / "config.toml")})
+        assert server.request("config/read", {})["config"]["developer_instructions"] == "be thorough"
         opened = server.request("thread/start", {"cwd": os.getcwd()})
     assert opened["sandbox"]["type"] == "workspaceWrite"  # the first thread made the folder trusted
     assert opened["instructionSources"] == [str(users_home / "AGENTS.md")]

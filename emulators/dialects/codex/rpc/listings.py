@@ -47,26 +47,28 @@ def list_skills(app: AppServer, request: RpcRequest) -> None:
         if config.get("skills", {}).get("bundled", {}).get("enabled", True):
             app.process.unemulated("list of bundled skills", request.method)
         data.append({"cwd": cwd, **skills.find(config, os.path.abspath(cwd), app.settings.home)})
-    request.reply({"data": data})
     if not app.watches_skills:
         app.watches_skills = True
-        waiting.spawn(_watch_skills, app)
+        waiting.spawn(_watch_skills, app, _skill_times(app))
+    request.reply({"data": data})
 
 
-def _watch_skills(app: AppServer) -> None:
-    """Tells a client that has listed the skills when a file of one changes, for the threads that are loaded."""
+def _watch_skills(app: AppServer, known: Json) -> None:
+    """Tells a client that has listed the skills when a file of one changes."""
+    while not waiting.wait(waiting.never, SKILL_POLL_SECONDS):
+        before, known = known, _skill_times(app)
+        if any(before.get(place, times) != times for place, times in known.items()):
+            app.notify("skills/changed", {})
+
+
+def _skill_times(app: AppServer) -> Json:
+    """When each skill's file last changed, by the folders that the loaded threads take their skills from."""
     from emulators.dialects.codex import skills
 
-    known: dict[tuple[str, ...], dict[str, float]] = {}
-    while True:
-        before, known = known, {}
-        for own in (session.thread.settings for session in list(app.sessions.values())):
-            if (key := (own.cwd, *own.config.skill_roots)) not in known:
-                found = skills.find(own.config, own.cwd, app.settings.home)["skills"]
-                known[key] = {skill["path"]: files.modified(skill["path"]) for skill in found}
-        if any(before.get(key, now) != now for key, now in known.items()):
-            app.notify("skills/changed", {})
-        waiting.wait(waiting.never, SKILL_POLL_SECONDS)
+    loaded = (session.thread.settings for session in list(app.sessions.values()))
+    places = {"\0".join([own.cwd, *own.config.skill_roots]): own for own in loaded}
+    found = {place: skills.find(own.config, own.cwd, app.settings.home)["skills"] for place, own in places.items()}
+    return {place: {one["path"]: files.modified(one["path"]) for one in own} for place, own in found.items()}
 
 
 def set_skill_roots(app: AppServer, request: RpcRequest) -> None:
