@@ -65,6 +65,9 @@ class McpClient(McpPeer):
         """Agrees on a revision, by `initialize` or `discover`."""
         self.initialize(wait)
 
+    def on_lost_session(self, method: str) -> None:
+        """Comes before a new session is started for the request. It may raise McpError instead."""
+
     def on_change(self) -> None:
         """A list has been fetched again."""
 
@@ -215,6 +218,7 @@ class McpClient(McpPeer):
             except McpHttpError as error:
                 if not (error.expired and self.lists):
                     raise
+                self.on_lost_session(method)
                 kept, self.lists = self.lists, {}  # a list that finds the new session lost too is not tried again
                 try:
                     self.reconnect(wait)

@@ -54,6 +54,8 @@ class ClaudeMcpClient(mcp.McpClient):
     def __init__(self, name: str, transport: mcp.Transport, host: McpHost, probes: bool) -> None:
         super().__init__(name, transport, progress=True)
         self._host, self._probes = host, probes
+        #: Whether the server has lost the session, and no call has started a new one yet.
+        self.is_lost = False
         self.connect_seconds = milliseconds("MCP_TIMEOUT", 30_000) / 1000
 
     def greet(self, wait: Wait) -> None:
@@ -64,6 +66,12 @@ class ClaudeMcpClient(mcp.McpClient):
 
     def reconnect(self, wait: Wait, fetch: bool = True) -> None:
         super().reconnect(wait, fetch=not self.transport.ended)
+        self.is_lost = False
+
+    def on_lost_session(self, method: str) -> None:
+        self.is_lost = True
+        if method == "resources/read":
+            raise mcp.McpError(self.closed_text)
 
     def subscribe(self, kinds: list[str], wait: Wait) -> None:
         super().subscribe(kinds, wait)

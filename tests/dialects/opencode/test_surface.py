@@ -109,7 +109,7 @@ def test_it_agrees_with_what_the_emulator_has():
     assert {name.replace(" ", ":") for name in flags.COMMANDS if name} == emulated(surface.SUBCOMMANDS)
     parsed = {names.split()[0] for own, _ in flags.COMMANDS.values() for names in own | flags.COMMON}
     assert parsed == {name.rpartition(":")[2] for name in surface.FLAGS.names}
-    assert tools.BUILT_IN.keys() - {"webfetch"} == emulated(surface.TOOLS)
+    assert (tools.BUILT_IN | tools.RESOURCE_TOOLS).keys() - {"webfetch"} == emulated(surface.TOOLS)
     assert acp.REQUESTS.keys() <= emulated(surface.ACP_METHODS)
 
 

@@ -2,11 +2,13 @@
 
 import json
 import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from emulators.real.conform.helpers import full_mcp
 from tests import clients, wire
 
 HERE = Path(__file__).parent
@@ -68,10 +70,35 @@ def test_tools_requests_resources_and_a_lost_session(agentemu, servers, cli):
     calls = [("python", "version"), ("pythonweb", "version"), *((name, asking) for name in servers)]
     steps = [{"server": server, "name": name} for server, name in (*calls, ("nodeweb", "forget"))]
     steps += [{"name": reader, "input": {"server": name, "uri": "note://one"}} for name in servers]
+    steps.append({"server": "nodeweb", "name": "forget"})
     agentemu.workspace({})
     agentemu.script({"turns": [{"steps": [*({"tool": step} for step in steps), {"say": "Done."}]}]})
     command = [cli, *wire.ONE_SHOT[cli], *configure(cli, servers, agentemu.env)]
     subprocess.run(command, input=b"go", env=agentemu.env, stdout=subprocess.DEVNULL, check=True, timeout=300)
     outputs = [event["output"] for event in agentemu.events if event["event"] == "result"]
     assert outputs[:7] == [*versions, *[answer] * 4, "forgotten"]
-    assert ["A note." in output for output in outputs[7:]] == [True] * 4
+    assert ["A note." in output for output in outputs[7:10]] == [True] * 3
+    assert ("Connection closed" if cli == "claude" else "A note.") in outputs[10]
+    assert outputs[11:] == ["forgotten"]
+
+
+@pytest.mark.parametrize("cli", EXPECTED)
+def test_whatever_a_server_sends_each_call_ends(agentemu, cli, tmp_path):
+    odd = [None, 1, "a", [1], {"a": None}]
+    kinds = ("text", "image", "resource", "resource_link")
+    keys = ("text", "data", "mimeType", "uri", "resource", "description")
+    results = [{"content": [{"type": kind, **dict.fromkeys(keys, one)} for kind in kinds]} for one in odd]
+    results += [
+        {"content": [{"type": "resource", "resource": dict.fromkeys(("blob", "mimeType"), one)}]} for one in odd
+    ]
+    results += [dict.fromkeys(("content", "structuredContent", "isError"), one) for one in odd]
+    calls = [("give", result) for result in results]
+    calls += [("refuse", {"code": one, "message": one}) for one in odd]
+    calls += [("ask", {"method": "elicitation/create", "params": {"requestedSchema": one, "mode": one}}) for one in odd]
+    steps = [{"tool": {"server": "odd", "name": name, "input": given}, "if_failed": []} for name, given in calls]
+    agentemu.workspace({})
+    agentemu.script({"turns": [{"steps": [*steps, {"say": "Done."}]}]})
+    server = [sys.executable, full_mcp.__file__, str(tmp_path / "log.jsonl")]
+    command = [cli, *wire.ONE_SHOT[cli], *configure(cli, {"odd": server}, agentemu.env)]
+    subprocess.run(command, input=b"go", env=agentemu.env, stdout=subprocess.DEVNULL, check=True, timeout=300)
+    assert len([event for event in agentemu.events if event["event"] == "result"]) == len(steps)

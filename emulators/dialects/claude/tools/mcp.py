@@ -3,6 +3,7 @@
 from emulators import jsontext
 from emulators.dialects.claude import frames, settings
 from emulators.dialects.claude.agent import ClaudeAgent
+from emulators.dialects.claude.mcp_client import ClaudeMcpClient
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json
@@ -58,6 +59,8 @@ def read_resource(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         return unknown
     if not (client := agent.app.mcp_pool().offering("resources").get(server)):
         return outcomes.error(f'Server "{server}" does not support resources')
+    if isinstance(client, ClaudeMcpClient) and client.is_lost:
+        return outcomes.error(f'Server "{server}" is not connected', call_ended="target_unavailable")
     try:
         result = {"contents": client.read_resource(uri, agent.session.wait)["contents"]}
     except McpError as error:
