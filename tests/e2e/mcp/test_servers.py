@@ -95,7 +95,7 @@ def test_whatever_a_server_sends_each_call_ends(agentemu, cli, tmp_path):
     calls = [("give", result) for result in results]
     calls += [("refuse", {"code": one, "message": one}) for one in odd]
     calls += [("ask", {"method": "elicitation/create", "params": {"requestedSchema": one, "mode": one}}) for one in odd]
-    steps = [{"tool": {"server": "odd", "name": name, "input": given}, "if_failed": []} for name, given in calls]
+    steps = [{"tool": {"server": "odd", "name": name, "input": given}} for name, given in calls]
     agentemu.workspace({})
     agentemu.script({"turns": [{"steps": [*steps, {"say": "Done."}]}]})
     server = [sys.executable, full_mcp.__file__, str(tmp_path / "log.jsonl")]

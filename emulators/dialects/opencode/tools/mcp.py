@@ -136,7 +136,7 @@ def _result_of(answer: Json) -> CallResult:
 
 
 def _file(mime: object, data: object) -> Json:
-    return {"type": "file", "mime": mime, "url": f"data:{mime};base64,{data}"}
+    return {"type": "file", "mime": str(mime), "url": f"data:{mime};base64,{data}"}
 
 
 def _attach(resource: Json, attachments: list[Json]) -> str | None:
