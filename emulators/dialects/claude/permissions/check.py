@@ -136,7 +136,7 @@ class PermissionCheck:
         if hooks and hooks.decision == "ask" and not own.is_safety_check:
             why = hooks.reason or f"Hook PreToolUse:{call.name} asked for confirmation for this tool"
             return PermissionVerdict("ask", "hook", why, decision_reason=hooks.reason, **hooks.asker())
-        is_held_by_plan = app.mode == "plan" and own.behavior != "allow"
+        is_held_by_plan = app.mode == "plan" and own.behavior != "allow" and call.name not in ("Read", "Glob", "Grep")
         if hooks and hooks.decision == "allow" and not own.is_safety_check and not is_held_by_plan:
             return PermissionVerdict("allow", "hook")
         return rules.in_mode(app, call, own)
@@ -288,6 +288,8 @@ class PermissionCheck:
         fields |= {"agent_id": self.agent.identity.get("agent_id"), "message": verdict.message}
         if verdict.behavior == "deny":
             fields["decision_reason_code"] = verdict.details.get("decision_reason_code")
+        elif verdict.kind == "subcommandResults":
+            fields["decision_reason"] = None
         fields = _without_none(fields)
         if notify:
             self.app.client.notify("permission_denied", tool_name=self.call.name, tool_use_id=self.call.id, **fields)

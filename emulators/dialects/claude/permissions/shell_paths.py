@@ -154,6 +154,7 @@ def of_operands(app: ClaudeApp, command: CheckedCommand, accepted: bool) -> Perm
         has_rule = any(rule.tool == "Read" for rule in app.rules["deny"])
         relative = [path for path in paths if not path.startswith(("/", "~"))]
         unsure = [path for path in relative if not command.after_known_cd or re.search(r"\.\.|[*?\[]", path)]
+        unsure += [path for path in relative if file_rules.link_out(app, _absolute(command.folder, path))]
         if command.after_cd and has_rule and name != "cd" and unsure:
             why = "This command changes folder, so the files it reads can't be checked against your Read deny rules"
             return ask_because(why, [], f"{name} reads a file by a relative path after a cd in a compound command")

@@ -222,7 +222,8 @@ class ShellCheck:
 
     def _leaving_by_link(self) -> PermissionVerdict | None:
         """A change that only a person may allow comes before an ask rule, and before the line's other changes."""
-        for found in self._of_changes():
+        written = (shell_paths.of_redirects(self.app, it) for it in self.commands if it.simple.writes)
+        for found in [*filter(None, written)][:1] or self._of_changes():  # a redirect is looked at first
             if found.details.get("suppress_always_allow_rule"):
                 return found
             if not found.is_safety_check:

@@ -62,9 +62,11 @@ sources:
           - shell: 'false'
           - shell: cd src && CI=1 export MODE=test
           - shell: cd src && sh -c 'rm m.py'
+          - shell: touch linked/b.txt && echo one > .npmrc
           - say: Done.
       - steps: [{tool: {name: Grep, input: {pattern: one}}}, {say: Done.}]
   run:
+    - *links
     - >-
       claude -p shell --output-format stream-json --verbose --permission-mode acceptEdits
       --disallowedTools 'Bash(* lint)' --allowedTools 'Bash(false)'
