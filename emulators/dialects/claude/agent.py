@@ -80,6 +80,8 @@ class ClaudeAgent:
 
     def choose_model(self, name: str | None) -> None:
         self.session.model, self.session.aliases = models.resolve(name), [name or "default"]
+        if name and name.endswith("[1m]") and models.traits(self.session.model).window < models.NEWEST.window:
+            self.app.process.unemulated("larger context window of an older model", name)
         if not self.depth:
             self.app.has_auto = not self.session.model.startswith(models.WITHOUT_AUTO)
 

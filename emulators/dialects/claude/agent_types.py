@@ -16,7 +16,7 @@ from emulators.toolkit.flags import Arguments
 _NOT_FOR_READERS = ["Agent", "Edit", "EnterPlanMode", "ExitPlanMode", "NotebookEdit", "Write"]
 _READ_ONLY = {"model": "inherit", "disallowedTools": _NOT_FOR_READERS}
 #: These fields have no effect on the main agent.
-SUBAGENT_FIELDS = ("background", "effort", "isolation", "maxTurns", "permissionMode")
+SUBAGENT_FIELDS = ("background", "effort", "isolation", "maxTurns", "permissionMode", "skills")
 INVALID = "Error: Invalid --agents configuration:\n"
 
 
@@ -54,6 +54,16 @@ def check_fields(process: Process, definition: Json, is_main: bool = False) -> N
         process.check_surface(surface.AGENT_FIELDS, {k: v for k, v in definition.items() if k not in unused}, where)
         if is_main and any(rule.startswith(("Agent(", "Task(")) for rule in rules(definition, "tools")):
             process.unemulated("limit on the types of subagent, as in tools: Agent(NAME)", where)
+
+
+def make_memory_folder(definition: Json, name: str, home: str, cwd: str) -> None:
+    """For an agent that keeps notes of its own."""
+    tops = {"user": f"{home}/agent-memory", "project": f"{cwd}/.claude/agent-memory"}
+    if top := (tops | {"local": f"{cwd}/.claude/agent-memory-local"}).get(str(definition.get("memory"))):
+        try:
+            os.makedirs(f"{top}/{name.replace(':', '-').replace('/', '-')}", exist_ok=True)
+        except (OSError, ValueError):
+            pass  # the agent's own call then says so
 
 
 def rules(definition: Json, key: str) -> list[str]:

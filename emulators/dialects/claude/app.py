@@ -62,6 +62,8 @@ class ClaudeApp:
         self.waiting_skills: dict[str, Skill] = {}
         self.woken_skills: set[str] = set()
         self.plugins: list[Json] = []
+        #: The plugins' `bin` folders, which commands have at the end of their PATH.
+        self.plugin_programs: list[str] = []
         self.plugin_errors: list[Json] = []
         #: Where plugins have output styles, each with the start of their names.
         self.style_folders: list[tuple[str, str]] = []

@@ -44,6 +44,7 @@ def choose_agent(session: ClaudeSession, name: str | None) -> None:
     agent_types.check_fields(app.process, definition, is_main=True)
     session.agent.definition, session.agent.identity = definition, {"agent_type": name}
     session.agent.add_own_hooks(definition)
+    agent_types.make_memory_folder(definition, name, app.writable_home(), app.workspace.root)
     session.system = "\n".join(filter(None, [*settings.texts(definition.get("prompt")), session.system]))
     model = definition.get("model")
     if isinstance(model, str) and model not in ("", "inherit") and "--model" not in app.arguments:

@@ -80,6 +80,8 @@ def main(process: Process, argv: list[str]) -> int:
         return 0
     prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
     session = _open_session(app)
+    if prompt is not None and (first := "".join(settings.texts(session.agent.definition.get("initialPrompt")))):
+        prompt = f"{first}\n\n{prompt}" if prompt else first
     if prompt is not None and not prompt.strip() and not session.opening:
         raise Refusal(NOTHING_DEFERRED if "--resume" in arguments or "--continue" in arguments else NO_PROMPT)
     if app.mcp:

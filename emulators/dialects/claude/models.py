@@ -16,6 +16,8 @@ OLDER: dict[str, tuple[str, ...]] = {
     "claude-opus-5-6": ("claude-opus-5-5", "claude-opus-5"),
     "claude-sonnet-5-6": ("claude-sonnet-5-5", "claude-sonnet-5"),
 }
+#: The model that stands in for an alias in plan mode.
+IN_PLAN_MODE = {"opusplan": "opus", "haiku": "sonnet"}
 FAST = ("claude-fable-5-2", "claude-opus-5-5")
 #: With these, no model judges calls: `auto` mode falls back to `default`, and `plan` mode asks.
 WITHOUT_AUTO = ("claude-3", "claude-haiku-4", "claude-sonnet-4-5", "claude-opus-4-5")
@@ -44,9 +46,9 @@ FAMILIES = {
 
 def resolve(given: str | None) -> str:
     name = (given or "default").removesuffix("[1m]")
-    if (alias := name.lower()) not in (*ALIASES, "opusplan"):
+    if (alias := name.lower()) not in (*ALIASES, "best", "opusplan"):
         return name
-    family = {"default": "opus", "opusplan": "sonnet"}.get(alias, alias)
+    family = {"best": "opus", "default": "opus", "opusplan": "sonnet"}.get(alias, alias)
     return os.environ.get(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL", "").removesuffix("[1m]") or ALIASES[family]
 
 

@@ -106,6 +106,10 @@ class Plugin:
         if "--bare" not in app.arguments:
             app.define_agents(dict(self._agents()))
             self._add_servers()
+        app.plugin_programs += [f"{self.root}/bin"] if os.path.isdir(f"{self.root}/bin") else []
+        own = settings.read(f"{self.root}/settings.json") or settings.table(self.manifest, "settings")
+        if isinstance(agent := own.get("agent"), str):  # of a plugin's settings, no other counts without a terminal
+            app.settings.setdefault("agent", agent if agent in app.agents else f"{self.name}:{agent}")
         parts = surface_hooks.PLUGIN_PARTS
         present = [name for name in parts.names if name in self.manifest or os.path.exists(f"{self.root}/{name}")]
         app.process.check_surface(parts, present, self.root)

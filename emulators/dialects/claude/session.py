@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from emulators.dialects.claude import flags, frames, prompts
+from emulators.dialects.claude import flags, frames, models, prompts
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks
 from emulators.dialects.claude.store import FEEDBACK, ClaudeStore
@@ -65,6 +65,8 @@ class ClaudeSession(ClaudeBaseSession):
         else:
             prompts.open_turn(self.writer, prompt)
             self._check_budget()
+        if self.app.mode == "plan" and (name := models.IN_PLAN_MODE.get(self.aliases[0])) and not self.agent.own_model:
+            self.agent.own_model, self.model = (self.model, self.aliases), models.resolve(name)
         self.effort = self.agent.own_effort or self.app.effort or self.agent.effort()
         self.read_only = self.app.mode == "plan" or {"Write", "Edit"}.isdisjoint(self.agent.tools())
 

@@ -1,13 +1,15 @@
 """A subagent's session, which plays its step's own steps, and what the client is shown of it."""
 
+import contextlib
 import os
 
-from emulators.dialects.claude import agent_types, frames, models, subagent_app, worktree_folders
+from emulators.dialects.claude import agent_types, frames, models, skills, subagent_app, worktree_folders
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.base import ClaudeBaseSession, max_stop_blocks
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tasks.board import ClaudeTask, Notices
+from emulators.dialects.claude.tools import skill_commands
 from emulators.dialects.claude.toolset import INTERACTIVE_TOOLS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, Message, Prompt, StopTurn, Turn
@@ -121,7 +123,12 @@ class ClaudeSubagentSession(ClaudeBaseSession):
 
     def begin(self) -> None:
         self.agent.run_hooks("SubagentStart", self.kind, {})
-        self.agent.add_own_hooks(self.agent.definition)
+        self.agent.add_own_hooks(self._definition)
+        agent_types.make_memory_folder(self._definition, self.kind, self.app.writable_home(), self.app.workspace.root)
+        for name in agent_types.rules(self._definition, "skills"):
+            if skill := skills.find(self.app, name):
+                with contextlib.suppress(skill_commands.SkillCommandError):
+                    skill_commands.expanded(self.agent, skill, "", self.writer.task.call_id)
 
     def cancelled(self) -> bool:
         return bool(self.writer.task.stopped_by) if self.is_detached else super().cancelled()

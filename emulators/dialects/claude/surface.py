@@ -93,13 +93,13 @@ INITIALIZE_FIELDS = SurfaceSection(
 AGENT_FIELDS = SurfaceSection(
     "agent field",
     emulated="""
-        background description disallowedTools effort hooks isolation=worktree maxTurns model name permissionMode prompt
-        tools
+        background description disallowedTools effort hooks initialPrompt isolation=worktree maxTurns model name
+        permissionMode prompt skills tools
     """,
     inert="""
         color criticalSystemReminder_EXPERIMENTAL omitClaudeMd
     """,
-    not_emulated="autoCompactWindow initialPrompt isolation mcpServers memory observer observerMessage skills",
+    not_emulated="autoCompactWindow isolation mcpServers memory observer observerMessage",
 )
 SERVER_FIELDS = SurfaceSection(
     "MCP server field",

@@ -48,8 +48,11 @@ SKILL_FIELDS = SurfaceSection(
 #: The keys of a manifest, and the files and folders of a plugin.
 PLUGIN_PARTS = SurfaceSection(
     "plugin part",
-    emulated="agents commands hooks .mcp.json mcpServers name output-styles outputStyles skills userConfig version",
+    emulated="""
+        .mcp.json agents bin commands hooks mcpServers name output-styles outputStyles settings settings.json skills
+        userConfig version
+    """,
     inert="author description homepage keywords license repository themes",
-    not_emulated="bin channels dependencies .lsp.json lspServers monitors settings settings.json workflows",
+    not_emulated="channels dependencies .lsp.json lspServers monitors workflows",
 )
 SECTIONS = (EVENTS, FIELDS, OUTPUT, SKILL_FIELDS, PLUGIN_PARTS)

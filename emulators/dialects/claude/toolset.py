@@ -58,6 +58,7 @@ def of_agent(definition: Json, offered: list[str]) -> list[str]:
     if not definition:
         return offered
     own = [rule.partition("(")[0] for rule in agent_types.rules(definition, "tools")]
+    own += ["Write", "Edit", "Read"] if definition.get("memory") else []
     denied = [rule.partition("(")[0] for rule in agent_types.rules(definition, "disallowedTools")]
     if "Bash" in denied:
         denied.append("Monitor")

@@ -56,6 +56,8 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     if not os.path.isdir(app.workspace.cwd):
         app.workspace.cwd = app.workspace.root
     env = environment.of_child(app, "agent", agent.effort()) | {"GIT_EDITOR": "true"}
+    if app.plugin_programs:
+        env["PATH"] = os.pathsep.join(dict.fromkeys([os.environ.get("PATH", os.defpath), *app.plugin_programs]))
     argv = [bash(), "-c", WRAPPER.format(shlex.quote(environment.preamble(app)), shlex.quote(call.input["command"]))]
     command, task = Command(argv, app.workspace.cwd, env, merge=False), None
     if in_background:

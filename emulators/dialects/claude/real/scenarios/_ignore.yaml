@@ -78,7 +78,7 @@
   with: ''
 
 - why: The lengths of vendor prose, and of a duration.
-  only: [subagents/*, steps/definitions, worktrees/tools, steps/context, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
+  only: [subagents/*, steps/brought-along, steps/definitions, worktrees/tools, steps/context, sdk/forwarded-text, settings/tool-variables, combinations/definitions, combinations/other-rows, permissions/question]
   number: [parts.length, toolResultParts.length]
 
 - why: Durations and clock times, under other names.

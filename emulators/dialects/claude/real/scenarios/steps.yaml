@@ -162,3 +162,23 @@ definitions:
   run:
     - claude -p go --output-format stream-json --verbose --allowedTools Bash Write Skill
     - claude -p '/my-fork a.py' --output-format stream-json --verbose --settings hooks.json
+
+brought-along:
+  files:
+    my-plugin/.claude-plugin/plugin.json: {name: my-plugin}
+    my-plugin/bin/my-tool: "#!/bin/sh\necho mine\n"
+    my-plugin/settings.json: {agent: lead}
+    my-plugin/agents/lead.md: "---\nname: lead\ndescription: Leads.\nmodel: haiku\n---\nLead.\n"
+    .claude/skills/my-skill/SKILL.md: "---\ndescription: Runs.\n---\nIt said !`echo loaded >> loaded.txt`\n"
+    .claude/agents/own.md: "---\nname: own\ndescription: Own.\ninitialPrompt: First this.\nskills: [my-skill]\nmemory: project\ntools: Bash\n---\nWork.\n"
+  script:
+    turns:
+      - when: {prompt: tool}
+        steps: [{shell: my-tool}, {subagent: {name: one, type: own, task: One., steps: [{say: Done.}]}}, {say: Done.}]
+    default: {steps: [{say: {template: '{prompt}'}}]}
+  run:
+    - claude -p tool --output-format stream-json --verbose --allowedTools Bash --plugin-dir my-plugin
+    - claude -p go --output-format stream-json --verbose --agent own --model best
+    - claude -p go --output-format stream-json --verbose --model opusplan --permission-mode plan
+    - claude -p go --output-format stream-json --verbose --model haiku --permission-mode plan
+    - ls .claude/agent-memory
