@@ -65,6 +65,7 @@ class ClaudeApp:
         #: The plugins' `bin` folders, which commands have at the end of their PATH.
         self.plugin_programs: list[str] = []
         self.plugin_errors: list[Json] = []
+        self.plugin_warnings: list[Json] = []
         #: Where plugins have output styles, each with the start of their names.
         self.style_folders: list[tuple[str, str]] = []
         #: The permission modes that the client has set for single MCP servers, by the start of their tools' names.

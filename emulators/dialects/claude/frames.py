@@ -5,7 +5,9 @@ from emulators.dialects.claude import models
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.usage import TurnRecord
 from emulators.engine.events import Message, Turn, Usage
+from emulators.errors import Refusal
 from emulators.hints import Json
+from emulators.runtime.ids import is_uuid
 
 #: Only what is emulated is announced, since clients use whatever they find here. Each command has its other fields.
 COMMANDS: dict[str, Json] = {
@@ -118,6 +120,7 @@ def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
         "skills": [name for name in commands(app) if name in app.skills and app.skills[name].folder],
         "plugins": [*app.plugins, *PLUGINS],
         **({"plugin_errors": app.plugin_errors} if app.plugin_errors else {}),
+        **({"plugin_warnings": app.plugin_warnings} if app.plugin_warnings else {}),
         "capabilities": CAPABILITIES,
         **({"memory_paths": {"auto": f"{project}/memory/"}} if app.has_memory else {}),
         **({"auto_mode_off_by": "auto_mode_settings"} if app.is_disabled("auto") else {}),
@@ -203,3 +206,13 @@ def _success(app: ClaudeApp, turn: Turn) -> Json:
             side["read_only" if only_reads(app, call) else "may_change"] += 1
         fields["tool_calls"] = counts
     return fields
+
+
+def cannot_start(app: ClaudeApp, why: str, reason: str | None, id: str | None) -> Refusal:
+    """A client that reads frames is also told in a result."""
+    if app.client.streams:
+        result = base_result(app, id if id and is_uuid(id) else app.process.ids.uuid4())
+        result |= {"subtype": "error_during_execution", "is_error": True, "duration_ms": 0, "num_turns": 0}
+        app.client.send(result | {"errors": [why]} | ({"startup_failure_reason": reason} if reason else {}))
+        app.client.wire.flush()
+    return Refusal(why)

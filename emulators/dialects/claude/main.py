@@ -7,7 +7,6 @@ from emulators.dialects.claude import (
     choices,
     flags,
     frames,
-    models,
     notices,
     prompts,
     settings,
@@ -20,22 +19,15 @@ from emulators.dialects.claude.spec import SPEC
 from emulators.engine.process import SIGHUP, SIGINT, SIGTERM, Process, cleanups
 from emulators.errors import NotEmulated, Refusal
 from emulators.runtime import waiting
-from emulators.runtime.ids import is_uuid
 from emulators.toolkit.config import ancestors
 from emulators.toolkit.flags import Arguments
-from emulators.toolkit.rows import read_rows
 
 #: The timeouts for the first input on stdin, and for a turn to end after a signal.
 STDIN_SECONDS = 3
 SHUTDOWN_SECONDS = 1
-NEEDS_SESSION = (
-    "Error: --resume requires a valid session ID or session title when used with --print. "
-    "Usage: claude -p --resume <session-id|title>"
-)
 AS_ROOT = "--dangerously-skip-permissions cannot be used with root/sudo privileges for security reasons"
 NO_PROMPT = "Error: Input must be provided either through stdin or as a prompt argument when using --print"
 NOTHING_DEFERRED = "Error: No deferred tool marker found in the resumed session. Provide a prompt to continue."
-CACHE_SECONDS = 300
 
 
 def main(process: Process, argv: list[str]) -> int:
@@ -113,7 +105,7 @@ def _start_app(process: Process, arguments: Arguments) -> ClaudeApp:
     may_bypass = app.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
     if may_bypass and os.getuid() == 0 and os.environ.get("IS_SANDBOX") != "1":
         if settings.env_flag("CLAUDE_CODE_STARTUP_FAILURE_RESULTS"):
-            raise _cannot_start(app, AS_ROOT, "bypass_root", arguments.get("--session-id"))
+            raise frames.cannot_start(app, AS_ROOT, "bypass_root", arguments.get("--session-id"))
         raise Refusal(AS_ROOT)
     notices.check_files(process, app.home, app.workspace.root)
     configs = [f"{app.home}/.claude.json", *(f"{folder}/.mcp.json" for folder in ancestors(app.workspace.root))]
@@ -165,17 +157,21 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     path = os.path.join(folder, f"{id}.jsonl")
     if os.path.exists(path):
         raise Refusal(f"Error: Session ID {id} is already in use.")
-    earlier, forks = _earlier_file(app, folder), "--fork-session" in arguments
+    earlier, forks = None, "--fork-session" in arguments
+    if "--resume" in arguments or "--continue" in arguments:
+        from emulators.dialects.claude import resuming
+
+        earlier = resuming.earlier_file(app, folder)
     origin = earlier and os.path.basename(earlier).removesuffix(".jsonl")
     if earlier and origin and not forks:
         path, id = earlier, origin
     session = ClaudeSession(app, store.ClaudeStore(app, path, id))
-    choices.configure(session, _restore(session, earlier, forks) if earlier else None)
+    choices.configure(session, resuming.restore(session, earlier, forks) if earlier else None)
     session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
     cleanups.add(session.agent.save)
     session.agent.set_title(arguments.get("--name") or "")
     source = "startup" if not earlier else "fork" if forks else "resume"
-    estimates = _cache_estimates(session, earlier) if earlier else {}
+    estimates = resuming.cache_estimates(session, earlier) if earlier else {}
     if any(flag in arguments for flag in ("--init", "--init-only", "--maintenance")):
         trigger = "maintenance" if "--maintenance" in arguments else "init"
         session.agent.run_hooks("Setup", trigger, {"trigger": trigger})
@@ -191,80 +187,3 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     if hooks and (first := hooks.specific.get("initialUserMessage")):
         session.opening.append(prompts.from_text(first))
     return session
-
-
-def _earlier_file(app: ClaudeApp, folder: str) -> str | None:
-    """The file of the session to resume or fork."""
-    if "--resume" not in app.arguments:
-        return store.newest(folder) if "--continue" in app.arguments else None
-    if not (given := app.arguments.get("--resume")):
-        raise _cannot_resume(app, NEEDS_SESSION)
-    if is_uuid(given):
-        found, why = store.find(folder, given), f"No conversation found with session ID: {given}"
-    else:
-        found = given if given.endswith(".jsonl") and os.path.isfile(given) else store.newest(folder, given)
-        why = f'{NEEDS_SESSION}. Provided value "{given}" is not a UUID and does not match any session title.'
-    if found is None:
-        raise _cannot_resume(app, why)
-    return os.path.abspath(found)
-
-
-def _cannot_resume(app: ClaudeApp, why: str) -> Refusal:
-    return _cannot_start(app, why, "resume_target_not_found", app.arguments.get("--resume"))
-
-
-def _cannot_start(app: ClaudeApp, why: str, reason: str | None, id: str | None) -> Refusal:
-    """A client that reads frames is also told in a result."""
-    if app.client.streams:
-        result = frames.base_result(app, id if id and is_uuid(id) else app.process.ids.uuid4())
-        result |= {"subtype": "error_during_execution", "is_error": True, "duration_ms": 0, "num_turns": 0}
-        app.client.send(result | {"errors": [why]} | ({"startup_failure_reason": reason} if reason else {}))
-        app.client.wire.flush()
-    return Refusal(why)
-
-
-def _restore(session: ClaudeSession, path: str, forks: bool) -> object:
-    """Takes up an earlier session's chain and totals. Returns the model that answered last."""
-    rows, leaf = read_rows(path), session.app.arguments.get("--resume-session-at")
-    chain = store.chain(rows, leaf)
-    if leaf and not chain:
-        raise _cannot_resume(session.app, f"No message found with message.uuid of: {leaf}")
-    if leaf and (turn := session.app.arguments.get("--resume-drops-turn")) is not None:
-        from emulators.dialects.claude import dropped_turn
-
-        if why := dropped_turn.refusal(rows, leaf, turn):
-            raise _cannot_start(session.app, why, None, session.id)
-    session.prompts = sum(map(store.is_prompt, chain))
-    session.agent.store.resume(chain)
-    if session.app.backups is not None:
-        session.app.backups += [row for row in rows if str(row.get("type")).startswith("file-history-")]
-    session.agent.earlier_context = f"{path.removesuffix('.jsonl')}/{store.CONTEXT_FILE}"
-    session.app.totals.restore(store.last(rows, "cost-state"))
-    answer = settings.table(store.last([row for row in chain if "requestedModel" in row], "assistant"), "message")
-    counts = settings.table(answer, "usage").values()
-    session.app.totals.context_tokens = sum(count for count in counts if isinstance(count, int))
-    if chain and settings.table(chain[-1], "attachment").get("type") == "hook_deferred_tool":
-        from emulators.dialects.claude.hooks import deferral
-
-        session.deferred = chain[-1]["attachment"]
-        session.opening.append(deferral.resume(session, chain[-1]["attachment"], path))
-    worktree = settings.table(store.last(rows, "worktree-state"), "worktreeSession")
-    if (
-        not forks
-        and not session.app.workspace.worktree
-        and all(os.path.isdir(str(worktree.get(key))) for key in ("worktreePath", "originalCwd"))
-    ):
-        session.app.workspace.worktree = worktree
-    if forks:
-        session.agent.store.deferred_rows = [row | {"sessionId": session.id} for row in chain]
-    return answer.get("model")
-
-
-def _cache_estimates(session: ClaudeSession, path: str) -> dict[str, float]:
-    idle, size = max(0, int(session.ids.now() / 1000 - os.path.getmtime(path))), session.app.totals.context_tokens
-    return {
-        "seconds_since_last_response": idle,
-        "context_tokens": size,
-        "prompt_cache_likely_expired": idle > CACHE_SECONDS,
-        "estimated_cache_write_usd": round(size * models.rates(session.model)[3] / 1_000_000, 4),
-    }

@@ -110,6 +110,8 @@ class Plugin:
         own = settings.read(f"{self.root}/settings.json") or settings.table(self.manifest, "settings")
         if isinstance(agent := own.get("agent"), str):  # of a plugin's settings, no other counts without a terminal
             app.settings.setdefault("agent", agent if agent in app.agents else f"{self.name}:{agent}")
+            warning = "A plugin's `agent` setting is deprecated and will stop applying in a future release."
+            app.plugin_warnings = [{"plugin": self.id, "type": "plugin-agent-setting-deprecated", "message": warning}]
         parts = surface_hooks.PLUGIN_PARTS
         present = [name for name in parts.names if name in self.manifest or os.path.exists(f"{self.root}/{name}")]
         app.process.check_surface(parts, present, self.root)

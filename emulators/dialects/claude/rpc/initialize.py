@@ -8,6 +8,7 @@ from emulators.dialects.claude import (
     frames,
     models,
     output_styles,
+    prompts,
     settings,
     surface,
     surface_hooks,
@@ -21,7 +22,7 @@ REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_b
 
 def initialize(control: ControlRequest) -> None:
     session, app, request = control.session, control.app, control.fields
-    app.client.is_initialized = True
+    is_first, app.client.is_initialized = not app.client.is_initialized, True
     app.callbacks |= settings.table(request, "hooks")
     waiting.wake()
     app.process.check_surface(surface_hooks.EVENTS, list(app.callbacks), "initialize")
@@ -78,3 +79,5 @@ def initialize(control: ControlRequest) -> None:
         pool = app.mcp_pool()
         pool.add_all({name: {"type": "sdk"} for name in names if name not in pool.connections}, "initialize")
         pool.start_all()
+    if is_first and (first := "".join(settings.texts(session.agent.definition.get("initialPrompt")))):
+        session.start(prompts.from_text(first))

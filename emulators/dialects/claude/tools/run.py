@@ -4,50 +4,15 @@ from emulators.dialects.claude import calls, validation
 from emulators.dialects.claude.hooks.results import HookResults
 from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.permissions.check import PermissionCheck
-from emulators.dialects.claude.tools import outcomes
+from emulators.dialects.claude.tools import dispatch, outcomes
 from emulators.dialects.claude.toolset import SEARCH_TOOLS, TODO_TOOLS, TOOLS
 from emulators.dialects.claude.writer import MessageWriter
-from emulators.engine.events import Call, ToolOutcome, is_pretended
+from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.tools import ToolRun, load
 from emulators.hints import Json, Step
-from emulators.toolkit.search import BadPattern
 
-#: The function for each tool that really runs. It takes the agent and the call.
-FUNCTIONS = {
-    "Bash": "shell.run",
-    "Read": "files.read",
-    "Write": "files.write",
-    "Edit": "files.edit",
-    "Glob": "search.glob",
-    "Grep": "search.grep",
-    "Agent": "subagents.run",
-    "Skill": "skill.run",
-    "TaskStop": "task_stop.run",
-    "EnterWorktree": "worktrees.enter",
-    "ExitWorktree": "worktrees.leave",
-    "TaskCreate": "todo.create",
-    "TaskGet": "todo.get",
-    "TaskList": "todo.list_all",
-    "TaskUpdate": "todo.update",
-    "TodoWrite": "todo.write_all",
-    "ListMcpResourcesTool": "mcp.list_resources",
-    "ReadMcpResourceTool": "mcp.read_resource",
-    "AskUserQuestion": "others.ask_user",
-    "StructuredOutput": "others.structured_output",
-    "EnterPlanMode": "plan_mode.enter",
-    "ExitPlanMode": "plan_mode.leave",
-}
-#: The checks that a call which really runs must pass before any hook sees it.
-CHECKS = {
-    **dict.fromkeys(("Write", "Edit"), "files.check"),
-    **dict.fromkeys(("EnterWorktree", "ExitWorktree"), "worktrees.check"),
-    "TaskStop": "task_stop.check",
-}
-#: These functions also show a step's `output`, in the tool's own shape. For other tools it is just text.
-SHOW_OUTPUT = ("Bash", "Read", "Write", "Edit", "Agent")
 #: The entries of a frame's `tool_result_meta` that its row has too, with their names there.
 ROW_FIELDS = {"write_kind": "toolResultWriteKind", "non_execution_kind": "toolDenialKind", "parts": "toolResultParts"}
-PACKAGE = "emulators.dialects.claude.tools"
 
 
 class ClaudeToolRun(ToolRun):
@@ -55,7 +20,7 @@ class ClaudeToolRun(ToolRun):
 
     def __init__(self, writer: MessageWriter, step: Step, siblings: list["ClaudeToolRun"]) -> None:
         if step["do"] == "plan":
-            step = load(PACKAGE, "todo.start_plan")(writer.agent, step)
+            step = load(dispatch.PACKAGE, "todo.start_plan")(writer.agent, step)
         name, input = calls.native(step, writer.app.workspace.root)
         if name == "Edit":
             input = {"replace_all": False} | input
@@ -65,7 +30,7 @@ class ClaudeToolRun(ToolRun):
             input = load("emulators.dialects.claude", "plan_file.with_plan")(writer.agent, input)
         super().__init__(Call(f"toolu_{writer.ids.hex(24)}", "Agent" if name == "Task" else name, input, step))
         self.writer, self.agent, self.app = writer, writer.agent, writer.app
-        self.permission = PermissionCheck(self.agent, self.call, self._check_file)
+        self.permission = PermissionCheck(self.agent, self.call, lambda: dispatch.check(self.agent, self.call))
         self.running = self._in_hooks = False
         self.message_id, self._siblings = writer.message.get("id"), siblings
         #: The uuid of the call's row; and, once it is finished, what PostToolBatch hooks are told of it.
@@ -110,7 +75,7 @@ class ClaudeToolRun(ToolRun):
         name, meta, workspace = self.call.name, self.permission.meta, self.app.workspace
         self.running, began, cwd = True, self.writer.ids.now(), workspace.cwd
         known = set(workspace.known_files)
-        outcome = self._execute()
+        outcome = dispatch.execute(self.agent, self.call)
         self.running = False
         fields = self._hook_input() | {"duration_ms": self.writer.ids.now() - began}
         if outcome.native["error"]:
@@ -124,12 +89,12 @@ class ClaudeToolRun(ToolRun):
         if hooks := self.agent.run_hooks("PostToolUse", name, fields | {"tool_response": outcome.native["result"]}):
             self.agent.halted |= hooks.stop_reason is not None
             self._later_hooks = hooks
-            outcome = load(PACKAGE, "replaced.apply")(self.app.process, self.call, outcome, hooks.specific)
+            outcome = load(dispatch.PACKAGE, "replaced.apply")(self.app.process, self.call, outcome, hooks.specific)
         used = [workspace.absolute(self.call.input["file_path"])] if name in ("Read", "Write", "Edit") else []
         for path in used or sorted(set(workspace.known_files) - known):
             self.agent.used_files[path] = None
             if self.app.waiting_skills:
-                load(PACKAGE, "skill.offer_for")(self.app, path)
+                load(dispatch.PACKAGE, "skill.offer_for")(self.app, path)
             self.agent.load_instructions("load_for", path)
         if ended_in != cwd:
             self.agent.run_hooks("CwdChanged", None, {"old_cwd": cwd, "new_cwd": ended_in})
@@ -166,7 +131,7 @@ class ClaudeToolRun(ToolRun):
         if self.agent.main.tasks:
             self.agent.main.tasks.release(call.id)
         if call.step["do"] == "plan" and not outcome.failed:
-            load(PACKAGE, "todo.go_on_with_plan")(self.agent, call)
+            load(dispatch.PACKAGE, "todo.go_on_with_plan")(self.agent, call)
         self._summary = self._hook_input() | {"tool_response": native["content"]}
         batch = [tool._summary for tool in self._siblings]
         if all(batch) and not (self.resumed or self.agent.halted or self.agent.session.cancelled()):
@@ -251,43 +216,3 @@ class ClaudeToolRun(ToolRun):
         if name == "AskUserQuestion":  # nobody is asked, so to the script it is a refusal
             return outcomes.refused(outcomes.invalid(*texts))
         return outcomes.invalid(*texts, remedy={"kind": "advice_to_claude"}, input_invalid=True)
-
-    def _check_file(self) -> ToolOutcome | None:
-        if self.call.name == "Skill" and not is_pretended(self.call.step):
-            return load(PACKAGE, "skill.check")(self.app, self.call)  # type: ignore[no-any-return]
-        if self.call.name == "NotebookEdit":
-            return load(PACKAGE, "files.check_notebook")(self.agent, self.call)  # type: ignore[no-any-return]
-        if self.call.name == "ExitPlanMode":
-            return load(PACKAGE, "plan_mode.check")(self.agent, self.call)  # type: ignore[no-any-return]
-        if self.call.name == "Read" and not is_pretended(self.call.step):
-            return load(PACKAGE, "files.check_kind")(self.call)  # type: ignore[no-any-return]
-        if self.call.name == "Glob":
-            return load(PACKAGE, "search.check")(self.call)  # type: ignore[no-any-return]
-        if self.call.name in ("Write", "Edit") and self.app.workspace.worktree:
-            path = self.app.workspace.absolute(self.call.input["file_path"])
-            if refusal := load(PACKAGE, "worktrees.check_change")(self.agent, path):
-                return refusal  # type: ignore[no-any-return]
-        check = None if is_pretended(self.call.step) else CHECKS.get(self.call.name)
-        return load(PACKAGE, check)(self.agent, self.call) if check else None
-
-    def _execute(self) -> ToolOutcome:
-        call, pool, output = self.call, self.app.mcp, self.call.step.get("output", "")
-        if call.name.startswith("mcp__") and pool:
-            result = {"content": [{"type": "text", "text": output}], "isError": call.step.get("failed")}
-            if not is_pretended(call.step):
-                result = pool.call(call.name, call.input, call.id, self.agent.session.wait)
-            from emulators.dialects.claude.tools.mcp import outcome_of
-
-            return outcome_of(call.name, pool.permission_fields(call.name).get("mcp_server", {}).get("name"), result)
-        if call.step.get("failed") and call.name != "Bash":
-            return outcomes.error(output)
-        if is_pretended(call.step) and call.name not in SHOW_OUTPUT:
-            return outcomes.success(output, output)
-        if call.name not in FUNCTIONS:
-            self.app.process.unemulated(f"tool {call.name}", "a step without `output`")
-            return outcomes.error(f"agentemu: {call.name} is not emulated; give its step an `output`")
-        try:
-            outcome: ToolOutcome = load(PACKAGE, FUNCTIONS[call.name])(self.agent, call)
-        except BadPattern as error:
-            return outcomes.error(str(error))
-        return outcome

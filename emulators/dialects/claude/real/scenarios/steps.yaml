@@ -179,6 +179,8 @@ brought-along:
   run:
     - claude -p tool --output-format stream-json --verbose --allowedTools Bash --plugin-dir my-plugin
     - claude -p go --output-format stream-json --verbose --agent own --model best
+    - cmd: claude --input-format stream-json --output-format stream-json --verbose --agent own
+      talk: [{send: {type: control_request, request_id: a, request: {subtype: initialize}}}, *result]
     - claude -p go --output-format stream-json --verbose --model opusplan --permission-mode plan
     - claude -p go --output-format stream-json --verbose --model haiku --permission-mode plan
     - ls .claude/agent-memory
