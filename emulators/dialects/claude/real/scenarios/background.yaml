@@ -12,7 +12,7 @@ command:
         steps: [{shell: 'until [ -e $root/go ]; do sleep 0.05; done; echo late; exit 3', background: true}, {say: Started.}]
       - when: {prompt: two}
         steps:
-          - tool: {name: Bash, input: {command: echo so far; sleep 120, timeout: 1000, description: Slow}}
+          - tool: {name: Bash, input: {command: true; sleep 120, timeout: 1000, description: Slow}}
           - {tool: {name: TaskStop, input: {task_id: unknown}}, expect: failed}
           - say: Left it running.
   run:
@@ -48,7 +48,7 @@ one-shot:
             subagent:
               name: scout
               task: Look around.
-              steps: [{wait: {file: $root/go}}, {sleep: 0.5}, {say: Looking.}, {shell: echo hi}, {write: {path: a.txt, content: a}}, {say: Found <it>.}]
+              steps: [{wait: {file: $root/go}}, {sleep: 2}, {say: Looking.}, {shell: echo hi}, {write: {path: a.txt, content: a}}, {say: Found <it>.}]
           - say: Started.
   run:
     - claude -p command --allowedTools Bash
