@@ -99,16 +99,16 @@ def test_http_hooks(agentemu, claude, server):
 
 def test_what_is_dropped_of_hooks_gets_a_notice(agentemu, claude, server):
     agentemu.script({"default": {"steps": [{"shell": "echo hi"}, {"say": "done"}]}})
-    watch = json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "watchPaths": ["a"]}})
+    output = json.dumps({"asyncTimeout": 1})
     settings = guard({"type": "http", "url": server.url.replace("http:", "https:")})
-    settings["hooks"] |= guard({"type": "command", "command": "true"}, event="FileChanged")["hooks"]
-    settings["hooks"] |= guard({"type": "command", "command": f"echo '{watch}'"}, event="SessionStart")["hooks"]
+    settings["hooks"] |= guard({"type": "command", "command": "true"}, event="PermissionDenied")["hooks"]
+    settings["hooks"] |= guard({"type": "command", "command": f"echo '{output}'"}, event="SessionStart")["hooks"]
     write(claude.folder / ".claude/settings.json", settings | {"enabledPlugins": {"absent@shop": True}})
     write(claude.folder / "plugin/.lsp.json", {})
     claude.frames("--plugin-dir", "plugin")
     assert notices(agentemu) == {
-        ("hook event FileChanged", "settings.json"),
-        ("hook output hookSpecificOutput.watchPaths", "settings.json"),
+        ("hook event PermissionDenied", "settings.json"),
+        ("hook output asyncTimeout", "settings.json"),
         ("http hook to https://127.0.0.1", "settings.json"),
         ("plugins that are enabled but not installed in this home", "settings.json"),
         ("plugin part .lsp.json", "plugin"),

@@ -190,7 +190,7 @@ def test_a_long_folder_name_is_cut_and_hashed_as_javascript_does():
     assert name == "-" + "---x" * 20 + "-" + "y" * 118 + "-t8i8y8"
 
 
-@pytest.mark.parametrize("words", [["mcp", "list"], ["-p", "go", "--tmux"], ["-p", "/usage"]])
+@pytest.mark.parametrize("words", [["mcp", "list"], ["-p", "go", "--tmux"], ["-p", "/config"]])
 def test_what_is_not_emulated_says_so(agentemu, claude, words):
     agentemu.expect("error")
     done = claude.run(*words)

@@ -26,10 +26,15 @@ model-switch:
 changed-files:
   files:
     .env: a
+    other.txt: a
+    watch.json: {hookSpecificOutput: {hookEventName: SessionStart, watchPaths: [$work/other.txt]}}
     .claude/settings.json: {}
     $config/settings.json:
       hooks:
-        FileChanged: [{matcher: .env, hooks: [{type: command, command: $hook; echo export SEEN=yes > $CLAUDE_ENV_FILE; touch $root/file}]}]
+        SessionStart: [{hooks: [{type: command, command: cat watch.json}]}]
+        FileChanged:
+          - {matcher: .env, hooks: [{type: command, command: $hook; echo export SEEN=yes > $CLAUDE_ENV_FILE; touch $root/file}]}
+          - hooks: [{type: command, command: 'if grep -q other.txt; then touch $root/other; fi'}]
         ConfigChange: [{matcher: project_settings, hooks: [{type: command, command: $hook; touch $root/config; exit 2}]}]
   steps:
     - sleep: 1
@@ -37,6 +42,8 @@ changed-files:
     - wait: {file: $root/file}
     - shell: sh -c 'echo {\"model\":\"haiku\"} > .claude/settings.json'
     - wait: {file: $root/config}
+    - shell: echo b > other.txt
+    - wait: {file: $root/other}
     - shell: printenv SEEN
     - say: Done.
   run: claude -p go --output-format stream-json --verbose --allowedTools Bash
