@@ -4,8 +4,11 @@ import os
 
 from emulators.dialects.claude import settings
 from emulators.hints import Any, Json, Mapping, Step
+from emulators.protocols.notation import schema
+from emulators.protocols.validation import mismatches
 from emulators.toolkit.config import listing
 
+TASK = schema({"id": str, "subject": str, "status": str, "blocks": [str], "blockedBy": [str], "metadata?": dict})
 #: The call for a plan that the list already has.
 UNCHANGED: Step = {"do": "plan", "name": "TaskList", "input": {}}
 
@@ -16,10 +19,10 @@ def folder_of(home: str, env: Mapping[str, str], session_id: str) -> str:
 
 
 def read(folder: str) -> dict[str, Json]:
-    """The list's tasks by their ids, in order."""
+    """The list's tasks by their ids, in order. A file that is not valid is left out."""
     ids = sorted((name[:-5] for name in listing(folder) if name.endswith(".json") and name[:-5].isdecimal()), key=int)
     found = {id: settings.read(f"{folder}/{id}.json") or {} for id in ids}
-    return {id: task for id, task in found.items() if task.keys() >= {"subject", "status", "blocks", "blockedBy"}}
+    return {id: task for id, task in found.items() if not mismatches(task, TASK) and task["id"] == id}
 
 
 def started(step: Step, folder: str | None) -> Step:

@@ -67,3 +67,20 @@ def test_subagents_that_run_at_once_keep_their_own_modes(agentemu, claude):
     agentemu.script({"default": {"steps": [{"parallel": calls}, {"say": "done"}]}})
     assert wire.said(claude.frames("--agents", agents, "--allowedTools", "Bash(touch *)")) == ["done"]
     assert sorted(os.listdir(claude.folder)) == ["started", "tried"]
+
+
+def test_a_to_do_list_with_a_broken_file_or_no_folder_ends_no_run(agentemu, claude):
+    folder = "$CLAUDE_CONFIG_DIR/tasks"
+    steps = [
+        {"shell": f"""mkdir -p {folder}/mine; echo '{{"id": "1", "blockedBy": 4}}' > {folder}/mine/1.json"""},
+        {"tool": {"name": "TaskList"}},
+        {"shell": f"rm {folder}/mine/1.json; rmdir {folder}/mine; touch {folder}/mine"},
+        {"plan": [{"text": "Build"}], "expect": "failed"},
+        {"say": "done"},
+    ]
+    agentemu.script({"default": {"steps": steps}})
+    results = claude.results(
+        "--allowedTools", "Bash,TaskList", "--settings", {"env": {"CLAUDE_CODE_TASK_LIST_ID": "mine"}}
+    )
+    assert results[1]["content"] == "No tasks found"
+    assert results[3]["is_error"] and "tasks/mine" in results[3]["content"]

@@ -4,6 +4,7 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import load
+from emulators.errors import cause
 from emulators.toolkit.search import BadPattern
 
 #: The function for each tool that really runs. It takes the agent and the call.
@@ -81,4 +82,6 @@ def execute(agent: ClaudeAgent, call: Call) -> ToolOutcome:
         outcome: ToolOutcome = load(PACKAGE, FUNCTIONS[call.name])(agent, call)
     except BadPattern as error:
         return outcomes.error(str(error))
+    except OSError as error:  # as when a tool cannot write to claude's home
+        return outcomes.error(f"{error.filename or call.name}: {cause(error)}")
     return outcome
