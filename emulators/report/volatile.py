@@ -16,6 +16,10 @@ VOLATILE = {
     r"\b[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b": "<id>",
     r"\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?": "<time>",
     r"(?<= in )\d+\.\d+s\b": "<duration>",  # as test runners end their output
+    # The notification that a task in the background has ended: its ids and file, its advice and its counts.
+    r"(?<=<task-notification>\n)<task-id>.*\n<tool-use-id>.*\n<output-file>.*\n": "",
+    r"(?<=</summary>\n)<note>.*</note>\n(?=<result>|</task-notification>)": "",
+    r"<usage>.*</usage>\n(?=</task-notification>)": "",
 }
 NAME = r"[\w.-]"
 

@@ -5,6 +5,7 @@ import re
 import signal
 from pathlib import Path
 
+from emulators.report import snapshot
 from emulators.runtime import waiting
 from tests import wire
 
@@ -84,3 +85,11 @@ def test_a_to_do_list_with_a_broken_file_or_no_folder_ends_no_run(agentemu, clau
     )
     assert results[1]["content"] == "No tasks found"
     assert results[3]["is_error"] and "tasks/mine" in results[3]["content"]
+
+
+def test_a_snapshot_has_none_of_a_notifications_ids(agentemu, claude):
+    steps = [{"shell": "until [ -e go ]; do sleep 0.05; done", "background": True}, {"say": "started"}]
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch go"}]}]}}
+    agentemu.script({"turns": [{"when": {"prompt": "task-notification"}, "reply": "ended"}, {"steps": steps}]})
+    assert wire.said(claude.frames("--allowedTools", "Bash", "--settings", hooks)) == ["started", "ended"]
+    assert re.search(r"<task-notification>\n[ |]+<status>completed", snapshot.render(str(agentemu.state)))
