@@ -107,9 +107,7 @@ class PermissionCheck:
                 source,
                 notify=not (hooks and hooks.decision),
             )
-        if app.mode == "dontAsk" and verdict.kind == "hook":
-            return self._deny(verdict, {})
-        if app.mode == "dontAsk":
+        if app.mode == "dontAsk" and verdict.kind != "hook":
             why = f"Permission to use {call.name} has been denied because Claude Code is running in don't ask mode."
             return self._deny(PermissionVerdict("deny", "mode", why), {"refused_by": "dont_ask"} | NO_ADVICE)
         if app.prompt_tool == "stdio":

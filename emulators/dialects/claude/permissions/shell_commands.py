@@ -68,7 +68,7 @@ def spelling_out(rules: list[PermissionRule], line: CheckedLine, *, allows: bool
         return _exact(rules, texts)
     is_wrapped = "\n" not in line.operators and bool(re.match(WRAPPED, " ".join(first.words)))
     if is_single or (not allows and (line.keywords or is_wrapped)):
-        redirects = first.simple.text.removeprefix(first.text)
+        redirects = "" if line.keywords else first.simple.text.removeprefix(first.text)
         texts += [text + end for text in programs.spellings(first, allows=allows) for end in ("", redirects)]
     return _exact(rules, texts)
 

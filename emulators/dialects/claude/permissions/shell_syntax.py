@@ -185,7 +185,7 @@ class CheckedLine:
                 self._check_redirect(role, word, at)
         if redirected and self.text.startswith(" #", simple.start + len(simple.text)):
             raise UncheckedSyntax(SWALLOWED)
-        if words[:1] in (["["], ["[["]) and simple.redirects:
+        if words[:1] in (["["], ["[["]) and simple.redirects and not simple.assignments:
             raise unchecked("A test in brackets")
         if command:
             command.words = words
