@@ -161,7 +161,8 @@ def _of_tool(app: ClaudeApp, call: Call) -> PermissionVerdict:
     name = call.name
     if name == "Bash":
         found = _check(app, call, app.mode).verdict()
-        if app.mode == "auto" and found.behavior == "ask" and not is_final(call, found):
+        is_open = found.behavior == "ask" and not is_final(call, found)
+        if app.mode == "auto" and is_open and not _parameter_rule(app.rules["ask"], call):
             edit = _check(app, call, "acceptEdits").verdict()
             if edit.behavior == "allow" and not _with_unusual_syntax(app, call, edit).doubt:
                 return PermissionVerdict("allow", "mode")
