@@ -19,6 +19,12 @@ ENDS_MESSAGE: frozenset[StepKind] = frozenset(
 )
 UNKNOWN: Step = {"do": "unknown"}
 CHARACTERS_PER_TOKEN = 4
+#: A long text must not fill the context window by itself, or the CLI would compact where the script has no such step.
+MOST_ESTIMATED_TOKENS = 40_000
+
+
+def _estimate(characters: int) -> int:
+    return min(1 + characters // CHARACTERS_PER_TOKEN, MOST_ESTIMATED_TOKENS)
 
 
 def rejection(message: str) -> Step:
@@ -175,7 +181,7 @@ class Player:
             return Usage()
         if "usage" in self.entry:
             return Usage(**self.entry["usage"])
-        return Usage(1 + len(self.request.prompt) // CHARACTERS_PER_TOKEN, 1 + self._written // CHARACTERS_PER_TOKEN)
+        return Usage(_estimate(len(self.request.prompt)), _estimate(self._written))
 
     def spend(self) -> Usage:
         """The usage for the entry's last message: it is given once."""

@@ -40,8 +40,12 @@ def ancestors(folder: str, top: str | None = None) -> list[str]:
 
 
 def git_root(folder: str) -> str | None:
-    """The top of the work tree that holds the folder."""
-    return next((top for top in ancestors(folder) if os.path.exists(os.path.join(top, ".git"))), None)
+    """The top of the work tree that holds the folder. An empty `.git`, as a sandbox may leave in /tmp, is none."""
+    for top in ancestors(folder):
+        mark = os.path.join(top, ".git")
+        if os.path.exists(mark) and (os.path.isfile(mark) or os.path.lexists(os.path.join(mark, "HEAD"))):
+            return top
+    return None
 
 
 def git_head(top: str) -> tuple[str, str]:
