@@ -18,8 +18,18 @@ from urllib.parse import urlsplit
 from emulators import jsontext
 from emulators.errors import EmulatorError
 from emulators.real.conform import patterns
-from emulators.real.conform.scenario import Action, HttpAction, Pattern, Scenario, ScenarioCommand
+from emulators.real.conform.pty import PtyProcess
+from emulators.real.conform.scenario import (
+    Action,
+    HttpAction,
+    Pattern,
+    Scenario,
+    ScenarioCommand,
+    ScenarioStuck,
+    TerminalAction,
+)
 from emulators.real.conform.streams import Streams, frame_of, frames_of
+from emulators.real.conform.terminal import TerminalRun
 from emulators.real.conform.workspace import ScenarioWorkspace
 from emulators.types import Json
 
@@ -27,10 +37,6 @@ from emulators.types import Json
 REAL_TIMEOUT_SECONDS, TIMEOUT_SECONDS = 180.0, 40.0
 #: Seconds that a child left behind may hold the pipes of a command that has ended.
 DRAIN_SECONDS = 5.0
-
-
-class ScenarioStuck(Exception):
-    """What the scenario waits for did not come."""
 
 
 @dataclass
@@ -88,6 +94,9 @@ class _CommandRun:
         cwd = os.path.normpath(workspace.path(command.cwd))
         os.makedirs(cwd, exist_ok=True)
         env = {"PWD": cwd} | workspace.environment(command.env)
+        if command.terminal is not None:
+            self._play_on_terminal(argv, cwd, env, command.terminal)
+            return
         try:
             self._process = process = subprocess.Popen(
                 argv, cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
@@ -110,6 +119,13 @@ class _CommandRun:
             self._record()
         for pattern in command.capture:
             self._capture(pattern, [frame for name in self._streams for frame in self._frames(name)])
+
+    def _play_on_terminal(self, argv: list[str], cwd: str, env: dict[str, str], actions: list[TerminalAction]) -> None:
+        with PtyProcess(argv, cwd, env, *self._command.size) as terminal:
+            run = TerminalRun(self._workspace, terminal, self._timeout)
+            self._into[f"screen {self._number}"] = run.frames
+            run.play(actions)
+            self._into[f"exit {self._number}"] = [{"status": terminal.process.returncode}]
 
     def _run_actions(self) -> None:
         command = self._command

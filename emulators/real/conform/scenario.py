@@ -25,6 +25,10 @@ Pattern = Json | str
 Variables = dict[str, str | None]
 
 
+class ScenarioStuck(Exception):
+    """What the scenario waits for did not come."""
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -73,6 +77,33 @@ class Action(_Strict):
         return self
 
 
+class TerminalAction(_Strict):
+    """One thing that a person at the terminal does."""
+
+    type: str | None = None
+    paste: str | None = None
+    press: Several[str] = []
+    keys: Several[str] = []
+    expect: str | None = None
+    gone: str | None = None
+    look: str | None = None
+    resize: list[int] | None = None
+    close: Literal["terminal"] | None = None
+    signal: str | None = None
+    touch: str | None = None
+    exists: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return next(iter(self.model_fields_set))
+
+    @model_validator(mode="after")
+    def _one(self) -> Self:
+        if len(self.model_fields_set) != 1:
+            raise ValueError("an action has one key")
+        return self
+
+
 class ScenarioAnswer(_Strict):
     when: Pattern
     do: Several[Action]
@@ -87,6 +118,9 @@ class ScenarioCommand(_Strict):
     talk: Several[Action] = []
     answer: Several[ScenarioAnswer] = []
     capture: Several[Pattern] = []
+    #: With these, it runs on a terminal of `size` columns and rows.
+    terminal: list[TerminalAction] | None = None
+    size: tuple[int, int] = (100, 40)
     #: How many lines of each are compared, if not all.
     stdout: int | None = None
     stderr: int | None = None
