@@ -48,6 +48,7 @@ _EXEC = {
     "--output-last-message -o": "<FILE>",
 }
 _INTERACTIVE = {"--ask-for-approval -a": "<APPROVAL_POLICY>", "--search": "", "--no-alt-screen": "", "--no-daemon": ""}
+_REOPEN = _AGENT | _NEW_THREAD | _INTERACTIVE | {"--last": "", "--all": ""}
 _SERVER = {
     **_COMMON,
     "--startup-sign-out": "",
@@ -112,6 +113,8 @@ COMMANDS = {
         "agents exec e review login logout mcp plugin app-server remote-control completion update doctor sandbox debug "
         "resume queue archive delete migrate-rollouts migrate-nfs-db unarchive fork exec-server features execpolicy",
     ),
+    "codex resume": CodexCommand("[SESSION_ID] [PROMPT]", _REOPEN | {"--include-non-interactive": ""}, 2),
+    "codex fork": CodexCommand("[SESSION_ID] [PROMPT]", _REOPEN, 2),
     "codex exec": CodexCommand("[PROMPT]", _EXEC | _NEW_THREAD | {"--color": "<COLOR>"}, 1, "resume fork review"),
     "codex exec resume": CodexCommand("[SESSION_ID] [PROMPT]", _EXEC | {"--last": "", "--all": ""}, 2),
     "codex exec fork": CodexCommand("<SESSION_ID> [PROMPT]", _EXEC, 2),
@@ -134,6 +137,7 @@ COMMANDS = {
     "codex features": CodexCommand("<COMMAND>", _COMMON, 0, "list enable disable"),
     "codex features list": CodexCommand("", _COMMON),
 }
+TERMINAL_COMMANDS = ("codex", "codex resume", "codex fork")
 
 
 def parse(argv: list[str]) -> tuple[str, Arguments]:

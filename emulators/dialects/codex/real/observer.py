@@ -3,6 +3,7 @@
 import os
 import re
 
+from emulators.dialects.codex.real.terminal import prepare_terminal
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.observer import LATE_SECONDS, HookNote, Launch, Observer, TurnEnd
 from emulators.real.request import ModelRequest
@@ -42,6 +43,7 @@ class CodexObserver(Observer):
         self._launch = launch
         if "app-server" in launch.argv and not any(re.match(r"(--listen=)?(ws|unix)://", one) for one in launch.argv):
             self.relayed = ('"hook/', "turn/completed", '"decision"', '"action"', *APPROVALS, *OPENING)
+        prepare_terminal(launch)
         self.reports_turn_end = "exec" in launch.argv and not self.relayed
 
     def read_frame(self, frame: Json, from_client: bool) -> None:
