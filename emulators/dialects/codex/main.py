@@ -28,6 +28,10 @@ def main(process: Process, argv: list[str]) -> int:
         from emulators.dialects.codex.rpc.server import CodexRpcServer
 
         return CodexRpcServer(process, arguments).serve()
+    if command in flags.TERMINAL_COMMANDS:
+        from emulators.dialects.codex.terminal import main as terminal
+
+        return terminal.run(process, command, arguments)
     from emulators.dialects.codex import probes
 
     return probes.run(process, command, arguments)

@@ -18,11 +18,6 @@ from emulators.toolkit.flags import Arguments
 
 def run(process: Process, command: str, arguments: Arguments) -> int:
     match command.removeprefix("codex").strip():
-        case "":
-            _configuration(process, arguments)
-            if not os.isatty(0):
-                raise Refusal("Error: stdin is not a terminal")
-            raise NotEmulated("the interactive terminal interface")
         case "login":
             _login(process, arguments)
         case "login status":

@@ -14,15 +14,16 @@ FLAGS = SurfaceSection(
         --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --thread-source --trust --ephemeral
         --skip-git-repo-check --ignore-user-config --ignore-rules --output-schema --json --output-last-message --last
         --all --listen --stdio --permission-profile --with-api-key --bundled --rules --pretty
-        --resolve-host-executables --marketplace --color=never --color=auto
+        --resolve-host-executables --marketplace --color=never --color=auto --no-alt-screen --ask-for-approval
+        --include-non-interactive
     """,
     inert="""
-        --no-alt-screen --no-daemon --search --remote-auth-token-env --cyber-access-program --analytics-default-enabled
+        --no-daemon --search --remote-auth-token-env --cyber-access-program --analytics-default-enabled
         --ws-auth --ws-token-file --ws-token-sha256 --ws-shared-secret-file --ws-issuer --ws-audience
         --ws-max-clock-skew-seconds
     """,
     not_emulated=f"""
-        {REFUSED_FLAGS} --color --ask-for-approval --oss --local-provider --startup-sign-out --startup-oauth
+        {REFUSED_FLAGS} --color --oss --local-provider --startup-sign-out --startup-oauth
         --startup-client-info --cloud-skills-snapshot --code-mode-host --transparent-tcp --sandbox-state-readable-root
         --ref --sparse --sandbox-state-disable-network --include-managed-config
     """,
@@ -44,8 +45,9 @@ VARIABLES = SurfaceSection(
 #: A name that is not absolute is in codex's home, or in a trusted `.codex`.
 FILES = SurfaceSection(
     "file",
-    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md skills agents plugins",
-    inert="prompts auth.json history.jsonl",
+    emulated="config.toml PROFILE.config.toml hooks.json rules AGENTS.md AGENTS.override.md skills agents plugins"
+    " history.jsonl",
+    inert="prompts auth.json",
     not_emulated="""
         .env environments.toml /etc/codex/config.toml /etc/codex/requirements.toml
         /etc/codex/managed_config.toml /etc/codex/hooks.json /etc/codex/rules

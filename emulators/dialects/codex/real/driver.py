@@ -116,7 +116,8 @@ class CodexDriver(Driver):
             namespace = tool["name"] if "tools" in tool and tool["name"] != "functions" else None
             request.tools |= {one.get("name"): {"namespace": namespace} for one in tool.get("tools", [tool])}
         _read_history(body["input"], request)
-        if about.get("request_kind", "turn") != "turn" or request.model == "codex-auto-review":
+        is_title = about.get("thread_source") == "thread_title"
+        if is_title or about.get("request_kind", "turn") != "turn" or request.model == "codex-auto-review":
             request.canned_answer = "ok"
             request.compaction = about.get("compaction", {}).get("phase") == "mid_turn"
         return request

@@ -22,7 +22,14 @@ def run_command(app: AppServer, request: RpcRequest) -> None:
         raise InvalidRequest("command must not be empty", violation=True)
     if (limit or 0) < 0:
         raise bad_params(f"thread/shellCommand timeoutMs must be non-negative, got {limit}")
-    session, seconds = app.session(request), (TIMEOUT_MS if limit is None else limit) / 1000
+    session = app.session(request)
+    with session.lock:
+        request.reply()
+        start(session, script, TIMEOUT_MS if limit is None else limit, request.method)
+
+
+def start(session: CodexSession, script: str, limit_ms: int = TIMEOUT_MS, where: str = "the terminal") -> None:
+    seconds = limit_ms / 1000
 
     def as_a_turn() -> None:
         session.rollout.add("event_msg", records.task_started(session.thread))
@@ -30,7 +37,7 @@ def run_command(app: AppServer, request: RpcRequest) -> None:
         session.thread.notify("turn/started", turn=session.thread.turn)
         _run(session, script, seconds, session.wait)
         if session.steering:
-            app.process.unemulated("prompt that comes while a user's command runs as a turn", request.method)
+            session.process.unemulated("prompt that comes while a user's command runs as a turn", where)
 
     def beside_a_turn() -> None:
         try:
@@ -39,10 +46,9 @@ def run_command(app: AppServer, request: RpcRequest) -> None:
             return
         finally:
             session.rollout.flush()
-            app.wire.flush()
+            session.wire.flush()
 
     with session.lock:
-        request.reply()
         if session.active:
             waiting.spawn(beside_a_turn)
         else:

@@ -179,3 +179,10 @@
 - why: codex picks a subagent's nickname at random.
   only: requests/subagents
   value: [agentNickname, agent_nickname]
+
+- why: Times on a terminal, and the glyphs that change with time.
+  stream: screen
+  text:
+    - '(?<=Worked for ).*'
+    - '^[•◦](?= Working)|(?<=Working \()\d+s'
+    - '^[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]|(?<=^\[ )[!.]'

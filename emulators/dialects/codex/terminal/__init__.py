@@ -1,0 +1,1 @@
+"""codex on a terminal: one more view of a thread."""

@@ -1,0 +1,52 @@
+"""What codex asks before it opens a thread: whether to trust the folder and the hooks."""
+
+from emulators.dialects.codex.layers import CodexConfig
+from emulators.dialects.codex.terminal.client import CodexTerminalClient
+from emulators.dialects.codex.terminal.dialogs import QUIT, CodexDialog
+from emulators.errors import NotEmulated
+from emulators.toolkit.config import git_root
+
+
+def trust_folder(client: CodexTerminalClient, config: CodexConfig, cwd: str) -> bool:
+    """Returns False if the user quits."""
+    if config.trust.level is not None or not (git_root(cwd) or config.trust.folders):
+        return True
+    root = config.trust.key
+    note = ["Note: Trusting will apply to the repository root:", root, ""] if root != cwd else []
+    lines = ["Folder access", cwd, "", *note, "Trust this folder? Your trust decision will be saved.", ""]
+    options = ["Trust and continue", "Back to Agent Command Center"]
+    dialog = CodexDialog("the trust dialog", lines, options, "\nenter continue · esc back · ^c quit", {"ctrl-d": QUIT})
+    dialog.confirmed = [0]
+    if (choice := client.view.choose(dialog)) not in (0, QUIT):
+        raise NotEmulated("the Agent Command Center")
+    if choice == 0:
+        client.settings.trust(config)
+    return choice == 0
+
+
+def trust_hooks(client: CodexTerminalClient, config: CodexConfig) -> None:
+    from emulators.dialects.codex.hook_config import HookDiscovery
+
+    if not (hooks := [hook for hook in HookDiscovery(client.process, config).hooks if hook.trust != "trusted"]):
+        return
+    count = "1 hook is" if len(hooks) == 1 else f"{len(hooks)} hooks are"
+    lines = ["Hooks need review", f"{count} new or changed.", "Hooks can run outside the sandbox after you trust them."]
+    options = ["Review hooks", "Trust all and continue", "Continue without trusting (hooks won't run)"]
+    dialog = CodexDialog("the dialog that reviews hooks", [*lines, "", ""], options, "\nenter confirm · esc skip")
+    dialog.confirmed = [1]
+    if (choice := client.view.choose(dialog)) == 0:
+        client.process.unemulated("the screen that reviews hooks, which stay untrusted", "the terminal")
+    elif choice == 1:
+        import tomllib
+
+        from emulators import files
+        from emulators.dialects.codex import settings_file
+        from emulators.toolkit.config import merged
+
+        with settings_file.locked(path := client.settings.saved):
+            try:
+                values = tomllib.loads(files.read(path).decode("utf-8-sig"))
+            except FileNotFoundError:
+                values = {}
+            state = {hook.key: {"trusted_hash": hook.hash} for hook in hooks}
+            settings_file.save(path, merged(values, {"hooks": {"state": state}}))
