@@ -11,7 +11,7 @@ from contextlib import chdir
 
 import click
 
-from benchmarks import cases, growth, kits, measure
+from benchmarks import cases, growth, kits, measure, terminal
 from benchmarks.cases import Figures
 from emulators.registry import CLIS
 
@@ -75,6 +75,14 @@ def _flow() -> Iterator[Row]:
     yield "the same on the real CLI", found["real"], None
 
 
+def _terminal() -> Iterator[Row]:
+    ours, real = terminal.start_and_idle(), terminal.start_and_idle(real=True)
+    yield "from start to the idle prompt on a terminal, in floors", ours[0], ("at most", 3)
+    yield "the same on the real CLI", real[0], None
+    yield "CPU at the idle prompt, in ms a second", ours[1], ("at most", 0)
+    yield "the same on the real CLI", real[1], None
+
+
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "turn": _turn,
     "memory": _memory,
@@ -86,6 +94,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "run": _run,
     "kit": _kit,
     "flow": _flow,
+    "terminal": _terminal,
 }
 
 

@@ -41,7 +41,7 @@ def write_script(name: str, content: object) -> str:
 
 
 @contextmanager
-def _harness(script: str, real: bool = False) -> Iterator[Harness]:
+def harness_for(script: str, real: bool = False) -> Iterator[Harness]:
     with Harness(script, real=real) as harness, ExitStack() as stack:
         if real:
             stack.enter_context(serve(harness))
@@ -61,13 +61,13 @@ def _turn_cpu(harness: Harness, cli: str, prompt: str = "hello") -> Callable[[],
 
 
 def one_shot(real: bool = False) -> Figures:
-    with _harness(write_script("reply.json", REPLY), real) as harness:
+    with harness_for(write_script("reply.json", REPLY), real) as harness:
         trials = {cli: _turn_cpu(harness, cli) for cli in (WITH_REAL if real else CLIS)}
         return measure.floors(trials, 5 if real else ROUNDS)
 
 
 def memory(real: bool = False) -> Figures:
-    with _harness(write_script("reply.json", REPLY), real) as harness:
+    with harness_for(write_script("reply.json", REPLY), real) as harness:
         return {
             cli: int(_turn(harness, cli, "hello", measure.with_peak_memory(harness.path(cli))).stderr.split()[-1]) / 1e6
             for cli in (WITH_REAL if real else CLIS)
@@ -84,7 +84,7 @@ def _talk(harness: Harness, cli: str, turns: int) -> None:
 
 def turns_in_a_floor(turns: int = 1000) -> Figures:
     """The whole process is counted, its start too."""
-    with _harness(write_script("reply.json", REPLY)) as harness:
+    with harness_for(write_script("reply.json", REPLY)) as harness:
         trials = {cli: partial(measure.children_cpu, partial(_talk, harness, cli, turns)) for cli in LONG_LIVED}
         return {cli: turns / cost for cli, cost in measure.floors(trials, 7).items()}
 
@@ -92,7 +92,7 @@ def turns_in_a_floor(turns: int = 1000) -> Figures:
 def late_turns() -> Figures:
     """An old process and a young one take turns alternately; this is the ratio of the CPU that they use."""
     found = {}
-    with _harness(write_script("reply.json", REPLY)) as harness:
+    with harness_for(write_script("reply.json", REPLY)) as harness:
         for cli in LONG_LIVED:
             with ExitStack() as stack:
                 talks = [
@@ -123,8 +123,8 @@ def _entries(count: int) -> dict[str, object]:
 
 def big_script() -> Figures:
     with (
-        _harness(write_script("small.json", _entries(10))) as small,
-        _harness(write_script("big.json", _entries(1000))) as big,
+        harness_for(write_script("small.json", _entries(10))) as small,
+        harness_for(write_script("big.json", _entries(1000))) as big,
     ):
         assert big.plan is not None
         with closing(Journal(big.state, "pi")) as journal:
@@ -152,7 +152,7 @@ def big_script() -> Figures:
 
 def run_overhead() -> Figures:
     script = write_script("reply.json", REPLY)
-    with _harness(script) as harness:
+    with harness_for(script) as harness:
         trials = {cli: _turn_cpu(harness, cli) for cli in ONE_SHOT}
         for cli in ONE_SHOT:
             trials[f"run {cli}"] = measure.cpu([AGENTEMU, "run", "-s", script, "--", cli, *ONE_SHOT[cli]], os.environ)
@@ -172,7 +172,7 @@ def review_flow() -> dict[str, Figures]:
         agent = f"{cli}/{spec(cli).model}:high"
         flow = ["-f", str(REVIEW / "flow.py"), "-a", f"builder={agent},reviewer={agent}"]
         project = shutil.copytree(REVIEW / "project", Path(tempfile.mkdtemp(dir=os.getcwd()), "project"))
-        with chdir(project), _harness(str(REVIEW / "script.yaml"), real) as harness:
+        with chdir(project), harness_for(str(REVIEW / "script.yaml"), real) as harness:
             return measure.cpu([HMZ, "exec", *flow, *budget], harness.env | {"IS_SANDBOX": "1"})()
 
     trials = {(cli, real): partial(review, cli, real) for cli in WITH_REAL for real in (False, True)}

@@ -37,7 +37,7 @@ def python():
 
 
 def pypi(command):
-    """A PyPI client's executable: hmz, claude-code-log."""
+    """A PyPI client's executable: hmz, claude-code-log, cao-server."""
     return _installed(f"python/bin/{command}", "clients")
 
 
@@ -74,6 +74,11 @@ def npm(command):
 
 def bats():
     return _installed("clients/node_modules/bats/bin/bats", "clients")
+
+
+def tmux():
+    """Give it a socket of the test's own."""
+    return shutil.which("tmux") or missing("tmux is not installed")
 
 
 def node_program(source, folder):

@@ -10,14 +10,14 @@ from contextlib import contextmanager
 import click
 
 from emulators.cli import WRAPPER, options, say
-from emulators.drill.catalogue import FAULTS
+from emulators.drill.catalogue import FAULTS, PIPE_FAULTS
 from emulators.drill.drill import Drill, DrillResult, tail
 from emulators.drill.trial import CannotDrill, DrilledCommand
 from emulators.registry import CLIS
 from emulators.report.text import counted, escaped
 
 CANNOT_DRILL = 2
-_LISTED = "\n".join(f"{name:18}{fault.summary}" for name, fault in FAULTS.items())
+_LISTED = "\n".join(f"{name:19}{fault.summary}" for name, fault in FAULTS.items())
 
 
 @click.command(context_settings=WRAPPER, options_metavar="[OPTIONS] --", epilog=f"\b\nFaults:\n{_LISTED}")
@@ -73,7 +73,8 @@ def command(
 
 def _run(drill: Drill, names: Sequence[str], clis: Sequence[str]) -> list[DrillResult]:
     plain = drill.plain[0]
-    faults = [fault for name, fault in FAULTS.items() if not names or name in names]
+    usual = FAULTS if any("terminal" in event for event in plain.events) else PIPE_FAULTS
+    faults = [fault for name, fault in FAULTS.items() if name in (names or usual)]
     pairs = [(fault, cli) for cli in drill.clis if not clis or cli in clis for fault in faults]
     due = [pair for pair in pairs if drill.applies(*pair)]
     to_go = f"{counted(len(due), 'run')} to go, of up to {drill.limit:.0f} s each"

@@ -48,6 +48,10 @@ def main(cli: str, python: str | None = None, script: str | None = None, state: 
         from emulators.engine.fault_injection import FaultProcess
 
         kind = FaultProcess
+        if os.isatty(0):
+            from emulators.protocols.terminal.faults import TerminalFaultProcess
+
+            kind = TerminalFaultProcess
     process = kind(cli, state, script, python)
     try:
         dialect = __import__(f"{package(cli)}.main", fromlist=["main"])

@@ -1,24 +1,29 @@
 """Lists the faults of the drill, and the modes of each CLI in which they mean something."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from emulators import jsontext
 from emulators.dialects import spec
-from emulators.engine.fault_injection import mode_of
+from emulators.engine.fault_injection import TERMINAL, mode_of
+from emulators.state.events import StartEvent
 from emulators.types import Json, Step
 
 #: Kinds of output, as `OutputMode` names them.
 STREAMS = ("stream",)
 STRUCTURED = (*STREAMS, "document")
-EVERY = (*STRUCTURED, "text")
+PIPED = (*STRUCTURED, "text")
+SCREEN = ("screen",)
+EVERY = (*PIPED, *SCREEN)
 
 #: Characters of two, three and four bytes.
 WIDE = " né ✓ 🎉"
 UNFINISHED: Step = {"do": "say", "text": "First I will..."}
 #: Longer than any run; the drill ends the process long before.
 LINGER_SECONDS = 3600
+#: Longer than the fixed waits of drivers that type on a terminal.
+PAUSE: Step = {"do": "sleep", "seconds": 3}
 
 
 @dataclass(frozen=True)
@@ -38,8 +43,9 @@ class Fault:
         modes = {mode: added if harmless else effect | added for mode, effect in self._modes(cli).items()}
         return {"fault": self.name, "cli": cli, "arguments": _mode_arguments(cli), "modes": modes}
 
-    def applies(self, cli: str, argv: Sequence[str]) -> bool:
-        return mode_of(argv, _mode_arguments(cli)) in self._modes(cli)
+    def applies(self, start: StartEvent) -> bool:
+        cli = start["cli"]
+        return mode_of(start["argv"], _mode_arguments(cli), "terminal" in start) in self._modes(cli)
 
     def _modes(self, cli: str) -> dict[str, Json]:
         """Its effect in each of the CLI's modes in which it means something."""
@@ -49,11 +55,17 @@ class Fault:
                 found[name] = self.effects[mode.output]
                 if self.name == "unknown-event":
                     found[name] = {"before": [_raw(jsontext.dumps(mode.unknown_event)) | {"event": True}]}
+                elif self.name == "unexpected-dialog":
+                    found[name] = found[name] | {"dialog": mode.dialog}
         return found
 
 
 def _mode_arguments(cli: str) -> dict[str, str]:
-    return {argument: name for name, mode in spec(cli).outputs.items() for argument in mode.arguments or [""]}
+    return {
+        argument: name
+        for name, mode in spec(cli).outputs.items()
+        for argument in mode.arguments or [TERMINAL if mode.output in SCREEN else ""]
+    }
 
 
 def _in(modes: Iterable[str], **effect: object) -> dict[str, Json]:
@@ -90,7 +102,7 @@ _FAULTS = [
     Fault(
         "stderr-flood",
         "1 MB goes to stderr before the answer",
-        _in(EVERY, once=True, before=[_raw(_text(f"debug: {'.' * 92}\n", 10_000), "stderr")]),
+        _in(PIPED, once=True, before=[_raw(_text(f"debug: {'.' * 92}\n", 10_000), "stderr")]),
     ),
     Fault(
         "retry-notice",
@@ -132,5 +144,24 @@ _FAULTS = [
         _in(EVERY, once=True, start=[_raw("fatal: could not start", "stderr"), _exit(7)]),
         fatal=True,
     ),
+    Fault("slow-start", "the input box comes after 3 s", _in(SCREEN, once=True, start=[PAUSE])),
+    Fault(
+        "mid-turn-pause", "some text comes 3 s before the answer", _in(SCREEN, once=True, before=[UNFINISHED, PAUSE])
+    ),
+    Fault("unexpected-dialog", "a dialog comes before the input box", _in(SCREEN, once=True), fatal=True),
+    Fault(
+        "endless-turn",
+        "the busy line stays until the turn is interrupted",
+        _in(SCREEN, once=True, instead=[UNFINISHED, {"do": "sleep", "seconds": LINGER_SECONDS}]),
+        fatal=True,
+    ),
+    Fault(
+        "error-line",
+        "the turn ends in a service error, and the input box comes back",
+        _in(SCREEN, once=True, instead=[UNFINISHED, {"do": "fail", "kind": "server"}]),
+        fatal=True,
+    ),
 ]
 FAULTS = {fault.name: fault for fault in _FAULTS}
+#: The faults that mean something without a terminal.
+PIPE_FAULTS = {name: fault for name, fault in FAULTS.items() if fault.effects.keys() & PIPED}

@@ -54,7 +54,7 @@ class Drill:
         """Whether the fault means anything in a mode in which the command prompts this CLI."""
         prompted = {event["pid"] for event in self.plain[0].prompts if event["cli"] == cli}
         starts = (event for event in self.plain[0].events if event["event"] == "start")
-        return any(fault.applies(cli, start["argv"]) for start in starts if start["pid"] in prompted)
+        return any(fault.applies(start) for start in starts if start["pid"] in prompted)
 
     def run(self, fault: Fault, cli: str) -> DrillResult:
         result = self._result(fault, cli, fault.suffix)

@@ -3,15 +3,16 @@
 The drill describes it in a file of the state folder, which every sandboxed agent can reach:
 
     file    {fault, cli, arguments: {ARGUMENT: MODE}, modes: {MODE: effect}}
-    effect  {once?, start?, before?, instead?, ending?, suffix?, note?, split?, join?}
+    effect  {once?, start?, dialog?, before?, instead?, ending?, suffix?, note?, split?, join?}
 
-A process is in the mode of the first of these arguments that it has, or else in that of "".
+A process is in the mode of the first of these arguments that it has, or else in that of TERMINAL on a terminal,
+or else in that of "".
 With `once`, the fault is injected one time in the whole run.
 `start`, `before`, `instead` and `ending` are compiled steps: at the start, before a
 prompt's entry, in place of it (so that a retry still finds the entry), and when the process would have exited.
 `suffix` is added to each entry's closing text. `note` is `{repeat, times, most?}`, for a field that is added to
 the frames that hold the agent's words, or to so many at most. `split` is "lines" or "characters". With `join`, a
-turn's lines come in one write.
+turn's lines come in one write. `dialog` is shown at the start, by `protocols/terminal/faults.py`.
 """
 
 import os
@@ -22,7 +23,7 @@ from emulators import files, jsontext
 from emulators.engine import faults
 from emulators.engine.matcher import ScriptMatcher
 from emulators.engine.player import UNKNOWN, Player
-from emulators.engine.process import Process
+from emulators.engine.process import Process, has_terminal
 from emulators.engine.spec import SESSION
 from emulators.engine.wire import Wire
 from emulators.hints import Entry, Event, Json, NoReturn, Sequence, Wait
@@ -35,11 +36,13 @@ from emulators.state.journal import Journal
 CONTINUATION = re.compile(rb"[\x80-\xbf]")
 SPLITS_A_LINE = 32
 JOINED_LINES = 1000
+TERMINAL = "<terminal>"
 
 
-def mode_of(argv: Sequence[str], modes: dict[str, str]) -> str:
-    words = {*argv, *map("=".join, pairwise(argv))} - {""}
-    return next((mode for argument, mode in modes.items() if argument in words), modes[""])
+def mode_of(argv: Sequence[str], modes: dict[str, str], on_terminal: bool) -> str:
+    words = {*argv, *map("=".join, pairwise(argv))} - {"", TERMINAL}
+    default = modes[TERMINAL if on_terminal and TERMINAL in modes else ""]
+    return next((mode for argument, mode in modes.items() if argument in words), default)
 
 
 class FaultInjection:
@@ -54,7 +57,7 @@ class FaultInjection:
 
     def choose_effect(self, argv: Sequence[str]) -> None:
         if self._fault["cli"] == self._journal.cli:
-            self.effect = self._fault["modes"].get(mode_of(argv, self._fault["arguments"]), {})
+            self.effect = self._fault["modes"].get(mode_of(argv, self._fault["arguments"], has_terminal()), {})
 
     def claim(self) -> bool:
         """Whether the fault may be injected now."""
@@ -154,7 +157,7 @@ class FaultMatcher(ScriptMatcher):
 
     def claim(self, request: PromptRequest, previous: Player | None = None, wait: Wait = waiting.wait) -> Player:
         injection, effect = self._injection, self._injection.effect
-        if request.kind not in ("prompt", "goal") or "start" in effect or not injection.claim():
+        if request.kind not in ("prompt", "goal") or effect.keys() & {"start", "dialog"} or not injection.claim():
             return super().claim(request, previous, wait)
         if "instead" in effect:
             injection.record(session=request.session)

@@ -63,6 +63,8 @@ class Process:
                 self._record_killed()
                 ordinal = self.journal.tally.starts.get(self.cli, 0)
                 start: StartEvent = {"event": "start", "argv": argv, "cwd": os.getcwd()}
+                if has_terminal():
+                    start["terminal"] = True
                 if unmasked := secrets.unmasked():
                     start["unmasked"] = unmasked
                 self.journal.record(start)
@@ -304,6 +306,10 @@ class Process:
                 self.journal.record({"event": "exit", "cli": cli, "pid": int(pid), "status": None})
             except OSError:
                 pass
+
+
+def has_terminal() -> bool:
+    return os.isatty(1) and os.isatty(0)
 
 
 def _fill_standard_descriptors() -> None:

@@ -12,16 +12,20 @@ class OutputMode:
     def __init__(
         self,
         *arguments: str,
-        output: Literal["text", "document", "stream"] = "stream",
+        output: Literal["text", "document", "stream", "screen"] = "stream",
         unknown_event: Json | None = None,
+        dialog: Json | None = None,
         exempt: tuple[str, ...] = (),
     ) -> None:
-        #: Any one of these selects the mode; `--flag=value` stands for `--flag value` too. The default has none.
+        #: Any one of these selects the mode; `--flag=value` stands for `--flag value` too. Without any, the mode is
+        #: the screen on a terminal, and else the other one that has none.
         self.arguments = arguments
-        #: Plain text, one JSON document, or a stream of JSON events.
+        #: Plain text, one JSON document, a stream of JSON events, or a terminal's screen.
         self.output = output
         #: For a stream: an event that a later release might send, in this stream's envelope.
         self.unknown_event = unknown_event
+        #: For a screen: a dialog that the real CLI may start with, as `protocols/terminal/faults.py` describes it.
+        self.dialog = dialog
         #: The drill's faults that the real CLI cannot have in this mode.
         self.exempt = exempt
 

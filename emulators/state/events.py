@@ -22,6 +22,7 @@ class StartEvent(_Event):
     event: Literal["start"]
     argv: list[str]
     cwd: str
+    terminal: NotRequired[bool]
     unmasked: NotRequired[dict[str, int]]
 
 

@@ -32,6 +32,7 @@ from emulators.types import Json
 
 if TYPE_CHECKING:
     from emulators.real.serve import StubServer
+    from emulators.testing.terminal import TerminalCommand
 
 Script = Mapping[str, Any] | str | os.PathLike[str]
 Kind = Literal["miss", "error", "violation", "unused", "expectation", "unemulated"]
@@ -105,6 +106,7 @@ class Emulation:
         self._transcript, self._transcribed = "", 0
         self._reading = threading.RLock()
         self._stub: StubServer | None = None
+        self._terminals = ExitStack()
         self._keep_edits = False
         self._allowed: set[str] = set()
         self._expected: set[str] = set()
@@ -125,6 +127,7 @@ class Emulation:
                 self._stub = stack.enter_context(serve(harness))
             stack.push(self._restoring)
             stack.callback(self._refreshed)  # before the folder can be pruned
+            stack.push(self._terminals)
             self._export()
             self._stack = stack.pop_all()
         return self
@@ -172,6 +175,14 @@ class Emulation:
         self._enter(folder)
         self._export()
         return folder
+
+    def terminal(self, *argv: str, size: tuple[int, int] = (100, 40)) -> "TerminalCommand":
+        """Starts a command on a terminal of these columns and rows, which is closed at the end."""
+        from emulators.testing.terminal import TerminalCommand
+
+        command = TerminalCommand(argv, os.environ, size, self.wait_for)
+        self._terminals.callback(command.close)
+        return command
 
     def keep_edits(self) -> None:
         """Lets scripted steps change the files in pytest's root folder for good. By default they are put back."""
@@ -306,6 +317,7 @@ class Emulation:
 
     def stop(self) -> list[str]:
         """Ends every process that the test's clients left running, and returns a description of each."""
+        self._terminals.close()
         known = len(self._harness.left)
         return self._harness.stop()[known:]
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from emulators.drill.catalogue import FAULTS
+from emulators.drill.catalogue import FAULTS, PIPE_FAULTS
 from tests import clients
 
 DRILL = [sys.executable, "-m", "emulators", "drill", "--json"]
@@ -45,7 +45,7 @@ def test_the_claude_sdk_is_graded_as_documented(tmp_path):
 
 
 def test_the_page_has_every_fault():
-    assert list(documented("Claude SDK", FAULTS)) == list(FAULTS)
+    assert list(documented("Claude SDK", PIPE_FAULTS)) == list(PIPE_FAULTS)
     assert re.findall(r"^\| `(\w[\w-]+)` \|", PAGE.partition("### Its grades")[0], re.MULTILINE) == list(FAULTS)
 
 

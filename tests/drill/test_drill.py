@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 
-from emulators.drill.catalogue import FAULTS
+from emulators.drill.catalogue import PIPE_FAULTS as FAULTS
 from tests import clients
 from tests.wire import CLIS
 

@@ -22,6 +22,17 @@ SPEC = CliSpec(
             exempt=("line-separator",),  # it escapes U+2028
         ),
         "document": OutputMode("--output-format=json", output="document"),
+        "print": OutputMode("-p", "--print", output="text"),
         "text": OutputMode(output="text"),
+        "terminal": OutputMode(
+            output="screen",
+            dialog={
+                "above": ["─" * 1000, "  Do you want to use this API key?", ""],
+                "options": ["Yes", "No (recommended)"],
+                "selected": 1,
+                "marker": "  ❯ ",
+                "below": ["", "  enter to confirm · esc to cancel"],
+            },
+        ),
     },
 )

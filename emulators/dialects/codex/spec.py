@@ -32,6 +32,18 @@ SPEC = CliSpec(
         "app-server": OutputMode(
             "app-server", unknown_event={"method": "thread/novelty", "params": {"threadId": SESSION}, "emittedAtMs": 0}
         ),
+        "exec-text": OutputMode("exec", "e", "review", output="text"),
         "text": OutputMode(output="text"),
+        "terminal": OutputMode(
+            output="screen",
+            dialog={
+                "above": ["", "  Update available · 0.177.3 → 0.999.0", ""],
+                "options": ["1. Update now", "2. Skip", "3. Skip until next version"],
+                "selected": 0,
+                "marker": "› ",
+                "below": ["", "  enter continue · esc skip"],
+                "exits": 0,
+            },
+        ),
     },
 )

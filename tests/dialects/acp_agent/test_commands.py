@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from emulators import emulate
-from emulators.drill.catalogue import FAULTS
+from emulators.drill.catalogue import PIPE_FAULTS as FAULTS
 from tests import clients
 from tests.wire import frames, one_shot, said
 
