@@ -60,13 +60,13 @@ def cao(agentemu, tmux, tmp_path):
 @pytest.mark.timeout(400)
 @pytest.mark.parametrize("provider", ["claude_code", "codex"])
 def test_it_starts_the_cli_follows_two_turns_and_ends_it(agentemu, cao, provider):
-    folder = agentemu.workspace()
-    agentemu.script({"turns": TURNS})
+    folder = agentemu.workspace(git=False)  # in a repository, the real claude adds a panel that it cannot read
+    agentemu.script({"trusted": True, "turns": TURNS})
     started = cao("POST", "/sessions", provider=provider, agent_profile="worker", working_directory=folder)
     terminal = f"/terminals/{started['id']}"
 
     def becomes(status):
-        agentemu.wait_for(lambda: cao("GET", terminal)["status"] == status, timeout=60)
+        agentemu.wait_for(lambda: cao("GET", terminal)["status"] == status, timeout=float(__import__("os").environ.get("T",60)))
 
     def answer():
         becomes("completed")
