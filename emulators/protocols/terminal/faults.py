@@ -38,7 +38,7 @@ class TerminalFaultProcess(FaultProcess):
 
         terminal.on_resize = draw
         draw()
-        for keys in terminal.keys():
+        for keys in terminal.keys():  # noqa: SIM118
             for key in keys:
                 if (chosen := menu.press(key)) is not None or key.name in ("escape", "ctrl-c"):
                     terminal.on_resize = lambda: None

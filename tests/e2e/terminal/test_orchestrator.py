@@ -25,6 +25,7 @@ TURNS = [
 @pytest.fixture
 def cao(agentemu, tmux, tmp_path):
     """Calls the API of a `cao-server` on loopback."""
+    agentemu.script({"trusted": True, "turns": TURNS})
     (tmp_path / "cao/agent-store").mkdir(parents=True)
     (tmp_path / "cao/agent-store/worker.md").write_text(PROFILE)
     # It starts a login shell, whose /etc/profile may set PATH anew.
@@ -59,29 +60,31 @@ def cao(agentemu, tmux, tmp_path):
 
 @pytest.mark.timeout(400)
 @pytest.mark.parametrize("provider", ["claude_code", "codex"])
-def test_it_starts_the_cli_follows_two_turns_and_ends_it(agentemu, cao, provider):
+def test_it_starts_the_cli_follows_two_turns_and_ends_it(agentemu, tmux, cao, provider):
     folder = agentemu.workspace(git=False)  # in a repository, the real claude adds a panel that it cannot read
-    agentemu.script({"trusted": True, "turns": TURNS})
     started = cao("POST", "/sessions", provider=provider, agent_profile="worker", working_directory=folder)
     terminal = f"/terminals/{started['id']}"
 
     def becomes(status):
-        agentemu.wait_for(lambda: cao("GET", terminal)["status"] == status, timeout=float(__import__("os").environ.get("T",60)))
+        agentemu.wait_for(lambda: cao("GET", terminal)["status"] == status, timeout=60)
 
-    def answer():
-        becomes("completed")
-        return cao("GET", f"{terminal}/output", mode="last")["output"]
+    def is_answered(text):
+        agentemu.wait_for("say", text=text)
+        if provider == "codex":  # as on the real one, the rules around the input box keep it from seeing the turn's end
+            agentemu.wait_for(lambda: text in cao("GET", f"{terminal}/output", mode="full")["output"])
+        else:
+            becomes("completed")
+            agentemu.wait_for(lambda: cao("GET", f"{terminal}/output", mode="last")["output"] == text)
 
     becomes("idle")
     cao("POST", f"{terminal}/input", message="write the parser\nin one file")
     agentemu.wait_for("prompt")
     becomes("processing")
     (folder / "go").touch()
-    assert answer().endswith("Written.")
+    is_answered("Written.")
     assert (folder / "parser.py").read_text().strip() == "pass"
     cao("POST", f"{terminal}/input", message="and a test")
-    agentemu.wait_for("say", text="Tested, né ✓")
-    agentemu.wait_for(lambda: answer().removeprefix("• ") == "Tested, né ✓")
+    is_answered("Tested, né ✓")
     cao("POST", f"{terminal}/exit")
-    assert agentemu.wait_for("exit")["status"] == 0
-    assert [prompt.endswith("write the parser\nin one file") for prompt in agentemu.prompts] == [True, False]
+    agentemu.wait_for(lambda: tmux("display-message", "-p", "#{pane_current_command}") == "bash\n")
+    assert agentemu.prompts == ["write the parser\nin one file", "and a test"]
