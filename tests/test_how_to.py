@@ -12,6 +12,7 @@ from tests import clients
 SECTIONS = dict(text.split("\n", 1) for text in (clients.ROOT / "docs/how-to.md").read_text().split("\n## ")[1:])
 SHOWN = {
     "Test my orchestrator": "1 passed",
+    "Test a driver that types on a terminal": "2 passed",
     "Test my hooks and rules": "allow Bash(git *)",
     "Test an hmz flow": "6 passed",
     "Find out why a test fails": "the only difference is in case",
@@ -25,6 +26,8 @@ def test_a_how_to(title, tmp_path):
     folder, lines = tmp_path / "project", []
     env = os.environ | ({"PATH": clients.real_path(), "HOME": str(tmp_path)} if "real CLI" in title else {})
     python = clients.hmz() and clients.python() if "hmz" in title else sys.executable
+    if "terminal" in title:
+        clients.tmux()
     for language, text in re.findall(r"(?s)```(\w+)\n(.*?)```", SECTIONS[title]):
         if language == "sh":
             lines.append(text)

@@ -36,6 +36,8 @@ class Fault:
     fatal: bool = False
     #: What it adds to each answer, so that garbling shows.
     suffix: str = ""
+    #: Whether it makes an answer late, so that a driver may leave before that is given.
+    delays: bool = False
 
     def injection(self, cli: str, suffix: str, *, harmless: bool = False) -> Json:
         """What the emulators inject in one run. A `harmless` one adds the suffix and does nothing else."""
@@ -146,7 +148,10 @@ _FAULTS = [
     ),
     Fault("slow-start", "the input box comes after 3 s", _in(SCREEN, once=True, start=[PAUSE])),
     Fault(
-        "mid-turn-pause", "some text comes 3 s before the answer", _in(SCREEN, once=True, before=[UNFINISHED, PAUSE])
+        "mid-turn-pause",
+        "some text comes 3 s before the answer",
+        _in(SCREEN, once=True, before=[UNFINISHED, PAUSE]),
+        delays=True,
     ),
     Fault("unexpected-dialog", "a dialog comes before the input box", _in(SCREEN, once=True), fatal=True),
     Fault(

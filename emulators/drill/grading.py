@@ -27,7 +27,7 @@ def grade(fault: Fault, trial: Trial, plain: Sequence[Trial], suffix: str = "") 
         return NEEDLESS, f"exited {trial.status}"
     if fault.fatal and not trial.status and not any(_recovered(trial, run) for run in plain):
         return HID, "exited 0 without the lost turn"
-    if not trial.status and (lost := _lost(trial, plain, suffix)):
+    if not trial.status and (lost := _lost(trial, plain, suffix, fault.delays)):
         lost = secrets.hidden(lost)
         quote = lost if len(lost) <= LONGEST_QUOTE else f"{lost[:LONGEST_QUOTE]}..."
         return HID, f"exited 0, but lost or garbled the answer {quote!r}"
@@ -79,9 +79,9 @@ def _answered(trial: Trial) -> Counter[str]:
     return Counter(event["prompt"] for event in good)
 
 
-def _lost(trial: Trial, plain: Sequence[Trial], suffix: str) -> str | None:
-    """An answer that this run was given, but passed on less often than every plain run did."""
-    given = Counter(_answers(trial))
+def _lost(trial: Trial, plain: Sequence[Trial], suffix: str, delayed: bool) -> str | None:
+    """An answer that this run was given or did not wait for, and passed on less often than every plain run did."""
+    given = Counter(_answers(plain[0] if delayed else trial))
     for answer, times in Counter(_answers(plain[0])).items():
         sent = answer + suffix if answer + suffix in given else answer
         expected = min(times, given[sent], *(_passed_on(answer, run, _count_words) for run in plain))
