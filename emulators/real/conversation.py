@@ -170,6 +170,8 @@ class StubSession(AgentSession):
         reply = self.exchange.reply
         if reply.done or PENDING_STEERING in self.steering:
             return False
+        if (end := self.exchange.peer.observer.turn_end(self.id)) and end.interrupted:
+            return True
         return bool(self.requests) or self.exchange.peer.ended or (reply.gone and not self.steering_cuts)
 
     def wait(self, until: Callable[[], object], timeout: float | None = None) -> bool:

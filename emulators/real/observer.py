@@ -66,6 +66,7 @@ class TurnEnd:
     session: str | None = None
     #: Whether a hook kept the turn's prompt from the model.
     stopped: bool = False
+    interrupted: bool = False
 
 
 Note = HookNote | CallStart | TurnEnd

@@ -29,6 +29,7 @@ class CodexClient:
     #: How rollouts name it.
     originator = ""
     source = ""
+    trigger: str | None = "exec"
     #: Whether it can steer, and answer requests.
     interactive = False
     initialized = False

@@ -78,7 +78,7 @@ class CodexSession(AgentSession):
         self._answer, self._started_ms = None, self.ids.now()
         shown["startedAt"] = self.rollout.updated = self._started_ms // 1000
         thread.first_turn_id = thread.first_turn_id or shown["id"]
-        thread.trigger = "goal" if kind == "goal" else None if thread.client.interactive else "exec"
+        thread.trigger = "goal" if kind == "goal" else thread.client.trigger
         if self.task:
             turn.prompt.native()
             raise StopTurn(self.task)

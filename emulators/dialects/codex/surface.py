@@ -6,6 +6,7 @@ from emulators.dialects.codex.surface_parameters import BY_REQUEST, parameters
 from emulators.dialects.codex.surface_requests import REQUESTS
 from emulators.dialects.codex.surface_settings import FEATURE_FLAGS, SETTINGS
 from emulators.dialects.codex.surface_start import FILES, FLAGS, VARIABLES
+from emulators.dialects.codex.surface_terminal import TERMINAL_SETTINGS
 from emulators.dialects.codex.tools import BUILT_IN_TOOLS
 from emulators.engine.surface import SurfaceSection
 
@@ -19,6 +20,6 @@ def _subcommands(emulated: bool) -> str:
 SUBCOMMANDS = SurfaceSection("subcommand", emulated=_subcommands(True), not_emulated=_subcommands(False))
 PARAMETERS = parameters(*BY_REQUEST)
 SURFACE = (
-    *(SUBCOMMANDS, FLAGS, VARIABLES, FILES, SETTINGS, FEATURE_FLAGS),
+    *(SUBCOMMANDS, FLAGS, VARIABLES, FILES, SETTINGS, FEATURE_FLAGS, TERMINAL_SETTINGS),
     *(HOOK_EVENTS, HOOK_HANDLER, HOOK_OUTPUT, BUILT_IN_TOOLS, REQUESTS, PARAMETERS),
 )

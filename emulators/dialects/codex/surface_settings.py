@@ -33,6 +33,7 @@ SETTINGS = SurfaceSection(
         agents.enabled agents.max_depth tools.experimental_request_user_input tools.update_plan.enabled
         model_instructions_file marketplaces plugins.*.enabled plugins.*.mcp_servers
         review_model skills.config skills.bundled skills.include_instructions model_auto_compact_token_limit
+        disable_paste_burst history.persistence plan_mode_reasoning_effort
     """
     + _under("agents", "max_threads max_concurrent_threads_per_session default_subagent_model")
     + _under("agents", "default_subagent_reasoning_effort *.description *.config_file *.nickname_candidates")
@@ -42,18 +43,19 @@ SETTINGS = SurfaceSection(
     + _under("shell_environment_policy", "inherit set exclude include_only filters ignore_default_excludes")
     + _under("shell_environment_policy", "experimental_use_profile")
     + _under("mcp_servers.*", _SERVER),
-    # What only the model, its service, the terminal or a ChatGPT login would meet. `profiles` is no longer read.
+    # What only the model, its service or a ChatGPT login would meet. `profiles` is no longer read. What only a
+    # terminal meets has its class in `surface_terminal.py`.
     inert="""
         analytics apps apps_mcp_product_sku audio auto_review background_terminal_max_timeout browser_use
         chatgpt_base_url check_for_update_on_startup cli_auth_credentials_store cloud compact_prompt computer_use
-        desktop disable_paste_burst experimental_realtime_start_instructions experimental_realtime_webrtc_call_base_url
+        desktop experimental_realtime_start_instructions experimental_realtime_webrtc_call_base_url
         experimental_realtime_ws_backend_prompt experimental_realtime_ws_base_url experimental_realtime_ws_model
         experimental_realtime_ws_startup_context feedback file_opener forced_chatgpt_workspace_id
-        forced_login_method=api ghost_snapshot history.max_bytes history.persistence include_apps_instructions
+        forced_login_method=api ghost_snapshot history.max_bytes include_apps_instructions
         include_collaboration_mode_instructions include_environment_context include_environment_context_time
         include_permissions_instructions js_repl_node_module_dirs js_repl_node_path log_dir mcp_oauth_callback_port
         mcp_oauth_callback_url mcp_oauth_credentials_store memories
-        model_verbosity notice openai_base_url oss_provider otel personality plan_mode_reasoning_effort profiles
+        model_verbosity notice openai_base_url oss_provider otel personality profiles
         realtime responses responses_api_metadata show_raw_agent_reasoning sqlite_home
         tool_suggest tools.web_search web_search windows agents.job_max_runtime_seconds agents.interrupt_message
         tui skills.max_context_tokens

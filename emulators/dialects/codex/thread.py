@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 class ThreadSettings:
     """What a thread runs with: its configuration, and the choices that requests may change."""
 
+    #: Stands for what the model is told of the default mode, where the client names that mode.
+    default_instructions: str | None = None
+
     def __init__(
         self, config: CodexConfig, cwd: str, catalogue: dict[str, models.CodexModel], policy: CodexPermissions
     ) -> None:
@@ -36,7 +39,7 @@ class ThreadSettings:
 
     @property
     def collaboration_mode(self) -> Json:
-        instructions = "Plan, and change nothing." if self.mode == "plan" else None
+        instructions = "Plan, and change nothing." if self.mode == "plan" else self.default_instructions
         chosen = {"model": self.model, "reasoning_effort": self.effort, "developer_instructions": instructions}
         return {"mode": self.mode, "settings": chosen}
 

@@ -2,8 +2,9 @@
 
 import os
 import re
+from pathlib import Path
 
-from emulators.dialects.codex.real.terminal import prepare_terminal
+from emulators.dialects.codex.real.terminal import FollowedRollout, is_on_terminal, prepare_terminal
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.observer import LATE_SECONDS, HookNote, Launch, Observer, TurnEnd
 from emulators.real.request import ModelRequest
@@ -38,13 +39,30 @@ class CodexObserver(Observer):
         self._refused = False
         #: How many of each thread's prompts have been looked at.
         self._seen: dict[str, int] = {}
+        self._on_terminal = False
+        self._rollouts: dict[str, FollowedRollout] = {}
 
     def prepare(self, launch: Launch) -> None:
         self._launch = launch
         if "app-server" in launch.argv and not any(re.match(r"(--listen=)?(ws|unix)://", one) for one in launch.argv):
             self.relayed = ('"hook/', "turn/completed", '"decision"', '"action"', *APPROVALS, *OPENING)
-        prepare_terminal(launch)
         self.reports_turn_end = "exec" in launch.argv and not self.relayed
+        if is_on_terminal(launch.argv):
+            self._on_terminal = self.reports_turn_end = True
+            prepare_terminal(launch)
+
+    def catch_up(self, frame: Json | None = None, from_client: bool = False) -> None:
+        with self.lock:
+            if ends := [end for rollout in self._rollouts.values() for end in rollout.turn_ends()]:
+                self.notes += ends
+                waiting.wake()
+        super().catch_up(frame, from_client)
+
+    def _follow(self, request: ModelRequest) -> None:
+        new = FollowedRollout(Path(request.env["CODEX_HOME"]), request.session)
+        with self.lock:
+            self._rollouts.setdefault(request.session, new).turn = request.turn
+            self.drop_turn_end(request.session)  # that of an earlier turn
 
     def read_frame(self, frame: Json, from_client: bool) -> None:
         self.reports_turn_end = True
@@ -87,6 +105,8 @@ class CodexObserver(Observer):
 
     def read_request(self, request: ModelRequest) -> None:
         waiting.wait(lambda: not self._running, LATE_SECONDS)
+        if self._on_terminal and not request.parent:
+            self._follow(request)
         seen = max(self._seen.get(request.session, 0), request.answered)
         self._seen[request.session] = len(request.prompts)
         for prompt in request.prompts[seen:]:

@@ -1,10 +1,14 @@
-"""What the real codex needs in order to run on a terminal with no question, no daemon and no network."""
+"""The real codex on a terminal: how it runs with no question, daemon or network, and when its turns end."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
 from emulators.dialects.codex import flags, models
 from emulators.errors import NotEmulated, Refusal
-from emulators.real.observer import Launch
+from emulators.real.observer import Launch, TurnEnd
+from emulators.real.values import json_object
 
 #: Nothing can listen on port 0.
 NO_PROXY_SERVER = "http://127.0.0.1:0"
@@ -18,8 +22,6 @@ def is_on_terminal(argv: list[str]) -> bool:
 
 
 def prepare_terminal(launch: Launch) -> None:
-    if not is_on_terminal(launch.argv):
-        return
     offers = (f'"{name}" = "{to}"' for name, model in models.MODELS.items() if (to := model.listing.get("upgrade")))
     settings = {
         # A daemon would play the turns in its own environment, outlive codex, and look for updates.
@@ -31,3 +33,27 @@ def prepare_terminal(launch: Launch) -> None:
     launch.argv[:0] = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
     # No setting keeps it from fetching an announcement as it starts.
     launch.env["HTTPS_PROXY"] = NO_PROXY_SERVER
+
+
+@dataclass
+class FollowedRollout:
+    """Only its rollout says that a thread's turn has ended."""
+
+    home: Path
+    thread: str
+    turn: str | None = None
+    path: Path | None = None
+    offset: int = 0
+
+    def turn_ends(self) -> Iterator[TurnEnd]:
+        self.path = self.path or next(self.home.glob(f"sessions/*/*/*/rollout-*{self.thread}.jsonl"), None)
+        if not (self.path and self.path.is_file()):
+            return
+        with self.path.open("rb") as file:
+            file.seek(self.offset)
+            whole, end, _ = file.read().rpartition(b"\n")
+        self.offset += len(whole + end)
+        for line in whole.split(b"\n"):
+            event = json_object(line.decode(errors="replace")).get("payload", {})
+            if event.get("type") in ("task_complete", "turn_aborted") and event.get("turn_id") == self.turn:
+                yield TurnEnd(self.thread, interrupted=event["type"] == "turn_aborted")

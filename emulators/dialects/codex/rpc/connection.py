@@ -31,6 +31,7 @@ BROADCAST = (
 
 class AppServer(CodexClient):
     source = "vscode"
+    trigger = None
     interactive = True
     watches_skills = False
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.codex import opening, store
+from emulators.dialects.codex import opening, records, store
 from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.dialects.codex.terminal import cells, prompt_history
 from emulators.dialects.codex.terminal.client import CodexTerminalClient
@@ -25,6 +25,8 @@ class CodexChat:
         self.client, self.view, self._params = client, client.view, params
         client.on_turn_end = self._go_on
         self._default_effort: str | None = None
+        #: A thread that is left for a new one stays loaded.
+        self._opened: list[CodexSession] = []
 
     @property
     def session(self) -> CodexSession:
@@ -32,12 +34,20 @@ class CodexChat:
 
     def open(self, past: ThreadHistory | None = None, fork: bool = False, origin: str = "startup") -> None:
         client, view = self.client, self.view
-        if past:
-            session = (opening.fork if fork else opening.resume)(client, past, self._params)
+        if past and fork:  # it does not inherit its permissions
+            cwd = self._params["cwd"]
+            policy = client.permissions(client.configuration(cwd), cwd, self._params)
+            own = {"permissions": policy.profile} if policy.profile else {"sandbox": policy.mode}
+            approval = self._params["approvalPolicy"] or policy.approval
+            session = opening.fork(client, past, self._params | own | {"approvalPolicy": approval})
+        elif past:
+            session = opening.resume(client, past, self._params)
         else:
             session = opening.start(client, self._params | {"sessionStartSource": origin})
         client.session, client.thread_id = session, session.id
+        self._opened.append(session)
         settings = session.thread.settings
+        settings.tier, settings.default_instructions = settings.tier or "default", "Do the task."
         header = [f"     {short_path(settings.cwd)}"]
         if settings.policy.approval == "never" and not settings.policy.sandboxed:
             header.append("  permissions: YOLO mode")
@@ -66,6 +76,18 @@ class CodexChat:
         if name:
             prompt_history.save_name(self.client, self.session.id, name)
 
+    def _name_after(self, prompt: str) -> None:
+        """codex asks for a title in a thread of its own, whose end `notify` is told of too, and falls back on this."""
+        thread, name = self.session.thread, " ".join(prompt.split())
+        self.rename(name if len(name) <= NAME_LENGTH else f"{name[: NAME_LENGTH - 1]}…")
+        if thread.settings.config.get("notify"):
+            from emulators.dialects.codex import notify
+
+            ids = {"thread-id": thread.ids.uuid7(), "turn-id": thread.ids.uuid7()}
+            notify.turn_complete(
+                thread, "ok", ids | {"input-messages": [f"Generate a title.\n\nUser prompt:\n{prompt}"]}
+            )
+
     def send(self, text: str, images: Sequence[str] = ()) -> None:
         """Starts a turn, or steers the running one."""
         session, view = self.session, self.view
@@ -76,8 +98,9 @@ class CodexChat:
                 self.client.has_echoed = True
                 view.add(cells.TranscriptCell("prompt", text))
                 if not view.name:
-                    name = " ".join(text.split())
-                    self.rename(name if len(name) <= NAME_LENGTH else f"{name[: NAME_LENGTH - 1]}…")
+                    self._name_after(text)
+                if session.prompts:
+                    session.rollout.add("event_msg", records.settings_applied(session.thread))
                 self.start(prompt_of(content, session.ids.uuid4()))
             elif session.task or session.turn.prompt.kind == "compact":
                 view.queued.append(text)
@@ -123,17 +146,14 @@ class CodexChat:
             self.view.add(cells.note(f"• Model changed to {chosen} for {mode.capitalize()} mode."))
 
     def close(self) -> list[str]:
-        """Returns what codex says of a thread that it leaves."""
+        """Returns what codex says as it exits."""
         session, self.client.thread_id = self.session, ""
-        session.interrupt()
-        session.join(LEAVING_SECONDS)
-        session.stop_background_work()
-        if session.hooks:
-            session.hooks.on_close()
-        if session.mcp:
-            session.mcp.close()
-        session.rollout.close()
-        store.lock(self.client.home, session.id, release=True)
+        for one in self._opened[::-1]:
+            one.interrupt()
+            one.join(LEAVING_SECONDS)
+            one.stop_background_work()
+            if one.hooks:
+                one.hooks.on_close()
         if not session.rollout.written:
             return [f"Session ID: {session.id}"]
         lines = [_usage(session.thread.usage["total"])] if session.thread.usage else []

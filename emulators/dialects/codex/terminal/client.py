@@ -16,6 +16,7 @@ SHOWN_AT_ONCE = ("turn/started", "turn/completed", "turn/plan/updated", "item/st
 
 class CodexTerminalClient(CodexClient):
     source = "cli"
+    trigger = "user"
     interactive = initialized = True
     view: CodexView
     session: CodexSession
@@ -75,6 +76,8 @@ class CodexTerminalClient(CodexClient):
         view, kind, self._streamed = self.view, item["type"], ""
         if view.detail:
             view.activity = view.detail = ""
+        if kind == "commandExecution" and item["processId"]:
+            (view.commands.discard if done else view.commands.add)(item["id"])
         if kind == "reasoning" and (lines := "".join(item["summary"]).strip().splitlines()):
             view.activity = re.sub(r"\*\*", "", lines[-1])
         elif kind == "userMessage":

@@ -1,10 +1,23 @@
 """What codex asks before it opens a thread: whether to trust the folder and the hooks."""
 
+import os
+import termios
+
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.terminal.client import CodexTerminalClient
 from emulators.dialects.codex.terminal.dialogs import QUIT, CodexDialog
-from emulators.errors import NotEmulated
+from emulators.engine.process import Process
+from emulators.errors import NotEmulated, Refusal
+from emulators.runtime.waiting import WaitingFor
 from emulators.toolkit.config import git_root
+
+
+def confirm_dumb_terminal(process: Process) -> None:
+    process.wire.error('WARNING: TERM is set to "dumb".\nContinue anyway? [y/N]: ')
+    with WaitingFor("an answer to whether to go on with TERM=dumb"):
+        answer = os.read(0, 1024).strip().lower()
+    if answer not in (b"y", b"yes"):
+        raise Refusal('ERROR: Refusing to start the interactive TUI because TERM is set to "dumb".')
 
 
 def trust_folder(client: CodexTerminalClient, config: CodexConfig, cwd: str) -> bool:
@@ -17,6 +30,7 @@ def trust_folder(client: CodexTerminalClient, config: CodexConfig, cwd: str) -> 
     options = ["Trust and continue", "Back to Agent Command Center"]
     dialog = CodexDialog("the trust dialog", lines, options, "\nenter continue · esc back · ^c quit", {"ctrl-d": QUIT})
     dialog.confirmed = [0]
+    termios.tcflush(0, termios.TCIFLUSH)  # what was typed before the question does not answer it
     if (choice := client.view.choose(dialog)) not in (0, QUIT):
         raise NotEmulated("the Agent Command Center")
     if choice == 0:
@@ -35,7 +49,7 @@ def trust_hooks(client: CodexTerminalClient, config: CodexConfig) -> None:
     dialog = CodexDialog("the dialog that reviews hooks", [*lines, "", ""], options, "\nenter confirm · esc skip")
     dialog.confirmed = [1]
     if (choice := client.view.choose(dialog)) == 0:
-        client.process.unemulated("the screen that reviews hooks, which stay untrusted", "the terminal")
+        client.process.unemulated("screen that reviews hooks (they stay untrusted)", "the terminal")
     elif choice == 1:
         import tomllib
 

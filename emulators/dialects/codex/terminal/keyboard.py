@@ -27,18 +27,20 @@ class CodexKeyboard:
         chat, view, composer = self._chat, self._view, self._composer
         hint, view.hint, name = view.hint, "", key.name
         if name in OTHER_KEYS or (not composer.text and (key.text or name) in ("?", "left")):
-            view.process.unemulated(f"the key {key.text or name}", "the terminal")
+            view.process.unemulated(f"key {key.text or name}", "the terminal")
         elif name == "ctrl-d" and not composer.text:
             self.wants_exit = True
         elif composer.press(key):
             pass
         elif name == "ctrl-c":
             self.wants_exit = not (composer.text or chat.interrupt())
-            composer.take()
+            if composer.text:
+                prompt_history.save(chat.client, composer.text)
+                composer.take()
         elif name == "escape" and not (composer.completions or chat.interrupt(sends_steering=True) or composer.text):
             view.hint = EDIT_HINT if chat.session.prompts else ""
             if hint:
-                view.process.unemulated("editing an earlier message", "the terminal")
+                view.process.unemulated("editing of an earlier message", "the terminal")
         elif name == "shift-tab" and not chat.session.active:
             chat.switch_mode()
         elif name in ("shift-left", "alt-up") and view.queued:
@@ -61,8 +63,7 @@ class CodexKeyboard:
                 )
             return
         text = composer.take()
-        if chat.session.thread.settings.config.get("history", {}).get("persistence") != "none":
-            prompt_history.save(chat.client, chat.session.id, text)
+        prompt_history.save(chat.client, text)
         if text.startswith("!"):
             self._run_in_shell(text[1:].strip())
         else:
@@ -104,7 +105,7 @@ class CodexKeyboard:
         with waiting.WaitingFor(f"a key in {dialog.name}"):
             waiting.wait(lambda: dialog.choice is not None)
         if dialog.choice == 1:
-            self._view.process.unemulated("a new Git worktree", "/new")
+            self._view.process.unemulated("new Git worktree", "/new")
         if dialog.choice in (0, 1):
             self._start_again("startup")
         self._view.dialogs.remove(dialog)
@@ -112,9 +113,7 @@ class CodexKeyboard:
         self._view.draw()
 
     def _start_again(self, origin: str) -> None:
-        self._chat.close()
-        self._chat.session.record({"event": "close"})
         with self._view.lock:
-            self._view.transcript.cells = []
+            self._view.transcript.cells, self._view.transcript.written = [], []
             self._view.draw(clear=not self._view.transcript.full_screen)
         self._chat.open(origin=origin)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from itertools import islice
 
-from emulators.dialects.codex import flags, settings
+from emulators.dialects.codex import flags, settings, surface_terminal
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.terminal import first_questions, prompt_history
@@ -37,13 +37,15 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     if problem := settings.unusable(config):
         raise Refusal(f"Error loading configuration: {problem}")
     if not process.logged_in:
-        process.unemulated("the sign-in screen; each turn fails instead", "the terminal")
+        process.unemulated("sign-in screen (each turn fails instead)", "the terminal")
+    surface_terminal.record_gaps(process, config)
+    if os.environ.get("TERM") == "dumb":
+        first_questions.confirm_dumb_terminal(process)
     process.begin()
-    inline = "--no-alt-screen" in arguments or config.get("tui", {}).get("alternate_screen") == "never"
+    tui = config.get("tui", {})
+    inline = "--no-alt-screen" in arguments or tui.get("alternate_screen") == "never"
     view = client.view = CodexView(process, full_screen=not inline)
-    view.composer.detects_bursts = not config.get("tui", {}).get(
-        "disable_paste_burst", config.get("disable_paste_burst")
-    )
+    view.composer.detects_bursts = not tui.get("disable_paste_burst", config.get("disable_paste_burst"))
     view.composer.history = prompt_history.load(client)
 
     def report(message: str) -> None:
@@ -85,7 +87,7 @@ class _Startup:
             first_questions.trust_hooks(client, config)
         self._chat.open(past, fork=action == "fork")
         if words and words[0].strip():
-            prompt_history.save(client, self._chat.session.id, words[0])
+            prompt_history.save(client, words[0])
             self._chat.send(words[0], [path for given in arguments.all("--image") for path in given.split(",")])
         self._view.draw()
         self._is_ready = True
@@ -109,10 +111,11 @@ class _Startup:
             choice = self._view.choose(picker.ThreadPicker(action, client.home, threads))
             past, self._keyboard.wants_exit = threads[choice] if choice >= 0 else None, choice == QUIT
         if past and "--cd" not in self._arguments and past.settings.get("cwd", past.meta["cwd"]) != self._cwd:
-            client.process.unemulated("the question which working folder to use; the current one is", f"codex {action}")
+            client.process.unemulated("question which folder to use (the current one is)", f"codex {action}")
         return past
 
     def _read_keys(self) -> None:
+        waiting.wait(lambda: self._is_ready or self._view.dialogs)
         batches = self._view.terminal.keys()
         for keys in batches:
             for key in keys:

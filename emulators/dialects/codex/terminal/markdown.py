@@ -2,7 +2,7 @@
 
 import re
 
-from emulators.protocols.terminal.text import printable, width, wrapped
+from emulators.protocols.terminal.text import CONTROLS, width, wrapped
 
 FENCE = re.compile(r"\s*(```|~~~)")
 ITEM = re.compile(r"(\s*)(?:[-*+]|(\d{1,9})[.)]) +")
@@ -28,7 +28,7 @@ def _unmarked(found: re.Match[str]) -> str:
 def rendered(text: str, columns: int) -> list[str]:
     rows: list[str] = []
     before, in_code = "", False
-    for line in printable(text).split("\n"):
+    for line in CONTROLS.sub("", text.replace("\t", "    ")).split("\n"):
         if FENCE.match(line):
             in_code, before = not in_code, "blank"
             continue

@@ -4,6 +4,7 @@ import os
 
 from emulators.dialects.codex import store
 from emulators.dialects.codex.client import CodexClient
+from emulators.dialects.codex.terminal.client import CodexTerminalClient
 from emulators.hints import Json
 from emulators.toolkit.rows import RowFile, read_rows
 
@@ -16,8 +17,10 @@ def load(client: CodexClient) -> list[str]:
     return [row["text"] for row in rows if isinstance(row.get("text"), str)]
 
 
-def save(client: CodexClient, thread: str, text: str) -> None:
-    _append(client, "history.jsonl", {"session_id": thread, "ts": client.process.ids.now() // 1000, "text": text})
+def save(client: CodexTerminalClient, text: str) -> None:
+    session = client.session
+    if session.thread.settings.config.get("history", {}).get("persistence") != "none":
+        _append(client, "history.jsonl", {"session_id": session.id, "ts": session.ids.now() // 1000, "text": text})
 
 
 def save_name(client: CodexClient, thread: str, name: str) -> None:

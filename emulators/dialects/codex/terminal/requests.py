@@ -59,7 +59,7 @@ def approve_edits(view: CodexView, params: Json, paths: list[str], wait: Wait) -
 def approve_tool_call(view: CodexView, params: Json, wait: Wait) -> Json:
     meta = params.get("_meta") or {}
     if meta.get("codex_approval_kind") != "mcp_tool_call":
-        view.process.unemulated("an MCP server's form on a terminal, which is declined", params["serverName"])
+        view.process.unemulated("form for an MCP server on a terminal (it is declined)", params["serverName"])
         return {"action": "decline"}
     given = [f"{one['name']}: {_text(one['value'])}" for one in meta["tool_params_display"]]
     lines = ["Field 1/1", params["message"], "", *given, *[""] * bool(given)]
@@ -69,7 +69,7 @@ def approve_tool_call(view: CodexView, params: Json, wait: Wait) -> Json:
     if (choice := view.choose(dialog, wait)) not in (0, 1, 2):
         return {"action": "cancel"}
     if choice == 2:
-        view.process.unemulated("that `Always allow` outlasts the session", params["serverName"])
+        view.process.unemulated("saving of `Always allow` beyond the session", params["serverName"])
     return {"action": "accept", "_meta": {"persist": (None, "session", "always")[choice]}}
 
 
@@ -104,7 +104,8 @@ class CodexQuestionDialog(CodexDialog):
         if self.notes is None:
             return rows
         notes = wrapped(self.notes.text or "Add notes", columns, "  › ", "    ")
-        return [*rows[:-2], *notes, "", "  tab or esc to clear notes | enter to submit answer", ""]
+        rule = "  " + "─" * (columns - 4)
+        return [*rows[:-2], rule, *notes, rule, "  tab or esc to clear notes | enter to submit answer", ""]
 
 
 def ask_questions(view: CodexView, params: Json, wait: Wait, interrupt: Callable[[], object]) -> Json:

@@ -15,6 +15,7 @@ class TerminalTranscript:
         self.full_screen = full_screen
         #: Without the full screen, only those that have not been written yet.
         self.cells: list[TranscriptCell] = []
+        self.written: list[TranscriptCell] = []
 
     def add(self, cell: TranscriptCell | None, item_id: str = "") -> None:
         """A cell takes the place of the pending one of its item."""
@@ -49,11 +50,12 @@ class TerminalTranscript:
         return True
 
     def take_rows(self, columns: int) -> tuple[list[str], list[str]]:
-        """The rows that are final, which it forgets, and those that may still change."""
+        """The rows that are final, which are given only once, and those that may still change."""
         groups = [*_groups(self.cells, ("exploring",))][::-1]
         final = next((at for at, group in enumerate(groups) if any(cell.pending for cell in group)), len(groups))
         if groups and groups[-1][0].kind == "exploring":  # the next call may join it
             final = min(final, len(groups) - 1)
+        self.written += [cell for group in groups[:final] for cell in group]
         self.cells = [cell for group in groups[final:] for cell in group]
         shown = [_explored(group).rows(columns) for group in groups]
         rows = [["", *one] if one else [] for one in shown]

@@ -37,12 +37,21 @@ class CodexView:
         #: The messages that wait for the turn's next step, and those that wait for its end.
         self.steering: list[str] = []
         self.queued: list[str] = []
+        #: The ids of the commands that are running.
+        self.commands: set[str] = set()
         self.lock = RLock()
         self._is_open = self._ticks = False
 
     def open(self) -> None:
         self.terminal.open([BRACKETED_PASTE, *[ALTERNATE_SCREEN] * self.transcript.full_screen])
-        self.terminal.on_resize, self._is_open = self.draw, True
+        self.terminal.on_resize, self._is_open = self._draw_again, True
+
+    def _draw_again(self) -> None:
+        """A terminal breaks its rows anew when it is resized, so the history is written again."""
+        with self.lock:
+            transcript = self.transcript
+            transcript.cells, transcript.written = transcript.written + transcript.cells, []
+            self.draw(clear=not transcript.full_screen)
 
     def close(self) -> None:
         """Leaves the transcript, unless it was on the full screen."""
@@ -69,6 +78,7 @@ class CodexView:
         self.dialogs.append(dialog)
         try:
             self.draw()
+            waiting.wake()
             with waiting.WaitingFor(f"a key in {dialog.name}"):
                 wait(lambda: dialog.choice is not None)
         finally:
@@ -146,6 +156,8 @@ class CodexView:
             seconds = monotonic() - self.busy_since
             glyph, took = "•◦"[int(seconds / 0.6) % 2], cells.elapsed(int(seconds))
             rows += [f"{glyph} {self.activity or 'Working'} ({took} • esc to interrupt)"]
+            if count := len(self.commands):
+                rows[0] += f" · {count} background terminal{'s' * (count > 1)} running · /ps to view · /stop to close"
             rows += [*(wrapped(self.detail, columns, "  └ ", "    ")[:3] if self.detail else ()), ""]
         for title, texts in ((STEERING, self.steering), ("• Queued follow-up inputs", self.queued)):
             if texts:

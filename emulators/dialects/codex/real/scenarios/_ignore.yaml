@@ -186,3 +186,16 @@
     - '(?<=Worked for ).*'
     - '^[•◦](?= Working)|(?<=Working \()\d+s'
     - '^[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]|(?<=^\[ )[!.]'
+
+- why: When a message was typed.
+  stream: file *history.jsonl
+  number: .ts
+
+- why: codex ends the threads that it has loaded at the same time.
+  only: terminal/first-run
+  unordered: {hook_event_name: SessionEnd}
+
+- why: The vendor's prompt for a title, whose turn runs beside the first one.
+  only: terminal/files
+  text: '(?s)^.*(?=\n\nUser prompt:)'
+  unordered: {last-assistant-message: ok}
