@@ -65,6 +65,12 @@ class ClaudeDriver(Driver):
         env["ANTHROPIC_API_KEY"] = KEY
         env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
         env["CLAUDE_CODE_MAX_RETRIES"] = str(steps.get("retry", 0))
+        # On a terminal, claude's first-run questions begin with a request to the vendor's service.
+        with edited_json(Path(env["CLAUDE_CONFIG_DIR"], ".claude.json")) as config:
+            config["hasCompletedOnboarding"] = True
+            approved = config.setdefault("customApiKeyResponses", {}).setdefault("approved", [])
+            if KEY[-20:] not in approved:
+                approved.append(KEY[-20:])
 
     def working_folders(self, argv: list[str], cwd: str) -> list[str]:
         return [main_checkout(cwd)]
