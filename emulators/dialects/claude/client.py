@@ -14,6 +14,9 @@ def line(frame: object) -> bytes:
 
 
 class ClaudeClient:
+    #: Whether it is a person at a terminal.
+    is_terminal = False
+
     def __init__(self, process: Process, arguments: Arguments) -> None:
         self.wire, self.ids = process.wire, process.ids
         self.wire.render = line

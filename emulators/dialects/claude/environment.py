@@ -13,7 +13,7 @@ EVENTS = ("Setup", "SessionStart", "CwdChanged", "FileChanged")
 
 def of_child(app: ClaudeApp, role: str, effort: str | None) -> dict[str, str]:
     env = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": app.client.session_id, "CLAUDE_PID": str(os.getpid())}
-    env |= {"CLAUDE_CODE_CHILD_SESSION": "1", "CLAUDE_CODE_SESSION_ATTENDED": "0"}
+    env |= {"CLAUDE_CODE_CHILD_SESSION": "1", "CLAUDE_CODE_SESSION_ATTENDED": str(int(app.client.is_terminal))}
     env["AI_AGENT"] = f"claude-code_{app.version.replace('.', '-')}_{role}"
     return env | {"CLAUDE_EFFORT": effort} if effort else env
 

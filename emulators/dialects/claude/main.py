@@ -18,7 +18,7 @@ from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.spec import SPEC
 from emulators.engine.process import SIGHUP, SIGINT, SIGTERM, Process, cleanups
-from emulators.errors import NotEmulated, Refusal
+from emulators.errors import Refusal
 from emulators.runtime import waiting
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.config import ancestors
@@ -49,9 +49,11 @@ def main(process: Process, argv: list[str]) -> int:
         return probes.answer(process, arguments)
     if arguments.rest:  # with --print, a subcommand's name is only a prompt
         arguments = flags.parse(argv, subcommands=())
-    if "--print" not in arguments and "--init-only" not in arguments and os.isatty(1):
-        raise NotEmulated("the interactive session (pass --print)")
     flags.check(arguments)
+    if "--print" not in arguments and "--init-only" not in arguments and os.isatty(1):
+        from emulators.dialects.claude.terminal.main import run
+
+        run(process, arguments)
     session: ClaudeSession | None = None
     for number in (SIGHUP, SIGINT, SIGTERM):
         process.on_signal(number, lambda number: _shut_down(process, session, number))
@@ -66,20 +68,20 @@ def main(process: Process, argv: list[str]) -> int:
         from emulators.dialects.claude.worktree import enter
 
         worktree = enter(process, arguments, arguments.get("--session-id") or process.ids.uuid4())
-    app = _start_app(process, arguments)
+    app = start_app(process, arguments)
     app.workspace.worktree = worktree
     if not awaits:
         process.begin()
     if "--init-only" in arguments:
-        _open_session(app).agent.end_conversation()
+        open_session(app).agent.end_conversation()
         return 0
     if target := arguments.get("--rewind-files"):
         from emulators.dialects.claude import backups
 
-        backups.rewind_and_report(_open_session(app).agent, target)
+        backups.rewind_and_report(open_session(app).agent, target)
         return 0
     prompt = None if app.client.input_open else _read_prompt(process, arguments.words)
-    session = _open_session(app)
+    session = open_session(app)
     if prompt is not None and not prompt.strip() and not session.opening:
         raise Refusal(NOTHING_DEFERRED if "--resume" in arguments or "--continue" in arguments else NO_PROMPT)
     if app.mcp:
@@ -101,7 +103,7 @@ def main(process: Process, argv: list[str]) -> int:
     return int(session.failed)
 
 
-def _start_app(process: Process, arguments: Arguments) -> ClaudeApp:
+def start_app(process: Process, arguments: Arguments) -> ClaudeApp:
     for variable, flag in (("CLAUDE_CODE_SIMPLE", "--bare"), ("CLAUDE_CODE_SAFE_MODE", "--safe-mode")):
         if settings.env_flag(variable):
             arguments.flags[flag] = []
@@ -156,7 +158,7 @@ def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> 
     process.exit(0 if signal == SIGINT else 128 + signal)
 
 
-def _open_session(app: ClaudeApp) -> ClaudeSession:
+def open_session(app: ClaudeApp, kind: type[ClaudeSession] = ClaudeSession) -> ClaudeSession:
     arguments, folder = app.arguments, store.project(app.writable_home(), app.workspace.root)
     worktree = app.workspace.worktree
     id = worktree["sessionId"] if worktree else arguments.get("--session-id") or app.process.ids.uuid4()
@@ -167,7 +169,7 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     origin = earlier and os.path.basename(earlier).removesuffix(".jsonl")
     if earlier and origin and not forks:
         path, id = earlier, origin
-    session = ClaudeSession(app, store.ClaudeStore(app, path, id))
+    session = kind(app, store.ClaudeStore(app, path, id))
     choices.configure(session, _restore(session, earlier, forks) if earlier else None)
     session.announce(resumed=bool(earlier) and not forks, forked_from=origin if forks else None)
     cleanups.add(session.agent.save)
@@ -177,7 +179,8 @@ def _open_session(app: ClaudeApp) -> ClaudeSession:
     if any(flag in arguments for flag in ("--init", "--init-only", "--maintenance")):
         trigger = "maintenance" if "--maintenance" in arguments else "init"
         session.agent.run_hooks("Setup", trigger, {"trigger": trigger})
-    hooks = session.agent.start_conversation(source, **estimates)
+    model = {"model": session.model} if app.client.is_terminal and not earlier else {}
+    hooks = session.agent.start_conversation(source, **estimates, **model)
     if app.workspace.worktree:
         session.cwd = app.workspace.root = app.workspace.cwd = app.workspace.worktree["worktreePath"]
         row = {"type": "worktree-state", "worktreeSession": app.workspace.worktree, "sessionId": id}

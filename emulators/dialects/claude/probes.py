@@ -10,7 +10,7 @@ from emulators.toolkit.flags import Arguments
 
 HELP = """Usage: claude [options] [command] [prompt]
 
-A scripted stand-in for Claude Code, from agent-emulators. It has no interactive session.
+A scripted stand-in for Claude Code, from agent-emulators.
 
 Options:
 {options}

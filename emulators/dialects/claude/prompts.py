@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators.dialects.claude import frames
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Prompt, StopTurn
-from emulators.hints import TYPE_CHECKING, Json, NoReturn, PromptKind
+from emulators.hints import TYPE_CHECKING, Json, NoReturn, PromptKind, Wait
 
 if TYPE_CHECKING:
     from emulators.dialects.claude.hooks.results import HookResults
@@ -65,12 +65,12 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
 
         slash.run(writer, prompt)
         skill = _skill_for(writer, prompt) if writer.app.skills else None
-    hooks = submit(writer, prompt.text)
+    hooks = _submit_once(writer, prompt)
     expanded = _expand(writer, prompt, skill) if skill and not (hooks and hooks.blocked) else None
     if not record.forked_skill:
         writer.show_init()
     if hooks and hooks.blocked:
-        record.num_turns, record.ending = 0, _report_blocked(writer, prompt.text, hooks)
+        record.num_turns, record.ending = 0, report_blocked(writer, prompt.text, hooks)
         raise StopTurn(record.ending["prompt_ending"]["kind"])
     agent.show_hook_messages(hooks)
     entry = _entry(writer, prompt.native[-1])
@@ -97,6 +97,8 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
     writer.replay = entry | {"isReplay": True} if REPLAY in writer.app.arguments else None
     row = {"promptId": record.prompt_id, "turnPromptId": record.prompt_id, "sentAtMs": record.began}
     row |= about_images | (HUMAN_ORIGIN if "origin" in entry else ORIGIN)
+    if writer.client.is_terminal:
+        row["promptSource"] = prompt.native[-1].get("promptSource", "typed")
     if "origin" in prompt.native[-1] and "origin" not in entry:
         row["hostSaysNotTyped"] = True
     agent.store.last_prompt = prompt.text
@@ -110,13 +112,13 @@ def open_turn(writer: MessageWriter, prompt: Prompt) -> None:
 
 def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
     """Adds a steering message to the running turn, unless a hook blocks it."""
-    hooks, record = submit(writer, prompt.text), writer.app.turn
+    hooks, record = _submit_once(writer, prompt), writer.app.turn
     if hooks and hooks.blocked:
         prompt.kind = "nudge"  # so it takes no entry of the script
         for frame in prompt.native:
             writer.client.report_prompt(frame.get("uuid"), "started")
             writer.client.report_prompt(frame.get("uuid"), "completed")
-        _report_blocked(writer, prompt.text, hooks)
+        report_blocked(writer, prompt.text, hooks)
         return
     writer.agent.show_hook_messages(hooks)
     for frame in prompt.native:
@@ -131,9 +133,15 @@ def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
             record.joined_uuids.append(uuid)
 
 
-def submit(writer: MessageWriter, text: str) -> HookResults | None:
+def _submit_once(writer: MessageWriter, prompt: Prompt) -> HookResults | None:
+    """On a terminal, the hooks have run for a prompt as it was queued."""
+    is_queued = writer.client.is_terminal and prompt.native[-1].get("promptSource") == "queued"
+    return None if is_queued else submit(writer, prompt.text)
+
+
+def submit(writer: MessageWriter, text: str, wait: Wait | None = None) -> HookResults | None:
     """Runs the UserPromptSubmit hooks."""
-    hooks = writer.agent.run_hooks("UserPromptSubmit", None, {"prompt": text})
+    hooks = writer.agent.run_hooks("UserPromptSubmit", None, {"prompt": text}, wait)
     if "@" in text and not (hooks and hooks.blocked):
         writer.agent.mentions.append(text)
     if hooks and not hooks.blocked:
@@ -176,7 +184,7 @@ def _expand(writer: MessageWriter, prompt: Prompt, skill: Skill) -> str:
     hooks = writer.agent.run_hooks("UserPromptExpansion", skill.name, {"expansion_type": "slash_command", **fields})
     if hooks and hooks.blocked:
         writer.show_init()
-        text = _report_blocked(writer, typed, hooks)["result"]
+        text = report_blocked(writer, typed, hooks)["result"]
         writer.app.turn.num_turns, writer.app.turn.ending = 0, {"result": text, "local_command": "custom"}
         raise StopTurn("blocked_by_hook")
     try:
@@ -206,7 +214,7 @@ def _origin(frame: Json) -> Json:
     return {}
 
 
-def _report_blocked(writer: MessageWriter, prompt: str, hooks: HookResults) -> Json:
+def report_blocked(writer: MessageWriter, prompt: str, hooks: HookResults) -> Json:
     """Reports that a hook has blocked a prompt. Returns the fields of the result that says so."""
     opening, notice = f"{hooks.name} operation blocked by hook:\n", {"kind": "blocked", "event": hooks.name}
     added = "".join(f"\n\n{message}" for message in hooks.messages[-1:])

@@ -20,6 +20,14 @@ SLASH_COMMANDS = SurfaceSection(
     emulated="clear compact cost effort goal mcp model new output-style rename reset stats usage",
     not_emulated="agents autocompact color config context fast recap reload-plugins reload-skills",
 )
+#: Those that only a terminal has. Of them, /exit and /quit are emulated.
+TERMINAL_COMMANDS = SurfaceSection(
+    "terminal command",
+    not_emulated="""
+        add-dir branch btw copy diff export feedback help hooks ide keybindings login logout memory permissions plan
+        plugin release-notes resume rewind sandbox skills status statusline tasks terminal-setup theme tui vim
+    """,
+)
 #: These are ordinary prompts here.
 BUNDLED_COMMANDS = SurfaceSection(
     "bundled command",

@@ -66,6 +66,23 @@ SETTINGS = SurfaceSection(
     """,
 )
 
+#: The settings and variables that count only on a terminal, and their classes there.
+ON_TERMINAL = SurfaceSection(
+    "terminal setting",
+    emulated="""
+        CLAUDE_CODE_DISABLE_TERMINAL_TITLE CLAUDE_CODE_NO_FLICKER=1 editorMode=normal enableAllProjectMcpServers
+        enabledMcpjsonServers showTurnDuration=true skipDangerousModePermissionPrompt statusLine.command
+        statusLine.padding statusLine.refreshInterval statusLine.type tui=fullscreen viewMode=default
+    """,
+    not_emulated="""
+        askUserQuestionTimeout autoContinueAtUsageLimit CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN CLAUDE_CODE_NO_FLICKER
+        companyAnnouncements defaultView dialogExpiry editorMode fileSuggestion keybindingFlavor maxProseWidth
+        preferredNotifChannel prefersReducedMotion showClearContextOnPlanAccept showMessageTimestamps
+        showThinkingSummaries showTurnDuration spinnerVerbs subagentStatusLine terminalTitleFromRename timeFormat
+        timeZone tui viewMode
+    """,
+)
+
 #: A variable is claude's own if it starts with one of these, or is listed.
 VARIABLE_PREFIXES = ("CLAUDE_CODE_", "CLAUDE_AGENT_SDK_")
 #: What claude sets for the commands that it runs, and so for a test that it has started.

@@ -33,7 +33,9 @@ def run(running: RunningHook) -> HookAnswer:
         return not_run(str(error))
     command = Command(argv, cwd, env, stdin=jsontext.line(running.payload), merge=False)
     # Without a later turn to wake, claude waits for such a hook like any other.
-    wakes = handler.get("asyncRewake") and running.app.arguments.get("--input-format") == "stream-json"
+    wakes = handler.get("asyncRewake") and (
+        running.app.arguments.get("--input-format") == "stream-json" or running.app.client.is_terminal
+    )
     may_leave = running.event != "SessionEnd"
     if may_leave and (handler.get("async") or wakes):
         running.go_to_background()

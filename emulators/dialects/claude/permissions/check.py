@@ -216,6 +216,8 @@ class PermissionCheck:
     def _notify_of_prompt(self, answered: Callable[[], bool]) -> None:
         if not waiting.wait(answered, NOTIFY_SECONDS):
             message, kind = f"Claude needs your permission to use {self.call.name}", "permission_prompt"
+            if self.app.client.is_terminal:
+                message = "Claude needs your permission"
             self.agent.main.run_hooks(
                 "Notification", kind, {"message": message, "notification_type": kind}, waiting.wait
             )
@@ -296,7 +298,7 @@ class PermissionCheck:
         return self._refuse(outcomes.denied(verdict.message, **meta | verdict.meta), source, verdict.kind)
 
     def _interrupt(self, source: str = "user") -> ToolOutcome:
-        via = {"via": "client"} if source == "user" else {}
+        via = {"via": "terminal" if self.app.client.is_terminal else "client"} if source == "user" else {}
         self.app.turn.interrupted_by = {"source": source, "reason": "permission_denied", **via}
         self.app.turn.denied.append(self.call)
         self.agent.main.session.interrupt()

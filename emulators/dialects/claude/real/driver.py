@@ -152,7 +152,8 @@ class ClaudeDriver(Driver):
         return any(prompt.kind == "prompt" for prompt in fresh)
 
     def steerable(self, request: ModelRequest) -> bool:
-        return not request.argv or any(word.startswith("--input-format") for word in request.argv)
+        prints = "-p" in request.argv or "--print" in request.argv
+        return not prints or any(word.startswith("--input-format") for word in request.argv)
 
     def steered(self, request: ModelRequest) -> bool:
         files = self.session_files.find(self.name, request.env, request.session)

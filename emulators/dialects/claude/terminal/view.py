@@ -1,0 +1,151 @@
+"""claude's screen: the conversation above, and below it the input box with its footer, or a dialog."""
+
+from __future__ import annotations
+
+from emulators import files
+from emulators.dialects.claude import models, settings
+from emulators.dialects.claude.app import ClaudeApp
+from emulators.dialects.claude.session import ClaudeSession
+from emulators.dialects.claude.terminal.prompt_box import ClaudePromptBox, without_paste_tags
+from emulators.dialects.claude.terminal.transcript import ClaudeTranscript, duration
+from emulators.errors import EmulatorError
+from emulators.hints import TYPE_CHECKING
+from emulators.protocols.terminal.screen import Terminal
+from emulators.protocols.terminal.text import width, wrapped
+from emulators.runtime import waiting
+
+if TYPE_CHECKING:
+    from emulators.dialects.claude.terminal.dialogs import ClaudeDialog
+    from emulators.dialects.claude.terminal.status_line import ClaudeStatusLine
+
+MODE_LABELS = {
+    "default": "⏸ manual mode on",
+    "acceptEdits": "⏵⏵ accept edits on",
+    "plan": "⏸ plan mode on",
+    "auto": "⏵⏵ auto mode on",
+    "bypassPermissions": "⏵⏵ bypass permissions on",
+    "dontAsk": "⏵⏵ don't ask on",
+}
+SPINNER, TICK_SECONDS = "·✢*✶✻✽✽✻✶*✢·", 0.12
+MARKER = "❯\xa0"
+
+
+class ClaudeScreen:
+    def __init__(self, app: ClaudeApp, terminal: Terminal) -> None:
+        self.app, self._terminal, self._wire = app, terminal, app.process.wire
+        self.session: ClaudeSession | None = None
+        self.transcript, self.box = ClaudeTranscript(app.workspace.root), ClaudePromptBox(app.process.ids)
+        #: The dialogs that wait for an answer. The first is shown.
+        self.dialogs: list[ClaudeDialog] = []
+        #: What stands in for the footer for a moment, and what is shown above the box.
+        self.hint = self.upper_hint = ""
+        self.has_failed = False
+        #: How many keys have come.
+        self.key_count = 0
+        self._status: ClaudeStatusLine | None = None
+        self._idle: waiting.WaitingFor | None = None
+        self._drawn: object = None
+        self._is_closed = False
+        terminal.on_resize = lambda: self.draw(clear=True)
+
+    def draw(self, clear: bool = False) -> None:
+        with self._wire.lock:
+            if not (session := self.session) or self._is_closed:
+                return
+            self._report_idle(not session.active)
+            terminal, is_busy = self._terminal, session.active and not self.dialogs
+            lower, cursor = (self.dialogs[0].rows(terminal.columns), None) if self.dialogs else self._input(session)
+            room = max(terminal.rows - len(lower), 0)
+            upper = self._conversation(session, room)[-room:] if room else []
+            rows = [*upper, *[""] * (room - len(upper)), *lower]
+            cursor = cursor and (room + cursor[0], cursor[1])
+            try:
+                if not settings.env_flag("CLAUDE_CODE_DISABLE_TERMINAL_TITLE"):
+                    glyph = "◐◑"[self._elapsed_ms() // 1000 % 2] if is_busy else "✳"
+                    terminal.set_title(f"{glyph} {session.agent.title or 'Claude Code'}")
+                if clear or (rows, cursor) != self._drawn:
+                    self._drawn = rows, cursor
+                    terminal.draw(rows, cursor, clear=clear)
+            except EmulatorError:
+                if terminal.is_open:  # else the end of its input ends the process
+                    raise
+
+    def close(self) -> None:
+        has_lock = self._wire.lock.acquire(timeout=1)  # a turn may be stuck in a write or a hang
+        self._is_closed = True
+        self._terminal.restore()
+        if has_lock:
+            self._wire.lock.release()
+
+    def start_busy_line(self) -> None:
+        self.transcript.written = 0
+        self.draw()
+        waiting.spawn(self._tick, self.app.turn)
+
+    def refresh_status(self) -> None:
+        """Runs the status line command again, if there is one."""
+        if self.session and "statusLine" in self.app.settings:
+            from emulators.dialects.claude.terminal.status_line import ClaudeStatusLine
+
+            self._status = self._status or ClaudeStatusLine(self.session, self.draw)
+            self._status.refresh()
+
+    def _tick(self, turn: object) -> None:
+        def has_ended() -> bool:
+            return self.app.turn is not turn or not (self.session and self.session.active)
+
+        while not waiting.wait(has_ended, TICK_SECONDS):
+            self.draw()
+            waiting.wait(lambda: not self.dialogs)
+
+    def _report_idle(self, is_idle: bool) -> None:
+        if is_idle and not self._idle:
+            self._idle = waiting.WaitingFor("a prompt in its input box", "idle")
+            self._idle.__enter__()
+        elif self._idle and not is_idle:
+            self._idle.__exit__()
+            self._idle = None
+
+    def _elapsed_ms(self) -> int:
+        return max(self.app.process.ids.now() - self.app.turn.began, 0) if self.app.turn.began else 0
+
+    def _conversation(self, session: ClaudeSession, room: int) -> list[str]:
+        app, columns = self.app, self._terminal.columns
+        home, folder = files.expand_home("~"), app.workspace.root
+        folder = f"~{folder.removeprefix(home)}" if f"{folder}/".startswith(f"{home}/") else folder
+        about = (f"Claude Code v{app.version}", f"{models.title(session.model)} · API Usage Billing", folder)
+        rows = ["", *(" " * 11 + text for text in about), "", *self.transcript.rows(columns, room)]
+        for prompt in list(session.steering):
+            rows += ["", *wrapped(without_paste_tags(prompt.text), columns - 1, "❯ ", "  ")]
+            rows.append("  ⎿  Queued · ctrl+x ctrl+s to send now")
+        if session.active and not self.dialogs:
+            elapsed, tokens = self._elapsed_ms(), (self.transcript.written + 3) // 4
+            detail = f" ({duration(elapsed)} · ↓ {tokens} tokens)" if tokens else ""
+            rows += ["", f"{SPINNER[elapsed // 120 % len(SPINNER)]} {self.transcript.activity}…{detail}"]
+        return [*rows, ""] if self.dialogs else rows
+
+    def _input(self, session: ClaudeSession) -> tuple[list[str], tuple[int, int]]:
+        columns, title = self._terminal.columns, session.agent.title
+        box, (row, column) = self.box.rows(columns - 2, MARKER, "  ")
+        most = max(self._terminal.rows // 2 - 5, 3)
+        first = max(row - most + 1, 0)
+        box, row = box[first : first + most], row - first
+        if not self.box.text and session.steering:
+            box = [f"{MARKER}Press up to edit queued messages"]
+        elif not self.box.text and self.has_failed and not session.active:
+            box = [f"{MARKER}Send a message to try again"]
+        top = f"{'─' * (columns - width(title) - 3)} {title} ─" if title else "─" * columns
+        lower = [*(self._status.lines if self._status else ()), self.hint or self._footer(session)]
+        above = self.upper_hint.rjust(columns - 2) if self.upper_hint else ""
+        return [above, top, *box, "─" * columns, *(f"  {line}" for line in lower)], (row + 2, column)
+
+    def _footer(self, session: ClaudeSession) -> str:
+        is_manual = self.app.mode == "default"
+        parts = [MODE_LABELS[self.app.mode] + ("" if is_manual else " (shift+tab to cycle)")]
+        if session.active and not self.box.text:
+            parts.append("esc to interrupt")
+        elif not self.box.text:
+            parts += ["? for shortcuts", "← for agents"] if is_manual and not self._status else ["← for agents"]
+        while len(parts) > 1 and width(" · ".join(parts)) > self._terminal.columns - 4:
+            parts.pop()
+        return " · ".join(parts)
