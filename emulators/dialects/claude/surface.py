@@ -1,7 +1,7 @@
 """All that claude takes, and how much of it is emulated. The flags are sorted where their usage is, in `flags.py`."""
 
 from emulators.dialects.claude import flags, surface_hooks
-from emulators.dialects.claude.surface_settings import SETTINGS, VARIABLES
+from emulators.dialects.claude.surface_settings import ON_TERMINAL, SETTINGS, VARIABLES
 from emulators.engine.surface import SurfaceSection
 
 FLAGS = SurfaceSection(
@@ -145,5 +145,6 @@ TOOLS = SurfaceSection(
 SURFACE = (
     *(FLAGS, SUBCOMMANDS, SLASH_COMMANDS, BUNDLED_COMMANDS, SETTINGS, VARIABLES, FILES, AGENT_FIELDS, SERVER_FIELDS),
     *(TOOLS, INPUT_LINES, MESSAGE_FIELDS, REQUESTS, REQUESTS_TO_CLIENT, INITIALIZE_FIELDS),
+    *(TERMINAL_COMMANDS, ON_TERMINAL),
     *surface_hooks.SECTIONS,
 )

@@ -39,10 +39,17 @@ class Terminal:
         self._process.on_signal(_signal.SIGWINCH, self._resize)
         self._wire.write("".join(f"\x1b[?{mode}h" for mode in modes))
 
+    def add_mode(self, mode: int) -> None:
+        if mode not in self._modes:
+            self._modes = (*self._modes, mode)
+            self._wire.write(f"\x1b[?{mode}h")
+
     def restore(self) -> None:
         """Leaves the cursor below what was drawn. Output may be muted by now, so this does not use the wire."""
+        if self.restore not in cleanups:
+            return
         cleanups.discard(self.restore)
-        below = "\r\n" * (self._height - self._cursor_row)
+        below = "" if ALTERNATE_SCREEN in self._modes else "\r\n" * (self._height - self._cursor_row)
         ending = below + "".join(f"\x1b[?{mode}l" for mode in self._modes) + SHOW_CURSOR
         try:
             termios.tcsetattr(0, termios.TCSANOW, self._saved)

@@ -64,7 +64,9 @@ def rows(calls: list[ShownCall], columns: int) -> list[str]:
     if ran := [call for call in calls if not call.refusal]:
         running = next((call for call in ran if call.result is None), None)
         counts, failures = Counter(call.kind for call in ran), sum(call.failed for call in ran)
-        parts = [f"{words[not running]} {_count(counts[kind], words[2])}" for kind, words in KINDS.items() if counts[kind]]
+        parts = [
+            f"{words[not running]} {_count(counts[kind], words[2])}" for kind, words in KINDS.items() if counts[kind]
+        ]
         summary = ", ".join(parts).capitalize() + ("…" if running else f" · {failures} failed" if failures else "")
         shown += ["", *wrapped(summary, columns, "  ", "  ")]
         if running:
@@ -101,10 +103,7 @@ def _single(call: ShownCall, columns: int) -> list[str]:
     title, result = f"{TITLES.get(call.name, call.name)}({call.subject})", _result(call)
     if call.name == "AskUserQuestion" and call.refusal:
         title = "Declined to answer Claude's questions:"
-        result = "\n".join(
-            f"· {it.get('question')} ({' / '.join(str(one.get('label')) for one in settings.objects(it.get('options')))})"
-            for it in settings.objects(call.input.get("questions"))
-        )
+        result = "\n".join(map(_with_options, settings.objects(call.input.get("questions"))))
     elif call.name == "AskUserQuestion" and not call.failed:
         title = "Answered Claude's questions:"
         result = "\n".join(f"· {key} → {value}" for key, value in settings.table(call.details, "answers").items())
@@ -120,7 +119,9 @@ def _result(call: ShownCall) -> str:
     if patch := settings.objects(details.get("structuredPatch")):
         lines = _numbered([(hunk["oldStart"], hunk["newStart"], hunk["lines"]) for hunk in patch])
         signs = Counter(line[:1] for hunk in patch for line in hunk["lines"])
-        counts = [f"{verb} {_count(signs[sign], 'line')}" for sign, verb in (("+", "added"), ("-", "removed")) if signs[sign]]
+        counts = [
+            f"{verb} {_count(signs[sign], 'line')}" for sign, verb in (("+", "added"), ("-", "removed")) if signs[sign]
+        ]
         return "\n".join([", ".join(counts).capitalize(), *lines])
     if call.name == "Write" and text:
         written = str(call.input.get("content")).removesuffix("\n").split("\n")
@@ -130,6 +131,11 @@ def _result(call: ShownCall) -> str:
     if call.name == "Agent" and text:
         return "Done" if details.get("status") == "completed" else "Backgrounded agent (↓ to manage · ctrl+o to expand)"
     return "\n".join(text.split("\n")[:3])
+
+
+def _with_options(question: Json) -> str:
+    labels = [str(option.get("label")) for option in settings.objects(question.get("options"))]
+    return f"· {question.get('question')} ({' / '.join(labels)})"
 
 
 def _subject(call: ShownCall) -> str:

@@ -126,6 +126,7 @@ class ClaudeKeyboard:
         if name in app.skills or (app.mcp and app.mcp.prompt_in(text)) or name in surface.BUNDLED_COMMANDS.names:
             return False
         if name in ("exit", "quit"):
+            app.turn.prompt_id = app.process.ids.uuid4()
             self._leave()
         if name in PANELS and not given:
             app.process.unemulated(f"the panel of /{name}", "the input box")

@@ -32,11 +32,16 @@ def run(process: Process, arguments: Arguments) -> NoReturn:
     process.begin()
     terminal = Terminal(process)
     terminal.open()
+
+    def crash(error: Exception) -> NoReturn:
+        terminal.restore()  # else the message would go with the alternate screen
+        process.crash(error)
+
+    waiting.crash_handlers.append(crash)
     try:
         _converse(process, arguments, terminal)
-    except Exception:
-        terminal.restore()  # else the message would go with the alternate screen
-        raise
+    except Exception as error:
+        crash(error)
 
 
 def _converse(process: Process, arguments: Arguments, terminal: Terminal) -> NoReturn:
@@ -82,10 +87,10 @@ def _configure(app: ClaudeApp) -> None:
         app.mode = "auto"
     listed = {name.partition("=")[0].partition(".")[0] for name in ON_TERMINAL.names}
     for layer in app.layers:
-        app.process.check_surface(ON_TERMINAL, {key: layer.values[key] for key in listed & {*layer.values}}, layer.where)
-    app.process.check_surface(
-        ON_TERMINAL, {key: os.environ[key] for key in listed & {*os.environ}}, "the environment"
-    )
+        app.process.check_surface(
+            ON_TERMINAL, {key: layer.values[key] for key in listed & {*layer.values}}, layer.where
+        )
+    app.process.check_surface(ON_TERMINAL, {key: os.environ[key] for key in listed & {*os.environ}}, "the environment")
     for flag in ("--verbose", "--ax-screen-reader"):
         if flag in app.arguments:
             app.process.unemulated(f"flag {flag} on a terminal", flag)

@@ -11,7 +11,7 @@ INLINE = re.compile(
 def plain(text: str) -> str:
     lines: list[str] = []
     in_code = needs_gap = False
-    for line in text.strip("\n").split("\n"):
+    for line in re.sub(r"\x1b(\[[\d;]*m)?", "", text).strip("\n").split("\n"):
         if line.lstrip().startswith("```"):
             in_code = not in_code
         elif in_code:

@@ -52,7 +52,10 @@ class ClaudePermissionMenu(ClaudeDialog):
         if chosen < len(self.options) - 1:
             self.answer = {"behavior": "allow", "updatedPermissions": self.options[chosen][1]}
         elif self._feedback and (said := self._feedback.text.strip()):
-            self.answer = {"behavior": "deny", "message": f"{REJECTED} To tell you how to proceed, the user said:\n{said}"}
+            self.answer = {
+                "behavior": "deny",
+                "message": f"{REJECTED} To tell you how to proceed, the user said:\n{said}",
+            }
         else:
             self.answer = CANCELLED
 
@@ -65,7 +68,14 @@ class ClaudePermissionMenu(ClaudeDialog):
             labels[-1], keys = f"No, {self._feedback.text}" if self._feedback.text else TELL, "esc to cancel"
         body = ["╌" * columns, *text(self._body), "╌" * columns, ""] if self._body else []
         options = option_rows(labels, self._menu.selected, columns, " ")
-        return ["─" * columns, *text([*self._heading, ""]), *body, *text([self.question]), *options, *text(["", self.key_help(keys)])]
+        return [
+            "─" * columns,
+            *text([*self._heading, ""]),
+            *body,
+            *text([self.question]),
+            *options,
+            *text(["", self.key_help(keys)]),
+        ]
 
 
 def dialog_for(app: ClaudeApp, request: Json) -> ClaudeDialog:
@@ -80,7 +90,9 @@ def dialog_for(app: ClaudeApp, request: Json) -> ClaudeDialog:
         return _for_change(app, tool, given, suggested)
     if tool == "Read":
         more = [(f"Yes, allow reading from {os.path.dirname(given['file_path'])} during this session", suggested)]
-        return ClaudePermissionMenu(app, tool, ["Read file"], [f"Read({given['file_path']})"], more if suggested else [])
+        return ClaudePermissionMenu(
+            app, tool, ["Read file"], [f"Read({given['file_path']})"], more if suggested else []
+        )
     fields = [f"{key}: {value if isinstance(value, str) else jsontext.dumps(value)}" for key, value in given.items()]
     if tool == "WebFetch":
         host = str(given.get("url")).partition("://")[2].partition("/")[0].partition(":")[0]
@@ -104,7 +116,9 @@ def _for_command(app: ClaudeApp, given: Json, suggested: list[Json]) -> ClaudePe
     rules = [update for update in suggested if update["type"] == "addRules"]
     more: list[MenuOption] = []
     if folders:
-        more.append((f"Yes, and always allow access to {', '.join(folders[0]['directories'])} from this project", folders))
+        more.append(
+            (f"Yes, and always allow access to {', '.join(folders[0]['directories'])} from this project", folders)
+        )
     elif rules:
         texts = [str(rule.get("ruleContent")) for update in rules for rule in update["rules"]]
         more.append((f"Yes, and don’t ask again for: {', '.join(texts)}", rules))
@@ -125,7 +139,9 @@ def _for_change(app: ClaudeApp, tool: str, given: Json, suggested: list[Json]) -
         lines = given["content"].removesuffix("\n").split("\n")
         title, verb, body = "Create", "create", [f"{number:>2} {line}" for number, line in enumerate(lines, 1)]
     heading = [f"{title} file", os.path.relpath(path, app.workspace.root)]
-    menu = ClaudePermissionMenu(app, tool, heading, body, [(f"{ACCEPT_EDITS} (shift+tab)", suggested)] if suggested else [])
+    menu = ClaudePermissionMenu(
+        app, tool, heading, body, [(f"{ACCEPT_EDITS} (shift+tab)", suggested)] if suggested else []
+    )
     menu.question = f"Do you want to {verb} {os.path.basename(path)}?"
     return menu
 

@@ -83,7 +83,11 @@ class ClaudeQuestions(ClaudeDialog):
 
     def rows(self, columns: int) -> list[str]:
         tabs = [page.header + (" ✔" if page.chosen else "") for page in self._pages]
-        top = ["─" * columns, f"  Ask · {self._pages[0].header}" if self._is_single else f"  Ask  {'   '.join(tabs)}   Submit", ""]
+        top = [
+            "─" * columns,
+            f"  Ask · {self._pages[0].header}" if self._is_single else f"  Ask  {'   '.join(tabs)}   Submit",
+            "",
+        ]
         if self._at == len(self._pages):
             answers = [f"  {page.header}:  {page.answer}" for page in self._pages if page.chosen]
             return [*top, *answers, "", *option_rows(self._review.options, self._review.selected, columns, "  ")]

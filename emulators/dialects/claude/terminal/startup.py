@@ -1,4 +1,4 @@
-"""The dialogs that come before the conversation: trust, a project's MCP servers, bypass mode, and a session to resume."""
+"""The dialogs before the conversation: trust, a project's MCP servers, bypass mode, and a session to resume."""
 
 import os
 
@@ -7,6 +7,7 @@ from emulators.dialects.claude import frames, layers, settings, store, trust
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.spec import STORES
 from emulators.engine.process import SIGHUP, Process
+from emulators.errors import Refusal
 from emulators.hints import Callable, Iterator, Json
 from emulators.protocols.terminal.inputs import Menu
 from emulators.protocols.terminal.keys import Key
@@ -37,7 +38,9 @@ class ClaudeStartup:
         if any(trust.is_trusted(process, self._home, folder) for folder in folders):
             return
         lines = ["Trust this folder?", "", self._cwd, ""]
-        chosen = self._ask("the trust dialog", lines, Menu(("No, exit", "Yes, I trust this folder"), numbered=False), " ")
+        chosen = self._ask(
+            "the trust dialog", lines, Menu(("No, exit", "Yes, I trust this folder"), numbered=False), " "
+        )
         if chosen != 1:
             self._terminal.restore()
             process.wire.write("\nClaude Code didn't start because this folder isn't trusted.\n")
@@ -88,8 +91,7 @@ class ClaudeStartup:
         """For `--resume` without a session, lists those of the folder, the latest first."""
         folder = store.project(app.writable_home(), app.workspace.root)
         if "--continue" in self._arguments and not store.newest(folder):
-            self._process.wire.error("No conversation found to continue\n")
-            self._process.exit(1)
+            raise Refusal("No conversation found to continue")
         if "--resume" not in self._arguments or self._arguments.get("--resume"):
             return
         paths = [f"{folder}/{name}" for name in listing(folder) if name.endswith(".jsonl")]
@@ -99,6 +101,7 @@ class ClaudeStartup:
         self._terminal.set_title("claude · resume")
         menu = Menu([_title(path) for path in paths] or ["No conversations found"], numbered=False)
         chosen = self._ask("the list of sessions", ["Resume session", ""], menu, keys="enter to resume · esc to close")
+        self._terminal.set_title("")
         if chosen is None or not paths:
             self._process.exit(1)
         self._arguments.flags["--resume"] = [paths[chosen]]
@@ -131,7 +134,7 @@ class ClaudeStartup:
                 if (chosen := menu.press(key)) is not None or key.name == "escape":
                     return chosen
             draw()
-        self._process.exit(128 + SIGHUP)
+        raise Refusal("", 128 + SIGHUP)  # the terminal was closed
 
 
 def _title(path: str) -> str:

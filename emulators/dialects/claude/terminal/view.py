@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
+
 from emulators import files
 from emulators.dialects.claude import models, settings
 from emulators.dialects.claude.app import ClaudeApp
@@ -67,12 +70,15 @@ class ClaudeScreen:
                     self._drawn = rows, cursor
                     terminal.draw(rows, cursor, clear=clear)
             except EmulatorError:
-                if terminal.is_open:  # else the end of its input ends the process
+                if os.isatty(1):  # else the end of its input ends the process
                     raise
 
     def close(self) -> None:
         has_lock = self._wire.lock.acquire(timeout=1)  # a turn may be stuck in a write or a hang
         self._is_closed = True
+        if has_lock:
+            with suppress(EmulatorError):  # the terminal was closed
+                self._terminal.set_title("")
         self._terminal.restore()
         if has_lock:
             self._wire.lock.release()
