@@ -60,7 +60,7 @@ bench: .venv/ready real .tools/python/hmz-ready node/node_modules/ready ## Measu
 docker-smoke: ## Build the image and run a flow in it with no network
 	docker/smoke
 
-clients: .tools/python/ready .tools/clients/ready node/node_modules/ready ## Install the clients that the tests drive
+clients: .tools/python/ready .tools/clients/ready .tools/clients/ccmanager/ready node/node_modules/ready ## Install the clients that the tests drive
 
 real: .tools/real/ready ## Install the real CLIs
 
@@ -70,9 +70,10 @@ lock: $(UV) .tools/node/ready ## Write locks/ again after a change of dependenci
 	$(UV) pip compile -q --universal --no-header --no-annotate --python-version 3.12 \
 		pyproject.toml locks/clients/requirements.in -o locks/clients/requirements.txt
 	cd locks/clients && $(NPM) install --package-lock-only
+	cd locks/clients/ccmanager && $(NPM) install --package-lock-only
 	cd locks/real && $(NPM) install --package-lock-only
 	cd node && $(NPM) install --package-lock-only
-	$(PYTHON) locks/strip_addresses.py locks/*/package-lock.json node/package-lock.json
+	$(PYTHON) locks/strip_addresses.py locks/*/package-lock.json locks/clients/*/package-lock.json node/package-lock.json
 
 clean: ## Remove all that was installed
 	rm -rf .venv .tools build dist node/node_modules node/dist
@@ -109,7 +110,8 @@ $(UV):
 
 # The SDKs' optional packages are their own copies of the real CLIs.
 .tools/clients/ready: NPM_FLAGS := --omit=optional --ignore-scripts
-.tools/clients/ready .tools/real/ready: .tools/%/ready: locks/%/package.json locks/%/package-lock.json .tools/node/ready
+.tools/clients/ready .tools/clients/ccmanager/ready .tools/real/ready: .tools/%/ready: \
+		locks/%/package.json locks/%/package-lock.json .tools/node/ready
 	mkdir -p $(@D)
 	cp locks/$*/package.json locks/$*/package-lock.json $(@D)
 	cd $(@D) && $(NPM) ci $(NPM_FLAGS)

@@ -76,6 +76,11 @@ def bats():
     return _installed("clients/node_modules/bats/bin/bats", "clients")
 
 
+def ccmanager():
+    """Only its build for Linux on x86-64 is locked."""
+    return _installed("clients/ccmanager/node_modules/@kodaikabasawa/ccmanager-linux-x64/bin/ccmanager", "clients")
+
+
 def tmux():
     """Give it a socket of the test's own."""
     return shutil.which("tmux") or missing("tmux is not installed")

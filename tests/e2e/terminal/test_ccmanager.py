@@ -1,0 +1,56 @@
+"""ccmanager, unmodified, which runs each CLI on a pty of its own and tells its state from the screen."""
+
+import json
+from contextlib import suppress
+
+import pytest
+
+from tests import clients
+
+#: With these, a write needs approval.
+ARGUMENTS = {"claude": ["--permission-mode", "default"], "codex": ["-s", "read-only", "-a", "on-request"]}
+
+
+@pytest.mark.parametrize("cli", ARGUMENTS)
+def test_it_sees_the_cli_idle_busy_and_waiting_for_approval(agentemu, cli, tmp_path, monkeypatch):
+    folder, go, states = agentemu.workspace({"notes.txt": ""}), tmp_path / "go", tmp_path / "states"
+    steps = [{"wait": {"file": str(go)}}, {"write": {"path": "parser.py", "content": "pass"}}, {"say": "Written."}]
+    agentemu.script({"trusted": True, "turns": [{"when": {"prompt": "write the parser"}, "steps": steps}]})
+    hook = {"enabled": True, "command": f"echo $CCMANAGER_NEW_STATE >> '{states}'"}
+    preset = {"id": "1", "name": cli, "command": cli, "args": ARGUMENTS[cli], "detectionStrategy": cli}
+    config = {
+        "statusHooks": dict.fromkeys(["idle", "busy", "waiting_input"], hook),
+        "commandPresets": {"defaultPresetId": "1", "presets": [preset]},
+    }
+    (tmp_path / ".config/ccmanager").mkdir(parents=True)
+    (tmp_path / ".config/ccmanager/config.json").write_text(json.dumps(config))
+    states.touch()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("CI", "false")  # or it draws nothing
+    manager = agentemu.terminal(clients.ccmanager())
+
+    def becomes(state):
+        agentemu.wait_for(lambda: states.read_text().split()[-1:] == [state])
+
+    def starts_the_cli():
+        manager.press("enter")  # again, if its menu was drawn before it listened to keys
+        with suppress(TimeoutError):
+            return agentemu.wait_for("start", timeout=5)
+
+    manager.expect("❯ .*(main|master)")
+    agentemu.wait_for(starts_the_cli)
+    manager.expect("Ask Codex|Claude Code v")
+    becomes("idle")
+    manager.paste("write the parser")
+    manager.expect("write the parser")
+    manager.press("enter")
+    agentemu.wait_for("prompt")
+    becomes("busy")
+    go.touch()
+    becomes("waiting_input")
+    assert not (folder / "parser.py").exists()
+    manager.press("enter")
+    manager.expect("Written.")
+    becomes("idle")
+    assert (folder / "parser.py").read_text().strip() == "pass"
+    agentemu.stop()
