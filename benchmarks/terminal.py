@@ -17,7 +17,7 @@ from emulators.real.conform.pty import PtyProcess
 from emulators.state.folder import MARKER
 
 #: The empty input box, with the row below it.
-IDLE = {"claude": r"(?m)^─+\n❯.*\n─+\n.*\S", "codex": r"(?m)^› Ask Codex.*\n\n.* · /"}
+IDLE = {"claude": r"(?m)^─+\n❯.*\n─+\n.*\S", "codex": r"(?m)^› Ask Codex.*\n.*\n.* · [/~]"}
 START_SECONDS, REST_SECONDS, IDLE_SECONDS = 60, 5, 10
 
 
