@@ -11,6 +11,7 @@ from typing import Any
 
 from emulators.dialects.claude import output_schema, plan_calls, toolset
 from emulators.dialects.claude.hooks import verdict
+from emulators.dialects.claude.real import settings_files
 from emulators.dialects.claude.real.observer import ClaudeObserver
 from emulators.dialects.claude.real.prompts import CONTINUED, prompts_in
 from emulators.engine.answers import smallest
@@ -64,13 +65,9 @@ class ClaudeDriver(Driver):
         env["ANTHROPIC_BASE_URL"] = url
         env["ANTHROPIC_API_KEY"] = KEY
         env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+        env["CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL"] = "1"  # on a terminal it would clone one
         env["CLAUDE_CODE_MAX_RETRIES"] = str(steps.get("retry", 0))
-        # On a terminal, claude's first-run questions begin with a request to the vendor's service.
-        with edited_json(Path(env["CLAUDE_CONFIG_DIR"], ".claude.json")) as config:
-            config["hasCompletedOnboarding"] = True
-            approved = config.setdefault("customApiKeyResponses", {}).setdefault("approved", [])
-            if KEY[-20:] not in approved:
-                approved.append(KEY[-20:])
+        settings_files.skip_first_run(env)
 
     def working_folders(self, argv: list[str], cwd: str) -> list[str]:
         return [main_checkout(cwd)]

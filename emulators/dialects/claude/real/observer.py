@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import cast
 
+from emulators.dialects.claude import flags
 from emulators.dialects.claude.real import settings_files
 from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.errors import EmulatorError
@@ -25,6 +26,7 @@ FIRST_RELEASE = (2, 1)
 RESUMING = ("-r", "--resume", "-c", "--continue")
 NO_RESULT = "[Tool result missing"
 HEADLESS = ("-p", "--print", "--input-format", "--output-format")
+NO_CONVERSATION = ("-v", "--version", "-h", "--help", "--init-only", *flags.SUBCOMMANDS)
 #: The events whose hooks deny, where those of others block.
 GUARDS = ("PreToolUse", "PermissionRequest")
 CHECKS = (*GUARDS, "can_use_tool")
@@ -67,10 +69,14 @@ class ClaudeObserver(Observer):
     def prepare(self, launch: Launch) -> None:
         self._launch = launch
         words = [part for word in launch.argv for part in word.split("=", 1)]
+        is_headless = any(word in HEADLESS for word in words)
+        is_interactive = not (is_headless or any(word in NO_CONVERSATION for word in words))
+        if is_interactive:  # the client may have given it a home of its own
+            settings_files.skip_first_run(launch.env)
         if "--debug-file" in words[:-1]:
             self.log = Path(launch.cwd, words[words.index("--debug-file") + 1])
             self.offset = self.log.stat().st_size if self.log.is_file() else 0
-        elif any(word in HEADLESS for word in words) and not any(re.match("-d2?e?$|--debug", word) for word in words):
+        elif (is_headless or is_interactive) and not any(re.match("-d2?e?$|--debug", word) for word in words):
             self.log = launch.folder / "debug.log"
             launch.argv.insert(0, f"--debug-file={self.log}")
         if "--input-format" in words:

@@ -31,6 +31,7 @@ ADDED_BY_CLI = (
     "<command-",
     "<task-notification>",
     "[Request interrupted",
+    "[Tool call refused by user]",
     "[structured-output-enforce]",
     "[Your previous response had no visible",
     "[Image: ",

@@ -3,9 +3,11 @@
 import os
 from contextlib import suppress
 from itertools import pairwise
+from collections.abc import Mapping
 from pathlib import Path
 
 from emulators.real.driver import main_checkout
+from emulators.real.driver import KEY, edited_json
 from emulators.real.observer import Launch
 from emulators.real.values import json_object
 from emulators.toolkit.config import ancestors, merged
@@ -34,3 +36,12 @@ def read(launch: Launch, cwd: str) -> dict[str, Json]:
 
 def _decoded(content: bytes) -> str:
     return content.decode("utf-16" if content.startswith(b"\xff\xfe") else "utf-8-sig", "replace")
+
+
+def skip_first_run(env: Mapping[str, str]) -> None:
+    """Answers the questions of a first start on a terminal, which begin with a request to the vendor's service."""
+    with edited_json(Path(env["CLAUDE_CONFIG_DIR"], ".claude.json")) as config:
+        config["hasCompletedOnboarding"] = True
+        approved = config.setdefault("customApiKeyResponses", {}).setdefault("approved", [])
+        if KEY[-20:] not in approved:
+            approved.append(KEY[-20:])

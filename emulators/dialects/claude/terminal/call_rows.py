@@ -1,6 +1,7 @@
 """How tool calls are shown. Commands, reads and searches that follow one another become one line that counts them."""
 
 import os
+import re
 from collections import Counter
 
 from emulators.dialects.claude import frames, settings
@@ -34,7 +35,9 @@ class ShownCall:
         self.name, self.input = str(block.get("name")), settings.table(block, "input")
         self.subject = str(next((self.input[key] for key in SUBJECTS if key in self.input), ""))
         self.kind = TOOL_KINDS.get(self.name, "")
-        if "file_path" in self.input:
+        if self.name.startswith("mcp__"):
+            self.kind, self.subject = "mcp", self.name.split("__")[1]
+        elif "file_path" in self.input:
             self.subject = shown_path(self.subject, cwd)
         elif self.name == "Bash" and not any(mark in self.subject for mark in ";&>"):
             self.kind = PROGRAM_KINDS.get(self.subject.partition(" ")[0], "shell")
@@ -52,30 +55,32 @@ class ShownCall:
         text = frames.text_of(block.get("content")).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
         if text.startswith(REJECTED):
             self.refusal = "Not run · rejected" if "the user said:" in text else INTERRUPTED
-        elif meta.get("non_execution_kind") or frame.get("toolDenialKind"):
-            self.refusal = f"Not run · permission denied\n│ Reason: {text}"
+        elif self.is_grouped and (meta.get("non_execution_kind") or frame.get("toolDenialKind")):
+            reason = re.sub(r"(?s)(?<=hook error: )\[.*?\]: ", "", text, count=1)
+            self.refusal = f"Not run · permission denied\n│ Reason: {reason}"
         self.result = text
 
 
 def rows(calls: list[ShownCall], columns: int) -> list[str]:
     if not calls[0].is_grouped:
         return _single(calls[0], columns)
-    shown: list[str] = []
-    if ran := [call for call in calls if not call.refusal]:
-        running = next((call for call in ran if call.result is None), None)
-        counts, failures = Counter(call.kind for call in ran), sum(call.failed for call in ran)
-        parts = [
-            f"{words[not running]} {_count(counts[kind], words[2])}" for kind, words in KINDS.items() if counts[kind]
-        ]
-        summary = ", ".join(parts).capitalize() + ("…" if running else f" · {failures} failed" if failures else "")
-        shown += ["", *wrapped(summary, columns, "  ", "  ")]
-        if running:
-            shown += wrapped(_subject(running), columns, "  ⎿  ", " " * 5)[:MOST_LINES]
-    if refused := [call for call in calls if call.refusal]:
-        opening = "No result recorded for" if refused[0].was_running else "Did not run"
-        shown += ["", f"  {opening} {_count(len(refused), 'call')}"]
-        for call in refused:
-            shown += _below(_subject(call), columns) + _below(call.refusal, columns)
+    ran, refused = [call for call in calls if not call.refusal], [call for call in calls if call.refusal]
+    running = next((call for call in ran if call.result is None), None)
+    counts, failures = Counter(call.kind for call in ran), sum(call.failed for call in ran)
+    parts = [f"{words[not running]} {_count(counts[kind], words[2])}" for kind, words in KINDS.items() if counts[kind]]
+    for server, count in Counter(call.subject for call in ran if call.kind == "mcp").items():
+        parts.append(f"{'calling' if running else 'called'} {server}" + (f" {count} times" if count > 1 else ""))
+    if refused:
+        opening = "no result recorded for" if refused[0].was_running else "did not run"
+        parts.append(f"{opening} {_count(len(refused), 'other call' if ran else 'call')}")
+    summary = ", ".join(parts) + ("…" if running else f" · {failures} failed" if failures else "")
+    if running and running.name == "Bash":
+        summary = str(running.input.get("description") or f"Running {running.subject}").partition("\n")[0]
+    shown = ["", *wrapped(summary[:1].upper() + summary[1:], columns, "  ", "  ")]
+    if running and running.kind != "mcp":
+        shown += wrapped(_subject(running), columns, "  ⎿  ", " " * 5)[:MOST_LINES]
+    for call in refused:
+        shown += _below(_subject(call), columns) + _below(call.refusal, columns)
     return shown
 
 

@@ -121,4 +121,4 @@ def _end(session: ClaudeTerminalSession, reason: str, signal: int = 0) -> NoRetu
             session.agent.store.add_metadata("permission-mode", permissionMode=session.app.mode)
         if not session.active:
             session.agent.end_conversation(reason)
-    process.exit(0 if signal in (0, SIGINT) else 128 + signal)
+    process.exit(0 if signal in (0, SIGINT) or not os.isatty(0) else 128 + signal)

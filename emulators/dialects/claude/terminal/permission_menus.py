@@ -94,12 +94,19 @@ def dialog_for(app: ClaudeApp, request: Json) -> ClaudeDialog:
             app, tool, ["Read file"], [f"Read({given['file_path']})"], more if suggested else []
         )
     fields = [f"{key}: {value if isinstance(value, str) else jsontext.dumps(value)}" for key, value in given.items()]
+    if tool.startswith("mcp__"):
+        _, server, name = tool.split("__", 2)
+        title = f"{server} — {name.replace('_', ' ').title()}"
+        more = [(f"Yes, and don't ask again for {title} commands in {app.workspace.root}", suggested)] if rules else []
+        return ClaudePermissionMenu(app, tool, ["Tool use", f"{title} Tool: (MCP)"], fields, more)
     if tool == "WebFetch":
         host = str(given.get("url")).partition("://")[2].partition("/")[0].partition(":")[0]
         more = [(f"Yes, and don't ask again for {host}", suggested)] if rules else []
         menu = ClaudePermissionMenu(app, tool, ["Fetch", f"Claude wants to fetch content from {host}"], fields, more)
         menu.question, menu.options[-1] = "Do you want to allow Claude to fetch this content?", (TELL, [])
     elif tool == "ExitPlanMode":
+        if given.get("plan"):
+            app.process.unemulated("the menu that shows a plan", "the terminal")
         menu = ClaudePermissionMenu(app, tool, ["Exit plan mode?"], [], [])
         menu.question = "Claude wants to exit plan mode"
         menu.options[0] = "Yes, and switch to default (ask each time) for this session", [_mode("default")]
@@ -119,9 +126,11 @@ def _for_command(app: ClaudeApp, given: Json, suggested: list[Json]) -> ClaudePe
         more.append(
             (f"Yes, and always allow access to {', '.join(folders[0]['directories'])} from this project", folders)
         )
-    elif rules:
-        texts = [str(rule.get("ruleContent")) for update in rules for rule in update["rules"]]
-        more.append((f"Yes, and don’t ask again for: {', '.join(texts)}", rules))
+    elif len(texts := [str(rule.get("ruleContent")) for update in rules for rule in update["rules"]]) == 1:
+        more.append((f"Yes, and don’t ask again for: {texts[0]}", rules))
+    elif texts:
+        listed = " and ".join(texts) if len(texts) == 2 else f"{', '.join(texts[:-1])}, and {texts[-1]}"
+        more.append((f"Yes, and don't ask again for {listed} commands in {app.workspace.root}", rules))
     if suggested and app.has_auto and not app.is_disabled("auto") and app.mode in ("default", "acceptEdits"):
         more.append(("Yes, and switch to auto mode · auto mode handles these prompts for you", [_mode("auto")]))
     heading = ["Bash command", str(given.get("description") or "Run shell command")]

@@ -57,6 +57,8 @@ class ClaudeTerminalSession(ClaudeSession):
         if self.signal:
             return
         screen, record = self.screen, self.app.turn
+        if turn.reason == "blocked_by_hook" and not screen.box.text:
+            screen.box.set(screen.transcript.withdraw_prompt())
         screen.has_failed = turn.outcome == "failed"
         if turn.outcome not in ("failed", "interrupted") and record.num_turns:
             row = {"type": "system", "subtype": "turn_duration", "durationMs": self.ids.now() - record.began}

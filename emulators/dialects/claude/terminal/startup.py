@@ -134,7 +134,7 @@ class ClaudeStartup:
                 if (chosen := menu.press(key)) is not None or key.name == "escape":
                     return chosen
             draw()
-        raise Refusal("", 128 + SIGHUP)  # the terminal was closed
+        raise Refusal("The terminal was closed.", 128 + SIGHUP)
 
 
 def _title(path: str) -> str:

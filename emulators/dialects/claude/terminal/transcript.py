@@ -52,10 +52,13 @@ class ClaudeTranscript:
         self._cwd = cwd
         self._items: list[TranscriptItem] = []
         self._calls: dict[str, ShownCall] = {}
+        self._was_reset = False
         #: The text that the model is writing, in pieces.
         self._pieces: list[str] = []
         #: What the busy line says, and how many characters the model has written in this turn.
         self.activity, self.written = "Working", 0
+        #: What stands in for the busy line while a request is tried again.
+        self.retry = ""
 
     def rows(self, columns: int, room: int) -> list[str]:
         """At least the last `room` rows, if there are so many."""
@@ -79,10 +82,11 @@ class ClaudeTranscript:
         return bool(self._items) and self._items[-1].kind == kind and not self._pieces
 
     def withdraw_prompt(self) -> str:
-        """Removes the last prompt and all that follows it, and returns its text."""
-        while (item := self._items.pop()).kind != "prompt":
-            pass
-        return item.text
+        """Removes the last prompt, and the line that says that it was interrupted. Returns its text."""
+        at = max((at for at, item in enumerate(self._items) if item.kind == "prompt"), default=len(self._items))
+        withdrawn = self._items[at:]
+        self._items[at:] = [item for item in withdrawn[1:] if item.text != INTERRUPTED]
+        return withdrawn[0].text if withdrawn else ""
 
     def add_row(self, row: Json) -> None:
         text = frames.text_of(settings.table(row, "message").get("content"))
@@ -115,7 +119,15 @@ class ClaudeTranscript:
                 for block in blocks:
                     self._add_user_block(block, frame)
             case {"type": "conversation_reset"}:
-                self._items, self._calls = [], {}
+                self._was_reset = True
+            case {"subtype": "init"} if self._was_reset:  # the hooks of /clear have run
+                self._items, self._calls, self._was_reset = [], {}, False
+            case {"subtype": "api_retry"}:
+                why = f"{frame['error_status'] or 'API'} {'Overloaded' if frame['error'] == 'overloaded' else 'error'}"
+                delay = duration(max(frame["retry_delay_ms"], 1000))
+                self.retry = f"{why} · retrying in {delay} · attempt {frame['attempt']}/{frame['max_retries']}"
+            case {"event": {"type": "message_start"}}:
+                self.retry = ""
             case {"subtype": "informational" | "model_fallback", "content": text}:
                 self.add("notice", text)
             case {"subtype": "status", "status": status}:
@@ -151,7 +163,8 @@ class ClaudeTranscript:
         elif text.startswith("<local-command-stdout>Compacted"):
             self.add("output", "Compacted (ctrl+o to see full summary)")
         elif text.startswith(FEEDBACK):
-            self.add("notice", f"Stop hook error: {text.removeprefix(FEEDBACK)}")
+            self.add("notice", "Ran 1 stop hook")
+            self.add("output", f"Stop hook reported a problem\n{text.removeprefix(FEEDBACK).rstrip()}")
 
 
 def duration(milliseconds: object) -> str:

@@ -13,8 +13,8 @@ from emulators.dialects.claude.terminal.prompt_box import ClaudePromptBox, witho
 from emulators.dialects.claude.terminal.transcript import ClaudeTranscript, duration
 from emulators.errors import EmulatorError
 from emulators.hints import TYPE_CHECKING
-from emulators.protocols.terminal.screen import Terminal
-from emulators.protocols.terminal.text import width, wrapped
+from emulators.protocols.terminal.screen import Row, Terminal
+from emulators.protocols.terminal.text import clipped, width, wrapped
 from emulators.runtime import waiting
 
 if TYPE_CHECKING:
@@ -60,15 +60,19 @@ class ClaudeScreen:
             lower, cursor = (self.dialogs[0].rows(terminal.columns), None) if self.dialogs else self._input(session)
             room = max(terminal.rows - len(lower), 0)
             upper = self._conversation(session, room)[-room:] if room else []
-            rows = [*upper, *[""] * (room - len(upper)), *lower]
-            cursor = cursor and (room + cursor[0], cursor[1])
+            rows: list[Row] = [*upper, *[""] * (room - len(upper)), *lower]
+            if cursor:  # claude hides the terminal's own
+                text = lower[cursor[0]]
+                before = clipped(text, cursor[1])
+                after = text[len(before) :] or " "
+                rows[room + cursor[0]] = [(before, ""), (after[0], "7"), (after[1:], "")]
             try:
                 if not settings.env_flag("CLAUDE_CODE_DISABLE_TERMINAL_TITLE"):
                     glyph = "◐◑"[self._elapsed_ms() // 1000 % 2] if is_busy else "✳"
                     terminal.set_title(f"{glyph} {session.agent.title or 'Claude Code'}")
-                if clear or (rows, cursor) != self._drawn:
-                    self._drawn = rows, cursor
-                    terminal.draw(rows, cursor, clear=clear)
+                if clear or rows != self._drawn:
+                    self._drawn = rows
+                    terminal.draw(rows, clear=clear)
             except EmulatorError:
                 if os.isatty(1):  # else the end of its input ends the process
                     raise
@@ -84,7 +88,7 @@ class ClaudeScreen:
             self._wire.lock.release()
 
     def start_busy_line(self) -> None:
-        self.transcript.written = 0
+        self.transcript.written, self.transcript.retry = 0, ""
         self.draw()
         waiting.spawn(self._tick, self.app.turn)
 
@@ -124,7 +128,9 @@ class ClaudeScreen:
         for prompt in list(session.steering):
             rows += ["", *wrapped(without_paste_tags(prompt.text), columns - 1, "❯ ", "  ")]
             rows.append("  ⎿  Queued · ctrl+x ctrl+s to send now")
-        if session.active and not self.dialogs:
+        if session.active and self.transcript.retry:
+            rows += ["", f"✻ {self.transcript.retry}"]
+        elif session.active and not self.dialogs:
             elapsed, tokens = self._elapsed_ms(), (self.transcript.written + 3) // 4
             detail = f" ({duration(elapsed)} · ↓ {tokens} tokens)" if tokens else ""
             rows += ["", f"{SPINNER[elapsed // 120 % len(SPINNER)]} {self.transcript.activity}…{detail}"]
