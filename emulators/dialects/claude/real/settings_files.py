@@ -1,13 +1,12 @@
 """Reads all the settings that the real claude could load, whether or not it does."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
-from collections.abc import Mapping
 from pathlib import Path
 
-from emulators.real.driver import main_checkout
-from emulators.real.driver import KEY, edited_json
+from emulators.real.driver import KEY, edited_json, main_checkout
 from emulators.real.observer import Launch
 from emulators.real.values import json_object
 from emulators.toolkit.config import ancestors, merged
