@@ -21,7 +21,7 @@ SANDBOX_KEYS = {"sandbox_mode", "default_permissions"}
 def start(client: CodexClient, params: Json) -> CodexSession:
     own = _settings(client, params)
     writable = own.policy.mode != "read-only"
-    if client.interactive and params.get("cwd") and writable and own.config.trust.level is None:
+    if client.source == "vscode" and params.get("cwd") and writable and own.config.trust.level is None:
         client.settings.trust(own.config)
         own = _settings(client, params)
     session = CodexSession(CodexThread(client, records.new_rollout(client, own, params), own))

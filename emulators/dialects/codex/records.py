@@ -35,8 +35,8 @@ def new_rollout(
         "history_mode": "paginated",
         "context_window": {"window_id": ids.uuid7()},
     }
-    if top := git_root(settings.cwd):
-        branch, commit = git_head(top)
+    branch, commit = git_head(top) if (top := git_root(settings.cwd)) else ("", "")
+    if branch or commit:
         meta["git"] = {"commit_hash": commit, **({"branch": branch} if branch else {})} if commit else {}
     meta |= lineage or {}
     path = None if params.get("ephemeral") else store.path_for(client.home, id, timestamp)

@@ -16,6 +16,11 @@ ESCALATED = {"name": "exec_command", "input": {"cmd": "touch made", "sandbox_per
 RESTORED = {"restored": True, "alternate_screen": False, "bracketed_paste": False, "cursor_shown": True}
 
 
+@pytest.fixture(autouse=True)
+def _with_a_head(_in_a_repository_of_its_own):
+    Path(".git/HEAD").write_text("ref: refs/heads/main\n")
+
+
 def start(*argv):
     return PtyProcess(["codex", *argv], os.getcwd(), os.environ)
 

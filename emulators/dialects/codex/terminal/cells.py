@@ -9,7 +9,7 @@ from emulators.dialects.codex.terminal import markdown
 from emulators.hints import Json, Sequence
 from emulators.protocols.terminal.text import wrapped
 
-OUTPUT_ROWS, USER_OUTPUT_ROWS = 3, 50
+COMMAND_ROWS, OUTPUT_ROWS, USER_OUTPUT_ROWS = 3, 3, 50
 INTERRUPTED = "■ Conversation interrupted - use /feedback if something went wrong"
 
 
@@ -38,6 +38,8 @@ class TranscriptCell:
             rows = markdown.rendered(self.text, columns - 2)
             return [("  " if at else "• ") + row for at, row in enumerate(rows)]
         rows = wrapped(self.text, columns, "", "  │ " if self.kind == "call" else "")
+        if self.kind == "call" and (more := len(rows) - COMMAND_ROWS) > 0:
+            rows[COMMAND_ROWS:] = [f"  │ … +{more} line{'s' * (more > 1)}"]
         return rows + [row for line in self.details for row in wrapped(line[4:], columns, line[:4], "    ")]
 
 

@@ -22,7 +22,7 @@ LEAVING_SECONDS = 5
 
 class CodexChat:
     def __init__(self, client: CodexTerminalClient, params: Json) -> None:
-        self.client, self.view, self._params = client, client.view, params
+        self.client, self.view, self.params = client, client.view, params
         client.on_turn_end = self._go_on
         self._default_effort: str | None = None
         #: A thread that is left for a new one stays loaded.
@@ -35,15 +35,14 @@ class CodexChat:
     def open(self, past: ThreadHistory | None = None, fork: bool = False, origin: str = "startup") -> None:
         client, view = self.client, self.view
         if past and fork:  # it does not inherit its permissions
-            cwd = self._params["cwd"]
-            policy = client.permissions(client.configuration(cwd), cwd, self._params)
+            policy = client.permissions(client.configuration(cwd := self.params["cwd"]), cwd, self.params)
             own = {"permissions": policy.profile} if policy.profile else {"sandbox": policy.mode}
-            approval = self._params["approvalPolicy"] or policy.approval
-            session = opening.fork(client, past, self._params | own | {"approvalPolicy": approval})
+            approval = self.params["approvalPolicy"] or policy.approval
+            session = opening.fork(client, past, self.params | own | {"approvalPolicy": approval})
         elif past:
-            session = opening.resume(client, past, self._params)
+            session = opening.resume(client, past, self.params)
         else:
-            session = opening.start(client, self._params | {"sessionStartSource": origin})
+            session = opening.start(client, self.params | {"sessionStartSource": origin})
         client.session, client.thread_id = session, session.id
         self._opened.append(session)
         settings = session.thread.settings
@@ -156,7 +155,8 @@ class CodexChat:
                 one.hooks.on_close()
         if not session.rollout.written:
             return [f"Session ID: {session.id}"]
-        lines = [_usage(session.thread.usage["total"])] if session.thread.usage else []
+        total = session.thread.usage and session.thread.usage["total"]
+        lines = [_usage(total)] if total and total["totalTokens"] else []
         lines += ["To continue this session, run:", f"  codex resume {session.id}"]
         return lines + ([f"Or run codex resume --all and select {self.view.name}."] if self.view.name else [])
 

@@ -63,7 +63,10 @@ class CodexTerminalClient(CodexClient):
                     view.add(cell, cell.pending)
             case "turn/plan/updated":
                 view.add(cells.of_plan(params["plan"], params["explanation"]))
+            case "hook/started":
+                view.hook_status = params["run"]["statusMessage"] or ""
             case "hook/completed":
+                view.hook_status = ""
                 view.add(cells.of_hook(params["run"]))
             case "error" if params["willRetry"]:
                 view.activity, view.detail = params["error"]["message"], params["error"]["additionalDetails"] or ""

@@ -18,11 +18,12 @@ EMULATED_COMMANDS = {
     "exit": "exit Codex",
     "clear": "clear the terminal and start a new chat",
 }
-OTHER_COMMANDS = """
-    model fast presets ide permissions keymap vim experimental approve memories skills import hooks review archive
-    resume fork app init goal agent agents subagents side btw config copy export raw diff mention status usage cd pwd
-    delete debug-config title statusline theme pets mcp apps plugins logout feedback ps stop clean
-    personality voice recap
+#: In the order of codex's list.
+COMMANDS = """
+    model fast presets ide permissions keymap vim experimental approve memories skills import hooks review rename new
+    archive delete resume fork app init compact config recap plan voice goal agents subagents side btw copy export raw
+    diff mention status usage cd pwd debug-config title statusline theme pets mcp apps plugins logout quit exit feedback
+    ps stop clear personality
 """
 
 
@@ -33,16 +34,37 @@ class CodexComposer(InputBox):
         self._burst_until = 0.0
         #: The text that each placeholder stands for.
         self._pastes: dict[str, str] = {}
+        #: What Ctrl-Y puts back.
+        self._cut = ""
+        #: The marked one of the listed commands; None once Escape has closed the list.
+        self.marked: int | None = 0
 
     @property
     def completions(self) -> list[str]:
         """The commands that start with what is typed, the same name first."""
-        if not self.text.startswith("/") or self.text != self.text.strip():
+        if self.marked is None or not self.text.startswith("/") or self.text != self.text.strip():
             return []
-        names = [name for name in (*EMULATED_COMMANDS, *OTHER_COMMANDS.split()) if name.startswith(self.text[1:])]
+        names = [name for name in COMMANDS.split() if name.startswith(self.text[1:])]
         return sorted(names, key=lambda name: name != self.text[1:])
 
+    @property
+    def completion(self) -> str | None:
+        listed = self.completions
+        return listed[(self.marked or 0) % len(listed)] if listed else None
+
     def press(self, key: Key) -> bool:
+        before = self.text
+        if key.name in ("up", "down", "escape") and self.completions and not self._recalled:
+            self.marked = None if key.name == "escape" else (self.marked or 0) + (1 if key.name == "down" else -1)
+            return True
+        used = self._edit(Key("paste", self._cut) if key.name == "ctrl-y" else key)
+        if self.text != before:
+            self.marked = 0
+            if key.name in ("ctrl-u", "ctrl-k", "ctrl-w", "alt-backspace"):
+                self._cut = before[self.cursor : self.cursor + len(before) - len(self.text)]
+        return used
+
+    def _edit(self, key: Key) -> bool:
         now = monotonic()
         in_burst = self.detects_bursts and now < self._burst_until and not self.text.startswith("/")
         if in_burst and key.name in ("enter", "tab", "ctrl-j"):
@@ -66,5 +88,5 @@ class CodexComposer(InputBox):
     def take(self) -> str:
         for label, text in reversed(self._pastes.items()):
             self.text = self.text.replace(label, text, 1)
-        self._pastes = {}
+        self._pastes, self.marked = {}, 0
         return super().take().strip()

@@ -9,7 +9,7 @@ from emulators.dialects.codex.terminal.dialogs import QUIT, CodexDialog
 from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
 from emulators.runtime.waiting import WaitingFor
-from emulators.toolkit.config import git_root
+from emulators.toolkit.config import ancestors
 
 
 def confirm_dumb_terminal(process: Process) -> None:
@@ -20,14 +20,24 @@ def confirm_dumb_terminal(process: Process) -> None:
         raise Refusal('ERROR: Refusing to start the interactive TUI because TERM is set to "dumb".')
 
 
+def is_no_project(config: CodexConfig, cwd: str) -> bool:
+    """A `.git` folder with no HEAD, such as the one that codex's sandbox makes in `/tmp`, is no repository."""
+    marks = (os.path.join(folder, ".git") for folder in ancestors(cwd))
+    in_repository = any(os.path.isfile(mark) or os.path.exists(f"{mark}/HEAD") for mark in marks)
+    return config.trust.level is None and not (in_repository or config.trust.folders)
+
+
 def trust_folder(client: CodexTerminalClient, config: CodexConfig, cwd: str) -> bool:
     """Returns False if the user quits."""
-    if config.trust.level is not None or not (git_root(cwd) or config.trust.folders):
+    if config.trust.level == "trusted" or is_no_project(config, cwd):
         return True
     root = config.trust.key
     note = ["Note: Trusting will apply to the repository root:", root, ""] if root != cwd else []
     lines = ["Folder access", cwd, "", *note, "Trust this folder? Your trust decision will be saved.", ""]
     options = ["Trust and continue", "Back to Agent Command Center"]
+    if config.trust.level == "untrusted":
+        lines = ["Folder access", cwd, "", "Config, hooks, and exec policies from untrusted folders stay disabled.", ""]
+        options[0] = "Open restricted"
     dialog = CodexDialog("the trust dialog", lines, options, "\nenter continue · esc back · ^c quit", {"ctrl-d": QUIT})
     dialog.confirmed = [0]
     termios.tcflush(0, termios.TCIFLUSH)  # what was typed before the question does not answer it

@@ -1,8 +1,10 @@
 """What each key and slash command does in the input box."""
 
+import re
+
 from emulators.dialects.codex.terminal import cells, prompt_history
 from emulators.dialects.codex.terminal.chat import CodexChat
-from emulators.dialects.codex.terminal.composer import EMULATED_COMMANDS, OTHER_COMMANDS
+from emulators.dialects.codex.terminal.composer import COMMANDS, EMULATED_COMMANDS
 from emulators.dialects.codex.terminal.dialogs import CodexDialog, described
 from emulators.engine.events import Prompt
 from emulators.protocols.terminal.keys import Key
@@ -37,7 +39,7 @@ class CodexKeyboard:
             if composer.text:
                 prompt_history.save(chat.client, composer.text)
                 composer.take()
-        elif name == "escape" and not (composer.completions or chat.interrupt(sends_steering=True) or composer.text):
+        elif name == "escape" and not (chat.interrupt(sends_steering=True) or composer.text):
             view.hint = EDIT_HINT if chat.session.prompts else ""
             if hint:
                 view.process.unemulated("editing of an earlier message", "the terminal")
@@ -45,8 +47,8 @@ class CodexKeyboard:
             chat.switch_mode()
         elif name in ("shift-left", "alt-up") and view.queued:
             composer.set(view.queued.pop())
-        elif name == "tab" and composer.completions:
-            composer.set(f"/{composer.completions[0]} ")
+        elif name == "tab" and composer.completion:
+            composer.set(f"/{composer.completion} ")
         elif name in ("enter", "tab") and composer.text.strip():
             self._submit(queues=name == "tab")
 
@@ -54,14 +56,16 @@ class CodexKeyboard:
         chat, composer = self._chat, self._composer
         word = composer.text.split()[0]
         if composer.text.startswith("/") and "/" not in word[1:]:
-            name = next(iter(composer.completions), word[1:])
-            if name in EMULATED_COMMANDS or name in OTHER_COMMANDS.split():
+            name = composer.completion or word[1:]
+            if name in COMMANDS.split():
                 self._run(name, composer.take().removeprefix(word).strip())
             else:
                 self._view.add(
                     cells.note(f"• Unrecognized command '{word}'. Type \"/\" for a list of supported commands.")
                 )
             return
+        if re.search(r"(?<!\S)@\S*\Z", composer.text):
+            self._view.process.unemulated("list of files after `@`, where Enter picks one", "the terminal")
         text = composer.take()
         prompt_history.save(chat.client, text)
         if text.startswith("!"):

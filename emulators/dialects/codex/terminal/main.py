@@ -83,6 +83,8 @@ class _Startup:
         if self._keyboard.wants_exit:
             return []
         config = client.settings.load(self._cwd) if config.trust.level is None else config
+        if first_questions.is_no_project(config, self._cwd) and not (past and action == "resume"):
+            self._chat.params |= _outside_a_project(config, self._chat.params)
         if config.has_hooks and "--dangerously-bypass-hook-trust" not in arguments:
             first_questions.trust_hooks(client, config)
         self._chat.open(past, fork=action == "fork")
@@ -135,6 +137,16 @@ class _Startup:
         elif not self._keyboard.wants_exit:
             self._keyboard.press(key)
         waiting.wake()
+
+
+def _outside_a_project(config: CodexConfig, params: Json) -> Json:
+    """There codex may write by default, and refuses what would need approval."""
+    if params["sandbox"] or config.keys() & {"sandbox_mode", "default_permissions", "permissions"}:
+        return {}
+    refused = dict.fromkeys(("sandbox_approval", "rules", "skill_approval"), False)
+    granular = {"granular": refused | {"request_permissions": True, "mcp_elicitations": True}}
+    approval = params["approvalPolicy"] or (None if "approval_policy" in config else granular)
+    return {"permissions": ":workspace", "approvalPolicy": approval}
 
 
 def _parameters(arguments: Arguments, cwd: str) -> Json:

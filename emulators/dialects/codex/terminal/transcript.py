@@ -16,10 +16,12 @@ class TerminalTranscript:
         #: Without the full screen, only those that have not been written yet.
         self.cells: list[TranscriptCell] = []
         self.written: list[TranscriptCell] = []
+        #: The calls that an interrupt has taken off the screen.
+        self._dropped: set[str] = set()
 
     def add(self, cell: TranscriptCell | None, item_id: str = "") -> None:
         """A cell takes the place of the pending one of its item."""
-        if cell is None:
+        if cell is None or item_id in self._dropped:
             return
         at = next((at for at, one in enumerate(self.cells) if one.pending == item_id), None) if item_id else None
         if at is None:
@@ -28,10 +30,15 @@ class TerminalTranscript:
             self.cells[at] = cell
 
     def end_turn(self, turn: Json, interrupted: str = cells.INTERRUPTED) -> None:
+        if turn["status"] == "interrupted" and not self.full_screen:
+            self._dropped |= {cell.pending for cell in self.cells if cell.pending and cell.kind in CALLS}
+            self.cells = [cell for cell in self.cells if cell.pending not in self._dropped]
         for cell in self.cells:
             if cell.kind not in CALLS or not self.full_screen:  # a command may go on in the background
                 cell.pending = ""
-        if turn["status"] == "failed":
+        if (turn["error"] or {}).get("codexErrorInfo") == "cyberPolicy":
+            self.add(cells.note("ⓘ This content can\N{RIGHT SINGLE QUOTATION MARK}t be shown"))
+        elif turn["status"] == "failed":
             self.add(cells.note(f"■ {turn['error']['message']}"))
         elif turn["status"] != "completed":
             self.add(cells.note(interrupted))
@@ -93,9 +100,13 @@ def _groups(shown: list[TranscriptCell], kinds: tuple[str, ...]) -> Iterator[lis
 def _explored(group: list[TranscriptCell]) -> TranscriptCell:
     if len(group) == 1:
         return group[0]
-    return TranscriptCell(
-        "exploring", group[-1].text, cells.branch([one[4:] for cell in group for one in cell.details])
-    )
+    lines: list[str] = []
+    for line in (one[4:] for cell in group for one in cell.details):
+        if not (lines and all(one.startswith("Read ") and not one.endswith(")") for one in (lines[-1], line))):
+            lines.append(line)
+        elif line[5:] not in lines[-1][5:].split(", "):
+            lines[-1] += f", {line[5:]}"
+    return TranscriptCell("exploring", group[-1].text, cells.branch(lines))
 
 
 def _brief(group: list[TranscriptCell], columns: int) -> list[str]:

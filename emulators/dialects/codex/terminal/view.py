@@ -1,6 +1,7 @@
 """What is on the screen, and how it is drawn. Any thread may change it."""
 
 import os
+import re
 from _thread import RLock
 from time import monotonic
 
@@ -18,6 +19,7 @@ from emulators.runtime import waiting
 
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 TICK_SECONDS = 0.1
+LISTED = 8
 STEERING = "• Messages to be submitted after next tool call (press esc to interrupt and send immediately)"
 
 
@@ -33,7 +35,7 @@ class CodexView:
         self.dialogs: list[CodexDialog] = []
         #: When the running turn started, what the busy line says of it, and the line below that.
         self.busy_since: float | None = None
-        self.activity = self.detail = ""
+        self.activity = self.hook_status = self.detail = ""
         #: The messages that wait for the turn's next step, and those that wait for its end.
         self.steering: list[str] = []
         self.queued: list[str] = []
@@ -140,9 +142,13 @@ class CodexView:
     def _input_rows(self, settings: ThreadSettings, columns: int) -> tuple[list[Row], tuple[int, int]]:
         composer, rule = self.composer, [("─" * columns, "2")]
         above: list[Row] = ["", *self._status_rows(columns)]
-        if listed := [(f"/{name}", EMULATED_COMMANDS.get(name, "")) for name in composer.completions[:8]]:
-            above += [("  " if at else "› ") + row for at, row in enumerate(described(listed))]
+        if listed := [(f"/{name}", EMULATED_COMMANDS.get(name, "")) for name in composer.completions]:
+            marked = (composer.marked or 0) % len(listed)
+            rows = [("› " if at == marked else "  ") + row for at, row in enumerate(described(listed))]
+            above += rows[max(0, marked + 1 - LISTED) :][:LISTED]
         typed, (row, column) = composer.rows(columns - 1, "› ", "  ")
+        if composer.text.startswith("!"):
+            typed[0], column = f"! {typed[0][3:]}", column if row else max(2, column - 1)
         box: list[Row] = [*typed] if composer.text else [[("›", "1"), (" ", ""), ("Ask Codex to do anything", "2")]]
         footer = [] if listed else [self._hints(settings, columns)]
         return [*above, rule, *box, rule, *self._status_line(settings, columns), *footer], (
@@ -156,6 +162,7 @@ class CodexView:
             seconds = monotonic() - self.busy_since
             glyph, took = "•◦"[int(seconds / 0.6) % 2], cells.elapsed(int(seconds))
             rows += [f"{glyph} {self.activity or 'Working'} ({took} • esc to interrupt)"]
+            rows[0] += f" · {self.hook_status}" if self.hook_status else ""
             if count := len(self.commands):
                 rows[0] += f" · {count} background terminal{'s' * (count > 1)} running · /ps to view · /stop to close"
             rows += [*(wrapped(self.detail, columns, "  └ ", "    ")[:3] if self.detail else ()), ""]
@@ -169,7 +176,12 @@ class CodexView:
     def _status_line(self, settings: ThreadSettings, columns: int) -> list[str]:
         model = settings.model_info.name or settings.model
         parts = (f"{model} {settings.effort or 'default'}", short_path(settings.cwd), self.name)
-        return wrapped(" · ".join(filter(None, parts)), columns, "  ", "  ")
+        rows = ["  "]
+        for piece in re.split(r"(?<=[ /-])", " · ".join(filter(None, parts))):
+            if width(rows[-1] + piece.rstrip()) > columns - 1:
+                rows.append("  ")
+            rows[-1] += piece
+        return rows
 
     def _hints(self, settings: ThreadSettings, columns: int) -> str:
         left = "← for agents · ? for shortcuts"
@@ -177,8 +189,11 @@ class CodexView:
             left = "" if self.busy_since is None else "tab to queue message"
         left, count = f"  {self.hint or left}", len(self.warnings)
         parts = ["Plan mode (shift+tab to cycle)"] if settings.mode == "plan" else []
+        parts = ["Shell mode"] if self.composer.text.startswith("!") else parts
         parts += [f"⚠ {count} warning{'s' * (count > 1)} · f2 to view"] if count else []
-        room = columns - 1 - width(left) - width(right := " · ".join(parts))
+        if width(left) + width(right := " · ".join(parts)) > columns - 2:
+            left = left.removesuffix(" · ? for shortcuts")
+        room = columns - 1 - width(left) - width(right)
         return left + " " * room + right if right and room > 0 else left
 
 

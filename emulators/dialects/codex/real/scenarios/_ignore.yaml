@@ -191,11 +191,23 @@
   stream: file *history.jsonl
   number: .ts
 
-- why: codex ends the threads that it has loaded at the same time.
+- why: codex ends the threads that it has loaded at the same time, so either id may come first.
   only: terminal/first-run
-  unordered: {hook_event_name: SessionEnd}
+  in: {hook_event_name: SessionEnd}
+  value: [session_id, transcript_path]
 
 - why: The vendor's prompt for a title, whose turn runs beside the first one.
-  only: terminal/files
+  only: terminal/no-project
   text: '(?s)^.*(?=\n\nUser prompt:)'
   unordered: {last-assistant-message: ok}
+
+- why: A rollout names neither the protected folders of a workspace nor, for each turn, its profile.
+  missing: true
+  only: terminal/no-project
+  field: file_system.entries
+  item: {missing_path_behavior: skip}
+
+- why: A rollout names neither the protected folders of a workspace nor, for each turn, its profile.
+  missing: true
+  only: terminal/no-project
+  field: [.payload.active_permission_profile, .payload.file_system_sandbox_policy]

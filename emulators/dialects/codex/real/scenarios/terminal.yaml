@@ -53,6 +53,14 @@ first-run:
         - press: [ctrl-c, up]
         - *box
         - press: ctrl-c
+        - type: one two
+        - press: [ctrl-w, ctrl-y, ctrl-y]
+        - *box
+        - press: ctrl-u
+        - type: /c
+        - press: down
+        - look: '^› /config'
+        - press: ctrl-u
         - type: /nope
         - *enter
         - look: '^• Unrecognized.*'
@@ -175,6 +183,7 @@ busy:
         - expect: high demand
         - *ended
         - type: "!echo mine"
+        - look: '^! .*'
         - *enter
         - expect: (?s)You ran.*Worked for
         - *all
@@ -190,18 +199,21 @@ busy:
     - cmd: codex resume nope
       terminal: [{look: '^ERROR: No saved session found with ID nope'}]
 
-files:
+no-project:
+  git: false
   script:
-    trusted: true
-    default: {steps: [{shell: echo hi}, {say: Done.}]}
+    turns:
+      - steps: [{write: {path: a.txt, content: one}}, {read: a.txt}, {shell: cat a.txt}, {say: Done.}]
+      - reply: "| a | b |\n|---|---|\n| 1 | two |\n| 3 | 4 |\n\n---\na_b_c *it* 2 * 3 &amp;\n\n    code\n\n1. x\n1. y"
   files:
+    .git/empty: ""
     $config/config.toml: |
       notify = ["sh", "-c", "printf '%s\\n' \"$0\" >> $logs/notify.jsonl"]
       disable_paste_burst = true
       history.persistence = "none"
       tui.alternate_screen = "never"
   run:
-    - cmd: codex -m gpt-5.5 --yolo one
+    - cmd: codex -m gpt-5.5 one
       terminal:
         - expect: Worked for
         - type: "two\r"
@@ -213,3 +225,18 @@ files:
       env: {TERM: dumb}
       terminal: [{look: '^Continue anyway.*'}, {type: "n\r"}, {look: '^ERROR: Refusing.*"dumb"\.'}]
   compare: [$config/sessions/**/*.jsonl, $config/history.jsonl]
+
+untrusted:
+  steps: [{shell: touch a.txt}, {fail: refusal}]
+  files:
+    $config/config.toml: 'projects."$work".trust_level = "untrusted"'
+  run:
+    cmd: codex -m gpt-5.5 go
+    terminal:
+      - look: '(?s)^› 1\. Open.*quit'
+      - *enter
+      - *menu
+      - press: "y"
+      - look: ^ⓘ.*
+      - *ended
+      - press: ctrl-c
