@@ -32,14 +32,13 @@ def test_it_sees_the_cli_idle_busy_and_waiting_for_approval(agentemu, cli, tmp_p
     def becomes(state):
         agentemu.wait_for(lambda: states.read_text().split()[-1:] == [state])
 
-    def starts_the_cli():
-        manager.press("enter")  # again, if its menu was drawn before it listened to keys
+    def chooses(shown):
+        manager.press("enter")  # again, if the menu was drawn before it took keys
         with suppress(TimeoutError):
-            return agentemu.wait_for("start", timeout=5)
+            return manager.expect(shown, timeout=5)
 
     manager.expect("❯ .*(main|master)")
-    agentemu.wait_for(starts_the_cli)
-    manager.expect("Ask Codex|Claude Code v")
+    agentemu.wait_for(lambda: chooses("Ask Codex|Claude Code v"))
     becomes("idle")
     manager.paste("write the parser")
     manager.expect("write the parser")
@@ -49,8 +48,7 @@ def test_it_sees_the_cli_idle_busy_and_waiting_for_approval(agentemu, cli, tmp_p
     go.touch()
     becomes("waiting_input")
     assert not (folder / "parser.py").exists()
-    manager.press("enter")
-    manager.expect("Written.")
+    agentemu.wait_for(lambda: chooses("Written."))
     becomes("idle")
     assert (folder / "parser.py").read_text().strip() == "pass"
     agentemu.stop()
