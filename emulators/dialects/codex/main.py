@@ -20,6 +20,8 @@ def main(process: Process, argv: list[str]) -> int:
     for flag in arguments.flags:
         process.check_surface(FLAGS, {flag: arguments.get(flag) or True}, flag)
     process.check_surface(VARIABLES, [name for name in VARIABLES.names if os.environ.get(name)])
+    if "--ask-for-approval" in arguments and command not in flags.TERMINAL_COMMANDS:
+        process.unemulated("flag --ask-for-approval", "--ask-for-approval")
     if command.split()[1:2] == ["exec"]:
         from emulators.dialects.codex.oneshot import run
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from itertools import islice
 
-from emulators.dialects.codex import flags, settings, surface_terminal
+from emulators.dialects.codex import surface_terminal
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.layers import CodexConfig
-from emulators.dialects.codex.terminal import first_questions, prompt_history
+from emulators.dialects.codex.terminal import command_line, first_questions, prompt_history
 from emulators.dialects.codex.terminal.chat import CodexChat
 from emulators.dialects.codex.terminal.client import CodexTerminalClient
 from emulators.dialects.codex.terminal.dialogs import QUIT
 from emulators.dialects.codex.terminal.keyboard import CodexKeyboard
 from emulators.dialects.codex.terminal.view import CodexView
 from emulators.engine.process import SIGHUP, Process
-from emulators.errors import Refusal
-from emulators.hints import TYPE_CHECKING, Json
+from emulators.errors import NotEmulated, Refusal
+from emulators.hints import TYPE_CHECKING
 from emulators.protocols.terminal.keys import Key
 from emulators.runtime import waiting
 from emulators.toolkit.flags import Arguments
@@ -28,14 +28,7 @@ if TYPE_CHECKING:
 def run(process: Process, command: str, arguments: Arguments) -> int:
     client = CodexTerminalClient(process, arguments)
     cwd = os.path.realpath(arguments.get("--cd") or ".")
-    if not os.path.isdir(cwd):
-        raise Refusal("Error: No such file or directory (os error 2)")
-    config = client.settings.load(cwd)
-    for descriptor, name in enumerate(("stdin", "stdout")):
-        if not os.isatty(descriptor):
-            raise Refusal(f"Error: {name} is not a terminal")
-    if problem := settings.unusable(config):
-        raise Refusal(f"Error loading configuration: {problem}")
+    config = command_line.checked(client, command, arguments, cwd)
     if not process.logged_in:
         process.unemulated("sign-in screen (each turn fails instead)", "the terminal")
     surface_terminal.record_gaps(process, config)
@@ -57,6 +50,8 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     try:
         lines = _Startup(client, arguments, cwd).serve(command.removeprefix("codex").strip(), config)
     except InvalidRequest as error:
+        if "active writer" in str(error):
+            raise NotEmulated("viewing a thread that another codex has open") from None
         raise Refusal(f"Error: {error}") from None
     finally:
         view.close()
@@ -68,7 +63,7 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
 class _Startup:
     def __init__(self, client: CodexTerminalClient, arguments: Arguments, cwd: str) -> None:
         self._client, self._view, self._arguments, self._cwd = client, client.view, arguments, cwd
-        self._chat = CodexChat(client, _parameters(arguments, cwd))
+        self._chat = CodexChat(client, command_line.parameters(arguments, cwd))
         self._keyboard = CodexKeyboard(self._chat)
         self._is_ready = False
 
@@ -82,9 +77,9 @@ class _Startup:
         past = self._find_thread(action, target) if action else None
         if self._keyboard.wants_exit:
             return []
-        config = client.settings.load(self._cwd) if config.trust.level is None else config
+        config = client.settings.load(self._cwd) if past or config.trust.level is None else config
         if first_questions.is_no_project(config, self._cwd) and not (past and action == "resume"):
-            self._chat.params |= _outside_a_project(config, self._chat.params)
+            self._chat.params |= command_line.outside_a_project(config, self._chat.params)
         if config.has_hooks and "--dangerously-bypass-hook-trust" not in arguments:
             first_questions.trust_hooks(client, config)
         self._chat.open(past, fork=action == "fork")
@@ -112,8 +107,10 @@ class _Startup:
             threads = [*islice(recent, picker.LISTED)]
             choice = self._view.choose(picker.ThreadPicker(action, client.home, threads))
             past, self._keyboard.wants_exit = threads[choice] if choice >= 0 else None, choice == QUIT
-        if past and "--cd" not in self._arguments and past.settings.get("cwd", past.meta["cwd"]) != self._cwd:
-            client.process.unemulated("question which folder to use (the current one is)", f"codex {action}")
+        if past and "--cd" not in self._arguments:
+            cwd = picker.working_folder(client, action, past, self._cwd)
+            self._keyboard.wants_exit, self._cwd = not cwd, cwd or self._cwd
+            self._chat.params = command_line.parameters(self._arguments, self._cwd)
         return past
 
     def _read_keys(self) -> None:
@@ -137,26 +134,3 @@ class _Startup:
         elif not self._keyboard.wants_exit:
             self._keyboard.press(key)
         waiting.wake()
-
-
-def _outside_a_project(config: CodexConfig, params: Json) -> Json:
-    """There codex may write by default, and refuses what would need approval."""
-    if params["sandbox"] or config.keys() & {"sandbox_mode", "default_permissions", "permissions"}:
-        return {}
-    refused = dict.fromkeys(("sandbox_approval", "rules", "skill_approval"), False)
-    granular = {"granular": refused | {"request_permissions": True, "mcp_elicitations": True}}
-    approval = params["approvalPolicy"] or (None if "approval_policy" in config else granular)
-    return {"permissions": ":workspace", "approvalPolicy": approval}
-
-
-def _parameters(arguments: Arguments, cwd: str) -> Json:
-    bypass = flags.BYPASS in arguments
-    return {
-        "cwd": cwd,
-        "runtimeWorkspaceRoots": [os.path.normpath(os.path.join(cwd, path)) for path in arguments.all("--add-dir")],
-        "model": arguments.get("--model"),
-        "sandbox": "danger-full-access" if bypass else arguments.get("--sandbox"),
-        "approvalPolicy": "never" if bypass else arguments.get("--ask-for-approval"),
-        "threadSource": "user",
-        "config": {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {},
-    }

@@ -6,7 +6,7 @@ import time
 from emulators.dialects.codex import history, store
 from emulators.dialects.codex.history import ThreadHistory
 from emulators.dialects.codex.terminal.client import CodexTerminalClient
-from emulators.dialects.codex.terminal.dialogs import CodexDialog
+from emulators.dialects.codex.terminal.dialogs import QUIT, CodexDialog
 from emulators.errors import Refusal
 from emulators.hints import Iterator
 from emulators.protocols.terminal.inputs import InputBox
@@ -37,6 +37,19 @@ def recent(client: CodexTerminalClient, arguments: Arguments, cwd: str) -> Itera
             continue
         if "--all" in arguments or cwd == past.settings.get("cwd", past.meta["cwd"]):
             yield past
+
+
+def working_folder(client: CodexTerminalClient, action: str, past: ThreadHistory, current: str) -> str | None:
+    """Asks, if the thread was last used in another folder. None if the user quits."""
+    if (earlier := past.settings.get("cwd", past.meta["cwd"])) == current:
+        return current
+    options = [f"Use session directory ({earlier})", f"Use current directory ({current})"]
+    options += ["Always use session directory", "Always use current directory"]
+    hint = "\nenter continue · esc use session · ^c quit"
+    dialog = CodexDialog("the choice of a working folder", [f"Working directory · {action}", ""], options, hint)
+    if (choice := client.view.choose(dialog)) > 1:
+        client.process.unemulated("saving of the choice of a working folder", f"codex {action}")
+    return None if choice == QUIT else current if choice in (1, 3) else earlier
 
 
 class ThreadPicker(CodexDialog):

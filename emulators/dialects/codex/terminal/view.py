@@ -86,6 +86,7 @@ class CodexView:
         finally:
             self.dialogs.remove(dialog)
             waiting.wake()
+            self.draw()
         return dialog.choice or 0
 
     def begin_work(self) -> None:

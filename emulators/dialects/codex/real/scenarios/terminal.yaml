@@ -231,12 +231,24 @@ untrusted:
   files:
     $config/config.toml: 'projects."$work".trust_level = "untrusted"'
   run:
-    cmd: codex -m gpt-5.5 go
-    terminal:
-      - look: '(?s)^› 1\. Open.*quit'
-      - *enter
-      - *menu
-      - press: "y"
-      - look: ^ⓘ.*
-      - *ended
-      - press: ctrl-c
+    - cmd: codex -m gpt-5.5 go
+      terminal:
+        - look: '(?s)^› 1\. Open.*quit'
+        - *enter
+        - *menu
+        - press: "y"
+        - look: ^ⓘ.*
+        - *ended
+        - press: ctrl-c
+
+elsewhere:
+  script: {trusted: true, default: {reply: ok}}
+  files: {sub/a.txt: ""}
+  run:
+    - {cmd: codex -m gpt-5.5 go, terminal: [{expect: Worked for}, {press: ctrl-d}]}
+    - cmd: codex resume --last --all
+      cwd: sub
+      terminal: [{look: '^  Working directory.*'}, {look: '(?s)^› 1\..*quit'}, *enter, *idle, *all, {press: ctrl-d}]
+    - {cmd: codex -c nope=1, terminal: &refused [{look: '(?i)^error.{40}'}]}
+    - {cmd: codex -a never --yolo, terminal: *refused}
+    - {cmd: codex -s read-only --add-dir /usr, terminal: *refused}
