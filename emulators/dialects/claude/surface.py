@@ -20,9 +20,10 @@ SLASH_COMMANDS = SurfaceSection(
     emulated="clear compact cost effort goal mcp model new output-style rename reset stats usage",
     not_emulated="agents autocompact color config context fast recap reload-plugins reload-skills",
 )
-#: Those that only a terminal has. Of them, /exit and /quit are emulated.
+#: Those that only a terminal has.
 TERMINAL_COMMANDS = SurfaceSection(
     "terminal command",
+    emulated="exit quit",
     not_emulated="""
         add-dir branch btw copy diff export feedback help hooks ide keybindings login logout memory permissions plan
         plugin release-notes resume rewind sandbox skills status statusline tasks terminal-setup theme tui vim

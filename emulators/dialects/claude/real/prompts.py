@@ -32,6 +32,7 @@ ADDED_BY_CLI = (
     "<task-notification>",
     "[Request interrupted",
     "[Tool call refused by user]",
+    "[Plan written by Claude",
     "[structured-output-enforce]",
     "[Your previous response had no visible",
     "[Image: ",

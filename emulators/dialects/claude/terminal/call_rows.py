@@ -112,6 +112,9 @@ def _single(call: ShownCall, columns: int) -> list[str]:
     elif call.name == "AskUserQuestion" and not call.failed:
         title = "Answered Claude's questions:"
         result = "\n".join(f"· {key} → {value}" for key, value in settings.table(call.details, "answers").items())
+    elif call.name == "ExitPlanMode" and call.details.get("plan"):
+        title = "Approved Claude's plan"
+        result = f"Plan saved to: {call.details.get('filePath')} · /plan to edit\n{call.details['plan']}"
     elif call.name in ("EnterPlanMode", "ExitPlanMode") and not call.failed:
         title, result = f"{'Entered' if call.name == 'EnterPlanMode' else 'Exited'} plan mode", ""
     return ["", *wrapped(title, columns, "● ", "  "), *(_below(result, columns) if result else ())]

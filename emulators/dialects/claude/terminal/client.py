@@ -37,8 +37,7 @@ class ClaudeTerminalClient(ClaudeClient):
         screen.dialogs.append(dialog)
         try:
             screen.draw()
-            with waiting.WaitingFor(f"a key in {dialog.name}"):
-                wait(lambda: dialog.answer, timeout)
+            wait(lambda: dialog.answer, timeout)
         finally:
             screen.dialogs.remove(dialog)
             screen.draw()

@@ -1,7 +1,8 @@
 """What the dialogs of a turn have in common."""
 
 from emulators.dialects.claude.tools.outcomes import REJECTED
-from emulators.hints import Json, Sequence
+from emulators.hints import Callable, Json, Sequence
+from emulators.protocols.terminal.inputs import Menu
 from emulators.protocols.terminal.keys import Key
 from emulators.protocols.terminal.text import wrapped
 
@@ -32,6 +33,24 @@ class ClaudeDialog:
 
     def rows(self, columns: int) -> list[str]:
         raise NotImplementedError
+
+
+class ClaudeExitDialog(ClaudeDialog):
+    """Comes up on the way out while tasks run in the background. `choose` is given an option's number, from 0."""
+
+    def __init__(self, tasks: list[str], choose: Callable[[int], None]) -> None:
+        super().__init__("the dialog about work in the background")
+        self._tasks, self._choose = tasks, choose
+        self._menu = Menu(("Exit and stop tasks", "Move to background and exit", "Stay"))
+
+    def take(self, key: Key) -> None:
+        if (chosen := 2 if key.name in ("escape", "ctrl-c") else self._menu.press(key)) is not None:
+            self._choose(chosen)
+
+    def rows(self, columns: int) -> list[str]:
+        lines = ["Background work is running", "The following will stop when you exit:", "", *self._tasks, ""]
+        options = option_rows(self._menu.options, self._menu.selected, columns, "  ")
+        return ["▔" * columns, *(f"  {line}" for line in lines), *options, "", "  enter to confirm · esc to cancel"]
 
 
 def option_rows(labels: Sequence[str], selected: int, columns: int, indent: str) -> list[str]:

@@ -23,7 +23,8 @@ PANELS = ("context", "cost", "effort", "mcp", "model", "output-style", "stats", 
 
 
 class ClaudeKeyboard:
-    def __init__(self, session: ClaudeTerminalSession, screen: ClaudeScreen, leave: Callable[[], NoReturn]) -> None:
+    def __init__(self, session: ClaudeTerminalSession, screen: ClaudeScreen, leave: Callable[[bool], NoReturn]) -> None:
+        """`leave` ends the process. It is told whether keys have asked for that, or a command."""
         self._session, self._app, self._screen, self._box, self._leave = session, session.app, screen, screen.box, leave
         #: The key that acts if it is pressed again now.
         self._armed: Key | None = None
@@ -64,7 +65,7 @@ class ClaudeKeyboard:
         elif name == "ctrl-c" or (name == "ctrl-d" and not box.text):
             box.set("")
             if self._is_second(key):
-                self._leave()
+                self._leave(True)
             self._screen.hint = f"{name.replace('-', '+')} again to exit"
         elif name == "escape":
             self._escape(key)
@@ -127,7 +128,8 @@ class ClaudeKeyboard:
             return False
         if name in ("exit", "quit"):
             app.turn.prompt_id = app.process.ids.uuid4()
-            self._leave()
+            self._ask_or_leave()
+            return True
         if name in PANELS and not given:
             app.process.unemulated(f"the panel of /{name}", "the input box")
         elif name in surface.TERMINAL_COMMANDS.names or surface.SLASH_COMMANDS.names.get(name) == "not emulated":
@@ -136,6 +138,21 @@ class ClaudeKeyboard:
             self._screen.transcript.add("notice", f"Unknown command: /{name}")
             return True
         return False
+
+    def _ask_or_leave(self) -> None:
+        if not (tasks := self._screen.tasks()):
+            self._leave(False)
+        from emulators.dialects.claude.terminal.dialogs import ClaudeExitDialog
+
+        def choose(option: int) -> None:
+            self._screen.dialogs.remove(dialog)
+            if option == 1:
+                self._app.process.unemulated("moving a session to the background", "/exit")
+            if option < 2:
+                self._leave(False)
+
+        dialog = ClaudeExitDialog([f"{task['type']} · {task['description']}" for task in tasks], choose)
+        self._screen.dialogs.append(dialog)
 
     def _skip(self, what: str) -> bool:
         self._app.process.unemulated(what, "the input box")

@@ -69,7 +69,7 @@ def _converse(process: Process, arguments: Arguments, terminal: Terminal) -> NoR
     session.show_on(screen)
     if app.mcp:
         app.mcp.start_all()
-    keyboard = ClaudeKeyboard(session, screen, lambda: _end(session, "prompt_input_exit"))
+    keyboard = ClaudeKeyboard(session, screen, lambda by_keys: _end(session, "prompt_input_exit", by_keys=by_keys))
     for own in session.opening:
         session.start(own)
     if arguments.words and arguments.words[0].strip():
@@ -96,7 +96,7 @@ def _configure(app: ClaudeApp) -> None:
             app.process.unemulated(f"flag {flag} on a terminal", flag)
 
 
-def _end(session: ClaudeTerminalSession, reason: str, signal: int = 0) -> NoReturn:
+def _end(session: ClaudeTerminalSession, reason: str, signal: int = 0, by_keys: bool = False) -> NoReturn:
     """Each wait is short, since a turn may be stuck in a write or a hang."""
     process, screen, arguments = session.process, session.screen, session.app.arguments
     if not session.ending.acquire(blocking=False):
@@ -114,7 +114,7 @@ def _end(session: ClaudeTerminalSession, reason: str, signal: int = 0) -> NoRetu
     if not process.active_hangs:
         if os.path.exists(session.agent.store.path):
             flag = " --dangerously-skip-permissions" if "--dangerously-skip-permissions" in arguments else ""
-            if mode := arguments.get("--permission-mode"):
+            if by_keys and (mode := arguments.get("--permission-mode")):
                 flag += f" --permission-mode {mode}"
             with suppress(EmulatorError):  # the terminal was closed
                 process.wire.write(f"\nResume this session with:\nclaude{flag} --resume {session.id}\n")

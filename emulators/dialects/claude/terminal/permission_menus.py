@@ -30,46 +30,49 @@ class ClaudePermissionMenu(ClaudeDialog):
         super().__init__(f"the permission menu for {tool}")
         self._app, self._heading, self._body = app, heading, body
         self.question, self.keys = "Do you want to proceed?", "tab to amend · esc to cancel"
+        self.indent = " "
         self.options: list[MenuOption] = [("Yes", []), *more, ("No", [])]
         self._menu = Menu([label for label, _ in self.options])
-        self._feedback: InputBox | None = None
+        self.feedback: InputBox | None = None
 
     def press(self, key: Key) -> None:
         menu, last = self._menu, len(self.options) - 1
         if key.name == "tab" and self.keys.startswith("tab") and menu.selected == last:
-            self._feedback = None if self._feedback else InputBox()
+            self.feedback = None if self.feedback else InputBox()
         elif key.name == "tab":
             self._app.process.unemulated("a note with an approval, after Tab", self.name)
         elif key.name == "shift-tab":
             for at in (at for at, (label, _) in enumerate(self.options) if label.endswith("(shift+tab)")):
                 self._choose(at)
-        elif self._feedback and menu.selected == last and key.name not in ("enter", "up", "down"):
-            self._feedback.press(key)
+        elif self.feedback and menu.selected == last and key.name not in ("enter", "up", "down"):
+            self.feedback.press(key)
         elif (chosen := menu.press(key)) is not None:
             self._choose(chosen)
 
     def _choose(self, chosen: int) -> None:
         if chosen < len(self.options) - 1:
             self.answer = {"behavior": "allow", "updatedPermissions": self.options[chosen][1]}
-        elif self._feedback and (said := self._feedback.text.strip()):
+        elif self.feedback and (said := self.feedback.text.strip()):
             self.answer = {
                 "behavior": "deny",
                 "message": f"{REJECTED} To tell you how to proceed, the user said:\n{said}",
             }
-        else:
+        elif not self.feedback or self.options[-1][0] == "No":
             self.answer = CANCELLED
 
     def rows(self, columns: int) -> list[str]:
         def text(lines: Sequence[str]) -> list[str]:
-            return wrapped("\n".join(lines), columns - 1, " ", " ")
+            return wrapped("\n".join(lines), columns - 1, self.indent, self.indent)
 
         labels, keys = [label for label, _ in self.options], self.keys
-        if self._feedback:
-            labels[-1], keys = f"No, {self._feedback.text}" if self._feedback.text else TELL, "esc to cancel"
+        if self.feedback and labels[-1] != "No":
+            labels[-1] = self.feedback.text or labels[-1]
+        elif self.feedback:
+            labels[-1], keys = f"No, {self.feedback.text}" if self.feedback.text else TELL, "esc to cancel"
         body = ["╌" * columns, *text(self._body), "╌" * columns, ""] if self._body else []
-        options = option_rows(labels, self._menu.selected, columns, " ")
+        options = option_rows(labels, self._menu.selected, columns, self.indent)
         return [
-            "─" * columns,
+            ("─" if self.indent == " " else "▔") * columns,
             *text([*self._heading, ""]),
             *body,
             *text([self.question]),
@@ -88,6 +91,8 @@ def dialog_for(app: ClaudeApp, request: Json) -> ClaudeDialog:
         return _for_command(app, given, suggested)
     if tool in ("Write", "Edit"):
         return _for_change(app, tool, given, suggested)
+    if tool == "ExitPlanMode" and given.get("plan"):
+        return _for_plan(app, given["plan"])
     if tool == "Read":
         more = [(f"Yes, allow reading from {os.path.dirname(given['file_path'])} during this session", suggested)]
         return ClaudePermissionMenu(
@@ -105,10 +110,8 @@ def dialog_for(app: ClaudeApp, request: Json) -> ClaudeDialog:
         menu = ClaudePermissionMenu(app, tool, ["Fetch", f"Claude wants to fetch content from {host}"], fields, more)
         menu.question, menu.options[-1] = "Do you want to allow Claude to fetch this content?", (TELL, [])
     elif tool == "ExitPlanMode":
-        if given.get("plan"):
-            app.process.unemulated("the menu that shows a plan", "the terminal")
         menu = ClaudePermissionMenu(app, tool, ["Exit plan mode?"], [], [])
-        menu.question = "Claude wants to exit plan mode"
+        menu.question, menu.indent = "Claude wants to exit plan mode", "   "
         menu.options[0] = "Yes, and switch to default (ask each time) for this session", [_mode("default")]
     else:
         app.process.unemulated(f"the wording of the permission menu for {tool}", "the terminal")
@@ -152,6 +155,20 @@ def _for_change(app: ClaudeApp, tool: str, given: Json, suggested: list[Json]) -
         app, tool, heading, body, [(f"{ACCEPT_EDITS} (shift+tab)", suggested)] if suggested else []
     )
     menu.question = f"Do you want to {verb} {os.path.basename(path)}?"
+    return menu
+
+
+def _for_plan(app: ClaudeApp, plan: str) -> ClaudePermissionMenu:
+    manual = ("Yes, manually approve edits", [_mode("default")])
+    menu = ClaudePermissionMenu(app, "ExitPlanMode", ["Ready to code?", "", "Here is Claude's plan:"], [plan], [manual])
+    menu.question, menu.keys, menu.indent = "Would you like to proceed?", "esc to cancel", "   "
+    if app.may_bypass:
+        menu.options[0] = "Yes, and bypass permissions", [_mode("bypassPermissions")]
+    elif app.has_auto and not app.is_disabled("auto"):
+        menu.options[0] = "Yes, and use auto mode", [_mode("auto")]
+    else:
+        menu.options[0] = "Yes, auto-accept edits", [_mode("acceptEdits")]
+    menu.options[-1], menu.feedback = ("Tell Claude what to change", []), InputBox()
     return menu
 
 

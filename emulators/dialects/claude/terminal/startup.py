@@ -1,8 +1,9 @@
 """The dialogs before the conversation: trust, a project's MCP servers, bypass mode, and a session to resume."""
 
 import os
+from contextlib import suppress
 
-from emulators import files, jsontext
+from emulators import files
 from emulators.dialects.claude import frames, layers, settings, store, trust
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.spec import STORES
@@ -148,5 +149,7 @@ def _add_to(path: str, values: Json) -> None:
     if (known := settings.read(path) if os.path.exists(path) else {}) is not None:
         import json
 
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        files.replace(path, jsontext.encode(json.dumps(settings.merged(known, values), indent=2) + "\n"))
+        from emulators.toolkit import edits
+
+        with suppress(OSError):  # then it asks again next time
+            edits.write(path, json.dumps(settings.merged(known, values), indent=2) + "\n")

@@ -12,7 +12,7 @@ from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.terminal.prompt_box import ClaudePromptBox, without_paste_tags
 from emulators.dialects.claude.terminal.transcript import ClaudeTranscript, duration
 from emulators.errors import EmulatorError
-from emulators.hints import TYPE_CHECKING
+from emulators.hints import TYPE_CHECKING, Json
 from emulators.protocols.terminal.screen import Row, Terminal
 from emulators.protocols.terminal.text import clipped, width, wrapped
 from emulators.runtime import waiting
@@ -31,6 +31,7 @@ MODE_LABELS = {
 }
 SPINNER, TICK_SECONDS = "·✢*✶✻✽✽✻✶*✢·", 0.12
 MARKER = "❯\xa0"
+IDLE = "a prompt in its input box"
 
 
 class ClaudeScreen:
@@ -46,7 +47,7 @@ class ClaudeScreen:
         #: How many keys have come.
         self.key_count = 0
         self._status: ClaudeStatusLine | None = None
-        self._idle: waiting.WaitingFor | None = None
+        self._wait: waiting.WaitingFor | None = None
         self._drawn: object = None
         self._is_closed = False
         terminal.on_resize = lambda: self.draw(clear=True)
@@ -55,7 +56,7 @@ class ClaudeScreen:
         with self._wire.lock:
             if not (session := self.session) or self._is_closed:
                 return
-            self._report_idle(not session.active)
+            self._report_wait(self.dialogs[0].name if self.dialogs else None if session.active else "")
             terminal, is_busy = self._terminal, session.active and not self.dialogs
             lower, cursor = (self.dialogs[0].rows(terminal.columns), None) if self.dialogs else self._input(session)
             room = max(terminal.rows - len(lower), 0)
@@ -100,6 +101,11 @@ class ClaudeScreen:
             self._status = self._status or ClaudeStatusLine(self.session, self.draw)
             self._status.refresh()
 
+    def tasks(self) -> list[Json]:
+        """The tasks that run in the background."""
+        board = self.session and self.session.agent.tasks
+        return [task.for_hooks() for task in list(board.running.values())] if board else []
+
     def _tick(self, turn: object) -> None:
         def has_ended() -> bool:
             return self.app.turn is not turn or not (self.session and self.session.active)
@@ -108,13 +114,15 @@ class ClaudeScreen:
             self.draw()
             waiting.wait(lambda: not self.dialogs)
 
-    def _report_idle(self, is_idle: bool) -> None:
-        if is_idle and not self._idle:
-            self._idle = waiting.WaitingFor("a prompt in its input box", "idle")
-            self._idle.__enter__()
-        elif self._idle and not is_idle:
-            self._idle.__exit__()
-            self._idle = None
+    def _report_wait(self, dialog: str | None) -> None:
+        """Says what waits for a key: the dialog of this name, the input box if it is empty, or with None nothing."""
+        what = dialog if dialog is None else f"a key in {dialog}" if dialog else IDLE
+        if self._wait and self._wait.what != what:
+            self._wait.__exit__()
+            self._wait = None
+        if what and not self._wait:
+            self._wait = waiting.WaitingFor(what, "idle" if what == IDLE else "other")
+            self._wait.__enter__()
 
     def _elapsed_ms(self) -> int:
         return max(self.app.process.ids.now() - self.app.turn.began, 0) if self.app.turn.began else 0
@@ -154,8 +162,12 @@ class ClaudeScreen:
     def _footer(self, session: ClaudeSession) -> str:
         is_manual = self.app.mode == "default"
         parts = [MODE_LABELS[self.app.mode] + ("" if is_manual else " (shift+tab to cycle)")]
+        if shells := sum(task["type"] == "shell" for task in self.tasks()):
+            parts = [MODE_LABELS[self.app.mode], f"{shells} shell{'s' if shells > 1 else ''}"]
         if session.active and not self.box.text:
             parts.append("esc to interrupt")
+        elif shells:
+            parts.append("↓ to manage")
         elif not self.box.text:
             parts += ["? for shortcuts", "← for agents"] if is_manual and not self._status else ["← for agents"]
         while len(parts) > 1 and width(" · ".join(parts)) > self._terminal.columns - 4:

@@ -17,6 +17,18 @@ turns:
         steps: [{shell: make all, expect: refused}]
       - when: {prompt: ask}
         steps: [{ask: {question: "Which one?", options: [Red, Blue]}}, {say: Asked.}]
+      - when: {prompt: many}
+        steps:
+          - tool:
+              name: AskUserQuestion
+              input:
+                questions:
+                  - {question: A?, header: HA, multiSelect: true, options: &options [{label: a, description: A}, {label: b, description: B}]}
+                  - {question: B?, header: HB, multiSelect: false, options: *options}
+          - {shell: make one && make two, expect: refused}
+          - tool: {name: EnterPlanMode}
+          - tool: {name: ExitPlanMode}
+          - say: Many.
       - when: {prompt: slow}
         steps: [{say: Wait.}, {wait: {file: $root/never}}]
       - when: {prompt: queued}
@@ -55,6 +67,18 @@ turns:
         - look: '(?s)^─+\n  Ask.*cancel'
         - press: [down, enter]
         - look: '(?s)^❯ ask.*Asked\.'
+        - gone: esc to interrupt
+        - type: "many\r"
+        - look: '(?s)^─+\n  Ask  HA.*cancel'
+        - press: ["1", "2", tab, "3", o, k, enter]
+        - look: '(?s)^─+\n  Ask  HA.*Cancel'
+        - press: enter
+        - look: '(?s)^─+\n Bash command.*cancel'
+        - press: [up, tab, n, o, enter]
+        - look: '(?s)^▔+\n   Exit plan.*cancel'
+        - press: enter
+        - look: '(?s)^❯ many.*^● Entered plan mode'
+        - look: '(?s)^● Exited.*Many\.'
         - gone: esc to interrupt
         - type: "slow\r"
         - expect: '^● Wait\.\n\n[·✢*✶✻✽] \w+.*…[\s\S]*esc to interrupt'
@@ -121,4 +145,5 @@ keys:
         - type: /clear
         - press: enter
         - gone: second
+        - expect: '^❯\n─+\n.*\n.* on .*for agents'
         - close: terminal
