@@ -4,7 +4,6 @@ import json
 import os
 import re
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import pytest
 
 from emulators.real.conform.pty import PtyProcess
 
-IDLE = r"^❯\n─+\n[^\n]* on [^\n]*for agents"
+IDLE = r"^❯\n─+\n[^\n]* on (?![^\n]*interrupt)[^\n]*for agents"
 RESTORED = {"restored": True, "alternate_screen": False, "bracketed_paste": False, "cursor_shown": True}
 
 
@@ -99,7 +98,7 @@ def test_a_message_during_a_turn_joins_it_after_a_call(agentemu):
 def test_an_unanswered_prompt_goes_back_into_the_box(agentemu):
     play(agentemu, {"sleep": 600})
     with start("hello") as terminal:
-        see(terminal, "^❯ hello.*esc to interrupt")
+        see(terminal, r"^❯ hello.*^. Working…\n\n─+\n❯\n.*esc to interrupt")
         terminal.press("escape")
         see(terminal, "^─+\n❯\xa0hello\n─")
         assert terminal.text.count("hello") == 1
@@ -152,23 +151,7 @@ def test_what_acts_only_on_a_terminal_gets_its_notice_only_there(agentemu, claud
     assert notices(agentemu) == {"terminal setting tui", "/theme"}
 
 
-def test_a_stuck_run_names_the_menu():
-    Path("script.yaml").write_text("trusted: true\ndefault: {steps: [{shell: make all}]}\n")
-    run = [
-        "agentemu",
-        "run",
-        "-s",
-        "script.yaml",
-        "--state",
-        "state",
-        "--",
-        "claude",
-        "--permission-mode=default",
-        "go",
-    ]
-    with PtyProcess(run, os.getcwd(), os.environ) as terminal:
-        see(terminal, "Do you want to proceed")
-        named = ["grep", "-rq", "a key in the permission menu for Bash", "state"]
-        until(lambda: subprocess.run(named).returncode == 0)
-        terminal.process.terminate()
-        terminal.process.wait(60)
+def test_a_stuck_run_names_the_menu(agentemu):
+    play(agentemu, {"shell": "make all"})
+    with start("--permission-mode", "default", "go"):
+        until(lambda: "a key in the permission menu for Bash" in agentemu.failure_report())

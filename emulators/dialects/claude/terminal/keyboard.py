@@ -135,6 +135,9 @@ class ClaudeKeyboard:
         elif name in surface.TERMINAL_COMMANDS.names or surface.SLASH_COMMANDS.names.get(name) == "not emulated":
             return self._skip(f"/{name}")
         elif name not in surface.SLASH_COMMANDS.names and name.replace("-", "").replace(":", "").isalnum():
+            known = (*surface.SLASH_COMMANDS.names, *surface.TERMINAL_COMMANDS.names, *app.skills)
+            if any(command.startswith(name) for command in known):
+                return self._skip(f"completing /{name}")
             self._screen.transcript.add("notice", f"Unknown command: /{name}")
             return True
         return False

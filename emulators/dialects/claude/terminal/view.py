@@ -59,6 +59,8 @@ class ClaudeScreen:
             self._report_wait(self.dialogs[0].name if self.dialogs else None if session.active else "")
             terminal, is_busy = self._terminal, session.active and not self.dialogs
             lower, cursor = (self.dialogs[0].rows(terminal.columns), None) if self.dialogs else self._input(session)
+            if cursor and is_busy:
+                lower, cursor = ["", self._busy_line(), *lower], (cursor[0] + 2, cursor[1])
             room = max(terminal.rows - len(lower), 0)
             upper = self._conversation(session, room)[-room:] if room else []
             rows: list[Row] = [*upper, *[""] * (room - len(upper)), *lower]
@@ -136,13 +138,14 @@ class ClaudeScreen:
         for prompt in list(session.steering):
             rows += ["", *wrapped(without_paste_tags(prompt.text), columns - 1, "❯ ", "  ")]
             rows.append("  ⎿  Queued · ctrl+x ctrl+s to send now")
-        if session.active and self.transcript.retry:
-            rows += ["", f"✻ {self.transcript.retry}"]
-        elif session.active and not self.dialogs:
-            elapsed, tokens = self._elapsed_ms(), (self.transcript.written + 3) // 4
-            detail = f" ({duration(elapsed)} · ↓ {tokens} tokens)" if tokens else ""
-            rows += ["", f"{SPINNER[elapsed // 120 % len(SPINNER)]} {self.transcript.activity}…{detail}"]
         return [*rows, ""] if self.dialogs else rows
+
+    def _busy_line(self) -> str:
+        if self.transcript.retry:
+            return f"✻ {self.transcript.retry}"
+        elapsed, tokens = self._elapsed_ms(), (self.transcript.written + 3) // 4
+        detail = f" ({duration(elapsed)} · ↓ {tokens} tokens)" if tokens else ""
+        return f"{SPINNER[elapsed // 120 % len(SPINNER)]} {self.transcript.activity}…{detail}"
 
     def _input(self, session: ClaudeSession) -> tuple[list[str], tuple[int, int]]:
         columns, title = self._terminal.columns, session.agent.title
@@ -165,7 +168,7 @@ class ClaudeScreen:
         if shells := sum(task["type"] == "shell" for task in self.tasks()):
             parts = [MODE_LABELS[self.app.mode], f"{shells} shell{'s' if shells > 1 else ''}"]
         if session.active and not self.box.text:
-            parts.append("esc to interrupt")
+            parts += ["esc to interrupt", "← for agents"]
         elif shells:
             parts.append("↓ to manage")
         elif not self.box.text:

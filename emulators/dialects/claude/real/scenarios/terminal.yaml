@@ -145,5 +145,5 @@ keys:
         - type: /clear
         - press: enter
         - gone: second
-        - expect: '^❯\n─+\n.*\n.* on .*for agents'
+        - gone: esc to interrupt
         - close: terminal
