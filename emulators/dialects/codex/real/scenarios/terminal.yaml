@@ -245,7 +245,7 @@ elsewhere:
   script: {trusted: true, default: {reply: ok}}
   files: {sub/a.txt: ""}
   run:
-    - {cmd: codex -m gpt-5.5 go, terminal: [{expect: Worked for}, {press: ctrl-d}]}
+    - {cmd: codex -m gpt-5.5 go, terminal: [{expect: '(?s)Worked for.*·\s+go'}, {press: ctrl-d}]}
     - cmd: codex resume --last --all
       cwd: sub
       terminal: [{look: '^  Working directory.*'}, {look: '(?s)^› 1\..*quit'}, *enter, *idle, *all, {press: ctrl-d}]
