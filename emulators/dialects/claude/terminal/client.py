@@ -29,7 +29,7 @@ class ClaudeTerminalClient(ClaudeClient):
     def ask(self, request: Json, wait: Wait, timeout: float | None = None, **envelope: object) -> Json | None:
         screen = self._screen
         if request["subtype"] != "can_use_tool":
-            screen.app.process.unemulated(f"the dialog for {request['subtype']}", "the terminal")
+            screen.app.process.unemulated(f"dialog for {request['subtype']}", "the terminal")
             return None
         from emulators.dialects.claude.terminal import permission_menus
 

@@ -86,7 +86,7 @@ class ClaudeKeyboard:
                 queued, session.steering = session.steering, []
             box.set("\n".join(prompt.text for prompt in queued))
         elif name in UNEMULATED_KEYS or (not box.text and (key.text == "?" or name == "left")):
-            self._app.process.unemulated(f"the key {key.text or name}", "the input box")
+            self._app.process.unemulated(f"key {key.text or name}", "the input box")
         elif not (name == "backspace" and box.remove_placeholder()):
             box.press(key)
 
@@ -96,7 +96,7 @@ class ClaudeKeyboard:
         elif self._box.text:
             self._box.take()
         elif self._session.prompts:
-            self._app.process.unemulated("the menu to rewind, after Escape twice", "the input box")
+            self._app.process.unemulated("menu to rewind, after Escape twice", "the input box")
 
     def _is_second(self, key: Key) -> bool:
         is_second = bool(self._armed and self._armed.name == key.name)
@@ -131,7 +131,7 @@ class ClaudeKeyboard:
             self._ask_or_leave()
             return True
         if name in PANELS and not given:
-            app.process.unemulated(f"the panel of /{name}", "the input box")
+            app.process.unemulated(f"panel of /{name}", "the input box")
         elif name in surface.TERMINAL_COMMANDS.names or surface.SLASH_COMMANDS.names.get(name) == "not emulated":
             return self._skip(f"/{name}")
         elif name not in surface.SLASH_COMMANDS.names and name.replace("-", "").replace(":", "").isalnum():

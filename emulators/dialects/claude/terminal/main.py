@@ -8,7 +8,7 @@ from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.surface_settings import ON_TERMINAL
 from emulators.dialects.claude.terminal.client import ClaudeTerminalClient
 from emulators.dialects.claude.terminal.keyboard import ClaudeKeyboard
-from emulators.dialects.claude.terminal.session import ClaudeTerminalSession
+from emulators.dialects.claude.terminal.session import MODE_FLAGS, ClaudeTerminalSession
 from emulators.dialects.claude.terminal.startup import ClaudeStartup
 from emulators.dialects.claude.terminal.view import ClaudeScreen
 from emulators.engine.process import SIGHUP, SIGINT, SIGTERM, Process
@@ -82,7 +82,7 @@ def _converse(process: Process, arguments: Arguments, terminal: Terminal) -> NoR
 def _configure(app: ClaudeApp) -> None:
     app.prompt_tool = None if app.no_prompts else "stdio"
     permissions = settings.table(app.settings, "permissions")
-    is_chosen = any(flag in app.arguments for flag in ("--permission-mode", "--dangerously-skip-permissions"))
+    is_chosen = any(flag in app.arguments for flag in MODE_FLAGS)
     if not (is_chosen or "defaultMode" in permissions or app.is_disabled("auto")):
         app.mode = "auto"
     listed = {name.partition("=")[0].partition(".")[0] for name in ON_TERMINAL.names}

@@ -40,7 +40,7 @@ class ClaudePermissionMenu(ClaudeDialog):
         if key.name == "tab" and self.keys.startswith("tab") and menu.selected == last:
             self.feedback = None if self.feedback else InputBox()
         elif key.name == "tab":
-            self._app.process.unemulated("a note with an approval, after Tab", self.name)
+            self._app.process.unemulated("note with an approval, after Tab", self.name)
         elif key.name == "shift-tab":
             for at in (at for at, (label, _) in enumerate(self.options) if label.endswith("(shift+tab)")):
                 self._choose(at)
@@ -114,7 +114,7 @@ def dialog_for(app: ClaudeApp, request: Json) -> ClaudeDialog:
         menu.question, menu.indent = "Claude wants to exit plan mode", "   "
         menu.options[0] = "Yes, and switch to default (ask each time) for this session", [_mode("default")]
     else:
-        app.process.unemulated(f"the wording of the permission menu for {tool}", "the terminal")
+        app.process.unemulated(f"wording of the permission menu for {tool}", "the terminal")
         more = [(f"Yes, and don't ask again for {tool}", suggested)] if rules else []
         return ClaudePermissionMenu(app, tool, ["Tool use", tool], fields, more)
     menu.keys = "enter to confirm · esc to cancel"

@@ -1,17 +1,20 @@
 """The main agent's session on a terminal: what the screen shows of a turn's start and end."""
 
+import os
 from _thread import allocate_lock
 
-from emulators.dialects.claude import frames, settings
+from emulators.dialects.claude import frames, settings, store
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.terminal.view import ClaudeScreen
 from emulators.engine.events import Message, Prompt, Turn
-from emulators.hints import Step
+from emulators.hints import Json, Step
 from emulators.runtime import waiting
+from emulators.toolkit.rows import read_rows
 
 IDLE_MS = 60_000
+MODE_FLAGS = ("--permission-mode", "--dangerously-skip-permissions")
 
 
 class ClaudeTerminalSession(ClaudeSession):
@@ -24,6 +27,8 @@ class ClaudeTerminalSession(ClaudeSession):
 
     def show_on(self, screen: ClaudeScreen) -> None:
         self.screen, screen.session = screen, self
+        if os.path.exists(self.agent.store.path):
+            self._resume(read_rows(self.agent.store.path))
         for row in self.agent.store.current_chain():
             screen.transcript.add_row(row)
         screen.draw(clear=True)
@@ -70,6 +75,13 @@ class ClaudeTerminalSession(ClaudeSession):
         screen.refresh_status()
         if not self.active and record.num_turns and self.agent.has_hooks("Notification"):
             waiting.spawn(self._notify_when_idle, turn, screen.key_count)
+
+    def _resume(self, rows: list[Json]) -> None:
+        """Takes up the session's name and, unless a flag says otherwise, its mode."""
+        app, mode = self.app, store.last(rows, "permission-mode").get("permissionMode")
+        self.agent.title = self.agent.title or str(store.last(rows, "custom-title").get("customTitle", ""))
+        if mode in ("default", "acceptEdits") and not any(flag in app.arguments for flag in MODE_FLAGS):
+            app.mode = str(mode)
 
     def _echo(self, prompt: Prompt) -> None:
         if prompt.kind == "notification":

@@ -64,7 +64,7 @@ class ClaudeStartup:
         decided = {name for values in known for key in keys for name in settings.texts(values.get(key))}
         names = {name for path in paths for name in settings.table(settings.read(path) or {}, "mcpServers")} - decided
         if len(names) > 1:
-            self._process.unemulated("one dialog for several new MCP servers", paths[0])
+            self._process.unemulated("single dialog for several new MCP servers", paths[0])
         for name in sorted(names):
             lines, menu = [f"New MCP server found in this project: {name}", ""], Menu(SERVER_OPTIONS, 2, numbered=False)
             chosen = self._ask("the dialog about an MCP server", lines, menu, keys="enter to confirm · esc to reject")

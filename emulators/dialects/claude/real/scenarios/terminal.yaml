@@ -34,6 +34,7 @@ turns:
       - when: {prompt: queued}
         steps: [{fail: rate_limit}]
   files:
+    .mcp.json: {mcpServers: {own: {command: "true"}}}
     $config/settings.json:
       hooks:
         {SessionStart: *hooks, UserPromptSubmit: *hooks, PermissionRequest: *hooks, Stop: *hooks, Interrupt: *hooks,
@@ -44,6 +45,9 @@ turns:
         - look: '^─+\n Trust this folder\?\n\n.*'
         - look: '^ ❯ No, exit\n.*\n\n.*'
         - press: [down, enter]
+        - look: '^  New MCP server.*'
+        - look: '^    Use this MCP.*\n.*\n.*\n\n.*'
+        - press: enter
         - look: '^─+\n❯\n─+\n  ⏸ manual mode on · \? for shortcuts'
         - look: Claude Code v.*
         - type: "hello\r"
@@ -97,7 +101,7 @@ keys:
     status.sh: "#!/bin/sh\ngrep -o '\"display_name\":\"[^\"]*\"'\n"
     $config/.claude.json: {messageIdleNotifThresholdMs: 300}
     $config/settings.json:
-      statusLine: {type: command, command: ./status.sh}
+      statusLine: {type: command, command: ./status.sh, padding: 2}
       hooks:
         SessionEnd: *hooks
         Notification: [{hooks: [{type: command, command: "grep -o '\"message.*' > notified.tmp; mv notified.tmp notified"}]}]
@@ -134,14 +138,17 @@ keys:
         - press: enter
         - look: '^❯ /compact\n.*Compacted.*'
         - keys: [ctrl-d, ctrl-d]
-    - cmd: claude --session-id $uuid2 second
+    - cmd: claude --session-id $uuid2 --name named second
+      env: {CLAUDE_CODE_DISABLE_TERMINAL_TITLE: "1"}
       terminal:
         - expect: '^✻ \w+ for'
         - look: '^  [⏵⏸].* on'
+        - press: [shift-tab, shift-tab]
         - signal: SIGTERM
     - cmd: claude --continue
       terminal:
         - look: '(?s)^❯ second.*^● ok\n\n✻'
+        - look: '^  [⏵⏸].* on'
         - type: /clear
         - press: enter
         - gone: second
