@@ -54,7 +54,8 @@ turns:
         - expect: '^✻ \w+ for \d+s · done'
         - look: '(?s)^❯ hello.*end$'
         - type: "work\r"
-        - look: '(?s)^─+\n Bash command.*cancel'
+        - look: '(?s)^─+\n Bash command.*access to'  # where the path is wrapped depends on its length
+        - look: '(?s)^   3\. Yes.*cancel'
         - press: enter
         - look: '(?s)^  Listed.*Do you want to create.*cancel'
         - press: "1"
@@ -77,7 +78,8 @@ turns:
         - press: ["1", "2", tab, "3", o, k, enter]
         - look: '(?s)^─+\n  Ask  HA.*Cancel'
         - press: enter
-        - look: '(?s)^─+\n Bash command.*cancel'
+        - look: '(?s)^─+\n Bash command.*commands in'  # where the path is wrapped depends on its length
+        - look: '(?s)^   3\. Yes.*cancel'
         - press: [up, tab, n, o, enter]
         - look: '(?s)^▔+\n   Exit plan.*cancel'
         - press: enter
