@@ -1,7 +1,7 @@
 """All that claude takes, and how much of it is emulated. The flags are sorted where their usage is, in `flags.py`."""
 
 from emulators.dialects.claude import flags, surface_hooks
-from emulators.dialects.claude.surface_settings import SETTINGS, VARIABLES
+from emulators.dialects.claude.surface_settings import ON_TERMINAL, SETTINGS, VARIABLES
 from emulators.engine.surface import SurfaceSection
 
 FLAGS = SurfaceSection(
@@ -19,6 +19,15 @@ SLASH_COMMANDS = SurfaceSection(
     "slash command",
     emulated="clear compact cost effort goal mcp model new output-style rename reset stats usage",
     not_emulated="agents autocompact color config context fast recap reload-plugins reload-skills",
+)
+#: Those that only a terminal has.
+TERMINAL_COMMANDS = SurfaceSection(
+    "terminal command",
+    emulated="exit quit",
+    not_emulated="""
+        add-dir branch btw copy diff export feedback help hooks ide keybindings login logout memory permissions plan
+        plugin release-notes resume rewind sandbox skills status statusline tasks terminal-setup theme tui vim
+    """,
 )
 #: These are ordinary prompts here.
 BUNDLED_COMMANDS = SurfaceSection(
@@ -137,5 +146,6 @@ TOOLS = SurfaceSection(
 SURFACE = (
     *(FLAGS, SUBCOMMANDS, SLASH_COMMANDS, BUNDLED_COMMANDS, SETTINGS, VARIABLES, FILES, AGENT_FIELDS, SERVER_FIELDS),
     *(TOOLS, INPUT_LINES, MESSAGE_FIELDS, REQUESTS, REQUESTS_TO_CLIENT, INITIALIZE_FIELDS),
+    *(TERMINAL_COMMANDS, ON_TERMINAL),
     *surface_hooks.SECTIONS,
 )

@@ -66,6 +66,23 @@ SETTINGS = SurfaceSection(
     """,
 )
 
+#: The settings and variables that count only on a terminal, and their classes there.
+ON_TERMINAL = SurfaceSection(
+    "terminal setting",
+    emulated="""
+        CLAUDE_CODE_DISABLE_TERMINAL_TITLE CLAUDE_CODE_NO_FLICKER=1 editorMode=normal enableAllProjectMcpServers
+        enabledMcpjsonServers showTurnDuration=true skipDangerousModePermissionPrompt statusLine.command
+        statusLine.padding statusLine.refreshInterval statusLine.type tui=fullscreen viewMode=default
+    """,
+    not_emulated="""
+        askUserQuestionTimeout autoContinueAtUsageLimit CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN CLAUDE_CODE_NO_FLICKER
+        companyAnnouncements defaultView dialogExpiry editorMode fileSuggestion keybindingFlavor maxProseWidth
+        preferredNotifChannel prefersReducedMotion showClearContextOnPlanAccept showMessageTimestamps
+        showThinkingSummaries showTurnDuration spinnerVerbs subagentStatusLine terminalTitleFromRename timeFormat
+        timeZone tui viewMode
+    """,
+)
+
 #: A variable is claude's own if it starts with one of these, or is listed.
 VARIABLE_PREFIXES = ("CLAUDE_CODE_", "CLAUDE_AGENT_SDK_")
 #: What claude sets for the commands that it runs, and so for a test that it has started.
@@ -97,6 +114,7 @@ VARIABLES = SurfaceSection(
         CLAUDE_CODE_AUTO_CONNECT_IDE CLAUDE_CODE_BG_TASKS_REPORT_RUNNING CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING
         CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS CLAUDE_CODE_DISABLE_FEEDBACK_SURVEY CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS
         CLAUDE_CODE_DISABLE_MOUSE CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_DISABLE_TERMINAL_TITLE
+        CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL
         CLAUDE_CODE_DISABLE_THINKING CLAUDE_CODE_ENABLE_TELEMETRY CLAUDE_CODE_EXECUTABLE CLAUDE_CODE_GIT_BASH_PATH
         CLAUDE_CODE_IDE_SKIP_AUTO_INSTALL CLAUDE_CODE_NO_FLICKER CLAUDE_CODE_OAUTH_TOKEN
         CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS CLAUDE_CODE_STREAM_CLOSE_TIMEOUT CLAUDE_CODE_VERSION DISABLE_AUTOUPDATER

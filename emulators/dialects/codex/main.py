@@ -20,6 +20,8 @@ def main(process: Process, argv: list[str]) -> int:
     for flag in arguments.flags:
         process.check_surface(FLAGS, {flag: arguments.get(flag) or True}, flag)
     process.check_surface(VARIABLES, [name for name in VARIABLES.names if os.environ.get(name)])
+    if "--ask-for-approval" in arguments and command not in flags.TERMINAL_COMMANDS:
+        process.unemulated("flag --ask-for-approval", "--ask-for-approval")
     if command.split()[1:2] == ["exec"]:
         from emulators.dialects.codex.oneshot import run
 
@@ -28,6 +30,10 @@ def main(process: Process, argv: list[str]) -> int:
         from emulators.dialects.codex.rpc.server import CodexRpcServer
 
         return CodexRpcServer(process, arguments).serve()
+    if command in flags.TERMINAL_COMMANDS:
+        from emulators.dialects.codex.terminal import main as terminal
+
+        return terminal.run(process, command, arguments)
     from emulators.dialects.codex import probes
 
     return probes.run(process, command, arguments)

@@ -11,6 +11,7 @@ from typing import Any
 
 from emulators.dialects.claude import output_schema, plan_calls, toolset
 from emulators.dialects.claude.hooks import verdict
+from emulators.dialects.claude.real import settings_files
 from emulators.dialects.claude.real.observer import ClaudeObserver
 from emulators.dialects.claude.real.prompts import CONTINUED, prompts_in
 from emulators.engine.answers import smallest
@@ -64,7 +65,9 @@ class ClaudeDriver(Driver):
         env["ANTHROPIC_BASE_URL"] = url
         env["ANTHROPIC_API_KEY"] = KEY
         env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+        env["CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL"] = "1"  # on a terminal it would clone one
         env["CLAUDE_CODE_MAX_RETRIES"] = str(steps.get("retry", 0))
+        settings_files.skip_first_run(env)
 
     def working_folders(self, argv: list[str], cwd: str) -> list[str]:
         return [main_checkout(cwd)]
@@ -146,7 +149,8 @@ class ClaudeDriver(Driver):
         return any(prompt.kind == "prompt" for prompt in fresh)
 
     def steerable(self, request: ModelRequest) -> bool:
-        return not request.argv or any(word.startswith("--input-format") for word in request.argv)
+        prints = "-p" in request.argv or "--print" in request.argv
+        return not prints or any(word.startswith("--input-format") for word in request.argv)
 
     def steered(self, request: ModelRequest) -> bool:
         files = self.session_files.find(self.name, request.env, request.session)

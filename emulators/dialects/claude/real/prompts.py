@@ -31,6 +31,8 @@ ADDED_BY_CLI = (
     "<command-",
     "<task-notification>",
     "[Request interrupted",
+    "[Tool call refused by user]",
+    "[Plan written by Claude",
     "[structured-output-enforce]",
     "[Your previous response had no visible",
     "[Image: ",

@@ -179,3 +179,35 @@
 - why: codex picks a subagent's nickname at random.
   only: requests/subagents
   value: [agentNickname, agent_nickname]
+
+- why: Times on a terminal, and the glyphs that change with time.
+  stream: screen
+  text:
+    - '(?<=Worked for ).*'
+    - '^[•◦](?= Working)|(?<=Working \()\d+s'
+    - '^[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]|(?<=^\[ )[!.]'
+
+- why: When a message was typed.
+  stream: file *history.jsonl
+  number: .ts
+
+- why: codex ends the threads that it has loaded at the same time, so either id may come first.
+  only: terminal/first-run
+  in: {hook_event_name: SessionEnd}
+  value: [session_id, transcript_path]
+
+- why: The vendor's prompt for a title, whose turn runs beside the first one.
+  only: terminal/no-project
+  text: '(?s)^.*(?=\n\nUser prompt:)'
+  unordered: {last-assistant-message: ok}
+
+- why: A rollout names neither the protected folders of a workspace nor, for each turn, its profile.
+  missing: true
+  only: terminal/no-project
+  field: file_system.entries
+  item: {missing_path_behavior: skip}
+
+- why: A rollout names neither the protected folders of a workspace nor, for each turn, its profile.
+  missing: true
+  only: terminal/no-project
+  field: [.payload.active_permission_profile, .payload.file_system_sandbox_policy]
