@@ -17,6 +17,8 @@ def _own_environment():
             patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each child compiles the package again
         patch.delenv("PWD", raising=False)  # opencode trusts it over its working folder
+        # An orchestrator among the clients brings libtmux, whose pytest plugin fails to load in this pytest.
+        patch.setenv("PYTEST_ADDOPTS", "-p no:libtmux")
         # This interpreter's `agentemu`, `python` and `pytest` are the ones that commands and scripts find.
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield

@@ -40,12 +40,14 @@ def ancestors(folder: str, top: str | None = None) -> list[str]:
 
 
 def git_root(folder: str) -> str | None:
-    """The top of the work tree that holds the folder. An empty `.git`, as a sandbox may leave in /tmp, is none."""
-    for top in ancestors(folder):
-        mark = os.path.join(top, ".git")
-        if os.path.exists(mark) and (os.path.isfile(mark) or os.path.lexists(os.path.join(mark, "HEAD"))):
-            return top
-    return None
+    """The top of the work tree that holds the folder."""
+    return next(filter(is_git_root, ancestors(folder)), None)
+
+
+def is_git_root(folder: str) -> bool:
+    """An empty `.git`, as a real CLI's sandbox may leave in /tmp, does not count."""
+    mark = os.path.join(folder, ".git")
+    return os.path.exists(mark) and (os.path.isfile(mark) or os.path.lexists(os.path.join(mark, "HEAD")))
 
 
 def git_head(top: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import os
 
 from emulators.hints import TYPE_CHECKING, Any, Json
-from emulators.toolkit.config import ancestors, git_root, read_text
+from emulators.toolkit.config import ancestors, git_root, is_git_root, read_text
 
 if TYPE_CHECKING:
     from emulators.dialects.codex.plugins import CodexPlugin
@@ -67,6 +67,10 @@ class CodexConfig(dict[str, Any]):
         return [os.path.dirname(layer.path) for layer in self.layers if layer.source == "project"]
 
 
+def _has_marker(folder: str, name: str) -> bool:
+    return is_git_root(folder) if name == ".git" else os.path.exists(f"{folder}/{name}")
+
+
 class ProjectTrust:
     """Looks up `projects`. With `assumed`, what has no trust level there is trusted."""
 
@@ -74,7 +78,7 @@ class ProjectTrust:
         self._projects: Json = config.get("projects", {})
         self._default = "trusted" if assumed else None
         markers, above = config.get("project_root_markers", [".git"]), ancestors(cwd)
-        self.root = next((at for at in above if any(os.path.exists(f"{at}/{name}") for name in markers)), cwd)
+        self.root = next((at for at in above if any(_has_marker(at, name) for name in markers)), cwd)
         self._repository = main_checkout(cwd)
         #: The key in `projects` that trusting the working folder adds.
         self.key = self._repository or cwd

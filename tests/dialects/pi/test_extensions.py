@@ -165,6 +165,7 @@ def test_a_tools_own_description_is_in_the_system_message(extension):
     assert tools[-1] == {"name": "own", "description": "Mine", "parameters": {"title": "T"}}
 
 
+@pytest.mark.usefixtures("extension")
 def test_an_installed_pi_ai_has_the_exports_that_pi_adds_to_it(agentemu):
     package = Path("node_modules/@earendil-works/pi-ai")
     (package / "dist").mkdir(parents=True)

@@ -21,7 +21,7 @@ from emulators.runtime import waiting
 from emulators.toolkit.flags import Arguments
 
 USUAL_PORT = 4096
-DRAIN_SECONDS = 1
+ANSWER_SECONDS, DRAIN_SECONDS = 5, 1
 #: The origins that need no `--cors`: local pages, opencode's own apps, and its site.
 OWN_ORIGINS = (
     r"(http://localhost:|http://127\.0\.0\.1:|oc://renderer).*"
@@ -80,7 +80,8 @@ class OpencodeServer(HttpServer):
         def unsent() -> bool:
             return any(request.turn_ended for request in tuple(self.unanswered))
 
-        waiting.wait(lambda: self.streams.drained() and not unsent(), DRAIN_SECONDS)
+        waiting.wait(lambda: not unsent(), ANSWER_SECONDS)
+        waiting.wait(self.streams.drained, DRAIN_SECONDS)
 
 
 class OpencodeHandler(HttpHandler):

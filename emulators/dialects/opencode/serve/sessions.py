@@ -48,8 +48,12 @@ def create(request: ApiRequest) -> Json:
 
 
 def statuses(request: ApiRequest) -> Json:
-    here = [one.conversation for one in list(request.app.sessions.values()) if one.project is request.project]
-    return {one.id: one.status for one in here if one.status["type"] != "idle"}
+    found = {}
+    for session in list(request.app.sessions.values()):
+        with session.lock:  # a turn that is ending goes idle before its last events
+            if session.project is request.project and session.conversation.status["type"] != "idle":
+                found[session.conversation.id] = session.conversation.status
+    return found
 
 
 def update(request: ApiRequest, id: str) -> Json:
