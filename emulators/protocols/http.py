@@ -5,7 +5,9 @@ import socket
 from collections import deque
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
+from math import inf
 from socketserver import ThreadingTCPServer
+from time import monotonic
 from typing import Any
 
 from emulators import jsontext
@@ -13,6 +15,8 @@ from emulators.runtime import lines, waiting
 
 #: A client of an event stream that falls this far behind is dropped.
 MAX_BACKLOG_BYTES = 256 << 20
+#: A client may open a connection that it has no request for yet.
+FIRST_REQUEST_SECONDS = 0.05
 
 
 def event(data: str) -> bytes:
@@ -79,7 +83,8 @@ class HttpHandler(BaseHTTPRequestHandler):
     def read_body(self) -> bytes:
         """Raises ValueError for a length that is no number, or too large."""
         body = self._whole_body()
-        self.server.connections[self.connection] = True
+        if not self.path.partition("?")[0].endswith("/event"):  # a subscriber has arrived only once it is served
+            self.server.connections[self.connection] = 0
         self.server.record("cli", b"%s %s\n" % (self.raw_requestline.rpartition(b" ")[0], body))
         return body
 
@@ -133,18 +138,18 @@ class HttpServer(ThreadingTCPServer):
     def __init__(self, host: str, port: int, handler: type[HttpHandler]) -> None:
         #: As `Wire.record`.
         self.record: Callable[[str, bytes], object] = lambda to, data: None
-        #: Each connection, and whether a request has been read from it.
-        self.connections: dict[socket.socket, bool] = {}
+        #: Each connection, and until when its first request is expected: 0 once that has been read.
+        self.connections: dict[socket.socket, float] = {}
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), handler)
 
     def get_request(self) -> tuple[socket.socket, Any]:
-        self.connections[self.socket] = False  # stands for the connection until there is one
+        self.connections[self.socket] = inf  # stands for the connection until there is one
         try:
             connection, address = super().get_request()
-            self.connections[connection] = False
+            self.connections[connection] = monotonic() + FIRST_REQUEST_SECONDS
         finally:
-            self.connections[self.socket] = True
+            self.connections[self.socket] = 0
         return connection, address
 
     def close_request(self, request: Any) -> None:
@@ -153,4 +158,4 @@ class HttpServer(ThreadingTCPServer):
 
     def request_is_arriving(self) -> bool:
         """Whether a client has begun a request that is not yet being handled."""
-        return _has_input(*self.connections.copy()) or not all(self.connections.copy().values())
+        return _has_input(*self.connections.copy()) or max(self.connections.copy().values(), default=0) > monotonic()

@@ -30,8 +30,6 @@ class EventStreams:
         self._missed = MissedEvents()
         #: The session of each request that waits for a turn's answer.
         self._awaited: list[str] = []
-        #: The subscribers that were there at the last answer. A client that subscribes for each prompt is closing them.
-        self._earlier: set[EventQueue] = set()
 
     def start(self) -> None:
         self._wire.flush()
@@ -47,6 +45,7 @@ class EventStreams:
     @contextmanager
     def answering(self, project: Project, session: str, arriving: Callable[[], bool]) -> Iterator[None]:
         """Surrounds a request that waits for a turn's answer."""
+        self._missed.hold_turn(arriving)
         with self._wire.lock:
             self.expect_subscriber(project, session)
             self._awaited.append(session)
@@ -56,7 +55,6 @@ class EventStreams:
         finally:
             with self._wire.lock:
                 self._awaited.remove(session)
-                self._earlier = set(self._subscribers)
                 if session not in self._awaited:
                     self._missed.forget(session)
 
@@ -134,9 +132,7 @@ class EventStreams:
         return [subscriber for subscriber, own in self._subscribers.items() if own is project]
 
     def _listening(self, project: Project | None) -> int:
-        closing = self._earlier if self._missed.comes_late else ()
-        here = [one for one, own in self._subscribers.items() if own in (project, None)]
-        return sum(one not in closing and not one.gone() for one in here)
+        return sum(own in (project, None) and not one.gone() for one, own in self._subscribers.items())
 
     def _send_own(self, subscriber: EventQueue, project: Project | None, kind: str) -> None:
         """Sends one of the server's own events, which do not go through the wire."""

@@ -20,15 +20,15 @@ POLL_SECONDS = 0.001
 
 
 class MissedEvents:
-    """Used under the wire's lock, but for `hold_answer`."""
+    """Used under the wire's lock, but for `hold_turn` and `hold_answer`."""
 
     def __init__(self) -> None:
         #: By session: its project, until when its events are kept, and those as JSON.
         self._kept: dict[str, tuple[Project, float, list[str]]] = {}
         #: Whether a subscriber has come late, so that the next one is waited for.
-        self.comes_late = False
-        #: Whether a client that is busy is worth waiting for. One that never rests is not.
-        self._client_rests = True
+        self._comes_late = False
+        #: Whether a client that is busy is worth waiting for, before a turn and after it. One that never rests is not.
+        self._sending_ends = self._client_rests = True
 
     def expect(self, project: Project, session: str) -> None:
         self._drop_old()
@@ -46,21 +46,28 @@ class MissedEvents:
         """What a new subscriber has missed. `awaited` says that a request is waiting for a turn's answer."""
         self._drop_old()
         found = [(own, frames) for own, _, frames in self._kept.values() if project in (own, None)]
-        self.comes_late |= awaited and bool(found)
+        self._comes_late |= awaited and bool(found)
         return [(own, frame) for own, frames in found for frame in frames]
+
+    def hold_turn(self, arriving: Callable[[], bool]) -> None:
+        """Waits until the client has sent what it is sending: nothing tells whose subscriber is whose among several."""
+        end = monotonic() + QUIET_SECONDS
+        while self._sending_ends and (_parent_is_running() or arriving()):
+            self._sending_ends = monotonic() < end
+            waiting.wait(waiting.never, POLL_SECONDS)
 
     def hold_answer(self, session: str, arriving: Callable[[], bool]) -> None:
         """Waits while a subscriber may be on its way. With a client that only waits for the answer, that is no time."""
         if not (kept := self._kept.get(session)) or monotonic() >= kept[1]:
             return
-        quiet = QUIET_SECONDS if self.comes_late else 0
+        quiet = QUIET_SECONDS if self._comes_late else 0
         end = monotonic() + quiet
         while session in self._kept:
             if self._client_rests and (_parent_is_running() or arriving()):
                 self._client_rests = monotonic() < kept[1]
                 end = monotonic() + quiet + 2 * POLL_SECONDS
             elif monotonic() >= end:
-                self.comes_late = False
+                self._comes_late = False
                 return
             waiting.wait(lambda: session not in self._kept, POLL_SECONDS)
 
