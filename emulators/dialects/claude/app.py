@@ -46,6 +46,8 @@ class ClaudeApp:
         self.effort: str | None = None
         self.settings: Json = {}
         self.rules: dict[str, list[PermissionRule]] = {"allow": [], "deny": [], "ask": []}
+        #: The rules that answers have added in this turn. A built-in tool that one denies stays on offer until it ends.
+        self.new_rules: list[PermissionRule] = []
         for behavior, flag in (("allow", "--allowedTools"), ("deny", "--disallowedTools")):
             self.add_rules(behavior, flags.tool_list(arguments.all(flag)), "cliArg")
         #: For each event, the hooks of settings, plugins, skills and the main agent; and the client's callbacks.
@@ -146,6 +148,7 @@ class ClaudeApp:
         self.add_rules(behavior, texts, "command")
 
     def end_turn_rules(self) -> None:
+        self.new_rules = []
         for behavior, rules in self.rules.items():
             self.rules[behavior] = [rule for rule in rules if rule.source != "command"]
 
@@ -197,9 +200,12 @@ class ClaudeApp:
 
     def tools(self, model: str, has_schema: bool) -> list[str]:
         """The names of the tools on offer."""
-        key = model, has_schema, *self.rules["deny"]
+        rules = self.rules
+        if self.new_rules:
+            rules = rules | {"deny": [rule for rule in rules["deny"] if rule not in self.new_rules]}
+        key = model, has_schema, *rules["deny"]
         if key not in self._tool_cache:
-            names = toolset.built_in(self.arguments, self.settings, self.rules, model, bool(self.prompt_tool))
+            names = toolset.built_in(self.arguments, self.settings, rules, model, bool(self.prompt_tool))
             self._tool_cache[key] = sorted([*names, *(["StructuredOutput"] if has_schema else [])])
         if not self.mcp:
             return list(self._tool_cache[key])

@@ -133,7 +133,8 @@ class PermissionCheck:
             return rules.without_person(app, own)
         if hooks and hooks.decision == "ask" and not own.is_safety_check:
             why = hooks.reason or f"Hook PreToolUse:{call.name} asked for confirmation for this tool"
-            return PermissionVerdict("ask", "hook", why, decision_reason=hooks.reason, **hooks.asker())
+            details = hooks.asker() | ({"blocked_path": own.details.get("blocked_path")} if call.name == "Read" else {})
+            return PermissionVerdict("ask", "hook", why, decision_reason=hooks.reason, **details)
         is_held_by_plan = app.mode == "plan" and own.behavior != "allow" and call.name not in ("Read", "Glob", "Grep")
         if hooks and hooks.decision == "allow" and not own.is_safety_check and not is_held_by_plan:
             return PermissionVerdict("allow", "hook")

@@ -76,7 +76,9 @@ def _change(app: ClaudeApp, update: Json, source: str, path: str) -> tuple[str, 
         dropped = own if kind == "replaceRules" else [rule for rule in own if rule.text in texts]
         app.rules[behavior] = [rule for rule in app.rules[behavior] if rule not in dropped]
     if kind != "removeRules":
+        before = app.rules[behavior]
         app.add_rules(behavior, texts, source, path)
+        app.new_rules += [rule for rule in app.rules[behavior] if rule not in before]
     return behavior, texts
 
 
