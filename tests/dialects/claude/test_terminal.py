@@ -17,7 +17,6 @@ RESTORED = {"restored": True, "alternate_screen": False, "bracketed_paste": Fals
 
 @pytest.fixture(autouse=True)
 def in_work_folder(claude, monkeypatch):
-    (claude.folder / ".git").mkdir()  # local settings are stored at the root of the repository
     monkeypatch.chdir(claude.folder)
 
 
@@ -81,6 +80,19 @@ def test_a_rule_from_the_menu_is_stored_and_holds(agentemu):
         terminal.press("2")
         see(terminal, "Ran 2 shell commands.*^● Made")
     assert json.loads(Path(".claude/settings.local.json").read_text())["permissions"] == {"allow": ["Bash(make all *)"]}
+
+
+def test_a_key_is_warned_of_only_as_a_menu_opens_and_a_waiting_menu_notifies(agentemu):
+    hook = {"matcher": "permission_prompt", "hooks": [{"type": "command", "command": "touch notified"}]}
+    play(agentemu, {"shell": "make a", "output": ""}, {"shell": "make b", "output": ""}, {"say": "Made."})
+    flags = ["--permission-mode", "default", "--settings", json.dumps({"hooks": {"Notification": [hook]}})]
+    with start(*flags, "go") as terminal:
+        until(Path("notified").exists)
+        terminal.press("enter")
+        until(lambda: agentemu.tools)
+        assert agentemu.warnings == []
+        until(lambda: terminal.press("enter") or len(agentemu.tools) == 2)
+    assert "the real claude may drop such a key" in agentemu.warnings[0]
 
 
 def test_a_message_during_a_turn_joins_it_after_a_call(agentemu):

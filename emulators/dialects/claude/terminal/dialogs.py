@@ -1,5 +1,7 @@
 """What the dialogs of a turn have in common."""
 
+from time import monotonic
+
 from emulators.dialects.claude.tools.outcomes import REJECTED
 from emulators.hints import Callable, Json, Sequence
 from emulators.protocols.terminal.inputs import Menu
@@ -8,6 +10,8 @@ from emulators.protocols.terminal.text import wrapped
 
 #: The answer that ends the turn.
 CANCELLED: Json = {"behavior": "deny", "message": REJECTED, "interrupt": True}
+#: For about this long after a dialog has opened, the real CLI may drop a key.
+OPENING_SECONDS = 0.5
 
 
 class ClaudeDialog:
@@ -17,6 +21,11 @@ class ClaudeDialog:
         #: As a client would answer `can_use_tool`.
         self.answer: Json | None = None
         self._has_had_ctrl_c = False
+        self._opened = monotonic()
+
+    @property
+    def is_opening(self) -> bool:
+        return monotonic() - self._opened < OPENING_SECONDS
 
     def take(self, key: Key) -> None:
         if key.name == "escape" or (key.name == "ctrl-c" and self._has_had_ctrl_c):

@@ -35,6 +35,9 @@ class ClaudeKeyboard:
             screen.key_count += 1
             dialog = next((dialog for dialog in list(screen.dialogs) if not dialog.answer), None)
             if dialog:
+                if dialog.is_opening:
+                    message = f"a key came just as {dialog.name} opened, and the real claude may drop such a key"
+                    screen.app.process.journal.record({"event": "warning", "message": message})
                 dialog.take(key)
             else:
                 self._press(key)
