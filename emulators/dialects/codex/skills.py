@@ -2,6 +2,7 @@
 
 import os
 
+from emulators import files
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.plugins import CodexPlugin
 from emulators.engine.process import Process
@@ -10,6 +11,7 @@ from emulators.toolkit import markdown
 from emulators.toolkit.config import ancestors, listing, read_text
 
 MAX_DEPTH = 6
+NO_FRONT_MATTER = "missing YAML frontmatter delimited by ---"
 BUNDLED = ("create-statusline", "imagegen", "openai-docs", "skill-creator", "skill-installer")
 
 
@@ -23,12 +25,27 @@ def find(config: CodexConfig, cwd: str, home: str) -> Json:
     for folder, scope in (roots | dict.fromkeys([*config.skill_roots, *owners], "user")).items():
         for path in _skill_files(folder, MAX_DEPTH):
             fields, _ = markdown.read(path)
-            if isinstance(fields.get("description"), str):
+            if why := _encoding_problem(path):
+                errors.append({"path": path, "message": why})
+            elif isinstance(fields.get("description"), str):
                 skills.append(_skill(config, path, scope, fields, owners.get(folder)))
             else:
-                why = "missing field `description`" if fields else "missing YAML frontmatter delimited by ---"
+                why = "missing field `description`" if fields else NO_FRONT_MATTER
                 errors.append({"path": path, "message": why})
     return {"skills": sorted(skills, key=lambda skill: (skill["scope"], skill["name"])), "errors": errors}
+
+
+def _encoding_problem(path: str) -> str | None:
+    """codex reads a skill only as UTF-8 with no byte-order mark."""
+    try:
+        text = files.read(path).decode() if os.path.isfile(path) else ""
+        return NO_FRONT_MATTER if text.startswith("\ufeff") else None
+    except UnicodeDecodeError as error:
+        return (
+            f"failed to read file: invalid utf-8 sequence of {error.end - error.start} bytes from index {error.start}"
+        )
+    except OSError:
+        return None
 
 
 def usable(config: CodexConfig, cwd: str, home: str) -> list[Json]:

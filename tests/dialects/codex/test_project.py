@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests import wire
 from tests.dialects.codex.driving import Server, codex, events, items
 
 PLUGIN = "plugins/cache/ours/kit/local"
@@ -88,3 +89,13 @@ def test_an_interrupt_ends_the_subagents_that_are_waited_for_and_no_others(agent
         last = server.until(lambda frame: frame.get("method") == "turn/completed")[-1]["params"]["turn"]
     assert [end["params"]["turn"]["status"] for end in ends] == ["interrupted"] * 3
     assert last["items"][0]["text"] == "free"
+
+
+@pytest.mark.parametrize(("encoding", "loads"), [("utf-8", True), ("utf-8-sig", False), ("latin-1", False)])
+def test_a_skill_loads_only_as_plain_utf8(agentemu, tmp_path, encoding, loads):
+    (tmp_path / ".agents/skills/tidy").mkdir(parents=True)
+    text = "---\r\nname: tidy\r\ndescription: Tidies a café.\r\n---\r\nTidy up.\r\n"
+    (tmp_path / ".agents/skills/tidy/SKILL.md").write_bytes(text.encode(encoding))
+    agentemu.script({"turns": [{"steps": [{"skill": "tidy", "expect": "ok" if loads else "failed"}]}]})
+    wire.one_shot("codex")
+    assert [call.failed for call in agentemu.tools] == [not loads]
