@@ -71,7 +71,7 @@ def hiding(tool: str, among: Rules) -> Json | None:
 def agents(config: Json, data: str, worktree: str, skills: list[str]) -> dict[str, Json]:
     """The built-in agents and those of the config, by name. `data` is opencode's data folder."""
     saved = {f"{data}/tool-output/*": "allow"}
-    scratch = os.path.join(os.environ.get("TMPDIR") or "/tmp", "opencode", "*")
+    scratch = os.path.join(scratch_folder(), "*")
     outside = {"external_directory": {"*": "ask", **saved, scratch: "allow"}}
     outside["external_directory"] |= {os.path.join(os.path.dirname(path), "*"): "allow" for path in skills}
     denied = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
@@ -121,3 +121,7 @@ def _expanded(pattern: str) -> str:
     if pattern == "~" or pattern.startswith(("~/", "$HOME")):
         return files.expand_home("~") + pattern.removeprefix("~").removeprefix("$HOME")
     return pattern
+
+
+def scratch_folder() -> str:
+    return os.path.join(os.environ.get("TMPDIR") or "/tmp", "opencode")

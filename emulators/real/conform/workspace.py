@@ -56,6 +56,7 @@ class ScenarioWorkspace:
         #: The texts that differ from workspace to workspace, and what stands for each.
         self.masks = {url: "<stub>", harness.tmp: "<tmp>", harness.state: "<state>", str(self.root): "<root>"}
         self.masks[str(self.root)[1:]] = "<root from />"
+        self.masks[os.path.relpath(harness.tmp, self.work)] = "<tmp from the work folder>"
         for spelling in (re.sub(r"[^A-Za-z0-9]", "-", str(self.root)), str(self.root).replace("/", "-")):
             self.masks[spelling[1:]] = "<root as a name>"
 

@@ -124,3 +124,11 @@ def test_the_model_goes_on_after_a_summary_that_is_asked_for_as_auto(serve):
     *_, summary, prompt, reply = server.call(f"GET {session}/message")
     assert (summary["info"]["summary"], prompt["parts"][0]["metadata"]) == (True, {"compaction_continue": True})
     assert (reply["info"]["parentID"], reply["info"]["finish"]) == (prompt["info"]["id"], "stop")
+
+
+def test_a_command_has_the_scratch_folder_and_no_path_leads_through_a_file(agentemu, work):
+    (work / "a.txt").write_text("one")
+    steps = [{"shell": 'cp a.txt "$TMPDIR/opencode/"', "expect": "ok"}, {"read": "a.txt/b", "expect": "failed"}]
+    agentemu.script({"turns": [{"steps": steps}]})
+    run("go")
+    assert agentemu.tools[1].output == f"BadResource: FileSystem.stat ({work}/a.txt/b)"

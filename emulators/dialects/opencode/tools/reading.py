@@ -33,8 +33,12 @@ class OpencodeRead(OpencodeTool):
 
 def read(project: Project, path: str, input: Json, history: list[Json]) -> CallResult:
     """Reads a file or a folder, within the input's `offset` and `limit`, with the instruction files above it."""
-    if not os.path.exists(path):
-        raise CallError(f"File not found: {path}{_suggestions(path)}")
+    try:
+        os.stat(path)
+    except NotADirectoryError:
+        raise CallError(f"BadResource: FileSystem.stat ({path})") from None
+    except (OSError, ValueError):
+        raise CallError(f"File not found: {path}{_suggestions(path)}") from None
     title = project.relative(path)
     if os.path.isdir(path):
         return CallResult(title, *_folder(path, input))

@@ -6,6 +6,7 @@ import shutil
 
 from emulators import files, jsontext
 from emulators.dialects.opencode import permissions
+from emulators.dialects.opencode.permissions import scratch_folder
 from emulators.dialects.opencode.tools import syntax
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool, fitting
 from emulators.engine.events import ToolOutcome
@@ -68,6 +69,10 @@ class OpencodeBash(OpencodeTool):
         usual = os.environ.get("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", "")
         timeout = self.input.get("timeout", (usual.isdecimal() and int(usual)) or TIMEOUT_MS)
         program = shell(self.project.config, refused=("fish", "nu"))
+        try:
+            os.makedirs(scratch_folder(), exist_ok=True)  # the real opencode makes it as it starts
+        except OSError:
+            pass
         self._show("")
         command = self._command = Command([program, "-c", self.input["command"]], cwd, env, inherit=False)
         command.finish(session.wait, timeout / 1000, self._show)
