@@ -73,7 +73,7 @@ lock: $(UV) .tools/node/ready ## Write locks/ again after a change of dependenci
 	cd locks/clients/ccmanager && $(NPM) install --package-lock-only
 	cd locks/real && $(NPM) install --package-lock-only
 	cd node && $(NPM) install --package-lock-only
-	$(PYTHON) locks/strip_addresses.py locks/*/package-lock.json locks/clients/*/package-lock.json node/package-lock.json
+	$(PYTHON) locks/make_portable.py locks/*/package-lock.json locks/clients/*/package-lock.json node/package-lock.json
 
 clean: ## Remove all that was installed
 	rm -rf .venv .tools build dist node/node_modules node/dist

@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that the import linter cannot check."""
 
 import ast
+import json
 import re
 from collections import defaultdict
 
@@ -52,3 +53,12 @@ def test_a_class_name_means_one_thing():
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 modules[node.name].append(str(path.relative_to(PACKAGE)))
     assert {name: paths for name, paths in modules.items() if len(paths) > 1} == {}
+
+
+def test_every_locked_npm_package_has_a_version_and_no_address():
+    locks = [*ROOT.glob("locks/**/package-lock.json"), ROOT / "node/package-lock.json"]
+    assert len(locks) > 3
+    for lock in locks:
+        packages = json.loads(lock.read_text())["packages"]
+        assert not [place for place, entry in packages.items() if place and "version" not in entry], lock
+        assert not [place for place, entry in packages.items() if "resolved" in entry], lock
