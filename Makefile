@@ -110,6 +110,8 @@ $(UV):
 
 # The SDKs' optional packages are their own copies of the real CLIs.
 .tools/clients/ready: NPM_FLAGS := --omit=optional --ignore-scripts
+# grok's install script unpacks it into this folder, which is otherwise the user's own.
+.tools/real/ready: export GROK_HOME := $(TOOLS)/real/grok-home
 .tools/clients/ready .tools/clients/ccmanager/ready .tools/real/ready: .tools/%/ready: \
 		locks/%/package.json locks/%/package-lock.json .tools/node/ready
 	mkdir -p $(@D)

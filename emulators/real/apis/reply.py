@@ -91,10 +91,13 @@ class Reply:
         self.finish()
 
     def _event(self, kind: str, /, **fields: object) -> None:
+        self._stream(f"event: {kind}\ndata: {jsontext.dumps({'type': kind, **fields})}\n\n")
+
+    def _stream(self, text: str) -> None:
         if not self.opened:
             self.opened = True
             self._head(200, "text/event-stream", {})
-        self._write(f"event: {kind}\ndata: {jsontext.dumps({'type': kind, **fields})}\n\n")
+        self._write(text)
 
     def _write(self, text: str) -> None:
         try:
