@@ -162,6 +162,8 @@ def _mount(paths: Mapping[str, str], closed_file: str = "") -> None:
                 file.write(text)
     _call(_libc.mount, 0, b"/", 0, RECURSIVE | PRIVATE, 0)
     sources = {}
+    if closed_file:  # it may lie in a folder that is about to be hidden
+        closed_file = f"/proc/self/fd/{os.open(closed_file, O_PATH)}"
     for path in paths:
         with contextlib.suppress(OSError):  # it has gone meanwhile
             # A mount that is read-only already may be locked so, and is left alone.

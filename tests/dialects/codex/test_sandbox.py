@@ -48,6 +48,29 @@ def test_it_writes_only_where_it_may(run):
 
 
 @needs_sandbox
+def test_a_file_stays_denied_when_the_temporary_folder_is_denied_too(monkeypatch):
+    if not sandbox._has_mounts():
+        pytest.skip("this machine has no mount namespaces")
+    Path("a-temporary").mkdir()
+    Path("secret").write_text("text")
+    monkeypatch.setattr(sandbox.tempfile, "tempdir", os.path.realpath("a-temporary"))
+    box = boxed(**{"a-temporary": "deny", "secret": "deny"})
+    done = box.start(["cat", "secret"], os.getcwd(), os.environ).finish(waiting.wait, 60)
+    assert (done.status, "Permission denied" in done.out.text) == (1, True)
+
+
+@pytest.mark.parametrize(("workspace", "noticed"), [("read", True), ("write", False)])
+def test_a_denied_file_in_a_denied_folder_gets_a_notice_where_it_stops_the_real_sandbox(agentemu, workspace, noticed):
+    Path("src").mkdir()
+    Path("src/c.env").touch()
+    agentemu.script({"turns": [{"reply": "hi"}]})
+    paths = f'{{"."="{workspace}", src="deny", "*/*.env"="deny"}}'
+    profile = f'permissions.own={{extends=":read-only", filesystem={{":workspace_roots"={paths}}}}}'
+    events("-c", "default_permissions=own", "-c", profile, "go")
+    assert ("sandbox fails to start" in str(agentemu.events)) is noticed
+
+
+@needs_sandbox
 @pytest.mark.parametrize("network", [True, False])
 def test_the_network_is_cut_unless_it_is_allowed(run, network):
     if not sandbox.cuts_network():

@@ -120,10 +120,12 @@ class CodexPermissions:
         return entries + self._denied
 
     def breaking_paths(self, cwd: str) -> list[str]:
-        """Those that keep the real sandbox from starting: a writable file, or a denied `.codex` that is missing."""
-        return [
+        """Those that keep the real sandbox from starting."""
+        entries = self.entries(cwd) if self.sandboxed else []
+        nested = self.paths(cwd).denied_twice() if any(access == "deny" for _, access in entries) else []
+        return nested + [
             path
-            for path, access in (self.entries(cwd) if self.sandboxed else ())
+            for path, access in entries
             if (access == "write" and os.path.isfile(path))
             or (access == "deny" and os.path.basename(path) in PROTECTED and not os.path.exists(path))
         ]

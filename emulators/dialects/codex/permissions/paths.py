@@ -47,6 +47,12 @@ class PathAccess:
     def enforced_access(self, path: str) -> str | None:
         return sandbox.access(self.enforced(), os.path.realpath(path))
 
+    def denied_twice(self) -> list[str]:
+        """The denied paths that exist in a denied folder, where no folder above them is writable."""
+        entries = self.enforced()
+        above = {path: set(map(entries.get, ancestors(path)[1:])) for path in entries if entries[path] == "deny"}
+        return [path for path in above if above[path] & {"deny", "write"} == {"deny"} and os.path.exists(path)]
+
     def opened_for(self, paths: list[str]) -> dict[str, str]:
         """What holds for an approved patch: the folder of each of its paths is writable, if that folder exists."""
         folders = {os.path.realpath(os.path.dirname(path)) for path in paths if not self.allows_write(path)}
