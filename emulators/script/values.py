@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from emulators.registry import CLIS
+from emulators.registry import CLIS, FIRST_CLIS, NEUTRAL_CLIS
 from emulators.script.document import BLANK, Scalar, Table, advice, plain, shown
 from emulators.script.plan import FAILURES
 
@@ -188,7 +188,7 @@ def _program(value: object) -> str:
     name = _name(value)
     if "/" in name or name.startswith(".") or not name.isprintable() or len(name.encode()) > 255:
         raise ValueError(f"{shown(name)} is not a plain file name: no `/`, no leading `.`, and at most 255 bytes")
-    if name.lower() in (*CLIS, "agentemu"):
+    if name.lower() in (*FIRST_CLIS, *NEUTRAL_CLIS, "agentemu"):  # a script may have had a later CLI's name first
         raise ValueError(f"{shown(name)} is already the name of a program of this package")
     return name
 
