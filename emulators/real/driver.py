@@ -63,6 +63,10 @@ class Driver:
     def distrust(self, env: Mapping[str, str], folder: str) -> None:
         """Undoes `trust`."""
 
+    def get(self, path: str) -> Json | None:
+        """The answer to a GET of this path below the stub's URL, such as a list of models. None is a 404."""
+        return None
+
     def read(self, headers: Headers, body: Json) -> ModelRequest:
         raise NotImplementedError
 

@@ -70,13 +70,19 @@ class _StubHandler(JsonHandler):
         self.respond(200)
 
     def do_GET(self) -> None:
+        _, secret, cli, *rest = f"{self.path.partition('?')[0]}//".split("/")
+        model = self.server.models.get(cli) if secret == self.server.secret else None
+        found = model.driver.get("/" + "/".join(filter(None, rest))) if model else None
+        return self._not_found() if found is None else self.respond(200, json.dumps(found))
+
+    def _not_found(self) -> None:
         self.respond(404, '{"type":"error","error":{"type":"not_found_error","message":"Not found"}}')
 
     def do_POST(self) -> None:
         _, secret, cli, route, *_ = f"{self.path}///".split("/")
         model = self.server.models.get(cli)
         if secret != self.server.secret or model is None:
-            return self.do_GET()
+            return self._not_found()
         try:
             body = jsontext.loads(self.rfile.read(int(self.headers.get("content-length", ""))))
             path = self.path.partition("?")[0]
@@ -89,7 +95,7 @@ class _StubHandler(JsonHandler):
         except (ValueError, KeyError, TypeError):
             return self.respond(400, '{"type":"error","error":{"type":"invalid_request_error","message":"Bad body"}}')
         if reply is None:
-            return self.respond(200, '{"input_tokens":10}') if path.endswith("/count_tokens") else self.do_GET()
+            return self.respond(200, '{"input_tokens":10}') if path.endswith("/count_tokens") else self._not_found()
         try:
             conversation = model.answer(model.driver.read(self.headers, body), reply, self.client_address[1])
             if conversation:
