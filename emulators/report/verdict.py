@@ -128,7 +128,7 @@ class Verifier:
             self._costed.add(cli)
         elif event["event"] == "unemulated":
             what, where = event["what"], event["where"]
-            message = escaped(f"not emulated: {cli}'s {unemulated_text(event)}").replace("\n", " ")
+            message = escaped(f"not emulated on {cli}: {unemulated_text(event)}").replace("\n", " ")
             self._unemulated[cli, what, where] = Problem("unemulated", message, cli=cli, what=what, where=where)
 
 

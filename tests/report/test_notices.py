@@ -13,7 +13,7 @@ from tests import wire
 from tests.testing.conftest import suite  # noqa: F401
 
 OTHER_RELEASE = {"clis": {cli: {"version": "0.0.1"} for cli in wire.CLIS}, "default": {"reply": "hi"}}
-NOTICE = f"not emulated: pi's version 0.0.1 (it behaves as {spec('pi').version}), in clis.pi.version"
+NOTICE = f"not emulated on pi: version 0.0.1 (it behaves as {spec('pi').version}), in clis.pi.version"
 
 
 @pytest.fixture
