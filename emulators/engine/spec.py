@@ -46,6 +46,7 @@ class CliSpec:
         one_shot: tuple[str, ...] | None = None,
         reports_cost: bool = True,
         housekeeping: tuple[str, ...] = (),
+        installed_in: tuple[str, ...] = (),
     ) -> None:
         #: The release of the real CLI that is emulated.
         self.version = version
@@ -71,3 +72,5 @@ class CliSpec:
         self.reports_cost = reports_cost
         #: How the paths end of a project's files that the real CLI writes by itself, and the emulator leaves alone.
         self.housekeeping = housekeeping
+        #: Parts of a path, any of which shows that a program of this name is the real CLI and not some other.
+        self.installed_in = installed_in

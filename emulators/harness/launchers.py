@@ -16,6 +16,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
 from emulators import files
+from emulators.dialects import spec
 from emulators.errors import EmulatorError, cause
 from emulators.harness import places
 from emulators.registry import CLIS, FIRST_CLIS
@@ -122,9 +123,13 @@ def install(
 
 
 def taken_on(path: str | None) -> list[str]:
-    """The CLIs, other than `FIRST_CLIS`, for whose names this PATH gives a program that is no launcher."""
+    """The CLIs, other than `FIRST_CLIS`, for whose names this PATH gives neither a launcher nor the real CLI."""
     found = {cli: shutil.which(cli, path=path) for cli in CLIS if cli not in FIRST_CLIS}
-    return [cli for cli, program in found.items() if program and not is_launcher(program)]
+    return [cli for cli, program in found.items() if program and not (is_launcher(program) or _is_real(cli, program))]
+
+
+def _is_real(cli: str, program: str) -> bool:
+    return any(part in os.path.realpath(program) for part in spec(cli).installed_in)
 
 
 def link_names(folder: str, plan: Plan) -> None:
