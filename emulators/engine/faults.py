@@ -59,7 +59,7 @@ def _raw(process: Process, step: Step) -> None:
     if step["to"] == "stderr":
         wire.flush()  # the write may wait for the client
         wire.error(data + ending)
-    elif step.get("event") and ending and wire.sink != wire.stdout:  # an event stream has a framing of its own
+    elif step.get("event") and ending and (wire.sink != wire.stdout or wire.render != jsontext.line):  # not in lines
         wire.write(wire.render(jsontext.loads(data)))
     else:
         wire.write(data + ending)

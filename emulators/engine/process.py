@@ -154,9 +154,9 @@ class Process:
 
     # Input
 
-    def batches(self) -> Iterator[list[str]]:
+    def batches(self, split: Callable[[Iterable[bytes]], Iterator[list[str]]] = lines.batches) -> Iterator[list[str]]:
         """The lines of stdin, as many at a time as came together. It ends with the input, or when a fault lets it."""
-        for batch in lines.batches(self._chunks("more input, or the end of stdin", "idle")):
+        for batch in split(self._chunks("more input, or the end of stdin", "idle")):
             if self.active_hangs:
                 waiting.wait(lambda: not self.active_hangs)
             yield batch

@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 
 from emulators import jsontext
 from emulators.errors import EmulatorError
+from emulators.protocols import framing
 from emulators.real.conform import patterns
 from emulators.real.conform.pty import PtyProcess
 from emulators.real.conform.scenario import (
@@ -31,6 +32,7 @@ from emulators.real.conform.scenario import (
 from emulators.real.conform.streams import Streams, frame_of, frames_of
 from emulators.real.conform.terminal import TerminalRun
 from emulators.real.conform.workspace import ScenarioWorkspace
+from emulators.runtime.lines import chunks
 from emulators.types import Json
 
 #: Seconds to wait for any one thing: on the real CLI, and on the emulator.
@@ -75,6 +77,13 @@ class _Output:
         self.cut: int | None = None
 
 
+def _bodies(pipe: IO[bytes]) -> Iterable[bytes]:
+    """Each framed message as a line."""
+    with pipe:
+        for batch in framing.batches(chunks(pipe.fileno())):
+            yield from (f"{body}\n".encode() for body in batch)
+
+
 class _CommandRun:
     def __init__(self, workspace: ScenarioWorkspace, command: ScenarioCommand, into: Streams) -> None:
         self._workspace, self._command, self._into = workspace, command, into
@@ -104,7 +113,8 @@ class _CommandRun:
         except OSError as error:
             raise EmulatorError(f"cannot run {argv[0]}: {error.strerror}") from None
         for name, stream in self._streams.items():
-            self._spawn(self._read, getattr(process, name), stream)
+            pipe = getattr(process, name)
+            self._spawn(self._read, _bodies(pipe) if command.framed and name == "stdout" else pipe, stream)
         try:
             self._run_actions()
         finally:
@@ -144,7 +154,8 @@ class _CommandRun:
         given: Any = patterns.filled(getattr(action, action.kind), variables)
         match action.kind:
             case "send":
-                self._write(patterns.as_text(given) + "\n")
+                text = patterns.as_text(given)
+                self._write(framing.framed(text.encode()).decode() if self._command.framed else text + "\n")
             case "write":
                 self._write(given)
             case "expect" | "seen":

@@ -118,6 +118,8 @@ class ScenarioCommand(_Strict):
     talk: Several[Action] = []
     answer: Several[ScenarioAnswer] = []
     capture: Several[Pattern] = []
+    #: Whether each message on stdin and stdout follows a `Content-Length` header, and is no line.
+    framed: bool = False
     #: With these, it runs on a terminal of `size` columns and rows.
     terminal: list[TerminalAction] | None = None
     size: tuple[int, int] = (100, 40)

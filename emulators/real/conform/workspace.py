@@ -50,6 +50,7 @@ class ScenarioWorkspace:
         url = stack.enter_context(serve(harness, observed=False)).url if real else NO_STUB
         if not real:
             clis.point_at_stub(self.env, url, {"retry": playable.kinds(harness.plan)["retry"]})
+        self.variables["stub"] = f"{url}/{scenario.cli}"
         stack.callback(harness.stop)  # before the stub goes
         self.env["PATH"] = os.pathsep.join([harness.bin, str(self.root / "bin"), "/usr/bin", "/bin"])
         self.env = self.environment(scenario.env)
