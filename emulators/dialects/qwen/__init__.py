@@ -1,0 +1,1 @@
+"""Qwen Code, the npm package `@qwen-code/qwen-code`."""

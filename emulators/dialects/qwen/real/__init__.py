@@ -1,0 +1,1 @@
+"""What runs, follows and reads the real qwen."""
