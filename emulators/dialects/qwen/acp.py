@@ -44,7 +44,11 @@ class QwenAgent(acp.AcpAgent):
         for session in self.sessions.values():
             if session.interrupt():
                 session.join(GRACE_SECONDS)
-            session.run_hooks("SessionEnd", "prompt_input_exit", reason="prompt_input_exit")
+        ends: list[tuple[QwenAcpSession, Json]] = [(session, {}) for session in self.sessions.values()]
+        # The process has a session of its own, which no client sees.
+        own = [(session, {"session_id": self.process.ids.uuid4(), "transcript_path": ""}) for session, _ in ends[:1]]
+        for session, fields in own + ends:
+            session.run_hooks("SessionEnd", "prompt_input_exit", reason="prompt_input_exit", **fields)
         return 0
 
     def on_request(self, request: RpcRequest) -> None:
@@ -75,7 +79,7 @@ class QwenAgent(acp.AcpAgent):
         """Also loads or resumes a stored one."""
         params, source = request.params, request.params.get("sessionId") if request.method != "session/new" else None
         if not self.process.logged_in:
-            raise RpcError(acp.AUTH_REQUIRED, "Authentication required", {"authMethods": AUTH_METHODS})
+            raise RpcError(acp.AUTH_REQUIRED, "Authentication required: log in first.", {"authMethods": AUTH_METHODS})
         if not os.path.isdir(params["cwd"]):
             raise _internal(f"There is no folder {params['cwd']}")
         known = self.sessions.get(source or "")
@@ -94,9 +98,8 @@ class QwenAgent(acp.AcpAgent):
             result | ({"_meta": {"hasRunningBackgroundTasks": False}} if source else {"sessionId": session.id})
         )
         if not known:
-            commands = [
-                {"name": name, "description": f"The command {name}"} for name in catalogue.COMMANDS + catalogue.SKILLS
-            ]
+            names = catalogue.COMMANDS + catalogue.ACP_COMMANDS + catalogue.SKILLS
+            commands = [{"name": name, "description": f"The command {name}"} for name in names]
             self.update(session.id, "available_commands_update", availableCommands=commands)
 
     load_session = resume_session = new_session

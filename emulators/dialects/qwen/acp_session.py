@@ -11,7 +11,7 @@ from emulators.dialects.qwen.chat import Chat
 from emulators.dialects.qwen.results import QwenResult, ToolError, refused
 from emulators.dialects.qwen.rules import Rule
 from emulators.dialects.qwen.session import QwenSession
-from emulators.engine.events import Block, Failure, Message, Turn
+from emulators.engine.events import Block, Failure, Message, StopTurn, Turn
 from emulators.engine.process import Process
 from emulators.hints import TYPE_CHECKING, Json
 from emulators.protocols import acp
@@ -70,7 +70,8 @@ class QwenAcpSession(QwenSession):
     def read_text(self, path: str, purpose: str) -> str:
         if not self._offers.get("readTextFile"):
             return super().read_text(path, purpose)
-        return str(self._use_file("fs/read_text_file", {"path": path}, {"content": str})["content"])
+        params: Json = {"path": path} | ({"limit": 1000} if purpose == "read_file" else {})
+        return str(self._use_file("fs/read_text_file", params, {"content": str})["content"])
 
     def write_text(self, path: str, content: str, tool: str) -> None:
         if not self._offers.get("writeTextFile"):
@@ -79,7 +80,10 @@ class QwenAcpSession(QwenSession):
 
         originals.keep(path, content.encode(errors="replace"))
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        self._use_file("fs/write_text_file", {"path": path, "content": content}, dict)
+        about = {"bom": False, "encoding": "utf-8", "lineEnding": "crlf" if "\r\n" in content else "lf"}
+        about = about if os.path.exists(path) or tool == "edit" else {"bom": False}
+        about |= {"qwen-code/tool-write-origin": {"version": 1, "source": tool}}
+        self._use_file("fs/write_text_file", {"path": path, "content": content, "_meta": about}, dict)
         return None
 
     def _use_file(self, method: str, params: Json, expected: object) -> Json:
@@ -128,7 +132,7 @@ class QwenAcpSession(QwenSession):
         try:
             values = jsontext.loads(files.read(path)) if os.path.exists(path) else {}
             allowed = list(dict.fromkeys([*values.get("permissions", {}).get("allow", []), *rules]))
-            edits.write(path, jsontext.dumps(config.merged(values, {"permissions": {"allow": allowed}, "$version": 4})))
+            edits.write(path, jsontext.dumps(config.merged(values, {"permissions": {"allow": allowed}})))
         except (OSError, ValueError, TypeError, AttributeError):
             self.process.unemulated("adding a rule to settings that cannot be read or written as plain JSON", path)
 
@@ -158,12 +162,12 @@ class QwenAcpSession(QwenSession):
 
     def _about(self, name: str, given: Json, named: bool) -> Json:
         """A call's title and the like. With `named`, the title starts with the tool's own."""
-        label, kind = catalogue.ABOUT.get(name, (name, "other"))[:2]
+        label, kind = (self.chat.rules.enabled(name) and catalogue.ABOUT.get(name) or (name, "other"))[:2]
         path = given.get("file_path")
         short = os.path.relpath(str(path), self.cwd) if path else ""
         title = f"Writing to {short}" if name == "write_file" and path else str(given.get("command") or short)
         if name.startswith("mcp__") and self.chat.servers and name in self.chat.servers.named():
-            label, title = "{2} ({1} MCP Server)".format(*name.split("__", 2)), jsontext.dumps(given) if given else ""
+            label, title = "{2} ({1} MCP Server)".format(*name.split("__", 2)), jsontext.dumps(given)
         places = [{"path": path, "line": given.get("offset")} if named else {"path": path}] if path else []
         title = f"{label}: {title}" if named and title else title or label
         return {"title": title, "content": [], "locations": places, "kind": kind, "rawInput": given}
@@ -180,6 +184,14 @@ class QwenAcpSession(QwenSession):
         if problem == "hook":
             self._say(CHUNKS["text"], f"✗ **PreToolUse blocked**: {tool} - {headless}")
         return REFUSALS[problem].format(tool) if problem in REFUSALS else headless
+
+    def submit(self, **fields: str) -> None:
+        try:
+            if "submitted_prompt" in fields:
+                super().submit(prompt=fields["prompt"])
+        except StopTurn as stop:
+            self._say(CHUNKS["text"], f"✗ **UserPromptSubmit blocked**: {stop}")
+            raise
 
     def on_delta(self, message: Message, block: Block, piece: str) -> None:
         self._say(CHUNKS[block.kind], piece)
@@ -211,7 +223,7 @@ class QwenAcpSession(QwenSession):
     def on_turn_end(self, turn: Turn) -> None:
         error, self._error = self._error, None
         result: Json = {"stopReason": "cancelled" if turn.outcome == "interrupted" else "end_turn"}
-        if turn.outcome == "completed":
+        if turn.outcome == "completed" and all(message.tools for message in turn.messages[:-1]):
             point = {"assistantRecordUuid": self.chat.store.rows[-1]["uuid"], "checkpointUuid": self.ids.uuid4()}
             result["_meta"] = {"qwen.branchPoint": point}
         if error:

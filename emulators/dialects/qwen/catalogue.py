@@ -24,6 +24,7 @@ COMMANDS = """auth bug clear compress compress-fast config context curator diff 
     update""".split()  # noqa: SIM905
 SKILLS = """batch browser-use computer-use coordinate dataviz extension-creator goal-draft loop new-app qc-helper review
     simplify stuck workflow-authoring workflow-creator zvec-grep-install""".split()  # noqa: SIM905
+ACP_COMMANDS = ["advisor", "btw", "directory", "learn", "remember", "skills"]
 AGENTS = ["general-purpose", "Explore", "statusline-setup", "review-agent", "claude-code", "codex"]
 #: That of the default model.
 CONTEXT_WINDOW = 1_000_000

@@ -38,6 +38,7 @@ class Chat:
         self.schema: Json | None = None
         #: The tools that this kind of client does not get.
         self.absent = [] if can_ask else ["ask_user_question", "enter_plan_mode", "exit_plan_mode"]
+        self.agents = catalogue.AGENTS
         #: The servers that the client has given, and all of them once they are started.
         self.given_servers: Json = {}
         self.servers: QwenMcpPool | None = None

@@ -129,7 +129,7 @@ class ControlServer:
     def _initialize(self, request: Json) -> Json:
         given = [f"initialize.{key}" for key, value in request.items() if value and key != "subtype"]
         self.process.check_surface(surface.REQUESTS, given)
-        self.chat.absent = ["enter_plan_mode", "exit_plan_mode"]
+        self.chat.absent, self.chat.agents = ["enter_plan_mode", "exit_plan_mode", "record_artifact"], []
         match request:
             case {"timeout": {"canUseTool": int(limit) | float(limit)}} if limit > 0:
                 self._answer_seconds = limit / 1000

@@ -26,6 +26,9 @@ SERVER = {"command?": str, "args?": [str], "cwd?": str, "env?": {"*": str}, "htt
 class QwenMcpClient(McpClient):
     keeps = ("prompts", "resources", "tools")
 
+    def _message(self, method: str, params: Json | None, id: object, **meta: object) -> Json:
+        return super()._message(method, params or {}, id, **meta)
+
     def offers(self, capability: str) -> bool:
         return True  # it asks whatever the server has declared
 

@@ -69,7 +69,7 @@ class _Check:
         if mode == "plan" and name not in READS and not self.command:
             return QwenVerdict("deny", "plan", f'Tool blocked by plan mode: "{name}" is not a read-only tool.')
         if mode == "auto-edit" and name in EDITS + READS:
-            return QwenVerdict("allow")
+            return QwenVerdict("allow", "auto-edit")
         if mode == "auto" and not forced and (name not in EDITS or self.chat.contains(self.path or "/")):
             if protected or name not in EDITS + READS:
                 self.doubts.append("the verdict of the mode auto, which asks the model (the call is allowed here)")

@@ -137,6 +137,8 @@ class QwenSession(AgentSession):
         if prompt.kind == "prompt":
             self.submit(prompt=prompt.text, submitted_prompt=prompt.text)
             self.chat.store.add("user", message={"role": "user", "parts": [{"text": prompt.text}]})
+        else:
+            self.submit(prompt=prompt.text)
 
     def on_close(self, message: Message) -> None:
         if not (message.text or message.tools) and self.active:

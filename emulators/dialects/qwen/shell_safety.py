@@ -25,13 +25,14 @@ FILE_PROGRAMS = {
     "edit": r"rm|rmdir|unlink",
     "list_directory": r"ls",
 }
+FILE_TOOLS = "read_file write_file edit"
 #: Further programs whose arguments qwen looks into, and the tools that it may take them for.
 OTHER_PROGRAMS = {
     r"[befz]*grep|rg|ag|ack|[a-z]{1,2}cat|file|strings|hexdump|xxd|od|uniq|cut|paste|join|column|fold|tr": "read_file",
     r"find|tree|du": "list_directory",
     r"curl|wget|fetch": "web_fetch write_file",
-    r"cp|mv|install|dd|rsync|ln|shred|truncate|ch(mod|own|grp)|rename|patch|perl|sed|g?awk|sort": "read_file write_file edit",
-    r"sudo|doas|env|time|nice|ionice|nohup|timeout|unbuffer|stdbuf|(ba|z|)sh|eval": "read_file write_file edit web_fetch",
+    r"cp|mv|install|dd|rsync|ln|shred|truncate|ch(mod|own|grp)|rename|patch|perl|sed|g?awk|sort": FILE_TOOLS,
+    r"sudo|doas|env|time|nice|ionice|nohup|timeout|unbuffer|stdbuf|(ba|z|)sh|eval": f"{FILE_TOOLS} web_fetch",
 }
 
 

@@ -53,7 +53,7 @@ class StreamSession(QwenSession):
         return failed
 
     def refuse(self, message: str) -> int:
-        self._finish(message)
+        self._finish(message, usage=NO_USAGE)
         return 1
 
     def ask(self, tool: QwenToolRun) -> QwenResult | None:
@@ -116,7 +116,7 @@ class StreamSession(QwenSession):
         about = {"cwd": self.cwd, "tools": chat.tools(), "mcp_servers": servers, "model": self.model}
         about |= {"permission_mode": chat.mode, "slash_commands": sorted(catalogue.COMMANDS + catalogue.SKILLS)}
         self.emit(
-            "system", subtype="init", uuid=self.id, **about, qwen_code_version=SPEC.version, agents=catalogue.AGENTS
+            "system", subtype="init", uuid=self.id, **about, qwen_code_version=SPEC.version, agents=chat.agents
         )
 
     def on_request(self, message: Message) -> None:
@@ -208,12 +208,13 @@ class StreamSession(QwenSession):
         took = round((time.monotonic() - self._began) * 1000)
         result: Json = {"subtype": "error_during_execution" if error else "success", "is_error": bool(error)}
         result |= {"duration_ms": took, "duration_api_ms": took, "num_turns": self._rounds}
-        result |= {"error": {"message": error}} if error else {"result": self._said, **more}
+        result |= {"usage": usage, "permission_denials": self._denials}
+        result |= {"error": {"message": error}} if error else {"result": self._said}
         if self.format == "json" and not error:
             from emulators.dialects.qwen.stats import stats
 
             result["stats"] = stats(rows)
-        self.emit("result", **result, usage=usage, permission_denials=self._denials)
+        self.emit("result", **result | more)
         if self.format == "json":
             self.wire.write(jsontext.line(self._document))
         elif self.format == "text":

@@ -66,7 +66,9 @@ class QwenToolRun(ToolRun):
         call, key = self.call, "error" if outcome.is_error else "output"
         response = {"functionResponse": {"id": call.id, "name": call.name, "response": {key: outcome.output}}}
         status = "cancelled" if outcome.was_interrupted else "error" if outcome.is_error else "success"
-        about = {"callId": call.id, "status": status, "executionStatus": status if self.started else "not_started"}
+        about: Json = {"callId": call.id, "status": status, "executionStatus": status if self.started else "not_started"}
+        if outcome.is_error and not outcome.was_interrupted:
+            about |= {"error": {}, "errorType": "execution_denied" if outcome.is_denial else "execution_failed"}
         shown = about | {"resultDisplay": outcome.output if outcome.display is None else outcome.display}
         self.chat.store.add("tool_result", message={"role": "user", "parts": [response]}, toolCallResult=shown)
         self.session.show_result(self, outcome)
@@ -95,9 +97,10 @@ class QwenToolRun(ToolRun):
         verdict = permissions.decide(chat, call, session.process)
         if verdict.decision == "deny":
             return refused(session.refusal_text(verdict.cause, call.name, verdict.reason))
+        if verdict.decision == "ask" or verdict.cause == "auto-edit":
+            self.effect.prepare()
         if verdict.decision == "allow":
             return None
-        self.effect.prepare()
         if not chat.can_ask:
             cannot = f"{DECLINED.format(call.name)} (non-interactive mode cannot prompt for confirmation)."
             result = refused(verdict.reason or cannot)

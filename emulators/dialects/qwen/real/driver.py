@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from email.message import Message as Headers
 from pathlib import Path
 
+from emulators import jsontext
 from emulators.dialects.qwen import calls
 from emulators.dialects.qwen.real.observer import QwenObserver
 from emulators.dialects.qwen.real.reader import SHELL_RESULT
@@ -15,6 +16,7 @@ from emulators.real.driver import KEY, Driver, last, merge_json
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.real.values import json_object, texts_in
+from emulators.toolkit.config import read_text
 from emulators.types import Json, Step
 
 SESSION_HEADER = "x-agentemu-session"
@@ -49,9 +51,6 @@ class QwenDriver(Driver):
         env["QWEN_USAGE_STATISTICS_ENABLED"] = "false"
 
     def read(self, headers: Headers, body: Json) -> ModelRequest:
-        import json
-
-        open("/tmp/q/req.jsonl", "a").write(json.dumps([headers.get(SESSION_HEADER), body]) + "\n")
         request = chat.read(body, headers.get(SESSION_HEADER, ""), _prompts)
         request.cwd = last(r"working in the directory: (.*)", "\n".join(texts_in(body["messages"][1:2])))
         request.effort = body.get("reasoning", {}).get("effort")
@@ -64,6 +63,14 @@ class QwenDriver(Driver):
         elif not request.tools or request.system.startswith("You are now acting as the managed memory"):
             request.canned_answer = "Nothing."
         return request
+
+    def complete(self, request: ModelRequest) -> None:
+        """A Stop hook's feedback looks like a prompt, but the session's file has no row for it."""
+        paths = (f"{request.env.get('QWEN_HOME')}/settings.json", f"{request.cwd}/.qwen/settings.json")
+        if 0 < request.answered < len(request.prompts) and any('"Stop"' in (read_text(path) or "") for path in paths):
+            newest = request.prompts[-1]
+            if not self.stored_line(request, f'"role":"user","parts":[{{"text":{jsontext.dumps(newest.text)}'):
+                newest.kind = "feedback"
 
     def is_call(self, step: Step, request: ModelRequest) -> bool:
         return calls.is_call(step, request.schema is not None)

@@ -1,6 +1,5 @@
 """Keeps the real qwen on the model stub, and stands in for its shell."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -33,7 +32,7 @@ class QwenObserver(Observer):
                 env |= {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": KEY}
         env.setdefault("NODE_COMPILE_CACHE", os.path.join(cache_home(), "node"))  # it halves the time of a start
         if launch.pretends and (bash := shutil.which("bash", path=env.get("PATH"))):
-            self._hooks = [json.loads(f'"{text}"') for text in _commands(texts)]
+            self._hooks = {one for text in texts for one in texts_in(json_object(text).get("hooks"), ("command",))}
             self.shell = ScriptedShell(launch.folder / "shell", self._command_in, {"PATH": env.get("PATH")})
             env["PATH"] = f"{Path(launch.write_shell('bash', bash)).parent}{os.pathsep}{env.get('PATH', '')}"
 
@@ -46,9 +45,3 @@ class QwenObserver(Observer):
 
     def _command_in(self, argument: str) -> str | None:
         return None if argument in self._hooks else argument
-
-
-def _commands(texts: list[str]) -> list[str]:
-    return [
-        json.dumps(one)[1:-1] for text in texts for one in texts_in(json_object(text).get("hooks"), below=("command",))
-    ]

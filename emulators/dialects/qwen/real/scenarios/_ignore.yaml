@@ -4,8 +4,6 @@
     - '(?<=--approval-mode together\.).*'
     - '(?<=No input provided via stdin\.).*'
     - '(?<=No saved session found with ID .{36}\.).*'
-    - '(?<=No auth type is selected\.).*'
-    - '(?<=^Authentication required).*'
     - '(?<=Possible quota limitations in place).*'
     - '(?<=Run blocking commands in the background).*'
     - '(?<=has not been read in this session\.).*'
@@ -47,3 +45,7 @@
 
 - why: The order of ACP's commands is that in which they are loaded.
   sorted: availableCommands
+
+- why: Servers are started at once, and each is asked for its lists at once.
+  unordered: {method: $~initialize|/list}
+  stream: file */mcp.jsonl

@@ -137,6 +137,7 @@ client-files-and-servers:
       steps:
         - read: a.txt
         - edit: {path: a.txt, old: one, new: two}
+        - write: {path: b.txt, content: b}
         - tool: {server: calc, name: add, input: {a: 1, b: 2}}
         - tool: {server: calc, name: add, input: {a: 3, b: 4}}
         - tool: {name: glob, input: {pattern: "*"}}
@@ -146,6 +147,8 @@ client-files-and-servers:
       stderr: 0
       answer:
         - *drained
+        - when: {id: $>id, method: fs/read_text_file, params: {path: $~b.txt}}
+          do: {send: {jsonrpc: "2.0", id: $id, error: {code: -32002, message: Resource not found}}}
         - when: {id: $>id, method: fs/read_text_file}
           do: {send: {jsonrpc: "2.0", id: $id, result: {content: "one, unsaved\n"}}}
         - when: {id: $>id, method: fs/write_text_file}

@@ -109,6 +109,7 @@ hook-prompts:
         UserPromptSubmit:
           - hooks:
               - {type: command, command: "grep -q secret && { echo Not that. >&2; exit 2; }; echo Extra words."}
+              - {type: command, command: $hook}
         Stop:
           - hooks:
               - type: command

@@ -44,11 +44,11 @@ refusals:
 sessions:
   script:
     turns:
-      - {when: {turn: 1}, steps: [{think: Hm.}, {say: Look.}, {shell: echo one}, {say: One.}], usage: {input: 10, output: 1}}
+      - {when: {turn: 1}, steps: [{think: Hm.}, {say: Look.}, {shell: echo one}, {write: {path: a, content: a}}, {say: One.}], usage: {input: 10, output: 1}}
       - {when: {turn: 2, resumed: true}, reply: Two., usage: {input: 20, output: 2}}
       - {when: {turn: 3}, reply: Three., usage: {input: 30, output: 3}}
   run:
-    - qwen -p one --session-id $uuid1 --yolo
+    - qwen -p one --session-id $uuid1 --allowed-tools Shell
     - qwen -p two --continue -o stream-json
     - qwen -p three --resume $uuid1 --fork-session -o stream-json
   compare: $config/projects/*/chats/$uuid1.jsonl
@@ -60,7 +60,7 @@ tools:
       usage: {input: 10, output: 1}
       steps:
         - shell: echo out; echo err >&2
-        - shell: "true"
+        - shell: ": nothing"
         - shell: echo bad; exit 3
         - shell: grep nothing old.txt
         - shell: sleep 5
