@@ -8,6 +8,7 @@ import pytest
 
 #: A variable that starts with one of these would change what an emulator, a real CLI or hmz does.
 FOREIGN = ("AGENTEMU_", "ANTHROPIC_", "CLAUDE", "CODEX_", "HUMANIZE_", "IS_SANDBOX", "OPENAI_", "OPENCODE_", "PI_")
+FOREIGN += ("QWEN_",)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -12,15 +12,18 @@ ONE_SHOT = {
     "codex": ["exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox"],
     "pi": ["--mode", "json"],
     "opencode": ["run", "--format", "json", "--auto"],
+    "qwen": ["--allowed-tools=Shell,Edit,WriteFile,Read,mcp__*", "--approval-mode=default", "-o", "stream-json"],
 }
 #: The `type` of a good one-shot turn's last frame.
 FINAL = {"claude": "result", "codex": "turn.completed", "pi": "agent_settled", "opencode": "step_finish"}
+FINAL["qwen"] = "result"
 #: Many turns, both ways on stdio.
 TWO_WAY = {
     "claude": [*ONE_SHOT["claude"], "--input-format", "stream-json"],
     "codex": ["app-server"],
     "pi": ["--mode", "rpc"],
     "opencode": ["acp"],
+    "qwen": [*ONE_SHOT["qwen"], "--input-format", "stream-json"],
     "acp-agent": [],
 }
 ACP = ("opencode", "acp-agent")
@@ -117,7 +120,7 @@ class Conversation:
 
     def prompt(self, text):
         blocks = [{"type": "text", "text": text}]
-        if self.cli == "claude":
+        if self.cli in ("claude", "qwen"):
             self.send({"type": "user", "message": {"role": "user", "content": text}})
         elif self.cli == "codex":
             self.call("turn/start", {"threadId": self.session, "input": blocks})

@@ -23,6 +23,7 @@ TWO_WAY_FINAL |= dict.fromkeys(ACP, "session/prompt")
 REFUSED = {"claude": b"authentication_failed", "codex": b"401", "pi": b"401", "opencode": b"APIError"}
 REFUSED["acp-agent"] = b"-32000"
 RETRYING = {"claude": b"api_retry", "codex": b"Reconnecting", "pi": b"auto_retry_start"}
+TEXT["qwen"], TWO_WAY_FINAL["qwen"], REFUSED["qwen"] = [], "result", b"[API Error: 401"
 A = {"say": "a"}
 LONG = 600
 

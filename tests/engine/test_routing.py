@@ -8,6 +8,7 @@ import pytest
 from tests import wire
 
 RESUME = {"claude": ["-c"], "codex": ["resume", "--last"], "pi": ["-c"], "opencode": ["-c"]}
+RESUME["qwen"] = ["-c"]
 
 
 def test_argv_env_resumed_not_and_a_list(agentemu, agentemu_cli):

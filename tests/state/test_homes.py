@@ -16,6 +16,7 @@ USUAL = {
     "codex": ("CODEX_HOME", ".codex", "sessions/2026/s.jsonl"),
     "pi": ("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/p/s.jsonl"),
     "opencode": ("XDG_DATA_HOME", ".local/share", "opencode/opencode.db"),
+    "qwen": ("QWEN_HOME", ".qwen", "projects/p/chats/s.jsonl"),
 }
 
 

@@ -115,9 +115,7 @@ class StreamSession(QwenSession):
         servers = [{"name": name, "status": it} for name, it in (chat.servers.states() if chat.servers else {}).items()]
         about = {"cwd": self.cwd, "tools": chat.tools(), "mcp_servers": servers, "model": self.model}
         about |= {"permission_mode": chat.mode, "slash_commands": sorted(catalogue.COMMANDS + catalogue.SKILLS)}
-        self.emit(
-            "system", subtype="init", uuid=self.id, **about, qwen_code_version=SPEC.version, agents=chat.agents
-        )
+        self.emit("system", subtype="init", uuid=self.id, **about, qwen_code_version=SPEC.version, agents=chat.agents)
 
     def on_request(self, message: Message) -> None:
         if not self._greeted and self.format == "stream-json":

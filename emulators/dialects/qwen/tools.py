@@ -66,7 +66,11 @@ class QwenToolRun(ToolRun):
         call, key = self.call, "error" if outcome.is_error else "output"
         response = {"functionResponse": {"id": call.id, "name": call.name, "response": {key: outcome.output}}}
         status = "cancelled" if outcome.was_interrupted else "error" if outcome.is_error else "success"
-        about: Json = {"callId": call.id, "status": status, "executionStatus": status if self.started else "not_started"}
+        about: Json = {
+            "callId": call.id,
+            "status": status,
+            "executionStatus": status if self.started else "not_started",
+        }
         if outcome.is_error and not outcome.was_interrupted:
             about |= {"error": {}, "errorType": "execution_denied" if outcome.is_denial else "execution_failed"}
         shown = about | {"resultDisplay": outcome.output if outcome.display is None else outcome.display}
