@@ -13,10 +13,12 @@ ONE_SHOT = {
     "pi": ["--mode", "json"],
     "opencode": ["run", "--format", "json", "--auto"],
     "qwen": ["--allowed-tools=Shell,Edit,WriteFile,Read,mcp__*", "--approval-mode=default", "-o", "stream-json"],
+    "grok": ["--output-format", "streaming-json", "--always-approve", "--prompt-file", "/dev/stdin"],
 }
 #: The `type` of a good one-shot turn's last frame.
 FINAL = {"claude": "result", "codex": "turn.completed", "pi": "agent_settled", "opencode": "step_finish"}
 FINAL["qwen"] = "result"
+FINAL["grok"] = "end"
 #: Many turns, both ways on stdio.
 TWO_WAY = {
     "claude": [*ONE_SHOT["claude"], "--input-format", "stream-json"],
@@ -24,9 +26,10 @@ TWO_WAY = {
     "pi": ["--mode", "rpc"],
     "opencode": ["acp"],
     "qwen": [*ONE_SHOT["qwen"], "--input-format", "stream-json"],
+    "grok": ["agent", "--always-approve", "stdio"],
     "acp-agent": [],
 }
-ACP = ("opencode", "acp-agent")
+ACP = ("opencode", "grok", "acp-agent")
 #: Those that have a one-shot mode. `TWO_WAY` has them all.
 CLIS = list(ONE_SHOT)
 
@@ -62,6 +65,7 @@ def said(frames):
                 | {"type": "item.completed", "item": {"type": "agent_message", "text": text}}
                 | {"method": "item/completed", "params": {"item": {"type": "agentMessage", "text": text}}}
                 | {"assistantMessageEvent": {"type": "text_end", "content": text}}
+                | {"type": "text", "data": text}
                 | {"type": "text", "part": {"text": text}}
                 | {"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}}
             ):

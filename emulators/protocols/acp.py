@@ -95,6 +95,11 @@ class AcpAgent(RpcPeer):
         return checked
 
 
+def are_blocks(value: object) -> bool:
+    """Whether it is a prompt's list of content blocks."""
+    return not validation.mismatches(value, schema([_BLOCK]))
+
+
 def text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 

@@ -41,11 +41,12 @@ class AcpView:
             raise self._violation(f"{method}: result{found[0].pointer} {found[0].message}")
         return result
 
-    def ask_permission(self, call: Json, options: list[Json], wait: Wait) -> Json:
+    def ask_permission(self, call: Json, options: list[Json], wait: Wait, meta: Json | None = None) -> Json:
         """Returns the option that the client selects. Raises Interrupted if it answers `cancelled`."""
         method = "session/request_permission"
         expected = {"outcome": {"outcome": ("selected", "cancelled")}}
-        result = self.request(method, {"toolCall": call, "options": options}, expected, wait)
+        params = {"toolCall": call, "options": options} | ({"_meta": meta} if meta else {})
+        result = self.request(method, params, expected, wait)
         if result["outcome"]["outcome"] == "cancelled":
             raise waiting.Interrupted
         for option in options:
@@ -55,7 +56,10 @@ class AcpView:
 
     def run_in_terminal(self, call: str, argv: list[str], cwd: str, wait: Wait) -> tuple[str, int | None]:
         """Returns the command's output and exit code, which is None after a signal."""
-        command = {"command": argv[0], "args": argv[1:], "cwd": cwd}
+        return self.run_command({"command": argv[0], "args": argv[1:], "cwd": cwd}, wait, call)
+
+    def run_command(self, command: Json, wait: Wait, call: str = "") -> tuple[str, int | None]:
+        """The same, with the parameters of `terminal/create`. The terminal is shown in the `call`, if one is given."""
 
         def patiently(until: Callable[[], object], timeout: float | None = None) -> bool:
             try:
@@ -66,7 +70,8 @@ class AcpView:
         created = self.request("terminal/create", command, {"terminalId": str}, patiently)
         terminal = {"sessionId": self.session, "terminalId": created["terminalId"]}
         try:
-            self.update_call(call, content=[{"type": "terminal", "terminalId": created["terminalId"]}])
+            if call:
+                self.update_call(call, content=[{"type": "terminal", "terminalId": created["terminalId"]}])
             status = self.request("terminal/wait_for_exit", terminal, {"exitCode?": int}, wait).get("exitCode")
             return self.request("terminal/output", terminal, {"output": str}, wait)["output"], status
         except waiting.Interrupted:

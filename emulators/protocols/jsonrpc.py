@@ -12,7 +12,7 @@ PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR =
 class RpcError(Exception):
     """Raised by a handler to answer with an error. `violation` is set if no correct client could have caused it."""
 
-    def __init__(self, code: int, message: str, data: Json | None = None, *, violation: str = "") -> None:
+    def __init__(self, code: int, message: str, data: object = None, *, violation: str = "") -> None:
         super().__init__(message)
         self.error: Json = {"code": code, "message": message} | ({} if data is None else {"data": data})
         self.violation = violation

@@ -12,13 +12,16 @@ from emulators.errors import EmulatorError
 
 
 class ScriptedShell:
-    def __init__(self, folder: Path, command_in: Callable[[str], str | None], restored: dict[str, str | None]) -> None:
+    def __init__(
+        self, folder: Path, command_in: Callable[[str], str | None], restored: dict[str, str | None], tool: str = "bash"
+    ) -> None:
         """`command_in` finds the command in the shell's last argument. It returns None for the CLI's own set-up.
 
         The folder keeps each call with a scripted result until it is over, for a process that resumes it.
         """
         folder.mkdir(exist_ok=True)
         self._folder = folder
+        self._tool = tool
         self._command_in = command_in
         #: The variables as they would be without the stand-in. None is for one that would not be set.
         self.restored = restored
@@ -27,7 +30,7 @@ class ScriptedShell:
         self._lock = threading.RLock()
 
     def expect(self, call: Call) -> None:
-        if call.name.lower() == "bash" and isinstance(call.input, dict):
+        if call.name.lower() == self._tool and isinstance(call.input, dict):
             with self._lock:
                 self._expected[call.id] = call
             if is_pretended(call.step):

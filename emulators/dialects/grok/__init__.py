@@ -1,0 +1,1 @@
+"""xAI's Grok Build: `grok -p` and `grok agent stdio`."""

@@ -1,0 +1,127 @@
+"""Follows the real grok through its sessions' files of updates, and stands in for its shell."""
+
+import re
+import shutil
+import time
+from pathlib import Path
+
+from emulators.dialects.grok.calls import SHELL
+from emulators.engine.events import Call, ToolOutcome
+from emulators.real.observer import LATE_SECONDS, HookNote, Launch, Observer, TurnEnd
+from emulators.real.request import ModelRequest
+from emulators.real.scripted_shell import ScriptedShell
+from emulators.real.stores import SessionLocation
+from emulators.real.values import json_object, texts_in
+from emulators.toolkit.config import read_text
+from emulators.types import HookDecision, Json
+
+SESSION_FILES = SessionLocation("GROK_HOME", ".grok", "sessions/*/*{id}/updates.jsonl")
+REFUSED = re.compile(r"Hook denied: |Tool `\S+` was not executed|Failed to parse arguments .*: Tool not found")
+ENDS_TURN = re.compile(r"User (rejected|cancelled) the execution|Tool execution cancelled due to")
+FAILED = re.compile(r"Error: |Failed to |Tool `\S+` failed|The string to replace was|Old string and new string")
+
+
+def outcome_of(call: Call, text: str) -> ToolOutcome:
+    if call.name == SHELL and (ran := re.match(r"exit: (\S+).*\n?", text)):
+        return ToolOutcome(text[ran.end() :], failed=ran[1] != "0")
+    if REFUSED.match(text) or ENDS_TURN.match(text):
+        return ToolOutcome(text, allowed=False, final=bool(ENDS_TURN.match(text)))
+    if text.startswith("Tool execution was halted"):
+        return ToolOutcome(text, failed=True, final=True)
+    answer = re.match(r'User has answered your questions: ".*?"="(.*?)"', text)
+    return ToolOutcome(text, failed=bool(FAILED.match(text)), answer=answer[1] if answer else None)
+
+
+class GrokObserver(Observer):
+    before_verdict = ("PreToolUse", "Notification", "PermissionDenied")
+    before_result = ("PostToolUse", "PostToolUseFailure")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._began = time.time() * 1000
+        #: For each session: its file, and how much of that is read.
+        self._files: dict[str, tuple[Path, int]] = {}
+        #: The last update of each call that has ended.
+        self._ended: dict[str, Json] = {}
+        #: The sessions whose turn has ended early, but for an interrupt.
+        self._stopped: set[str] = set()
+
+    def prepare(self, launch: Launch) -> None:
+        self._began = time.time() * 1000
+        if launch.pretends:
+            restored = {"GROK_SHELL": launch.env.get("GROK_SHELL")}
+            launch.env["GROK_SHELL"] = launch.write_shell("bash", shutil.which("bash") or "/bin/bash")
+            self.shell = ScriptedShell(launch.folder / "calls", _command_in, restored, SHELL)
+
+    def why_command_could_run(self, request: ModelRequest) -> str | None:
+        return None if self.shell else super().why_command_could_run(request)
+
+    def read_request(self, request: ModelRequest) -> None:
+        deadline = time.monotonic() + LATE_SECONDS
+        while request.session not in self._files and time.monotonic() < deadline:
+            for path in SESSION_FILES.find("grok", request.env, request.session)[-1:]:
+                self._files[request.session], self.reports_turn_end = (path, 0), True
+            time.sleep(0.002)
+        self.catch_up()
+
+    def catch_up(self, frame: Json | None = None, from_client: bool = False) -> None:
+        with self.lock:
+            for session in list(self._files):
+                self.log, self.offset = self._files[session]
+                super().catch_up()
+                self._files[session] = self.log, self.offset
+
+    def read_log(self, line: str) -> None:
+        params = json_object(line).get("params", {})
+        update, session, meta = params.get("update", {}), params.get("sessionId"), params.get("_meta", {})
+        if meta.get("agentTimestampMs", 0) < self._began:
+            return
+        if update.get("status") in ("completed", "failed"):
+            self._ended[update["toolCallId"]] = update
+        elif update["sessionUpdate"] == "hook_execution":
+            event = update["event_name"].title().replace("_", "")
+            for status in (run["status"] for run in update["runs"]):
+                blocked: HookDecision = "deny" if event == "PreToolUse" else "block"
+                reason = status["error"].partition(": ")[2] if status.get("blocked") else ""
+                self.notes.append(HookNote(event, blocked if reason else "none", reason, session))
+        elif update["sessionUpdate"] == "turn_completed":
+            why = meta.get("cancellationCategory", "")
+            if why == "max_turns_reached" or why.startswith("Permission"):
+                self._stopped.add(session)
+            self.notes.append(TurnEnd(session, stopped=why == "HookDenied", interrupted=why == "MidTurnAbort"))
+
+    def read_outcome(self, call: Call, outcome: ToolOutcome, started: bool) -> None:
+        """An MCP tool's text does not say whether it has failed, and grok stores a call's last update late."""
+
+        def endings() -> list[Json]:
+            texts = (read_text(str(path.with_name("events.jsonl"))) or "" for path, _ in self._files.values())
+            return [json_object(line) for text in texts for line in text.split("\n")[:-1] if call.id in line]
+
+        if (
+            call.name == "use_tool"
+            and outcome.allowed
+            and not outcome.failed
+            and self.await_log(lambda: bool(endings()))
+        ):
+            outcome.failed = any(event.get("outcome") == "error" for event in endings())
+
+    def unreported_outcome(self, call: Call, started: bool) -> ToolOutcome | None:
+        self.catch_up()
+        if not (update := self._ended.get(call.id)):
+            return None
+        text = update.get("rawOutput", {}).get("output_for_prompt") or "".join(
+            texts_in(update.get("content"), below=("text",))
+        )
+        outcome = outcome_of(call, text)
+        outcome.final = True
+        return outcome
+
+    def stopped_turn(self, session: str, outcome: ToolOutcome) -> bool:
+        stopped = outcome.final and session in self._stopped
+        self._stopped.discard(session)
+        return stopped
+
+
+def _command_in(argument: str) -> str | None:
+    """grok also starts the shell to read the user's variables and aliases."""
+    return None if re.fullmatch(r"""source "\$HOME/.bashrc" .*; printf '\\x01'""", argument) else argument

@@ -1,0 +1,79 @@
+"""grok's session files, `updates.jsonl`."""
+
+import re
+from urllib.parse import unquote
+
+from emulators.dialects.grok.calls import SHELL
+from emulators.real.drafts import recorded
+from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
+from emulators.real.values import texts_in
+from emulators.types import Json
+
+TOOLS: Tools = {
+    SHELL: lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
+    "read_file": lambda given: [_read(given["target_file"])],
+    "write": lambda given: [recorded.write(given["file_path"], given["content"])],
+    "search_replace": lambda given: [recorded.edit(given["file_path"], given["old_string"], given["new_string"])],
+    "todo_write": lambda given: [recorded.plan((item["content"], item["status"]) for item in given["todos"])],
+    "ask_user_question": lambda given: list(map(recorded.question, given["questions"])),
+    "use_tool": lambda given: [recorded.tool(given["tool_name"], given["tool_input"], MCP_TOOL)],
+}
+MCP_TOOL = r"(.+?)__(.+)"
+TEXTS = {"agent_message_chunk": "say", "agent_thought_chunk": "think"}
+
+
+def _read(path: str) -> RecordedStep:
+    """grok uses a skill by reading its file."""
+    skill = re.fullmatch(recorded.SKILL_FILE, path)
+    return RecordedStep("skill", skill[1]) if skill else RecordedStep("read", path)
+
+
+class GrokReader(TranscriptReader):
+    _prompt: object = None
+
+    def read(self, record: Json) -> bool:
+        match record:
+            case {"timestamp": _, "params": {"sessionId": str(id), "update": {"sessionUpdate": str()} as update}}:
+                session, folder = self.session(id), self.path.parent.parent.name
+                session.cwd = unquote(folder) if folder.startswith("%2F") else ""
+                self._update(session, update, record["params"].get("_meta", {}))
+                return True
+        return False
+
+    def _update(self, session: RecordedSession, update: Json, meta: Json) -> None:
+        match update:
+            case {"sessionUpdate": "user_message_chunk", "content": {"text": text}}:
+                if session.turns and self._prompt == update.get("_meta", 0):
+                    session.turn.prompt = f"{session.turn.prompt} {text}"
+                else:
+                    session.prompt(text, meta.get("agentTimestampMs"))
+                self._prompt = update.get("_meta")
+            case {"sessionUpdate": "user_message_chunk"}:
+                self.run.notes[recorded.IMAGES] += 1
+            case {"sessionUpdate": kind, "content": {"text": text}} if kind in TEXTS:
+                session.add_text(TEXTS[kind], text)
+            case {"sessionUpdate": "tool_call", "toolCallId": id}:
+                steps = steps_of(TOOLS, update["title"], update.get("rawInput"), MCP_TOOL)
+                session.call(id, *steps, message=meta.get("streamStartMs", id))
+            case {"toolCallId": id, "status": "completed" | "failed" as status}:
+                raw = update.get("rawOutput") or {}
+                texts = texts_in([update.get("content"), raw.get("output")], below=("text", "OkayOutput", "Error"))
+                session.result(id, "".join(texts), status == "failed" or bool(raw.get("exit_code")))
+            case {"sessionUpdate": "retry_state", "type": "failed" | "exhausted"}:
+                if update.get("error_type") == "max_tokens_truncation":
+                    session.turn.steps.append(RecordedStep("fail", "max_tokens"))
+                elif update.get("error_type") != "empty_response":
+                    session.fail(update.get("message") or update["reason"])
+            case {"sessionUpdate": "hook_annotation", "message": str(text)} if "Stop blocked" in text:
+                session.prompt(text.partition("continuing: ")[2], meta.get("agentTimestampMs"))
+            case {"sessionUpdate": "turn_completed", "stop_reason": reason} if session.turns:
+                if usage := update.get("usage"):
+                    cached = usage["cachedReadTokens"]
+                    session.add_usage(update["prompt_id"], usage["inputTokens"] - cached, usage["outputTokens"], cached)
+                if reason == "refusal":
+                    session.turn.steps.append(RecordedStep("fail", "refusal"))
+                elif meta.get("cancellationCategory") == "MidTurnAbort":
+                    self.run.notes[recorded.INTERRUPTED] += 1
+
+
+READER = GrokReader
