@@ -13,6 +13,10 @@ PATHS = [*FILES, "./.env", "src/../.env", "$work/src/b.txt", "new.txt", "src/.en
 COMMANDS = ["ls", "uname -s", "git status -s a.txt", "rm a.txt", "rm -r src", "touch src/new", "mkdir new", "echo hi"]
 COMMANDS += ["cat .env", "cat src/b.txt", "head -1 a.txt", "echo hi > new.txt", "cp a.txt src/copy", "true"]
 COMMANDS += ["sed -i s/one/two/ src/b.txt", "grep one .env", "cat *.txt"]
+FORMS = ("{}", "{}", "{}", "{} && ls", "uname; {}", "{} | wc -l", "timeout 9 {}", "A=1 {}", "({})", "bash -c '{}'")
+RULES = ["Bash", "Bash(rm *)", "Bash(rm:*)", "Bash(uname)", "Bash(git *)", "Bash(* -s*)", "Bash(ls)", "Bash(echo *)"]
+RULES += ["Read", "Read(.env)", "Read(**/.env)", "Read(src/*)", "Read(./src/**)", "Read(*.txt)"]
+RULES += ["Edit", "Edit(src/**)", "Write(*.txt)", "Edit($work/a.txt)"]
 HOOKS = ["exit 2", "exit 1", *(f"""echo '{{"decision": "{word}"}}'""" for word in ("deny", "block", "allow", "ask"))]
 HOOKS += ["""echo '{"hookSpecificOutput": {"permissionDecision": "deny"}}'; exit 1""", "grep -q env && exit 2"]
 MATCHERS = ("", "Bash", "Edit", "Write|Read", "run_.*", "write", "read")
