@@ -173,7 +173,7 @@ class QwenAcpSession(QwenSession):
         return {"title": title, "content": [], "locations": places, "kind": kind, "rawInput": given}
 
     def _finish_call(self, id: str, name: str, result: QwenResult, meta: Json) -> None:
-        shown, text = result.display, result.output.removeprefix("[Operation Cancelled] Reason: ")
+        shown, text = result.display, result.content.removeprefix("[Operation Cancelled] Reason: ")
         content = acp.tool_text(text)
         if isinstance(shown, dict) and shown.keys() >= {"filePath", "originalContent", "newContent"}:
             content = acp.tool_diff(shown["filePath"], shown["originalContent"], shown["newContent"])

@@ -71,7 +71,7 @@ class Effect:
             result = self._run(name)
         except OSError as error:
             raise ToolError(f"Could not use {self.path}: {cause(error)}") from None
-        if len(result.output) > MOST_CHARACTERS or result.output.count("\n") > MOST_LINES:
+        if len(result.content) > MOST_CHARACTERS or result.content.count("\n") > MOST_LINES:
             self.session.process.unemulated("the cutting of a long result", f"a call of {name}")
         return result
 
@@ -150,7 +150,7 @@ class Effect:
             output or (ended if status else ""), output, folder or self.chat.cwd, outcome, code, signal
         )
         result = QwenResult(text, shown, error=error)
-        result.failed = status != 0
+        result.output, result.failed = output, status != 0
         return result
 
     def _stamp(self) -> tuple[int, int]:

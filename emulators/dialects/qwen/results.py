@@ -6,11 +6,11 @@ from emulators.hints import Json
 
 
 class QwenResult(ToolOutcome):
-    """`output` is for the model, and `display` for a person: a text, a diff or a command's result."""
+    """`content` is for the model, and `display` for a person: a text, a diff or a command's result."""
 
-    def __init__(self, output: str, display: str | Json | None = None, *, error: bool = False) -> None:
-        super().__init__(output, failed=error)
-        self.display = display
+    def __init__(self, content: str, display: str | Json | None = None, *, error: bool = False) -> None:
+        super().__init__(content, failed=error)
+        self.content, self.display = content, display
         #: qwen does not count every failure as an error.
         self.is_error = error
         #: Whether it is listed in `permission_denials`, and whether that is because nobody could be asked.

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from emulators import jsontext
 from emulators.dialects.qwen import catalogue, store
 from emulators.dialects.qwen.chat import Chat
@@ -38,7 +36,7 @@ class StreamSession(QwenSession):
         self._said = ""
         self._totals = dict.fromkeys(("prompt", "candidates", "cached", "total"), 0)
         self._counted = self._rounds = 0
-        self._began, self._error, self._greeted = time.monotonic(), "", False
+        self._began, self._error, self._greeted = self.ids.now(), "", False
 
     def emit(self, kind: str, **fields: object) -> None:
         frame = {"type": kind, "uuid": self.ids.uuid4(), "session_id": self.id} | fields
@@ -110,7 +108,7 @@ class StreamSession(QwenSession):
 
     def on_turn_start(self, turn: Turn) -> None:
         super().on_turn_start(turn)
-        self._began, self._error, self._rounds = time.monotonic(), "", 1
+        self._began, self._error, self._rounds = self.ids.now(), "", 1
         chat = self.chat
         servers = [{"name": name, "status": it} for name, it in (chat.servers.states() if chat.servers else {}).items()]
         about = {"cwd": self.cwd, "tools": chat.tools(), "mcp_servers": servers, "model": self.model}
@@ -151,11 +149,11 @@ class StreamSession(QwenSession):
         if result.is_denial:
             self._denials.append({"tool_name": call.name, "tool_use_id": call.id, "tool_input": call.input})
         if result.is_denial and self.format == "text":
-            why = f"was not run: {result.output}"
+            why = f"was not run: {result.content}"
             if result.needed_approval:
                 why = "requires user approval but cannot execute in non-interactive mode."
             self.wire.error(f'Warning: Tool "{call.name}" {why}\n\n')
-        shown = result.output if result.is_error or not result.text.strip() else result.text
+        shown = result.content if result.is_error or not result.text.strip() else result.text
         block = {"type": "tool_result", "tool_use_id": call.id, "is_error": result.is_error, "content": shown}
         self.emit("user", parent_tool_use_id=None, message={"role": "user", "content": [block]})
 
@@ -203,7 +201,7 @@ class StreamSession(QwenSession):
         self._counted, usage = len(rows), _usage(self._totals)
         if not usage["total_tokens"]:
             del usage["total_tokens"]
-        took = round((time.monotonic() - self._began) * 1000)
+        took = self.ids.now() - self._began
         result: Json = {"subtype": "error_during_execution" if error else "success", "is_error": bool(error)}
         result |= {"duration_ms": took, "duration_api_ms": took, "num_turns": self._rounds}
         result |= {"usage": usage, "permission_denials": self._denials}

@@ -64,7 +64,7 @@ class QwenToolRun(ToolRun):
     def finish(self, outcome: ToolOutcome) -> None:
         assert isinstance(outcome, QwenResult)
         call, key = self.call, "error" if outcome.is_error else "output"
-        response = {"functionResponse": {"id": call.id, "name": call.name, "response": {key: outcome.output}}}
+        response = {"functionResponse": {"id": call.id, "name": call.name, "response": {key: outcome.content}}}
         status = "cancelled" if outcome.was_interrupted else "error" if outcome.is_error else "success"
         about: Json = {
             "callId": call.id,
@@ -73,11 +73,11 @@ class QwenToolRun(ToolRun):
         }
         if outcome.is_error and not outcome.was_interrupted:
             about |= {"error": {}, "errorType": "execution_denied" if outcome.is_denial else "execution_failed"}
-        shown = about | {"resultDisplay": outcome.output if outcome.display is None else outcome.display}
+        shown = about | {"resultDisplay": outcome.content if outcome.display is None else outcome.display}
         self.chat.store.add("tool_result", message={"role": "user", "parts": [response]}, toolCallResult=shown)
         self.session.show_result(self, outcome)
         if outcome.final and not outcome.allowed:
-            raise StopTurn(outcome.output)
+            raise StopTurn(outcome.content)
 
     def _unavailable(self) -> QwenResult | None:
         session, call, name = self.session, self.call, self.call.name
@@ -125,12 +125,12 @@ class QwenToolRun(ToolRun):
     def _after(self, result: QwenResult) -> QwenResult:
         run, name, about = self.session.run_hooks, self.call.name, self._about() | {"duration_ms": 0}
         if result.is_error:
-            run("PostToolUseFailure", name, **about, error=result.output, is_interrupt=False)
+            run("PostToolUseFailure", name, **about, error=result.content, is_interrupt=False)
             return result
         shown = result.text if name == calls.SHELL else result.display or ""
-        verdict = run("PostToolUse", name, **about, tool_response={"llmContent": result.output, "returnDisplay": shown})
+        verdict = run("PostToolUse", name, **about, tool_response={"llmContent": result.content, "returnDisplay": shown})
         if verdict and verdict.stops:
             result = QwenResult(verdict.reason, error=True)
             result.is_denial = True
-        result.output = result.output or f"({name} completed with no output)"
+        result.content = result.content or f"({name} completed with no output)"
         return result

@@ -85,7 +85,7 @@ class QwenDriver(Driver):
         """The model is not told whether a result is an error, but the session's file is."""
         text = result.text
         if call.name == calls.SHELL and (found := SHELL_RESULT.search(text)):
-            return ToolOutcome(text, failed=found[2] != "0")
+            return ToolOutcome(found[1] or "", failed=found[2] != "0")
         stored = json_object(self.stored_line(request, f'"callId":"{call.id}"')).get("toolCallResult", {})
         if stored.get("errorType") == "execution_denied" or text.startswith("[Operation Cancelled]"):
             return ToolOutcome(text, allowed=False)

@@ -59,12 +59,12 @@ tools:
     default:
       usage: {input: 10, output: 1}
       steps:
-        - shell: echo out; echo err >&2
+        - shell: echo out; sleep 0.1; echo err >&2; sleep 0.1  # qwen may lose the output of a command that ends at once
         - shell: ": nothing"
-        - shell: echo bad; exit 3
+        - shell: echo bad; sleep 0.1; exit 3
         - shell: grep nothing old.txt
         - shell: sleep 5
-        - tool: {name: run_shell_command, input: {command: pwd, directory: $work/src}}
+        - tool: {name: run_shell_command, input: {command: pwd; sleep 0.1, directory: $work/src}}
         - tool: {name: run_shell_command, input: {command: sleep 1, timeout: 50}}
         - edit: {path: old.txt, old: one, new: "1"}
         - write: {path: old.txt, content: lost}
