@@ -32,6 +32,8 @@ TWO_WAY = {
 ACP = ("opencode", "grok", "acp-agent")
 #: Those that have a one-shot mode. `TWO_WAY` has them all.
 CLIS = list(ONE_SHOT)
+#: Those on which a prompt joins the running turn.
+STEERABLE = ("claude", "codex", "pi", "opencode")
 
 
 def one_shot(cli, prompt="hello", executable=None, **options):

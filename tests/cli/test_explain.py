@@ -61,6 +61,7 @@ def test_a_hook_decides_or_crashes():
         ("codex", "--sandbox=workspace-write", "--sandbox=read-only"),
         ("pi", "--tools write", "--tools read"),
         ("opencode", "--agent=build", "--agent=plan"),
+        ("qwen", "--approval-mode=auto-edit", "--approval-mode=plan"),
     ],
 )
 def test_a_write_on_every_cli(cli, allowing, refusing):

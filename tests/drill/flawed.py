@@ -50,7 +50,9 @@ def ask(prompt):
     driver = Driver(cli)
     try:
         frames = driver.open().turn(prompt)
-        refused = any(word in json.dumps(frames) for word in ("authentication_", "Unauthorized", "APIError"))
+        refused = any(
+            word in json.dumps(frames) for word in ("authentication_", "Unauthorized", "APIError", "API Error: 401")
+        )
         return None if refused else "".join(said(frames))
     except (EOFError, BrokenPipeError):
         return None

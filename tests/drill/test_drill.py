@@ -21,7 +21,7 @@ FLAWED, SERVED = ([sys.executable, "-S", f"{os.path.dirname(__file__)}/{name}.py
 HANGING = ["stderr-flood", "linger"]
 FATAL = [name for name, fault in FAULTS.items() if fault.fatal]
 #: What the real CLI could never show in its one-shot JSON mode.
-NEVER = {"claude": "line-separator", "opencode": "retry-notice"}
+NEVER = {"claude": "line-separator", "opencode": "retry-notice", "qwen": "retry-notice"}
 
 
 @pytest.fixture(autouse=True)

@@ -23,6 +23,8 @@ TWO_WAY_FINAL |= dict.fromkeys(ACP, "session/prompt")
 REFUSED = {"claude": b"authentication_failed", "codex": b"401", "pi": b"401", "opencode": b"APIError"}
 REFUSED["acp-agent"] = b"-32000"
 RETRYING = {"claude": b"api_retry", "codex": b"Reconnecting", "pi": b"auto_retry_start"}
+#: These show a text only once its message has ended.
+HOLD_TEXT = ("qwen",)
 TEXT["qwen"], TWO_WAY_FINAL["qwen"], REFUSED["qwen"] = [], "result", b"[API Error: 401"
 A = {"say": "a"}
 LONG = 600
@@ -346,7 +348,10 @@ def test_an_unknown_event_comes_in_its_place(play):
     assert client.whole and all_json(client)
     event = b'data: {"type":"novelty"}\n\n' if isinstance(client, Served) else b'{"type":"novelty"}\n'
     before, after = client.data.split(event)
-    assert b'"before"' in before and b'"a"' not in before and b'"a"' in after
+    if client.cli in HOLD_TEXT:
+        assert b'"init"' in before and b'"beforea"' in after
+    else:
+        assert b'"before"' in before and b'"a"' not in before and b'"a"' in after
 
 
 @every_mode
@@ -414,7 +419,7 @@ def test_a_long_lived_process_is_mute_after_a_cut(agentemu, play):
 def test_exit_leaves_the_text_without_a_final_event(agentemu, play, how, status):
     client = play(A, {"exit": how})
     assert client.finish() == status
-    assert client.said == ["a"] and not client.whole and all_json(client)
+    assert client.said == ([] if client.cli in HOLD_TEXT else ["a"]) and not client.whole and all_json(client)
     assert agentemu.wait_for("exit")["status"] == status
 
 
@@ -480,6 +485,8 @@ def test_a_service_error_comes_in_the_clis_own_ending(play):
             assert b'"stopReason":"error"' in client.data and b'"errorMessage":"529 ' in client.data
         case "opencode", 1, {"type": "error", "error": {"name": "APIError", "data": {"statusCode": 529}}}:
             pass
+        case "qwen", 1, {"type": "result", "subtype": "error_during_execution", "error": {"message": message}}:
+            assert message.startswith("[API Error: 503 ")
         case ending:
             pytest.fail(f"unexpected: {ending}")
 

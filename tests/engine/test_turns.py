@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from emulators import emulate
-from tests.wire import ONE_SHOT, Conversation, frames, one_shot, said
+from tests.wire import ONE_SHOT, STEERABLE, Conversation, frames, one_shot, said
 
 
 @pytest.fixture(autouse=True)
@@ -116,7 +116,7 @@ def listens(request):
     [[{"steps": [{"wait": "steer"}, {"say": "dropped"}]}, {"reply": "did tabs"}], [{"call": listens}]],
     ids=["steps", "function"],
 )
-@pytest.mark.parametrize("agentemu_cli", ONE_SHOT)
+@pytest.mark.parametrize("agentemu_cli", STEERABLE)
 def test_steering_ends_a_wait_and_drops_the_rest(agentemu, agentemu_cli, turns):
     agentemu.script({"turns": turns})
     with Conversation(agentemu_cli) as talk:

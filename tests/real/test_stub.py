@@ -81,7 +81,7 @@ def test_a_miss_fails_the_run_and_the_cli_s_retries_take_no_entry(cli, real_clis
     assert [event["failure"] for event in journal(state, "end")] == ["server", "rejected"]
 
 
-@every_cli
+@pytest.mark.parametrize("cli", wire.STEERABLE)
 def test_a_function_gets_outcomes_and_steering(cli, real_clis, work, script):
     (work.parent / "agent.py").write_text(
         "def play(request):\n"
@@ -216,7 +216,7 @@ def test_no_cli_tries_the_network(cli, real_clis, script):
     """Each of them honours a proxy, so this one hears of any attempt."""
     with (
         socket.create_server(("127.0.0.1", 0)) as proxy,
-        stubbed(script({"default": {"steps": [{"sleep": 2}]}})) as harness,
+        stubbed(script({"default": {"steps": [{"sleep": 2}, {"say": "hi"}]}})) as harness,
     ):
         names = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
         env = harness.env | dict.fromkeys(names, f"http://127.0.0.1:{proxy.getsockname()[1]}")

@@ -29,6 +29,13 @@ class QwenMcpClient(McpClient):
     def _message(self, method: str, params: Json | None, id: object, **meta: object) -> Json:
         return super()._message(method, params or {}, id, **meta)
 
+    root = ""
+
+    def answer(self, method: str, params: Json) -> Json:
+        if method == "roots/list":
+            return {"roots": [{"uri": mcp.file_uri(self.root), "name": os.path.basename(self.root)}]}
+        return super().answer(method, params)
+
     def offers(self, capability: str) -> bool:
         return True  # it asks whatever the server has declared
 
@@ -57,6 +64,8 @@ class QwenMcpPool(McpPool):
         return QwenMcpClient(connection.name, StdioTransport(argv, folder, config.get("env")), progress=True)
 
     def handshake(self, connection: McpConnection, client: McpClient) -> None:
+        assert isinstance(client, QwenMcpClient)
+        client.root = self._cwd
         about = {"name": f"qwen-cli-mcp-client-{connection.name}", "version": "0.0.1"}
         client.connect(about, "2025-11-25", waiting.wait, CAPABILITIES)
 

@@ -128,7 +128,9 @@ class QwenToolRun(ToolRun):
             run("PostToolUseFailure", name, **about, error=result.content, is_interrupt=False)
             return result
         shown = result.text if name == calls.SHELL else result.display or ""
-        verdict = run("PostToolUse", name, **about, tool_response={"llmContent": result.content, "returnDisplay": shown})
+        verdict = run(
+            "PostToolUse", name, **about, tool_response={"llmContent": result.content, "returnDisplay": shown}
+        )
         if verdict and verdict.stops:
             result = QwenResult(verdict.reason, error=True)
             result.is_denial = True

@@ -66,6 +66,8 @@ class ClaudeReader(TranscriptReader):
 
     def read(self, record: Json) -> bool:
         kind = record["type"]
+        if record.get("subtype") == "init" and "permission_mode" in record:  # another CLI's, with frames like these
+            return False
         if kind not in ("system", "attachment", "user", "assistant", "result"):
             return bool(IGNORED.fullmatch(kind))
         inside = record.get("parent_tool_use_id") or (record.get("isSidechain") and record.get("agentId", "unnamed"))
