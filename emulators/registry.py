@@ -4,4 +4,4 @@
 FIRST_CLIS = ("claude", "codex", "pi", "opencode")
 #: Those that speak a protocol for no vendor. They have no real counterpart, and a script may give them more `names`.
 NEUTRAL_CLIS = ("acp-agent",)
-CLIS = (*FIRST_CLIS, "qwen", "grok", *NEUTRAL_CLIS)
+CLIS = (*FIRST_CLIS, "qwen", "copilot", "grok", *NEUTRAL_CLIS)

@@ -13,11 +13,12 @@ ONE_SHOT = {
     "pi": ["--mode", "json"],
     "opencode": ["run", "--format", "json", "--auto"],
     "qwen": ["--allowed-tools=Shell,Edit,WriteFile,Read,mcp__*", "--approval-mode=default", "-o", "stream-json"],
+    "copilot": ["--output-format", "json", "--allow-all"],
     "grok": ["--output-format", "streaming-json", "--always-approve", "--prompt-file", "/dev/stdin"],
 }
 #: The `type` of a good one-shot turn's last frame.
 FINAL = {"claude": "result", "codex": "turn.completed", "pi": "agent_settled", "opencode": "step_finish"}
-FINAL["qwen"] = "result"
+FINAL["qwen"] = FINAL["copilot"] = "result"
 FINAL["grok"] = "end"
 #: Many turns, both ways on stdio.
 TWO_WAY = {
@@ -26,10 +27,11 @@ TWO_WAY = {
     "pi": ["--mode", "rpc"],
     "opencode": ["acp"],
     "qwen": [*ONE_SHOT["qwen"], "--input-format", "stream-json"],
+    "copilot": ["--acp", "--allow-all"],
     "grok": ["agent", "--always-approve", "stdio"],
     "acp-agent": [],
 }
-ACP = ("opencode", "grok", "acp-agent")
+ACP = ("opencode", "copilot", "grok", "acp-agent")
 #: Those that have a one-shot mode. `TWO_WAY` has them all.
 CLIS = list(ONE_SHOT)
 #: Those on which a prompt joins the running turn.
@@ -68,6 +70,7 @@ def said(frames):
                 | {"method": "item/completed", "params": {"item": {"type": "agentMessage", "text": text}}}
                 | {"assistantMessageEvent": {"type": "text_end", "content": text}}
                 | {"type": "text", "data": text}
+                | {"type": "assistant.message_delta", "data": {"deltaContent": text}}
                 | {"type": "text", "part": {"text": text}}
                 | {"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}}
             ):

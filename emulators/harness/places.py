@@ -19,6 +19,11 @@ def temp_root() -> str:
     return _first_usable(*_temporary(), cache_home())
 
 
+def program_root() -> str:
+    """The parent of folders in which real CLIs unpack their own code, for all runs. It is outside HOME if it can be."""
+    return _first_usable(*_temporary(), cache_home(), refused=getattr(os, "ST_NOEXEC", 0))
+
+
 def fresh(parent: str, prefix: str) -> str:
     path = os.path.join(parent, prefix + os.urandom(5).hex())
     os.mkdir(path, 0o700)

@@ -43,6 +43,8 @@ class RpcPeer:
 
     #: Whether its messages carry `"jsonrpc": "2.0"`.
     versioned = True
+    #: The id of its own first request.
+    first_id = 0
     #: The types that it takes for an id.
     id_types: tuple[type, ...] = (int, float, str, type(None))
 
@@ -51,7 +53,7 @@ class RpcPeer:
         self.violation = violation
         #: The request that a handler is working on, so that a fatal error can still answer it.
         self.current: RpcRequest | None = None
-        self._sent = 0
+        self._sent = self.first_id
         self._open: dict[object, Callable[[Json], object]] = {}
         self._closed = False
 

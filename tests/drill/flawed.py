@@ -9,7 +9,7 @@ import sys
 from tests.wire import Conversation, said
 
 cli, prompts, *flaws = sys.argv[1:]
-STRANGE = (b"novelty", b"api_retry", b"auto_retry_start", b"Reconnecting")
+STRANGE = (b"novelty", b"api_retry", b"auto_retry_start", b"Reconnecting", b"Retrying...")
 
 
 class Driver(Conversation):
@@ -51,7 +51,8 @@ def ask(prompt):
     try:
         frames = driver.open().turn(prompt)
         refused = any(
-            word in json.dumps(frames) for word in ("authentication_", "Unauthorized", "APIError", "API Error: 401")
+            word in json.dumps(frames)
+            for word in ("authentication_", "Unauthorized", "APIError", "HTTP 401", "API Error: 401")
         )
         return None if refused else "".join(said(frames))
     except (EOFError, BrokenPipeError):

@@ -26,6 +26,7 @@ RETRYING = {"claude": b"api_retry", "codex": b"Reconnecting", "pi": b"auto_retry
 #: These show a text only once its message has ended.
 HOLD_TEXT = ("qwen",)
 TEXT["qwen"], TWO_WAY_FINAL["qwen"], REFUSED["qwen"] = [], "result", b"[API Error: 401"
+TEXT["copilot"], REFUSED["copilot"], RETRYING["copilot"] = ["-s"], b"HTTP 401", b"Retrying..."
 A = {"say": "a"}
 LONG = 600
 
@@ -47,6 +48,7 @@ class Client:
     def _spawn(self, arguments, **options):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "bufsize": 0}
         last = ["--", "hello"] if self.cli == "claude" else ["hello"]  # its list of tools takes all that follows
+        last = ["-p", "hello"] if self.cli == "copilot" else last
         self.process = subprocess.Popen([self.cli, *arguments, *last], **pipes | options)
 
     def _read(self):
@@ -239,7 +241,7 @@ def long_text(times):
 def answered(client, text):
     """Whether the turn came through whole, with this text alone."""
     if isinstance(client, Text):
-        return client.data == f"{text}\n".encode()
+        return client.data == f"{text}\n".encode() + (b"\n" if client.cli == "copilot" else b"")
     return client.whole and client.said == [text]
 
 
@@ -427,7 +429,7 @@ def test_exit_leaves_the_text_without_a_final_event(agentemu, play, how, status)
 def test_exit_in_text_mode_loses_what_waits_for_the_end(play):
     client = play(A, {"exit": 0})
     assert client.finish() == 0
-    assert client.data == (b"a\n" if client.cli == "opencode" else b"")
+    assert client.data == {"opencode": b"a\n", "copilot": b"a"}.get(client.cli, b"")
 
 
 @modes(Client)
@@ -487,6 +489,8 @@ def test_a_service_error_comes_in_the_clis_own_ending(play):
             pass
         case "qwen", 1, {"type": "result", "subtype": "error_during_execution", "error": {"message": message}}:
             assert message.startswith("[API Error: 503 ")
+        case "copilot", 1, {"type": "result", "exitCode": 1}:
+            assert b"retried 5 times" in client.data
         case ending:
             pytest.fail(f"unexpected: {ending}")
 
@@ -495,7 +499,8 @@ def test_a_service_error_comes_in_the_clis_own_ending(play):
 def test_a_good_turn_follows_a_retry(play):
     client = play({"retry": "server"}, A)
     assert client.finish() == 0
-    assert answered(client, "a")
+    says_so = client.cli == "copilot" and isinstance(client, TwoWay)  # as if the agent had said it
+    assert client.said[1:] == ["a"] and client.whole if says_so else answered(client, "a")
     if isinstance(client, Served):
         assert b'"type":"retry"' in client.data
     elif client.cli in RETRYING and not isinstance(client, Text):  # the others show nothing on stdout
@@ -584,7 +589,7 @@ def test_a_server_that_ignores_sigterm_ends_once_its_client_has_gone(agentemu):
 @modes(Client)
 def test_an_open_stdin_is_waited_for_as_the_real_cli_does(agentemu, play):
     client = play(stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    if client.cli != "claude":  # which gives up after three seconds
+    if client.cli not in ("claude", "copilot"):  # the one gives up after three seconds, the other never reads it
         agentemu.wait_for("start")
         with pytest.raises(subprocess.TimeoutExpired):
             client.process.wait(0.5)

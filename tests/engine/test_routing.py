@@ -9,6 +9,7 @@ from tests import wire
 
 RESUME = {"claude": ["-c"], "codex": ["resume", "--last"], "pi": ["-c"], "opencode": ["-c"]}
 RESUME["qwen"] = ["-c"]
+RESUME["copilot"] = ["--continue"]
 
 
 def test_argv_env_resumed_not_and_a_list(agentemu, agentemu_cli):

@@ -17,6 +17,7 @@ USUAL = {
     "pi": ("PI_CODING_AGENT_DIR", ".pi/agent", "sessions/p/s.jsonl"),
     "opencode": ("XDG_DATA_HOME", ".local/share", "opencode/opencode.db"),
     "qwen": ("QWEN_HOME", ".qwen", "projects/p/chats/s.jsonl"),
+    "copilot": ("COPILOT_HOME", ".copilot", "session-state/s/events.jsonl"),
 }
 
 

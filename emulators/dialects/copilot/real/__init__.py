@@ -1,0 +1,1 @@
+"""The real copilot: its driver, its session files and its scenarios."""
