@@ -12,14 +12,14 @@ from emulators.toolkit import shell
 #: The commands that run unasked.
 SAFE = re.compile(
     r"(ls|cat|pwd|date|whoami|hostname|uptime|ps|head|tail|wc|sort|uniq|tr|cut|grep|rg|echo|printf|cd|sleep|touch|mkdir"
-    r"|kubectl (get|logs|describe)|git (-C \S+ )?(status|branch|log|diff|ls-files|show|rev-parse|blame|describe"
-    r"|merge-base|shortlog|check-ignore|check-attr|cat-file|ls-tree|show-ref|for-each-ref|rev-list|name-rev"
-    r"|count-objects))( .*)?",
+    r"|pushd|popd|set|kubectl (get|logs|describe)|git (-C \S+ |--no-pager )*(status|branch|log|diff|ls-files|show|grep"
+    r"|rev-parse|blame|describe|merge-base|shortlog|check-ignore|check-attr|cat-file|ls-tree|show-ref|for-each-ref"
+    r"|rev-list|name-rev|count-objects))( .*)?",
     re.DOTALL,
 )
 #: Those of them that do not, and those for which that is not known.
 UNSAFE = re.compile(r"(sort|git) (.* )?(--output|--compress)|sort (.* )?-o|rg (.* )?--pre\b|uniq [^-]\S* \S|ps \w*e")
-UNSURE = re.compile(r"(ps|kubectl|uniq|rg) (.* )?-|git (-|.* --(ext|textconv|filters))|(touch|mkdir) .*(?<![\w.])\.\w")
+UNSURE = re.compile(r"(ps|kubectl|uniq|rg) (.* )?-|git (-c|.* (--ext|--textconv|--filters|-O))|set$")
 WRAPPER = re.compile(r"timeout( -\S+)* \d\S* |nice( -n -?\d+)? |env( \w+=\S*)* |stdbuf( -\S+)+ ")
 READERS = ("cat", "head", "tail", "wc", "sort", "uniq", "cut", "grep", "rg", "sed", "cp")
 WRITERS = ("touch", "tee", "mkdir", "rm", "mv")
@@ -106,7 +106,11 @@ class GrokPermissions:
         if simple and allowing and all(allowing):
             return GrokVerdict("allow", allowing[0])
         safe = simple and all(SAFE.fullmatch(one) and not UNSAFE.match(one) for one in texts)
-        if safe and any(map(UNSURE.match, texts)):
+        made = [os.path.join(self._conversation.cwd, path) for kind, path in files if kind == "edit"]
+        moves = any(one.startswith(("cd ", "pushd ")) for one in texts)
+        safe = safe and not (made and moves) and not any(map(PROTECTED.search, made))
+        documents = any("<<" in operator for one in commands for operator, _ in one.redirects)
+        if safe and (documents or any(map(UNSURE.match, texts)) or any(map(MAYBE_PROTECTED.search, made))):
             self._unsure(f"`{text[:80]}`")
         plain = safe and not any(one.assignments or re.match(r"env \w+=", one.text) for one in commands)
         return GrokVerdict("allow" if plain else "ask", mode="default mode")
