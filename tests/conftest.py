@@ -8,7 +8,11 @@ import pytest
 
 #: A variable that starts with one of these would change what an emulator, a real CLI or hmz does.
 FOREIGN = ("AGENTEMU_", "ANTHROPIC_", "CLAUDE", "CODEX_", "HUMANIZE_", "IS_SANDBOX", "OPENAI_", "OPENCODE_", "PI_")
-FOREIGN += ("QWEN_",)
+FOREIGN += (
+    "GROK_",
+    "XAI_",
+    "QWEN_",
+)
 
 
 @pytest.fixture(autouse=True, scope="session")

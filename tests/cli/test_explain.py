@@ -62,6 +62,7 @@ def test_a_hook_decides_or_crashes():
         ("pi", "--tools write", "--tools read"),
         ("opencode", "--agent=build", "--agent=plan"),
         ("qwen", "--approval-mode=auto-edit", "--approval-mode=plan"),
+        ("grok", "--allow=Edit", "--deny=Edit"),
     ],
 )
 def test_a_write_on_every_cli(cli, allowing, refusing):

@@ -9,7 +9,7 @@ import sys
 from tests.wire import Conversation, said
 
 cli, prompts, *flaws = sys.argv[1:]
-STRANGE = (b"novelty", b"api_retry", b"auto_retry_start", b"Reconnecting", b"Retrying...")
+STRANGE = (b"novelty", b"api_retry", b"auto_retry_start", b"Reconnecting", b"Retrying...", b'"retrying"')
 
 
 class Driver(Conversation):

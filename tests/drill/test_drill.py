@@ -22,6 +22,8 @@ HANGING = ["stderr-flood", "linger"]
 FATAL = [name for name, fault in FAULTS.items() if fault.fatal]
 #: What the real CLI could never show in its one-shot JSON mode.
 NEVER = {"claude": "line-separator", "opencode": "retry-notice", "qwen": "retry-notice"}
+#: The same, where its two-way mode can show it.
+NEVER_IN_ONE_SHOT = NEVER | {"grok": "retry-notice"}
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +58,7 @@ def script(tmp_path, value):
 
 @pytest.mark.parametrize("cli", CLIS)
 def test_a_careful_driver_copes_with_everything(cli):
-    assert grades(*CAREFUL, cli, "hello") == {name: "coped" for name in FAULTS if name != NEVER.get(cli)}
+    assert grades(*CAREFUL, cli, "hello") == {name: "coped" for name in FAULTS if name != NEVER_IN_ONE_SHOT.get(cli)}
 
 
 @pytest.mark.parametrize("cli", CLIS)
@@ -70,7 +72,7 @@ def test_a_naive_driver_gets_bad_grades(cli):
     deserved |= dict.fromkeys(["line-separator", "banner"], "failed needlessly")
     deserved |= dict.fromkeys(["split-character", *FATAL], "hid a failure")
     deserved["cut-line"] = "coped"  # its JSON error is a report of a kind
-    deserved.pop(NEVER.get(cli), None)
+    deserved.pop(NEVER_IN_ONE_SHOT.get(cli), None)
     found = grades(*NAIVE, cli, "hello", faults=[name for name in FAULTS if name not in HANGING])
     assert found | grades(*NAIVE, cli, "hello", faults=HANGING, options=["--timeout", "2.5"]) == deserved
 

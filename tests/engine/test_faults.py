@@ -27,6 +27,7 @@ RETRYING = {"claude": b"api_retry", "codex": b"Reconnecting", "pi": b"auto_retry
 HOLD_TEXT = ("qwen",)
 TEXT["qwen"], TWO_WAY_FINAL["qwen"], REFUSED["qwen"] = [], "result", b"[API Error: 401"
 TEXT["copilot"], REFUSED["copilot"], RETRYING["copilot"] = ["-s"], b"HTTP 401", b"Retrying..."
+TEXT["grok"], REFUSED["grok"] = [], b"Unauthorized (401)"
 A = {"say": "a"}
 LONG = 600
 
@@ -48,7 +49,8 @@ class Client:
     def _spawn(self, arguments, **options):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "bufsize": 0}
         last = ["--", "hello"] if self.cli == "claude" else ["hello"]  # its list of tools takes all that follows
-        last = ["-p", "hello"] if self.cli == "copilot" else last
+        last = ["-p", "hello"] if self.cli in ("copilot", "grok") else last
+        arguments = [word for word in arguments if word not in ("--prompt-file", "/dev/stdin")]
         self.process = subprocess.Popen([self.cli, *arguments, *last], **pipes | options)
 
     def _read(self):
@@ -86,7 +88,10 @@ class Client:
         return any(self.ends_turn(frame) for frame in self.frames)
 
     def ends_turn(self, frame):
-        return frame.get("type") in (self.final, "turn.failed") and frame.get("part", {}).get("reason") != "tool-calls"
+        return (
+            frame.get("type") in (self.final, "error" if self.cli == "grok" else "turn.failed")
+            and frame.get("part", {}).get("reason") != "tool-calls"
+        )
 
     def read_until(self, condition):
         while not (self.data.endswith(b"\n") and condition()) and not self.ended:
@@ -429,7 +434,7 @@ def test_exit_leaves_the_text_without_a_final_event(agentemu, play, how, status)
 def test_exit_in_text_mode_loses_what_waits_for_the_end(play):
     client = play(A, {"exit": 0})
     assert client.finish() == 0
-    assert client.data == {"opencode": b"a\n", "copilot": b"a"}.get(client.cli, b"")
+    assert client.data == {"opencode": b"a\n", "copilot": b"a", "grok": b"a"}.get(client.cli, b"")
 
 
 @modes(Client)
@@ -491,6 +496,8 @@ def test_a_service_error_comes_in_the_clis_own_ending(play):
             assert message.startswith("[API Error: 503 ")
         case "copilot", 1, {"type": "result", "exitCode": 1}:
             assert b"retried 5 times" in client.data
+        case "grok", 1, {"type": "error", "message": message}:
+            assert '"http_status": 503' in message
         case ending:
             pytest.fail(f"unexpected: {ending}")
 
@@ -589,7 +596,7 @@ def test_a_server_that_ignores_sigterm_ends_once_its_client_has_gone(agentemu):
 @modes(Client)
 def test_an_open_stdin_is_waited_for_as_the_real_cli_does(agentemu, play):
     client = play(stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    if client.cli not in ("claude", "copilot"):  # the one gives up after three seconds, the other never reads it
+    if client.cli not in ("claude", "copilot", "grok"):  # claude gives up after three seconds; these never read it
         agentemu.wait_for("start")
         with pytest.raises(subprocess.TimeoutExpired):
             client.process.wait(0.5)

@@ -8,7 +8,7 @@ import pytest
 from tests import wire
 
 RESUME = {"claude": ["-c"], "codex": ["resume", "--last"], "pi": ["-c"], "opencode": ["-c"]}
-RESUME["qwen"] = ["-c"]
+RESUME["qwen"] = RESUME["grok"] = ["-c"]
 RESUME["copilot"] = ["--continue"]
 
 

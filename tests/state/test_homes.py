@@ -18,6 +18,7 @@ USUAL = {
     "opencode": ("XDG_DATA_HOME", ".local/share", "opencode/opencode.db"),
     "qwen": ("QWEN_HOME", ".qwen", "projects/p/chats/s.jsonl"),
     "copilot": ("COPILOT_HOME", ".copilot", "session-state/s/events.jsonl"),
+    "grok": ("GROK_HOME", ".grok", "sessions/p/s/updates.jsonl"),
 }
 
 

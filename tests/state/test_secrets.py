@@ -22,7 +22,7 @@ SECRETS = {
 ENV = SECRETS | {"DATABASE_URL": "postgres://app:Ns83%40kdUe61fo@db/app"}
 ALL = [*SECRETS.values(), "Ns83%40kdUe61fo", "Ns83@kdUe61fo"]
 CONTINUE = {"claude": ["-c"], "codex": ["resume", "--last", "-"], "pi": ["-c"], "opencode": ["-c"]}
-CONTINUE["qwen"] = ["-c"]
+CONTINUE["qwen"] = CONTINUE["grok"] = ["-c"]
 CONTINUE["copilot"] = ["--continue"]
 
 

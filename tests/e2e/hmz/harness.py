@@ -62,7 +62,7 @@ class Hmz:
             name, _, inner = flow.partition(":")
             flow = f"{clients.FIXTURES / 'flows' / name}.py:{inner or name}"
         roles = {"agent": agents} if isinstance(agents, str) else agents
-        specs = ",".join(f"{role}={AGENTS[cli]}" for role, cli in roles.items())
+        specs = ",".join(f"{role}={cli}/{spec(cli).model}:high" for role, cli in roles.items())
         params = params if "budget." in params else f"{params},budget.duration=150s".lstrip(",")
         return [clients.hmz(), "exec", *flags, "-f", str(flow), "-a", specs, "-p", params, task]
 

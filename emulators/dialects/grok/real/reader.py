@@ -1,4 +1,4 @@
-"""grok's session files, `updates.jsonl`."""
+"""grok's session files, `updates.jsonl`, and its output format streaming-json."""
 
 import re
 from urllib.parse import unquote
@@ -30,6 +30,7 @@ def _read(path: str) -> RecordedStep:
 
 class GrokReader(TranscriptReader):
     _prompt: object = None
+    _responses = 0
 
     def read(self, record: Json) -> bool:
         match record:
@@ -37,8 +38,31 @@ class GrokReader(TranscriptReader):
                 session, folder = self.session(id), self.path.parent.parent.name
                 session.cwd = unquote(folder) if folder.startswith("%2F") else ""
                 self._update(session, update, record["params"].get("_meta", {}))
-                return True
-        return False
+            case {"type": "text" | "thought" as kind, "data": str(text)}:
+                self._add_text(self.session(""), "say" if kind == "text" else "think", text)
+            case {"type": "tool_call" | "tool_call_update" as kind, "toolCallId": _}:
+                self._update(self.session(""), record | {"sessionUpdate": kind}, {"streamStartMs": self._responses})
+            case {"type": "usage", "usage": {"reasoning_tokens": _} as usage}:
+                self._responses += 1
+                counts = map(usage.get, ("input_tokens", "output_tokens", "cache_read_input_tokens"))
+                self.session("").add_usage(self._responses, *counts)
+            case {"type": "error", "message": str(text)} if self.run.sessions:
+                self.session("").fail(text)
+                self.session("").end()
+            case {"type": "end", "stopReason": _}:
+                self.session("").end()
+            case {"type": "available_commands" | "plan" | "max_turns_reached"}:
+                self.session("")
+            case _:
+                return False
+        return True
+
+    def _add_text(self, session: RecordedSession, kind: str, piece: str) -> None:
+        steps = session.turn.steps
+        if steps and steps[-1].kind == kind:
+            steps[-1].value += piece
+        else:
+            session.add_text(kind, piece)
 
     def _update(self, session: RecordedSession, update: Json, meta: Json) -> None:
         match update:
@@ -51,7 +75,7 @@ class GrokReader(TranscriptReader):
             case {"sessionUpdate": "user_message_chunk"}:
                 self.run.notes[recorded.IMAGES] += 1
             case {"sessionUpdate": kind, "content": {"text": text}} if kind in TEXTS:
-                session.add_text(TEXTS[kind], text)
+                self._add_text(session, TEXTS[kind], text)
             case {"sessionUpdate": "tool_call", "toolCallId": id}:
                 steps = steps_of(TOOLS, update["title"], update.get("rawInput"), MCP_TOOL)
                 session.call(id, *steps, message=meta.get("streamStartMs", id))
