@@ -90,7 +90,7 @@ class CopilotAcpAgent(acp.AcpAgent):
         client = CopilotAcpClient(AcpView(self, id), options, self.process.ids)
         conversation = CopilotConversation(self.app, id, params["cwd"], options, client)
         session = self.sessions[id] = CopilotSession(
-            conversation, CopilotHooks(conversation, project=True, claude=False)
+            conversation, CopilotHooks(conversation, project=True, foreign=False)
         )
         session.on_idle, self.modes[id] = lambda turn: _answer(conversation, turn), AGENT
         client.replay(conversation.history)

@@ -78,6 +78,8 @@ class CopilotAcpClient(CopilotClient):
             call["rawInput"] = {"command": request["fullCommandText"], "commands": prompt["commandIdentifiers"]}
         elif request["kind"] == "write":
             call |= {"title": request["intention"], "rawInput": {key: request[key] for key in ("fileName", "diff")}}
+        elif request["kind"] == "mcp":
+            call["title"] = request["toolTitle"]
         try:
             chosen = self._view.ask_permission(call, OPTIONS, wait)["kind"]
         except RpcError:

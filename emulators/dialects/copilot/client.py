@@ -12,8 +12,8 @@ class CopilotClient:
     name = "github/cli"
     #: The most tokens that a request may have.
     window = 64_000
-    #: Whether commands are taken apart, so that those that only read need no approval and their paths are checked.
-    parses_commands = False
+    #: Only a one-shot run takes commands apart, so that those that only read need no approval and paths are checked.
+    is_one_shot = False
     #: Whether reading a file in the working folder needs approval.
     approves_reads = False
     #: Whether the model may ask it a question, whether it has hooks of its own, and whether it can steer.

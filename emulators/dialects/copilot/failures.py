@@ -8,6 +8,9 @@ from emulators.hints import Json
 from emulators.toolkit.chat_service import ChatError
 
 RETRIES = 5
+#: How often the model is asked to go on after `max_tokens`.
+CONTINUATIONS = 2
+NO_RESPONSE = {"errorType": "query", "message": "No response was returned."}
 LOGGED_OUT = {
     "errorType": "query",
     "message": "Execution failed: InvalidArg, No GitHub OAuth token or Copilot HMAC key provided",

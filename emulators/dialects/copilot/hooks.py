@@ -9,17 +9,17 @@ from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Iterator, Json
 from emulators.toolkit.config import git_root, listing
 
-#: A hook under the second name gets its payload in claude's style.
-CLAUDE_EVENTS = {"preToolUse": "PreToolUse", "postToolUse": "PostToolUse", "agentStop": "Stop"}
-CLAUDE_EVENTS |= {"sessionStart": "SessionStart", "sessionEnd": "SessionEnd", "userPromptSubmitted": "UserPromptSubmit"}
-CLAUDE_TOOLS = {"bash": "Bash", "view": "Read", "create": "Write", "edit": "Edit", "task": "Agent"}
-CLAUDE_TOOLS |= {"ask_user": "AskUserQuestion"}
+#: A hook under the second name gets its payload in another style: in snake case, and with other names for tools.
+OTHER_EVENTS = {"preToolUse": "PreToolUse", "postToolUse": "PostToolUse", "agentStop": "Stop"}
+OTHER_EVENTS |= {"sessionStart": "SessionStart", "sessionEnd": "SessionEnd", "userPromptSubmitted": "UserPromptSubmit"}
+OTHER_TOOLS = {"bash": "Bash", "view": "Read", "create": "Write", "edit": "Edit", "task": "Agent"}
+OTHER_TOOLS |= {"ask_user": "AskUserQuestion"}
 DEFAULT_SECONDS = 30
 
 
 class CopilotHooks:
-    def __init__(self, conversation: CopilotConversation, project: bool, claude: bool = True) -> None:
-        """`project` and `claude` say whether the project's own files count, and those that it has for claude."""
+    def __init__(self, conversation: CopilotConversation, project: bool, foreign: bool = True) -> None:
+        """`project` and `foreign` say whether the project's own files count, and those in its `.claude/`."""
         self._conversation, app = conversation, conversation.app
         self._root = root = git_root(conversation.cwd) or conversation.cwd
         #: Each hook's event as it was named, its file, and its fields.
@@ -31,7 +31,7 @@ class CopilotHooks:
                 sources.append((path := f"{root}/.github/copilot/{name}", app.settings_in(path)))
                 if "model" in sources[-1][1]:
                     app.process.unemulated("setting model", path)
-                if claude:
+                if foreign:
                     sources.append((path := f"{root}/.claude/{name}", app.read_object(path)))
         if any(config.get("disableAllHooks") is True for path, config in sources if "/settings." in path):
             return
@@ -63,7 +63,7 @@ class CopilotHooks:
         In those, `refusal` is the reason of one that has denied or blocked. `call` is the id of a call that they guard.
         """
         conversation = self._conversation
-        names = (event, CLAUDE_EVENTS.get(event))
+        names = (event, OTHER_EVENTS.get(event))
         hooks = [hook for name in names for hook in self._hooks if hook[0] == name]
         hooks.sort(key=lambda hook: [path for _, path, _ in self._hooks].index(hook[1]))
         asks_client = conversation.client.has_hooks and event != "permissionRequest"
@@ -104,8 +104,8 @@ class CopilotHooks:
             yield "hooks.invoke", HookDetails("the client", dict(payload)), output if isinstance(output, dict) else {}
         for name, path, hook in hooks:
             tool: str = payload.get("toolName", "")
-            if not tool or _matches(hook["matcher"], [tool] if name == event else [tool, CLAUDE_TOOLS.get(tool, tool)]):
-                given = dict(payload) if name == event else _in_claudes_style(name, payload, session.ids.iso())
+            if not tool or _matches(hook["matcher"], [tool] if name == event else [tool, OTHER_TOOLS.get(tool, tool)]):
+                given = dict(payload) if name == event else _in_other_style(name, payload, session.ids.iso())
                 ran, answer = self._run(session, path, hook, given)
                 specific = answer.get("hookSpecificOutput")
                 yield path, ran, answer | (specific if name != event and isinstance(specific, dict) else {})
@@ -148,7 +148,7 @@ def _decision(event: str, answer: Json, ran: HookDetails, source: str) -> tuple[
 
 
 def _matches(matcher: object, names: list[str]) -> bool:
-    """A matcher is a pattern for the whole name. Only in claude's style, which has two names, is `*` one."""
+    """A matcher is a pattern for the whole name. Only in the other style, which has two names, is `*` one."""
     if not isinstance(matcher, str) or not matcher or (matcher == "*" and len(names) > 1):
         return True
     from emulators.toolkit import hooks
@@ -156,12 +156,12 @@ def _matches(matcher: object, names: list[str]) -> bool:
     return any(hooks.matches(f"^(?:{matcher})$", name) for name in names)
 
 
-def _in_claudes_style(event: str, payload: Json, time: str) -> Json:
+def _in_other_style(event: str, payload: Json, time: str) -> Json:
     def renamed(fields: Json) -> Json:
         return {"".join(f"_{char.lower()}" if char.isupper() else char for char in key): fields[key] for key in fields}
 
     found = {"hook_event_name": event, **renamed(payload), "timestamp": time}
     if "tool_name" in found:
-        found["tool_name"] = CLAUDE_TOOLS.get(found["tool_name"], found["tool_name"])
+        found["tool_name"] = OTHER_TOOLS.get(found["tool_name"], found["tool_name"])
         found["tool_input"] = found.pop("tool_args")
     return found | ({"tool_result": renamed(found["tool_result"])} if "tool_result" in found else {})

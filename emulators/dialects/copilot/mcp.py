@@ -11,7 +11,7 @@ from emulators.protocols.mcp_peer import typed
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
 
-CAPABILITIES: Json = {"sampling": {}, "elicitation": {"form": {}, "url": {}}}
+ELICITATION: Json = {"elicitation": {"form": {}, "url": {}}}
 PROBE_SECONDS = 10
 
 
@@ -25,9 +25,10 @@ class CopilotMcpClient(McpClient):
 
 
 class CopilotMcpPool(McpPool):
-    def __init__(self, options: CopilotOptions, cwd: str, version: str) -> None:
+    def __init__(self, options: CopilotOptions, cwd: str, version: str, elicits: bool) -> None:
         super().__init__()
         self._cwd, self._version = cwd, version
+        self._capabilities = {"sampling": {}} | (ELICITATION if elicits else {})
         for name in sorted(options.servers):
             connection = self.add(name, options.servers[name])
             if name in options.disabled_servers:
@@ -47,7 +48,9 @@ class CopilotMcpPool(McpPool):
         return CopilotMcpClient(connection.name, StdioTransport(argv, cwd, texts("env")))
 
     def handshake(self, connection: McpConnection, client: McpClient) -> None:
-        client.connect({"name": "copilot-cli", "version": self._version}, "2025-11-25", waiting.wait, CAPABILITIES)
+        client.connect(
+            {"name": "copilot-cli", "version": self._version}, "2025-11-25", waiting.wait, self._capabilities
+        )
 
     def offered(self) -> dict[str, tuple[McpClient, Json]]:
         """The tools that each server's `tools` lets the model see."""

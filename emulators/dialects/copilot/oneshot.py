@@ -22,7 +22,7 @@ SHORTEST_PREFIX = 7
 
 
 class CopilotJsonClient(CopilotClient):
-    parses_commands = True
+    is_one_shot = True
 
     def __init__(self, wire: Wire, adds_folders: bool) -> None:
         self.wire = wire
@@ -66,8 +66,7 @@ def run(app: CopilotApp) -> int:
 
 
 def _status(turn: Turn) -> int:
-    ended_early = turn.failure and turn.failure.kind in ("max_tokens", "refusal")
-    return int(turn.outcome != "completed" and not ended_early)
+    return int(turn.outcome != "completed" and not (turn.failure and turn.failure.kind == "refusal"))
 
 
 def _finish(session: CopilotSession, status: int) -> None:

@@ -31,7 +31,6 @@ class CopilotCommand:
         line = shell.parse(text)
         self.parts = [part for part in line.commands if part.words]
         self.writes = any(part.writes or (">&", "2") in part.redirects for part in line.commands)
-        self.substitutes = any(bracket != "(" for part in line.commands for bracket in part.inside)
         #: The words that may be paths.
         self.paths = list(dict.fromkeys(path for part in line.commands for path in _paths(part)))
         #: Whether the real CLI may judge it differently.
@@ -45,7 +44,7 @@ class CopilotCommand:
         """Each part that does more than read needs a rule, and so does a redirect that writes."""
         if self.writes and "write" not in rules:
             return False
-        unsafe = [part.words for part in self.parts if self.substitutes or not _only_reads(part.words)]
+        unsafe = [part.words for part in self.parts if _substitutes(part) or not _only_reads(part.words)]
         covered = (any(_covers(rule, [identifier(words)]) for rule in rules) for words in unsafe)
         return all(covered) if self.parts else "shell" in rules
 
@@ -102,6 +101,11 @@ def _covers(rule: str, names: list[str]) -> bool:
         return rule == "shell"
     wanted = rule[6:-1]
     return any(f"{name} ".startswith(f"{wanted[:-2]} ") if wanted.endswith(":*") else name == wanted for name in names)
+
+
+def _substitutes(part: shell.SimpleCommand) -> bool:
+    expansions = (text for _, _, word in part.tokens for kind, text in word.parts if kind.endswith("expansion"))
+    return any(text.startswith(("$(", "`", "<(", ">(")) and not text.startswith("$((") for text in expansions)
 
 
 def _only_reads(words: list[str]) -> bool:

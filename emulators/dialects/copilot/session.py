@@ -185,7 +185,9 @@ class CopilotSession(AgentSession):
 
             for name, server in self.options.servers.items():
                 self.process.check_surface(SERVER_FIELDS, server, name)
-            pool = self.conversation.servers = CopilotMcpPool(self.options, self.cwd, self.conversation.app.version)
+            conversation = self.conversation
+            pool = CopilotMcpPool(self.options, self.cwd, conversation.app.version, conversation.client.is_one_shot)
+            conversation.servers = pool
             pool.wait_until_settled(self.wait)
             for event in pool.changes():
                 self.emit(*event)
@@ -206,15 +208,8 @@ class CopilotSession(AgentSession):
             self._step_open, self._attempts = True, 0
             self.place = {"turnId": str(self._steps), "interactionId": self._interaction}
             self.emit("assistant.turn_start", self.place)
-            used = self.conversation.usage.total
-            self.emit(
-                "session.usage_info",
-                {
-                    "tokenLimit": self.conversation.client.window,
-                    "currentTokens": used,
-                    "messagesLength": self.prompts + self._steps + 1,
-                },
-            )
+        sizes = {"tokenLimit": self.conversation.client.window, "currentTokens": self.conversation.usage.total}
+        self.emit("session.usage_info", sizes | {"messagesLength": self.prompts + self._steps + 1})
         self._steered = bool(self._steering)
         while self._steering:
             self.emit("user.message", self._steering.pop(0))
@@ -304,13 +299,19 @@ class CopilotSession(AgentSession):
     def on_failure(self, message: Message, failure: Failure) -> None:
         from emulators.dialects.copilot import failures
 
-        if failure.kind in ("max_tokens", "refusal"):
-            self.process.unemulated(f"what follows {failure.kind}", "the script")
-            self._show_message(message, "length" if failure.kind == "max_tokens" else "content_filter")
-            self.on_message_end(message)
-            return
         error = failures.LOGGED_OUT
-        if failure.kind != "logged_out":
+        if failure.kind == "refusal":  # it is no error
+            self._show_message(message, "content_filter")
+            return
+        if failure.kind == "max_tokens":
+            for _ in range(failures.CONTINUATIONS):
+                self._end_call("success", {"containsBuiltInFileEditRequest": False})
+                self._show_result("success")
+                self.on_message_end(message)
+                self.on_request(message)
+            self._show_message(Message(), "length")
+            error = failures.NO_RESPONSE
+        elif failure.kind != "logged_out":
             failed = failures.CopilotFailure(failure, self.model)
             while self._attempts < failed.retries:
                 self._fail_call(failure, retried=True)

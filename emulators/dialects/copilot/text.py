@@ -11,7 +11,7 @@ VERBS = {"view": "Read", "create": "Create", "edit": "Edit"}
 
 
 class CopilotTextClient(CopilotClient):
-    parses_commands = True
+    is_one_shot = True
 
     def __init__(self, wire: Wire, silent: bool) -> None:
         self._wire, self._silent = wire, silent

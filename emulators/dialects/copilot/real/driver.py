@@ -16,6 +16,7 @@ from emulators.harness import places
 from emulators.real.apis import chat
 from emulators.real.apis.responses import text_of
 from emulators.real.driver import Driver, last
+from emulators.real.observer import HookNote, Observer
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
 from emulators.toolkit.config import ancestors, read_text
@@ -31,11 +32,23 @@ FAILED = re.compile(
 )
 
 
+class CopilotObserver(Observer):
+    """Of hooks, it learns only that one has refused a call."""
+
+    before_verdict = ("preToolUse", "permissionRequest")
+
+    def read_outcome(self, call: Call, outcome: ToolOutcome, started: bool) -> None:
+        for hook, words in zip(self.before_verdict, ("Denied by preToolUse", "Permission denied by a P"), strict=True):
+            if not outcome.allowed and outcome.output.startswith(words):
+                self.notes.append(HookNote(hook, "deny", outcome.output))
+
+
 class CopilotDriver(Driver):
     name = "copilot"
     session_files = SessionLocation("COPILOT_HOME", ".copilot", "session-state/*{id}/events.jsonl")
     credentials = ("COPILOT_PROVIDER_*",)
     reply = chat.ChatReply
+    observer = CopilotObserver
     route = "/chat/completions"
 
     def __init__(self) -> None:
@@ -45,6 +58,7 @@ class CopilotDriver(Driver):
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         env |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_PROVIDER_BASE_URL": f"{url}/v1"}
         env["COPILOT_MODEL"] = SPEC.model
+        env.setdefault("XDG_CACHE_HOME", os.path.join(env["COPILOT_HOME"], "cache"))  # it keeps a device id there
         env["COPILOT_PKG_CACHE_HOME"] = os.path.join(places.program_root(), "copilot")  # it unpacks itself once
 
     def trust(self, env: Mapping[str, str], folder: str) -> bool:

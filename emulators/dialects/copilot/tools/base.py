@@ -93,7 +93,7 @@ class CopilotToolRun(ToolRun):
         if "ask" in answer:
             asked = {"kind": "hook", "toolName": call.name, "toolArgs": call.input, "hookMessage": answer["ask"]}
             unasked = f"Denied by preToolUse hook (unable to ask user for confirmation): {answer['ask']}"
-            if refusal := _refused(unasked) if self.client.parses_commands else self._ask(asked):
+            if refusal := _refused(unasked) if self.client.is_one_shot else self._ask(asked):
                 return refusal
         if not self.exists:
             call.rule = "it is not among the tools"
@@ -125,7 +125,7 @@ class CopilotToolRun(ToolRun):
                 return refusal
         if request["kind"] == "read" and not self.client.approves_reads:
             return None
-        if permissions.is_allowed(options, request, session.cwd, self.client.parses_commands):
+        if permissions.is_allowed(options, request, session.cwd, self.client.is_one_shot):
             return None
         call.rule = "no rule allows it"
         return self._ask(request)
@@ -144,7 +144,7 @@ class CopilotToolRun(ToolRun):
             self.call.rule = ""
             return None
         if result == UNAVAILABLE:
-            return _refused(NO_USER if self.client.parses_commands else NO_ANSWER)
+            return _refused(NO_USER if self.client.is_one_shot else NO_ANSWER)
         if feedback := result.get("feedback"):
             return _refused(f"The user rejected this tool call. User feedback: {feedback}")
         return _refused("The user rejected this tool call.", "rejected")

@@ -108,7 +108,7 @@ class CopilotCreate(CopilotFileTool):
 
     def announce(self) -> None:
         model = self.session.model
-        if "codex" in model or model.startswith(("gpt-5.", "gpt-6")):
+        if model.startswith(("gpt-5.", "gpt-5-codex", "gpt-6")):
             self.session.process.unemulated("tool apply_patch, which this model has for create and edit", model)
         super().announce()
 

@@ -31,14 +31,14 @@ class CopilotBash(CopilotToolRun):
         return super().about(started) | {"shellToolInfo": info}
 
     def paths(self) -> list[str]:
-        return [os.path.expandvars(path) for path in self._line.paths] if self.client.parses_commands else []
+        return [os.path.expandvars(path) for path in self._line.paths] if self.client.is_one_shot else []
 
     def request(self) -> Json:
         line, process = self._line, self.session.process
         self._id, self.conversation.shells = str(self.conversation.shells), self.conversation.shells + 1
         if self.call.input.get("mode") == "async":
             process.unemulated("a command in the background", "bash")
-        if line.unsure and self.client.parses_commands and not self.session.options.all_tools:
+        if line.unsure and self.client.is_one_shot and not self.session.options.all_tools:
             process.unemulated("the verdict on this command", line.text[:200])
         unknown = {"allowMatchIdentifier": None, "staticTokens": None, "hasUnboundExecutableContent": False}
         segments = [

@@ -27,6 +27,7 @@
   text:
     - '(?<=no interactive user response was available\.) Retry in .*'
     - '(?<=could not request permission from user\.) Copilot needed .*'
+    - '(?<=^No response was returned\.) Send .*'
     - '(?<= loaded successfully\.) Follow .*'
     - '(?s)(?<=\(HTTP 40[14]\)\.)\n.*'
     - '(?<=^No prompt provided\.).*'
@@ -66,6 +67,10 @@
     - {params: {event: {type: $~^(session.(title_changed|start|resume)|model.call_final_result)}}}
     - {params: {event: {data: {hookType: sessionStart}}}}
     - {type: $~^(session.(skills_loaded|mcp_server_)|model.call_final_result)}
+
+- why: The calls of one message run at once.
+  only: acp/steps
+  unordered: [{params: {update: {status: completed, content: [{type: diff}]}}}]
 
 - why: Two servers write to one log.
   only: tools/mcp

@@ -29,6 +29,30 @@ permissions:
         do: {send: {<<: *rpc, id: $id, result: {outcome: {outcome: selected, optionId: allow_always}}}}
     talk: [*initialize, {expect: {id: 101}}, *new, *opened, {send: {<<: *prompt, id: 103}}, {expect: {id: 103}}]
 
+steps:
+  files: {a.txt: one}
+  script:
+    turns:
+      - steps:
+          - retry: server
+          - tool: {server: calc, name: add, input: {a: 1, b: 2}}
+          - subagent: {name: helper, task: Look around., steps: [{read: a.txt}, {say: Nothing here.}]}
+          - parallel: [{write: {path: b.txt, content: x}}, {edit: {path: a.txt, old: one, new: two}}]
+          - say: The start.
+          - fail: refusal
+  run:
+    cmd: copilot --acp --allow-tool write
+    answer:
+      - when: {method: session/request_permission, id: $>id}
+        do: {send: {<<: *rpc, id: $id, result: {outcome: {outcome: selected, optionId: allow_once}}}}
+    talk:
+      - *initialize
+      - expect: {id: 101}
+      - send: {<<: *rpc, id: 102, method: session/new, params: {cwd: $work, mcpServers: [{type: http, name: calc, url: $mcp_url, headers: []}]}}
+      - *opened
+      - send: {<<: *prompt, id: 103}
+      - expect: {id: 103}
+
 sessions:
   script:
     turns:

@@ -48,6 +48,10 @@ retry-and-failure:
   steps: [{retry: rate_limit}, {retry: server}, {shell: 'true'}, {fail: model_not_found}]
   run: copilot -p go --output-format json
 
+max-tokens:
+  steps: [{say: The start.}, {fail: max_tokens}]
+  run: copilot -p go --output-format json
+
 retries-run-out:
   steps: [{fail: auth}]
   run: copilot -p go --output-format json
