@@ -42,7 +42,7 @@ def parse(argv: list[str], listed: str = MAIN) -> Arguments:
         if name in CHOICES and values[0] not in CHOICES[name]:
             possible = ", ".join(CHOICES[name])
             raise usage(f"invalid value '{values[0]}' for '{shown[name]}'\n  [possible values: {possible}]")
-    if (turns := found.get("--max-turns")) is not None and not (turns.isdecimal() and turns[:10].strip("0")):
+    if (turns := found.get("--max-turns")) is not None and not (turns.isdecimal() and 0 < int(turns[:11]) < 1 << 32):
         raise usage(f"invalid value '{turns}' for '--max-turns <N>': {turns} is not in 1..=4294967295")
     prompts = [shown[name] for name in found.flags if name in PROMPTS] + ["[PROMPT]"] * bool(found.words)
     if len(prompts) > 1:

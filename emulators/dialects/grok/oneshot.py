@@ -23,7 +23,7 @@ NEEDS_READ = 'Couldn\'t create session: Internal error: "Requirements unsatisfie
 
 def run(process: Process, arguments: Arguments) -> int:
     schema = _json(arguments, "--json-schema", "invalid JSON")
-    if not isinstance(schema, dict | None):
+    if "--json-schema" in arguments and not isinstance(schema, dict):
         raise Refusal("Error: --json-schema: must be a JSON object")
     form = arguments.get("--output-format") or "plain"
     kind = load(__package__, "messages.GrokMessagePrinter") if form == "streaming-messages-json" else GrokPrinter

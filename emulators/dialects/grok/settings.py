@@ -36,9 +36,9 @@ class GrokSettings:
         others |= {path: name for name in surface.PROJECT_FILES.split() for path in self.in_project(name)}
         for path in filter(os.path.exists, others):
             process.check_surface(surface.FILES, [others[path]], path)
-        for name in (*BORROWED, ".cursor/hooks.json"):  # the user's own hooks must not run in a test
-            path = os.path.join(os.environ.get("HOME", ""), name)
-            if read_json(path).keys() & {"hooks", "permissions", "defaultMode"}:
+        home = os.environ.get("HOME", "/")
+        for name in (*BORROWED, ".cursor/hooks.json"):
+            if os.path.exists(path := os.path.join(home, name)) and not is_accounts_home(home):
                 process.unemulated(f"file ~/{name}", path)
 
     def in_project(self, *names: str) -> list[str]:
@@ -90,6 +90,16 @@ class GrokSettings:
         decisions = table(read_toml(f"{self.home}/{TRUST_FILE}"), "folders")
         found = (table(decisions, folder).get("trusted") for folder in ancestors(self.cwd, self.git_root))
         return next((decision is True for decision in found if decision is not None), self.process.trusted)
+
+
+def is_accounts_home(folder: str) -> bool:
+    """grok reads other CLIs' settings in HOME. The user's own are no part of a test, but those in another HOME are."""
+    import pwd
+
+    try:
+        return os.path.samefile(folder, pwd.getpwuid(os.getuid()).pw_dir)
+    except (KeyError, OSError):
+        return True
 
 
 def table(holder: Json, key: str) -> Json:

@@ -60,7 +60,8 @@ class CodexReader(TranscriptReader):
 
     def read(self, record: Json) -> bool:
         if "method" in record or ("id" in record and record.keys() & {"result", "error"} and "type" not in record):
-            return "jsonrpc" not in record and self._message(record)
+            is_acp = "jsonrpc" in record or str(record.get("method")).endswith("session/update")
+            return not is_acp and self._message(record)
         if record["type"] == "session_meta":
             self._header(record["payload"])
             return True
