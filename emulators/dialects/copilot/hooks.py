@@ -108,7 +108,11 @@ class CopilotHooks:
                 given = dict(payload) if name == event else _in_other_style(name, payload, session.ids.iso())
                 ran, answer = self._run(session, path, hook, given)
                 specific = answer.get("hookSpecificOutput")
-                yield path, ran, answer | (specific if name != event and isinstance(specific, dict) else {})
+                yield (
+                    path.removeprefix(f"{self._root}/"),
+                    ran,
+                    answer | (specific if name != event and isinstance(specific, dict) else {}),
+                )
 
     def _run(self, session: AgentSession, path: str, hook: Json, payload: Json) -> tuple[HookDetails, Json]:
         from emulators.toolkit import commands, hooks

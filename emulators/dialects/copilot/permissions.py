@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from emulators.dialects.copilot.app import CopilotOptions
 from emulators.hints import Json
-from emulators.toolkit import shell
+from emulators.toolkit import search, shell
 
 READ_ONLY = """basename cal cat cd cut date df diff dirname du echo expr false file find free grep groups head
     hostname id ls nl printenv ps pwd readlink realpath rg sed sort stat tail tr true type uname uniq uptime wc whereis
@@ -19,7 +19,7 @@ WRITING_OPTIONS = {
     "sort": ("-o", "--output", "--compress-program"),
 }
 #: A rule names these programs with their subcommand.
-WITH_SUBCOMMAND = "cargo docker gh git go kubectl npm npx pip pnpm yarn"
+WITH_SUBCOMMAND = "cargo dotnet gh git glab go gradle mvn npm npx pip pnpm poetry yarn"
 ALWAYS_USABLE = ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
@@ -35,7 +35,7 @@ class CopilotCommand:
         self.paths = list(dict.fromkeys(path for part in line.commands for path in _paths(part)))
         #: Whether the real CLI may judge it differently.
         self.unsure = line.broken or any(
-            part.words[0] == "sed" or (part.words[0] == "git" and "-c" in part.words) or "$" in part.words[0]
+            part.words[0] in ("gh", "glab", "sed") or "$" in part.words[0]
             for part in self.parts
             if not _only_reads(part.words)
         )
@@ -44,8 +44,8 @@ class CopilotCommand:
         """Each part that does more than read needs a rule, and so does a redirect that writes."""
         if self.writes and "write" not in rules:
             return False
-        unsafe = [part.words for part in self.parts if _substitutes(part) or not _only_reads(part.words)]
-        covered = (any(_covers(rule, [identifier(words)]) for rule in rules) for words in unsafe)
+        unsafe = [part for part in self.parts if _substitutes(part) or not _only_reads(part.words)]
+        covered = (any(_covers(rule, [_as_typed(part)]) for rule in rules) for part in unsafe)
         return all(covered) if self.parts else "shell" in rules
 
 
@@ -70,11 +70,16 @@ def rules_for(rules: list[str], request: Json, cwd: str) -> list[str]:
             if rule in (request["serverName"], f"{request['serverName']}({request['toolTitle']})")
         ]
     path = request.get("fileName") or request.get("path", "")
-    wanted = {rule: rule.removeprefix(f"{kind}(")[:-1] for rule in rules if rule.startswith(f"{kind}(")}
     spellings = {path, os.path.realpath(os.path.join(cwd, path.replace("\0", "")))}
-    ends = {rule: os.path.normpath(end) for rule, end in wanted.items()}
-    named = [rule for rule, end in ends.items() if any(one == end or one.endswith(f"/{end}") for one in spellings)]
-    return [rule for rule in rules if rule == kind or rule in named]
+
+    def names_path(rule: str) -> bool:
+        """A relative glob is for the end of a path."""
+        glob = os.path.join("**", os.path.normpath(rule[len(kind) + 1 : -1]))
+        return rule.startswith(f"{kind}(") and any(
+            search.fits(one.lstrip("/"), f"./{glob.lstrip('/')}") for one in spellings
+        )
+
+    return [rule for rule in rules if rule == kind or names_path(rule)]
 
 
 def is_allowed(options: CopilotOptions, request: Json, cwd: str, parses_commands: bool) -> bool:
@@ -101,6 +106,12 @@ def _covers(rule: str, names: list[str]) -> bool:
         return rule == "shell"
     wanted = rule[6:-1]
     return any(f"{name} ".startswith(f"{wanted[:-2]} ") if wanted.endswith(":*") else name == wanted for name in names)
+
+
+def _as_typed(part: shell.SimpleCommand) -> str:
+    """The name by which a rule allows it. Quotes count, and so does an option that redirects git."""
+    words = [word.typed for _, role, word in part.tokens if role == "word"]
+    return " ".join(words[:2]) if words[:2] in (["git", "-C"], ["git", "-c"]) else identifier(words)
 
 
 def _substitutes(part: shell.SimpleCommand) -> bool:

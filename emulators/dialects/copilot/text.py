@@ -61,12 +61,14 @@ def _call(start: Json, end: Json) -> str:
             good = status == 0
             below = f"{_lines(output)}…" if good else f"{output}\nFailed with exit code {status}".lstrip("\n")
     elif name in VERBS and isinstance(given.get("path"), str):
-        title = f"{VERBS[name]} {given['path'].removeprefix(os.getcwd() + '/')}"
+        path = given["path"].removeprefix(f"{os.getcwd()}/")
+        title = f"{VERBS[name]} {os.path.basename(path)}"
         if good and name == "view":
             below = f"{_lines(below)} read"
         elif good:
             signs = [line[:1] for line in end["result"]["detailedContent"].partition("\n@@")[2].split("\n")]
-            title, below = title + "".join(f" {sign}{signs.count(sign)}" for sign in "+-" if sign in signs), ""
+            title += "".join(f" {sign}{signs.count(sign)}" for sign in "+-" if sign in signs)
+            below = path if "/" in path else ""
     elif "mcpServerName" in start:
         shown = ", ".join(f"{key}: {value}" for key, value in given.items())
         title = f"{start['mcpToolName']} (MCP: {start['mcpServerName']})" + (f" · {shown}" if shown else "")

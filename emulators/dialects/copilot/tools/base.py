@@ -109,14 +109,14 @@ class CopilotToolRun(ToolRun):
 
     def _check(self, request: Json) -> ToolOutcome | None:
         session, options, call = self.session, self.session.options, self.call
-        if denying := permissions.rules_for(options.deny, request, session.cwd):
-            call.rule, call.rule_source = denying[0], "--deny-tool"
-            listed = ", ".join(f"`{rule}`" for rule in denying)
-            return _refused(f"Permission to run this tool was denied due to the following rules: {listed}")
         if request["kind"] != "read":
             answer = session.hooks.fire(session, "permissionRequest", _for_hooks(call, request))
             if "refusal" in answer or "allow" in answer:
                 return _refused(answer["refusal"]) if "refusal" in answer else None
+        if denying := permissions.rules_for(options.deny, request, session.cwd):
+            call.rule, call.rule_source = denying[0], "--deny-tool"
+            listed = ", ".join(f"`{rule}`" for rule in denying)
+            return _refused(f"Permission to run this tool was denied due to the following rules: {listed}")
         if outside := permissions.outside(options, self.paths(), session.cwd):
             call.rule, prompt = "a path outside the allowed folders", {"kind": "path", "accessKind": request["kind"]}
             if request["kind"] == "read":

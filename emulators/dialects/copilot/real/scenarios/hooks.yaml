@@ -33,7 +33,7 @@ verdicts:
     - shell: touch grant
     - shell: echo refuse
     - say: Done.
-  run: copilot -p go --output-format json --deny-tool shell(rm)
+  run: copilot -p go --output-format json --deny-tool shell(rm) 'shell(touch grant)'
 
 events:
   files:

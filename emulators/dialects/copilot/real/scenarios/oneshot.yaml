@@ -10,7 +10,7 @@ text:
         - shell: echo no; exit 2
         - read: a.txt
         - read: absent.txt
-        - write: {path: b.txt, content: "new\n"}
+        - write: {path: d/b.txt, content: "new\n"}
         - edit: {path: a.txt, old: one, new: three}
         - say: Done.
   run: copilot -p go --yolo

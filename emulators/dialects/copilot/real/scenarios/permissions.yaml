@@ -41,4 +41,4 @@ allow:
     - write: {path: docs/notes.md, content: x}
     - write: {path: other.md, content: x}
     - say: Done.
-  run: copilot -p go --output-format json --allow-tool shell(touch) shell(git:*) 'shell(mkdir -p)' write(notes.md)
+  run: copilot -p go --output-format json --allow-tool shell(touch) shell(git:*) 'shell(mkdir -p)' write(no*.md)
