@@ -100,7 +100,7 @@ class McpClient(McpPeer):
         self._describe(result, result.get("serverInfo"))
         self.transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, wait, self.connect_seconds)
 
-    def discover(self, wait: Wait, timeout: float, id: str | None = None, **more: object) -> bool:
+    def discover(self, wait: Wait, timeout: float, id: str | int | None = None, **more: object) -> bool:
         """Whether the server has the stateless revision, which is then used."""
         own = {"clientInfo": self._hello["clientInfo"], "clientCapabilities": self._hello["capabilities"], **more}
         self._meta = {META + key: value for key, value in {"protocolVersion": STATELESS, **own}.items()}
@@ -112,7 +112,7 @@ class McpClient(McpPeer):
         self._meta = {}
         return False
 
-    def probe(self, wait: Wait, timeout: float, id: str | None = None) -> None:
+    def probe(self, wait: Wait, timeout: float, id: str | int | None = None) -> None:
         """Tries the stateless revision first. A server that was only slow to answer then refuses the handshake."""
         began = monotonic()
         if self.discover(wait, timeout, id):

@@ -10,6 +10,7 @@ from emulators.protocols.jsonrpc import RpcError
 
 #: The counts of the last model message that a prompt's result has, by their names in that message's update.
 LAST_COUNTS = {"inputTokens": "input_tokens", "outputTokens": "output_tokens", "reasoningTokens": "reasoning_tokens"}
+LOG_LINE = "\x1b[2m{}\x1b[0m \x1b[31mERROR\x1b[0m \x1b[3merror\x1b[0m\x1b[2m=\x1b[0m{}\n"
 
 
 class GrokAcpClient(GrokClient):
@@ -66,6 +67,7 @@ class GrokAcpClient(GrokClient):
         self.notify("_x.ai/session/prompt_complete", ids | about | end.cancellation)
         self._show_activity("idle")
         if end.error:
+            self.agent.wire.error(LOG_LINE.format(self.conversation.ids.iso(), end.error_text) * 2)
             prompt["request"].fail(RpcError(**end.rpc_error))
             return
         meta: Json = ids | {"requestId": prompt["id"], "totalTokens": self.conversation.tokens, **self._last}

@@ -46,6 +46,12 @@ class TurnEnding:
         code, message = (-32003, "Rate limited") if self.reason == "rate_limit" else (-32603, "Internal error")
         return {"code": code, "message": message, "data": {"message": self.error, **more} if more else self.error}
 
+    @property
+    def error_text(self) -> str:
+        import json
+
+        return f"{self.rpc_error['message']}: {json.dumps(self.rpc_error['data'], indent=2, ensure_ascii=False)}"
+
 
 def cancelled(category: str, reason: str, by: str, details: str = "", context: Json | None = None) -> TurnEnding:
     end = TurnEnding("cancelled", category=category, context=context)

@@ -3,7 +3,7 @@
 from emulators.dialects.grok.conversation import GrokConversation
 from emulators.dialects.grok.settings import table
 from emulators.dialects.grok.spec import SPEC
-from emulators.hints import Json
+from emulators.hints import Json, Wait
 from emulators.protocols.mcp import McpClient, McpError, StdioTransport, Transport
 from emulators.protocols.mcp_http import HttpTransport
 from emulators.protocols.mcp_pool import McpConnection, McpPool
@@ -16,6 +16,10 @@ CAPABILITIES = {
 
 
 class _Client(McpClient):
+    def greet(self, wait: Wait) -> None:
+        if not (isinstance(self.transport, HttpTransport) and self.discover(wait, self.connect_seconds, 0)):
+            self.initialize(wait)
+
     def progress_token(self, method: str, id: object) -> object:
         return id - 1 if isinstance(id, int) and id else None
 

@@ -38,6 +38,9 @@ def run(process: Process, arguments: Arguments) -> int:
     if not process.logged_in:
         return printer.fail(NOT_SIGNED_IN)
     target, source = _stores(settings)
+    first = str(target.summary().get("info", {}).get("cwd")) if source else settings.cwd
+    if first != settings.cwd and os.path.isdir(first):  # a session goes on in its own folder
+        settings = GrokSettings(process, arguments, first)
     conversation = printer.conversation = GrokConversation(settings, target, printer)
     if problem := _choose(conversation, arguments):
         printer.conversation = None
@@ -117,6 +120,7 @@ def _stores(settings: GrokSettings) -> tuple[store.GrokStore, str | None]:
     source = _resumed(settings, arguments.get("--resume"))
     if not forks:
         return source, source.id
+    target = store.GrokStore(f"{os.path.dirname(source.folder)}/{target.id}")
     target.updates.append(*(row | {"params": row["params"] | {"sessionId": target.id}} for row in source.rows()))
     target.summarise(source.summary() | {"parent_session_id": source.id})
     return target, source.id
@@ -135,6 +139,8 @@ def _resumed(settings: GrokSettings, wanted: str | None) -> store.GrokStore:
     if not (found := store.find(home, id)):
         remote = f'Session "{wanted}" not found locally, restoring conversation from remote...'
         raise Refusal(f"{remote}\nError: Failed to authenticate for session restore: there is no network")
+    if wanted and wanted != id:
+        settings.process.wire.error(f"Resuming session {id} (matched by title)\n")
     if (first := found.summary()["info"].get("cwd")) != settings.cwd:
         settings.process.wire.error(f"Session {id} found locally (originally in {first})\n")
     return found

@@ -49,9 +49,7 @@ class GrokPrinter(GrokClient):
         if end.reason == "rate_limit":
             self.fail(end.error.partition("): ")[2], end)
         elif end.error:
-            import json
-
-            self.fail(f"Internal error: {json.dumps(end.rpc_error['data'], indent=2, ensure_ascii=False)}", end)
+            self.fail(end.error_text, end)
         else:
             limited = "max_turns_reached" in end.cancellation.values()
             self.show_end(end, limited)

@@ -27,7 +27,7 @@ TOOL_RUNS = {
     "use_tool": "others.GrokServerRun",
 }
 MOST_CONTINUATIONS = 8
-DEFAULT_RETRIES = 15
+DEFAULT_RETRIES, RATE_LIMIT_RETRIES = 15, 2
 
 
 class GrokSession(AgentSession):
@@ -91,8 +91,10 @@ class GrokSession(AgentSession):
         return calls.is_call(step)
 
     def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
-        """Calls run at once, unless some change files."""
-        return [[tool] for tool in tools] if any("file_path" in tool.call.input for tool in tools) else [tools]
+        """Calls run at once, unless two name the same file."""
+        paths = [str(tool.call.input.get(key) or "") for tool in tools for key in ("file_path", "target_file")]
+        named = [os.path.normpath(os.path.join(self.cwd, path)) for path in paths if path]
+        return [tools] if len(set(named)) == len(named) else [[tool] for tool in tools]
 
     def start_tool(self, step: Step) -> ToolRun:
         name, given = calls.native(calls.as_read(step, self.conversation.skills) if step["do"] == "skill" else step, "")
@@ -170,6 +172,8 @@ class GrokSession(AgentSession):
         self._retries += 1
         most = os.environ.get("GROK_MAX_RETRIES", "")
         fields = {"attempt": self._retries, "max_retries": int(most) if most.isdecimal() else DEFAULT_RETRIES}
+        if end.reason == "rate_limit":
+            fields["max_retries"] = min(fields["max_retries"], RATE_LIMIT_RETRIES)
         about = {"reason": end.error, "error_type": state.get("error_type", "rate_limited")}
         self.conversation.kept_notice("retry_state", {"type": "retrying", **fields, **about})
 

@@ -25,10 +25,10 @@ def test_as_on_the_other_clis(hmz, check):
     check(hmz, "grok")
 
 
-def test_failures_keep_their_text_from_hmz(hmz):
-    """hmz reads only the error's `message`, and grok has the cause in its `data`."""
-    run = hmz.run([{"steps": [{"fail": "auth"}]}, {"reply": "well again"}], "turns", "grok", "one\ntwo")
-    assert run.saw == ["HarnessUnrecoverable", "well again"]
+@pytest.mark.parametrize(("kind", "error"), [("auth", "HarnessRefused"), ("model_not_found", "ModelUnavailable")])
+def test_hmz_sorts_a_failure_by_the_agents_log(hmz, kind, error):
+    run = hmz.run([{"steps": [{"fail": kind}]}, {"reply": "well again"}], "turns", "grok", "one\ntwo")
+    assert run.saw == [error, "well again"]
 
 
 @pytest.mark.parametrize("flow", ["permission", "steer", "ask", "subagents", "goal"])

@@ -146,7 +146,7 @@ class GrokToolRun(ToolRun):
         except OSError as error:
             outcome = self.broken(f"IO Error: {error.strerror} (os error {error.errno})")
         except RpcError as error:
-            outcome = self.broken(f"IO Error: {error}")
+            outcome = self.broken("Terminal error: " * (self.variant == "Bash") + f"IO Error: {error}")
         return self._after(outcome)
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
@@ -163,7 +163,7 @@ class GrokToolRun(ToolRun):
     def _after(self, outcome: ToolOutcome) -> ToolOutcome:
         raw, about = outcome.native["rawOutput"], {"durationMs": self.session.ids.now() - self._began}
         if "error" in raw or raw.get("is_error"):
-            error = raw.get("message", outcome.output)
+            error = raw.get("message") or f"Failed to call {raw['tool_name']}: {outcome.output}"
             results = self._hook("PostToolUseFailure", error=error, isInterrupt=False, **about)
         else:
             about |= {"toolResultTruncated": False, "isBackgrounded": False}

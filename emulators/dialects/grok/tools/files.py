@@ -152,9 +152,13 @@ class GrokEditRun(_FileRun):
             raw = {"type": self.variant, "NoMatchesFound": {"message": text, "file_path": self.path}}
             return result(text, raw, failed=True)
         self.write(after)
-        parts = before.encode(errors="replace").decode().split(old) if old else ["", ""]
+        shown = before.encode(errors="replace").decode()
+        parts = (shown if old in shown else shown.replace("\r\n", "\n")).split(old) if old else ["", ""]
         details = [_detail(new.join(parts[:at]), old, new, new.join(parts[at:])) for at in range(1, len(parts))]
         text = f"The file {self.access()[1]} has been {'updated' if old else 'created'}"
+        if len(details) > 1:
+            every = f"{text}. All occurrences were"
+            return self.applied(old, new, details, f"{every} successfully replaced.", f"{every} replaced.")
         return self.applied(old, new, details, f"{text} successfully.", f"{text}.")
 
 

@@ -1,4 +1,4 @@
-# The real grok logs its errors on stderr, which is not compared.
+# Of the real grok's log on stderr, only a turn's failure is emulated.
 _steps:
   - &initialize {send: {jsonrpc: '2.0', id: 1, method: initialize, params: {protocolVersion: 1, clientCapabilities: {}}}}
   - &ready {seen: {method: _x.ai/mcp/servers_updated}}
@@ -106,7 +106,7 @@ failures:
       - {when: {prompt: refusal}, steps: [{fail: refusal}]}
   run:
     - cmd: grok agent stdio
-      stderr: 0
+      stderr: 2
       talk:
         - *initialize
         - *ready
