@@ -162,7 +162,8 @@ class QwenAcpSession(QwenSession):
 
     def _about(self, name: str, given: Json, named: bool) -> Json:
         """A call's title and the like. With `named`, the title starts with the tool's own."""
-        label, kind = (self.chat.rules.enabled(name) and catalogue.ABOUT.get(name) or (name, "other"))[:2]
+        known = name in catalogue.ABOUT and self.chat.rules.enabled(name)
+        label, kind = catalogue.ABOUT[name][:2] if known else (name, "other")
         path = given.get("file_path")
         short = os.path.relpath(str(path), self.cwd) if path else ""
         title = f"Writing to {short}" if name == "write_file" and path else str(given.get("command") or short)

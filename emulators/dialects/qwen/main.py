@@ -50,7 +50,8 @@ def main(process: Process, argv: list[str]) -> int:
         from emulators.dialects.qwen.control import ControlServer
 
         return ControlServer(session).serve(prompt)
-    prompt = "\n\n".join(filter(None, [process.read_input(), prompt]))
+    if piped := process.read_input():
+        prompt, session.prompt_end = (f"{piped}\n\n{prompt}", "") if prompt else (piped, "\n\n")
     if not prompt:
         raise Refusal("No input provided via stdin. Pipe a prompt in, or give one with --prompt.")
     session.begin()

@@ -87,12 +87,19 @@ class _Check:
             return self._first(rules, self.name, self.path, follows_links=True)
         line, folder = shell.parse(self.command), self.given.get("directory") or self.chat.cwd
         moves = any(simple.words[:1] in (["cd"], ["pushd"]) for simple in line.commands)
-        for tool, path in (used for simple in line.commands for used in shell_safety.files_of(simple)):
-            whole = path and os.path.normpath(os.path.join(folder, files.expand_home(path)))
-            if path and (rule := self._first(rules, tool, whole, follows_links=True)):
-                return rule
-            if (moves or not path) and any(rule.covers(tool) for rule in rules):
-                self.doubts.append(f"whether a rule for files applies to `{self.command[:80]}`")
+
+        def fitting(tool: str, path: str) -> Rule | None:
+            whole = os.path.normpath(os.path.join(folder, files.expand_home(path)))
+            return self._first(rules, tool, whole, follows_links=True)
+
+        for simple in line.commands:
+            for tool, path in shell_safety.files_of(simple):
+                if path and (rule := fitting(tool, path)) and not (moves and rule.specifier):
+                    return rule
+                words = (piece for word in [".", *simple.words] for piece in re.split(r"[\s=@]", word))
+                may_fit = not path and any(fitting(tool, word) for word in words)
+                if may_fit or (moves and any(rule.covers(tool) for rule in rules)):
+                    self.doubts.append(f"whether a rule for files applies to `{self.command[:80]}`")
         if not line.plain and any(rule.covers(SHELL) for rule in rules):
             self.doubts.append(f"whether a rule applies to a part of `{self.command[:80]}`")
         found = (self._first(rules, SHELL, simple.text) for simple in line.commands if not simple.inside)

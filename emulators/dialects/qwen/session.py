@@ -34,6 +34,8 @@ class QwenSession(AgentSession):
         self.schema = chat.schema
         self.hooks: Hooks | None = None
         self.prompt_number = self.prompts + bool(self.prompts) - (not chat.can_ask)
+        #: What qwen adds to a prompt that comes on stdin alone. Hooks and the session's file have it, but no script.
+        self.prompt_end = ""
         self._stop_blocks = 0
 
     # For a mode to override
@@ -135,8 +137,9 @@ class QwenSession(AgentSession):
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind == "prompt":
-            self.submit(prompt=prompt.text, submitted_prompt=prompt.text)
-            self.chat.store.add("user", message={"role": "user", "parts": [{"text": prompt.text}]})
+            text = prompt.text + self.prompt_end
+            self.submit(prompt=text, submitted_prompt=text)
+            self.chat.store.add("user", message={"role": "user", "parts": [{"text": text}]})
         else:
             self.submit(prompt=prompt.text)
 

@@ -57,11 +57,19 @@ def files_of(simple: SimpleCommand) -> Iterator[tuple[str, str | None]]:
     for tool, programs in FILE_PROGRAMS.items():
         if re.fullmatch(programs, program):
             yield from ((tool, path) for path in plain or ["."] * (program == "ls"))
+    if program in ("cp", "mv") and not re.search(r" -(-t|\w*[tS])", simple.text):
+        yield from (("read_file" if program == "cp" else "edit", path) for path in plain[:-1])
+        yield from (("write_file", path) for path in plain[1:][-1:])
+        program = ""
     for programs, tools in OTHER_PROGRAMS.items():
         if re.fullmatch(programs, program):
             yield from ((tool, None) for tool in tools.split())
     yield from (("read_file", path) for path in simple.reads)
     yield from (("write_file", path) for path in simple.writes)
+    # qwen takes `2>&1` for a write to the file `&1`, and `> /dev/null` too if it has the space.
+    yield from (("write_file", f"&{target}") for operator, target in simple.redirects if operator == ">&")
+    if re.search(r"\s1?>>?\s+/dev/null", simple.text):
+        yield "write_file", "/dev/null"
 
 
 def _safety(simple: SimpleCommand) -> Safety:

@@ -15,9 +15,10 @@ SPEC = CliSpec(
     skips=("ask", "subagent", "skill", "plan", "background"),
     homes={"QWEN_HOME": "qwen"},
     home_overrides=("QWEN_RUNTIME_DIR",),
-    one_shot=(),
+    one_shot=("--output-format=text",),
     installed_in=("/node_modules/@qwen-code/qwen-code/",),
     reports_cost=False,
+    housekeeping=(".qwen/settings.json",),
     outputs={
         "acp": OutputMode("--acp", "--experimental-acp", unknown_event=ACP_EVENT, exempt=EXEMPT),
         "stream-json": OutputMode(

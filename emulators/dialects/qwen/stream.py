@@ -9,7 +9,7 @@ from emulators.dialects.qwen.session import QwenSession
 from emulators.dialects.qwen.spec import SPEC
 from emulators.engine.events import Block, Failure, Message, Turn
 from emulators.engine.process import Process
-from emulators.hints import TYPE_CHECKING, Callable, Json
+from emulators.hints import TYPE_CHECKING, Callable, Json, Step
 
 if TYPE_CHECKING:
     from emulators.dialects.qwen.results import QwenResult
@@ -57,6 +57,11 @@ class StreamSession(QwenSession):
     def ask(self, tool: QwenToolRun) -> QwenResult | None:
         assert self.asks
         return self.asks(tool)
+
+    def play_fault(self, step: Step) -> None:
+        if step["do"] == "exit" and self.wire.allowance:  # else a `cut` would have no line to cut
+            self._end_message()
+        super().play_fault(step)
 
     # Assistant frames
 

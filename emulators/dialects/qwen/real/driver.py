@@ -69,7 +69,7 @@ class QwenDriver(Driver):
         paths = (f"{request.env.get('QWEN_HOME')}/settings.json", f"{request.cwd}/.qwen/settings.json")
         if 0 < request.answered < len(request.prompts) and any('"Stop"' in (read_text(path) or "") for path in paths):
             newest = request.prompts[-1]
-            if not self.stored_line(request, f'"role":"user","parts":[{{"text":{jsontext.dumps(newest.text)}'):
+            if not self.stored_line(request, f'"role":"user","parts":[{{"text":{jsontext.dumps(newest.text)[:-1]}'):
                 newest.kind = "feedback"
 
     def is_call(self, step: Step, request: ModelRequest) -> bool:
@@ -95,7 +95,8 @@ class QwenDriver(Driver):
 def _prompts(message: Json) -> list[HistoryPrompt]:
     content = message["content"]
     texts = [content] if isinstance(content, str) else [part.get("text", "") for part in content]
-    return [HistoryPrompt(text) for text in texts if text and not re.match("<system-reminder>|<qwen:", text)]
+    own = (text for text in texts if text and not re.match("<system-reminder>|<qwen:", text))
+    return [HistoryPrompt(text.removesuffix("\n\n")) for text in own]  # which it adds to a prompt on stdin
 
 
 DRIVER = QwenDriver()

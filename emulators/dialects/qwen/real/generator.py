@@ -8,9 +8,12 @@ from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
 from emulators.types import Json
 
 FILES = {"a.txt": "one\n", "src/b.txt": "two\n", "secret.key": "three\n", "$home/out.txt": "four\n"}
+#: Without it, qwen writes it into the file.
+VERSIONED = {".qwen/settings.json": {"$version": 4}}
 PATHS = ["a.txt", "src/b.txt", "secret.key", "$home/out.txt"]
-COMMANDS = """ls; ls src; cat a.txt; head -n 1 secret.key; wc -l < secret.key; echo a > src/c.txt; echo a 2>&1; touch made
-    ; mkdir -p src/d; rm -f gone.txt; git status; git log --oneline; git tag v1; git commit --allow-empty -qm x; uname
+COMMANDS = """ls; ls src; cat a.txt; head -n 1 secret.key; wc -l < secret.key; echo a > src/c.txt; echo a 2>&1
+    ; touch made; git tag v1; ls > /dev/null; ls >/dev/null; mv src/b.txt f.txt; sed -n 1p secret.key; git branch
+    ; mkdir -p src/d; rm -f gone.txt; git status; git log --oneline; git commit --allow-empty -qm x; uname
     ; A=1 git status; ls && touch made; cat a.txt | wc -l; uname || ls; git  status; cd src && cat b.txt; printf a
     ; grep one a.txt; find . -name a.txt; echo $(uname); sort a.txt; cp a.txt src/e.txt; /bin/ls; echo 'a && uname'"""
 RULES = """Bash; Shell; run_shell_command; Bash(git *); Shell(git:*); Bash(git status); Shell(touch *); Bash(ls*); Read
@@ -66,7 +69,7 @@ class QwenGenerator(CaseGenerator):
         return DrawnCase(options, list(calls.values()))
 
     def scenario(self, case: DrawnCase) -> Json:
-        scenario: Json = combined({"files": FILES}, super().scenario(case))
+        scenario: Json = combined({"files": FILES | VERSIONED}, super().scenario(case))
         return scenario
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:

@@ -29,7 +29,7 @@ class QwenReader(TranscriptReader):
         session = self.session(record["sessionId"])
         session.cwd, parts = record["cwd"], store.parts(record)
         if record["type"] == "user":
-            session.prompt(parts[0]["text"], record.get("timestamp"))
+            session.prompt(parts[0]["text"].removesuffix("\n\n"), record.get("timestamp"))
         elif record["type"] == "assistant":
             self._assistant(session, record)
         elif record["type"] == "tool_result":

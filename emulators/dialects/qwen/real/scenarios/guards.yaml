@@ -55,7 +55,7 @@ hook-payloads:
     default:
       usage: {input: 10, output: 1}
       steps: [{shell: echo one}, {shell: exit 2}, {write: {path: a.txt, content: "a\n"}}, {read: a.txt}, {say: Done.}]
-  run: qwen -p go -o stream-json --yolo
+  run: {cmd: qwen -o stream-json --yolo, stdin: go}
 
 hook-verdicts:
   files:
