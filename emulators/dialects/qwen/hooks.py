@@ -1,7 +1,5 @@
 """Runs the command hooks of qwen's settings, and makes one verdict of their answers."""
 
-import re
-
 from emulators import jsontext
 from emulators.dialects.qwen import catalogue
 from emulators.dialects.qwen.chat import Chat
@@ -109,8 +107,10 @@ class Hooks:
                 return True
             pattern = "|".join(entries)
         try:
+            if js_regex.compiled(pattern) is None:
+                self._session.process.unemulated(f"the matcher {matcher}, which is taken to match", "a hook")
             return bool(pattern) and js_regex.found(pattern, subject)
-        except (re.error, TimeoutError):
+        except (js_regex.RegexSyntaxError, TimeoutError):
             return False
 
 

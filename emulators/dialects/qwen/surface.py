@@ -34,7 +34,11 @@ SETTINGS = SurfaceSection(
         tools.useBuiltinRipgrep tools.useRipgrep""",
     not_emulated="""hooks.InstructionsLoaded hooks.MessageDisplay hooks.Notification hooks.PermissionDenied
         hooks.PostCompact hooks.PostToolBatch hooks.PreCompact hooks.SessionDelete hooks.StopFailure hooks.SubagentStart
-        hooks.SubagentStop hooks.TodoCompleted hooks.TodoCreated hooks.UserPromptExpansion""",
+        hooks.SubagentStop hooks.TodoCompleted hooks.TodoCreated hooks.UserPromptExpansion advanced advisorModel
+        agents artifact channels compactionModel dualOutput env experimental fastModel goals imageModel mcp
+        modelFallbacks modelPricing modelProviders omni output permissions.autoMode plansDirectory policy
+        providerProtocol review serve skills slashCommands stopHookBlockingCap visionBridgeTimeoutMs visionModel
+        voiceModel worktree""",
 )
 FILES = SurfaceSection(
     "file",

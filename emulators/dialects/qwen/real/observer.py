@@ -1,6 +1,7 @@
 """Keeps the real qwen on the model stub, and stands in for its shell."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from emulators.toolkit.config import read_text
 
 #: In a user's settings, these could send requests to a provider, or run qwen where the stand-in is not.
 OTHER_ROUTES = ("modelProviders", "executionSandbox", '"sandbox"')
+OTHER_FLAGS = r"\0(--openai-base-url|--sandbox|-s|--auth-type(?!.openai\0))(?=[\0=])"
 
 
 class QwenObserver(Observer):
@@ -24,7 +26,7 @@ class QwenObserver(Observer):
         env = launch.env
         paths = [f"{env.get('QWEN_HOME')}/settings.json", f"{launch.cwd}/.qwen/settings.json"]
         texts = [read_text(path) or "" for path in paths]
-        named = [word for word in launch.argv if word.startswith(("--openai-base-url", "--auth-type", "--sandbox"))]
+        named = re.findall(OTHER_FLAGS, "\0".join(["", *launch.argv, ""]))
         for route in [*named, *(key for key in OTHER_ROUTES if any(key in text for text in texts))]:
             raise EmulatorError(f"the real qwen is not started with {route}, which could lead it away from the stub")
         match json_object(texts[0]):
