@@ -213,6 +213,8 @@ class StubSession(AgentSession):
             self.reject(reason)
         if is_pretended(step) and (reason := self.exchange.peer.observer.why_command_could_run(self.exchange.request)):
             self.reject(f"{playable.why_unplayable(step, False)}, since {reason}")
+        if is_pretended(step) and self.driver.runs_without_shell(step.get("command", "")):
+            self.reject(f"{playable.why_unplayable(step, False)}, since it carries this command out without a shell")
         name, given = self.driver.native(step, self.exchange.request)
         tool = RealToolRun(self, Call(new_id(self.exchange.reply.call_prefix), name, given, step))
         if step["do"] == "subagent":

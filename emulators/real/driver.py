@@ -103,6 +103,10 @@ class Driver:
     def is_call(self, step: Step, request: ModelRequest) -> bool:
         return step["do"] != "answer" or "StructuredOutput" in request.tools
 
+    def runs_without_shell(self, command: str) -> bool:
+        """Whether the CLI may carry the command out by itself, so that no stand-in can keep it from running."""
+        return False
+
     def accepts(self, value: object, request: ModelRequest) -> bool:
         """Whether the CLI ends its turn on this structured answer."""
         return True

@@ -53,7 +53,7 @@ class Launches:
                 return {}
             assert observer.shell
             env = {name: value for name, value in (given["env"] | observer.shell.restored).items() if value is not None}
-            return {"argv": observer.shell.resolve(given["argv"]), "env": env}
+            return {"argv": observer.resolve_shell(given["argv"], env), "env": env}
         except (EmulatorError, OSError) as error:
             model.process.journal.record({"event": "error", "message": str(error)})
             return {"error": str(error)}

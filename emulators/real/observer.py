@@ -127,6 +127,10 @@ class Observer:
         """None if it is certain that a command with a scripted result will not run."""
         return "it was not started through the run's PATH or `agentemu.path`"
 
+    def resolve_shell(self, argv: list[str], env: dict[str, str]) -> list[str]:
+        """What to run when the CLI starts the stand-in for its shell like this."""
+        return self.shell.resolve(argv) if self.shell else argv
+
     def expect(self, call: Call) -> None:
         """The model is about to make this call."""
         if self.shell:

@@ -33,6 +33,13 @@ def mcp_name(server: str, tool: str) -> str:
     return f"mcp__{server}__{tool}"
 
 
+def edits_by_itself(command: str) -> bool:
+    """Whether qwen may make this `sed -i` an edit of its own, and start no shell."""
+    import re
+
+    return bool(re.match(r"""\s*(\S*sh\s.*?['"]\s*)?sed\s(.*\s)?['"]?-(\w*i|-in-place)""", command, re.S))
+
+
 def fits(value: object, schema: Json) -> bool:
     from emulators.protocols.validation import mismatches
 

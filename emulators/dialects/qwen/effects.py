@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from emulators.dialects.qwen.calls import SHELL, STRUCTURED
+from emulators.dialects.qwen.calls import SHELL, STRUCTURED, edits_by_itself
 from emulators.dialects.qwen.results import QwenResult, ToolError, shell_display
 from emulators.engine.events import Call, is_pretended
 from emulators.errors import cause
@@ -110,6 +110,8 @@ class Effect:
             raise ToolError(f"Directory '{folder}' is not within any of the registered workspace directories.")
         if self.given.get("is_background") or re.search(r"\b(pkill|killall|taskkill)\b.*(node|qwen)", command):
             self.session.process.unemulated("a command in the background, or one that could end qwen", command[:80])
+        if edits_by_itself(command):
+            self.session.process.unemulated("the checks of an edit, which qwen applies to `sed -i`", command[:80])
         found = re.fullmatch(SLEEP, command, re.S)
         seconds = float(found[1]) * {"ms": 0.001, "s": 1, "": 1}.get(found[2], 60) if found else 0
         if found and seconds >= 2 and (found[3] or "# intentional-sleep:" not in command):

@@ -39,6 +39,7 @@ class HookVerdict:
             self.reason = "\n".join(str(one["message"]) for one in given if one.get("message"))
 
     def decision(self, event: str) -> HookDecision:
+        """As the journal names it."""
         if event in ("PreToolUse", "PermissionRequest"):
             said = self.behavior if event == "PermissionRequest" else "deny" if self.stops else self.permission
             known: tuple[HookDecision, ...] = ("allow", "deny", "ask")
@@ -68,7 +69,7 @@ class Hooks:
         places = list(range(len(chosen)))
         for batch in [[at] for at in places] if any(group.get("sequential") for group in groups) else [places]:
             list(together.each(start, batch, True))
-        answers = [_answer(event, runs[at]) for at in places]
+        answers = [answer_of(event, runs[at]) for at in places]
         verdict = HookVerdict(event, [answer for answer in answers if answer])
         for hook, at, answer in zip(chosen, places, answers, strict=True):
             ran, own = runs[at], HookVerdict(event, [answer])
@@ -119,7 +120,7 @@ def _specific(answer: Json) -> Json:
     return found if isinstance(found, dict) else {}
 
 
-def _answer(event: str, ran: hooks.HookRun) -> Json:
+def answer_of(event: str, ran: hooks.HookRun) -> Json:
     """JSON counts whatever the status. Status 2 blocks only with a text on stderr."""
     blocking, printed = ran.status == hooks.BLOCKING_STATUS, ran.stdout.strip()
     text = ran.stderr.strip() if blocking else printed or ran.stderr.strip()

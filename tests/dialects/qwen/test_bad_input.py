@@ -15,10 +15,6 @@ def qwen(*words, stdin="go"):
     return subprocess.run(["qwen", *words], input=stdin, capture_output=True, text=True, timeout=60)
 
 
-def kinds(agentemu):
-    return {event["event"] for event in agentemu.events}
-
-
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
@@ -33,6 +29,8 @@ def kinds(agentemu):
     ],
 )
 def test_a_wrong_command_line(agentemu, words, status, message):
+    if status == 2:
+        agentemu.expect("error")
     done = qwen(*words.split())
     assert (done.returncode, done.stdout) == (status, "") and message in done.stderr
 
@@ -74,7 +72,8 @@ def test_an_approval_with_no_initialize_is_an_error_and_no_hang(agentemu):
     line = json.dumps({"type": "user", "message": {"role": "user", "content": "go"}})
     done = qwen("--approval-mode=default", "--input-format=stream-json", "-o", "stream-json", stdin=line)
     assert done.returncode == 1 and "unless `initialize` came first" in done.stderr
-    assert "error" in kinds(agentemu) and not Path("a").exists()
+    assert not Path("a").exists()
+    agentemu.expect("error")
 
 
 def test_odd_frames_are_violations_and_the_session_goes_on(agentemu):
@@ -85,7 +84,7 @@ def test_odd_frames_are_violations_and_the_session_goes_on(agentemu):
             talk.send({"type": "control_request", "request": {"subtype": "set_permission_mode", "mode": odd}})
             talk.send({"type": "control_response", "response": odd})
         assert said(talk.turn("go")) == ["Done."]
-    assert "violation" in kinds(agentemu) and "error" not in kinds(agentemu)
+    agentemu.expect("violation")
 
 
 def test_a_damaged_session_file_is_resumed(agentemu):

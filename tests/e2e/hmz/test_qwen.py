@@ -29,7 +29,9 @@ def test_a_fork_carries_on_apart_from_its_trunk(hmz):
 def test_pre_tool_use_stops_a_call(hmz):
     script = [{"steps": [{"shell": "touch allowed"}, {"shell": "touch forbidden", "expect": "refused"}, {"say": "ok"}]}]
     *heard, answer = hmz.run(script, "hooks:pre_tool_use", "qwen").saw
-    assert ([call["blocked"] for call in heard], answer) == ([False, True], "ok")
+    # On the real qwen, the flow also hears of what hmz sees Node do.
+    assert [call["blocked"] for call in heard if call["tool"] == "run_shell_command"] == [False, True]
+    assert answer == "ok"
     assert [path.name for path in hmz.work.iterdir() if path.is_file()] == ["allowed"]
 
 

@@ -17,6 +17,7 @@ WORK = [
 @pytest.fixture
 def acpx(agentemu, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "home").mkdir()
 
     def start(*words):
         env = clients.with_node(agentemu.env) | {"HOME": str(tmp_path / "home")}

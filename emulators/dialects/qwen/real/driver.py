@@ -9,7 +9,6 @@ from emulators import jsontext
 from emulators.dialects.qwen import calls
 from emulators.dialects.qwen.real.observer import QwenObserver
 from emulators.dialects.qwen.real.reader import SHELL_RESULT
-from emulators.dialects.qwen.spec import SPEC
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis import chat
 from emulators.real.driver import KEY, Driver, last, merge_json
@@ -35,8 +34,9 @@ class QwenDriver(Driver):
         retries = {"maxRetries": 2, "retryInitialDelayMs": 1, "retryMaxDelayMs": 1}
         defaults = {
             "$version": 4,
-            "model": {"name": SPEC.model, "generationConfig": retries},
+            "model": {"generationConfig": retries},
             "memory": dict.fromkeys(("enableManagedAutoMemory", "enableManagedAutoDream", "enableAutoSkill"), False),
+            "ui": {"enableFollowupSuggestions": False},
             "tools": {"useRipgrep": False, "shell": {"enableInteractiveShell": False}},
         }
         forced = {
@@ -62,6 +62,8 @@ class QwenDriver(Driver):
             request.canned_answer, request.compaction = "<state_snapshot>A summary.</state_snapshot>", True
         elif not request.tools or request.system.startswith("You are now acting as the managed memory"):
             request.canned_answer = "Nothing."
+        elif request.prompts and request.prompts[-1].text.startswith("[SUGGESTION MODE"):
+            request.canned_answer = "Go on"
         return request
 
     def complete(self, request: ModelRequest) -> None:
@@ -74,6 +76,9 @@ class QwenDriver(Driver):
 
     def is_call(self, step: Step, request: ModelRequest) -> bool:
         return calls.is_call(step, request.schema is not None)
+
+    def runs_without_shell(self, command: str) -> bool:
+        return calls.edits_by_itself(command)
 
     def accepts(self, value: object, request: ModelRequest) -> bool:
         return calls.fits(value, request.schema or {})
