@@ -27,7 +27,7 @@ TOOL_RUNS = {
     "use_tool": "others.GrokServerRun",
 }
 MOST_CONTINUATIONS = 8
-DEFAULT_RETRIES, RATE_LIMIT_RETRIES = 15, 2
+DEFAULT_RETRIES = 15
 
 
 class GrokSession(AgentSession):
@@ -172,8 +172,6 @@ class GrokSession(AgentSession):
         self._retries += 1
         most = os.environ.get("GROK_MAX_RETRIES", "")
         fields = {"attempt": self._retries, "max_retries": int(most) if most.isdecimal() else DEFAULT_RETRIES}
-        if end.reason == "rate_limit":
-            fields["max_retries"] = min(fields["max_retries"], RATE_LIMIT_RETRIES)
         about = {"reason": end.error, "error_type": state.get("error_type", "rate_limited")}
         self.conversation.kept_notice("retry_state", {"type": "retrying", **fields, **about})
 

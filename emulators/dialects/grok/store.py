@@ -24,7 +24,7 @@ class GrokStore:
 
     def summary(self) -> Json:
         try:
-            found = secrets.loads(read_text(f"{self.folder}/summary.json") or "")
+            found = secrets.loads(read_text(f"{self.folder}/summary.json") or "{}")
         except ValueError:
             return {}
         return found if isinstance(found, dict) and isinstance(found.get("info"), dict) else {}
