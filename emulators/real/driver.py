@@ -16,6 +16,7 @@ from emulators.dialects import package
 from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.process import Process
 from emulators.errors import EmulatorError
+from emulators.harness import places
 from emulators.real.apis.messages import MessagesReply
 from emulators.real.apis.reply import Reply
 from emulators.real.observer import LATE_SECONDS, Observer
@@ -51,6 +52,10 @@ class Driver:
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         """Points the CLI at the stub, keeping the other settings in its home. `steps` counts the script's, by kind."""
         raise NotImplementedError
+
+    def unpacking_folder(self) -> str:
+        """Where a CLI that unpacks its own code may keep it for all runs."""
+        return os.path.join(places.program_root(), self.name)
 
     def working_folders(self, argv: list[str], cwd: str) -> list[str]:
         """The folders that a user who starts the CLI like this would be asked to trust."""

@@ -80,7 +80,8 @@ class CopilotApp:
 
     def options(self) -> CopilotOptions:
         arguments, options = self.arguments, CopilotOptions()
-        options.model = self.chosen_model() or str(self.settings.get("model") or SPEC.model)
+        chosen = arguments.get("--model") or os.environ.get("COPILOT_MODEL") or self.settings.get("model")
+        options.model = str(chosen or SPEC.model)
         options.effort = arguments.get("--reasoning-effort")
         options.streaming = arguments.get("--stream") != "off"
         options.instructions = "--no-custom-instructions" not in arguments
@@ -94,14 +95,15 @@ class CopilotApp:
             options.folders.append(os.environ.get("TMPDIR") or "/tmp")
         options.available = flags.listed(arguments, "--available-tools") or None
         options.excluded = flags.listed(arguments, "--excluded-tools")
-        for config in (self.read_object(f"{self.home}/mcp-config.json"), *self._added_servers()):
-            if isinstance(servers := config.get("mcpServers"), dict):
-                options.servers |= {name: one for name, one in servers.items() if isinstance(one, dict)}
+        options.servers = self.servers(*self._added_servers())
         options.disabled_servers = arguments.all("--disable-mcp-server")
         return options
 
-    def chosen_model(self) -> str | None:
-        return self.arguments.get("--model") or os.environ.get("COPILOT_MODEL")
+    def servers(self, *configs: Json) -> dict[str, Json]:
+        """The user's MCP servers, under those of these configurations."""
+        listed = (config.get("mcpServers") for config in (self.read_object(f"{self.home}/mcp-config.json"), *configs))
+        found = (pair for servers in listed if isinstance(servers, dict) for pair in servers.items())
+        return {name: server for name, server in found if isinstance(server, dict)}
 
     def _rules(self, flag: str) -> list[str]:
         rules = flags.listed(self.arguments, flag)

@@ -33,10 +33,10 @@ class CopilotHooks:
                     app.process.unemulated("setting model", path)
                 if foreign:
                     sources.append((path := f"{root}/.claude/{name}", app.read_object(path)))
-        if any(config.get("disableAllHooks") is True for path, config in sources if "/settings." in path):
-            return
         for path, config in sources:
-            if config.get("disableAllHooks") is not True and "hooks" in config:
+            if config.get("disableAllHooks"):
+                app.process.unemulated("setting disableAllHooks", path)
+            if "hooks" in config:
                 self._add(path, config["hooks"])
 
     def _folder(self, folder: str) -> list[tuple[str, Json]]:
@@ -117,7 +117,7 @@ class CopilotHooks:
     def _run(self, session: AgentSession, path: str, hook: Json, payload: Json) -> tuple[HookDetails, Json]:
         from emulators.toolkit import commands, hooks
 
-        command: str = hook.get("bash", hook.get("command", ""))
+        command: str = hook["bash" if "bash" in hook else "command"]
         env = {"COPILOT_CLI": "1", "COPILOT_HOOK_DIR": os.path.dirname(path)}
         env |= dict.fromkeys(("COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR"), self._root)
         if isinstance(hook.get("env"), dict):

@@ -28,7 +28,7 @@ class CopilotMcpPool(McpPool):
     def __init__(self, options: CopilotOptions, cwd: str, version: str, elicits: bool) -> None:
         super().__init__()
         self._cwd, self._version = cwd, version
-        self._capabilities = {"sampling": {}} | (ELICITATION if elicits else {})
+        self._capabilities: Json = {"sampling": {}} | (ELICITATION if elicits else {})
         for name in sorted(options.servers):
             connection = self.add(name, options.servers[name])
             if name in options.disabled_servers:

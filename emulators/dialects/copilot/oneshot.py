@@ -7,6 +7,7 @@ from emulators.dialects.copilot.client import CopilotClient
 from emulators.dialects.copilot.conversation import CopilotConversation
 from emulators.dialects.copilot.hooks import CopilotHooks
 from emulators.dialects.copilot.session import CopilotSession
+from emulators.dialects.copilot.surface import TOOLS
 from emulators.engine.events import Prompt, Turn
 from emulators.engine.wire import Wire
 from emulators.errors import NotEmulated, Refusal
@@ -19,6 +20,8 @@ HIDDEN = (
     "session.shutdown", "session.start", "session.title_changed", "session.usage_", "skill.", "system.",
 )  # fmt: skip
 SHORTEST_PREFIX = 7
+#: Those of other modes, of other models, and of a CLI that is online.
+OTHER_TOOLS = ("apply_patch", "ask_user", "rg", "web_fetch")
 
 
 class CopilotJsonClient(CopilotClient):
@@ -56,11 +59,8 @@ def run(app: CopilotApp) -> int:
         conversation.summary |= {"name": name, "user_named": "true"}
     session = CopilotSession(conversation, CopilotHooks(conversation, app.trusts(cwd)))
     session.open()
-    if options.excluded:
-        session.emit(
-            "session.info",
-            {"infoType": "configuration", "message": f"Disabled tools: {', '.join(sorted(options.excluded))}"},
-        )
+    if disabled := sorted(name for name in TOOLS.names if name not in OTHER_TOOLS and not options.offers(name)):
+        session.emit("session.info", {"infoType": "configuration", "message": f"Disabled tools: {', '.join(disabled)}"})
     session.on_idle = lambda turn: _finish(session, _status(turn))
     return _status(session.play(Prompt(text.strip(), native={"content": text})))
 

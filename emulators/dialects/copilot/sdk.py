@@ -188,7 +188,7 @@ class CopilotSdkServer(RpcPeer):
             self.clients[id].has_hooks = False
             self.sessions[id].close("user_exit")
         client = self.clients[id] = CopilotSdkClient(self, self.app, id, params)
-        conversation = CopilotConversation(self.app, id, cwd, _options(params), client)
+        conversation = CopilotConversation(self.app, id, cwd, _options(self.app, params), client)
         if "model" not in params:
             conversation.options.model = conversation.last_model() or SPEC.model
         session = self.sessions[id] = CopilotSession(conversation, CopilotHooks(conversation, project=True))
@@ -303,7 +303,7 @@ def _failed(request: RpcRequest, message: str, violation: str = "") -> RpcError:
     return RpcError(INTERNAL_ERROR, f"Request {request.method} failed with message: {message}", violation=violation)
 
 
-def _options(params: Json) -> CopilotOptions:
+def _options(app: CopilotApp, params: Json) -> CopilotOptions:
     """The server's own flags have no part in them."""
     options = CopilotOptions()
     options.model, options.effort = params.get("model", options.model), params.get("reasoningEffort")
@@ -311,7 +311,7 @@ def _options(params: Json) -> CopilotOptions:
     options.streaming = bool(params.get("streaming"))
     options.folders = [os.environ.get("TMPDIR") or "/tmp"]
     options.available, options.excluded = params.get("availableTools"), params.get("excludedTools", [])
-    options.servers = {name: one for name, one in params.get("mcpServers", {}).items() if isinstance(one, dict)}
+    options.servers = app.servers(params)
     options.tools = {tool["name"]: tool for tool in params.get("tools", [])}
     return options
 

@@ -127,7 +127,7 @@ class CopilotSession(AgentSession):
     # Its events
 
     def on_prompt(self, prompt: Prompt) -> None:
-        """`prompt.native` may have the message's `id`, its `content` as it was given, and the `format` of the answer."""
+        """`prompt.native` may have the message's `id`, its `content` as typed, and the answer's `format`."""
         options, native = self.options, prompt.native or {}
         self.model, self.effort, self.system = options.model, options.effort, options.system
         self.read_only = "write" in options.deny or not (options.offers("create") or options.offers("edit"))

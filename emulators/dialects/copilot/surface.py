@@ -20,14 +20,14 @@ FLAGS = SurfaceSection(
 )
 SETTINGS = SurfaceSection(
     "setting",
-    emulated="disableAllHooks hooks model trustedFolders",
+    emulated="hooks model trustedFolders",
     inert="""autoUpdate banner bannerStyle beep beepOnSchedule commandHistoryMaxSize compactPaste copyOnSelect ide
         firstLaunchAt includeCoAuthoredBy inlineImageLiveWindow inlineImages keepAlive logLevel mouse notifications
         powershellFlags renderMarkdown respectGitignore screenReader scrollbar showTipsOnStartup statusLine tabs theme
         streamerMode terminalNotifications terminalProgress updateTerminalTitle""",
     not_emulated="""allowedUrls autoTier bashEnv companyAnnouncements contextTier continueOnAutoMode customAgents
-        defaultMode defaultPermissionMode deniedUrls experimental http memory proxyKerberosServicePrincipal proxyUrl
-        stayInAutopilot stream""",
+        defaultMode defaultPermissionMode deniedUrls disableAllHooks experimental http memory proxyUrl
+        proxyKerberosServicePrincipal stayInAutopilot stream""",
 )
 #: `~/` stands for its home, and the others are in the project.
 FILES = SurfaceSection(

@@ -12,7 +12,6 @@ from emulators import files, jsontext
 from emulators.dialects.copilot import calls
 from emulators.dialects.copilot.spec import SPEC
 from emulators.engine.events import Call, ToolOutcome
-from emulators.harness import places
 from emulators.real.apis import chat
 from emulators.real.apis.responses import text_of
 from emulators.real.driver import Driver, last
@@ -59,7 +58,7 @@ class CopilotDriver(Driver):
         env |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_PROVIDER_BASE_URL": f"{url}/v1"}
         env["COPILOT_MODEL"] = SPEC.model
         env.setdefault("XDG_CACHE_HOME", os.path.join(env["COPILOT_HOME"], "cache"))  # it keeps a device id there
-        env["COPILOT_PKG_CACHE_HOME"] = os.path.join(places.program_root(), "copilot")  # it unpacks itself once
+        env["COPILOT_PKG_CACHE_HOME"] = self.unpacking_folder()
 
     def trust(self, env: Mapping[str, str], folder: str) -> bool:
         return _set_trust(env, folder, True)

@@ -64,7 +64,7 @@
     - {result: {messageId: $>id}}
     - {result: {success: $>any}}
     - {method: $~^(hooks.invoke|userInput.request)}
-    - {params: {event: {type: $~^(session.(title_changed|start|resume)|model.call_final_result)}}}
+    - {params: {event: {type: $~^(session.(mcp_server_|title_changed|start|resume)|model.call_final_result)}}}
     - {params: {event: {data: {hookType: sessionStart}}}}
     - {type: $~^(session.(skills_loaded|mcp_server_)|model.call_final_result)}
 

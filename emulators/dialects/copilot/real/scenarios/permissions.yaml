@@ -42,3 +42,4 @@ allow:
     - write: {path: other.md, content: x}
     - say: Done.
   run: copilot -p go --output-format json --allow-tool shell(touch) shell(git:*) 'shell(mkdir -p)' write(no*.md)
+    --available-tools bash create

@@ -117,7 +117,9 @@ steering-and-abort:
       - cut: stdout
 
 hooks:
-  files: {a.txt: one}
+  files:
+    a.txt: one
+    $config/mcp-config.json: {mcpServers: {calc: {command: $mcp, args: []}}}
   steps: [{shell: echo hi}, {read: a.txt}, {say: Done.}]
   run:
     <<: *server
