@@ -24,7 +24,7 @@ WITH_REAL := PATH="$(TOOLS)/real/node_modules/.bin:$(TOOLS)/node/bin:$$PATH"
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## /{ printf "  %-14s%s\n", $$1, $$2 }' Makefile
 
-demo: .venv/ready .tools/python/hmz-ready ## Run a build, test, review flow under the real hmz on the four CLIs
+demo: .venv/ready .tools/python/hmz-ready ## Run a build, test, review flow under the real hmz on the six CLIs that it drives
 	@$(WITH_HMZ) fixtures/review/demo
 
 test: .venv/ready clients ## Run the tests; those that need the real CLIs are skipped until `make real`

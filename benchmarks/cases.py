@@ -27,6 +27,7 @@ from tests.wire import ONE_SHOT, Conversation, frames, said
 Figures = dict[str, float]
 ROUNDS = 60
 WITH_REAL = tuple(cli for cli in CLIS if cli not in NEUTRAL_CLIS)
+UNDER_HMZ = tuple(cli for cli in WITH_REAL if cli != "copilot")
 LONG_LIVED = ("claude", "codex", "pi")
 REPLY = {"turns": [{"reply": "done", "times": "always"}]}
 AGENTEMU = os.path.join(os.path.dirname(sys.executable), "agentemu")
@@ -175,9 +176,9 @@ def review_flow() -> dict[str, Figures]:
         with chdir(project), harness_for(str(REVIEW / "script.yaml"), real) as harness:
             return measure.cpu([HMZ, "exec", *flow, *budget], harness.env | {"IS_SANDBOX": "1"})()
 
-    trials = {(cli, real): partial(review, cli, real) for cli in WITH_REAL for real in (False, True)}
+    trials = {(cli, real): partial(review, cli, real) for cli in UNDER_HMZ for real in (False, True)}
     found = measure.medians({("idle", False): idle, **trials}, 3)
     return {
-        name: {cli: found[cli, real] / found["idle", False] for cli in WITH_REAL}
+        name: {cli: found[cli, real] / found["idle", False] for cli in UNDER_HMZ}
         for name, real in (("emulated", False), ("real", True))
     }

@@ -113,7 +113,8 @@ export interface WhenSection {
    * The CLI is this one, or one of these.
    */
   cli?:
-    ("claude" | "codex" | "pi" | "opencode" | "acp-agent") | ("claude" | "codex" | "pi" | "opencode" | "acp-agent")[];
+    | ("claude" | "codex" | "pi" | "opencode" | "qwen" | "copilot" | "grok" | "acp-agent")
+    | ("claude" | "codex" | "pi" | "opencode" | "qwen" | "copilot" | "grok" | "acp-agent")[];
   /**
    * The model matches this glob.
    */
@@ -737,7 +738,8 @@ export interface StartWhenSection {
    * The CLI is this one, or one of these.
    */
   cli?:
-    ("claude" | "codex" | "pi" | "opencode" | "acp-agent") | ("claude" | "codex" | "pi" | "opencode" | "acp-agent")[];
+    | ("claude" | "codex" | "pi" | "opencode" | "qwen" | "copilot" | "grok" | "acp-agent")
+    | ("claude" | "codex" | "pi" | "opencode" | "qwen" | "copilot" | "grok" | "acp-agent")[];
 }
 /**
  * A stand-in for calls of another program on PATH.
