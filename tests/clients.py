@@ -101,5 +101,5 @@ def real(cli):
 
 
 def real_path():
-    """A PATH with the four real CLIs and Node first."""
+    """A PATH with the real CLIs and Node first."""
     return os.pathsep.join([os.path.dirname(real("claude")), os.path.dirname(node()), os.environ["PATH"]])

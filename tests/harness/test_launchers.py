@@ -145,3 +145,31 @@ def test_bytecode_is_reused_only_for_modules_that_have_not_changed(package, monk
 def test_a_launcher_can_import_yaml(package):
     (package / "dialects.py").write_text("import yaml\ndef main(name, **_):\n    print(yaml.safe_load('a: [1]'))\n")
     assert output(f"{launchers.cached()}/pi") == "{'a': [1]}\n"
+
+
+@pytest.mark.parametrize(
+    ("cli", "place", "replaced"),
+    [
+        ("qwen", "lib/node_modules/@qwen-code/qwen-code/cli.js", True),
+        ("copilot", "lib/node_modules/@github/copilot/loader.js", True),
+        ("grok", ".grok/bin/grok", True),
+        ("copilot", "aws/copilot", False),
+        ("grok", "lib/node_modules/grok-patterns/cli.js", False),
+    ],
+)
+def test_a_later_emulator_replaces_the_real_cli_but_no_other_program(tmp_path, cli, place, replaced):
+    program, link = tmp_path / place, tmp_path / "bin" / cli
+    program.parent.mkdir(parents=True)
+    program.write_text("#!/bin/sh\necho my own\n")
+    program.chmod(0o755)
+    link.parent.mkdir()
+    link.symlink_to(program)
+    env = os.environ | {"PATH": f"{link.parent}:{os.environ['PATH']}"}
+    printed = output(sys.executable, "-m", "emulators", "run", "--", cli, "--version", env=env)
+    assert spec(cli).version in printed if replaced else printed == "my own\n"
+
+
+def test_a_script_keeps_a_later_name_for_its_own_command(tmp_path):
+    script = tmp_path / "script.yaml"
+    script.write_text("commands: [{run: copilot svc *, stdout: deployed}]")
+    assert output(sys.executable, "-m", "emulators", "run", "-s", script, "--", "copilot", "svc", "ls") == "deployed"
