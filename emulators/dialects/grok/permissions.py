@@ -20,6 +20,11 @@ SAFE = re.compile(
 #: Those of them that do not, and those for which that is not known.
 UNSAFE = re.compile(r"(sort|git) (.* )?(--output|--compress)|sort (.* )?-o|rg (.* )?--pre\b|uniq [^-]\S* \S|ps \w*e")
 UNSURE = re.compile(r"(ps|kubectl|uniq|rg) (.* )?-|git (-c|.* (--ext|--textconv|--filters|-O))|set$")
+#: No allow rule covers the first, and only one with a pattern covers the second.
+ASKED = re.compile(r"rm |git (.* )?--output")
+CHANGES = re.compile(
+    r"(?!.* /dev/null$)((cp|mv|tee|rmdir|ln|truncate|install) |(sed (.* )?-i|sort (.* )?-o|dd .*of=|uniq [^-]\S* \S))"
+)
 WRAPPER = re.compile(r"timeout( -\S+)* \d\S* |nice( -n -?\d+)? |env( \w+=\S*)* |stdbuf( -\S+)+ ")
 READERS = ("cat", "head", "tail", "wc", "sort", "uniq", "cut", "grep", "rg", "sed", "cp")
 WRITERS = ("touch", "tee", "mkdir", "rm", "mv")
@@ -51,8 +56,8 @@ class GrokPermissions:
         found = GrokVerdict("ask", mode="a hook") if hook_asks and found.action == "allow" else found
         return GrokVerdict("deny", mode="dontAsk") if found.action == "ask" and self._mode == "dontAsk" else found
 
-    def _first(self, action: str, accesses: list[tuple[str, str]]) -> GrokRule | None:
-        fitting = (rule for rule in self._rules if rule.action == action)
+    def _first(self, action: str, accesses: list[tuple[str, str]], narrow: bool = False) -> GrokRule | None:
+        fitting = (rule for rule in self._rules if rule.action == action and (rule.pattern.strip("*") or not narrow))
         return next(
             (rule for rule in fitting if any(rule.matches(*one, self._conversation.cwd) for one in accesses)), None
         )
@@ -98,17 +103,17 @@ class GrokPermissions:
             return GrokVerdict("ask", rule, "a rule, and a command that cannot be split")
         if self._conversation.always_approves:
             return GrokVerdict("allow", mode="always-approve")
-        simple = line.plain and not any(command.writes for command in commands)
-        allowing = [self._first("allow", [("bash", one)]) for one in texts]
+        made = [os.path.join(self._conversation.cwd, path) for kind, path in files if kind == "edit"]
+        moves = any(one.startswith(("cd ", "pushd ")) for one in texts)
+        simple = line.plain and not any(command.writes for command in commands) and not any(map(ASKED.match, texts))
+        simple = simple and not (made and moves) and not any(map(PROTECTED.search, made))
+        allowing = [self._first("allow", [("bash", one)], bool(CHANGES.match(one))) for one in texts]
         odd = len(commands) > len(line.commands) or any(one.assignments for one in commands) or "env " in text
-        if any(allowing) and (odd or any(one.expands for one in commands)):
+        if any(allowing) and (odd or any(one.expands for one in commands) or any(map(MAYBE_PROTECTED.search, made))):
             self._unsure(f"`{text[:80]}` under an allow rule")
         if simple and allowing and all(allowing):
             return GrokVerdict("allow", allowing[0])
         safe = simple and all(SAFE.fullmatch(one) and not UNSAFE.match(one) for one in texts)
-        made = [os.path.join(self._conversation.cwd, path) for kind, path in files if kind == "edit"]
-        moves = any(one.startswith(("cd ", "pushd ")) for one in texts)
-        safe = safe and not (made and moves) and not any(map(PROTECTED.search, made))
         documents = any("<<" in operator for one in commands for operator, _ in one.redirects)
         if safe and (documents or any(map(UNSURE.match, texts)) or any(map(MAYBE_PROTECTED.search, made))):
             self._unsure(f"`{text[:80]}`")
