@@ -9,7 +9,7 @@ from emulators import files
 from emulators.dialects import spec
 from emulators.engine import matcher
 from emulators.errors import EmulatorError, StateError
-from emulators.harness import command, driver_secrets, launchers, live, prices, real_launchers, states
+from emulators.harness import command, driver_secrets, launchers, live, places, prices, real_launchers, states
 from emulators.harness.real_launchers import find_real as find_real
 from emulators.registry import CLIS, NEUTRAL_CLIS
 from emulators.script import source
@@ -122,7 +122,9 @@ class Harness:
         self.plan = source.PlanSource(self.script, self.state).current()
         with closing(Journal(self.state, "agentemu")) as journal:
             matcher.pin(self.plan, journal)
-        launchers.link_names(self._names, self.plan)
+        names = launchers.link_names(self._names, self.plan)
+        if claimed := [cli for cli in CLIS if names.get(cli, cli) != cli]:
+            self._give_way(claimed)
         self._save_variables()
         return self.plan
 
@@ -176,6 +178,16 @@ class Harness:
         self._save_variables()
         if self.script:
             self.load(self.script)
+
+    def _give_way(self, clis: list[str]) -> None:
+        """Takes these CLIs off PATH, since the script uses their names for a command or an agent of its own."""
+        self._taken = sorted({*self._taken, *clis})
+        if not self.real:
+            return places.link(self.bin, launchers.cached(without=self._taken))
+        for cli in clis:
+            with suppress(FileNotFoundError):
+                os.unlink(os.path.join(self.bin, cli))
+        return None
 
     def _environment(self) -> dict[str, str]:
         unset = {"AGENTEMU_SCRIPT", *(name for one in SPECS.values() for name in one.home_overrides)}

@@ -132,12 +132,13 @@ def _is_real(cli: str, program: str) -> bool:
     return any(part in os.path.realpath(program) for part in spec(cli).installed_in)
 
 
-def link_names(folder: str, plan: Plan) -> None:
-    """Makes one run's own folder hold the executables that the script names, and no others."""
+def link_names(folder: str, plan: Plan) -> dict[str, str]:
+    """Makes one run's own folder hold the executables that the script names, and no others. Returns each one's CLI."""
     names = _script_names(plan)
     for name in set(glob.glob("*", root_dir=folder)) - names.keys():
         os.unlink(os.path.join(folder, name))
     link(folder, names)
+    return names
 
 
 def link(folder: str, names: Mapping[str, str]) -> None:
