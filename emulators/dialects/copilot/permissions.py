@@ -33,6 +33,8 @@ class CopilotCommand:
         self.writes = any(part.writes or (">&", "2") in part.redirects for part in line.commands)
         #: The words that may be paths.
         self.paths = list(dict.fromkeys(path for part in line.commands for path in _paths(part)))
+        #: Whether a path may lead upwards from a folder that the command has changed to.
+        self.moves = any(part.words[0] == "cd" for part in self.parts[:-1]) and any(".." in path for path in self.paths)
         #: Whether the real CLI may judge it differently.
         self.unsure = line.broken or any(
             part.words[0] in ("gh", "glab", "sed") or "$" in part.words[0]
@@ -45,7 +47,7 @@ class CopilotCommand:
         if self.writes and "write" not in rules:
             return False
         unsafe = [part for part in self.parts if _substitutes(part) or not _only_reads(part.words)]
-        covered = (any(_covers(rule, [_as_typed(part)]) for rule in rules) for part in unsafe)
+        covered = (any(_covers(rule, [_allowed_as(_typed(part))]) for rule in rules) for part in unsafe)
         return all(covered) if self.parts else "shell" in rules
 
 
@@ -61,7 +63,7 @@ def rules_for(rules: list[str], request: Json, cwd: str) -> list[str]:
     kind = request["kind"]
     if kind == "shell":
         parts = CopilotCommand(request["fullCommandText"]).parts
-        names = [name for part in parts for name in (identifier(part.words), " ".join(part.words))]
+        names = [name for part in parts for name in (identifier(_typed(part)), part.text)]
         return [rule for rule in rules if _covers(rule, [*names, request["fullCommandText"]])]
     if kind == "mcp":
         return [
@@ -108,9 +110,13 @@ def _covers(rule: str, names: list[str]) -> bool:
     return any(f"{name} ".startswith(f"{wanted[:-2]} ") if wanted.endswith(":*") else name == wanted for name in names)
 
 
-def _as_typed(part: shell.SimpleCommand) -> str:
-    """The name by which a rule allows it. Quotes count, and so does an option that redirects git."""
-    words = [word.typed for _, role, word in part.tokens if role == "word"]
+def _typed(part: shell.SimpleCommand) -> list[str]:
+    """To a rule, a quoted name is another name."""
+    return [word.typed for _, role, word in part.tokens if role == "word"]
+
+
+def _allowed_as(words: list[str]) -> str:
+    """An option that redirects git hides its subcommand from a rule that allows."""
     return " ".join(words[:2]) if words[:2] in (["git", "-C"], ["git", "-c"]) else identifier(words)
 
 

@@ -13,7 +13,15 @@ PATHS = ["a.txt", ".env", "src/b.txt", "src/new.txt", "src/../.env", "../out/c.t
 COMMANDS = ["ls", "cat a.txt", "cat ../out/c.txt", "touch made", "touch ../out/made", "rm -f made", "rm -rf src/old"]
 COMMANDS += ["git status", "git add a.txt", "git -C src status", "echo hi > made", "mkdir -p d", "cd src", "sleep 0"]
 COMMANDS += ["X=1 touch made", "echo $(ls)", "echo $(touch made)", "bash -c 'touch made'", "sort -o made a.txt"]
-COMMANDS += ["grep one ../out/c.txt", "cat ~/absent", "cat $HOME/absent", "'rm' -f made", "ls 2>/dev/null", "cd ../out"]
+COMMANDS += [
+    "grep one ../out/c.txt",
+    "cat ~/absent",
+    "cat $HOME/absent",
+    "'rm' -f made",
+    "ls 2>/dev/null",
+    "cd ../out",
+    "ls | wc -l",
+]
 RULES = ["shell", "write", "read", "shell(touch)", "shell(rm)", "shell(rm -f:*)", "shell(git:*)", "shell(git add)"]
 RULES += ["shell(touch made)", "shell(cat:*)", "shell(ls)", "shell(echo)", "shell(mkdir:*)", "shell(git status)"]
 RULES += ["write(.env)", "write(src/b.txt)", "write($work/a.txt)", "write(src)", "write(*.txt)", "read(.env)"]
@@ -39,7 +47,7 @@ def _hook(random: Random) -> Json:
 
 
 def _call(random: Random) -> Json:
-    path, joined = random.choice(PATHS), random.choice([" && ", "; ", " | "]).join(random.sample(COMMANDS, 2))
+    path, joined = random.choice(PATHS), random.choice([" && ", "; ", " || "]).join(random.sample(COMMANDS, 2))
     calls: list[Json] = [{"shell": command} for command in (*random.sample(COMMANDS, 3), joined)]
     return random.choice([*calls, {"read": path}, {"write": {"path": path, "content": "two\n"}}])
 

@@ -38,7 +38,10 @@ class CopilotBash(CopilotToolRun):
         self._id, self.conversation.shells = str(self.conversation.shells), self.conversation.shells + 1
         if self.call.input.get("mode") == "async":
             process.unemulated("a command in the background", "bash")
-        if line.unsure and self.client.is_one_shot and not self.session.options.all_tools:
+        options = self.session.options
+        if self.client.is_one_shot and (
+            (line.unsure and not options.all_tools) or (line.moves and not options.all_paths)
+        ):
             process.unemulated("the verdict on this command", line.text[:200])
         unknown = {"allowMatchIdentifier": None, "staticTokens": None, "hasUnboundExecutableContent": False}
         segments = [

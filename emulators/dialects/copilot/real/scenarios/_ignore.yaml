@@ -68,6 +68,9 @@
     - {params: {event: {data: {hookType: sessionStart}}}}
     - {type: $~^(session.(skills_loaded|mcp_server_)|model.call_final_result)}
 
+- why: A subagent's end races with that of its call.
+  unordered: [{type: subagent.completed}]
+
 - why: The calls of one message run at once.
   only: acp/steps
   unordered: [{params: {update: {status: completed, content: [{type: diff}]}}}]
