@@ -14,6 +14,7 @@ from emulators.protocols import acp
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcRequest
 from emulators.protocols.validation import Mismatch
 from emulators.runtime import waiting
+from emulators.runtime.ids import is_uuid
 from emulators.toolkit.flags import Arguments
 
 #: The phases of `session/new`: before the session has an id, and after.
@@ -86,10 +87,8 @@ class GrokAgent(acp.AcpAgent):
             raise _invalid(f"Path is not absolute: {params['cwd']}", request)
         settings = GrokSettings(self.process, self.arguments, os.path.normpath(params["cwd"]))
         home, meta = settings.writable_home, params["_meta"] if isinstance(params.get("_meta"), dict) else {}
-        kept = (
-            store.at(home, settings.cwd, self.process.ids.uuid7()) if is_new else store.find(home, params["sessionId"])
-        )
-        if kept is None:
+        kept = store.at(home, settings.cwd, self.process.ids.uuid7() if is_new else params["sessionId"])
+        if not (is_new or (is_uuid(params["sessionId"]) and kept.summary())):
             data = {"detail": "No such file or directory (os error 2)", "code": "FS_NOT_FOUND"}
             raise RpcError(INTERNAL_ERROR, "Path not found.", data)
         for phase in (*EARLY_PHASES, *LATE_PHASES.split()) if is_new else ():
@@ -123,10 +122,11 @@ class GrokAgent(acp.AcpAgent):
         request.reply({"sessions": [frames.listed(summary) for summary in summaries if summary.get("session_summary")]})
 
     def close_session(self, request: RpcRequest) -> None:
-        id = self._session(request).id
+        if (id := request.params["sessionId"]) not in self.sessions:
+            return request.reply({"_meta": {"x.ai/closeOutcome": "notResident"}})
         self._close(id)
         self.send({"method": "_x.ai/sessions/changed", "params": {"upserted": [], "removed": [id]}})
-        request.reply({"_meta": {"x.ai/closeOutcome": "closed"}})
+        return request.reply({"_meta": {"x.ai/closeOutcome": "closed"}})
 
     def prompt(self, request: RpcRequest) -> None:
         session, blocks = self._session(request), request.params["prompt"]

@@ -181,6 +181,10 @@ load:
       talk:
         - *initialize
         - *ready
+        - send: {jsonrpc: '2.0', id: 3, method: session/load, params: {sessionId: $uuid1, cwd: $home, mcpServers: []}}
+        - expect: {id: 3}
+        - send: {jsonrpc: '2.0', id: 4, method: session/close, params: {sessionId: $uuid1}}
+        - expect: {id: 4}
         - send: {jsonrpc: '2.0', id: 2, method: session/load, params: {sessionId: $uuid1, cwd: $work, mcpServers: []}}
         - expect: {id: 2, method: $absent}
         - *set-up

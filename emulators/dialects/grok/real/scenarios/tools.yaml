@@ -47,12 +47,13 @@ rules:
     - shell: echo two > src/a.txt
     - shell: uname -s
     - shell: mkdir docs
+    - shell: cp src/a.txt docs/a.txt
     - read: src/../.env
     - write: {path: src/b.txt, content: text}
     - write: {path: docs/b.txt, content: text}
     - shell: uname -s && ls
     - say: Never said.
-  run: grok -p go --deny "Bash(rm *)" --allow "Bash(uname:*)" --output-format streaming-json
+  run: grok -p go --deny "Bash(rm *)" --allow "Bash(uname:*),Bash(cp *)" --output-format streaming-json
 
 modes:
   files:
