@@ -112,7 +112,7 @@ def test_install_writes_the_names_and_later_removes_them(tmp_path):
 
 def test_install_skips_a_later_name_that_is_taken(own):
     done = command("install", "own", "-s", "named.json")
-    assert done.stdout.startswith("Installed claude, codex, pi, opencode in ")
+    assert done.stdout.startswith("Installed claude, codex, pi, opencode, qwen, copilot, grok in ")
     assert "skipped acp-agent" in done.stderr and "skipped my-agent" in done.stderr
     assert {(own / name).read_text() for name in ("acp-agent", "my-agent")} == {"#!/bin/sh\necho my own\n"}
 
