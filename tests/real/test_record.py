@@ -37,9 +37,10 @@ def entries(path):
     return YAML(typ="safe").load(path)["turns"]
 
 
-def check_the_command(entry):
+def check_the_command(entry, cli=None):
     assert (entry["steps"][0], entry["steps"][-1], entry["usage"]) == (STEPS[0], STEPS[-1], USAGE)
-    assert (entry["steps"][1]["output"], entry["steps"][1]["failed"]) == ("x ~/y [REDACTED]", True)
+    key = "******" if cli == "copilot" else "[REDACTED]"  # it masks GitHub's tokens itself
+    assert (entry["steps"][1]["output"], entry["steps"][1]["failed"]) == (f"x ~/y {key}", True)
 
 
 @pytest.mark.parametrize("cli", wire.CLIS)
@@ -53,7 +54,7 @@ def test_a_recording_plays_on_every_cli(cli, real_clis, work, script):
     notes = [line for line in done.stderr.splitlines() if line.startswith("agentemu:") and "redacted" not in line]
     assert [note for note in notes if "has no `expect`" not in note] == [f"agentemu: drafted 2 turns in {draft}"]
     first, second = entries(draft)
-    check_the_command(first)
+    check_the_command(first, cli)
     assert (first["when"], second["when"]) == ({"prompt": "build it"}, {"prompt": "once more"})
     assert second["steps"] == [{"fail": "auth"}]
     assert str(work.parent) not in draft.read_text()
@@ -61,7 +62,7 @@ def test_a_recording_plays_on_every_cli(cli, real_clis, work, script):
     done = agentemu("import", saved, "-o", work.parent / "imported.yaml")
     assert "unknown" not in done.stderr
     first, second = entries(work.parent / "imported.yaml")
-    check_the_command(first)
+    check_the_command(first | {"usage": USAGE} if cli == "copilot" else first, cli)  # its stream counts no tokens
     assert second["steps"] == [{"fail": "auth"}]
 
     for other in wire.CLIS:

@@ -107,7 +107,7 @@ class CopilotDriver(Driver):
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         text = result.text
         if call.name == "bash" and (exited := EXITED.match(text)):
-            return ToolOutcome(exited[1] and f"{exited[1]}\n", failed=exited[2] != "0")
+            return ToolOutcome(exited[1], failed=exited[2] != "0")
         if REFUSED.match(text):
             return ToolOutcome(text, allowed=False)
         answer = re.fullmatch(r"(?s)User (?:selected|responded): (.*)", text) if call.name == "ask_user" else None

@@ -22,7 +22,7 @@ IGNORED = re.compile(
     r"(agent|assistant|external_tool|hook|model|pending_messages|permission|sandbox|session|skill|subagent|system|tool"
     r"|user_input)\.\w+"
 )
-TRAILER = re.compile(r"<shellId: \w+ completed with exit code (\d+)>.*\Z", re.DOTALL)
+TRAILER = re.compile(r"\n<shellId: \w+ completed with exit code (\d+)>.*\Z", re.DOTALL)
 
 
 class CopilotReader(TranscriptReader):
@@ -57,7 +57,7 @@ class CopilotReader(TranscriptReader):
             case "tool.execution_complete":
                 output = data["result"]["content"] if data["success"] else data["error"]["message"]
                 exited = TRAILER.search(output)
-                output = output[: exited.start()].removeprefix("\n") if exited else output
+                output = output[: exited.start()] if exited else output
                 session.result(data["toolCallId"], output, not data["success"] or bool(exited and exited[1] != "0"))
             case "subagent.started":
                 for step in self.session(self._current).steps_of_call(data["toolCallId"]):

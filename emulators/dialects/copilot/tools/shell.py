@@ -1,6 +1,7 @@
 """The tool `bash`."""
 
 import os
+import re
 
 from emulators.dialects.copilot import permissions
 from emulators.dialects.copilot.tools.base import CopilotToolRun
@@ -80,7 +81,7 @@ class CopilotBash(CopilotToolRun):
         began = session.ids.now()
         env = {"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": self.conversation.id}
         command = commands.Command([commands.bash(), "-c", self.call.input["command"]], session.cwd, env)
-        output = command.finish(session.wait, on_output=show).out.text
+        output = _masked(command.finish(session.wait, on_output=lambda piece: show(_masked(piece))).out.text)
         if session.ids.now() - began > WAIT_SECONDS * 1000:
             session.process.unemulated(f"moving a command to the background after {WAIT_SECONDS} s", "bash")
         if session.steering:
@@ -98,7 +99,8 @@ class CopilotBash(CopilotToolRun):
             self.session.process.unemulated("moving a long output to a file", "bash")
         ended = {"type": "shell_exit", "shellId": self._id, "exitCode": status, "cwd": self.session.cwd}
         contents = [ended | ({"outputPreview": output} if output else {})]
-        text = output.removesuffix("\n") + f"\n<shellId: {self._id} completed with exit code {status}>"
+        output = output.removesuffix("\n")
+        text = f"{output}\n<shellId: {self._id} completed with exit code {status}>"
         native = {
             "success": True,
             "content": text,
@@ -106,3 +108,8 @@ class CopilotBash(CopilotToolRun):
             "result": {"contents": contents},
         }
         return ToolOutcome(output, failed=status != 0, native=native)
+
+
+def _masked(output: str) -> str:
+    """Without GitHub's tokens."""
+    return re.sub(r"gh[pousr]_[A-Za-z0-9]{36,}", "******", output)

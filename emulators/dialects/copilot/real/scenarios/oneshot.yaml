@@ -19,7 +19,7 @@ json:
   script:
     default:
       usage: {input: 100, output: 7, cache_read: 20}
-      steps: [{think: Looking.}, {say: First a look.}, {shell: echo hi}, {shell: echo no >&2; exit 3}, {say: Done.}]
+      steps: [{think: Looking.}, {say: First a look.}, {shell: printf ghp_%036d 0}, {shell: echo no >&2; exit 3}, {say: Done.}]
   run:
     cmd: copilot --allow-all-tools --output-format json --model mine --reasoning-effort high
     stdin: "from stdin\n"
