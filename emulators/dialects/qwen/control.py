@@ -155,8 +155,11 @@ class ControlServer:
         request = {"subtype": "can_use_tool", "tool_name": call.name, "tool_use_id": call.id, "input": call.input}
         request |= {"permission_suggestions": _suggestions(call), "blocked_path": None}
         self.process.wire.send({"type": "control_request", "request_id": id, "request": request})
-        with waiting.WaitingFor("an answer to its request can_use_tool"):
-            self.session.wait(lambda: id in self._answers or self.process.input_ended, self._answer_seconds)
+        try:
+            with waiting.WaitingFor("an answer to its request can_use_tool"):
+                self.session.wait(lambda: id in self._answers or self.process.input_ended, self._answer_seconds)
+        except waiting.Interrupted:
+            self._answers[id] = {"subtype": "error", "error": "Request aborted"}
         match self._answers.pop(id, None):
             case {"subtype": "success", "response": {"behavior": "allow"}}:
                 return None

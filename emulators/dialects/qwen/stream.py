@@ -5,7 +5,7 @@ from __future__ import annotations
 from emulators import jsontext
 from emulators.dialects.qwen import catalogue, store
 from emulators.dialects.qwen.chat import Chat
-from emulators.dialects.qwen.session import QwenSession
+from emulators.dialects.qwen.session import EMPTY_REPLY, QwenSession
 from emulators.dialects.qwen.spec import SPEC
 from emulators.engine.events import Block, Failure, Message, Turn
 from emulators.engine.process import Process
@@ -146,6 +146,7 @@ class StreamSession(QwenSession):
 
     def on_message_end(self, message: Message) -> None:
         if message.outcome and not message.outcome.final:
+            self.check()
             self._rounds += 1
             self.submit(prompt="")
 
@@ -175,7 +176,7 @@ class StreamSession(QwenSession):
             if error[0] == 429:
                 self._error += "\nPossible quota limitations in place"
             self._add_text("text", self._error)
-        else:
+        if not error or failure.message == EMPTY_REPLY:
             self._usage = _usage(store.tokens({}))
 
     def on_interrupt(self, message: Message | None, output: str) -> None:

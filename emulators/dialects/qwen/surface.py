@@ -26,7 +26,8 @@ SETTINGS = SurfaceSection(
         tools.approvalMode tools.core tools.exclude mcpServers.*.args mcpServers.*.command mcpServers.*.cwd
         mcpServers.*.env mcpServers.*.headers mcpServers.*.httpUrl mcpServers.*.trust """
     + " ".join(f"hooks.{event}.{key}" for event in EVENTS.split() for key in _HOOK_KEYS.split()),
-    inert="""$schema $version ide outboundCorrelation privacy proxy ui.* general.enableAutoUpdate general.preferredEditor
+    inert="""$schema $version ide outboundCorrelation privacy proxy ui.* general.enableAutoUpdate
+        general.preferredEditor
         general.preventSystemSleep general.vimMode mcpServers.*.description memory.enableAutoSkill=false
         memory.enableManagedAutoDream=false memory.enableManagedAutoMemory=false model.generationConfig.customHeaders
         model.generationConfig.samplingParams security.auth.apiKey security.auth.baseUrl security.auth.selectedType

@@ -116,3 +116,22 @@ auto-and-plan:
         - send: {type: control_request, request_id: a, request: {subtype: set_permission_mode, mode: plan}}
         - *go
         - expect: {type: result}
+
+approval-endings:
+  script:
+    default:
+      steps: [{shell: touch a}, {shell: touch b}, {parallel: [{shell: touch c}, {shell: touch d}]}, {shell: touch e}, {say: Done.}]
+  run:
+    - cmd: *two-way
+      answer:
+        - when: {request_id: $>id, request: {input: {command: touch a}}}
+          do: {send: {type: control_response, response: {subtype: error, request_id: $id, error: Broken.}}}
+        - when: {request_id: $>id, request: {input: {command: "$~touch [cd]"}}}
+          do: {send: {type: control_response, response: {subtype: success, request_id: $id, response: {behavior: allow}}}}
+        - when: {request: {input: {command: touch e}}}
+          do: {send: {type: control_request, request_id: a, request: {subtype: interrupt}}}
+      talk:
+        - send: {type: control_request, request_id: i, request: {subtype: initialize, timeout: {canUseTool: 1000}}}
+        - expect: {type: control_response}
+        - *go
+        - expect: {type: result}
