@@ -91,7 +91,7 @@ class QwenAgent(acp.AcpAgent):
                 )
         chat = session.chat
         model = {"modelId": _model_id(chat), "name": chat.model, "description": None}
-        models = [model | {"_meta": {"contextLimit": catalogue.CONTEXT_WINDOW}}]
+        models = [model | {"_meta": {"contextLimit": session.context_window()}}]
         result = {"models": {"currentModelId": _model_id(chat), "availableModels": models}, **_options(chat)}
         result["modes"] = {"currentModeId": chat.mode, "availableModes": _modes("id")}
         request.reply(

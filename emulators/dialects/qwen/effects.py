@@ -92,7 +92,7 @@ class Effect:
         if name in ("glob", "grep_search"):
             from emulators.dialects.qwen.search import search
 
-            return search(name, self.given, self.chat.cwd)
+            return search(name, self.given, self.chat.cwd, self.session.process)
         if name == STRUCTURED:
             result = QwenResult("Structured output accepted.")
             result.final = True

@@ -3,11 +3,13 @@
 import os
 
 from emulators.dialects.qwen.results import QwenResult, ToolError
+from emulators.engine.process import Process
 from emulators.hints import Json
 from emulators.toolkit import search as searching
+from emulators.toolkit.config import ancestors, git_root
 
 
-def search(tool: str, given: Json, cwd: str) -> QwenResult:
+def search(tool: str, given: Json, cwd: str, process: Process) -> QwenResult:
     top, pattern = os.path.join(cwd, given.get("path") or ""), given["pattern"]
     if not os.path.exists(top):
         raise ToolError(f"Search path does not exist {top}")
@@ -15,6 +17,9 @@ def search(tool: str, given: Json, cwd: str) -> QwenResult:
     for folder, inside, names in os.walk(top):
         inside[:] = sorted(name for name in inside if name != ".git")
         paths += [os.path.relpath(os.path.join(folder, name), top) for name in sorted(names)]
+    above = (os.path.join(folder, ".gitignore") for folder in ancestors(top, git_root(top) or top))
+    if any(map(os.path.exists, above)) or any(path.endswith("/.gitignore") for path in paths):
+        process.unemulated("leaving out the files that git ignores", f"a call of {tool}")
     try:
         if tool == "glob":
             found = [os.path.join(top, path) for path in searching.fitting(paths, f"./{pattern}")]

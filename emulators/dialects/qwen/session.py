@@ -6,6 +6,7 @@ import os
 
 from emulators.dialects.qwen import calls, catalogue
 from emulators.dialects.qwen.chat import Chat
+from emulators.dialects.qwen.spec import SPEC
 from emulators.engine.events import Failure, Message, Prompt, StopTurn, Turn
 from emulators.engine.process import Process
 from emulators.engine.session import AgentSession
@@ -66,6 +67,12 @@ class QwenSession(AgentSession):
 
         edits.write(path, content)
 
+    def context_window(self) -> int:
+        """For a client or a hook to see."""
+        if self.chat.model != SPEC.model:
+            self.process.unemulated("the context window of another model than the default", self.chat.model)
+        return catalogue.CONTEXT_WINDOW
+
     # Hooks and servers
 
     def begin(self) -> list[str]:
@@ -105,6 +112,9 @@ class QwenSession(AgentSession):
         return "\n".join([*filter(None, texts), *self.added_context])
 
     def is_call(self, step: Step) -> bool:
+        kind = "background" if step.get("background") else step["do"]
+        if kind in ("subagent", "skill", "background") or (kind == "ask" and self.chat.can_ask):
+            self.process.unemulated(f"the step `{kind}`, which is skipped", "the script")
         return calls.is_call(step, self.schema is not None)
 
     def closes(self, step: Step) -> bool:
@@ -158,6 +168,8 @@ class QwenSession(AgentSession):
         made = (tool.call for tool in message.tools)
         parts += [{"functionCall": {"id": call.id, "name": call.name, "args": call.input}} for call in made]
         usage = message.usage
+        if usage.total > (0.7 * catalogue.CONTEXT_WINDOW if self.model == SPEC.model else 90_000):
+            self.process.unemulated("compaction", "a turn whose usage may fill the context window")
         thoughts = (sum(len(block.text) for block in message.blocks if block.kind == "reasoning") + 3) // 4
         counts = {"prompt": usage.total - usage.output, "candidates": usage.output, "total": usage.total}
         counts |= {"thoughts": min(thoughts, usage.output or thoughts), "cachedContent": usage.cache_read}
@@ -170,9 +182,9 @@ class QwenSession(AgentSession):
         )
 
     def on_stop(self, turn: Turn) -> Prompt | None:
-        if not self.hooks or turn.messages[-1].tools:
+        if not (self.hooks and self.chat.settings.gathered("hooks.Stop")) or turn.messages[-1].tools:
             return None
-        used, window = turn.messages[-1].usage, catalogue.CONTEXT_WINDOW
+        used, window = turn.messages[-1].usage, self.context_window()
         fields: Json = {"stop_hook_active": self._stop_blocks > 0, "last_assistant_message": turn.messages[-1].text}
         if given := used.total - used.output:
             fields |= {"context_usage": given / window, "context_limit": window, "input_tokens": given}

@@ -157,7 +157,7 @@ class StreamSession(QwenSession):
         if result.is_denial and self.format == "text":
             why = f"was not run: {result.content}"
             if result.needed_approval:
-                why = "requires user approval but cannot execute in non-interactive mode."
+                why = "requires user approval but cannot execute in non-interactive mode.\nAllow it with a rule or -y."
             self.wire.error(f'Warning: Tool "{call.name}" {why}\n\n')
         shown = result.content if result.is_error or not result.text.strip() else result.text
         block = {"type": "tool_result", "tool_use_id": call.id, "is_error": result.is_error, "content": shown}

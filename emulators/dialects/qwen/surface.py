@@ -27,12 +27,11 @@ SETTINGS = SurfaceSection(
         mcpServers.*.env mcpServers.*.headers mcpServers.*.httpUrl mcpServers.*.trust """
     + " ".join(f"hooks.{event}.{key}" for event in EVENTS.split() for key in _HOOK_KEYS.split()),
     inert="""$schema $version ide outboundCorrelation privacy proxy ui.* general.enableAutoUpdate
-        general.preferredEditor
-        general.preventSystemSleep general.vimMode mcpServers.*.description memory.enableAutoSkill=false
-        memory.enableManagedAutoDream=false memory.enableManagedAutoMemory=false model.generationConfig.customHeaders
-        model.generationConfig.samplingParams security.auth.apiKey security.auth.baseUrl security.auth.selectedType
-        security.folderTrust.enabled=false telemetry.enabled=false tools.shell.enableInteractiveShell=false
-        tools.useBuiltinRipgrep tools.useRipgrep""",
+        general.preferredEditor general.preventSystemSleep general.vimMode mcpServers.*.description
+        memory.enableAutoSkill=false memory.enableManagedAutoDream=false memory.enableManagedAutoMemory=false
+        model.generationConfig.customHeaders model.generationConfig.samplingParams security.auth.apiKey
+        security.auth.baseUrl security.auth.selectedType security.folderTrust.enabled=false telemetry.enabled=false
+        tools.shell.enableInteractiveShell=false tools.useBuiltinRipgrep tools.useRipgrep""",
     not_emulated="""hooks.InstructionsLoaded hooks.MessageDisplay hooks.Notification hooks.PermissionDenied
         hooks.PostCompact hooks.PostToolBatch hooks.PreCompact hooks.SessionDelete hooks.StopFailure hooks.SubagentStart
         hooks.SubagentStop hooks.TodoCompleted hooks.TodoCreated hooks.UserPromptExpansion advanced advisorModel

@@ -68,6 +68,8 @@ def test_every_request_and_tool_is_listed():
         (["--allowed-tools=Shell"], {}, {"shell": "uname"}, "the mode auto"),
         (["-y", "--exclude-tools=Read(*.key)"], {}, {"shell": "sed -n 1p a.key", "output": ""}, "a rule for files"),
         (["-y"], {}, {"tool": {"name": "web_fetch", "input": {}}, "expect": "failed"}, "tool web_fetch"),
+        ([], {}, {"skill": "review", "expect": "refused"}, "the step `skill`"),
+        ([], {".gitignore": "*.log"}, {"tool": {"name": "glob", "input": {"pattern": "*"}}}, "that git ignores"),
         ([], {}, {"compact": "A summary."}, "compaction"),
     ],
 )
