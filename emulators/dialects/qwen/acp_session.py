@@ -9,7 +9,7 @@ from emulators.dialects.qwen import catalogue, failures, store
 from emulators.dialects.qwen.calls import SHELL
 from emulators.dialects.qwen.chat import Chat
 from emulators.dialects.qwen.results import QwenResult, ToolError, refused
-from emulators.dialects.qwen.rules import Rule
+from emulators.dialects.qwen.rules import QwenRule
 from emulators.dialects.qwen.session import QwenSession
 from emulators.engine.events import Block, Failure, Message, StopTurn, Turn
 from emulators.engine.process import Process
@@ -119,7 +119,7 @@ class QwenAcpSession(QwenSession):
             self.view.show({"sessionUpdate": "current_mode_update", "currentModeId": "auto-edit"})
             self.set_mode("auto-edit", legacyFrameSent=True)
         elif chosen.startswith("proceed_always"):
-            self.chat.rules.allow += [Rule(text, "the client's answer") for text in rules]
+            self.chat.rules.allow += [QwenRule(text, "the client's answer") for text in rules]
             self._remember(rules, chosen.endswith("project"))
         return _ending(f'Tool "{call.name}" was canceled by the user.') if chosen == "cancel" else None
 

@@ -26,7 +26,7 @@ class ControlError(Exception):
     """Answers a control request with an error."""
 
 
-class ControlServer:
+class QwenControl:
     def __init__(self, session: StreamSession) -> None:
         self.session, self.chat, self.process = session, session.chat, session.process
         #: Control requests work only if the first line was one. None until that has come.

@@ -47,9 +47,9 @@ def main(process: Process, argv: list[str]) -> int:
     if not process.logged_in:
         return session.refuse("No auth type is selected. Configure one first.")
     if two_way:
-        from emulators.dialects.qwen.control import ControlServer
+        from emulators.dialects.qwen.control import QwenControl
 
-        return ControlServer(session).serve(prompt)
+        return QwenControl(session).serve(prompt)
     if piped := process.read_input():
         prompt, session.prompt_end = (f"{piped}\n\n{prompt}", "") if prompt else (piped, "\n\n")
     if not prompt:

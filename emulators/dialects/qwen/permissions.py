@@ -7,7 +7,7 @@ from emulators import files
 from emulators.dialects.qwen import catalogue, shell_safety
 from emulators.dialects.qwen.calls import SHELL
 from emulators.dialects.qwen.chat import Chat
-from emulators.dialects.qwen.rules import Rule
+from emulators.dialects.qwen.rules import QwenRule
 from emulators.engine.events import Call
 from emulators.engine.process import Process
 from emulators.hints import Literal
@@ -45,7 +45,7 @@ class _Check:
         self.command: str = call.input["command"] if call.name == SHELL else ""
         named = call.input.get("file_path") or call.input.get("path") if call.name in EDITS + READS else None
         self.path = os.path.normpath(os.path.join(chat.cwd, str(named))) if named else None
-        self.rule: Rule | None = None
+        self.rule: QwenRule | None = None
         self.doubts: list[str] = []
 
     def verdict(self) -> QwenVerdict:
@@ -81,14 +81,14 @@ class _Check:
             self.doubts.append(f"whether `{command[:80]}` only reads")
         return safety
 
-    def _restricting(self, rules: list[Rule]) -> Rule | None:
+    def _restricting(self, rules: list[QwenRule]) -> QwenRule | None:
         """The first rule that fits the call, one of its commands, or a file that such a command uses."""
         if not self.command:
             return self._first(rules, self.name, self.path, follows_links=True)
         line, folder = shell.parse(self.command), self.given.get("directory") or self.chat.cwd
         moves = any(simple.words[:1] in (["cd"], ["pushd"]) for simple in line.commands)
 
-        def fitting(tool: str, path: str) -> Rule | None:
+        def fitting(tool: str, path: str) -> QwenRule | None:
             whole = os.path.normpath(os.path.join(folder, files.expand_home(path)))
             return self._first(rules, tool, whole, follows_links=True)
 
@@ -124,7 +124,9 @@ class _Check:
             self.doubts.append(f"whether a rule applies to a part of `{self.command[:80]}`")
         return all(rule or self._safety(text) == "reads" for text, rule in found)
 
-    def _first(self, rules: list[Rule], tool: str, subject: str | None, follows_links: bool = False) -> Rule | None:
+    def _first(
+        self, rules: list[QwenRule], tool: str, subject: str | None, follows_links: bool = False
+    ) -> QwenRule | None:
         for rule in (rule for rule in rules if rule.covers(tool)):
             if not rule.specifier:
                 return rule
@@ -150,7 +152,7 @@ class _Check:
         return any(search.fits(one, glob) for one in paths for glob in patterns)
 
 
-def _is_broad(rule: Rule) -> bool:
+def _is_broad(rule: QwenRule) -> bool:
     program = rule.specifier.strip().partition(" ")[0]
     open_ended = "*" in rule.specifier or program == rule.specifier
     return rule.tool == SHELL and open_ended and bool(re.fullmatch(INTERPRETERS, program))

@@ -13,7 +13,7 @@ FAMILIES = {
 }
 
 
-class Rule:
+class QwenRule:
     def __init__(self, text: str, source: str) -> None:
         self.text, self.source = text.strip(), source
         name, bracket, rest = self.text.partition("(")
@@ -32,10 +32,10 @@ class Rule:
 
 class Rules:
     def __init__(self, settings: Settings, args: Arguments) -> None:
-        def read(*sources: str) -> list[Rule]:
+        def read(*sources: str) -> list[QwenRule]:
             found = [(text, source) for source in sources for text in flags.listed(args, source)]
             stored = [item for source in sources for item in settings.gathered(source)]
-            return [Rule(text, source) for text, source in stored + found if isinstance(text, str) and text]
+            return [QwenRule(text, source) for text, source in stored + found if isinstance(text, str) and text]
 
         self.allow = read("permissions.allow", "tools.allowed", "--allowed-tools")
         self.ask = read("permissions.ask")
@@ -48,9 +48,9 @@ class Rules:
         asking = {"yolo": (), "auto-edit": (SHELL, "monitor")}.get(mode, (SHELL, "monitor", "edit", "write_file"))
         for tool in asking:
             if named.isdisjoint(catalogue.names_of(tool)):
-                self.deny.append(Rule(tool, f"the mode {mode}, with nobody to ask"))
+                self.deny.append(QwenRule(tool, f"the mode {mode}, with nobody to ask"))
 
-    def disabling(self, tool: str) -> Rule | None:
+    def disabling(self, tool: str) -> QwenRule | None:
         """The deny rule for the whole tool."""
         return next((rule for rule in self.deny if not rule.specifier and rule.covers(tool)), None)
 
