@@ -20,6 +20,7 @@ NOT_THE_CLI = re.compile(
     r'claude-[\w{]+|Claude [{O]|gpt-[\w.-]+|openai-codex|"opencode", "openrouter"|CLAUDE\.(md|MD)|"\.claude"'
     r"|\.claude/|OPENCODE_DISABLE_CLAUDE_CODE|CLAUDE_PLUGIN_(ROOT|DATA)"
     r"|CLAUDE_PROJECT_DIR|github-copilot|COPILOT_GITHUB_TOKEN"
+    r'|CLAUDE\.local\.md|"\.claude\.json"|"\.codex"|GROK_CLAUDE_|\["namespace"\] = "opencode"'
 )
 
 

@@ -25,6 +25,7 @@ def modules(agentemu, agentemu_cli, tmp_path):
     return turn - imported("-c", "import os")
 
 
+@pytest.mark.parametrize("agentemu_cli", ONE_SHOT)
 def test_only_cheap_standard_modules_and_its_own_dialect(modules, agentemu_cli):
     ours = {name for name in modules if name.startswith("emulators")}
     assert modules - ours <= ALLOWED | EXTRA.get(agentemu_cli, set())

@@ -30,7 +30,7 @@ READERS = ("cat", "head", "tail", "wc", "sort", "uniq", "cut", "grep", "rg", "se
 WRITERS = ("touch", "tee", "mkdir", "rm", "mv")
 #: An allow rule does not cover a change to these. It may not cover others of the user's settings either.
 PROTECTED = re.compile(r"/(\.git/hooks/|\.grok/config\.toml$|\.claude/settings(\.local)?\.json$)")
-MAYBE_PROTECTED = re.compile(r"^/etc/|/\.(git|grok|claude|cursor|ssh)/|/\.(\w*(rc|profile|env|login)|mcp\.json)$")
+MAYBE_PROTECTED = re.compile(r"^/etc/|/\.(git|grok|cursor|ssh)/|/\.claude/|/\.(\w*(rc|profile|env|login)|mcp\.json)$")
 
 
 class GrokVerdict:
