@@ -6,13 +6,11 @@ import sys
 
 import pytest
 
+from tests import wire
+
 #: A variable that starts with one of these would change what an emulator, a real CLI or hmz does.
 FOREIGN = ("AGENTEMU_", "ANTHROPIC_", "CLAUDE", "CODEX_", "HUMANIZE_", "IS_SANDBOX", "OPENAI_", "OPENCODE_", "PI_")
-FOREIGN += (
-    "GROK_",
-    "XAI_",
-    "QWEN_",
-)
+FOREIGN += ("COPILOT_", "GROK_", "QWEN_", "XAI_")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -35,3 +33,9 @@ def _own_signals():
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)  # unlike an ignored signal, a handler is not inherited
+
+
+@pytest.fixture(params=wire.CLIS)
+def agentemu_cli(request):
+    """Unlike the package's own fixture of this name, it also gives the CLIs of later releases."""
+    return request.param
