@@ -19,6 +19,7 @@ LARGEST_CIRCLE = 3
 NOT_THE_CLI = re.compile(
     r'claude-[\w{]+|Claude [{O]|gpt-[\w.-]+|openai-codex|"opencode", "openrouter"|CLAUDE\.(md|MD)|"\.claude"'
     r"|\.claude/|OPENCODE_DISABLE_CLAUDE_CODE|CLAUDE_PLUGIN_(ROOT|DATA)"
+    r'|(?<="claude-code", )"codex"'
     r"|CLAUDE_PROJECT_DIR|github-copilot|COPILOT_GITHUB_TOKEN"
     r'|CLAUDE\.local\.md|"\.claude\.json"|"\.codex"|GROK_CLAUDE_|\["namespace"\] = "opencode"'
 )

@@ -92,7 +92,7 @@ class Hooks:
         cwd, limit = self._chat.cwd, hook.get("timeout")
         seconds = limit if isinstance(limit, int | float) and limit > 0 else DEFAULT_SECONDS
         timed = hook | {"timeout": seconds / 1000 if seconds >= 1000 else seconds}  # a large one is in milliseconds
-        env = {f"{vendor}_PROJECT_DIR": cwd for vendor in ("QWEN", "GEMINI", "CLAUDE")}
+        env = dict.fromkeys(("QWEN_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"), cwd)
         given = hook["env"] if isinstance(hook.get("env"), dict) else {}
         env |= {"QWEN_CODE_SESSION_ID": self._session.id} | {name: str(value) for name, value in given.items()}
         wait = self._session.wait if self._session.active else waiting.wait

@@ -5,6 +5,7 @@ import os
 from emulators import jsontext
 from emulators.dialects.qwen import surface
 from emulators.engine.process import Process
+from emulators.errors import Refusal
 from emulators.hints import Any, Json
 from emulators.toolkit.config import listing, merged, read_text
 
@@ -17,7 +18,7 @@ class Settings:
         self.home = process.named_home("QWEN_HOME")
         self.user, self.project = f"{self.home}/settings.json", f"{cwd}/.qwen/settings.json"
         #: By the path of each file.
-        self.layers = {path: _read(process, path) for path in (self.user, self.project)}
+        self.layers = {path: _read(process, path, path == self.user) for path in (self.user, self.project)}
         self._values = merged(self.layers[self.user], self.layers[self.project])
         for path, values in self.layers.items():
             process.check_surface(surface.SETTINGS, values, path)
@@ -51,8 +52,9 @@ def _at(value: Any, name: str) -> Any:
     return value
 
 
-def _read(process: Process, path: str) -> Json:
-    text = read_text(path) or "{}"
+def _read(process: Process, path: str, is_users: bool) -> Json:
+    if (text := read_text(path)) is None:
+        return {}
     try:
         try:
             values = jsontext.loads(text)
@@ -63,9 +65,12 @@ def _read(process: Process, path: str) -> Json:
         if isinstance(values, dict):
             return {key: _expanded(value) for key, value in values.items()}
     except (ValueError, RecursionError):
-        pass
-    process.unemulated("the repair of settings that are no JSON object", path)
-    return {}
+        if not is_users:
+            process.unemulated("the repair of settings that are not JSON", path)
+            return {}
+    if is_users:
+        raise Refusal(f"An unexpected critical error occurred:\nError: Cannot read operator sandbox policy from {path}")
+    raise Refusal(f"Error in {path}: Settings file is not a valid JSON object.", 52)
 
 
 def _expanded(value: Any) -> Any:

@@ -54,6 +54,15 @@ def test_comments_and_variables_in_settings(agentemu, monkeypatch):
     assert qwen("--yolo").stdout == "Done.\n" and not Path("a").exists()
 
 
+@pytest.mark.parametrize(("owner", "text", "status"), [("user", "{broken", 1), ("user", "", 1), ("project", "[]", 52)])
+def test_invalid_settings_end_the_process(agentemu, owner, text, status):
+    folder = Path(agentemu.env["QWEN_HOME"] if owner == "user" else ".qwen")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "settings.json").write_text(text)
+    done = qwen()
+    assert (done.returncode, done.stdout) == (status, "") and "settings.json" in done.stderr
+
+
 def test_logged_out(agentemu):
     agentemu.script({"clis": {"qwen": {"logged_in": False}}})
     done = one_shot("qwen")

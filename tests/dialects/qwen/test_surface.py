@@ -64,7 +64,7 @@ def test_every_request_and_tool_is_listed():
         ([], {".qwenignore": "*.key"}, None, "file .qwenignore"),
         ([], {".qwen/settings.json": '{"hooks": {"Stop": [{"hooks": [{"type": "http"}]}]}}'}, None, "hooks.type"),
         ([], {".qwen/settings.json": '{"security": {"folderTrust": {"enabled": true}}}'}, None, "folderTrust"),
-        ([], {".qwen/settings.json": "{broken"}, None, "no JSON object"),
+        ([], {".qwen/settings.json": "{broken"}, None, "not JSON"),
         (["--allowed-tools=Shell"], {}, {"shell": "uname"}, "the mode auto"),
         (["-y", "--exclude-tools=Read(*.key)"], {}, {"shell": "sed -n 1p a.key", "output": ""}, "a rule for files"),
         (["-y"], {}, {"tool": {"name": "web_fetch", "input": {}}, "expect": "failed"}, "tool web_fetch"),
