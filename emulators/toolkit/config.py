@@ -6,10 +6,11 @@ from emulators import files
 from emulators.hints import Json
 
 
-def read_text(path: str) -> str | None:
-    """Without a byte order mark. None for what is unreadable or no plain file: a pipe would be waited on for ever."""
+def read_text(path: str, *, keep_bom: bool = False) -> str | None:
+    """None for what is unreadable or no plain file: a pipe would be waited on for ever."""
+    bom = "" if keep_bom else "\ufeff"
     try:
-        return files.read(path).decode("utf-8", "replace").removeprefix("\ufeff") if os.path.isfile(path) else None
+        return files.read(path).decode("utf-8", "replace").removeprefix(bom) if os.path.isfile(path) else None
     except OSError:
         return None
 

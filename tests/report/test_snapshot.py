@@ -27,6 +27,7 @@ def rendered(cli, folder, names):
     folder.mkdir()
     with emulate({"turns": [{"steps": STEPS}] * 2}) as agentemu:
         for name in names:
+            (folder / "notes.txt").unlink(missing_ok=True)  # some CLIs write an existing file in another way
             volatile = f"{folder}/a.py {agentemu.env['TMPDIR']}/b {uuid.uuid4()} {datetime.now().isoformat()}"
             wire.one_shot(cli, f"{name}: {volatile}", cwd=folder, env=agentemu.env | {"PWD": str(folder)})
         return snapshot.render(str(agentemu.state))

@@ -49,10 +49,12 @@ class CopilotApp:
         self.settings = self.settings_in(f"{self.home}/config.json") | self.settings_in(f"{self.home}/settings.json")
 
     def read_object(self, path: str) -> Json:
-        """A file of JSON, where whole lines may be comments."""
-        lines = (read_text(path) or "").split("\n")
+        """Only the user's own settings may have a byte order mark, or lines that are comments."""
+        lenient = path in (f"{self.home}/config.json", f"{self.home}/settings.json")
+        lines = (read_text(path, keep_bom=not lenient) or "").split("\n")
+        kept = (line for line in lines if not (lenient and line.lstrip().startswith("//")))
         try:
-            found = jsontext.loads("".join(line for line in lines if not line.lstrip().startswith("//")) or "{}")
+            found = jsontext.loads("".join(kept) or "{}")
         except ValueError:
             found = None
         if not isinstance(found, dict):

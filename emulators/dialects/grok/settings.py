@@ -119,9 +119,9 @@ def read_toml(path: str) -> Json:
 
 
 def read_json(path: str) -> Json:
-    """grok skips a file that is no JSON object."""
+    """grok skips a file that is no JSON object, or that starts with a byte order mark."""
     try:
-        found = jsontext.loads(read_text(path) or "{}")
+        found = jsontext.loads(read_text(path, keep_bom=True) or "{}")
     except ValueError:
         return {}
     return found if isinstance(found, dict) else {}
