@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { exec } from "node:child_process";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import { query } from "@anthropic-ai/claude-agent-sdk";
 import { Codex } from "@openai/codex-sdk";
 import { createOpencodeClient, createOpencodeServer } from "@opencode-ai/sdk/v2";
@@ -30,3 +32,12 @@ test("opencode", () =>
     server.close();
     assert.equal(parts.find((part) => part.type === "text").text, "opencode heard hi");
   }));
+
+for (const cli of ["qwen", "copilot", "grok"]) {
+  test(cli, () =>
+    withEmulation(script, async (agentemu) => {
+      const { stdout } = await promisify(exec)(`${cli} -p hi </dev/null`, { env: agentemu.env });
+      assert.match(stdout, new RegExp(`^${cli} heard hi\n`));
+    }),
+  );
+}
