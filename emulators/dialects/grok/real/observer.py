@@ -13,12 +13,10 @@ from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
 from emulators.real.stores import SessionLocation
 from emulators.real.values import json_object, texts_in
-from emulators.toolkit.config import listing, read_text
+from emulators.toolkit.config import read_text
 from emulators.types import HookDecision, Json
 
 SESSION_FILES = SessionLocation("GROK_HOME", ".grok", "sessions/*/*{id}/updates.jsonl")
-#: grok would run the hooks and servers that it finds in these. Its HOME then has links to all else.
-OTHERS_SETTINGS = (".agents", ".claude", ".claude.json", ".codex", ".cursor", ".grok")
 REFUSED = re.compile(r"Hook denied: |Tool `\S+` was not executed|Failed to parse arguments .*: Tool not found")
 ENDS_TURN = re.compile(r"User (rejected|cancelled) the execution|Tool execution cancelled due to")
 FAILED = re.compile(r"Error: |Failed to |Tool `\S+` failed|The string to replace was|Old string and new string")
@@ -52,11 +50,12 @@ class GrokObserver(Observer):
     def prepare(self, launch: Launch) -> None:
         self._began = time.time() * 1000
         home = Path(launch.env.get("HOME") or "/")
-        if is_accounts_home(str(home)) and any((home / name).exists() for name in OTHERS_SETTINGS):
-            (links := launch.folder / "home").mkdir()
-            for name in set(listing(str(home))) - set(OTHERS_SETTINGS):
-                (links / name).symlink_to(home / name)
-            launch.env["HOME"] = str(links)
+        if is_accounts_home(str(home)):
+            # grok would run the shell's start-up files there, and other CLIs' hooks and servers.
+            (empty := launch.folder / "home").mkdir()
+            if (home / ".gitconfig").is_file():
+                shutil.copyfile(home / ".gitconfig", empty / ".gitconfig")
+            launch.env["HOME"] = str(empty)
         if launch.pretends:
             restored = {"GROK_SHELL": launch.env.get("GROK_SHELL")}
             launch.env["GROK_SHELL"] = launch.write_shell("bash", shutil.which("bash") or "/bin/bash")
