@@ -31,7 +31,8 @@ class GrokDriver(Driver):
     def configure(self, env: dict[str, str], url: str, steps: Mapping[str, int]) -> None:
         env |= dict.fromkeys(URLS, f"{url}/v1") | dict.fromkeys(TURNED_OFF, "0")
         # Without an issuer here, it tries to log in at the vendor's to fetch a session that it does not find.
-        env |= {"GROK_OAUTH2_ISSUER": url, "GROK_OAUTH2_CLIENT_ID": "agentemu", "XAI_API_KEY": KEY}
+        env |= {"GROK_OAUTH2_ISSUER": url, "GROK_OAUTH2_CLIENT_ID": "agentemu"}
+        env["GROK_CODE_XAI_API_KEY"] = KEY  # other CLIs would take XAI_API_KEY for an account with the vendor
         retries = steps.get("retry", 0)
         env |= {"GROK_DISABLE_AUTOUPDATER": "1", "GROK_MAX_RETRIES": str(retries + 1 if retries else 0)}
 
