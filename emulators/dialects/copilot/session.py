@@ -90,6 +90,8 @@ class CopilotSession(AgentSession):
         return "\n".join([*files, *skills, *self.added_context])
 
     def is_call(self, step: Step) -> bool:
+        if step.get("background"):
+            self.process.unemulated("the step `background`, which is skipped", "the script")
         return calls.is_call(step, self.conversation.client.answers)
 
     def schema_error(self, schema: Json) -> str | None:

@@ -22,6 +22,13 @@ def test_a_step_with_its_own_result_is_judged_and_not_run(agentemu, copilot):
     assert not any(map(os.path.exists, ("ok", "refused", "absent")))
 
 
+def test_a_background_step_gets_a_notice(agentemu, copilot):
+    agentemu.script({"default": {"steps": [{"shell": "true", "background": True, "expect": "refused"}, {"say": "ok"}]}})
+    copilot("-p", "go", "--yolo")
+    [notice] = [event["what"] for event in agentemu.events if event["event"] == "unemulated"]
+    assert "`background`" in notice
+
+
 def test_a_user_who_is_logged_out_gets_an_error(agentemu, copilot):
     agentemu.script({"clis": {"copilot": {"logged_in": False}}, "turns": []})
     done = copilot("-sp", "go")
