@@ -1,10 +1,13 @@
-"""What keeps the real grok from doing harm under `--real`."""
+"""The real grok under `--real`."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 from emulators.dialects.grok.real import observer
 from emulators.real.observer import Launch
+from tests import clients
 
 
 def test_nothing_in_the_users_home_can_be_reached_through_its_own(tmp_path, monkeypatch):
@@ -17,3 +20,12 @@ def test_nothing_in_the_users_home_can_be_reached_through_its_own(tmp_path, monk
     home = Path(launch.env["HOME"])
     assert os.listdir(home) == [".gitconfig"]
     assert (home / ".gitconfig").read_text() == "kept" and not (home / ".gitconfig").is_symlink()
+
+
+def test_a_refused_call_after_an_allowed_one_of_its_message_is_journalled():
+    Path("a").write_text("text")
+    Path("s.yaml").write_text("turns: [{steps: [{parallel: [{read: a}, {shell: touch b, expect: refused}]}]}]")
+    command = [sys.executable, "-m", "emulators", "run", "--compare", "-s", "s.yaml", "--", "grok", "-p", "go"]
+    env = os.environ | {"PATH": clients.real_path()}
+    done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -44,8 +44,8 @@ class GrokObserver(Observer):
         self._files: dict[str, tuple[Path, int]] = {}
         #: The last update of each call that has ended.
         self._ended: dict[str, Json] = {}
-        #: The sessions whose turn has ended early, but for an interrupt.
-        self._stopped: set[str] = set()
+        #: The sessions whose turn has ended early, but for an interrupt, and whether a refused call ended it.
+        self._stopped: dict[str, bool] = {}
 
     def prepare(self, launch: Launch) -> None:
         self._began = time.time() * 1000
@@ -95,7 +95,7 @@ class GrokObserver(Observer):
         elif update["sessionUpdate"] == "turn_completed":
             why = meta.get("cancellationCategory", "")
             if why == "max_turns_reached" or why.startswith("Permission"):
-                self._stopped.add(session)
+                self._stopped[session] = why != "max_turns_reached"
             self.notes.append(TurnEnd(session, stopped=why == "HookDenied", interrupted=why == "MidTurnAbort"))
 
     def read_outcome(self, call: Call, outcome: ToolOutcome, started: bool) -> None:
@@ -125,9 +125,9 @@ class GrokObserver(Observer):
         return outcome
 
     def stopped_turn(self, session: str, outcome: ToolOutcome) -> bool:
-        stopped = outcome.final and session in self._stopped
-        self._stopped.discard(session)
-        return stopped
+        if self._stopped.get(session) and outcome.allowed:  # another call of its message was the refused one
+            return False
+        return self._stopped.pop(session, None) is not None and outcome.final
 
 
 def _command_in(argument: str) -> str | None:
