@@ -24,7 +24,7 @@ def test_nothing_in_the_users_home_can_be_reached_through_its_own(tmp_path, monk
 
 def test_a_refused_call_after_an_allowed_one_of_its_message_is_journalled():
     Path("a").write_text("text")
-    Path("s.yaml").write_text("turns: [{steps: [{parallel: [{read: a}, {shell: touch b, expect: refused}]}]}]")
+    Path("s.yaml").write_text("turns: [{steps: [{parallel: [{read: a}, {shell: exit 3, expect: refused}]}]}]")
     command = [sys.executable, "-m", "emulators", "run", "--compare", "-s", "s.yaml", "--", "grok", "-p", "go"]
     env = os.environ | {"PATH": clients.real_path()}
     done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
