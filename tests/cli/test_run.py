@@ -196,5 +196,5 @@ def test_installed_paths_are_built_in_and_the_variables_win(tmp_path):
 
 def test_capabilities():
     rows = {line.split()[0]: line.split()[1:] for line in agentemu("capabilities").stdout.splitlines() if line.strip()}
-    assert rows["goals"] == ["yes", "yes", "no", "no", "no"]
+    assert rows["goals"] == ["yes" if cli in ("claude", "codex") else "no" for cli in CLIS]
     assert tuple(json.loads(agentemu("capabilities --json").stdout)) == CLIS

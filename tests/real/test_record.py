@@ -17,7 +17,8 @@ KEY = "ghp_" + "a1B2" * 9
 USAGE = {"input": 100, "output": 20, "cache_read": 5}
 STEPS = [
     {"say": "Looking."},
-    {"shell": f"touch ran; printf '%s' \"$PWD/x $HOME/y {KEY}\"; exit 3"},
+    # The real qwen may lose what a command prints just before it exits.
+    {"shell": f"touch ran; printf '%s' \"$PWD/x $HOME/y {KEY}\"; sleep 0.5; exit 3"},
     {"write": {"path": "src/a.txt", "content": "one\ntwo\n"}},
     {"edit": {"path": "src/a.txt", "old": "two", "new": "three"}},
     {"say": "Done."},

@@ -40,7 +40,8 @@ def run(*words, **options):
 
 @every_cli
 def test_run_plays_tools_branches_templates_and_a_retry(cli, real_clis, work, script):
-    after_failure = [{"retry": "server"}, {"shell": "printf fine"}, {"say": {"template": "{1} is {output}"}}]
+    # The real qwen may lose what a command prints just before it exits.
+    after_failure = [{"retry": "server"}, {"shell": "printf fine; sleep 0.5"}, {"say": {"template": "{1} is {output}"}}]
     steps = [
         {"think": "Hm."},
         {"write": {"path": "a.txt", "content": "one\n"}},
@@ -66,7 +67,8 @@ def test_run_plays_tools_branches_templates_and_a_retry(cli, real_clis, work, sc
 
 @every_cli
 def test_a_miss_fails_the_run_and_the_cli_s_retries_take_no_entry(cli, real_clis, work, script):
-    path = script({"turns": [{"steps": [{"fail": "server"}]}]})
+    kind = "rate_limit" if cli == "qwen" else "server"  # for which no setting shortens its minute of retries
+    path = script({"turns": [{"steps": [{"fail": kind}]}]})
     turn = " ".join([cli, *wire.ONE_SHOT[cli]])
     state = work.parent / "state"
     done = run(
@@ -78,7 +80,7 @@ def test_a_miss_fails_the_run_and_the_cli_s_retries_take_no_entry(cli, real_clis
         ("one", 0),
         ("two", None),
     ]
-    assert [event["failure"] for event in journal(state, "end")] == ["server", "rejected"]
+    assert [event["failure"] for event in journal(state, "end")] == [kind, "rejected"]
 
 
 @pytest.mark.parametrize("cli", wire.STEERABLE)

@@ -12,7 +12,8 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
+import psutilfrom itertools import cycle, islice
+
 import pytest
 
 from tests.wire import ONE_SHOT, TWO_WAY, Conversation, frames, one_shot, said
@@ -45,7 +46,7 @@ def ends_clearly(status, stderr, words):
 def test_300_processes_take_300_entries_once_each(agentemu):
     agentemu.script(numbered(300))
     with ThreadPoolExecutor(100) as pool:
-        runs = list(pool.map(one_shot, [*TWO_WAY] * 60))
+        runs = list(pool.map(one_shot, islice(cycle(TWO_WAY), 300)))
     assert [run.stderr for run in runs if run.returncode] == []
     replies = Counter(text for run in runs for text in said(frames(run.stdout)))
     assert replies == {f"reply {number}": 1 for number in range(300)}
