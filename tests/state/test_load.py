@@ -11,9 +11,9 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 
-import psutilfrom itertools import cycle, islice
-
+import psutil
 import pytest
 
 from tests.wire import ONE_SHOT, TWO_WAY, Conversation, frames, one_shot, said

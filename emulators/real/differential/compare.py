@@ -63,7 +63,8 @@ class CasePlayer:
     def silent_difference(self, played: PlayedCase) -> PlayedCase | None:
         """The case, or one of its calls alone, if that differs with no notice.
 
-        A notice for one call must not excuse the others, so each call that differs is also played by itself.
+        A notice for one call must not excuse the others, so each call that differs is also played by itself. A real
+        CLI has races, so a difference counts only if a second play shows one too.
         """
         if not played.differs:
             return None
@@ -71,7 +72,7 @@ class CasePlayer:
         for index in played.wrong_calls if len(calls) > 1 else ():
             if index < len(calls) and (alone := self._if_silent(replace(played.case, calls=[calls[index]]))):
                 return alone
-        return None if played.emulated.notices else played
+        return None if played.emulated.notices else self._if_silent(played.case)
 
     def shrunk(self, played: PlayedCase) -> PlayedCase:
         """Leaves out each call and option without which there is still a silent difference."""
