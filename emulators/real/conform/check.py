@@ -13,7 +13,7 @@ from emulators.real.conform.shapes import shape
 from emulators.real.conform.streams import Streams
 
 SUFFIX = ".shape"
-REAL_PLAYS = 4
+REAL_PLAYS = 8
 
 
 @dataclass
