@@ -148,7 +148,7 @@ def test_a_wrong_scenario_is_named(written):
         written("bad: {run: {cmd: pi, talk: [{sleep: 1}]}}")
 
 
-@pytest.mark.parametrize(("period", "plays", "differs"), [(2, 2, False), (9, 4, True)])
+@pytest.mark.parametrize(("period", "plays", "differs"), [(2, 2, False), (9, 8, True)])
 def test_a_real_cli_that_differs_is_played_again(period, plays, differs, real_clis, written, tmp_path):
     """What the command writes counts the plays, so it comes round to the emulator's after `period` more."""
     command = f"echo >> {tmp_path}/plays; echo $(($(wc -l < {tmp_path}/plays) % {period})) > count"
