@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests import clients
+from tests.e2e import acpx_client
 from tests.e2e.hmz.harness import Hmz
 
 HERE = Path(__file__).parent
@@ -42,12 +43,7 @@ def test_an_sdk_approves_cancels_and_loads(agentemu, tmp_path, sdk):
 
 @pytest.fixture
 def acpx(agentemu, tmp_path):
-    def start(*words):
-        env = clients.with_node(agentemu.env) | {"HOME": str(tmp_path / "home")}
-        command = [clients.npm("acpx"), "--agent", "acp-agent", "--format", "quiet", "--ttl", "1", *words]
-        return subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
-
-    return start
+    return acpx_client.starter(agentemu, tmp_path / "home", "--agent", "acp-agent")
 
 
 @pytest.mark.parametrize(("flag", "allowed"), [("--approve-all", True), ("--deny-all", False)])
@@ -59,18 +55,8 @@ def test_acpx_decides_on_each_call(agentemu, acpx, flag, allowed):
 
 
 def test_acpx_cancels_a_command_and_takes_the_session_up_again(agentemu, acpx):
-    agentemu.script(
-        {"turns": [{"steps": [{"shell": "touch running; exec sleep 600"}]}, {"when": {"turn": 2}, "reply": "back"}]}
-    )
-    acpx("sessions", "new").communicate()
-    with acpx("--approve-all", "prompt", "work"):
-        agentemu.wait_for(lambda: os.path.exists("running"), timeout=90)
-        acpx("cancel").communicate()
-        assert agentemu.wait_for("end")["outcome"] == "interrupted"
-        agentemu.wait_for(lambda: agentemu.live == 0)
-    assert acpx("prompt", "again").communicate()[0] == "back\n"
+    acpx_client.check_cancel_and_resume(agentemu, acpx)
     assert len(agentemu.sessions) == 1
-    agentemu.stop()  # acpx keeps the agent for its next prompt
 
 
 class AcpHmz(Hmz):

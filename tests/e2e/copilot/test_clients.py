@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests import clients
+from tests.e2e import acpx_client
 
 WORK = [
     {"write": {"path": "a.txt", "content": "new"}, "expect": "ok"},
@@ -44,12 +45,7 @@ def test_the_sdk_approves_cancels_and_resumes(agentemu):
 
 @pytest.fixture
 def acpx(agentemu, tmp_path):
-    def start(*words):
-        env = clients.with_node(agentemu.env) | {"HOME": str(tmp_path / "home")}
-        command = [clients.npm("acpx"), "--format", "quiet", "--ttl", "1", *words]
-        return subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
-
-    return start
+    return acpx_client.starter(agentemu, tmp_path / "home")
 
 
 @pytest.mark.parametrize(("flag", "allowed"), [("--approve-all", True), ("--deny-all", False)])
@@ -62,12 +58,4 @@ def test_acpx_decides_on_a_call(agentemu, acpx, flag, allowed):
 
 
 def test_acpx_cancels_a_command_and_takes_the_session_up_again(agentemu, acpx):
-    agentemu.script({"turns": [{"steps": LASTS}, {"when": {"turn": 2}, "reply": "back"}]})
-    acpx("copilot", "sessions", "new").communicate()
-    with acpx("--approve-all", "copilot", "prompt", "work"):
-        agentemu.wait_for(lambda: os.path.exists("running"), timeout=90)
-        acpx("copilot", "cancel").communicate()
-        assert agentemu.wait_for("end")["outcome"] == "interrupted"
-        agentemu.wait_for(lambda: agentemu.live == 0)
-    assert acpx("copilot", "prompt", "again").communicate()[0] == "back\n"
-    agentemu.stop()  # acpx keeps the agent for its next prompt
+    acpx_client.check_cancel_and_resume(agentemu, acpx, "copilot")
