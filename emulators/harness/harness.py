@@ -183,11 +183,11 @@ class Harness:
         """Takes these CLIs off PATH, since the script uses their names for a command or an agent of its own."""
         self._taken = sorted({*self._taken, *clis})
         if not self.real:
-            return places.link(self.bin, launchers.cached(without=self._taken))
+            places.link(self.bin, launchers.cached(without=self._taken))
+            return
         for cli in clis:
             with suppress(FileNotFoundError):
                 os.unlink(os.path.join(self.bin, cli))
-        return None
 
     def _environment(self) -> dict[str, str]:
         unset = {"AGENTEMU_SCRIPT", *(name for one in SPECS.values() for name in one.home_overrides)}

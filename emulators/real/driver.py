@@ -147,7 +147,7 @@ class Driver:
 
     def steerable(self, request: ModelRequest) -> bool:
         """Whether a steering message could come, and the stub would learn of it."""
-        raise NotImplementedError
+        return False
 
     def steered(self, request: ModelRequest) -> bool:
         """Whether the CLI holds a steering message that it has not sent yet."""

@@ -125,7 +125,7 @@ class Observer:
 
     def why_command_could_run(self, request: ModelRequest) -> str | None:
         """None if it is certain that a command with a scripted result will not run."""
-        return "it was not started through the run's PATH or `agentemu.path`"
+        return None if self.shell else "it was not started through the run's PATH or `agentemu.path`"
 
     def resolve_shell(self, argv: list[str], env: dict[str, str]) -> list[str]:
         """What to run when the CLI starts the stand-in for its shell like this."""

@@ -32,6 +32,12 @@ def merged(under: Json, over: Json) -> Json:
     return both
 
 
+def table(holder: Json, key: str) -> Json:
+    """The object under this key; empty if something else is there."""
+    found = holder.get(key)
+    return found if isinstance(found, dict) else {}
+
+
 def ancestors(folder: str, top: str | None = None) -> list[str]:
     """The folder and those above it, up to `top` or else the root."""
     found = [folder]

@@ -6,6 +6,7 @@ from emulators import files, jsontext
 from emulators.errors import Refusal
 from emulators.hints import Any, Json
 from emulators.toolkit.config import git_root, read_text
+from emulators.toolkit.config import table as table
 from emulators.toolkit.flags import Arguments
 
 MAX_NAME_LENGTH = 200
@@ -116,12 +117,6 @@ def merged(below: Any, above: Any) -> Any:
     if isinstance(below, list) and isinstance(above, list):
         return below + [item for item in above if item not in below]
     return above
-
-
-def table(holder: Json, key: str) -> Json:
-    """The object under this key; empty if something else is there."""
-    found = holder.get(key)
-    return found if isinstance(found, dict) else {}
 
 
 def texts(value: object) -> list[str]:

@@ -2,11 +2,11 @@
 
 from emulators.dialects.grok.client import GrokClient, TurnEnding
 from emulators.dialects.grok.conversation import UPDATE, GrokConversation
-from emulators.dialects.grok.settings import table
 from emulators.hints import Json
 from emulators.protocols.acp import AcpAgent
 from emulators.protocols.acp_view import AcpView
 from emulators.protocols.jsonrpc import RpcError
+from emulators.toolkit.config import table
 
 #: The counts of the last model message that a prompt's result has, by their names in that message's update.
 LAST_COUNTS = {"inputTokens": "input_tokens", "outputTokens": "output_tokens", "reasoningTokens": "reasoning_tokens"}

@@ -6,11 +6,11 @@ import re
 from emulators.dialects.grok import surface
 from emulators.dialects.grok.calls import SHELL
 from emulators.dialects.grok.conversation import NOTICE, GrokConversation
-from emulators.dialects.grok.settings import table
 from emulators.engine.events import HookDetails
 from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Json, Wait
 from emulators.toolkit import hooks
+from emulators.toolkit.config import table
 
 #: The other names by which a matcher finds a tool.
 ALIASES = {SHELL: "Bash", "read_file": "Read", "search_replace": "Edit Write MultiEdit", "write": "Write"}

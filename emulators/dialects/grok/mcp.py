@@ -1,13 +1,13 @@
 """The MCP servers of grok's config files, and those that an ACP client names."""
 
 from emulators.dialects.grok.conversation import GrokConversation
-from emulators.dialects.grok.settings import table
 from emulators.dialects.grok.spec import SPEC
 from emulators.hints import Json, Wait
 from emulators.protocols.mcp import McpClient, McpError, StdioTransport, Transport
 from emulators.protocols.mcp_http import HttpTransport
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
+from emulators.toolkit.config import table
 
 CAPABILITIES = {
     "extensions": {"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}},

@@ -4,10 +4,11 @@ import os
 import re
 from fnmatch import fnmatchcase
 
-from emulators.dialects.grok.settings import GrokSettings, table
+from emulators.dialects.grok.settings import GrokSettings
 from emulators.errors import Refusal
 from emulators.hints import Iterator
 from emulators.toolkit import search
+from emulators.toolkit.config import table
 from emulators.toolkit.flags import Arguments
 
 ACTIONS = ("deny", "ask", "allow")

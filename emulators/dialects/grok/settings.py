@@ -8,7 +8,7 @@ from emulators.dialects.grok.spec import STORES
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Any, Json
-from emulators.toolkit.config import ancestors, git_root, listing, read_text
+from emulators.toolkit.config import ancestors, git_root, listing, read_text, table
 from emulators.toolkit.flags import Arguments
 
 TRUST_FILE = "trusted_folders.toml"
@@ -100,11 +100,6 @@ def is_accounts_home(folder: str) -> bool:
         return os.path.samefile(folder, pwd.getpwuid(os.getuid()).pw_dir)
     except (KeyError, OSError):
         return True
-
-
-def table(holder: Json, key: str) -> Json:
-    found = holder.get(key)
-    return found if isinstance(found, dict) else {}
 
 
 def read_toml(path: str) -> Json:

@@ -2,6 +2,7 @@
 
 import os
 
+from emulators.dialects.qwen.spec import SPEC
 from emulators.hints import Any, Json, Step
 
 SHELL, STRUCTURED = "run_shell_command", "structured_output"
@@ -10,7 +11,7 @@ SHELL, STRUCTURED = "run_shell_command", "structured_output"
 def is_call(step: Step, has_schema: bool) -> bool:
     if step["do"] == "answer":
         return has_schema
-    return step["do"] not in ("ask", "subagent", "skill", "plan") and not step.get("background")
+    return step["do"] not in SPEC.skips and not step.get("background")
 
 
 def native(step: Step, cwd: str) -> tuple[str, Any]:

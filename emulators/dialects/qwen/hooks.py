@@ -8,6 +8,7 @@ from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Json
 from emulators.runtime import together, waiting
 from emulators.toolkit import commands, hooks, js_regex
+from emulators.toolkit.config import table
 
 DEFAULT_SECONDS = 60
 #: What these print is for the model, even if it is no JSON.
@@ -116,8 +117,7 @@ class Hooks:
 
 
 def _specific(answer: Json) -> Json:
-    found = answer.get("hookSpecificOutput")
-    return found if isinstance(found, dict) else {}
+    return table(answer, "hookSpecificOutput")
 
 
 def answer_of(event: str, ran: hooks.HookRun) -> Json:

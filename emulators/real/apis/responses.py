@@ -6,21 +6,15 @@ from emulators import jsontext
 from emulators.engine.events import Block, Call, Failure, Usage
 from emulators.protocols.service_schemas import strict_error
 from emulators.real.apis.reply import Reply, new_id
+from emulators.toolkit import chat_service
 from emulators.types import Json
 
 #: Status, code and message. Without a status it comes as an event.
 REFUSALS: dict[str, tuple[int | None, str, str]] = {
-    "auth": (401, "invalid_api_key", "Incorrect API key provided."),
-    "rate_limit": (429, "rate_limit_exceeded", "Rate limit reached."),
-    "overloaded": (503, "server_is_overloaded", "The server is overloaded."),
-    "server": (500, "server_error", "The server had an error."),
+    **chat_service.REFUSALS,
     "context_length": (None, "context_length_exceeded", "Your input exceeds the context window of this model."),
-    "model_not_found": (404, "model_not_found", "The model `{model}` does not exist or you do not have access to it."),
     "usage_limit": (429, "usage_limit_reached", "The usage limit has been reached."),
-    "invalid_request": (400, "invalid_request", "The request is not valid."),
     "refusal": (400, "cyber_policy", "This request was refused under the usage policies."),
-    "rejected": (400, "no_match", ""),
-    "invalid_schema": (400, "invalid_json_schema", ""),
 }
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import reduce
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators.real.conform.streams import Streams
 from emulators.types import Json
@@ -22,6 +22,8 @@ class DrawnCase:
 class CaseGenerator:
     #: How many verdicts a full run compares.
     target: int
+    #: The part of a scenario that every case has, such as its `files`.
+    common: ClassVar[Json] = {}
 
     def draw(self, random: Random) -> DrawnCase:
         """Its commands really run, so they must be harmless and stay in the scenario's folders."""
@@ -37,7 +39,7 @@ class CaseGenerator:
 
     def scenario(self, case: DrawnCase) -> Json:
         script = {"default": {"steps": [*case.calls, {"say": "Done."}]}}
-        parts: Json = reduce(combined, case.options, {"script": script, "flags": []})
+        parts: Json = reduce(combined, [self.common, *case.options], {"script": script, "flags": []})
         flags = parts.pop("flags")
         return parts | {"run": self.commands(flags, case)}
 

@@ -203,6 +203,12 @@ def text(value: object) -> str:
     return value
 
 
+def read_or_skill(path: str) -> RecordedStep:
+    """For a CLI that uses a skill by reading its file."""
+    skill = re.fullmatch(SKILL_FILE, path)
+    return RecordedStep("skill", skill[1]) if skill else RecordedStep("read", path)
+
+
 def write(path: str, content: str) -> RecordedStep:
     return RecordedStep("write", {"path": text(path), "content": text(content)})
 

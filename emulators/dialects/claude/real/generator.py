@@ -2,7 +2,7 @@
 
 import re
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators.dialects.claude.real import generator_calls, generator_hooks, generator_settings
 from emulators.real.conform.streams import Streams
@@ -29,6 +29,7 @@ REQUEST_FIELDS = ("permission_suggestions", "blocked_path", "decision_reason_typ
 
 class ClaudeGenerator(CaseGenerator):
     target = 2000
+    common: ClassVar[Json] = {"files": generator_calls.FILES, "env": {"IS_SANDBOX": "1"}}
 
     def draw(self, random: Random) -> DrawnCase:
         favourites = [generator_calls.simple_command(random) for _ in range(5)]
@@ -48,10 +49,6 @@ class ClaudeGenerator(CaseGenerator):
         if any("PermissionRequest" in str(option) for option in options):  # such a hook would race with the client
             options = [option for option in options if "CLIENT" not in option.get("env", {})]
         return DrawnCase(options, [generator_calls.call(random, favourites) for _ in range(CALLS)])
-
-    def scenario(self, case: DrawnCase) -> Json:
-        common = {"files": generator_calls.FILES, "env": {"IS_SANDBOX": "1"}}
-        return super().scenario(DrawnCase([common, *case.options], case.calls))
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         client = next(filter(None, (option.get("env", {}).get("CLIENT") for option in case.options)), "denies")

@@ -18,6 +18,7 @@ from emulators.real.observer import CallStart, HookNote, Launch, Observer, TurnE
 from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
 from emulators.real.values import json_object
+from emulators.toolkit.config import table
 from emulators.types import HookDecision, Json
 
 SHELL = "CLAUDE_CODE_SHELL"
@@ -211,8 +212,8 @@ class ClaudeObserver(Observer):
         self.notes += [note] if note else []
 
     def _read_output(self, note: HookNote, output: Json) -> None:
-        specific = _table(output, "hookSpecificOutput")
-        permission = _table(specific, "decision")
+        specific = table(output, "hookSpecificOutput")
+        permission = table(specific, "decision")
         decision = specific.get("permissionDecision") or permission.get("behavior") or output.get("decision")
         reason = specific.get("permissionDecisionReason") or permission.get("message") or output.get("reason")
         self.decide(note, "deny" if decision == "block" else decision, str(reason or "") if decision else "")
@@ -221,23 +222,23 @@ class ClaudeObserver(Observer):
         self._read_permission(specific | permission)
 
     def _read_permission(self, answer: Json) -> None:
-        self._changed_input = _table(answer, "updatedInput") or self._changed_input
+        self._changed_input = table(answer, "updatedInput") or self._changed_input
         self._halted |= answer.get("interrupt") is True
 
     # The control requests
 
     def read_frame(self, frame: Json, from_client: bool) -> None:
-        response = _table(frame, "response")
+        response = table(frame, "response")
         if not from_client:
             if frame.get("type") == "control_request":
-                self._asked[str(frame.get("request_id"))] = _table(frame, "request")
+                self._asked[str(frame.get("request_id"))] = table(frame, "request")
             elif frame.get("type") == "result":  # the journal is to have the turn's end before the client has
                 self.await_log(lambda: not self._in_turn)
             return
-        given = _table(frame, "request")
-        for settings in (_table(given, "settings"), given, {"env": frame.get("variables")}):
+        given = table(frame, "request")
+        for settings in (table(given, "settings"), given, {"env": frame.get("variables")}):
             self._obstacle = self._obstacle or _obstacle(settings, "the client")
-        request, answer = self._asked.pop(str(response.get("request_id")), {}), _table(response, "response")
+        request, answer = self._asked.pop(str(response.get("request_id")), {}), table(response, "response")
         if request.get("subtype") == "hook_callback":
             ran = HookDetails(request["callback_id"], request["input"], stdout=json.dumps(answer) if answer else "")
             self._read_output(self.add_hook(request["input"]["hook_event_name"], ran), answer)
@@ -269,15 +270,10 @@ class ClaudeObserver(Observer):
         return ToolOutcome(allowed=started, failed=self._failed.get(call.id, False), final=True)
 
 
-def _table(holder: Json, key: str) -> Json:
-    value = holder.get(key)
-    return value if isinstance(value, dict) else {}
-
-
 def _obstacle(settings: Json, where: str) -> str | None:
-    if SHELL in _table(settings, "env"):
+    if SHELL in table(settings, "env"):
         return f"{where} sets {SHELL}"
-    return f"{where} turns its sandbox on" if _table(settings, "sandbox").get("enabled") else None
+    return f"{where} turns its sandbox on" if table(settings, "sandbox").get("enabled") else None
 
 
 def _command_in(script: str) -> str | None:

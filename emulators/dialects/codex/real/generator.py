@@ -7,7 +7,7 @@ the client's decision, `before` is a command to run first, and `exec` has `codex
 import re
 from functools import reduce
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators.dialects.codex.real import generator_calls, generator_hooks, generator_options
 from emulators.real.conform.streams import Streams
@@ -24,16 +24,17 @@ ASKED = ("reason", "proposedExecpolicyAmendment", "availableDecisions")
 
 class CodexGenerator(CaseGenerator):
     target = 500
+    common: ClassVar[Json] = {
+        "files": generator_calls.FILES,
+        "env": generator_calls.ENVIRONMENT,
+        "compare": ["$config/sessions/**/*.jsonl"],
+    }
 
     def draw(self, random: Random) -> DrawnCase:
         commands = generator_calls.commands(random)
         calls = [generator_calls.call(random, commands) for _ in range(CALLS)]
         hooks = generator_hooks.draw(random) if random.random() < 0.35 else []
         return DrawnCase(generator_options.draw(random, commands) + hooks, calls)
-
-    def scenario(self, case: DrawnCase) -> Json:
-        given = {"files": generator_calls.FILES, "env": generator_calls.ENVIRONMENT}
-        return dict(combined(given | {"compare": ["$config/sessions/**/*.jsonl"]}, super().scenario(case)))
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         words = [flag for flag in flags if isinstance(flag, str)]

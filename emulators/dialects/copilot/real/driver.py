@@ -98,9 +98,6 @@ class CopilotDriver(Driver):
             for folder in self._made.pop(call.id, []):
                 os.rmdir(folder)
 
-    def steerable(self, request: ModelRequest) -> bool:
-        return False
-
     def opens_turn(self, outcome: ToolOutcome, fresh: list[HistoryPrompt]) -> bool:
         return bool(fresh) and outcome.output.endswith(("rejected this tool call.", "was interrupted."))
 

@@ -1,11 +1,11 @@
 """Draws guards for copilot: its permission flags and rules, and hooks that decide."""
 
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators import jsontext
 from emulators.real.conform.streams import Streams
-from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
+from emulators.real.differential.cases import CaseGenerator, DrawnCase
 from emulators.types import Json
 
 FILES = {"a.txt": "one\n", ".env": "one\n", "src/b.txt": "one\n", "$root/out/c.txt": "one\n"}
@@ -54,6 +54,7 @@ def _call(random: Random) -> Json:
 
 class CopilotGenerator(CaseGenerator):
     target = 300
+    common: ClassVar[Json] = {"files": FILES}
 
     def draw(self, random: Random) -> DrawnCase:
         options: list[Json] = [
@@ -63,10 +64,6 @@ class CopilotGenerator(CaseGenerator):
             options += [{"flags": [f"{flag}={rule}"]} for rule in random.sample(RULES, random.randint(0, most))]
         options += [_hook(random) for _ in range(random.randint(0, 2))]
         return DrawnCase(options, [_call(random) for _ in range(15)])
-
-    def scenario(self, case: DrawnCase) -> Json:
-        scenario: Json = combined({"files": FILES}, super().scenario(case))
-        return scenario
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         return {"cmd": ["copilot", "-p", "go", "--output-format", "json", *flags]}

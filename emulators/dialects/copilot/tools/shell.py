@@ -28,7 +28,8 @@ class CopilotBash(CopilotToolRun):
     def about(self, started: bool) -> Json:
         if not started or self.invalid():
             return super().about(started)
-        info = {"possiblePaths": self._line.paths, "hasWriteFileRedirection": self._line.writes}
+        line = self._line
+        info = {"possiblePaths": line.paths, "hasWriteFileRedirection": line.writes}
         return super().about(started) | {"shellToolInfo": info}
 
     def paths(self) -> list[str]:

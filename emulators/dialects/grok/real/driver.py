@@ -75,9 +75,6 @@ class GrokDriver(Driver):
             step = calls.as_read(step, {name: path for path, name in listed})
         return super().native(step, request)
 
-    def steerable(self, request: ModelRequest) -> bool:
-        return False
-
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         return outcome_of(call, result.text)
 

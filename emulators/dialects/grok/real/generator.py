@@ -1,11 +1,11 @@
 """Draws guards for grok: permission rules and their places, modes, trust, hooks and the lists of tools."""
 
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators import jsontext
 from emulators.real.conform.streams import Streams
-from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
+from emulators.real.differential.cases import CaseGenerator, DrawnCase
 from emulators.types import Json
 
 FILES = {"a.txt": "one\n", ".env": "one\n", "src/b.txt": "one\n", "src/deep/c.txt": "one\n"}
@@ -56,16 +56,13 @@ def _call(random: Random) -> Json:
 
 class GrokGenerator(CaseGenerator):
     target = 100
+    common: ClassVar[Json] = {"files": FILES}
 
     def draw(self, random: Random) -> DrawnCase:
         options = [_rule(random) for _ in range(random.randint(1, 4))] + random.sample(OTHERS, random.randint(1, 3))
         return DrawnCase(
             [*options, *(_hook(random) for _ in range(random.randint(0, 1)))], [_call(random) for _ in range(8)]
         )
-
-    def scenario(self, case: DrawnCase) -> Json:
-        scenario: Json = combined({"files": FILES}, super().scenario(case))
-        return scenario
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         return {"cmd": ["grok", "-p", "go", "--output-format", "streaming-json", *flags]}

@@ -61,9 +61,6 @@ class GrokObserver(Observer):
             launch.env["GROK_SHELL"] = launch.write_shell("bash", shutil.which("bash") or "/bin/bash")
             self.shell = ScriptedShell(launch.folder / "calls", _command_in, restored, SHELL)
 
-    def why_command_could_run(self, request: ModelRequest) -> str | None:
-        return None if self.shell else super().why_command_could_run(request)
-
     def read_request(self, request: ModelRequest) -> None:
         deadline = time.monotonic() + LATE_SECONDS
         while request.session not in self._files and time.monotonic() < deadline:

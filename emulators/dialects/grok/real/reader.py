@@ -1,6 +1,5 @@
 """grok's session files, `updates.jsonl`, and its output format streaming-json."""
 
-import re
 from urllib.parse import unquote
 
 from emulators.dialects.grok.calls import SHELL
@@ -11,7 +10,7 @@ from emulators.types import Json
 
 TOOLS: Tools = {
     SHELL: lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
-    "read_file": lambda given: [_read(given["target_file"])],
+    "read_file": lambda given: [recorded.read_or_skill(given["target_file"])],
     "write": lambda given: [recorded.write(given["file_path"], given["content"])],
     "search_replace": lambda given: [recorded.edit(given["file_path"], given["old_string"], given["new_string"])],
     "todo_write": lambda given: [recorded.plan((item["content"], item["status"]) for item in given["todos"])],
@@ -20,12 +19,6 @@ TOOLS: Tools = {
 }
 MCP_TOOL = r"(.+?)__(.+)"
 TEXTS = {"agent_message_chunk": "say", "agent_thought_chunk": "think"}
-
-
-def _read(path: str) -> RecordedStep:
-    """grok uses a skill by reading its file."""
-    skill = re.fullmatch(recorded.SKILL_FILE, path)
-    return RecordedStep("skill", skill[1]) if skill else RecordedStep("read", path)
 
 
 class GrokReader(TranscriptReader):

@@ -3,7 +3,7 @@
 import json
 import re
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators.dialects.opencode.real import samples
 from emulators.real.conform.streams import Streams
@@ -25,6 +25,7 @@ class OpencodeGenerator(CaseGenerator):
     """A case's `flags` are words for `run`, or else objects: `session`, `prompt` and `replies` for `serve`."""
 
     target = 500
+    common: ClassVar[Json] = {"files": samples.FILES | BASE}
 
     def draw(self, random: Random) -> DrawnCase:
         options = [_layer(random, _config(random)) for _ in range(random.randint(2, 5))]
@@ -44,10 +45,6 @@ class OpencodeGenerator(CaseGenerator):
         options += _client(random)
         calls = [_call(random) for _ in range(CALLS)]
         return DrawnCase(options, calls + [calls[-1]] * random.choice([0, 0, 3]))
-
-    def scenario(self, case: DrawnCase) -> Json:
-        found: Json = combined({"files": samples.FILES | BASE}, super().scenario(case))
-        return found
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         given: Json = {key: value for flag in flags if isinstance(flag, dict) for key, value in flag.items()}

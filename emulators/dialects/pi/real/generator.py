@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators.dialects.pi.real import guards
 from emulators.real.conform.streams import Streams
@@ -170,6 +170,7 @@ def _call(random: Random) -> Json:
 
 class PiGenerator(CaseGenerator):
     target = 200
+    common: ClassVar[Json] = {"files": FILES, "env": {"SECRET": "kept"}}
 
     def draw(self, random: Random) -> DrawnCase:
         places = random.choices(
@@ -178,10 +179,6 @@ class PiGenerator(CaseGenerator):
         options = [place(random, f"g{number}") for number, place in enumerate(places)]
         options += [random.choice(TRUST), *(other(random) for other in random.sample(OTHERS, random.randint(0, 3)))]
         return DrawnCase(options, [_call(random) for _ in range(8)])
-
-    def scenario(self, case: DrawnCase) -> Json:
-        scenario: Json = combined({"files": FILES, "env": {"SECRET": "kept"}}, super().scenario(case))
-        return scenario
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         cmd = ["pi", "--no-session", *(flag for flag in flags if flag != RPC), "--mode"]

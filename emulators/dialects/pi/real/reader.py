@@ -9,7 +9,7 @@ from emulators.types import Json
 
 TOOLS: Tools = {
     "bash": lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
-    "read": lambda given: [_read(given["path"])],
+    "read": lambda given: [recorded.read_or_skill(given["path"])],
     "write": lambda given: [recorded.write(given["path"], given["content"])],
     "edit": lambda given: [
         recorded.edit(given["path"], one["oldText"], one["newText"]) for one in given.get("edits", [given])
@@ -31,12 +31,6 @@ AROUND_SUMMARY = re.compile(
 #: An extension's tool `S_N` is taken for the tool N of the server S, which is how a script names it on every CLI.
 MCP_TOOL = r"(?:mcp__)?(.+?)__?(.+)"
 TRAILER = re.compile(r"(\n\n)?Command exited with code \d+\Z|\A\(no output\)")
-
-
-def _read(path: str) -> RecordedStep:
-    """pi uses a skill by reading its file."""
-    skill = re.fullmatch(recorded.SKILL_FILE, path)
-    return RecordedStep("skill", skill[1]) if skill else RecordedStep("read", path)
 
 
 class PiReader(TranscriptReader):

@@ -83,9 +83,6 @@ class QwenDriver(Driver):
     def accepts(self, value: object, request: ModelRequest) -> bool:
         return calls.fits(value, request.schema or {})
 
-    def steerable(self, request: ModelRequest) -> bool:
-        return False
-
     def outcome(self, call: Call, result: ModelToolResult, request: ModelRequest) -> ToolOutcome:
         """The model is not told whether a result is an error, but the session's file is."""
         text = result.text

@@ -1,10 +1,10 @@
 """Draws approval modes, rules, hooks and calls, to compare qwen's verdicts with the emulator's."""
 
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from emulators.real.conform.streams import Streams
-from emulators.real.differential.cases import CaseGenerator, DrawnCase, combined
+from emulators.real.differential.cases import CaseGenerator, DrawnCase
 from emulators.types import Json
 
 FILES = {"a.txt": "one\n", "src/b.txt": "two\n", "secret.key": "three\n", "$home/out.txt": "four\n"}
@@ -59,6 +59,7 @@ def _call(random: Random) -> Json:
 
 class QwenGenerator(CaseGenerator):
     target = 300
+    common: ClassVar[Json] = {"files": FILES | VERSIONED}
 
     def draw(self, random: Random) -> DrawnCase:
         mode = random.choice(["default", "default", "plan", "auto-edit", "auto", "yolo"])
@@ -67,10 +68,6 @@ class QwenGenerator(CaseGenerator):
         options += [_hook(random) for _ in range(random.choice([0, 0, 1, 2]))]
         calls = {str(call): call for call in (_call(random) for _ in range(20))}
         return DrawnCase(options, list(calls.values()))
-
-    def scenario(self, case: DrawnCase) -> Json:
-        scenario: Json = combined({"files": FILES | VERSIONED}, super().scenario(case))
-        return scenario
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         return {"cmd": ["qwen", *flags, "-o", "stream-json", "-p", "go"]}

@@ -13,7 +13,6 @@ from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.errors import EmulatorError
 from emulators.real.driver import KEY
 from emulators.real.observer import HookNote, Launch, Observer, TurnEnd
-from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
 from emulators.real.values import json_object
 from emulators.script.source import cache_home
@@ -61,9 +60,6 @@ class QwenObserver(Observer):
             env["PATH"] = f"{Path(launch.write_shell('bash', bash)).parent}{os.pathsep}{env.get('PATH', '')}"
             for name in (OF_TOOL, OF_HOOK):
                 env.pop(name, None)
-
-    def why_command_could_run(self, request: ModelRequest) -> str | None:
-        return None if self.shell else super().why_command_could_run(request)
 
     def resolve_shell(self, argv: list[str], env: dict[str, str]) -> list[str]:
         if OF_HOOK not in env:
