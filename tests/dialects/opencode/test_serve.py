@@ -1,5 +1,6 @@
 """`opencode serve`, in what the conform scenarios cannot show."""
 
+import hashlib
 import json
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
@@ -189,6 +190,17 @@ def test_what_was_said_before_an_exit_arrives(serve):
     assert said(server.call(f"POST {session}/message", saying("go"))) == ["last words"]
     until(stream, "session.idle")
     assert server.process.wait() == 3
+
+
+@pytest.mark.parametrize("last", [{"exit": 3}, {"hang": 60}])
+def test_a_busy_client_gets_its_answer_whatever_follows_the_turn(serve, last):
+    server = serve({"reply": "last words", "after": [last]})
+    session = server.session()
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(server.call, f"POST {session}/message", saying("go"))
+        while not answer.done():  # the server holds an answer back while its parent is running
+            hashlib.sha256(bytes(1 << 24))
+    assert said(answer.result()) == ["last words"]
 
 
 def test_the_routes_that_describe_a_directory(serve, work):

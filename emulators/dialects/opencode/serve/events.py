@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Lock
 
 from emulators import jsontext
 from emulators.dialects.opencode.app import OpencodeApp
@@ -30,6 +31,8 @@ class EventStreams:
         self._missed = MissedEvents()
         #: The session of each request that waits for a turn's answer.
         self._awaited: list[str] = []
+        #: An answer cannot wait for the wire's lock, which an `exit` or `hang` after the turn keeps.
+        self._awaited_lock = Lock()
 
     def start(self) -> None:
         self._wire.flush()
@@ -46,14 +49,14 @@ class EventStreams:
     def answering(self, project: Project, session: str, arriving: Callable[[], bool]) -> Iterator[None]:
         """Surrounds a request that waits for a turn's answer."""
         self._missed.hold_turn(arriving)
-        with self._wire.lock:
+        with self._wire.lock, self._awaited_lock:
             self.expect_subscriber(project, session)
             self._awaited.append(session)
         try:
             yield
             self._missed.hold_answer(session, arriving)
         finally:
-            with self._wire.lock:
+            with self._awaited_lock:
                 self._awaited.remove(session)
                 if session not in self._awaited:
                     self._missed.forget(session)

@@ -20,7 +20,7 @@ POLL_SECONDS = 0.001
 
 
 class MissedEvents:
-    """Used under the wire's lock, but for `hold_turn` and `hold_answer`."""
+    """Used under the wire's lock, but for `forget`, `hold_turn` and `hold_answer`."""
 
     def __init__(self) -> None:
         #: By session: its project, until when its events are kept, and those as JSON.
@@ -40,12 +40,15 @@ class MissedEvents:
 
     def forget(self, session: str | None = None) -> None:
         """Drops the events of that session, or of all."""
-        self._kept = {id: kept for id, kept in self._kept.items() if session not in (id, None)}
+        if session is None:
+            self._kept.clear()
+        else:
+            self._kept.pop(session, None)
 
     def replay(self, project: Project | None, awaited: bool) -> list[tuple[Project, str]]:
         """What a new subscriber has missed. `awaited` says that a request is waiting for a turn's answer."""
         self._drop_old()
-        found = [(own, frames) for own, _, frames in self._kept.values() if project in (own, None)]
+        found = [(own, frames) for own, _, frames in self._kept.copy().values() if project in (own, None)]
         self._comes_late |= awaited and bool(found)
         return [(own, frame) for own, frames in found for frame in frames]
 
@@ -72,7 +75,9 @@ class MissedEvents:
             waiting.wait(lambda: session not in self._kept, POLL_SECONDS)
 
     def _drop_old(self) -> None:
-        self._kept = {id: kept for id, kept in self._kept.items() if monotonic() < kept[1]}
+        for session, (_, until, _) in self._kept.copy().items():
+            if monotonic() >= until:
+                self.forget(session)
 
 
 def _parent_is_running() -> bool:
