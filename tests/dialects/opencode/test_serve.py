@@ -201,6 +201,7 @@ def test_a_busy_client_gets_its_answer_whatever_follows_the_turn(serve, last):
         while not answer.done():  # the server holds an answer back while its parent is running
             hashlib.sha256(bytes(1 << 24))
     assert said(answer.result()) == ["last words"]
+    server.process.kill()
 
 
 def test_the_routes_that_describe_a_directory(serve, work):
