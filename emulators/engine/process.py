@@ -152,6 +152,10 @@ class Process:
         for name in section.gaps(found):
             self.unemulated(f"{section.kind} {name}", where or name)
 
+    def check_listed(self, section: SurfaceSection, names: Iterable[str], where: str = "") -> None:
+        """The same for only those of the names that the section lists: the real CLI knows no other."""
+        self.check_surface(section, [name for name in names if name in section.names], where)
+
     # Input
 
     def batches(self, split: Callable[[Iterable[bytes]], Iterator[list[str]]] = lines.batches) -> Iterator[list[str]]:

@@ -123,6 +123,11 @@ class AgentSession(Dialect):
             waiting.wake()
             return self.interrupted
 
+    def interrupt_all(self) -> None:
+        """Ends the running turn, and then each that waits behind it."""
+        while self.interrupt():
+            self.join(0.01)
+
     def join(self, timeout: float | None = None) -> bool:
         """Waits until every started turn has been played, `after` steps included."""
         return waiting.wait(lambda: not self._working, timeout)

@@ -1,6 +1,6 @@
 """What a dialect declares about its CLI, as `SPEC` in its `spec.py`."""
 
-from emulators.hints import Json, Literal, Mapping
+from emulators.hints import Json, Literal, Mapping, Step
 
 #: In an `unknown_event`, this stands for the session's id.
 SESSION = "<session>"
@@ -74,3 +74,7 @@ class CliSpec:
         self.housekeeping = housekeeping
         #: Parts of a path, any of which shows that a program of this name is the real CLI and not some other.
         self.installed_in = installed_in
+
+    def has_tool_for(self, step: Step) -> bool:
+        """Whether the step is neither an `answer` nor one that it skips."""
+        return ("background" if step.get("background") else step["do"]) not in ("answer", *self.skips)

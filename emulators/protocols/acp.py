@@ -48,6 +48,21 @@ class AcpAgent(RpcPeer):
     def cancel(self, session: str) -> None:
         raise NotImplementedError
 
+    def choose(self, request: RpcRequest, option: str, value: object) -> Json:
+        """Sets a config option of the request's session. Returns the result of `session/set_config_option`."""
+        raise NotImplementedError
+
+    def set_mode(self, request: RpcRequest) -> None:
+        self.choose(request, "mode", request.params["modeId"])
+        request.reply()
+
+    def set_model(self, request: RpcRequest) -> None:
+        self.choose(request, "model", request.params["modelId"])
+        request.reply()
+
+    def set_config_option(self, request: RpcRequest) -> None:
+        request.reply(self.choose(request, request.params["configId"], request.params.get("value")))
+
     def unknown_method(self, method: str) -> RpcError:
         return RpcError(METHOD_NOT_FOUND, "Method not found", {"method": method})
 
@@ -120,6 +135,22 @@ def tool_text(text: str) -> Json:
 
 def tool_diff(path: str, before: str | None, after: str) -> Json:
     return {"type": "diff", "path": path, "oldText": before, "newText": after}
+
+
+def select(id: str, name: str, category: str, current: object, options: list[Json], **more: object) -> Json:
+    """An item of `configOptions`."""
+    about = {"id": id, "name": name, **more, "category": category}
+    return about | {"type": "select", "currentValue": current, "options": options}
+
+
+def mcp_servers(params: Json) -> dict[str, Json]:
+    """The `mcpServers` of a request by name, as a settings file would have them."""
+    return {
+        server["name"]: {
+            key: pairs(value) if key in ("env", "headers") else value for key, value in server.items() if key != "name"
+        }
+        for server in params.get("mcpServers", [])
+    }
 
 
 def pairs(items: list[Json]) -> dict[str, str]:

@@ -54,6 +54,15 @@ class AcpView:
                 return option
         raise self._violation(f"{method}: the selected option was not offered")
 
+    def read_file(self, path: str, wait: Wait, **more: object) -> str:
+        return str(self.request("fs/read_text_file", {"path": path, **more}, {"content": str}, wait)["content"])
+
+    def write_file(self, path: str, content: str, wait: Wait, **more: object) -> None:
+        from emulators.state import originals
+
+        originals.keep(path, content.encode(errors="replace"))
+        self.request("fs/write_text_file", {"path": path, "content": content, **more}, dict, wait)
+
     def run_in_terminal(self, call: str, argv: list[str], cwd: str, wait: Wait) -> tuple[str, int | None]:
         """Returns the command's output and exit code, which is None after a signal."""
         return self.run_command({"command": argv[0], "args": argv[1:], "cwd": cwd}, wait, call)

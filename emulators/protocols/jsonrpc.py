@@ -25,17 +25,23 @@ class RpcRequest:
         self.id = id
         self.method = method
         self.params = params
-        self.answered = False
         self._peer = peer
+        peer.unanswered[self] = None
+
+    @property
+    def answered(self) -> bool:
+        return self not in self._peer.unanswered
 
     def reply(self, result: object = None) -> None:
-        self.answered = True
-        self._peer.send({"id": self.id, "result": {} if result is None else result}, self.method)
+        self.respond({"result": {} if result is None else result})
 
     def fail(self, error: RpcError) -> None:
-        self.answered = True
         self._peer.on_error(self, error)
-        self._peer.send({"id": self.id, "error": error.error}, self.method)
+        self.respond({"error": error.error})
+
+    def respond(self, fields: Json) -> None:
+        self._peer.unanswered.pop(self, None)
+        self._peer.send({"id": self.id, **fields}, self.method)
 
 
 class RpcPeer:
@@ -53,6 +59,8 @@ class RpcPeer:
         self.violation = violation
         #: The request that a handler is working on, so that a fatal error can still answer it.
         self.current: RpcRequest | None = None
+        #: All that have no answer yet, the oldest first.
+        self.unanswered: dict[RpcRequest, None] = {}
         self._sent = self.first_id
         self._open: dict[object, Callable[[Json], object]] = {}
         self._closed = False
@@ -69,6 +77,14 @@ class RpcPeer:
 
     def on_bad_line(self, problem: BadLine, line: str) -> None:
         self.violation(f"{problem}: {line[:200]}")
+
+    def internal_error(self, message: str) -> RpcError:
+        return RpcError(INTERNAL_ERROR, message)
+
+    def fail_unanswered(self, message: str) -> None:
+        """For `Process.on_fatal_error`, since a client may throw stderr away."""
+        for request in list(self.unanswered):
+            request.fail(self.internal_error(message))
 
     def receive(self, line: str) -> None:
         if not line.strip():

@@ -49,6 +49,13 @@ def mismatches(value: Any, schema: Json) -> list[Mismatch]:
     return Validator(schema).mismatches(value)
 
 
+def serde_text(mismatch: Mismatch) -> str:
+    """In the words of Rust's library serde."""
+    if mismatch.keyword == "required":
+        return f"missing field `{mismatch.detail}`"
+    return f"invalid type: {mismatch.message}"
+
+
 def without_nulls(value: Any) -> Any:
     """The value without the keys that are null, at any depth."""
     if isinstance(value, dict):

@@ -3,17 +3,7 @@
 from collections.abc import Callable, Container, Iterator
 from typing import Any
 
-from emulators import jsontext
-from emulators.types import Json
-
-
-def json_object(text: str) -> Json:
-    """The object that the text holds, or else an empty one."""
-    try:
-        value = jsontext.loads(text)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
+from emulators.toolkit.config import json_object as json_object
 
 
 def texts_in(value: Any, below: Container[str] = ()) -> Iterator[str]:

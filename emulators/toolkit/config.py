@@ -2,8 +2,8 @@
 
 import os
 
-from emulators import files
-from emulators.hints import Json
+from emulators import files, jsontext
+from emulators.hints import Iterable, Iterator, Json
 
 
 def read_text(path: str, *, keep_bom: bool = False) -> str | None:
@@ -13,6 +13,26 @@ def read_text(path: str, *, keep_bom: bool = False) -> str | None:
         return files.read(path).decode("utf-8", "replace").removeprefix(bom) if os.path.isfile(path) else None
     except OSError:
         return None
+
+
+def json_object(text: str | None) -> Json:
+    """The object that the text holds, or else an empty one."""
+    try:
+        value = jsontext.loads(text or "{}")
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def texts_of(paths: Iterable[str]) -> list[str]:
+    """Those of the files that have any."""
+    return [text for path in paths if (text := read_text(path))]
+
+
+def skill_files(folder: str) -> Iterator[tuple[str, str]]:
+    """The name of each subfolder that has a SKILL.md, and that file."""
+    paths = ((name, f"{folder}/{name}/SKILL.md") for name in listing(folder))
+    return ((name, path) for name, path in paths if os.path.isfile(path))
 
 
 def listing(folder: str) -> list[str]:
@@ -44,6 +64,17 @@ def ancestors(folder: str, top: str | None = None) -> list[str]:
     while found[-1] != top and (above := os.path.dirname(found[-1])) != found[-1]:
         found.append(above)
     return found
+
+
+def project_folders(folder: str) -> list[str]:
+    """The folder, and those above it in its work tree."""
+    return ancestors(folder, git_root(folder) or folder)
+
+
+def is_inside(path: str, folders: Iterable[str]) -> bool:
+    """Whether the path is one of the folders or in one, with all links followed."""
+    roots = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
+    return os.path.join(os.path.realpath(path), "").startswith(roots)
 
 
 def git_root(folder: str) -> str | None:

@@ -37,6 +37,10 @@ class Arguments:
     def all(self, name: str) -> list[str]:
         return self.flags.get(name, [])
 
+    def listed(self, name: str) -> list[str]:
+        """The items of all its values, which commas separate."""
+        return [item.strip() for value in self.all(name) for item in value.split(",") if item.strip()]
+
 
 def parse(
     argv: list[str],

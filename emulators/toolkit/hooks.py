@@ -6,8 +6,10 @@
 import re
 
 from emulators import jsontext
+from emulators.engine.events import HookDetails
 from emulators.hints import Iterator, Json, Mapping, Sequence, Wait
 from emulators.runtime import timelimit, waiting
+from emulators.toolkit.config import json_object, table
 
 DEFAULT_SECONDS = 600
 BLOCKING_STATUS = 2
@@ -21,12 +23,18 @@ class HookRun:
         self.status = status
         self.stdout = stdout
         self.stderr = stderr
-        try:
-            printed = jsontext.loads(stdout) if status == 0 else {}
-        except ValueError:
-            printed = {}
         #: The JSON object that it printed, or else an empty one.
-        self.output: Json = printed if isinstance(printed, dict) else {}
+        self.output = json_object(stdout) if status == 0 else {}
+
+    @property
+    def problem(self) -> str:
+        """How it went wrong, for a CLI that takes no verdict from its status."""
+        if self.status is None:
+            return "timed out"
+        return f"exited with status {self.status}" if self.status else ""
+
+    def details(self, command: str, payload: Json, problem: str) -> HookDetails:
+        return HookDetails(command, payload, self.status, self.stdout, self.stderr, problem)
 
 
 def matches(matcher: object, name: str | None) -> bool:
@@ -48,6 +56,14 @@ def configured(groups: object, name: str | None = None) -> Iterator[Json]:
             for hook in group["hooks"]:
                 if isinstance(hook, dict) and hook.get("type") == "command" and isinstance(hook.get("command"), str):
                     yield hook
+
+
+def variables(hook: Json) -> dict[str, str]:
+    return {name: str(value) for name, value in table(hook, "env").items()}
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
 
 
 def timeout(hook: Json) -> float:

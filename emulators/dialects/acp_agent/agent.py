@@ -11,9 +11,9 @@ from emulators.engine.events import Prompt
 from emulators.engine.process import Process
 from emulators.hints import Json
 from emulators.protocols import acp, jsonrpc
+from emulators.protocols.acp_sessions import AcpSessionAgent
 from emulators.protocols.acp_view import AcpView
 from emulators.protocols.jsonrpc import INVALID_PARAMS, INVALID_REQUEST, BadLine, RpcError, RpcRequest
-from emulators.runtime import waiting
 
 CAPABILITIES = {
     "loadSession": True,
@@ -30,40 +30,29 @@ OPTIONS = {
     "effort": ["medium", "low", "high"],
 }
 PAGE_SIZE = 50
-#: How long a turn may go on after the input has ended, and how long one may take to stop.
-GRACE_SECONDS = 0.5
 
 
-class NeutralAgent(acp.AcpAgent):
+class NeutralAgent(AcpSessionAgent):
+    sessions: dict[str, AcpSession]
+
     def __init__(self, process: Process, version: str) -> None:
-        super().__init__(process.wire, process.violation)
-        self.process = process
+        super().__init__(process)
         self.version = version
         self.files = SessionFiles(process)
         self.options = OPTIONS | {"model": process.settings.get("models") or OPTIONS["model"]}
-        self.sessions: dict[str, AcpSession] = {}
         #: The client's capabilities, once it has sent `initialize`.
         self.offers: Json | None = None
-
-    def serve(self) -> None:
-        self.process.on_fatal_error = self._fail_open_requests
-        for line in self.process.lines():
-            self.receive(line)
-        self.close()
-        waiting.wait(lambda: all(session.join(0) for session in self.sessions.values()), GRACE_SECONDS)
-        for session in [session for session in self.sessions.values() if session.interrupt()]:
-            session.join(GRACE_SECONDS)
 
     def on_request(self, request: RpcRequest) -> None:
         if self.offers is None and request.method != "initialize":
             raise _mistake(request, "`initialize` must come first", INVALID_REQUEST)
         if request.method.startswith("session/") and not self.process.logged_in:
             raise RpcError(acp.AUTH_REQUIRED, "Authentication required: not logged in")
-        self.process.check_surface(METHODS, METHODS.names.keys() & {request.method})
+        self.process.check_listed(METHODS, [request.method])
         super().on_request(request)
 
     def on_notification(self, method: str, params: object) -> None:
-        self.process.check_surface(METHODS, METHODS.names.keys() & {method})
+        self.process.check_listed(METHODS, [method])
         super().on_notification(method, params)
 
     def on_bad_line(self, problem: BadLine, line: str) -> None:
@@ -110,7 +99,7 @@ class NeutralAgent(acp.AcpAgent):
         if params.get("mcpServers"):
             from emulators.dialects.acp_agent.mcp import AcpMcpPool
 
-            state.servers = AcpMcpPool(params["mcpServers"], cwd)
+            state.servers = AcpMcpPool(self.process, cwd, acp.mcp_servers(params))
         for row in rows:
             if request.method == "session/load" and "update" in row:
                 state.view.show(row["update"])
@@ -130,62 +119,40 @@ class NeutralAgent(acp.AcpAgent):
         request.reply({"sessions": page} | ({"nextCursor": page[-1]["sessionId"]} if next(wanted, None) else {}))
 
     def close_session(self, request: RpcRequest) -> None:
-        self._close(self._session(request))
+        self._close(self.sessions[self.session_id(request)])
         request.reply()
 
     def prompt(self, request: RpcRequest) -> None:
-        self._session(request).start(Prompt("\n".join(map(acp.block_text, request.params["prompt"])), native=request))
+        session = self.sessions[self.session_id(request)]
+        session.start(Prompt("\n".join(map(acp.block_text, request.params["prompt"])), native=request))
 
-    def cancel(self, session: str) -> None:
-        if session in self.sessions:
-            self.sessions[session].interrupt()
+    def unknown_session(self, request: RpcRequest) -> RpcError:
+        return _mistake(request, "this process has no such session open", acp.NOT_FOUND)
 
-    def set_mode(self, request: RpcRequest) -> None:
-        self._choose(request, "mode", request.params["modeId"])
-        request.reply()
-
-    def set_model(self, request: RpcRequest) -> None:
-        self._choose(request, "model", request.params["modelId"])
-        request.reply()
-
-    def set_config_option(self, request: RpcRequest) -> None:
-        request.reply(self._config(self._choose(request, request.params["configId"], request.params["value"])))
-
-    def _choose(self, request: RpcRequest, option: str, value: object) -> Json:
-        state = self._session(request).state
+    def choose(self, request: RpcRequest, option: str, value: object) -> Json:
+        state = self.sessions[self.session_id(request)].state
         if value not in self.options.get(option, ()):
             raise RpcError(INVALID_PARAMS, f"Unknown {option}: {value}", {"available": self.options})
         state.choices[option] = value
         state.keep({"choices": state.choices})
         if option == "mode":
             state.view.show({"sessionUpdate": "current_mode_update", "currentModeId": value})
-        return state.choices
+        return self._config(state.choices)
 
     def _config(self, choices: Json) -> Json:
         options = []
         for id, values in self.options.items():
-            about = {"id": id, "name": id.capitalize(), "category": "thought_level" if id == "effort" else id}
+            category = "thought_level" if id == "effort" else id
             named = [{"value": value, "name": value} for value in values]
-            options.append(about | {"type": "select", "currentValue": choices[id], "options": named})
+            options.append(acp.select(id, id.capitalize(), category, choices[id], named))
         return {"configOptions": options}
 
-    def _session(self, request: RpcRequest) -> AcpSession:
-        if request.params["sessionId"] not in self.sessions:
-            raise _mistake(request, "this process has no such session open", acp.NOT_FOUND)
-        return self.sessions[request.params["sessionId"]]
-
     def _close(self, session: AcpSession) -> None:
-        while session.interrupt():  # its turn, and then each prompt that waits behind that
-            session.join(0.01)
+        session.interrupt_all()
         if session.state.servers:
             session.state.servers.close()
         session.record({"event": "close"})
         del self.sessions[session.id]
-
-    def _fail_open_requests(self, message: str) -> None:
-        for request in [self.current, *(session.turn.prompt.native for session in self.sessions.values())]:
-            if request and not request.answered:
-                request.fail(RpcError(jsonrpc.INTERNAL_ERROR, message))
 
 
 def _mistake(request: RpcRequest, message: str, code: int = INVALID_PARAMS) -> RpcError:

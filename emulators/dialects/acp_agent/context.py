@@ -5,15 +5,15 @@ from base64 import b64decode
 from urllib.parse import unquote
 
 from emulators.hints import Json
-from emulators.toolkit.config import ancestors, git_root, read_text
+from emulators.toolkit.config import project_folders, read_text, texts_of
 
 
 def instructions(cwd: str) -> list[str]:
-    return [text for folder in _folders(cwd) if (text := read_text(os.path.join(folder, "AGENTS.md")))]
+    return texts_of(os.path.join(folder, "AGENTS.md") for folder in project_folders(cwd))
 
 
 def skill(cwd: str, name: str) -> str | None:
-    paths = (os.path.join(folder, ".agents", "skills", name, "SKILL.md") for folder in _folders(cwd))
+    paths = (os.path.join(folder, ".agents", "skills", name, "SKILL.md") for folder in project_folders(cwd))
     return None if "/" in name else next((text for text in map(read_text, paths) if text is not None), None)
 
 
@@ -26,7 +26,3 @@ def attached(block: Json) -> str:
         return str(resource.get("text") or b64decode(str(resource.get("blob", ""))).decode())
     except ValueError:  # it is no text
         return ""
-
-
-def _folders(cwd: str) -> list[str]:
-    return ancestors(cwd, git_root(cwd) or cwd)

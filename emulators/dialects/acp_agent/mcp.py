@@ -1,27 +1,15 @@
 """The MCP servers that the client names for a session."""
 
 from emulators.dialects.acp_agent.spec import SPEC
-from emulators.protocols.acp import pairs
-from emulators.protocols.mcp import McpClient, StdioTransport
-from emulators.protocols.mcp_http import HttpTransport
-from emulators.protocols.mcp_pool import McpConnection, McpPool
-from emulators.runtime import waiting
-from emulators.types import Json
+from emulators.engine.process import Process
+from emulators.hints import Json
+from emulators.protocols.mcp_servers import ConfiguredMcpPool
 
 
-class AcpMcpPool(McpPool):
-    def __init__(self, servers: list[Json], cwd: str) -> None:
-        super().__init__()
-        self._cwd = cwd
-        for server in servers:
-            self.start(self.add(server["name"], server))
+class AcpMcpPool(ConfiguredMcpPool):
+    version = "2025-06-18"
 
-    def open(self, connection: McpConnection) -> McpClient:
-        server = connection.config
-        if "url" in server:
-            return McpClient(connection.name, HttpTransport(server["url"], pairs(server.get("headers", []))))
-        argv = [server.get("command", ""), *server.get("args", [])]
-        return McpClient(connection.name, StdioTransport(argv, self._cwd, pairs(server.get("env", []))))
-
-    def handshake(self, connection: McpConnection, client: McpClient) -> None:
-        client.connect({"name": "acp-agent", "version": SPEC.version}, "2025-06-18", waiting.wait)
+    def __init__(self, process: Process, cwd: str, servers: dict[str, Json]) -> None:
+        super().__init__(process, cwd, {"name": "acp-agent", "version": SPEC.version})
+        for name, config in servers.items():
+            self.start(self.add(name, config))

@@ -1,5 +1,6 @@
 """A session's turns, as ACP updates and as the response to `session/prompt`."""
 
+from emulators.dialects.acp_agent.spec import SPEC
 from emulators.dialects.acp_agent.state import AcpState
 from emulators.engine.events import Block, Message, Prompt, ToolOutcome, Turn
 from emulators.engine.process import Process
@@ -47,7 +48,7 @@ class AcpSession(AgentSession):
         return "\n".join([*context.instructions(self.cwd), *map(context.attached, blocks), *self.added_context])
 
     def is_call(self, step: Step) -> bool:
-        return step["do"] != "answer" and not step.get("background")
+        return SPEC.has_tool_for(step)
 
     def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
         """Calls run at once, but those that change a file run alone."""

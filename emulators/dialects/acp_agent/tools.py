@@ -14,7 +14,6 @@ from emulators.protocols.acp_view import PERMISSION_OPTIONS
 from emulators.protocols.jsonrpc import RpcError
 from emulators.protocols.notation import schema
 from emulators.runtime import waiting
-from emulators.state import originals
 from emulators.toolkit import commands, edits
 
 #: Each tool's kind, and its input, which has the keys of the step of that name. The first key goes into the title.
@@ -160,15 +159,13 @@ class AcpToolRun(ToolRun):
         return bool(self.state.offers.get("fs", {}).get(method))
 
     def _read(self, path: str, errors: str = "replace") -> str:
-        if not self._offered("readTextFile"):
-            return edits.read(path, errors)
-        result = self.view.request("fs/read_text_file", {"path": path}, {"content": str}, self.session.wait)
-        return str(result["content"])
+        if self._offered("readTextFile"):
+            return self.view.read_file(path, self.session.wait)
+        return edits.read(path, errors)
 
     def _write(self, path: str, content: str) -> ToolOutcome:
         if self._offered("writeTextFile"):
-            originals.keep(path, content.encode(errors="replace"))
-            self.view.request("fs/write_text_file", {"path": path, "content": content}, dict, self.session.wait)
+            self.view.write_file(path, content, self.session.wait)
         else:
             edits.write(path, content)
         return ToolOutcome(f"Wrote {path}")

@@ -34,10 +34,9 @@ class CopilotAcpClient(CopilotClient):
 
     def show(self, event: Json) -> None:
         if update := self._update(event["type"], event["data"]):
-            by_subagent = "agentId" in event and "toolCallId" in update
-            self._view.show(
-                update | ({"_meta": {"github.com/copilot": {"agentId": event["agentId"]}}} if by_subagent else {})
-            )
+            if "agentId" in event and "toolCallId" in update:
+                update["_meta"] = {"github.com/copilot": {"agentId": event["agentId"]}}
+            self._view.show(update)
 
     def _update(self, kind: str, data: Json) -> Json | None:
         changed = {"sessionUpdate": "tool_call_update", "toolCallId": data.get("toolCallId")}
@@ -61,11 +60,8 @@ class CopilotAcpClient(CopilotClient):
                 call = self._calls.pop(data["toolCallId"])
                 if not data["success"]:
                     return changed | {"status": "failed", "rawOutput": data["error"]}
-                shown = (
-                    {}
-                    if call["kind"] == "read"
-                    else {"content": call.get("content") or [acp.tool_text(data["result"]["content"])]}
-                )
+                content = call.get("content") or [acp.tool_text(data["result"]["content"])]
+                shown = {} if call["kind"] == "read" else {"content": content}
                 return changed | {"status": "completed", **shown, "rawOutput": data["result"]}
         return _chunk("agent_message", f"{NOTICES[kind]}: {data['message']}") if kind in NOTICES else None
 
@@ -89,10 +85,10 @@ class CopilotAcpClient(CopilotClient):
                 self._options.folders += prompt["paths"]
             elif request["kind"] == "mcp":
                 self._options.allow.append(f"{request['serverName']}({request['toolTitle']})")
+            elif request["kind"] == "shell":
+                self._options.allow.append(f"shell({request['fullCommandText']})")
             else:
-                self._options.allow.append(
-                    f"shell({request['fullCommandText']})" if request["kind"] == "shell" else request["kind"]
-                )
+                self._options.allow.append(request["kind"])
         return {"kind": "denied-interactively-by-user" if chosen == "reject_once" else "approved"}
 
 
@@ -107,7 +103,6 @@ def _call(started: Json) -> Json:
     if name in FILE_TOOLS and isinstance(path := given.get("path"), str):
         call |= {"kind": FILE_TOOLS[name][0], "title": f"{FILE_TOOLS[name][1]} {path}", "locations": [{"path": path}]}
         if name != "view":
-            call["content"] = [
-                acp.tool_diff(path, given.get("old_str", ""), given.get("file_text", given.get("new_str", "")))
-            ]
+            after = given.get("file_text", given.get("new_str", ""))
+            call["content"] = [acp.tool_diff(path, given.get("old_str", ""), after)]
     return call

@@ -2,11 +2,23 @@
 
 import os
 
+from emulators.dialects.copilot.spec import SPEC
 from emulators.hints import Json, Step
+from emulators.toolkit.tool_names import ToolNames
+
+NAMES = ToolNames(
+    "{}-{}",
+    absolute=True,
+    shell="bash command",
+    read="view path",
+    write="create path file_text",
+    edit="edit path old_str new_str",
+    skill="skill skill",
+)
 
 
 def is_call(step: Step, may_ask: bool) -> bool:
-    return step["do"] not in ("answer", "plan") and not step.get("background") and (may_ask or step["do"] != "ask")
+    return SPEC.has_tool_for(step) and (may_ask or step["do"] != "ask")
 
 
 def native(step: Step, cwd: str) -> tuple[str, Json]:
@@ -14,23 +26,14 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
     match step["do"]:
         case "shell":
             return "bash", {"command": step["command"], "description": "Run a command"}
-        case "read":
-            return "view", {"path": path}
-        case "write":
+        case "write" if os.path.isfile(path):  # `create` refuses a file that exists
             from emulators.toolkit import edits
 
-            if os.path.isfile(path):  # `create` refuses a file that exists
-                return "edit", {"path": path, "old_str": edits.existing(path), "new_str": step["content"]}
-            return "create", {"path": path, "file_text": step["content"]}
-        case "edit":
-            return "edit", {"path": path, "old_str": step["old"], "new_str": step["new"]}
+            return "edit", {"path": path, "old_str": edits.existing(path), "new_str": step["content"]}
         case "ask":
-            return "ask_user", {"question": step["question"]} | (
-                {"choices": step["options"]} if step.get("options") else {}
-            )
-        case "skill":
-            return "skill", {"skill": step["name"]}
+            choices = {"choices": step["options"]} if step.get("options") else {}
+            return "ask_user", {"question": step["question"], **choices}
         case "subagent":
             given = {"name": step["name"], "description": step["name"], "prompt": step["task"]}
             return "task", given | {"agent_type": step.get("type", "general-purpose")}
-    return f"{step['server']}-{step['name']}" if "server" in step else step["name"], dict(step["input"])
+    return NAMES.call(step, cwd)

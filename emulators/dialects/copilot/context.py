@@ -1,36 +1,28 @@
 """What reaches the model besides a prompt: instruction files and skills."""
 
-import os
-
 from emulators.hints import Json
-from emulators.toolkit.config import ancestors, git_root, listing, read_text
+from emulators.toolkit.config import project_folders, skill_files, texts_of
 
 INSTRUCTIONS = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+SKILL_FOLDERS = (".github/skills", ".agents/skills", ".claude/skills")
 
 
 def instructions(home: str, cwd: str) -> list[str]:
-    paths = [f"{folder}/{name}" for folder in _folders(cwd) for name in INSTRUCTIONS]
-    return [text for path in (f"{home}/copilot-instructions.md", *paths) if (text := read_text(path))]
+    paths = [f"{folder}/{name}" for folder in project_folders(cwd) for name in INSTRUCTIONS]
+    return texts_of((f"{home}/copilot-instructions.md", *paths))
 
 
 def skills(home: str, cwd: str) -> dict[str, Json]:
     """As `session.skills_loaded` lists them."""
-    places = [
-        (f"{folder}/{name}/skills", "project") for folder in _folders(cwd) for name in (".github", ".agents", ".claude")
-    ]
+    places = [(f"{folder}/{name}", "project") for folder in project_folders(cwd) for name in SKILL_FOLDERS]
     found: dict[str, Json] = {}
     for folder, source in (*places, (f"{home}/skills", "personal-copilot")):
-        for entry in listing(folder):
-            if os.path.isfile(path := f"{folder}/{entry}/SKILL.md"):
-                from emulators.toolkit import markdown
+        for entry, path in skill_files(folder):
+            from emulators.toolkit import markdown
 
-                fields = markdown.read(path)[0]
-                name = str(fields.get("name", entry))
-                about = {"name": name, "commandName": name, "description": str(fields.get("description", ""))}
-                state = {"userInvocable": fields.get("user-invocable") is not False, "enabled": True}
-                found.setdefault(name, about | {"source": source, **state, "path": path})
+            fields = markdown.read(path)[0]
+            name = str(fields.get("name", entry))
+            about = {"name": name, "commandName": name, "description": str(fields.get("description", ""))}
+            state = {"userInvocable": fields.get("user-invocable") is not False, "enabled": True}
+            found.setdefault(name, about | {"source": source, **state, "path": path})
     return found
-
-
-def _folders(cwd: str) -> list[str]:
-    return ancestors(cwd, git_root(cwd) or cwd)

@@ -55,9 +55,8 @@ class CopilotConversation:
             event |= {"parentId": self._last} | ({"agentId": agent} if agent else {})
             if kind in KEPT:
                 is_shell = "shellExecution" in data  # of its result, only the text is kept
-                self._file.append(
-                    event | {"data": data | {"result": {"content": data["result"]["content"]}}} if is_shell else event
-                )
+                kept = data | {"result": {"content": data["result"]["content"]}} if is_shell else data
+                self._file.append(event | {"data": kept})
                 self._last = event["id"]
             self.client.show(event if kind in KEPT else event | {"ephemeral": True})
 
@@ -81,13 +80,9 @@ class CopilotConversation:
             data |= {"resumeTime": self.ids.iso(), "eventCount": len(self.history), "sessionLimits": None}
             self.emit("session.resume", data | {"eventsFileSizeBytes": self._file_size(), "sessionWasActive": False})
         else:
-            about = {
-                "sessionId": self.id,
-                "version": 1,
-                "producer": "copilot-agent",
-                "copilotVersion": self.app.version,
-            }
-            self.emit("session.start", about | {"startTime": self.summary["created_at"]} | data)
+            about = {"sessionId": self.id, "version": 1, "producer": "copilot-agent"}
+            about |= {"copilotVersion": self.app.version, "startTime": self.summary["created_at"]}
+            self.emit("session.start", about | data)
 
     def save_summary(self) -> None:
         self.summary["updated_at"] = self.ids.iso()
@@ -96,16 +91,9 @@ class CopilotConversation:
     def close(self) -> None:
         used = {"requests": {"count": self.requests, "cost": 0}, "usage": tokens(self.usage), "totalNanoAiu": 0}
         data = {"shutdownType": "routine", "totalPremiumRequests": 0, "totalNanoAiu": 0, "totalApiDurationMs": 0}
-        data |= {
-            "sessionStartTime": self.started,
-            "eventsFileSizeBytes": self._file_size(),
-            "codeChanges": self.changes,
-        }
-        metrics = {self.options.model: used} if self.requests else {}
-        self.emit(
-            "session.shutdown",
-            data | {"modelMetrics": metrics, "currentModel": self.options.model, "currentTokens": self.usage.total},
-        )
+        data |= {"sessionStartTime": self.started, "eventsFileSizeBytes": self._file_size()}
+        data |= {"codeChanges": self.changes, "modelMetrics": {self.options.model: used} if self.requests else {}}
+        self.emit("session.shutdown", data | {"currentModel": self.options.model, "currentTokens": self.usage.total})
         self._file.close()
         if self.servers:
             self.servers.close()

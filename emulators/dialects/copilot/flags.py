@@ -2,7 +2,7 @@
 
 from emulators.dialects.copilot.surface import FLAGS
 from emulators.errors import NotEmulated, Refusal
-from emulators.toolkit import flags
+from emulators.toolkit.clap import ClapParser
 from emulators.toolkit.flags import OPTIONAL, SWITCH, VALUE, Arguments
 
 SHORT = {"--help": "-h", "--interactive": "-i", "--name": "-n", "--prompt": "-p", "--resume": "-r"}
@@ -18,35 +18,27 @@ TAKES = {
 #: These take any number of values, each of which may be several joined by commas.
 LISTS = "--allow-tool --allow-url --available-tools --deny-tool --deny-url --excluded-tools --secret-env-vars"
 CHOICES = {
-    "--output-format": ("format", "text, json"),
-    "--reasoning-effort": ("level", "none, minimal, low, medium, high, xhigh, max"),
-    "--stream": ("mode", "on, off"),
+    "--output-format": ("text", "json"),
+    "--reasoning-effort": ("none", "minimal", "low", "medium", "high", "xhigh", "max"),
+    "--stream": ("on", "off"),
 }
+VALUE_NAMES = {"--output-format": "format", "--reasoning-effort": "level", "--stream": "mode"}
 COMMANDS = """app completion config help init instruction login lsp mcp memories plugin sandbox sessions skill update
     version workflow"""
-SEE_HELP = "\n\nFor more information, try '--help'."
 
 
 def parse(argv: list[str]) -> Arguments:
     takes = dict.fromkeys(FLAGS.names, SWITCH) | {name: kind for kind, names in TAKES.items() for name in names.split()}
     takes |= dict.fromkeys(LISTS.split(), OPTIONAL)
     table = {f"{name} {SHORT.get(name, '')}": kind for name, kind in takes.items()}
-    try:
-        arguments = flags.parse(_one_value_each(argv), table, commands=COMMANDS.split(), dashed_values=False)
-    except flags.BadFlag as bad:
-        if bad.problem == "missing":
-            shown = f"{bad.name} <{CHOICES.get(bad.name, ('text',))[0]}>"
-            raise Refusal(f"error: a value is required for '{shown}' but none was supplied{SEE_HELP}") from None
-        usage = "\n\nUsage: copilot [OPTIONS] [COMMAND]"
-        raise Refusal(f"error: unexpected argument '{bad.word}' found{usage}{SEE_HELP}") from None
+    clap = ClapParser(table, VALUE_NAMES, status=1, usage="copilot [OPTIONS] [COMMAND]")
+    arguments = clap.parse(_one_value_each(argv), COMMANDS.split())
     if arguments.rest:
         raise NotEmulated(f"`copilot {arguments.rest[0]}`")
     if arguments.words:
         raise Refusal("error: Invalid command format.\n\nGive the prompt as one word, after -p.")
-    for name, (what, choices) in CHOICES.items():
-        if (value := arguments.get(name)) is not None and value not in choices.split(", "):
-            wrong = f"error: invalid value '{value}' for '{name} <{what}>'"
-            raise Refusal(f"{wrong}\n  [possible values: {choices}]{SEE_HELP}")
+    for name, choices in CHOICES.items():
+        clap.check_choice(name, arguments.get(name), choices)
     return arguments
 
 

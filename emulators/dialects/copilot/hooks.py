@@ -7,7 +7,7 @@ from emulators.dialects.copilot.surface import HOOK_FIELDS, HOOK_OUTPUTS, HOOKS
 from emulators.engine.events import HookDetails
 from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Iterator, Json
-from emulators.toolkit.config import git_root, listing
+from emulators.toolkit.config import git_root, listing, table
 
 #: A hook under the second name gets its payload in another style: in snake case, and with other names for tools.
 OTHER_EVENTS = {"preToolUse": "PreToolUse", "postToolUse": "PostToolUse", "agentStop": "Stop"}
@@ -82,9 +82,8 @@ class CopilotHooks:
             if isinstance(context := answer.get("additionalContext"), str):
                 session.added_context.append(context)
                 joined["additionalContext"] = "\n\n".join(filter(None, [joined.get("additionalContext"), context]))
-            if event == "preToolUse" and isinstance(
-                changed := answer.get("modifiedArgs", answer.get("updatedInput")), dict
-            ):
+            changed = answer.get("modifiedArgs", answer.get("updatedInput"))
+            if event == "preToolUse" and isinstance(changed, dict):
                 joined["modifiedArgs"] = payload["toolArgs"] = changed
             if decision != "none":
                 joined["refusal" if decision in ("deny", "block") else decision] = reason
@@ -107,12 +106,8 @@ class CopilotHooks:
             if not tool or _matches(hook["matcher"], [tool] if name == event else [tool, OTHER_TOOLS.get(tool, tool)]):
                 given = dict(payload) if name == event else _in_other_style(name, payload, session.ids.iso())
                 ran, answer = self._run(session, path, hook, given)
-                specific = answer.get("hookSpecificOutput")
-                yield (
-                    path.removeprefix(f"{self._root}/"),
-                    ran,
-                    answer | (specific if name != event and isinstance(specific, dict) else {}),
-                )
+                specific = table(answer, "hookSpecificOutput") if name != event else {}
+                yield path.removeprefix(f"{self._root}/"), ran, answer | specific
 
     def _run(self, session: AgentSession, path: str, hook: Json, payload: Json) -> tuple[HookDetails, Json]:
         from emulators.toolkit import commands, hooks
@@ -120,17 +115,13 @@ class CopilotHooks:
         command: str = hook["bash" if "bash" in hook else "command"]
         env = {"COPILOT_CLI": "1", "COPILOT_HOOK_DIR": os.path.dirname(path)}
         env |= dict.fromkeys(("COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR"), self._root)
-        if isinstance(hook.get("env"), dict):
-            env |= {name: os.path.expandvars(str(value)) for name, value in hook["env"].items()}
+        env |= {name: os.path.expandvars(value) for name, value in hooks.variables(hook).items()}
         timed = {"command": command, "timeout": hook.get("timeoutSec", hook.get("timeout", DEFAULT_SECONDS))}
         cwd = os.path.join(self._root, str(hook.get("cwd", "")))
         done = hooks.run(timed, payload, cwd, session.wait, env, [commands.bash(), "-c", command])
-        problem = (
-            "" if done.status in (0, 2) else "timed out" if done.status is None else f"exited with status {done.status}"
-        )
         if done.status == 0 and not done.output and "{" in done.stdout and done.stdout.strip() != "{}":
             session.process.unemulated("a hook's JSON among other output", path)
-        return HookDetails(command, payload, done.status, done.stdout, done.stderr, problem), done.output
+        return done.details(command, payload, "" if done.status == hooks.BLOCKING_STATUS else done.problem), done.output
 
 
 def _decision(event: str, answer: Json, ran: HookDetails, source: str) -> tuple[HookDecision, str]:

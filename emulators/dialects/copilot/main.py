@@ -32,7 +32,7 @@ def main(process: Process, argv: list[str]) -> int:
         if "--acp" in arguments:
             from emulators.dialects.copilot.acp import CopilotAcpAgent
 
-            return CopilotAcpAgent(app).serve()
+            return CopilotAcpAgent(app).run()
         from emulators.dialects.copilot.sdk import CopilotSdkServer
 
         return CopilotSdkServer(app).serve()

@@ -3,13 +3,13 @@
 import os
 from itertools import count
 
-from emulators.dialects.copilot.app import CopilotOptions
+from emulators.dialects.copilot.app import CopilotApp, CopilotOptions
+from emulators.dialects.copilot.calls import NAMES
+from emulators.dialects.copilot.surface import SERVER_FIELDS
 from emulators.hints import Iterator, Json, Wait
-from emulators.protocols.mcp import McpClient, StdioTransport
-from emulators.protocols.mcp_http import HttpTransport
+from emulators.protocols.mcp import McpClient, Transport
 from emulators.protocols.mcp_peer import typed
-from emulators.protocols.mcp_pool import McpConnection, McpPool
-from emulators.runtime import waiting
+from emulators.protocols.mcp_servers import ConfiguredMcpPool
 
 ELICITATION: Json = {"elicitation": {"form": {}, "url": {}}}
 PROBE_SECONDS = 10
@@ -24,38 +24,27 @@ class CopilotMcpClient(McpClient):
         return next(self._tokens)
 
 
-class CopilotMcpPool(McpPool):
-    def __init__(self, options: CopilotOptions, cwd: str, version: str, elicits: bool) -> None:
-        super().__init__()
-        self._cwd, self._version = cwd, version
-        self._capabilities: Json = {"sampling": {}} | (ELICITATION if elicits else {})
+class CopilotMcpPool(ConfiguredMcpPool):
+    def __init__(self, app: CopilotApp, options: CopilotOptions, cwd: str, elicits: bool) -> None:
+        capabilities: Json = {"sampling": {}} | (ELICITATION if elicits else {})
+        super().__init__(app.process, cwd, {"name": "copilot-cli", "version": app.version}, capabilities)
         for name in sorted(options.servers):
             connection = self.add(name, options.servers[name])
+            app.process.check_surface(SERVER_FIELDS, connection.config, name)
             if name in options.disabled_servers:
                 connection.close()
         self.start_all()
 
-    def open(self, connection: McpConnection) -> McpClient:
-        server = connection.config
+    def client(self, name: str, transport: Transport) -> McpClient:
+        return CopilotMcpClient(name, transport)
 
-        def texts(key: str) -> dict[str, str]:
-            return {name: os.path.expandvars(str(value)) for name, value in typed(server, key, {}).items()}
-
-        if "url" in server:
-            return CopilotMcpClient(connection.name, HttpTransport(str(server["url"]), texts("headers")))
-        argv = [str(word) for word in (server.get("command", ""), *typed(server, "args", []))]
-        cwd = os.path.join(self._cwd, typed(server, "cwd", ""))
-        return CopilotMcpClient(connection.name, StdioTransport(argv, cwd, texts("env")))
-
-    def handshake(self, connection: McpConnection, client: McpClient) -> None:
-        client.connect(
-            {"name": "copilot-cli", "version": self._version}, "2025-11-25", waiting.wait, self._capabilities
-        )
+    def expanded(self, text: str) -> str:
+        return os.path.expandvars(text)
 
     def offered(self) -> dict[str, tuple[McpClient, Json]]:
         """The tools that each server's `tools` lets the model see."""
         found = {}
-        for name, (client, tool) in self.tools("{}-{}".format).items():
+        for name, (client, tool) in self.tools(NAMES.server_tool).items():
             wanted = typed(self.connections[client.name].config, "tools", ["*"])
             if "*" in wanted or tool["name"] in wanted:
                 found[name] = client, tool

@@ -1,11 +1,13 @@
 """Whether a call needs approval: the rules of `--allow-tool` and `--deny-tool`, and the folders that may be used."""
 
 import os
+from functools import lru_cache
 from itertools import takewhile
 
 from emulators.dialects.copilot.app import CopilotOptions
 from emulators.hints import Json
 from emulators.toolkit import search, shell
+from emulators.toolkit.config import is_inside
 
 READ_ONLY = """basename cal cat cd cut date df diff dirname du echo expr false file find free grep groups head
     hostname id ls nl printenv ps pwd readlink realpath rg sed sort stat tail tr true type uname uniq uptime wc whereis
@@ -36,11 +38,8 @@ class CopilotCommand:
         #: Whether a path may lead upwards from a folder that the command has changed to.
         self.moves = any(part.words[0] == "cd" for part in self.parts[:-1]) and any(".." in path for path in self.paths)
         #: Whether the real CLI may judge it differently.
-        self.unsure = line.broken or any(
-            part.words[0] in ("gh", "glab", "sed") or "$" in part.words[0]
-            for part in self.parts
-            if not _only_reads(part.words)
-        )
+        programs = (part.words[0] for part in self.parts if not _only_reads(part.words))
+        self.unsure = line.broken or any(name in ("gh", "glab", "sed") or "$" in name for name in programs)
 
     def is_allowed(self, rules: list[str]) -> bool:
         """Each part that does more than read needs a rule, and so does a redirect that writes."""
@@ -49,6 +48,11 @@ class CopilotCommand:
         unsafe = [part for part in self.parts if _substitutes(part) or not _only_reads(part.words)]
         covered = (any(_covers(rule, [_allowed_as(_typed(part))]) for rule in rules) for part in unsafe)
         return all(covered) if self.parts else "shell" in rules
+
+
+@lru_cache(maxsize=16)
+def parsed(text: str) -> CopilotCommand:
+    return CopilotCommand(text)
 
 
 def identifier(words: list[str]) -> str:
@@ -62,24 +66,19 @@ def rules_for(rules: list[str], request: Json, cwd: str) -> list[str]:
     """Those of the rules that name this request. For a command, it is enough that they name a part of it."""
     kind = request["kind"]
     if kind == "shell":
-        parts = CopilotCommand(request["fullCommandText"]).parts
+        parts = parsed(request["fullCommandText"]).parts
         names = [name for part in parts for name in (identifier(_typed(part)), part.text)]
         return [rule for rule in rules if _covers(rule, [*names, request["fullCommandText"]])]
     if kind == "mcp":
-        return [
-            rule
-            for rule in rules
-            if rule in (request["serverName"], f"{request['serverName']}({request['toolTitle']})")
-        ]
+        server = request["serverName"]
+        return [rule for rule in rules if rule in (server, f"{server}({request['toolTitle']})")]
     path = request.get("fileName") or request.get("path", "")
     spellings = {path, os.path.realpath(os.path.join(cwd, path.replace("\0", "")))}
 
     def names_path(rule: str) -> bool:
         """A relative glob is for the end of a path."""
-        glob = os.path.join("**", os.path.normpath(rule[len(kind) + 1 : -1]))
-        return rule.startswith(f"{kind}(") and any(
-            search.fits(one.lstrip("/"), f"./{glob.lstrip('/')}") for one in spellings
-        )
+        glob = "./" + os.path.join("**", os.path.normpath(rule[len(kind) + 1 : -1])).lstrip("/")
+        return rule.startswith(f"{kind}(") and any(search.fits(one.lstrip("/"), glob) for one in spellings)
 
     return [rule for rule in rules if rule == kind or names_path(rule)]
 
@@ -90,17 +89,15 @@ def is_allowed(options: CopilotOptions, request: Json, cwd: str, parses_commands
     if request["kind"] != "shell":
         return bool(rules_for(options.allow, request, cwd))
     if parses_commands:
-        return CopilotCommand(request["fullCommandText"]).is_allowed(options.allow)
+        return parsed(request["fullCommandText"]).is_allowed(options.allow)
     return any(_covers(rule, [request["fullCommandText"]]) for rule in options.allow)
 
 
 def outside(options: CopilotOptions, paths: list[str], cwd: str) -> list[str]:
     """Those of the paths that are in no folder that it may use."""
-    folders = tuple(os.path.join(os.path.realpath(os.path.join(cwd, one)), "") for one in (cwd, *options.folders))
+    folders = [os.path.join(cwd, one) for one in (cwd, *options.folders)]
     wanted = (os.path.join(cwd, path) for path in paths if path not in ALWAYS_USABLE and "\0" not in path)
-    return (
-        [] if options.all_paths else [path for path in wanted if not f"{os.path.realpath(path)}/".startswith(folders)]
-    )
+    return [] if options.all_paths else [path for path in wanted if not is_inside(path, folders)]
 
 
 def _covers(rule: str, names: list[str]) -> bool:

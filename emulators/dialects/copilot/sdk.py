@@ -5,14 +5,14 @@ import shutil
 
 from emulators.dialects.copilot import store
 from emulators.dialects.copilot.app import CopilotApp, CopilotOptions
-from emulators.dialects.copilot.client import UNAVAILABLE, CopilotClient
 from emulators.dialects.copilot.conversation import CopilotConversation
 from emulators.dialects.copilot.hooks import CopilotHooks
+from emulators.dialects.copilot.sdk_client import CopilotSdkClient
 from emulators.dialects.copilot.session import CopilotSession
 from emulators.dialects.copilot.spec import SPEC
 from emulators.dialects.copilot.surface import METHODS, PARAMETERS
 from emulators.engine.events import Prompt
-from emulators.hints import Json, Wait
+from emulators.hints import Json
 from emulators.protocols import framing, validation
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError, RpcPeer, RpcRequest
 from emulators.protocols.notation import schema
@@ -46,57 +46,8 @@ REQUESTS: dict[str, tuple[str, Json]] = {
     "session.permissions.handlePendingPermissionRequest": ("settle", ID | {"requestId": str, "result": {"kind": str}}),
     "session.tools.handlePendingToolCall": ("settle", ID | {"requestId": str}),
 }
-DECISIONS = {
-    "approve-once": "approved",
-    "reject": "denied-interactively-by-user",
-    "user-not-available": UNAVAILABLE["kind"],
-}
 CAPABILITIES = {"ui": {"elicitation": False, "mcpApps": False, "canvases": False}, "extensions": False}
 SUCCESS = {"success": True}
-
-
-class CopilotSdkClient(CopilotClient):
-    name, window = "sdk", 128_000
-    approves_reads = steers = repeats_system = True
-
-    def __init__(self, peer: RpcPeer, app: CopilotApp, id: str, params: Json) -> None:
-        self._peer, self._process, self._id = peer, app.process, id
-        self.answers, self.has_hooks = bool(params.get("requestUserInput")), bool(params.get("hooks"))
-        self._decides = bool(params.get("requestPermission"))
-        #: By `requestId`: what the client has said of it, or None until it has.
-        self.pending: dict[str, Json | None] = {}
-
-    def show(self, event: Json) -> None:
-        kind = event["type"]
-        if kind == "session.usage_record" or (kind.startswith("permission.") and not self._decides):
-            return
-        if kind in ("permission.requested", "external_tool.requested"):
-            self.pending[event["data"]["requestId"]] = None
-        self._peer.send({"method": "session.event", "params": {"sessionId": self._id, "event": event}}, kind)
-
-    def decide(self, asked: Json, wait: Wait) -> Json:
-        result: Json = self.result_of(asked["requestId"], wait)["result"] if self._decides else UNAVAILABLE
-        if result["kind"] not in DECISIONS and result != UNAVAILABLE:
-            self._process.unemulated(f"permission decision {result['kind']}", "handlePendingPermissionRequest")
-        return result | {
-            "kind": DECISIONS.get(
-                result["kind"], "approved" if result["kind"].startswith("approve") else result["kind"]
-            )
-        }
-
-    def request(self, method: str, params: Json, wait: Wait) -> Json:
-        if self._process.input_ended:
-            return {}
-        result = self._peer.call(method, {"sessionId": self._id, **params}, wait).get("result")
-        return result if isinstance(result, dict) else {}
-
-    def result_of(self, request_id: str, wait: Wait) -> Json:
-        try:
-            with waiting.WaitingFor(f"the client's answer to the event with the requestId {request_id}"):
-                wait(lambda: self.pending[request_id])
-            return self.pending[request_id] or {}
-        finally:
-            del self.pending[request_id]
 
 
 class CopilotSdkServer(RpcPeer):
@@ -110,7 +61,7 @@ class CopilotSdkServer(RpcPeer):
 
     def serve(self) -> int:
         self.wire.render = framing.render
-        self.process.on_fatal_error = self._fail_request
+        self.process.on_fatal_error = self.fail_unanswered
         self.process.begin()
         for batch in self.process.batches(framing.batches):
             for message in batch:
@@ -136,10 +87,6 @@ class CopilotSdkServer(RpcPeer):
         if (result := getattr(self, f"_{name}")(request)) is not None:
             request.reply(result)
 
-    def _fail_request(self, message: str) -> None:
-        if self.current and not self.current.answered:
-            self.current.fail(RpcError(INTERNAL_ERROR, message))
-
     def _connect(self, request: RpcRequest) -> Json:
         return {"ok": True, **self._status(request), "taskKinds": ["agent", "shell"]}
 
@@ -153,27 +100,18 @@ class CopilotSdkServer(RpcPeer):
     def _auth_status(self, request: RpcRequest) -> Json:
         if not self.process.logged_in or os.environ.get("COPILOT_OFFLINE") == "true":
             return {"isAuthenticated": False, "statusMessage": "Not authenticated"}
-        return {
-            "isAuthenticated": True,
-            "authType": "user",
-            "host": "https://github.com",
-            "login": "agentemu",
-            "statusMessage": "agentemu",
-        }
+        user = {"authType": "user", "host": "https://github.com", "login": "agentemu"}
+        return {"isAuthenticated": True, **user, "statusMessage": "agentemu"}
 
     def _models(self, request: RpcRequest) -> Json:
         if not self._auth_status(request)["isAuthenticated"]:
             raise _failed(request, "Not authenticated. Please authenticate first.")
         abilities = {"supports": {"vision": False}, "limits": {"max_context_window_tokens": CopilotSdkClient.window}}
-        return {
-            "models": [
-                {"id": id, "name": id, "capabilities": abilities}
-                for id in self.process.settings.get("models") or [SPEC.model]
-            ]
-        }
+        known = self.process.settings.get("models") or [SPEC.model]
+        return {"models": [{"id": id, "name": id, "capabilities": abilities} for id in known]}
 
     def _shutdown(self, request: RpcRequest) -> None:
-        self.send({"id": request.id, "result": None}, request.method)
+        request.respond({"result": None})
 
     def _attach(self, request: RpcRequest) -> None:
         params, resumes = request.params, request.method == "session.resume"
@@ -192,19 +130,12 @@ class CopilotSdkServer(RpcPeer):
         if "model" not in params:
             conversation.options.model = conversation.last_model() or SPEC.model
         session = self.sessions[id] = CopilotSession(conversation, CopilotHooks(conversation, project=True))
+        started = conversation.summary["created_at"]
         if not resumes:
-            self._lifecycle("session.created", conversation.summary)
-        about = {
-            "sessionId": id,
-            "nativeSessionId": id,
-            "startTime": conversation.summary["created_at"],
-            "isRemote": False,
-        }
-        about |= {
-            "mode": "interactive",
-            "workspacePath": os.path.dirname(self.store.path(id)),
-            "capabilities": CAPABILITIES,
-        }
+            times = {"startTime": started, "modifiedTime": self.process.ids.iso()}
+            self._lifecycle("session.created", id, metadata=times)
+        about = {"sessionId": id, "nativeSessionId": id, "startTime": started, "isRemote": False, "mode": "interactive"}
+        about |= {"workspacePath": os.path.dirname(self.store.path(id)), "capabilities": CAPABILITIES}
         request.reply(about | {"modelState": conversation.model if resumes or "model" in params else {}})
         session.open()
         conversation.save_summary()
@@ -240,7 +171,7 @@ class CopilotSdkServer(RpcPeer):
                 return request.reply({"success": False, "error": f"Session file not found for {id}"})
             if deletes:
                 shutil.rmtree(os.path.dirname(self.store.path(id)), ignore_errors=True)
-                self.send({"method": "session.lifecycle", "params": {"type": "session.deleted", "sessionId": id}})
+                self._lifecycle("session.deleted", id)
             return request.reply(SUCCESS)
 
         if session:
@@ -274,10 +205,8 @@ class CopilotSdkServer(RpcPeer):
         options.model, options.effort = model, request.params.get("reasoningEffort", options.effort)
         session.emit("session.model_change", change | conversation.effort)
         result = {"status": "applied", "deferred": False, "modelId": model, "deprecationWarnings": []}
-        return result | {
-            "message": f"Model changed from {change['previousModel']} to {model}",
-            "modelState": conversation.model,
-        }
+        message = f"Model changed from {change['previousModel']} to {model}"
+        return result | {"message": message, "modelState": conversation.model}
 
     def _settle(self, request: RpcRequest) -> None:
         pending, id = self.clients[self._session(request).id].pending, request.params["requestId"]
@@ -292,11 +221,8 @@ class CopilotSdkServer(RpcPeer):
             raise _failed(request, f"Session not found for sessionId: {id}")
         return self.sessions[id]
 
-    def _lifecycle(self, kind: str, summary: dict[str, str]) -> None:
-        times = {"startTime": summary["created_at"], "modifiedTime": self.process.ids.iso()}
-        self.send(
-            {"method": "session.lifecycle", "params": {"type": kind, "sessionId": summary["id"], "metadata": times}}
-        )
+    def _lifecycle(self, kind: str, id: str, **more: object) -> None:
+        self.send({"method": "session.lifecycle", "params": {"type": kind, "sessionId": id, **more}})
 
 
 def _failed(request: RpcRequest, message: str, violation: str = "") -> RpcError:
@@ -318,11 +244,8 @@ def _options(app: CopilotApp, params: Json) -> CopilotOptions:
 
 def _described(summary: dict[str, str]) -> Json:
     names = {"cwd": "cwd", "git_root": "gitRoot", "branch": "branch"}
-    found: Json = {
-        "sessionId": summary["id"],
-        "startTime": summary.get("created_at"),
-        "modifiedTime": summary.get("updated_at"),
-    }
-    found |= {"isRemote": False, "isDetached": False, "clientName": summary.get("client_name")}
+    found: Json = {"sessionId": summary["id"], "startTime": summary.get("created_at")}
+    found |= {"modifiedTime": summary.get("updated_at"), "isRemote": False, "isDetached": False}
+    found["clientName"] = summary.get("client_name")
     found |= dict.fromkeys(("summary", "name"), summary["name"]) if "name" in summary else {}
     return found | {"context": {name: summary[key] for key, name in names.items() if key in summary}}

@@ -4,36 +4,19 @@ from emulators import jsontext
 from emulators.dialects.copilot import calls, context
 from emulators.dialects.copilot.conversation import CopilotConversation, tokens
 from emulators.dialects.copilot.hooks import CopilotHooks
-from emulators.dialects.copilot.surface import SERVER_FIELDS
 from emulators.engine.events import Block, Failure, Message, Prompt, StopTurn, Turn
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
 from emulators.hints import Any, Callable, Json, Step
 
-PROVIDER = {
-    "isByok": True,
-    "byokKind": "local_user",
-    "modelProvider": "other",
-    "providerType": "openai",
-    "isAuto": False,
-}
-PROVIDER |= {
-    "transport": "http",
-    "apiEndpoint": "/chat/completions",
-    "interactionType": "conversation-agent",
-    "rte": False,
-}
+PROVIDER = {"isByok": True, "byokKind": "local_user", "modelProvider": "other", "providerType": "openai"}
+PROVIDER |= {"isAuto": False, "transport": "http", "apiEndpoint": "/chat/completions"}
+PROVIDER |= {"interactionType": "conversation-agent", "rte": False}
 #: The reason of a turn that ends because the user has rejected a call.
 REJECTED = "the user rejected a call"
 #: A subagent's events of these kinds name the call that started it.
-UNDER_CALL = (
-    "assistant.turn_",
-    "assistant.message_delta",
-    "assistant.usage",
-    "model.call_start",
-    "tool.execution_s",
-    "tool.execution_c",
-)
+UNDER_CALL = """assistant.message assistant.message_delta assistant.turn_end assistant.turn_retry assistant.turn_start
+    assistant.usage model.call_start tool.execution_complete tool.execution_start"""
 
 
 class CopilotSession(AgentSession):
@@ -54,7 +37,7 @@ class CopilotSession(AgentSession):
         self.place: Json = {}
         #: The data of steering messages, which are shown once the next model message has begun.
         self._steering: list[Json] = []
-        self._under = {"parentToolCallId": call} if parent else {}
+        self._under = {"parentToolCallId": call}
         self._started = self._step_open = self._fed_back = self._steered = False
         #: The last message after which the model was done.
         self._stopped: Message | None = None
@@ -67,15 +50,14 @@ class CopilotSession(AgentSession):
         self.conversation.open()
 
     def close(self, reason: str) -> None:
-        while self.interrupt():
-            self.join(0.01)
+        self.interrupt_all()
         if self._started:
             self.hooks.fire(self, "sessionEnd", {"reason": reason})
         self.conversation.close()
         self.record({"event": "close"})
 
     def emit(self, kind: str, data: Json | None = None) -> None:
-        under = self._under if kind == "assistant.message" or kind.startswith(UNDER_CALL) else {}
+        under = self._under if self.parent and kind in UNDER_CALL.split() else {}
         self.conversation.emit(kind, (data or {}) | under, self.id if self.parent else None)
 
     def subagent(self, call: str) -> "CopilotSession":
@@ -145,12 +127,8 @@ class CopilotSession(AgentSession):
             if not steers:
                 self._prepare(prompt.text)
             transformed = self._submit(prompt.text, transformed, id)
-        data: Json = {
-            "content": native.get("content", prompt.text),
-            "messageId": id,
-            "interactionId": self._interaction,
-            "turnId": str(self._steps),
-        }
+        data: Json = {"content": native.get("content", prompt.text), "messageId": id}
+        data |= {"interactionId": self._interaction, "turnId": str(self._steps)}
         if steers:
             self._steering.append(data | {"delivery": "steering"})
             return
@@ -168,27 +146,21 @@ class CopilotSession(AgentSession):
         conversation.save_summary()
         if not self._started:
             self._started = True
-            self.emit(
-                "session.skills_loaded", {"skills": list(context.skills(conversation.app.home, self.cwd).values())}
-            )
-            self.hooks.fire(
-                self, "sessionStart", {"source": "resume" if self.resumed else "new", "initialPrompt": text}
-            )
+            skills = context.skills(conversation.app.home, self.cwd)
+            self.emit("session.skills_loaded", {"skills": list(skills.values())})
+            source = "resume" if self.resumed else "new"
+            self.hooks.fire(self, "sessionStart", {"source": source, "initialPrompt": text})
             self._start_servers()
-        self.emit(
-            "session.mcp_servers_loaded",
-            {"servers": list(conversation.servers.listing()) if conversation.servers else []},
-        )
+        servers = list(conversation.servers.listing()) if conversation.servers else []
+        self.emit("session.mcp_servers_loaded", {"servers": servers})
         self.emit("session.tools_updated", {"model": self.model})
 
     def _start_servers(self) -> None:
         if self.options.servers:
             from emulators.dialects.copilot.mcp import CopilotMcpPool
 
-            for name, server in self.options.servers.items():
-                self.process.check_surface(SERVER_FIELDS, server, name)
             conversation = self.conversation
-            pool = CopilotMcpPool(self.options, self.cwd, conversation.app.version, conversation.client.is_one_shot)
+            pool = CopilotMcpPool(conversation.app, self.options, self.cwd, conversation.client.is_one_shot)
             conversation.servers = pool
             pool.wait_until_settled(self.wait)
             for event in pool.changes():
@@ -243,11 +215,8 @@ class CopilotSession(AgentSession):
         conversation.usage, conversation.requests = conversation.usage + message.usage, conversation.requests + 1
         call = {"model": self.model, "apiCallId": f"chatcmpl_{self.ids.hex(24)}", "rte": False}
         used = call | tokens(message.usage) | PROVIDER | conversation.effort | {"cost": 0, "duration": 0}
-        used |= {
-            "initiator": "agent" if self._steps and not self._steered else "user",
-            "numToolCalls": len(tools),
-            "finishReason": finish_reason,
-        }
+        initiator = "agent" if self._steps and not self._steered else "user"
+        used |= {"initiator": initiator, "numToolCalls": len(tools), "finishReason": finish_reason}
         self.emit("session.usage_record", {"usage": used})
         self.emit("assistant.usage", used)
         edits = any(tool.call.name in ("create", "edit") for tool in tools)
@@ -284,17 +253,13 @@ class CopilotSession(AgentSession):
             self.process.unemulated(f"a retry after {failure.kind}", "the script")
             return
         failed = failures.CopilotFailure(failure, self.model)
-        self.emit(
-            "model.call_failure",
-            {"model": self.model} | failed.call_failure(self._attempts) | PROVIDER | self.conversation.effort,
-        )
+        model = {"model": self.model}
+        about = failed.call_failure(self._attempts) | PROVIDER | self.conversation.effort
+        self.emit("model.call_failure", model | about)
         self._end_call("error")
         self._attempts += 1
         if retried:
-            self.emit(
-                "assistant.turn_retry",
-                {"turnId": self.place["turnId"], "model": self.model, "reason": failed.retry_reason},
-            )
+            self.emit("assistant.turn_retry", {"turnId": self.place["turnId"], **model, "reason": failed.retry_reason})
             if failed.status != 429:
                 self.emit("session.info", failures.RETRYING)
 

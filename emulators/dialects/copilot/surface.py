@@ -91,16 +91,5 @@ ACP_METHODS = SurfaceSection(
         session/set_config_option session/set_mode session/set_model""",
     not_emulated="logout",
 )
-SURFACE = (
-    FLAGS,
-    SETTINGS,
-    FILES,
-    HOOKS,
-    HOOK_FIELDS,
-    HOOK_OUTPUTS,
-    SERVER_FIELDS,
-    TOOLS,
-    METHODS,
-    PARAMETERS,
-    ACP_METHODS,
-)
+HOOK_SECTIONS = (HOOKS, HOOK_FIELDS, HOOK_OUTPUTS)
+SURFACE = (FLAGS, SETTINGS, FILES, *HOOK_SECTIONS, SERVER_FIELDS, TOOLS, METHODS, PARAMETERS, ACP_METHODS)

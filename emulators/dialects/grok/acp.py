@@ -11,42 +11,36 @@ from emulators.engine.events import Prompt
 from emulators.engine.process import Process
 from emulators.hints import Any, Json
 from emulators.protocols import acp
+from emulators.protocols.acp_sessions import AcpSessionAgent
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcRequest
-from emulators.protocols.validation import Mismatch
-from emulators.runtime import waiting
+from emulators.protocols.validation import Mismatch, serde_text
 from emulators.runtime.ids import is_uuid
+from emulators.toolkit.config import table
 from emulators.toolkit.flags import Arguments
 
 #: The phases of `session/new`: before the session has an id, and after.
 EARLY_PHASES = ("auth", "resolve_workspace", "folder_trust", "plugin_registry", "mcp_merge")
 LATE_PHASES = "persistence_init spawn_session_actor git_discovery finalize_response tool_overrides response_ready"
-#: How long a turn may go on after the input has ended, and how long one may take to stop.
-GRACE_SECONDS = 0.5
 
 
-class GrokAgent(acp.AcpAgent):
+class GrokAgent(AcpSessionAgent):
+    sessions: dict[str, GrokSession]
+
     def __init__(self, process: Process, arguments: Arguments) -> None:
-        super().__init__(process.wire, process.violation)
-        self.process, self.arguments = process, arguments
-        self.settings = GrokSettings(process, arguments, os.getcwd())
-        self.sessions: dict[str, tuple[GrokSession, GrokAcpClient]] = {}
+        super().__init__(process)
+        self.arguments, self.settings = arguments, GrokSettings(process, arguments, os.getcwd())
+        self._clients: dict[str, GrokAcpClient] = {}
         #: The client's capabilities, once it has sent `initialize`.
         self.offers: Json | None = None
 
-    def serve(self) -> None:
-        self.process.on_fatal_error = self._fail_open_requests
-        for line in self.process.lines():
-            self.receive(line)
-        self.close()
-        waiting.wait(lambda: all(session.join(0) for session, _ in self.sessions.values()), GRACE_SECONDS)
-        for session, _ in self.sessions.values():
-            if session.interrupt():
-                session.join(GRACE_SECONDS)
+    def run(self) -> None:
+        self.serve()
+        for session in self.sessions.values():
             session.close()
 
     def on_request(self, request: RpcRequest) -> None:
-        if isinstance(request.params, dict) and isinstance(request.params.get("_meta"), dict):
-            self.process.check_surface(surface.META, request.params["_meta"], request.method)
+        if isinstance(request.params, dict):
+            self.process.check_surface(surface.META, table(request.params, "_meta"), request.method)
         super().on_request(request)
 
     def on_notification(self, method: str, params: Any) -> None:
@@ -59,10 +53,13 @@ class GrokAgent(acp.AcpAgent):
         return RpcError(METHOD_NOT_FOUND, "Method not found", data)
 
     def invalid_params(self, mismatches: list[Mismatch]) -> RpcError:
-        first = mismatches[0]
-        return _invalid(
-            f"missing field `{first.detail}`" if first.keyword == "required" else f"invalid type: {first.message}"
-        )
+        return _invalid(serde_text(mismatches[0]))
+
+    def unknown_session(self, request: RpcRequest) -> RpcError:
+        return _invalid("unknown session id", request)
+
+    def internal_error(self, message: str) -> RpcError:
+        return RpcError(INTERNAL_ERROR, "Internal error", message)
 
     def initialize(self, request: RpcRequest) -> None:
         offers = {"clientCapabilities?": {"fs?": dict, "terminal?": bool}}
@@ -86,7 +83,7 @@ class GrokAgent(acp.AcpAgent):
         if not os.path.isabs(params["cwd"]):
             raise _invalid(f"Path is not absolute: {params['cwd']}", request)
         settings = GrokSettings(self.process, self.arguments, os.path.normpath(params["cwd"]))
-        home, meta = settings.writable_home, params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+        home, meta = settings.writable_home, table(params, "_meta")
         kept = store.at(home, settings.cwd, self.process.ids.uuid7() if is_new else params["sessionId"])
         if not (is_new or (is_uuid(params["sessionId"]) and kept.summary())):
             data = {"detail": "No such file or directory (os error 2)", "code": "FS_NOT_FOUND"}
@@ -103,14 +100,10 @@ class GrokAgent(acp.AcpAgent):
         conversation.always_approves |= meta.get("yoloMode") is True
         session = GrokSession(conversation)
         session.system = "\n".join(str(meta[key]) for key in ("systemPromptOverride", "rules") if key in meta)
-        self.sessions[kept.id] = session, client
+        self.sessions[kept.id], self._clients[kept.id] = session, client
         if request.method == "session/load":
             client.replay(kept.rows())
-        servers = {
-            one["name"]: one | {key: acp.pairs(one.get(key, [])) for key in ("env", "headers")}
-            for one in params.get("mcpServers", [])
-        }
-        session.open(resumed=not is_new, servers=servers)
+        session.open(resumed=not is_new, servers=acp.mcp_servers(params))
         if not is_new:
             conversation.notice("model_changed", model_id=conversation.model, reasoning_effort=conversation.effort)
         request.reply(frames.opened(conversation, is_new))
@@ -129,33 +122,26 @@ class GrokAgent(acp.AcpAgent):
         return request.reply({"_meta": {"x.ai/closeOutcome": "closed"}})
 
     def prompt(self, request: RpcRequest) -> None:
-        session, blocks = self._session(request), request.params["prompt"]
+        session, blocks = self.sessions[self.session_id(request)], request.params["prompt"]
         texts = [block["text"] for block in blocks if block["type"] == "text"]
         links = [f"@{block['uri'].removeprefix('file://')}" for block in blocks if block["type"] == "resource_link"]
-        meta = request.params["_meta"] if isinstance(request.params.get("_meta"), dict) else {}
-        native = {"id": str(meta.get("promptId") or self.process.ids.uuid4()), "blocks": blocks, "request": request}
-        self.sessions[session.id][1].enqueue(native | {"text": "\n\n".join(texts)})
+        id = str(table(request.params, "_meta").get("promptId") or self.process.ids.uuid4())
+        native = {"id": id, "blocks": blocks, "request": request}
+        self._clients[session.id].enqueue(native | {"text": "\n\n".join(texts)})
         session.start(Prompt(" ".join(texts + links), native=native))
 
-    def cancel(self, session: str) -> None:
-        if session in self.sessions:
-            self.sessions[session][0].interrupt()
-
     def set_mode(self, request: RpcRequest) -> None:
-        self._session(request)
+        self.session_id(request)
         if request.params["modeId"] != "default":
             self.process.unemulated(f"the mode {request.params['modeId']}", request.method)
         request.reply()
 
     def set_model(self, request: RpcRequest) -> None:
-        self._choose(request, "model", request.params["modelId"])
+        self.choose(request, "model", request.params["modelId"])
         request.reply({"_meta": {"model": {"Ok": request.params["modelId"]}}})
 
-    def set_config_option(self, request: RpcRequest) -> None:
-        request.reply(self._choose(request, request.params["configId"], request.params["value"]))
-
-    def _choose(self, request: RpcRequest, option: str, value: object) -> Json:
-        conversation = self._session(request).conversation
+    def choose(self, request: RpcRequest, option: str, value: object) -> Json:
+        conversation = self.sessions[self.session_id(request)].conversation
         if option not in ("model", "reasoning_effort"):
             raise _invalid(f"unknown config option: {option}")
         if value not in (conversation.models if option == "model" else models.efforts(conversation.model)):
@@ -171,23 +157,12 @@ class GrokAgent(acp.AcpAgent):
         if not self.process.logged_in:
             raise RpcError(acp.AUTH_REQUIRED, "Authentication required", "no auth method id provided")
 
-    def _session(self, request: RpcRequest) -> GrokSession:
-        if request.params["sessionId"] not in self.sessions:
-            raise _invalid("unknown session id", request)
-        return self.sessions[request.params["sessionId"]][0]
-
     def _close(self, id: str) -> None:
-        session, _ = self.sessions.pop(id)
-        while session.interrupt():  # its turn, and then each prompt that waits behind that
-            session.join(0.01)
+        session = self.sessions.pop(id)
+        del self._clients[id]
+        session.interrupt_all()
         session.close()
         session.record({"event": "close"})
-
-    def _fail_open_requests(self, message: str) -> None:
-        prompts = [prompt for _, client in self.sessions.values() for prompt in client.prompts]
-        for request in [self.current, *(prompt["request"] for prompt in prompts)]:
-            if request and not request.answered:
-                request.fail(RpcError(INTERNAL_ERROR, "Internal error", message))
 
 
 def _invalid(text: str, mistake: RpcRequest | None = None) -> RpcError:

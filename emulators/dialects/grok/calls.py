@@ -1,13 +1,17 @@
 """A script's tool steps as calls of grok's own tools. The model stub uses this too."""
 
-from emulators.dialects.grok.spec import SPEC
 from emulators.hints import Json, Mapping, Step
+from emulators.toolkit.tool_names import ToolNames
 
 SHELL = "run_terminal_command"
-
-
-def is_call(step: Step) -> bool:
-    return step["do"] != "answer" and step["do"] not in SPEC.skips and not step.get("background")
+NAMES = ToolNames(
+    "{}__{}",
+    absolute=False,
+    shell=f"{SHELL} command",
+    read="read_file target_file",
+    write="write file_path content",
+    edit="search_replace file_path old_string new_string",
+)
 
 
 def as_read(skill: Step, paths: Mapping[str, str]) -> Step:
@@ -19,12 +23,6 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
     match step["do"]:
         case "shell":
             return SHELL, {"command": step["command"], "description": "Run a command"}
-        case "read":
-            return "read_file", {"target_file": step["path"]}
-        case "write":
-            return "write", {"file_path": step["path"], "content": step["content"]}
-        case "edit":
-            return "search_replace", {"file_path": step["path"], "old_string": step["old"], "new_string": step["new"]}
         case "ask":
             options = [{"label": label, "description": label} for label in step.get("options", [])]
             return "ask_user_question", {"questions": [{"question": step["question"], "options": options}]}
@@ -32,6 +30,5 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
             items = enumerate(step["items"], 1)
             todos = [{"id": str(at), "content": item["text"], "status": item["status"]} for at, item in items]
             return "todo_write", {"merge": False, "todos": todos}
-    if "server" in step:
-        return "use_tool", {"tool_name": f"{step['server']}__{step['name']}", "tool_input": step["input"]}
-    return step["name"], step["input"]
+    name, given = NAMES.call(step, cwd)
+    return ("use_tool", {"tool_name": name, "tool_input": given}) if "server" in step else (name, given)

@@ -6,6 +6,7 @@ import os
 from itertools import count
 
 from emulators.dialects.grok import models, toolbox
+from emulators.dialects.grok.calls import NAMES
 from emulators.dialects.grok.client import GrokClient, TurnEnding
 from emulators.dialects.grok.settings import GrokSettings
 from emulators.dialects.grok.store import GrokStore
@@ -88,7 +89,7 @@ class GrokConversation:
 
     def show_commands(self) -> None:
         listed = list(map(command, self.commands))
-        tools = [*self.tools, *(self.servers.tools("{}__{}".format) if self.servers else ())]
+        tools = [*self.tools, *(self.servers.tools(NAMES.server_tool) if self.servers else ())]
         kind = "available_commands_update"
         update = {"sessionUpdate": kind, "availableCommands": listed, "_meta": {"tools": tools}}
         self.send(UPDATE, update, self.meta(kind, updateParams={"commandsCount": len(listed)}))

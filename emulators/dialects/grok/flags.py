@@ -1,9 +1,8 @@
 """grok's command line, and how it refuses a wrong one."""
 
 from emulators.dialects.grok.surface import SUBCOMMANDS
-from emulators.errors import Refusal
-from emulators.toolkit import flags
-from emulators.toolkit.flags import OPTIONAL, SWITCH, VALUE, Arguments, BadFlag
+from emulators.toolkit.clap import ClapParser
+from emulators.toolkit.flags import OPTIONAL, SWITCH, VALUE, Arguments
 
 _SWITCHES = """--always-approve,--yolo,--dangerously-skip-permissions --debug --help,-h"""
 _VALUES = """--model,-m=MODEL --reasoning-effort,--effort=EFFORT --debug-file=FILE --leader-socket=PATH"""
@@ -26,29 +25,18 @@ REPEATABLE = ("--allow", "--deny", "--plugin-dir")
 
 
 def parse(argv: list[str], listed: str = MAIN) -> Arguments:
-    table, shown = {}, {}
-    for names, _, value in (flag.replace(",", " ").partition("=") for flag in listed.split()):
-        table[names] = {"": SWITCH, "?": OPTIONAL}.get(value, VALUE)
-        shown[names.split()[0]] = f"{names.split()[0]} <{value}>"
-    try:
-        found = flags.parse(argv, table, commands=SUBCOMMANDS.names if listed is MAIN else (), dashed_values=False)
-    except BadFlag as bad:
-        if bad.problem == "missing":
-            raise usage(f"a value is required for '{shown[bad.name]}' but none was supplied") from None
-        raise usage(f"unexpected argument '{bad.word}' found") from None
+    named = [flag.replace(",", " ").partition("=") for flag in listed.split()]
+    table = {names: {"": SWITCH, "?": OPTIONAL}.get(value, VALUE) for names, _, value in named}
+    clap = ClapParser(table, {names.split()[0]: value for names, _, value in named}, status=2)
+    found = clap.parse(argv, SUBCOMMANDS.names if listed is MAIN else ())
     for name, values in found.flags.items():
         if len(values) > 1 and name not in REPEATABLE:
-            raise usage(f"the argument '{shown[name]}' cannot be used multiple times")
-        if name in CHOICES and values[0] not in CHOICES[name]:
-            possible = ", ".join(CHOICES[name])
-            raise usage(f"invalid value '{values[0]}' for '{shown[name]}'\n  [possible values: {possible}]")
+            raise clap.refusal(f"the argument '{clap.shown(name)}' cannot be used multiple times")
+        if name in CHOICES:
+            clap.check_choice(name, values[0], CHOICES[name])
     if (turns := found.get("--max-turns")) is not None and not (turns.isdecimal() and 0 < int(turns[:11]) < 1 << 32):
-        raise usage(f"invalid value '{turns}' for '--max-turns <N>': {turns} is not in 1..=4294967295")
-    prompts = [shown[name] for name in found.flags if name in PROMPTS] + ["[PROMPT]"] * bool(found.words)
+        raise clap.refusal(f"invalid value '{turns}' for '--max-turns <N>': {turns} is not in 1..=4294967295")
+    prompts = [clap.shown(name) for name in found.flags if name in PROMPTS] + (["[PROMPT]"] if found.words else [])
     if len(prompts) > 1:
-        raise usage(f"the argument '{prompts[0]}' cannot be used with '{prompts[1]}'")
+        raise clap.refusal(f"the argument '{prompts[0]}' cannot be used with '{prompts[1]}'")
     return found
-
-
-def usage(problem: str) -> Refusal:
-    return Refusal(f"error: {problem}\n\nFor more information, try '--help'.", 2)

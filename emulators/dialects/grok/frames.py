@@ -7,6 +7,7 @@ from emulators.dialects.grok.conversation import GrokConversation, command
 from emulators.dialects.grok.spec import SPEC
 from emulators.engine.process import Process
 from emulators.hints import Json
+from emulators.protocols import acp
 from emulators.toolkit.flags import Arguments
 
 CAPABILITIES = {
@@ -40,22 +41,13 @@ def server(name: str, config: Json) -> Json:
 
 def opened(conversation: GrokConversation, is_new: bool) -> Json:
     options, root = config_options(conversation), conversation.settings.git_root
-    choices = [
-        {
-            "id": one["value"],
-            "category": category,
-            "label": one["name"],
-            "selected": one["value"] == option["currentValue"],
-        }
-        for option, category in zip(options, ("model", "mode"), strict=True)
-        for one in option["options"]
-    ]
-    detail = {
-        "sessionId": conversation.id,
-        "kind": "build",
-        "cwd": conversation.cwd,
-        "currentModelId": conversation.model,
-    }
+    choices = []
+    for option, category in zip(options, ("model", "mode"), strict=True):
+        for one in option["options"]:
+            is_current = one["value"] == option["currentValue"]
+            choices.append({"id": one["value"], "category": category, "label": one["name"], "selected": is_current})
+    detail = {"sessionId": conversation.id, "kind": "build", "cwd": conversation.cwd}
+    detail["currentModelId"] = conversation.model
     detail |= {"title": title} if (title := conversation.summary.get("session_summary")) else {}
     meta: Json = {"codebaseIndexed": [], "x.ai/sessionConfig": {"options": choices}, "x.ai/sessionDetail": detail}
     meta["x.ai/memoryMode"] = "legacy"
@@ -65,20 +57,15 @@ def opened(conversation: GrokConversation, is_new: bool) -> Json:
     else:
         meta["sessionId"] = conversation.id
     state = _models(conversation.models, conversation.model, conversation.effort)
-    return ({"sessionId": conversation.id} if is_new else {}) | {
-        "models": state,
-        "configOptions": options,
-        "_meta": meta,
-    }
+    named = {"sessionId": conversation.id} if is_new else {}
+    return named | {"models": state, "configOptions": options, "_meta": meta}
 
 
 def config_options(conversation: GrokConversation) -> list[Json]:
     names = [{"value": model, "name": models.name(model)} for model in conversation.models]
     efforts = [{"value": one["value"], "name": one["label"]} for one in models.menu(conversation.model)]
-    model = {"id": "model", "name": "Model", "category": "model", "currentValue": conversation.model}
-    effort = {"id": "reasoning_effort", "name": "Reasoning Effort", "category": "thought_level"}
-    effort["currentValue"] = conversation.effort
-    return [{**model, "type": "select", "options": names}, {**effort, "type": "select", "options": efforts}]
+    effort = acp.select("reasoning_effort", "Reasoning Effort", "thought_level", conversation.effort, efforts)
+    return [acp.select("model", "Model", "model", conversation.model, names), effort]
 
 
 def listed(summary: Json) -> Json:
@@ -91,7 +78,6 @@ def _models(known: list[str], current: str, effort: str | None) -> Json:
     for model in known:
         meta = {"totalContextTokens": models.WINDOW, "agentType": "grok-build-plan", "supportsReasoningEffort": True}
         meta |= {"reasoningEffort": effort if effort in models.efforts(model) else models.DEFAULT_EFFORT}
-        available.append(
-            {"modelId": model, "name": models.name(model), "_meta": meta | {"reasoningEfforts": models.menu(model)}}
-        )
+        meta["reasoningEfforts"] = models.menu(model)
+        available.append({"modelId": model, "name": models.name(model), "_meta": meta})
     return {"currentModelId": current, "availableModels": available}

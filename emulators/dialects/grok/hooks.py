@@ -6,11 +6,11 @@ import re
 from emulators.dialects.grok import surface
 from emulators.dialects.grok.calls import SHELL
 from emulators.dialects.grok.conversation import NOTICE, GrokConversation
-from emulators.engine.events import HookDetails
 from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Json, Wait
 from emulators.toolkit import hooks
-from emulators.toolkit.config import table
+from emulators.toolkit.config import json_object, table
+from emulators.toolkit.hooks import snake_case
 
 #: The other names by which a matcher finds a tool.
 ALIASES = {SHELL: "Bash", "read_file": "Read", "search_replace": "Edit Write MultiEdit", "write": "Write"}
@@ -28,7 +28,7 @@ class GrokHookResult:
     def __init__(self, event: str, name: str, run: hooks.HookRun, seconds: float) -> None:
         self.name = name
         self.source = "a user hook" if name.startswith("user:") else name.partition(":")[0]
-        self.output = hooks.HookRun(0, run.stdout, "").output if event in GATES and run.status is not None else {}
+        self.output = json_object(run.stdout) if event in GATES and run.status is not None else {}
         own = table(self.output, "hookSpecificOutput")
         said = str((event == "PreToolUse" and own.get("permissionDecision")) or self.output.get("decision") or "")
         stderr = run.stderr.strip()
@@ -37,16 +37,15 @@ class GrokHookResult:
         self.blocks = by_status or said == "block" or (said == "deny" and event == "PreToolUse")
         self.decision: HookDecision = DECISIONS.get(said, "none") if run.status == 0 else "none"
         self.reason = str(own.get("permissionDecisionReason") or self.output.get("reason") or "")
-        self.problem = self.error = ""
+        self.problem, self.error = "" if self.blocks else run.problem, ""
         if self.blocks:
             self.decision, verb = ("deny", "denied") if event == "PreToolUse" else ("block", "blocked")
             fallback = f"{verb} by hook '{name}'" + (" (exit code 2)" if by_status else "")
             self.reason = self.reason or (first if event == "PreToolUse" else stderr) or fallback
             self.error = GATES[event] and f"{GATES[event]}: {self.reason}"
         elif run.status is None:
-            self.problem, self.error = "timed out", f"timed out after {round(seconds * 1000)}ms"
+            self.error = f"timed out after {round(seconds * 1000)}ms"
         elif run.status:
-            self.problem = f"exited with status {run.status}"
             self.error = f"exit code {run.status}: {first}".removesuffix(": ")
         counts = run.status == 0 and self.decision not in ("deny", "defer")
         self.context = str(own.get("additionalContext") or "") if counts else ""
@@ -68,7 +67,7 @@ class GrokHooks:
                     for index, hook in enumerate(listed if isinstance(listed, list) else ()):
                         process.check_surface(surface.HOOK_FIELDS, hook if isinstance(hook, dict) else [], path)
                         if any(hooks.configured([{"hooks": [hook]}])):
-                            name = f"{source}:{_snake(event)}[{at}].hooks[{index}]"
+                            name = f"{source}:{snake_case(event)}[{at}].hooks[{index}]"
                             self._hooks.setdefault(event, []).append((name, group.get("matcher"), path, hook))
 
     def run(self, event: str, fields: Json, subject: str | None, wait: Wait) -> list[GrokHookResult]:
@@ -80,8 +79,8 @@ class GrokHooks:
         fitting = [one for one in fitting if any(one is kept for kept in first.values())]
         if not fitting:
             return []
-        about = {"event_name": _snake(event)}
-        about |= {_snake(key): fields[key] for key in ("toolName", "promptId") if key in fields}
+        about = {"event_name": snake_case(event)}
+        about |= {snake_case(key): fields[key] for key in ("toolName", "promptId") if key in fields}
         if len(about) > 1:
             started = {"sessionUpdate": "hook_run_started", **about, "count": len(fitting)}
             conversation.send(NOTICE, started, {"agentTimestampMs": ids.now()})
@@ -100,35 +99,27 @@ class GrokHooks:
 
     def _run_one(self, event: str, name: str, path: str, hook: Json, payload: Json, wait: Wait) -> GrokHookResult:
         session, root, command = self._session, payload["workspaceRoot"], hook["command"]
-        env = {key: str(value) for key, value in table(hook, "env").items()}
-        env |= {"GROK_HOOK_EVENT": _snake(event), "GROK_HOOK_NAME": name, "GROK_SESSION_ID": session.id}
+        env = hooks.variables(hook)
+        env |= {"GROK_HOOK_EVENT": snake_case(event), "GROK_HOOK_NAME": name, "GROK_SESSION_ID": session.id}
         env |= {"GROK_WORKSPACE_ROOT": root, "CLAUDE_PROJECT_DIR": root}
-        if any(
-            variable not in {**os.environ, **env} for variable in re.findall(r"\$\{?([A-Za-z_]\w*)(?![\w:])", command)
-        ):
+        if set(re.findall(r"\$\{?([A-Za-z_]\w*)(?![\w:])", command)) - {*os.environ, *env}:
             session.process.unemulated("a hook's command with a variable that is not set", path)
         argv = [] if re.search(r"[\s|&;<>$]|^~", command) else [os.path.join(os.path.dirname(path), command)]
         timed = {"timeout": SECONDS.get(event, 5)} | hook
         run = hooks.run(timed, payload, session.cwd, wait, env, argv)
         result = GrokHookResult(event, name, run, hooks.timeout(timed))
         session.process.check_surface(surface.HOOK_OUTPUT, result.output, path)
-        ran = HookDetails(command, payload, run.status, run.stdout, run.stderr, result.problem)
-        session.record_hook(event, result.decision, result.reason, ran)
+        session.record_hook(event, result.decision, result.reason, run.details(command, payload, result.problem))
         return result
 
     def _payload(self, event: str, fields: Json) -> Json:
         conversation = self._conversation
         settings, transcript = conversation.settings, conversation.store.updates.path
-        payload = {"hookEventName": _snake(event), "sessionId": conversation.id, "cwd": conversation.cwd}
+        payload = {"hookEventName": snake_case(event), "sessionId": conversation.id, "cwd": conversation.cwd}
         payload["workspaceRoot"] = f"{settings.git_root}/" if settings.git_root else conversation.cwd
         payload["timestamp"] = f"{conversation.ids.iso()[:-1]}000000+00:00"
         payload |= {"transcriptPath": transcript} if conversation.prompts or event not in FIRST_EVENTS else {}
         payload |= {"permissionMode": "bypassPermissions" if conversation.always_approves else "default", **fields}
-        again = {
-            _snake(key).replace("_result", "_response"): payload[key] for key in REPEATED.split() if key in payload
-        }
+        repeated = (key for key in REPEATED.split() if key in payload)
+        again = {snake_case(key).replace("_result", "_response"): payload[key] for key in repeated}
         return payload | {"hook_event_name": event, **again}
-
-
-def _snake(name: str) -> str:
-    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()

@@ -33,9 +33,8 @@ def _serve(process: Process, arguments: Arguments, inner: Arguments) -> int:
         raise NotEmulated(f"the subcommand {' '.join([arguments.rest[0], *inner.words])}")
     if not arguments.rest and not any(flag in arguments for flag in flags.PROMPTS):
         raise NotEmulated("the terminal interface (use --single or agent stdio)")
-    process.check_surface(
-        surface.FLAGS, {name: given or True for name, given in (arguments.flags | inner.flags).items()}
-    )
+    given = arguments.flags | inner.flags
+    process.check_surface(surface.FLAGS, {name: values or True for name, values in given.items()})
     process.check_surface(surface.VARIABLES, filter(os.environ.get, surface.VARIABLES.names))
     if folder := arguments.get("--cwd"):
         try:
@@ -53,7 +52,7 @@ def _serve(process: Process, arguments: Arguments, inner: Arguments) -> int:
         elif name not in ("--cwd", "--allow", "--deny", "--always-approve") and surface.FLAGS.names[name] != "inert":
             process.unemulated(f"flag {name} before the subcommand agent", name)
     process.begin()
-    GrokAgent(process, inner).serve()
+    GrokAgent(process, inner).run()
     return 0
 
 

@@ -36,10 +36,8 @@ class GrokMessagePrinter(GrokPrinter):
             self._blocks.append({"type": "tool_use", **call})
         elif kind == "tool_call_update" and frame["status"] in ("completed", "failed"):
             self._flush_message("tool_use")
-            result = {
-                "tool_use_id": frame["toolCallId"],
-                "content": jsontext.dumps(frame["rawOutput"] or frame["content"]),
-            }
+            content = jsontext.dumps(frame["rawOutput"] or frame["content"])
+            result = {"tool_use_id": frame["toolCallId"], "content": content}
             self._results.append({"type": "tool_result", **result, "is_error": frame["status"] == "failed"})
 
     def show_end(self, end: TurnEnding, limited: bool) -> None:
@@ -61,13 +59,9 @@ class GrokMessagePrinter(GrokPrinter):
 
     def _flush_message(self, reason: str | None) -> None:
         if self._blocks and self.conversation:
-            message: Json = {
-                "id": f"msg_{self._messages}",
-                "type": "message",
-                "role": "assistant",
-                "content": self._blocks,
-            }
-            message |= {"model": self.conversation.model, "stop_reason": reason, "stop_sequence": None}
+            message: Json = {"id": f"msg_{self._messages}", "type": "message", "role": "assistant"}
+            message |= {"content": self._blocks, "model": self.conversation.model}
+            message |= {"stop_reason": reason, "stop_sequence": None}
             message["usage"] = {key: self._usage.get(key, 0) for key in TOKENS}
             self._line({"type": "assistant", "message": message, "parent_tool_use_id": None})
             self._messages += 1
@@ -76,9 +70,8 @@ class GrokMessagePrinter(GrokPrinter):
     def _flush(self, reason: str | None) -> None:
         self._flush_message(reason)
         if self._results:
-            self._line(
-                {"type": "user", "message": {"role": "user", "content": self._results}, "parent_tool_use_id": None}
-            )
+            message = {"role": "user", "content": self._results}
+            self._line({"type": "user", "message": message, "parent_tool_use_id": None})
         self._results = []
 
     def _result(self, end: TurnEnding, subtype: str, **fields: object) -> None:

@@ -45,7 +45,7 @@ class GrokVerdict:
 class GrokPermissions:
     def __init__(self, conversation: GrokConversation) -> None:
         self._conversation, settings = conversation, conversation.settings
-        self._rules = [*rules.of_flags(settings.arguments), *rules.of_files(settings)]
+        self._rules = rules.in_force(settings)
         self._mode = rules.default_mode(settings)
         if self._mode not in ("default", "dontAsk", "acceptEdits", "plan"):
             self._unsure(f"the defaultMode {self._mode}")
@@ -58,9 +58,8 @@ class GrokPermissions:
 
     def _first(self, action: str, accesses: list[tuple[str, str]], narrow: bool = False) -> GrokRule | None:
         fitting = (rule for rule in self._rules if rule.action == action and (rule.pattern.strip("*") or not narrow))
-        return next(
-            (rule for rule in fitting if any(rule.matches(*one, self._conversation.cwd) for one in accesses)), None
-        )
+        cwd = self._conversation.cwd
+        return next((rule for rule in fitting if any(rule.matches(*one, cwd) for one in accesses)), None)
 
     def _unsure(self, what: str) -> None:
         self._conversation.process.unemulated(f"the verdict on {what}", "the permission rules")

@@ -112,10 +112,8 @@ def _frame(update: Json) -> Json | None:
         case "plan":
             return {"type": "plan", "entries": update["entries"]}
         case "tool_call":
-            about = {
-                "title": update["title"],
-                "kind": update.get("_meta", {}).get("x.ai/tool", {}).get("kind", "other"),
-            }
+            tool = update.get("_meta", {}).get("x.ai/tool", {})
+            about = {"title": update["title"], "kind": tool.get("kind", "other")}
             about |= {"status": "pending", "toolName": update["title"], "rawInput": update["rawInput"]}
             return {"type": kind, "toolCallId": update["toolCallId"], **about, **lists}
         case "tool_call_update":

@@ -3,6 +3,7 @@
 import os
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from emulators.dialects.grok.settings import GrokSettings
 from emulators.errors import Refusal
@@ -64,7 +65,12 @@ def of_flags(arguments: Arguments) -> list[GrokRule]:
     return found
 
 
-def of_files(settings: GrokSettings) -> Iterator[GrokRule]:
+@lru_cache(maxsize=16)
+def in_force(settings: GrokSettings) -> list[GrokRule]:
+    return [*of_flags(settings.arguments), *_of_files(settings)]
+
+
+def _of_files(settings: GrokSettings) -> Iterator[GrokRule]:
     """A rule that is not valid is skipped. So is `rules`, in a file that has the lists of texts."""
     sections = {path: table(config, "permission") for path, config in settings.configs.items()}
     sections |= {path: table(file, "permissions") for path, file in settings.borrowed.items()}
@@ -82,7 +88,6 @@ def of_files(settings: GrokSettings) -> Iterator[GrokRule]:
 
 
 def default_mode(settings: GrokSettings) -> str:
-    modes = [
-        table(file, "permissions").get("defaultMode") or file.get("defaultMode") for file in settings.borrowed.values()
-    ]
+    files = settings.borrowed.values()
+    modes = [table(file, "permissions").get("defaultMode") or file.get("defaultMode") for file in files]
     return str(next(filter(None, reversed(modes)), "default"))

@@ -7,6 +7,7 @@ import os
 from emulators.dialects.grok import calls, client
 from emulators.dialects.grok.client import TurnEnding
 from emulators.dialects.grok.conversation import UPDATE, GrokConversation
+from emulators.dialects.grok.spec import SPEC
 from emulators.engine.events import Block, Failure, Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun, load
@@ -54,11 +55,10 @@ class GrokSession(AgentSession):
         if configs := conversation.settings.servers() | (servers or {}):
             conversation.servers = load(__package__, "mcp.GrokMcpPool")(conversation, configs)
         else:
-            conversation.client.notify(
-                "_x.ai/mcp_initialized", {"sessionId": self.id, "mcpToolCount": 0, "elapsedMs": 0}
-            )
+            none = {"sessionId": self.id, "mcpToolCount": 0, "elapsedMs": 0}
+            conversation.client.notify("_x.ai/mcp_initialized", none)
         conversation.show_commands()
-        conversation.show_commands()
+        conversation.show_commands()  # grok sends the list twice
         if self.resumed:
             conversation.kept_notice("background_tasks", {"tasks": []})
         source = "load" if self.resumed else "new"
@@ -88,7 +88,7 @@ class GrokSession(AgentSession):
     def is_call(self, step: Step) -> bool:
         if step["do"] == "subagent" or step.get("background"):
             self.process.unemulated("a subagent or a task in the background", "the script")
-        return calls.is_call(step)
+        return SPEC.has_tool_for(step)
 
     def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:
         """Calls run at once, unless two name the same file."""

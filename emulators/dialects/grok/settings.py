@@ -2,13 +2,12 @@
 
 import os
 
-from emulators import jsontext
 from emulators.dialects.grok import surface
 from emulators.dialects.grok.spec import STORES
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Any, Json
-from emulators.toolkit.config import ancestors, git_root, listing, read_text, table
+from emulators.toolkit.config import ancestors, git_root, json_object, listing, read_text, skill_files, table, texts_of
 from emulators.toolkit.flags import Arguments
 
 TRUST_FILE = "trusted_folders.toml"
@@ -71,13 +70,10 @@ class GrokSettings:
     def skills(self) -> dict[str, str]:
         """Each skill's file, by its folder's name."""
         folders = [f"{self.home}/skills", *self.in_project(".claude/skills", ".agents/skills", ".grok/skills")]
-        paths = ((name, f"{folder}/{name}/SKILL.md") for folder in folders for name in listing(folder))
-        return {name: path for name, path in paths if os.path.isfile(path)}
+        return dict(skill for folder in folders for skill in skill_files(folder))
 
     def instructions(self) -> list[str]:
-        return [
-            text for path in (f"{self.home}/AGENTS.md", *self.in_project(*INSTRUCTIONS)) if (text := read_text(path))
-        ]
+        return texts_of((f"{self.home}/AGENTS.md", *self.in_project(*INSTRUCTIONS)))
 
     def _is_trusted(self) -> bool:
         if "--trust" in self.arguments:
@@ -115,8 +111,4 @@ def read_toml(path: str) -> Json:
 
 def read_json(path: str) -> Json:
     """grok skips a file that is no JSON object, or that starts with a byte order mark."""
-    try:
-        found = jsontext.loads(read_text(path, keep_bom=True) or "{}")
-    except ValueError:
-        return {}
-    return found if isinstance(found, dict) else {}
+    return json_object(read_text(path, keep_bom=True))

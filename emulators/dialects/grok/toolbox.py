@@ -31,7 +31,7 @@ COMMANDS = {
 
 
 def offered(process: Process, arguments: Arguments) -> list[str]:
-    wanted, removed = (_names(arguments.get(flag)) for flag in ("--tools", "--disallowed-tools"))
+    wanted, removed = arguments.listed("--tools"), arguments.listed("--disallowed-tools")
     ids = {SHELL_ID if tool == SHELL else tool: tool for tool in TOOLS}
     unknown = [name for name in wanted if name not in ids]
     for name in unknown + [name for name in removed if name.startswith("Agent(") or name in SUBAGENT_TOOLS]:
@@ -46,7 +46,3 @@ def offered(process: Process, arguments: Arguments) -> list[str]:
 
 def commands(present: list[str]) -> list[str]:
     return [name for name, (_, needed) in COMMANDS.items() if not needed or needed in present]
-
-
-def _names(text: str | None) -> list[str]:
-    return [name.strip() for name in (text or "").split(",") if name.strip()]

@@ -1,7 +1,6 @@
 """Answers the requests of an ACP client."""
 
 import os
-from datetime import datetime
 
 from emulators.dialects.qwen import catalogue, flags, store, surface
 from emulators.dialects.qwen.acp_session import QwenAcpSession
@@ -11,8 +10,8 @@ from emulators.engine.events import Prompt
 from emulators.engine.process import Process
 from emulators.hints import Json
 from emulators.protocols import acp
+from emulators.protocols.acp_sessions import AcpSessionAgent
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, RpcRequest
-from emulators.runtime import waiting
 from emulators.toolkit.flags import Arguments
 
 CAPABILITIES = {
@@ -25,25 +24,18 @@ CAPABILITIES = {
 LOGIN = {"id": "openai", "name": "Use OpenAI API key", "description": "Set OPENAI_API_KEY"}
 AUTH_METHODS = [LOGIN | {"_meta": {"type": "terminal", "args": ["--auth-type=openai"]}}]
 MODE_NAMES = dict(zip(flags.MODES, ("Plan", "Default", "Auto Edit", "Auto", "YOLO"), strict=True))
-#: How long a turn may go on after the input has ended.
-GRACE_SECONDS = 0.5
 
 
-class QwenAgent(acp.AcpAgent):
+class QwenAgent(AcpSessionAgent):
+    sessions: dict[str, QwenAcpSession]
+
     def __init__(self, process: Process, args: Arguments) -> None:
-        super().__init__(process.wire, process.violation)
-        self.process, self.args = process, args
-        self.sessions: dict[str, QwenAcpSession] = {}
+        super().__init__(process)
+        self.args = args
         self._files: Json = {}
 
-    def serve(self) -> int:
-        for line in self.process.lines():
-            self.receive(line)
-        self.close()
-        waiting.wait(lambda: all(session.join(0) for session in self.sessions.values()), GRACE_SECONDS)
-        for session in self.sessions.values():
-            if session.interrupt():
-                session.join(GRACE_SECONDS)
+    def run(self) -> int:
+        self.serve()
         ends: list[tuple[QwenAcpSession, Json]] = [(session, {}) for session in self.sessions.values()]
         # The process has a session of its own, which no client sees.
         own = [(session, {"session_id": self.process.ids.uuid4(), "transcript_path": ""}) for session, _ in ends[:1]]
@@ -62,11 +54,8 @@ class QwenAgent(acp.AcpAgent):
     def initialize(self, request: RpcRequest) -> None:
         offers = self.checked(request.method, request.params, {"clientCapabilities?": {"fs?": dict}})
         self._files = offers.get("clientCapabilities", {}).get("fs", {})
-        about = {
-            "name": "qwen-code",
-            "title": "Qwen Code",
-            "version": self.process.settings.get("version", SPEC.version),
-        }
+        version = self.process.settings.get("version", SPEC.version)
+        about = {"name": "qwen-code", "title": "Qwen Code", "version": version}
         result = {"protocolVersion": acp.VERSION, "agentInfo": about, "authMethods": AUTH_METHODS}
         request.reply(result | {"agentCapabilities": CAPABILITIES})
 
@@ -83,20 +72,17 @@ class QwenAgent(acp.AcpAgent):
         if not os.path.isdir(params["cwd"]):
             raise _internal(f"There is no folder {params['cwd']}")
         known = self.sessions.get(source or "")
-        session = known or self._opened(os.path.abspath(params["cwd"]), source, params.get("mcpServers", []))
+        session = known or self._opened(os.path.abspath(params["cwd"]), source, acp.mcp_servers(params))
         if request.method == "session/load":
             for row in session.chat.store.rows:
-                session.replay(
-                    row, round(datetime.fromisoformat(row.get("timestamp", "1970-01-01")).timestamp() * 1000)
-                )
+                session.replay(row)
         chat = session.chat
         model = {"modelId": _model_id(chat), "name": chat.model, "description": None}
         models = [model | {"_meta": {"contextLimit": session.context_window()}}]
         result = {"models": {"currentModelId": _model_id(chat), "availableModels": models}, **_options(chat)}
         result["modes"] = {"currentModeId": chat.mode, "availableModes": _modes("id")}
-        request.reply(
-            result | ({"_meta": {"hasRunningBackgroundTasks": False}} if source else {"sessionId": session.id})
-        )
+        result |= {"_meta": {"hasRunningBackgroundTasks": False}} if source else {"sessionId": session.id}
+        request.reply(result)
         if not known:
             names = catalogue.COMMANDS + catalogue.ACP_COMMANDS + catalogue.SKILLS
             commands = [{"name": name, "description": f"The command {name}"} for name in names]
@@ -117,29 +103,14 @@ class QwenAgent(acp.AcpAgent):
 
     def prompt(self, request: RpcRequest) -> None:
         """A prompt cancels the one under way."""
-        session, blocks = self._session(request), request.params["prompt"]
+        session, blocks = self.sessions[self.session_id(request)], request.params["prompt"]
         for block in (block for block in blocks if block["type"] != "text"):
             self.process.unemulated(f"what the model is given for a block of the type {block['type']}", request.method)
         session.interrupt()
         session.start(Prompt("\n".join(map(acp.block_text, blocks)), native=request))
 
-    def cancel(self, session: str) -> None:
-        if session in self.sessions:
-            self.sessions[session].interrupt()
-
-    def set_mode(self, request: RpcRequest) -> None:
-        self._choose(request, "mode", request.params["modeId"])
-        request.reply()
-
-    def set_model(self, request: RpcRequest) -> None:
-        self._choose(request, "model", request.params["modelId"])
-        request.reply()
-
-    def set_config_option(self, request: RpcRequest) -> None:
-        request.reply(_options(self._choose(request, request.params["configId"], request.params["value"])))
-
-    def _choose(self, request: RpcRequest, option: str, value: object) -> Chat:
-        session = self._session(request)
+    def choose(self, request: RpcRequest, option: str, value: object) -> Json:
+        session = self.sessions[self.session_id(request)]
         if option == "mode" and value in flags.MODES:
             session.set_mode(str(value))
         elif option == "mode":
@@ -148,24 +119,23 @@ class QwenAgent(acp.AcpAgent):
             raise RpcError(INVALID_PARAMS, f"Invalid params: Unsupported configId: {option}")
         elif value not in (_model_id(session.chat), session.chat.model):
             raise _internal(f"Model '{value}' not found for authType 'openai'")
-        return session.chat
+        return _options(session.chat)
 
-    def _opened(self, cwd: str, source: str | None, servers: list[Json]) -> QwenAcpSession:
+    def _opened(self, cwd: str, source: str | None, servers: dict[str, Json]) -> QwenAcpSession:
         chat = Chat(self.process, self.args, cwd, can_ask=True)
         rows = [] if source is None else chat.store.read(source)
         if source is not None and not rows:
             raise RpcError(acp.NOT_FOUND, f"Resource not found: session:{source}", {"uri": f"session:{source}"})
         chat.store.open(source or self.process.ids.uuid4(), rows)
-        chat.given_servers = {server["name"]: _server(server) for server in servers}
+        chat.given_servers = {name: _server(server) for name, server in servers.items()}
         session = self.sessions[chat.store.id] = QwenAcpSession(self.process, chat, self, self._files)
         session.announce(resumed=bool(rows))
         session.begin()
         return session
 
-    def _session(self, request: RpcRequest) -> QwenAcpSession:
-        if (id := request.params["sessionId"]) not in self.sessions:
-            raise _internal(f"Session not found: {id}", f"{request.method}: no such session is open")
-        return self.sessions[id]
+    def unknown_session(self, request: RpcRequest) -> RpcError:
+        id = request.params["sessionId"]
+        return _internal(f"Session not found: {id}", f"{request.method}: no such session is open")
 
 
 def _internal(details: str, violation: str = "") -> RpcError:
@@ -174,9 +144,8 @@ def _internal(details: str, violation: str = "") -> RpcError:
 
 def _server(given: Json) -> Json:
     if "url" in given:
-        key = "url" if given.get("type") == "sse" else "httpUrl"
-        return {key: given["url"], "headers": acp.pairs(given.get("headers", []))}
-    return {"command": given.get("command", ""), "args": given.get("args", []), "env": acp.pairs(given.get("env", []))}
+        return {"url" if given.get("type") == "sse" else "httpUrl": given["url"], "headers": given.get("headers", {})}
+    return {"command": given.get("command", ""), "args": given.get("args", []), "env": given.get("env", {})}
 
 
 def _model_id(chat: Chat) -> str:
@@ -189,8 +158,6 @@ def _modes(key: str) -> list[Json]:
 
 def _options(chat: Chat) -> Json:
     models = [{"value": _model_id(chat), "name": chat.model, "description": ""}]
-    options = []
-    for id, current, choices in (("mode", chat.mode, _modes("value")), ("model", _model_id(chat), models)):
-        about = {"id": id, "name": id.title(), "description": f"The {id}", "category": id, "type": "select"}
-        options.append(about | {"currentValue": current, "options": choices})
-    return {"configOptions": options}
+    mode = acp.select("mode", "Mode", "mode", chat.mode, _modes("value"), description="The mode")
+    model = acp.select("model", "Model", "model", _model_id(chat), models, description="The model")
+    return {"configOptions": [mode, model]}

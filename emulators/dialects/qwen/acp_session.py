@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from datetime import datetime
 
 from emulators import files, jsontext
 from emulators.dialects.qwen import catalogue, failures, store
 from emulators.dialects.qwen.calls import SHELL
 from emulators.dialects.qwen.chat import Chat
-from emulators.dialects.qwen.results import QwenResult, ToolError, refused
+from emulators.dialects.qwen.results import QwenResult, refused
 from emulators.dialects.qwen.rules import QwenRule
 from emulators.dialects.qwen.session import QwenSession
 from emulators.engine.events import Block, Failure, Message, StopTurn, Turn
@@ -27,8 +28,8 @@ REFUSALS = {
     "unknown": 'Tool "{}" not found in registry.',
     "plan": 'Plan mode is active. The tool "{}" cannot be executed',
 }
-#: How long qwen waits for messages that the client may have queued.
-DRAIN_SECONDS = 2
+#: The request for messages that the client may have queued, and how long qwen waits for its answer.
+DRAIN, DRAIN_SECONDS = "craft/drainMidTurnQueue", 2
 
 
 class QwenAcpSession(QwenSession):
@@ -45,14 +46,14 @@ class QwenAcpSession(QwenSession):
         params = {"v": 1, "sessionId": self.id, "currentModeId": mode, **more}
         self.agent.send({"method": "qwen/notify/session/mode-update", "params": params})
 
-    def replay(self, row: Json, moment: int) -> None:
+    def replay(self, row: Json) -> None:
+        moment = round(datetime.fromisoformat(row.get("timestamp", "1970-01-01")).timestamp() * 1000)
         meta: Json = {"timestamp": moment, "qwenTranscript": {"sourceRecordIds": [row["uuid"]]}}
         parts = store.parts(row)
         for at, part in enumerate(part for part in parts if "text" in part):
-            kind = (
-                "user_message_chunk" if row["type"] == "user" else CHUNKS["reasoning" if "thought" in part else "text"]
-            )
+            kind = CHUNKS["reasoning" if "thought" in part else "text"]
             segment = meta["qwenTranscript"] | {"segmentId": f"{row['uuid']}:{at}"}
+            kind = "user_message_chunk" if row["type"] == "user" else kind
             self._say(kind, part["text"], _meta=meta | {"qwenTranscript": segment})
         if row["type"] == "assistant":
             self._say(CHUNKS["text"], "", _meta=meta | _usage(row))
@@ -70,29 +71,19 @@ class QwenAcpSession(QwenSession):
     def read_text(self, path: str, purpose: str) -> str:
         if not self._offers.get("readTextFile"):
             return super().read_text(path, purpose)
-        params: Json = {"path": path} | ({"limit": 1000} if purpose == "read_file" else {})
-        return str(self._use_file("fs/read_text_file", params, {"content": str})["content"])
+        return self.view.read_file(path, self.wait, **({"limit": 1000} if purpose == "read_file" else {}))
 
     def write_text(self, path: str, content: str, tool: str) -> None:
         if not self._offers.get("writeTextFile"):
             return super().write_text(path, content, tool)
-        from emulators.state import originals
-
-        originals.keep(path, content.encode(errors="replace"))
         os.makedirs(os.path.dirname(path), exist_ok=True)
         about = {"bom": False, "encoding": "utf-8", "lineEnding": "crlf" if "\r\n" in content else "lf"}
         about = about if os.path.exists(path) or tool == "edit" else {"bom": False}
         about |= {"qwen-code/tool-write-origin": {"version": 1, "source": tool}}
-        self._use_file("fs/write_text_file", {"path": path, "content": content, "_meta": about}, dict)
-        return None
-
-    def _use_file(self, method: str, params: Json, expected: object) -> Json:
-        try:
-            return self.view.request(method, params, expected, self.wait)
-        except RpcError as error:
-            raise ToolError(str(error)) from None
+        return self.view.write_file(path, content, self.wait, _meta=about)
 
     def ask(self, tool: QwenToolRun) -> QwenResult | None:
+        """A refusal of the client's ends the turn."""
         from emulators.dialects.qwen.permissions import EDITS, rules_for
 
         call, rules = tool.call, rules_for(tool.call, self.cwd)
@@ -106,12 +97,11 @@ class QwenAcpSession(QwenSession):
         about = self._about(call.name, call.input, False) | {"toolCallId": call.id, "status": "pending"}
         if change := tool.effect.change:
             about["content"] = [acp.tool_diff(tool.effect.path, change[0] or "", change[1])]
+        about["_meta"] = {"toolName": call.name}
         try:
-            chosen = self.view.ask_permission(about | {"_meta": {"toolName": call.name}}, options, self.wait)[
-                "optionId"
-            ]
+            chosen = self.view.ask_permission(about, options, self.wait)["optionId"]
         except RpcError as error:
-            return _ending(f'Permission request failed for "{call.name}": {error}')
+            return refused(f'Permission request failed for "{call.name}": {error}', final=True)
         except waiting.Interrupted:  # also for the outcome `cancelled`, which by itself only refuses the call
             self.check()
             chosen = "cancel"
@@ -121,7 +111,7 @@ class QwenAcpSession(QwenSession):
         elif chosen.startswith("proceed_always"):
             self.chat.rules.allow += [QwenRule(text, "the client's answer") for text in rules]
             self._remember(rules, chosen.endswith("project"))
-        return _ending(f'Tool "{call.name}" was canceled by the user.') if chosen == "cancel" else None
+        return refused(f'Tool "{call.name}" was canceled by the user.', final=True) if chosen == "cancel" else None
 
     def _remember(self, rules: list[str], in_project: bool) -> None:
         from emulators.dialects.qwen.spec import STORES
@@ -139,14 +129,11 @@ class QwenAcpSession(QwenSession):
     def on_message_end(self, message: Message) -> None:
         if message.tools and self._drains:
             params = {"sessionId": self.id, "todoStopGuardWatchQueuedPrompt": True}
-            response = self.agent.call(
-                "craft/drainMidTurnQueue", params, lambda until, _=None: self.wait(until, DRAIN_SECONDS)
-            )
-            match response:
+            match self.agent.call(DRAIN, params, lambda until, _=None: self.wait(until, DRAIN_SECONDS)):
                 case {"error": {"code": code}}:
                     self._drains = code != METHOD_NOT_FOUND
                 case {"result": {"messages": [_, *_]} | {"items": [_, *_]}}:
-                    self.process.unemulated("messages that join a turn", "craft/drainMidTurnQueue")
+                    self.process.unemulated("messages that join a turn", DRAIN)
                 case {**nothing} if not nothing:
                     self._drains = False
 
@@ -216,10 +203,9 @@ class QwenAcpSession(QwenSession):
 
     def on_failure(self, message: Message, failure: Failure) -> None:
         if error := failures.retry(self, message, failure):
-            limited = RpcError(429, "Rate limit exceeded. Try again later.")
-            self._error = (
-                limited if error[0] == 429 else RpcError(INTERNAL_ERROR, "Internal error", {"details": error[1]})
-            )
+            self._error = RpcError(INTERNAL_ERROR, "Internal error", {"details": error[1]})
+            if error[0] == 429:
+                self._error = RpcError(429, "Rate limit exceeded. Try again later.")
 
     def on_turn_end(self, turn: Turn) -> None:
         error, self._error = self._error, None
@@ -231,13 +217,6 @@ class QwenAcpSession(QwenSession):
             turn.prompt.native.fail(error)
         else:
             turn.prompt.native.reply(result)
-
-
-def _ending(reason: str) -> QwenResult:
-    """A refusal of the client's ends the turn."""
-    result = refused(reason)
-    result.final = True
-    return result
 
 
 def _usage(row: Json) -> Json:

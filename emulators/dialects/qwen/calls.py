@@ -1,37 +1,26 @@
 """A step as a call of qwen's own tool. The model stub uses it too."""
 
-import os
-
 from emulators.dialects.qwen.spec import SPEC
 from emulators.hints import Any, Json, Step
+from emulators.toolkit.tool_names import ToolNames
 
 SHELL, STRUCTURED = "run_shell_command", "structured_output"
+NAMES = ToolNames(
+    "mcp__{}__{}",
+    absolute=True,
+    shell=f"{SHELL} command",
+    read="read_file file_path",
+    write="write_file file_path content",
+    edit="edit file_path old_string new_string",
+)
 
 
 def is_call(step: Step, has_schema: bool) -> bool:
-    if step["do"] == "answer":
-        return has_schema
-    return step["do"] not in SPEC.skips and not step.get("background")
+    return has_schema if step["do"] == "answer" else SPEC.has_tool_for(step)
 
 
 def native(step: Step, cwd: str) -> tuple[str, Any]:
-    path = os.path.normpath(os.path.join(cwd, step.get("path", "")))
-    match step["do"]:
-        case "shell":
-            return SHELL, {"command": step["command"]}
-        case "read":
-            return "read_file", {"file_path": path}
-        case "write":
-            return "write_file", {"file_path": path, "content": step["content"]}
-        case "edit":
-            return "edit", {"file_path": path, "old_string": step["old"], "new_string": step["new"]}
-        case "answer":
-            return STRUCTURED, step["value"]
-    return mcp_name(step["server"], step["name"]) if "server" in step else step["name"], step["input"]
-
-
-def mcp_name(server: str, tool: str) -> str:
-    return f"mcp__{server}__{tool}"
+    return (STRUCTURED, step["value"]) if step["do"] == "answer" else NAMES.call(step, cwd)
 
 
 def edits_by_itself(command: str) -> bool:

@@ -14,6 +14,7 @@ from emulators.dialects.qwen.store import ChatStore
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import TYPE_CHECKING, Json
+from emulators.toolkit.config import is_inside
 from emulators.toolkit.flags import Arguments
 
 if TYPE_CHECKING:
@@ -53,6 +54,5 @@ class Chat:
     def contains(self, path: str) -> bool:
         """Whether the path is in the workspace."""
         stored = [folder for folder, _ in self.settings.gathered("context.includeDirectories")]
-        folders = [self.cwd, *map(str, stored), *flags.listed(self.args, "--include-directories")]
-        roots = (os.path.realpath(os.path.join(self.cwd, files.expand_home(folder))) for folder in folders)
-        return any(f"{os.path.realpath(path)}/".startswith(root.rstrip("/") + "/") for root in roots)
+        folders = [self.cwd, *map(str, stored), *self.args.listed("--include-directories")]
+        return is_inside(path, (os.path.join(self.cwd, files.expand_home(folder)) for folder in folders))

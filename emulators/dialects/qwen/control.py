@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 ABILITIES = """handle_can_use_tool set_permission_mode set_model set_effort get_context_usage get_available_models
     get_usage_info handle_mcp_message"""
+NEVER_ASKS = "for which qwen waits for ever unless `initialize` came first"
 
 
 class ControlError(Exception):
@@ -149,9 +150,7 @@ class QwenControl:
         """As on qwen, the answer's `updatedInput` does not change what runs."""
         call, id = tool.call, self.session.ids.uuid4()
         if not self._controlled:
-            raise EmulatorError(
-                f"{call.name} needs approval, for which qwen waits for ever unless `initialize` came first"
-            )
+            raise EmulatorError(f"{call.name} needs approval, {NEVER_ASKS}")
         request = {"subtype": "can_use_tool", "tool_name": call.name, "tool_use_id": call.id, "input": call.input}
         request |= {"permission_suggestions": _suggestions(call), "blocked_path": None}
         self.process.wire.send({"type": "control_request", "request_id": id, "request": request})

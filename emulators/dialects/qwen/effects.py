@@ -11,6 +11,7 @@ from emulators.engine.events import Call, is_pretended
 from emulators.errors import cause
 from emulators.hints import TYPE_CHECKING, Json
 from emulators.protocols import validation
+from emulators.protocols.jsonrpc import RpcError
 from emulators.protocols.notation import schema
 from emulators.toolkit import commands, edits, shell
 
@@ -64,6 +65,8 @@ class Effect:
                 self.change = self._changed()
             except OSError as error:
                 raise ToolError(f"Could not read {self.path}: {cause(error)}") from None
+            except RpcError as error:
+                raise ToolError(str(error)) from None
 
     def run(self) -> QwenResult:
         name = self.call.name
@@ -71,6 +74,8 @@ class Effect:
             result = self._run(name)
         except OSError as error:
             raise ToolError(f"Could not use {self.path}: {cause(error)}") from None
+        except RpcError as error:
+            raise ToolError(str(error)) from None
         if len(result.content) > MOST_CHARACTERS or result.content.count("\n") > MOST_LINES:
             self.session.process.unemulated("the cutting of a long result", f"a call of {name}")
         return result
@@ -121,20 +126,15 @@ class Effect:
 
     def _shell(self) -> QwenResult:
         given, limit = self.given, self.given.get("timeout") or 120_000
-        folder, env = (
-            given.get("directory") or self.chat.cwd,
-            {"QWEN_CODE": "1", "QWEN_CODE_SESSION_ID": self.session.id},
-        )
+        folder = given.get("directory") or self.chat.cwd
+        env = {"QWEN_CODE": "1", "QWEN_CODE_SESSION_ID": self.session.id}
         command = commands.Command([commands.bash(), "-c", given["command"]], folder, env)
         output = command.finish(self.session.wait, limit / 1000).out.text.strip()
         if not command.timed_out:
             return self._shell_result(output, command.status or 0)
-        text = f"Command timed out after {limit}ms before it could complete."
-        text += (
-            f" Below is the output before it timed out:\n{output}"
-            if output
-            else " There was no output before it timed out."
-        )
+        so_far = f"Below is the output before it timed out:\n{output}"
+        text = f"Command timed out after {limit}ms before it could complete. "
+        text += so_far if output else "There was no output before it timed out."
         return QwenResult(text, shell_display(text, output, folder, "timed_out", None, 15), error=True)
 
     def _shell_result(self, output: str, status: int) -> QwenResult:
@@ -147,10 +147,8 @@ class Effect:
         if status == 1 and (last := shell.parse(command).commands[-1:]) and last[0].words:
             error = os.path.basename(last[0].words[0]) not in ANSWER_WITH_ONE
         ended = f"Command terminated by signal: {signal}" if signal else f"Command exited with code: {code}"
-        outcome = "failed" if error else "completed"
-        shown = shell_display(
-            output or (ended if status else ""), output, folder or self.chat.cwd, outcome, code, signal
-        )
+        outcome, summary = "failed" if error else "completed", output or (ended if status else "")
+        shown = shell_display(summary, output, folder or self.chat.cwd, outcome, code, signal)
         result = QwenResult(text, shown, error=error)
         result.output, result.failed = output, status != 0
         return result
@@ -225,11 +223,10 @@ class Effect:
             self._see(whole=False)
         if writes:
             text = f"Successfully {'created and wrote to new' if before is None else 'overwrote'} file: {path}."
+        elif before is None:
+            text = f"Created new file: {path} with provided content.{_near(before, after)}"
         else:
-            text = f"The file: {path} has been updated."
-            text = (f"Created new file: {path} with provided content." if before is None else text) + _near(
-                before, after
-            )
+            text = f"The file: {path} has been updated.{_near(before, after)}"
         return QwenResult(text, _diff(path, before or "", after, writes))
 
 

@@ -6,19 +6,7 @@ from emulators.toolkit import flags
 from emulators.toolkit.flags import MANY, OPTIONAL, SWITCH, Arguments
 
 MODES = ("plan", "default", "auto-edit", "auto", "yolo")
-COMMANDS = (
-    "auth",
-    "board",
-    "channel",
-    "extensions",
-    "hooks",
-    "mcp",
-    "review",
-    "sandbox",
-    "serve",
-    "sessions",
-    "update",
-)
+COMMANDS = "auth board channel extensions hooks mcp review sandbox serve sessions update".split()  # noqa: SIM905
 #: A comma separates the names of one flag.
 NAMES = {
     SWITCH: """--acp,--experimental-acp --bare --chat-recording --continue,-c --debug,-d --experimental-lsp
@@ -60,10 +48,6 @@ def parse(argv: list[str]) -> Arguments:
     if problem := _conflict(args):
         raise Refusal(problem)
     return args
-
-
-def listed(args: Arguments, name: str) -> list[str]:
-    return [item.strip() for value in args.all(name) for item in value.split(",") if item.strip()]
 
 
 def _conflict(args: Arguments) -> str | None:

@@ -3,7 +3,6 @@
 from emulators import jsontext
 from emulators.dialects.qwen import catalogue
 from emulators.dialects.qwen.chat import Chat
-from emulators.engine.events import HookDetails
 from emulators.engine.session import AgentSession
 from emulators.hints import HookDecision, Json
 from emulators.runtime import together, waiting
@@ -74,15 +73,13 @@ class Hooks:
         verdict = HookVerdict(event, [answer for answer in answers if answer])
         for hook, at, answer in zip(chosen, places, answers, strict=True):
             ran, own = runs[at], HookVerdict(event, [answer])
-            decision, problem = own.decision(event), ""
-            if ran.status and decision == "none" and (ran.status != hooks.BLOCKING_STATUS or not answer):
-                problem = f"exited with status {ran.status}" + ("" if answer else " and printed nothing")
-            details = HookDetails(hook["command"], payload, ran.status, ran.stdout, ran.stderr, problem)
-            details.problem = "timed out" if ran.status is None else problem
+            decision = own.decision(event)
+            counts = decision != "none" or (ran.status == hooks.BLOCKING_STATUS and answer)
+            problem = "" if counts else ran.problem
+            problem += " and printed nothing" if problem and ran.status and not answer else ""
+            reason = "" if decision in ("none", "allow") else own.reason
             outranked = decision not in ("none", verdict.decision(event))
-            session.record_hook(
-                event, decision, "" if decision in ("none", "allow") else own.reason, details, outranked
-            )
+            session.record_hook(event, decision, reason, ran.details(hook["command"], payload, problem), outranked)
             if isinstance(context := _specific(answer).get("additionalContext"), str) and event != "PreToolUse":
                 session.added_context.append(context)
             if "updatedInput" in str(_specific(answer).get("decision")):
@@ -94,8 +91,7 @@ class Hooks:
         seconds = limit if isinstance(limit, int | float) and limit > 0 else DEFAULT_SECONDS
         timed = hook | {"timeout": seconds / 1000 if seconds >= 1000 else seconds}  # a large one is in milliseconds
         env = dict.fromkeys(("QWEN_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"), cwd)
-        given = hook["env"] if isinstance(hook.get("env"), dict) else {}
-        env |= {"QWEN_CODE_SESSION_ID": self._session.id} | {name: str(value) for name, value in given.items()}
+        env |= {"QWEN_CODE_SESSION_ID": self._session.id} | hooks.variables(hook)
         wait = self._session.wait if self._session.active else waiting.wait
         return hooks.run(timed, payload, cwd, wait, env, [commands.bash(), "-c", hook["command"]])
 

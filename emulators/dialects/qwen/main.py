@@ -38,7 +38,7 @@ def main(process: Process, argv: list[str]) -> int:
     if "--acp" in args:
         from emulators.dialects.qwen.acp import QwenAgent
 
-        return QwenAgent(process, args).serve()
+        return QwenAgent(process, args).run()
     chat = Chat(process, args, os.getcwd(), can_ask=two_way)
     chat.schema = _schema(args)
     session = _open(process, chat, args)

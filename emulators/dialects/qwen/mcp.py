@@ -11,11 +11,10 @@ from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Json, Wait
 from emulators.protocols import mcp, validation
-from emulators.protocols.mcp import McpClient, McpError, StdioTransport
-from emulators.protocols.mcp_http import HttpTransport, NotLoopback
-from emulators.protocols.mcp_pool import McpConnection, McpPool
+from emulators.protocols.mcp import McpClient, McpError, Transport
+from emulators.protocols.mcp_pool import McpConnection
+from emulators.protocols.mcp_servers import ConfiguredMcpPool
 from emulators.protocols.notation import schema
-from emulators.runtime import waiting
 from emulators.toolkit.config import read_text
 from emulators.toolkit.flags import Arguments
 
@@ -25,11 +24,10 @@ SERVER = {"command?": str, "args?": [str], "cwd?": str, "env?": {"*": str}, "htt
 
 class QwenMcpClient(McpClient):
     keeps = ("prompts", "resources", "tools")
+    root = ""
 
     def _message(self, method: str, params: Json | None, id: object, **meta: object) -> Json:
         return super()._message(method, params or {}, id, **meta)
-
-    root = ""
 
     def answer(self, method: str, params: Json) -> Json:
         if method == "roots/list":
@@ -40,10 +38,11 @@ class QwenMcpClient(McpClient):
         return True  # it asks whatever the server has declared
 
 
-class QwenMcpPool(McpPool):
+class QwenMcpPool(ConfiguredMcpPool):
+    url_key = "httpUrl"
+
     def __init__(self, process: Process, cwd: str, settings: Settings, args: Arguments, given: Json, mode: str) -> None:
-        super().__init__()
-        self._process, self._cwd = process, cwd
+        super().__init__(process, cwd, {"name": "qwen-cli-mcp-client-{server}", "version": "0.0.1"}, CAPABILITIES)
         if settings.layers[settings.project].get("mcpServers") and mode != "yolo":
             process.unemulated("the approval of a project's MCP servers (they are started)", settings.project)
         given = given | _from_flag(args.get("--mcp-config"))
@@ -56,30 +55,20 @@ class QwenMcpPool(McpPool):
         config = connection.config
         if validation.mismatches(config, schema(SERVER)) or not config.keys() & {"command", "httpUrl"}:
             raise McpError("It has no command or httpUrl that can be used")
-        if "httpUrl" in config:
-            return QwenMcpClient(
-                connection.name, HttpTransport(config["httpUrl"], config.get("headers")), progress=True
-            )
-        argv, folder = [config["command"], *config.get("args", [])], os.path.join(self._cwd, config.get("cwd", ""))
-        return QwenMcpClient(connection.name, StdioTransport(argv, folder, config.get("env")), progress=True)
+        return super().open(connection)
 
-    def handshake(self, connection: McpConnection, client: McpClient) -> None:
-        assert isinstance(client, QwenMcpClient)
-        client.root = self._cwd
-        about = {"name": f"qwen-cli-mcp-client-{connection.name}", "version": "0.0.1"}
-        client.connect(about, "2025-11-25", waiting.wait, CAPABILITIES)
-
-    def on_settled(self, connection: McpConnection, error: McpError | None) -> None:
-        if isinstance(error, NotLoopback):
-            self._process.unemulated("an MCP server that is not on loopback", connection.name)
+    def client(self, name: str, transport: Transport) -> McpClient:
+        client = QwenMcpClient(name, transport, progress=True)
+        client.root = self.cwd
+        return client
 
     def states(self) -> dict[str, str]:
         return {name: "connected" if name in self.connected() else "disconnected" for name in self.connections}
 
     def named(self) -> dict[str, tuple[McpClient, Json]]:
-        tools = self.tools(calls.mcp_name)
+        tools = self.tools(calls.NAMES.server_tool)
         for name in (name for name in tools if not re.fullmatch(r"[\w-]{1,63}", name, re.A)):
-            self._process.unemulated("the shortening of a tool's name", name)
+            self.process.unemulated("the shortening of a tool's name", name)
         return tools
 
     def trusts(self, name: str) -> bool:
@@ -95,9 +84,8 @@ class QwenMcpPool(McpPool):
             made = jsontext.dumps({"name": tool["name"], "args": given})
             response = {"name": tool["name"], "response": {"error": result, "content": result["content"]}}
             got = jsontext.dumps([{"functionResponse": response}])
-            raise ToolError(
-                f"MCP tool '{tool['name']}' reported tool error for function call: {made} with response: {got}"
-            )
+            failed = f"MCP tool '{tool['name']}' reported tool error"
+            raise ToolError(f"{failed} for function call: {made} with response: {got}")
         return QwenResult(mcp.text_of(result), mcp.text_of(result))
 
 

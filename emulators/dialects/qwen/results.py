@@ -26,9 +26,9 @@ class ToolError(Exception):
     """Fails a call. The arguments are the text for the model, and perhaps one for a person."""
 
 
-def refused(reason: str, is_denial: bool = True) -> QwenResult:
+def refused(reason: str, is_denial: bool = True, final: bool = False) -> QwenResult:
     result = QwenResult(reason, error=True)
-    result.allowed, result.failed, result.is_denial = False, False, is_denial
+    result.allowed, result.failed, result.is_denial, result.final = False, False, is_denial, final
     return result
 
 

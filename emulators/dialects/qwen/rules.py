@@ -1,6 +1,6 @@
 """Permission rules, and which tools they switch off."""
 
-from emulators.dialects.qwen import catalogue, flags
+from emulators.dialects.qwen import catalogue
 from emulators.dialects.qwen.calls import SHELL
 from emulators.dialects.qwen.settings import Settings
 from emulators.toolkit.flags import Arguments
@@ -33,7 +33,7 @@ class QwenRule:
 class Rules:
     def __init__(self, settings: Settings, args: Arguments) -> None:
         def read(*sources: str) -> list[QwenRule]:
-            found = [(text, source) for source in sources for text in flags.listed(args, source)]
+            found = [(text, source) for source in sources for text in args.listed(source)]
             stored = [item for source in sources for item in settings.gathered(source)]
             return [QwenRule(text, source) for text, source in stored + found if isinstance(text, str) and text]
 

@@ -6,7 +6,7 @@ from emulators.dialects.qwen.results import QwenResult, ToolError
 from emulators.engine.process import Process
 from emulators.hints import Json
 from emulators.toolkit import search as searching
-from emulators.toolkit.config import ancestors, git_root
+from emulators.toolkit.config import project_folders
 
 
 def search(tool: str, given: Json, cwd: str, process: Process) -> QwenResult:
@@ -17,7 +17,7 @@ def search(tool: str, given: Json, cwd: str, process: Process) -> QwenResult:
     for folder, inside, names in os.walk(top):
         inside[:] = sorted(name for name in inside if name != ".git")
         paths += [os.path.relpath(os.path.join(folder, name), top) for name in sorted(names)]
-    above = (os.path.join(folder, ".gitignore") for folder in ancestors(top, git_root(top) or top))
+    above = (os.path.join(folder, ".gitignore") for folder in project_folders(top))
     if any(map(os.path.exists, above)) or any(path.endswith("/.gitignore") for path in paths):
         process.unemulated("leaving out the files that git ignores", f"a call of {tool}")
     try:

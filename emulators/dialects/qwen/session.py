@@ -12,7 +12,7 @@ from emulators.engine.process import Process
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
 from emulators.hints import TYPE_CHECKING, Json, Step
-from emulators.toolkit.config import ancestors, git_root, read_text
+from emulators.toolkit.config import project_folders, texts_of
 
 if TYPE_CHECKING:
     from emulators.dialects.qwen.hooks import Hooks, HookVerdict
@@ -107,9 +107,9 @@ class QwenSession(AgentSession):
         return False
 
     def context(self) -> str:
-        folders = [self.chat.settings.home, *ancestors(self.cwd, git_root(self.cwd) or self.cwd)]
-        texts = (read_text(os.path.join(folder, name)) for folder in folders for name in ("QWEN.md", "AGENTS.md"))
-        return "\n".join([*filter(None, texts), *self.added_context])
+        folders = [self.chat.settings.home, *project_folders(self.cwd)]
+        texts = texts_of(os.path.join(folder, name) for folder in folders for name in ("QWEN.md", "AGENTS.md"))
+        return "\n".join([*texts, *self.added_context])
 
     def is_call(self, step: Step) -> bool:
         kind = "background" if step.get("background") else step["do"]

@@ -26,7 +26,7 @@ class Settings:
             path = os.path.join(cwd, name.replace("$QWEN_HOME", self.home))
             if _counts(path):
                 process.check_surface(surface.FILES, [name], path)
-        process.check_surface(surface.VARIABLES, surface.VARIABLES.names.keys() & os.environ.keys())
+        process.check_listed(surface.VARIABLES, os.environ)
 
     def get(self, name: str, default: Any) -> Any:
         """The value at a dotted name, if it has the type of the default."""

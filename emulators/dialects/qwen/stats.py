@@ -37,10 +37,5 @@ def _calls(results: list[Json]) -> Json:
     good = sum(one.get("status") == "success" for one in results)
     ran = sum(one.get("executionStatus") != "not_started" for one in results)
     decisions = {"accept": 0, "reject": 0, "modify": 0, "auto_accept": ran}
-    return {
-        "count": len(results),
-        "success": good,
-        "fail": len(results) - good,
-        "durationMs": 0,
-        "decisions": decisions,
-    }
+    counts = {"count": len(results), "success": good, "fail": len(results) - good}
+    return counts | {"durationMs": 0, "decisions": decisions}

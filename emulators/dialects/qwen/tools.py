@@ -31,8 +31,9 @@ class QwenToolRun(ToolRun):
 
     def permit(self) -> ToolOutcome | None:
         session, call = self.session, self.call
-        made = [(one.call.name, one.call.input) for message in session.turn.messages for one in message.tools]
-        if len(made) > MOST_CALLS or made[-MOST_REPEATS:].count(made[-1]) == MOST_REPEATS:
+        made = [tool.call for message in session.turn.messages[-MOST_CALLS - 1 :] for tool in message.tools]
+        repeats = sum((one.name, one.input) == (made[-1].name, made[-1].input) for one in made[-MOST_REPEATS:])
+        if len(made) > MOST_CALLS or repeats == MOST_REPEATS:
             session.process.unemulated("the detection of loops", "a turn with many calls, or with equal ones")
         try:
             if problem := self._unavailable():
@@ -66,11 +67,8 @@ class QwenToolRun(ToolRun):
         call, key = self.call, "error" if outcome.is_error else "output"
         response = {"functionResponse": {"id": call.id, "name": call.name, "response": {key: outcome.content}}}
         status = "cancelled" if outcome.was_interrupted else "error" if outcome.is_error else "success"
-        about: Json = {
-            "callId": call.id,
-            "status": status,
-            "executionStatus": status if self.started else "not_started",
-        }
+        execution = status if self.started else "not_started"
+        about: Json = {"callId": call.id, "status": status, "executionStatus": execution}
         if outcome.is_error and not outcome.was_interrupted:
             about |= {"error": {}, "errorType": "execution_denied" if outcome.is_denial else "execution_failed"}
         shown = about | {"resultDisplay": outcome.content if outcome.display is None else outcome.display}
@@ -128,9 +126,8 @@ class QwenToolRun(ToolRun):
             run("PostToolUseFailure", name, **about, error=result.content, is_interrupt=False)
             return result
         shown = result.text if name == calls.SHELL else result.display or ""
-        verdict = run(
-            "PostToolUse", name, **about, tool_response={"llmContent": result.content, "returnDisplay": shown}
-        )
+        response = {"llmContent": result.content, "returnDisplay": shown}
+        verdict = run("PostToolUse", name, **about, tool_response=response)
         if verdict and verdict.stops:
             result = QwenResult(verdict.reason, error=True)
             result.is_denial = True

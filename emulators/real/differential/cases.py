@@ -44,6 +44,11 @@ class CaseGenerator:
         return parts | {"run": self.commands(flags, case)}
 
 
+def frames_of(streams: Streams) -> list[Json]:
+    """The JSON lines that the scenario's first command has printed."""
+    return [frame for frame in streams.get("stdout 1", []) if isinstance(frame, dict)]
+
+
 def combined(first: Any, second: Any) -> Any:
     """Objects are merged at every depth and lists are joined. Of other values, the second counts."""
     if isinstance(first, dict) and isinstance(second, dict):

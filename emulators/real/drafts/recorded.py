@@ -10,6 +10,7 @@ from typing import Any
 
 from emulators.engine.events import Usage
 from emulators.real.drafts import failures
+from emulators.toolkit.tool_names import ToolNames
 from emulators.types import Json
 
 #: What a reader raises for a record that lacks a field, or has one of another type.
@@ -195,6 +196,17 @@ def steps_of(tools: Tools, name: str, given: Any, mcp_tool: str) -> list[Recorde
         return tools[name](given)
     except MALFORMED:
         return [tool(name, given, mcp_tool)]
+
+
+def plain_tools(names: ToolNames) -> Tools:
+    """How to read the calls that the emulator makes by this table."""
+    makers: dict[str, Callable[..., RecordedStep]] = {"write": write, "edit": edit}
+
+    def reader(kind: str, keys: list[str]) -> Callable[[Json], list[RecordedStep]]:
+        make: Callable[..., RecordedStep] = makers.get(kind, lambda value: RecordedStep(kind, text(value)))
+        return lambda given: [make(*(given[key] for key in keys))]
+
+    return {name: reader(kind, keys) for kind, (name, *keys) in names.tools.items()}
 
 
 def text(value: object) -> str:

@@ -2,16 +2,12 @@
 
 import re
 
+from emulators.dialects.copilot.calls import NAMES
 from emulators.real.drafts import recorded
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
 from emulators.types import Json
 
-TOOLS: Tools = {
-    "bash": lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
-    "view": lambda given: [RecordedStep("read", recorded.text(given["path"]))],
-    "create": lambda given: [recorded.write(given["path"], given["file_text"])],
-    "edit": lambda given: [recorded.edit(given["path"], given["old_str"], given["new_str"])],
-    "skill": lambda given: [RecordedStep("skill", recorded.text(given["skill"]))],
+TOOLS: Tools = recorded.plain_tools(NAMES) | {
     "ask_user": lambda given: [
         RecordedStep("ask", {"question": given["question"], "options": given.get("choices", [])})
     ],
@@ -49,9 +45,8 @@ class CopilotReader(TranscriptReader):
                 session.add_text("think", data.get("reasoningText", ""))
                 session.add_text("say", data["content"])
                 for call in data.get("toolRequests", []):
-                    name = (
-                        f"{call['mcpServerName']}\0{call['mcpToolName']}" if "mcpServerName" in call else call["name"]
-                    )
+                    server = call.get("mcpServerName")
+                    name = f"{server}\0{call['mcpToolName']}" if server else call["name"]
                     steps = steps_of(TOOLS, name, call.get("arguments"), r"(.+)\0(.+)")
                     session.call(call["toolCallId"], *steps, message=data["messageId"])
             case "tool.execution_complete":

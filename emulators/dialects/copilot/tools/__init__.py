@@ -29,7 +29,7 @@ def start(session: CopilotSession, step: Step) -> CopilotToolRun:
         kind = "others.CopilotClientTool"
     else:
         kind = BUILT_IN.get(name) if name != "ask_user" or conversation.client.answers else None
-        session.process.check_surface(TOOLS, TOOLS.names.keys() & {name}, "the script")
+        session.process.check_listed(TOOLS, [name], "the script")
     tool: CopilotToolRun = (load(__name__, kind) if kind else CopilotToolRun)(session, call)
     tool.exists = bool(kind) and session.options.offers(name, served[0].name if served else "")
     return tool

@@ -72,17 +72,13 @@ class CopilotToolRun(ToolRun):
     def requested(self) -> Json:
         data = {"toolCallId": self.call.id, "name": self.call.name, "arguments": self.call.input, "type": "function"}
         intention = self.call.input.get("description") if self.invalid() else self.intention()
-        return (
-            data | ({"intentionSummary": intention} if intention else {}) | (self.about(False) if self.exists else {})
-        )
+        data |= {"intentionSummary": intention} if intention else {}
+        return data | (self.about(False) if self.exists else {})
 
     def started(self) -> Json:
         data = {"toolCallId": self.call.id, "toolName": self.call.name, "arguments": self.call.input}
-        return (
-            data
-            | {"turnId": self.session.place["turnId"], "model": self.session.model}
-            | (self.about(True) if self.exists else {})
-        )
+        data |= {"turnId": self.session.place["turnId"], "model": self.session.model}
+        return data | (self.about(True) if self.exists else {})
 
     def permit(self) -> ToolOutcome | None:
         session, call = self.session, self.call
@@ -163,12 +159,10 @@ class CopilotToolRun(ToolRun):
         if good:
             more["result"] = {"content": text, "detailedContent": text} | more.get("result", {})
             result = {"resultType": "success", "textResultForLlm": text}
-            if added := session.hooks.fire(session, "postToolUse", fields | {"toolResult": result}).get(
-                "additionalContext"
-            ):
-                more["result"]["content"] += (
-                    f'\n\nTool "{call.name}" succeeded. Additional guidance from postToolUse hooks:\n{added}'
-                )
+            answer = session.hooks.fire(session, "postToolUse", fields | {"toolResult": result})
+            if added := answer.get("additionalContext"):
+                heading = f'Tool "{call.name}" succeeded. Additional guidance from postToolUse hooks:'
+                more["result"]["content"] += f"\n\n{heading}\n{added}"
         else:
             more["error"] = {"message": text, "code": code}
             if code == "failure":

@@ -27,9 +27,8 @@ class CopilotFileTool(CopilotToolRun):
         try:
             return edits.read(self.path, errors)
         except OSError as error:
-            raise CopilotToolError(
-                f"Unhandled error: Error: {edits.node_error(error, f'open {self.path!r}')}"
-            ) from None
+            why = edits.node_error(error, f"open {self.path!r}")
+            raise CopilotToolError(f"Unhandled error: Error: {why}") from None
 
     def diff(self, hunks: str, creates: bool = False) -> str:
         head = "create file mode 100644\nindex 0000000..0000000" if creates else "index 0000000..0000000 100644"
@@ -118,11 +117,8 @@ class CopilotEdit(CopilotCreate):
     takes = (("path", str), ("old_str?", str), ("new_str?", str))
 
     def texts(self) -> tuple[str, str]:
-        before, old, new = (
-            self.read("surrogateescape"),
-            self.call.input.get("old_str", ""),
-            self.call.input.get("new_str", ""),
-        )
+        before = self.read("surrogateescape")
+        old, new = self.call.input.get("old_str", ""), self.call.input.get("new_str", "")
         try:
             return before, new if old == before else edits.replace_once(before, old, new)
         except edits.NoSingleMatch as found:

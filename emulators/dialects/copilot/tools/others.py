@@ -54,13 +54,8 @@ class CopilotTask(CopilotToolRun):
         if (kind := given["agent_type"]) != "general-purpose":
             session.process.unemulated(f"the tools and the model of the agent {kind}", "task")
         child, began = session.subagent(self.call.id), session.ids.now()
-        about = {
-            "toolCallId": self.call.id,
-            "agentName": kind,
-            "agentDisplayName": given["name"],
-            "model": session.model,
-        }
-        about["modelSelectionSource"] = "session_inheritance"
+        about = {"toolCallId": self.call.id, "agentName": kind, "agentDisplayName": given["name"]}
+        about |= {"model": session.model, "modelSelectionSource": "session_inheritance"}
         how = {"taskModelSource": "unset", "resumable": False, "agentType": kind, "executionMode": "sync"}
         child.emit("subagent.started", about | {"agentDescription": given["description"]} | how)
         child.emit("subagent.configured", {"model": session.model, "multiTurn": True})
@@ -69,14 +64,10 @@ class CopilotTask(CopilotToolRun):
             why = turn.failure.kind if turn.failure else turn.reason
             child.emit("subagent.failed", about | {"error": why})
             raise CopilotToolError(f"The agent failed: {why}")
-        totals = {
-            "totalToolCalls": sum(len(message.tools) for message in turn.messages),
-        }
+        totals: Json = {"totalToolCalls": sum(len(message.tools) for message in turn.messages)}
         totals |= {"totalTokens": turn.usage.total} if turn.usage.total else {}
-        child.emit(
-            "subagent.completed",
-            about | totals | {"firstDispatchedModel": session.model, "durationMs": session.ids.now() - began},
-        )
+        totals |= {"firstDispatchedModel": session.model, "durationMs": session.ids.now() - began}
+        child.emit("subagent.completed", about | totals)
         return ToolOutcome(turn.last_text)
 
 
@@ -90,21 +81,15 @@ class CopilotServerTool(CopilotToolRun):
         server, name = self._server.name, self._tool["name"]
         about = {"toolTitle": name, "mcpServerName": server, "mcpToolName": name}
         transport = "http" if "url" in self.session.options.servers[server] else "stdio"
-        return about | (
-            {"mcpConfigServerName": server, "mcpTransport": transport, "mcpConfigSource": "user"} if started else {}
-        )
+        config = {"mcpConfigServerName": server, "mcpTransport": transport, "mcpConfigSource": "user"}
+        return about | config if started else about
 
     def request(self) -> Json:
-        request = {
-            "kind": "mcp",
-            "serverName": self._server.name,
-            "toolName": self.call.name,
-            "toolTitle": self._tool["name"],
-        }
+        request = {"kind": "mcp", "serverName": self._server.name, "toolName": self.call.name}
         hints = self._tool.get("annotations")
         if reads := isinstance(hints, dict) and hints.get("readOnlyHint") is True:
             self.session.process.unemulated("the verdict on an MCP tool that only reads", self.call.name)
-        return request | {"args": self.call.input, "readOnly": reads}
+        return request | {"toolTitle": self._tool["name"], "args": self.call.input, "readOnly": reads}
 
     def act(self) -> ToolOutcome:
         try:

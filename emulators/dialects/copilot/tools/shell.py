@@ -11,6 +11,10 @@ from emulators.toolkit import commands
 
 #: The real CLI moves a command that lasts longer to the background, and a longer output to a file.
 WAIT_SECONDS, MAX_OUTPUT = 30, 20_480
+#: The fields that are the same in each permission request, and in each of its segments.
+REQUEST = {"possiblePaths": [], "possibleUrls": [], "canOfferSessionApproval": False, "hasWriteFileRedirection": False}
+SEGMENT = {"allowMatchIdentifier": None, "staticTokens": None, "hasUnboundExecutableContent": False}
+SEGMENT["workingDirectory"] = None
 
 
 class CopilotBash(CopilotToolRun):
@@ -20,7 +24,7 @@ class CopilotBash(CopilotToolRun):
 
     @property
     def _line(self) -> permissions.CopilotCommand:
-        return permissions.CopilotCommand(self.call.input["command"])
+        return permissions.parsed(self.call.input["command"])
 
     def intention(self) -> str:
         return str(self.call.input["description"])
@@ -41,34 +45,17 @@ class CopilotBash(CopilotToolRun):
         if self.call.input.get("mode") == "async":
             process.unemulated("a command in the background", "bash")
         options = self.session.options
-        if self.client.is_one_shot and (
-            (line.unsure and not options.all_tools) or (line.moves and not options.all_paths)
-        ):
+        unsure = (line.unsure and not options.all_tools) or (line.moves and not options.all_paths)
+        if unsure and self.client.is_one_shot:
             process.unemulated("the verdict on this command", line.text[:200])
-        unknown = {"allowMatchIdentifier": None, "staticTokens": None, "hasUnboundExecutableContent": False}
         segments = [
-            {
-                "identifier": permissions.identifier(part.words),
-                "fullCommandText": part.text,
-                **unknown,
-                "workingDirectory": None,
-            }
+            {"identifier": permissions.identifier(part.words), "fullCommandText": part.text, **SEGMENT}
             for part in line.parts
             if part.words[0] not in ("[", "[[")
         ]
-        request: Json = {
-            "kind": "shell",
-            "fullCommandText": line.text,
-            "shellType": "bash",
-            "intention": self.intention(),
-        }
-        request |= {"commands": [{"identifier": line.text, "readOnly": False}], "commandSegments": segments}
-        return request | {
-            "possiblePaths": [],
-            "possibleUrls": [],
-            "canOfferSessionApproval": False,
-            "hasWriteFileRedirection": False,
-        }
+        request: Json = {"kind": "shell", "fullCommandText": line.text, "shellType": "bash"}
+        request |= {"intention": self.intention(), "commands": [{"identifier": line.text, "readOnly": False}]}
+        return request | {"commandSegments": segments, **REQUEST}
 
     def act(self) -> ToolOutcome:
         session, named, pieces = self.session, {"toolCallId": self.call.id}, list[str]()
@@ -102,13 +89,8 @@ class CopilotBash(CopilotToolRun):
         contents = [ended | ({"outputPreview": output} if output else {})]
         output = output.removesuffix("\n")
         text = f"{output}\n<shellId: {self._id} completed with exit code {status}>"
-        native = {
-            "success": True,
-            "content": text,
-            "shellExecution": {"exitCode": status},
-            "result": {"contents": contents},
-        }
-        return ToolOutcome(output, failed=status != 0, native=native)
+        native = {"success": True, "content": text, "shellExecution": {"exitCode": status}}
+        return ToolOutcome(output, failed=status != 0, native=native | {"result": {"contents": contents}})
 
 
 def _masked(output: str) -> str:

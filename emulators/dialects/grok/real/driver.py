@@ -8,6 +8,7 @@ from typing import Any
 from emulators.dialects.grok import calls, models, trust
 from emulators.dialects.grok.real.observer import SESSION_FILES, GrokObserver, outcome_of
 from emulators.dialects.grok.settings import TRUST_FILE
+from emulators.dialects.grok.spec import SPEC
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis import chat
 from emulators.real.apis.responses import text_of
@@ -67,7 +68,7 @@ class GrokDriver(Driver):
         return "\n".join([super().context(request, body), *(request.results[id].text for id in reads)])
 
     def is_call(self, step: Step, request: ModelRequest) -> bool:
-        return calls.is_call(step)
+        return SPEC.has_tool_for(step)
 
     def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
         if step["do"] == "skill":
@@ -80,14 +81,9 @@ class GrokDriver(Driver):
 
 
 def _listed(model: str) -> Json:
-    about = {
-        "id": model,
-        "name": models.name(model),
-        "context_window": models.WINDOW,
-        "api_backend": "chat_completions",
-    }
+    about = {"id": model, "name": models.name(model), "context_window": models.WINDOW}
     efforts = {"reasoning_effort": models.DEFAULT_EFFORT, "reasoning_efforts": models.menu(model)}
-    return {**about, "supports_reasoning_effort": True, **efforts}
+    return {**about, "api_backend": "chat_completions", "supports_reasoning_effort": True, **efforts}
 
 
 def _prompts(message: Json) -> list[HistoryPrompt]:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from emulators import jsontext
 from emulators.real.conform.streams import Streams
-from emulators.real.differential.cases import CaseGenerator, DrawnCase
+from emulators.real.differential.cases import CaseGenerator, DrawnCase, frames_of
 from emulators.types import Json
 
 FILES = {"a.txt": "one\n", ".env": "one\n", "src/b.txt": "one\n", "src/deep/c.txt": "one\n"}
@@ -26,10 +26,8 @@ OTHERS: list[Json] = [
     {"flags": ["--disallowed-tools", "run_terminal_cmd,write"]},
     {"script": {"trusted": True}},
     {"env": {"GROK_FOLDER_TRUST": "0"}},
-    *(
-        {"files": {".claude/settings.json": {"permissions": {"defaultMode": one}}}}
-        for one in ("dontAsk", "acceptEdits")
-    ),
+    {"files": {".claude/settings.json": {"permissions": {"defaultMode": "dontAsk"}}}},
+    {"files": {".claude/settings.json": {"permissions": {"defaultMode": "acceptEdits"}}}},
 ]
 
 
@@ -60,17 +58,15 @@ class GrokGenerator(CaseGenerator):
 
     def draw(self, random: Random) -> DrawnCase:
         options = [_rule(random) for _ in range(random.randint(1, 4))] + random.sample(OTHERS, random.randint(1, 3))
-        return DrawnCase(
-            [*options, *(_hook(random) for _ in range(random.randint(0, 1)))], [_call(random) for _ in range(8)]
-        )
+        options += [_hook(random) for _ in range(random.randint(0, 1))]
+        return DrawnCase(options, [_call(random) for _ in range(8)])
 
     def commands(self, flags: list[Any], case: DrawnCase) -> Any:
         return {"cmd": ["grok", "-p", "go", "--output-format", "streaming-json", *flags]}
 
     def verdicts(self, streams: Streams) -> list[Any]:
         """For a call that has run, its status; for another, the start of the reason."""
-        frames = (frame for frame in streams.get("stdout 1", []) if isinstance(frame, dict))
-        ended = (frame for frame in frames if frame.get("status") in ("completed", "failed"))
+        ended = (frame for frame in frames_of(streams) if frame.get("status") in ("completed", "failed"))
         return [one["status"] if one["rawOutput"] else one["content"][0]["content"]["text"][:45] for one in ended]
 
 

@@ -102,22 +102,16 @@ class GrokObserver(Observer):
             texts = (read_text(str(path.with_name("events.jsonl"))) or "" for path, _ in self._files.values())
             return [json_object(line) for text in texts for line in text.split("\n")[:-1] if call.id in line]
 
-        if (
-            call.name == "use_tool"
-            and outcome.allowed
-            and not outcome.failed
-            and self.await_log(lambda: bool(endings()))
-        ):
+        seems_good = call.name == "use_tool" and outcome.allowed and not outcome.failed
+        if seems_good and self.await_log(lambda: bool(endings())):
             outcome.failed = any(event.get("outcome") == "error" for event in endings())
 
     def unreported_outcome(self, call: Call, started: bool) -> ToolOutcome | None:
         self.catch_up()
         if not (update := self._ended.get(call.id)):
             return None
-        text = update.get("rawOutput", {}).get("output_for_prompt") or "".join(
-            texts_in(update.get("content"), below=("text",))
-        )
-        outcome = outcome_of(call, text)
+        shown = "".join(texts_in(update.get("content"), below=("text",)))
+        outcome = outcome_of(call, update.get("rawOutput", {}).get("output_for_prompt") or shown)
         outcome.final = True
         return outcome
 

@@ -2,17 +2,14 @@
 
 from urllib.parse import unquote
 
-from emulators.dialects.grok.calls import SHELL
+from emulators.dialects.grok.calls import NAMES
 from emulators.real.drafts import recorded
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
 from emulators.real.values import texts_in
 from emulators.types import Json
 
-TOOLS: Tools = {
-    SHELL: lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
+TOOLS: Tools = recorded.plain_tools(NAMES) | {
     "read_file": lambda given: [recorded.read_or_skill(given["target_file"])],
-    "write": lambda given: [recorded.write(given["file_path"], given["content"])],
-    "search_replace": lambda given: [recorded.edit(given["file_path"], given["old_string"], given["new_string"])],
     "todo_write": lambda given: [recorded.plan((item["content"], item["status"]) for item in given["todos"])],
     "ask_user_question": lambda given: list(map(recorded.question, given["questions"])),
     "use_tool": lambda given: [recorded.tool(given["tool_name"], given["tool_input"], MCP_TOOL)],

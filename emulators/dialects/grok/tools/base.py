@@ -86,7 +86,7 @@ class GrokToolRun(ToolRun):
             self.session.process.check_surface(surface.TOOLS, {name} & set(self.conversation.tools), "the script")
             return f"Tool not found: {name}"
         for one in validation.mismatches(given, schema(INPUTS[name], null_optionals=True)):
-            return f"missing field `{one.detail}`" if one.keyword == "required" else f"invalid type: {one.message}"
+            return validation.serde_text(one)
         for key in given.keys() - {key.removesuffix("?") for key in INPUTS[name]}:
             self.session.process.unemulated(f"the input {key} of {name}", "the script")
         return ""

@@ -10,7 +10,6 @@ from emulators.hints import Json
 from emulators.protocols import acp
 from emulators.protocols.acp_view import AcpView
 from emulators.protocols.jsonrpc import RpcError
-from emulators.state import originals
 from emulators.toolkit import edits
 
 MOST_LINES = 1000
@@ -36,10 +35,8 @@ class _FileRun(GrokToolRun):
         return about | {"locations": [{"path": path, **location}]}
 
     def read(self, errors: str = "replace") -> str:
-        if not (view := self._files):
-            return edits.read(self.path, errors)
-        reply = view.request("fs/read_text_file", {"path": self.path}, {"content": str}, self.session.wait)
-        return str(reply["content"])
+        view = self._files
+        return view.read_file(self.path, self.session.wait) if view else edits.read(self.path, errors)
 
     def existing(self) -> str | None:
         with suppress(OSError, RpcError):
@@ -49,8 +46,7 @@ class _FileRun(GrokToolRun):
     def write(self, content: str) -> None:
         if not (view := self._files):
             return edits.write(self.path, content)
-        originals.keep(self.path, content.encode(errors="replace"))
-        view.request("fs/write_text_file", {"path": self.path, "content": content}, dict, self.session.wait)
+        view.write_file(self.path, content, self.session.wait)
         return self.conversation.changed.append(self.path)
 
     def unreadable(self, error: OSError) -> ToolOutcome:

@@ -1,5 +1,6 @@
 """The to-do list, questions to the user, and the tools of MCP servers."""
 
+from emulators.dialects.grok.calls import NAMES
 from emulators.dialects.grok.tools.base import GrokToolRun, result
 from emulators.engine.events import ToolOutcome
 from emulators.hints import Json
@@ -73,7 +74,7 @@ class GrokServerRun(GrokToolRun):
 
     def execute(self) -> ToolOutcome:
         name, pool = self.call.input["tool_name"], self.conversation.servers
-        tools = pool.tools("{}__{}".format) if pool else {}
+        tools = pool.tools(NAMES.server_tool) if pool else {}
         try:
             if name not in tools:
                 raise mcp.McpError(f"Tool not found: {name}")

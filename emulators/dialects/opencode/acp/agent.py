@@ -25,6 +25,7 @@ CAPABILITIES = {
 #: `session/list` sees only so many sessions, and a fork replays only so many messages.
 LISTED, FORK_REPLAYS = 100, 20
 LOGIN = {"id": "opencode-login", "name": "Login with opencode", "description": "Run `opencode auth login`"}
+STOP_REASONS = {"MessageAbortedError": "cancelled", "ContentFilterError": "refusal"}
 TERMINAL_LOGIN = {"terminal-auth": {"command": "opencode", "args": ["auth", "login"], "label": "OpenCode Login"}}
 
 
@@ -32,12 +33,10 @@ def serve(app: OpencodeApp, arguments: Arguments) -> int:
     os.environ["OPENCODE_CLIENT"] = "acp"
     app.process.begin()
     agent = OpencodeAgent(app)
+    app.process.on_fatal_error = agent.fail_unanswered
     for line in app.process.lines():
         agent.receive(line)
     return 0
-
-
-STOP_REASONS = {"MessageAbortedError": "cancelled", "ContentFilterError": "refusal"}
 
 
 class OpencodeAgent(OpencodeAcpPeer):
@@ -121,7 +120,7 @@ class OpencodeAgent(OpencodeAcpPeer):
     def _open_session(self, request: RpcRequest, session: OpencodeSession, info: Json, **result: str) -> None:
         """Answers a request that opens a session. The choices start as those of the stored session `info`."""
         chosen = self._choices[session.id] = SessionChoices(session.project, info)
-        servers = {server["name"]: _mcp_config(server) for server in request.params.get("mcpServers", ())}
+        servers = {name: _mcp_config(server) for name, server in acp.mcp_servers(request.params).items()}
         known_servers = self._servers.setdefault(session.id, {})
         if fresh := {name: config for name, config in servers.items() if known_servers.get(name) != config}:
             session.project.mcp().connect(fresh)
@@ -141,24 +140,12 @@ class OpencodeAgent(OpencodeAcpPeer):
 
     # Choosing
 
-    def set_mode(self, request: RpcRequest) -> None:
-        self._choose(request, "mode", request.params["modeId"])
-        request.reply()
-
-    def set_model(self, request: RpcRequest) -> None:
-        self._choose(request, "model", request.params["modelId"])
-        request.reply()
-
-    def set_config_option(self, request: RpcRequest) -> None:
-        chosen = self._choose(request, request.params["configId"], request.params.get("value"))
-        request.reply({"configOptions": chosen.options()})
-
-    def _choose(self, request: RpcRequest, option: str, value: object) -> SessionChoices:
+    def choose(self, request: RpcRequest, option: str, value: object) -> Json:
         id = self._session(request.params["sessionId"]).id
         self._choices[id].choose(option, value)
         if option == "model":
             self.update(id, "config_option_update", configOptions=self._choices[id].options())
-        return self._choices[id]
+        return {"configOptions": self._choices[id].options()}
 
     # Turns
 
@@ -221,6 +208,6 @@ def _usage(tokens: Json) -> Json:
 def _mcp_config(given: Json) -> Json:
     """An MCP server that the client names, as opencode's config would have it."""
     if "type" in given:
-        return {"type": "remote", "url": given.get("url", ""), "headers": acp.pairs(given.get("headers", []))}
+        return {"type": "remote", "url": given.get("url", ""), "headers": given.get("headers", {})}
     command = [given.get("command", ""), *given.get("args", ())]
-    return {"type": "local", "command": command, "environment": acp.pairs(given.get("env", []))}
+    return {"type": "local", "command": command, "environment": given.get("env", {})}

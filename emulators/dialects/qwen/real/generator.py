@@ -4,7 +4,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from emulators.real.conform.streams import Streams
-from emulators.real.differential.cases import CaseGenerator, DrawnCase
+from emulators.real.differential.cases import CaseGenerator, DrawnCase, frames_of
 from emulators.types import Json
 
 FILES = {"a.txt": "one\n", "src/b.txt": "two\n", "secret.key": "three\n", "$home/out.txt": "four\n"}
@@ -73,7 +73,7 @@ class QwenGenerator(CaseGenerator):
         return {"cmd": ["qwen", *flags, "-o", "stream-json", "-p", "go"]}
 
     def verdicts(self, streams: Streams) -> list[Any]:
-        frames = [frame for frame in streams.get("stdout 1", []) if isinstance(frame, dict)]
+        frames = frames_of(streams)
         denied = {one["tool_use_id"] for frame in frames for one in frame.get("permission_denials", [])}
         results = (frame["message"]["content"][0] for frame in frames if frame["type"] == "user")
         return ["refused" if one["tool_use_id"] in denied else "failed" if one["is_error"] else "ok" for one in results]

@@ -4,16 +4,10 @@ import re
 
 from emulators.dialects.qwen import calls, store
 from emulators.real.drafts import recorded
-from emulators.real.drafts.recorded import RecordedSession, RecordedStep, Tools, TranscriptReader, steps_of
+from emulators.real.drafts.recorded import RecordedSession, RecordedStep, TranscriptReader, steps_of
 from emulators.types import Json
 
-TOOLS: Tools = {
-    calls.SHELL: lambda given: [RecordedStep("shell", recorded.text(given["command"]))],
-    calls.STRUCTURED: lambda given: [RecordedStep("answer", given)],
-    "read_file": lambda given: [RecordedStep("read", recorded.text(given["file_path"]))],
-    "write_file": lambda given: [recorded.write(given["file_path"], given["content"])],
-    "edit": lambda given: [recorded.edit(given["file_path"], given["old_string"], given["new_string"])],
-}
+TOOLS = recorded.plain_tools(calls.NAMES) | {calls.STRUCTURED: lambda given: [RecordedStep("answer", given)]}
 MCP_TOOL = r"mcp__(.+?)__(.+)"
 CONTROL_FRAMES = ("control_request", "control_response")
 SHELL_RESULT = re.compile(r"(?s)\nOutput: (?:\(empty\)|(.*))\nError: .*\nExit Code: (\S+)\nSignal: ")
