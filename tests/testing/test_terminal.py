@@ -30,3 +30,9 @@ def test_a_command_that_outlives_its_terminal_is_ended():
     with emulate() as agentemu:
         pid = int(agentemu.terminal("sh", "-c", "trap '' HUP; echo pid $$.; exec sleep 600").expect(r"(\d+)\.")[1])
     assert not processes.status(pid)
+
+
+def test_after_the_exit_the_screen_has_all_of_the_output(agentemu):
+    command = agentemu.terminal("seq", "5000")
+    assert command.wait() == 0
+    assert command.text.endswith("4999\n5000")

@@ -11,6 +11,7 @@ import subprocess
 import termios
 import threading
 import time
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -29,6 +30,8 @@ UNKNOWN = re.compile(rb"\x1b(?:\[[<=>][\d;]*[a-z]|\[\?[\d;]*(?:u|\$p|m)|\[\d* q|
 UNFINISHED = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*|[P_][^\x1b]*\x1b?)?\Z")
 ALTERNATE_SCREEN, BRACKETED_PASTE = 1049, 2004
 HISTORY_ROWS = 10_000
+#: The longest wait for the rest of an ended command's output, since a child that it left may write for ever.
+DRAIN_SECONDS = 5.0
 
 
 class _RenderedScreen(pyte.Screen):
@@ -36,7 +39,7 @@ class _RenderedScreen(pyte.Screen):
 
     def __init__(self, columns: int, rows: int, master: int) -> None:
         self._master, self._main = master, dict[int, Any]()
-        self.scrolled: list[str] = []
+        self.scrolled: deque[str] = deque(maxlen=HISTORY_ROWS)
         super().__init__(columns, rows)
 
     def write_process_input(self, data: str) -> None:
@@ -66,12 +69,12 @@ class _RenderedScreen(pyte.Screen):
     def index(self) -> None:
         top, bottom = self.margins or (0, self.lines - 1)
         if self.cursor.y == bottom and top == 0 and not self.has_mode(ALTERNATE_SCREEN):
-            self.scrolled = [*self.scrolled[-HISTORY_ROWS:], self.row(0)]
+            self.scrolled.append(self.row(0))
         super().index()
 
     def erase_in_display(self, how: int = 0, *more: Any, **keys: Any) -> None:
         if how == 3:
-            self.scrolled = []
+            self.scrolled.clear()
         else:
             super().erase_in_display(how, *more, **keys)
 
@@ -101,6 +104,8 @@ class PtyProcess:
         self._master, self._slave = os.openpty()
         self._screen, self._lock = _RenderedScreen(columns, rows, self._master), threading.Lock()
         self._changed = time.monotonic()
+        #: Whether output has been read that is not on the screen yet.
+        self._rendering = False
         self._closed, self._closing = threading.Event(), os.pipe()
         self.resize(columns, rows)
         self._settings = termios.tcgetattr(self._slave)
@@ -123,6 +128,7 @@ class PtyProcess:
     @property
     def text(self) -> str:
         """The history and the screen, without trailing white space."""
+        self._drain()
         with self._lock:
             screen = self._screen
             history = [] if screen.has_mode(ALTERNATE_SCREEN) else screen.scrolled
@@ -131,6 +137,7 @@ class PtyProcess:
     @property
     def state(self) -> Json:
         """What a program may change of its terminal."""
+        self._drain()
         return {
             "title": self._screen.title,
             "restored": self._closed.is_set() or termios.tcgetattr(self._slave) == self._settings,
@@ -166,16 +173,28 @@ class PtyProcess:
         os.write(self._closing[1], b"x")
         self._closed.wait()
 
+    def _drain(self) -> None:
+        """If the command has ended, waits until all that it wrote is on the screen."""
+        if self.process.poll() is None:
+            return
+        deadline = time.monotonic() + DRAIN_SECONDS
+        while not self._closed.is_set() and time.monotonic() < deadline:
+            if not select.select([self._master], [], [], 0)[0] and not self._rendering:
+                return
+            time.sleep(0.005)
+
     def _read(self) -> None:
         stream, held = _ScreenInput(self._screen, strict=False), b""
         try:
             while self._closing[0] not in select.select([self._master, self._closing[0]], [], [])[0]:
+                self._rendering = True
                 data = held + os.read(self._master, 1 << 16)
                 end = found.start() if (found := UNFINISHED.search(data)) else len(data)
                 data, held = data[:end], data[end:]
                 with self._lock:
                     stream.feed(UNKNOWN.sub(b"", data))
                     self._changed = time.monotonic()
+                self._rendering = False
         finally:
             os.close(self._master)
             self._closed.set()
