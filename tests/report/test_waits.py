@@ -59,8 +59,9 @@ def test_a_failed_test_names_the_wait_and_the_command_for_its_timeline(suite, tm
         def test_stuck(agentemu):
             agentemu.script({"default": {"steps": [{"say": "hi"}, {"wait": {"file": "/no/such"}}]}})
             subprocess.Popen(["pi", "-p", "go"], stdin=subprocess.DEVNULL)
-            agentemu.wait_for("say")
-            agentemu.wait_for("end", timeout=1)
+            trace = os.path.join(agentemu.env["AGENTEMU_STATE"], "trace.jsonl")
+            agentemu.wait_for(lambda: subprocess.call(["grep", "-qs", "/no/such", trace]) == 0)
+            agentemu.wait_for("end", timeout=0)
     """
     output = suite(source, status=1)
     assert output.count("was waiting for the file /no/such") >= 2

@@ -49,6 +49,7 @@ test("waitFor, and what is left running is ended and its generator closed", asyn
   const pi = spawn(agentemu.path("pi"), ["-p", "go"], { env: {}, stdio: "ignore" });
   assert.equal((await agentemu.waitFor("say", { text: "work" })).pid, pi.pid);
   assert.equal(await agentemu.waitFor(() => agentemu.live()), 1);
+  await agentemu.waitFor(async () => (await agentemu.failureReport()).includes("for the file"));
   await assert.rejects(agentemu.waitFor("end", { timeout: 10 }), { kind: "timeout", message: /for the file .no.such/ });
   await agentemu.close();
   assert.equal(await agentemu.live(), 0);
