@@ -1,6 +1,6 @@
 """JSON as the CLIs write and read it: compact, in UTF-8, and without NaN.
 
-It calls the C half of `json` directly. Importing `json` loads `re` and `enum`, which is half of the floor.
+It calls the C half of `json` directly. Importing `json` loads `re` and `enum`, which a trivial turn avoids.
 """
 
 from _json import encode_basestring, make_encoder, make_scanner

@@ -109,7 +109,7 @@ def _report(drill: Drill, results: Sequence[DrillResult]) -> Iterator[str]:
         grades = [
             _coloured(cells[name, cli], cells[name, cli].grade or "-", 0 if cli == clis[-1] else 19) for cli in clis
         ]
-        yield f"{name:19}{'report or retry' if FAULTS[name].fatal else 'ride it out':19}{''.join(grades)}"
+        yield f"{name:19}{'report or retry' if FAULTS[name].fatal else 'succeed':19}{''.join(grades)}"
     bad = [result for result in results if result.bad]
     for result in bad:
         yield f"\n{result.cli} {result.fault.name} ({result.fault.summary}): {result.grade}{_reason(result)}"

@@ -1,7 +1,7 @@
 """Finds and ends the processes that a harness's clients left running.
 
 They are known by what they inherited, never by a remembered id, and psutil checks a process's identity
-before each signal. So no stranger is ever signalled.
+before each signal. So no unrelated process is ever signalled.
 """
 
 import os
@@ -19,7 +19,7 @@ GRACE_SECONDS = 0.3
 SIGNALS = ((signal.SIGTERM, 1.0), (signal.SIGKILL, 5.0))
 ROUNDS = 5
 LONGEST_DESCRIPTION = 100
-#: Judges a process by its environment. With None it goes with its parent; with False it does not.
+#: Judges a process by its environment. None leaves it to its parent's verdict; False excludes it anyway.
 Membership = Callable[[dict[str, str]], bool | None]
 
 

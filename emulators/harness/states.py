@@ -1,4 +1,4 @@
-"""The state folders that nobody named: making them, finding the last one, and removing old ones."""
+"""The state folders of runs without `--state`: making them, finding the last one, and removing old ones."""
 
 import math
 import os

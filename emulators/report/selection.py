@@ -19,11 +19,7 @@ class EventFilter:
         for event in events:
             if event["event"] == "session" and (id := event["session"]):
                 number = self._numbers.setdefault(id, len(self._numbers) + 1)
-                is_number = self._wanted.isdigit() and len(self._wanted) < 4
-                named = self._wanted == id or (
-                    self._wanted == str(number) if is_number else id.startswith(self._wanted)
-                )
-                if named or event["parent"] in self._sessions:
+                if _names_session(self._wanted, id, number) or event["parent"] in self._sessions:
                     self._sessions.add(id)
                     self._pids.add(event["pid"])
         return [
@@ -31,3 +27,10 @@ class EventFilter:
             for one in events
             if (one["session"] in self._sessions if one.get("session") else one["pid"] in self._pids)
         ]
+
+
+def _names_session(wanted: str, id: str, number: int) -> bool:
+    """Up to three digits are a session's number, unless they are its whole id. Any other text is the start of an id."""
+    if wanted.isdigit() and len(wanted) <= 3:
+        return wanted in (id, str(number))
+    return id.startswith(wanted)

@@ -13,7 +13,7 @@ from emulators.state.events import Event, HookEvent, PromptEvent, ToolEvent
 from emulators.types import Json
 
 Track = Literal["turn", "call", "hook", "wait", "note"]
-#: The page lists the last two before all else.
+#: Warnings and problems are also listed at the top of the page.
 Level = Literal["plain", "refused", "warning", "problem"]
 LONGEST_TITLE, LONGEST_DETAIL = 120, 20_000
 NOTES: dict[str, Level] = {
@@ -69,8 +69,8 @@ class _Lane:
             call["level"] = "refused" if event["failed"] else "plain"
         elif event["event"] == "command":
             details = {"folder": event["cwd"], "status": event["status"]}
-            title = "no entry matches: " * event.get("miss", False) + shlex.join(event["argv"])
-            self._item("call", title, "problem" if event.get("miss") else "plain", now, now, details)
+            title, level = _title_and_level(shlex.join(event["argv"]), missed=event.get("miss", False))
+            self._item("call", title, level, now, now, details)
         elif event["event"] == "start":
             self.data["details"] += _details(
                 {"command": shlex.join([event["cli"], *event["argv"]]), "folder": event["cwd"]}
@@ -95,14 +95,13 @@ class _Lane:
     def _add_turn(self, event: PromptEvent) -> None:
         details = {line.label: line.text for line in transcript.lines(event)}
         details |= {"session": event["session"] or "", "instructions": event["system"]}
-        title = "no entry matches: " * event.get("miss", False) + event["prompt"]
-        level: Level = "problem" if event.get("miss") else "plain"
+        title, level = _title_and_level(event["prompt"], missed=event.get("miss", False))
         self._turns[event["session"]] = self._item("turn", title, level, event["time"], event["time"], details)
 
     def _add_call(self, event: ToolEvent, before: float) -> None:
         refused = event["allowed"] is False
         details = {"input": event["input"], "refused": event.get("reason"), "rule": transcript.rule_text(event)}
-        title = "refused: " * refused + transcript.call_text(event)
+        title = ("refused: " if refused else "") + transcript.call_text(event)
         start = before if refused else event["time"]
         call = self._item("call", title, "refused" if refused else "plain", start, event["time"], details)
         if event["allowed"]:
@@ -132,7 +131,7 @@ class _Lane:
                     turn["level"] = "refused"
 
     def _item(self, track: Track, title: str, level: Level, start: float, end: float, details: Json) -> Json:
-        title = " ".join(escaped(title[:LONGEST_TITLE]).split()) + "…" * (len(title) > LONGEST_TITLE)
+        title = " ".join(escaped(title[:LONGEST_TITLE]).split()) + ("…" if len(title) > LONGEST_TITLE else "")
         item = {
             "track": track,
             "title": title,
@@ -145,11 +144,17 @@ class _Lane:
         return item
 
 
+def _title_and_level(text: str, *, missed: bool) -> tuple[str, Level]:
+    return (f"no entry matches: {text}", "problem") if missed else (text, "plain")
+
+
 def _details(values: dict[str, Any]) -> list[list[str]]:
     found = []
     for name, value in values.items():
         if value not in (None, ""):
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
-            more = f"\n... ({len(text) - LONGEST_DETAIL:,} more characters)" * (len(text) > LONGEST_DETAIL)
-            found.append([name, escaped(text[:LONGEST_DETAIL]) + more])
+            shown = escaped(text[:LONGEST_DETAIL])
+            if len(text) > LONGEST_DETAIL:
+                shown += f"\n... ({len(text) - LONGEST_DETAIL:,} more characters)"
+            found.append([name, shown])
     return found

@@ -61,7 +61,7 @@ class EntryUses:
                 in_turn = other and other.get("when") == entry.get("when") and other["times"] is not None
                 if other and not in_turn and match.first([{"when": when}], request)[0]:
                     prompt = secrets.hidden(request.prompt)
-                    quoted = prompt[:QUOTED] + "..." * (len(prompt) > QUOTED)
+                    quoted = prompt if len(prompt) <= QUOTED else f"{prompt[:QUOTED]}..."
                     return f"\n{label(other)}{place(plan, other['line'])} comes first, and took its prompt: {quoted}"
         return ""
 

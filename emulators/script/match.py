@@ -41,7 +41,6 @@ class PromptRequest:
         self.system = system
         self.schema = schema
         self.turn = turn
-        #: "prompt", "steer", "feedback" (from a Stop hook) or "goal".
         self.kind = kind
         #: For a command of the user's own, the text that the model gets in its place.
         self.expansion = expansion
@@ -115,8 +114,7 @@ TESTS: dict[str, Callable[[Any, PromptRequest], bool]] = {
     "schema": lambda wanted, request: wanted == (request.schema is not None),
     "read_only": lambda wanted, request: wanted == request.read_only,
     "prompt": lambda wanted, request: all(
-        text in request.prompt or text in request.expansion
-        for text in ([wanted] if isinstance(wanted, str) else wanted)
+        text in request.prompt or text in request.expansion for text in texts(wanted)
     ),
     "resumed": lambda wanted, request: wanted == request.resumed,
     "argv": lambda wanted, request: wanted in " ".join(request.argv),

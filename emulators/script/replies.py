@@ -36,7 +36,7 @@ class Request(_FromJson):
     effort: str | None = None
     read_only: bool = False
     system: str = ""
-    #: "prompt", "steer", "feedback" (from a Stop hook) or "goal".
+    #: "prompt", "steer", "feedback" (from a Stop hook), "notification" (of a task in the background) or "goal".
     kind: str = "prompt"
 
 

@@ -16,7 +16,7 @@ FILE = "trace.jsonl"
 
 
 def append(state: str, cli: str, event: Json) -> None:
-    """No run fails for want of its trace."""
+    """Ignores a failed write, since the trace is only for diagnosis."""
     line = secrets.dumps({"event": "", "cli": cli, "pid": os.getpid(), "time": round(time.time(), 6), **event})
     try:
         with open(os.open(os.path.join(state, FILE), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
@@ -58,7 +58,9 @@ class WireRecorder:
         """Empty data is the end of that stream."""
         pending = self._partial.setdefault(to, bytearray())
         pending += data
-        if end := len(pending) if not data else b"\n" in data and pending.rindex(b"\n") + 1:
+        if data and b"\n" not in data:
+            return
+        if end := pending.rindex(b"\n") + 1 if data else len(pending):
             text = pending[:end].decode(errors="backslashreplace")
             del pending[:end]
             append(self._state, self._cli, {"event": "wire", "pid": self._pid, "to": to, "text": text})

@@ -81,9 +81,6 @@ class ChatReply(Reply):
         self._data("[DONE]")
         return self.finish()
 
-    def close_full(self, usage: Usage, window: int) -> None:
-        self.close(Usage(window, usage.output, usage.cache_read, usage.cache_write))
-
     def schema_error(self, schema: Json) -> str | None:
         wanted = self.body.get("response_format", {}).get("json_schema", {})
         return strict_error(schema, wanted["name"]) if wanted.get("strict") else None

@@ -103,9 +103,6 @@ class MessagesReply(Reply):
         self._event("message_stop")
         return self.finish()
 
-    def close_full(self, usage: Usage, window: int) -> None:
-        self.close(Usage(window, usage.output, usage.cache_read, usage.cache_write))
-
     def schema_error(self, schema: Json) -> str | None:
         return messages_error(schema)
 

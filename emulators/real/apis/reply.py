@@ -14,7 +14,7 @@ def new_id(prefix: str) -> str:
 
 
 class Reply:
-    """An API fills in the methods that raise. Writing to a CLI that has hung up does nothing."""
+    """Each API's subclass implements the methods that raise. Writing to a CLI that has hung up does nothing."""
 
     #: How the ids of this API's tool calls begin.
     call_prefix = ""
@@ -54,7 +54,7 @@ class Reply:
 
     def close_full(self, usage: Usage, window: int) -> None:
         """Ends the reply with all of the context window used, and says that the model has more to send."""
-        raise NotImplementedError
+        self.close(Usage(window, usage.output, usage.cache_read, usage.cache_write))
 
     def refuse(self, failure: Failure, retry: bool) -> None:
         """Ends the reply with the service's error: as an event, if it is open."""

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 
 from emulators.errors import ScriptError
-from emulators.protocols.jsonrpc import (
-    RpcPeer,
-)
+from emulators.protocols.jsonrpc import RpcPeer
 from emulators.runtime import waiting
 from emulators.script.replies import Outcome, Request
 from emulators.types import Json

@@ -10,9 +10,7 @@ from pydantic import ConfigDict, validate_call
 
 from emulators.errors import ScriptError
 from emulators.harness.real_launchers import require_real
-from emulators.protocols.jsonrpc import (
-    RpcError,
-)
+from emulators.protocols.jsonrpc import RpcError
 from emulators.report import comparison
 from emulators.report.comparison import RunSummary
 from emulators.report.verdict import Problem
@@ -53,7 +51,7 @@ class ControlledEmulation(ManagedEmulation):
 
 
 class EmulationMethods:
-    """The methods that name an emulation."""
+    """Each public method is one of the protocol's, for one emulation."""
 
     def __init__(self, emulation: ControlledEmulation, remote: Callable[[str], Callable[[Request], object]]) -> None:
         self._emulation, self._remote = emulation, remote

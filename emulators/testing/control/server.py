@@ -31,7 +31,7 @@ from emulators.testing.control.methods import ControlledEmulation, EmulationMeth
 from emulators.testing.emulation import VerificationError
 from emulators.types import Json
 
-#: Raised only when a client written for the last one would no longer work.
+#: Increased only when a client written for the last one would no longer work.
 PROTOCOL = 1
 PROPERTIES = (
     *("prompts", "tools", "sessions", "live", "peak", "events", "hooks", "commands"),
