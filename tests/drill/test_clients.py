@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from emulators.dialects import spec
 from emulators.drill.catalogue import FAULTS, PIPE_FAULTS
+from emulators.registry import CLIS
 from tests import clients
 
 DRILL = [sys.executable, "-m", "emulators", "drill", "--json"]
@@ -47,6 +49,12 @@ def test_the_claude_sdk_is_graded_as_documented(tmp_path):
 def test_the_page_has_every_fault():
     assert list(documented("Claude SDK", PIPE_FAULTS)) == list(PIPE_FAULTS)
     assert re.findall(r"^\| `(\w[\w-]+)` \|", PAGE.partition("### Its grades")[0], re.MULTILINE) == list(FAULTS)
+
+
+def test_the_page_names_each_cli_that_is_exempt_from_a_fault():
+    exempt = {(fault, cli) for cli in CLIS for mode in spec(cli).outputs.values() for fault in mode.exempt}
+    rows = dict(re.findall(r"(?m)^\| `([\w-]+)` \|.*\|(.*)\|$", PAGE.partition("### Its grades")[0]))
+    assert exempt and {(fault, cli) for fault, cli in exempt if cli not in rows[fault]} == set()
 
 
 @pytest.mark.parametrize("example", re.findall(r"`(.+)` \|", PAGE.partition("| to get |")[2]))
