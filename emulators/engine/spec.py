@@ -45,6 +45,7 @@ class CliSpec:
         outputs: Mapping[str, OutputMode],
         one_shot: tuple[str, ...] | None = None,
         reports_cost: bool = True,
+        prices: Mapping[str, tuple[float, float, float, float]] | None = None,
         housekeeping: tuple[str, ...] = (),
         installed_in: tuple[str, ...] = (),
     ) -> None:
@@ -70,6 +71,8 @@ class CliSpec:
         self.one_shot = one_shot
         #: Whether any of its frames has a turn's cost in dollars.
         self.reports_cost = reports_cost
+        #: The list prices of its models that `toolkit/prices.py` lacks, for a client that works a cost out by itself.
+        self.prices = prices or {}
         #: How the paths end of a project's files that the real CLI writes by itself, and the emulator leaves alone.
         self.housekeeping = housekeeping
         #: Parts of a path, any of which shows that a program of this name is the real CLI and not some other.

@@ -11,7 +11,7 @@ SPEC = CliSpec(
     "1.0.102",
     model="gpt-4.1",
     modes=("--prompt", "--output-format json", "--headless --stdio", "--acp"),
-    features=("resume", "steering", "interrupt", "permissions", "hooks", "ask", "subagents", "mcp"),
+    features=("resume", "steering", "interrupt", "schema", "permissions", "hooks", "ask", "subagents", "mcp"),
     skips=("plan", "background"),
     homes={"COPILOT_HOME": "copilot"},
     home_overrides=("COPILOT_PROVIDERS_CONFIG",),

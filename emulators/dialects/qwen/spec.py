@@ -18,6 +18,7 @@ SPEC = CliSpec(
     one_shot=("--output-format=text",),
     installed_in=("/node_modules/@qwen-code/qwen-code/",),
     reports_cost=False,
+    prices={"qwen3-coder-plus": (1, 5, 0, 0)},
     housekeeping=(".qwen/settings.json",),
     outputs={
         "acp": OutputMode("--acp", "--experimental-acp", unknown_event=ACP_EVENT, exempt=EXEMPT),

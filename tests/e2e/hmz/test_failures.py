@@ -6,7 +6,7 @@ import os
 import pytest
 
 from emulators.dialects import spec
-from emulators.toolkit.prices import PRICES
+from emulators.harness import prices
 from tests.e2e.hmz.harness import AGENTS
 
 GOOD = {"good": True, "notes": "fine"}
@@ -57,7 +57,7 @@ def test_a_token_budget(hmz, cli):
 
 def test_a_cost_budget_at_list_prices(hmz, cli):
     usage = {"input": 20_000, "output": 3_000, "cache_read": 10_000}
-    rates = PRICES[spec(cli).model.removeprefix("anthropic/")]
+    rates = prices.listed()[spec(cli).model.removeprefix("anthropic/")]
     cost = sum(tokens * rate for tokens, rate in zip(usage.values(), rates, strict=False)) / 1e6
     script = [{"reply": "ok", "usage": usage, "times": "always"}]
     run = hmz.run(script, "turns:spend", cli, params=f"budget.cost={cost * 1.5}")
@@ -68,8 +68,8 @@ def test_a_cost_budget_at_list_prices(hmz, cli):
 def test_the_users_own_prices_win(hmz, tmp_path):
     model = {"id": "claude-sonnet-4-6", "pricingItems": [{"category": "output_tokens", "price": 1000}]}
     model["pricingItems"].append({"category": "input_tokens", "price": 0})
-    prices = {"currency": "USD", "unit": "per 1M tokens", "versions": [{"date": "2026-01-01", "models": [model]}]}
-    (tmp_path / "prices.json").write_text(json.dumps(prices))
+    listing = {"currency": "USD", "unit": "per 1M tokens", "versions": [{"date": "2026-01-01", "models": [model]}]}
+    (tmp_path / "prices.json").write_text(json.dumps(listing))
     env = os.environ | {"HUMANIZE_PRICES": str(tmp_path / "prices.json")}
     script = [{"reply": "ok", "usage": {"input": 10, "output": 2000}}]
     run = hmz.run(script, "turns:spend", "pi", params="budget.cost=1", env=env)

@@ -19,6 +19,7 @@ def test_the_review_flow(hmz):
         test_sessions.test_events_and_trace_hold_the_turn,
         test_hooks.test_a_flows_own_tool,
         test_failures.test_a_token_budget,
+        test_failures.test_a_cost_budget_at_list_prices,
     ],
 )
 def test_as_on_the_other_clis(hmz, check):

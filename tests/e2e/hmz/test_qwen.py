@@ -44,6 +44,13 @@ def test_a_flows_own_tool_is_in_the_trace(hmz):
     assert "milk" in trace and "Kept as" in trace
 
 
+def test_a_cost_budget_counts_cached_tokens_as_input(hmz):
+    script = [{"reply": "ok", "usage": {"input": 20_000, "output": 3_000, "cache_read": 10_000}, "times": "always"}]
+    run = hmz.run(script, "turns:spend", "qwen", params="budget.cost=0.06")
+    assert [spent["cost"] for spent in run.saw] == pytest.approx([0.045, 0.09])
+    assert "hmz exec: stopped" in run.done.stderr
+
+
 def test_failures_and_answers_out_of_shape(hmz):
     errors = {"auth": "HarnessRefused", "model_not_found": "ModelUnavailable"}
     script = [{"when": {"prompt": kind}, "steps": [{"fail": kind}]} for kind in errors]
