@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from emulators.dialects.codex.tools.state import CodexToolContext
     from emulators.engine.tools import ToolRun
 
+INTERRUPT_AGAIN_SECONDS = 0.1
+
 
 def prompt_of(content: list[Json], client_id: str | None = None, kind: PromptKind = "prompt") -> Prompt:
     """Makes a prompt of a client's input. An empty one makes the model go on, and takes no script entry."""
@@ -65,6 +67,12 @@ class CodexSession(AgentSession):
         """Starts a turn that only calls `run`, which also shows the turn as started."""
         self.task = name
         self.start(Prompt("", "nudge", run))
+
+    def interrupt_and_join(self) -> None:
+        """A turn may complete just as it is interrupted, and a goal then starts another, so it interrupts again."""
+        self.interrupt()
+        while not self.join(INTERRUPT_AGAIN_SECONDS):
+            self.interrupt()
 
     def answer_interrupts(self) -> None:
         while self.interrupt_replies:

@@ -15,6 +15,8 @@ from emulators.toolkit.rows import RowFile
 SESSIONS, ARCHIVE = "sessions", "archived_sessions"
 PINNED = "01984de2-8f74-7c91-a3b2-5c5e937cf318"
 _lock_files: dict[str, int] = {}
+#: A turn and a request may change one thread's notes at once.
+_notes_lock = allocate_lock()
 
 
 def path_for(home: str, id: str, timestamp: str) -> str:
@@ -85,7 +87,8 @@ def read_notes(home: str, id: str) -> Json:
 
 def write_notes(home: str, id: str, **changes: object) -> None:
     os.makedirs(os.path.dirname(path := notes_path(home, id)), exist_ok=True)
-    files.replace(path, jsontext.encode(secrets.dumps(read_notes(home, id) | changes)))
+    with _notes_lock:
+        files.replace(path, jsontext.encode(secrets.dumps(read_notes(home, id) | changes)))
 
 
 def sections(home: str) -> dict[str, Json]:

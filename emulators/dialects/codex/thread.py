@@ -91,6 +91,8 @@ class CodexThread:
         #: What the client has said of that, as the rollout has it.
         self.attribution: Json = {}
         self.first_turn_id: str | None = None
+        #: The turns that this process has started.
+        self.turn_ids: set[str] = set()
         #: During a review, the turn that was shown as started. An interrupt has to name it.
         self.reviewer_turn_id = ""
         self.user_messages: list[str] = []
@@ -169,6 +171,7 @@ class CodexThread:
             )
         self.attribution = {}
         self.turn = frames.turn(self.ids.uuid7(), self.parent.turn["rootTurnId"] if self.parent else None)
+        self.turn_ids.add(self.turn["id"])
         return self.turn
 
     def fail_turn(self, error: Json) -> None:

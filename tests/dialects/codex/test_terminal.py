@@ -3,22 +3,20 @@
 import os
 import re
 import signal
+import threading
 import time
 from pathlib import Path
 
 import pytest
 
+from emulators.dialects.codex.terminal.view import CodexView
+from emulators.engine.process import Process
 from emulators.real.conform.pty import PtyProcess
 from tests.dialects.codex.driving import codex, events
 
 IDLE = "› Ask Codex to do anything"
 ESCALATED = {"name": "exec_command", "input": {"cmd": "touch made", "sandbox_permissions": "require_escalated"}}
 RESTORED = {"restored": True, "alternate_screen": False, "bracketed_paste": False, "cursor_shown": True}
-
-
-@pytest.fixture(autouse=True)
-def _with_a_head(_in_a_repository_of_its_own):
-    Path(".git/HEAD").write_text("ref: refs/heads/main\n")
 
 
 def start(*argv):
@@ -124,6 +122,28 @@ def test_a_fault_ends_it_with_the_terminal_restored(agentemu):
     with start("--no-alt-screen", "go") as terminal:
         assert terminal.process.wait(60) == 3
         until(lambda: terminal.state.items() >= RESTORED.items(), lambda: terminal.state)
+
+
+def test_a_fatal_error_closes_the_view_while_another_thread_waits_to_draw(agentemu):
+    process = Process("codex", os.environ["AGENTEMU_STATE"], None, None)
+    process.wire.mute()
+    view = CodexView(process, full_screen=True)
+
+    def draw():
+        with view.lock:
+            process.wire.write("rows")
+
+    def crash():
+        with process.wire.lock:  # as `Process.crash` holds it
+            drawing = threading.Thread(target=draw, daemon=True)
+            drawing.start()
+            drawing.join(0.2)
+            view.close()
+
+    crashing = threading.Thread(target=crash, daemon=True)
+    crashing.start()
+    crashing.join(30)
+    assert not crashing.is_alive()
 
 
 def test_what_acts_only_on_a_terminal_gets_its_notice_only_there(agentemu):

@@ -43,8 +43,8 @@ class AppServer(CodexClient):
         self.config_error: str | None = None
         self.sessions: dict[str, CodexSession] = {}
         self._peer = peer
-        #: By thread, the request that an interrupt has cancelled. It is resolved after `turn/completed`.
-        self._cancelled: dict[str, Json] = {}
+        #: By thread, the requests that an interrupt has cancelled. They are resolved after `turn/completed`.
+        self._cancelled: dict[str, list[Json]] = {}
 
     def add(self, session: CodexSession) -> CodexSession:
         self.sessions[session.id] = session
@@ -65,8 +65,7 @@ class AppServer(CodexClient):
             thread.set_status(frames.NOT_LOADED)
         if session := self.sessions.pop(id, None):
             session.goal.state = {}
-            session.interrupt()
-            session.join()
+            session.interrupt_and_join()
             if session.hooks:
                 session.hooks.on_close()
             session.stop_background_work()
@@ -91,8 +90,9 @@ class AppServer(CodexClient):
         if method not in self.opted_out and (params.get("threadId") not in self.unsubscribed or method in BROADCAST):
             frame = {"method": method, "params": params, "emittedAtMs": self.process.ids.now()}
             self.wire.send(frame, more=method in BATCHED)
-        if method == "turn/completed" and (request := self._cancelled.pop(params["threadId"], None)):
-            self.notify("serverRequest/resolved", request)
+        if method == "turn/completed":
+            for request in sorted(self._cancelled.pop(params["threadId"], ()), key=lambda one: one["requestId"]):
+                self.notify("serverRequest/resolved", request)
 
     def ask(self, method: str, params: Json, wait: Wait) -> Json | None:
         request, is_resolved = {"threadId": params["threadId"]}, method != "item/tool/call"
@@ -100,7 +100,7 @@ class AppServer(CodexClient):
             response = self._peer.call(method, params, wait, lambda id: request.update(requestId=id))
         except Interrupted:
             if is_resolved:
-                self._cancelled[params["threadId"]] = request
+                self._cancelled.setdefault(params["threadId"], []).append(request)
             raise
         if is_resolved:
             self.notify("serverRequest/resolved", request)
@@ -115,10 +115,13 @@ class AppServer(CodexClient):
         return self.configuration(own.cwd, overrides)
 
     def turns_of(self, past: ThreadHistory) -> list[Json]:
-        """The stored turns. One that has not ended is in progress if it is running here."""
-        session = self.sessions.get(past.meta["id"])
-        running = session.thread.turn["id"] if session and session.active else None
-        return [turn | {"status": "inProgress"} if turn["id"] == running else turn for turn in past.turns]
+        """The stored turns. One that was started here and has no stored end was in progress when they were read."""
+        thread = self.loaded(past.meta["id"])
+        own = thread.turn_ids if thread else ()
+        return [
+            turn | {"status": "inProgress"} if turn["id"] in own and turn["completedAt"] is None else turn
+            for turn in past.turns
+        ]
 
     def session(self, request: RpcRequest) -> CodexSession:
         """The loaded thread that the request names."""

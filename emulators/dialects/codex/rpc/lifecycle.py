@@ -90,8 +90,7 @@ def revert(app: AppServer, request: RpcRequest) -> None:
     session, turn = app.session(request), request.params["beforeTurnId"]
     if session.rollout.path is None:
         raise InvalidRequest("ephemeral threads do not support thread/revert")
-    session.interrupt()
-    session.join()
+    session.interrupt_and_join()
     if session.hooks:
         session.hooks.on_close()
         session.hooks.starts = ["resume"]

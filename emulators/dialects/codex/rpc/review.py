@@ -65,8 +65,7 @@ def start(app: AppServer, request: RpcRequest) -> None:
     if empty := next((key for key in ("branch", "sha", "instructions") if target.get(key) == ""), None):
         raise InvalidRequest(f"{empty} must not be empty", violation=True)
     hint, prompt = _described(target)
-    session.interrupt()
-    session.join()
+    session.interrupt_and_join()
     with session.lock:
         turn = session.thread.new_turn()
         content = [frames.user_input({"type": "text", "text": hint})]

@@ -24,7 +24,8 @@ def resume(app: AppServer, request: RpcRequest) -> None:
     """Loads a thread. One that is loaded keeps its settings, unless it is idle and the client has unsubscribed."""
     past = _stored(app, id := thread_id(request, "session"))
     turns = _requested_turns(app, request, past)
-    if id in app.unsubscribed and not app.sessions[id].active and _would_change(app.sessions[id], request.params):
+    unsubscribed = app.sessions.get(id) if id in app.unsubscribed else None
+    if unsubscribed and not unsubscribed.active and _would_change(unsubscribed, request.params):
         app.unload(id)
     app.unsubscribed.discard(id)
     session = loaded = app.sessions.get(id)

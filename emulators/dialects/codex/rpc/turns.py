@@ -115,8 +115,7 @@ def compact(app: AppServer, request: RpcRequest) -> None:
     """Starts a turn that compacts the history, in place of any running turn."""
     session = app.session(request)
     request.reply()
-    session.interrupt()
-    session.join()
+    session.interrupt_and_join()
     with session.lock:
         if not session.active:
             session.thread.new_turn()

@@ -2,7 +2,6 @@
 
 import os
 import re
-from _thread import RLock
 from time import monotonic
 
 from emulators.dialects.codex.terminal import cells
@@ -41,7 +40,8 @@ class CodexView:
         self.queued: list[str] = []
         #: The ids of the commands that are running.
         self.commands: set[str] = set()
-        self.lock = RLock()
+        #: The wire's own, since a fatal error closes the view while it holds that one.
+        self.lock = process.wire.lock
         self._is_open = self._ticks = False
 
     def open(self) -> None:

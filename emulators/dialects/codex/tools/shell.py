@@ -151,15 +151,12 @@ class ExecCommand(CodexToolRun):
         command = self._start()
         if not self._sandbox:
             self._show_started()
-        if session.wait(lambda: command.status is not None, EARLY_SECONDS):
-            command.finish(session.wait)
+        if self._ends_early(command, began):
             if self._is_denied(command, began):
                 return self._after_denial(command, session.ids.now() - began)
         else:
-            self._show_started()
+            running = self._track(command, began)
             wait_ms = max(self.call.input.get("yield_time_ms") or calls.YIELD_MS, calls.LEAST_YIELD_MS)
-            running = BackgroundCommand(self.thread, self._item, command, began)
-            self.context.commands.append(running)
             self.goes_on = True
             try:
                 if wait_ms < calls.YIELD_MS and not session.wait(lambda: not running.runs, wait_ms / 1000):
@@ -173,6 +170,26 @@ class ExecCommand(CodexToolRun):
                     waiting.spawn(running.follow, self._guard.pop_all())
             self._is_denied(command, began)
         return self._complete(command.out.text, command.exit_code, session.ids.now() - began)
+
+    def _ends_early(self, command: Command, began: int) -> bool:
+        """Waits for its first moments. If an interrupt comes then, it goes on only if the client knows of it."""
+        try:
+            if ended := self.session.wait(lambda: command.status is not None, EARLY_SECONDS):
+                command.finish(self.session.wait)
+        except waiting.Interrupted:
+            if self.thread.is_started(self._item):
+                waiting.spawn(self._track(command, began).follow, self._guard.pop_all())
+            else:
+                command.kill()
+            raise
+        return ended
+
+    def _track(self, command: Command, began: int) -> BackgroundCommand:
+        """Shows the command as started, and adds it to those that a client can list and stop."""
+        self._show_started()
+        running = BackgroundCommand(self.thread, self._item, command, began)
+        self.context.commands.append(running)
+        return running
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self._complete(output, int(failed), 0)
