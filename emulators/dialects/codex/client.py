@@ -55,6 +55,9 @@ class CodexClient:
         #: The warnings about the configuration that it was given at its start.
         self.first_warnings: list[str] = []
 
+    def set_originator(self, name: str) -> None:
+        self.originator = os.environ.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or name
+
     def configuration(self, cwd: str, more: Json | None = None) -> CodexConfig:
         try:
             return self.settings.load(cwd, more)
@@ -62,17 +65,17 @@ class CodexClient:
             raise InvalidRequest(f"failed to load configuration: {error.reason}") from None
 
     def permissions(self, config: CodexConfig, cwd: str, params: Json) -> CodexPermissions:
-        """Those of a thread that is opened with these parameters. Raises CodexConfigError."""
+        """The permissions of a thread that is opened with these parameters. Raises CodexConfigError."""
         policy = CodexPermissions(config, cwd, params)
         for path in policy.breaking_paths(cwd):
             self.process.unemulated("that its sandbox fails to start with this path's permission", path)
         homes = () if self._ignores_rules else dict.fromkeys([self.settings.home, self.home, *config.project_folders])
         listed = (os.path.join(home, "rules", name) for home in homes for name in listing(os.path.join(home, "rules")))
-        untidied = self._untidied_rules() if homes else ""
+        to_migrate = self._rules_to_migrate() if homes else ""
         if paths := [path for path in listed if path.endswith(".rules") and os.path.isfile(path)]:
             from emulators.dialects.codex.permissions import rule_loading
 
-            policy.rules, error = rule_loading.load(paths, self.process, untidied, self.home == self.settings.home)
+            policy.rules, error = rule_loading.load(paths, self.process, to_migrate, self.home == self.settings.home)
             if error and not self.interactive:
                 raise rule_loading.refusal(error)
             if error and (warning := rule_loading.warning(error)) not in self.rule_warnings:
@@ -81,8 +84,8 @@ class CodexClient:
                     self.notify("configWarning", warning)
         return policy
 
-    def _untidied_rules(self) -> str:
-        """`default.rules`, on the first start in a home: codex tidies it then, and leaves a mark."""
+    def _rules_to_migrate(self) -> str:
+        """`default.rules`, on the first start in a home: codex then removes its too wide rules, and leaves a mark."""
         mark = os.path.join(self.settings.home, ".sandbox_migration")
         if os.path.exists(mark):
             return ""
@@ -90,7 +93,7 @@ class CodexClient:
             if self.home == self.settings.home:
                 files.replace(mark, b"v1\n")
         except OSError:
-            pass  # it is tidied again next time
+            pass  # it is migrated again next time
         return os.path.join(self.settings.home, "rules", "default.rules")
 
     def notify(self, method: str, params: Json) -> None:

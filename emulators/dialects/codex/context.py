@@ -21,7 +21,7 @@ OWN_PART = re.compile(
 
 
 def texts(history: list[Json]) -> list[str]:
-    """Those texts, from the items of a model request or of a rollout."""
+    """What `when.context` looks in, from the items of a model request or of a rollout."""
     found: list[str] = []
     skill_reads = set()
     for item in history:

@@ -1,7 +1,10 @@
 """codex's command line: its commands, their flags, and its usage errors."""
 
+import os
+
 from emulators.dialects.codex.surface_start import REFUSED_FLAGS
 from emulators.errors import NotEmulated, Refusal
+from emulators.hints import Json
 from emulators.toolkit import flags
 from emulators.toolkit.flags import MANY, SWITCH, VALUE, Arguments
 
@@ -161,6 +164,33 @@ def parse(argv: list[str]) -> tuple[str, Arguments]:
     return name, found
 
 
+def thread_parameters(arguments: Arguments, cwd: str) -> Json:
+    """The command line as a request to open a thread."""
+    bypass = BYPASS in arguments
+    return {
+        "cwd": cwd,
+        "runtimeWorkspaceRoots": [os.path.normpath(os.path.join(cwd, path)) for path in arguments.all("--add-dir")],
+        "model": arguments.get("--model"),
+        "sandbox": "danger-full-access" if bypass else arguments.get("--sandbox"),
+        "approvalPolicy": "never" if bypass else arguments.get("--ask-for-approval"),
+        "ephemeral": "--ephemeral" in arguments,
+        "threadSource": arguments.get("--thread-source") or "user",
+        "config": {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {},
+    }
+
+
+def image_paths(arguments: Arguments) -> list[str]:
+    return [path for given in arguments.all("--image") for path in given.split(",")]
+
+
+def target_and_prompt(arguments: Arguments, reopens: bool) -> tuple[str | None, str | None]:
+    """The thread that `resume` or `fork` names, and the prompt. With `--last`, a single word is the prompt."""
+    words = list(arguments.words)
+    has_target = reopens and len(words) > (1 if "--last" in arguments else 0)
+    target = words.pop(0) if has_target else None
+    return target, words[0] if words else None
+
+
 def usage(name: str) -> str:
     command = COMMANDS[name]
     second = f"\n       {name} [OPTIONS] <COMMAND> [ARGS]" if command.commands and command.words else ""
@@ -177,6 +207,10 @@ def help_text(name: str) -> str:
 
 def refusal(*paragraphs: str) -> Refusal:
     return Refusal("error: " + "\n\n".join([*paragraphs, "For more information, try '--help'."]), 2)
+
+
+def missing_arguments(names: list[str], usage: str) -> Refusal:
+    return refusal("\n  ".join(["the following required arguments were not provided:", *names]), f"Usage: {usage}")
 
 
 def _parse_level(name: str, argv: list[str]) -> Arguments:

@@ -5,7 +5,7 @@ import os
 from emulators import jsontext
 from emulators.dialects.codex import frames, items, store
 from emulators.dialects.codex.client import InvalidRequest
-from emulators.hints import Json
+from emulators.hints import Iterator, Json
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.rows import read_rows
 
@@ -56,6 +56,11 @@ class ThreadHistory:
                 continue
         self.created = int(meta["id"][:13].replace("-", ""), 16) // 1000
         self.updated = max([self.created, *(turn["completedAt"] or turn["startedAt"] or 0 for turn in self.turns[-1:])])
+
+    @property
+    def cwd(self) -> str:
+        """The folder that it was last used in."""
+        return str(self.settings.get("cwd") or self.meta["cwd"])
 
     def _read(self, kind: str, payload: Json) -> None:
         match kind, payload.get("type"):
@@ -125,11 +130,17 @@ def by_id(home: str, id: str, before: int | None = None) -> ThreadHistory:
     raise InvalidRequest(f"no rollout found for thread id {id}")
 
 
+def recent(home: str) -> Iterator[ThreadHistory]:
+    """The threads that are not archived, the most recently used first."""
+    for path in sorted(store.current(home, store.SESSIONS).values(), key=os.path.getmtime)[::-1]:
+        if past := load(home, path):
+            yield past
+
+
 def latest(home: str, name: str | None, cwd: str | None) -> ThreadHistory | None:
     """The most recently used thread with this name and this working folder. None stands for any."""
-    for path in sorted(store.current(home, store.SESSIONS).values(), key=os.path.getmtime)[::-1]:
-        past = load(home, path)
-        if not past or "parent_thread_id" in past.meta or cwd not in (None, past.settings.get("cwd", past.meta["cwd"])):
+    for past in recent(home):
+        if "parent_thread_id" in past.meta or cwd not in (None, past.cwd):
             continue
         if name in (None, store.read_notes(home, past.meta["id"]).get("name")):
             return past

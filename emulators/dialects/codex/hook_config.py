@@ -103,10 +103,11 @@ class HookDiscovery:
         self.hooks: list[CodexHook] = []
         self.warnings: list[str] = []
         self._folders: set[str] = set()
-        for layer in config.layers if settings.feature(config, "hooks") else ():
-            self._read_layer(layer)
-        for plugin in config.plugins if settings.feature(config, "hooks") else ():
-            self._read_plugin(plugin)
+        if settings.feature(config, "hooks"):
+            for layer in config.layers:
+                self._read_layer(layer)
+            for plugin in config.plugins:
+                self._read_plugin(plugin)
         own = [layer.values.get("hooks", {}) for layer in config.layers if layer.source != "project"]
         for order, hook in enumerate(self.hooks):
             hook.order = order
@@ -139,16 +140,12 @@ class HookDiscovery:
             both = " and ".join(tables)
             self.warnings.append(f"loading hooks from both {both}; prefer a single representation for this layer")
         for path, table in tables.items():
-            for event in EVENTS:
-                for index, group in enumerate(table.get(event) or ()):
-                    self._read_group(event, group, path, layer.source, index)
+            self._read_table(table, path, layer.source)
 
     def _read_plugin(self, plugin: CodexPlugin) -> None:
         for name, path, inline in plugin.hook_sources():
-            first, table = len(self.hooks), self._read_json(path, inline)
-            for event in EVENTS:
-                for index, group in enumerate(table.get(event) or ()):
-                    self._read_group(event, group, path, "plugin", index)
+            first = len(self.hooks)
+            self._read_table(self._read_json(path, inline), path, "plugin")
             for hook in self.hooks[first:]:
                 hook.plugin, hook.key = plugin, f"{plugin.id}:{name}{hook.key.removeprefix(path)}"
 
@@ -166,6 +163,11 @@ class HookDiscovery:
                 return whole.get("hooks") or {}
         self.warnings.append(f"failed to parse hooks config {path}: {problem}")
         return {}
+
+    def _read_table(self, table: Json, path: str, source: str) -> None:
+        for event in EVENTS:
+            for index, group in enumerate(table.get(event) or ()):
+                self._read_group(event, group, path, source, index)
 
     def _read_group(self, event: str, group: Json, path: str, source: str, index: int) -> None:
         matcher = None if event in WITHOUT_MATCHER else group.get("matcher")

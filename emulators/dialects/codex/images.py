@@ -4,6 +4,7 @@ import base64
 import os
 
 from emulators import files
+from emulators.dialects.codex.rust import os_error
 from emulators.hints import Json
 from emulators.toolkit.images import media_type
 
@@ -29,10 +30,6 @@ def attached(path: str, number: int) -> list[str | Json]:
     try:
         data = read(path)
     except (OSError, ValueError) as error:
-        return [f"Codex could not read the local image at `{path}`: {reason(error)}"]
+        return [f"Codex could not read the local image at `{path}`: {os_error(error)}"]
     image = from_bytes(data, kind) if (kind := media_type(data)) else OMITTED
     return [f'<image name=[Image #{number}] path="{path}">', image, "</image>"]
-
-
-def reason(error: Exception) -> str:
-    return f"{error.strerror} (os error {error.errno})" if isinstance(error, OSError) else str(error)

@@ -5,6 +5,7 @@ import threading
 import time
 
 from emulators.dialects.codex.mcp_client import CodexMcpClient
+from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.thread import CodexThread
 from emulators.hints import Callable, Json, Wait
 from emulators.protocols import mcp
@@ -34,7 +35,7 @@ class CodexMcpPool(McpPool):
         super().__init__()
         self._thread = thread
         #: False for servers that are started for one request.
-        self.lasts = True
+        self.persistent = True
         self._started_ms = 0
         #: What `begin` has yet to report, or None once it has.
         self._unreported: list[Json] | None = []
@@ -130,7 +131,7 @@ class CodexMcpPool(McpPool):
         seconds = config.get("startup_timeout_sec", config.get("startup_timeout_ms", STARTUP_SECONDS * 1000) / 1000)
         wait = _limited(waiting.wait, seconds, f"timed out handshaking with MCP server after {_duration(seconds)}")
         info = {"name": "codex-mcp-client", "title": "Codex", "version": self._thread.client.version}
-        capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in config and self.lasts else CAPABILITIES
+        capabilities = CAPABILITIES | LOCAL_CAPABILITIES if "command" in config and self.persistent else CAPABILITIES
         client.connect_seconds = seconds + 1  # so that `wait` is the first to end
         client.connect(info, PROTOCOL, wait, capabilities)
 
@@ -139,7 +140,7 @@ class CodexMcpPool(McpPool):
         if mcp.wants_login(error, config.get("http_headers", {})) and "bearer_token_env_var" not in config:
             self._thread.client.process.unemulated("OAuth for an MCP server", f"mcp_servers.{connection.name}")
         system = error.__context__ if error and "command" in connection.config else None
-        cause = f"{system.strerror} (os error {system.errno})" if isinstance(system, OSError) else error
+        cause = os_error(system) if isinstance(system, OSError) else error
         self.errors[connection.name] = cause
         why = f"MCP client for `{connection.name}` failed to start: MCP startup failed: {cause}" if error else None
         self._report(connection.name, "failed" if error else "ready", self._thread.ids.now() - self._started_ms, why)
@@ -152,6 +153,10 @@ class CodexMcpPool(McpPool):
                 self._thread.notify(STATUS, name=name, **fields)
             else:
                 self._unreported.append({"name": name, **fields})
+
+
+def is_tool_enabled(config: Json, tool: str) -> bool:
+    return tool in config.get("enabled_tools", [tool]) and tool not in config.get("disabled_tools", ())
 
 
 def tool_seconds(config: Json) -> float:

@@ -6,6 +6,7 @@ from emulators import files, jsontext
 from emulators.dialects.codex import flags, opening, settings
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.printers import ExecJsonPrinter, ExecTextPrinter
+from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.engine.process import SIGINT, SIGTERM, Process
 from emulators.errors import Refusal
@@ -16,11 +17,10 @@ from emulators.toolkit.flags import Arguments
 
 
 def run(process: Process, command: str, arguments: Arguments) -> int:
-    action, words = command.removeprefix("codex exec").strip(), list(arguments.words)
-    if action == "fork" and not words:
-        missing = "the following required arguments were not provided:\n  <SESSION_ID>"
-        raise flags.refusal(missing, "Usage: codex exec fork <SESSION_ID> [PROMPT]")
-    target = words.pop(0) if action and len(words) > (1 if "--last" in arguments else 0) else None
+    action = command.removeprefix("codex exec").strip()
+    if action == "fork" and not arguments.words:
+        raise flags.missing_arguments(["<SESSION_ID>"], "codex exec fork <SESSION_ID> [PROMPT]")
+    target, given = flags.target_and_prompt(arguments, reopens=bool(action))
     client = (ExecJsonPrinter if "--json" in arguments else ExecTextPrinter)(process, arguments)
     cwd = os.path.realpath(arguments.get("--cd") or ".")
     if not os.path.isdir(cwd):
@@ -29,7 +29,7 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
     for number in (SIGINT, SIGTERM):
         process.on_signal(number, lambda _: process.exit(1))
     process.begin()
-    text = _prompt(process, words[0] if words else None, appends=not action)
+    text = _prompt(process, given, appends=not action)
     schema = _schema(arguments.get("--output-schema"))
     if not ("--skip-git-repo-check" in arguments or flags.BYPASS in arguments or git_root(cwd)):
         raise Refusal("Not inside a trusted directory and --skip-git-repo-check was not specified.")
@@ -40,7 +40,7 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
         thread.warn(warning)  # once for the process, and again for the thread
     opening.warn_of_new_model(session, earlier_model)
     opening.finish(session)
-    images = [{"type": "localImage", "path": path} for given in arguments.all("--image") for path in given.split(",")]
+    images = [{"type": "localImage", "path": path} for path in flags.image_paths(arguments)]
     session.schema, turn = schema, thread.new_turn()
     session.play(prompt_of([*images, {"type": "text", "text": text}]))
     client.thread = None
@@ -72,7 +72,7 @@ def _open(
 
 
 def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
-    """The command line as a request to open a thread."""
+    """The request that opens the thread, unless codex refuses its settings."""
     try:
         if "--trust" in arguments:
             client.settings.trust(client.settings.load(cwd))
@@ -81,24 +81,13 @@ def _parameters(client: CodexClient, arguments: Arguments, cwd: str) -> Json:
         raise Refusal(f"Error loading config.toml: {error.reason}") from None
     if problem := settings.unusable(config):
         raise Refusal(f"Error: {problem}")
-    if unknown := settings.unknown_key(config, "sessionFlags"):
-        raise Refusal(f"Error: unknown configuration field `{unknown[0]}` for -c/--config.")
-    if "--strict-config" in arguments and (unknown := settings.unknown_key(config, "user", "project")):
-        raise Refusal(f"Error loading config.toml:\n{unknown[1].path}: unknown configuration field `{unknown[0]}`")
+    settings.refuse_unknown_keys(config, "--strict-config" in arguments)
     if config.trust.warning(""):
         client.wire.error("warning: Untrusted project-local configuration is disabled. Run `codex exec --trust`.\n")
-    more: Json = {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {}
-    bypass = flags.BYPASS in arguments
-    params = {
-        "cwd": cwd,
-        "runtimeWorkspaceRoots": [os.path.normpath(os.path.join(cwd, path)) for path in arguments.all("--add-dir")],
-        "model": arguments.get("--model") or config.get("model") or next(iter(client.models)),
-        "sandbox": "danger-full-access" if bypass else arguments.get("--sandbox"),
-        "approvalPolicy": "never" if bypass else None,
-        "ephemeral": "--ephemeral" in arguments,
-        "threadSource": arguments.get("--thread-source") or "user",
-        "config": more,
-    }
+    params = flags.thread_parameters(arguments, cwd)
+    params["model"] = params["model"] or config.get("model") or next(iter(client.models))
+    if flags.BYPASS not in arguments:
+        params["approvalPolicy"] = None  # `--ask-for-approval` is emulated only on a terminal
     client.permissions(config, cwd, params)  # a profile or a rule that is not valid ends it here
     return params
 
@@ -131,7 +120,7 @@ def _schema(path: str | None) -> Json | None:
     try:
         schema = jsontext.loads(files.read(path))
     except OSError as error:
-        raise Refusal(f"Failed to read output schema file {path}: {error.strerror} (os error {error.errno})") from None
+        raise Refusal(f"Failed to read output schema file {path}: {os_error(error)}") from None
     except ValueError as error:
         raise Refusal(f"Output schema file {path} is not valid JSON: {error}") from None
     return schema if isinstance(schema, dict) else {}

@@ -112,7 +112,7 @@ def finish(session: CodexSession) -> None:
 
 
 def _settings(client: CodexClient, params: Json, past: ThreadHistory | None = None) -> ThreadSettings:
-    earlier = past and (past.settings.get("cwd") or past.meta["cwd"])
+    earlier = past and past.cwd
     cwd, overrides = os.path.abspath(str(params.get("cwd") or earlier or ".")), dict(params.get("config") or {})
     for key, name in (("model_provider", "modelProvider"), ("developer_instructions", "developerInstructions")):
         if params.get(name):

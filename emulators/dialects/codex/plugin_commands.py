@@ -24,8 +24,8 @@ class PluginCommand:
 
     def run(self, command: str) -> None:
         if not self._arguments.words:
-            missing = f"the following required arguments were not provided:\n  {flags.COMMANDS[command].usage}"
-            raise flags.refusal(missing, f"Usage: {command} [OPTIONS] {flags.COMMANDS[command].usage}")
+            name = flags.COMMANDS[command].usage
+            raise flags.missing_arguments([name], f"{command} [OPTIONS] {name}")
         act = {"add": self._install, "remove": self._remove, "marketplace": self._add_marketplace}[command.split()[2]]
         try:
             with settings_file.locked(self._settings.saved):

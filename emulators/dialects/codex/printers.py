@@ -1,6 +1,5 @@
 """What `codex exec` prints of its thread: JSON events, or a transcript on stderr and the last message on stdout."""
 
-import os
 from itertools import count
 
 from emulators import files, jsontext
@@ -25,7 +24,7 @@ class ExecPrinter(CodexClient):
 
     def __init__(self, process: Process, arguments: Arguments) -> None:
         super().__init__(process, arguments)
-        self.originator = os.environ.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or "codex_exec"
+        self.set_originator("codex_exec")
         self._last_message_file = arguments.get("--output-last-message")
 
     def begin(self, thread: CodexThread, prompt: str) -> None:

@@ -73,8 +73,7 @@ def _sandbox(process: Process, arguments: Arguments) -> int:
     policy = CodexPermissions(config, cwd, {"permissions": arguments.get("--permission-profile")})
     if not policy.chosen:
         policy.set_sandbox({"type": "readOnly"})
-    env = environment.variables(config)
-    env |= {name: value for name, value in policy.variables.items() if "NETWORK" in name}
+    env = environment.variables(config) | policy.network_variables
     if not policy.sandboxed:
         return _finish(process, commands.Command(arguments.words, cwd, env, merge=False, inherit=False))
     box = CommandSandbox(policy.paths(cwd).enforced(), policy.network)

@@ -89,7 +89,8 @@ def applied(config: CodexConfig, role: Json) -> CodexConfig:
 def _toml_files(folder: str, depth: int) -> Iterator[str]:
     for name in listing(folder):
         if os.path.isfile(path := os.path.join(folder, name)):
-            yield from [path] if name.endswith(".toml") else ()
+            if name.endswith(".toml"):
+                yield path
         elif depth and not os.path.islink(path):
             yield from _toml_files(path, depth - 1)
 

@@ -12,7 +12,7 @@ from emulators.hints import TYPE_CHECKING, Callable, Json, PromptKind, Step
 if TYPE_CHECKING:
     from emulators.dialects.codex.hooks import CodexHooks
     from emulators.dialects.codex.mcp import CodexMcpPool
-    from emulators.dialects.codex.tools.state import CodexToolContext
+    from emulators.dialects.codex.tools.state import CodexToolState
     from emulators.engine.tools import ToolRun
 
 INTERRUPT_AGAIN_SECONDS = 0.1
@@ -45,19 +45,19 @@ class CodexSession(AgentSession):
         self.hooks: CodexHooks | None = None
         self.hook_warnings: list[str] = []
         self.mcp: CodexMcpPool | None = None
-        self.tool_state: CodexToolContext | None = None
+        self.tool_state: CodexToolState | None = None
         self._block_id = ""
         self._answer: Json | None = None
         self._retries = 0
         self._started_ms = 0
         #: The `turn_context` row for the current settings, once they are stored.
-        self._context: Json | None = None
+        self._turn_context: Json | None = None
 
     def configure(self, params: Json) -> bool:
         """Takes the settings that a request names. Returns whether any has changed."""
         settings = self.thread.settings
         if changed := settings.update(params):
-            self._context = None
+            self._turn_context = None
         self.model, self.cwd = settings.model, settings.cwd
         self.effort = settings.effort or settings.model_info.effort
         self.read_only = settings.policy.mode == "read-only"
@@ -100,20 +100,21 @@ class CodexSession(AgentSession):
         if self.tokens.begin_turn() and kind != "compact":
             self._compact("auto")
         else:
-            self._store_context()
+            self._store_turn_context()
         if kind == "compact":
             self._compact("manual")
             raise StopTurn("compacted")
         if self.hooks:
             self.hooks.on_turn_start()
 
-    def _store_context(self) -> None:
+    def _store_turn_context(self) -> None:
         thread, shown = self.thread, self.thread.turn
         thread.give_instructions()
-        stored, context = self._context, self._context or records.turn_context(thread.settings)
-        self.rollout.add("turn_context", {"turn_id": shown["id"], "root_turn_id": shown["rootTurnId"], **context})
+        stored = self._turn_context
+        row = stored or records.turn_context(thread.settings)
+        self.rollout.add("turn_context", {"turn_id": shown["id"], "root_turn_id": shown["rootTurnId"], **row})
         if not stored:
-            self._context = context
+            self._turn_context = row
             self.rollout.add("event_msg", records.settings_applied(thread))
 
     def _compact(self, trigger: str, summary: str = "ok") -> None:
@@ -200,9 +201,9 @@ class CodexSession(AgentSession):
         return strict_error(schema, "codex_output_schema")
 
     def start_tool(self, step: Step) -> ToolRun:
-        from emulators.dialects.codex.tools.state import CodexToolContext
+        from emulators.dialects.codex.tools.state import CodexToolState
 
-        self.tool_state = self.tool_state or CodexToolContext(self)
+        self.tool_state = self.tool_state or CodexToolState(self)
         return self.tool_state.start_tool(step)
 
     def batches(self, tools: list[ToolRun]) -> list[list[ToolRun]]:

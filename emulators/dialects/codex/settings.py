@@ -147,6 +147,14 @@ def unknown_key(config: CodexConfig, *sources: str) -> tuple[str, ConfigLayer] |
     return next(((key, layer) for layer in layers for key in unrecognized(layer)), None)
 
 
+def refuse_unknown_keys(config: CodexConfig, strict: bool) -> None:
+    """As `exec` and the terminal do: always for `-c`, and for a file with `--strict-config`."""
+    if unknown := unknown_key(config, "sessionFlags"):
+        raise Refusal(f"Error: unknown configuration field `{unknown[0]}` for -c/--config.")
+    if strict and (unknown := unknown_key(config, "user", "project")):
+        raise Refusal(f"Error loading config.toml:\n{unknown[1].path}: unknown configuration field `{unknown[0]}`")
+
+
 def warnings(config: CodexConfig) -> list[str]:
     """What codex warns of as it starts, and again for each thread."""
     found = [HOOK_TRUST] if config.bypass_hook_trust else []

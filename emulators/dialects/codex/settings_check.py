@@ -55,10 +55,10 @@ def warnings(config: CodexConfig) -> list[str]:
 
 def deprecations(config: CodexConfig) -> list[Json]:
     found = []
-    for name in sorted(config.get("features", ()), key=lambda name: f"features.{name}" if _is_own(name) else name):
+    for name in sorted(config.get("features", ()), key=_notice_order):
         if name == "use_legacy_landlock":
             found.append(LEGACY_LANDLOCK)
-        elif name.startswith("web_search") and (_is_own(name) or name in ALIASES):
+        elif name.startswith("web_search") and (_has_own_notice(name) or name in ALIASES):
             summary = f"`[features].{name}` is deprecated because web search is enabled by default."
             found.append({"summary": summary, "details": "Set `web_search` instead."})
         elif name in ALIASES:
@@ -74,9 +74,13 @@ def unstable_features(config: CodexConfig) -> list[str]:
     return [f"Under-development features enabled: {', '.join(unstable)}."] if unstable and not quiet else []
 
 
-def _is_own(feature: str) -> bool:
-    """Whether the feature has a deprecation notice of its own, which codex sorts by the whole key."""
+def _has_own_notice(feature: str) -> bool:
     return feature in ("use_legacy_landlock", "web_search_cached", "web_search_request")
+
+
+def _notice_order(feature: str) -> str:
+    """codex sorts a feature that has a deprecation notice of its own by its whole key."""
+    return f"features.{feature}" if _has_own_notice(feature) else feature
 
 
 def _label(layer: ConfigLayer) -> str:

@@ -88,7 +88,8 @@ def test_a_prompt_straight_after_a_goal_shares_its_first_turn(agentemu):
     done = {"tool": {"name": "update_goal", "input": {"status": "complete"}}}
     agentemu.script({"turns": [{"reply": "half", "usage": {"input": 7, "cache_read": 90}}, {"steps": [done]}]})
     with Server().start() as server:
-        server.call("thread/goal/set", {"threadId": server.session, "objective": "ship"})
+        goal = {"id": "goal", "method": "thread/goal/set", "params": {"threadId": server.session, "objective": "ship"}}
+        server.process.stdin.write(f"{json.dumps(goal)}\n".encode())  # not flushed: it goes out with the prompt
         first, second = server.turn("ship it"), server.rest()
     assert [len(items(frames, "userMessage")) for frames in (first, second)] == [1, 0]
     goals = [(one["goal"]["status"], one["goal"]["tokensUsed"]) for one in sent(first + second, "thread/goal/updated")]

@@ -97,7 +97,12 @@ class CodexPermissions:
     def variables(self) -> dict[str, str]:
         """What a command is told of its permissions, even if it runs outside the sandbox."""
         profile = {"CODEX_PERMISSION_PROFILE": self.profile} if self.profile else {}
-        return profile if self.network else profile | {"CODEX_SANDBOX_NETWORK_DISABLED": "1"}
+        return profile | self.network_variables
+
+    @property
+    def network_variables(self) -> dict[str, str]:
+        """The part of `variables` that a command outside any thread gets too."""
+        return {} if self.network else {"CODEX_SANDBOX_NETWORK_DISABLED": "1"}
 
     @property
     def summary(self) -> str:
@@ -120,7 +125,7 @@ class CodexPermissions:
         return entries + self._denied
 
     def breaking_paths(self, cwd: str) -> list[str]:
-        """Those that keep the real sandbox from starting."""
+        """The paths that keep the real sandbox from starting."""
         entries = self.entries(cwd) if self.sandboxed else []
         nested = self.paths(cwd).denied_twice() if any(access == "deny" for _, access in entries) else []
         return nested + [

@@ -8,6 +8,7 @@ from emulators.dialects.codex import flags
 from emulators.dialects.codex.permissions import rule_files
 from emulators.dialects.codex.permissions.rule_files import BadRules
 from emulators.dialects.codex.permissions.rules import CommandRules, strongest, without_wide_rules
+from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.settings import CodexConfigError
 from emulators.engine.process import Process
 from emulators.errors import Refusal
@@ -16,15 +17,15 @@ from emulators.toolkit.flags import Arguments
 
 
 def load(
-    paths: list[str], process: Process, untidied: str, may_write: bool
+    paths: list[str], process: Process, to_migrate: str, may_write: bool
 ) -> tuple[CommandRules | None, BadRules | None]:
-    """One file that is not valid leaves no rules at all. `untidied` is a file that first loses its too wide rules."""
+    """One file that is not valid leaves no rules at all. `to_migrate` is a file that first loses its wide rules."""
     rules = CommandRules([], {})
     for path in paths:
         try:
             text = files.read(path).decode()
-            if path == untidied and (tidied := without_wide_rules(text)) != text:
-                text = tidied
+            if path == to_migrate and (migrated := without_wide_rules(text)) != text:
+                text = migrated
                 if may_write:
                     files.replace(path, text.encode())
             rule_files.read(path, text, rules, process.unemulated)
@@ -54,9 +55,8 @@ def refusal(error: BadRules) -> Refusal:
 
 def check(process: Process, arguments: Arguments) -> None:
     given = {"--rules <PATH>": "--rules" in arguments, "<COMMAND>...": arguments.words}
-    if missing := "".join(f"\n  {name}" for name in given if not given[name]):
-        usage = "Usage: codex execpolicy check --rules <PATH> <COMMAND>..."
-        raise flags.refusal(f"the following required arguments were not provided:{missing}", usage)
+    if missing := [name for name in given if not given[name]]:
+        raise flags.missing_arguments(missing, "codex execpolicy check --rules <PATH> <COMMAND>...")
     rules = CommandRules([], {})
     for path in arguments.all("--rules"):
         try:
@@ -77,6 +77,4 @@ def check(process: Process, arguments: Arguments) -> None:
 
 
 def _cause(error: OSError | UnicodeDecodeError) -> str:
-    if isinstance(error, OSError):
-        return f"{error.strerror} (os error {error.errno})"
-    return "stream did not contain valid UTF-8"
+    return os_error(error) if isinstance(error, OSError) else "stream did not contain valid UTF-8"

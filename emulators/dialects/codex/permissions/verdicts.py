@@ -50,7 +50,9 @@ class CommandVerdict:
             why = f": {rule['justification']}" if "justification" in rule else " by policy"
             self.reason = f"`{shown}` requires approval{why}"
         elif doubtful and policy.may_ask():
-            self.amendment = wanted_prefix if not matches and self._would_do(wanted_prefix or []) else doubtful[0]
+            self.amendment = (
+                wanted_prefix if not matches and self._is_usable_prefix(wanted_prefix or []) else doubtful[0]
+            )
         elif not doubtful and not matches:
             self.amendment = unmatched[0]  # for a second try outside the sandbox
 
@@ -59,7 +61,7 @@ class CommandVerdict:
         policy = self._policy
         return policy.approval == "untrusted" or (self._escalated and policy.sandboxed) or commands.is_dangerous(words)
 
-    def _would_do(self, prefix: list[str]) -> bool:
+    def _is_usable_prefix(self, prefix: list[str]) -> bool:
         """Whether the prefix that the model proposes is narrow enough, and would let the whole command through."""
         if not prefix or is_too_wide(prefix):
             return False

@@ -108,8 +108,8 @@ class CodexDriver(Driver):
         request.effort = (body.get("reasoning") or {}).get("effort")
         request.read_only = about.get("sandbox_mode") == "read-only"
         request.schema = (body.get("text") or {}).get("format", {}).get("schema")
-        context = "\n".join(text_of(item.get("content")) for item in body["input"] if item.get("role") != "assistant")
-        request.cwd = html.unescape(last(r"<cwd>(.*?)</cwd>", context))
+        given = "\n".join(text_of(item.get("content")) for item in body["input"] if item.get("role") != "assistant")
+        request.cwd = html.unescape(last(r"<cwd>(.*?)</cwd>", given))
         instructions = (item for item in body["input"] if item.get("role") == "developer")
         request.system = "\n".join(text_of(item.get("content")) for item in instructions)
         for tool in [*(body.get("tools") or []), *(tool for item in body["input"] for tool in item.get("tools", []))]:

@@ -53,9 +53,7 @@ def commands(random: Random) -> list[str]:
 
 
 def call(random: Random, commands: list[str]) -> Json:
-    kind = random.choices(("command", "paths", "variables", "read", "write", "edit", "patch"), (24, 3, 2, 1, 4, 2, 2))[
-        0
-    ]
+    [kind] = random.choices(("command", "paths", "variables", "read", "write", "edit", "patch"), (24, 3, 2, 1, 4, 2, 2))
     path, new = random.choice(PATHS), _with_paths(random, "NEW")
     match kind:
         case "read":

@@ -15,7 +15,7 @@ def initialize(app: AppServer, request: RpcRequest) -> None:
     capabilities = request.params.get("capabilities") or {}
     app.initialized, app.experimental = True, bool(capabilities.get("experimentalApi"))
     app.opted_out = set(capabilities.get("optOutNotificationMethods") or ())
-    app.originator = os.environ.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or client["name"]
+    app.set_originator(client["name"])
     system = f"({machine.sysname} {machine.release}; {machine.machine}) unknown"
     agent = f"{app.originator}/{app.version} {system} ({client['name']}; {client['version']})"
     platform = "macos" if sys.platform == "darwin" else "linux"

@@ -14,12 +14,13 @@ from emulators.dialects.codex import settings
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.permissions import CodexPermissions, environment
 from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
-from emulators.dialects.codex.rpc.connection import AppServer, bad_params, os_error
+from emulators.dialects.codex.rpc.connection import AppServer, bad_params
 from emulators.dialects.codex.rpc.files import decoded
 from emulators.dialects.codex.rpc.params import SANDBOX_POLICY, U32
+from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.validation import I64, struct
 from emulators.engine import process
-from emulators.hints import Json
+from emulators.hints import IO, Json
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcRequest
 from emulators.protocols.notation import schema
 from emulators.runtime import waiting
@@ -96,12 +97,12 @@ class ClientCommand:
     def _finish(self, resources: contextlib.ExitStack) -> None:
         params, child = self._params, self._child
         with resources:
-            for name, pipe in (("stdout", child.stdout), ("stderr", child.stderr), ("stdin", child.stdin)):
-                if (own := pipe.fileno() if pipe else None if name == "stderr" else self.terminal) is not None:
-                    self._open_streams |= {name} - {"stdin"}
-                    waiting.spawn(self._feed if name == "stdin" else self._read, name, os.dup(own))
-                if pipe:
-                    pipe.close()
+            if (descriptor := _own_descriptor(child.stdin, self.terminal)) is not None:
+                waiting.spawn(self._feed, descriptor)
+            for name, pipe, terminal in (("stdout", child.stdout, self.terminal), ("stderr", child.stderr, None)):
+                if (descriptor := _own_descriptor(pipe, terminal)) is not None:
+                    self._open_streams.add(name)
+                    waiting.spawn(self._read, name, descriptor)
             waiting.spawn(self._reap)
             limit = TIMEOUT_MS if params.get("timeoutMs") is None else params["timeoutMs"]
             in_time = waiting.wait(
@@ -121,7 +122,7 @@ class ClientCommand:
         process.cleanups.discard(self.kill)
         waiting.wake()
 
-    def _feed(self, name: str, descriptor: int) -> None:
+    def _feed(self, descriptor: int) -> None:
         with contextlib.suppress(OSError):  # it need not read its input
             for data in iter(self.input.get, None):
                 files.write_all(descriptor, data)
@@ -144,6 +145,14 @@ class ClientCommand:
         waiting.wake()
 
 
+def _own_descriptor(pipe: IO[bytes] | None, terminal: int | None) -> int | None:
+    """A descriptor for a thread to use and close: of the pipe, which is closed here, or else of the terminal."""
+    if pipe is None:
+        return None if terminal is None else os.dup(terminal)
+    with pipe:
+        return os.dup(pipe.fileno())
+
+
 def execute(app: AppServer, request: RpcRequest) -> None:
     _check(params := request.params)
     config, cwd = app.configuration(os.getcwd()), os.path.abspath(params.get("cwd") or ".")
@@ -153,14 +162,13 @@ def execute(app: AppServer, request: RpcRequest) -> None:
         raise InvalidRequest(f"invalid permission profile: {error.reason}") from None
     if params.get("sandboxPolicy"):
         policy.set_sandbox(params["sandboxPolicy"])
-    env = environment.variables(config) | {name: value for name, value in policy.variables.items() if "NETWORK" in name}
+    env = environment.variables(config) | policy.network_variables
     given = env | {"CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS": "1"} | (params.get("env") or {})
     box = CommandSandbox(policy.paths(os.getcwd()).enforced(), policy.network) if policy.sandboxed else None
     try:
         ClientCommand(app, request).start(cwd, {name: value for name, value in given.items() if value is not None}, box)
     except (OSError, ValueError, subprocess.SubprocessError, sandbox.SandboxUnavailable) as error:
-        why = os_error(error) if isinstance(error, OSError) else error
-        raise InvalidRequest(f"failed to spawn command: {why}", code=INTERNAL_ERROR) from None
+        raise InvalidRequest(f"failed to spawn command: {os_error(error)}", code=INTERNAL_ERROR) from None
 
 
 def _check(params: Json) -> None:

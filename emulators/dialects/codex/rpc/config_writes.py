@@ -7,8 +7,9 @@ import re
 from emulators.dialects.codex import opening, settings, settings_file
 from emulators.dialects.codex.layers import ConfigLayer
 from emulators.dialects.codex.rpc.config import described, load
-from emulators.dialects.codex.rpc.connection import AppServer, bad_params, os_error
+from emulators.dialects.codex.rpc.connection import AppServer, bad_params
 from emulators.dialects.codex.rpc.params import PATH
+from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.validation import struct
 from emulators.hints import Any, Json
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_REQUEST, RpcError, RpcRequest

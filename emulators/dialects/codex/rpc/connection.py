@@ -172,8 +172,3 @@ def first_page(request: RpcRequest, entries: list[Any], cursor_of: Callable[[Any
 
 def bad_params(message: str) -> InvalidRequest:
     return InvalidRequest(message, code=INVALID_PARAMS)
-
-
-def os_error(error: OSError) -> str:
-    """As Rust shows it."""
-    return f"{error.strerror} (os error {error.errno})"

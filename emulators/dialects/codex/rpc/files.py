@@ -10,8 +10,9 @@ from collections.abc import Callable
 
 from emulators import files
 from emulators.dialects.codex.client import InvalidRequest
-from emulators.dialects.codex.rpc.connection import AppServer, os_error
+from emulators.dialects.codex.rpc.connection import AppServer
 from emulators.dialects.codex.rpc.params import PATH
+from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.validation import struct
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcRequest

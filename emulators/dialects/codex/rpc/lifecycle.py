@@ -102,7 +102,7 @@ def revert(app: AppServer, request: RpcRequest) -> None:
     past = history.by_id(app.home, session.id)
     start = {one["id"]: ordinal for one, ordinal in zip(past.turns, past.starts, strict=True)}.get(turn)
     if start is not None:
-        _go_on_from(app, session, past := history.by_id(app.home, session.id, start))
+        _start_new_rollout(app, session, past := history.by_id(app.home, session.id, start))
     if app.experimental:
         session.thread.notify("thread/settings/updated", threadSettings=results.thread_settings(session.thread))
     session.thread.set_status(frames.IDLE)
@@ -114,7 +114,7 @@ def revert(app: AppServer, request: RpcRequest) -> None:
         session.thread.warn(warning)
 
 
-def _go_on_from(app: AppServer, session: CodexSession, past: ThreadHistory) -> None:
+def _start_new_rollout(app: AppServer, session: CodexSession, past: ThreadHistory) -> None:
     """Gives the thread a new rollout, whose base is this part of the last one."""
     ids, thread, old = app.process.ids, session.thread, session.rollout
     old.close()

@@ -3,7 +3,7 @@
 import os
 
 from emulators import files
-from emulators.dialects.codex import frames, settings
+from emulators.dialects.codex import frames, permissions, settings
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.rpc.connection import AppServer, page
 from emulators.dialects.codex.rpc.params import ANY_THREAD, PAGE, PATH
@@ -13,7 +13,6 @@ from emulators.protocols.jsonrpc import RpcRequest
 from emulators.runtime import waiting
 
 SKILL_POLL_SECONDS = 2
-BUILT_IN_PROFILES = (":read-only", ":workspace", ":danger-full-access")
 
 
 def _configs(app: AppServer, folders: list[str] | None) -> dict[str, CodexConfig]:
@@ -93,7 +92,7 @@ def list_features(app: AppServer, request: RpcRequest) -> None:
 
 def list_profiles(app: AppServer, request: RpcRequest) -> None:
     own = app.configuration(os.path.abspath(request.params.get("cwd") or ".")).get("permissions", {})
-    described = dict.fromkeys(BUILT_IN_PROFILES) | {name: own[name].get("description") for name in sorted(own)}
+    described = dict.fromkeys(permissions.BUILT_IN) | {name: own[name].get("description") for name in sorted(own)}
     data = [{"id": id, "description": text, "allowed": True} for id, text in described.items()]
     request.reply(page(request, data, "permission profiles"))
 

@@ -9,7 +9,7 @@ from emulators import jsontext
 from emulators.dialects.codex import records
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.layers import CodexConfig
-from emulators.dialects.codex.mcp import CodexMcpPool, tool_seconds
+from emulators.dialects.codex.mcp import CodexMcpPool, is_tool_enabled, tool_seconds
 from emulators.dialects.codex.rpc.connection import AppServer, page
 from emulators.dialects.codex.rpc.params import ANY_THREAD, PAGE, THREAD
 from emulators.dialects.codex.thread import CodexThread, ThreadSettings
@@ -59,7 +59,7 @@ def _of_plugin(tool: Json, plugin: str) -> Json:
 
 def _status(pool: CodexMcpPool, name: str, config: Json, full: bool) -> Json:
     client, url = pool.client(name, waiting.wait), config.get("url")
-    tools = {key: tool for key, tool in (client.tools if client else {}).items() if _is_enabled(config, key)}
+    tools = {key: tool for key, tool in (client.tools if client else {}).items() if is_tool_enabled(config, key)}
     if "plugin_id" in config:
         tools = {key: _of_plugin(tool, config["plugin_id"].partition("@")[0]) for key, tool in tools.items()}
     has_token = config.get("bearer_token_env_var") or "authorization" in map(str.lower, config.get("http_headers", ()))
@@ -115,7 +115,7 @@ def call_tool(app: AppServer, request: RpcRequest) -> None:
 
     def answer() -> Json:
         client, server = _connected(session.mcp, name)
-        if not _is_enabled(server, tool):
+        if not is_tool_enabled(server, tool):
             raise McpError(f"tool '{tool}' is disabled for MCP server '{name}'")
         if not isinstance(arguments, dict | None):
             why = f"MCP tool arguments must be a JSON object, got {jsontext.dumps(arguments)}"
@@ -168,7 +168,7 @@ def _started(app: AppServer, config: CodexConfig, cwd: str, names: list[str]) ->
     config = CodexConfig(config | {"mcp_servers": servers}, config.layers, config.trust)
     own = ThreadSettings(config, cwd, app.models, app.permissions(config, cwd, {}))
     pool = CodexMcpPool(CodexThread(app, records.new_rollout(app, own, {"ephemeral": True}), own))
-    pool.lasts = False
+    pool.persistent = False
     try:
         pool.start_required()
         pool.wait_until_settled()
@@ -188,10 +188,6 @@ def _connected(pool: CodexMcpPool | None, name: str) -> tuple[McpClient, Json]:
 
 def _failure(pool: CodexMcpPool, name: str) -> str | None:
     return f"MCP startup failed: {pool.errors[name]}" if pool.errors.get(name) else None
-
-
-def _is_enabled(server: Json, tool: str) -> bool:
-    return tool in server.get("enabled_tools", [tool]) and tool not in server.get("disabled_tools", ())
 
 
 def _only(given: Json, keys: tuple[str, ...]) -> Json:

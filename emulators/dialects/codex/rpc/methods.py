@@ -80,7 +80,7 @@ METHODS: dict[str, Any] = {
 #: The modules that have the other requests in their own `METHODS`, by how those start. Each is loaded when needed.
 MODULES = {
     "goals": "thread/goal/",
-    "library": "thread/list thread/loaded/ thread/read thread/name/ thread/metadata/",
+    "stored_threads": "thread/list thread/loaded/ thread/read thread/name/ thread/metadata/",
     "pages": "thread/turns/ thread/items/",
     "lifecycle": "thread/un thread/archive thread/delete thread/revert thread/inject_items thread/approveGuardian",
     "sections": "threadSection/ thread/section/",

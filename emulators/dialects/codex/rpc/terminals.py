@@ -10,7 +10,7 @@ from emulators.protocols.jsonrpc import RpcRequest
 
 def _running(app: AppServer, request: RpcRequest) -> list[BackgroundCommand]:
     state = app.session(request).tool_state
-    return sorted((one for one in state.commands if one.runs), key=lambda one: one.number) if state else []
+    return sorted((one for one in state.commands if one.is_running), key=lambda one: one.number) if state else []
 
 
 def _number(text: str, problem: str) -> int:

@@ -23,7 +23,7 @@ LEAVING_SECONDS = 5
 class CodexChat:
     def __init__(self, client: CodexTerminalClient, params: Json) -> None:
         self.client, self.view, self.params = client, client.view, params
-        client.on_turn_end = self._go_on
+        client.on_turn_end = self._send_waiting
         self._default_effort: str | None = None
         #: A thread that is left for a new one stays loaded.
         self._opened: list[CodexSession] = []
@@ -114,14 +114,17 @@ class CodexChat:
 
     def queue(self, text: str) -> None:
         with self.session.lock:
-            (self.view.queued.append if self.session.active else self.send)(text)
+            if self.session.active:
+                self.view.queued.append(text)
+            else:
+                self.send(text)
 
     def interrupt(self, sends_steering: bool = False) -> bool:
         with self.session.lock:
             self.client.sends_steering = sends_steering and bool(self.view.steering)
             return self.session.interrupt()
 
-    def _go_on(self, turn: Json) -> None:
+    def _send_waiting(self, turn: Json) -> None:
         """Sends what has waited for the turn's end. An interrupt puts it back into the input box instead."""
         view, sends = self.view, self.client.sends_steering or turn["status"] != "interrupted"
         steering, view.steering, self.client.sends_steering = view.steering, [], False

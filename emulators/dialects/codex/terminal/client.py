@@ -1,8 +1,5 @@
 """The terminal as a thread's client: notifications change the view, and requests become dialogs."""
 
-import os
-import re
-
 from emulators.dialects.codex.client import CodexClient
 from emulators.dialects.codex.session import CodexSession
 from emulators.dialects.codex.terminal import cells
@@ -23,7 +20,7 @@ class CodexTerminalClient(CodexClient):
 
     def __init__(self, process: Process, arguments: Arguments) -> None:
         super().__init__(process, arguments)
-        self.originator = os.environ.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or "codex-tui"
+        self.set_originator("codex-tui")
         #: The thread that is shown. Those of its subagents are not.
         self.thread_id = ""
         self.on_turn_end: Callable[[Json], object] = lambda turn: None
@@ -80,14 +77,18 @@ class CodexTerminalClient(CodexClient):
         if view.detail:
             view.activity = view.detail = ""
         if kind == "commandExecution" and item["processId"]:
-            (view.commands.discard if done else view.commands.add)(item["id"])
+            if done:
+                view.commands.discard(item["id"])
+            else:
+                view.commands.add(item["id"])
         if kind == "reasoning" and (lines := "".join(item["summary"]).strip().splitlines()):
-            view.activity = re.sub(r"\*\*", "", lines[-1])
+            view.activity = lines[-1].replace("**", "")
         elif kind == "userMessage":
-            if done and not self.has_echoed:
+            if done and self.has_echoed:
+                self.has_echoed = False
+            elif done:
                 del view.steering[:1]
                 view.add(cells.of_item(item, self.session.cwd))
-            self.has_echoed &= not done
         elif kind == "fileChange":
             if not done:
                 view.add(cells.of_item(item, self.session.cwd))

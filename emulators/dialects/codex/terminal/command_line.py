@@ -1,4 +1,4 @@
-"""A terminal mode's command line: what is refused, and the thread that it asks for."""
+"""A terminal mode's command line: what is refused, and the defaults outside a project."""
 
 import os
 
@@ -24,11 +24,8 @@ def checked(client: CodexClient, command: str, arguments: Arguments, cwd: str) -
             raise Refusal(f"Error: {name} is not a terminal")
     if problem := settings.unusable(config):
         raise Refusal(f"Error loading configuration: {problem}")
-    if unknown := settings.unknown_key(config, "sessionFlags"):
-        raise Refusal(f"Error: unknown configuration field `{unknown[0]}` for -c/--config.")
-    if "--strict-config" in arguments and (unknown := settings.unknown_key(config, "user", "project")):
-        raise Refusal(f"Error loading config.toml:\n{unknown[1].path}: unknown configuration field `{unknown[0]}`")
-    mode = parameters(arguments, cwd)["sandbox"] or config.get("sandbox_mode")
+    settings.refuse_unknown_keys(config, "--strict-config" in arguments)
+    mode = flags.thread_parameters(arguments, cwd)["sandbox"] or config.get("sandbox_mode")
     if mode == "read-only" and (folders := ", ".join(arguments.all("--add-dir"))):
         why = "the effective permissions do not allow additional writable roots"
         raise Refusal(f"Error adding directories: Ignoring --add-dir ({folders}) because {why}.")
@@ -43,16 +40,3 @@ def outside_a_project(config: CodexConfig, params: Json) -> Json:
     granular = {"granular": refused | {"request_permissions": True, "mcp_elicitations": True}}
     approval = params["approvalPolicy"] or (None if "approval_policy" in config else granular)
     return {"permissions": ":workspace", "approvalPolicy": approval}
-
-
-def parameters(arguments: Arguments, cwd: str) -> Json:
-    bypass = flags.BYPASS in arguments
-    return {
-        "cwd": cwd,
-        "runtimeWorkspaceRoots": [os.path.normpath(os.path.join(cwd, path)) for path in arguments.all("--add-dir")],
-        "model": arguments.get("--model"),
-        "sandbox": "danger-full-access" if bypass else arguments.get("--sandbox"),
-        "approvalPolicy": "never" if bypass else arguments.get("--ask-for-approval"),
-        "threadSource": "user",
-        "config": {"bypass_hook_trust": True} if "--dangerously-bypass-hook-trust" in arguments else {},
-    }

@@ -9,7 +9,7 @@ from emulators.dialects.codex.terminal.dialogs import QUIT, CodexDialog
 from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
 from emulators.runtime.waiting import WaitingFor
-from emulators.toolkit.config import ancestors
+from emulators.toolkit.config import git_root
 
 
 def confirm_dumb_terminal(process: Process) -> None:
@@ -21,10 +21,7 @@ def confirm_dumb_terminal(process: Process) -> None:
 
 
 def is_no_project(config: CodexConfig, cwd: str) -> bool:
-    """A `.git` folder with no HEAD, such as the one that codex's sandbox makes in `/tmp`, is no repository."""
-    marks = (os.path.join(folder, ".git") for folder in ancestors(cwd))
-    in_repository = any(os.path.isfile(mark) or os.path.exists(f"{mark}/HEAD") for mark in marks)
-    return config.trust.level is None and not (in_repository or config.trust.folders)
+    return config.trust.level is None and not (git_root(cwd) or config.trust.folders)
 
 
 def trust_folder(client: CodexTerminalClient, config: CodexConfig, cwd: str) -> bool:

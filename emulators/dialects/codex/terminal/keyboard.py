@@ -70,8 +70,10 @@ class CodexKeyboard:
         prompt_history.save(chat.client, text)
         if text.startswith("!"):
             self._run_in_shell(text[1:].strip())
+        elif queues:
+            chat.queue(text)
         else:
-            (chat.queue if queues else chat.send)(text)
+            chat.send(text)
 
     def _run_in_shell(self, script: str) -> None:
         from emulators.dialects.codex.rpc import user_shell

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from itertools import islice
 
-from emulators.dialects.codex import surface_terminal
+from emulators.dialects.codex import flags, surface_terminal
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.layers import CodexConfig
 from emulators.dialects.codex.terminal import command_line, first_questions, prompt_history
@@ -63,17 +63,17 @@ def run(process: Process, command: str, arguments: Arguments) -> int:
 class _Startup:
     def __init__(self, client: CodexTerminalClient, arguments: Arguments, cwd: str) -> None:
         self._client, self._view, self._arguments, self._cwd = client, client.view, arguments, cwd
-        self._chat = CodexChat(client, command_line.parameters(arguments, cwd))
+        self._chat = CodexChat(client, flags.thread_parameters(arguments, cwd))
         self._keyboard = CodexKeyboard(self._chat)
         self._is_ready = False
 
     def serve(self, action: str, config: CodexConfig) -> list[str]:
         """Returns what to print once the terminal is restored."""
-        client, arguments, words = self._client, self._arguments, list(self._arguments.words)
+        client, arguments = self._client, self._arguments
         waiting.spawn(self._read_keys)
         if not first_questions.trust_folder(client, config, self._cwd):
             return []
-        target = words.pop(0) if action and len(words) > ("--last" in arguments) else None
+        target, prompt = flags.target_and_prompt(arguments, reopens=bool(action))
         past = self._find_thread(action, target) if action else None
         if self._keyboard.wants_exit:
             return []
@@ -83,9 +83,9 @@ class _Startup:
         if config.has_hooks and "--dangerously-bypass-hook-trust" not in arguments:
             first_questions.trust_hooks(client, config)
         self._chat.open(past, fork=action == "fork")
-        if words and words[0].strip():
-            prompt_history.save(client, words[0])
-            self._chat.send(words[0], [path for given in arguments.all("--image") for path in given.split(",")])
+        if prompt and prompt.strip():
+            prompt_history.save(client, prompt)
+            self._chat.send(prompt, flags.image_paths(arguments))
         self._view.draw()
         self._is_ready = True
         waiting.wake()
@@ -110,7 +110,7 @@ class _Startup:
         if past and "--cd" not in self._arguments:
             cwd = picker.working_folder(client, action, past, self._cwd)
             self._keyboard.wants_exit, self._cwd = not cwd, cwd or self._cwd
-            self._chat.params = command_line.parameters(self._arguments, self._cwd)
+            self._chat.params = flags.thread_parameters(self._arguments, self._cwd)
         return past
 
     def _read_keys(self) -> None:

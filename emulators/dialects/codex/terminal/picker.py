@@ -30,18 +30,15 @@ def named(client: CodexTerminalClient, action: str, target: str) -> ThreadHistor
 
 def recent(client: CodexTerminalClient, arguments: Arguments, cwd: str) -> Iterator[ThreadHistory]:
     """The newest first. Without flags, only those that a person has started in this folder."""
-    sources = ["cli", "vscode", *["exec"] * ("--include-non-interactive" in arguments)]
-    for path in sorted(store.current(client.home, store.SESSIONS).values(), key=os.path.getmtime)[::-1]:
-        past = history.load(client.home, path)
-        if not past or past.meta.get("source") not in sources:
-            continue
-        if "--all" in arguments or cwd == past.settings.get("cwd", past.meta["cwd"]):
+    sources = ("cli", "vscode", "exec") if "--include-non-interactive" in arguments else ("cli", "vscode")
+    for past in history.recent(client.home):
+        if past.meta.get("source") in sources and ("--all" in arguments or past.cwd == cwd):
             yield past
 
 
 def working_folder(client: CodexTerminalClient, action: str, past: ThreadHistory, current: str) -> str | None:
     """Asks, if the thread was last used in another folder. None if the user quits."""
-    if (earlier := past.settings.get("cwd", past.meta["cwd"])) == current:
+    if (earlier := past.cwd) == current:
         return current
     options = [f"Use session directory ({earlier})", f"Use current directory ({current})"]
     options += ["Always use session directory", "Always use current directory"]
@@ -62,7 +59,8 @@ class ThreadPicker(CodexDialog):
 
     def press(self, key: Key) -> None:
         if key.name in ("up", "down"):
-            self.menu.selected = max(0, min(self.menu.selected + (key.name == "down") * 2 - 1, len(self._found) - 1))
+            step = 1 if key.name == "down" else -1
+            self.menu.selected = max(0, min(self.menu.selected + step, len(self._found) - 1))
         elif key.name == "enter":
             self.choice = self._found[self.menu.selected] if self._found else None
         elif key.name in self.shortcuts:

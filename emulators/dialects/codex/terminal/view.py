@@ -45,7 +45,7 @@ class CodexView:
         self._is_open = self._ticks = False
 
     def open(self) -> None:
-        self.terminal.open([BRACKETED_PASTE, *[ALTERNATE_SCREEN] * self.transcript.full_screen])
+        self.terminal.open([BRACKETED_PASTE, ALTERNATE_SCREEN] if self.transcript.full_screen else [BRACKETED_PASTE])
         self.terminal.on_resize, self._is_open = self._draw_again, True
 
     def _draw_again(self) -> None:
@@ -152,10 +152,8 @@ class CodexView:
             typed[0], column = f"! {typed[0][3:]}", column if row else max(2, column - 1)
         box: list[Row] = [*typed] if composer.text else [[("›", "1"), (" ", ""), ("Ask Codex to do anything", "2")]]
         footer = [] if listed else [self._hints(settings, columns)]
-        return [*above, rule, *box, rule, *self._status_line(settings, columns), *footer], (
-            len(above) + 1 + row,
-            column,
-        )
+        cursor = len(above) + 1 + row, column
+        return [*above, rule, *box, rule, *self._status_line(settings, columns), *footer], cursor
 
     def _status_rows(self, columns: int) -> list[str]:
         rows = []

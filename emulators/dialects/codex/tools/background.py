@@ -17,19 +17,20 @@ class BackgroundCommand:
         self._turn_id: str = thread.turn["id"]
         #: The number by which the model and the client know it.
         self.number = int(item["process_id"])
-        #: What it prints in its first moments is not streamed, and nothing is streamed twice.
-        self._past = len(command.out.text)
+        #: The offset from which its output is streamed: its first moments are left out, and nothing is sent twice.
+        self._stream_from = len(command.out.text)
+        #: The offset of the next piece. Each `Command.finish` starts again at 0.
         self._read = 0
         self._stopped_with = 0
 
     @property
-    def runs(self) -> bool:
+    def is_running(self) -> bool:
         return self._command.status is None
 
     def stream(self, piece: str) -> None:
-        delta = piece[max(0, self._past - self._read) :]
+        delta = piece[max(0, self._stream_from - self._read) :]
         self._read += len(piece)
-        self._past += len(delta)
+        self._stream_from += len(delta)
         if delta:
             method = "item/commandExecution/outputDelta"
             self._thread.notify(method, turnId=self._turn_id, itemId=self.item["id"], delta=delta)
@@ -52,6 +53,6 @@ class BackgroundCommand:
         waiting.wake()
 
     def stop(self, exit_code: int = 143) -> None:
-        if self.runs:
+        if self.is_running:
             self._stopped_with = exit_code
         self._command.kill()

@@ -3,7 +3,7 @@
 from emulators.dialects.codex import records, settings
 from emulators.dialects.codex.permissions import rules
 from emulators.dialects.codex.tools import BUILT_IN_TOOLS, FEATURE_OF_TOOL
-from emulators.dialects.codex.tools.state import CodexToolContext
+from emulators.dialects.codex.tools.state import CodexToolState
 from emulators.dialects.codex.validation import first_error, struct
 from emulators.engine.events import Call, HookDetails, ToolOutcome
 from emulators.engine.tools import ToolRun
@@ -39,14 +39,16 @@ class CodexToolRun(ToolRun):
     #: Whether a run that fails triggers the PostToolUse hooks too.
     hooks_see_failures = False
 
-    def __init__(self, context: CodexToolContext, call: Call) -> None:
+    def __init__(self, state: CodexToolState, call: Call) -> None:
         super().__init__(call)
-        self.context, self.session, self.thread = context, context.session, context.session.thread
+        self.state, self.session, self.thread = state, state.session, state.session.thread
         self.settings, self.policy = self.thread.settings, self.thread.settings.policy
         #: The id of the model's item that holds the call.
         self.item_id = f"fc_{self.thread.ids.hex(24)}"
         #: Whether its command still runs, so that no PostToolUse hook does.
-        self.goes_on = False
+        self.in_background = False
+        #: The outcome that has kept it from running, or from a second try.
+        self._refusal: ToolOutcome | None = None
 
     def runs_beside_others(self) -> bool:
         return self.call.name in ("exec_command", "view_image")
@@ -58,25 +60,25 @@ class CodexToolRun(ToolRun):
         self.thread.rollout.flush()
 
     def permit(self) -> ToolOutcome | None:
-        if not self.is_offered():
+        if self.is_offered():
+            self._refusal = self.validate() or self._run_pre_hooks() or self.authorize()
+        else:
             self.call.rule = "the settings switch the tool off"
-            self._refusal: ToolOutcome | None = refused(f"unsupported call: {self.namespace or ''}{self.call.name}")
-            return self._refusal
-        self._refusal = self.validate() or self._run_pre_hooks() or self.authorize()
+            self._refusal = refused(f"unsupported call: {self.namespace or ''}{self.call.name}")
         return self._refusal
 
     def finish(self, outcome: ToolOutcome) -> None:
         for_model = outcome.native or outcome.output
         if len(outcome.output) > 4 * self.settings.config.get("tool_output_token_limit", float("inf")):
             self.thread.record_use("tool_output_token_limit")
-        if not (self._refusal or self.goes_on) and (self.hooks_see_failures or not outcome.failed):
+        if not (self._refusal or self.in_background) and (self.hooks_see_failures or not outcome.failed):
             results = self._run_hooks(
                 "PostToolUse", tool_response=self.hook_response(outcome), tool_use_id=self.call.id
             )
             feedback = [one.reason for one in results if one.status in ("blocked", "stopped")]
             for_model = "\n\n".join(feedback) or for_model
-        self.context.outputs[self.call] = for_model
-        self.context.store_outputs()
+        self.state.outputs[self.call] = for_model
+        self.state.store_outputs()
 
     def is_offered(self) -> bool:
         """Whether the settings leave the model this tool."""
@@ -133,7 +135,7 @@ class CodexToolRun(ToolRun):
             session.process.violation(f"the answer to {method} has no valid decision")
             decision = "error"
         elif decision == "acceptForSession":
-            self.context.approved.add(key)
+            self.state.approved.add(key)
             decision = "accept"
         accepted, asked = decision == "accept", HookDetails(method, about | params)
         session.record_hook(method, "allow" if accepted else "deny", "" if accepted else str(decision), asked)

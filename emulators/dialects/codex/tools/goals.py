@@ -1,8 +1,8 @@
 """The tools with which the model sets, reads and ends its thread's goal."""
 
 from emulators import jsontext
-from emulators.dialects.codex import goals, settings
-from emulators.dialects.codex.tools.base import CodexToolRun, refused
+from emulators.dialects.codex import goals
+from emulators.dialects.codex.tools.base import CodexToolRun
 from emulators.dialects.codex.validation import I64, struct
 from emulators.engine.events import ToolOutcome
 
@@ -10,15 +10,10 @@ from emulators.engine.events import ToolOutcome
 class GetGoal(CodexToolRun):
     namespace = "goals"
 
-    def validate(self) -> ToolOutcome | None:
-        if not settings.feature(self.settings.config, "goals"):
-            return refused(f"unsupported call: goals{self.call.name}")
-        return super().validate()
-
     def run(self) -> ToolOutcome:
-        state = {key: value for key, value in self.session.goal.state.items() if value is not None}
-        left = max(0, state["tokenBudget"] - state["tokensUsed"]) if "tokenBudget" in state else None
-        report = {"goal": state or None, "remainingTokens": left, "completionBudgetReport": None}
+        goal = {key: value for key, value in self.session.goal.state.items() if value is not None}
+        left = max(0, goal["tokenBudget"] - goal["tokensUsed"]) if "tokenBudget" in goal else None
+        report = {"goal": goal or None, "remainingTokens": left, "completionBudgetReport": None}
         return ToolOutcome(jsontext.dumps(report))
 
 

@@ -2,11 +2,11 @@
 
 from emulators import jsontext
 from emulators.dialects.codex import calls, items
-from emulators.dialects.codex.mcp import failure_text, tool_seconds
+from emulators.dialects.codex.mcp import failure_text, is_tool_enabled, tool_seconds
 from emulators.dialects.codex.mcp_client import CodexMcpClient, ask
 from emulators.dialects.codex.thread import CodexThread
 from emulators.dialects.codex.tools.base import CodexToolRun, refused
-from emulators.dialects.codex.tools.state import CodexToolContext
+from emulators.dialects.codex.tools.state import CodexToolState
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json
 from emulators.protocols import mcp
@@ -15,8 +15,8 @@ NEVER = "MCP tool call requires approval, but approval policy is never"
 
 
 class CodexMcpCall(CodexToolRun):
-    def __init__(self, context: CodexToolContext, call: Call) -> None:
-        super().__init__(context, call)
+    def __init__(self, state: CodexToolState, call: Call) -> None:
+        super().__init__(state, call)
         configured: Json = self.settings.config.get("mcp_servers", {})
         named = (name for name in configured if call.name.startswith(f"{calls.namespace(name)}__"))
         self._server: str = call.step.get("server") or next(named, call.name.split("__")[1])
@@ -38,9 +38,7 @@ class CodexMcpCall(CodexToolRun):
     def validate(self) -> ToolOutcome | None:
         if self.session.mcp:
             self._client = self.session.mcp.client(self._server, self.session.wait)
-        config = self._config
-        listed = self._name in config.get("enabled_tools", [self._name])
-        enabled = config.get("enabled", True) and listed and self._name not in config.get("disabled_tools", ())
+        enabled = self._config.get("enabled", True) and is_tool_enabled(self._config, self._name)
         if self._client:
             self._declaration = self._client.tools.get(self._name, {})
         if not enabled:
@@ -68,7 +66,7 @@ class CodexMcpCall(CodexToolRun):
         mode = self._config.get("tools", {}).get(self._name, {}).get("approval_mode")
         mode = mode or self._config.get("default_tools_approval_mode")
         self.call.rule = f"MCP approval mode {mode or 'auto'}"
-        if mode == "approve" or self.call.name in self.context.approved:
+        if mode == "approve" or self.call.name in self.state.approved:
             return False
         if self.policy.approval == "never" and not self.policy.sandboxed:
             return False
@@ -79,7 +77,7 @@ class CodexMcpCall(CodexToolRun):
     def _ask(self) -> ToolOutcome | None:
         if not self.thread.client.interactive:
             return refused("MCP tool call cancelled: interactive approval is unavailable in exec mode")
-        self.context.asked_user = True
+        self.state.asked_user = True
         session, given, described = self.session, self.call.input, self._declaration.get("description")
         meta = {
             "codex_approval_kind": "mcp_tool_call",
@@ -97,7 +95,7 @@ class CodexMcpCall(CodexToolRun):
         if action != "accept":
             return refused(f"user {'cancelled' if action == 'cancel' else 'rejected'} MCP tool call")
         if isinstance(answer.get("_meta"), dict) and answer["_meta"].get("persist"):
-            self.context.approved.add(self.call.name)
+            self.state.approved.add(self.call.name)
         return None
 
     def run(self) -> ToolOutcome:
@@ -126,7 +124,7 @@ class CodexMcpCall(CodexToolRun):
             "sandbox": "seccomp" if self.policy.sandboxed else "none",
             "sandbox_mode": self.policy.mode,
             "codex_version": thread.client.version,
-            "user_input_requested_during_turn": self.context.asked_user or None,
+            "user_input_requested_during_turn": self.state.asked_user or None,
             **dict.fromkeys(("auto_review_enabled", "node_repl_auto_review_required", "node_repl_disabled"), False),
         }
         return {

@@ -54,7 +54,7 @@ class CodexApplyPatch(CodexToolRun):
         return self._get_approval(None) if self._asked else None
 
     def _get_approval(self, reason: str | None) -> ToolOutcome | None:
-        if self._key not in self.context.approved and (refusal := self.approve(lambda: self._ask(reason))):
+        if self._key not in self.state.approved and (refusal := self.approve(lambda: self._ask(reason))):
             self._complete("declined", refusal.output)
             return refusal
         return None
@@ -66,7 +66,7 @@ class CodexApplyPatch(CodexToolRun):
         return None if decision == "accept" else refused(reasons[decision])
 
     def run(self) -> ToolOutcome:
-        changed = self.context.changed
+        changed = self.state.changed
         for change in self._changes:
             if failure := self._make(change):
                 return failure
@@ -77,8 +77,8 @@ class CodexApplyPatch(CodexToolRun):
         listed = sorted(self._changes, key=lambda change: list(LETTERS).index(change.kind))
         summary = "".join(f"{LETTERS[change.kind]} {change.given_target or change.given}\n" for change in listed)
         outcome = self.pretend(f"Success. Updated the following files:\n{summary}", failed=False)
-        if self.context.keeps_diff:
-            self.context.show_diff()
+        if self.state.keeps_diff:
+            self.state.show_diff()
         return outcome
 
     def _make(self, change: patches.FileChange) -> ToolOutcome | None:
@@ -87,7 +87,7 @@ class CodexApplyPatch(CodexToolRun):
         if error and error.startswith(NOT_WRITTEN) and self._may_retry:
             if not self._asked and (refusal := self._get_approval(RETRY)):
                 self._refusal = refusal
-                self.context.drop_diff()
+                self.state.drop_diff()
                 return refusal
             self._open, error = None, self._link_error(change)
         if not error:
@@ -97,7 +97,7 @@ class CodexApplyPatch(CodexToolRun):
             except OSError:
                 error = f"{NOT_WRITTEN} {change.path}"
         outcome = self.pretend(f"{error}\n", failed=True)
-        self.context.drop_diff()
+        self.state.drop_diff()
         return outcome
 
     def _sandbox_error(self, change: patches.FileChange) -> str | None:

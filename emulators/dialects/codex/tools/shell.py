@@ -5,7 +5,7 @@ import os
 import re
 import sys
 
-from emulators.dialects.codex import actions, calls, items, settings
+from emulators.dialects.codex import actions, calls, items, rust, settings
 from emulators.dialects.codex.permissions import environment
 from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
 from emulators.dialects.codex.permissions.verdicts import CommandVerdict
@@ -103,7 +103,7 @@ class ExecCommand(CodexToolRun):
         return None
 
     def _get_approval(self, reason: str | None) -> ToolOutcome | None:
-        refusal = None if self._key in self.context.approved else self.approve(lambda: self._ask(reason))
+        refusal = None if self._key in self.state.approved else self.approve(lambda: self._ask(reason))
         return _rejected(refusal.output) if refusal and refusal.output != REFUSALS["cancel"] else refusal
 
     def _ask(self, reason: str | None) -> ToolOutcome | None:
@@ -157,16 +157,16 @@ class ExecCommand(CodexToolRun):
         else:
             running = self._track(command, began)
             wait_ms = max(self.call.input.get("yield_time_ms") or calls.YIELD_MS, calls.LEAST_YIELD_MS)
-            self.goes_on = True
+            self.in_background = True
             try:
-                if wait_ms < calls.YIELD_MS and not session.wait(lambda: not running.runs, wait_ms / 1000):
+                if wait_ms < calls.YIELD_MS and not session.wait(lambda: not running.is_running, wait_ms / 1000):
                     return self._outcome(command.out.text, None, wait_ms)
                 command.finish(session.wait, on_output=running.stream, survives_interrupt=True)
-                self.goes_on = False
+                self.in_background = False
                 running.ended = True
-                self.context.commands.remove(running)
+                self.state.commands.remove(running)
             finally:
-                if self.goes_on:  # as it does after an interrupt
+                if self.in_background:  # as it does after an interrupt
                     waiting.spawn(running.follow, self._guard.pop_all())
             self._is_denied(command, began)
         return self._complete(command.out.text, command.exit_code, session.ids.now() - began)
@@ -188,7 +188,7 @@ class ExecCommand(CodexToolRun):
         """Shows the command as started, and adds it to those that a client can list and stop."""
         self._show_started()
         running = BackgroundCommand(self.thread, self._item, command, began)
-        self.context.commands.append(running)
+        self.state.commands.append(running)
         return running
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
@@ -256,11 +256,5 @@ class ExecCommand(CodexToolRun):
 
 
 def _rejected(why: str) -> ToolOutcome:
-    return refused(f"exec_command failed: CreateProcess {{ message: {_quoted(f'Rejected({_quoted(why)})')} }}")
-
-
-def _quoted(text: str) -> str:
-    """As Rust shows a string."""
-    return (
-        '"' + text.translate({ord(char): f"\\{name}" for char, name in zip('\\"\n\r\t', '\\"nrt', strict=True)}) + '"'
-    )
+    message = f"Rejected({rust.quoted(why)})"
+    return refused(f"exec_command failed: CreateProcess {{ message: {rust.quoted(message)} }}")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from emulators.dialects.codex.tools.children import CodexSubagent
 
 
-class CodexToolContext:
+class CodexToolState:
     def __init__(self, session: CodexSession) -> None:
         self.session = session
         #: What the client has allowed for the rest of the session.
@@ -55,8 +55,11 @@ class CodexToolContext:
 
     def batches(self, tools: list[Any]) -> list[list[ToolRun]]:
         """Neighbours that may each run beside others do. Any other call runs alone."""
-        groups = groupby(tools, lambda tool: tool.runs_beside_others() or tool)
-        return [list(group) for _, group in groups]
+        batches: list[list[ToolRun]] = []
+        for together, group in groupby(tools, lambda tool: tool.runs_beside_others()):
+            neighbours = list(group)
+            batches += [neighbours] if together else [[tool] for tool in neighbours]
+        return batches
 
     def store_outputs(self, aborted: bool = False) -> None:
         """Stores them in the order of their calls, as far as those have ended."""

@@ -5,7 +5,7 @@ from emulators.dialects.codex import calls, models
 from emulators.dialects.codex.settings import feature
 from emulators.dialects.codex.tools.base import CodexToolRun
 from emulators.dialects.codex.tools.children import CodexSubagent, depth, lineage
-from emulators.dialects.codex.tools.state import CodexToolContext
+from emulators.dialects.codex.tools.state import CodexToolState
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import Call, ToolOutcome
 from emulators.hints import Json, Step
@@ -21,8 +21,8 @@ LIMIT_REACHED = "collab spawn failed: agent thread limit reached"
 class SubagentCall(CodexToolRun):
     direct = True
 
-    def __init__(self, context: CodexToolContext, call: Call) -> None:
-        super().__init__(context, call)
+    def __init__(self, state: CodexToolState, call: Call) -> None:
+        super().__init__(state, call)
         self.v2 = self.settings.model_info.agents == "v2"
         self.namespace = "collaboration" if self.v2 else "multi_agent_v1"
         self.agents: Json = self.settings.config.get("agents", {})
@@ -56,10 +56,10 @@ class SubagentCall(CodexToolRun):
 class SpawnAgent(SubagentCall):
     arguments = struct("SpawnAgentArgs", {"message": str, "agent_type?": str, "model?": str, "reasoning_effort?": str})
 
-    def __init__(self, context: CodexToolContext, call: Call) -> None:
-        super().__init__(context, call)
+    def __init__(self, state: CodexToolState, call: Call) -> None:
+        super().__init__(state, call)
         self._name: str = call.step.get("name") or "agent"
-        self._task_name = calls.task_name(self._name, context.task_names) if self.v2 else None
+        self._task_name = calls.task_name(self._name, state.task_names) if self.v2 else None
         if self.v2 and call.step["do"] == "subagent":
             call.input |= {"task_name": self._task_name, "fork_turns": "none"}
 
@@ -89,7 +89,7 @@ class SpawnAgent(SubagentCall):
         child = CodexSubagent(self.session, step, config, lineage(self.thread, nickname, kind, self._task_name))
         child.configure(self._model_for(role or {}))
         self._show(child, start)
-        self.context.subagents.append(child)
+        self.state.subagents.append(child)
         if step.get("background"):
             child.begin()
         named = {"task_name": child.path} if self.v2 else {"agent_id": child.id, "nickname": nickname}
@@ -135,7 +135,7 @@ class SpawnAgent(SubagentCall):
 
     def _is_at_limit(self) -> bool:
         most = self.agents.get("max_concurrent_threads_per_session", self.agents.get("max_threads"))
-        counted = [child for child in self.context.subagents if not (self.v2 and child.ended)]
+        counted = [child for child in self.state.subagents if not (self.v2 and child.ended)]
         return len(counted) >= (most or (MOST_RUNNING if self.v2 else MOST_OPEN))
 
 
@@ -145,19 +145,19 @@ class WaitAgent(SubagentCall):
     hooks_see_failures = True
 
     def run(self) -> ToolOutcome:
-        waited = [child for child in self.context.subagents if not child.reported]
+        waited = [child for child in self.state.subagents if not child.reported]
         waited = [child for child in waited if child.id in self.call.input.get("targets", ())] or waited
-        waited = (self.v2 and self.context.awaited()) or waited
+        waited = (self.v2 and self.state.awaited()) or waited
         self.thread.start_item(self.call_item("wait", [] if self.v2 else waited))
         try:
-            for child in (*waited, *self.context.awaited()):
+            for child in (*waited, *self.state.awaited()):
                 if not child.started:
                     child.begin()
                     self.session.wait(child.has_ended, HEAD_START_SECONDS)
             self.session.wait(lambda: not waited or any(child.ended for child in waited))
             self.session.check()
         except waiting.Interrupted:
-            running = [child for child in self.context.subagents if child.started and not child.step.get("background")]
+            running = [child for child in self.state.subagents if child.started and not child.step.get("background")]
             waiting.wait(lambda: all(child.ended for child in running))
             raise
         ended = [child for child in waited if child.ended][: 1 if self.v2 else None]

@@ -3,6 +3,7 @@
 import os
 
 from emulators.dialects.codex import images
+from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.tools.base import CodexToolRun
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome
@@ -23,7 +24,7 @@ class ViewImage(CodexToolRun):
         try:
             self._data = images.read(path)
         except (OSError, ValueError) as error:
-            return ToolOutcome(f"unable to locate image at `{path}`: {images.reason(error)}", failed=True)
+            return ToolOutcome(f"unable to locate image at `{path}`: {os_error(error)}", failed=True)
         if not os.path.isfile(path):
             return ToolOutcome(f"image path `{path}` is not a file", failed=True)
         if not (kind := media_type(self._data)):

@@ -38,24 +38,30 @@ def list_threads(app: AppServer, request: RpcRequest) -> None:
     by_position = key == "section_position"
     if by_position and not params.get("sectionId"):
         raise InvalidRequest("section-position sorting requires a section filter")
-    sign = 1 if (params.get("sortDirection") or ("asc" if by_position else "desc")) == "asc" else -1
+    ascending = (params.get("sortDirection") or ("asc" if by_position else "desc")) == "asc"
     found = {(_sort_value(app, past, key), past.meta["id"]): past for past in _matching(app, params)}
-    places = sorted(found, reverse=sign < 0)
+    places = sorted(found, reverse=not ascending)
     if cursor := params.get("cursor"):
         text, _, id = cursor.partition("|")
         try:
             value = int(text) if by_position else _milliseconds(text)
         except ValueError:
             raise InvalidRequest(f"invalid cursor: {cursor}", violation=True) from None
-        places = [at for at in places if sign * (at[0] - value or bool(id) * ((at[1] > id) - (at[1] < id))) > 0]
+        # A cursor with no id skips every thread that has its value.
+        places = [at for at in places if _follows(at, (value, id or at[1]), ascending)]
     spell = str if by_position else app.process.ids.iso
     result = first_page(request, places, lambda at: f"{spell(at[0])}|{at[1]}")
     shown, back = result["data"], None
     if shown:
-        back = f"{shown[0][0] + 1}|{shown[0][1]}" if by_position else spell(shown[0][0] + sign)
+        value, id = shown[0]
+        back = f"{value + 1}|{id}" if by_position else spell(value + 1 if ascending else value - 1)
     result["data"] = [_listed(app, at[1], found[at]) for at in shown]
     states = {at[1]: _read_state(found[at]) for at in shown if not found[at].meta.get("parent_thread_id")}
     request.reply(result | {"readStates": states, "backwardsCursor": back})
+
+
+def _follows(place: tuple[int, str], cursor: tuple[int, str], ascending: bool) -> bool:
+    return place > cursor if ascending else place < cursor
 
 
 def _listed(app: AppServer, id: str, past: ThreadHistory) -> Json:
