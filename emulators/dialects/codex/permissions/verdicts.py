@@ -50,9 +50,8 @@ class CommandVerdict:
             why = f": {rule['justification']}" if "justification" in rule else " by policy"
             self.reason = f"`{shown}` requires approval{why}"
         elif doubtful and policy.may_ask():
-            self.amendment = (
-                wanted_prefix if not matches and self._is_usable_prefix(wanted_prefix or []) else doubtful[0]
-            )
+            usable = not matches and self._is_usable_prefix(wanted_prefix or [])
+            self.amendment = wanted_prefix if usable else doubtful[0]
         elif not doubtful and not matches:
             self.amendment = unmatched[0]  # for a second try outside the sandbox
 
