@@ -131,8 +131,10 @@ class ClaudeAgent:
         """Returns the main agent's board, which is made on first use."""
         from emulators.dialects.claude.tasks.board import TaskBoard
 
-        self.main.tasks = self.main.tasks or TaskBoard(self.main.app, self.main.session)
-        return self.main.tasks
+        main = self.main
+        with main.session.lock:  # calls that run at once may each start a task
+            main.tasks = main.tasks or TaskBoard(main.app, main.session)
+            return main.tasks
 
     def stop_hook_input(self, last_text: str, active: bool) -> Json:
         last = {"last_assistant_message": last_text} if last_text else {}

@@ -130,10 +130,9 @@ class ClaudeApp:
             self.rules[behavior] = [rule for rule in rules if rule.where != new.where]
         for event, hooks in self.hooks.items():
             self.hooks[event] = [hook for hook in hooks if hook.origin.where != new.where]
-        self.settings, self._tool_cache = {}, {}
-        for layer in self.layers[:-1]:
-            self.settings = settings.merged(self.settings, layer.values)
+        self.settings = layers.merged(self.layers[:-1])
         self.add_settings(new.values, new.source, new.where)
+        self._tool_cache = {}
         self.no_prompts |= layers.is_on([new], "denyInsteadOfPrompting")
 
     def add_rules(self, behavior: str, texts: list[str], source: str, where: str = "") -> None:
@@ -203,14 +202,15 @@ class ClaudeApp:
         rules = self.rules
         if self.new_rules:
             rules = rules | {"deny": [rule for rule in rules["deny"] if rule not in self.new_rules]}
+        cache = self._tool_cache  # a control request may replace it meanwhile
         key = model, has_schema, *rules["deny"]
-        if key not in self._tool_cache:
+        if key not in cache:
             names = toolset.built_in(self.arguments, self.settings, rules, model, bool(self.prompt_tool))
-            self._tool_cache[key] = sorted([*names, *(["StructuredOutput"] if has_schema else [])])
+            cache[key] = sorted([*names, *(["StructuredOutput"] if has_schema else [])])
         if not self.mcp:
-            return list(self._tool_cache[key])
+            return list(cache[key])
         served = [name for name in self.mcp.named_tools() if name != self.prompt_tool]
-        own = self._tool_cache[key] + toolset.not_denied(self.mcp.resource_tools(), self.rules)
+        own = cache[key] + toolset.not_denied(self.mcp.resource_tools(), self.rules)
         return sorted(own) + sorted(toolset.not_denied(served, self.rules))
 
     def _initial_mode(self) -> str:

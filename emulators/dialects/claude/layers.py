@@ -109,6 +109,13 @@ def keep_managed_rules_only(layers: list[SettingsLayer], arguments: Arguments) -
                 settings.table(layer.values, "permissions").pop(behavior, None)
 
 
+def merged(layers: list[SettingsLayer]) -> Json:
+    values: Json = {}
+    for layer in layers:
+        values = settings.merged(values, layer.values)
+    return values
+
+
 def is_verbose(layers: list[SettingsLayer]) -> bool:
     """Whether the settings stand in for `--verbose`."""
     last = {key: layer.values[key] for layer in layers for key in ("verbose", "viewMode") if key in layer.values}

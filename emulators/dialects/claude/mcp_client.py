@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ACTIONS = ("accept", "decline", "cancel")
 DISCOVERY_SECONDS = 3
+ELICITATION_COMPLETE = "notifications/elicitation/complete"
 #: The parameters of an elicitation, by their names for hooks and the client.
 FIELDS = {"message": "message", "url": "url", "elicitationId": "elicitation_id", "requestedSchema": "requested_schema"}
 
@@ -85,7 +86,7 @@ class ClaudeMcpClient(mcp.McpClient):
 
     def on_notification(self, method: str, params: Json) -> None:
         super().on_notification(method, params)
-        if method == "notifications/elicitation/complete":
+        if method == ELICITATION_COMPLETE:
             id = params.get("elicitationId")
             self._tell_hooks("elicitation_complete", f'MCP server "{self.name}" confirmed elicitation {id} complete')
             self._host.client.notify("elicitation_complete", mcp_server_name=self.name, elicitation_id=id)

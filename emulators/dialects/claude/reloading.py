@@ -22,9 +22,7 @@ def store_settings(app: ClaudeApp, source: str, values: Json) -> None:
     else:
         weaker = settings.SOURCES[: settings.SOURCES.index(source)]
         app.layers.insert(sum(it.source in weaker for it in app.layers), layers.SettingsLayer(source, path, values))
-    app.settings = {}
-    for layer in app.layers:
-        app.settings = settings.merged(app.settings, layer.values)
+    app.settings = layers.merged(app.layers)
 
 
 def reload(app: ClaudeApp, with_plugins: bool) -> None:

@@ -172,8 +172,8 @@ class ClaudeStore:
     def mirror(self) -> None:
         """Shows the client the rows written since it last saw any, if it has asked to see them."""
         if self._unmirrored:
-            self._client.send({"type": "transcript_mirror", "filePath": self.path, "entries": self._unmirrored})
-            self._unmirrored = []
+            rows, self._unmirrored = self._unmirrored, []
+            self._client.send({"type": "transcript_mirror", "filePath": self.path, "entries": rows})
 
     def move(self, project: str, cwd: str) -> None:
         """Moves the session's file and folder to the folder of another project."""

@@ -1,5 +1,7 @@
 """What is counted for a `result`: a turn's own record, and the conversation's tokens and cost."""
 
+from _thread import allocate_lock
+
 from emulators.dialects.claude import models, settings
 from emulators.engine.events import Call, Usage
 from emulators.hints import Json
@@ -67,6 +69,8 @@ class Totals:
 
     def __init__(self, began: int) -> None:
         self.began = began
+        #: Subagents add on their own threads. `add` replaces the tables, so that another thread may iterate over one.
+        self._lock = allocate_lock()
         self.by_model: dict[str, Usage] = {}
         self.since_last_result: dict[str, Usage] = {}
         #: The dollars that this process has spent on each model. A budget limits their sum.
@@ -93,10 +97,11 @@ class Totals:
     def add(self, model: str, usage: Usage) -> None:
         cost = prices.cost(usage, models.rates(model))
         priced = Usage(usage.input, usage.output, usage.cache_read, usage.cache_write, cost)
-        self.spent[model] = self.spent.get(model, 0) + cost
-        self.context_tokens = usage.total or self.context_tokens
-        for sums in (self.by_model, self.since_last_result):
-            sums[model] = sums.get(model, Usage()) + priced
+        with self._lock:
+            self.spent = self.spent | {model: self.spent.get(model, 0) + cost}
+            self.context_tokens = usage.total or self.context_tokens
+            self.by_model = _with_added(self.by_model, model, priced)
+            self.since_last_result = _with_added(self.since_last_result, model, priced)
 
     def restore(self, row: Json) -> None:
         """Takes up the totals of a `cost-state` row."""
@@ -128,6 +133,10 @@ class Totals:
             if model in self.spent:
                 found[model] |= {"canonicalModel": model, "provider": "firstParty", "costBasis": basis}
         return found
+
+
+def _with_added(sums: dict[str, Usage], model: str, usage: Usage) -> dict[str, Usage]:
+    return sums | {model: sums.get(model, Usage()) + usage}
 
 
 def _counts(usage: Usage) -> Json:

@@ -1,4 +1,4 @@
-"""The control requests whose answers have less than the real CLI's, so that no scenario can compare them."""
+"""The control requests that no scenario compares, most because their answers have less than the real CLI's."""
 
 from pathlib import Path
 
@@ -37,3 +37,23 @@ def test_a_session_moves_to_another_folder_with_its_file(agentemu, claude):
         talk.finish()
     (path,) = Path(agentemu.env["CLAUDE_CONFIG_DIR"]).glob("projects/*/*.jsonl")
     assert (path.parent.name.endswith("-inner"), path.read_text().count('"promptSource"')) == (True, 2)
+
+
+def test_a_notification_of_the_clients_own_server_reaches_the_clients_callback(agentemu, claude):
+    hooks = {"Notification": [{"hookCallbackIds": ["told"]}]}
+    complete = {"jsonrpc": "2.0", "method": "notifications/elicitation/complete", "params": {"elicitationId": "a"}}
+    server = {"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": {"name": "own", "version": "1"}}
+
+    def answer_next(subtype, response):
+        asked = talk.until(lambda frame: frame.get("request", {}).get("subtype") == subtype)[-1]
+        answer = {"subtype": "success", "request_id": asked["request_id"], "response": response}
+        talk.send({"type": "control_response", "response": answer})
+
+    with claude.talk() as talk:
+        ask(talk, "initialize", hooks=hooks, sdkMcpServers=["own"])
+        answer_next("mcp_message", {"mcp_response": {"jsonrpc": "2.0", "id": 0, "result": server}})
+        answer_next("mcp_message", {"mcp_response": {"jsonrpc": "2.0", "result": {}}})
+        request = {"subtype": "mcp_message", "server_name": "own", "message": complete}
+        talk.send({"type": "control_request", "request_id": "a", "request": request})
+        answer_next("hook_callback", {})
+        assert talk.until(lambda frame: frame.get("subtype") == "elicitation_complete")[-1]["elicitation_id"] == "a"

@@ -84,14 +84,14 @@ def test_a_rule_from_the_menu_is_stored_and_holds(agentemu):
 
 def test_a_key_is_warned_of_only_as_a_menu_opens_and_a_waiting_menu_notifies(agentemu):
     hook = {"matcher": "permission_prompt", "hooks": [{"type": "command", "command": "touch notified"}]}
-    play(agentemu, {"shell": "make a", "output": ""}, {"shell": "make b", "output": ""}, {"say": "Made."})
+    play(agentemu, *[{"shell": "make all", "output": ""}] * 100)  # on a busy machine, a key may miss a menu's opening
     flags = ["--permission-mode", "default", "--settings", json.dumps({"hooks": {"Notification": [hook]}})]
     with start(*flags, "go") as terminal:
         until(Path("notified").exists)
         terminal.press("enter")
         until(lambda: agentemu.tools)
         assert agentemu.warnings == []
-        until(lambda: terminal.press("enter") or len(agentemu.tools) == 2)
+        until(lambda: terminal.press("enter") or agentemu.warnings)
     assert "the real claude may drop such a key" in agentemu.warnings[0]
 
 
@@ -114,6 +114,15 @@ def test_an_unanswered_prompt_goes_back_into_the_box(agentemu):
         terminal.press("escape")
         see(terminal, "^─+\n❯\xa0hello\n─")
         assert terminal.text.count("hello") == 1
+
+
+def test_a_question_needs_no_header_and_no_descriptions(agentemu):
+    questions = [{"question": "Which?", "options": [{"label": "this"}, {"label": "that"}]}]
+    play(agentemu, {"tool": {"name": "AskUserQuestion", "input": {"questions": questions}}}, {"say": "Thanks."})
+    with start("go") as terminal:
+        see(terminal, "2. that")
+        terminal.press("2")
+        see(terminal, r"Which\? → that.*^● Thanks")
 
 
 def test_exit_asks_while_a_task_runs(agentemu):

@@ -1,5 +1,7 @@
 """One occurrence of an event: its hooks run at once, and the client is shown how each went."""
 
+from _thread import allocate_lock
+
 from emulators.dialects.claude import surface_hooks
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.hooks import journal, matching, sources
@@ -18,16 +20,8 @@ PACKAGE = "emulators.dialects.claude.hooks"
 #: The client is always shown the hooks of the first events, and never those of the second.
 ALWAYS_SHOWN = ("SessionStart", "Setup")
 NEVER_SHOWN = (
-    *("SessionEnd", "StopFailure", "Interrupt", "PreCompact", "PostCompact"),
-    *(
-        "CwdChanged",
-        "InstructionsLoaded",
-        "Notification",
-        "WorktreeCreate",
-        "WorktreeRemove",
-        "ConfigChange",
-        "FileChanged",
-    ),
+    *("SessionEnd", "StopFailure", "Interrupt", "PreCompact", "PostCompact", "CwdChanged", "InstructionsLoaded"),
+    *("Notification", "WorktreeCreate", "WorktreeRemove", "ConfigChange", "FileChanged"),
 )
 #: For these, the first hook that decides is not kept waiting for the others.
 FIRST_DECIDES = ("PermissionRequest", "UserPromptSubmit", "UserPromptExpansion")
@@ -44,6 +38,8 @@ class ClaudeHookEvent:
         #: The answers that have come and are not yet in the results, and the hooks that are still waited for.
         self._answers: list[HookAnswer] = []
         self._running: list[RunningHook] = []
+        #: Held to hand an answer in, or to stop waiting for it, so that exactly one thread journals each hook.
+        self._lock = allocate_lock()
         self._warned = False
 
     def run(self, configured: list[sources.ConfiguredHook]) -> HookResults:
@@ -95,17 +91,19 @@ class ClaudeHookEvent:
     def _collect(self) -> None:
         while self._next_answer():
             if self.event in FIRST_DECIDES and (self.results.permission or self.results.blocked):
-                for running in list(self._running):
-                    running.go_to_background()
+                with self._lock:
+                    for running in list(self._running):
+                        running.go_to_background()
                 return
         self.app.background_hooks += self._running
 
     def _next_answer(self) -> bool:
         """Waits for a hook to end, and adds its answer. False if none is left."""
-        self.wait(lambda: self._answers or all(running.in_background for running in self._running))
-        if not self._answers:
-            return False
-        answer = self._answers.pop(0)
+        self.wait(lambda: self._answers or all(running.in_background for running in list(self._running)))
+        with self._lock:
+            if not self._answers:
+                return False
+            answer = self._answers.pop(0)
         self.results.add(answer)
         if answer.no_verdict and not answer.block and self.event == "PreToolUse" and not self._warned:
             self._warned = True
@@ -136,17 +134,19 @@ class ClaudeHookEvent:
             self.app.client.wire.flush()
         self.app.process.check_surface(surface_hooks.OUTPUT, answer.output, running.hook.origin.where)
         self._apply_failure(running, answer)
-        running.answer = answer
-        if running.in_background:
-            journal.record(running, answer, None)
-            if answer.block and running.handler.get("asyncRewake") and self.app.on_rewake:
-                self.app.on_rewake(answer.block[0])
-        else:
-            self.results.reports.append(_report(running, answer))
-            if answer.block or answer.error is not None:
-                self.results.failures.append(f"{running.hook.label}: {answer.response.get('stderr', '').strip()}")
-            self._answers.append(answer)
-        self._running.remove(running)
+        report = _report(running, answer)
+        with self._lock:
+            if running.in_background:
+                journal.record(running, answer, None)
+            else:
+                self.results.reports.append(report)
+                if answer.block or answer.error is not None:
+                    self.results.failures.append(f"{running.hook.label}: {answer.response.get('stderr', '').strip()}")
+                self._answers.append(answer)
+            running.answer = answer
+            self._running.remove(running)
+        if running.in_background and answer.block and running.handler.get("asyncRewake") and self.app.on_rewake:
+            self.app.on_rewake(answer.block[0])
         waiting.wake()
 
     def _remove_if_once(self, hook: sources.ConfiguredHook, answer: HookAnswer) -> None:

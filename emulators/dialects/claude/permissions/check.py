@@ -71,7 +71,9 @@ class PermissionCheck:
             return self._refuse_input(event, f"failed schema validation: {issues}")
         call.input = validation.known_input(call.name, updated)
         if refusal := self.check_input():
-            call.input, denied[:] = given, [other for other in denied if other is not call]
+            call.input = given
+            if call in denied:
+                denied.remove(call)
             return self._refuse_input(event, f"the tool refused: {refusal.output}")
         return None
 

@@ -2,6 +2,7 @@
 
 from emulators.dialects.claude import settings
 from emulators.dialects.claude.calls import mcp_name
+from emulators.dialects.claude.mcp_client import ELICITATION_COMPLETE
 from emulators.dialects.claude.rpc.request import ControlRequest
 from emulators.dialects.claude.tools.mcp import outcome_of
 from emulators.hints import Json
@@ -79,9 +80,16 @@ def mcp_message(control: ControlRequest) -> None:
     """Takes a request or a notification of a server that runs in the client."""
     connection = control.app.mcp_pool().connections.get(str(control.fields.get("server_name")))
     message = settings.table(control.fields, "message")
-    if connection and connection.client and connection.config.get("type") == "sdk" and "method" in message:
-        connection.client.receive(message)
-    control.succeed()
+
+    def answer() -> None:
+        if connection and connection.client and connection.config.get("type") == "sdk" and "method" in message:
+            connection.client.receive(message)
+        control.succeed()
+
+    if message.get("method") == ELICITATION_COMPLETE and "Notification" in control.app.callbacks:
+        control.when_connected(answer)  # this thread has to read the callback's answer
+    else:
+        answer()
 
 
 def mcp_read_resource(control: ControlRequest) -> None:

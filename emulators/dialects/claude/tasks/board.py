@@ -11,6 +11,8 @@ from emulators.hints import Callable, Json
 from emulators.runtime import waiting
 
 ORIGIN = {"kind": "task-notification", "producer": "session-task"}
+#: How long the end of the process waits for a stopped task to journal its own end.
+STOP_SECONDS = 5
 UNREAD_VARIABLES = ("CLAUDE_CODE_BG_TASKS_REPORT_RUNNING", "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS")
 #: System frames, each as its subtype and its fields.
 Notices = list[tuple[str, Json]]
@@ -66,6 +68,8 @@ class TaskBoard:
         #: The notifications that the main agent has not been given yet.
         self.notifications: list[Prompt] = []
         self.results = HeldResults(app)
+        #: The tasks whose threads have not ended. That of a stopped task goes on for a moment.
+        self._with_thread: set[ClaudeTask] = set()
 
     @property
     def agents(self) -> list[ClaudeTask]:
@@ -77,16 +81,20 @@ class TaskBoard:
         def run_when_released() -> None:
             waiting.wait(lambda: task.released or task.stopped_by)
             run()
+            self._with_thread.remove(task)
+            waiting.wake()
 
         with contextlib.suppress(OSError):  # then there is no output file
             os.makedirs(os.path.dirname(task.output_file), 0o700, exist_ok=True)
         self.running[task.id] = self.known[task.id] = task
         self._show_list()
+        self._with_thread.add(task)
         waiting.spawn(run_when_released)
 
     def release(self, call_id: str) -> None:
         for task in list(self.running.values()):
-            task.released |= task.call_id == call_id
+            if task.call_id == call_id:
+                task.released = True
         waiting.wake()
 
     def end(self, task: ClaudeTask, notices: Notices, notification: Prompt) -> None:
@@ -133,6 +141,7 @@ class TaskBoard:
                 waiting.wait(lambda: not self.running)
             self._session.join()
         self.results.release()
+        waiting.wait(lambda: not self._with_thread, STOP_SECONDS)
 
     def _is_idle(self) -> bool:
         with self._session.lock:

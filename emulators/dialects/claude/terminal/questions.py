@@ -13,7 +13,7 @@ class QuestionPage:
     """After the question's own options come a field for another answer and, if several may be chosen, "Next"."""
 
     def __init__(self, given: Json) -> None:
-        self.text, self.header, self.options = given["question"], given["header"], given["options"]
+        self.text, self.header, self.options = given["question"], given.get("header", ""), given["options"]
         self.is_multiple, self.other = bool(given.get("multiSelect")), len(self.options)
         self.menu = Menu([""] * (self.other + 1 + self.is_multiple))
         self.field = InputBox()
@@ -46,7 +46,9 @@ class QuestionPage:
         return not self.is_multiple or at > self.other
 
     def rows(self, columns: int) -> list[str]:
-        labels = [f"{it['label']}\n{it['description']}".rstrip() for it in self.options] + [self.field.text or OTHER]
+        labels = [f"{it['label']}\n{it.get('description', '')}".rstrip() for it in self.options] + [
+            self.field.text or OTHER
+        ]
         if self.is_multiple:
             boxes = ["[✔] " if at in self.chosen else "[ ] " for at in range(len(labels))]
             labels = [box + label.replace("\n", "\n    ") for box, label in zip(boxes, labels, strict=True)]

@@ -64,7 +64,8 @@ class ClaudeToolRun(ToolRun):
         call.input = shown = self._with_full_path(call.input)
         refusal = self._decide()
         if call.input == shown:
-            denied[:] = [Call(call.id, call.name, shown, call.step) if it is call else it for it in denied]
+            if call in denied:  # the result lists it with the full path
+                denied[denied.index(call)] = Call(call.id, call.name, shown, call.step)
             call.input = self._original
         elif refusal is None and call.name != "AskUserQuestion":
             self.permission.meta["input_changed"] = True
