@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from emulators.dialects.claude import models, toolset
+from emulators.dialects.claude import flags, models, toolset
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import load
 from emulators.errors import StateError
-from emulators.hints import TYPE_CHECKING, Callable, Json, Sequence, Wait
+from emulators.hints import TYPE_CHECKING, Json, Sequence, Wait
 from emulators.runtime import waiting
 
 if TYPE_CHECKING:
@@ -38,10 +38,9 @@ class ClaudeAgent:
         self.main: ClaudeAgent = parent.main if parent else self
         app.main_agent = self.main
         self.depth: int = parent.depth + 1 if parent else 0
-        #: A subagent's `agent_id` and `agent_type`; the definition of the agent's type; and which tools it may use.
+        #: A subagent's `agent_id` and `agent_type`; and the definition of the agent's type.
         self.identity: Json = {}
         self.definition: Json = {}
-        self.tool_filter: Callable[[str], bool] | None = None
         #: Whether a hook has asked for the turn to end after the current call.
         self.halted = False
         #: The hooks of a subagent's own definition.
@@ -66,12 +65,13 @@ class ClaudeAgent:
         self.in_background: bool = bool(parent and parent.in_background)
         #: The effort of a subagent's definition, or of a skill until the turn ends.
         self.own_effort: str | None = None
-        #: The model and its aliases, while a skill's model stands in.
-        self.own_model: tuple[str, Sequence[str]] | None = None
+        #: The model and its aliases, while that of a skill or of plan mode stands in.
+        self.model_to_restore: tuple[str, Sequence[str]] | None = None
 
     def tools(self) -> list[str]:
         offered = self.app.tools(self.session.model, self.session.schema is not None)
-        return list(filter(self.tool_filter, toolset.of_agent(self.definition, offered)))
+        own = toolset.of_agent(self.definition, offered)
+        return [name for name in own if name not in toolset.INTERACTIVE_TOOLS] if self.depth else own
 
     def effort(self) -> str | None:
         """The effort in force. None for a model that takes none."""
@@ -87,7 +87,7 @@ class ClaudeAgent:
 
     def borrow_model(self, name: str) -> None:
         """Uses this model until the turn ends."""
-        self.own_model = self.own_model or (self.session.model, self.session.aliases)
+        self.model_to_restore = self.model_to_restore or (self.session.model, self.session.aliases)
         self.choose_model(name)
 
     def run_hooks(self, event: str, subject: str | None, fields: Json, wait: Wait | None = None) -> HookResults | None:
@@ -155,9 +155,7 @@ class ClaudeAgent:
     def _configured(self, event: str) -> list[ConfiguredHook]:
         app = self.app
         hooks = app.hooks.get(event, []) + self.hooks.get(event, [])
-        if hooks and (app.settings.get("disableAllHooks") or app.settings.get("allowManagedHooksOnly")):
-            return []
-        return [] if "--bare" in app.arguments or "--safe-mode" in app.arguments else hooks
+        return [] if app.are_hooks_off or flags.is_minimal(app.arguments) else hooks
 
     def add_own_hooks(self, definition: Json) -> None:
         """Adds the hooks of this agent's definition. Those in a project's file need trust."""
@@ -179,7 +177,14 @@ class ClaudeAgent:
             lines = [f"{hooks.name} says: {line}" for line in hooks.messages.pop(0).split("\n")]
             self.app.client.notify("informational", content="\n".join(lines), level="notice")
 
+    def rename(self, title: str, **notice: object) -> None:
+        """Sets the title and stores it at once."""
+        self.title = title
+        self.store.add_metadata("custom-title", customTitle=title)
+        self.app.client.notify("session_title_changed", title=title, **notice)
+
     def set_title(self, title: str) -> None:
+        """Unlike `rename`, it stores the title only with the session's next row."""
         if title and title != self.title:
             self.title = title
             self.store.deferred_rows.append({"type": "custom-title", "customTitle": title, "sessionId": self.store.id})

@@ -138,9 +138,8 @@ class ClaudeApp:
     def add_rules(self, behavior: str, texts: list[str], source: str, where: str = "") -> None:
         if texts:
             rules = self.rules[behavior] + [PermissionRule(text, source, where) for text in texts]
-            self.rules[behavior] = sorted(
-                rules, key=lambda rule: rule.source not in SOURCE_NAMES
-            )  # settings come first
+            rules.sort(key=lambda rule: rule.source not in SOURCE_NAMES)  # those of settings come first
+            self.rules[behavior] = rules
 
     def add_turn_rules(self, behavior: str, texts: list[str]) -> None:
         """Adds rules that hold until `end_turn_rules`. A tool that one of them denies stays on offer."""
@@ -163,10 +162,14 @@ class ClaudeApp:
     @property
     def has_memory(self) -> bool:
         """Whether claude keeps notes of its own about the project."""
-        is_off = settings.env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY") or not self.settings.get(
-            "autoMemoryEnabled", True
-        )
-        return not (is_off or "--bare" in self.arguments or "--safe-mode" in self.arguments)
+        if settings.env_flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY") or flags.is_minimal(self.arguments):
+            return False
+        return bool(self.settings.get("autoMemoryEnabled", True))
+
+    @property
+    def are_hooks_off(self) -> bool:
+        """Whether the settings switch off the user's hooks and status line."""
+        return bool(self.settings.get("disableAllHooks") or self.settings.get("allowManagedHooksOnly"))
 
     def define_agents(self, definitions: Json) -> None:
         agents = self.agents | definitions
@@ -178,6 +181,11 @@ class ClaudeApp:
         if mode == "auto":
             return "disableAutoMode" in self.settings or "disableAutoMode" in permissions
         return mode == "bypassPermissions" and "disableBypassPermissionsMode" in permissions
+
+    @property
+    def offers_auto(self) -> bool:
+        """Whether the user can switch to `auto` mode."""
+        return self.has_auto and not self.is_disabled("auto")
 
     @property
     def is_judged(self) -> bool:

@@ -52,7 +52,9 @@ def rewind(app: ClaudeApp, prompt: str, is_dry: bool = False) -> dict[str, tuple
     try:
         if (changes := _changes(app, prompt)) is None:
             raise Refusal("No file checkpoint found for this message.")
-        for path, (_, text) in () if is_dry else changes.items():
+        if is_dry:
+            return changes
+        for path, (_, text) in changes.items():
             if text is None:
                 edits.delete(path)
             else:

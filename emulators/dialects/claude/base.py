@@ -74,7 +74,7 @@ class ClaudeBaseSession(AgentSession):
         return str(load(__package__, "context.of")(self.agent))
 
     def on_compact(self, message: Message, summary: str) -> None:
-        load(__package__, "compaction.by_itself")(self.writer, summary)
+        load(__package__, "compaction.compact_automatically")(self.writer, summary)
 
     def on_request(self, message: Message) -> None:
         self.writer.start_request(is_retry=self.retries > 0)

@@ -10,9 +10,8 @@ def native(step: Step, cwd: str) -> tuple[str, Json]:
     path = os.path.normpath(os.path.join(cwd, step.get("path", "")))
     match step["do"]:
         case "shell":
-            return "Bash", {"command": step["command"]} | (
-                {"run_in_background": True} if step.get("background") else {}
-            )
+            background = {"run_in_background": True} if step.get("background") else {}
+            return "Bash", {"command": step["command"], **background}
         case "read":
             return "Read", {"file_path": path}
         case "write":

@@ -1,4 +1,4 @@
-"""Compacts a conversation, for `/compact` or by itself: the hooks, the frames and the rows."""
+"""Compacts a conversation, for `/compact` or automatically: the hooks, the frames and the rows."""
 
 import os
 
@@ -14,7 +14,7 @@ OPENING = "This session is being continued from a previous conversation."
 CHARACTERS_PER_TOKEN = 4
 
 
-def by_itself(writer: MessageWriter, summary: str) -> None:
+def compact_automatically(writer: MessageWriter, summary: str) -> None:
     """For a `compact` step."""
     agent, client = writer.agent, writer.client
     if (before := ask_hooks(writer, "auto")) and before.blocks:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from emulators.dialects.claude import instructions, settings, store
+from emulators.dialects.claude import flags, instructions, settings, store
 from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.permissions import file_rules
 from emulators.hints import Iterator
@@ -27,7 +27,7 @@ def of(agent: ClaudeAgent) -> str:
 def _instructions(agent: ClaudeAgent) -> Iterator[str]:
     """A file counts as it was when it was first looked at."""
     app, seen = agent.app, set[str]()
-    if "--bare" in app.arguments or "--safe-mode" in app.arguments:
+    if flags.is_minimal(app.arguments):
         return
     found = list(instructions.at_start(app, "session_start", seen))
     found += [file for path in agent.used_files for file in instructions.for_file(app, path, seen)]

@@ -122,6 +122,15 @@ def check(arguments: Arguments) -> None:
         raise Refusal("Error: --resume-drops-turn requires --resume-session-at")
 
 
+def is_minimal(arguments: Arguments) -> bool:
+    """Whether claude leaves out the user's hooks, instructions, skills and the like."""
+    return "--bare" in arguments or "--safe-mode" in arguments
+
+
+def has_skills(arguments: Arguments) -> bool:
+    return not is_minimal(arguments) and "--disable-slash-commands" not in arguments
+
+
 def number(arguments: Arguments, name: str) -> float | None:
     try:
         return float(arguments.get(name) or "")

@@ -32,8 +32,7 @@ def as_prompt(writer: MessageWriter, skill: Skill, text: str) -> NoReturn:
     writer.show_init()
     for frame in child.writer.held:
         MessageWriter.show(child.writer, frame)
-    source = {"local_command_source": f"<local-command-stdout>{reply}</local-command-stdout>"}
-    writer.add_synthetic_message(reply, source, None)
+    writer.add_synthetic_message(reply, slash.printed(reply), None)
     slash.end_turn(writer, "custom", reply)
 
 

@@ -105,19 +105,20 @@ def agents(app: ClaudeApp) -> list[Json]:
 
 
 def init(app: ClaudeApp, model: str, tools: list[str], project: str) -> Json:
+    names = list(commands(app))
     return {
         "cwd": app.workspace.cwd,
         "tools": ["Task" if name == "Agent" else name for name in tools],  # listed by its old name
         "mcp_servers": app.mcp.summary() if app.mcp else (),
         "model": model,
         "permissionMode": app.mode,
-        "slash_commands": () if "--disable-slash-commands" in app.arguments else list(commands(app)),
+        "slash_commands": () if "--disable-slash-commands" in app.arguments else names,
         **({} if "--disable-slash-commands" in app.arguments else {"terminal_slash_commands": ()}),
         "apiKeySource": "ANTHROPIC_API_KEY" if app.process.logged_in else "none",
         "claude_code_version": app.version,
         "output_style": app.settings.get("outputStyle", "default"),
         "agents": list(app.agents),
-        "skills": [name for name in commands(app) if name in app.skills and app.skills[name].folder],
+        "skills": [name for name in names if name in app.skills and app.skills[name].folder],
         "plugins": [*app.plugins, *PLUGINS],
         **({"plugin_errors": app.plugin_errors} if app.plugin_errors else {}),
         **({"plugin_warnings": app.plugin_warnings} if app.plugin_warnings else {}),

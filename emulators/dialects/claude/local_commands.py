@@ -52,17 +52,14 @@ def effort(agent: ClaudeAgent, given: str) -> tuple[str, str]:
         unknown = f"Unknown option: {given}. Options: {', '.join(options)}"
         return unknown if given else f"Usage: /effort <{'|'.join(options)}>", ""
     agent.app.effort = None if level == "auto" else level
-    return (
-        "Effort level set to auto" if level == "auto" else f"Set effort level to {level}"
-    ) + " (this session only)", "note_and_more"
+    text = "Effort level set to auto" if level == "auto" else f"Set effort level to {level}"
+    return f"{text} (this session only)", "note_and_more"
 
 
 def rename(agent: ClaudeAgent, given: str) -> tuple[str, str]:
     if not given:
         return "Couldn't generate a name: no conversation yet. Usage: /rename <name>", ""
-    agent.title = given
-    agent.store.add_metadata("custom-title", customTitle=given)
-    agent.app.client.notify("session_title_changed", title=given)
+    agent.rename(given)
     return f"Session renamed to: {given}", "note"
 
 

@@ -2,17 +2,7 @@
 
 import os
 
-from emulators.dialects.claude import (
-    agent_types,
-    choices,
-    flags,
-    frames,
-    notices,
-    prompts,
-    settings,
-    store,
-    surface,
-)
+from emulators.dialects.claude import agent_types, choices, flags, frames, notices, prompts, settings, store, surface
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.dialects.claude.spec import SPEC
@@ -55,13 +45,7 @@ def main(process: Process, argv: list[str]) -> int:
 
         process.begin()
         batches = launch.read_options(arguments, batches)
-    worktree = None
-    if "--worktree" in arguments:
-        from emulators.dialects.claude.worktree import enter
-
-        worktree = enter(process, arguments, arguments.get("--session-id") or process.ids.uuid4())
     app = start_app(process, arguments)
-    app.workspace.worktree = worktree
     if not awaits:
         process.begin()
     if "--init-only" in arguments:
@@ -98,12 +82,19 @@ def main(process: Process, argv: list[str]) -> int:
 
 
 def start_app(process: Process, arguments: Arguments) -> ClaudeApp:
+    """Enters the work tree, if one is asked for, and loads the settings, MCP servers, skills and plugins."""
+    worktree = None
+    if "--worktree" in arguments:
+        from emulators.dialects.claude.worktree import enter
+
+        worktree = enter(process, arguments, arguments.get("--session-id") or process.ids.uuid4())
     for variable, flag in (("CLAUDE_CODE_SIMPLE", "--bare"), ("CLAUDE_CODE_SAFE_MODE", "--safe-mode")):
         if settings.env_flag(variable):
             arguments.flags[flag] = []
     process.check_surface(surface.FLAGS, list(arguments.flags))
     notices.check_variables(process, os.environ, "the environment")
     app = ClaudeApp(process, arguments)
+    app.workspace.worktree = worktree
     may_bypass = app.mode == "bypassPermissions" or "--allow-dangerously-skip-permissions" in arguments
     if may_bypass and os.getuid() == 0 and os.environ.get("IS_SANDBOX") != "1":
         if settings.env_flag("CLAUDE_CODE_STARTUP_FAILURE_RESULTS"):
@@ -122,7 +113,7 @@ def start_app(process: Process, arguments: Arguments) -> ClaudeApp:
 
 
 def _load_skills(app: ClaudeApp) -> None:
-    if any(flag in app.arguments for flag in ("--bare", "--safe-mode", "--disable-slash-commands")):
+    if not flags.has_skills(app.arguments):
         return
     tops = [top for _, top in agent_types.folders(app.arguments, app.home, app.workspace.root, "")]
     if any(os.path.isdir(top + kind) for top in tops for kind in ("skills", "commands")):
@@ -138,17 +129,27 @@ def _read_prompt(process: Process, words: list[str]) -> str:
     return "\n".join(filter(None, [*words[:1], piped]))
 
 
+def stop_work(session: ClaudeSession, signal: int) -> bool:
+    """Ends the turn and the tasks, and returns whether the turn has ended.
+
+    Each wait is short, since a turn may be stuck in a write or a hang.
+    """
+    if not session.lock.acquire(timeout=SHUTDOWN_SECONDS):
+        return False
+    session.signal = signal
+    session.interrupt()
+    if session.agent.tasks:
+        session.agent.tasks.close()
+    session.lock.release()
+    waiting.wait(lambda: not session.active or session.process.active_hangs, SHUTDOWN_SECONDS)
+    return not (session.active or session.process.active_hangs)
+
+
 def _shut_down(process: Process, session: ClaudeSession | None, signal: int) -> None:
-    """Ends the process after a signal. Each wait is short, since a turn may be stuck in a write or a hang."""
-    if session and not session.signal and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
-        session.signal = signal
-        session.interrupt()
-        if session.agent.tasks:
-            session.agent.tasks.close()
-        session.lock.release()
-        waiting.wait(lambda: not session.active or process.active_hangs, SHUTDOWN_SECONDS)
-        if not (session.active or process.active_hangs) and session.lock.acquire(timeout=SHUTDOWN_SECONDS):
-            session.agent.end_conversation()
+    """Ends the process after a signal."""
+    has_stopped = session and not session.signal and stop_work(session, signal)
+    if session and has_stopped and session.lock.acquire(timeout=SHUTDOWN_SECONDS):  # held until the result is written
+        session.agent.end_conversation()
     process.exit(0 if signal == SIGINT else 128 + signal)
 
 

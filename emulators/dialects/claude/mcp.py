@@ -7,7 +7,7 @@ from emulators.dialects.claude import mcp_config, settings, surface
 from emulators.dialects.claude.calls import mcp_name
 from emulators.dialects.claude.client import ClaudeClient
 from emulators.dialects.claude.layers import SettingsLayer
-from emulators.dialects.claude.mcp_client import ClaudeMcpClient, McpHost, milliseconds
+from emulators.dialects.claude.mcp_client import ClaudeMcpClient, McpHost, connect_timeout_ms
 from emulators.engine.events import Call
 from emulators.engine.process import Process
 from emulators.hints import Callable, Json, Wait
@@ -134,7 +134,7 @@ class ClaudeMcpPool(McpPool):
 
     def error_text(self, connection: McpConnection, error: mcp.McpError) -> str:
         if isinstance(error, mcp.McpTimeout):
-            return f'MCP server "{connection.name}" connection timed out after {milliseconds("MCP_TIMEOUT", 30_000)}ms'
+            return f'MCP server "{connection.name}" connection timed out after {connect_timeout_ms()}ms'
         status = error.status if isinstance(error, mcp.McpHttpError) else None
         if mcp.wants_login(error, settings.table(connection.config, "headers")):
             self._process.unemulated("OAuth for an MCP server", f"the server {connection.name}")
@@ -188,7 +188,8 @@ class ClaudeMcpPool(McpPool):
             return {"content": [{"type": "text", "text": "Not connected"}], "isError": True}
         client, tool = found[0], found[1]["name"]
         limit = self.connections[client.name].config.get("timeout")
-        limit = limit if isinstance(limit, int) and limit >= 1000 else milliseconds("MCP_TOOL_TIMEOUT", 100_000_000)
+        if not isinstance(limit, int) or limit < 1000:
+            limit = settings.env_number("MCP_TOOL_TIMEOUT", 100_000_000)
         try:
             result = client.call(tool, arguments, wait, {"claudecode/toolUseId": id}, limit / 1000)
         except mcp.McpError as error:

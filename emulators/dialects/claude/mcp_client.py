@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Protocol
 
 from emulators.dialects.claude import settings
@@ -24,9 +23,8 @@ ELICITATION_COMPLETE = "notifications/elicitation/complete"
 FIELDS = {"message": "message", "url": "url", "elicitationId": "elicitation_id", "requestedSchema": "requested_schema"}
 
 
-def milliseconds(variable: str, default: int) -> int:
-    given = os.environ.get(variable, "")
-    return (int(given) if given.isdecimal() else 0) or default
+def connect_timeout_ms() -> int:
+    return settings.env_number("MCP_TIMEOUT", 30_000)
 
 
 class HookRunner(Protocol):
@@ -57,7 +55,7 @@ class ClaudeMcpClient(mcp.McpClient):
         self._host, self._probes = host, probes
         #: Whether the server has lost the session, and no call has started a new one yet.
         self.is_lost = False
-        self.connect_seconds = milliseconds("MCP_TIMEOUT", 30_000) / 1000
+        self.connect_seconds = connect_timeout_ms() / 1000
 
     def greet(self, wait: Wait) -> None:
         if self._probes:
@@ -129,6 +127,5 @@ class ClaudeMcpClient(mcp.McpClient):
 def _answer_in(given: Json) -> Json | None:
     if given.get("action") not in ACTIONS:
         return None
-    return {"action": given["action"]} | (
-        {"content": given["content"]} if isinstance(given.get("content"), dict) else {}
-    )
+    content = {"content": given["content"]} if isinstance(given.get("content"), dict) else {}
+    return {"action": given["action"], **content}

@@ -4,8 +4,9 @@ import os
 import re
 
 from emulators import files, jsontext
-from emulators.dialects.claude import settings
+from emulators.dialects.claude import flags, settings
 from emulators.dialects.claude.layers import MANAGED, SettingsLayer
+from emulators.dialects.claude.rule_syntax import fits
 from emulators.dialects.claude.settings_check import type_errors
 from emulators.errors import Refusal
 from emulators.hints import Iterator, Json
@@ -40,7 +41,7 @@ def problem(config: object) -> str | None:
 
 def in_files(arguments: Arguments, home: str, cwd: str, merged: Json) -> Iterator[tuple[str, str, Json]]:
     """Each scope and file with its servers, weakest first."""
-    if {"--strict-mcp-config", "--bare", "--safe-mode"} & set(arguments.flags):
+    if "--strict-mcp-config" in arguments or flags.is_minimal(arguments):
         return
     sources, own_file, record = settings.sources(arguments), f"{home}/.claude.json", settings.project_record(home, cwd)
     if "user" in sources:
@@ -70,7 +71,9 @@ def is_blocked(name: str, config: Json, layers: list[SettingsLayer]) -> bool:
     """Whether `deniedMcpServers` or `allowedMcpServers` keeps the server out. Neither covers the client's own."""
     if kind(config) == "sdk":
         return False
-    if any(_fits(entry, name, config) for layer in layers for entry in layer.values.get("deniedMcpServers", ())):
+    if any(
+        _names_server(entry, name, config) for layer in layers for entry in layer.values.get("deniedMcpServers", ())
+    ):
         return True
     if any(layer.values.get("allowManagedMcpServersOnly") for layer in layers):
         layers = [layer for layer in layers if layer.source == MANAGED]
@@ -78,13 +81,14 @@ def is_blocked(name: str, config: Json, layers: list[SettingsLayer]) -> bool:
         return False
     allowed, key = [entry for one in lists for entry in one], "serverUrl" if "url" in config else "serverCommand"
     # Once the list has a command, or a URL, a server of that kind is no longer allowed by its name.
-    return not any(_fits(entry, name, config) for entry in [entry for entry in allowed if key in entry] or allowed)
+    return not any(
+        _names_server(entry, name, config) for entry in [entry for entry in allowed if key in entry] or allowed
+    )
 
 
-def _fits(entry: Json, name: str, config: Json) -> bool:
+def _names_server(entry: Json, name: str, config: Json) -> bool:
     if "serverUrl" in entry:
-        pattern = ".*".join(map(re.escape, entry["serverUrl"].split("*")))
-        return "url" in config and re.fullmatch(pattern, expanded(str(config["url"]))) is not None
+        return "url" in config and fits(entry["serverUrl"].split("*"), expanded(str(config["url"])))
     return entry.get("serverName") == name or entry.get("serverCommand") == command_line(config)
 
 

@@ -64,6 +64,11 @@ def rates(model: str) -> prices.Rates:
     return prices.PRICES.get(model) or prices.PRICES[ALIASES["default"]]
 
 
+def cache_write_cost(model: str, tokens: int) -> float:
+    """The estimate, in dollars, that hooks are given."""
+    return round(tokens * rates(model)[3] / 1_000_000, 4)
+
+
 def title(model: str) -> str:
     """A model's display name, such as "Opus 5.6"."""
     family, _, version = model.removeprefix("claude-").partition("-")

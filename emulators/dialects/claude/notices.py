@@ -25,8 +25,8 @@ class SettingsWatch:
     def is_own_change(self, path: str) -> bool:
         return self.expects_change or (path in self._own and self._own[path] == read_text(path))
 
-    def overlook(self, path: str) -> None:
-        """For a change that a hook has blocked, which the real CLI does not take up either."""
+    def ignore_change(self, path: str) -> None:
+        """For a change that needs no notice, such as one that a hook has blocked."""
         if path in self._contents:
             self._contents[path] = read_text(path)
 
@@ -54,9 +54,9 @@ def check_settings(process: Process, values: Json, where: str) -> None:
 def without_comments(values: Json) -> Json:
     """Also without the objects that are empty."""
     kept = {key: value for key, value in values.items() if not key.startswith(COMMENT_STARTS) and value != {}}
-    return (
-        kept | {"permissions": without_comments(kept["permissions"])} if settings.table(kept, "permissions") else kept
-    )
+    if settings.table(kept, "permissions"):
+        kept["permissions"] = without_comments(kept["permissions"])
+    return kept
 
 
 def check_files(process: Process, home: str, cwd: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from emulators.dialects.claude import agent_types
+from emulators.dialects.claude import agent_types, flags
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.hints import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ def names(app: ClaudeApp) -> list[str]:
 
 def own(app: ClaudeApp) -> dict[str, Skill]:
     """The styles of plugins, of the user and of the project, by name. They are written as commands are."""
-    if "--bare" in app.arguments or "--safe-mode" in app.arguments:
+    if flags.is_minimal(app.arguments):
         return {}
     folders = agent_types.folders(app.arguments, app.home, app.workspace.root, "output-styles")
     found: dict[str, Skill] = {}

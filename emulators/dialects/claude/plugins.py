@@ -3,7 +3,7 @@
 import os
 
 from emulators import jsontext
-from emulators.dialects.claude import settings, skills, surface_hooks, trust
+from emulators.dialects.claude import flags, settings, skills, surface_hooks, trust
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.hooks import schema, sources
 from emulators.dialects.claude.layers import IN_PROJECT
@@ -29,7 +29,7 @@ def load(app: ClaudeApp) -> None:
             app.plugin_errors.append(about | {"type": "path-not-found", "message": f"Path not found: {root}"})
         else:
             _try(app, root, "inline", {}, about)
-    enabled = {} if "--bare" in app.arguments or "--safe-mode" in app.arguments else app.settings.get("enabledPlugins")
+    enabled = {} if flags.is_minimal(app.arguments) else app.settings.get("enabledPlugins")
     for id in [id for id, on in (enabled or {}).items() if on and not id.endswith(("@inline", "@builtin"))]:
         name, _, marketplace = id.partition("@")
         if any(plugin["name"] == name for plugin in app.plugins):

@@ -123,8 +123,7 @@ def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
     writer.agent.show_hook_messages(hooks)
     for frame in prompt.native:
         attachment = {"type": "queued_command", "prompt": frame["message"]["content"], "commandMode": "prompt"}
-        stamp = {"uuid": writer.ids.uuid4(), "timestamp": writer.ids.iso()}
-        writer.agent.store.add({"type": "attachment", "attachment": attachment, **stamp})
+        writer.agent.store.add_attachment(attachment)
         if REPLAY in writer.app.arguments:
             writer.show(_entry(writer, frame) | {"isReplay": True})
         if isinstance(uuid := frame.get("uuid"), str):

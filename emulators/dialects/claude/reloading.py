@@ -2,7 +2,7 @@
 
 import json
 
-from emulators.dialects.claude import agent_types, frames, layers, settings, skills
+from emulators.dialects.claude import agent_types, flags, frames, layers, settings, skills
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.hints import Json
 from emulators.toolkit import edits
@@ -31,7 +31,7 @@ def reload(app: ClaudeApp, with_plugins: bool) -> None:
     of_plugins = {} if with_plugins else {name: skill for name, skill in app.skills.items() if skill.plugin}
     used = {skill.path for skill in app.skills.values() if skill.used}
     app.skills = {}
-    if not any(flag in app.arguments for flag in ("--bare", "--safe-mode", "--disable-slash-commands")):
+    if flags.has_skills(app.arguments):
         skills.load(app)
     app.skills |= of_plugins
     if with_plugins:

@@ -2,12 +2,7 @@
 
 import os
 
-from emulators.dialects.claude import (
-    frames,
-    models,
-    settings,
-    store,
-)
+from emulators.dialects.claude import frames, models, settings, store
 from emulators.dialects.claude.app import ClaudeApp
 from emulators.dialects.claude.session import ClaudeSession
 from emulators.errors import Refusal
@@ -84,5 +79,5 @@ def cache_estimates(session: ClaudeSession, path: str) -> dict[str, float]:
         "seconds_since_last_response": idle,
         "context_tokens": size,
         "prompt_cache_likely_expired": idle > CACHE_SECONDS,
-        "estimated_cache_write_usd": round(size * models.rates(session.model)[3] / 1_000_000, 4),
+        "estimated_cache_write_usd": models.cache_write_cost(session.model, size),
     }

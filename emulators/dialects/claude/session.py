@@ -65,8 +65,10 @@ class ClaudeSession(ClaudeBaseSession):
         else:
             prompts.open_turn(self.writer, prompt)
             self._check_budget()
-        if self.app.mode == "plan" and (name := models.IN_PLAN_MODE.get(self.aliases[0])) and not self.agent.own_model:
-            self.agent.own_model, self.model = (self.model, self.aliases), models.resolve(name)
+        in_plan_mode = models.IN_PLAN_MODE.get(self.aliases[0]) if self.app.mode == "plan" else None
+        if in_plan_mode and not self.agent.model_to_restore:
+            self.agent.model_to_restore = self.model, self.aliases
+            self.model = models.resolve(in_plan_mode)
         self.effort = self.agent.own_effort or self.app.effort or self.agent.effort()
         self.read_only = self.app.mode == "plan" or {"Write", "Edit"}.isdisjoint(self.agent.tools())
 
@@ -207,8 +209,9 @@ class ClaudeSession(ClaudeBaseSession):
         self.failed, totals.results = result["is_error"], totals.results + 1
         self.app.end_turn_rules()
         self.agent.own_effort = None
-        if self.agent.own_model:
-            (self.model, self.aliases), self.agent.own_model = self.agent.own_model, None
+        if self.agent.model_to_restore:
+            self.model, self.aliases = self.agent.model_to_restore
+            self.agent.model_to_restore = None
         self.agent.store.mirror()
         text, tasks = record.error_text or result["result"].removesuffix("\n") + "\n", self.agent.tasks
         if tasks:

@@ -50,15 +50,14 @@ def refuse_skill(writer: MessageWriter, name: str) -> NoReturn:
     writer.show_init()
     text = "This skill can only be invoked by Claude, not directly by users."
     text += f' Ask Claude to use the "{name}" skill for you.'
-    source = f"<local-command-stdout>{text}</local-command-stdout>"
-    writer.add_synthetic_message(text, {"local_command_source": source}, None)
+    writer.add_synthetic_message(text, printed(text), None)
     end_turn(writer, "custom", text)
 
 
 def fail_skill(writer: MessageWriter, name: str, given: str, why: str, ending: str) -> NoReturn:
     """Ends the turn because of a shell command in a skill."""
     writer.show_init()
-    frame: Json = {"local_command_source": f"<local-command-stderr>{why}</local-command-stderr>"}
+    frame = printed(why, "stderr")
     frame["local_command_outcome"] = {"kind": "failed", "shell_line_end": ending}
     end_turn(writer, "custom", _print(writer, name, given, why, frame))
 
@@ -83,8 +82,7 @@ def _run_local(writer: MessageWriter, name: str, function: str, given: str) -> N
     if name != "model":
         writer.show_init()
     run = {"command": function.replace("_", "-"), "args": given} | ({"form": form} if form else {})
-    frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>", "local_command_run": run}
-    writer.add_synthetic_message(text, frame, None)
+    writer.add_synthetic_message(text, printed(text) | {"local_command_run": run}, None)
     end_turn(writer, name.replace("-", "_"), text)
 
 
@@ -96,8 +94,7 @@ def _expand(writer: MessageWriter, prompt: Prompt, name: str, given: str) -> Non
         prompt.expansion = writer.app.mcp_pool().expand(name, given, writer.agent.session.wait)
     except McpError as error:
         writer.show_init()
-        failed = {"local_command_source": f"<local-command-stderr>{error}</local-command-stderr>"}
-        end_turn(writer, "mcp", _print(writer, name, given, str(error), failed))
+        end_turn(writer, "mcp", _print(writer, name, given, str(error), printed(error, "stderr")))
 
 
 def _clear(writer: MessageWriter) -> NoReturn:
@@ -130,12 +127,8 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
         why = f"Compaction blocked by PreCompact hook: {before.blocks[0].strip()}"
         client.notify("status", status=None, compact_result="failed", compact_error=f"skipped: {why}")
         writer.show_init()
-        failed = {"local_command_source": f"<local-command-stderr>{why}</local-command-stderr>"}
-        end_turn(
-            writer,
-            "compact",
-            _print(writer, "compact", given, why, failed | {"local_command_outcome": {"kind": "failed"}}),
-        )
+        failed = printed(why, "stderr") | {"local_command_outcome": {"kind": "failed"}}
+        end_turn(writer, "compact", _print(writer, "compact", given, why, failed))
     if not agent.session.prompts:
         why = "Not enough messages to compact."
         client.notify("status", status=None, compact_result="failed", compact_error=why)
@@ -150,8 +143,13 @@ def _compact(writer: MessageWriter, given: str) -> NoReturn:
     end_turn(writer, "compact", "")
 
 
+def printed(text: object, stream: str = "stdout") -> Json:
+    """The field of a frame that holds a command's output."""
+    return {"local_command_source": f"<local-command-{stream}>{text}</local-command-{stream}>"}
+
+
 def _print(writer: MessageWriter, name: str, given: str, text: str, more: Json | None = None) -> str:
-    frame = {"local_command_source": f"<local-command-stdout>{text}</local-command-stdout>"} | (more or {})
+    frame = printed(text) | (more or {})
     writer.add_synthetic_message(text, frame | {"local_command_run": {"command": name, "args": given}}, None)
     return text
 

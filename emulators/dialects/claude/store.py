@@ -10,7 +10,7 @@ from emulators.state import secrets
 from emulators.toolkit.config import git_head, git_root, listing
 from emulators.toolkit.rows import RowFile, read_rows
 
-MAX_NAME_LENGTH = MAX_PROMPT_LENGTH = 200
+MAX_PROMPT_LENGTH = 200
 #: In a session's folder. The real CLI has rows for this.
 CONTEXT_FILE = "added-context"
 FEEDBACK = "Stop hook feedback:\n"
@@ -28,10 +28,15 @@ def find(folder: str, id: str) -> str | None:
     return next((path for path in paths if os.path.isfile(path)), None)
 
 
+def session_files(folder: str) -> list[str]:
+    """The files of a project's sessions, the latest first."""
+    paths = [os.path.join(folder, name) for name in listing(folder) if name.endswith(".jsonl")]
+    return sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True)
+
+
 def newest(folder: str, title: str | None = None) -> str | None:
     """The file of this project's latest session, or of the latest with this title."""
-    paths = [os.path.join(folder, name) for name in listing(folder) if name.endswith(".jsonl")]
-    for path in sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True):
+    for path in session_files(folder):
         if title is None or last(read_rows(path), "custom-title").get("customTitle") == title:
             return path
     return None
@@ -116,6 +121,10 @@ class ClaudeStore:
                 linked[-1]["slug"] = self.slug
             self.leaf = row["uuid"]
         self._write(linked)
+
+    def add_attachment(self, attachment: Json) -> None:
+        ids = self._client.ids
+        self.add({"type": "attachment", "attachment": attachment, "uuid": ids.uuid4(), "timestamp": ids.iso()})
 
     def resume(self, earlier: list[Json]) -> None:
         """Carries on from the chain of an earlier session."""

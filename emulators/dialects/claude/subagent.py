@@ -10,7 +10,6 @@ from emulators.dialects.claude.permissions import rules
 from emulators.dialects.claude.store import ClaudeStore
 from emulators.dialects.claude.tasks.board import ClaudeTask, Notices
 from emulators.dialects.claude.tools import skill_commands
-from emulators.dialects.claude.toolset import INTERACTIVE_TOOLS
 from emulators.dialects.claude.writer import MessageWriter
 from emulators.engine.events import Call, Message, Prompt, StopTurn, Turn
 from emulators.hints import Json
@@ -114,7 +113,6 @@ class ClaudeSubagentSession(ClaudeBaseSession):
         effort = call.input.get("effort") or self._definition.get("effort")
         self.agent.own_effort = effort if effort in models.EFFORTS else None
         self.has_worktree = workspace is not None
-        self.agent.tool_filter = lambda tool: tool not in INTERACTIVE_TOOLS
         agent_types.check_fields(app.process, self._definition)
         self.writer = SubagentWriter(self.agent, call)
         self.writer.task.owner = parent.identity.get("agent_id")
@@ -143,9 +141,8 @@ class ClaudeSubagentSession(ClaudeBaseSession):
 
     def on_stop(self, turn: Turn) -> Prompt | None:
         """A hook's feedback takes no entry of the script here, so the subagent answers it with nothing."""
-        fields = self.agent.stop_hook_input(turn.last_text, self._stops > 0) | {
-            "agent_transcript_path": self.agent.store.path
-        }
+        fields = self.agent.stop_hook_input(turn.last_text, self._stops > 0)
+        fields["agent_transcript_path"] = self.agent.store.path
         hooks = self.agent.run_hooks("SubagentStop", self.kind, fields)
         self._stops += 1
         if not hooks or hooks.stop_reason is not None or self._stops >= max_stop_blocks():
@@ -160,9 +157,8 @@ class ClaudeSubagentSession(ClaudeBaseSession):
             raise StopTurn("max_turns")
 
     def on_turn_end(self, turn: Turn) -> None:
-        if (tasks := self.agent.main.tasks) and (
-            own := [it for it in list(tasks.running.values()) if it.owner == self.id]
-        ):
+        tasks = self.agent.main.tasks
+        if tasks and (own := [task for task in list(tasks.running.values()) if task.owner == self.id]):
             if self.is_detached:
                 self.app.process.unemulated("wait of a subagent in the background for its own tasks", self.kind)
             tasks.stop(own, "system")

@@ -36,13 +36,13 @@ def run(running: RunningHook) -> HookAnswer:
     wakes = handler.get("asyncRewake") and (
         running.app.arguments.get("--input-format") == "stream-json" or running.app.client.is_terminal
     )
-    may_leave = running.event != "SessionEnd"
-    if may_leave and (handler.get("async") or wakes):
+    may_detach = running.event != "SessionEnd"
+    if may_detach and (handler.get("async") or wakes):
         running.go_to_background()
 
     def look_at_first_line(_: str) -> None:
         first = settings.parse_object(command.out.pieces[0].partition("\n")[0]) or {}
-        if may_leave and first.get("async") is True:
+        if may_detach and first.get("async") is True:
             running.go_to_background()
 
     with WaitingFor(f"the hook `{handler['command']}`", "work"):

@@ -21,8 +21,7 @@ def defer(agent: ClaudeAgent, call: Call) -> NoReturn:
         raise StopTurn("tool_deferred")
     about = {"toolUseID": call.id, "toolName": call.name, "toolInput": call.input, "permissionMode": agent.app.mode}
     attachment = {"type": "hook_deferred_tool", **about, "hookName": "settings", "hookEvent": "PreToolUse"}
-    stamp = {"uuid": session.ids.uuid4(), "timestamp": session.ids.iso()}
-    agent.store.add({"type": "attachment", "attachment": attachment, **stamp})
+    agent.store.add_attachment(attachment)
     if "--no-session-persistence" not in agent.app.arguments:
         steps = RowFile(f"{agent.store.folder}/{STEPS_FILE}")
         steps.append({"id": call.id, "steps": [call.step, *session.player.remaining]})

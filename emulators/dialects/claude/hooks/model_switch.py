@@ -12,7 +12,7 @@ def switch(agent: ClaudeAgent, given: str | None, source: str, done: Callable[[]
     old, new, size = agent.session.model, models.resolve(given), agent.app.totals.context_tokens
     fields: Json = {"from_model": old, "to_model": new, "requested_model": None if given == "default" else given}
     fields |= {"source": source, "context_tokens": size, "prompt_cache_warm": size > 0, "cache_ttl": "5m"}
-    fields["estimated_cache_write_usd"] = round(size * models.rates(new)[3] / 1_000_000, 4)
+    fields["estimated_cache_write_usd"] = models.cache_write_cost(new, size)
     fields["pricing"] = "catalog" if new in prices.PRICES else "default"
     hooks = agent.run_hooks("PreModelSwitch", new, fields, waiting.wait) if new != old else None
     if hooks and (hooks.blocked or hooks.decision == "ask"):

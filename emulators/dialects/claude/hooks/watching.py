@@ -58,7 +58,7 @@ class FileWatcher:
         elif source == "skills" or not self._app.watch.is_own_change(path):
             hooks = agent.run_hooks("ConfigChange", source, {"source": source, "file_path": path}, waiting.wait)
             if hooks and hooks.blocked:
-                self._app.watch.overlook(path)
+                self._app.watch.ignore_change(path)
             elif source == "skills":
                 reloading.reload(self._app, with_plugins=False)
         self._app.client.wire.flush()

@@ -9,6 +9,7 @@ from emulators import jsontext
 from emulators.dialects.claude.hooks import output
 from emulators.dialects.claude.hooks.results import HookAnswer
 from emulators.dialects.claude.hooks.running import RunningHook
+from emulators.dialects.claude.rule_syntax import fits
 from emulators.protocols.mcp_http import is_loopback
 from emulators.runtime import waiting
 from emulators.toolkit.commands import MAX_OUTPUT_BYTES
@@ -19,7 +20,7 @@ VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}|\$([A-Z_][A-Z0-9_]*)")
 
 def run(running: RunningHook) -> HookAnswer:
     url, allowed = running.handler["url"], running.app.settings.get("allowedHttpHookUrls")
-    if allowed is not None and not any(_fits(url, pattern) for pattern in allowed):
+    if allowed is not None and not any(fits(pattern.split("*"), url) for pattern in allowed):
         return _failed(f"HTTP hook blocked: {url} does not match any pattern in allowedHttpHookUrls")
     try:
         parts = urlsplit(url)
@@ -38,10 +39,6 @@ def run(running: RunningHook) -> HookAnswer:
     if running.wait(lambda: answers, running.seconds):
         return answers[0]
     return HookAnswer().fail("", timed_out=True).shown_as("cancelled", None, output="Hook cancelled")
-
-
-def _fits(url: str, pattern: str) -> bool:
-    return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), url))
 
 
 def _failed(why: str, status: int | None = None) -> HookAnswer:

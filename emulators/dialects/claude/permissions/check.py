@@ -23,11 +23,9 @@ EXPECTED = "Expected {behavior: 'allow', updatedInput?: object} or {behavior: 'd
 
 
 class PermissionCheck:
-    """Each method that returns an `ToolOutcome` returns the refusal, or None if the call may go on."""
+    """Each method that returns a `ToolOutcome` returns the refusal, or None if the call may go on."""
 
-    def __init__(
-        self, agent: ClaudeAgent, call: Call, check_tool: Callable[[], ToolOutcome | None] = lambda: None
-    ) -> None:
+    def __init__(self, agent: ClaudeAgent, call: Call, check_tool: Callable[[], ToolOutcome | None]) -> None:
         #: The tool's own check of its input, which comes before any hook runs.
         self._check_tool = check_tool
         self.agent, self.app, self.session, self.call = agent, agent.app, agent.session, call
@@ -153,13 +151,13 @@ class PermissionCheck:
     def _explain(self, behavior: str, rule: PermissionRule | None, verdict: PermissionVerdict | None = None) -> None:
         """Notes what decided, for the journal."""
         listed = verdict.part_rules if verdict else []
-        only_reads = rules.only_reads(self.app, self.call)
+        is_allowed_line = verdict and verdict.kind == "subcommandResults" and behavior == "allow"
         if listed := [rule] if rule else listed:
             flag = "--allowedTools" if behavior == "allow" else "--disallowedTools"
             sources = (it.where or (flag if it.source == "cliArg" else it.source) for it in listed)
             self.call.rule = f"{behavior} {', '.join(it.text for it in listed)}"
             self.call.rule_source = ", ".join(dict.fromkeys(sources))
-        elif verdict and verdict.kind == "subcommandResults" and behavior == "allow" and only_reads:
+        elif is_allowed_line and rules.only_reads(self.app, self.call):
             self.call.rule = "read-only command"
         elif verdict:
             why = "a hook" if verdict.kind == "hook" else verdict.details.get("decision_reason") or verdict.message

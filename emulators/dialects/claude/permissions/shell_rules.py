@@ -39,10 +39,11 @@ def supposing(app: ClaudeApp, allowed: list[PermissionRule], mode: str) -> Claud
 class ShellCheck:
     def __init__(self, app: ClaudeApp, text: str) -> None:
         self.app, self.rules, self.line = app, app.rules, CheckedLine(text.strip())
-        self.commands = [command for command in self.line.commands if not self._stays(command)]
+        self.commands = [command for command in self.line.commands if not self._is_dropped(command)]
         self.names = [shell_paths.program_of(command)[0] for command in self.commands]
         self.has_cd = len(self.commands) > 1 and any(name in CHANGES_FOLDER for name in self.names)
         known = self._opening_cd()
+        #: The folder of an opening `cd`, if the other commands are sure to run there.
         self.followed = known if set(self.line.operators) == {"&&"} else ""
         only_reads_there = bool(known) and not any(map(shell_paths.changes, self.commands))
         for command in self.line.commands:
@@ -178,7 +179,7 @@ class ShellCheck:
             return ask_because("This command changes folder more than once, so it's hard to tell where it runs")
         if "git" not in self.names:
             return None
-        if self.has_cd and not any(map(self._goes_nowhere, self.commands)):
+        if self.has_cd and not any(map(self._is_cd_to_cwd, self.commands)):
             return ask_because(CD_BEFORE_GIT)
         made = [path for it in self.commands for _, tool, path in shell_paths.uses(it) if tool == "Edit"]
         if any(re.match(r"(\./)?(HEAD$|(objects|refs|hooks)(/|$))", path) for path in made):
@@ -236,11 +237,12 @@ class ShellCheck:
         asked = (shell_paths.of_redirects(app, it) or shell_paths.of_operands(app, it, True) for it in self.commands)
         return list(filter(None, asked))
 
-    def _goes_nowhere(self, command: CheckedCommand) -> bool:
+    def _is_cd_to_cwd(self, command: CheckedCommand) -> bool:
         workspace, words = self.app.workspace, command.words
         return len(words) == 2 and words[0] == "cd" and workspace.absolute(words[1]) == workspace.cwd
 
-    def _stays(self, command: CheckedCommand) -> bool:
+    def _is_dropped(self, command: CheckedCommand) -> bool:
+        """Among other commands, a `cd` that spells out the current folder is not judged."""
         return len(self.line.commands) > 1 and command.text == f"cd {self.app.workspace.cwd}"
 
     def _opening_cd(self) -> str:

@@ -12,16 +12,8 @@ MATCHERS = (
     *("bash", "Bash(git *)", "mcp__calc", "mcp__.*", "mcp__calc__add", "^(Read|Write)$", "Bash|Read|Write|Edit"),
 )
 CONDITIONS = (
-    *(
-        "Bash",
-        "Bash(git *)",
-        "Bash(rm *)",
-        "Bash(cat:*)",
-        "Bash(git status)",
-        "Bash(*.txt*)",
-        "Bash(ls*)",
-        "Bash(echo *)",
-    ),
+    *("Bash", "Bash(git *)", "Bash(rm *)", "Bash(cat:*)", "Bash(git status)", "Bash(*.txt*)", "Bash(ls*)"),
+    "Bash(echo *)",
     *("Edit(*.txt)", "Write(src/**)", "Read(.env)", "Read(**/*.py)", "Edit|Write", "mcp__calc__add", "mcp__calc"),
 )
 #: A hook may answer only if its payload has one of these.
@@ -133,12 +125,8 @@ def _permission(random: Random) -> Json:
         "destination": "session",
     }
     decisions = (
-        *(
-            {"behavior": "allow"},
-            {"behavior": "allow"},
-            {"behavior": "deny"},
-            {"behavior": "deny", "message": "Never."},
-        ),
+        *({"behavior": "allow"}, {"behavior": "allow"}, {"behavior": "deny"}),
+        {"behavior": "deny", "message": "Never."},
         {"behavior": "allow", "updatedInput": random.choice(INPUTS)},
         {"behavior": "allow", "updatedPermissions": [update]},
     )

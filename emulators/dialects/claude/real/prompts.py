@@ -2,13 +2,13 @@
 
 import re
 
+from emulators.dialects.claude.store import FEEDBACK
 from emulators.real.apis import messages
 from emulators.real.driver import last
 from emulators.real.request import HistoryPrompt
 from emulators.types import Json, PromptKind
 
 REMINDER_END = r"\s*</system-reminder>|\Z"
-FEEDBACK = "Stop hook feedback:\n"
 #: How the summary of a compacted conversation begins.
 CONTINUED = "This session is being continued from"
 #: Prompts that reach the model in the CLI's own wrapping: each one's kind, its pattern and what is put before it.

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from emulators.dialects.claude.real.driver import REMINDERS
-from emulators.dialects.claude.real.prompts import prompts_in
+from emulators.dialects.claude.real.prompts import CONTINUED, prompts_in
 from emulators.dialects.claude.real.recorded_tasks import RecordedTasks
 from emulators.real.apis.messages import blocks, text_of
 from emulators.real.drafts import recorded
@@ -60,7 +60,7 @@ class ClaudeReader(TranscriptReader):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._tasks = RecordedTasks()
-        self._by_itself = True
+        self._compacts_automatically = True
         #: For a session, a command that was typed, and when. It is a prompt if the model answers it.
         self._typed: dict[str, tuple[str, str | None]] = {}
 
@@ -78,7 +78,7 @@ class ClaudeReader(TranscriptReader):
                 self._user(session, record, {"role": "user", "content": prompt})
             case {"type": "system", "subtype": "compact_boundary"}:
                 about = record.get("compactMetadata") or record.get("compact_metadata") or {}
-                self._by_itself = about.get("trigger") != "manual"
+                self._compacts_automatically = about.get("trigger") != "manual"
             case {"type": "user"}:
                 self._user(session, record, record["message"])
             case {"type": "assistant"}:
@@ -109,8 +109,8 @@ class ClaudeReader(TranscriptReader):
         found = [one for one in prompts_in(message) if not (own and one.kind == "prompt")]
         texts = [one.text for one in found if not one.text.startswith(NOTIFICATION)]
         tagged = dict(re.findall(r"(?s)<(command-name|command-args|bash-input)>(.*?)</\1>", words))
-        if words.startswith("This session is being continued from") and not texts:
-            session.compact(AROUND_SUMMARY.sub("", words), self._by_itself)
+        if words.startswith(CONTINUED) and not texts:
+            session.compact(AROUND_SUMMARY.sub("", words), self._compacts_automatically)
         elif words.startswith("[Request interrupted") and not texts:
             self.run.notes[recorded.INTERRUPTED] += 1
         elif words.startswith(("<command-", "<bash-input>")) and tagged and not record.get("isMeta"):

@@ -35,9 +35,7 @@ def initialize(control: ControlRequest) -> None:
     if request.get("forwardSubagentText"):
         app.arguments.flags["--forward-subagent-text"] = []
     if isinstance(title := request.get("title"), str) and title:
-        session.agent.title = title
-        session.agent.store.add_metadata("custom-title", customTitle=title)
-        app.client.notify("session_title_changed", title=title)
+        session.agent.rename(title)
     added = settings.texts(request.get("systemPrompt")) + settings.texts(request.get("appendSystemPrompt"))
     session.system = "\n".join(filter(None, [session.system, *added]))
     if isinstance(request.get("jsonSchema"), dict):

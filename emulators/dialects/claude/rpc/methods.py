@@ -1,11 +1,6 @@
 """The control requests that a client can send. They are answered at once, also in mid-turn."""
 
-from emulators.dialects.claude import (
-    models,
-    output_styles,
-    settings,
-    surface,
-)
+from emulators.dialects.claude import models, output_styles, settings, surface
 from emulators.dialects.claude.app import MODES
 from emulators.dialects.claude.rpc import configuration, model_requests, task_requests
 from emulators.dialects.claude.rpc.initialize import initialize
@@ -104,10 +99,7 @@ def _apply_settings(control: ControlRequest) -> None:
 
 
 def _rename(control: ControlRequest) -> None:
-    title = str(control.fields.get("title", ""))
-    control.session.agent.title = title
-    control.session.agent.store.add_metadata("custom-title", customTitle=title)
-    control.session.client.notify("session_title_changed", title=title, renamed_remotely=True)
+    control.session.agent.rename(str(control.fields.get("title", "")), renamed_remotely=True)
     control.succeed()
 
 

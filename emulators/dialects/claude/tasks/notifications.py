@@ -24,5 +24,4 @@ def join_turn(writer: MessageWriter, prompt: Prompt) -> None:
     origin = dict(prompt.native[0]["origin"])
     attachment: Json = {"type": "queued_command", "prompt": prompt.text, "commandMode": "task-notification"}
     attachment |= {"runId": origin.pop("runId"), "origin": origin}
-    stamp = {"uuid": writer.ids.uuid4(), "timestamp": writer.ids.iso()}
-    writer.agent.store.add({"type": "attachment", "attachment": attachment, **stamp})
+    writer.agent.store.add_attachment(attachment)

@@ -117,7 +117,7 @@ class ClaudeKeyboard:
         modes = ["default", "acceptEdits", "plan"]
         if app.may_bypass:
             modes.append("bypassPermissions")
-        if app.has_auto and not app.is_disabled("auto"):
+        if app.offers_auto:
             modes.append("auto")
         app.set_mode(modes[(modes.index(app.mode) + 1) % len(modes)] if app.mode in modes else "default")
         self._screen.refresh_status()

@@ -49,13 +49,7 @@ def _converse(process: Process, arguments: Arguments, terminal: Terminal) -> NoR
     startup = ClaudeStartup(process, arguments, terminal, batches)
     startup.ask_for_trust()
     startup.ask_about_servers()
-    worktree = None
-    if "--worktree" in arguments:
-        from emulators.dialects.claude.worktree import enter
-
-        worktree = enter(process, arguments, arguments.get("--session-id") or process.ids.uuid4())
     app = main.start_app(process, arguments)
-    app.workspace.worktree = worktree
     startup.ask_about_bypass(app)
     startup.ask_for_session(app)
     screen = ClaudeScreen(app, terminal)
@@ -97,20 +91,14 @@ def _configure(app: ClaudeApp) -> None:
 
 
 def _end(session: ClaudeTerminalSession, reason: str, signal: int = 0, by_keys: bool = False) -> NoReturn:
-    """Each wait is short, since a turn may be stuck in a write or a hang."""
+    """Ends the process. `reason` is for SessionEnd hooks, and `by_keys` says that Ctrl-C or Ctrl-D has asked for it."""
     process, screen, arguments = session.process, session.screen, session.app.arguments
     if not session.ending.acquire(blocking=False):
         waiting.wait(waiting.never)  # another thread ends the process
     if not signal:
         waiting.wait(lambda: not process.exit_blockers)
     screen.close()
-    if session.lock.acquire(timeout=main.SHUTDOWN_SECONDS):
-        session.signal = signal if signal not in (0, SIGINT) else SIGTERM
-        session.interrupt()
-        if session.agent.tasks:
-            session.agent.tasks.close()
-        session.lock.release()
-        waiting.wait(lambda: not session.active or process.active_hangs, main.SHUTDOWN_SECONDS)
+    main.stop_work(session, SIGTERM if signal in (0, SIGINT) else signal)
     if not process.active_hangs:
         if os.path.exists(session.agent.store.path):
             flag = " --dangerously-skip-permissions" if "--dangerously-skip-permissions" in arguments else ""

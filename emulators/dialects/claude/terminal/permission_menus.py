@@ -134,7 +134,7 @@ def _for_command(app: ClaudeApp, given: Json, suggested: list[Json]) -> ClaudePe
     elif texts:
         listed = " and ".join(texts) if len(texts) == 2 else f"{', '.join(texts[:-1])}, and {texts[-1]}"
         more.append((f"Yes, and don't ask again for {listed} commands in {app.workspace.root}", rules))
-    if suggested and app.has_auto and not app.is_disabled("auto") and app.mode in ("default", "acceptEdits"):
+    if suggested and app.offers_auto and app.mode in ("default", "acceptEdits"):
         more.append(("Yes, and switch to auto mode · auto mode handles these prompts for you", [_mode("auto")]))
     heading = ["Bash command", str(given.get("description") or "Run shell command")]
     return ClaudePermissionMenu(app, "Bash", heading, [given["command"]], more)
@@ -164,7 +164,7 @@ def _for_plan(app: ClaudeApp, plan: str) -> ClaudePermissionMenu:
     menu.question, menu.keys, menu.indent = "Would you like to proceed?", "esc to cancel", "   "
     if app.may_bypass:
         menu.options[0] = "Yes, and bypass permissions", [_mode("bypassPermissions")]
-    elif app.has_auto and not app.is_disabled("auto"):
+    elif app.offers_auto:
         menu.options[0] = "Yes, and use auto mode", [_mode("auto")]
     else:
         menu.options[0] = "Yes, auto-accept edits", [_mode("acceptEdits")]

@@ -15,7 +15,7 @@ from emulators.protocols.terminal.keys import Key
 from emulators.protocols.terminal.screen import ALTERNATE_SCREEN, Terminal
 from emulators.protocols.terminal.text import wrapped
 from emulators.runtime.waiting import WaitingFor
-from emulators.toolkit.config import ancestors, git_root, listing
+from emulators.toolkit.config import ancestors, git_root
 from emulators.toolkit.flags import Arguments
 from emulators.toolkit.rows import read_rows
 
@@ -86,7 +86,7 @@ class ClaudeStartup:
         if chosen != 1:
             self._process.exit(0 if chosen is None else 1)
         _add_to(path := f"{app.writable_home()}/settings.json", {SKIP_BYPASS: True})
-        app.watch.overlook(path)
+        app.watch.ignore_change(path)
 
     def ask_for_session(self, app: ClaudeApp) -> None:
         """For `--resume` without a session, lists those of the folder, the latest first."""
@@ -95,8 +95,7 @@ class ClaudeStartup:
             raise Refusal("No conversation found to continue")
         if "--resume" not in self._arguments or self._arguments.get("--resume"):
             return
-        paths = [f"{folder}/{name}" for name in listing(folder) if name.endswith(".jsonl")]
-        paths.sort(key=os.path.getmtime, reverse=True)
+        paths = store.session_files(folder)
         self._process.unemulated("search, preview and details in the list of sessions", "--resume")
         self._terminal.add_mode(ALTERNATE_SCREEN)
         self._terminal.set_title("claude · resume")
@@ -146,7 +145,7 @@ def _title(path: str) -> str:
 
 def _add_to(path: str, values: Json) -> None:
     """Merges the values into a JSON file. One that is invalid stays as it is."""
-    if (known := settings.read(path) if os.path.exists(path) else {}) is not None:
+    if (known := settings.read(path)) is not None:
         import json
 
         from emulators.toolkit import edits

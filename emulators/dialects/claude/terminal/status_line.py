@@ -19,8 +19,7 @@ class ClaudeStatusLine:
         self._running, self._requests = allocate_lock(), 0
 
     def refresh(self) -> None:
-        is_off = self._app.settings.get("disableAllHooks") or self._app.settings.get("allowManagedHooksOnly")
-        if isinstance(self._setting.get("command"), str) and not is_off:
+        if isinstance(self._setting.get("command"), str) and not self._app.are_hooks_off:
             self._requests += 1
             waiting.spawn(self._run, self._requests)
 

@@ -56,9 +56,10 @@ class ClaudeScreen:
         with self._wire.lock:
             if not (session := self.session) or self._is_closed:
                 return
-            self._report_wait(self.dialogs[0].name if self.dialogs else None if session.active else "")
-            terminal, is_busy = self._terminal, session.active and not self.dialogs
-            lower, cursor = (self.dialogs[0].rows(terminal.columns), None) if self.dialogs else self._input(session)
+            dialog = next(iter(self.dialogs), None)
+            self._report_wait(f"a key in {dialog.name}" if dialog else None if session.active else IDLE)
+            terminal, is_busy = self._terminal, session.active and not dialog
+            lower, cursor = (dialog.rows(terminal.columns), None) if dialog else self._input(session)
             if cursor and is_busy:
                 lower, cursor = ["", self._busy_line(), *lower], (cursor[0] + 2, cursor[1])
             room = max(terminal.rows - len(lower), 0)
@@ -116,9 +117,8 @@ class ClaudeScreen:
             self.draw()
             waiting.wait(lambda: not self.dialogs)
 
-    def _report_wait(self, dialog: str | None) -> None:
-        """Says what waits for a key: the dialog of this name, the input box if it is empty, or with None nothing."""
-        what = dialog if dialog is None else f"a key in {dialog}" if dialog else IDLE
+    def _report_wait(self, what: str | None) -> None:
+        """Says what the screen waits for, if anything, so that a stuck run can be explained."""
         if self._wait and self._wait.what != what:
             self._wait.__exit__()
             self._wait = None

@@ -32,10 +32,13 @@ FUNCTIONS = {
     "EnterPlanMode": "plan_mode.enter",
     "ExitPlanMode": "plan_mode.leave",
 }
-#: The checks that a call which really runs must pass before any hook sees it.
-CHECKS = {
+#: The checks that a call must pass before any hook sees it: always, and if it really runs.
+CHECKS = {"NotebookEdit": "files.check_notebook", "ExitPlanMode": "plan_mode.check", "Glob": "search.check"}
+CHECKS_BEFORE_RUNNING = {
     **dict.fromkeys(("Write", "Edit"), "files.check"),
     **dict.fromkeys(("EnterWorktree", "ExitWorktree"), "worktrees.check"),
+    "Read": "files.check_kind",
+    "Skill": "skill.check",
     "TaskStop": "task_stop.check",
 }
 #: These functions also show a step's `output`, in the tool's own shape. For other tools it is just text.
@@ -44,21 +47,12 @@ PACKAGE = "emulators.dialects.claude.tools"
 
 
 def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
-    if call.name == "Skill" and not is_pretended(call.step):
-        return load(PACKAGE, "skill.check")(agent.app, call)  # type: ignore[no-any-return]
-    if call.name == "NotebookEdit":
-        return load(PACKAGE, "files.check_notebook")(agent, call)  # type: ignore[no-any-return]
-    if call.name == "ExitPlanMode":
-        return load(PACKAGE, "plan_mode.check")(agent, call)  # type: ignore[no-any-return]
-    if call.name == "Read" and not is_pretended(call.step):
-        return load(PACKAGE, "files.check_kind")(call)  # type: ignore[no-any-return]
-    if call.name == "Glob":
-        return load(PACKAGE, "search.check")(call)  # type: ignore[no-any-return]
     if call.name in ("Write", "Edit") and agent.app.workspace.worktree:
-        path = agent.app.workspace.absolute(call.input["file_path"])
-        if refusal := load(PACKAGE, "worktrees.check_change")(agent, path):
-            return refusal  # type: ignore[no-any-return]
-    name = None if is_pretended(call.step) else CHECKS.get(call.name)
+        from emulators.dialects.claude.tools.worktrees import check_change
+
+        if refusal := check_change(agent, agent.app.workspace.absolute(call.input["file_path"])):
+            return refusal
+    name = CHECKS.get(call.name) or (None if is_pretended(call.step) else CHECKS_BEFORE_RUNNING.get(call.name))
     return load(PACKAGE, name)(agent, call) if name else None
 
 

@@ -61,7 +61,7 @@ def _save(agent: ClaudeAgent, path: str, text: str, encoding: str) -> None:
     agent.app.workspace.last_read.pop(path, None)
 
 
-def check_kind(call: Call) -> ToolOutcome | None:
+def check_kind(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
     """Returns the error for a Read of a file whose name says that it is binary."""
     if (ending := _ending(call.input["file_path"])) not in BINARY.split():
         return None
@@ -201,9 +201,8 @@ def edit(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     before, after, workspace = old, new, agent.app.workspace
     is_stale = _is_changed(workspace, path)
     if not is_pretended(call.step):
-        if problem := _edit_problem(
-            workspace, path, call
-        ):  # a hook or the client may have changed the call or the file
+        # A hook or the client may have changed the call or the file.
+        if problem := _edit_problem(workspace, path, call):
             return problem
         try:
             before, after = _edited(path, call.input)

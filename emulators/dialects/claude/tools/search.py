@@ -12,7 +12,7 @@ MAX_FILES = 100
 NO_FILES = [("empty", "No files found")]
 
 
-def check(call: Call) -> ToolOutcome | None:
+def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
     """Returns the error for a Glob whose relative pattern leads up, before its permission is checked."""
     folders = call.input["pattern"].split("/")
     if folders[0] and ".." in folders:

@@ -12,7 +12,6 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.settings import NO_BACKGROUND, env_flag, env_number
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
-from emulators.engine.tools import load
 from emulators.hints import TYPE_CHECKING, Json
 from emulators.runtime import waiting
 from emulators.state import secrets
@@ -44,13 +43,14 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     in_background, output = call.input.get("run_in_background") in (True, "true"), call.step.get("output", "")
     if is_pretended(call.step) and in_background:
         argv = ["/bin/sh", "-c", f"cat; exit {int(call.step.get('failed', False))}"]
-        return _go_on(agent, call, _task(agent, call, Command(argv, "/", stdin=jsontext.encode(output))))
+        return _go_to_background(agent, call, _task(agent, call, Command(argv, "/", stdin=jsontext.encode(output))))
     if is_pretended(call.step):
         return _failure(1, output) if call.step.get("failed") else _success(agent, call, output)
-    if agent.app.workspace.worktree and (
-        refusal := load(__package__, "worktrees.check_command")(agent, call.input["command"])
-    ):
-        return refusal  # type: ignore[no-any-return]
+    if agent.app.workspace.worktree:
+        from emulators.dialects.claude.tools.worktrees import check_command
+
+        if refusal := check_command(agent, call.input["command"]):
+            return refusal
     app, usual = agent.app, env_number("BASH_DEFAULT_TIMEOUT_MS", DEFAULT_TIMEOUT_MS)
     limit = min(call.input.get("timeout") or usual, max(usual, env_number("BASH_MAX_TIMEOUT_MS", MAX_TIMEOUT_MS)))
     if not os.path.isdir(app.workspace.cwd):
@@ -61,11 +61,11 @@ def run(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     argv = [bash(), "-c", WRAPPER.format(shlex.quote(environment.preamble(app)), shlex.quote(call.input["command"]))]
     command, task = Command(argv, app.workspace.cwd, env, merge=False), None
     if in_background:
-        return _go_on(agent, call, _task(agent, call, command))
+        return _go_to_background(agent, call, _task(agent, call, command))
     if limit > TASK_AFTER_MS and _outlasts(agent, command, TASK_AFTER_MS):
         (task := _task(agent, call, command)).announce()
-    if _outlasts(agent, command, limit - (TASK_AFTER_MS if task else 0)) and _may_leave(call):
-        return _go_on(agent, call, task or _task(agent, call, command), limit, command.out.text)
+    if _outlasts(agent, command, limit - (TASK_AFTER_MS if task else 0)) and _may_go_to_background(call):
+        return _go_to_background(agent, call, task or _task(agent, call, command), limit, command.out.text)
     try:
         command.finish(agent.session.wait, 0)
     finally:
@@ -102,7 +102,7 @@ def _outlasts(agent: ClaudeAgent, command: Command, milliseconds: float) -> bool
         return False
 
 
-def _may_leave(call: Call) -> bool:
+def _may_go_to_background(call: Call) -> bool:
     """Whether a command that has reached its timeout goes on in the background."""
     return not env_flag(NO_BACKGROUND) and call.input["command"].split()[:1] != ["sleep"]
 
@@ -113,7 +113,9 @@ def _task(agent: ClaudeAgent, call: Call, command: Command) -> CommandTask:
     return CommandTask(agent, call, command)
 
 
-def _go_on(agent: ClaudeAgent, call: Call, task: CommandTask, timeout: float = 0, so_far: str = "") -> ToolOutcome:
+def _go_to_background(
+    agent: ClaudeAgent, call: Call, task: CommandTask, timeout: float = 0, so_far: str = ""
+) -> ToolOutcome:
     """Leaves the command to run in the background: at once, or after the `timeout` that it has reached."""
     most = max(MAX_BACKGROUND_MS, env_number("BASH_MAX_TIMEOUT_MS", 0))
     task.go_to_background(MAX_TIMEOUT_MS if timeout else min(call.input.get("timeout") or BACKGROUND_MS, most))

@@ -10,11 +10,11 @@ from emulators.engine.tools import load
 from emulators.hints import Json
 
 
-def check(app: ClaudeApp, call: Call) -> ToolOutcome | None:
+def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
     """Returns the error for a skill that the model cannot use."""
-    if not (skill := skills.find(app, name := call.input["skill"])):
+    if not (skill := skills.find(agent.app, name := call.input["skill"])):
         if name in surface.BUNDLED_COMMANDS.names:
-            app.process.check_surface(surface.BUNDLED_COMMANDS, [name], "a Skill call")
+            agent.app.process.check_surface(surface.BUNDLED_COMMANDS, [name], "a Skill call")
         return outcomes.invalid(f"Unknown skill: {name}")
     if skill.is_on("disable-model-invocation"):
         return outcomes.invalid(f"Skill {skill.name} cannot be used with Skill tool due to disable-model-invocation.")
