@@ -6,7 +6,7 @@ import os
 import pytest
 
 from tests import clients
-from tests.dialects.opencode.driving import opencode, run, states, texts
+from tests.dialects.opencode.driving import opencode, run, saying, states, texts, until
 
 
 @pytest.fixture
@@ -37,6 +37,17 @@ def test_a_plugins_tool_asks_through_the_client(agentemu, plugin, flags, status)
     plugin(f'tool: {{ deploy: {{ args: {{}}, async execute(_, context) {{ {asking}; return "done"; }} }} }}')
     agentemu.script({"turns": [{"steps": [{"tool": {"name": "deploy", "input": {}}}]}]})
     assert states(run(*flags, OPENCODE_PERMISSION={"deploy": "ask"}))[0]["status"] == status
+
+
+def test_a_tool_may_show_more_progress_than_a_pipe_holds_to_a_plugin_that_takes_events(agentemu, plugin, serve):
+    progress = 'for (const title of "ab") context.metadata({ title, metadata: { log: "x".repeat(500_000) } })'
+    plugin(f'event() {{}}, tool: {{ build: {{ args: {{}}, execute(_, context) {{ {progress}; return "done"; }} }} }}')
+    server = serve({"steps": [{"tool": {"name": "build", "input": {}}}]})
+    session, stream = server.session(), server.listen()
+    server.call(f"POST {session}/prompt_async", saying("go"))
+    parts = [event["properties"].get("part", {}) for event in until(stream, "session.idle")]
+    shown = [(part["state"]["status"], part["state"].get("title")) for part in parts if "state" in part]
+    assert shown[-3:] == [("running", "a"), ("running", "b"), ("completed", "")]
 
 
 def test_a_plugin_changes_the_config_and_the_system_prompt(agentemu, plugin):

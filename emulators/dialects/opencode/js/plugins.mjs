@@ -162,9 +162,20 @@ export default function start({ query, ask, load, describe }) {
     async execute({ name, args, context }, abort) {
       const tool = tools.get(name);
       const { callID } = context;
-      const metadata = (update) => query("metadata", { call: callID, update });
-      const given = { ...context, abort, metadata, ask: (request) => ask("ask", { call: callID, request }) };
-      const result = await tool.execute(args, lacking(given, "context.", "extra", "messages"));
+      // Python publishes each update to the plugins too, so Node must go on reading: a `query` would block it.
+      let updated = Promise.resolve();
+      function metadata(update) {
+        const copy = JSON.parse(JSON.stringify(update ?? {}));
+        updated = updated.then(() => ask("metadata", { call: callID, update: copy })).catch(() => {});
+      }
+      const askClient = (request) => updated.then(() => ask("ask", { call: callID, request }));
+      const given = lacking({ ...context, abort, metadata, ask: askClient }, "context.", "extra", "messages");
+      let result;
+      try {
+        result = await tool.execute(args, given);
+      } finally {
+        await updated;
+      }
       if (typeof (result?.output ?? result) !== "string") throw new TypeError("A tool must return text");
       return { title: "", metadata: {}, ...(typeof result === "object" ? result : { output: result }) };
     },
