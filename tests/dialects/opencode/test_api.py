@@ -1,5 +1,7 @@
 """The routes under `/api`, in what the conform scenarios cannot show."""
 
+import json
+
 import pytest
 
 from tests.dialects.opencode.driving import until
@@ -46,6 +48,15 @@ def test_another_process_goes_on_with_the_messages_and_their_numbers(serve):
         assert history(later, session) == ["a", "one", "b", "two"]
     finally:
         later.stop()
+
+
+def test_a_prompt_is_acknowledged_though_its_turn_exits_at_once(serve, agentemu):
+    server = serve({"steps": [{"exit": 3}]})
+    text = "x" * 8_000_000  # the answer repeats it, and so cannot be sent before it is read
+    answer = server.open(f"POST {new(server)}/prompt", {"prompt": {"text": text}})
+    agentemu.wait_for("fault")
+    assert len(json.load(answer)["data"]["prompt"]["text"]) == len(text)
+    assert server.process.wait() == 3
 
 
 def test_a_rule_from_a_variable_does_not_hold_and_a_relative_path_may_not_leave(serve, work):

@@ -162,6 +162,14 @@ def test_a_subscriber_that_comes_after_a_turns_answer_gets_none_of_its_events(se
     assert [event["type"] for event in until(stream, "session.created")] == ["session.created"]
 
 
+def test_a_session_is_busy_as_soon_as_its_prompt_is_taken(serve, work):
+    (work / "opencode.json").write_text('{"mcp": {"slow": {"type": "local", "command": ["sed", "d"]}}}')
+    server = serve()
+    session = server.call("POST /session")["id"]
+    server.call(f"POST /session/{session}/prompt_async", saying("go"))  # its turn first waits for that silent server
+    assert server.call("GET /session/status") == {session: {"type": "busy"}}
+
+
 def test_a_subscriber_that_never_reads_holds_up_no_turn(serve):
     server = serve({"steps": [{"say": {"repeat": "x", "times": 8_000_000}}], "usage": {"output": 1}})
     server.listen()

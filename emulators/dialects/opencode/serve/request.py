@@ -53,8 +53,8 @@ class ApiRequest:
         self.route = "/".join(filter(None, line.split("/")))
         self.is_under_api = self.route.partition(" ")[2].lower().startswith("/api/")
         self.content_type = "application/json"
-        #: Whether the turn that the client waits for has ended.
-        self.turn_ended = False
+        #: Whether the answer waits for no turn any more, so that the process sends it before it ends.
+        self.answer_is_due = False
         #: Further headers of the response.
         self.headers: dict[str, str] = {}
         self._directory = directory

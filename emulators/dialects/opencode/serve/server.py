@@ -27,6 +27,8 @@ OWN_ORIGINS = (
     r"(http://localhost:|http://127\.0\.0\.1:|oc://renderer).*"
     r"|tauri://localhost|https?://tauri\.localhost|https://([a-z0-9-]+\.)*opencode\.ai"
 )
+#: The paths that have one of these steps let a turn go on, and are answered at once. The turn may end the process.
+ACKNOWLEDGED = frozenset({"prompt_async", "prompt", "reply", "reject", "permissions", "abort", "interrupt"})
 #: What a browser fetches without the password.
 PUBLIC = ("/site.webmanifest", "/web-app-manifest-192x192.png", "/web-app-manifest-512x512.png")
 NO_CACHE = {"cache-control": "no-cache, no-transform", "x-accel-buffering": "no", "x-content-type-options": "nosniff"}
@@ -78,7 +80,7 @@ class OpencodeServer(HttpServer):
         """Waits until the events and answers from before an `exit` step have been sent."""
 
         def unsent() -> bool:
-            return any(request.turn_ended for request in tuple(self.unanswered))
+            return any(request.answer_is_due for request in tuple(self.unanswered))
 
         waiting.wait(lambda: not unsent(), ANSWER_SECONDS)
         waiting.wait(self.streams.drained, DRAIN_SECONDS)
@@ -162,16 +164,19 @@ class OpencodeHandler(HttpHandler):
 
     def _dispatch(self, request: ApiRequest) -> tuple[int, Any]:
         """Tells the streams of a request that sets a turn going, since its client may be about to subscribe."""
-        streams, (_, kind, id, action, *_) = self.server.streams, f"{request.route}///".split("/")
-        if self.command == "POST" and kind in ("permission", "question") and id in request.project.requests:
-            streams.expect_subscriber(request.project, request.project.requests.get(id, ({},))[0].get("sessionID", ""))
-        elif self.command == "POST" and kind == "session" and action in ("prompt_async", "permissions"):
+        streams, steps = self.server.streams, request.route.split("/")[1:]
+        kind, id, action = [*steps, "", "", ""][:3]
+        is_post = self.command == "POST"
+        if is_post and kind in ("permission", "question") and (pending := request.project.requests.get(id)):
+            streams.expect_subscriber(request.project, pending[0]["sessionID"])
+        elif is_post and kind == "session" and action in ("prompt_async", "permissions"):
             streams.expect_subscriber(request.project, id)
-        elif self.command == "POST" and kind == "session" and action in ("message", "command", "init", "summarize"):
+        elif is_post and kind == "session" and action in ("message", "command", "init", "summarize"):
             with streams.answering(request.project, id, self.server.request_is_arriving):
                 return routes.dispatch(request)
         elif kind in ("session", "permission", "question") and (self.command == "GET" or action == "abort"):
             streams.forget_missed()
+        request.answer_is_due = is_post and not ACKNOWLEDGED.isdisjoint(steps)
         return routes.dispatch(request)
 
     def _authorised(self, query: dict[str, str]) -> bool:

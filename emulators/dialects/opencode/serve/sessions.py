@@ -51,8 +51,11 @@ def statuses(request: ApiRequest) -> Json:
     found = {}
     for session in list(request.app.sessions.values()):
         with session.lock:  # a turn that is ending goes idle before its last events
-            if session.project is request.project and session.conversation.status["type"] != "idle":
-                found[session.conversation.id] = session.conversation.status
+            status = session.conversation.status
+            if session.active and status["type"] == "idle":  # the turn has not yet come to its first request
+                status = {"type": "busy"}
+        if session.project is request.project and status["type"] != "idle":
+            found[session.id] = status
     return found
 
 
@@ -203,7 +206,7 @@ def _answer(project: Project, id: str, event: str, message: str | None = None, *
 
 def _submit_and_wait(request: ApiRequest, session: OpencodeSession, body: Json) -> Json:
     waiting.wait(lambda: session.id not in request.app.shells)
-    prompt = session.submit(body, lambda answer: setattr(request, "turn_ended", True))
+    prompt = session.submit(body, lambda answer: setattr(request, "answer_is_due", True))
     waiting.wait(lambda: prompt.done)
     if prompt.answer is None:
         raise PromptError

@@ -66,6 +66,7 @@ class OpencodeTask(OpencodeTool):
         if steps is not None:
             prompt.kind, child.player = "task", self.session.player.branch(steps)
         if in_background:
+            child.active = True  # an abort may come before its thread has started
             waiting.spawn(self._play_in_background, child, prompt)
             output = _shown(child.id, "running", STARTED, "Background task started")
             return CallResult(title, output, metadata | {"jobId": child.id})
