@@ -3,7 +3,7 @@
 from emulators.dialects.pi import frames, slash
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.models import LOGIN
-from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.settings import ignore, lookup
 from emulators.engine.events import Prompt
 from emulators.errors import Refusal
 from emulators.hints import Callable, Json
@@ -20,7 +20,7 @@ class PiPrompt(Prompt):
         self.message = message
         #: The queued prompts that go into the same model request.
         self.batch: list[Prompt] = []
-        self.on_start: Callable[[str], object] = str
+        self.on_start: Callable[[str], object] = ignore
 
 
 class PiInbox:
@@ -44,7 +44,7 @@ class PiInbox:
         return [prompt.message for prompt in queued[:1] if isinstance(prompt, PiPrompt)]
 
     def prompt(
-        self, text: str, images: list[Json], behavior: object = None, respond: Callable[[str], object] = str
+        self, text: str, images: list[Json], behavior: object = None, respond: Callable[[str], object] = ignore
     ) -> None:
         """Takes a client's prompt. `respond` gets its disposition before any event of a run that it starts."""
         if self._events.host and (name := self._command_in(text)):
@@ -55,26 +55,26 @@ class PiInbox:
         else:
             respond("handled")
 
-    def queue(self, text: str, images: list[Json], behavior: str) -> str:
-        """Takes a client's `steer` or `follow_up`, which starts no run. Returns its disposition."""
+    def queue(self, text: str, images: list[Json], behavior: str, respond: Callable[[str], object]) -> None:
+        """Takes a client's `steer` or `follow_up`, which starts no run. `respond` gets its disposition."""
         if name := self._command_in(text):
             raise Refusal(NOT_QUEUED.format(name))
         if prompt := self._prepare(text, images, behavior):
-            self._queue(prompt, behavior)
-        return "queued" if prompt else "handled"
+            self._queue(prompt, behavior, respond)
+        else:
+            respond("handled")
 
     def user_prompt(self, text: str, images: list[Json]) -> PiPrompt:
         content = frames.text(text) + images
         return PiPrompt(text, {"role": "user", "content": content, "timestamp": self._session.ids.now()})
 
-    def deliver(self, prompt: PiPrompt, behavior: object, respond: Callable[[str], object] = str) -> None:
+    def deliver(self, prompt: PiPrompt, behavior: object, respond: Callable[[str], object] = ignore) -> None:
         """Starts a run, or queues the prompt for the one that is under way."""
         with self._session.lock:
             if self._conversation.streaming:
                 if not behavior:
                     raise Refusal(BUSY)
-                self._queue(prompt, behavior)
-                respond("queued")
+                self._queue(prompt, behavior, respond)
                 return
             if not self._session.process.logged_in:
                 name = self._conversation.model["provider"]
@@ -149,8 +149,9 @@ class PiInbox:
             text, images = lookup(result, "text", text), frames.blocks_of(result.get("images"), "image")
         return self.user_prompt(slash.expand(self._conversation.resources, text), images)
 
-    def _queue(self, prompt: PiPrompt, behavior: object) -> None:
-        with self._session.lock:
+    def _queue(self, prompt: PiPrompt, behavior: object, respond: Callable[[str], object]) -> None:
+        """Holds the wire, so that the response comes before any event of the turn that the message wakes."""
+        with self._session.lock, self._session.wire.lock:
             if prompt.message["role"] == "user":
                 self._shown["followUp" if behavior == "followUp" else "steering"].append(prompt)
                 self._show()
@@ -159,6 +160,7 @@ class PiInbox:
             else:
                 prompt.kind = "steer"
                 self._session.steer(prompt)
+            respond("queued")
 
     def _take(self, queue: list[Prompt], mode: str) -> list[Prompt]:
         with self._session.lock:

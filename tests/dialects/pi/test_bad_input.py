@@ -21,7 +21,7 @@ def test_every_command_is_answered_whatever_its_fields_contain(agentemu, value):
     agentemu.allow("violation")
     with Rpc() as client:
         client.turn("first")
-        for kind in ("prompt", "bash", "abort_bash", "abort_retry", *METHODS):
+        for kind in ("prompt", "bash", "abort_bash", "abort_retry", "steer", "follow_up", *METHODS):
             client.process.stdin.write(
                 json.dumps({"type": kind, **dict.fromkeys(FIELDS.split(), value)}).encode() + b"\n"
             )

@@ -87,7 +87,8 @@ def test_wait_steer_holds_the_turn_until_it_is_steered(agentemu):
         client.prompt("go")
         client.until(lambda frame: said([frame]))
         client.send({"type": "steer", "message": "left"})
-        assert said(client.until(client.ends_turn)) == ["Steered."]
+        seen = client.until(client.ends_turn)
+    assert ([frame["type"] for frame in seen[:2]], said(seen)) == (["queue_update", "response"], ["Steered."])
     assert agentemu.sessions[0].steered == ["left"]
 
 

@@ -33,11 +33,6 @@ def text_in(command: Json, key: str, method: str = "startsWith", variable: str =
     raise BadCommand(words, f"{command['type']}: `{key}` must be a string")
 
 
-def _queue(app: PiApp, command: Json, behavior: str) -> Json:
-    images = frames.blocks_of(command.get("images"), "image")
-    return {"disposition": app.session.inbox.queue(text_in(command, "message"), images, behavior)}
-
-
 def _get_state(app: PiApp, command: Json) -> Json:
     session, conversation, settings = app.session, app.conversation, app.settings
     with session.lock:
@@ -171,8 +166,6 @@ def _cancelled(app: PiApp, event: str, **fields: object) -> bool:
 
 
 METHODS: dict[str, Callable[[PiApp, Json], Json | None]] = {
-    "steer": lambda app, command: _queue(app, command, "steer"),
-    "follow_up": lambda app, command: _queue(app, command, "followUp"),
     "clear_queue": lambda app, _: app.session.inbox.clear(),
     "abort": lambda app, _: app.conversation.abort(),
     "get_state": _get_state,

@@ -56,7 +56,7 @@ class PiRpcServer:
     def _serve(self, command: Json) -> None:
         kind = command.get("type", "undefined")
         try:
-            if kind == "prompt":
+            if kind in ("prompt", "steer", "follow_up"):
                 self._prompt(command)
             elif kind == "bash":
                 self._bash(command)
@@ -86,12 +86,15 @@ class PiRpcServer:
             self._events.post("answer", response=response)
 
     def _prompt(self, command: Json) -> None:
-        self._app.session.inbox.prompt(
-            text_in(command, "message"),
-            frames.blocks_of(command.get("images"), "image"),
-            command.get("streamingBehavior"),
-            lambda disposition: self._reply(command, data={"disposition": disposition}),
-        )
+        def respond(disposition: str) -> None:
+            self._reply(command, data={"disposition": disposition})
+
+        inbox = self._app.session.inbox
+        text, images = text_in(command, "message"), frames.blocks_of(command.get("images"), "image")
+        if command["type"] == "prompt":
+            inbox.prompt(text, images, command.get("streamingBehavior"), respond)
+        else:
+            inbox.queue(text, images, "steer" if command["type"] == "steer" else "followUp", respond)
 
     def _abort_retry(self, command: Json) -> None:
         conversation = self._app.conversation
