@@ -163,11 +163,15 @@ def test_a_subscriber_that_comes_after_a_turns_answer_gets_none_of_its_events(se
 
 
 def test_a_session_is_busy_as_soon_as_its_prompt_is_taken(serve, work):
-    (work / "opencode.json").write_text('{"mcp": {"slow": {"type": "local", "command": ["sed", "d"]}}}')
-    server = serve()
-    session = server.call("POST /session")["id"]
-    server.call(f"POST /session/{session}/prompt_async", saying("go"))  # its turn first waits for that silent server
+    slow = {"type": "local", "command": ["sh", "-c", "until [ -e go ]; do sleep 0.05; done"]}
+    (work / "opencode.json").write_text(json.dumps({"mcp": {"slow": slow}}))  # a turn first waits for this server
+    server = serve({"reply": "ok"})
+    session, stream = server.call("POST /session")["id"], server.listen()
+    server.call(f"POST /session/{session}/prompt_async", saying("go"))
     assert server.call("GET /session/status") == {session: {"type": "busy"}}
+    (work / "go").touch()
+    until(stream, "session.idle")
+    assert server.call("GET /session/status") == {}
 
 
 def test_a_subscriber_that_never_reads_holds_up_no_turn(serve):
