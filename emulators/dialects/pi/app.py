@@ -121,7 +121,7 @@ class PiApp:
             self.mcp.close()
         self.mcp, sources = None, self._without_flow_tools(self.resources.extensions, cwd)
         loaded = self._extensions().load(sources) if sources or self._loader else {}
-        self.resources.give_way(loaded.get("commands", ()))
+        self.resources.drop_replaced_mcp(loaded.get("commands", ()))
         self.catalogue = models.PiModels(settings, loaded.get("providers"))
         if "mcp" in self.resources.built_in and self.resources.has("mcp.json"):
             from emulators.dialects.pi import mcp
@@ -140,7 +140,7 @@ class PiApp:
 
     def _decide_trust(self, cwd: str) -> bool:
         answer = None
-        if trust.is_open_question(self.settings, cwd):
+        if trust.needs_decision(self.settings, cwd):
             self.settings.enter(cwd, trusted=False)
             if sources := self._without_flow_tools(Resources(self.settings).extensions, cwd):
                 answer = self._extensions().ask_trust(sources, cwd)

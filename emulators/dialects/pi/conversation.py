@@ -1,7 +1,7 @@
 """The state of a pi conversation. Each change is stored, and published as an event.
 
 What the engine calls a turn is, in pi, one or more *runs* (`agent_start` to `agent_end`) and then `agent_settled`.
-What pi calls a turn, one model request and its tool call, is a *round* here.
+What pi calls a turn, one model request and its tool calls, is a *round* here.
 """
 
 from emulators.dialects.pi import frames, models

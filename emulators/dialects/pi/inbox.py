@@ -86,7 +86,7 @@ class PiInbox:
                 respond("started")
             self._session.start(prompt)
 
-    def announce(self, prompt: Prompt) -> Json:
+    def run_start_handlers(self, prompt: Prompt) -> Json:
         """Runs the `before_agent_start` handlers for the prompt that starts a turn, and returns their result."""
         assert isinstance(prompt, PiPrompt)
         self._events.post("begin")

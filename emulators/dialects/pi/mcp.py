@@ -37,8 +37,9 @@ class PiMcpPool(McpPool):
         super().__init__()
         self._settings = settings
         self._events = events
-        #: Where the tools go, and what their calls wait with, from the first turn on; and the names that are there.
-        self._user: tuple[PiToolbox, Wait] | None = None
+        #: Where the tools go, and what their calls wait with, from the first turn on.
+        self._target: tuple[PiToolbox, Wait] | None = None
+        #: The names of the tools that have gone there.
         self._offered: list[str] = []
         self._problems: dict[str, str] = {}
         configs: dict[str, tuple[Json, str]] = {}
@@ -101,14 +102,14 @@ class PiMcpPool(McpPool):
     def add_tools(self, toolbox: PiToolbox, wait: Wait) -> None:
         with suppress(waiting.Interrupted):  # the turn notices it once its prompt is stored
             self.wait_until_settled(wait, STARTUP_SECONDS)
-        self._user = toolbox, wait
+        self._target = toolbox, wait
         self._offer_tools()
 
     def _offer_tools(self) -> None:
         """Adds the tools whose exposure is `direct`. pi reaches the others through scripts that a model writes."""
-        if self._user is None:
+        if self._target is None:
             return
-        (toolbox, wait), before, self._offered = self._user, self._offered, []
+        (toolbox, wait), before, self._offered = self._target, self._offered, []
         for name, (client, tool) in self.tools(mcp_name).items():
             if _exposure(self.connections[client.name].config, tool["name"]) == "direct":
                 toolbox.add(declaration(name, tool), partial(self._call, client, tool["name"], wait))

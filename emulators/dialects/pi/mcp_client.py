@@ -75,7 +75,7 @@ def _converted(client: mcp.McpClient, block: Json) -> Json | str:
     if kind == "image" or (resource and mime.startswith("image/")):
         return {"type": "image", "data": resource.get("blob", block.get("data")), "mimeType": mime}
     if kind == "resource_link":
-        about = f" ({mime})" * bool(mime) + (f": {block['description']}" if block.get("description") else "")
+        about = (f" ({mime})" if mime else "") + (f": {block['description']}" if block.get("description") else "")
         about += f'. Read it with read_mcp_resource (server "{client.name}")' if client.offers("resources") else ""
         return f'[Resource {block.get("uri")} "{block.get("title", block.get("name"))}"{about}]'
     if resource and (mime.startswith("text/") or mime.partition(";")[0].endswith(("/json", "+json", "+xml"))):

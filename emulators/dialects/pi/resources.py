@@ -67,7 +67,7 @@ class Resources:
         """Returns those that the model is told of."""
         return {name: skill for name, skill in self.skills.items() if not skill.hidden}
 
-    def give_way(self, commands: list[str]) -> None:
+    def drop_replaced_mcp(self, commands: list[str]) -> None:
         """Switches pi's own MCP support off if an extension has registered its command."""
         if "mcp" in commands and "mcp" in self.built_in:
             self.built_in.remove("mcp")

@@ -89,7 +89,7 @@ class PiSession(AgentSession):
         if self.new_servers:
             self.new_servers.add_tools(conversation.toolbox, self.wait)
         if self.events.host:
-            self.system = lookup(self.inbox.announce(turn.prompt), "systemPrompt", self.system)
+            self.system = lookup(self.inbox.run_start_handlers(turn.prompt), "systemPrompt", self.system)
         if self._check_level and models.clamp(conversation.model, store.levels()[-1]) != self.effort:
             store.add("thinking_level_change", thinkingLevel=self.effort)
         self.new_servers, self._check_level = None, False

@@ -115,7 +115,9 @@ class PiToolbox:
         name = declared["name"]
         self.added[name] = declared, run
         self._exposures[name] = exposure
-        (self.sequential.add if sequential else self.sequential.discard)(name)
+        self.sequential.discard(name)
+        if sequential:
+            self.sequential.add(name)
         wanted = self._allowed is not None or (active and name not in self._left_off)
         self.activate([*self.active, name] if wanted and exposure in ("direct", "model-only") else self.active)
 

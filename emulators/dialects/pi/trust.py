@@ -12,7 +12,7 @@ from emulators.toolkit.config import ancestors, listing, read_text
 GUARDED = {"settings.json", "mcp.json", "extensions", "skills", "prompts", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"}
 
 
-def is_open_question(settings: PiSettings, cwd: str) -> bool:
+def needs_decision(settings: PiSettings, cwd: str) -> bool:
     """Whether the project has something to trust and no flag decides. Only then are the extensions asked."""
     if settings.arguments.approval is not None:
         return False
@@ -30,7 +30,7 @@ def is_trusted(settings: PiSettings, cwd: str) -> bool:
     for folder in ancestors(os.path.realpath(cwd)) if decisions else ():
         if decisions.get(folder) is not None:
             return decisions[folder]
-    return lookup(settings.own, "defaultProjectTrust", "") == "always" or not is_open_question(settings, cwd)
+    return lookup(settings.own, "defaultProjectTrust", "") == "always" or not needs_decision(settings, cwd)
 
 
 def remember(settings: PiSettings, cwd: str, trusted: bool) -> None:

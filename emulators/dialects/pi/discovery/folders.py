@@ -80,6 +80,7 @@ def _extensions(folder: _Folder) -> Iterator[str]:
 
 
 def _skills(folder: _Folder, loose_from: int) -> Iterator[str]:
+    """Any other Markdown file is a skill too: in the top folder if `loose_from` is 0, and below it if that is 1."""
     entries, inner = folder.entries(), folder.folders()
     if (own := os.path.join(folder.path, "SKILL.md")) in entries:
         yield own

@@ -22,8 +22,8 @@ class PiPackage:
         self.scope, self.base = scope, base
         #: Whether it offers only what its filter names. In a project, it then adjusts the user's own package.
         self.adjusts = bool(self.filter and self.filter.get("autoload") is False)
-        #: `identity` is the same for every version of a package.
         self.local, self.version = False, ""
+        # `identity` is the same for every version of a package.
         if npm := NPM.fullmatch(self.source):
             self.identity, self.version = f"npm/node_modules/{npm[1]}", npm[2] or ""
         elif git := GIT.fullmatch(self.source.strip()):
@@ -37,9 +37,8 @@ class PiPackage:
         if self.local:
             return None
         installed = lookup(read_json(os.path.join(self.root, "package.json")), "version", "")
-        if self.scope == "temporary" or not (
-            installed if self.identity.startswith("npm") else os.path.isdir(self.root)
-        ):
+        is_present = installed if self.identity.startswith("npm") else os.path.isdir(self.root)
+        if self.scope == "temporary" or not is_present:
             return "which is not installed"
         return None if _satisfies(installed, self.version) else f"of which {installed} is installed"
 
@@ -105,7 +104,8 @@ def configured(settings: PiSettings) -> list[PiPackage]:
         over = chosen.get(package.identity)
         if over and over.adjusts:
             over.root, over.version = package.root, package.version
-        if over.adjusts if over else package.identity not in seen:
+            packages.append(package)
+        elif not over and package.identity not in seen:
             packages.append(package)
         seen.add(package.identity)
     return packages

@@ -68,7 +68,7 @@ class ExtensionApi:
         app = self._app
         return BuiltInTools(app.settings, app.events).functions() | {
             "getters": lambda: {owner: list(names) for owner, names in GETTERS.items()},
-            "met": lambda kind, names, path: app.process.check_surface(SECTIONS[kind], names, path),
+            "check_surface": lambda kind, names, path: app.process.check_surface(SECTIONS[kind], names, path),
             "front_matter": markdown.split,
             "get": lambda owner, name: GETTERS[owner][name](app),
             "agent_dir": lambda: app.settings.home,
@@ -166,10 +166,8 @@ class ExtensionApi:
         return outcome
 
     def _journal(self, event: str, path: str, given: Any, stdout: str, problem: str, blocked: object = None) -> None:
-        ran, reason = (
-            HookDetails(path, given, stdout=stdout, problem=problem),
-            blocked if isinstance(blocked, str) else "",
-        )
+        ran = HookDetails(path, given, stdout=stdout, problem=problem)
+        reason = blocked if isinstance(blocked, str) else ""
         # A client's own command is no part of the agent's work, so a snapshot leaves it out.
         self._app.session.record_hook(event, "block" if blocked else "none", reason, ran, event == "user_bash")
 

@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { constants } from "node:os";
 
-import { met, python, report, withGaps } from "./python.mjs";
+import { checkSurface, python, report, withGaps } from "./python.mjs";
 
 /** What only a terminal would show. */
 const TERMINAL_ONLY = ["Shortcut", "MessageRenderer", "EntryRenderer", "ToolRenderer", "MarkdownTransformer"];
@@ -70,7 +70,7 @@ function registrations(registry, extension, cwd) {
   return {
     ...Object.fromEntries(TERMINAL_ONLY.map((what) => [`register${what}`, nothing])),
     on(type, handler) {
-      met("event", [String(type)], path);
+      checkSurface("event", [String(type)], path);
       if (bound()) python.query("listen", { event: type });
       return subscribe(handlers, { type, handler });
     },
@@ -80,7 +80,7 @@ function registrations(registry, extension, cwd) {
         throw new Error(`Tool "${name}" registered by extension "${path}" must define an object parameter schema.`);
       }
       const unread = Object.keys(tool).filter((key) => tool[key] && python.gaps.includes(`tool.${key}`));
-      for (const key of unread) met("api", [`tool.${key}`], path);
+      for (const key of unread) checkSurface("api", [`tool.${key}`], path);
       tools.set(name, tool);
       if (bound()) registry.publishTool(name);
     },

@@ -1,7 +1,7 @@
 // The `ctx` that handlers, tools and commands are given. Only in RPC mode does its `ui` reach the client.
 import { dirname } from "node:path";
 
-import { met, notice, python, withGaps } from "./python.mjs";
+import { checkSurface, notice, python, withGaps } from "./python.mjs";
 
 /** What only a terminal would show. */
 const TERMINAL_ONLY = [
@@ -136,7 +136,7 @@ export function contexts({ registry, run, emit, sendUser }) {
       // pi hands over the whole manager, whose methods for writing its types only hide.
       get(target, key) {
         if (!(key in target) && /^(append|branch|create|get|is|new|reset|set)/.test(String(key))) {
-          met("api", [`sessionManager.${key}`], path);
+          checkSurface("api", [`sessionManager.${key}`], path);
         }
         return target[key];
       },

@@ -6,7 +6,7 @@ export const python = {};
 export const notice = (what, where) => void python.query("unemulated", { what, where });
 
 /** Has the surface table checked for these names of the kind "event" or "api". `path` is the extension's. */
-export const met = (kind, names, path) => void python.query("met", { kind, names, path });
+export const checkSurface = (kind, names, path) => void python.query("check_surface", { kind, names, path });
 
 export const report = (path, event, error) => python.query("report", { path, event, error: python.describe(error) });
 
@@ -29,7 +29,7 @@ export function withGaps(owner, object, path) {
     const key = name.slice(owner.length + 1);
     const { value: part, get } = Object.getOwnPropertyDescriptor(object, key) ?? {};
     const use = (...given) => {
-      met("api", [name], path);
+      checkSurface("api", [name], path);
       if (part ?? get) return (part ?? get)(...given);
       throw new Error(`agentemu: ${name.replace(/^\w+Ctx/, "ctx")} is not emulated`);
     };
@@ -43,7 +43,7 @@ export function watchGaps(event, path) {
   for (const name of gapsOf(event.type)) {
     const key = name.slice(event.type.length + 1);
     const value = event[key];
-    const get = () => (met("event", [name], path), value);
+    const get = () => (checkSurface("event", [name], path), value);
     Object.defineProperty(event, key, { get, enumerable: value !== undefined });
   }
   return event;

@@ -5,7 +5,7 @@
 // else `state`. With `failed`, a handler's exception ends the event, and Python gets what `failed` makes of it.
 // Each handler of an event with `decides` is journalled. It gives true, or the reason, if the last one has blocked.
 import { apiMessages, convertToLlm } from "./messages.mjs";
-import { notice, python, report } from "./python.mjs";
+import { checkSurface, notice, python, report } from "./python.mjs";
 
 const OUTCOME = ["content", "details", "structuredContent", "isError", "usage"];
 /** Those that a `before_agent_start` handler may change. */
@@ -64,8 +64,9 @@ const boundary = {
 const unchanging = (what, part) => ({
   start: (event) => ({ before: text(part(event)) }),
   fold(returned, event, state, { path }) {
-    if (state.before !== (state.before = text(part(event))))
-      notice(`change to ${what} by a ${event.type} handler`, path);
+    const now = text(part(event));
+    if (now !== state.before) notice(`change to ${what} by a ${event.type} handler`, path);
+    state.before = now;
   },
   result: () => ({}),
 });
@@ -78,7 +79,8 @@ const forModel = (visible) => ({
     const kept = event.messages.filter((message) => !visible(message));
     event.messages = [...kept, ...(returned?.messages ?? seen.messages)];
     if (state.newest && !event.messages.some(({ content }) => text(content) === state.newest)) {
-      state.newest = notice(`change by a ${event.type} handler to the message that the script answers`, path);
+      notice(`change by a ${event.type} handler to the message that the script answers`, path);
+      state.newest = undefined;
     }
   },
   result: (event) => event,
@@ -126,7 +128,7 @@ export const RESULTS = {
     fold(returned, event, state, { path }) {
       if (returned === undefined) return;
       event.payload = returned;
-      python.query("met", { kind: "event", names: ["before_provider_request.payload"], path });
+      checkSurface("event", ["before_provider_request.payload"], path);
     },
   },
   before_provider_headers: { view: copy },
@@ -176,9 +178,9 @@ export const RESULTS = {
       const message = returned?.message ?? event.message;
       if (message.role === event.message.role) event.message = message;
       else report(path, event.type, "message_end handlers must return a message with the same role");
-      if (state.calls !== (state.calls = text(callsOf(event.message)))) {
-        notice("change to a tool call by a message_end handler", path);
-      }
+      const calls = text(callsOf(event.message));
+      if (calls !== state.calls) notice("change to a tool call by a message_end handler", path);
+      state.calls = calls;
     },
     result: ({ message }) => ({ message }),
   },

@@ -127,7 +127,9 @@ class PiToolRun(ToolRun):
     def finish(self, outcome: ToolOutcome) -> None:
         self.end(outcome)
         self._finished = True
-        for run in self.batch if all(run._finished for run in self.batch) else ():
+        if not all(run._finished for run in self.batch):
+            return
+        for run in self.batch:
             message = run._result or {}
             content = message["content"]
             self.conversation.results = [*(self.conversation.results or ()), message]
