@@ -13,7 +13,7 @@ class OpencodeApp(OpencodeContext):
         #: The sessions that are running a command of the user's own, and whether that is to be aborted.
         self.shells: dict[str, bool] = {}
         #: Is given each event that is for `/global/event` only: its type, its properties, and where it comes from.
-        self.announce: Callable[[str, Json, Json], object] = lambda kind, properties, source: None
+        self.publish_global: Callable[[str, Json, Json], object] = lambda kind, properties, source: None
 
     def create(self, project: Project, **fields: object) -> OpencodeSession:
         session = create_session(project, self.sessions, None, fields)

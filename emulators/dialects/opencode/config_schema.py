@@ -84,7 +84,7 @@ FORMATTER = {"disabled?": bool, "command?": [str], "environment?": TEXTS, "exten
 LANGUAGE_SERVER = {"command": [str], "extensions?": [str], "disabled?": bool, "env?": TEXTS, "initialization?": dict}
 IMAGE = {"auto_resize?": bool, **optional(POSITIVE, "max_width max_height max_base64_bytes")}
 ATTACHMENT = Either({"image?": Either(IMAGE, name="ImageAttachmentConfig")}, name="AttachmentConfig")
-#: The keys are in the order in which opencode reports their faults.
+#: The keys are in the order in which opencode reports their errors.
 SETTINGS = {
     **optional(str, "$schema shell"),
     "logLevel?": Either("DEBUG", "INFO", "WARN", "ERROR", name="LogLevel"),

@@ -1,4 +1,4 @@
-"""Reads a value by a schema as opencode reads its config: with every fault listed, and unknown keys dropped.
+"""Reads a value by a schema as opencode reads its config: with every error listed, and unknown keys dropped.
 
 The notation is that of `protocols/notation.py`, with the classes below. A text, `True` or `False` is only itself.
 """
@@ -54,7 +54,7 @@ def decode(value: Any, notation: Any) -> tuple[Any, list[Issue]]:
 
 
 def fitted(value: Any, notation: Any) -> Any:
-    """The decoded value, or None if it has a fault."""
+    """The decoded value, or None if it has an error."""
     decoded, issues = decode(value, notation)
     return None if issues else decoded
 
@@ -91,7 +91,7 @@ def _decode(value: Any, notation: Any, path: tuple[str, ...], issues: list[Issue
 
 
 def _members(value: Any, notation: Any, path: tuple[str, ...], issues: list[Issue]) -> Any:
-    """Where there is a `*`, it checks the named keys again, so that their faults are listed twice."""
+    """Where there is a `*`, it checks the named keys again, so that their errors are listed twice."""
     found: dict[str, Any] = {}
     for written, inner in notation.items():
         key = written.removesuffix("?")

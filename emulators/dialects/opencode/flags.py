@@ -51,7 +51,7 @@ def refusal(message: str) -> Refusal:
 
 
 def parse(argv: list[str]) -> tuple[str, flags.Arguments]:
-    """The command, and what it was given. Any fault in the flags gets only the usage, as from the real CLI."""
+    """The command, and what it was given. Any error in the flags gets only the usage, as from the real CLI."""
     command, rest = _command(argv)
     own, words = COMMANDS[command]
     table = COMMON | own

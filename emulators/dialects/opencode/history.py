@@ -35,17 +35,13 @@ def revert(conversation: Conversation, message_id: str, part_id: str | None) -> 
     point, patches = _find_point(messages, message_id, part_id)
     if not point:
         return
-    if earlier := conversation.info.get("revert", {}).get("snapshot"):
-        restore(conversation.project, earlier)
     project = conversation.project
-    if project.in_git and project.config.get("snapshot", True):
+    if earlier := conversation.info.get("revert", {}).get("snapshot"):
+        restore(project, earlier)
+    if project.takes_snapshots:
         before = WorkingFiles(project.worktree, project.directory)
         for patch in reversed(patches):
-            restore(
-                conversation.project,
-                patch["hash"],
-                [os.path.relpath(path, project.worktree) for path in patch["files"]],
-            )
+            restore(project, patch["hash"], [os.path.relpath(path, project.worktree) for path in patch["files"]])
         after = WorkingFiles(project.worktree, project.directory)
         point |= {
             "snapshot": earlier or before.hash,
@@ -105,7 +101,8 @@ def restore(project: Project, hash: str, names: list[str] | None = None) -> None
         names = [
             name for name in WorkingFiles(project.worktree, project.directory).changed(snapshot) if name in snapshot
         ]
-    if not snapshot or [name for name in names or () if not snapshot.restore(name)]:
+    restored = [snapshot.restore(name) for name in names or ()] if snapshot else [False]
+    if not all(restored):
         project.context.process.unemulated("restoring files that this process has no copy of", hash)
 
 

@@ -1,7 +1,9 @@
-"""Images and PDF files, which reach the model as data and not as text."""
+"""The media types of files; and images and PDF files, which reach the model as data and not as text."""
 
 import os
 from base64 import b64decode, b64encode
+from functools import cache
+from mimetypes import MimeTypes
 
 from emulators.dialects.opencode.project import Project
 from emulators.toolkit import images
@@ -17,6 +19,17 @@ def type_of(content: bytes, path: str = "") -> str:
     """By the first bytes, or else by the extension. Empty for any other file."""
     signed = "application/pdf" if content.startswith(b"%PDF-") else images.media_type(content)
     return signed or TYPES.get(os.path.splitext(path)[1].lower(), "")
+
+
+def type_by_name(path: str) -> str:
+    """The type that the server gives a file of any kind."""
+    return _known_types().guess_type(path)[0] or "application/octet-stream"
+
+
+@cache
+def _known_types() -> MimeTypes:
+    """Python's own table, without this system's additions."""
+    return MimeTypes()
 
 
 def file_part(mime: str, content: bytes) -> Json:

@@ -80,11 +80,15 @@ class ModelCatalogue:
         rates = [cost.get(key, 0) for key in RATE_KEYS] if cost else [rate * factor for rate in listed]
         return rates[0], rates[1], rates[2], rates[3]
 
-    def facts(self, model: Json) -> tuple[str, int, tuple[str, ...]]:
-        """The release date, the context window and the variants."""
-        given = self._configured(model)
-        released, context, variants = ANTHROPIC.get(model["modelID"], ("", 200_000, () if given else THREE))
-        return released, given.get("limit", {}).get("context", context), (*variants, *given.get("variants", ()))
+    def release_date(self, model: Json) -> str:
+        return self._built_in(model)[0]
+
+    def context_window(self, model: Json) -> int:
+        window: int = self._configured(model).get("limit", {}).get("context", self._built_in(model)[1])
+        return window
+
+    def variants(self, model: Json) -> tuple[str, ...]:
+        return (*self._built_in(model)[2], *self._configured(model).get("variants", ()))
 
     def usable_tokens(self, model: Json) -> int:
         """How many tokens a message may use before opencode compacts the conversation. 0 if that is not known."""
@@ -94,7 +98,7 @@ class ModelCatalogue:
         limit = given.get("limit", {})
         output = min(limit.get("output") or MAX_OUTPUT_TOKENS, MAX_OUTPUT_TOKENS)
         reserved = self.config.get("compaction", {}).get("reserved", min(20_000, output))
-        return max(0, int(limit["input"] - reserved if limit.get("input") else self.facts(model)[1] - output))
+        return max(0, int(limit["input"] - reserved if limit.get("input") else self.context_window(model) - output))
 
     def small(self) -> Json | None:
         return parse(self.config["small_model"]) if "small_model" in self.config else None
@@ -103,6 +107,10 @@ class ModelCatalogue:
         """Whether the model is given `apply_patch` in place of `edit` and `write`."""
         id = str(self._configured(model).get("id", model["modelID"]))
         return "gpt-" in id and "oss" not in id and "gpt-4" not in id
+
+    def _built_in(self, model: Json) -> tuple[str, int, tuple[str, ...]]:
+        """The model's row of `ANTHROPIC`, or what is assumed of any other."""
+        return ANTHROPIC.get(model["modelID"], ("", 200_000, () if self._configured(model) else THREE))
 
     def _configured(self, model: Json) -> Json:
         return dict(self.known.get(model["providerID"], {}).get(model["modelID"], {}))

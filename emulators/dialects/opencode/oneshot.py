@@ -7,14 +7,13 @@ from emulators.dialects.opencode.app import OpencodeApp
 from emulators.dialects.opencode.conversation import Conversation, PromptError
 from emulators.dialects.opencode.flags import DANGER, PLAIN, WARNING, refusal
 from emulators.dialects.opencode.project import Project
+from emulators.dialects.opencode.replies import PACKAGE
 from emulators.dialects.opencode.session import OpencodeSession
 from emulators.engine.tools import load
 from emulators.errors import NotEmulated
 from emulators.hints import Json
 from emulators.toolkit.flags import Arguments
 
-#: Nobody is there to answer these.
-UNATTENDED = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
 REFUSED = {
     "--mini": "--mini must be used without the run subcommand",
     "--demo": "--demo requires --mini",
@@ -37,9 +36,7 @@ def run(app: OpencodeApp, arguments: Arguments) -> int:
         raise refusal("You must provide a message or a command")
     project.start()
     session = _open(app, project, arguments, text)
-    kind = (
-        RunView if arguments.get("--format") == "json" else load("emulators.dialects.opencode", "text_view.TextRunView")
-    )
+    kind = RunView if arguments.get("--format") == "json" else load(PACKAGE, "text_view.TextRunView")
     view: RunView = kind(session.conversation, arguments)
     app.listeners.append(view.on_event)
     body = _choices(view, arguments) | {"parts": [*attached, {"type": "text", "text": text}]}
@@ -95,7 +92,7 @@ def _open(app: OpencodeApp, project: Project, arguments: Arguments, text: str) -
     if earlier and (session := app.find(earlier["id"])):
         return session
     title = (arguments.get("--title") or frames.title(text)) if "--title" in arguments else None
-    return app.create(project, title=title, permission=permissions.rules(UNATTENDED))
+    return app.create(project, title=title, permission=permissions.rules(permissions.UNATTENDED))
 
 
 def _choices(view: "RunView", arguments: Arguments) -> Json:

@@ -10,6 +10,8 @@ from emulators.hints import Json
 Rules = list[Json]
 READING = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 EXPLORING = dict.fromkeys(("grep", "glob", "list", "bash", "webfetch", "websearch", "read"), "allow")
+#: These need a person to answer them.
+UNATTENDED = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
 PLANNING = {"question": "allow", "plan_exit": "allow", "task": {"general": "deny"}}
 #: The mode and description of each built-in agent, and what it adds to the default rules.
 AGENTS: dict[str, tuple[str, str, Json]] = {
@@ -74,8 +76,7 @@ def agents(config: Json, data: str, worktree: str, skills: list[str]) -> dict[st
     scratch = os.path.join(scratch_folder(), "*")
     outside = {"external_directory": {"*": "ask", **saved, scratch: "allow"}}
     outside["external_directory"] |= {os.path.join(os.path.dirname(path), "*"): "allow" for path in skills}
-    denied = dict.fromkeys(("question", "plan_enter", "plan_exit"), "deny")
-    defaults = rules({"*": "allow", "doom_loop": "ask", **outside, **denied, "read": READING})
+    defaults = rules({"*": "allow", "doom_loop": "ask", **outside, **UNATTENDED, "read": READING})
     plans = dict.fromkeys((".opencode/plans/*.md", os.path.relpath(f"{data}/plans/*.md", worktree)), "allow")
     planning = {"external_directory": {f"{data}/plans/*": "allow"}, "edit": {"*": "deny", **plans}}
     own = rules(config.get("permission", {}))

@@ -20,7 +20,7 @@ from emulators.toolkit.config import read_text
 from emulators.toolkit.node import JavaScriptError, NodeHost, NodeUnavailable
 from emulators.types import HookDecision, Json
 
-SIDE = os.path.join(os.path.dirname(__file__), "js", "plugins.mjs")
+ADAPTER = os.path.join(os.path.dirname(__file__), "js", "plugins.mjs")
 #: How long `run` waits at its end for the plugins' event handlers.
 DISPOSE_SECONDS = 5
 PARTS = [tagged(text={"text": str}, file={"mime": str, "url": str}, agent={}, subtask={})]
@@ -64,7 +64,7 @@ class Plugins:
             "reached": lambda name: process.check_surface(surface.PLUGIN_INPUT, [name], "a plugin"),
         }
         try:
-            self.host = NodeHost(process, SIDE, given["directory"], served)
+            self.host = NodeHost(process, ADAPTER, given["directory"], served)
         except NodeUnavailable as error:
             raise EmulatorError(f"{plugins[0][0] if plugins else tools[0]}: {error}") from None
         loaded = self.host.call("load", {"plugins": plugins, "tools": tools, "input": given})

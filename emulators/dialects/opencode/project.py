@@ -159,6 +159,10 @@ class Project:
     def has_mcp(self) -> bool:
         return bool(self._mcp or self.config.get("mcp"))
 
+    @property
+    def takes_snapshots(self) -> bool:
+        return bool(self.in_git and self.config.get("snapshot", True))
+
     def relative(self, path: str) -> str:
         return "" if path == self.worktree else os.path.relpath(path, self.worktree)
 
@@ -192,7 +196,8 @@ class Project:
     def answer(self, id: str, event: str, message: str | None = None, **fields: object) -> bool:
         """Hands over the client's answer, and publishes it as that event. False if there is no such request."""
         with self._answer_lock:
-            if id[:3] != event[:3] or not (found := self.requests.pop(id, None)):
+            is_of_kind = id[:3] == event[:3]  # "per" or "que"
+            if not is_of_kind or not (found := self.requests.pop(id, None)):
                 return False
             request, reply = found[0], fields.get("reply")
             if reply == "always":
@@ -211,7 +216,9 @@ class Project:
 
     def _settles(self, reply: object, other: Json) -> bool:
         """A rejection holds for the session's other permission requests too, and "always" for those that it covers."""
-        if "permission" not in other or reply != "always":
-            return "permission" in other and reply == "reject"
+        if "permission" not in other:
+            return False
+        if reply != "always":
+            return reply == "reject"
         rules = (permissions.deciding(other["permission"], pattern, self.approved) for pattern in other["patterns"])
         return all(rule["action"] == "allow" for rule in rules)

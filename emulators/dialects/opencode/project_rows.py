@@ -1,7 +1,7 @@
 """What the store has of a project beside its sessions: its description, and the saved answers of `/api`."""
 
 from emulators import jsontext
-from emulators.dialects.opencode.project import OpencodeContext
+from emulators.dialects.opencode.project import OpencodeContext, Project
 from emulators.state import secrets
 from emulators.types import Json
 
@@ -17,6 +17,12 @@ def projects(context: OpencodeContext) -> list[Json]:
         project["sandboxes"] = jsontext.loads(secrets.unpack(sandboxes))
         found.append(project | {key: value for key, value in given.items() if value})
     return found
+
+
+def described(project: Project) -> Json:
+    """The project's own row, which is stored first if it is new."""
+    project.save()
+    return next(one for one in projects(project.context) if one["id"] == project.id)
 
 
 def update_project(context: OpencodeContext, id: str, columns: Json) -> None:

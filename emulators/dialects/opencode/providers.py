@@ -34,7 +34,7 @@ def model(known: ModelCatalogue, which: Json) -> Json:
     provider, id = which["providerID"], which["modelID"]
     fast = id in ANTHROPIC and id.endswith("-fast")
     package = PACKAGES.get(provider, "@ai-sdk/openai-compatible")
-    released, context, variants = known.facts(which)
+    context, variants = known.context_window(which), known.variants(which)
     input, output, cache_read, cache_write = known.rates(which)
     return {
         "id": id,
@@ -56,7 +56,7 @@ def model(known: ModelCatalogue, which: Json) -> Json:
         "status": "active",
         "options": {"speed": "fast"} if fast else {},
         "headers": {"anthropic-beta": "fast-mode-2026-02-01"} if fast else {},
-        "release_date": released,
+        "release_date": known.release_date(which),
         "variants": {name: _variant(id, name, variants) for name in variants},
     }
 

@@ -31,7 +31,7 @@ class ReplyingSession(AgentSession):
         self.project = project
         self.conversation = Conversation(project, info, self)
         #: A step's `snapshot`. Until a turn calls a tool, the project's id stands in for it, since git is slow.
-        self._snapshot = {"snapshot": project.id} if project.in_git and project.config.get("snapshot", True) else {}
+        self._snapshot = {"snapshot": project.id} if project.takes_snapshots else {}
         #: The working files before the prompt's first call and after its latest, and the diffs between those.
         self._files: tuple[WorkingFiles, WorkingFiles] | None = None
         self._diffs: list[Json] = []
@@ -104,7 +104,7 @@ class ReplyingSession(AgentSession):
             self.on_request(message)
         if not message.opened:
             self.on_open(message)
-        message.usage.input = self.project.models.facts(self.conversation.user["model"])[1]
+        message.usage.input = self.project.models.context_window(self.conversation.user["model"])
         self._end_message(message, "stop")
         if not self._may_compact:
             self.record({"event": "warning", "message": "`compact` has ended the turn, since compaction is off"})

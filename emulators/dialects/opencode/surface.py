@@ -57,8 +57,7 @@ TOOLS = SurfaceSection(
         list_mcp_resource_templates list_mcp_resources read_mcp_resource
     """,
     not_emulated="""
-        execute lsp plan_exit task.task_id webfetch
-        websearch
+        execute lsp plan_exit task.task_id webfetch websearch
     """,
 )
 #: opencode never calls `permission.ask`, and neither does the emulator.

@@ -15,7 +15,7 @@ class SchemaError(Exception):
 
 
 def check(value: Any, notation: Any, absent: str = "undefined") -> None:
-    """Raises `SchemaError` for the first fault in the order of the schema's keys.
+    """Raises `SchemaError` for the first error in the order of the schema's keys.
 
     With `absent="null"`, as for a request's body, an optional key that is null is removed from the value.
     """

@@ -1,1 +1,1 @@
-"""`opencode acp`: the Agent Client Protocol, as a view of the bus."""
+"""`opencode acp`: the Agent Client Protocol, as a view of opencode's events."""

@@ -54,7 +54,7 @@ class SessionChoices:
         """The value may end in `/VARIANT`."""
         known, model = self._project.models, models.parse(value)
         name, _, variant = value.rpartition("/")
-        if model not in known and variant in known.facts(models.parse(name))[2]:
+        if model not in known and variant in known.variants(models.parse(name)):
             model = models.parse(name)
         else:
             variant = self.variant if self.variant and model == self.model else ""
@@ -64,7 +64,7 @@ class SessionChoices:
         self.variant = variant or next(iter(self._variants()), None)
 
     def _variants(self) -> tuple[str, ...]:
-        return self._project.models.facts(self.model)[2]
+        return self._project.models.variants(self.model)
 
 
 def _option(id: str, name: str, category: str, value: str | None, values: list[Json]) -> Json:

@@ -81,7 +81,7 @@ class OpencodeAcpView:
         if last := conversation.assistant:
             used = last["tokens"]["input"] + sum(last["tokens"]["cache"].values())
             cost = {"amount": conversation.info["cost"], "currency": "USD"}
-            size = conversation.project.models.facts(last)[1]
+            size = conversation.project.models.context_window(last)
             self._update(conversation.id, "usage_update", used=used, size=size, cost=cost)
 
     def _ask(self, project: Project, request: Json) -> None:
@@ -183,6 +183,5 @@ def _permission_call(request: Json) -> Json:
         call = _described(request["tool"]["callID"], name, facts, named, None)
         return call | {"status": "pending", "locations": [{"path": path} for path in paths]}
     title = next((facts[key] for key in TITLES.get(name, ()) if key in facts), None)
-    return _described(request.get("tool", {}).get("callID", request["id"]), name, facts, title, None) | {
-        "status": "pending"
-    }
+    id = request.get("tool", {}).get("callID", request["id"])
+    return _described(id, name, facts, title, None) | {"status": "pending"}

@@ -23,11 +23,8 @@ def listed(request: ApiRequest, id: str | None = None) -> Json:
 
 
 def create(request: ApiRequest, id: str) -> Json:
-    project, body, questions = (
-        opened(request, id).project,
-        request.body(REQUEST, checked=False),
-        state(request).questions,
-    )
+    project, questions = opened(request, id).project, state(request).questions
+    body = request.body(REQUEST, checked=False)
     agent = rules.agents(project).get(body.get("agent") or stored(request, id).get("agent", "build"))
     among = agent["permission"] if agent else permissions.rules({"*": "deny"})
     effect, _ = questions.effect(project, among, body["action"], body["resources"])
@@ -39,25 +36,24 @@ def create(request: ApiRequest, id: str) -> Json:
 
 
 def get(request: ApiRequest, id: str, request_id: str) -> Json:
-    return {"data": _open(request, "Permission", id, request_id)}
+    return {"data": _pending(request, "Permission", id, request_id)}
 
 
 def reply(request: ApiRequest, id: str, request_id: str) -> object:
-    body, asked = request.body({"reply": REPLIES, "message?": str}), _open(request, "Permission", id, request_id)
+    body, asked = request.body({"reply": REPLIES, "message?": str}), _pending(request, "Permission", id, request_id)
     state(request).questions.reply(opened(request, id).project, asked, body["reply"], body.get("message"))
     return NO_CONTENT
 
 
 def answer(request: ApiRequest, id: str, request_id: str) -> object:
     answers = request.body({"answers": [[str]]})["answers"]
-    state(request).questions.answer(
-        _open(request, "Question", id, request_id)["id"], "question.v2.replied", answers=answers
-    )
+    asked = _pending(request, "Question", id, request_id)
+    state(request).questions.answer(asked["id"], "question.v2.replied", answers=answers)
     return NO_CONTENT
 
 
 def dismiss(request: ApiRequest, id: str, request_id: str) -> object:
-    state(request).questions.answer(_open(request, "Question", id, request_id)["id"], "question.v2.rejected")
+    state(request).questions.answer(_pending(request, "Question", id, request_id)["id"], "question.v2.rejected")
     return NO_CONTENT
 
 
@@ -70,7 +66,7 @@ def forget(request: ApiRequest, id: str) -> object:
     return NO_CONTENT
 
 
-def _open(request: ApiRequest, kind: str, session: str, id: str) -> Json:
+def _pending(request: ApiRequest, kind: str, session: str, id: str) -> Json:
     stored(request, session)
     for _, asked in state(request).questions.listed(kind[:3].lower()):
         if (asked["id"], asked["sessionID"]) == (id, session):

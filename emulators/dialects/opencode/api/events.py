@@ -85,7 +85,8 @@ class ApiEvents:
                 self.missed.forget()
             for frame in frames:
                 queue.put(event(frame))
-            queue.put(b"" if session else HEARTBEAT)
+            if not session:
+                queue.put(HEARTBEAT)
             self._subscribers[queue] = session
         try:
             yield queue
@@ -100,8 +101,10 @@ class ApiEvents:
             frame: Json = {"id": self._app.new_id("evt"), "type": kind}
             if is_stored or kind in NUMBERED:
                 log = self.log(session)
-                log.number += kind != "session.created"
-                frame["durable"] = {"aggregateID": session, "seq": log.number, "version": 1 + (kind in SECOND_VERSION)}
+                if kind != "session.created":
+                    log.number += 1
+                version = 2 if kind in SECOND_VERSION else 1
+                frame["durable"] = {"aggregateID": session, "seq": log.number, "version": version}
             own = jsontext.dumps(frame | {"data": properties})
             located = jsontext.dumps(frame | {"location": {"directory": project.directory}, "data": properties})
             if is_stored:
@@ -117,4 +120,5 @@ class ApiEvents:
         while not waiting.wait(waiting.never, HEARTBEAT_SECONDS):
             with self.lock:
                 for queue, followed in self._subscribers.items():
-                    queue.put(b"" if followed else HEARTBEAT)
+                    if not followed:
+                        queue.put(HEARTBEAT)

@@ -1,10 +1,10 @@
 """What the `read` tool of a turn under `/api` gives: a whole file, some of its lines, or a folder's entries."""
 
-import mimetypes
 import os
 from pathlib import Path
 
 from emulators import jsontext
+from emulators.dialects.opencode import media
 from emulators.toolkit import edits
 from emulators.types import Json
 
@@ -14,7 +14,7 @@ MAX_BYTES = 50 << 10
 
 def file(path: str, text: str, given: Json) -> Json:
     """Nothing if the offset is past the end."""
-    mime = mimetypes.MimeTypes().guess_type(path)[0] or "application/octet-stream"
+    mime = media.type_by_name(path)
     if not given.keys() & {"offset", "limit"} and os.path.getsize(path) <= MAX_BYTES:
         whole = {"uri": Path(path).as_uri(), "name": os.path.basename(path), "content": text.removeprefix("\ufeff")}
         return whole | {"encoding": "utf8", "mime": mime}
@@ -26,10 +26,11 @@ def file(path: str, text: str, given: Json) -> Json:
 
 
 def folder(path: str, given: Json) -> Json:
-    start, inside = given.get("offset", 1), {name: os.path.isdir(os.path.join(path, name)) for name in os.listdir(path)}
-    names = sorted(inside, key=lambda name: (not inside[name], name.lower()))[start - 1 :]
+    start = given.get("offset", 1)
+    is_folder = {name: os.path.isdir(os.path.join(path, name)) for name in os.listdir(path)}
+    names = sorted(is_folder, key=lambda name: (not is_folder[name], name.lower()))[start - 1 :]
     entries = [
-        {"path": name + "/" * inside[name], "type": "directory" if inside[name] else "file"}
+        {"path": f"{name}/", "type": "directory"} if is_folder[name] else {"path": name, "type": "file"}
         for name in names[: given.get("limit", MAX_LINES)]
     ]
     return {"entries": entries} | _rest(start, len(entries), len(names))
@@ -40,4 +41,6 @@ def _rest(start: int, shown: int, all: int) -> Json:
 
 
 def _shortened(line: str) -> str:
-    return line[:MAX_LINE_LENGTH] + f"... (line truncated to {MAX_LINE_LENGTH} chars)" * (len(line) > MAX_LINE_LENGTH)
+    if len(line) <= MAX_LINE_LENGTH:
+        return line
+    return f"{line[:MAX_LINE_LENGTH]}... (line truncated to {MAX_LINE_LENGTH} chars)"

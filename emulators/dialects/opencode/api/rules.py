@@ -21,6 +21,7 @@ def config(project: Project) -> Json:
 
 
 def agents(project: Project) -> dict[str, Json]:
+    """The agents of the older routes, without `doom_loop`, `OLDER_RULES` and the last rule, for saved tool output."""
     found = permissions.agents(config(project), project.context.data, project.worktree, [])
     for name, agent in found.items():
         own = agent["permission"][:-1] if agent["permission"][-1]["action"] == "allow" else agent["permission"]
@@ -83,10 +84,10 @@ class ApiQuestions:
         others = [other for own, other in self.listed("per") if own is project and other is not asked]
         self.answer(asked["id"], "permission.v2.replied", message, reply=reply)
         for other in others:
-            covered = (any(permissions.matches(one, pattern) for pattern in saved) for one in other["resources"])
-            if (
-                other["sessionID"] == asked["sessionID"]
-                if reply == "reject"
-                else other["action"] == asked["action"] and saved and all(covered)
-            ):
+            if reply == "reject":
+                is_settled = other["sessionID"] == asked["sessionID"]
+            else:
+                covered = (any(permissions.matches(one, pattern) for pattern in saved) for one in other["resources"])
+                is_settled = other["action"] == asked["action"] and bool(saved) and all(covered)
+            if is_settled:
                 self.answer(other["id"], "permission.v2.replied", reply=reply)

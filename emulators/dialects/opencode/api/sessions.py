@@ -1,6 +1,5 @@
 """The routes of sessions under `/api`: their prompts, messages and events."""
 
-import mimetypes
 import os
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable
@@ -8,22 +7,23 @@ from copy import deepcopy
 from typing import Any
 
 from emulators import jsontext
-from emulators.dialects.opencode import frames, validation
+from emulators.dialects.opencode import frames, media, validation
 from emulators.dialects.opencode.api.state import error, opened, state, stored
 from emulators.dialects.opencode.api.turns import ApiSession
 from emulators.dialects.opencode.serve.request import NO_CONTENT, ApiError, ApiRequest, EventSource
-from emulators.dialects.opencode.serve.sessions import PARENT_ID
+from emulators.dialects.opencode.serve.sessions import SESSION_ID
 from emulators.protocols.notation import schema
 from emulators.types import Json
 
 PAGE = 50
 MESSAGE_ID = schema(str, pattern="^msg_")
 MODEL = {"id": str, "providerID": str, "variant?": str}
-NEW_SESSION = {"id?": PARENT_ID, "agent?": str, "model?": MODEL, "location?": {"directory": str}}
+NEW_SESSION = {"id?": SESSION_ID, "agent?": str, "model?": MODEL, "location?": {"directory": str}}
 CONTENT = {"text": str, "files?": [{"uri": str, "name?": str}], "agents?": [{"name": str}]}
 PROMPT = {"id?": MESSAGE_ID, "prompt": CONTENT, "delivery?": ("steer", "queue"), "resume?": bool}
 ORDERS, DIRECTIONS = ("asc", "desc"), ("previous", "next")
 FILTERS = {"search?": str, "order?": ORDERS, "directory?": str, "project?": str, "subpath?": str}
+FILTER_COLUMNS = {"directory": "directory", "project": "project_id"}
 SESSION_CURSOR = FILTERS | {"anchor": {"id": str, "time": float, "direction": DIRECTIONS}}
 MESSAGE_CURSOR = {"id": str, "order": ORDERS, "direction": DIRECTIONS}
 
@@ -45,7 +45,7 @@ def listed(request: ApiRequest) -> Json:
     request.choice("order", *ORDERS)
     most, given = request.number("limit", 1) or PAGE, {k: v for k, v in request.query.items() if f"{k}?" in FILTERS}
     query: Json = _cursor(request, SESSION_CURSOR) or given
-    columns = {column: query[key] for key, column in (("directory",) * 2, ("project", "project_id")) if key in query}
+    columns = {column: query[key] for key, column in FILTER_COLUMNS.items() if key in query}
     found = [
         one for one in request.app.store.sessions(**columns) if query.get("search", "").lower() in one["title"].lower()
     ]
@@ -84,7 +84,7 @@ def switch(request: ApiRequest, id: str) -> object:
 def move(request: ApiRequest) -> object:
     """Moves a session to another directory of its project."""
     body = request.body(
-        {"sessionID": PARENT_ID, "destination": {"directory": str}, "moveChanges?": bool}, checked=False
+        {"sessionID": SESSION_ID, "destination": {"directory": str}, "moveChanges?": bool}, checked=False
     )
     id, app, target = body["sessionID"], request.app, request.project_at(body["destination"]["directory"])
     if not (info := app.store.session(id)):
@@ -110,7 +110,7 @@ def prompt(request: ApiRequest, id: str) -> Json:
     session, body = opened(request, id), request.body(PROMPT, checked=False)
     content = {key: body["prompt"][key] for key in ("text", "files", "agents") if key in body["prompt"]}
     for file in content.get("files", ()):
-        file["mime"] = mimetypes.MimeTypes().guess_type(file["uri"])[0] or "application/octet-stream"
+        file["mime"] = media.type_by_name(file["uri"])
     message_id = body.get("id") or request.app.new_id("msg")
     fields = {"messageID": message_id, "prompt": content, "delivery": body.get("delivery", "steer")}
     with session.lock:
@@ -140,19 +140,15 @@ def unavailable(request: ApiRequest, id: str) -> None:
 
 
 def messages(request: ApiRequest, id: str) -> Json:
-    found, most, order = (
-        _messages(request, id),
-        request.number("limit", 1, 200) or PAGE,
-        request.choice("order", *ORDERS),
-    )
+    found = _messages(request, id)
+    most, order = request.number("limit", 1, 200) or PAGE, request.choice("order", *ORDERS)
     if order and request.query.get("cursor"):
         raise error(400, "InvalidCursor", "Cursor cannot be combined with order")
     given, ids = _cursor(request, MESSAGE_CURSOR), [*found]
     order = given.get("order", order or "desc")
     places = {} if given and given["id"] not in ids else dict(enumerate(found.values()))
-    page = _page(
-        places, ids.index(given["id"]) if given and places else None, order, given.get("direction", "next"), most
-    )
+    start = ids.index(given["id"]) if given and places else None
+    page = _page(places, start, order, given.get("direction", "next"), most)
     return {
         "data": page,
         "cursor": _cursors(page, lambda one, way: {"id": one["id"], "order": order, "direction": way}),
@@ -211,7 +207,8 @@ def _page(items: dict[Any, Json], start: Any, order: str, direction: str, most: 
     """The items next to the place `start`, in that order."""
     falling = (order == "desc") == (direction == "next")
     places = [at for at in sorted(items, reverse=falling) if start is None or (at < start if falling else at > start)]
-    return [items[at] for at in places[:most]][:: 1 if direction == "next" else -1]
+    page = [items[at] for at in places[:most]]
+    return page if direction == "next" else page[::-1]
 
 
 def _cursor(request: ApiRequest, notation: Json) -> Json:

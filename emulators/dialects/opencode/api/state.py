@@ -37,12 +37,12 @@ def stored(request: ApiRequest, id: str) -> Json:
     raise error(404, "SessionNotFound", f"Session not found: {id}", sessionID=id)
 
 
-def opened(request: ApiRequest, id: str, resumed: bool = True) -> ApiSession:
+def opened(request: ApiRequest, id: str) -> ApiSession:
     info, shared = stored(request, id), state(request)
     with request.app.lock:
         if id not in shared.sessions:
             project = request.app.project(info["directory"])
             shared.sessions[id] = ApiSession(project, id, shared.events.log(id), shared.questions)
             if id not in request.app.sessions:
-                shared.sessions[id].announce(resumed=resumed)
+                shared.sessions[id].announce(resumed=True)
         return shared.sessions[id]

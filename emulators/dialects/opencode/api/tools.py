@@ -8,7 +8,7 @@ from emulators.dialects.opencode import calls, diffs, documents, frames, permiss
 from emulators.dialects.opencode.api import reading, rules
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.tools import BUILT_IN
-from emulators.dialects.opencode.tools.others import skill_text
+from emulators.dialects.opencode.tools.others import answered, skill_text
 from emulators.engine.events import Call, ToolOutcome
 from emulators.engine.session import AgentSession
 from emulators.engine.tools import ToolRun
@@ -18,6 +18,8 @@ from emulators.toolkit.commands import Command
 from emulators.types import Json
 
 TIMEOUT_MS = 120_000
+#: How much of an edit's old text, and of its new text, the model is shown.
+SHOWN_LINES = 6
 #: Each tool's input, and what the model is told when it is refused or goes wrong.
 TOOLS: dict[str, tuple[Json, str]] = {
     "bash": (BUILT_IN["bash"][1], "Unable to execute command: {command}"),
@@ -77,11 +79,14 @@ class ApiToolRun(ToolRun):
         except validation.SchemaError as error:
             return ToolOutcome(f"Invalid tool input: {error}", failed=True)
         if name in ("bash", "read", "write", "edit"):
-            named, inside = given.get("workdir", ".") if name == "bash" else given["path"], f"{self.project.directory}/"
+            named = given.get("workdir", ".") if name == "bash" else given["path"]
+            inside = f"{self.project.directory}/"
             written = os.path.normpath(os.path.join(inside, named))
             self.path = os.path.realpath(written.replace("\0", ""))
             is_outside = not f"{written}/".startswith(inside)
-            if "\0" in named or (not os.path.isabs(named) if is_outside else not f"{self.path}/".startswith(inside)):
+            # Only an absolute path may lead outside: neither `..` nor a link.
+            escapes = not os.path.isabs(named) if is_outside else not f"{self.path}/".startswith(inside)
+            if "\0" in named or escapes:
                 return self._failure()
             self.resource = self.path if is_outside else os.path.relpath(self.path, inside)
             folder = os.path.join(self.path if os.path.isdir(self.path) else os.path.dirname(self.path), "*")
@@ -171,7 +176,9 @@ class ApiToolRun(ToolRun):
         patch, count = diffs.patch(self.resource, before, after), max(1, before.count(old))
         lines = [f"Edited file successfully: {self.resource}", f"Replacements: {count}", "```diff"]
         for sign, text in (("-", old), ("+", new)):
-            lines += [sign + line for line in text.split("\n")[:6]] + [f"{sign}..."] * (text.count("\n") >= 6)
+            lines += [sign + line for line in text.split("\n")[:SHOWN_LINES]]
+            if text.count("\n") >= SHOWN_LINES:
+                lines.append(f"{sign}...")
         changed = {"file": self.resource, "patch": patch, **diffs.counts(patch), "status": "modified"}
         return _result({"files": [changed], "replacements": count}, "\n".join([*lines, "```"]))
 
@@ -180,12 +187,8 @@ class ApiToolRun(ToolRun):
         answers = self.turn.questions.ask(self.project, "question", asked, self.session.wait).get("answers")
         if answers is None:
             return self._decline()
-        said = [", ".join(answers[at] if at < len(answers) else ()) for at in range(len(given["questions"]))]
-        pairs = zip(given["questions"], said, strict=True)
-        quoted = ", ".join(f'"{one["question"]}"="{words or "Unanswered"}"' for one, words in pairs)
-        text = f"User has answered your questions: {quoted}. You can now continue with the user's answers in mind."
-        outcome = _result({"answers": answers}, text)
-        outcome.answer = next(iter(said), None)
+        outcome = answered(given["questions"], answers)
+        outcome.native = _result({"answers": answers}, outcome.output).native
         return outcome
 
     def _skill(self, given: Json) -> ToolOutcome:

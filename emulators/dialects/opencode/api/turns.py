@@ -6,6 +6,7 @@ from emulators.dialects.opencode.api import rules
 from emulators.dialects.opencode.api.events import SessionLog
 from emulators.dialects.opencode.api.messages import PREFIX
 from emulators.dialects.opencode.api.tools import ApiToolRun, ApiTurn
+from emulators.dialects.opencode.failures import FINISHES
 from emulators.dialects.opencode.project import Project
 from emulators.dialects.opencode.snapshots import WorkingFiles
 from emulators.engine.events import Block, Failure, Message, Prompt, StopTurn, Turn
@@ -18,7 +19,8 @@ from emulators.types import Json
 
 #: opencode compacts only a history that is longer than about this.
 KEPT_CHARACTERS = 32_000
-FINISHES = {"max_tokens": "length", "refusal": "content-filter"}
+#: The kinds of event that belong to an assistant message.
+OF_MESSAGE = ("step.", "text.", "reasoning.", "tool.")
 
 
 class ApiSession(AgentSession):
@@ -35,10 +37,9 @@ class ApiSession(AgentSession):
 
     def emit(self, kind: str, **fields: object) -> None:
         fields = {"timestamp": self.ids.now(), "sessionID": self.id} | fields
-        owner = (
-            {"assistantMessageID": self.state.message_id} if kind.startswith(("step", "text", "reas", "tool")) else {}
-        )
-        self.project.publish(PREFIX + kind, **fields, **owner)
+        if kind.startswith(OF_MESSAGE):
+            fields["assistantMessageID"] = self.state.message_id
+        self.project.publish(PREFIX + kind, **fields)
 
     def admit(self, fields: Json, resume: bool) -> None:
         """Takes a prompt, given as the fields of its events."""
@@ -53,7 +54,7 @@ class ApiSession(AgentSession):
             else:
                 self._held.append(prompt)
             if resume and not self.active:
-                self.start((self._held or self._queued).pop(-1 if self._held else 0))
+                self.start(self._held.pop() if self._held else self._queued.pop(0))
 
     def stop(self) -> None:
         """Interrupts the running turn, and waits for its end."""
@@ -163,8 +164,7 @@ class ApiSession(AgentSession):
 
 
 def working_files(project: Project) -> WorkingFiles | None:
-    tracked = project.in_git and project.config.get("snapshot", True)
-    return WorkingFiles(project.worktree, project.directory) if tracked else None
+    return WorkingFiles(project.worktree, project.directory) if project.takes_snapshots else None
 
 
 def _block_id(block: Block) -> Json:

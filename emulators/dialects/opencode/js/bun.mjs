@@ -45,7 +45,7 @@ export function which(name, { PATH = env.PATH ?? "" } = {}) {
 }
 
 /** Node's arguments for a command, which is a list or the `cmd` of its options. Text for stdin is `input`. */
-function started(given, more, usualStderr) {
+function spawnArguments(given, more, usualStderr) {
   const { cmd, cwd, env, stdin, stdout, stderr, timeout } = Array.isArray(given) ? { ...more, cmd: given } : given;
   if (!which(cmd[0].includes("/") ? path.resolve(cwd ?? "", cmd[0]) : cmd[0], { PATH: env?.PATH })) {
     throw Object.assign(new Error(`Executable not found in $PATH: "${cmd[0]}"`), { code: "ENOENT" });
@@ -55,12 +55,12 @@ function started(given, more, usualStderr) {
 }
 
 export function spawnSync(given, more) {
-  const { pid, status, stdout, stderr } = childProcess.spawnSync(...started(given, more, "pipe"));
+  const { pid, status, stdout, stderr } = childProcess.spawnSync(...spawnArguments(given, more, "pipe"));
   return { pid, exitCode: status, success: status === 0, stdout, stderr };
 }
 
 export function spawn(given, more) {
-  const [program, words, options] = started(given, more, "inherit");
+  const [program, words, options] = spawnArguments(given, more, "inherit");
   const child = childProcess.spawn(program, words, options);
   child.stdin?.on("error", () => {}); // the command need not read it
   if (options.input) new Response(options.input.body ?? options.input).arrayBuffer().then((bytes) => child.stdin.end(Buffer.from(bytes)));

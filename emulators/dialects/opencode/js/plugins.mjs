@@ -1,4 +1,4 @@
-// opencode's side of the Node host: its plugins and custom tools.
+// opencode's adapter for the Node host: its plugins and custom tools.
 import fs from "node:fs";
 import path from "node:path";
 
@@ -25,7 +25,7 @@ const KEPT = {
 class Refusal extends Error {}
 
 /** What the model is told of a value that a hook or a tool threw. */
-function told(error) {
+function messageOf(error) {
   if (error instanceof Error) return error.message || error.name;
   return typeof error === "object" && error ? (error.message ?? JSON.stringify(error, null, 2)) : String(error);
 }
@@ -143,7 +143,7 @@ export default function start({ query, ask, load, describe }) {
         }
       } catch (error) {
         const isMistake = error instanceof TypeError || error instanceof ReferenceError;
-        return { files, thrown: told(error), problem: isMistake ? `threw ${error}` : "" };
+        return { files, thrown: messageOf(error), problem: isMistake ? `threw ${error}` : "" };
       } finally {
         shareVariables();
       }

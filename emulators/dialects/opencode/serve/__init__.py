@@ -1,1 +1,1 @@
-"""`opencode serve`: the HTTP routes, and the bus as an event stream."""
+"""`opencode serve`: the HTTP routes and the event streams."""

@@ -39,7 +39,7 @@ class EventStreams:
         self._wire.render, self._wire.sink = self._render, self._sink
         self._wire.heard = lambda: bool(self._subscribers)
         self._app.listeners.append(self._on_event)
-        self._app.announce = self._announce
+        self._app.publish_global = self._publish_global
         waiting.spawn(self._send_heartbeats)
 
     def drained(self) -> bool:
@@ -107,7 +107,7 @@ class EventStreams:
                     subscriber.ended = True
                 waiting.wake()
 
-    def _announce(self, kind: str, properties: Json, source: Json) -> None:
+    def _publish_global(self, kind: str, properties: Json, source: Json) -> None:
         with self._wire.lock:
             self._wire.flush()
             frame = {"id": self._app.new_id("evt"), "type": kind, "properties": properties}

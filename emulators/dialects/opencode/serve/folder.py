@@ -1,10 +1,10 @@
 """The routes that list, read and search a directory's files."""
 
-import mimetypes
 import os
 from base64 import b64encode
 
 from emulators import files
+from emulators.dialects.opencode import media
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
 from emulators.dialects.opencode.tools.search import files_under
 from emulators.toolkit import edits, search
@@ -55,7 +55,7 @@ def read(request: ApiRequest, path: str) -> tuple[bytes, str]:
     path = _inside(request, path)
     try:
         if os.path.isfile(path) and os.path.getsize(path) <= edits.MAX_FILE_BYTES:
-            return files.read(path), mimetypes.MimeTypes().guess_type(path)[0] or "application/octet-stream"
+            return files.read(path), media.type_by_name(path)
     except OSError:
         pass
     raise ApiError(500, request.app.server_error())

@@ -2,10 +2,10 @@
 
 import os
 
-from emulators.dialects.opencode import frames, history, inbox
+from emulators.dialects.opencode import history, inbox
 from emulators.dialects.opencode.conversation import Conversation, PromptError
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
-from emulators.dialects.opencode.serve.sessions import MESSAGE_ID, MODEL, PARENT_ID, PART_ID
+from emulators.dialects.opencode.serve.sessions import MESSAGE_ID, MODEL, PART_ID, SESSION_ID
 from emulators.dialects.opencode.tools.shell import shell as shell_program
 from emulators.hints import Wait
 from emulators.protocols.notation import schema, tagged
@@ -13,7 +13,7 @@ from emulators.runtime import waiting
 from emulators.toolkit.commands import Command
 from emulators.types import Json
 
-OWNED = {"id": schema(str, pattern="^prt"), "sessionID": PARENT_ID, "messageID": MESSAGE_ID}
+OWNED = {"id": schema(str, pattern="^prt"), "sessionID": SESSION_ID, "messageID": MESSAGE_ID}
 TOKENS = {"input": float, "output": float, "reasoning": float, "cache": {"read": float, "write": float}}
 PART_FIELDS: dict[str, Json] = {
     "text": {"text": str},
@@ -81,12 +81,7 @@ def shell(request: ApiRequest, id: str) -> Json:
         text = "The following tool was executed by the user"
         conversation.save_part(conversation.new_part(user, "text", text=text, synthetic=True))
         conversation.restore({"info": user, "parts": []})
-        project = conversation.project
-        conversation.assistant = frames.assistant(
-            app.new_id("msg"), user, project.directory, project.worktree, app.ids.now()
-        )
-        conversation.parts = []
-        conversation.save_message(conversation.assistant)
+        conversation.begin_message()
         _run(conversation, body["command"], waiting.interruptible(lambda: app.shells[id]))
         return {"info": conversation.assistant, "parts": conversation.parts}
     finally:
@@ -111,9 +106,8 @@ def _run(conversation: Conversation, line: str, wait: Wait) -> None:
     try:
         env = conversation.hook("shell.env", {"cwd": cwd, "callID": part["callID"]}, {"env": {}}, PromptError)["env"]
         env = {name: str(value) for name, value in (os.environ | env | {"TERM": "dumb"}).items() if value is not None}
-        Command([shell_program(conversation.project.config), "-c", line], cwd, env, inherit=False).finish(
-            wait, None, show
-        )
+        argv = [shell_program(conversation.project.config), "-c", line]
+        Command(argv, cwd, env, inherit=False).finish(wait, None, show)
     except waiting.Interrupted:
         output += "\n\n<metadata>\nUser aborted the command\n</metadata>"
     finally:

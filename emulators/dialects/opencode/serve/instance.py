@@ -47,7 +47,7 @@ def update_global_config(request: ApiRequest) -> Json:
 def dispose_all(request: ApiRequest) -> None:
     for project in list(request.app.projects.values()):
         request.app.dispose(project)
-    request.app.announce("global.disposed", {}, {"directory": "global"})
+    request.app.publish_global("global.disposed", {}, {"directory": "global"})
 
 
 def _given_config(request: ApiRequest) -> Json:
@@ -84,7 +84,7 @@ def update_project(request: ApiRequest, id: str) -> Json:
     )
     for project in project_rows.projects(request.app):
         if project["id"] == id:
-            request.app.announce("project.updated", project, {"directory": "global", "project": id})
+            request.app.publish_global("project.updated", project, {"directory": "global", "project": id})
             return project
     raise ApiError(404, {"_tag": "ProjectNotFoundError", "projectID": id, "message": f"Project not found: {id}"})
 
@@ -103,8 +103,7 @@ def init_git(request: ApiRequest) -> Json:
             raise ApiError(500, app.server_error())
         app.dispose(project)
         project = app.project(project.directory)
-    project.save()
-    return next(one for one in project_rows.projects(app) if one["id"] == project.id)
+    return project_rows.described(project)
 
 
 def tool_ids(request: ApiRequest) -> list[str]:

@@ -20,7 +20,7 @@ POLL_SECONDS = 0.001
 
 
 class MissedEvents:
-    """Used under the wire's lock, but for `forget`, `hold_turn` and `hold_answer`."""
+    """Used under its owner's lock, but for `forget`, `hold_turn` and `hold_answer`."""
 
     def __init__(self) -> None:
         #: By session: its project, until when its events are kept, and those as JSON.

@@ -1,4 +1,4 @@
-"""The routes that list sessions."""
+"""The routes that list sessions. A bound that is no number is NaN, which the negated comparisons let pass."""
 
 from math import inf
 

@@ -48,9 +48,9 @@ class ApiRequest:
         self.app = app
         #: The method and the path.
         self.line = line
-        self.query = query
         #: The same, without repeated slashes or one at the end.
         self.route = "/".join(filter(None, line.split("/")))
+        self.query = query
         self.is_under_api = self.route.partition(" ")[2].lower().startswith("/api/")
         self.content_type = "application/json"
         #: Whether the answer waits for no turn any more, so that the process sends it before it ends.

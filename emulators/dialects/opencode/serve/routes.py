@@ -20,6 +20,8 @@ LOG_ENTRY = {"service": str, "level": ("debug", "info", "error", "warn"), "messa
 SERVER = {"enabled?": bool, "timeout?": int}
 LOCAL_SERVER = SERVER | {"command": [str], "cwd?": str, "environment?": {"*": str}}
 NEW_SERVER = {"name": str, "config": tagged(local=LOCAL_SERVER, remote=SERVER | {"url": str, "headers?": {"*": str}})}
+#: The order of the SDK's path parameters in a route. Any other comes last.
+PATH_ORDER = {"id": 0, "sessionID": 1, "messageID": 2}
 #: By the step of a path that comes before an id: the id's name, and how it starts.
 IDS = {
     "message": ("messageID", "msg"),
@@ -43,10 +45,6 @@ def paths(request: ApiRequest) -> Json:
 def projects(request: ApiRequest) -> list[Json]:
     request.project.save()
     return project_rows.projects(request.app)
-
-
-def current_project(request: ApiRequest) -> Json:
-    return next(project for project in projects(request) if project["id"] == request.project.id)
 
 
 def configured_providers(request: ApiRequest) -> Json:
@@ -78,7 +76,7 @@ ROUTES: dict[str, tuple[str, Callable[..., Any] | str]] = {
     "POST /log": ("app.log", log),
     "GET /path": ("path.get", paths),
     "GET /project": ("project.list", projects),
-    "GET /project/current": ("project.current", current_project),
+    "GET /project/current": ("project.current", lambda request: project_rows.described(request.project)),
     "GET /config": ("config.get", lambda request: request.project.config),
     "GET /config/providers": ("config.providers", configured_providers),
     "GET /provider": ("provider.list", all_providers),
@@ -231,9 +229,7 @@ def call(app: OpencodeApp, directory: str, name: str, options: Json) -> Json:
     if line is None:
         app.process.unemulated(f"plugin input client.{name}", "a plugin")
         return {"status": 501, "error": frames.error("UnknownError", f"agentemu: client.{name} is not emulated")}
-    values = sorted(
-        options.get("path", {}).items(), key=lambda item: ("id", "sessionID", "messageID", item[0]).index(item[0])
-    )
+    values = sorted(options.get("path", {}).items(), key=lambda item: PATH_ORDER.get(item[0], len(PATH_ORDER)))
     line = line.format(*(quote(str(value), safe="") for _, value in values))
     query = {key: jsontext.dumps(value).strip('"') for key, value in options.get("query", {}).items()}
     body = jsontext.encode(jsontext.dumps(options["body"])) if "body" in options else b""

@@ -22,8 +22,8 @@ MESSAGE_ID = schema(str, pattern="^msg")
 PART_ID = {"id?": schema(str, pattern="^prt")}
 FILE = {**PART_ID, "mime": str, "url": str, "filename?": str}
 SESSION = {"title?": str, "metadata?": dict, "permission?": RULES}
-PARENT_ID = schema(str, pattern="^ses")
-NEW_SESSION = SESSION | {"parentID?": PARENT_ID, "agent?": str, "model?": {"id": str, "providerID": str}}
+SESSION_ID = schema(str, pattern="^ses")
+NEW_SESSION = SESSION | {"parentID?": SESSION_ID, "agent?": str, "model?": {"id": str, "providerID": str}}
 CHOICES = {"messageID?": MESSAGE_ID, "agent?": str, "variant?": str}
 PART = tagged(
     text={**PART_ID, "text": str, "synthetic?": bool, "ignored?": bool, "time?": {"start": float}},

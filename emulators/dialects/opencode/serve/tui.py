@@ -1,7 +1,7 @@
 """The routes that tell the terminal interface what to do. Each only publishes an event, so plugins may call them."""
 
 from emulators.dialects.opencode.serve.request import ApiRequest
-from emulators.dialects.opencode.serve.sessions import PARENT_ID
+from emulators.dialects.opencode.serve.sessions import SESSION_ID
 from emulators.protocols.notation import tagged
 from emulators.types import Json
 
@@ -24,16 +24,17 @@ ALIASES = {
     "agent_cycle": "agent.cycle",
 }
 TOAST = {"title?": str, "message": str, "variant": ("info", "success", "warning", "error"), "duration?": int}
+TOAST_DEFAULTS = {"duration": 5000}
 EVENTS: dict[str, Json] = {
     "tui.prompt.append": {"text": str},
     "tui.command.execute": {"command": str},
     "tui.toast.show": TOAST,
-    "tui.session.select": {"sessionID": PARENT_ID},
+    "tui.session.select": {"sessionID": SESSION_ID},
 }
 
 
 def toast(request: ApiRequest) -> None:
-    request.project.publish("tui.toast.show", **({"duration": 5000} | request.body(TOAST)))
+    request.project.publish("tui.toast.show", **(TOAST_DEFAULTS | request.body(TOAST)))
 
 
 def append_prompt(request: ApiRequest) -> None:
@@ -50,7 +51,7 @@ def execute_command(request: ApiRequest) -> None:
 
 
 def select_session(request: ApiRequest) -> None:
-    id = request.stored(request.body({"sessionID": PARENT_ID})["sessionID"])["id"]
+    id = request.stored(request.body({"sessionID": SESSION_ID})["sessionID"])["id"]
     request.project.publish("tui.session.select", sessionID=id)
 
 
@@ -58,5 +59,5 @@ def publish(request: ApiRequest) -> None:
     body = request.body(
         tagged(null_optionals=False, **{kind: {"properties": fields} for kind, fields in EVENTS.items()})
     )
-    usual = {"duration": 5000} if body["type"] == "tui.toast.show" else {}
+    usual = TOAST_DEFAULTS if body["type"] == "tui.toast.show" else {}
     request.project.publish(body["type"], **(usual | body["properties"]))

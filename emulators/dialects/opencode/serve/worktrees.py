@@ -35,9 +35,9 @@ def create(request: ApiRequest) -> Json:
     def finish() -> None:
         source = {"directory": made["directory"], "project": project.id}
         if (filled := vcs.run(made["directory"], "reset", "--hard")).status:
-            app.announce("worktree.failed", {"message": filled.err.text}, source)
+            app.publish_global("worktree.failed", {"message": filled.err.text}, source)
         else:
-            app.announce("worktree.ready", {"name": name, "branch": made["branch"]}, source)
+            app.publish_global("worktree.ready", {"name": name, "branch": made["branch"]}, source)
             _start(request, made["directory"], body.get("startCommand", ""))
 
     waiting.spawn(finish)
@@ -90,13 +90,14 @@ def _start(request: ApiRequest, directory: str, own: str) -> None:
 
 
 def _project(request: ApiRequest) -> Json:
-    request.project.save()
-    return next(one for one in project_rows.projects(request.app) if one["id"] == request.project.id)
+    return project_rows.described(request.project)
 
 
 def _set_sandboxes(request: ApiRequest, folders: list[str]) -> None:
     project_rows.update_project(request.app, request.project.id, {"sandboxes": folders})
-    request.app.announce("project.updated", _project(request), {"directory": "global", "project": request.project.id})
+    request.app.publish_global(
+        "project.updated", _project(request), {"directory": "global", "project": request.project.id}
+    )
 
 
 def _git(request: ApiRequest, *arguments: str) -> Command:

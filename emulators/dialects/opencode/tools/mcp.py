@@ -1,17 +1,16 @@
 """The tools of MCP servers, and those that list and read their resources."""
 
-import json
 from contextlib import suppress
 
 from emulators import jsontext
-from emulators.dialects.opencode import calls
+from emulators.dialects.opencode import calls, frames, media
 from emulators.dialects.opencode.mcp import error_text
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
 from emulators.protocols.mcp import McpError, with_list
 from emulators.protocols.validation import mismatches
 from emulators.types import Json
 
-ATTACHABLE = ("application/pdf", "image/gif", "image/jpeg", "image/png", "image/webp")
+ATTACHABLE = media.TYPES.values()
 MAX_ATTACHMENT_BYTES = 10 << 20
 
 
@@ -72,7 +71,7 @@ class OpencodeListResources(OpencodeTool):
                 ]
         found.sort(key=lambda one: (one["server"], one["name"], str(one.get(self.key))))
         metadata = {"count": len(found), "servers": sorted(clients), **({"server": wanted} if wanted else {})}
-        output = json.dumps({self.kind: found}, indent=2, ensure_ascii=False)
+        output = frames.indented({self.kind: found})
         return CallResult(f"{self.title}: {wanted}" if wanted else self.title, output, metadata)
 
 
@@ -141,10 +140,8 @@ def _file(mime: object, data: object) -> Json:
 
 def _attach(resource: Json, attachments: list[Json]) -> str | None:
     """Adds a binary resource to the attachments, or says why it is left out."""
-    mime, size = (
-        resource.get("mimeType", "application/octet-stream"),
-        len(str(resource.get("blob")).rstrip("=")) * 3 // 4,
-    )
+    mime = resource.get("mimeType", "application/octet-stream")
+    size = len(str(resource.get("blob")).rstrip("=")) * 3 // 4
     if mime in ATTACHABLE and size <= MAX_ATTACHMENT_BYTES:
         attachments.append(_file(mime, resource.get("blob")) | {"filename": resource.get("uri")})
         return None

@@ -43,6 +43,14 @@ class OpencodeStructuredOutput(OpencodeTool):
         return CallResult("Structured Output", output, {"valid": True}, ToolOutcome(output, final=True))
 
 
+def answered(questions: list[Json], answers: list[list[str]]) -> ToolOutcome:
+    """What the model is told of a person's answers. The script's `if_answer` gets the first."""
+    chosen = [", ".join(answer) for answer in answers] + [""] * len(questions)
+    pairs = ", ".join(f'"{asked["question"]}"="{chosen[at] or "Unanswered"}"' for at, asked in enumerate(questions))
+    output = f"User has answered your questions: {pairs}. You can now continue with the user's answers in mind."
+    return ToolOutcome(output, answer=chosen[0] if chosen else None)
+
+
 class QuestionTool(OpencodeTool):
     def authorize(self) -> None:
         """Puts the question already, since one that is dismissed counts as refused."""
@@ -54,12 +62,9 @@ class QuestionTool(OpencodeTool):
 
     def execute(self) -> CallResult:
         questions = self.input["questions"]
-        chosen = [", ".join(answer) for answer in self.answers] + [""] * len(questions)
-        pairs = ", ".join(f'"{asked["question"]}"="{chosen[at] or "Unanswered"}"' for at, asked in enumerate(questions))
-        output = f"User has answered your questions: {pairs}. You can now continue with the user's answers in mind."
+        outcome = answered(questions, self.answers)
         title = f"Asked {len(questions)} question{'s' if len(questions) > 1 else ''}"
-        outcome = ToolOutcome(output, answer=chosen[0] if chosen else None)
-        return CallResult(title, output, {"answers": self.answers}, outcome)
+        return CallResult(title, outcome.output, {"answers": self.answers}, outcome)
 
     def simulate(self, output: str) -> CallResult:
         """Takes the step's output for the person's answer."""

@@ -6,7 +6,6 @@ import shutil
 
 from emulators import files, jsontext
 from emulators.dialects.opencode import permissions
-from emulators.dialects.opencode.permissions import scratch_folder
 from emulators.dialects.opencode.tools import syntax
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool, fitting
 from emulators.engine.events import ToolOutcome
@@ -70,7 +69,7 @@ class OpencodeBash(OpencodeTool):
         timeout = self.input.get("timeout", (usual.isdecimal() and int(usual)) or TIMEOUT_MS)
         program = shell(self.project.config, refused=("fish", "nu"))
         try:
-            os.makedirs(scratch_folder(), exist_ok=True)  # the real opencode makes it as it starts
+            os.makedirs(permissions.scratch_folder(), exist_ok=True)  # the real opencode makes it as it starts
         except OSError:
             pass
         self._show("")
