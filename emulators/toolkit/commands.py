@@ -3,22 +3,26 @@
 import codecs
 import contextlib
 import os
+import select
 import shutil
 import signal
 import subprocess
+import threading
 import time
 
 from emulators import files
 from emulators.engine import process
 from emulators.errors import cause
 from emulators.hints import IO, Callable, Mapping, Sequence, Wait
-from emulators.runtime import lines, waiting
+from emulators.runtime import waiting
 from emulators.state import secrets
 
 #: What is kept of each of a command's streams. The rest is read and dropped.
 MAX_OUTPUT_BYTES = 16 << 20
 #: How long output is awaited after a command's exit, since a background child may hold its pipe open.
 DRAIN_SECONDS = 0.2
+#: What a pipe holds at most.
+PIPE_BYTES = 1 << 16
 
 
 def bash() -> str:
@@ -42,6 +46,9 @@ class CommandOutput:
     def __init__(self, pipe: IO[bytes] | None) -> None:
         self.pieces: list[str] = []
         self.ended = pipe is None
+        self._descriptor = pipe.fileno() if pipe else -1
+        self._decoder, self._room = codecs.getincrementaldecoder("utf-8")("replace"), MAX_OUTPUT_BYTES
+        self._lock = threading.Lock()
         if pipe is not None:
             waiting.spawn(self._read, pipe)
 
@@ -52,18 +59,27 @@ class CommandOutput:
             secrets.notice(text)  # before a tool cuts it
         return text
 
-    def _read(self, pipe: IO[bytes]) -> None:
-        decoder, left = codecs.getincrementaldecoder("utf-8")("replace"), MAX_OUTPUT_BYTES
-        with pipe:
-            for chunk in lines.chunks(pipe.fileno()):
-                if left and (piece := decoder.decode(chunk[:left])):
-                    self.pieces.append(piece)
-                    waiting.wake()
-                left = max(0, left - len(chunk))
-        if rest := decoder.decode(b"", final=True):
-            self.pieces.append(rest)
-        self.ended = True
+    def catch_up(self) -> None:
+        """Takes what the pipe holds now. On a busy machine the reading thread may be behind."""
+        with self._lock:
+            if self.ended or not self._is_readable(0):
+                return
+            chunk = os.read(self._descriptor, PIPE_BYTES)
+            if piece := self._decoder.decode(chunk[: self._room], final=not chunk):
+                self.pieces.append(piece)
+            self._room, self.ended = max(0, self._room - len(chunk)), not chunk
         waiting.wake()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while not self.ended:
+                self._is_readable(None)
+                self.catch_up()
+
+    def _is_readable(self, milliseconds: int | None) -> bool:
+        poll = select.poll()
+        poll.register(self._descriptor, select.POLLIN)
+        return bool(poll.poll(milliseconds))
 
 
 class Command:
@@ -133,6 +149,8 @@ class Command:
                 over = self.status is not None
                 if over:
                     wait(lambda: self.out.ended and self.err.ended, DRAIN_SECONDS)
+                    self.out.catch_up()
+                    self.err.catch_up()
                 fresh = self.out.pieces[shown:]
                 if on_output and fresh:
                     shown += len(fresh)
