@@ -29,3 +29,26 @@ def test_a_refused_call_after_an_allowed_one_of_its_message_is_journalled():
     env = os.environ | {"PATH": clients.real_path()}
     done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_stand_in_comes_before_the_systems_program():
+    step = "{shell: sh -c 'uname -x' && uname -x, expect: ok}"
+    Path("s.yaml").write_text(f"commands: [{{run: uname -x, times: 2}}]\nturns: [{{steps: [{step}, {{say: Done.}}]}}]")
+    command = [
+        sys.executable,
+        "-m",
+        "emulators",
+        "run",
+        "--real",
+        "--strict",
+        "-s",
+        "s.yaml",
+        "--",
+        "grok",
+        "--yolo",
+        "-p",
+        "go",
+    ]
+    env = os.environ | {"PATH": clients.real_path()}
+    done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -1,6 +1,8 @@
 """Follows the real grok through its sessions' files of updates, and stands in for its shell."""
 
+import os
 import re
+import shlex
 import shutil
 import time
 from pathlib import Path
@@ -13,6 +15,7 @@ from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
 from emulators.real.stores import SessionLocation
 from emulators.real.values import json_object, texts_in
+from emulators.state.discovery import PATH_FOLDER
 from emulators.toolkit.config import read_text
 from emulators.types import HookDecision, Json
 
@@ -56,6 +59,7 @@ class GrokObserver(Observer):
             if (home / ".gitconfig").is_file():
                 shutil.copyfile(home / ".gitconfig", empty / ".gitconfig")
             launch.env["HOME"] = str(empty)
+        _keep_stand_ins_first(launch)
         if launch.pretends:
             restored = {"GROK_SHELL": launch.env.get("GROK_SHELL")}
             launch.env["GROK_SHELL"] = launch.write_shell("bash", shutil.which("bash") or "/bin/bash")
@@ -119,6 +123,17 @@ class GrokObserver(Observer):
         if self._stopped.get(session) and outcome.allowed:  # another call of its message was the refused one
             return False
         return self._stopped.pop(session, None) is not None and outcome.final
+
+
+def _keep_stand_ins_first(launch: Launch) -> None:
+    """grok puts a login shell's PATH first, so a program of the system would run in place of the run's stand-in."""
+    places = launch.env.get("PATH", "").split(os.pathsep)
+    own = next((places[: at + 1] for at, place in enumerate(places) if f"/{PATH_FOLDER}" in place), [])
+    if own:
+        users = launch.env.get("BASH_ENV")
+        restore = f'BASH_ENV={shlex.quote(users)}; . "$BASH_ENV"' if users else "unset BASH_ENV"
+        (start_up := launch.folder / "bash_env").write_text(f"{restore}\nPATH={shlex.quote(':'.join(own))}:$PATH\n")
+        launch.env["BASH_ENV"] = str(start_up)
 
 
 def _command_in(argument: str) -> str | None:

@@ -17,6 +17,8 @@ from emulators.toolkit import commands
 
 MOST_CHARACTERS = 20_000
 PROGRESS_SECONDS = 0.1
+#: The shell outlives the command, so a signal that ends a program shows as an exit code.
+EVALUATE = 'eval "set --; $1"; exit $?'
 #: What every command gets, and what one also gets that does not run in the client's terminal.
 COLOURS = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "CI": "true", "NPM_CONFIG_PROGRESS": "true"}
 COLOURS |= dict.fromkeys(("FORCE_COLOR", "CLICOLOR", "CLICOLOR_FORCE"), "1") | {"PIP_PROGRESS_BAR": "on"}
@@ -48,7 +50,8 @@ class GrokShellRun(GrokToolRun):
             output, status = self.view.run_command(params, session.wait)
             return self._outcome(output, -1 if status is None else status)
         self._progress("")
-        command = commands.Command([commands.bash(), "-O", "extglob", "-c", text], session.cwd, env | LOCAL)
+        argv = [commands.bash(), "-O", "extglob", "-O", "expand_aliases", "-c", EVALUATE, "--", text]
+        command = commands.Command(argv, session.cwd, env | LOCAL)
         shown = time.monotonic()
 
         def on_output(_: str) -> None:
