@@ -30,7 +30,7 @@ class CopilotCommand:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        line = shell.parse(text)
+        line = self.line = shell.parse(text)
         self.parts = [part for part in line.commands if part.words]
         self.writes = any(part.writes or (">&", "2") in part.redirects for part in line.commands)
         #: The words that may be paths.
@@ -138,5 +138,6 @@ def _paths(part: shell.SimpleCommand) -> list[str]:
         words = list(takewhile(lambda word: not word.startswith("-"), rest))
     words = words[1:] if program in ("grep", "rg", "sed", "awk") else words
     targets = [target for operator, target in part.redirects if operator not in (">&", "<&", "<<", "<<-", "<<<")]
-    words = [*targets, *([program] if "/" in program else []), *words]
+    words = [*targets, *([program] if "/" in program or part.assignments else []), *words]
+    words = [word for word in words if "$$" not in word and not word.startswith("$(")]
     return [word for word in words if set(word) & set("./~$") or (len(word) > 2 and word.islower())]

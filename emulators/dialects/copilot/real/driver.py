@@ -26,7 +26,8 @@ ADDED_BY_CLI = ("<skill-context", "<system_", "Additional context from")
 EXITED = re.compile(r"(?s)(.*)\n<shellId: \w+ completed with exit code (\d+)>")
 REFUSED = re.compile(r"Permission (denied|to run)|Denied by|The user rejected|Tool '.*' does not exist")
 FAILED = re.compile(
-    r"Path .* (does not|already) exist|Parent directory|No match found|Multiple matches|Unhandled error|Failed to "
+    r"Path .* (does not|already) exist|Parent directory|No match found|Ambiguous match|Unhandled error|Failed to "
+    r"|Command (not executed|blocked)"
     r'|Skill ".*" not found|MCP server \'|(Invalid|Multiple validation) |"\w+": (Required|Expected)'
 )
 

@@ -27,7 +27,7 @@ class CopilotFileTool(CopilotToolRun):
         try:
             return edits.read(self.path, errors)
         except OSError as error:
-            why = edits.node_error(error, f"open {self.path!r}")
+            why = edits.node_error(error, "read" if isinstance(error, IsADirectoryError) else f"open {self.path!r}")
             raise CopilotToolError(f"Unhandled error: Error: {why}") from None
 
     def diff(self, hunks: str, creates: bool = False) -> str:
@@ -98,6 +98,9 @@ class CopilotCreate(CopilotFileTool):
         changes["linesAdded"] += signs.count("+")
         changes["linesRemoved"] += signs.count("-")
         changes["filesModified"] = list(dict.fromkeys([*changes["filesModified"], self.path]))
+        if self._before == self._after:
+            same = {"result": {"detailedContent": self.diff("\n")}}
+            return ToolOutcome("No changes made: old_str and new_str are the same", native=same)
         text = f"File {self.path} updated with changes."
         if self._before is None:
             text = f"Created file {self.path} with {len(self._after)} characters"

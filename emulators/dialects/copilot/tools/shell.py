@@ -3,8 +3,8 @@
 import os
 import re
 
-from emulators.dialects.copilot import permissions
-from emulators.dialects.copilot.tools.base import CopilotToolRun
+from emulators.dialects.copilot import blocked, permissions
+from emulators.dialects.copilot.tools.base import CopilotToolError, CopilotToolRun
 from emulators.engine.events import ToolOutcome
 from emulators.hints import Json
 from emulators.toolkit import commands
@@ -42,11 +42,13 @@ class CopilotBash(CopilotToolRun):
     def request(self) -> Json:
         line, process = self._line, self.session.process
         self._id, self.conversation.shells = str(self.conversation.shells), self.conversation.shells + 1
+        if why := blocked.reason(line.line):
+            raise CopilotToolError(why)
         if self.call.input.get("mode") == "async":
             process.unemulated("a command in the background", "bash")
         options = self.session.options
         unsure = (line.unsure and not options.all_tools) or (line.moves and not options.all_paths)
-        if unsure and self.client.is_one_shot:
+        if (unsure and self.client.is_one_shot) or blocked.is_unsure(line.line):
             process.unemulated("the verdict on this command", line.text[:200])
         segments = [
             {"identifier": permissions.identifier(part.words), "fullCommandText": part.text, **SEGMENT}
@@ -77,7 +79,7 @@ class CopilotBash(CopilotToolRun):
         if not pieces:
             session.emit("tool.execution_partial_result", named | {"partialOutput": ""})
         session.emit("session.background_tasks_changed")
-        return self._outcome(output, command.exit_code)
+        return self._outcome(output, 1 if (command.status or 0) < 0 else command.exit_code)
 
     def pretend(self, output: str, failed: bool) -> ToolOutcome:
         return self._outcome(output, int(failed))

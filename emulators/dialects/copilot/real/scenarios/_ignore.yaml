@@ -30,6 +30,8 @@
     - '(?<=^No response was returned\.) Send .*'
     - '(?<= loaded successfully\.) Follow .*'
     - '(?s)(?<=\(HTTP 40[14]\)\.)\n.*'
+    - '(?<= command is not allowed\.) Use .*'
+    - '(?<=dangerous shell expansion patterns) \(e\.g.*'
     - '(?<=^No prompt provided\.).*'
   with: ''
 

@@ -47,3 +47,25 @@ mcp:
     cmd:
       [copilot, -p, go, --output-format, json, --allow-tool, calc, web(echo), --deny-tool, calc(echo), --disable-mcp-server,
        'off', --additional-mcp-config, {mcpServers: {web: {type: http, url: $mcp_url, tools: [echo]}}}]
+
+# Each is harmless if it runs: signal 0 ends no process.
+blocked-commands:
+  files: {a.txt: "one\n", d/x.txt: x}
+  steps:
+    - {shell: kill -0 $$, expect: failed}
+    - {shell: true && A=1 timeout 5 kill -s 0 $$ 2>/dev/null, expect: failed}
+    - {shell: /bin/kill -0 $$, expect: failed}
+    - {shell: A=1 /bin/kill -0 $$, expect: refused}
+    - {shell: kill -0 $(echo 999999999) 2>/dev/null || echo kill, expect: ok}
+    - {shell: true | nice -n 1 pkill -0 -x no-such-name, expect: failed}
+    - {shell: killall -0 no-such-name, expect: failed}
+    - {shell: 'echo "${A:-$(true)}"', expect: failed}
+    - {shell: 'echo ${A:=b}', expect: failed}
+    - {shell: 'echo ${!A}', expect: failed}
+    - {shell: 'echo `true`', expect: failed}
+    - {shell: "echo '${A@P} `a`' ${A:-b}", expect: ok}
+    - {shell: "sh -c 'kill -TERM $$'", expect: failed}
+    - {edit: {path: a.txt, old: one, new: one}, expect: ok}
+    - {edit: {path: d, old: a, new: b}, expect: failed}
+    - say: Done.
+  run: copilot -p go --allow-all-tools --deny-tool shell(killall) --output-format json
