@@ -232,6 +232,11 @@ class Process:
 
         waiting.spawn(watch)
 
+    def block_if_ending(self) -> None:
+        """Never returns once another thread is ending the process. Stopping a child may have ended this one's wait."""
+        with self._ending:
+            pass
+
     def finish(self, status: int) -> NoReturn:
         """Ends a process whose dialect has nothing left to do."""
         self.exit(status)

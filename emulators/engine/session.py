@@ -239,6 +239,7 @@ class AgentSession(Dialect):
             return
         if prompt.kind == "notification" and prompt is not self.turn.prompt:
             return
+        self.process.block_if_ending()
         self.prompts += prompt.kind != "notification"
         request = PromptRequest(
             prompt.text,
