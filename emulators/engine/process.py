@@ -18,6 +18,8 @@ from emulators.state.journal import Journal
 SIGHUP, SIGINT, SIGTERM = 1, 2, 15
 #: Called as the process ends, however it ends: each stops a child.
 cleanups: set[Callable[[], object]] = set()
+#: Held from a child's start until its cleanup is added, so that a signal in between leaves nothing running.
+starting_child = RLock()
 
 
 class Process:
@@ -290,6 +292,7 @@ class Process:
 
     def _clean_up(self, status: int) -> None:
         self._ending.acquire()  # never released: the first thread to get here decides the status
+        starting_child.acquire()
         self.wire.mute()
         for cleanup in tuple(cleanups):
             cleanup()

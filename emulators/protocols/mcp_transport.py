@@ -85,22 +85,23 @@ class StdioTransport(Transport):
     def _start(self) -> None:
         (their_input, outgoing), (incoming, their_output) = os.pipe(), os.pipe()
         self._channel = Channel(incoming, outgoing, self._serve)
-        try:
-            self._child = subprocess.Popen(
-                self._argv,
-                cwd=self._cwd,
-                env=self._env,
-                stdin=their_input,
-                stdout=their_output,
-                stderr=subprocess.DEVNULL,
-            )
-        except (OSError, ValueError, TypeError, IndexError) as error:
-            self._channel.close()
-            raise McpError(cause(error) if isinstance(error, OSError) else str(error)) from None
-        finally:
-            os.close(their_input)
-            os.close(their_output)
-        process.cleanups.add(self.close)
+        with process.starting_child:
+            try:
+                self._child = subprocess.Popen(
+                    self._argv,
+                    cwd=self._cwd,
+                    env=self._env,
+                    stdin=their_input,
+                    stdout=their_output,
+                    stderr=subprocess.DEVNULL,
+                )
+            except (OSError, ValueError, TypeError, IndexError) as error:
+                self._channel.close()
+                raise McpError(cause(error) if isinstance(error, OSError) else str(error)) from None
+            finally:
+                os.close(their_input)
+                os.close(their_output)
+            process.cleanups.add(self.close)
 
     def _serve(self, message: Json) -> bool:
         if "method" in message:

@@ -104,24 +104,25 @@ class Command:
         #: As `subprocess` gives it: negative for a signal, None while it runs.
         self.status: int | None = None
         self.timed_out = False
-        try:
-            child = subprocess.Popen(
-                argv,
-                cwd=cwd,
-                env={**(os.environ if inherit else {}), **(env or {})},
-                stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if merge else subprocess.PIPE,
-                start_new_session=True,
-                preexec_fn=before_exec,
-            )
-        except (OSError, ValueError, subprocess.SubprocessError) as error:
-            self.status, self.out, self.err = 127, CommandOutput(None), CommandOutput(None)
-            why = cause(error) if isinstance(error, OSError) else error
-            (self.out if merge else self.err).pieces.append(f"cannot start {argv[0]}: {why}\n")
-            return
-        self.pid = child.pid
-        process.cleanups.add(self.kill)
+        with process.starting_child:
+            try:
+                child = subprocess.Popen(
+                    argv,
+                    cwd=cwd,
+                    env={**(os.environ if inherit else {}), **(env or {})},
+                    stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT if merge else subprocess.PIPE,
+                    start_new_session=True,
+                    preexec_fn=before_exec,
+                )
+            except (OSError, ValueError, subprocess.SubprocessError) as error:
+                self.status, self.out, self.err = 127, CommandOutput(None), CommandOutput(None)
+                why = cause(error) if isinstance(error, OSError) else error
+                (self.out if merge else self.err).pieces.append(f"cannot start {argv[0]}: {why}\n")
+                return
+            self.pid = child.pid
+            process.cleanups.add(self.kill)
         self.out, self.err = CommandOutput(child.stdout), CommandOutput(child.stderr)
         waiting.spawn(self._feed_and_wait, child, stdin)
 

@@ -9,7 +9,7 @@ import subprocess
 from itertools import count
 
 from emulators import files, jsontext
-from emulators.engine.process import Process, cleanups
+from emulators.engine.process import Process, cleanups, starting_child
 from emulators.errors import EmulatorError, Refusal, cause
 from emulators.hints import Any, Callable, Json, Mapping, NoReturn, Wait
 from emulators.runtime import waiting
@@ -47,18 +47,19 @@ class NodeHost:
         their_replies, self._replies = os.pipe()
         theirs = (their_input, their_output, their_replies)
         argv = [node, "--no-warnings", HOST, adapter, *map(str, theirs)]
-        try:
-            self._child = subprocess.Popen(
-                argv, cwd=cwd, stdin=subprocess.DEVNULL, stdout=2, pass_fds=theirs, start_new_session=True
-            )
-        except OSError as error:
-            raise NodeUnavailable(
-                f"the emulator needs Node.js to run it, and cannot start {node}: {cause(error)}"
-            ) from None
-        finally:
-            for descriptor in theirs:
-                os.close(descriptor)
-        cleanups.add(self._kill)
+        with starting_child:
+            try:
+                self._child = subprocess.Popen(
+                    argv, cwd=cwd, stdin=subprocess.DEVNULL, stdout=2, pass_fds=theirs, start_new_session=True
+                )
+            except OSError as error:
+                raise NodeUnavailable(
+                    f"the emulator needs Node.js to run it, and cannot start {node}: {cause(error)}"
+                ) from None
+            finally:
+                for descriptor in theirs:
+                    os.close(descriptor)
+            cleanups.add(self._kill)
         self._channel = Channel(incoming, outgoing, self._serve)
         waiting.spawn(self._exit_with_node)
 

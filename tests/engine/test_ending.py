@@ -1,10 +1,12 @@
-"""A process that is ending takes no entry, though stopping its children may let a turn go on."""
+"""A process that is ending takes no entry and leaves no child, whatever its turn was doing."""
 
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from emulators.real.conform import helpers
+from tests.wire import one_shot
 
 
 def test_a_turn_that_waited_for_a_hook_does_not_begin_after_sigterm(agentemu):
@@ -18,3 +20,12 @@ def test_a_turn_that_waited_for_a_hook_does_not_begin_after_sigterm(agentemu):
         agentemu.wait_for((work / "started").exists)
         process.terminate()
     assert agentemu.prompts == []
+
+
+def test_a_signal_just_as_a_command_starts_leaves_nothing_running(agentemu, tmp_path):
+    """The command sends the signal itself, at once."""
+    agentemu.script({"default": {"steps": [{"shell": "kill -HUP $PPID; exec sleep 600"}]}})
+    with ThreadPoolExecutor(10) as pool:
+        runs = list(pool.map(lambda _: one_shot("qwen", cwd=tmp_path), range(30)))
+    assert all(done.returncode for done in runs)
+    assert agentemu.stop() == []

@@ -69,17 +69,18 @@ class ClientCommand:
                 if enter:
                     enter()
 
-            self._child = subprocess.Popen(
-                [*prefix, *argv],
-                cwd=cwd,
-                env=env,
-                stdin=streams[0],
-                stdout=streams[1],
-                stderr=streams[2],
-                start_new_session=True,
-                preexec_fn=prepare,
-            )
-            process.cleanups.add(self.kill)
+            with process.starting_child:
+                self._child = subprocess.Popen(
+                    [*prefix, *argv],
+                    cwd=cwd,
+                    env=env,
+                    stdin=streams[0],
+                    stdout=streams[1],
+                    stderr=streams[2],
+                    start_new_session=True,
+                    preexec_fn=prepare,
+                )
+                process.cleanups.add(self.kill)
             if id := self._params.get("processId"):
                 _running[id] = self
             waiting.spawn(self._finish, until_end.pop_all())
