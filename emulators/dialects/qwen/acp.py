@@ -77,6 +77,8 @@ class QwenAgent(AcpSessionAgent):
             for row in session.chat.store.rows:
                 session.replay(row)
         chat = session.chat
+        if self.process.settings.get("models"):
+            self.process.unemulated("a list of more models than the one in use", "the script's `clis.qwen.models`")
         model = {"modelId": _model_id(chat), "name": chat.model, "description": None}
         models = [model | {"_meta": {"contextLimit": session.context_window()}}]
         result = {"models": {"currentModelId": _model_id(chat), "availableModels": models}, **_options(chat)}

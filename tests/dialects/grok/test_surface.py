@@ -95,6 +95,17 @@ def test_a_plain_run_has_no_notice(agentemu):
     assert events(agentemu, "unemulated", "what") == [] and os.path.exists("a")
 
 
+def test_a_program_that_a_login_shell_may_not_find_gets_a_notice(agentemu, monkeypatch):
+    for name in ("uname", "own-tool"):
+        write(f"bin/{name}", "#!/bin/sh\n")
+        os.chmod(f"bin/{name}", 0o755)
+    steps = [{"shell": "own-tool; bin/uname; ls; date"}, {"shell": "true && uname -a"}, SAY]
+    agentemu.script({"commands": [{"run": "date", "stdout": "today"}], "default": {"steps": steps}})
+    monkeypatch.setenv("PATH", f"{os.getcwd()}/bin:{os.environ['PATH']}")
+    assert grok("-p", "go", "--always-approve").stdout == "Done.\n"
+    assert events(agentemu, "unemulated", "what") == ["a login shell's PATH, which may find another `uname`"]
+
+
 @pytest.mark.parametrize("words", [[], ["fix it"], ["agent", "serve"], ["login"]])
 def test_a_mode_that_is_not_emulated_is_refused(agentemu, words):
     done = grok(*words)

@@ -79,3 +79,11 @@ def test_what_is_not_emulated_gets_a_notice(agentemu, words, files, step, notice
     assert subprocess.run(["qwen", *words], input=b"go", capture_output=True).stdout == b"Done.\n"
     found = [event["what"] for event in agentemu.events if event["event"] == "unemulated"]
     assert [notice in what for what in found] == ([True] if notice else [])
+
+
+def test_the_scripts_models_get_a_notice_where_they_would_be_listed(agentemu):
+    agentemu.script({"clis": {"qwen": {"models": ["one", "two"]}}})
+    requests = [("initialize", {"protocolVersion": 1}), ("session/new", {"cwd": os.getcwd(), "mcpServers": []})]
+    lines = [json.dumps({"jsonrpc": "2.0", "id": name, "method": name, "params": given}) for name, given in requests]
+    subprocess.run(["qwen", "--acp"], input="\n".join(lines) + "\n", capture_output=True, text=True, check=True)
+    assert ["clis.qwen.models" in str(problem) for problem in agentemu.unemulated] == [True]

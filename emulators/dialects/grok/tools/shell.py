@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import time
 from contextlib import suppress
 
@@ -10,13 +11,15 @@ from emulators import files, jsontext
 from emulators.dialects.grok.conversation import UPDATE
 from emulators.dialects.grok.tools.base import GrokToolRun, result
 from emulators.engine.events import ToolOutcome
-from emulators.hints import Json
+from emulators.hints import Iterator, Json
 from emulators.protocols import acp
 from emulators.state import secrets
-from emulators.toolkit import commands
+from emulators.state.discovery import PATH_FOLDER
+from emulators.toolkit import commands, shell
 
 MOST_CHARACTERS = 20_000
 PROGRESS_SECONDS = 0.1
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 #: The shell outlives the command, so a signal that ends a program shows as an exit code.
 EVALUATE = 'eval "set --; $1"; exit $?'
 #: What every command gets, and what one also gets that does not run in the client's terminal.
@@ -49,6 +52,8 @@ class GrokShellRun(GrokToolRun):
             params |= {"env": [{"name": name, "value": env[name]} for name in env], "outputByteLimit": MOST_CHARACTERS}
             output, status = self.view.run_command(params, session.wait)
             return self._outcome(output, -1 if status is None else status)
+        for program in _shadowed(text, session.cwd):
+            session.process.unemulated(f"a login shell's PATH, which may find another `{program}`", "a command")
         self._progress("")
         argv = [commands.bash(), "-O", "extglob", "-O", "expand_aliases", "-c", EVALUATE, "--", text]
         command = commands.Command(argv, session.cwd, env | LOCAL)
@@ -95,3 +100,13 @@ class GrokShellRun(GrokToolRun):
         outcome = result(output, raw, failed=bool(signal))
         outcome.failed = status != 0
         return outcome
+
+
+def _shadowed(text: str, cwd: str) -> Iterator[str]:
+    """The command's programs that the system has too, and that come from a folder which no login profile would add."""
+    local = (f"{cwd}/", os.path.join(os.environ.get("TMPDIR", "/tmp"), ""))
+    for name in (one.words[0] for one in shell.parse(text).commands if one.words and "/" not in one.words[0]):
+        found = shutil.which(name) or ""
+        added = found.startswith(local) or os.path.exists(f"{os.path.dirname(found)}/../pyvenv.cfg")
+        if added and PATH_FOLDER not in found and shutil.which(name, path=SYSTEM_PATH):
+            yield name
