@@ -11,8 +11,8 @@ from emulators.harness.harness import Harness
 from emulators.real import playable
 from emulators.real.observer import Launch, Observer
 from emulators.real.stub_model import StubModel
-from emulators.real.values import json_object
 from emulators.state.trace import WireRecorder
+from emulators.toolkit.config import json_object
 from emulators.types import Json
 
 #: What a CLI gets back from the run's environment, besides what points it at the stub, if its client has filtered that.

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Container, Iterator
 from typing import Any
 
-from emulators.toolkit.config import json_object as json_object
-
 
 def texts_in(value: Any, below: Container[str] = ()) -> Iterator[str]:
     """The value's texts; with `below`, only those somewhere below one of these keys."""

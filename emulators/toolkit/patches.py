@@ -5,6 +5,7 @@ import re
 
 from emulators.hints import Callable
 from emulators.toolkit import edits
+from emulators.toolkit.rust import os_error
 
 HEADER = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
 #: Lines are looked for as they are, and then with less and less regard for white space.
@@ -73,7 +74,7 @@ def _with_contents(change: FileChange, body: list[str], cwd: str) -> FileChange:
         change.before = edits.read(change.path, "surrogateescape")
     except OSError as error:
         what = "Failed to read file to update" if change.kind == "update" else "Failed to read"
-        raise BadPatch(f"{what} {change.path}: {error.strerror} (os error {error.errno})") from None
+        raise BadPatch(f"{what} {change.path}: {os_error(error)}") from None
     if change.kind == "update":
         if body and body[0].startswith("*** Move to: ") and "\0" not in body[0]:
             change.given_target = body.pop(0).removeprefix("*** Move to: ")

@@ -4,9 +4,9 @@ import base64
 import os
 
 from emulators import files
-from emulators.dialects.codex.rust import os_error
 from emulators.hints import Json
 from emulators.toolkit.images import media_type
+from emulators.toolkit.rust import os_error
 
 OMITTED = "image content omitted because it could not be processed"
 

@@ -5,12 +5,12 @@ import threading
 import time
 
 from emulators.dialects.codex.mcp_client import CodexMcpClient
-from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.thread import CodexThread
 from emulators.hints import Callable, Json, Wait
 from emulators.protocols import mcp
 from emulators.protocols.mcp_pool import McpConnection, McpPool
 from emulators.runtime import waiting
+from emulators.toolkit.rust import os_error
 
 STATUS = "mcpServer/startupStatus/updated"
 PROTOCOL = "2025-06-18"

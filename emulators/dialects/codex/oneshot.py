@@ -6,7 +6,6 @@ from emulators import files, jsontext
 from emulators.dialects.codex import flags, opening, settings
 from emulators.dialects.codex.client import CodexClient, InvalidRequest
 from emulators.dialects.codex.printers import ExecJsonPrinter, ExecTextPrinter
-from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.session import CodexSession, prompt_of
 from emulators.engine.process import SIGINT, SIGTERM, Process
 from emulators.errors import Refusal
@@ -14,6 +13,7 @@ from emulators.hints import Json
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.config import git_root
 from emulators.toolkit.flags import Arguments
+from emulators.toolkit.rust import os_error
 
 
 def run(process: Process, command: str, arguments: Arguments) -> int:

@@ -7,6 +7,7 @@ from emulators.dialects.grok.spec import SPEC
 from emulators.engine.process import Process
 from emulators.errors import NotEmulated, Refusal
 from emulators.toolkit.flags import Arguments
+from emulators.toolkit.rust import os_error
 
 BUILD = "4220f3b224a6"
 
@@ -40,8 +41,7 @@ def _serve(process: Process, arguments: Arguments, inner: Arguments) -> int:
         try:
             os.chdir(folder)
         except OSError as error:
-            why = f"{error.strerror} (os error {error.errno})"
-            raise Refusal(f'grok: Failed to set working directory to "{folder}": {why}') from None
+            raise Refusal(f'grok: Failed to set working directory to "{folder}": {os_error(error)}') from None
     if not arguments.rest:
         return oneshot.run(process, arguments)
     from emulators.dialects.grok.acp import GrokAgent

@@ -16,6 +16,7 @@ from emulators.hints import Any, Json
 from emulators.runtime import lines
 from emulators.runtime.ids import is_uuid
 from emulators.toolkit.flags import Arguments
+from emulators.toolkit.rust import os_error
 
 NOT_SIGNED_IN = "Not signed in. Run `grok login --device-code`, or set XAI_API_KEY."
 NEEDS_READ = 'Couldn\'t create session: Internal error: "Requirements unsatisfied: search_replace needs read_file"'
@@ -94,7 +95,7 @@ def _blocks(process: Process, arguments: Arguments) -> list[Json]:
             with open(path, "rb") as file:
                 text = lines.whole(iter(lambda: file.read(1 << 20), b""))
         except OSError as error:
-            raise Refusal(f"Error: Failed to read '{path}': {error.strerror} (os error {error.errno})") from None
+            raise Refusal(f"Error: Failed to read '{path}': {os_error(error)}") from None
     if not (text := (text or "").strip()):
         raise Refusal(f"Error: {'--single' if path is None else repr(path)}: prompt is empty")
     return [{"type": "text", "text": text}]

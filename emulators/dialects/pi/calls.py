@@ -1,11 +1,6 @@
 """A script's tool steps as calls of pi's own tools. The model stub uses this too."""
 
-from emulators.dialects.pi.spec import SPEC
 from emulators.hints import Json, Mapping, Step
-
-
-def is_call(step: Step) -> bool:
-    return step["do"] != "answer" and step["do"] not in SPEC.skips and not step.get("background")
 
 
 def as_read(skill: Step, paths: Mapping[str, str]) -> Step:

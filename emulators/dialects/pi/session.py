@@ -8,6 +8,7 @@ from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.inbox import PiInbox, PiPrompt
 from emulators.dialects.pi.resources import Resources
 from emulators.dialects.pi.settings import lookup
+from emulators.dialects.pi.spec import SPEC
 from emulators.dialects.pi.store import PiStore, role_of
 from emulators.engine.events import Block, Call, Failure, Message, Prompt, StopTurn, Turn, Usage
 from emulators.engine.session import AgentSession
@@ -37,7 +38,7 @@ class PiSession(AgentSession):
         return running
 
     def is_call(self, step: Step) -> bool:
-        return calls.is_call(step)
+        return SPEC.has_tool_for(step)
 
     def start_tool(self, step: Step) -> ToolRun:
         skills = self.conversation.resources.listed_skills() if step["do"] == "skill" else None

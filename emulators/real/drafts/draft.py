@@ -9,7 +9,7 @@ from emulators.engine.events import Usage
 from emulators.real.drafts import prompts
 from emulators.real.drafts.recorded import RecordedRun, RecordedStep, RecordedTurn
 from emulators.real.drafts.redact import Redactor
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 from emulators.types import Json
 
 #: The most of a call's output that is kept.

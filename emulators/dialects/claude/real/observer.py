@@ -17,8 +17,7 @@ from emulators.real import scripted_shell
 from emulators.real.observer import CallStart, HookNote, Launch, Observer, TurnEnd
 from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
-from emulators.real.values import json_object
-from emulators.toolkit.config import table
+from emulators.toolkit.config import json_object, table
 from emulators.types import HookDecision, Json
 
 SHELL = "CLAUDE_CODE_SHELL"

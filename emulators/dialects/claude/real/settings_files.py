@@ -8,8 +8,7 @@ from pathlib import Path
 
 from emulators.real.driver import KEY, edited_json, main_checkout
 from emulators.real.observer import Launch
-from emulators.real.values import json_object
-from emulators.toolkit.config import ancestors, merged
+from emulators.toolkit.config import ancestors, json_object, merged
 from emulators.types import Json
 
 MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")

@@ -46,9 +46,8 @@ class QuestionPage:
         return not self.is_multiple or at > self.other
 
     def rows(self, columns: int) -> list[str]:
-        labels = [f"{it['label']}\n{it.get('description', '')}".rstrip() for it in self.options] + [
-            self.field.text or OTHER
-        ]
+        labels = [f"{it['label']}\n{it.get('description', '')}".rstrip() for it in self.options]
+        labels.append(self.field.text or OTHER)
         if self.is_multiple:
             boxes = ["[✔] " if at in self.chosen else "[ ] " for at in range(len(labels))]
             labels = [box + label.replace("\n", "\n    ") for box, label in zip(boxes, labels, strict=True)]

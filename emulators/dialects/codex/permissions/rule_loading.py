@@ -8,12 +8,12 @@ from emulators.dialects.codex import flags
 from emulators.dialects.codex.permissions import rule_files
 from emulators.dialects.codex.permissions.rule_files import BadRules
 from emulators.dialects.codex.permissions.rules import CommandRules, strongest, without_wide_rules
-from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.settings import CodexConfigError
 from emulators.engine.process import Process
 from emulators.errors import Refusal
 from emulators.hints import Json
 from emulators.toolkit.flags import Arguments
+from emulators.toolkit.rust import os_error
 
 
 def load(

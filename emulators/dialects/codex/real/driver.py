@@ -19,7 +19,7 @@ from emulators.real.apis.responses import ResponsesReply, text_of
 from emulators.real.driver import KEY, Driver, last, main_checkout
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 from emulators.types import Json, Step
 
 OUR_LINE = "  # for the model stub"

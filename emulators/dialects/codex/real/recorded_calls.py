@@ -9,7 +9,7 @@ from typing import Any
 from emulators.real.apis.responses import text_of
 from emulators.real.drafts import changes, recorded
 from emulators.real.drafts.recorded import RecordedStep, Tools, steps_of
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 from emulators.types import Json
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\$]|\\.|\$(?!\{))*+`"""

@@ -15,7 +15,7 @@ from emulators.dialects.codex.real.driver import ABOUT_IMAGE, FEEDBACK
 from emulators.real.apis.responses import text_of
 from emulators.real.drafts import recorded
 from emulators.real.drafts.recorded import RecordedSession, RecordedStep
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 from emulators.types import Json
 
 IGNORED = {

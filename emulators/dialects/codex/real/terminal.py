@@ -8,7 +8,7 @@ from pathlib import Path
 from emulators.dialects.codex import flags, models
 from emulators.errors import NotEmulated, Refusal
 from emulators.real.observer import Launch, TurnEnd
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 
 #: Nothing can listen on port 0.
 NO_PROXY_SERVER = "http://127.0.0.1:0"

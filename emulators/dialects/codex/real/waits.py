@@ -7,7 +7,7 @@ from emulators.dialects.codex import calls
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis.responses import text_of
 from emulators.real.request import ModelRequest, ModelToolResult
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 from emulators.types import Json, Step
 
 #: With a subagent's path, the key in `ModelRequest.results` that says that it has ended.

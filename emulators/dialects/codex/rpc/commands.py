@@ -17,7 +17,6 @@ from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
 from emulators.dialects.codex.rpc.connection import AppServer, bad_params
 from emulators.dialects.codex.rpc.files import decoded
 from emulators.dialects.codex.rpc.params import SANDBOX_POLICY, U32
-from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.validation import I64, struct
 from emulators.engine import process
 from emulators.hints import IO, Json
@@ -25,6 +24,7 @@ from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcRequest
 from emulators.protocols.notation import schema
 from emulators.runtime import waiting
 from emulators.toolkit import commands, sandbox
+from emulators.toolkit.rust import os_error
 
 TIMEOUT_MS = 10_000
 TIMED_OUT = 124

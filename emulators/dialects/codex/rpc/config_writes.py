@@ -9,11 +9,11 @@ from emulators.dialects.codex.layers import ConfigLayer
 from emulators.dialects.codex.rpc.config import described, load
 from emulators.dialects.codex.rpc.connection import AppServer, bad_params
 from emulators.dialects.codex.rpc.params import PATH
-from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.validation import struct
 from emulators.hints import Any, Json
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, INVALID_REQUEST, RpcError, RpcRequest
 from emulators.toolkit.config import merged
+from emulators.toolkit.rust import os_error
 
 LEGACY = {"profile": "is a legacy config selector", "profiles": "contains legacy config profile tables"}
 

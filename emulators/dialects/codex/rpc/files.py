@@ -12,11 +12,11 @@ from emulators import files
 from emulators.dialects.codex.client import InvalidRequest
 from emulators.dialects.codex.rpc.connection import AppServer
 from emulators.dialects.codex.rpc.params import PATH
-from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.validation import struct
 from emulators.hints import Json
 from emulators.protocols.jsonrpc import INTERNAL_ERROR, RpcRequest
 from emulators.toolkit.edits import MAX_FILE_BYTES
+from emulators.toolkit.rust import os_error
 
 
 def decoded(text: str) -> bytes:

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 
-from emulators.dialects.codex import actions, calls, items, rust, settings
+from emulators.dialects.codex import actions, calls, items, settings
 from emulators.dialects.codex.permissions import environment
 from emulators.dialects.codex.permissions.sandboxing import CommandSandbox
 from emulators.dialects.codex.permissions.verdicts import CommandVerdict
@@ -15,7 +15,7 @@ from emulators.dialects.codex.validation import I64, struct
 from emulators.engine.events import ToolOutcome, is_pretended
 from emulators.hints import Json
 from emulators.runtime import waiting
-from emulators.toolkit import sandbox
+from emulators.toolkit import rust, sandbox
 from emulators.toolkit.commands import Command, bash
 
 #: What a command prints in its first moments is not streamed, and if its sandbox stops it by then it has no item.

@@ -3,11 +3,11 @@
 import os
 
 from emulators.dialects.codex import images
-from emulators.dialects.codex.rust import os_error
 from emulators.dialects.codex.tools.base import CodexToolRun
 from emulators.dialects.codex.validation import struct
 from emulators.engine.events import ToolOutcome
 from emulators.toolkit.images import media_type
+from emulators.toolkit.rust import os_error
 
 
 class ViewImage(CodexToolRun):

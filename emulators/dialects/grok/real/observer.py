@@ -14,9 +14,9 @@ from emulators.real.observer import LATE_SECONDS, HookNote, Launch, Observer, Tu
 from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
 from emulators.real.stores import SessionLocation
-from emulators.real.values import json_object, texts_in
+from emulators.real.values import texts_in
 from emulators.state.discovery import PATH_FOLDER
-from emulators.toolkit.config import read_text
+from emulators.toolkit.config import json_object, read_text
 from emulators.types import HookDecision, Json
 
 SESSION_FILES = SessionLocation("GROK_HOME", ".grok", "sessions/*/*{id}/updates.jsonl")

@@ -12,6 +12,7 @@ from emulators.protocols import acp, validation
 from emulators.protocols.jsonrpc import RpcError
 from emulators.protocols.notation import schema
 from emulators.runtime import waiting
+from emulators.toolkit.rust import os_error
 
 OPTION_KINDS = {"always-allow": "allow_always", "allow-edits-session": "allow_always", "allow-once": "allow_once"}
 OPTION_KINDS |= {"reject-once": "reject_once", "reject-always": "reject_always"}
@@ -144,7 +145,7 @@ class GrokToolRun(ToolRun):
         try:
             outcome = self.execute()
         except OSError as error:
-            outcome = self.broken(f"IO Error: {error.strerror} (os error {error.errno})")
+            outcome = self.broken(f"IO Error: {os_error(error)}")
         except RpcError as error:
             outcome = self.broken("Terminal error: " * (self.variant == "Bash") + f"IO Error: {error}")
         return self._after(outcome)

@@ -9,7 +9,7 @@ from emulators.engine.events import Call, ToolOutcome
 from emulators.real.observer import HookNote, Launch, Observer
 from emulators.real.request import ModelRequest
 from emulators.real.scripted_shell import ScriptedShell
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 from emulators.types import HookDecision, Json
 
 #: opencode names its shell in the description of its own `bash` tool. No other shell has this name.

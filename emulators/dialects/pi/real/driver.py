@@ -11,6 +11,7 @@ from emulators import files
 from emulators.dialects.pi import calls, context, models
 from emulators.dialects.pi.compaction import KEEP_FOR_STEP, SUMMARY
 from emulators.dialects.pi.real.observer import PiObserver
+from emulators.dialects.pi.spec import SPEC
 from emulators.engine.events import Call, ToolOutcome
 from emulators.real.apis import messages
 from emulators.real.driver import KEY, Driver, edited_json, last, merge_json
@@ -81,7 +82,7 @@ class PiDriver(Driver):
         return models.nearly_full(models.built_in("anthropic", request.model))
 
     def is_call(self, step: Step, request: ModelRequest) -> bool:
-        return calls.is_call(step)
+        return SPEC.has_tool_for(step)
 
     def native(self, step: Step, request: ModelRequest) -> tuple[str, Any]:
         if step["do"] == "skill":

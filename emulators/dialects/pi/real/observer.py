@@ -8,7 +8,7 @@ from emulators.engine.events import Call, HookDetails, ToolOutcome, is_pretended
 from emulators.real import scripted_shell
 from emulators.real.observer import CallStart, HookNote, Launch, Observer, TurnEnd
 from emulators.real.request import HistoryPrompt, ModelRequest
-from emulators.real.values import json_object
+from emulators.toolkit.config import json_object
 
 #: With one of these as its first argument, pi holds no conversation.
 NO_CONVERSATION = ("auth", "config", "install", "list", "mcp", "remove", "uninstall", "update")

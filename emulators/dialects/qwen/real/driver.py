@@ -14,8 +14,8 @@ from emulators.real.apis import chat
 from emulators.real.driver import KEY, Driver, last, merge_json
 from emulators.real.request import HistoryPrompt, ModelRequest, ModelToolResult
 from emulators.real.stores import SessionLocation
-from emulators.real.values import json_object, texts_in
-from emulators.toolkit.config import read_text
+from emulators.real.values import texts_in
+from emulators.toolkit.config import json_object, read_text
 from emulators.types import Json, Step
 
 SESSION_HEADER = "x-agentemu-session"

@@ -14,9 +14,8 @@ from emulators.errors import EmulatorError
 from emulators.real.driver import KEY
 from emulators.real.observer import HookNote, Launch, Observer, TurnEnd
 from emulators.real.scripted_shell import ScriptedShell
-from emulators.real.values import json_object
 from emulators.script.source import cache_home
-from emulators.toolkit.config import read_text
+from emulators.toolkit.config import json_object, read_text
 from emulators.toolkit.hooks import HookRun
 from emulators.types import Json
 

@@ -1,4 +1,4 @@
-"""How Rust shows values, which codex puts into its messages."""
+"""How Rust shows values, which codex and grok put into their messages."""
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
