@@ -1,4 +1,4 @@
-"""How Rust shows values, which codex and grok put into their messages."""
+"""How Rust shows values, for the messages of a CLI that is written in it."""
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
