@@ -123,12 +123,13 @@ def tidy_all(root: str) -> None:
             _end_killed_runs(path)
             if path in surplus and _has_shell(path):
                 os.unlink(os.path.join(path, SHELL))
-            if not (_has_shell(path) and _origin(path)):
+            if not (_has_shell(path) and _has_origin(path)):
                 _tidy(path)
 
 
 def _end_killed_runs(path: str) -> None:
-    killed = [run for run in glob(f"{escape(path)}/{folder.RUN}*") if not _is_locked(run, fcntl.LOCK_SH)]
+    runs = [os.path.join(path, name) for name in os.listdir(path) if name.startswith(folder.RUN)]
+    killed = [run for run in runs if not _is_locked(run, fcntl.LOCK_SH)]
     if not killed:
         return
     from emulators.harness import processes
@@ -186,8 +187,15 @@ def copy(source: str, target: str) -> None:
 
 def _origin(path: str) -> str | None:
     """The state folder that this live folder is a copy of, unless that has been removed."""
-    state = os.path.realpath(os.path.join(path, "origin"))
-    return state if folder.follow(state) == os.path.realpath(path) else None
+    return os.path.realpath(os.path.join(path, "origin")) if _has_origin(path) else None
+
+
+def _has_origin(path: str) -> bool:
+    """Every set-up asks this of each shell's folder, so it resolves no path."""
+    try:
+        return os.path.samefile(os.path.join(path, "origin", folder.LIVE), path)
+    except OSError:
+        return False
 
 
 def _has_harness(path: str) -> bool:

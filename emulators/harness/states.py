@@ -36,7 +36,8 @@ def lasting(name: str) -> str:
 
 def _is_finished(run: str) -> bool:
     """A link to a live folder that is missing here may be that of a run with another /dev/shm, as in a container."""
-    return folder.follow(run) == run and files.modified(os.path.join(run, folder.LIVE)) < time.time() - LINK_SECONDS
+    link = os.path.join(run, folder.LIVE)
+    return not os.path.isdir(link) and files.modified(link) < time.time() - LINK_SECONDS
 
 
 def remember(state: str) -> None:
