@@ -45,6 +45,9 @@ class Server:
         self.process.terminate()
         self.process.wait()
         self.process.stdout.close()
+        self.disconnect()
+
+    def disconnect(self):
         for connection in self._connections:
             connection.close()
 

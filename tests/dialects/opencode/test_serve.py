@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
@@ -160,6 +161,22 @@ def test_a_subscriber_that_comes_after_a_turns_answer_gets_none_of_its_events(se
     stream = server.listen()
     server.session()
     assert [event["type"] for event in until(stream, "session.created")] == ["session.created"]
+
+
+def test_a_client_that_subscribes_anew_for_each_turn_is_waited_for(serve, agentemu):
+    server = serve({"reply": "one"})
+    session = server.session()
+    server.listen()
+    server.disconnect()
+    with ThreadPoolExecutor() as pool:
+        began = time.monotonic()
+        pool.submit(server.call, f"POST {session}/message", saying("go"))
+        agentemu.wait_for("end")
+        time.sleep(0.1)  # the client shows no sign of coming
+        stream = server.listen()
+        too_late = time.monotonic() - began > 0.5
+    server.session()
+    assert "session.idle" in [event["type"] for event in until(stream, "session.created")] or too_late
 
 
 def test_a_session_is_busy_as_soon_as_its_prompt_is_taken(serve, work):

@@ -71,7 +71,7 @@ class ApiEvents:
     def expect_subscriber(self, project: Project, session: str) -> None:
         with self.lock:
             if all(one.gone() for one in self._subscribers):
-                self.missed.expect(project, session)
+                self.missed.expect(project, session, listening=0)
 
     @contextmanager
     def subscribe(self, session: str | None, after: int, gone: Callable[[], bool]) -> Iterator[EventQueue]:

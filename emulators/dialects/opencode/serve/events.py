@@ -66,8 +66,8 @@ class EventStreams:
         with self._wire.lock:
             if not (session in self._app.sessions and self._app.sessions[session].active):
                 self._missed.forget(session)  # the events of a turn that is over
-            if self._listening(project) <= len({*self._awaited} - {session}):
-                self._missed.expect(project, session)
+            if (listening := self._listening(project)) <= len({*self._awaited} - {session}):
+                self._missed.expect(project, session, listening)
 
     def forget_missed(self) -> None:
         """The client is asking how things stand, so it no longer counts on the events of what it does not wait for."""

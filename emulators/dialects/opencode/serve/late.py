@@ -14,7 +14,7 @@ from emulators.runtime import waiting
 
 #: How late a subscriber may be: about what a model's first answer takes.
 LATE_SECONDS = 2
-#: How long an answer waits for a client that has subscribed late before, and now shows no sign of it.
+#: How long an answer waits for a client that may subscribe late, and now shows no sign of it.
 QUIET_SECONDS = 0.5
 POLL_SECONDS = 0.001
 
@@ -25,13 +25,17 @@ class MissedEvents:
     def __init__(self) -> None:
         #: By session: its project, until when its events are kept, and those as JSON.
         self._kept: dict[str, tuple[Project, float, list[str]]] = {}
-        #: Whether a subscriber has come late, so that the next one is waited for.
+        #: Whether a subscriber has come late, or the last one has left, so that the next one is waited for.
         self._comes_late = False
+        #: Whether there has been a subscriber since the last turn that had none.
+        self._subscribed = False
         #: Whether a client that is busy is worth waiting for, before a turn and after it. One that never rests is not.
         self._sending_ends = self._client_rests = True
 
-    def expect(self, project: Project, session: str) -> None:
+    def expect(self, project: Project, session: str, listening: int) -> None:
         self._drop_old()
+        if self._subscribed and not listening:  # the client may subscribe anew for each turn
+            self._comes_late, self._subscribed = True, False
         self._kept.setdefault(session, (project, monotonic() + LATE_SECONDS, []))
 
     def add(self, session: str, frame: str) -> None:
@@ -50,6 +54,7 @@ class MissedEvents:
         self._drop_old()
         found = [(own, frames) for own, _, frames in self._kept.copy().values() if project in (own, None)]
         self._comes_late |= awaited and bool(found)
+        self._subscribed = True
         return [(own, frame) for own, frames in found for frame in frames]
 
     def hold_turn(self, arriving: Callable[[], bool]) -> None:
@@ -81,8 +86,13 @@ class MissedEvents:
 
 
 def _parent_is_running() -> bool:
-    """Whether the process that started the server, most often its client, has work to do. Only Linux tells."""
+    """Whether the process that started the server, most often its client, has work to do. Only Linux tells.
+
+    Every thread counts, and so does a wait for the disk: Node's main thread sleeps while others collect its garbage.
+    """
+    tasks = f"/proc/{os.getppid()}/task"
     try:
-        return files.read(f"/proc/{os.getppid()}/stat").rpartition(b") ")[2].startswith(b"R")
+        states = (files.read(f"{tasks}/{id}/stat").rpartition(b") ")[2] for id in os.listdir(tasks))
+        return any(state.startswith((b"R", b"D")) for state in states)
     except OSError:
         return False
