@@ -149,6 +149,11 @@ class Process:
             self._unemulated.add((what, where))
             self._try_record({"event": "unemulated", "what": what, "where": where})
 
+    def cannot_run(self, gap: NotEmulated, tool: str) -> str:
+        """Journals why a call cannot be run, and returns the call's error."""
+        self.unemulated(gap.what, f"a call of {tool}")
+        return f"agentemu: {gap}; give the step an `output`"
+
     def check_surface(self, section: SurfaceSection, found: Json | Iterable[str], where: str = "") -> None:
         """Journals each of these names, or of this object's keys, that is not emulated. A flag is its own `where`."""
         for name in section.gaps(found):

@@ -1,4 +1,4 @@
-"""What the search tools share. The real ones run ripgrep; these need nothing, and take Python's regular expressions."""
+"""What the search tools share. The real ones run ripgrep; these need nothing."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from emulators.errors import NotEmulated
 from emulators.hints import TYPE_CHECKING
 from emulators.runtime import timelimit
 from emulators.toolkit import edits
@@ -42,7 +43,7 @@ def grep(pattern: re.Pattern[str], paths: Iterable[str]) -> dict[str, list[int]]
     """For each file that has a match, the numbers of the lines that have one, from 1. Raises BadPattern."""
 
     def numbers(path: str) -> list[int]:
-        return [number for number, line in enumerate(searchable(path).splitlines(), 1) if pattern.search(line)]
+        return [number for number, line in enumerate(lines(searchable(path)), 1) if pattern.search(line)]
 
     return bounded(lambda: {path: found for path in paths if (found := numbers(path))})
 
@@ -55,7 +56,23 @@ def fitting(paths: Iterable[str], glob: str) -> list[str]:
 def searchable(path: str) -> str:
     """A file's text; empty if it is binary or cannot be read."""
     text = edits.existing(path) or ""
-    return "" if "\0" in text else text
+    return "" if "\0" in text else text.removeprefix("\ufeff")
+
+
+def check_is_text(path: str) -> None:
+    """ripgrep passes over binary files, unless it is given one by name. Raises NotEmulated then."""
+    if "\0" in (edits.existing(path) or ""):
+        raise NotEmulated("searching a binary file")
+
+
+def undotted(glob: str) -> str:
+    """The glob without a leading `./`, with which ripgrep and fd would match nothing."""
+    return re.sub(r"^(!?)(\./)+", r"\1", glob)
+
+
+def lines(text: str, ends: bool = False) -> list[str]:
+    """Only a line feed ends a line."""
+    return [line if ends else line.removesuffix("\n") for line in re.findall(r".*\n|.+", text)]
 
 
 def fits(path: str, glob: str) -> bool:

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from emulators.toolkit import search
@@ -60,3 +62,20 @@ def test_only_text_is_searched(tmp_path):
         "",
         "",
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "tool"),
+    [
+        ("claude -p go --tools Grep", "Grep"),
+        ("pi -p --tools grep go", "grep"),
+        ("opencode run go", "grep"),
+        ("qwen -p go", "grep_search"),
+    ],
+)
+def test_a_pattern_that_is_not_translated_fails_the_call_with_a_notice(agentemu, command, tool):
+    step = {"tool": {"name": tool, "input": {"pattern": r"\p{Greek}"}}, "expect": "failed"}
+    agentemu.script({"turns": [{"steps": [step]}]})
+    subprocess.run(command.split(), stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    notices = [event["what"] for event in agentemu.events if event["event"] == "unemulated"]
+    assert r"this use of `\p{Greek}` in a search pattern" in notices

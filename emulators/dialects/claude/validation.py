@@ -1,6 +1,7 @@
 """The schemas of tool input, and claude's wording of validation errors."""
 
 import json
+import re
 
 from emulators import jsontext
 from emulators.dialects.claude.settings import NO_BACKGROUND, env_flag
@@ -15,6 +16,9 @@ def _closed(notation: Json) -> Schema:
 
 _QUESTION = {"question": str, "options": schema([{"label": str}], minItems=2, maxItems=4)}
 _BASH_OPTIONS = {"description?": str, "run_in_background?": object, "dangerouslyDisableSandbox?": object}
+_GREP_OPTIONS: Json = {"output_mode?": ("content", "files_with_matches", "count")}
+_GREP_OPTIONS |= dict.fromkeys(("-B?", "-A?", "-C?", "context?", "head_limit?", "offset?"), float)
+_GREP_OPTIONS |= dict.fromkeys(("-n?", "-i?", "-o?", "multiline?"), bool)
 _STATES = ("pending", "in_progress", "completed")
 _TASK = {"activeForm?": str, "metadata?": dict}
 _TASK_CHANGES: Json = {"status?": (*_STATES, "deleted"), "addBlocks?": [str], "addBlockedBy?": [str]}
@@ -26,7 +30,7 @@ TOOL_INPUTS = {
     "Write": _closed({"file_path": str, "content": str}),
     "Edit": _closed({"file_path": str, "old_string": str, "new_string": str, "replace_all?": bool}),
     "Glob": _closed({"pattern": str, "path?": str}),
-    "Grep": schema({"pattern": str, "path?": str, "glob?": str, "output_mode?": str}),
+    "Grep": _closed({"pattern": str, "path?": str, "glob?": str, "type?": str, **_GREP_OPTIONS}),
     "Agent": schema({"description": str, "prompt": str, "subagent_type?": str}),
     "EnterWorktree": _closed({"name?": str, "path?": str}),
     "ExitWorktree": _closed({"action": ("keep", "remove"), "discard_changes?": bool}),
@@ -45,12 +49,21 @@ TOOL_INPUTS = {
 def input_error(tool: str, input: object) -> tuple[str, str] | None:
     """If a tool's input is invalid: the text for the model, and the text for the client."""
     shape = _IN_FOREGROUND if tool == "Bash" and env_flag(NO_BACKGROUND) else TOOL_INPUTS.get(tool, {"type": "object"})
-    if not (problems := mismatches(input, shape)):
+    if not (problems := mismatches(coerced(tool, input) if isinstance(input, dict) else input, shape)):
         return None
     issues = json.dumps([{"path": problem.path, "message": problem.message} for problem in problems], indent=2)
     heading = f"{tool} failed due to the following {'issues' if len(problems) > 1 else 'issue'}:\n"
     listed = "\n".join(map(_input_issue, problems))
     return f"InputValidationError: {heading}{listed}", f"InputValidationError: {issues}"
+
+
+def coerced(tool: str, input: Json) -> Json:
+    """Grep takes its numbers and booleans as text too."""
+    if tool != "Grep":
+        return input
+    texts = {key: value for key, value in input.items() if f"{key}?" in _GREP_OPTIONS and isinstance(value, str)}
+    scalar = re.compile(r"true|false|-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?")
+    return input | {key: json.loads(text) for key, text in texts.items() if scalar.fullmatch(text)}
 
 
 def known_input(tool: str, input: Json) -> Json:

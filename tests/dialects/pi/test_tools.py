@@ -29,8 +29,12 @@ def call(agentemu, name, given):
         ("find", {"pattern": "src/**/*.{py,txt}"}, "src/b.py\nsrc/c.txt"),
         ("find", {"pattern": "*.log"}, "kept.log"),
         ("find", {"pattern": "*.py", "path": "src"}, "b.py"),
+        ("find", {"pattern": "./src/b.*"}, "src/b.py"),
+        ("find", {"pattern": "A.py"}, "No files found matching pattern"),
         ("find", {"pattern": "*.rs"}, "No files found matching pattern"),
         ("grep", {"pattern": "^two"}, "a.py:4: two.\nsrc/b.py:1: two"),
+        ("grep", {"pattern": "two", "glob": "*.log"}, "e.log:1: two"),
+        ("grep", {"pattern": "^[[:upper:]]"}, "a.py:2: Two"),
         ("grep", {"pattern": "two", "ignoreCase": True, "glob": "a.*"}, "a.py:2: Two\na.py:4: two."),
         ("grep", {"pattern": "o.", "literal": True, "context": 1}, "a.py-3- three\na.py:4: two."),
         ("grep", {"pattern": "two", "path": "src/b.py"}, "b.py:1: two"),
@@ -43,6 +47,7 @@ def call(agentemu, name, given):
     ],
 )
 def test_searches(agentemu, name, given, text):
+    Path(".git").mkdir(exist_ok=True)
     for path, content in TREE.items():
         Path(path).parent.mkdir(exist_ok=True)
         Path(path).write_text(content)

@@ -4,7 +4,7 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome, is_pretended
 from emulators.engine.tools import load
-from emulators.errors import cause
+from emulators.errors import NotEmulated, cause
 from emulators.toolkit.search import BadPattern
 
 #: The function for each tool that really runs. It takes the agent and the call.
@@ -14,7 +14,7 @@ FUNCTIONS = {
     "Write": "files.write",
     "Edit": "files.edit",
     "Glob": "search.glob",
-    "Grep": "search.grep",
+    "Grep": "grep.run",
     "Agent": "subagents.run",
     "Skill": "skill.run",
     "TaskStop": "task_stop.run",
@@ -33,7 +33,12 @@ FUNCTIONS = {
     "ExitPlanMode": "plan_mode.leave",
 }
 #: The checks that a call must pass before any hook sees it: always, and if it really runs.
-CHECKS = {"NotebookEdit": "files.check_notebook", "ExitPlanMode": "plan_mode.check", "Glob": "search.check"}
+CHECKS = {
+    "NotebookEdit": "files.check_notebook",
+    "ExitPlanMode": "plan_mode.check",
+    "Glob": "search.check",
+    "Grep": "grep.check",
+}
 CHECKS_BEFORE_RUNNING = {
     **dict.fromkeys(("Write", "Edit"), "files.check"),
     **dict.fromkeys(("EnterWorktree", "ExitWorktree"), "worktrees.check"),
@@ -75,7 +80,11 @@ def execute(agent: ClaudeAgent, call: Call) -> ToolOutcome:
     try:
         outcome: ToolOutcome = load(PACKAGE, FUNCTIONS[call.name])(agent, call)
     except BadPattern as error:
-        return outcomes.error(str(error))
+        from emulators.dialects.claude.tools.search import rejected
+
+        return rejected(error)
+    except NotEmulated as gap:
+        return outcomes.error(agent.app.process.cannot_run(gap, call.name))
     except OSError as error:  # as when a tool cannot write to claude's home
         return outcomes.error(f"{error.filename or call.name}: {cause(error)}")
     return outcome

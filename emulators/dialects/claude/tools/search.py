@@ -1,4 +1,4 @@
-"""The Glob and Grep tools. Patterns are Python's, and .gitignore is not read."""
+"""The Glob tool, and what it shares with Grep."""
 
 import os
 
@@ -6,10 +6,18 @@ from emulators.dialects.claude.agent import ClaudeAgent
 from emulators.dialects.claude.permissions import patterns, rules
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome
-from emulators.toolkit import search
+from emulators.toolkit.ignores import FileWalk
+from emulators.toolkit.search import BadPattern, undotted
 
-MAX_FILES = 100
+#: More than the first number of files are cut to the second.
+MAX_FILES, SHOWN_OF_MORE = 500, 100
 NO_FILES = [("empty", "No files found")]
+REJECTED = "Search failed — ripgrep rejected the pattern, glob, or file type without searching:"
+#: What claude adds to those of ripgrep's messages that end so.
+ADVICE = {
+    "not allowed in a regex": "Set multiline: true to match across lines.",
+    " not supported": "PCRE2 cannot be turned on here: write the pattern without backreferences and look-around.",
+}
 
 
 def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
@@ -21,43 +29,45 @@ def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
 
 
 def glob(agent: ClaudeAgent, call: Call) -> ToolOutcome:
-    found = list(_files(agent, call, call.input["pattern"]))
-    names = found[:MAX_FILES]
-    counts = {"numFiles": len(names), "truncated": names != found, "totalMatches": len(found), "countIsComplete": True}
+    """Lists ignored files too, the oldest first."""
+    if given := call.input.get("path"):
+        if not os.path.exists(agent.app.workspace.absolute(given)):
+            return missing(agent, f"Directory does not exist: {given}", "folder_not_found")
+        if not os.path.isdir(agent.app.workspace.absolute(given)):
+            return outcomes.error(f"Path is not a directory: {given}")
+    top = rules.path_of(agent.app, call.name, call.input)
+    paths = readable(agent, top, FileWalk(top, ()).files([undotted(call.input["pattern"]).removeprefix(f"{top}/")]))
+    found = sorted(paths, key=lambda name: os.path.getmtime(paths[name]))
+    names = found if len(found) <= MAX_FILES else found[:SHOWN_OF_MORE]
     parts = [("files", "\n".join(names))] if names else NO_FILES
+    if left_out := len(found) - len(names):
+        parts = [*parts, *wording("\n", "(Showing "), ("limit", str(len(names))), *wording(" of ")]
+        parts += [("total_files", str(len(found))), *wording(" matching files; ", str(left_out))]
+        parts += wording(" more are not listed. Narrow the pattern or path to see the rest.)")
+    counts = {"numFiles": len(names), "truncated": names != found, "totalMatches": len(found), "countIsComplete": True}
     return outcomes.in_parts(parts, {"filenames": names, "durationMs": 0, **counts})
 
 
-def grep(agent: ClaudeAgent, call: Call) -> ToolOutcome:
-    pattern = search.compiled(call.input["pattern"], bool(call.input.get("-i")))
-    paths = _files(agent, call, call.input.get("glob", "*"))
-
-    def lines(name: str) -> list[str]:
-        numbered = enumerate(search.searchable(paths[name]).splitlines(), 1)
-        return [f"{name}:{number}:{line}" for number, line in numbered if pattern.search(line)]
-
-    hits = search.bounded(lambda: [[name, line] for name in paths for line in lines(name)])
-    if call.input.get("output_mode") == "content":
-        text = "\n".join(line for _, line in hits)
-        result = {"mode": "content", "numFiles": 0, "filenames": [], "content": text}
-        result |= {"numLines": len(hits), "totalLines": len(hits)}
-        return outcomes.in_parts([("hits", text) if hits else ("empty", "No matches found")], result)
-    names = list(dict.fromkeys(name for name, _ in hits))
-    heading = f"Found {len(names)} {'file' if len(names) == 1 else 'files'}"
-    parts = [("wording", heading), ("wording", "\n"), ("files", "\n".join(names))] if names else NO_FILES
-    result = {"mode": "files_with_matches", "filenames": names, "numFiles": len(names), "totalFiles": len(names)}
-    return outcomes.in_parts(parts, result)
-
-
-def _files(agent: ClaudeAgent, call: Call, glob: str) -> dict[str, str]:
-    """The files under the call's `path` that match and are not denied, by the names that they are shown by."""
+def readable(agent: ClaudeAgent, top: str, names: list[str]) -> dict[str, str]:
+    """The paths of the files that no rule denies, by the names that they are shown by."""
     app = agent.app
-    top = rules.path_of(app, call.name, call.input)
-    glob = glob.removeprefix(f"{top}/")
-    inside = []
-    for folder, folders, names in os.walk(top):
-        folders[:] = sorted(set(folders) - {".git"})
-        inside += [os.path.relpath(os.path.join(folder, name), top) for name in sorted(names)]
-    paths = [top] if os.path.isfile(top) else [os.path.join(top, path) for path in search.fitting(inside, glob)]
+    paths = (os.path.join(top, name) for name in names)
     visible = (path for path in paths if not patterns.path_rule(app.rules["deny"], "Read", path, app.workspace))
     return {path.removeprefix(f"{app.workspace.cwd}/"): path for path in visible}
+
+
+def rejected(error: BadPattern) -> ToolOutcome:
+    text = str(error)
+    if text.startswith("agentemu"):
+        return outcomes.error(text)
+    text += "".join(f"\n\n{advice}" for end, advice in ADVICE.items() if text.endswith(end))
+    return outcomes.error(f"{REJECTED}\nrg: {text}")
+
+
+def missing(agent: ClaudeAgent, why: str, reason: str) -> ToolOutcome:
+    text = f"{why}. Note: your current working directory is {agent.app.workspace.cwd}."
+    return outcomes.error(text, file_refusal={"reason": reason})
+
+
+def wording(*texts: str) -> list[tuple[str, str]]:
+    return [("wording", text) for text in texts]

@@ -7,8 +7,10 @@ from emulators import files
 from emulators.dialects.opencode import media
 from emulators.dialects.opencode.serve.request import ApiError, ApiRequest
 from emulators.dialects.opencode.tools.search import files_under
-from emulators.toolkit import edits, search
+from emulators.errors import NotEmulated
+from emulators.toolkit import edits, rust_regex, search
 from emulators.toolkit.config import read_text
+from emulators.toolkit.ignores import IgnoreRules
 from emulators.types import Json
 
 FOUND_LINES = 10
@@ -17,11 +19,12 @@ FOUND_LINES = 10
 def listed(request: ApiRequest) -> list[Json]:
     project = request.project
     root = project.worktree if project.in_git else project.directory
-    rules = "\n".join(read_text(os.path.join(root, name)) or "" for name in (".gitignore", ".ignore")).splitlines()
+    text = "\n".join(read_text(os.path.join(root, name)) or "" for name in (".gitignore", ".ignore"))
+    rules = IgnoreRules(text.splitlines())
     found = []
     for entry in entries(request, request.text("path")):
         absolute = os.path.normpath(os.path.join(project.directory, entry["path"]))
-        ignored = _is_ignored(os.path.relpath(absolute, root), entry["type"] == "directory", rules)
+        ignored = rules.covers(os.path.relpath(absolute, root) + "/" * (entry["type"] == "directory"))
         found.append({"name": os.path.basename(absolute), "absolute": absolute, "ignored": ignored} | entry)
     return found
 
@@ -64,13 +67,15 @@ def read(request: ApiRequest, path: str) -> tuple[bytes, str]:
 def find_text(request: ApiRequest) -> list[Json]:
     directory = request.project.directory
     try:
-        pattern = search.compiled(request.text("pattern"))
-        found = search.grep(pattern, files_under(directory, "*"))
+        pattern = rust_regex.compiled(request.text("pattern"))
+        found = search.grep(pattern, files_under(directory))
+    except NotEmulated as gap:
+        raise request.unemulated(gap.what) from None
     except search.BadPattern:
         raise ApiError(500, request.app.server_error()) from None
     matches = []
     for path, number in [(path, number) for path, numbers in found.items() for number in numbers][:FOUND_LINES]:
-        *before, line = search.searchable(path).splitlines(keepends=True)[:number] or [""]
+        *before, line = search.lines(search.searchable(path), ends=True)[:number] or [""]
         spans = [
             {"match": {"text": one[0]}, "start": _size(line[: one.start()]), "end": _size(line[: one.end()])}
             for one in pattern.finditer(line.removesuffix("\n"))
@@ -90,7 +95,7 @@ def matching(request: ApiRequest, kind: str | None, most: int) -> list[Json]:
     """The paths that have the query's letters in order. Those that have it in one piece come first."""
     query, directory = request.text("query").strip().lower(), request.project.directory
     request.app.process.unemulated("order and near matches in a file search", request.line)
-    paths = {os.path.relpath(path, directory) for path in files_under(directory, "*")}
+    paths = {os.path.relpath(path, directory) for path in files_under(directory)}
     paths |= {f"{os.path.dirname(path)}/" for path in paths}
 
     def has_letters(path: str) -> bool:
@@ -125,14 +130,3 @@ def _inside(request: ApiRequest, path: str) -> str:
     if "\0" in path or os.path.commonpath([directory, os.path.realpath(path)]) != directory:
         raise ApiError(500, request.app.server_error())
     return path
-
-
-def _is_ignored(path: str, is_folder: bool, rules: list[str]) -> bool:
-    """Whether the lines of an ignore file cover the path, or a folder above it."""
-    if "/" in path and _is_ignored(os.path.dirname(path), True, rules):
-        return True
-    for rule in (rule.rstrip() for rule in reversed(rules) if rule.strip() and rule[0] != "#"):
-        glob = rule.removeprefix("!").removesuffix("/")
-        if (is_folder or not rule.endswith("/")) and search.fits(path, f".{glob}" if glob[:1] == "/" else glob):
-            return rule[0] != "!"
-    return False

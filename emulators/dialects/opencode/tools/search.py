@@ -2,11 +2,16 @@
 
 import os
 
-from emulators.dialects.opencode.snapshots import git
 from emulators.dialects.opencode.tools.base import CallError, CallResult, OpencodeTool
-from emulators.toolkit import search
+from emulators.errors import NotEmulated
+from emulators.toolkit import rust_regex, search
+from emulators.toolkit.ignores import FileWalk
 
 MAX_RESULTS = 100
+ADVICE = "Consider using a more specific path or pattern."
+FILES_CUT = f"(Results are truncated: showing first {MAX_RESULTS} results. {ADVICE})"
+MATCHES_CUT = f"(Results truncated. {ADVICE})"
+NO_GIT = "!**/.git/**"
 
 
 class OpencodeGlob(OpencodeTool):
@@ -23,28 +28,39 @@ class OpencodeGlob(OpencodeTool):
     def execute(self) -> CallResult:
         try:
             return self.describe(self.find())
-        except search.BadPattern as bad:
-            raise CallError(str(bad)) from None
+        except NotEmulated as gap:
+            raise CallError(self.session.process.cannot_run(gap, self.name)) from None
+        except search.BadPattern as error:
+            if str(error).startswith(("regex parse error", "agentemu")):  # no other message of ripgrep's is shown
+                raise CallError(f"rg: {error}") from None
+            return self.describe("")
 
     def find(self) -> str:
-        return "\n".join(files_under(self.root, self.input["pattern"])[:MAX_RESULTS])
+        if not os.path.isdir(self.root):
+            raise CallError("ripgrep execution failed")
+        paths = files_under(self.root, self.input["pattern"], hidden=False)[:MAX_RESULTS]
+        return "\n".join(paths) + f"\n\n{FILES_CUT}" * (len(paths) == MAX_RESULTS)
 
     def describe(self, output: str) -> CallResult:
-        count = len(output.splitlines())
+        count = len(output.partition("\n\n")[0].splitlines())
         metadata = {"count": count, "truncated": count == MAX_RESULTS}
         return CallResult(self.project.relative(self.root), output or "No files found", metadata)
 
 
 class OpencodeGrep(OpencodeGlob):
     def find(self) -> str:
-        pattern = search.compiled(self.input["pattern"])
+        pattern = rust_regex.compiled(self.input["pattern"])
         root = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
         groups, count = [], 0
-        for path, numbers in search.grep(pattern, files_under(root, self.input.get("include", "*"))).items():
+        for path, numbers in search.grep(pattern, files_under(root, self.input.get("include", ""))).items():
             if numbers := numbers[: MAX_RESULTS - count]:
-                lines = dict(enumerate(search.searchable(path).splitlines(keepends=True), 1))
+                lines = dict(enumerate(search.lines(search.searchable(path), ends=True), 1))
                 groups.append("\n".join([f"{path}:", *(f"  Line {at}: {lines.get(at, '')}" for at in numbers)]))
                 count += len(numbers)
+        if count == MAX_RESULTS:
+            return "\n\n".join(
+                [f"Found {count} matches (more matches available)\n{groups[0]}", *groups[1:], MATCHES_CUT]
+            )
         return f"Found {count} matches\n" + "\n\n".join(groups) if count else ""
 
     def describe(self, output: str) -> CallResult:
@@ -53,9 +69,6 @@ class OpencodeGrep(OpencodeGlob):
         return CallResult(self.input["pattern"], output or "No files found", metadata)
 
 
-def files_under(root: str, glob: str) -> list[str]:
-    """The files under the folder that git does not ignore."""
-    names = os.fsdecode(git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")[:-1]
-    names = names or [os.path.relpath(f"{inner}/{name}", root) for inner, _, found in os.walk(root) for name in found]
-    paths = (os.path.join(root, name) for name in search.fitting(sorted(names), glob) if name[:5] != ".git/")
-    return [path for path in paths if os.path.isfile(path)]
+def files_under(root: str, glob: str = "", hidden: bool = True) -> list[str]:
+    """Raises BadPattern."""
+    return [os.path.join(root, name) for name in FileWalk(root, hidden=hidden).files([glob, NO_GIT])]

@@ -8,13 +8,15 @@ from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.settings import PiSettings, resolved
 from emulators.dialects.pi.tools import base, reading, shell, truncation, writing
 from emulators.engine.events import ToolOutcome
+from emulators.engine.process import Process
 from emulators.runtime import waiting
 from emulators.toolkit.node import JavaScriptError
 from emulators.types import Json
 
 
 class BuiltInTools:
-    def __init__(self, settings: PiSettings, events: PiEvents) -> None:
+    def __init__(self, settings: PiSettings, events: PiEvents, process: Process) -> None:
+        self._process = process
         self._settings = settings
         self._events = events
         #: By the numbers that JavaScript gives them: the output of each call of `bash`, and the commands to end.
@@ -28,7 +30,7 @@ class BuiltInTools:
             "format_size": truncation.size,
             "resolve": resolved,
             "edit_arguments": validation.edit_arguments,
-            "file_tool": lambda name, given, cwd: _result(lambda: base.run_file_tool(name, given, cwd)),
+            "file_tool": self._run_file_tool,
             "show_text": lambda text, given: _result(lambda: reading.shown(text, given)),
             "edit_text": self._edit_text,
             "search_path": lambda path: shell.search_path(self._settings, path),
@@ -38,6 +40,9 @@ class BuiltInTools:
             "shell_stopped": lambda id, **end: _result(lambda: self._ended(id).stopped(**end)),
             "shell_exited": lambda id, **end: self._ended(id).exited(**end).native,
         }
+
+    def _run_file_tool(self, name: str, given: Json, cwd: str) -> Json:
+        return _result(lambda: base.run_file_tool(name, given, cwd, self._process))
 
     def _edit_text(self, text: str, given: Json) -> Json:
         written: list[str] = []

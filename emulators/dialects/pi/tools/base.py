@@ -7,7 +7,9 @@ from emulators.dialects.pi import frames, surface, toolbox, validation
 from emulators.dialects.pi.conversation import PiConversation
 from emulators.dialects.pi.settings import resolved
 from emulators.engine.events import Call, ToolOutcome
+from emulators.engine.process import Process
 from emulators.engine.tools import ToolRun, load
+from emulators.errors import NotEmulated
 from emulators.types import Json
 
 #: The module of each file tool, whose function has the tool's name.
@@ -15,9 +17,12 @@ MODULES = {"read": "reading", "write": "writing", "edit": "writing", "ls": "sear
 RESULT_KEYS = ("content", "details", "structuredContent", "usage")
 
 
-def run_file_tool(name: str, given: Json, cwd: str) -> ToolOutcome:
+def run_file_tool(name: str, given: Json, cwd: str, process: Process) -> ToolOutcome:
     tool: Callable[[str, Json], ToolOutcome] = load("emulators.dialects.pi.tools", f"{MODULES[name]}.{name}")
-    return tool(resolved(given.get("path") or ".", cwd), given)
+    try:
+        return tool(resolved(given.get("path") or ".", cwd), given)
+    except NotEmulated as gap:
+        return frames.error(process.cannot_run(gap, name))
 
 
 def batches(tools: list[ToolRun], sequential: set[str]) -> list[list[ToolRun]]:
@@ -144,7 +149,7 @@ class PiToolRun(ToolRun):
 
     def execute(self) -> ToolOutcome:
         """Runs the built-in tool. A ValueError becomes the call's error."""
-        outcome = run_file_tool(self.call.name, self.call.input, self.session.cwd)
+        outcome = run_file_tool(self.call.name, self.call.input, self.session.cwd, self.session.process)
         if self.call.name == "read":
             from emulators.dialects.pi.tools.reading import check_bitmap
 

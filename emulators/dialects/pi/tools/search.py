@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
 
 from emulators.dialects.pi import frames
 from emulators.dialects.pi.tools import truncation
 from emulators.engine.events import ToolOutcome
 from emulators.state import secrets
-from emulators.toolkit import search
-from emulators.toolkit.config import listing, read_text
+from emulators.toolkit import ignores, rust_regex, search
+from emulators.toolkit.config import git_root, listing
 from emulators.types import Json
 
 LINE_LENGTH = 500
@@ -34,10 +33,19 @@ def find(path: str, given: Json) -> ToolOutcome:
     if not os.path.isdir(path):
         why = f"[fd error]: Search path '{path}' is not a directory."
         return frames.error(f"{why}\n[fd error]: No valid search paths given.")
+    glob = search.undotted(given["pattern"])
+    walk = ignores.FileWalk(path, ignores.FD, needs_git=git_root(path) is not None)
+
+    def fits(name: str) -> bool:
+        """A glob with a slash starts at the folder, or at the root. One in lower case takes any case."""
+        name = (os.path.join(path, name) if glob.startswith("/") else name).removesuffix("/")
+        return not glob or search.fits(name.lower() if glob == glob.lower() else name, glob)
+
     try:
-        names = search.bounded(lambda: [name for name in _walk(path) if _fits(name, given["pattern"])])
+        ignores.check_glob(glob)
+        names = search.bounded(lambda: list(filter(fits, walk.paths())))
     except search.BadPattern as error:
-        return frames.error(str(error))
+        return frames.error(f"[fd error]: {error}")
     limit = max(int(given.get("limit", 1000)), 1)
     return _listed("results", limit, names[:limit] or ["No files found matching pattern"], len(names))
 
@@ -48,24 +56,28 @@ def grep(path: str, given: Json) -> ToolOutcome:
     text = re.escape(given["pattern"]) if given.get("literal") else given["pattern"]
     around, limit = max(int(given.get("context", 0)), 0), max(int(given.get("limit", 100)), 1)
     try:
-        pattern = search.compiled(text, bool(given.get("ignoreCase")))
-        rows, count, shortened = search.bounded(lambda: _matches(path, pattern, given.get("glob", ""), around, limit))
+        pattern = rust_regex.compiled(text, bool(given.get("ignoreCase")))
+        folder, file = (path, None) if os.path.isdir(path) else os.path.split(path)
+        glob = search.undotted(given.get("glob", ""))
+        if file:
+            search.check_is_text(path)
+        names = [file] if file else ignores.FileWalk(path).files([glob])
+        rows, count, shortened = search.bounded(lambda: _matches(folder, names, pattern, around, limit))
     except search.BadPattern as error:
         return frames.error(f"rg: {error}")
     secrets.notice(shortened)  # the search ran in a child process
     return _listed("matches", limit, rows, count, bool(shortened))
 
 
-def _matches(path: str, pattern: re.Pattern[str], glob: str, around: int, limit: int) -> tuple[list[str], int, str]:
+def _matches(
+    folder: str, names: list[str], pattern: re.Pattern[str], around: int, limit: int
+) -> tuple[list[str], int, str]:
     """Returns the rows to show, the number of matches, and the whole text of the lines that were shortened."""
-    folder, file = (path, None) if os.path.isdir(path) else os.path.split(path)
     rows, count, shortened = [], 0, ""
-    for name in [file] if file else _walk(folder):
-        if glob and _fits(name, glob.removeprefix("!")) == glob.startswith("!"):
-            continue
-        text = search.searchable(os.path.join(folder, name))
-        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    for name in names:
+        lines = search.lines(search.searchable(os.path.join(folder, name)))
         found = [at for at, line in enumerate(lines) if pattern.search(line)]
+        lines = [line.removesuffix("\r") for line in lines]
         hits, count = set(found[: limit - count]), count + len(found)
         for at in sorted({at for hit in hits for at in range(max(hit - around, 0), min(hit + around + 1, len(lines)))}):
             mark, long = ":" if at in hits else "-", len(lines[at]) > LINE_LENGTH
@@ -90,25 +102,3 @@ def _listed(what: str, limit: int, rows: list[str], count: int, shortened: bool 
     }
     note = f"\n\n[{'. '.join(notes[name] for name in details)}]" if details else ""
     return frames.success(cut["content"] + note, details=details or None)
-
-
-def _fits(name: str, glob: str) -> bool:
-    """Matches as .gitignore does: a leading slash anchors the glob, and a trailing one does not."""
-    return search.fits(name.removesuffix("/"), (f".{glob}" if glob.startswith("/") else glob).rstrip("/"))
-
-
-def _walk(root: str, folder: str = "", rules: tuple[tuple[str, str], ...] = ()) -> Iterator[str]:
-    """Yields the paths under the root that no `.gitignore` names. A folder's ends with a slash."""
-    ignored = (read_text(os.path.join(root, folder, ".gitignore")) or "").splitlines()
-    rules += tuple((folder, rule.strip()) for rule in ignored if rule.strip() and rule[0] != "#")
-    for name in listing(os.path.join(root, folder)):
-        whole = os.path.join(root, folder, name)
-        path = f"{folder}{name}/" if os.path.isdir(whole) and not os.path.islink(whole) else folder + name
-        fitting = [
-            rule
-            for base, rule in rules
-            if _fits(path[len(base) :], rule.removeprefix("!")) and (path[-1] == "/" or rule[-1] != "/")
-        ]
-        if not fitting or fitting[-1][0] == "!":
-            yield path
-            yield from _walk(root, path, rules) if path[-1] == "/" else ()

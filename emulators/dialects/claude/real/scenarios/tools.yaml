@@ -45,6 +45,51 @@ search:
     - say: Done.
   run: claude -p go --output-format stream-json --verbose --tools Glob,Grep
 
+search-options:
+  files:
+    .gitignore: "*.log\nbuild/\n!keep.log\n"
+    .hidden: "one\n"
+    a.txt: "one\ntwo\nthree\nfour\none one\n"
+    build/made.txt: "one\n"
+    crlf.txt: "one\r\n"
+    keep.log: "one\n"
+    run.log: "one\n"
+    src/.ignore: "d.py\n"
+    src/c.py: "One\n"
+    src/d.py: "one\n"
+  steps:
+    - tool: {name: Grep, input: {pattern: one$, output_mode: content, -i: "true"}}
+    - tool: {name: Grep, input: {pattern: one, output_mode: content, -A: 1, glob: "*.txt,*.log"}}
+    - tool: {name: Grep, input: {pattern: o.e, output_mode: content, -o: true, -n: false, path: a.txt}}
+    - tool: {name: Grep, input: {pattern: one.two, output_mode: content, multiline: true}}
+    - tool: {name: Grep, input: {pattern: one, output_mode: content, head_limit: 1, offset: 1}}
+    - tool: {name: Grep, input: {pattern: one, output_mode: count, head_limit: 2}}
+    - tool: {name: Grep, input: {pattern: "[[:alpha:]]ne", type: py}}
+    - tool: {name: Grep, input: {pattern: one, glob: "*.txt"}}
+    - tool: {name: Grep, input: {pattern: one, offset: 9}}
+    - tool: {name: Glob, input: {pattern: "*.txt"}}
+    - tool: {name: Glob, input: {pattern: ./src/c.*}}
+    - say: Done.
+  run:
+    - touch -t 202001010000 crlf.txt
+    - touch -t 202101010000 a.txt
+    - claude -p go --output-format stream-json --verbose --tools Glob,Grep
+
+search-errors:
+  files: {a.txt: "one\n"}
+  steps:
+    - tool: {name: Grep, input: {pattern: "(?<=o)ne"}}
+    - tool: {name: Grep, input: {pattern: "interface{}"}}
+    - tool: {name: Grep, input: {pattern: 'one\ntwo'}}
+    - tool: {name: Grep, input: {pattern: one, path: absent}}
+    - tool: {name: Grep, input: {pattern: one, head_limit: -1}}
+    - tool: {name: Grep, input: {pattern: one, include: "*.txt"}}
+    - tool: {name: Glob, input: {pattern: "[a"}}
+    - tool: {name: Glob, input: {pattern: "*", path: absent}}
+    - tool: {name: Glob, input: {pattern: "*", path: a.txt}}
+    - say: Done.
+  run: claude -p go --output-format stream-json --verbose --tools Glob,Grep
+
 misuse:
   steps:
     - tool: {name: Nope}

@@ -87,6 +87,8 @@ tools:
         - tool: {name: read_file, input: {}}
         - tool: {name: glob, input: {pattern: "**/*.py"}}
         - tool: {name: grep_search, input: {pattern: TWO}}
+        - tool: {name: glob, input: {pattern: "**/*.PY"}}
+        - tool: {name: grep_search, input: {pattern: two, path: absent}}
         - tool: {name: nonsense, input: {}}
         - say: Done.
   run: qwen -p go -o stream-json --yolo
