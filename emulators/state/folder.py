@@ -49,6 +49,9 @@ def _is_private(path: str) -> bool:
         pass
     try:
         found = os.lstat(path)
+        if found.st_uid == os.getuid() and found.st_mode & 0o170077 == 0o040055:  # as a copy or a restored cache has it
+            os.chmod(path, 0o700)
+            return True
     except OSError:
         return False
     return found.st_uid == os.getuid() and found.st_mode & 0o170077 == 0o040000

@@ -73,3 +73,9 @@ def test_no_folder_named_tilde_appears(shell, shm, agentemu_cli, tmp_path):
     )
     assert done.stdout.count("fine") >= 2, done.stderr
     assert sorted(os.listdir(tmp_path)) == ["bin", "s.yaml", "state", "t.yaml"]
+
+
+@pytest.mark.parametrize(("mode", "after"), [("755", "700"), ("777", "777")])
+def test_the_users_folder_is_made_private_unless_others_could_write_to_it(shell, mode, after):
+    done = shell(f"mkdir -m {mode} /dev/shm/agentemu-0; agentemu run -- pi -p hi; stat -c %a /dev/shm/agentemu-0")
+    assert done.stdout == f"ok\n{after}\n"
