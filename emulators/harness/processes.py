@@ -18,6 +18,7 @@ from emulators.state import secrets
 GRACE_SECONDS = 0.3
 SIGNALS = ((signal.SIGTERM, 1.0), (signal.SIGKILL, 5.0))
 ROUNDS = 5
+LOADING_SECONDS = 1.0
 LONGEST_DESCRIPTION = 100
 #: Judges a process by its environment. None leaves it to its parent's verdict; False excludes it anyway.
 Membership = Callable[[dict[str, str]], bool | None]
@@ -73,12 +74,22 @@ def _find(
     for pid in (pid for pid in psutil.pids() if pid not in older):
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            verdict = process in also or belongs(process.environ())
+            verdict = process in also or belongs(_environment(process))
             if verdict is False:
                 strangers |= {process, *process.children(recursive=True)} if process in found else {process}
             elif verdict and pid != os.getpid() and process not in found:
                 found |= {process, *process.children(recursive=True)}
     return sorted(filter(status, found - strangers - {psutil.Process()}), key=lambda process: process.pid)
+
+
+def _environment(process: psutil.Process) -> dict[str, str]:
+    """A process that is loading its program shows no arguments or variables yet. A kernel thread has no memory."""
+    if found := process.environ():
+        return found
+    deadline = time.monotonic() + LOADING_SECONDS
+    while not process.cmdline() and process.memory_info().vms and time.monotonic() < deadline:
+        time.sleep(0.001)
+    return process.environ()
 
 
 def status(process: psutil.Process | int) -> str | None:
