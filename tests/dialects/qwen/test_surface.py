@@ -69,7 +69,7 @@ def test_every_request_and_tool_is_listed():
         (["-y", "--exclude-tools=Read(*.key)"], {}, {"shell": "sed -n 1p a.key", "output": ""}, "a rule for files"),
         (["-y"], {}, {"tool": {"name": "web_fetch", "input": {}}, "expect": "failed"}, "tool web_fetch"),
         ([], {}, {"skill": "review", "expect": "refused"}, "the step `skill`"),
-        ([], {".gitignore": "*.log"}, {"tool": {"name": "glob", "input": {"pattern": "*"}}}, "that git ignores"),
+        ([], {".qwenignore": "*.log"}, {"tool": {"name": "glob", "input": {"pattern": "*"}}}, ".qwenignore"),
         ([], {}, {"compact": "A summary."}, "compaction"),
     ],
 )
