@@ -22,8 +22,6 @@ def search(tool: str, given: Json, cwd: str, process: Process) -> QwenResult:
         raise ToolError(f"Path does not exist: {top}")
     if tool == "glob" and not os.path.isdir(top):
         raise ToolError(f"Path is not a directory: {top}")
-    if any(os.path.exists(f"{folder}/.qwenignore") for folder in project_folders(top)):
-        process.unemulated("leaving out the files that .qwenignore names", f"a call of {tool}")
     walk = FileWalk(top, (".gitignore", ".git/info/exclude"))
     try:
         listed = searching.bounded(lambda: list(walk.paths(["!.git"]))) if os.path.isdir(top) else [top]
