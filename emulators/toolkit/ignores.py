@@ -18,12 +18,11 @@ class IgnoreRules:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self.lines = [line.rstrip() for line in lines if line.strip() and line[0] != "#"]
+        self._last_first = [(line, _glob_of(line)) for line in reversed(self.lines)]
 
     def match(self, path: str) -> bool | None:
         """Whether the last line that matches the path is one without `!`; None if no line matches."""
-        for line in reversed(self.lines):
-            glob = re.sub(r"(?<=[^/])\*{2,}|\*{2,}(?=[^/])", "*", line.removeprefix("!")).removesuffix("/")
-            glob = f"./{glob.removeprefix('/')}" if "/" in glob else glob
+        for line, glob in self._last_first:
             is_of_kind = path.endswith("/") or not line.endswith("/")
             if is_of_kind and search.fits(path.removesuffix("/"), glob):
                 return line[0] != "!"
@@ -107,6 +106,12 @@ def check_glob(glob: str) -> None:
     if rest.count("{") > rest.count("}"):
         why = "unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)"
         raise search.BadPattern(f"error parsing glob '{glob}': {why}")
+
+
+def _glob_of(line: str) -> str:
+    """An ignore file's line as `search.fits` takes it. Beside anything but a slash, `**` is a plain `*`."""
+    glob = re.sub(r"(?<=[^/])\*{2,}|\*{2,}(?=[^/])", "*", line.removeprefix("!")).removesuffix("/")
+    return f"./{glob.removeprefix('/')}" if "/" in glob else glob
 
 
 def _global_rules() -> str:

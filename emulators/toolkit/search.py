@@ -24,6 +24,10 @@ class BadPattern(Exception):
     """A pattern is not valid, when the message starts as ripgrep's does, or its search timed out."""
 
 
+class SlowSearch(BadPattern):
+    """The search timed out. The message is ours, and not ripgrep's."""
+
+
 def compiled(pattern: str, ignore_case: bool = False) -> re.Pattern[str]:
     try:
         return re.compile(pattern, re.IGNORECASE if ignore_case else 0)
@@ -32,11 +36,11 @@ def compiled(pattern: str, ignore_case: bool = False) -> re.Pattern[str]:
 
 
 def bounded(search: Callable[[], Result]) -> Result:
-    """Runs a search within the time limit (see `timelimit.each`). Raises BadPattern if it takes longer."""
+    """Runs a search within the time limit (see `timelimit.each`). Raises SlowSearch if it takes longer."""
     try:
         return timelimit.call(search)
     except timelimit.SearchTimeout as timeout:
-        raise BadPattern(f"agentemu: the search {timeout}; simplify its pattern") from None
+        raise SlowSearch(f"agentemu: the search {timeout}; simplify its pattern") from None
 
 
 def grep(pattern: re.Pattern[str], paths: Iterable[str]) -> dict[str, list[int]]:
@@ -73,6 +77,11 @@ def undotted(glob: str) -> str:
 def lines(text: str, ends: bool = False) -> list[str]:
     """Only a line feed ends a line."""
     return [line if ends else line.removesuffix("\n") for line in re.findall(r".*\n|.+", text)]
+
+
+def with_context(hits: Iterable[int], before: int, after: int, count: int) -> set[int]:
+    """The indexes of the lines to show for these matching ones, in a file of `count` lines."""
+    return {at for hit in hits for at in range(max(hit - before, 0), min(hit + after + 1, count))}
 
 
 def fits(path: str, glob: str) -> bool:

@@ -37,8 +37,9 @@ Parts = list[tuple[str, str]]
 
 
 def check(agent: ClaudeAgent, call: Call) -> ToolOutcome | None:
+    given = coerced(call.name, call.input)
     for key, advice in (("head_limit", " Pass 0 for unlimited."), ("offset", "")):
-        if (number := coerced(call.name, call.input).get(key, 0)) < 0 or number % 1:
+        if (number := given.get(key, 0)) < 0 or number % 1:
             return outcomes.invalid(f"{key} must be a whole number of 0 or more, got {number}.{advice}")
     return None
 
@@ -96,7 +97,8 @@ def _context(given: Json) -> tuple[int, int]:
 
 def _rows(text: str, pattern: re.Pattern[str], name: str, around: tuple[int, int], given: Json) -> list[str]:
     """What ripgrep prints for one file. Outside the mode `content`, a row for each match that it counts."""
-    lines = [line.removesuffix("\r") for line in search.lines(text)]
+    as_saved = search.lines(text)
+    lines = [line.removesuffix("\r") for line in as_saved]
     hits: dict[int, list[str]] = {}
     if given.get("multiline"):
         matches = list(pattern.finditer(text.removesuffix("\n")) if text else ())
@@ -105,13 +107,13 @@ def _rows(text: str, pattern: re.Pattern[str], name: str, around: tuple[int, int
                 hits.setdefault(at, []).append(piece.removesuffix("\r"))
         count = len(matches)
     else:
-        searched = search.lines(text) if r"\r" in given["pattern"] else lines
+        searched = as_saved if r"\r" in given["pattern"] else lines
         hits = {at: found for at, line in enumerate(searched) if (found := [one[0] for one in pattern.finditer(line)])}
         count = len(hits)
     if given.get("output_mode") != "content":
         return [""] * count
     rows: list[str] = []
-    shown = {at for hit in hits for at in range(max(hit - around[0], 0), min(hit + around[1] + 1, len(lines)))}
+    shown = search.with_context(hits, *around, len(lines))
     for at in sorted(shown):
         if rows and any(around) and at - 1 not in shown:
             rows.append("--")

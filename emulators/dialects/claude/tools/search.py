@@ -7,7 +7,7 @@ from emulators.dialects.claude.permissions import patterns, rules
 from emulators.dialects.claude.tools import outcomes
 from emulators.engine.events import Call, ToolOutcome
 from emulators.toolkit.ignores import FileWalk
-from emulators.toolkit.search import BadPattern, undotted
+from emulators.toolkit.search import BadPattern, SlowSearch, undotted
 
 #: More than the first number of files are cut to the second.
 MAX_FILES, SHOWN_OF_MORE = 500, 100
@@ -58,7 +58,7 @@ def readable(agent: ClaudeAgent, top: str, names: list[str]) -> dict[str, str]:
 
 def rejected(error: BadPattern) -> ToolOutcome:
     text = str(error)
-    if text.startswith("agentemu"):
+    if isinstance(error, SlowSearch):
         return outcomes.error(text)
     text += "".join(f"\n\n{advice}" for end, advice in ADVICE.items() if text.endswith(end))
     return outcomes.error(f"{REJECTED}\nrg: {text}")

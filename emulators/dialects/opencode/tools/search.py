@@ -31,7 +31,8 @@ class OpencodeGlob(OpencodeTool):
         except NotEmulated as gap:
             raise CallError(self.session.process.cannot_run(gap, self.name)) from None
         except search.BadPattern as error:
-            if str(error).startswith(("regex parse error", "agentemu")):  # no other message of ripgrep's is shown
+            # No other message of ripgrep's is shown.
+            if isinstance(error, search.SlowSearch) or str(error).startswith("regex parse error"):
                 raise CallError(f"rg: {error}") from None
             return self.describe("")
 

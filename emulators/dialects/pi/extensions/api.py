@@ -66,7 +66,7 @@ class ExtensionApi:
     def functions(self) -> dict[str, Callable[..., Any]]:
         """Returns what JavaScript may call. Those before `wait_for_idle` block Node, and so may not call it."""
         app = self._app
-        return BuiltInTools(app.settings, app.events, app.process).functions() | {
+        return BuiltInTools(app.settings, app.events).functions() | {
             "getters": lambda: {owner: list(names) for owner, names in GETTERS.items()},
             "check_surface": lambda kind, names, path: app.process.check_surface(SECTIONS[kind], names, path),
             "front_matter": markdown.split,

@@ -8,15 +8,13 @@ from emulators.dialects.pi.events import PiEvents
 from emulators.dialects.pi.settings import PiSettings, resolved
 from emulators.dialects.pi.tools import base, reading, shell, truncation, writing
 from emulators.engine.events import ToolOutcome
-from emulators.engine.process import Process
 from emulators.runtime import waiting
 from emulators.toolkit.node import JavaScriptError
 from emulators.types import Json
 
 
 class BuiltInTools:
-    def __init__(self, settings: PiSettings, events: PiEvents, process: Process) -> None:
-        self._process = process
+    def __init__(self, settings: PiSettings, events: PiEvents) -> None:
         self._settings = settings
         self._events = events
         #: By the numbers that JavaScript gives them: the output of each call of `bash`, and the commands to end.
@@ -42,7 +40,7 @@ class BuiltInTools:
         }
 
     def _run_file_tool(self, name: str, given: Json, cwd: str) -> Json:
-        return _result(lambda: base.run_file_tool(name, given, cwd, self._process))
+        return _result(lambda: base.run_file_tool(name, given, cwd, self._settings.process))
 
     def _edit_text(self, text: str, given: Json) -> Json:
         written: list[str] = []

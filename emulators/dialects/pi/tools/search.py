@@ -79,7 +79,7 @@ def _matches(
         found = [at for at, line in enumerate(lines) if pattern.search(line)]
         lines = [line.removesuffix("\r") for line in lines]
         hits, count = set(found[: limit - count]), count + len(found)
-        for at in sorted({at for hit in hits for at in range(max(hit - around, 0), min(hit + around + 1, len(lines)))}):
+        for at in sorted(search.with_context(hits, around, around, len(lines))):
             mark, long = ":" if at in hits else "-", len(lines[at]) > LINE_LENGTH
             rows.append(f"{name}{mark}{at + 1}{mark} {lines[at][:LINE_LENGTH]}{'... [truncated]' if long else ''}")
             if long:
