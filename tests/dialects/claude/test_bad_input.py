@@ -129,4 +129,5 @@ def test_a_search_takes_braces_passes_over_binaries_and_refuses_a_huge_pattern(a
     agentemu.script({"turns": [{"steps": [{"tool": {"name": "Grep", "input": given}} for given in inputs]}]})
     found, refused = (block["content"] for block in claude.results("--tools", "Grep"))
     assert found == "Found 1 file\na.ts"
-    assert "rg: regex parse error" in refused
+    assert refused.startswith("Search failed")
+    assert refused.splitlines()[1].startswith("rg: regex parse error")
